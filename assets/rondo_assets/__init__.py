@@ -1,0 +1,6 @@
+"""The robots and trained policies that ship with Rondo."""
+
+from pathlib import Path
+
+ROBOTS = Path(__file__).parent / "robots"
+POLICIES = Path(__file__).parent / "policies"

@@ -1,0 +1,74 @@
+"""What a match log holds, and under which topics.
+
+| Topic                     | Type                              |
+|---------------------------|-----------------------------------|
+| `/<body>/pose`            | geometry_msgs/PoseStamped         |
+| `/<robot>/readings/<name>`| std_msgs/Float32MultiArray        |
+| `/<robot>/guard`          | diagnostic_msgs/DiagnosticStatus  |
+| `/<robot>/cmd_vel`        | geometry_msgs/TwistStamped        |
+| `/events`                 | std_msgs/String, holding JSON     |
+
+The messages of one control step share one log time, and `cmd_vel` comes last.
+"""
+
+from functools import cache
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+from rosbags.typesys import Stores, get_typestore
+from rosbags.typesys.store import Typestore
+
+from rondo_core.arena import Arena
+from rondo_core.rules import PursuitRules
+from rondo_core.settings import Settings
+
+METADATA_NAME = "rondo"
+ARENA_FRAME = "arena"
+EVENTS_TOPIC = "/events"
+
+POSE = "geometry_msgs/msg/PoseStamped"
+READING = "std_msgs/msg/Float32MultiArray"
+GUARD = "diagnostic_msgs/msg/DiagnosticStatus"
+COMMAND = "geometry_msgs/msg/TwistStamped"
+EVENT = "std_msgs/msg/String"
+
+
+class Entrant(Settings):
+    """One robot in a match."""
+
+    name: str
+    team: Annotated[int, Field(ge=0, le=1)]
+    """0 is blue, 1 is red."""
+    radius: float = Field(gt=0)
+    player: str = ""
+    """What drove it: a policy's file name, or `scripted`."""
+    policy_sha256: str | None = None
+
+
+class MatchInfo(Settings):
+    """The JSON that opens a log, in the metadata record `rondo`."""
+
+    format_version: Literal[1] = 1
+    source: Literal["simulation", "ros"]
+    game: PursuitRules
+    arena: Arena
+    """Its obstacles' poses are logged under `Arena.obstacle_names`."""
+    robots: tuple[Entrant, ...]
+    control_rate: float = Field(gt=0)
+    recipe: dict[str, Any] = Field(default_factory=dict)
+    seed: int | None = None
+
+
+class Event(Settings):
+    """An episode runs from a `start` to an `end`. A log may hold many."""
+
+    kind: Literal["start", "capture", "end"]
+    robots: tuple[str, ...] = ()
+    """For a capture: the pursuer, then the evader."""
+    winner: Literal["blue", "red"] | None = None
+    """For an end; None if the episode was stopped before it was decided."""
+
+
+@cache
+def typestore() -> Typestore:
+    return get_typestore(Stores.ROS2_JAZZY)

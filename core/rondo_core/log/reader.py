@@ -1,0 +1,99 @@
+"""Reading a match log from front to back, so that a cut or damaged one gives all that came before."""
+
+import json
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from mcap.records import Channel, McapRecord, Message, Metadata
+from mcap.stream_reader import StreamReader
+
+from rondo_core.controller import Decision
+from rondo_core.errors import RondoError
+from rondo_core.log import format as fmt
+from rondo_core.readings import Readings
+from rondo_core.settings import check_version, validate
+
+MAX_RECORD_BYTES = 2**28
+
+
+@dataclass
+class MatchLog:
+    """A log's content in the order written. Times are seconds on the log's own clock."""
+
+    path: Path
+    info: fmt.MatchInfo
+    poses: dict[str, np.ndarray] = field(default_factory=dict)
+    """For each robot and obstacle, `[sample, 4]`: time, x, y, yaw."""
+    decisions: dict[str, list[tuple[float, Decision]]] = field(default_factory=dict)
+    events: list[tuple[float, fmt.Event]] = field(default_factory=list)
+    complete: bool = True
+    """False if the file is cut or damaged; the rest then holds what came before that point."""
+
+
+def read_log(path: Path) -> MatchLog:
+    try:
+        file = path.open("rb")
+    except OSError as error:
+        raise RondoError(f"cannot read the log {path}: {error.strerror}") from None
+    with file:
+        records = StreamReader(file, validate_crcs=True, record_size_limit=MAX_RECORD_BYTES).records
+        log = MatchLog(path, _read_info(records, path))
+        poses: dict[str, list[tuple[float, ...]]] = defaultdict(list)
+        try:
+            _read_messages(records, log, poses)
+        except Exception:  # Damage surfaces as whatever the parser, zstd or CDR happens to raise.
+            log.complete = False
+    log.poses = {body: np.array(rows) for body, rows in poses.items()}
+    return log
+
+
+def _read_info(records: Iterator[McapRecord], path: Path) -> fmt.MatchInfo:
+    try:
+        next(records)  # MCAP's own header.
+        record = next(records)
+        ours = isinstance(record, Metadata) and record.name == fmt.METADATA_NAME
+        values = json.loads(record.metadata["match"]) if ours and isinstance(record, Metadata) else None
+    except Exception:
+        raise RondoError(f"{path} is empty, damaged at its start, or not an MCAP file") from None
+    if values is None:
+        raise RondoError(f"{path} is not a Rondo match log; `rondo play` and the ROS nodes write those")
+    check_version(values, 1, path)
+    return validate(fmt.MatchInfo, values, path)
+
+
+def _read_messages(records: Iterator[McapRecord], log: MatchLog, poses: dict[str, list[tuple[float, ...]]]) -> None:
+    decode = fmt.typestore().deserialize_cdr
+    topics: dict[int, str] = {}
+    readings: dict[str, Readings] = defaultdict(dict)
+    guards: dict[str, Any] = {}
+    message: Any
+    for record in records:
+        if isinstance(record, Channel):
+            topics[record.id] = record.topic
+        if not isinstance(record, Message):
+            continue
+        time = record.log_time / 1e9
+        match topics[record.channel_id].split("/")[1:]:
+            case ["events"]:
+                message = decode(record.data, fmt.EVENT)
+                log.events.append((time, fmt.Event.model_validate_json(message.data)))
+            case [robot, "readings", name]:
+                message = decode(record.data, fmt.READING)
+                readings[robot][name] = message.data.reshape([axis.size for axis in message.layout.dim])
+            case [body, "pose"]:
+                message = decode(record.data, fmt.POSE)
+                point, turn = message.pose.position, message.pose.orientation
+                poses[body].append((time, point.x, point.y, 2 * math.atan2(turn.z, turn.w)))
+            case [robot, "guard"]:
+                guards[robot] = decode(record.data, fmt.GUARD)
+            case [robot, "cmd_vel"]:
+                message, guard = decode(record.data, fmt.COMMAND), guards.pop(robot)
+                command = np.array([message.twist.linear.x, message.twist.angular.z])
+                step, fault = int(guard.values[0].value), guard.message or None
+                decision = Decision(readings.pop(robot, {}), command, step, fault)
+                log.decisions.setdefault(robot, []).append((time, decision))

@@ -1,0 +1,121 @@
+"""The policy file: one ONNX graph from readings to command, which describes itself in its metadata."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import onnxruntime
+from pydantic import Field
+
+from rondo_core.arena import Arena
+from rondo_core.errors import RondoError
+from rondo_core.readings import Readings, Signal
+from rondo_core.rules import PursuitRules
+from rondo_core.settings import Settings, check_version, validate
+from rondo_core.surroundings import Senses
+
+METADATA_KEY = "rondo"
+CHECKSUM_KEY = "rondo_sha256"
+BLANK_CHECKSUM = "-" * 64
+MAX_BYTES = 500_000_000
+
+
+class Limits(Settings):
+    """The range of each column of the command."""
+
+    low: tuple[float, ...]
+    high: tuple[float, ...]
+
+
+class Provenance(Settings):
+    """How the policy came to be. Costs include every earlier stage and every resumed stretch."""
+
+    recipe: dict[str, Any]
+    seed: int
+    commit: str
+    minutes: float
+    samples: int
+    hardware: str
+
+
+class PolicySpec(Settings):
+    """The JSON under the metadata key `rondo`."""
+
+    format_version: Literal[1] = 1
+    robot: str
+    radius: float = Field(gt=0)
+    """Of the circle that the robot turns within, in metres."""
+    control_rate: float = Field(gt=0)
+    """In Hz."""
+    inputs: tuple[Signal, ...]
+    """The readings, then `memory`. In the graph each is float32, with a leading axis over robots."""
+    outputs: tuple[Signal, ...]
+    """`command`, then `next_memory`."""
+    limits: Limits
+    senses: Senses
+    camera: None = None
+    game: PursuitRules
+    arena: Arena
+    """The one it trained in. The readings describe whichever it plays in."""
+    provenance: Provenance
+
+    @property
+    def readings(self) -> tuple[Signal, ...]:
+        return self.inputs[:-1]
+
+
+def seal(content: bytes) -> bytes:
+    """Fill in a file's blank checksum. Damaged weights still make a valid graph, so nothing else would tell."""
+    return content.replace(BLANK_CHECKSUM.encode(), hashlib.sha256(content).hexdigest().encode())
+
+
+class PolicyFile:
+    """A policy file, loaded into ONNX Runtime on one thread. It keeps no state between calls."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        try:
+            if path.stat().st_size > MAX_BYTES:
+                raise RondoError(f"{path} is over {MAX_BYTES:,} bytes, the limit for a policy file")
+            content = path.read_bytes()
+        except OSError as error:
+            raise RondoError(f"cannot read the policy {path}: {error.strerror}") from None
+        self.sha256 = hashlib.sha256(content).hexdigest()
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.log_severity_level = 4
+        mend = "copy it again, or make it again with `rondo export`"
+        try:
+            self._session = onnxruntime.InferenceSession(
+                content, options, providers=["CPUExecutionProvider"], enable_fallback=False
+            )
+            metadata = self._session.get_modelmeta().custom_metadata_map
+            values = json.loads(metadata.get(METADATA_KEY, "null"))
+        except Exception:  # ONNX Runtime's exceptions share no narrower base.
+            raise RondoError(f"{path} is damaged, or is not an ONNX file; {mend}") from None
+        if values is None:
+            raise RondoError(f"{path} has no '{METADATA_KEY}' metadata; make policy files with `rondo export`")
+        check_version(values, 1, path)
+        checksum = metadata.get(CHECKSUM_KEY)
+        if checksum and seal(content.replace(checksum.encode(), BLANK_CHECKSUM.encode())) != content:
+            raise RondoError(f"{path} is damaged: it differs from what was exported; {mend}")
+        self.spec = validate(PolicySpec, values, path)
+
+    def require_robot(self, robot: str) -> None:
+        if robot != self.spec.robot:
+            raise RondoError(
+                f"{self.path} was made for the robot '{self.spec.robot}', not '{robot}'; "
+                f"use a policy trained for '{robot}'"
+            )
+
+    def blank_memory(self, robots: int) -> np.ndarray:
+        return np.zeros((robots, self.spec.inputs[-1].shape[0] or 0), np.float32)
+
+    def run(self, readings: Readings, memory: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """From readings and memory, each `[robot, ...]`, to commands and the next memory."""
+        feed = {signal.name: np.asarray(readings[signal.name], np.float32) for signal in self.spec.readings}
+        command, memory = self._session.run(None, {**feed, "memory": memory})
+        return command, memory

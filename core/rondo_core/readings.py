@@ -1,0 +1,45 @@
+"""Readings: named raw arrays in SI units and ROS frames (REP 103), and what each one means."""
+
+from rondo_core.settings import Settings
+from rondo_core.tracking import Array
+
+Readings = dict[str, Array]
+
+
+class Signal(Settings):
+    """One input or output of a policy, for one robot."""
+
+    name: str
+    shape: tuple[int | None, ...]
+    """None stands for any number of rows."""
+    unit: tuple[str, ...] = ()
+    """The unit of each column."""
+    frame: str = ""
+    columns: tuple[str, ...] = ()
+    """The name of each column: components, or joints."""
+
+    @property
+    def is_set(self) -> bool:
+        """A set has a row for each member, whose last column is 1, and any number of rows where it is 0."""
+        return self.shape[0] is None
+
+
+def _in_robot_frame(name: str, rows: tuple[int | None, ...], **units: str) -> Signal:
+    shape = (*rows, len(units))
+    return Signal(name=name, shape=shape, unit=tuple(units.values()), frame="base_link", columns=tuple(units))
+
+
+_TWIST = {"linear_x": "m/s", "angular_z": "rad/s"}
+_NEIGHBOUR = {"x": "m", "y": "m", "vx": "m/s", "vy": "m/s", "present": "1"}
+
+COMMAND = _in_robot_frame("command", (), **_TWIST)
+
+READINGS = (
+    _in_robot_frame("odometry", (), **_TWIST),
+    _in_robot_frame("last_command", (), **_TWIST),
+    _in_robot_frame("walls", (4,), towards_x="1", towards_y="1", distance="m"),
+    _in_robot_frame("teammates", (None,), **_NEIGHBOUR),
+    _in_robot_frame("opponents", (None,), **_NEIGHBOUR),
+    _in_robot_frame("obstacles", (None,), x="m", y="m", radius="m", present="1"),
+)
+"""What a wheeled robot under motion capture senses. Neighbours' velocities are over the ground."""
