@@ -1,0 +1,1 @@
+"""Scenes, physics backends, sensors, games and scripted players, on tensors shaped `[world, robot, ...]`."""

@@ -1,0 +1,64 @@
+"""Physics backends. A backend only steps, reads and resets many worlds of one model."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import mujoco
+import numpy as np
+import torch
+from torch import Tensor
+
+from rondo_core.errors import RondoError
+from rondo_core.settings import suggest
+
+BACKENDS = ("mujoco", "warp")
+
+
+class Backend(Protocol):
+    """The tensors are live views, `[world, ...]`, of MuJoCo's fields: write to them in place."""
+
+    qpos: Tensor
+    qvel: Tensor
+    ctrl: Tensor
+    mocap_pos: Tensor
+
+    def step(self, substeps: int) -> None:
+        """Advance every world. One that fails is left with a state that is not finite."""
+
+    def reset(self, worlds: Tensor) -> None:
+        """Return the worlds of a boolean mask to the model's defaults."""
+
+
+@dataclass(frozen=True)
+class Compute:
+    """Which backend runs, and on which device it and the networks do."""
+
+    backend: str = "mujoco"
+    device: str = "cpu"
+
+    @staticmethod
+    def choose(backend: str | None = None, device: str | None = None) -> "Compute":
+        """Fill in what is not given with the faster choice: warp on a CUDA device, else mujoco."""
+        if backend is not None and backend not in BACKENDS:
+            raise RondoError(f"--backend: there is no backend '{backend}'; {suggest(backend, BACKENDS)}")
+        gpus = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
+        if device is None:
+            device = gpus[0] if gpus and backend != "mujoco" else "cpu"
+        device = "cuda:0" if device == "cuda" else device
+        if device not in ("cpu", *gpus):
+            raise RondoError(
+                f"--device: this machine has no '{device}', only {', '.join(['cpu', *gpus])}; see `rondo doctor`"
+            )
+        if backend == "mujoco" and device != "cpu":
+            raise RondoError(f"the mujoco backend runs on the cpu; use --backend warp for {device}")
+        return Compute(backend or ("mujoco" if device == "cpu" else "warp"), device)
+
+    def start(self, model: mujoco.MjModel, worlds: int, fields: dict[str, np.ndarray]) -> Backend:
+        """`fields` gives some of the model's arrays a value for each world, `[world, ...]`."""
+        if self.backend == "warp":
+            from rondo_sim.backends.warp import WarpBackend
+
+            return WarpBackend(model, worlds, fields, self.device)
+        from rondo_sim.backends.batch import BatchBackend
+
+        return BatchBackend(model, worlds, fields)

@@ -1,0 +1,41 @@
+"""Differential drive: between a twist (m/s, rad/s) and the speeds of two wheels (rad/s)."""
+
+import torch
+from pydantic import PositiveFloat
+from torch import Tensor
+
+from rondo_core.policy_file import Limits
+from rondo_core.settings import Settings
+
+
+class DifferentialDrive(Settings):
+    left_joint: str
+    right_joint: str
+    wheel_radius: PositiveFloat
+    wheel_separation: PositiveFloat
+    max_speed: PositiveFloat
+    """Of the robot, and of either wheel's rim, in m/s."""
+    max_turn_rate: PositiveFloat
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(low=(-self.max_speed, -self.max_turn_rate), high=(self.max_speed, self.max_turn_rate))
+
+    def faster(self, factor: float) -> "DifferentialDrive":
+        update = {"max_speed": self.max_speed * factor, "max_turn_rate": self.max_turn_rate * factor}
+        return self.model_copy(update=update)
+
+    def wheel_speeds(self, twist: Tensor) -> Tensor:
+        """`[..., 2]` to `[..., 2]`, left then right."""
+        speed, turn = twist[..., 0], twist[..., 1] * (self.wheel_separation / 2)
+        return torch.stack([speed - turn, speed + turn], -1) / self.wheel_radius
+
+    def twist(self, wheel_speeds: Tensor) -> Tensor:
+        left, right = (wheel_speeds * self.wheel_radius).unbind(-1)
+        return torch.stack([(left + right) / 2, (right - left) / self.wheel_separation], -1)
+
+    def feasible(self, twist: Tensor) -> Tensor:
+        """Slow a twist down, along the same arc, until neither wheel is asked for more than it has."""
+        speed, turn = twist.abs().split(1, -1)
+        rim = (speed + turn * (self.wheel_separation / 2)) / self.max_speed
+        return twist / torch.maximum(rim, turn / self.max_turn_rate).clamp(min=1)

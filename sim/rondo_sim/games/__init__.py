@@ -1,0 +1,1 @@
+"""Games, each written once on tensors shaped `[world, robot, ...]`, for any backend and any robot."""

@@ -1,0 +1,64 @@
+"""Random starting layouts, drawn on a jittered grid so that nothing overlaps and nothing is drawn twice."""
+
+import math
+
+import torch
+from torch import Tensor
+from torch.nn.functional import max_pool2d
+
+from rondo_core.errors import RondoError
+from rondo_sim.scenario import Scenario
+from rondo_sim.simulation import Layout
+
+GAP = 0.15
+"""The least free space between two things at the start, in metres."""
+
+
+class Placement:
+    """Obstacles keep off the walls and, where there is room, blue starts a free cell away from red."""
+
+    def __init__(self, scenario: Scenario, robot_radius: float, generator: torch.Generator) -> None:
+        arena = scenario.arena
+        self._generator, self._teams, self._obstacles = generator, scenario.teams, arena.obstacles
+        self._radii = (max(robot_radius, (scenario.game.capture_radius - GAP) / 2), arena.obstacle_radius)
+        pitch = 2 * (max(self._radii) + GAP)
+        self._shape = nx, ny = tuple(int(side / pitch + 1e-6) for side in arena.size)
+        if sum(self._teams) + arena.obstacles > nx * ny or arena.obstacles > max(nx - 2, 0) * max(ny - 2, 0):
+            cells = max(math.sqrt(sum(self._teams) + arena.obstacles), math.sqrt(arena.obstacles) + 2)
+            side = math.ceil(math.ceil(cells) * pitch * 10) / 10
+            raise RondoError(
+                f"teams {list(self._teams)} and {arena.obstacles} obstacles do not fit in arena.size "
+                f"{list(arena.size)}; set arena.size to at least [{side}, {side}]"
+            )
+        self._cell = (arena.size[0] / nx, arena.size[1] / ny)
+        x, y = (torch.arange(n, device=generator.device) - (n - 1) / 2 for n in self._shape)
+        self._centres = (x[:, None] * self._cell[0] + 1j * y * self._cell[1]).flatten()
+        self._rim = ((x.abs() == x.max())[:, None] | (y.abs() == y.max())).flatten()
+
+    def draw(self, worlds: int) -> Layout:
+        blues, reds = self._teams
+        taken = torch.zeros(worlds, len(self._centres), device=self._generator.device)
+
+        def choose(count: int, unwanted: Tensor | float) -> Tensor:
+            cells = (self._uniform(*taken.shape) / 2 - 2 * unwanted - 4 * taken).topk(count).indices
+            taken.scatter_(1, cells, 1.0)
+            return cells
+
+        obstacles = choose(self._obstacles, self._rim.float())
+        red = choose(reds, 0.0)
+        around_red = max_pool2d(
+            torch.zeros_like(taken).scatter_(1, red, 1.0).view(-1, 1, *self._shape), 3, 1, 1
+        )
+        robots = torch.cat([choose(blues, around_red.flatten(1)), red], 1)
+        return Layout(
+            position=self._jittered(robots, self._radii[0]),
+            heading=torch.exp(1j * math.pi * self._uniform(*robots.shape)),
+            obstacles=self._jittered(obstacles, self._radii[1]),
+        )
+
+    def _jittered(self, cells: Tensor, radius: float) -> Tensor:
+        x, y = (self._uniform(*cells.shape) * ((side - GAP) / 2 - radius) for side in self._cell)
+        return self._centres[cells] + torch.complex(x, y)
+
+    def _uniform(self, *shape: int) -> Tensor:
+        return 2 * torch.rand(shape, generator=self._generator, device=self._generator.device) - 1

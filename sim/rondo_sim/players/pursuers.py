@@ -1,0 +1,54 @@
+"""The scripted pursuers. They have the student's senses, and nothing more."""
+
+import torch
+from torch import Tensor
+
+from rondo_sim.environment import BLUE, Environment
+from rondo_sim.players.steering import Fan, by_column
+
+Q = dict(lead=2.0, spread=0.5, near=1.0, gain=4.0, block=2.0)
+
+
+class ScriptedPursuers:
+    """Each aims where the nearest evader will be, comes in from its own side, and searches when it loses sight."""
+
+    def __init__(self, env: Environment) -> None:
+        self._env = env
+        self._fan = Fan(env.drives[BLUE], env.robot.radius + 0.02, env.device)
+        self._aim = torch.zeros(
+            env.worlds, env.scenario.teams[BLUE], dtype=torch.complex64, device=env.device
+        )
+
+    def act(self) -> Tensor:
+        env, fan, readings = self._env, self._fan, self._env.readings(BLUE)
+        walls, evader, mates = readings["walls"], readings["opponents"][:, :, 0], readings["teammates"]
+        heading = torch.complex(walls[..., 0, 0], -walls[..., 0, 1])
+        position = torch.complex(walls[..., 2, 2] - walls[..., 0, 2], walls[..., 3, 2] - walls[..., 1, 2]) / 2
+
+        offset, velocity = (
+            torch.complex(evader[..., 0], evader[..., 1]),
+            torch.complex(evader[..., 2], evader[..., 3]),
+        )
+        lead = ((offset.abs() - env.scenario.game.capture_radius) / env.drives[BLUE].max_speed).clamp(
+            0, Q["lead"]
+        )
+        ahead = position + (offset + lead * velocity) * heading
+        x, y = (side / 2 - env.robot.radius for side in env.scenario.arena.size)
+        ahead = torch.complex(ahead.real.clamp(-x, x), ahead.imag.clamp(-y, y))
+        # Out of sight, it goes to where the evader was heading, and from there on round the arena's centre.
+        aim = torch.where(env.fresh[:, None], 0, self._aim)
+        aim = torch.where((aim - position).abs() < 0.4, 0.5j * min(x, y) * position.sgn(), aim)
+        self._aim = torch.where(evader[..., 4] > 0, ahead, aim)
+
+        to_aim = (self._aim - position) * heading.conj()
+        to_mates = torch.complex(mates[..., 0], mates[..., 1])
+        crowding = (to_mates.sgn() * (1 - to_mates.abs() / Q["near"]).clamp(min=0)).sum(-1)
+        wish = (to_aim.sgn() - Q["spread"] * crowding * to_aim.abs().clamp(max=1)).sgn().flatten()
+
+        mate_x, mate_y, _, _, present = by_column(mates)
+        free = fan.to_discs(*by_column(readings["obstacles"]))
+        free = torch.minimum(free, fan.to_discs(mate_x, mate_y, env.robot.radius, present))
+        free = torch.minimum(free, 3 * fan.to_walls(readings))
+        blocked = (1 - free / to_aim.abs().flatten().clamp(0.1, 0.6)).clamp(min=0)
+        score = wish.real * fan.x + wish.imag * fan.y - Q["block"] * blocked - 0.02 * fan.turn.abs()
+        return fan.drive(score, Q["gain"]).unflatten(0, (env.worlds, -1))

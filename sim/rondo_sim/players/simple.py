@@ -1,0 +1,30 @@
+"""Players that do not try: yardsticks for the others."""
+
+import torch
+from torch import Tensor
+
+from rondo_sim.environment import Environment
+
+
+class Idle:
+    def __init__(self, env: Environment, team: int) -> None:
+        self._commands = torch.zeros(env.worlds, env.scenario.teams[team], 2, device=env.device)
+
+    def act(self) -> Tensor:
+        return self._commands
+
+
+class Wanderer:
+    """Holds a random twist for a second on average, so that it covers ground and does not just shiver."""
+
+    def __init__(self, env: Environment, team: int) -> None:
+        self._env, self._drive = env, env.drives[team]
+        self._limits = torch.tensor(self._drive.limits.high, device=env.device)
+        self._commands = Idle(env, team).act()
+
+    def act(self) -> Tensor:
+        shape, generator = (*self._commands.shape[:2], 3), self._env.simulation.generator
+        chance = torch.rand(shape, generator=generator, device=self._env.device)
+        twist = self._drive.feasible((2 * chance[..., 1:] - 1) * self._limits)
+        self._commands = torch.where(chance[..., :1] < self._env.period, twist, self._commands)
+        return self._commands

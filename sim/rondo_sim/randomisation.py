@@ -1,0 +1,33 @@
+"""Bodies and motors that differ from robot to robot and from world to world."""
+
+import numpy as np
+
+from rondo_sim.scenario import Randomisation
+from rondo_sim.scene import Scene
+
+
+def draw_fields(
+    scene: Scene, settings: Randomisation, worlds: int, rng: np.random.Generator
+) -> tuple[dict[str, np.ndarray], np.ndarray]:
+    """Per-world model fields, and the draws behind them: `[world, robot, 4]`, each from -1 (low) to 1 (high)."""
+    model = scene.model
+    low, high = np.transpose(
+        [settings.mass, settings.friction, settings.motor_strength, settings.command_delay]
+    )
+    draws = rng.random((worlds, len(scene.names), 4))
+    # The extra row of ones is for the arena's bodies, whose robot is -1.
+    values = np.pad(low + draws * (high - low), ((0, 0), (0, 1), (0, 0)), constant_values=1)
+    actuator_robot = scene.body_robot[model.jnt_bodyid[model.actuator_trnid[:, 0]]]
+    mass = values[:, scene.body_robot, 0]
+    friction = values[:, scene.body_robot[model.geom_bodyid], 1, None]
+    strength = values[:, actuator_robot, 2, None]
+    fields = {
+        "body_mass": model.body_mass * mass,
+        "body_inertia": model.body_inertia * mass[..., None],
+        "geom_friction": model.geom_friction * friction,
+        "actuator_gainprm": model.actuator_gainprm * strength,
+        "actuator_biasprm": model.actuator_biasprm * strength,
+        "actuator_forcerange": model.actuator_forcerange * strength,
+        "actuator_delay": values[:, actuator_robot, 3],
+    }
+    return fields, (2 * draws - 1) * (high > low)

@@ -1,0 +1,99 @@
+"""One MuJoCo model, composed from a robot and an arena, and where each robot lies in its arrays."""
+
+from dataclasses import dataclass
+
+import mujoco
+import numpy as np
+
+from rondo_core.arena import Arena
+from rondo_core.errors import RondoError
+from rondo_core.rules import robot_names
+from rondo_sim.robot import Robot
+from rondo_sim.scenario import Scenario
+
+FLOOR_BIT, STANDING_BIT = 1, 2
+OBSTACLE_HEIGHT = 0.3
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Robots are attached one after another, so each owns an equal, consecutive share of every per-joint array."""
+
+    model: mujoco.MjModel
+    names: list[str]
+    wheel_dofs: list[int]
+    """Left then right, within one robot's share of qvel, which starts with its free joint."""
+    wheel_actuators: list[int]
+    """Left then right, within one robot's share of ctrl."""
+    body_robot: np.ndarray
+    """For each body, the index of the robot that it is part of; -1 for the arena's."""
+
+
+def compose(scenario: Scenario, robot: Robot) -> Scene:
+    spec = mujoco.MjSpec()
+    spec.option.timestep = robot.timestep
+    spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
+    spec.option.tolerance = 1e-4
+    # A world that blows up is found and reset by the simulation, which counts it.
+    spec.option.disableflags |= mujoco.mjtDisableBit.mjDSBL_AUTORESET
+    # Robots have a handful of primitive shapes each, for which these cost more than they save.
+    spec.option.disableflags |= mujoco.mjtDisableBit.mjDSBL_MULTICCD | mujoco.mjtDisableBit.mjDSBL_MIDPHASE
+    _add_arena(spec, scenario.arena)
+
+    names = robot_names(scenario.teams)
+    template = _load_model(robot)
+    delay_samples = int(scenario.randomisation.command_delay[1] / robot.timestep) + 2
+    for index, name in enumerate(names):
+        body = template.copy()
+        body.option = spec.option
+        for actuator in body.actuators:
+            if index >= scenario.teams[0]:
+                actuator.ctrlrange *= scenario.opponent_speed
+            actuator.nsample, actuator.delay = delay_samples, scenario.randomisation.command_delay[1]
+        spec.attach(body, prefix=f"{name}/", frame=spec.worldbody.add_frame())
+    model = spec.compile()
+
+    wheels = [
+        model.joint(f"{names[0]}/{joint}") for joint in (robot.drive.left_joint, robot.drive.right_joint)
+    ]
+    roots = model.jnt_bodyid[model.jnt_type == mujoco.mjtJoint.mjJNT_FREE]
+    return Scene(
+        model=model,
+        names=names,
+        wheel_dofs=[int(wheel.dofadr[0]) for wheel in wheels],
+        wheel_actuators=[model.actuator_trnid[:, 0].tolist().index(wheel.id) for wheel in wheels],
+        body_robot=np.searchsorted(roots, model.body_rootid, side="right") - 1,
+    )
+
+
+def _add_arena(spec: mujoco.MjSpec, arena: Arena) -> None:
+    plane, half = mujoco.mjtGeom.mjGEOM_PLANE, np.array([*arena.size, 0]) / 2
+    spec.worldbody.add_geom(name="floor", type=plane, size=[*half[:2], 1], contype=0, conaffinity=FLOOR_BIT)
+    standing = {"contype": 0, "conaffinity": STANDING_BIT, "condim": 1}
+    for outwards in np.array([[1, 0, 0], [0, 1, 0], [-1, 0, 0], [0, -1, 0]]):
+        # Half-spaces, which no robot can tunnel through.
+        spec.worldbody.add_geom(
+            type=plane, size=[1, 1, 1], pos=outwards * half, zaxis=-outwards, group=3, **standing
+        )
+    size = [arena.obstacle_radius, OBSTACLE_HEIGHT / 2, 0]
+    for name in arena.obstacle_names:
+        body = spec.worldbody.add_body(name=name, mocap=True)
+        body.add_geom(type=mujoco.mjtGeom.mjGEOM_CYLINDER, size=size, pos=[0, 0, size[1]], **standing)
+
+
+def _load_model(robot: Robot) -> mujoco.MjSpec:
+    try:
+        spec = mujoco.MjSpec.from_file(str(robot.mjcf))
+        model = spec.compile()
+    except ValueError as error:
+        raise RondoError(f"robot.mjcf: cannot load {robot.mjcf}: {' '.join(str(error).split())}") from None
+    free = model.jnt_type == mujoco.mjtJoint.mjJNT_FREE
+    if free.sum() != 1 or not free[0]:
+        raise RondoError(f"robot.mjcf: {robot.mjcf} must hold one robot, whose first joint is its free joint")
+    driven = {actuator.target for actuator in spec.actuators}
+    for joint in (robot.drive.left_joint, robot.drive.right_joint):
+        if joint not in driven:
+            raise RondoError(
+                f"robot.mjcf: {robot.mjcf} has no actuated joint '{joint}', which {robot.name} needs"
+            )
+    return spec
