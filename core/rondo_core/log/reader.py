@@ -70,17 +70,17 @@ def _read_messages(
     records: Iterator[McapRecord], log: MatchLog, poses: dict[str, list[tuple[float, ...]]]
 ) -> None:
     decode = fmt.typestore().deserialize_cdr
-    topics: dict[int, str] = {}
+    topics: dict[int, list[str]] = {}
     readings: dict[str, Readings] = defaultdict(dict)
     guards: dict[str, Any] = {}
     message: Any
     for record in records:
         if isinstance(record, Channel):
-            topics[record.id] = record.topic
+            topics[record.id] = _split_topic(record.topic)
         if not isinstance(record, Message):
             continue
         time = record.log_time / 1e9
-        match topics[record.channel_id].split("/")[1:]:
+        match topics[record.channel_id]:
             case ["events"]:
                 message = decode(record.data, fmt.EVENT)
                 log.events.append((time, fmt.Event.model_validate_json(message.data)))
@@ -99,3 +99,9 @@ def _read_messages(
                 step, fault = int(guard.values[0].value), guard.message or None
                 decision = Decision(readings.pop(robot, {}), command, step, fault)
                 log.decisions.setdefault(robot, []).append((time, decision))
+
+
+def _split_topic(topic: str) -> list[str]:
+    """Split from the right, because a robot's namespace may itself have slashes, as in `lab/blue1`."""
+    parts = topic[1:].rsplit("/", 2)
+    return parts if parts[1:-1] == ["readings"] else topic[1:].rsplit("/", 1)
