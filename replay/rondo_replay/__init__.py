@@ -1,0 +1,1 @@
+"""What happened in a match: statistics, reports, video, and checks of a log against its policy."""

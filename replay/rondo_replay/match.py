@@ -1,0 +1,115 @@
+"""A match, read from its logs. Statistics, the video and the report know only this, not the files."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from rondo_core.controller import Decision
+from rondo_core.errors import RondoError
+from rondo_core.log.format import Entrant, MatchInfo
+from rondo_core.log.reader import MatchLog, read_log
+from rondo_replay import merge
+from rondo_replay.episodes import Episode, split_episodes
+from rondo_replay.track import Track
+
+MAX_BYTES = 500_000_000
+MAX_TEAM = 1000
+MAX_METRES = 10_000
+"""A pose further than this from the arena's centre is a tracker's way of saying that it lost the body."""
+
+
+@dataclass(frozen=True)
+class Match:
+    """Times are seconds since the first message of any of its logs."""
+
+    logs: dict[Path, bool]
+    """Each log, and whether it was read to its end."""
+    info: MatchInfo
+    seconds: float
+    tracks: dict[str, Track]
+    """Of every robot and obstacle; empty for one with no poses."""
+    decisions: dict[str, list[tuple[float, Decision]]]
+    """Of every robot, in the order made."""
+    episodes: list[Episode]
+    warnings: list[str]
+    """What is missing from the logs, or wrong in them."""
+
+    def team(self, team: int) -> list[Entrant]:
+        return [robot for robot in self.info.robots if robot.team == team]
+
+    def obstacles(self, time: float) -> list[complex]:
+        tracks = (self.tracks[name] for name in self.info.arena.obstacle_names)
+        return [track.last_seen(time) for track in tracks if len(track)]
+
+
+def load_match(paths: list[Path]) -> Match:
+    """Read one log, or merge several of the same match."""
+    paths = list({path.resolve(): path for path in paths}.values())
+    if (size := sum(path.stat().st_size for path in paths if path.is_file())) > MAX_BYTES:
+        raise RondoError(f"{_names(paths)}: {size:,} bytes is over the limit of {MAX_BYTES:,} for one match")
+    logs = [read_log(path) for path in paths]
+    warnings = [warning for log in logs for warning in _clean(log)]
+    info = merge.merge_info(logs)
+    filled = [log for log in logs if _has_messages(log)]
+    if not filled:
+        cause = "the match never began" if all(log.complete for log in logs) else "it is cut or damaged there"
+        raise RondoError(f"{_names(paths)}: nothing to replay after the header; {cause}")
+    merge.require_overlap(filled)
+
+    starts, ends = zip(*map(merge.span, filled), strict=True)
+    origin, seconds = min(starts), max(ends) - min(starts)
+    robots = [robot.name for robot in info.robots]
+    tracks = {
+        body: Track.from_rows(merge.merge_poses(filled, body) - [origin, 0, 0, 0])
+        for body in (*robots, *info.arena.obstacle_names)
+    }
+    if not any(len(tracks[robot]) for robot in robots):
+        raise RondoError(
+            f"{_names(paths)}: no poses of any robot, so there is nothing to replay; "
+            "add a log that has them, such as the recorder's"
+        )
+    if unseen := [body for body, track in tracks.items() if not len(track)]:
+        more = f" and {len(unseen) - 3:,} more" if len(unseen) > 3 else ""
+        warnings.append(f"no poses of {', '.join(map(repr, unseen[:3]))}{more}")
+    decisions = {
+        robot: [(time - origin, decision) for time, decision in merge.merge_decisions(filled, robot)]
+        for robot in robots
+    }
+    events = [(time - origin, event) for time, event in merge.merge_events(filled)]
+    if not events or events[0][1].kind != "start":
+        warnings.append("no start was logged, so the first episode is timed from the first message")
+    completeness = {log.path: log.complete for log in logs}
+    return Match(completeness, info, seconds, tracks, decisions, split_episodes(events, seconds), warnings)
+
+
+def _clean(log: MatchLog) -> list[str]:
+    """Refuse a roster that makes no sense, drop unusable poses, and say what is amiss."""
+    robots = log.info.robots
+    if max(sum(robot.team == team for robot in robots) for team in (0, 1)) > MAX_TEAM:
+        raise RondoError(f"{log.path} has a team of more than {MAX_TEAM:,} robots, the limit")
+    bodies = [robot.name for robot in robots] + log.info.arena.obstacle_names
+    if len(set(bodies)) < len(bodies):
+        raise RondoError(f"{log.path} gives two of its robots or obstacles the same name")
+
+    warnings = []
+    usable = {body: (abs(rows[:, 1:]) <= MAX_METRES).all(1) for body, rows in log.poses.items()}
+    log.poses = {body: log.poses[body][mask] for body, mask in usable.items() if mask.any()}
+    if dropped := sum(np.count_nonzero(~mask) for mask in usable.values()):
+        warnings.append(f"{log.path}: poses left out as not finite or over 10 km away: {dropped:,}")
+    if not _has_messages(log):
+        warnings.append(f"{log.path} holds nothing after its header")
+    elif not log.complete:
+        start, end = merge.span(log)
+        warnings.append(f"{log.path} is cut or damaged after {end - start:.1f} s; it is replayed up to there")
+    if merge.clock_went_back(log):
+        warnings.append(f"{log.path}: its clock jumps back, so poses from before and after are mixed")
+    return warnings
+
+
+def _has_messages(log: MatchLog) -> bool:
+    return bool(log.poses or log.events or log.decisions)
+
+
+def _names(paths: list[Path]) -> str:
+    return ", ".join(map(str, paths))

@@ -1,0 +1,128 @@
+"""Several logs of one match, as one. Each may repeat the others' poses and events, a little early or late."""
+
+import bisect
+from itertools import pairwise
+
+import numpy as np
+
+from rondo_core.controller import Decision
+from rondo_core.errors import RondoError
+from rondo_core.log.format import Entrant, Event, MatchInfo
+from rondo_core.log.reader import MatchLog
+from rondo_replay.track import Track
+
+SAME_EVENT_SECONDS = 0.5
+SAME_PLACE_METRES = 0.1
+COVERED_SECONDS = 0.15
+"""A pose this near in time to both neighbours from a fuller log adds only that log's difference in delay."""
+
+
+def span(log: MatchLog) -> tuple[float, float]:
+    """The first and last time in a log that holds a message."""
+    times = [time for rows in log.poses.values() for time in (rows[:, 0].min(), rows[:, 0].max())]
+    times += [time for time, _ in log.events]
+    times += [time for decisions in log.decisions.values() for time, _ in decisions]
+    return float(min(times)), float(max(times))
+
+
+def merge_info(logs: list[MatchLog]) -> MatchInfo:
+    """The match's description. A robot's own log may be the only one that knows what drove it."""
+    first = logs[0]
+    robots: dict[str, tuple[MatchLog, Entrant]] = {}
+    for log in logs:
+        for key in ("source", "game", "arena", "seed"):
+            if getattr(log.info, key) != getattr(first.info, key):
+                raise _different_matches(first, log, f"they differ in '{key}'")
+        if _roster(log) != _roster(first):
+            raise _different_matches(first, log, "they list different robots")
+        for robot in log.info.robots:
+            source, known = robots.setdefault(robot.name, (log, robot))
+            if known.policy_sha256 and robot.policy_sha256 not in (None, known.policy_sha256):
+                raise _different_matches(source, log, f"they give {robot.name!r} different policies")
+            if not known.policy_sha256 and (robot.policy_sha256 or not known.player):
+                robots[robot.name] = log, robot
+    recipe = next((log.info.recipe for log in logs if log.info.recipe), {})
+    entrants = tuple(robot for _, robot in robots.values())
+    return first.info.model_copy(update={"robots": entrants, "recipe": recipe})
+
+
+def require_overlap(logs: list[MatchLog]) -> None:
+    """Logs of one match leave no time between them that none covers."""
+    spans = sorted(((*span(log), log) for log in logs), key=lambda entry: entry[0])
+    _, reach, furthest = spans[0]
+    for start, end, log in spans[1:]:
+        if start > reach:
+            reason = f"the second begins {start - reach:,.1f} s after the first ends, by their clocks"
+            raise _different_matches(furthest, log, reason)
+        if end > reach:
+            reach, furthest = end, log
+
+
+def merge_poses(logs: list[MatchLog], body: str) -> np.ndarray:
+    """`[sample, 4]` from the log with the most poses of the body, its gaps filled from the others."""
+    holders = sorted((log for log in logs if body in log.poses), key=lambda log: -len(log.poses[body]))
+    rows = holders[0].poses[body] if holders else np.empty((0, 4))
+    for log in holders[1:]:
+        known, extra = Track.from_rows(rows), log.poses[body]
+        apart = abs(known.at(extra[:, 0])[0] - (extra[:, 1] + 1j * extra[:, 2]))
+        edges = np.concatenate([[-np.inf], known.time, [np.inf]])
+        after = np.searchsorted(edges, extra[:, 0])
+        repeated = edges[after] == extra[:, 0]
+        covered = repeated | (edges[after] - edges[after - 1] <= COVERED_SECONDS)
+        compared = apart[covered & np.isfinite(apart)]
+        if len(compared) and np.median(compared) > SAME_PLACE_METRES:
+            raise _different_matches(holders[0], log, f"they put {body!r} in different places at one time")
+        rows = np.concatenate([rows, extra[~covered]])
+    return rows
+
+
+def merge_events(logs: list[MatchLog]) -> list[tuple[float, Event]]:
+    merged: list[tuple[float, Event]] = []
+    for log in sorted(logs, key=lambda log: -len(log.events)):
+        # Each known event accounts for one repeat, so that two short episodes stay two.
+        unclaimed: dict[Event, list[float]] = {}
+        for time, event in merged:
+            unclaimed.setdefault(event, []).append(time)
+        for time, event in log.events:
+            times = unclaimed.get(event, [])
+            index = bisect.bisect_left(times, time - SAME_EVENT_SECONDS)
+            if index < len(times) and times[index] <= time + SAME_EVENT_SECONDS:
+                del times[index]
+            else:
+                merged.append((time, event))
+        merged.sort(key=lambda entry: entry[0])
+    return merged
+
+
+def merge_decisions(logs: list[MatchLog], robot: str) -> list[tuple[float, Decision]]:
+    """In the order written, which is the order that memory was carried in even if the clock jumped."""
+
+    def worth(decisions: list[tuple[float, Decision]]) -> tuple[int, int]:
+        return sum(bool(decision.readings) for _, decision in decisions), len(decisions)
+
+    merged: list[tuple[float, Decision]] = []
+    for decisions in sorted((log.decisions.get(robot, []) for log in logs), key=worth, reverse=True):
+        if merged:
+            earlier = [entry for entry in decisions if entry[0] < merged[0][0]]
+            later = [entry for entry in decisions if entry[0] > merged[-1][0]]
+            merged = earlier + merged + later
+        else:
+            merged = decisions
+    return merged
+
+
+def clock_went_back(log: MatchLog) -> bool:
+    """Whether any body's or robot's times step back by more than messages out of order would."""
+    steps = [np.diff(rows[:, 0]).min(initial=0) for rows in log.poses.values()]
+    steps += [b[0] - a[0] for decisions in log.decisions.values() for a, b in pairwise(decisions)]
+    return bool(min(steps, default=0) < -SAME_EVENT_SECONDS)
+
+
+def _roster(log: MatchLog) -> set[tuple[str, int]]:
+    return {(robot.name, robot.team) for robot in log.info.robots}
+
+
+def _different_matches(one: MatchLog, other: MatchLog, reason: str) -> RondoError:
+    return RondoError(
+        f"{one.path} and {other.path} are logs of different matches: {reason}; replay them one at a time"
+    )

@@ -1,0 +1,60 @@
+"""A match as one HTML page that needs no network."""
+
+import io
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from ruamel.yaml import YAML
+
+from rondo_core.atomic import replacing
+from rondo_replay import summary
+from rondo_replay.charts import episode_charts
+from rondo_replay.destination import check_destination
+from rondo_replay.match import Match
+from rondo_replay.statistics import match_statistics
+
+MOST_DRAWN = 10
+"""Episodes. All of them are listed."""
+MOST_UNFOLDED = 12
+"""Robots. A longer table starts folded."""
+
+
+def write_report(match: Match, path: Path) -> None:
+    check_destination(path, match.logs)
+    statistics = match_statistics(match)
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("rondo_replay"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters.update(figure=_figure, outcome=summary.outcome, counted=summary.counted)
+    page = templates.get_template("report.html.jinja").render(
+        statistics,
+        headline=summary.headline(statistics),
+        setting=summary.setting(statistics),
+        charts=[episode_charts(match, episode) for episode in match.episodes[:MOST_DRAWN]],
+        players=Counter(
+            (each["team"], each["player"], each["policy_sha256"]) for each in statistics["robots"]
+        ),
+        most_unfolded=MOST_UNFOLDED,
+        info=match.info,
+        names=[log.name for log in match.logs],
+        recipe_text=_yaml(statistics["recipe"]),
+    )
+    with replacing(path) as draft:
+        draft.write_text(page, encoding="utf-8", errors="replace")
+
+
+def _figure(value: float | None, form: str = ".1f", unit: str = "") -> str:
+    return "–" if value is None else f"{value:{form}} {unit}".strip()
+
+
+def _yaml(values: dict[str, Any]) -> str:
+    writer, text = YAML(typ="safe", pure=True), io.StringIO()
+    writer.representer.sort_base_mapping_type_on_output = False
+    writer.dump(values, text)
+    return text.getvalue()

@@ -1,0 +1,102 @@
+"""A match in numbers. The summary, the JSON and the report all show these, and the keys are public."""
+
+from collections import Counter
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from rondo_core.controller import Decision
+from rondo_core.log.format import Entrant
+from rondo_core.rules import TEAM_NAMES
+from rondo_replay.episodes import Episode
+from rondo_replay.match import Match
+from rondo_replay.sight import Sight
+
+STRIDE_SECONDS = 0.1
+"""Distance is summed over strides this long. At motion capture's rate, jitter would count as driving."""
+
+
+def match_statistics(match: Match) -> dict[str, Any]:
+    winners = Counter(episode.winner for episode in match.episodes)
+    times = [_time_to_capture(episode) for episode in match.episodes if episode.winner == "blue"]
+    captures = Counter(capture.pursuer for episode in match.episodes for capture in episode.captures)
+    return {
+        "logs": [{"path": str(path), "complete": complete} for path, complete in match.logs.items()],
+        "warnings": match.warnings,
+        "source": match.info.source,
+        "game": match.info.game.name,
+        "teams": [len(match.team(0)), len(match.team(1))],
+        "seconds": _rounded(match.seconds),
+        "score": {team: winners[team] for team in TEAM_NAMES},
+        "mean_seconds_to_capture": _ratio(sum(times), len(times)),
+        "episodes": [_episode(episode) for episode in match.episodes],
+        "robots": [_robot(match, robot, captures[robot.name]) for robot in match.info.robots],
+        "seed": match.info.seed,
+        "recipe": match.info.model_dump(mode="json", include={"recipe"})["recipe"],
+    }
+
+
+def _time_to_capture(episode: Episode) -> float:
+    return (episode.captures[-1].time if episode.captures else episode.end) - episode.start
+
+
+def _episode(episode: Episode) -> dict[str, Any]:
+    return {
+        "start": _rounded(episode.start),
+        "seconds": _rounded(episode.seconds),
+        "winner": episode.winner,
+        "captures": [
+            {"seconds": _rounded(each.time - episode.start), "pursuer": each.pursuer, "evader": each.evader}
+            for each in episode.captures
+        ],
+    }
+
+
+def _robot(match: Match, robot: Entrant, captures: int) -> dict[str, Any]:
+    decisions = match.decisions[robot.name]
+    sight, steps = Sight.from_decisions(decisions), np.sort([time for time, _ in decisions])
+    metres = tracked = deciding = 0.0
+    looks = sightings = intervals = 0
+    for episode in match.episodes:
+        start, end = episode.start, episode.captured_at().get(robot.name, episode.end)
+        track = match.tracks[robot.name].between(start, end).thinned(STRIDE_SECONDS)
+        metres += abs(np.diff(track.position))[track.driven].sum()
+        tracked += np.diff(track.time)[track.driven].sum()
+        offsets = sight.offset[_within(sight.time, start, end)]
+        looks, sightings = looks + len(offsets), sightings + int(np.isfinite(offsets).sum())
+        periods = np.diff(steps[_within(steps, start, end)])
+        intervals, deciding = intervals + len(periods), deciding + periods.sum()
+    return {
+        "name": robot.name,
+        "team": TEAM_NAMES[robot.team],
+        "player": robot.player or None,
+        "policy_sha256": robot.policy_sha256,
+        "captures": captures,
+        "distance": _rounded(metres) if tracked else None,
+        "mean_speed": _ratio(metres, tracked),
+        "sight_share": _ratio(sightings, looks),
+        "control_rate": _ratio(intervals, deciding),
+        "guard_stops": _guard_stops(decisions),
+    }
+
+
+def _guard_stops(decisions: list[tuple[float, Decision]]) -> list[dict[str, Any]]:
+    """A stop is an unbroken run of steps with one reason."""
+    faults = [decision.fault for _, decision in decisions]
+    steps, stops = Counter(faults), Counter(reason for reason, _ in groupby(faults) if reason)
+    return [
+        {"reason": reason, "stops": count, "steps": steps[reason]} for reason, count in stops.most_common()
+    ]
+
+
+def _within(times: np.ndarray, start: float, end: float) -> slice:
+    return slice(np.searchsorted(times, start), np.searchsorted(times, end, "right"))
+
+
+def _ratio(amount: float, per: float) -> float | None:
+    return _rounded(amount / per) if per else None
+
+
+def _rounded(value: float) -> float:
+    return round(float(value), 3)

@@ -1,0 +1,85 @@
+"""A match's statistics in words, for the terminal and the head of the report."""
+
+from typing import Any
+
+from rondo_replay.verification import Verification
+
+MAX_ROWS = 8
+
+
+def headline(statistics: dict[str, Any]) -> str:
+    blue, red = statistics["score"]["blue"], statistics["score"]["red"]
+    if blue == red:
+        return f"Drawn {blue}–{red}" if blue else "No episode was decided"
+    return f"Blue wins {blue}–{red}" if blue > red else f"Red wins {red}–{blue}"
+
+
+def setting(statistics: dict[str, Any]) -> str:
+    blues, reds = statistics["teams"]
+    where = "in simulation" if statistics["source"] == "simulation" else "through ROS"
+    episodes = counted(len(statistics["episodes"]), "episode")
+    game = statistics["game"].capitalize()
+    return f"{game}, {blues:,} against {reds:,}, {where}: {episodes} in {statistics['seconds']:,.1f} s"
+
+
+def outcome(episode: dict[str, Any]) -> str:
+    captures = episode["captures"]
+    if episode["winner"] == "blue" and len(captures) == 1 and captures[0]["pursuer"]:
+        return f"captured by {captures[0]['pursuer']} in {captures[0]['seconds']:.1f} s"
+    verdict = {"blue": "won by blue in", "red": "escaped for", None: "undecided after"}[episode["winner"]]
+    detail = f", {counted(len(captures), 'capture')}" if captures else ""
+    return f"{verdict} {episode['seconds']:.1f} s{detail}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def describe_match(statistics: dict[str, Any]) -> str:
+    mean = statistics["mean_seconds_to_capture"]
+    lines = [setting(statistics), headline(statistics)]
+    if mean is not None:
+        lines[-1] += f"; mean time to capture {mean:.1f} s"
+    episodes = [f"episode {n}: {outcome(each)}" for n, each in enumerate(statistics["episodes"], 1)]
+    for rows in (episodes, [_describe_robot(robot) for robot in statistics["robots"]]):
+        lines += [f"  {row}" for row in rows[:MAX_ROWS]]
+        if len(rows) > MAX_ROWS:
+            lines.append(f"  and {len(rows) - MAX_ROWS:,} more, which --json and --report list")
+    return "\n".join(map(_printable, lines))
+
+
+def describe_verification(result: Verification) -> str:
+    steps = f"{counted(result.steps_checked, 'step')} of {counted(len(result.robots), 'robot')}"
+    largest = "not finite" if result.max_difference is None else f"{result.max_difference:.2g}"
+    figures = f"largest difference {largest} (tolerance {result.tolerance:g})"
+    if result.passed:
+        lines = [f"Verified: {steps} give the logged commands; {figures}"]
+    elif first := result.first_mismatch:
+        lines = [f"NOT verified: {result.steps_mismatched:,} of {steps} differ; {figures}"]
+        lines.append(f"  the first is step {first.step} of {first.robot}, at {first.time:.1f} s")
+    else:
+        lines = ["NOT verified: no step could be checked; that takes a policy's logged readings from step 0"]
+    if result.steps_skipped:
+        lines.append(f"  skipped {counted(result.steps_skipped, 'step')} after gaps in the log")
+    if result.steps_stopped:
+        lines.append(f"  left out {counted(result.steps_stopped, 'step')} where the guard stopped the robot")
+    if result.hash_matches is False:
+        lines.append(f"  this file's hash ({result.policy_sha256[:12]}) differs from the logged one")
+    return "\n".join(map(_printable, lines))
+
+
+def _describe_robot(robot: dict[str, Any]) -> str:
+    parts = [robot["player"]] if robot["player"] else []
+    if robot["distance"] is not None:
+        parts.append(f"{robot['distance']:.1f} m at {robot['mean_speed']:.2f} m/s")
+    if robot["sight_share"] is not None:
+        parts.append(f"opponent in sight {robot['sight_share']:.0%}")
+    if stops := robot["guard_stops"]:
+        count = counted(sum(stop["stops"] for stop in stops), "guard stop")
+        parts.append(f"{count} ({'mostly ' if stops[1:] else ''}{stops[0]['reason']})")
+    return f"{robot['name']}: {', '.join(parts) or 'nothing logged'}"
+
+
+def _printable(line: str) -> str:
+    """Names come from the log, and a terminal would obey control characters in them."""
+    return "".join(character if character.isprintable() else "?" for character in line)

@@ -1,0 +1,72 @@
+"""Where one body was over time."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+GAP_SECONDS = 1.0
+"""Nothing is known of the way between two poses further apart than this."""
+JUMP_SPEED, JUMP_METRES = 3.0, 0.2
+"""A step both faster and longer than these is a reset or a tracking glitch, not driving."""
+
+
+@dataclass(frozen=True)
+class Track:
+    """Poses in order of time, each field `[sample]`. It may have none."""
+
+    time: np.ndarray
+    position: np.ndarray
+    """x + iy in the arena's frame, in metres."""
+    heading: np.ndarray
+    """A complex number of length 1."""
+
+    @classmethod
+    def from_rows(cls, rows: np.ndarray) -> "Track":
+        """From `[sample, 4]`: time, x, y, yaw."""
+        time, x, y, yaw = rows[np.argsort(rows[:, 0], kind="stable")].T
+        return cls(time, x + 1j * y, np.exp(1j * yaw))
+
+    def __len__(self) -> int:
+        return len(self.time)
+
+    def __getitem__(self, samples: slice | np.ndarray) -> "Track":
+        return Track(self.time[samples], self.position[samples], self.heading[samples])
+
+    @cached_property
+    def driven(self) -> np.ndarray:
+        """For each step from one pose to the next, whether the body went that way."""
+        seconds, metres = np.diff(self.time), abs(np.diff(self.position))
+        return (seconds <= GAP_SECONDS) & (metres <= np.maximum(JUMP_SPEED * seconds, JUMP_METRES))
+
+    def between(self, start: float, end: float) -> "Track":
+        """The poses from `start` to `end`. Of two at either instant, the outer is another episode's."""
+        first, after_start = np.searchsorted(self.time, start), np.searchsorted(self.time, start, "right")
+        last, after_end = np.searchsorted(self.time, end), np.searchsorted(self.time, end, "right")
+        return self[max(first, after_start - 1) : min(last + 1, after_end)]
+
+    def thinned(self, period: float) -> "Track":
+        """About one pose a period, and the last."""
+        keep = np.diff(np.round(self.time / period), prepend=-np.inf) > 0
+        keep[-1:] = True
+        return self[keep]
+
+    def at(self, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Position and heading at `times`, interpolated. The position is NaN where the log does not tell."""
+        if not len(self):
+            return np.full(len(times), complex(np.nan, np.nan)), np.ones(len(times), complex)
+        index = np.interp(times, self.time, np.arange(len(self)))
+        before = index.astype(int)
+        after = np.minimum(before + 1, len(self) - 1)
+        driven = np.append(self.driven, False)[before]
+        share = np.where(driven, index - before, np.round(index - before))
+        position = self.position[before] + share * (self.position[after] - self.position[before])
+        heading = self.heading[before] * np.exp(
+            1j * share * np.angle(self.heading[after] / self.heading[before])
+        )
+        known = abs(times - self.time[np.round(index).astype(int)]) <= GAP_SECONDS / 2
+        return np.where(known, position, complex(np.nan, np.nan)), heading
+
+    def last_seen(self, time: float) -> complex:
+        """Where a body that stands still was at `time`: it may be logged only when it is moved."""
+        return complex(self.position[max(0, int(np.searchsorted(self.time, time, "right")) - 1)])
