@@ -64,13 +64,16 @@ def merge_poses(logs: list[MatchLog], body: str) -> np.ndarray:
     rows = holders[0].poses[body] if holders else np.empty((0, 4))
     for log in holders[1:]:
         known, extra = Track.from_rows(rows), log.poses[body]
-        apart = abs(known.at(extra[:, 0])[0] - (extra[:, 1] + 1j * extra[:, 2]))
+        places = extra[:, 1] + 1j * extra[:, 2]
+        apart = abs(known.at(extra[:, 0])[0] - places)
         edges = np.concatenate([[-np.inf], known.time, [np.inf]])
         after = np.searchsorted(edges, extra[:, 0])
         repeated = edges[after] == extra[:, 0]
         covered = repeated | (edges[after] - edges[after - 1] <= COVERED_SECONDS)
         compared = apart[covered & np.isfinite(apart)]
-        if len(compared) and np.median(compared) > SAME_PLACE_METRES:
+        # Every simulation's clock starts at 0, and its poses are exact, so any difference there tells.
+        inexact = log.info.source == "simulation" and not np.isin(places[repeated], known.position).all()
+        if inexact or (len(compared) and np.median(compared) > SAME_PLACE_METRES):
             raise _different_matches(holders[0], log, f"they put {body!r} in different places at one time")
         rows = np.concatenate([rows, extra[~covered]])
     return rows

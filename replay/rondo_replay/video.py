@@ -92,7 +92,7 @@ def _pictures(match: Match, kind: VideoFormat) -> Iterator[Image.Image]:
 
 
 def _mp4_stream(file: OutputContainer, rate: Fraction) -> tuple[av.VideoStream, Converter]:
-    stream = file.add_stream("libx264", rate, {"preset": "superfast", "crf": "22"})
+    stream = file.add_stream("libx264", rate, {"preset": "superfast", "crf": "22", "bf": "0"})
     stream.pix_fmt = "yuv420p"
     stream.thread_type = "FRAME"  # Encoding then overlaps with drawing.
     # The conversion below is BT.601. Left unsaid, players guess from the picture's size.
@@ -100,7 +100,9 @@ def _mp4_stream(file: OutputContainer, rate: Fraction) -> tuple[av.VideoStream, 
     reformatter = VideoReformatter()
 
     def convert(picture: Image.Image) -> av.VideoFrame:
-        frame = av.VideoFrame.from_numpy_buffer(np.asarray(picture), format="rgb24")
+        # FFmpeg converts from BGR faster than from RGB.
+        pixels = np.frombuffer(picture.tobytes("raw", "BGR"), np.uint8).reshape(picture.height, -1, 3)
+        frame = av.VideoFrame.from_numpy_buffer(pixels, format="bgr24")
         return reformatter.reformat(frame, format="yuv420p")
 
     return stream, convert

@@ -1,0 +1,128 @@
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from mcap.reader import make_reader
+from mcap.writer import Writer
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+
+from rondo_core.arena import Arena
+from rondo_core.controller import Decision
+from rondo_core.errors import RondoError
+from rondo_core.log.format import Entrant, Event, MatchInfo
+from rondo_core.log.reader import read_log
+from rondo_core.log.writer import LogWriter
+from rondo_core.rules import PursuitRules
+
+ROBOT = "lab/blue1"
+INFO = MatchInfo(
+    source="ros",
+    game=PursuitRules(),
+    arena=Arena(),
+    robots=(Entrant(name=ROBOT, team=0, radius=0.1),),
+    control_rate=10,
+)
+EPOCH = 1_798_000_000
+
+
+@pytest.fixture
+def path(tmp_path):
+    with LogWriter(tmp_path / "match.mcap", INFO) as log:
+        log.event(EPOCH * 10**9, Event(kind="start"))
+        for step in range(30):
+            time = EPOCH * 10**9 + step * 10**8
+            log.pose(ROBOT, time, step / 10, -1.0, -2.5)
+            readings = {"opponents": np.arange(10.0).reshape(2, 5) + step, "teammates": np.empty((0, 5))}
+            log.decision(
+                ROBOT, time, Decision(readings, np.array([0.1, -step]), step, "stale" * (step == 7) or None)
+            )
+    return tmp_path / "match.mcap"
+
+
+def test_what_is_written_is_read(path):
+    log = read_log(path)
+    assert (log.info, log.complete, log.events) == (INFO, True, [(EPOCH, Event(kind="start"))])
+    expected = [[step / 10, step / 10, -1, -2.5] for step in range(30)]
+    np.testing.assert_allclose(log.poses[ROBOT] - [EPOCH, 0, 0, 0], expected, atol=1e-6)
+    decisions = [decision for _, decision in log.decisions[ROBOT]]
+    assert [(each.step, each.fault) for each in decisions[6:9]] == [(6, None), (7, "stale"), (8, None)]
+    assert decisions[3].command.tolist() == [0.1, -3]
+    assert decisions[3].readings["opponents"].tolist() == [[3, 4, 5, 6, 7], [8, 9, 10, 11, 12]]
+    assert decisions[3].readings["teammates"].shape == (0, 5)
+
+
+def test_other_tools_decode_it_from_its_own_schemas(path):
+    store, last = get_typestore(Stores.EMPTY), {}
+    with path.open("rb") as file:
+        reader = make_reader(file, validate_crcs=True)
+        for schema in reader.get_summary().schemas.values():
+            store.register(get_types_from_msg(schema.data.decode(), schema.name))
+        for schema, channel, message in reader.iter_messages():
+            last[channel.topic] = store.deserialize_cdr(message.data, schema.name)
+    assert last[f"/{ROBOT}/cmd_vel"].twist.angular.z == -29
+    assert last[f"/{ROBOT}/pose"].header.stamp.sec == EPOCH + 2
+
+
+@pytest.mark.parametrize("steps", [21, 25, 237])
+def test_sigkill_loses_under_a_second(tmp_path, steps):
+    script = """if True:
+        import pathlib, sys
+        from rondo_core.log.format import MatchInfo
+        from rondo_core.log.writer import LogWriter
+        log = LogWriter(pathlib.Path(sys.argv[1]), MatchInfo.model_validate_json(sys.argv[2]))
+        for step in range(int(sys.argv[3])):
+            log.pose("blue1", step * 10**8, float(step), 0.0, 0.0)
+        print("written", flush=True)
+        sys.stdin.read()"""
+    command = [sys.executable, "-c", script, tmp_path / "killed.mcap", INFO.model_dump_json(), str(steps)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as writer:
+        assert writer.stdout.readline() == "written\n"
+        writer.kill()
+        assert writer.wait() == -signal.SIGKILL
+    log = read_log(tmp_path / "killed.mcap")
+    kept = log.poses["blue1"][:, 1].tolist()
+    assert not log.complete
+    assert kept == list(range(len(kept)))
+    assert len(kept) > steps - 10
+
+
+@pytest.mark.parametrize("harm", ["cut", "flip"])
+def test_harm_anywhere_gives_a_true_beginning(path, harm):
+    content, whole = path.read_bytes(), read_log(path).poses[ROBOT]
+    lengths = []
+    for place in range(1000, len(content), 211):
+        rest = b"" if harm == "cut" else bytes([content[place] ^ 0x55]) + content[place + 1 :]
+        path.write_bytes(content[:place] + rest)
+        log = read_log(path)
+        poses = log.poses.get(ROBOT, whole[:0])
+        np.testing.assert_array_equal(poses, whole[: len(poses)])
+        assert not log.complete or (harm == "flip" and len(poses) == len(whole))
+        lengths.append(len(poses))
+    assert {5, 15, 25} <= set(lengths)
+
+
+def foreign(path, **metadata):
+    with path.open("wb") as file:
+        writer = Writer(file)
+        writer.start()
+        if metadata:
+            writer.add_metadata("rondo", metadata)
+        writer.finish()
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda path: None, "No such file"),
+        (lambda path: path.touch(), "empty"),
+        (lambda path: path.write_text("robots: 3\n"), "not an MCAP file"),
+        (foreign, "not a Rondo match log"),
+        (lambda path: foreign(path, match='{"format_version": 2}'), "upgrade Rondo"),
+    ],
+)
+def test_what_is_not_a_log_is_named(tmp_path, make, message):
+    make(tmp_path / "bad.mcap")
+    with pytest.raises(RondoError, match=rf"bad\.mcap.*{message}"):
+        read_log(tmp_path / "bad.mcap")

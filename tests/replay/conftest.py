@@ -1,0 +1,81 @@
+"""A match whose every figure is known by construction."""
+
+import argparse
+import math
+
+import numpy as np
+import pytest
+
+from rondo_core.arena import Arena
+from rondo_core.controller import Decision
+from rondo_core.log.format import Entrant, Event, MatchInfo
+from rondo_core.log.writer import LogWriter
+from rondo_core.rules import PursuitRules
+from rondo_launch.commands import replay as command
+
+
+class Chase:
+    """Episodes of 2 s, logged at 10 Hz, each starting 0.1 s after the one before ends.
+
+    The evader stands at (0.5, 0.5). The hunter drives at it along y = 0.5 at 0.2 m/s, sees it in the second
+    half, and captures it in every other episode. The circler rounds (-1, -1) at 0.25 m/s and sees nothing.
+    """
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    @staticmethod
+    def info(names=("blue1", "blue2", "red1"), **changes):
+        robots = [Entrant(name=name, team=int(name == names[-1]), radius=0.12) for name in names]
+        values = {
+            "source": "simulation",
+            "game": PursuitRules(seconds=2, capture_radius=0.3),
+            "arena": Arena(size=(4, 4), obstacles=1, obstacle_radius=0.2),
+            "robots": robots,
+            "control_rate": 10,
+        }
+        return MatchInfo(**values | changes)
+
+    def write(self, name="match.mcap", *, episodes=2, origin=0, steps=None, deciding=(0, 1), shift=0, **info):
+        """Log the `steps` given, with the decisions of the robots numbered in `deciding`."""
+        info, path = self.info(**info), self.folder / name
+        names = [robot.name for robot in info.robots]
+        with LogWriter(path, info) as log:
+            for tick in range(21 * episodes) if steps is None else steps:
+                (episode, step), time = divmod(tick, 21), origin + tick * 10**8
+                x, angle = -0.2 + 0.02 * step, 0.05 * step
+                log.pose(names[0], time, x + shift, 0.5, 0.0)
+                log.pose(
+                    names[1], time, math.cos(angle) / 2 - 1, math.sin(angle) / 2 - 1, angle + math.pi / 2
+                )
+                log.pose(names[2], time, 0.5, 0.5, 0.0)
+                if step == 0:
+                    log.pose("obstacle1", time, 1.0, -1.0 if episode % 2 == 0 else 1.5, 0.0)
+                    log.event(time, Event(kind="start"))
+                if step == 20:
+                    if episode % 2 == 0:
+                        log.event(time, Event(kind="capture", robots=(names[0], names[2])))
+                    log.event(time, Event(kind="end", winner="red" if episode % 2 else "blue"))
+                    continue
+                for robot in deciding:
+                    rows = np.array([[0.5 - x, 0, 0, 0, 1]]) * (robot == 0 and step >= 10)
+                    fault = "odom is stale" if robot == 1 and step in (5, 6, 7) else None
+                    log.decision(names[robot], time, Decision({"opponents": rows}, np.zeros(2), step, fault))
+        return path
+
+
+@pytest.fixture
+def chase(tmp_path):
+    return Chase(tmp_path)
+
+
+@pytest.fixture
+def replay(capsys):
+    """Run the command; returns its exit code, standard output and standard error."""
+
+    def run(*arguments):
+        parser = argparse.ArgumentParser()
+        command.add_arguments(parser)
+        return command.run(parser.parse_args(list(map(str, arguments)))), *capsys.readouterr()
+
+    return run

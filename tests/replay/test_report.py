@@ -1,0 +1,73 @@
+from html.parser import HTMLParser
+
+import numpy as np
+import pytest
+
+from rondo_core.log.format import Entrant
+from rondo_core.log.writer import LogWriter
+from rondo_replay.match import load_match
+from rondo_replay.report import write_report
+
+
+class Page(HTMLParser):
+    def __init__(self, log):
+        super().__init__()
+        self.elements, self.texts = [], []
+        write_report(load_match([log]), path := log.with_suffix(".html"))
+        self.size = path.stat().st_size
+        self.feed(path.read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.elements.append((tag, dict(attributes)))
+
+    def handle_data(self, text):
+        self.texts += [text.strip()] if text.strip() else []
+
+    def find(self, tag, kind=None):
+        return [each for name, each in self.elements if name == tag and each.get("class") == kind]
+
+
+def points(path):
+    return np.array(path["d"].replace("M", " ").replace("L", " ").split(), float).reshape(-1, 2)
+
+
+def test_the_page_has_the_figures_and_needs_nothing_else(chase):
+    robots = [each.model_copy(update={"policy_sha256": "ab" * 32}) for each in chase.info().robots]
+    page = Page(chase.write(robots=robots, recipe={"opponent_speed": 1.5}))
+    row = page.texts.index("0.8 m")
+    assert page.texts[row - 2 : row + 5] == ["blue1", "1", "0.8 m", "0.20 m/s", "50%", "10.0 Hz", "none"]
+    for expected in ("Drawn 1–1", "by blue1 in 2.0 s", "2 × odom is stale", "ab" * 32, "opponent_speed: 1.5"):
+        assert expected in " ".join(page.texts)
+    assert not any({"src", "href"} & set(attributes) for _, attributes in page.elements)
+
+
+def test_charts_are_to_scale(chase):
+    page = Page(chase.write(episodes=1))
+    floor, plot = (np.array([each["width"], each["height"]], float) for each in page.find("rect", "floor"))
+    route = (points(page.find("path")[0]) / floor - 0.5) * [4, -4]
+    np.testing.assert_allclose(route[[0, -1]], [[-0.2, 0.5], [0.2, 0.5]], atol=0.005)
+    assert "2 m" in page.texts
+    distance = (1 - points(page.find("path", "nearest")[0])[:, 1] / plot[1]) * 2
+    assert distance == pytest.approx(np.linspace(0.7, 0.3, len(distance)), abs=0.005)
+
+
+def test_names_stay_text(chase):
+    names = ("<script>alert(1)</script>", '"><img src=x>', "{{ 7 * 7 }} & é")
+    page = Page(chase.write("<i>.mcap", episodes=11, names=names, recipe={"note": "</pre><iframe>"}))
+    assert set(names) <= set(page.texts)
+    assert not {"script", "img", "iframe", "i"} & {tag for tag, _ in page.elements}
+
+
+def test_fifty_episodes_are_all_listed_and_ten_drawn(chase):
+    page = Page(chase.write(episodes=50, deciding=[]))
+    assert (len(page.find("li")), len(page.find("figure"))) == (50, 10)
+
+
+def test_a_thousand_a_side(chase, tmp_path):
+    robots = [Entrant(name=f"robot{number}", team=number % 2, radius=0.1) for number in range(2000)]
+    with LogWriter(path := tmp_path / "crowd.mcap", chase.info(robots=robots)) as log:
+        for robot, (x, y) in zip(robots, np.random.default_rng(0).uniform(-2, 2, (2000, 2)), strict=True):
+            log.pose(robot.name, 0, x, y, 0.0)
+    page = Page(path)
+    assert len(page.find("tr")) == 2001
+    assert page.size < 1_500_000
