@@ -1,0 +1,1 @@
+"""The `rondo` command, and the recipes that it runs."""

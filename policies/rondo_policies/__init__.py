@@ -1,0 +1,1 @@
+"""Networks, learning on rsl-rl, and export."""

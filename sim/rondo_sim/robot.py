@@ -15,6 +15,7 @@ from rondo_sim.scenario import RobotChoice
 class Robot(Settings):
     format_version: Literal[1] = 1
     name: str
+    description: str = ""
     mjcf: Path
     radius: PositiveFloat
     """Of the circle that it turns within, in metres."""

@@ -1,6 +1,6 @@
-# TurtleBot3 Burger.
 format_version: 1
 name: turtlebot3
+description: TurtleBot3 Burger, a differential drive.
 mjcf: turtlebot3.xml
 radius: 0.105
 control_rate: 10

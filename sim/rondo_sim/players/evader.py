@@ -4,59 +4,55 @@ import torch
 from torch import Tensor
 
 from rondo_sim.environment import BLUE, RED, Environment
-from rondo_sim.players.steering import Fan, by_column
+from rondo_sim.players.steering import FAR, Fan, by_column
 
-P = dict(
-    horizon=3.5,
-    clearance=0.03,
-    relax=0.05,
-    mean=0.3,
-    open=0.3,
-    turn=0.03,
-    free=0.2,
-    lead=0.4,
-    gain=5.0,
-    cap=0.8,
-    chase=1.0,
-)
+# These and the weights in `act` come from a cross-entropy search for the longest survival against the
+# scripted pursuers.
+TIMES = (0.25, 0.55, 0.9, 1.35, 1.85, 2.4)
+"""The moments ahead, in seconds, at which a run is checked."""
+LEAD = 0.37
+"""For how long a pursuer is taken to keep its velocity, in seconds."""
+CHASE = 0.85
+"""The share of its top speed at which a pursuer is taken to close in."""
+SAFE = 0.05
+"""A run that keeps this far out of reach, in metres, is as safe as any."""
+ROOM = 1.2
+"""Walls nearer than this to the end of a run, in metres, count against it."""
 
 
 class ScriptedEvader:
-    """Plays a straight run in every direction forward in time, against pursuers that do their best to cut it off.
+    """Plays a straight run in every direction forward in time, against pursuers that head it off.
 
-    A run that ends at a wall is played on to the horizon all the same. So hiding in a corner scores worse and
-    worse as pursuers close in, and the evader breaks out through the widest gap while there still is one.
+    Among the safe runs it takes the one that ends in the open. A run that meets a wall waits there for the
+    pursuers, so a corner scores worse than the gap between them, and the evader breaks out.
     """
 
     def __init__(self, env: Environment) -> None:
-        self._env = env
-        self._fan = Fan(env.drives[RED], env.robot.radius + P["clearance"], env.device)
-        self._times = (
-            P["horizon"] * torch.tensor([0.12, 0.28, 0.48, 0.72, 1.0], device=env.device)[:, None, None]
-        )
+        self._env, drive = env, env.drives[RED]
+        self._fan = Fan(drive, env.robot.radius + 0.03, env.device)
+        times = torch.tensor(TIMES, device=env.device)[:, None, None]
+        self._runs = (times - self._fan.turn.abs() / drive.max_turn_rate).clamp(min=0) * drive.max_speed
+        self._reach = env.scenario.game.capture_radius + times * CHASE * env.drives[BLUE].max_speed
 
     def act(self) -> Tensor:
-        fan, drive, truth = self._fan, self._env.drives[RED], self._env.truth(RED)
+        fan, truth = self._fan, self._env.truth(RED)
         free = torch.minimum(fan.to_walls(truth), fan.to_discs(*by_column(truth["obstacles"])))
-        # [time, direction, robot]
-        run = torch.minimum(
-            ((self._times - fan.turn.abs() / drive.max_turn_rate) * drive.max_speed).clamp(min=0), free
-        )
+        run = torch.minimum(self._runs, free)  # [time, direction, robot]
+
         x, y, vx, vy, present = by_column(truth["opponents"])[:, :, None]
-        x, y = torch.where(present > 0, x + P["lead"] * vx, 1e3), y + P["lead"] * vy
-        dx, dy = run * fan.x - x, run * fan.y - y
-        margin = (dx * dx + dy * dy).amin(0).sqrt() - self._times * self._env.drives[BLUE].max_speed * P[
-            "chase"
-        ]
+        dx = run * fan.x - torch.where(present > 0, x + LEAD * vx, FAR)
+        dy = run * fan.y - (y + LEAD * vy)
+        margin = (dx * dx + dy * dy).amin(0).sqrt() - self._reach
 
         towards_x, towards_y, to_walls = by_column(truth["walls"])
-        at_end = to_walls - run[-1] * (towards_x * fan.x + towards_y * fan.y)
-        cramped = (0.7 - at_end).clamp(min=0).sum(0)
+        cramped = (ROOM - to_walls + run[-1] * (towards_x * fan.x + towards_y * fan.y)).clamp(min=0).sum(0)
+        onwards = fan.x * truth["odometry"][..., 0].flatten() / self._env.drives[RED].max_speed
         score = (
-            (margin + P["relax"] * self._times).amin(0).clamp(max=P["cap"])
-            + P["mean"] * margin.mean(0)
-            - P["open"] * cramped
-            + P["free"] * free.clamp(max=1.0)
-            - P["turn"] * fan.turn.abs()
+            margin.amin(0).clamp(max=SAFE)
+            + 0.16 * margin.mean(0)
+            + 0.25 * free.clamp(max=0.8)
+            - 0.15 * cramped
+            + 0.07 * onwards
+            - 0.03 * fan.turn.abs()
         )
-        return fan.drive(score, P["gain"]).unflatten(0, (self._env.worlds, -1))
+        return fan.drive(score).unflatten(0, (self._env.worlds, -1))

@@ -51,4 +51,4 @@ class ScriptedPursuers:
         free = torch.minimum(free, 3 * fan.to_walls(readings))
         blocked = (1 - free / to_aim.abs().flatten().clamp(0.1, 0.6)).clamp(min=0)
         score = wish.real * fan.x + wish.imag * fan.y - Q["block"] * blocked - 0.02 * fan.turn.abs()
-        return fan.drive(score, Q["gain"]).unflatten(0, (env.worlds, -1))
+        return fan.drive(score).unflatten(0, (env.worlds, -1))

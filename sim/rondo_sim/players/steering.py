@@ -13,6 +13,8 @@ from rondo_sim.drive import DifferentialDrive
 
 DIRECTIONS = 24
 FAR = 100.0
+TURN_GAIN = 4.4
+"""Turn rate for each radian left to turn, in 1/s."""
 
 
 def by_column(reading: Tensor) -> Tensor:
@@ -44,9 +46,9 @@ class Fan:
         distance = torch.where(hit, along - overlap.abs().sqrt(), FAR).clamp(min=0)
         return distance.amin(0) if len(distance) else distance.new_full(distance.shape[1:], FAR)
 
-    def drive(self, score: Tensor, gain: float = 5.0) -> Tensor:
+    def drive(self, score: Tensor) -> Tensor:
         """The twist `[robot, 2]` that follows each robot's best direction of `score`, `[direction, robot]`."""
         best = score.max(0).indices
         along = self.x[best, 0]
-        twist = torch.stack([along * along.abs() * self._drive.max_speed, gain * self.turn[best, 0]], -1)
+        twist = torch.stack([along * along.abs() * self._drive.max_speed, TURN_GAIN * self.turn[best, 0]], -1)
         return self._drive.feasible(twist)

@@ -1,0 +1,5 @@
+import sys
+
+from rondo_launch.cli import main
+
+sys.exit(main())

@@ -1,0 +1,43 @@
+"""The `rondo` command. Each command imports what is heavy only when it runs, so that `--help` is instant."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+
+from rondo_core.errors import RondoError
+from rondo_launch.commands import demo, doctor, evaluate, export, listing, play, replay, train
+
+COMMANDS = {
+    "demo": demo,
+    "list": listing,
+    "doctor": doctor,
+    "train": train,
+    "export": export,
+    "eval": evaluate,
+    "play": play,
+    "replay": replay,
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        "rondo", description="Takes a team of robots from simulation to the floor.", allow_abbrev=False
+    )
+    parser.add_argument("--version", action="version", version=version("rondo-robotics"))
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, command in COMMANDS.items():
+        command.add_arguments(
+            commands.add_parser(name, help=command.HELP, description=command.HELP, allow_abbrev=False)
+        )
+    args = parser.parse_args(argv)
+    try:
+        return COMMANDS[args.command].run(args)
+    except (RondoError, OSError) as error:
+        message = (
+            f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
+        )
+        print(f"rondo {args.command}: {message}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130

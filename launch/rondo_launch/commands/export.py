@@ -1,0 +1,22 @@
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from rondo_core.errors import RondoError
+
+HELP = "export a run's last checkpoint as one ONNX file"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("run", type=Path, metavar="RUN", help="a folder that `rondo train` wrote")
+    parser.add_argument("-o", "--output", type=Path, metavar="FILE", required=True, help="the .onnx file to write")
+
+
+def run(args: Namespace) -> int:
+    if args.output.suffix.lower() != ".onnx":
+        raise RondoError(f"-o {args.output}: a policy file's name ends in .onnx")
+
+    from rondo_launch.run_folder import RunFolder
+    from rondo_launch.training import export_run
+
+    export_run(RunFolder(args.run), args.output)
+    return 0

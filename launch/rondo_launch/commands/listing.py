@@ -1,0 +1,34 @@
+import json
+from argparse import ArgumentParser, Namespace
+
+HELP = "list the shipped recipes, robots, rooms and policies"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def run(args: Namespace) -> int:
+    from rondo_assets import POLICIES
+    from rondo_core.policy_file import PolicyFile
+    from rondo_launch.recipe import load_recipe, shipped_recipes
+    from rondo_sim.robot import load_robot, shipped_robots
+    from rondo_sim.scenario import RobotChoice
+
+    def training(policy: PolicyFile) -> str:
+        made = policy.spec.provenance
+        return f"{made.samples / 1e6:.0f}M samples in {made.minutes:.0f} minutes on {made.hardware}: {policy.path}"
+
+    shipped: dict[str, dict[str, str]] = {
+        "recipes": {name: load_recipe(name).description for name in shipped_recipes()},
+        "robots": {name: load_robot(RobotChoice(name=name)).description for name in shipped_robots()},
+        "rooms": {},
+        "policies": {path.stem: training(PolicyFile(path)) for path in sorted(POLICIES.glob("*.onnx"))},
+    }
+    if args.json:
+        print(json.dumps({kind: list(entries) for kind, entries in shipped.items()}))
+        return 0
+    for kind, entries in shipped.items():
+        if entries:
+            print(kind.capitalize(), *(f"  {name:<12}{about}" for name, about in entries.items()), sep="\n")
+    return 0

@@ -1,0 +1,50 @@
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from rondo_core.errors import RondoError
+from rondo_launch.commands import options
+
+HELP = "play a match in simulation, and log it"
+SECONDS = 60
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_recipe(parser)
+    options.add_sides(parser)
+    parser.add_argument(
+        "--seconds",
+        type=options.between(float, 0.1, 1_000_000),
+        default=SECONDS,
+        metavar="S",
+        help=f"simulated time, over as many episodes as fit (default: {SECONDS})",
+    )
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="FILE", help="the .mcap log to write (default: a new match.mcap)"
+    )
+
+
+def run(args: Namespace) -> int:
+    from rondo_launch.recipe import load_recipe
+
+    path = args.output or _unused_name()
+    if path.suffix.lower() != ".mcap":
+        raise RondoError(f"-o {path}: a match log's name ends in .mcap; `rondo replay` makes videos from it")
+    recipe = load_recipe(args.recipe, args.set)
+    blue, red = options.sides(args, recipe.game.name)
+
+    from rondo_sim.backends import Compute
+    from rondo_sim.match import play
+
+    endings = play(recipe, blue, red, args.seconds, args.seed, Compute.choose(args.backend, args.device), path)
+    winners = [ending.winner for ending in endings]
+    print(f"Blue {winners.count('blue')}, red {winners.count('red')}.")
+    print(f"Watch it: rondo replay {path} --video {path.with_suffix('.mp4')}")
+    return 0
+
+
+def _unused_name() -> Path:
+    path, number = Path("match.mcap"), 1
+    while path.exists():
+        number += 1
+        path = Path(f"match-{number}.mcap")
+    return path

@@ -1,0 +1,31 @@
+"""Which code and which machine made a result."""
+
+import os
+import platform
+import subprocess
+from importlib.metadata import version
+from pathlib import Path
+from shutil import which
+
+import psutil
+import torch
+
+CHECKOUT = Path(__file__).parents[2]
+
+
+def commit() -> str:
+    """The checkout's commit or, for an installed package, its version."""
+    if not (CHECKOUT / ".git").exists() or not which("git"):
+        return f"v{version('rondo-robotics')}"
+    command = ["git", "-C", str(CHECKOUT), "describe", "--always", "--dirty", "--abbrev=12"]
+    return subprocess.run(command, capture_output=True, text=True).stdout.strip()
+
+
+def cores() -> int:
+    process = psutil.Process()
+    return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count() or 1
+
+
+def hardware(device: str) -> str:
+    processor = f"{cores()} {platform.machine()} cores"
+    return processor if device == "cpu" else f"{torch.cuda.get_device_name(device)}, {processor}"

@@ -1,0 +1,8 @@
+# Keys left out take their defaults, which docs/recipes.md lists.
+format_version: 1
+description: Three TurtleBot3 Burgers catch a faster evader among obstacles that block motion and sight.
+game:
+  name: pursuit
+robot:
+  name: turtlebot3
+teams: [3, 1]

@@ -1,0 +1,60 @@
+"""Where a training run keeps its files."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from rondo_core.errors import RondoError
+
+RUNS = Path("runs")
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    path: Path
+
+    @staticmethod
+    def choose(out: Path | None, name: str, resume: bool = False) -> "RunFolder":
+        """`out` if given. Else the first unused of runs/NAME, runs/NAME-2, ...; or, to resume, the last used."""
+        if out is not None:
+            return RunFolder(out)
+        last = folder = RunFolder(RUNS / name)
+        numbers = count(2)
+        while folder.is_used:
+            last, folder = folder, RunFolder(RUNS / f"{name}-{next(numbers)}")
+        return last if resume else folder
+
+    @property
+    def recipe(self) -> Path:
+        return self.path / "recipe.yaml"
+
+    @property
+    def checkpoint(self) -> Path:
+        return self.path / "checkpoint.pt"
+
+    @property
+    def policy(self) -> Path:
+        return self.path / "policy.onnx"
+
+    @property
+    def is_used(self) -> bool:
+        return self.checkpoint.exists() or self.policy.exists()
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other trainers out. The operating system lets go of the lock if we are killed."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = FileLock(self.path / ".lock").acquire(blocking=False)
+        except Timeout:
+            raise RondoError(
+                f"another process is training in {self.path}; stop it, or choose another --out"
+            ) from None
+        with lock:
+            for draft in self.path.glob(".*.draft.*"):  # Left by a run that was killed as it wrote.
+                draft.unlink()
+            yield

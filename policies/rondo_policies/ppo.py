@@ -1,0 +1,178 @@
+"""rsl-rl's PPO, extended with alive masks, exact time-outs and a student that learns beside its teacher."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from rsl_rl.algorithms import PPO
+from rsl_rl.storage import RolloutStorage
+from tensordict import TensorDict
+from torch import Tensor, nn
+
+from rondo_policies.settings import Training
+from rondo_policies.student import Student
+from rondo_policies.teacher_student import LATENT, Critic, TeacherStudent
+from rondo_policies.team_env import PRIVILEGED, TeamEnv
+
+
+@dataclass(frozen=True)
+class Stage:
+    """Who plays and who learns."""
+
+    students: int
+    """The first this many robots act on their own senses, and the rest on the teacher's latent."""
+    reinforce: bool
+    """Whether the policy gradient is applied. Without it only the student's memory changes."""
+    imitation: float
+
+
+class TeamPPO(PPO):
+    """Every robot of the team shares the parameters. Minibatches are whole sequences, for the student's memory."""
+
+    actor: TeacherStudent
+    critic: Critic
+
+    def __init__(self, env: TeamEnv, student: Student, settings: Training, stage: Stage) -> None:
+        observations = env.get_observations()
+        privileged, device = observations[PRIVILEGED].shape[-1], str(env.device)
+        super().__init__(
+            TeacherStudent(student, privileged, env.num_actions, settings),
+            Critic(privileged, settings),
+            RolloutStorage("rl", env.num_envs, settings.steps, observations, [env.num_actions], device),
+            num_learning_epochs=settings.epochs,
+            num_mini_batches=min(settings.minibatches, env.num_envs),
+            clip_param=settings.clip,
+            gamma=settings.discount,
+            lam=settings.gae_lambda,
+            entropy_coef=settings.entropy,
+            learning_rate=settings.learning_rate,
+            desired_kl=settings.kl,
+            normalize_advantage_per_mini_batch=True,
+            device=device,
+        )
+        self._memory_parameters = list(student.memory.parameters())
+        own = set(self._memory_parameters)
+        shared = [p for p in (*self.actor.parameters(), *self.critic.parameters()) if p not in own]
+        self.optimizer = torch.optim.Adam(shared, self.learning_rate, fused=True)
+        self.memory_optimizer = torch.optim.Adam(self._memory_parameters, settings.learning_rate, fused=True)
+        self._acted = torch.zeros_like(self.storage.rewards[..., 0])
+        self.begin(stage)
+
+    def begin(self, stage: Stage) -> None:
+        self.stage = stage
+        self._memory = torch.zeros(stage.students, self.actor.student.memory_size, device=self.device)
+
+    def act(self, obs: TensorDict) -> Tensor:
+        if self.storage.step == 0:
+            self._first_memory = self._memory
+        seen, self._memory = self._look(obs)
+        distribution, transition = self.actor.distribution, self.transition
+        actions = distribution.sample()
+        transition.observations, transition.actions, transition.values = obs, actions[0], self.critic(seen)
+        transition.actions_log_prob = distribution.log_prob(actions)[0]
+        transition.distribution_params = tuple(values[0] for values in distribution.params)
+        return actions[0]
+
+    def process_env_step(
+        self, obs: TensorDict, rewards: Tensor, dones: Tensor, extras: dict[str, Any]
+    ) -> dict:
+        """Store a step. One that a robot did not play ends its sequence, with its own value as the return.
+
+        That gives it no advantage, and the step before it bootstraps from the true last state of an episode
+        that ran out of time, or from the last sound state of a world that diverged.
+        """
+        acted = extras["acted"]
+        self._acted[self.storage.step] = acted
+        self.transition.rewards = torch.where(acted, rewards, self.transition.values[:, 0])
+        self.transition.dones = dones | ~acted
+        self.storage.add_transition(self.transition)
+        return {}
+
+    def compute_returns(self, obs: TensorDict) -> None:
+        super().compute_returns(self._look(obs)[0])
+
+    def update(self) -> tuple[dict[str, float], dict[str, float]]:
+        totals: dict[str, Tensor] = {}
+        for robots, students in self._minibatches():
+            loss, parts = self._loss(robots, students)
+            self.optimizer.zero_grad()
+            self.memory_optimizer.zero_grad()
+            loss.backward()
+            if self.stage.reinforce:
+                self._adapt_learning_rate(float(parts["kl"]))
+                for model in (self.actor, self.critic):
+                    nn.utils.clip_grad_norm_(model.parameters(), self.max_grad_norm, foreach=True)
+                self.optimizer.step()
+            self.memory_optimizer.step()
+            totals = {name: totals.get(name, 0) + value.detach() for name, value in parts.items()}
+        self.storage.clear()
+        count = self.num_learning_epochs * self.num_mini_batches
+        losses = {name: float(total) / count for name, total in totals.items()}
+        exploration = float(self.actor.distribution.std.detach().mean())
+        return losses, {"learning_rate": self.learning_rate, "exploration": exploration}
+
+    def save(self) -> dict:
+        return {**super().save(), "memory_optimizer_state_dict": self.memory_optimizer.state_dict()}
+
+    def load(self, loaded_dict: dict, load_cfg: dict | None = None, strict: bool = True) -> bool:
+        self.memory_optimizer.load_state_dict(loaded_dict["memory_optimizer_state_dict"])
+        return super().load(loaded_dict, load_cfg, strict)
+
+    def _look(self, obs: TensorDict) -> tuple[dict[str, Tensor], Tensor]:
+        """Run the actor for one step: the observations with its latent added, and the students' next memory."""
+        latent, _, memory = self.actor({name: values[None] for name, values in obs.items()}, self._memory)
+        return {**obs, LATENT: latent[0]}, memory
+
+    def _minibatches(self) -> Iterator[tuple[Tensor, int]]:
+        """Indices of robots, students first, and how many are students."""
+        students, parts = self.stage.students, self.num_mini_batches
+        for _ in range(self.num_learning_epochs):
+            order = torch.randperm(students, device=self.device)
+            rest = students + torch.randperm(self.storage.num_envs - students, device=self.device)
+            for own, taught in zip(order.tensor_split(parts), rest.tensor_split(parts)[::-1], strict=True):
+                yield torch.cat([own, taught]), len(own)
+
+    def _loss(self, robots: Tensor, students: int) -> tuple[Tensor, dict[str, Tensor]]:
+        storage, distribution = self.storage, self.actor.distribution
+
+        def take(values: Tensor) -> Tensor:
+            return values.index_select(1, robots)
+
+        observations = {name: take(values) for name, values in storage.observations.items()}
+        acted = take(self._acted)
+        latent, target, _ = self.actor(observations, self._first_memory[robots[:students]])
+        values = self.critic({**observations, LATENT: latent})
+
+        advantage = take(storage.advantages)[..., 0]
+        advantage = advantage - _mean(advantage, acted)
+        advantage = advantage / (_mean(advantage.square(), acted).sqrt() + 1e-8)
+        ratio = (distribution.log_prob(take(storage.actions)) - take(storage.actions_log_prob)[..., 0]).exp()
+        clipped = ratio.clamp(1 - self.clip_param, 1 + self.clip_param)
+        surrogate = -torch.minimum(ratio * advantage, clipped * advantage)
+        with torch.no_grad():
+            kl = distribution.kl_divergence(
+                tuple(map(take, storage.distribution_params)), distribution.params
+            )
+        parts = {
+            "surrogate": _mean(surrogate, acted),
+            "value": _mean((values - take(storage.returns))[..., 0].square(), acted),
+            "entropy": _mean(distribution.entropy, acted),
+            "imitation": _mean((latent[:, :students] - target).square().sum(-1), acted[:, :students]),
+            "kl": _mean(kl, acted),
+        }
+        loss = self.stage.imitation * parts["imitation"]
+        if self.stage.reinforce:
+            loss = loss + parts["surrogate"] + parts["value"] - self.entropy_coef * parts["entropy"]
+        return loss, parts
+
+    def _adapt_learning_rate(self, kl: float) -> None:
+        if kl > 2 * self.desired_kl:
+            self.learning_rate = max(1e-5, self.learning_rate / 1.3)
+        elif 1e-7 < kl < self.desired_kl / 2:
+            self.learning_rate = min(3e-3, self.learning_rate * 1.1)
+        self.optimizer.param_groups[0]["lr"] = self.learning_rate
+
+
+def _mean(values: Tensor, mask: Tensor) -> Tensor:
+    return (values * mask).sum() / mask.sum().clamp(min=1)

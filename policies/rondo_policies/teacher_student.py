@@ -1,0 +1,62 @@
+"""The models that learn: one actor fed by two encoders, and a centralised critic.
+
+After concurrent teacher-student learning (CTS). The teacher's encoder reads the true state, the student's reads
+its own history, and both give the shared actor a latent of unit length.
+"""
+
+from collections.abc import Mapping
+
+import torch
+from rsl_rl.modules import MLP
+from rsl_rl.modules.distribution import GaussianDistribution
+from torch import Tensor, nn
+from torch.nn.functional import normalize
+
+from rondo_policies.settings import Training
+from rondo_policies.student import Student
+from rondo_policies.team_env import KEEP, PRIVILEGED
+
+LATENT = "latent"
+
+
+class TeacherStudent(nn.Module):
+    def __init__(self, student: Student, privileged: int, actions: int, settings: Training) -> None:
+        super().__init__()
+        self.student = student
+        self.teacher = MLP(privileged, settings.network.latent, settings.network.hidden[-1:], "relu")
+        self.distribution = GaussianDistribution(actions, settings.exploration, (0.05, 2.0), std_type="log")
+
+    def forward(self, observations: Mapping[str, Tensor], memory: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Set `distribution` for observations `[time, robot, ...]`.
+
+        The first robots, one for each row of `memory`, are students, and the rest teachers. Returns the latent
+        that each acted on, what the teacher would have given each student, and the students' last memory.
+        """
+        students = len(memory)
+        embedding = self.student.embed(observations)
+        taught = normalize(self.teacher(observations[PRIVILEGED]), dim=-1)
+        target, latent = taught.split([students, taught.shape[1] - students], 1)
+        if students:
+            own, memory = self.student.memory(
+                embedding[:, :students], memory, observations[KEEP][:, :students]
+            )
+            latent = torch.cat([own, latent], 1)
+        self.distribution.update(self.student.action(embedding, latent))
+        return latent, target.detach(), memory
+
+
+class Critic(nn.Module):
+    """Each robot's value, from the true state of all that is around it and the latent that it acts on."""
+
+    def __init__(self, privileged: int, settings: Training) -> None:
+        super().__init__()
+        self.value = MLP(privileged + settings.network.latent, 1, settings.network.hidden, "relu")
+
+    def forward(self, observations: Mapping[str, Tensor]) -> Tensor:
+        return self.value(torch.cat([observations[PRIVILEGED], observations[LATENT].detach()], -1))
+
+    def get_hidden_state(self) -> None:
+        """rsl-rl asks every critic; this one has no memory."""
+
+    def reset(self, dones: Tensor | None = None, hidden_state: None = None) -> None:
+        """See `get_hidden_state`."""

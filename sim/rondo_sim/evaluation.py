@@ -1,0 +1,88 @@
+"""Scores over many episodes, with randomisation, noise and delay on."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from rondo_sim.backends import Compute
+from rondo_sim.environment import BLUE, RED, Environment, seed_for
+from rondo_sim.players.lineup import Side, field
+from rondo_sim.scenario import Scenario
+
+ROBOTS_AT_ONCE = 2000
+TOUCHING = 0.002
+"""Hulls this close, in metres, count as in contact."""
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Blue's."""
+
+    episodes: int
+    win_rate: float
+    loss_rate: float
+    draw_rate: float
+    """Pursuit has no draws but episodes whose physics diverged."""
+    win_rate_ci95: tuple[float, float]
+    mean_seconds: float
+    teammate_contact_rate: float
+    """The share of episodes in which two blue robots touched."""
+
+
+def evaluate(
+    scenario: Scenario,
+    blue: Side,
+    red: Side,
+    episodes: int,
+    seed: int,
+    compute: Compute,
+    on_progress: Callable[[int], object] = lambda episodes: None,
+) -> Scores:
+    """Each episode has a world of its own. Taking the first ones to end instead would favour quick wins."""
+    at_once = max(1, ROBOTS_AT_ONCE // sum(scenario.teams))
+    results = []
+    for first in range(0, episodes, at_once):
+        env = Environment(
+            scenario, min(at_once, episodes - first), seed_for("evaluation", seed, first), compute
+        )
+        results.append(_first_episodes(env, blue, red, on_progress))
+    wins, losses, steps, contacts = torch.cat(results, 1).sum(1).tolist()
+    return Scores(
+        episodes=episodes,
+        win_rate=wins / episodes,
+        loss_rate=losses / episodes,
+        draw_rate=(episodes - wins - losses) / episodes,
+        win_rate_ci95=wilson_interval(wins, episodes),
+        mean_seconds=round(steps * env.period / episodes, 3),
+        teammate_contact_rate=contacts / episodes,
+    )
+
+
+def wilson_interval(successes: int, trials: int, z: float = 1.959964) -> tuple[float, float]:
+    centre = successes + z * z / 2
+    half = z * math.sqrt(successes * (trials - successes) / trials + z * z / 4)
+    return round((centre - half) / (trials + z * z), 4), round((centre + half) / (trials + z * z), 4)
+
+
+@torch.inference_mode()
+def _first_episodes(env: Environment, blue: Side, red: Side, on_progress: Callable[[int], object]) -> Tensor:
+    """`[4, world]`: won, lost, steps, teammates touched."""
+    players = field(blue, env, BLUE), field(red, env, RED)
+    playing, steps = env.fresh.clone(), torch.zeros_like(env.steps)
+    won, lost, touched = (~playing for _ in range(3))
+    others = ~torch.eye(env.scenario.teams[BLUE], dtype=torch.bool, device=env.device)
+    while playing.any():
+        outcome = env.step(*(player.act() for player in players))
+        team = env.state.position[:, env.teams[BLUE]]
+        close = (team[:, :, None] - team[:, None]).abs() < 2 * env.robot.radius + TOUCHING
+        touched |= playing & (close & others).flatten(1).any(1)
+        won |= playing & outcome.won
+        lost |= playing & outcome.ended & ~outcome.won
+        steps += playing
+        over = playing & (outcome.ended | outcome.diverged)
+        playing &= ~over
+        on_progress(int(over.sum()))
+    return torch.stack([won, lost, steps, touched])

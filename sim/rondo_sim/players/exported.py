@@ -1,0 +1,52 @@
+"""A team played by a policy file in ONNX Runtime, as the robots would run it."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from rondo_core.controller import Controller, Decision
+from rondo_core.guard import Guard, GuardSettings
+from rondo_core.policy_file import PolicyFile
+from rondo_sim.environment import Environment
+
+
+class BatchedPolicy:
+    """Every robot of every world in one call."""
+
+    def __init__(self, env: Environment, team: int, policy: PolicyFile) -> None:
+        self._env, self._team, self._policy = env, team, policy
+        self._size = env.scenario.teams[team]
+        self._memory = policy.blank_memory(env.worlds * self._size)
+
+    def act(self) -> Tensor:
+        env = self._env
+        readings = {
+            name: values.flatten(0, 1).cpu().numpy() for name, values in env.readings(self._team).items()
+        }
+        self._memory[env.fresh.cpu().numpy().repeat(self._size)] = 0
+        commands, self._memory = self._policy.run(readings, self._memory)
+        return torch.from_numpy(commands).to(env.device).unflatten(0, (env.worlds, self._size))
+
+
+class GuardedPolicy:
+    """The robots of a single world, each with its own controller and guard."""
+
+    def __init__(self, env: Environment, team: int, policy: PolicyFile) -> None:
+        self._env, self._team = env, team
+        guard = Guard(policy.spec.limits, env.scenario.arena, GuardSettings())
+        self._controllers = [Controller(policy, guard) for _ in range(env.scenario.teams[team])]
+        self.decisions: list[Decision] = []
+        """Each robot's last."""
+
+    def act(self) -> Tensor:
+        env, members = self._env, self._env.teams[self._team]
+        readings = {name: values[0].cpu().numpy() for name, values in env.readings(self._team).items()}
+        ages, positions = env.ages[0, members].tolist(), env.state.position[0, members].tolist()
+        self.decisions = []
+        for index, controller in enumerate(self._controllers):
+            if env.fresh[0]:
+                controller.reset()
+            own = {name: values[index] for name, values in readings.items()}
+            self.decisions.append(controller.step(own, {"pose": ages[index]}, positions[index]))
+        commands = np.array([[decision.command for decision in self.decisions]])
+        return torch.tensor(commands, dtype=torch.float32, device=env.device)
