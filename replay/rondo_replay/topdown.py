@@ -48,7 +48,7 @@ class TopDown:
         places = trails[:, -1].tolist()
         shown = [index for index, place in enumerate(places) if self._in_view(place + corner)]
         self._draw_reach(pen, frame, places, shown)
-        self._draw_walls(pen, corner)
+        self._draw_walls(ImageDraw.Draw(canvas), corner)  # A pen that does not blend is much faster.
         self._draw_trails(pen, frame, trails, shown)
         for line in (self._pixels(frame.sight_lines) - corner).tolist():
             if all(self._in_view(end + corner) for end in line):

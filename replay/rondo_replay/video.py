@@ -38,7 +38,7 @@ class VideoFormat:
 
 
 FORMATS = {
-    ".mp4": VideoFormat("mp4", Fraction(25), 592, 60),
+    ".mp4": VideoFormat("mp4", Fraction(25), 544, 60),
     ".gif": VideoFormat("gif", Fraction(50, 3), 440, 5),
 }
 
