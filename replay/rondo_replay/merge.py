@@ -86,7 +86,7 @@ def merge_events(logs: list[MatchLog]) -> list[tuple[float, Event]]:
         unclaimed: dict[Event, list[float]] = {}
         for time, event in merged:
             unclaimed.setdefault(event, []).append(time)
-        for time, event in log.events:
+        for time, event in _match_events(log, logs):
             times = unclaimed.get(event, [])
             index = bisect.bisect_left(times, time - SAME_EVENT_SECONDS)
             if index < len(times) and times[index] <= time + SAME_EVENT_SECONDS:
@@ -119,6 +119,18 @@ def clock_went_back(log: MatchLog) -> bool:
     steps = [np.diff(rows[:, 0]).min(initial=0) for rows in log.poses.values()]
     steps += [b[0] - a[0] for decisions in log.decisions.values() for a, b in pairwise(decisions)]
     return bool(min(steps, default=0) < -SAME_EVENT_SECONDS)
+
+
+def _match_events(log: MatchLog, logs: list[MatchLog]) -> list[tuple[float, Event]]:
+    """A node that leaves early closes its log with an undecided end, which is not the end of the episode."""
+    if not log.events or log.events[-1][1] != Event(kind="end"):
+        return log.events
+    left = log.events[-1][0]
+    for other in logs:
+        kinds = [event.kind for time, event in other.events if time <= left]
+        if kinds and kinds[-1] != "end" and span(other)[1] > left:
+            return log.events[:-1]
+    return log.events
 
 
 def _roster(log: MatchLog) -> set[tuple[str, int]]:

@@ -55,7 +55,7 @@ def verify(match: Match, policy: PolicyFile) -> Verification:
 def _drivers(match: Match, sha256: str) -> tuple[list[Entrant], bool | None]:
     """The robots that this file drove. If the log says it drove none, all that any policy drove."""
     if own := [robot for robot in match.info.robots if robot.policy_sha256 == sha256]:
-        return own, True
+        return [robot for robot in own if match.decisions[robot.name]], True
     driven = [
         robot
         for robot in match.info.robots

@@ -52,6 +52,15 @@ def test_logs_that_each_hold_part_of_the_time_merge(chase):
     assert figures(*halves) == figures(chase.write())
 
 
+def test_a_node_that_leaves_early_does_not_end_the_episode(chase, tmp_path):
+    with LogWriter(early := tmp_path / "early.mcap", chase.info()) as log:
+        log.event(0, Event(kind="start"))
+        log.pose("red1", 0, 0.5, 0.5, 0.0)
+        log.event(10**9, Event(kind="end"))
+    assert figures(early, chase.write()) == figures(chase.write())
+    assert [each["seconds"] for each in figures(early, chase.write(steps=range(5)))["episodes"]] == [1]
+
+
 def test_repeats_that_arrive_late_count_once(chase):
     late = chase.write("late.mcap", origin=EPOCH + 30_000_000, deciding=[])
     merged, whole = figures(chase.write(origin=EPOCH), late), figures(chase.write())
