@@ -1,17 +1,29 @@
 PYTHON ?= python3
 UV := .tools/bin/uv
 BIN := .venv/bin
+# The tests start some hundred processes, so they keep bytecode even where that is switched off.
+ROS_PYTHON := . build/ros/install/local_setup.sh && PYTHONDONTWRITEBYTECODE= .venv-ros/bin/python
 export ORT_DISABLE_TELEMETRY := 1
 
-.PHONY: setup demo test lint
+.PHONY: setup setup-ros demo test test-ros lint
 
 setup: .venv/.synced
+
+# All that the ROS tests download, so that they can then run with no network.
+setup-ros: .venv-ros/.synced
 
 demo: setup
 	$(BIN)/rondo demo
 
 test: setup
 	$(BIN)/pytest
+
+test-ros: build/ros/.built
+	$(ROS_PYTHON) -m pytest tests/ros $(ARGS)
+
+# benchmark-ros-matches, benchmark-ros-latency and benchmark-ros-memory
+benchmark-ros-%: build/ros/.built
+	@$(ROS_PYTHON) -m benchmarks.ros_$* $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check .
@@ -25,4 +37,16 @@ $(UV):
 
 .venv/.synced: pyproject.toml uv.lock | $(UV)
 	$(UV) sync --locked --python .tools/bin/python
+	touch $@
+
+# --inexact, because uv takes the .egg-info folders inside ROS's wheels for strays, and would delete the code.
+.venv-ros/.synced: pyproject.toml uv.lock | $(UV)
+	UV_PROJECT_ENVIRONMENT=.venv-ros $(UV) sync --locked --inexact --no-default-groups --group ros \
+		--python .tools/bin/python
+	touch $@
+
+build/ros/.built: .venv-ros/.synced $(shell find core deploy_ros -name __pycache__ -prune -o -type f -print)
+	rm -rf build/ros
+	PYTHONDONTWRITEBYTECODE= .venv-ros/bin/colcon --log-base build/ros/log build --paths core deploy_ros \
+		--build-base build/ros/build --install-base build/ros/install > /dev/null
 	touch $@

@@ -1,0 +1,82 @@
+"""A hardware profile: which topics a robot's driver speaks, and what their fields mean."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field
+
+from rondo_core.settings import Settings, check_version, read_yaml, validate
+
+OFFSET = "offset"
+
+
+def matching(pattern: str, expected: str) -> AfterValidator:
+    """Refuse a string that is not of a form, and describe the form in words."""
+
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text, re.ASCII):
+            raise ValueError(f"'{text}' should be {expected}")
+        return text
+
+    return AfterValidator(check)
+
+
+_TOKEN = r"([A-Za-z_]|\{name\})(\w|\{name\})*"
+TopicName = Annotated[
+    str, matching(rf"/?{_TOKEN}(/{_TOKEN})*", "a ROS topic, such as cmd_vel or /{name}/odom")
+]
+MessageType = Annotated[str, matching(r"\w+/msg/\w+", "a message type, such as geometry_msgs/msg/Twist")]
+FieldPath = Annotated[
+    str, matching(r"\w+(\.\w+)*(\[\w+\])?", "a message's field, such as linear.x, position[knee] or data[0]")
+]
+
+
+class Topic(Settings):
+    topic: TopicName
+    """Under the robot's namespace, unless it starts with a slash. `{name}` stands for the robot's name."""
+    type: MessageType
+    reliability: Literal["reliable", "best_effort"] = "reliable"
+    durability: Literal["volatile", "transient_local"] = "volatile"
+
+    def resolve(self, name: str) -> str:
+        topic = self.topic.replace("{name}", name)
+        return topic if topic.startswith("/") else f"/{name}/{topic}"
+
+
+class Channel(Topic):
+    """A topic that carries one of a policy's inputs or outputs."""
+
+    fields: dict[FieldPath, dict[str, float]] = Field(min_length=1)
+    """Each field of the message, as a weighted sum of the policy's columns plus an optional `offset`.
+
+    That covers a sign, a unit, a joint's zero and two wheels that make a twist, in both directions.
+    """
+
+
+class Sensor(Channel):
+    rate: float = Field(gt=0, le=10_000)
+    """At which the driver publishes, in Hz."""
+
+
+class PoseTopic(Topic):
+    type: Literal["geometry_msgs/msg/PoseStamped", "nav_msgs/msg/Odometry"]
+    rate: float = Field(gt=0, le=10_000)
+    """At which it is published, in Hz."""
+
+
+class Profile(Settings):
+    format_version: Literal[1] = 1
+    robot: str
+    """The robot that a policy must have been trained for."""
+    command: Channel
+    readings: dict[str, Sensor] = Field(default_factory=dict)
+    """By the name of the policy's input."""
+    pose: PoseTopic | None = None
+    """The robot's own estimate of where it is, from where it started. It is used without motion capture."""
+
+
+def read_profile(path: Path) -> Profile:
+    values = read_yaml(path)
+    check_version(values, 1, path)
+    return validate(Profile, values, path)

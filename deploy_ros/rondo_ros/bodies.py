@@ -1,0 +1,78 @@
+"""Where every robot and obstacle is, from motion capture or from the odometry that robots share."""
+
+import cmath
+import math
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from rondo_core.errors import RondoError
+from rondo_core.tracking import Tracks
+from rondo_ros.deployment import Deployment
+from rondo_ros.stream import Stream
+
+Pose = tuple[str, float, float, float, float]
+"""A body's name, the time of the measurement, x, y and yaw."""
+
+
+class Bodies:
+    """Arrays have a leading axis of one world, as `surroundings` takes them. Robots are in the roster's order."""
+
+    def __init__(self, deployment: Deployment) -> None:
+        self.robots = list(deployment.robots)
+        self.streams = {
+            name: Stream(source.topic, source.settings, partial(planar_pose, origin=source.origin))
+            for name, source in deployment.pose_sources().items()
+        }
+        self._obstacles = dict(zip(deployment.arena.obstacle_names, deployment.roster.obstacles, strict=True))
+        self.forget()
+
+    def forget(self) -> None:
+        for stream in self.streams.values():
+            stream.forget()
+        zeros = np.zeros((1, len(self.robots)), complex)
+        self.tracks = Tracks(zeros, zeros + 1, zeros, np.full(zeros.shape, -math.inf))
+        self.update()
+
+    def update(self) -> None:
+        """Once a control period, as in training, so that velocities are smoothed alike."""
+        streams = [self.streams[name] for name in self.robots]
+        position, heading = np.array([stream.value or (0j, 1) for stream in streams]).T[:, None]
+        self.tracks = self.tracks.update(position, heading, np.array([[stream.stamp for stream in streams]]))
+        # An obstacle that motion capture loses is still where it was. One never seen is NaN.
+        places = [
+            complex(*obstacle.position) if obstacle.position else (self.streams[name].value or [math.nan])[0]
+            for name, obstacle in self._obstacles.items()
+        ]
+        self.obstacles = np.array([places], complex)
+
+    def ages(self, now: float) -> np.ndarray:
+        return now - self.tracks.stamp[0]
+
+    def poses(self, now: float) -> list[Pose]:
+        """Of every body that has been seen."""
+        tracks = self.tracks
+        rows = [*zip(self.robots, tracks.stamp[0], tracks.position[0], tracks.heading[0], strict=True)]
+        rows += [
+            (name, now, place, 1) for name, place in zip(self._obstacles, self.obstacles[0], strict=True)
+        ]
+        return [
+            (name, float(stamp), float(place.real), float(place.imag), cmath.phase(heading))
+            for name, stamp, place, heading in rows
+            if math.isfinite(stamp) and cmath.isfinite(place)
+        ]
+
+
+def planar_pose(message: Any, origin: tuple[float, float, float]) -> tuple[complex, complex]:
+    """Position and heading in the arena's frame, from a PoseStamped or an Odometry."""
+    pose = getattr(message.pose, "pose", message.pose)
+    point, q = pose.position, pose.orientation
+    position = complex(point.x, point.y)
+    forwards = complex(q.w * q.w + q.x * q.x - q.y * q.y - q.z * q.z, 2 * (q.x * q.y + q.w * q.z))
+    if not (cmath.isfinite(position) and cmath.isfinite(forwards)):
+        raise RondoError("gives a pose that is not finite")
+    if not 1e-6 < abs(forwards) < 1e6:
+        raise RondoError("gives an orientation that has no heading")
+    turn = cmath.rect(1, origin[2])
+    return complex(*origin[:2]) + turn * position, turn * forwards / abs(forwards)

@@ -1,0 +1,1 @@
+"""The ROS 2 nodes, one to a process, and the plumbing that they share."""

@@ -1,0 +1,199 @@
+"""The policy node: a lifecycle node that drives one robot while it is active, which is to say armed."""
+
+import math
+import time
+from collections import deque
+from functools import partial
+from typing import Any
+
+from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
+from std_msgs.msg import Bool, Empty, String
+from std_srvs.srv import Trigger
+
+from rondo_core.controller import Decision
+from rondo_ros import preflight
+from rondo_ros.backlog import Backlog
+from rondo_ros.nodes import topics
+from rondo_ros.nodes.diagnostics import ERROR, OK, WARN, Diagnostics
+from rondo_ros.nodes.process import RondoNode, run
+from rondo_ros.pilot import Pilot
+from rondo_ros.recording import Recording, encode_decision
+from rondo_ros.timing import Pacer
+
+STOP_SECONDS = 1.0
+"""A disarmed node sends stops for this long, and then leaves the robot to whoever else wants to drive it."""
+
+
+class PolicyNode(RondoNode, LifecycleNode):
+    def __init__(self) -> None:
+        super().__init__("policy")
+        deployment = self.deployment
+        self._pilot = pilot = Pilot(deployment, self.robot)
+        self._motors = topics.Motors(self, pilot.hardware.command)
+        self._diagnostics = Diagnostics(self)
+        self._recording = Recording(deployment.logs, self.robot, deployment.match_info())
+        self._decisions, self._sharing = self.create_publisher(String, topics.DECISION, 100), Backlog()
+        self._heartbeat = self.create_publisher(Empty, topics.POLICY_HEARTBEAT, topics.BEST_EFFORT)
+        self._watchdog = topics.Inbox(self, Empty, topics.WATCHDOG_HEARTBEAT, topics.BEST_EFFORT)
+        self._active, self._stops_owed, self._findings = False, STOP_SECONDS, ["starting"]
+        self._steps: deque[tuple[float, float]] = deque(maxlen=math.ceil(2 / deployment.period))
+
+        for fields in pilot.hardware.readings.values():
+            topics.message_type(fields.channel, fields)
+        self._feeds = topics.Feeds(self, [stream for stream in pilot.streams if stream is not pilot.pace])
+        settings = pilot.pace.settings
+        self._pacer = Pacer(deployment.period, settings.rate)
+        profile = topics.qos(settings, topics.INBOX_DEPTH)
+        self.create_subscription(topics.message_type(settings), pilot.pace.topic, self._on_reading, profile)
+        topics.follow_match(self, lambda match: pilot.follow(match, time.monotonic()))
+        # Twice, because a reliable subscriber hears nothing from a best-effort button.
+        for profile in (10, topics.BEST_EFFORT):
+            self.create_subscription(
+                Bool, topics.TEAM_ESTOP, lambda press: press.data and self._estop(), profile
+            )
+        for action in (self._arm, self._disarm, self._estop, self._release):
+            self.create_service(Trigger, action.__name__.lstrip("_"), partial(self._serve, action))
+        self.every(deployment.period / 2, self._on_timer)
+        self.every(1.0, self._preflight)
+        self.trigger_configure()
+
+    def on_configure(self, state: Any) -> TransitionCallbackReturn:
+        self._configured = True
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_cleanup(self, state: Any) -> TransitionCallbackReturn:
+        self._configured = False
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_activate(self, state: Any) -> TransitionCallbackReturn:
+        self._preflight()
+        if self._findings:
+            return TransitionCallbackReturn.FAILURE
+        self._active = True
+        self._pilot.arm(self.now(), time.monotonic())
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_deactivate(self, state: Any) -> TransitionCallbackReturn:
+        self._active, self._stops_owed = False, STOP_SECONDS
+        self._pilot.disarm()
+        self._motors.stop()
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_shutdown(self, state: Any) -> TransitionCallbackReturn:
+        self.finished = True
+        return self.on_deactivate(state)
+
+    def close(self, reason: str) -> None:
+        self._motors.stop()
+        self._diagnostics.report(ERROR, f"stopped: {reason}")
+        self._motors.stop_for_good()
+        self._sharing.finish()
+        self._recording.close(self.now())
+
+    def _serve(self, action: Any, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        refusal = action()
+        response.success, response.message = not refusal, refusal or self._pilot.state
+        self._report()
+        return response
+
+    def _arm(self) -> str | None:
+        if not self._configured:
+            self.trigger_configure()
+        if not self._active:
+            self.trigger_activate()
+        return None if self._active else "; ".join(self._findings)
+
+    def _disarm(self) -> None:
+        if self._active:
+            self.trigger_deactivate()
+
+    def _estop(self) -> None:
+        self._pilot.emergency = True
+        self._motors.stop()
+        self._disarm()
+
+    def _release(self) -> None:
+        self._pilot.emergency = False
+        self._preflight()
+
+    def _on_reading(self, message: Any) -> None:
+        now, steady = self.now(), time.monotonic()
+        upset = self._pilot.watch_clock(now, steady)
+        if (self._pilot.pace.receive(message, now) and self._pacer.on_reading(now)) or upset:
+            self._step(now, steady)
+
+    def _on_timer(self) -> None:
+        now, steady = self.now(), time.monotonic()
+        # From the thread that controls, so that the watchdog sees that thread hang.
+        self._heartbeat.publish(Empty())
+        if list(self._watchdog.take()):
+            self._pilot.watchdog_heard = steady
+        if self._pilot.watch_clock(now, steady) or self._pacer.on_timer(now):
+            self._step(now, steady)
+
+    def _step(self, now: float, steady: float) -> None:
+        pilot = self._pilot
+        self._feeds.poll(now)
+        started = time.perf_counter()
+        decision = pilot.step(now, steady)
+        self._steps.append((now, time.perf_counter() - started))
+        if self._active or pilot.emergency or self._stops_owed > 0:
+            self._motors.send(decision.command)
+            self._stops_owed -= self.deployment.period * bool(self._motors.publisher.get_subscription_count())
+        # The command is out, so nothing below can delay it.
+        if not pilot.armed:
+            self._disarm()
+        self._record(now, decision)
+        self._report()
+
+    def _record(self, now: float, decision: Decision) -> None:
+        match = self._pilot.match
+        self._recording.follow(match, now, self._pilot.bodies.poses(now))
+        if match.phase == "playing":
+            self._recording.decision(self.robot, now, decision)
+            publish = self._decisions.publish
+            self._sharing.add(lambda: publish(String(data=encode_decision(match.number, now, decision))))
+
+    def _preflight(self) -> None:
+        if not self._active:
+            findings = preflight.findings(
+                self._pilot,
+                lambda topic: topics.endpoints(self.get_publishers_info_by_topic(topic)),
+                lambda topic: topics.endpoints(self.get_subscriptions_info_by_topic(topic)),
+                self.now(),
+                time.monotonic(),
+            )
+            self._findings = list(findings)
+
+    def _report(self) -> None:
+        pilot = self._pilot
+        if pilot.armed:
+            ages = zip(pilot.bodies.robots, pilot.bodies.ages(self.now()), strict=True)
+            notes = [f"no pose of {name}" for name, age in ages if age > self.deployment.timeout]
+        else:
+            notes = list(self._findings)
+        notes += filter(None, [self._recording.problem])
+        level = ERROR if pilot.fault or pilot.emergency else WARN if notes else OK
+        reasons = "; ".join(filter(None, [pilot.fault, *notes]))
+        self._diagnostics.report(level, f"{pilot.state}: {reasons}" if reasons else pilot.state, self._values)
+
+    def _values(self) -> dict[str, object]:
+        pilot, now, steps = self._pilot, self.now(), self._steps
+        span = steps[-1][0] - steps[0][0] if steps else 0
+        ages = pilot.ages(now, time.monotonic())
+        ages |= {
+            name: now - stream.stamp for name, stream in pilot.bodies.streams.items() if name != self.robot
+        }
+        return {
+            "state": pilot.state,
+            "guard": pilot.fault or "ok",
+            "rate_hz": f"{(len(steps) - 1) / span if span > 0 else 0:.1f}",
+            "inference_ms": f"{max((seconds for _, seconds in steps), default=0) * 1e3:.2f}",
+            **{f"age_s/{name}": f"{age:.3f}" for name, age in ages.items()},
+            "out_of_order": sum(stream.out_of_order for stream in pilot.streams),
+            "log": self._recording.path or "",
+        }
+
+
+def main() -> None:
+    run(PolicyNode)

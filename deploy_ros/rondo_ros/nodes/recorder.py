@@ -1,0 +1,82 @@
+"""The recorder node: one log of the whole team, beside the log that each robot keeps."""
+
+import math
+import time
+from collections import deque
+from functools import partial
+
+from std_msgs.msg import String
+
+from rondo_core.controller import Decision
+from rondo_core.errors import RondoError
+from rondo_ros.bodies import Bodies
+from rondo_ros.match import MatchState
+from rondo_ros.nodes import topics
+from rondo_ros.nodes.diagnostics import OK, WARN, Diagnostics
+from rondo_ros.nodes.process import RondoNode, run
+from rondo_ros.pilot import DISARM_SECONDS
+from rondo_ros.recording import Recording, decode_decision
+from rondo_ros.timing import ClockWatch
+
+
+class RecorderNode(RondoNode):
+    def __init__(self) -> None:
+        super().__init__("recorder")
+        deployment = self.deployment
+        self._bodies = Bodies(deployment)
+        self._feeds = topics.Feeds(self, self._bodies.streams.values())
+        self._clock_watch = ClockWatch(deployment.options.use_sim_time, deployment.timeout)
+        self._recording = Recording(deployment.logs, "team", deployment.match_info())
+        self._diagnostics = Diagnostics(self)
+        self._match, self._referee_heard = MatchState(), -math.inf
+        # A robot may hear of the start first, and a log without its first steps could not be verified.
+        self._early: deque[tuple[str, int, float, Decision]] = deque(maxlen=20 * len(deployment.roster.blue))
+        for robot in deployment.roster.blue:
+            topic = f"/{robot.name}/{topics.DECISION}"
+            self.create_subscription(String, topic, partial(self._on_decision, robot.name), 100)
+        topics.follow_match(self, self._on_match)
+        self.every(deployment.period, self._sample, simulated=True)
+
+    def close(self, reason: str) -> None:
+        self._recording.close(self.now())
+
+    def _on_match(self, match: MatchState) -> None:
+        before, self._match, self._referee_heard = self._match, match, time.monotonic()
+        if match.phase != before.phase:
+            self._sample()
+        while match.phase == "playing" and self._early:
+            robot, number, when, decision = self._early.popleft()
+            if (
+                number == match.number
+                and match.events
+                and when >= match.events[0][0] - self.deployment.timeout
+            ):
+                self._recording.decision(robot, when, decision)
+
+    def _on_decision(self, robot: str, message: String) -> None:
+        try:
+            number, when, decision = decode_decision(message.data)
+        except RondoError as error:
+            self.get_logger().warning(f"/{robot}/{topics.DECISION} {error}", throttle_duration_sec=10)
+            return
+        if number == self._recording.number:
+            self._recording.decision(robot, when, decision)
+        else:
+            self._early.append((robot, number, when, decision))
+
+    def _sample(self) -> None:
+        now, steady, recording = self.now(), time.monotonic(), self._recording
+        if self._clock_watch.check(now, steady):
+            self._bodies.forget()
+        self._feeds.poll(now)
+        self._bodies.update()
+        if steady - self._referee_heard > DISARM_SECONDS:
+            self._match = MatchState()
+        recording.follow(self._match, now, self._bodies.poses(now))
+        state = f"last log: {recording.path}" if recording.path else "idle"
+        state = state if recording.number is None else "recording"
+        self._diagnostics.report(WARN if recording.problem else OK, recording.problem or state)
+
+
+def main() -> None:
+    run(RecorderNode)

@@ -1,0 +1,90 @@
+"""The referee node: it runs matches, and speaks for the whole team."""
+
+import time
+
+from std_msgs.msg import String
+from std_srvs.srv import Trigger
+
+from rondo_ros.match import Referee
+from rondo_ros.nodes import topics
+from rondo_ros.nodes.diagnostics import OK, WARN, Diagnostics
+from rondo_ros.nodes.process import RondoNode, run
+from rondo_ros.nodes.team import TeamServices
+from rondo_ros.timing import ClockWatch
+
+
+class RefereeNode(RondoNode):
+    def __init__(self) -> None:
+        super().__init__("referee")
+        self._referee = Referee(self.deployment)
+        self._feeds = topics.Feeds(
+            self, [self._referee.bodies.streams[name] for name in self.deployment.robots]
+        )
+        self._clock_watch = ClockWatch(self.deployment.options.use_sim_time, self.deployment.timeout)
+        self._state = self.create_publisher(String, topics.MATCH_STATE, 10)
+        self._diagnostics = Diagnostics(self)
+        self._team = TeamServices(self)
+        self._why_stopped = ""
+        self.create_service(Trigger, "/match/start", self._start)
+        self.create_service(Trigger, "/match/stop", self._stop)
+        self.every(self.deployment.period, self._judge, simulated=True)
+        self.every(self.deployment.period, self._watch_clock)
+
+    def close(self, reason: str) -> None:
+        self._abandon(reason)
+        time.sleep(0.1)  # For the last state to leave.
+
+    def _start(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        response.success = not self._referee.under_way
+        if response.success:
+            self._referee.start(self.now())
+            self._announce()
+        verb = "is counting down" if response.success else "is under way; call /match/stop first"
+        response.message = f"match {self._referee.state.number} {verb}"
+        return response
+
+    def _stop(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        self._abandon("/match/stop was called")
+        response.success, response.message = True, self._summary()
+        return response
+
+    def _abandon(self, reason: str) -> None:
+        if self._referee.under_way:
+            self._why_stopped = reason
+            self._referee.stop(self.now())
+            self._announce()
+
+    def _watch_clock(self) -> None:
+        if upset := self._clock_watch.check(self.now(), time.monotonic()):
+            self._referee.bodies.forget()
+            if self._referee.state.phase == "playing":  # Its length can no longer be told.
+                self._abandon(upset)
+            elif self._referee.under_way:
+                self._referee.count_down(self.now())
+
+    def _judge(self) -> None:
+        self._watch_clock()
+        now = self.now()
+        self._feeds.poll(now)
+        self._referee.judge(now)
+        self._announce()
+
+    def _announce(self) -> None:
+        referee = self._referee
+        self._state.publish(String(data=referee.state.model_dump_json()))
+        summary = self._summary()
+        self._diagnostics.report(
+            WARN if referee.concern else OK, "; ".join(filter(None, [summary, referee.concern]))
+        )
+
+    def _summary(self) -> str:
+        state = self._referee.state
+        if state.phase != "over":
+            return f"match {state.number}: {state.phase}" if state.number else "idle"
+        winner = state.events[-1][1].winner if state.events else None
+        result = f"{winner} won" if winner else f"stopped ({self._why_stopped})"
+        return f"match {state.number}: {result}; blue {state.score[0]}, red {state.score[1]}"
+
+
+def main() -> None:
+    run(RefereeNode)

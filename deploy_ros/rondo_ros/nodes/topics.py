@@ -1,0 +1,146 @@
+"""Rondo's own topics, and publishers and subscriptions made from a profile's."""
+
+import importlib
+import time
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import numpy as np
+from pydantic import ValidationError
+from rclpy.callback_groups import CallbackGroup
+from rclpy.duration import Duration
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from std_msgs.msg import String
+
+from rondo_core.errors import RondoError
+from rondo_core.profile import Topic
+from rondo_ros.fields import FieldMap
+from rondo_ros.match import MatchState
+from rondo_ros.nodes.process import RondoNode
+from rondo_ros.preflight import Endpoint
+from rondo_ros.stream import Stream
+
+MATCH_STATE = "/match/state"
+TEAM_ESTOP = "/estop"
+DECISION = "decision"
+POLICY_HEARTBEAT = "policy/heartbeat"
+WATCHDOG_HEARTBEAT = "watchdog/heartbeat"
+BEST_EFFORT = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+INBOX_DEPTH = 3
+"""More than one, so that a message out of order does not push the newest out before it is read."""
+
+
+def message_type(settings: Topic, fields: FieldMap | None = None) -> Any:
+    package, _, name = settings.type.split("/")
+    try:
+        kind = getattr(importlib.import_module(f"{package}.msg"), name)
+    except (ImportError, AttributeError):
+        raise RondoError(
+            f"{settings.topic}: there is no message type {settings.type}; is its workspace sourced?"
+        ) from None
+    if fields:
+        fields.check(kind())
+    return kind
+
+
+def qos(settings: Topic, depth: int) -> QoSProfile:
+    return QoSProfile(
+        depth=depth,
+        reliability=ReliabilityPolicy[settings.reliability.upper()],
+        durability=DurabilityPolicy[settings.durability.upper()],
+    )
+
+
+def endpoints(infos: Iterable[Any]) -> list[Endpoint]:
+    return [
+        Endpoint(
+            info.topic_type,
+            info.qos_profile.reliability.name.lower(),
+            info.qos_profile.durability.name.lower(),
+        )
+        for info in infos
+    ]
+
+
+def follow_match(node: RondoNode, callback: Callable[[MatchState], None]) -> None:
+    def receive(message: String) -> None:
+        try:
+            match = MatchState.model_validate_json(message.data)
+        except ValidationError:
+            node.get_logger().warning(f"{MATCH_STATE} holds no state that this Rondo reads", once=True)
+        else:
+            callback(match)
+
+    node.create_subscription(String, MATCH_STATE, receive, 10)
+
+
+class _Unserved(CallbackGroup):
+    """Keeps its subscriptions from ever waking the executor."""
+
+    def can_execute(self, entity: Any) -> bool:
+        return False
+
+
+class Inbox:
+    """A subscription that is read when its messages are needed.
+
+    Waking Python's executor for each pose of each body would take a small computer's whole core.
+    """
+
+    def __init__(self, node: RondoNode, kind: Any, topic: str, profile: QoSProfile) -> None:
+        self._subscription = node.create_subscription(
+            kind, topic, lambda _: None, profile, callback_group=_Unserved()
+        )
+
+    def take(self) -> Iterator[Any]:
+        handle, kind = self._subscription.handle, self._subscription.msg_type
+        for _ in range(self._subscription.qos_profile.depth):
+            with handle:
+                taken = handle.take_message(kind, False)
+            if taken is None:
+                return
+            yield taken[0]
+
+
+class Feeds:
+    """Brings streams up to date on demand."""
+
+    def __init__(self, node: RondoNode, streams: Iterable[Stream]) -> None:
+        self._inboxes = [
+            (
+                stream,
+                Inbox(node, message_type(stream.settings), stream.topic, qos(stream.settings, INBOX_DEPTH)),
+            )
+            for stream in streams
+        ]
+
+    def poll(self, now: float) -> None:
+        for stream, inbox in self._inboxes:
+            for message in inbox.take():
+                stream.receive(message, now)
+
+
+class Motors:
+    """A robot's command topic."""
+
+    def __init__(self, node: RondoNode, fields: FieldMap) -> None:
+        self._node, self._fields, self._kind = node, fields, message_type(fields.channel, fields)
+        self.publisher = node.create_publisher(
+            self._kind, fields.channel.resolve(node.robot), qos(fields.channel, 1)
+        )
+
+    def send(self, command: np.ndarray) -> None:
+        message = self._fields.write(command, self._kind())
+        if hasattr(message, "header"):
+            message.header.stamp = self._node.get_clock().now().to_msg()
+        self.publisher.publish(message)
+
+    def stop(self) -> None:
+        self.send(self._node.deployment.guard.stop())
+
+    def stop_for_good(self) -> None:
+        """For a process that is about to end, and will not be there to send a lost message again."""
+        for _ in range(3):
+            self.stop()
+            time.sleep(0.02)
+        self.publisher.wait_for_all_acked(Duration(seconds=0.3))

@@ -1,0 +1,140 @@
+"""One robot's decisions: whether it may move at all, and if so, what its policy commands."""
+
+import math
+
+import numpy as np
+
+from rondo_core.controller import Controller, Decision
+from rondo_core.log.format import Event
+from rondo_core.readings import Readings
+from rondo_core.surroundings import Viewpoint, surroundings
+from rondo_ros.bodies import Bodies
+from rondo_ros.deployment import Deployment
+from rondo_ros.match import MatchState
+from rondo_ros.stream import Stream
+from rondo_ros.timing import ClockWatch
+
+DISARM_SECONDS = 2.0
+"""After a fault this long the robot stays stopped until it is armed again: by then someone may be holding it."""
+
+
+class Pilot:
+    """`now` is in seconds on ROS's clock, which stamps follow; `steady` is on one that cannot jump."""
+
+    def __init__(self, deployment: Deployment, name: str) -> None:
+        self.name, self.deployment, self.hardware = name, deployment, deployment.hardware(name)
+        self.bodies = Bodies(deployment)
+        self.sensors: dict[str, Stream] = {}
+        for reading, fields in self.hardware.readings.items():
+            sensor = self.hardware.profile.readings[reading]
+            self.sensors[reading] = Stream(sensor.resolve(name), sensor, fields.read)
+        self.vital = {**self.sensors, "pose": self.bodies.streams[name]}
+        """The streams that it cannot play without."""
+        self.pace = next(iter(self.vital.values()))
+        """The stream whose arrivals set off control steps."""
+        self.streams = [*self.sensors.values(), *self.bodies.streams.values()]
+        self.clock = ClockWatch(deployment.options.use_sim_time, deployment.timeout)
+        self.armed = self.emergency = False
+        self.fault: str | None = None
+        """Why it stopped in play. A fault that disarms it stays here until it is armed again."""
+        self.match = MatchState()
+        self.watchdog_heard = self._referee_heard = self._last_sound = -math.inf
+        self._refereed = deployment.roster.referee
+        self._upset: str | None = None
+        self._controller = Controller(deployment.policy, deployment.guard)
+        self._index, blues = self.bodies.robots.index(name), len(deployment.roster.blue)
+        everyone = np.arange(len(self.bodies.robots))
+        self._viewpoint = Viewpoint(everyone[[self._index]], everyone[:blues], everyone[blues:])
+
+    @property
+    def state(self) -> str:
+        if not self.armed:
+            return "emergency stop" if self.emergency else "disarmed"
+        if self.match.phase != "playing":
+            return "waiting for the referee"
+        return "stopped" if self.fault else "driving"
+
+    def arm(self, now: float, steady: float) -> None:
+        self.armed, self.fault, self._last_sound = True, None, steady
+        if not self._refereed:
+            events = ((now, Event(kind="start")),)
+            self.match = MatchState(number=self.match.number + 1, phase="playing", events=events)
+
+    def disarm(self) -> None:
+        self.armed = False
+        if not self._refereed:
+            self.match = MatchState(number=self.match.number, phase="over")
+
+    def follow(self, match: MatchState, steady: float) -> None:
+        """A referee that has been heard is obeyed from then on, whatever the roster says."""
+        self.match, self._refereed, self._referee_heard = match, True, steady
+
+    def watch_clock(self, now: float, steady: float) -> bool:
+        """Whether time has been upset, so that all that was measured is void and a step must stop the robot."""
+        if upset := self.clock.check(now, steady):
+            self._upset = upset
+            self.bodies.forget()
+            for stream in self.sensors.values():
+                stream.forget()
+        return bool(upset) or self.clock.stopped
+
+    def step(self, now: float, steady: float) -> Decision:
+        self.bodies.update()
+        upset, self._upset = self._upset, None
+        if not self.armed or self.match.phase != "playing":
+            self._last_sound = steady
+            if self.armed:
+                self.fault = None
+            if self._refereed and steady - self._referee_heard > DISARM_SECONDS:
+                self.match = MatchState()
+            return self._controller.stop(self.state)
+        if upset or self.clock.stopped:
+            decision = self._controller.stop(upset or "the clock has stopped")
+        else:
+            decision = self._controller.step(self._readings(now), self.ages(now, steady), self._position)
+        if decision.fault is None:
+            self.fault, self._last_sound = None, steady
+        else:
+            # The first cause is the one worth reporting: a clock's jump is followed by missing readings.
+            self.fault = self.fault or self._explain(decision.fault)
+            if steady - self._last_sound > DISARM_SECONDS:
+                self.disarm()
+        return decision
+
+    def objection(self, now: float, steady: float) -> str | None:
+        """Why the guard would stop the robot at once, if it were armed. A referee may still come later."""
+        if self.clock.stopped:
+            return "the clock has stopped: use_sim_time is on, and /clock is silent"
+        ages = {"watchdog": steady - self.watchdog_heard}
+        readings = {name: stream.value for name, stream in self.sensors.items() if stream.value is not None}
+        return self.deployment.guard.fault(readings, ages, self._position)
+
+    def ages(self, now: float, steady: float) -> dict[str, float]:
+        ages = {name: now - stream.stamp for name, stream in self.vital.items()}
+        ages["watchdog"] = steady - self.watchdog_heard
+        if self._refereed:
+            ages["referee"] = steady - self._referee_heard
+        return ages
+
+    def present(self, now: float) -> np.ndarray:
+        """Which robots the policy is told of."""
+        captured = self.match.captured
+        fresh = self.bodies.ages(now) <= self.deployment.policy.spec.senses.timeout
+        return fresh & [name not in captured for name in self.bodies.robots]
+
+    @property
+    def _position(self) -> complex:
+        return self.bodies.tracks.position[0, self._index]
+
+    def _readings(self, now: float) -> Readings:
+        bodies, arena, senses = self.bodies, self.deployment.arena, self.deployment.policy.spec.senses
+        with np.errstate(all="ignore"):  # What is not finite is the guard's to report.
+            around = surroundings(
+                bodies.tracks, self.present(now)[None], bodies.obstacles, self._viewpoint, arena, senses
+            )
+        own = {name: stream.value for name, stream in self.sensors.items() if stream.value is not None}
+        return {**own, **{name: values[0, 0] for name, values in around.items()}}
+
+    def _explain(self, fault: str) -> str:
+        stream = self.vital.get(fault.split()[0])
+        return f"{fault}: {stream.topic} {stream.complaint}" if stream and stream.complaint else fault

@@ -1,0 +1,65 @@
+"""Which nodes each launch file starts, and their parameter files. Bad input is refused before any starts."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from rondo_core.atomic import replacing
+from rondo_core.errors import RondoError
+from rondo_core.settings import validate
+from rondo_ros.deployment import Deployment, Options
+
+COMMON_ARGUMENTS = ("policy", "profile", "roster", "logs", "use_sim_time")
+ARGUMENTS = {
+    "robot": (*COMMON_ARGUMENTS, "namespace"),
+    "team": COMMON_ARGUMENTS,
+    "sim": (*COMMON_ARGUMENTS, "seed", "speed"),
+}
+
+
+@dataclass(frozen=True)
+class PlannedNode:
+    executable: str
+    namespace: str
+    parameters: Path
+
+
+def plan(launch_file: str, arguments: dict[str, str], folder: Path) -> list[PlannedNode]:
+    """An empty argument means its default. The parameter file is written in `folder`."""
+    given = {name: value for name, value in arguments.items() if value}
+    namespace = given.pop("namespace", "").strip("/")
+    options = validate(Options, given, f"{launch_file}.launch.py")
+    if launch_file == "team" and not options.roster:
+        raise RondoError("team.launch.py needs roster:=FILE")
+    if launch_file == "robot" and not namespace:
+        raise RondoError("robot.launch.py needs namespace:=NAME, the robot's name, such as blue1")
+    if options.speed != 1 and not options.use_sim_time:
+        raise RondoError("a speed other than 1 needs use_sim_time:=true")
+    deployment = Deployment(options)
+    deployment.pose_sources()
+    roster = deployment.roster
+
+    if launch_file == "robot":
+        robots, others = [namespace], []
+    else:
+        robots = [robot.name for robot in roster.blue if launch_file == "sim" or not robot.onboard]
+        others = ["recorder", "referee"] + ["simulator"] * (launch_file == "sim")
+    for name in robots:
+        deployment.hardware(name)
+    if others and not options.roster:
+        values = roster.model_dump(mode="json", exclude_unset=True) | {"referee": True}
+        options = options.model_copy(update={"roster": str(_write(folder / "roster.yaml", values))})
+    elif others and not roster.referee:
+        raise RondoError(f"{options.roster}: 'referee: false' is for robot.launch.py; this starts a referee")
+
+    values = options.model_dump(include=set(ARGUMENTS[launch_file]))
+    parameters = _write(folder / "parameters.yaml", {"/**": {"ros__parameters": values}})
+    nodes = [PlannedNode(node, f"/{name}", parameters) for name in robots for node in ("watchdog", "policy")]
+    return nodes + [PlannedNode(node, "/", parameters) for node in others]
+
+
+def _write(path: Path, values: dict) -> Path:
+    # JSON is YAML with every string quoted, so that ROS cannot take the folder "2027" for a number.
+    with replacing(path) as draft:
+        draft.write_text(json.dumps(values, indent=2, ensure_ascii=False), encoding="utf-8")
+    return path

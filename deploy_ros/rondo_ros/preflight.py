@@ -1,0 +1,81 @@
+"""What is wrong, before anything moves. Each finding names its topic, and the mend where there is one."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from rondo_core.profile import Topic
+from rondo_ros.pilot import Pilot
+from rondo_ros.stream import Stream
+
+LISTEN_SECONDS = 1.0
+LEAST_RATE = 0.7
+"""Of the rate that is expected."""
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """A publisher or a subscriber, as ROS's graph reports it."""
+
+    type: str
+    reliability: str
+    durability: str
+
+
+Graph = Callable[[str], list[Endpoint]]
+"""From a topic to its publishers, or to its subscribers."""
+
+
+def findings(pilot: Pilot, publishers: Graph, subscribers: Graph, now: float, steady: float) -> Iterator[str]:
+    if pilot.emergency:
+        yield f"the emergency stop is latched; call /{pilot.name}/release or /team/release"
+    if objection := pilot.objection(now, steady):
+        yield objection
+    for stream in pilot.streams:
+        if problem := _stream_problem(stream, pilot, publishers, now):
+            yield f"{stream.topic} {problem}"
+
+    command = pilot.hardware.profile.command
+    topic = command.resolve(pilot.name)
+    listeners = subscribers(topic)
+    if not listeners:
+        yield f"{topic} has no subscriber; start the robot's driver in the namespace {pilot.name}"
+    elif mismatch := _mismatch(command, listeners, we_publish=True):
+        yield f"{topic} {mismatch}"
+
+
+def _stream_problem(stream: Stream, pilot: Pilot, publishers: Graph, now: float) -> str | None:
+    timeout, lag = pilot.deployment.timeout, stream.lag(now)
+    if lag > timeout / 2:
+        return f"is stamped {lag:.2f} s behind this clock; synchronise the clocks"
+    if now - stream.stamp > timeout:
+        if stream.complaint:
+            return stream.complaint
+        if not (offers := publishers(stream.topic)):
+            return "is silent: nothing publishes it"
+        return _mismatch(stream.settings, offers, we_publish=False) or "is silent, though it has a publisher"
+    if now - stream.heard_since < LISTEN_SECONDS:
+        return "has only just been heard; try again in a second"
+    expected = stream.settings.rate
+    if stream is not pilot.pace:  # The others are read once a control step, and need be no faster.
+        expected = min(expected, 1 / pilot.deployment.period)
+    if (rate := stream.rate(now)) < LEAST_RATE * expected:
+        return f"is slow: {rate:.1f} Hz, where {expected:g} Hz is expected"
+    return None
+
+
+def _mismatch(ours: Topic, theirs: list[Endpoint], we_publish: bool) -> str | None:
+    """Why none of their endpoints can connect to ours, if none can."""
+    verb = "subscribed to" if we_publish else "published"
+    of_our_type = [endpoint for endpoint in theirs if endpoint.type == ours.type]
+    if not of_our_type:
+        return f"is {verb} as {theirs[0].type}, not {ours.type}; choose or write a profile with that type"
+    clashes = []
+    for endpoint in of_our_type:
+        offer, request = (ours, endpoint) if we_publish else (endpoint, ours)
+        if (offer.reliability, request.reliability) == ("best_effort", "reliable"):
+            clashes.append(f"reliability: {endpoint.reliability}")
+        elif (offer.durability, request.durability) == ("volatile", "transient_local"):
+            clashes.append(f"durability: {endpoint.durability}")
+        else:
+            return None
+    return f"is {verb} with incompatible QoS; set '{clashes[0]}' for it in the profile or the roster"

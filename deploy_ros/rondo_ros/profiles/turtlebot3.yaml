@@ -1,0 +1,24 @@
+# TurtleBot3 Burger whose driver takes TwistStamped: ROBOTIS's default on Jazzy.
+format_version: 1
+robot: turtlebot3
+command:
+  topic: cmd_vel
+  type: geometry_msgs/msg/TwistStamped
+  fields:
+    twist.linear.x: {linear_x: 1}
+    twist.angular.z: {angular_z: 1}
+readings:
+  # From the wheels, as in training. The turn rate on `odom` is a difference of the IMU's yaw, which the
+  # driver does not unwrap, so it leaps whenever that yaw passes half a turn.
+  odometry:
+    topic: joint_states
+    type: sensor_msgs/msg/JointState
+    rate: 20
+    # The driver gives the speed of each wheel's rim in m/s, not rad/s. The wheels are 0.16 m apart.
+    fields:
+      velocity[wheel_left_joint]: {linear_x: 1, angular_z: -0.08}
+      velocity[wheel_right_joint]: {linear_x: 1, angular_z: 0.08}
+pose:
+  topic: odom
+  type: nav_msgs/msg/Odometry
+  rate: 20

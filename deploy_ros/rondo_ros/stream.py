@@ -1,0 +1,62 @@
+"""The newest good value from one topic, and what was wrong with the rest."""
+
+import math
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+from rondo_core.errors import RondoError
+from rondo_core.profile import PoseTopic, Sensor
+
+AHEAD_SECONDS = 0.1
+"""A stamp further in the future is refused: it would make every later message look out of order."""
+WINDOW_SECONDS = 2.0
+
+
+class Stream:
+    """`decode` turns a message into a value, or raises a RondoError that reads on from the topic's name."""
+
+    def __init__(self, topic: str, settings: Sensor | PoseTopic, decode: Callable[[Any], Any]) -> None:
+        self.topic, self.settings, self._decode = topic, settings, decode
+        self.out_of_order = 0
+        self.forget()
+
+    def forget(self) -> None:
+        self.value: Any = None
+        self.stamp = -math.inf
+        self.complaint: str | None = None
+        """Why the latest message was of no use, if it was not."""
+        self.heard_since = math.inf
+        self._arrivals: deque[tuple[float, float]] = deque()
+
+    def receive(self, message: Any, now: float) -> bool:
+        """Take in a message, and say whether it was news."""
+        header = getattr(message, "header", None)
+        stamp = header.stamp.sec + header.stamp.nanosec * 1e-9 if header else now
+        try:
+            value = self._decode(message)
+        except RondoError as error:
+            self.complaint = str(error)
+            return False
+        if stamp > now + AHEAD_SECONDS:
+            self.complaint = f"is stamped {stamp - now:.2f} s ahead of this clock; synchronise the clocks"
+            return False
+        if stamp <= self.stamp:
+            self.complaint = "has stamps that do not advance"
+            self.out_of_order += header is not None
+            return False
+        self.value, self.stamp, self.complaint = value, stamp, None
+        self.heard_since = min(self.heard_since, now)
+        self._arrivals.append((now, now - stamp))
+        while self._arrivals[0][0] < now - WINDOW_SECONDS:
+            self._arrivals.popleft()
+        return True
+
+    def rate(self, now: float) -> float:
+        """Of news, over the last seconds, in Hz."""
+        window = min(WINDOW_SECONDS, now - self.heard_since)
+        return sum(arrival > now - window for arrival, _ in self._arrivals) / window if window > 0 else 0.0
+
+    def lag(self, now: float) -> float:
+        """The least time from stamp to arrival, over the last seconds: delay, and how far the clocks are apart."""
+        return min((lag for arrival, lag in self._arrivals if arrival > now - WINDOW_SECONDS), default=0.0)

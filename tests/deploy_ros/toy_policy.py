@@ -1,0 +1,59 @@
+"""A policy file that always drives forwards, so that a test can tell driving from stopping."""
+
+from pathlib import Path
+
+from onnx import TensorProto, helper
+
+from rondo_core.arena import Arena
+from rondo_core.policy_file import METADATA_KEY, Limits, PolicySpec, Provenance
+from rondo_core.readings import COMMAND, READINGS, Signal
+from rondo_core.rules import PursuitRules
+from rondo_core.surroundings import Senses
+
+
+def write_toy_policy(path: Path, robot: str = "turtlebot3") -> Path:
+    """It goes at 0.1 m/s, give or take 0.01 for all that it has read, and turns as its odometry says it does."""
+    inputs = (*READINGS, Signal(name="memory", shape=(1,)))
+    outputs = (COMMAND, Signal(name="next_memory", shape=(1,)))
+    spec = PolicySpec(
+        robot=robot,
+        radius=0.105,
+        control_rate=10,
+        inputs=inputs,
+        outputs=outputs,
+        limits=Limits(low=(-0.22, -2.84), high=(0.22, 2.84)),
+        senses=Senses(),
+        game=PursuitRules(),
+        arena=Arena(size=(3, 3), obstacles=1),
+        provenance=Provenance(recipe={"teams": [2, 1]}, seed=0, commit="", minutes=0, samples=0, hardware=""),
+    )
+    constants = {"cruise": [0.1, 0], "wobble": [0.01, 0], "turn": [0, 1]}
+    nodes = [
+        helper.make_node("Constant", [], [name], value_floats=[*map(float, row)])
+        for name, row in constants.items()
+    ]
+    nodes += [
+        helper.make_node("ReduceSum", [each.name], [f"{each.name}_sum"], keepdims=0) for each in READINGS
+    ]
+    nodes += [
+        helper.make_node("Sum", ["memory", *(f"{each.name}_sum" for each in READINGS)], ["total"]),
+        helper.make_node("Sin", ["total"], ["next_memory"]),
+        helper.make_node("Mul", ["next_memory", "wobble"], ["remembered"]),
+        helper.make_node("Mul", ["odometry", "turn"], ["echo"]),
+        helper.make_node("Sum", ["cruise", "remembered", "echo"], ["command"]),
+    ]
+    graph = helper.make_graph(
+        nodes,
+        "toy",
+        *(
+            [
+                helper.make_tensor_value_info(each.name, TensorProto.FLOAT, [None, *each.shape])
+                for each in signals
+            ]
+            for signals in (inputs, outputs)
+        ),
+    )
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 18)], ir_version=9)
+    helper.set_model_props(model, {METADATA_KEY: spec.model_dump_json()})
+    path.write_bytes(model.SerializeToString())
+    return path
