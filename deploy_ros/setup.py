@@ -14,5 +14,5 @@ setup(
         ("share/rondo_ros", ["package.xml"]),
         ("share/rondo_ros/launch", [f"launch/{name}.launch.py" for name in ("robot", "sim", "team")]),
     ],
-    entry_points={"console_scripts": [f"{node} = rondo_ros.nodes.{node}:main" for node in NODES]},
+    entry_points={"console_scripts": [f"{node} = rondo_ros.nodes.start:main" for node in NODES]},
 )

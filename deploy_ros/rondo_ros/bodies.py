@@ -17,7 +17,7 @@ Pose = tuple[str, float, float, float, float]
 
 
 class Bodies:
-    """Arrays have a leading axis of one world, as `surroundings` takes them. Robots are in the roster's order."""
+    """Arrays have a leading axis of one world, as `surroundings` takes them, and the roster's order."""
 
     def __init__(self, deployment: Deployment) -> None:
         self.robots = list(deployment.robots)

@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import Field
 
 from rondo_core.errors import RondoError
-from rondo_core.guard import Guard, GuardSettings
+from rondo_core.guard import Guard
 from rondo_core.log.format import Entrant, MatchInfo
 from rondo_core.policy_file import PolicyFile
 from rondo_core.profile import PoseTopic, Profile, read_profile
@@ -74,8 +74,12 @@ class Deployment:
         self.game = spec.game.model_copy(update=roster.game.model_dump(exclude_unset=True))
         changes = {**roster.arena.model_dump(exclude_unset=True), "obstacles": len(roster.obstacles)}
         self.arena = spec.arena.model_copy(update=changes)
-        self.timeout = GuardSettings().timeout
-        self.guard = Guard(spec.limits, self.arena, GuardSettings())
+        self.timeout = roster.guard.timeout
+        if options.roster and self.timeout < 2 * self.period:
+            raise RondoError(
+                f"{roster_path}: guard.timeout should be at least two control periods, {2 * self.period:g} s"
+            )
+        self.guard = Guard(spec.limits, self.arena, roster.guard)
         self.robots = {member.name: member for member in roster.robots}
         self.logs = Path(options.logs).expanduser()
 

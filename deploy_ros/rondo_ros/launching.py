@@ -44,6 +44,6 @@ def _end_the_launch(event: Any, context: LaunchContext) -> list[Shutdown]:
     if context.is_shutdown:
         return []
     if event.returncode != 0:
-        # Only an exception makes `ros2 launch` exit with an error. It still stops the other nodes in good order.
+        # Only an exception makes `ros2 launch` exit with an error. It still stops the others in good order.
         raise RuntimeError(f"{event.process_name} failed with exit code {event.returncode}")
     return [Shutdown(reason=f"{event.process_name} has ended")]

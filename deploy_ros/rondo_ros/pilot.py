@@ -14,8 +14,9 @@ from rondo_ros.match import MatchState
 from rondo_ros.stream import Stream
 from rondo_ros.timing import ClockWatch
 
+POLICY_HEARTBEAT, WATCHDOG_HEARTBEAT = "policy/heartbeat", "watchdog/heartbeat"
 DISARM_SECONDS = 2.0
-"""After a fault this long the robot stays stopped until it is armed again: by then someone may be holding it."""
+"""A fault this long disarms the robot: by then someone may be holding it."""
 
 
 class Pilot:
@@ -70,7 +71,7 @@ class Pilot:
         self.match, self._refereed, self._referee_heard = match, True, steady
 
     def watch_clock(self, now: float, steady: float) -> bool:
-        """Whether time has been upset, so that all that was measured is void and a step must stop the robot."""
+        """Whether time has been upset, which voids all that was measured and calls for a step at once."""
         if upset := self.clock.check(now, steady):
             self._upset = upset
             self.bodies.forget()

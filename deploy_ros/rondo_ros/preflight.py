@@ -1,10 +1,11 @@
 """What is wrong, before anything moves. Each finding names its topic, and the mend where there is one."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from rondo_core.profile import Topic
-from rondo_ros.pilot import Pilot
+from rondo_ros.pilot import POLICY_HEARTBEAT, Pilot
 from rondo_ros.stream import Stream
 
 LISTEN_SECONDS = 1.0
@@ -30,9 +31,16 @@ def findings(pilot: Pilot, publishers: Graph, subscribers: Graph, now: float, st
         yield f"the emergency stop is latched; call /{pilot.name}/release or /team/release"
     if objection := pilot.objection(now, steady):
         yield objection
+    topics = defaultdict(list)
     for stream in pilot.streams:
         if problem := _stream_problem(stream, pilot, publishers, now):
-            yield f"{stream.topic} {problem}"
+            topics[problem].append(stream.topic)
+    for problem, (first, *others) in topics.items():
+        yield f"{first} {problem}" + (f" (likewise {', '.join(others)})" if others else "")
+    # A robot and the simulator in one domain, say, or nodes started both on a robot and for its team.
+    for topic in (*(stream.topic for stream in pilot.vital.values()), f"/{pilot.name}/{POLICY_HEARTBEAT}"):
+        if (count := len(publishers(topic))) > 1:
+            yield f"{topic} has {count} publishers; stop all but one, or wait for a killed one to time out"
 
     command = pilot.hardware.profile.command
     topic = command.resolve(pilot.name)

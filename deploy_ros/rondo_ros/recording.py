@@ -111,7 +111,7 @@ class Recording:
 
 
 def encode_decision(match: int, now: float, decision: Decision) -> str:
-    """The JSON on /<robot>/decision. One message for a whole step, so that the recorder never gets half of one."""
+    """The JSON on /<robot>/decision. A step is one message, so that the recorder never gets half of one."""
     readings = {
         name: {"shape": values.shape, "values": values.ravel().tolist()}
         for name, values in decision.readings.items()

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, model_validator
 
 from rondo_core.arena import Arena
+from rondo_core.guard import GuardSettings
 from rondo_core.profile import PoseTopic, TopicName, matching
 from rondo_core.rules import PursuitRules
 from rondo_core.settings import Settings, check_version, read_yaml, validate
@@ -32,7 +33,7 @@ class Member(Settings):
     mocap: Name | None = None
     """Its rigid body, if that has another name."""
     start: tuple[float, float, float] | None = None
-    """x, y and yaw at which its odometry is zero. With this, its pose comes from the odometry that it shares."""
+    """x, y and yaw at which its odometry is zero. With this, its pose is the odometry that it shares."""
     profile: str | None = None
     """If it differs from the team's."""
     onboard: bool = False
@@ -86,6 +87,7 @@ class Roster(Settings):
     """Keys that are left out keep the policy's values."""
     referee: bool = True
     """Whether armed robots wait for a referee to start the match."""
+    guard: GuardSettings = GuardSettings()
     mocap: Mocap = Mocap()
     blue: Team
     red: Team

@@ -58,5 +58,5 @@ class Stream:
         return sum(arrival > now - window for arrival, _ in self._arrivals) / window if window > 0 else 0.0
 
     def lag(self, now: float) -> float:
-        """The least time from stamp to arrival, over the last seconds: delay, and how far the clocks are apart."""
+        """The least time from stamp to arrival, of late: delay, plus how far the clocks are apart."""
         return min((lag for arrival, lag in self._arrivals if arrival > now - WINDOW_SECONDS), default=0.0)

@@ -37,7 +37,7 @@ class Pacer:
 
 
 class ClockWatch:
-    """Holds ROS's clock against the steady one, which nothing can set. Call `check` several times a time-out."""
+    """Holds ROS's clock against the steady one, which nothing can set. Check several times a time-out."""
 
     def __init__(self, simulated: bool, timeout: float) -> None:
         self._simulated, self._timeout = simulated, timeout

@@ -31,7 +31,7 @@ class Measurement:
 
 
 class LiveWorld:
-    """An episode of the environment's game, with its randomisation, sensors and evader. A referee judges it."""
+    """An episode as in training, with its randomisation, sensors and evader. A referee judges it."""
 
     def __init__(
         self,
@@ -90,9 +90,10 @@ class LiveWorld:
         scenario, radius = self._env.scenario, self._env.robot.radius
         drawn = Placement(scenario, radius, self._simulation.generator).draw(LAYOUT_DRAWS)
         for robot, (x, y, yaw) in starts.items():
-            drawn.position[:, robot], drawn.heading[:, robot] = complex(x, y), complex(np.exp(1j * yaw))
+            drawn.position[:, robot] = torch.tensor(complex(x, y))
+            drawn.heading[:, robot] = torch.tensor(1j * yaw).exp()
         for obstacle, place in fixed.items():
-            drawn.obstacles[:, obstacle] = place
+            drawn.obstacles[:, obstacle] = torch.tensor(place)
         robots, places = sum(scenario.teams), torch.cat([drawn.position, drawn.obstacles], 1)
         reach = max(radius, scenario.game.capture_radius / 2) + 0.02
         radii = torch.tensor([reach] * robots + [scenario.arena.obstacle_radius] * scenario.arena.obstacles)

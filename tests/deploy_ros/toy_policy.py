@@ -12,7 +12,7 @@ from rondo_core.surroundings import Senses
 
 
 def write_toy_policy(path: Path, robot: str = "turtlebot3") -> Path:
-    """It goes at 0.1 m/s, give or take 0.01 for all that it has read, and turns as its odometry says it does."""
+    """It goes at 0.1 m/s, give or take 0.01 for all it has read, and turns as its odometry says it does."""
     inputs = (*READINGS, Signal(name="memory", shape=(1,)))
     outputs = (COMMAND, Signal(name="next_memory", shape=(1,)))
     spec = PolicySpec(

@@ -1,4 +1,4 @@
-"""A TurtleBot3's driver and motion capture, as their vendors' sources have them, with a switch for each fault.
+"""A TurtleBot3's driver and motion capture, as their vendors have them, with a switch for each fault.
 
 It shares no code with Rondo's profiles or its simulator node, and nothing on it moves unless a test moves it.
 """
@@ -30,6 +30,7 @@ class Floor:
         joint_qos: Any = RELIABLE,
         clock: bool = False,
         places: dict[str, tuple[float, float]] = PLACES,
+        mocap_rate: float = 20,
     ) -> None:
         self.places = dict(places)
         self.wheels = {"blue1/wheel_left_joint": 0.0, "blue1/wheel_right_joint": 0.0}
@@ -39,9 +40,10 @@ class Floor:
         self.clock_offset = 0.0
         self.stamp_offsets: dict[str, float] = {}
         self.joint_stride = 1
-        self.after_tick: Callable[[], None] = lambda: None
+        self.old_news = False
+        """Follow each message with an older one, of a robot that spins far outside the arena."""
         self.commands: list[tuple[float, float, float]] = []
-        """When each came, on the steady clock; its speed; its turn rate."""
+        """When DDS received each; its speed; its turn rate."""
         self.joints_sent: list[float] = []
         self._ticks = 0
         self._mocap = {
@@ -53,6 +55,7 @@ class Floor:
         self._clock = node.create_publisher(Clock, "/clock", 1) if clock else None
         node.create_subscription(command_type, "/blue1/cmd_vel", self._on_command, RELIABLE)
         node.create_timer(0.05, self._tick)
+        node.create_timer(1 / mocap_rate, self._capture)
 
     def send_pose(self, name: str, x: float, y: float, offset: float = 0.0) -> None:
         message = PoseStamped()
@@ -63,7 +66,7 @@ class Floor:
     def send_joints(self, wheels: dict[str, float], offset: float = 0.0) -> None:
         message = JointState(name=list(wheels), position=[0.0] * len(wheels), velocity=list(wheels.values()))
         message.header.stamp = self._stamp(offset)
-        self.joints_sent.append(time.monotonic())
+        self.joints_sent.append(time.time())
         self._joints.publish(message)
 
     @property
@@ -77,7 +80,7 @@ class Floor:
     def seconds_to_stop(self, fault: Callable[[], object]) -> float:
         """From a fault to the stop that reaches the driver."""
         self.wait_until_driving()
-        began = time.monotonic()
+        began = time.time()
         fault()
         stops = wait_for(
             lambda: [at for at, *twist in self.commands if at > began and not any(twist)], "a stop", 10
@@ -90,24 +93,29 @@ class Floor:
         time.sleep(seconds)
         return [speed for _, speed, _ in self.commands[first:]]
 
-    def _on_command(self, message: Any) -> None:
+    def _on_command(self, message: Any, info: dict[str, Any]) -> None:
         twist = getattr(message, "twist", message)
         assert math.isfinite(twist.linear.x + twist.angular.z)
-        self.commands.append((time.monotonic(), twist.linear.x, twist.angular.z))
+        self.commands.append((info["received_timestamp"] / 1e9, twist.linear.x, twist.angular.z))
+
+    def _capture(self) -> None:
+        for name in self.places.keys() - self.silent:
+            self.send_pose(name, *self.places[name], self.stamp_offsets.get(name, 0))
+            if self.old_news:
+                self.send_pose(name, 9.0, 9.0, offset=-0.2)
 
     def _tick(self) -> None:
         self._ticks += 1
         if self._clock and "clock" not in self.silent:
             self._clock.publish(Clock(clock=self._stamp(0)))
-        for name in self.places.keys() - self.silent:
-            self.send_pose(name, *self.places[name], self.stamp_offsets.get(name, 0))
         if "odom" not in self.silent and self._odom.get_subscription_count():
             odometry = Odometry()
             odometry.header.stamp, odometry.pose.pose.position.x = self._stamp(0), 0.25
             self._odom.publish(odometry)
         if "joints" not in self.silent and self._ticks % self.joint_stride == 0:
             self.send_joints(self.wheels, self.stamp_offsets.get("joints", 0))
-        self.after_tick()
+        if self.old_news:
+            self.send_joints(dict(zip(self.wheels, (-0.1, 0.1), strict=True)), offset=-0.2)
 
     def _stamp(self, offset: float) -> Time:
         sec, nanosec = divmod(time.time_ns() + round((self.clock_offset + offset) * 1e9), 10**9)

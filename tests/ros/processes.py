@@ -11,6 +11,9 @@ from ament_index_python import get_package_prefix
 
 from rondo_ros.plan import plan
 
+# A shell's background job ignores SIGINT, and `ros2 launch` would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
 
 class Process(subprocess.Popen):
     def __init__(self, command: Sequence[str | Path], domain: int, folder: Path) -> None:
@@ -43,17 +46,17 @@ class Processes(dict[str, Process]):
         self, launch_file: str, only: Collection[str] = (), wrapper: Sequence[str] = (), **arguments: object
     ) -> None:
         """`only` names the executables to start, if not all."""
-        executables = Path(get_package_prefix("rondo_ros")) / "lib" / "rondo_ros"
         arguments = {"logs": self.folder / "logs", **arguments}
         for node in plan(launch_file, {key: str(value) for key, value in arguments.items()}, self.folder):
             if not only or node.executable in only:
-                ros = ["--ros-args", "-r", f"__ns:={node.namespace}", "--params-file", node.parameters]
-                self.start(
-                    f"{node.namespace.rstrip('/')}/{node.executable}",
-                    *wrapper,
-                    executables / node.executable,
-                    *ros,
-                )
+                self.run(node.executable, node.namespace, "--params-file", node.parameters, wrapper=wrapper)
+
+    def run(
+        self, executable: str, namespace: str, *arguments: str | Path, wrapper: Sequence[str] = ()
+    ) -> Process:
+        path = Path(get_package_prefix("rondo_ros")) / "lib" / "rondo_ros" / executable
+        command = [*wrapper, path, "--ros-args", "-r", f"__ns:={namespace}", *arguments]
+        return self.start(f"{namespace.rstrip('/')}/{executable}", *command)
 
     def start(self, name: str, *command: str | Path) -> Process:
         self[name] = Process(command, self.domain, self.folder)

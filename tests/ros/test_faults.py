@@ -66,11 +66,7 @@ def test_nan_reaches_neither_the_motors_nor_the_memory(driving, console, floor):
 
 
 def test_messages_out_of_order_are_ignored(driving, console, floor):
-    def send_old_news() -> None:
-        floor.send_pose("blue1", 9.0, 9.0, offset=-0.2)
-        floor.send_joints(dict(zip(floor.wheels, (-0.1, 0.1), strict=True)), offset=-0.2)
-
-    floor.after_tick = send_old_news
+    floor.old_news = True
     assert plays_on(floor)
     assert not any(turn for *_, turn in floor.commands)
     wait_for(lambda: int(values(console.status(POLICY))["out_of_order"]) > 10, "them to be counted")
@@ -163,6 +159,13 @@ def test_a_signal_sends_a_stop_and_closes_the_log(driving, console, nodes, floor
     log = read_log(*nodes.folder.glob("logs/*.mcap"))
     assert log.complete
     assert [event.kind for _, event in log.events] == ["start", "end"]
+
+
+def test_nodes_do_not_outlive_what_started_them(console, nodes, floor, policy):
+    nodes.launch("robot", wrapper=["sh", "-c", '"$@"; exit', "sh"], policy=policy, namespace="blue1")
+    console.arm()
+    assert floor.seconds_to_stop(lambda: [shell.kill() for shell in nodes.values()]) < AT_ONCE
+    console.status(POLICY, "the process that started it has ended")
 
 
 def test_the_watchdog_stops_a_robot_whose_policy_node_is_killed(driving, console, nodes, floor):

@@ -15,8 +15,8 @@ from rondo_ros import preflight
 from rondo_ros.backlog import Backlog
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.diagnostics import ERROR, OK, WARN, Diagnostics
-from rondo_ros.nodes.process import RondoNode, run
-from rondo_ros.pilot import Pilot
+from rondo_ros.nodes.node import RondoNode
+from rondo_ros.pilot import POLICY_HEARTBEAT, WATCHDOG_HEARTBEAT, Pilot
 from rondo_ros.recording import Recording, encode_decision
 from rondo_ros.timing import Pacer
 
@@ -26,21 +26,23 @@ STOP_SECONDS = 1.0
 
 class PolicyNode(RondoNode, LifecycleNode):
     def __init__(self) -> None:
-        super().__init__("policy")
+        super().__init__()
         deployment = self.deployment
         self._pilot = pilot = Pilot(deployment, self.robot)
         self._motors = topics.Motors(self, pilot.hardware.command)
         self._diagnostics = Diagnostics(self)
         self._recording = Recording(deployment.logs, self.robot, deployment.match_info())
         self._decisions, self._sharing = self.create_publisher(String, topics.DECISION, 100), Backlog()
-        self._heartbeat = self.create_publisher(Empty, topics.POLICY_HEARTBEAT, topics.BEST_EFFORT)
-        self._watchdog = topics.Inbox(self, Empty, topics.WATCHDOG_HEARTBEAT, topics.BEST_EFFORT)
+        self._heartbeat = self.create_publisher(Empty, POLICY_HEARTBEAT, topics.BEST_EFFORT)
+        self._watchdog = topics.Inbox(self, Empty, WATCHDOG_HEARTBEAT, topics.BEST_EFFORT)
         self._active, self._stops_owed, self._findings = False, STOP_SECONDS, ["starting"]
         self._steps: deque[tuple[float, float]] = deque(maxlen=math.ceil(2 / deployment.period))
 
         for fields in pilot.hardware.readings.values():
             topics.message_type(fields.channel, fields)
-        self._feeds = topics.Feeds(self, [stream for stream in pilot.streams if stream is not pilot.pace])
+        still = [stream for name, stream in pilot.bodies.streams.items() if name not in deployment.robots]
+        self._obstacles = topics.Feeds(self, still)
+        self._feeds = topics.Feeds(self, [each for each in pilot.streams if each not in (pilot.pace, *still)])
         settings = pilot.pace.settings
         self._pacer = Pacer(deployment.period, settings.rate)
         profile = topics.qos(settings, topics.INBOX_DEPTH)
@@ -48,9 +50,7 @@ class PolicyNode(RondoNode, LifecycleNode):
         topics.follow_match(self, lambda match: pilot.follow(match, time.monotonic()))
         # Twice, because a reliable subscriber hears nothing from a best-effort button.
         for profile in (10, topics.BEST_EFFORT):
-            self.create_subscription(
-                Bool, topics.TEAM_ESTOP, lambda press: press.data and self._estop(), profile
-            )
+            self.create_subscription(Bool, topics.TEAM_ESTOP, self._on_button, profile)
         for action in (self._arm, self._disarm, self._estop, self._release):
             self.create_service(Trigger, action.__name__.lstrip("_"), partial(self._serve, action))
         self.every(deployment.period / 2, self._on_timer)
@@ -101,7 +101,7 @@ class PolicyNode(RondoNode, LifecycleNode):
             self.trigger_configure()
         if not self._active:
             self.trigger_activate()
-        return None if self._active else "; ".join(self._findings)
+        return None if self._active else " | ".join(self._findings)
 
     def _disarm(self) -> None:
         if self._active:
@@ -115,6 +115,10 @@ class PolicyNode(RondoNode, LifecycleNode):
     def _release(self) -> None:
         self._pilot.emergency = False
         self._preflight()
+
+    def _on_button(self, pressed: Bool) -> None:
+        if pressed.data:  # Letting go of it releases nothing.
+            self._estop()
 
     def _on_reading(self, message: Any) -> None:
         now, steady = self.now(), time.monotonic()
@@ -141,6 +145,7 @@ class PolicyNode(RondoNode, LifecycleNode):
             self._motors.send(decision.command)
             self._stops_owed -= self.deployment.period * bool(self._motors.publisher.get_subscription_count())
         # The command is out, so nothing below can delay it.
+        self._obstacles.poll(now)
         if not pilot.armed:
             self._disarm()
         self._record(now, decision)
@@ -174,7 +179,7 @@ class PolicyNode(RondoNode, LifecycleNode):
             notes = list(self._findings)
         notes += filter(None, [self._recording.problem])
         level = ERROR if pilot.fault or pilot.emergency else WARN if notes else OK
-        reasons = "; ".join(filter(None, [pilot.fault, *notes]))
+        reasons = " | ".join(filter(None, [pilot.fault, *notes]))
         self._diagnostics.report(level, f"{pilot.state}: {reasons}" if reasons else pilot.state, self._values)
 
     def _values(self) -> dict[str, object]:
@@ -193,7 +198,3 @@ class PolicyNode(RondoNode, LifecycleNode):
             "out_of_order": sum(stream.out_of_order for stream in pilot.streams),
             "log": self._recording.path or "",
         }
-
-
-def main() -> None:
-    run(PolicyNode)

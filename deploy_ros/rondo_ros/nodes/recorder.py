@@ -13,7 +13,7 @@ from rondo_ros.bodies import Bodies
 from rondo_ros.match import MatchState
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.diagnostics import OK, WARN, Diagnostics
-from rondo_ros.nodes.process import RondoNode, run
+from rondo_ros.nodes.node import RondoNode
 from rondo_ros.pilot import DISARM_SECONDS
 from rondo_ros.recording import Recording, decode_decision
 from rondo_ros.timing import ClockWatch
@@ -21,7 +21,7 @@ from rondo_ros.timing import ClockWatch
 
 class RecorderNode(RondoNode):
     def __init__(self) -> None:
-        super().__init__("recorder")
+        super().__init__()
         deployment = self.deployment
         self._bodies = Bodies(deployment)
         self._feeds = topics.Feeds(self, self._bodies.streams.values())
@@ -76,7 +76,3 @@ class RecorderNode(RondoNode):
         state = f"last log: {recording.path}" if recording.path else "idle"
         state = state if recording.number is None else "recording"
         self._diagnostics.report(WARN if recording.problem else OK, recording.problem or state)
-
-
-def main() -> None:
-    run(RecorderNode)

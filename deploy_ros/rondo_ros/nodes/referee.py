@@ -8,14 +8,14 @@ from std_srvs.srv import Trigger
 from rondo_ros.match import Referee
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.diagnostics import OK, WARN, Diagnostics
-from rondo_ros.nodes.process import RondoNode, run
+from rondo_ros.nodes.node import RondoNode
 from rondo_ros.nodes.team import TeamServices
 from rondo_ros.timing import ClockWatch
 
 
 class RefereeNode(RondoNode):
     def __init__(self) -> None:
-        super().__init__("referee")
+        super().__init__()
         self._referee = Referee(self.deployment)
         self._feeds = topics.Feeds(
             self, [self._referee.bodies.streams[name] for name in self.deployment.robots]
@@ -84,7 +84,3 @@ class RefereeNode(RondoNode):
         winner = state.events[-1][1].winner if state.events else None
         result = f"{winner} won" if winner else f"stopped ({self._why_stopped})"
         return f"match {state.number}: {result}; blue {state.score[0]}, red {state.score[1]}"
-
-
-def main() -> None:
-    run(RefereeNode)

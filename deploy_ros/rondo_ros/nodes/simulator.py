@@ -1,4 +1,4 @@
-"""The simulator node: it stands in for the robots' drivers and for motion capture. It needs the whole of Rondo."""
+"""The simulator node: it stands in for the drivers and for motion capture, and needs the whole of Rondo."""
 
 import cmath
 import math
@@ -16,7 +16,7 @@ from rondo_core.settings import validate
 from rondo_ros.fields import FieldMap
 from rondo_ros.match import MatchState
 from rondo_ros.nodes import topics
-from rondo_ros.nodes.process import RondoNode, run
+from rondo_ros.nodes.node import RondoNode
 from rondo_sim.environment import seed_for
 from rondo_sim.live import LiveWorld
 from rondo_sim.scenario import Scenario
@@ -58,7 +58,7 @@ class Outlet:
 
 class SimulatorNode(RondoNode):
     def __init__(self) -> None:
-        super().__init__("simulator")
+        super().__init__()
         deployment, roster, spec = self.deployment, self.deployment.roster, self.deployment.policy.spec
         values = {key: value for key, value in spec.provenance.recipe.items() if key in Scenario.model_fields}
         values |= {
@@ -157,7 +157,3 @@ class SimulatorNode(RondoNode):
 def _time(seconds: float) -> Time:
     sec, nanosec = divmod(round(seconds * 1e9), 10**9)
     return Time(sec=sec, nanosec=nanosec)
-
-
-def main() -> None:
-    run(SimulatorNode)

@@ -7,7 +7,7 @@ from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
 from std_srvs.srv import Trigger
 
-from rondo_ros.nodes.process import RondoNode
+from rondo_ros.nodes.node import RondoNode
 
 ANSWER_SECONDS = 2.0
 

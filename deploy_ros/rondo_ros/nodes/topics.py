@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from pydantic import ValidationError
-from rclpy.callback_groups import CallbackGroup
 from rclpy.duration import Duration
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from std_msgs.msg import String
@@ -16,17 +15,15 @@ from rondo_core.errors import RondoError
 from rondo_core.profile import Topic
 from rondo_ros.fields import FieldMap
 from rondo_ros.match import MatchState
-from rondo_ros.nodes.process import RondoNode
+from rondo_ros.nodes.node import RondoNode, Unserved
 from rondo_ros.preflight import Endpoint
 from rondo_ros.stream import Stream
 
 MATCH_STATE = "/match/state"
 TEAM_ESTOP = "/estop"
 DECISION = "decision"
-POLICY_HEARTBEAT = "policy/heartbeat"
-WATCHDOG_HEARTBEAT = "watchdog/heartbeat"
 BEST_EFFORT = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
-INBOX_DEPTH = 3
+INBOX_DEPTH = 2
 """More than one, so that a message out of order does not push the newest out before it is read."""
 
 
@@ -74,13 +71,6 @@ def follow_match(node: RondoNode, callback: Callable[[MatchState], None]) -> Non
     node.create_subscription(String, MATCH_STATE, receive, 10)
 
 
-class _Unserved(CallbackGroup):
-    """Keeps its subscriptions from ever waking the executor."""
-
-    def can_execute(self, entity: Any) -> bool:
-        return False
-
-
 class Inbox:
     """A subscription that is read when its messages are needed.
 
@@ -89,7 +79,7 @@ class Inbox:
 
     def __init__(self, node: RondoNode, kind: Any, topic: str, profile: QoSProfile) -> None:
         self._subscription = node.create_subscription(
-            kind, topic, lambda _: None, profile, callback_group=_Unserved()
+            kind, topic, lambda _: None, profile, callback_group=Unserved()
         )
 
     def take(self) -> Iterator[Any]:

@@ -10,18 +10,19 @@ from std_msgs.msg import Empty
 
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.diagnostics import ERROR, OK, Diagnostics
-from rondo_ros.nodes.process import RondoNode, run
+from rondo_ros.nodes.node import RondoNode
+from rondo_ros.pilot import POLICY_HEARTBEAT, WATCHDOG_HEARTBEAT
 
 
 class WatchdogNode(RondoNode):
     """It keeps real time even in simulation: a hung node is hung whatever /clock says."""
 
     def __init__(self) -> None:
-        super().__init__("watchdog")
+        super().__init__()
         self._motors = topics.Motors(self, self.deployment.hardware(self.robot).command)
         self._diagnostics = Diagnostics(self)
-        self._policy = topics.Inbox(self, Empty, topics.POLICY_HEARTBEAT, topics.BEST_EFFORT)
-        self._answer = self.create_publisher(Empty, topics.WATCHDOG_HEARTBEAT, topics.BEST_EFFORT)
+        self._policy = topics.Inbox(self, Empty, POLICY_HEARTBEAT, topics.BEST_EFFORT)
+        self._answer = self.create_publisher(Empty, WATCHDOG_HEARTBEAT, topics.BEST_EFFORT)
         self._heard = math.inf
         self.every(self.deployment.period / 2, self._watch)
 
@@ -43,7 +44,3 @@ class WatchdogNode(RondoNode):
             self._diagnostics.report(
                 OK, "watching" if self._heard < math.inf else "waiting for the policy node"
             )
-
-
-def main() -> None:
-    run(WatchdogNode)

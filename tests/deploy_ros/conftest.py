@@ -1,0 +1,26 @@
+from collections.abc import Callable
+from pathlib import Path
+
+import pytest
+
+from rondo_ros.deployment import Deployment, Options
+from tests.deploy_ros.toy_policy import write_toy_policy
+
+TEAMS = "blue: [blue1, blue2]\nred: [red1]\n"
+
+
+@pytest.fixture
+def policy(tmp_path: Path) -> Path:
+    return write_toy_policy(tmp_path / "toy.onnx")
+
+
+@pytest.fixture
+def deploy(policy: Path) -> Callable[..., Deployment]:
+    """From the rest of a roster that names the toy policy."""
+
+    def deploy(roster: str = TEAMS, **options: object) -> Deployment:
+        path = policy.with_name("lab.yaml")
+        path.write_text(f"policy: toy.onnx\n{roster}")
+        return Deployment(Options(roster=str(path), **options))
+
+    return deploy

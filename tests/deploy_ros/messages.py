@@ -1,0 +1,23 @@
+"""Objects with the fields of ROS messages, for tests that run without ROS."""
+
+import math
+from array import array
+from types import SimpleNamespace as Message
+
+
+def header(stamp: float) -> Message:
+    return Message(stamp=Message(sec=math.floor(stamp), nanosec=round(stamp % 1 * 1e9)))
+
+
+def pose(stamp: float, x: float, y: float, yaw: float = 0.0) -> Message:
+    turn = Message(x=0.0, y=0.0, z=math.sin(yaw / 2), w=math.cos(yaw / 2))
+    return Message(header=header(stamp), pose=Message(position=Message(x=x, y=y), orientation=turn))
+
+
+def joints(stamp: float = 0.0, **velocities: float) -> Message:
+    return Message(
+        header=header(stamp),
+        name=list(velocities),
+        position=array("d"),
+        velocity=array("d", velocities.values()),
+    )

@@ -1,0 +1,64 @@
+"""Logs from a live match."""
+
+import threading
+
+import numpy as np
+import pytest
+
+from rondo_core.controller import Decision
+from rondo_core.errors import RondoError
+from rondo_core.log.format import Event
+from rondo_core.log.reader import read_log
+from rondo_core.log.writer import LogWriter
+from rondo_ros.backlog import MOST_WAITING
+from rondo_ros.match import MatchState
+from rondo_ros.recording import Recording, decode_decision, encode_decision
+
+STOP = Decision({}, np.zeros(2), fault="a test")
+
+
+def playing(number):
+    return MatchState(number=number, phase="playing", events=((1.0, Event(kind="start")),))
+
+
+def test_matches_in_one_second_do_not_overwrite_each_other(deploy, tmp_path, monkeypatch):
+    monkeypatch.setattr("time.strftime", lambda _: "noon")
+    (tmp_path / "noon-blue1.mcap").write_text("precious")
+    recording = Recording(tmp_path, "blue1", deploy().match_info())
+    for number in (1, 2):
+        recording.follow(playing(number), 1.0, [("red1", 1.0, number, 0.0, 0.0)])
+    recording.close(2.0)
+    assert (tmp_path / "noon-blue1.mcap").read_text() == "precious"
+    logs = [read_log(tmp_path / f"noon-blue1-{attempt}.mcap") for attempt in (2, 3)]
+    assert [(log.complete, log.poses["red1"][0, 1], len(log.events)) for log in logs] == [
+        (True, 1, 2),
+        (True, 2, 2),
+    ]
+
+
+def test_a_disk_that_stalls_holds_nothing_up_and_fills_no_memory(deploy, tmp_path, monkeypatch):
+    disk, written = threading.Event(), []
+    monkeypatch.setattr(LogWriter, "decision", lambda *_: written.append(disk.wait()))
+    recording = Recording(tmp_path, "blue1", deploy().match_info())
+    recording.follow(playing(1), 1.0, [])
+    for _ in range(3 * MOST_WAITING):
+        recording.decision("blue1", 1.0, STOP)
+    assert not written
+    assert "too slow" in recording.problem
+    disk.set()
+    recording.close(2.0)
+    assert len(written) <= MOST_WAITING + 1
+    assert read_log(recording.path).complete
+
+
+def test_a_decision_crosses_the_network_exactly():
+    readings = {"odometry": np.float32([1 / 3, np.nan]), "teammates": np.zeros((0, 5), np.float32)}
+    number, time, decision = decode_decision(
+        encode_decision(7, 1.5, Decision(readings, np.array([0.1, -2]), 3))
+    )
+    assert (number, time, decision.step, decision.fault, *decision.command) == (7, 1.5, 3, None, 0.1, -2)
+    for name, values in readings.items():
+        np.testing.assert_array_equal(decision.readings[name], values)
+        assert decision.readings[name].dtype == np.float32
+    with pytest.raises(RondoError, match="does not hold a decision"):
+        decode_decision("[]")

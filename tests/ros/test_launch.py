@@ -1,0 +1,71 @@
+"""The launch files, under the real `ros2 launch`."""
+
+import os
+import shutil
+import signal
+
+import psutil
+import pytest
+
+from tests.ros.console import winner
+
+pytestmark = pytest.mark.skipif(not shutil.which("ros2"), reason="`ros2 launch` is not installed")
+
+
+def launch(nodes, name: str, **arguments: object):
+    arguments = [f"{key}:={value}" for key, value in arguments.items()]
+    return nodes.start(
+        "launch", "ros2", "launch", "--noninteractive", "rondo_ros", f"{name}.launch.py", *arguments
+    )
+
+
+def child(process, executable: str) -> int:
+    (pid,) = [
+        each.pid
+        for each in psutil.Process(process.pid).children()
+        if f"/{executable} " in " ".join(each.cmdline())
+    ]
+    return pid
+
+
+@pytest.mark.parametrize(
+    "number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda each: each.name
+)
+def test_one_robot_drives_until_the_launch_is_ended(console, nodes, floor, policy, number):
+    process = launch(nodes, "robot", policy=policy.name, profile="turtlebot3", namespace="blue1")
+    console.arm()
+    children = psutil.Process(process.pid).children()
+    # `ros2 launch` takes its own time to end, which is no part of the three control periods.
+    assert floor.seconds_to_stop(lambda: process.send_signal(number)) < 2
+    assert process.wait(30) == 0 or number != signal.SIGINT
+    assert not psutil.wait_procs(children, 30)[1], "nodes are left running"
+    assert not floor.driving
+    assert len(list(nodes.folder.glob("runs/matches/*-blue1.mcap"))) == 1
+
+
+def test_a_node_that_dies_fails_the_launch_and_the_robot_stops(console, nodes, floor, roster):
+    process = launch(nodes, "team", roster=roster)
+    console.arm()
+    console.call("/match/start")
+    assert floor.seconds_to_stop(lambda: os.kill(child(process, "policy"), signal.SIGKILL)) < 0.8
+    assert process.wait(30) == 1
+    assert "failed with exit code -9" in process.output
+    assert not floor.driving
+
+
+def test_a_match_in_simulation(console, nodes, roster):
+    roster.write_text(roster.read_text() + "game: {seconds: 2}\n")
+    process = launch(nodes, "sim", roster=roster, use_sim_time="true", speed=2, seed=3, logs=2027)
+    console.status("/recorder")
+    assert winner(console.play_match())
+    nodes.end()
+    assert process.returncode == 0
+    assert len(list(nodes.folder.glob("2027/*.mcap"))) == 3
+
+
+def test_bad_input_fails_the_launch_before_any_node_starts(nodes, policy):
+    process = launch(nodes, "robot", policy=policy, profile="turtlebot", namespace="blue1")
+    assert process.wait(60) == 1
+    assert "did you mean 'turtlebot3'?" in process.output
+    assert "Traceback" not in process.output
+    assert "process started" not in process.output
