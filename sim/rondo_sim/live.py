@@ -33,6 +33,7 @@ class Measurement:
 class LiveWorld:
     """An episode as in training, with its randomisation, sensors and evader. A referee judges it."""
 
+    @torch.inference_mode()
     def __init__(
         self,
         scenario: Scenario,
@@ -57,6 +58,7 @@ class LiveWorld:
         self._sensors.measure(env.state, env.fresh)
         self._carry_on = ~env.fresh
 
+    @torch.inference_mode()
     def step(self, playing: bool, captured: list[int]) -> Measurement:
         """Outside a match the evaders rest, and nothing is pushed about unless something moves."""
         env, reds = self._env, self._env.teams[RED]

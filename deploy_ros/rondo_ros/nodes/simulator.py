@@ -60,7 +60,8 @@ class SimulatorNode(RondoNode):
     def __init__(self) -> None:
         super().__init__()
         deployment, roster, spec = self.deployment, self.deployment.roster, self.deployment.policy.spec
-        values = {key: value for key, value in spec.provenance.recipe.items() if key in Scenario.model_fields}
+        keys = Scenario.model_fields.keys() - {"rewards"}
+        values = {key: value for key, value in spec.provenance.recipe.items() if key in keys}
         values |= {
             "teams": (len(roster.blue), len(roster.red)),
             "game": deployment.game,

@@ -1,0 +1,48 @@
+"""The world behind the simulator node plays the environment's game."""
+
+import numpy as np
+import pytest
+import torch
+
+from rondo_sim.backends import Compute
+from rondo_sim.environment import Environment
+from rondo_sim.live import LiveWorld
+from rondo_sim.players.evader import ScriptedEvader
+from rondo_sim.scenario import Scenario
+
+EXACT = {"position_noise": 0, "heading_noise": 0, "wheel_noise": 0, "delay": (0, 0), "dropout": 0}
+
+
+def test_it_follows_the_environment_step_for_step():
+    scenario = Scenario(sensors=EXACT, randomisation={"push_speed": 0})
+    env, world = Environment(scenario, 1, 5, Compute()), LiveWorld(scenario, 5, {}, {})
+    evader, start = ScriptedEvader(env), env.state.position.clone()
+    world.commands[:3] = [0.1, 0.8]
+    for _ in range(20):
+        env.step(torch.tensor(world.commands[None, :3]), evader.act())
+        for _ in range(env.robot.substeps):
+            measured = world.step(playing=True, captured=[])
+    assert (env.state.position - start).abs().min() > 0.05
+    assert measured.position == pytest.approx(env.state.position[0].numpy(), abs=1e-4)
+    assert measured.readings["odometry"][:3] == pytest.approx(
+        env.readings(0)["odometry"][0].numpy(), abs=1e-3
+    )
+
+
+def test_dropouts_last_a_control_step_and_nothing_moves_between_matches():
+    world = LiveWorld(Scenario(sensors={**EXACT, "dropout": 0.3}), 0, {}, {})
+    measured = [world.step(playing=False, captured=[]) for _ in range(500)]
+    received = np.array([each.received for each in measured]).reshape(100, 5, 4)
+    assert (received == received[:, :1]).all()
+    assert received.mean() == pytest.approx(0.7, abs=0.08)
+    assert (measured[-1].position == measured[0].position).all()
+
+
+def test_the_other_bodies_keep_clear_of_pinned_ones():
+    for seed in range(5):
+        world = LiveWorld(Scenario(sensors=EXACT), seed, {0: (0.5, 0.5, np.pi / 2)}, {1: -0.4j})
+        measured = world.step(playing=False, captured=[])
+        assert (measured.position[0], measured.heading[0]) == pytest.approx((0.5 + 0.5j, 1j), abs=1e-5)
+        assert world.obstacles[1] == pytest.approx(-0.4j)
+        assert abs(measured.position + 0.4j).min() > 0.25
+        assert abs(measured.position[1:] - measured.position[0]).min() > 0.3
