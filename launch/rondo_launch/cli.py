@@ -1,6 +1,7 @@
 """The `rondo` command. Each command imports what is heavy only when it runs, so that `--help` is instant."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -31,6 +32,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             commands.add_parser(name, help=command.HELP, description=command.HELP, allow_abbrev=False)
         )
     args = parser.parse_args(argv)
+    # torch's idle threads spin for long by default, which makes it ten times slower when anything else is running.
+    os.environ.setdefault("GOMP_SPINCOUNT", "1000")
     try:
         return COMMANDS[args.command].run(args)
     except (RondoError, OSError) as error:

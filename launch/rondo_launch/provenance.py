@@ -1,14 +1,14 @@
 """Which code and which machine made a result."""
 
-import os
 import platform
 import subprocess
 from importlib.metadata import version
 from pathlib import Path
 from shutil import which
 
-import psutil
 import torch
+
+from rondo_sim.backends.batch import cores
 
 CHECKOUT = Path(__file__).parents[2]
 
@@ -19,11 +19,6 @@ def commit() -> str:
         return f"v{version('rondo-robotics')}"
     command = ["git", "-C", str(CHECKOUT), "describe", "--always", "--dirty", "--abbrev=12"]
     return subprocess.run(command, capture_output=True, text=True).stdout.strip()
-
-
-def cores() -> int:
-    process = psutil.Process()
-    return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count() or 1
 
 
 def hardware(device: str) -> str:

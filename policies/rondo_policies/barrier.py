@@ -58,11 +58,11 @@ def project(x: Tensor, y: Tensor, normal_x: Tensor, normal_y: Tensor, bound: Ten
     excess = normal_x * x + normal_y * y - bound
     # Line i is foot + t · (−normal_y, normal_x), and half-plane j asks that slope[j, i] · t ≤ room[j, i].
     foot_x, foot_y = x - excess * normal_x, y - excess * normal_y
-    slope = normal_y[:, None] * normal_x - normal_x[:, None] * normal_y
-    room = bound[:, None] - normal_x[:, None] * foot_x - normal_y[:, None] * foot_y + 1e-6
-    rising = slope >= 0
-    limit = room / torch.where(rising, slope + 1e-6, slope - 1e-6)
-    low, high = torch.where(rising, -1e3, limit).amax(0), torch.where(rising, limit, 1e3).amin(0)
+    # The small terms settle parallel lines, and a line against itself.
+    slope = normal_y[:, None] * normal_x - normal_x[:, None] * normal_y + 1e-6
+    room = bound[:, None] + 1e-6 - normal_x[:, None] * foot_x - normal_y[:, None] * foot_y
+    limit, open_end = room / slope, -1e3 * slope.sign()
+    low, high = torch.minimum(limit, open_end).amax(0), torch.maximum(limit, open_end).amin(0)
     t = torch.minimum(low.clamp(min=0), high)
     cost = torch.where((low <= high) & (excess > 0), excess * excess + t * t, 1e6)
     least, best = cost.min(0, keepdim=True)

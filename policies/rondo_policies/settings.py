@@ -27,7 +27,7 @@ class BarrierSettings(Settings):
 
 class Training(Settings):
     scheme: Literal["concurrent", "two-stage", "student-only"] = "concurrent"
-    samples: int = Field(20_000_000, ge=1)
+    samples: int = Field(12_000_000, ge=1)
     """The budget, in control steps of one robot. Schedules run over it."""
     worlds: int = Field(256, ge=2, le=1_000_000)
     steps: int = Field(16, ge=2, le=1024)
@@ -39,10 +39,10 @@ class Training(Settings):
     kl: float = Field(0.02, gt=0, le=1)
     """Falls to a fifth of this over the budget."""
     discount: float = Field(0.99, gt=0, lt=1)
-    gae_lambda: float = Field(0.95, ge=0, le=1)
+    gae_lambda: float = Field(0.85, ge=0, le=1)
     clip: float = Field(0.2, gt=0, le=1)
     entropy: float = Field(0.003, ge=0, le=1)
-    exploration: float = Field(0.6, gt=0, le=10)
+    exploration: float = Field(0.5, gt=0, le=10)
     """Initial standard deviation of actions, where 1 is the command's limit."""
     student_share: float = Field(0.25, gt=0, lt=1)
     """Under `concurrent`, the share of worlds that the student plays; under `two-stage`, of the budget."""

@@ -64,7 +64,6 @@ class Environment:
         self._viewpoints = (Viewpoint(blue, blue, red), Viewpoint(red, red, blue))
         self._game = Pursuit(scenario, self.device)
         self._placement = Placement(scenario, self.robot.radius, simulation.generator)
-        self._limits = torch.tensor(self.robot.drive.limits.high, device=self.device)
         self._perfect_senses = scenario.senses.model_copy(update={"occlusion": False, "range": np.inf})
         self._ticks = 0
 
@@ -82,7 +81,6 @@ class Environment:
 
     def step(self, blue: Tensor, red: Tensor) -> Outcome:
         """Play each team's twists, `[world, robot, 2]`, for one control period."""
-        before = self._commands
         self._commands = torch.where(self.alive[..., None], torch.cat([blue, red], 1), 0.0)
         self.simulation.step(self._commands)
         diverged = self.simulation.diverged()
@@ -95,10 +93,8 @@ class Environment:
         verdict = self._game.judge(self.state, self.alive)
         self.alive = verdict.alive
         self._ended = verdict.won | (self.steps >= self.max_steps)
-        jerk = ((self._commands - before)[:, self.teams[BLUE]] / self._limits).square().sum(-1)
-        reward = verdict.reward - self.scenario.rewards.smoothness * jerk
         return Outcome(
-            reward=torch.where(acted[:, self.teams[BLUE]], reward, 0.0),
+            reward=torch.where(acted[:, self.teams[BLUE]], verdict.reward, 0.0),
             acted=acted,
             terminated=verdict.won[:, None] | ~self.alive,
             ended=self._ended,

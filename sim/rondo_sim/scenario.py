@@ -67,12 +67,10 @@ class Rewards(Settings):
 
     capture: float = 1.0
     """To the whole team, shared out over the evaders."""
-    approach: float = 0.1
+    approach: float = 0.2
     """For each metre that it gains on the nearest evader."""
-    encircle: float = 1.0
+    encircle: float = 2.0
     """To the whole team, for taking away the ground that evaders would reach first; 1 is the whole arena."""
-    smoothness: float = 0.0005
-    """Cost of a squared change of command, in units of the limits."""
 
 
 class Scenario(Settings):

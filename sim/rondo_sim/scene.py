@@ -34,10 +34,6 @@ def compose(scenario: Scenario, robot: Robot) -> Scene:
     spec.option.timestep = robot.timestep
     spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
     spec.option.tolerance = 1e-4
-    # A world that blows up is found and reset by the simulation, which counts it.
-    spec.option.disableflags |= mujoco.mjtDisableBit.mjDSBL_AUTORESET
-    # Robots have a handful of primitive shapes each, for which these cost more than they save.
-    spec.option.disableflags |= mujoco.mjtDisableBit.mjDSBL_MULTICCD | mujoco.mjtDisableBit.mjDSBL_MIDPHASE
     _add_arena(spec, scenario.arena)
 
     names = robot_names(scenario.teams)

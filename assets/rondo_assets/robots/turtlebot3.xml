@@ -24,7 +24,7 @@
       <inertial pos="-0.025 0 0.06" mass="0.9447" diaginertia="0.0046 0.0045 0.0026"/>
       <!-- The circle that the robot turns within, wheels included. -->
       <geom name="hull" type="cylinder" size="0.105 0.09" pos="0 0 0.1" contype="2" conaffinity="2" condim="1"
-            group="3" solref="0.04 1"/>
+            group="3" priority="1" solref="0.04 1" solimp="0.98 0.99 0.001"/>
       <geom name="caster" class="rolling" size="0.005" pos="-0.081 0 0.005" condim="1"/>
       <!-- The lowest plate's front edge, which catches the robot when it pitches forward. -->
       <geom name="skid" class="rolling" size="0.005" pos="0.036 0 0.008" condim="1"/>

@@ -14,7 +14,11 @@ EPISODES = 200
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, metavar="DIR", help="default: a new folder in runs/")
     parser.add_argument(
-        "--minutes", type=options.MINUTES, default=MINUTES, metavar="M", help=f"of training (default: {MINUTES:g})"
+        "--minutes",
+        type=options.MINUTES,
+        default=MINUTES,
+        metavar="M",
+        help=f"of training (default: {MINUTES:g})",
     )
     options.add_seed(parser)
 

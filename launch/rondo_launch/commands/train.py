@@ -11,7 +11,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_recipe(parser, seed=None)
     parser.add_argument("--out", type=Path, metavar="DIR", help="default: a new folder in runs/")
     parser.add_argument(
-        "--minutes", type=options.MINUTES, metavar="M", help="train for this long, whatever training.samples says"
+        "--minutes",
+        type=options.MINUTES,
+        metavar="M",
+        help="train for this long, whatever training.samples says",
     )
     parser.add_argument("--resume", action="store_true", help="go on from the last checkpoint in DIR")
 
@@ -31,7 +34,9 @@ def run(args: Namespace) -> int:
         training.resume(folder, args.set, args.seed, args.minutes, compute)
     else:
         if args.resume:
-            print(f"{folder.path} has no checkpoint yet, so the run starts from the beginning.", file=sys.stderr)
+            print(
+                f"{folder.path} has no checkpoint yet, so the run starts from the beginning.", file=sys.stderr
+            )
         training.start(recipe, folder, args.seed or 0, args.minutes, compute)
     print(folder.policy)
     return 0

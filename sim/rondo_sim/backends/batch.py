@@ -1,17 +1,34 @@
 """The `mujoco` backend: `mujoco.batch` on every core."""
 
+import copy
+import os
+
 import mujoco
 import numpy as np
+import psutil
 import torch
 from mujoco.batch import Batch, SimulationError
 from torch import Tensor
 
+WORLDS_PER_THREAD = 8
+"""With fewer, waking a thread costs more than it saves."""
+
+
+def cores() -> int:
+    """Those that this process may run on, which `taskset` or a scheduler can narrow."""
+    process = psutil.Process()
+    return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count() or 1
+
 
 class BatchBackend:
-    def __init__(
-        self, model: mujoco.MjModel, worlds: int, fields: dict[str, np.ndarray], threads: int = 0
-    ) -> None:
-        self.batch = Batch(model, worlds, threads)
+    def __init__(self, model: mujoco.MjModel, worlds: int, fields: dict[str, np.ndarray]) -> None:
+        model = copy.copy(model)
+        # MuJoCo would restart a world that blows up without telling us, and drop a log file in the user's folder.
+        model.opt.disableflags |= mujoco.mjtDisableBit.mjDSBL_AUTORESET
+        log = mujoco.MjLogConfig.get()
+        log.logto_file = False
+        log.set()
+        self.batch = Batch(model, worlds, nthread=min(cores(), max(1, worlds // WORLDS_PER_THREAD)))
         for name, values in fields.items():
             self.batch.expand(name)[:] = values
         self.batch.set_const()

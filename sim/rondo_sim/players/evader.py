@@ -8,15 +8,15 @@ from rondo_sim.players.steering import FAR, Fan, by_column
 
 # These and the weights in `act` come from a cross-entropy search for the longest survival against the
 # scripted pursuers.
-TIMES = (0.25, 0.55, 0.9, 1.35, 1.85, 2.4)
+TIMES = (0.2, 0.4, 0.7, 1.05, 1.45, 1.9)
 """The moments ahead, in seconds, at which a run is checked."""
-LEAD = 0.37
+LEAD = 0.35
 """For how long a pursuer is taken to keep its velocity, in seconds."""
 CHASE = 0.85
 """The share of its top speed at which a pursuer is taken to close in."""
-SAFE = 0.05
+SAFE = 0.035
 """A run that keeps this far out of reach, in metres, is as safe as any."""
-ROOM = 1.2
+ROOM = 1.23
 """Walls nearer than this to the end of a run, in metres, count against it."""
 
 
@@ -40,19 +40,19 @@ class ScriptedEvader:
         run = torch.minimum(self._runs, free)  # [time, direction, robot]
 
         x, y, vx, vy, present = by_column(truth["opponents"])[:, :, None]
-        dx = run * fan.x - torch.where(present > 0, x + LEAD * vx, FAR)
-        dy = run * fan.y - (y + LEAD * vy)
-        margin = (dx * dx + dy * dy).amin(0).sqrt() - self._reach
+        x, y = torch.where(present > 0, x + LEAD * vx, FAR), y + LEAD * vy
+        ahead, aside = x * fan.x + y * fan.y - run, x * fan.y - y * fan.x
+        margin = torch.addcmul(aside * aside, ahead, ahead).amin(0).sqrt() - self._reach
 
         towards_x, towards_y, to_walls = by_column(truth["walls"])
         cramped = (ROOM - to_walls + run[-1] * (towards_x * fan.x + towards_y * fan.y)).clamp(min=0).sum(0)
         onwards = fan.x * truth["odometry"][..., 0].flatten() / self._env.drives[RED].max_speed
         score = (
             margin.amin(0).clamp(max=SAFE)
-            + 0.16 * margin.mean(0)
-            + 0.25 * free.clamp(max=0.8)
+            + 0.14 * margin.mean(0)
+            + 0.23 * free.clamp(max=0.56)
             - 0.15 * cramped
-            + 0.07 * onwards
+            + 0.06 * onwards
             - 0.03 * fan.turn.abs()
         )
         return fan.drive(score).unflatten(0, (self._env.worlds, -1))

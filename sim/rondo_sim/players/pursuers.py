@@ -6,7 +6,10 @@ from torch import Tensor
 from rondo_sim.environment import BLUE, Environment
 from rondo_sim.players.steering import Fan, by_column
 
-Q = dict(lead=2.0, spread=0.5, near=1.0, gain=4.0, block=2.0)
+LEAD = 2.0
+"""The furthest ahead that the evader is predicted, in seconds."""
+SPREAD = 1.5
+"""Teammates nearer than this, in metres, push each other's course apart."""
 
 
 class ScriptedPursuers:
@@ -29,9 +32,7 @@ class ScriptedPursuers:
             torch.complex(evader[..., 0], evader[..., 1]),
             torch.complex(evader[..., 2], evader[..., 3]),
         )
-        lead = ((offset.abs() - env.scenario.game.capture_radius) / env.drives[BLUE].max_speed).clamp(
-            0, Q["lead"]
-        )
+        lead = ((offset.abs() - env.scenario.game.capture_radius) / env.drives[BLUE].max_speed).clamp(0, LEAD)
         ahead = position + (offset + lead * velocity) * heading
         x, y = (side / 2 - env.robot.radius for side in env.scenario.arena.size)
         ahead = torch.complex(ahead.real.clamp(-x, x), ahead.imag.clamp(-y, y))
@@ -42,13 +43,13 @@ class ScriptedPursuers:
 
         to_aim = (self._aim - position) * heading.conj()
         to_mates = torch.complex(mates[..., 0], mates[..., 1])
-        crowding = (to_mates.sgn() * (1 - to_mates.abs() / Q["near"]).clamp(min=0)).sum(-1)
-        wish = (to_aim.sgn() - Q["spread"] * crowding * to_aim.abs().clamp(max=1)).sgn().flatten()
+        crowding = (to_mates.sgn() * (1 - to_mates.abs() / SPREAD).clamp(min=0)).sum(-1)
+        wish = (to_aim.sgn() - crowding * to_aim.abs().clamp(max=1)).sgn().flatten()
 
         mate_x, mate_y, _, _, present = by_column(mates)
         free = fan.to_discs(*by_column(readings["obstacles"]))
         free = torch.minimum(free, fan.to_discs(mate_x, mate_y, env.robot.radius, present))
         free = torch.minimum(free, 3 * fan.to_walls(readings))
         blocked = (1 - free / to_aim.abs().flatten().clamp(0.1, 0.6)).clamp(min=0)
-        score = wish.real * fan.x + wish.imag * fan.y - Q["block"] * blocked - 0.02 * fan.turn.abs()
+        score = wish.real * fan.x + wish.imag * fan.y - 2 * blocked - 0.02 * fan.turn.abs()
         return fan.drive(score).unflatten(0, (env.worlds, -1))

@@ -1,0 +1,114 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import av
+import pytest
+
+from rondo_assets import POLICIES
+from rondo_core.policy_file import PolicyFile
+from rondo_launch.commands import demo
+from rondo_launch.recipe import Recipe, load_recipe
+
+
+def test_help_imports_nothing_heavy():
+    code = (
+        "import sys, rondo_launch.cli; print(*{'torch', 'mujoco', 'numpy', 'onnxruntime'} & set(sys.modules))"
+    )
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout.strip() == b""
+
+
+def test_the_demo_leaves_a_policy_a_log_a_video_and_a_report(rondo, monkeypatch):
+    monkeypatch.setattr(demo, "EPISODES", 4)
+    monkeypatch.setattr(demo, "SECONDS", 2)
+    assert rondo("demo", "--minutes", 0.01, "--out", "my demo")[0] == 0
+    folder = Path("my demo")
+    assert PolicyFile(folder / "policy.onnx").sha256[:12] in (folder / "report.html").read_text()
+    with av.open(folder / "match.mp4") as video:
+        assert video.duration / av.time_base >= 2
+    assert rondo("replay", folder / "match.mcap", "--verify", folder / "policy.onnx")[0] == 0
+    assert rondo("eval", "pursuit", "--policy", folder, "--episodes", 1, "--set", "game.seconds=1")[0] == 0
+
+    code, _, message = rondo("demo", "--out", folder)
+    assert code == 2 and "already holds a run" in message
+
+
+def test_eval_prints_one_json_object_and_repeats_with_its_seed(rondo):
+    def scores(seed):
+        return json.loads(
+            rondo("eval", "pursuit", "--opponent", "none", "--episodes", 6, "--seed", seed, "--json")[1]
+        )
+
+    first = scores(1)
+    assert first["episodes"] == 6
+    assert first["win_rate"] + first["loss_rate"] + first["draw_rate"] == pytest.approx(1)
+    assert first["win_rate_ci95"][0] < first["win_rate"] <= first["win_rate_ci95"][1]
+    assert first == scores(1) and first["mean_seconds"] != scores(2)["mean_seconds"]
+
+
+def test_play_needs_no_arguments_and_overwrites_nothing_unasked(rondo):
+    for seed in (0, 1):
+        assert rondo("play", "pursuit", "--seconds", 1, "--seed", seed, "--set", "teams=[8,3]")[0] == 0
+    assert Path("match.mcap").read_bytes() != Path("match-2.mcap").read_bytes()
+    assert rondo("replay", "match.mcap", "--verify", POLICIES / "pursuit.onnx")[0] == 0
+
+
+def test_list_and_doctor(rondo):
+    shipped = json.loads(rondo("list", "--json")[1])
+    assert shipped == {"recipes": ["pursuit"], "robots": ["turtlebot3"], "rooms": [], "policies": ["pursuit"]}
+    assert "Burger" in rondo("list")[1]
+    code, report, _ = rondo("doctor")
+    assert code == 0 and "ok  mujoco backend" in report
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("train persuit", "did you mean 'pursuit'"),
+        ("train pursuit --set trainng.worlds=8", "trainng: unknown key; did you mean 'training'"),
+        ("train pursuit --set training.wrlds=8", "training.wrlds: unknown key; did you mean 'worlds'"),
+        ("train pursuit --set training.discount=1.5", "training.discount: should be less than 1, not 1.5"),
+        ("train pursuit --set training.scheme=two_stage", "'two-stage'"),
+        ("train pursuit --set training=3", "training: should be a section"),
+        ("train pursuit --set teams", "KEY=VALUE"),
+        ("train pursuit --set teams=[3,", "--set teams, line 1"),
+        ("train pursuit --set teams=[0,1]", "teams.0: should be greater than or equal to 1"),
+        ("train pursuit --set randomisation.mass=[2,1]", "randomisation.mass: should be [low, high]"),
+        ("train pursuit --set robot.name=turtlebot", "did you mean 'turtlebot3'"),
+        ("train pursuit --set robot.mjcf=absent.xml", "absent.xml"),
+        ("train pursuit --backend wrap", "did you mean 'warp'"),
+        ("train pursuit --device tpu", "no 'tpu'"),
+        ("eval pursuit --policy absent.onnx", "no policy 'absent.onnx'"),
+        ("eval pursuit --policy .", "has no policy.onnx"),
+        ("play pursuit -o match.mp4", "ends in .mcap"),
+        ("export . -o policy.onnx", "has no checkpoint.pt"),
+    ],
+)
+def test_bad_input_gets_one_line_and_leaves_nothing_behind(rondo, arguments, cause):
+    code, output, message = rondo(*arguments.split())
+    assert (code, output, message.count("\n")) == (2, "", 1)
+    assert cause in message
+    assert not list(Path().iterdir())
+
+
+def test_a_recipes_paths_are_relative_to_its_file(tmp_path):
+    path = tmp_path / "lab.yaml"
+    path.write_text("robot:\n  mjcf: models/burger.xml\ntraining:\n  # worlds: 4\n")
+    assert load_recipe(str(path)).robot.mjcf == str(tmp_path.resolve() / "models" / "burger.xml")
+
+
+def test_the_shipped_policy_is_the_output_of_the_shipped_recipe():
+    made, recipe = PolicyFile(POLICIES / "pursuit.onnx").spec.provenance, load_recipe("pursuit")
+    assert Recipe.model_validate(made.recipe) == recipe
+    assert made.samples == pytest.approx(recipe.training.samples, rel=0.01)
+
+
+def test_the_docs_list_every_key_with_its_default():
+    def keys(values, prefix=""):
+        for key, value in values.items():
+            yield from keys(value, f"{prefix}{key}.") if isinstance(value, dict) else [(prefix + key, value)]
+
+    page = (Path(__file__).parents[2] / "docs" / "recipes.md").read_text(encoding="utf-8")
+    for key, value in keys(Recipe().model_dump(mode="json")):
+        assert f"| `{key}` | `{json.dumps(value)}` |" in page

@@ -1,0 +1,127 @@
+"""Runs that are killed, interrupted and resumed, as real processes."""
+
+import pickle
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+import torch
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from rondo_core.policy_file import PolicyFile
+from rondo_launch import training
+from rondo_launch.recipe import load_recipe
+from rondo_launch.run_folder import RunFolder
+from rondo_policies.checkpoint import Checkpoint
+
+SMALL = ["--set", "training.worlds=4", "--set", "training.checkpoint_seconds=0"]
+ITERATION = 4 * 3 * 16
+
+
+def samples(folder):
+    path = folder / "checkpoint.pt"
+    return Checkpoint.load(path).provenance.samples if path.exists() else 0
+
+
+def train_past(count, folder, *arguments):
+    command = [sys.executable, "-m", "rondo_launch", "train", "pursuit", "--out", folder, *arguments]
+    process, deadline = subprocess.Popen(command, stderr=subprocess.DEVNULL), time.monotonic() + 120
+    while (
+        samples(folder) <= count
+    ):  # Reading as it writes also shows that a checkpoint is never seen in part.
+        if process.poll() is not None or time.monotonic() > deadline:
+            process.kill()
+            pytest.fail("the run made no progress")
+        time.sleep(0.02)
+    return process
+
+
+@pytest.fixture(scope="module")
+def killed(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("runs") / "killed run"
+    process = train_past(3 * ITERATION, folder, "--seed", "7", *SMALL)
+    process.kill()
+    process.wait()
+    return folder
+
+
+@pytest.fixture
+def run(killed, tmp_path):
+    return shutil.copytree(killed, tmp_path / "run")
+
+
+def test_a_killed_run_resumes_and_ctrl_c_saves_and_exports(run, rondo):
+    before = samples(run)
+    process = train_past(before, run, "--resume")
+    try:
+        code, _, message = rondo("train", "pursuit", "--out", run, "--resume")
+    finally:
+        process.send_signal(signal.SIGINT)
+    assert process.wait(200) == 0
+    assert code == 2 and "another process is training" in message
+
+    made = PolicyFile(run / "policy.onnx").spec.provenance
+    assert made.samples == samples(run) > before and made.seed == 7
+    assert load_recipe(str(run / "recipe.yaml")).model_dump(mode="json") == made.recipe
+    steps = [point.step for point in EventAccumulator(str(run)).Reload().Scalars("loss/value")]
+    assert steps == sorted(set(steps)) and steps[-1] == made.samples
+
+
+def test_resuming_restores_the_weights_and_the_optimisers(run, rondo, monkeypatch):
+    monkeypatch.setattr(training, "export_run", lambda *_: None)
+    before = Checkpoint.load(run / "checkpoint.pt").learner
+    assert rondo("train", "pursuit", "--out", run, "--resume", "--set", "training.samples=1")[0] == 0
+    after = Checkpoint.load(run / "checkpoint.pt").learner
+    for name in ("actor_state_dict", "critic_state_dict"):
+        torch.testing.assert_close(after[name], before[name], atol=0, rtol=0)
+    for name in ("optimizer_state_dict", "memory_optimizer_state_dict"):
+        assert before[name]["state"]
+        torch.testing.assert_close(after[name]["state"], before[name]["state"], atol=0, rtol=0)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ([], "already holds a run"),
+        (["--resume", "--set", "teams=[2,1]"], "may change only"),
+        (["--resume", "--seed", "8"], "--seed 7"),
+    ],
+)
+def test_a_run_is_never_turned_into_another(run, rondo, arguments, cause):
+    before = (run / "checkpoint.pt").read_bytes()
+    code, _, message = rondo("train", "pursuit", "--out", run, *arguments)
+    assert code == 2 and cause in message
+    assert (run / "checkpoint.pt").read_bytes() == before
+
+
+class Trap:
+    def __reduce__(self):
+        return Path("sprung").touch, ()
+
+
+@pytest.mark.parametrize("damage", ["cut", "flipped", "code"])
+def test_a_damaged_checkpoint_is_refused_and_never_run(run, rondo, damage):
+    path = run / "checkpoint.pt"
+    content = bytearray(path.read_bytes())
+    middle = len(content) // 2
+    content[middle : middle + 300] = bytes(byte ^ 1 for byte in content[middle : middle + 300])
+    path.write_bytes(content[:middle] if damage == "cut" else content)
+    if damage == "code":
+        torch.save({"learner": Trap()}, path, pickle_module=pickle)
+    code, _, message = rondo("export", run, "-o", "policy.onnx")
+    assert code == 2 and "checkpoint.pt is damaged" in message
+    assert not Path("sprung").exists()
+
+
+def test_runs_without_a_folder_get_a_new_one_and_resume_the_last(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("pursuit", "pursuit-2"):
+        folder = RunFolder.choose(None, "pursuit")
+        assert folder.path == Path("runs", name)
+        with folder.locked():
+            folder.checkpoint.touch()
+    assert RunFolder.choose(None, "pursuit", resume=True) == folder

@@ -1,0 +1,55 @@
+import pytest
+import torch
+
+from rondo_sim.backends import Compute
+from rondo_sim.environment import Environment
+from rondo_sim.scenario import Scenario
+from rondo_sim.simulation import Layout
+
+IDEAL = {
+    "randomisation": {
+        "mass": [1, 1],
+        "friction": [1, 1],
+        "motor_strength": [1, 1],
+        "command_delay": [0, 0],
+        "push_speed": 0,
+    },
+    "sensors": {"position_noise": 0, "heading_noise": 0, "wheel_noise": 0, "delay": [0, 0], "dropout": 0},
+}
+
+
+@pytest.fixture
+def stage():
+    """An environment with no randomness but what is asked for, and everyone facing +x from where they are put."""
+
+    def build(positions, obstacles=(), worlds=1, reds=1, **changes):
+        values = {
+            **IDEAL,
+            **{key: IDEAL[key] | value if key in IDEAL else value for key, value in changes.items()},
+        }
+        values |= {
+            "teams": [len(positions) - reds, reds],
+            "arena": {"size": [4, 4], "obstacles": len(obstacles)},
+        }
+        env = Environment(Scenario.model_validate(values), worlds, 0, Compute())
+        position, pillars = (
+            torch.tensor([spots] * worlds, dtype=torch.complex64) for spots in (positions, obstacles)
+        )
+        env.simulation.reset(env.fresh, Layout(position, torch.ones_like(position), pillars))
+        return env
+
+    return build
+
+
+@pytest.fixture
+def hold():
+    """Hold one twist for blue and one for red; returns the last outcome."""
+
+    def run(env, steps, blue=(0.0, 0.0), red=(0.0, 0.0)):
+        twists = [
+            torch.tensor(twist, dtype=torch.float32).expand(env.worlds, size, 2)
+            for twist, size in zip((blue, red), env.scenario.teams, strict=True)
+        ]
+        return [env.step(*twists) for _ in range(steps)][-1]
+
+    return run
