@@ -15,6 +15,7 @@ import rondo_ros
 from rondo_assets import POLICIES
 from rondo_core.log.reader import read_log
 from tests.ros.console import wait_for, winner
+from tests.ros.floor import Floor
 
 
 def replay(*arguments: object) -> dict:
@@ -86,6 +87,19 @@ def test_the_referee_starts_stops_and_scores(console, nodes, floor, roster):
     for owner in ("team", "blue1"):
         logs = [read_log(path) for path in sorted(nodes.folder.glob(f"logs/*-{owner}.mcap"))]
         assert [log.events[-1][1].winner for log in logs] == ["blue", "red", None]
+
+
+def test_a_jump_of_the_referees_clock_ends_the_match_undecided(console, nodes, roster):
+    floor = Floor(console.node, clock=True)
+    nodes.launch("team", roster=roster, use_sim_time=True)
+    console.arm()
+    for offset in (100, -100):
+        console.call("/match/start")
+        floor.wait_until_driving()
+        floor.clock_offset, seen = offset, len(console.statuses["/referee"])
+        console.status("/referee", "stopped (the clock jumped", seen)
+        console.status("/blue1/policy", "waiting for the referee", len(console.statuses["/blue1/policy"]))
+        assert (console.match["score"], floor.driving) == ([0, 0], False)
 
 
 def test_poses_from_shared_odometry(console, nodes, floor, roster):
