@@ -56,7 +56,9 @@ class Recording:
     def decision(self, robot: str, now: float, decision: Decision) -> None:
         self._write(lambda log: log.decision(robot, _nanoseconds(now), decision))
 
-    def close(self, now: float) -> None:
+    def close(self, match: MatchState, now: float) -> None:
+        if self.number is not None:  # The result may have come since the last control step.
+            self.follow(match, now, [])
         self._end(now)
         self._backlog.finish()
 

@@ -27,13 +27,21 @@ def test_matches_in_one_second_do_not_overwrite_each_other(deploy, tmp_path, mon
     recording = Recording(tmp_path, "blue1", deploy().match_info())
     for number in (1, 2):
         recording.follow(playing(number), 1.0, [("red1", 1.0, number, 0.0, 0.0)])
-    recording.close(2.0)
+    recording.close(playing(2), 2.0)
     assert (tmp_path / "noon-blue1.mcap").read_text() == "precious"
     logs = [read_log(tmp_path / f"noon-blue1-{attempt}.mcap") for attempt in (2, 3)]
     assert [(log.complete, log.poses["red1"][0, 1], len(log.events)) for log in logs] == [
         (True, 1, 2),
         (True, 2, 2),
     ]
+
+
+def test_a_result_that_comes_just_before_the_end_is_logged(deploy, tmp_path):
+    recording = Recording(tmp_path, "blue1", deploy().match_info())
+    recording.follow(playing(1), 1.0, [])
+    events = (*playing(1).events, (2.0, Event(kind="end", winner="red")))
+    recording.close(MatchState(number=1, phase="over", events=events), 2.1)
+    assert read_log(recording.path).events == list(events)
 
 
 def test_a_disk_that_stalls_holds_nothing_up_and_fills_no_memory(deploy, tmp_path, monkeypatch):
@@ -46,7 +54,7 @@ def test_a_disk_that_stalls_holds_nothing_up_and_fills_no_memory(deploy, tmp_pat
     assert not written
     assert "too slow" in recording.problem
     disk.set()
-    recording.close(2.0)
+    recording.close(playing(1), 2.0)
     assert len(written) <= MOST_WAITING + 1
     assert read_log(recording.path).complete
 

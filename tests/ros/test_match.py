@@ -32,6 +32,8 @@ def test_the_shipped_team_captures_the_evader(console, nodes):
         filter(lambda match: winner(match) == "blue", (console.play_match(180) for _ in range(5))), None
     )
     assert match, "five matches without a capture"
+    busy = ("driving", "stopped", "recording")
+    wait_for(lambda: not any(each[-1].message.startswith(busy) for each in console.statuses.values()), "calm")
     for name, process in nodes.items():
         assert ("libtorch" in Path(f"/proc/{process.pid}/maps").read_text()) == (name == "/simulator")
     nodes.end()

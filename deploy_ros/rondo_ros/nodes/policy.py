@@ -88,7 +88,7 @@ class PolicyNode(RondoNode, LifecycleNode):
         self._diagnostics.report(ERROR, f"stopped: {reason}")
         self._motors.stop_for_good()
         self._sharing.finish()
-        self._recording.close(self.now())
+        self._recording.close(self._pilot.match, self.now())
 
     def _serve(self, action: Any, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         refusal = action()

@@ -38,7 +38,7 @@ class RecorderNode(RondoNode):
         self.every(deployment.period, self._sample, simulated=True)
 
     def close(self, reason: str) -> None:
-        self._recording.close(self.now())
+        self._recording.close(self._match, self.now())
 
     def _on_match(self, match: MatchState) -> None:
         before, self._match, self._referee_heard = self._match, match, time.monotonic()
