@@ -11,6 +11,7 @@ from rclpy.clock import Clock, ClockType
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
+from rclpy.timer import Timer
 
 from rondo_core.settings import validate
 from rondo_ros.deployment import Deployment, Options
@@ -47,13 +48,13 @@ class RondoNode(Node):
     def now(self) -> float:
         return self.get_clock().now().nanoseconds * 1e-9
 
-    def every(self, seconds: float, callback: Callable[[], None], simulated: bool = False) -> None:
+    def every(self, seconds: float, callback: Callable[[], None], simulated: bool = False) -> Timer:
         """A timer on the steady clock: one on the system's stands still for as long as that is set back.
 
         With `simulated` it follows /clock, if the node does.
         """
         follow = simulated and self.deployment.options.use_sim_time
-        self.create_timer(
+        return self.create_timer(
             seconds, callback, clock=None if follow else Clock(clock_type=ClockType.STEADY_TIME)
         )
 
@@ -62,11 +63,12 @@ class RondoNode(Node):
 
     @classmethod
     def run(cls, interruption: Callable[[], str | None]) -> None:
-        """Until the node is finished or fails, or `interruption` gives a reason to end."""
+        """Until the node is finished or fails, or `interruption` gives a reason to end.
+
+        That is asked when the executor wakes, so every node needs a timer on the steady clock.
+        """
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
         node = cls()
-        # Python sees a signal only when the executor wakes.
-        node.every(0.1, lambda: None)
         executor = SingleThreadedExecutor()
         executor.add_node(node)
         gc.freeze()  # A full collection over all that was imported would outlast a control step.

@@ -1,8 +1,6 @@
 """The policy node: a lifecycle node that drives one robot while it is active, which is to say armed."""
 
-import math
 import time
-from collections import deque
 from functools import partial
 from typing import Any
 
@@ -14,8 +12,9 @@ from rondo_core.controller import Decision
 from rondo_ros import preflight
 from rondo_ros.backlog import Backlog
 from rondo_ros.nodes import topics
-from rondo_ros.nodes.diagnostics import ERROR, OK, WARN, Diagnostics
+from rondo_ros.nodes.diagnostics import ERROR
 from rondo_ros.nodes.node import RondoNode
+from rondo_ros.nodes.status import PolicyStatus
 from rondo_ros.pilot import POLICY_HEARTBEAT, WATCHDOG_HEARTBEAT, Pilot
 from rondo_ros.recording import Recording, encode_decision
 from rondo_ros.timing import Pacer
@@ -30,13 +29,12 @@ class PolicyNode(RondoNode, LifecycleNode):
         deployment = self.deployment
         self._pilot = pilot = Pilot(deployment, self.robot)
         self._motors = topics.Motors(self, pilot.hardware.command)
-        self._diagnostics = Diagnostics(self)
         self._recording = Recording(deployment.logs, self.robot, deployment.match_info())
+        self._status = PolicyStatus(self, pilot, self._recording)
         self._decisions, self._sharing = self.create_publisher(String, topics.DECISION, 100), Backlog()
         self._heartbeat = self.create_publisher(Empty, POLICY_HEARTBEAT, topics.BEST_EFFORT)
         self._watchdog = topics.Inbox(self, Empty, WATCHDOG_HEARTBEAT, topics.BEST_EFFORT)
         self._active, self._stops_owed, self._findings = False, STOP_SECONDS, ["starting"]
-        self._steps: deque[tuple[float, float]] = deque(maxlen=math.ceil(2 / deployment.period))
 
         for fields in pilot.hardware.readings.values():
             topics.message_type(fields.channel, fields)
@@ -53,8 +51,8 @@ class PolicyNode(RondoNode, LifecycleNode):
             self.create_subscription(Bool, topics.TEAM_ESTOP, self._on_button, profile)
         for action in (self._arm, self._disarm, self._estop, self._release):
             self.create_service(Trigger, action.__name__.lstrip("_"), partial(self._serve, action))
-        self.every(deployment.period / 2, self._on_timer)
-        self.every(1.0, self._preflight)
+        self._timer, self._ticked = self.every(0.4 * deployment.period, self._on_timer), False
+        self._checked = time.monotonic()
         self.trigger_configure()
 
     def on_configure(self, state: Any) -> TransitionCallbackReturn:
@@ -85,7 +83,7 @@ class PolicyNode(RondoNode, LifecycleNode):
 
     def close(self, reason: str) -> None:
         self._motors.stop()
-        self._diagnostics.report(ERROR, f"stopped: {reason}")
+        self._status.diagnostics.report(ERROR, f"stopped: {reason}")
         self._motors.stop_for_good()
         self._sharing.finish()
         self._recording.close(self._pilot.match, self.now())
@@ -93,7 +91,7 @@ class PolicyNode(RondoNode, LifecycleNode):
     def _serve(self, action: Any, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         refusal = action()
         response.success, response.message = not refusal, refusal or self._pilot.state
-        self._report()
+        self._status.report(self._findings)
         return response
 
     def _arm(self) -> str | None:
@@ -125,22 +123,29 @@ class PolicyNode(RondoNode, LifecycleNode):
         upset = self._pilot.watch_clock(now, steady)
         if (self._pilot.pace.receive(message, now) and self._pacer.on_reading(now)) or upset:
             self._step(now, steady)
+            if self._ticked:  # Keeps the timer's ticks clear of the next step, but never starves it.
+                self._timer.reset()
+                self._ticked = False
 
     def _on_timer(self) -> None:
         now, steady = self.now(), time.monotonic()
+        self._ticked = True
         # From the thread that controls, so that the watchdog sees that thread hang.
         self._heartbeat.publish(Empty())
         if list(self._watchdog.take()):
             self._pilot.watchdog_heard = steady
         if self._pilot.watch_clock(now, steady) or self._pacer.on_timer(now):
             self._step(now, steady)
+        if steady - self._checked > 1:
+            self._checked = steady
+            self._preflight()
 
     def _step(self, now: float, steady: float) -> None:
         pilot = self._pilot
         self._feeds.poll(now)
         started = time.perf_counter()
         decision = pilot.step(now, steady)
-        self._steps.append((now, time.perf_counter() - started))
+        self._status.steps.append((now, time.perf_counter() - started))
         if self._active or pilot.emergency or self._stops_owed > 0:
             self._motors.send(decision.command)
             self._stops_owed -= self.deployment.period * bool(self._motors.publisher.get_subscription_count())
@@ -149,7 +154,7 @@ class PolicyNode(RondoNode, LifecycleNode):
         if not pilot.armed:
             self._disarm()
         self._record(now, decision)
-        self._report()
+        self._status.report(self._findings)
 
     def _record(self, now: float, decision: Decision) -> None:
         match = self._pilot.match
@@ -169,32 +174,3 @@ class PolicyNode(RondoNode, LifecycleNode):
                 time.monotonic(),
             )
             self._findings = list(findings)
-
-    def _report(self) -> None:
-        pilot = self._pilot
-        if pilot.armed:
-            ages = zip(pilot.bodies.robots, pilot.bodies.ages(self.now()), strict=True)
-            notes = [f"no pose of {name}" for name, age in ages if age > self.deployment.timeout]
-        else:
-            notes = list(self._findings)
-        notes += filter(None, [self._recording.problem])
-        level = ERROR if pilot.fault or pilot.emergency else WARN if notes else OK
-        reasons = " | ".join(filter(None, [pilot.fault, *notes]))
-        self._diagnostics.report(level, f"{pilot.state}: {reasons}" if reasons else pilot.state, self._values)
-
-    def _values(self) -> dict[str, object]:
-        pilot, now, steps = self._pilot, self.now(), self._steps
-        span = steps[-1][0] - steps[0][0] if steps else 0
-        ages = pilot.ages(now, time.monotonic())
-        ages |= {
-            name: now - stream.stamp for name, stream in pilot.bodies.streams.items() if name != self.robot
-        }
-        return {
-            "state": pilot.state,
-            "guard": pilot.fault or "ok",
-            "rate_hz": f"{(len(steps) - 1) / span if span > 0 else 0:.1f}",
-            "inference_ms": f"{max((seconds for _, seconds in steps), default=0) * 1e3:.2f}",
-            **{f"age_s/{name}": f"{age:.3f}" for name, age in ages.items()},
-            "out_of_order": sum(stream.out_of_order for stream in pilot.streams),
-            "log": self._recording.path or "",
-        }

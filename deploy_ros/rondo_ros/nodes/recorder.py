@@ -36,6 +36,7 @@ class RecorderNode(RondoNode):
             self.create_subscription(String, topic, partial(self._on_decision, robot.name), 100)
         topics.follow_match(self, self._on_match)
         self.every(deployment.period, self._sample, simulated=True)
+        self.every(0.1, lambda: None)  # To notice a signal while /clock stands still.
 
     def close(self, reason: str) -> None:
         self._recording.close(self._match, self.now())

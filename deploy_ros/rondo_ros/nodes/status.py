@@ -1,0 +1,47 @@
+"""What a policy node says of itself in its diagnostics."""
+
+import math
+import time
+from collections import deque
+
+from rondo_ros.nodes.diagnostics import ERROR, OK, WARN, Diagnostics
+from rondo_ros.nodes.node import RondoNode
+from rondo_ros.pilot import Pilot
+from rondo_ros.recording import Recording
+
+
+class PolicyStatus:
+    def __init__(self, node: RondoNode, pilot: Pilot, recording: Recording) -> None:
+        self._node, self._pilot, self._recording = node, pilot, recording
+        self.diagnostics = Diagnostics(node)
+        self.steps: deque[tuple[float, float]] = deque(maxlen=math.ceil(2 / pilot.deployment.period))
+        """When each step of the last two seconds was taken, and how long it took."""
+
+    def report(self, findings: list[str]) -> None:
+        pilot = self._pilot
+        if pilot.armed:
+            ages = zip(pilot.bodies.robots, pilot.bodies.ages(self._node.now()), strict=True)
+            notes = [f"no pose of {name}" for name, age in ages if age > pilot.deployment.timeout]
+        else:
+            notes = list(findings)
+        notes += filter(None, [self._recording.problem])
+        level = ERROR if pilot.fault or pilot.emergency else WARN if notes else OK
+        reasons = " | ".join(filter(None, [pilot.fault, *notes]))
+        self.diagnostics.report(level, f"{pilot.state}: {reasons}" if reasons else pilot.state, self._values)
+
+    def _values(self) -> dict[str, object]:
+        pilot, now, steps = self._pilot, self._node.now(), self.steps
+        span = steps[-1][0] - steps[0][0] if steps else 0
+        ages = pilot.ages(now, time.monotonic())
+        ages |= {
+            name: now - stream.stamp for name, stream in pilot.bodies.streams.items() if name != pilot.name
+        }
+        return {
+            "state": pilot.state,
+            "guard": pilot.fault or "ok",
+            "rate_hz": f"{(len(steps) - 1) / span if span > 0 else 0:.1f}",
+            "inference_ms": f"{max((seconds for _, seconds in steps), default=0) * 1e3:.2f}",
+            **{f"age_s/{name}": f"{age:.3f}" for name, age in ages.items()},
+            "out_of_order": sum(stream.out_of_order for stream in pilot.streams),
+            "log": self._recording.path or "",
+        }
