@@ -55,7 +55,7 @@ def team_env(kind: type[TeamEnv], recipe: Recipe, worlds: int, seed: int) -> Tea
 def rondo(recipe: Recipe, seed: int) -> Iterator[Actor]:
     trainer = Trainer(recipe, recipe.training, seed, Compute())
     student = trainer.student
-    memory = torch.zeros(EPISODES * recipe.teams[0], student.memory_size)
+    memory = torch.zeros(EPISODES * recipe.teams[0], student.memory.width)
 
     def actor(observations: TensorDict) -> Tensor:
         nonlocal memory
@@ -96,9 +96,7 @@ def win_rate(actor: Actor, recipe: Recipe) -> float:
     return float(won.float().mean())
 
 
-def seconds_to_target(
-    iterations: Iterator[Actor], recipe: Recipe, every: float, limit: float
-) -> dict[str, Any]:
+def seconds_to_target(iterations: Iterator[Actor], recipe: Recipe, every: float, limit: float) -> dict[str, Any]:
     next(iterations)  # Building the simulation is the same for both, and is not timed.
     spent, curve = 0.0, []
     while spent < limit:

@@ -1,4 +1,4 @@
-"""Who catches the scripted evader: the shipped policy and its yardsticks, all on the same starting layouts."""
+"""Who catches the scripted evader: the shipped policy and its yardsticks, on the same seed."""
 
 import argparse
 import json

@@ -42,9 +42,7 @@ class Controller:
             readings = {name: np.asarray(values, np.float32) for name, values in readings.items()}
         if fault := self.guard.fault(readings, ages, position):
             return self.stop(fault, readings)
-        command, memory = self.policy.run(
-            {name: values[None] for name, values in readings.items()}, self._memory
-        )
+        command, memory = self.policy.run({name: values[None] for name, values in readings.items()}, self._memory)
         if not (np.isfinite(command).all() and np.isfinite(memory).all()):
             return self.stop("the policy's output is not finite", readings)
         decision = Decision(readings, self.guard.limit(command[0]), self._step)

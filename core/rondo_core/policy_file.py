@@ -97,9 +97,7 @@ class PolicyFile:
         except Exception:  # ONNX Runtime's exceptions share no narrower base.
             raise RondoError(f"{path} is damaged, or is not an ONNX file; {mend}") from None
         if values is None:
-            raise RondoError(
-                f"{path} has no '{METADATA_KEY}' metadata; make policy files with `rondo export`"
-            )
+            raise RondoError(f"{path} has no '{METADATA_KEY}' metadata; make policy files with `rondo export`")
         check_version(values, 1, path)
         checksum = metadata.get(CHECKSUM_KEY)
         if checksum and seal(content.replace(checksum.encode(), BLANK_CHECKSUM.encode())) != content:

@@ -23,9 +23,7 @@ def matching(pattern: str, expected: str) -> AfterValidator:
 
 
 _TOKEN = r"([A-Za-z_]|\{name\})(\w|\{name\})*"
-TopicName = Annotated[
-    str, matching(rf"/?{_TOKEN}(/{_TOKEN})*", "a ROS topic, such as cmd_vel or /{name}/odom")
-]
+TopicName = Annotated[str, matching(rf"/?{_TOKEN}(/{_TOKEN})*", "a ROS topic, such as cmd_vel or /{name}/odom")]
 MessageType = Annotated[str, matching(r"\w+/msg/\w+", "a message type, such as geometry_msgs/msg/Twist")]
 FieldPath = Annotated[
     str, matching(r"\w+(\.\w+)*(\[\w+\])?", "a message's field, such as linear.x, position[knee] or data[0]")

@@ -59,9 +59,7 @@ def check_version(values: Any, supported: int, source: object) -> None:
     """Refuse a format from a later release, before its unknown keys give a misleading message."""
     version = values.get("format_version") if isinstance(values, dict) else None
     if isinstance(version, int) and version > supported:
-        raise RondoError(
-            f"{source} has format version {version}, and this Rondo reads {supported}; upgrade Rondo"
-        )
+        raise RondoError(f"{source} has format version {version}, and this Rondo reads {supported}; upgrade Rondo")
 
 
 def parse_yaml(text: str | bytes, source: object) -> Any:

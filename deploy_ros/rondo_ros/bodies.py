@@ -54,9 +54,7 @@ class Bodies:
         """Of every body that has been seen."""
         tracks = self.tracks
         rows = [*zip(self.robots, tracks.stamp[0], tracks.position[0], tracks.heading[0], strict=True)]
-        rows += [
-            (name, now, place, 1) for name, place in zip(self._obstacles, self.obstacles[0], strict=True)
-        ]
+        rows += [(name, now, place, 1) for name, place in zip(self._obstacles, self.obstacles[0], strict=True)]
         return [
             (name, float(stamp), float(place.real), float(place.imag), cmath.phase(heading))
             for name, stamp, place, heading in rows

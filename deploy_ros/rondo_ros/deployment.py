@@ -87,9 +87,7 @@ class Deployment:
         """Of a robot that the policy drives."""
         blues = [member.name for member in self.roster.blue]
         if name not in blues:
-            raise RondoError(
-                f"the namespace '{name}' is not a blue robot of the roster; {suggest(name, blues)}"
-            )
+            raise RondoError(f"the namespace '{name}' is not a blue robot of the roster; {suggest(name, blues)}")
         path = self._profile_path(self.robots[name])
         profile, spec = read_profile(path), self.policy.spec
         self.policy.require_robot(profile.robot)
@@ -110,9 +108,7 @@ class Deployment:
                 continue
             path = self._profile_path(member)
             if (pose := read_profile(path).pose) is None:
-                raise RondoError(
-                    f"{path} has no 'pose', which {name} needs since the roster gives it a 'start'"
-                )
+                raise RondoError(f"{path} has no 'pose', which {name} needs since the roster gives it a 'start'")
             sources[name] = PoseSource(pose.resolve(name), pose, member.start)
         for name, obstacle in zip(self.arena.obstacle_names, self.roster.obstacles, strict=True):
             if obstacle.mocap:
@@ -144,9 +140,7 @@ class Deployment:
     def _roster_of_training(self) -> Roster:
         spec = self.policy.spec
         if "teams" not in spec.provenance.recipe:
-            raise RondoError(
-                f"{self.policy.path} does not say which teams it trained with; give roster:=FILE"
-            )
+            raise RondoError(f"{self.policy.path} does not say which teams it trained with; give roster:=FILE")
         blues, reds = spec.provenance.recipe["teams"]
         names = robot_names((blues, reds))
         values = {"blue": names[:blues], "red": names[blues:], "obstacles": spec.arena.obstacle_names}
@@ -158,7 +152,5 @@ class Deployment:
             return (Path() if self.options.profile else self._folder) / Path(choice).expanduser()
         shipped = sorted(path.stem for path in PROFILES.glob("*.yaml"))
         if choice not in shipped:
-            raise RondoError(
-                f"no profile '{choice}' is shipped, and it is no YAML file; {suggest(choice, shipped)}"
-            )
+            raise RondoError(f"no profile '{choice}' is shipped, and it is no YAML file; {suggest(choice, shipped)}")
         return PROFILES / f"{choice}.yaml"

@@ -115,8 +115,7 @@ class Recording:
 def encode_decision(match: int, now: float, decision: Decision) -> str:
     """The JSON on /<robot>/decision. A step is one message, so that the recorder never gets half of one."""
     readings = {
-        name: {"shape": values.shape, "values": values.ravel().tolist()}
-        for name, values in decision.readings.items()
+        name: {"shape": values.shape, "values": values.ravel().tolist()} for name, values in decision.readings.items()
     }
     step = {"command": decision.command.tolist(), "step": decision.step, "fault": decision.fault}
     return json.dumps({"format_version": 1, "match": match, "time": now, "readings": readings, **step})

@@ -72,9 +72,7 @@ def _obstacle(value: Any) -> Any:
 
 
 Team = Annotated[list[Annotated[Member, BeforeValidator(_member)]], Field(min_length=1)]
-Obstacles = Annotated[
-    list[Annotated[Obstacle, BeforeValidator(_obstacle)]], BeforeValidator(lambda value: value or [])
-]
+Obstacles = Annotated[list[Annotated[Obstacle, BeforeValidator(_obstacle)]], BeforeValidator(lambda value: value or [])]
 
 
 class Roster(Settings):

@@ -25,9 +25,7 @@ class Pacer:
 
     def _take(self, now: float, due: bool) -> bool:
         late = now - self._due
-        if (
-            not abs(late) < 2 * self._period or late > self._period
-        ):  # The first step, a gap, or a clock's jump.
+        if not abs(late) < 2 * self._period or late > self._period:  # The first step, a gap, or a clock's jump.
             self._due = now + self._period
             return True
         if due:

@@ -37,9 +37,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return COMMANDS[args.command].run(args)
     except (RondoError, OSError) as error:
-        message = (
-            f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
-        )
+        message = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
         print(f"rondo {args.command}: {message}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:

@@ -39,9 +39,7 @@ def load_recipe(name: str, assignments: Iterable[str] = ()) -> Recipe:
     """`name` is a shipped recipe's, or a YAML file's."""
     path = RECIPES / f"{name}.yaml" if name in shipped_recipes() else Path(name)
     if not path.exists():
-        raise RondoError(
-            f"'{name}' is neither a file nor a shipped recipe; {suggest(name, shipped_recipes())}"
-        )
+        raise RondoError(f"'{name}' is neither a file nor a shipped recipe; {suggest(name, shipped_recipes())}")
     values = read_yaml(path)
     check_version(values, 1, path)
     return _anchored(validate(Recipe, values, path), path.parent).overridden(assignments)

@@ -51,9 +51,7 @@ class RunFolder:
         try:
             lock = FileLock(self.path / ".lock").acquire(blocking=False)
         except Timeout:
-            raise RondoError(
-                f"another process is training in {self.path}; stop it, or choose another --out"
-            ) from None
+            raise RondoError(f"another process is training in {self.path}; stop it, or choose another --out") from None
         with lock:
             for draft in self.path.glob(".*.draft.*"):  # Left by a run that was killed as it wrote.
                 draft.unlink()

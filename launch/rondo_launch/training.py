@@ -64,9 +64,7 @@ def resume(
 
 def export_run(folder: RunFolder, path: Path) -> None:
     if not folder.checkpoint.is_file():
-        raise RondoError(
-            f"{folder.path} has no {folder.checkpoint.name}; name a folder that `rondo train` wrote"
-        )
+        raise RondoError(f"{folder.path} has no {folder.checkpoint.name}; name a folder that `rondo train` wrote")
     checkpoint = Checkpoint.load(folder.checkpoint)
     recipe = validate(Recipe, checkpoint.provenance.recipe, folder.checkpoint)
     student = Student(load_robot(recipe.robot), recipe.training)
@@ -85,15 +83,11 @@ def _train(
         return spent + (time.monotonic() - began) / 60
 
     def progress() -> float:
-        return min(
-            trainer.samples / recipe.training.samples if deadline is None else minutes() / deadline, 1.0
-        )
+        return min(trainer.samples / recipe.training.samples if deadline is None else minutes() / deadline, 1.0)
 
     def save() -> float:
         values = recipe.model_dump(mode="json")
-        made = Provenance(
-            recipe=values, seed=seed, minutes=round(minutes(), 3), samples=trainer.samples, **origin
-        )
+        made = Provenance(recipe=values, seed=seed, minutes=round(minutes(), 3), samples=trainer.samples, **origin)
         Checkpoint(provenance=made, deadline=deadline, learner=trainer.state()).save(folder.checkpoint)
         return time.monotonic()
 
@@ -142,10 +136,7 @@ def _status(trainer: Trainer, figures: dict[str, float]) -> str:
 def _stop_requests() -> Iterator[Event]:
     """Turn Ctrl-C and SIGTERM into a flag, so that no update is left half applied."""
     requested = Event()
-    handlers = {
-        number: signal.signal(number, lambda *_: requested.set())
-        for number in (signal.SIGINT, signal.SIGTERM)
-    }
+    handlers = {number: signal.signal(number, lambda *_: requested.set()) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
         yield requested
     finally:

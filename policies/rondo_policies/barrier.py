@@ -1,8 +1,10 @@
-"""The collision barrier: the least change to a twist that keeps a robot off teammates, walls and obstacles.
+"""The collision barrier: the least change to a course that keeps a robot off teammates, walls and obstacles.
 
-It follows the Robotarium's certificate. A point just ahead of the axle can move in any direction. For each
-neighbour h = |Δp|² − r², and the point's velocity must satisfy dh/dt ≥ −γh³. Every such condition is a
-half-plane in that velocity, and the nearest point of their intersection is found exactly.
+It follows the Robotarium's certificate. For each teammate h = |Δp|² − r², and the velocity must satisfy
+dh/dt ≥ −γh³. Every such condition is a half-plane, and the nearest point of their intersection is found exactly.
+
+A differential drive needs time to turn onto that course, so its speed along its present heading is held to the same
+half-planes. Turning needs no check, because the robot's radius is that of the circle it turns within.
 """
 
 import torch
@@ -12,41 +14,42 @@ from rondo_core.readings import Readings
 from rondo_policies.settings import BarrierSettings
 from rondo_sim.robot import Robot
 
-LOOK_AHEAD = 0.04
-"""From the axle to the point, in metres."""
 GAMMA = 400.0
 """In 1/(m⁴ s). Two Burgers head-on start to brake about 0.15 m short of r."""
-WALL_GAIN = 2.5
-"""A wall may be approached at this many times the room that is left, in 1/s."""
+GAIN = 2.5
+"""Walls and obstacles, which stand still, may be approached at this many times the room that is left, in 1/s."""
 RETREAT = 0.04
 """The fastest that a robot is made to back out of the margin, in m/s."""
+SLIP = 0.002
+"""A speed of approach, in m/s, that is always allowed, or sliding along an edge would need a perfect heading."""
+UNBOUNDED = 1e3
 
 
-def barrier(twist: Tensor, readings: Readings, robot: Robot, settings: BarrierSettings) -> Tensor:
-    """`twist` is `[robot, 2]`, and readings have the same leading axis."""
-    clearance = robot.radius + LOOK_AHEAD + settings.margin
+def safe_twist(velocity: Tensor, readings: Readings, robot: Robot, settings: BarrierSettings) -> Tensor:
+    """Steer along `velocity` `[robot, 2]`, in the robot's frame, as far as that is safe."""
+    normal_x, normal_y, bound = half_planes(readings, robot.radius + settings.margin)
+    velocity = torch.stack(project(velocity[:, 0], velocity[:, 1], normal_x, normal_y, bound), -1)
+    speed, turn = robot.drive.steer(velocity).unbind(-1)
+    allowed = bound.clamp(min=0) + SLIP
+    forwards, backwards = ((allowed / along.clamp(min=1e-6)).amin(0) for along in (normal_x, -normal_x))
+    return torch.stack([speed.clamp(-backwards, forwards), turn], -1)
 
-    def discs(x: Tensor, y: Tensor, radius: Tensor | float, present: Tensor, share: float) -> list[Tensor]:
-        x = x - LOOK_AHEAD
-        distance = (x * x + y * y).sqrt().clamp(min=1e-4)
-        h = distance * distance - (clearance + radius) ** 2
-        # The cubic is flat around zero, and would leave a robot that noise has carried inside where it is.
-        speed = torch.where(h > 0, share * GAMMA * h**3, WALL_GAIN * h) / (2 * distance)
-        return [x / distance, y / distance, torch.where(present > 0, speed, 1e3)]
 
-    mate_x, mate_y, _, _, mate_present = readings["teammates"].permute(2, 1, 0).contiguous()
-    wall_x, wall_y, to_wall = readings["walls"].permute(2, 1, 0).contiguous()
-    x, y, radius, present = readings["obstacles"].permute(2, 1, 0).contiguous()
-    half_planes = zip(
-        # A teammate runs the same barrier, so each takes half of the duty.
-        discs(mate_x, mate_y, robot.radius + settings.margin, mate_present, share=0.5),
-        discs(x, y, radius - settings.margin, present, share=8.0),
-        [wall_x, wall_y, WALL_GAIN * (to_wall - wall_x * LOOK_AHEAD - clearance + settings.margin)],
-        strict=True,
+def half_planes(readings: Readings, radius: float) -> tuple[Tensor, Tensor, Tensor]:
+    """Unit normals and bounds, each `[half-plane, robot]`: a velocity is safe if normal · velocity ≤ bound."""
+    mates, obstacles, walls = (
+        readings[name].permute(2, 1, 0).contiguous() for name in ("teammates", "obstacles", "walls")
     )
-    normal_x, normal_y, bound = (torch.cat(parts) for parts in half_planes)
-    vx, vy = project(twist[:, 0], twist[:, 1] * LOOK_AHEAD, normal_x, normal_y, bound.clamp(-RETREAT, 1e3))
-    return torch.stack([vx, vy / LOOK_AHEAD], -1)
+    x, y, present = (torch.cat([mates[column], obstacles[column]]) for column in (0, 1, -1))
+    distance = (x * x + y * y).sqrt().clamp(min=1e-4)
+    to_mate, to_obstacle = distance[: mates.shape[1]], distance[mates.shape[1] :]
+    h = to_mate * to_mate - (2 * radius) ** 2
+    # A teammate runs the same barrier, so each takes half of the duty. The cubic is flat around zero, and would
+    # leave a robot that noise has carried inside where it is.
+    mate_bound = torch.where(h > 0, GAMMA * h**3 / 2, GAIN * h) / (2 * to_mate)
+    bound = torch.where(present > 0, torch.cat([mate_bound, GAIN * (to_obstacle - obstacles[2] - radius)]), UNBOUNDED)
+    bound = torch.cat([bound, GAIN * (walls[2] - radius)]).clamp(-RETREAT, UNBOUNDED)
+    return torch.cat([x / distance, walls[0]]), torch.cat([y / distance, walls[1]]), bound
 
 
 def project(x: Tensor, y: Tensor, normal_x: Tensor, normal_y: Tensor, bound: Tensor) -> tuple[Tensor, Tensor]:

@@ -40,8 +40,6 @@ class Checkpoint(Settings):
                 file.seek(0)
                 values = torch.load(file, map_location="cpu", weights_only=True)
             except Exception:  # Damage surfaces as whatever the zip reader or the unpickler happens to raise.
-                raise RondoError(
-                    f"{path} is damaged, or is not a checkpoint; restore it from a copy"
-                ) from None
+                raise RondoError(f"{path} is damaged, or is not a checkpoint; restore it from a copy") from None
         check_version(values, 1, path)
         return validate(Checkpoint, values, path)

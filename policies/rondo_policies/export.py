@@ -24,7 +24,7 @@ from rondo_core.policy_file import (
 from rondo_core.readings import COMMAND, READINGS, Signal
 from rondo_policies.student import Student, example_readings
 from rondo_sim.backends import Compute
-from rondo_sim.environment import BLUE, Environment, seed_for
+from rondo_sim.environment import BLUE, Environment, by_robot, seed_for
 from rondo_sim.players.evader import ScriptedEvader
 from rondo_sim.scenario import Scenario
 
@@ -70,7 +70,7 @@ def largest_difference(student: Student, policy: PolicyFile, env: Environment) -
     theirs = policy.blank_memory(robots)
     ours, differences = torch.from_numpy(theirs), []
     for _ in range(CHECK_STEPS):
-        readings = {name: values.flatten(0, 1) for name, values in env.readings(BLUE).items()}
+        readings = by_robot(env.readings(BLUE))
         expected, ours = student(readings, ours)
         command, theirs = policy.run({name: values.numpy() for name, values in readings.items()}, theirs)
         differences.append(np.abs((command - expected.numpy()) / policy.spec.limits.high).max())
@@ -86,16 +86,12 @@ class _Positional(nn.Module):
 
     def forward(self, inputs: list[Tensor]) -> tuple[Tensor, Tensor]:
         *values, memory = inputs
-        return self.student(
-            {signal.name: value for signal, value in zip(READINGS, values, strict=True)}, memory
-        )
+        return self.student({signal.name: value for signal, value in zip(READINGS, values, strict=True)}, memory)
 
 
 def _convert(student: Student, spec: PolicySpec) -> onnx.ModelProto:
     inputs = [*example_readings(robots=7, rows=6).values(), torch.zeros(7, student.memory_size)]
-    axes = [
-        {0: "robots", 1: f"{signal.name}_rows"} if signal.is_set else {0: "robots"} for signal in spec.inputs
-    ]
+    axes = [{0: "robots", 1: f"{signal.name}_rows"} if signal.is_set else {0: "robots"} for signal in spec.inputs]
     # The exporter warns of its own internals, and of packages that it could do without.
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):

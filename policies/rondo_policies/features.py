@@ -4,6 +4,7 @@ import torch
 from torch import Tensor
 
 from rondo_core.readings import Readings
+from rondo_policies.focus import bearing, into_axes
 from rondo_sim.drive import DifferentialDrive
 
 SETS = ("teammates", "opponents", "obstacles")
@@ -14,33 +15,38 @@ REACH = 0.5
 """Nearness is exp(-distance / REACH)."""
 
 
-def features(readings: Readings, drive: DifferentialDrive) -> dict[str, Tensor]:
-    """`own` is `[..., feature]`. Each set is `[..., row, feature]`, whose last feature is its weight in a mean.
+def features(readings: Readings, focus: Tensor, drive: DifferentialDrive) -> dict[str, Tensor]:
+    """In axes that point at `focus`: `own` is `[robot, feature]`, and each set `[robot, row, feature]`.
 
-    Bearings are unit vectors, never angles: ONNX Runtime and torch disagree on atan2 at ±π.
+    A row's last feature is its weight in a mean. Bearings are unit vectors, never angles: ONNX Runtime and torch
+    disagree on atan2 at ±π.
     """
-    twists = torch.cat([readings["odometry"], readings["last_command"]], -1)
-    limits = twists.new_tensor([drive.max_speed, drive.max_turn_rate] * 2)
-    towards, distance = readings["walls"].split([2, 1], -1)
-    nearness = torch.exp(-distance.clamp(min=0) / REACH)
-    to_centre = (towards * distance).sum(-2) / (2 * LENGTH)
-    own = [twists / limits, to_centre, (towards * nearness).sum(-2), nearness.sum(-2)]
-    sets = {
-        name: _members(readings[name], LENGTH if name == "obstacles" else drive.max_speed) for name in SETS
-    }
+    cos, sin, to_focus = bearing(focus)
+    sets = {}
+    for name in SETS:
+        x, y, *details, present = readings[name].unbind(-1)
+        if name != "obstacles":
+            details = list(into_axes(details[0], details[1], cos / drive.max_speed, sin / drive.max_speed))
+        sets[name] = _members(*into_axes(x, y, cos, sin), details, present)
+
+    x, y, to_wall = readings["walls"].unbind(-1)
+    x, y = into_axes(x, y, cos, sin)
+    near, beyond = (torch.exp(-room.clamp(min=0) / REACH) for room in (to_wall, to_wall - x * to_focus))
+    to_centre = to_wall / (2 * LENGTH)
+    walls = torch.stack([x * to_centre, y * to_centre, x * near, y * near, near, x * beyond, y * beyond], 1).sum(-1)
+    motion = []
+    for name in ("odometry", "last_command"):
+        speed, turn = readings[name].split(1, -1)
+        motion += [speed * cos / drive.max_speed, speed * sin / drive.max_speed, turn / drive.max_turn_rate]
     seen = sets["opponents"][..., -1].sum(-1, keepdim=True)
-    return {OWN: torch.cat([*own, seen], -1), **sets}
+    return {OWN: torch.cat([cos, sin, cos * sin, to_focus / LENGTH, seen, *motion, walls], -1), **sets}
 
 
-def _members(rows: Tensor, unit: float) -> Tensor:
-    x, y, *details, present = rows.unbind(-1)
+def _members(x: Tensor, y: Tensor, details: list[Tensor], present: Tensor) -> Tensor:
     distance = (x * x + y * y).sqrt().clamp(min=1e-4)
-    nearness = torch.exp(-distance / REACH)
-    weight = present / (distance + REACH)
-    columns = [x / distance, y / distance, x / LENGTH, y / LENGTH, distance / LENGTH, 2 * nearness]
-    columns += [detail / unit for detail in details]
-    columns.append(weight / (weight.sum(-1, keepdim=True) + 1e-6))
-    return torch.stack([column * present for column in columns], -1)
+    nearness, weight = 2 * torch.exp(-distance / REACH), present / (distance + REACH)
+    columns = [x / distance, y / distance, x / LENGTH, y / LENGTH, distance / LENGTH, nearness, *details]
+    return torch.stack([*columns, weight / (weight.sum(-1, keepdim=True) + 1e-6)], -1) * present[..., None]
 
 
 def flatten(parts: dict[str, Tensor]) -> Tensor:

@@ -1,5 +1,6 @@
 """rsl-rl's PPO, extended with alive masks, exact time-outs and a student that learns beside its teacher."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -32,6 +33,7 @@ class TeamPPO(PPO):
 
     actor: TeacherStudent
     critic: Critic
+    learning_rate: float
 
     def __init__(self, env: TeamEnv, student: Student, settings: Training, stage: Stage) -> None:
         observations = env.get_observations()
@@ -57,26 +59,28 @@ class TeamPPO(PPO):
         self.optimizer = torch.optim.Adam(shared, self.learning_rate, fused=True)
         self.memory_optimizer = torch.optim.Adam(self._memory_parameters, settings.learning_rate, fused=True)
         self._acted = torch.zeros_like(self.storage.rewards[..., 0])
+        self._persistence, self._noise = settings.persistence, torch.randn_like(self.storage.actions[0])
         self.begin(stage)
 
     def begin(self, stage: Stage) -> None:
         self.stage = stage
-        self._memory = torch.zeros(stage.students, self.actor.student.memory_size, device=self.device)
+        self._memory = torch.zeros(stage.students, self.actor.student.memory.width, device=self.device)
 
     def act(self, obs: TensorDict) -> Tensor:
         if self.storage.step == 0:
             self._first_memory = self._memory
         seen, self._memory = self._look(obs)
         distribution, transition = self.actor.distribution, self.transition
-        actions = distribution.sample()
+        # Noise that lasts: a robot averages white noise away, and no reward would tell one sample from another.
+        renewal = math.sqrt(1 - self._persistence**2) * torch.randn_like(self._noise)
+        self._noise = self._persistence * self._noise + renewal
+        actions = distribution.mean + distribution.std * self._noise
         transition.observations, transition.actions, transition.values = obs, actions[0], self.critic(seen)
         transition.actions_log_prob = distribution.log_prob(actions)[0]
         transition.distribution_params = tuple(values[0] for values in distribution.params)
         return actions[0]
 
-    def process_env_step(
-        self, obs: TensorDict, rewards: Tensor, dones: Tensor, extras: dict[str, Any]
-    ) -> dict:
+    def process_env_step(self, obs: TensorDict, rewards: Tensor, dones: Tensor, extras: dict[str, Any]) -> dict:
         """Store a step. One that a robot did not play ends its sequence, with its own value as the return.
 
         That gives it no advantage, and the step before it bootstraps from the true last state of an episode
@@ -151,9 +155,7 @@ class TeamPPO(PPO):
         clipped = ratio.clamp(1 - self.clip_param, 1 + self.clip_param)
         surrogate = -torch.minimum(ratio * advantage, clipped * advantage)
         with torch.no_grad():
-            kl = distribution.kl_divergence(
-                tuple(map(take, storage.distribution_params)), distribution.params
-            )
+            kl = distribution.kl_divergence(tuple(map(take, storage.distribution_params)), distribution.params)
         parts = {
             "surrogate": _mean(surrogate, acted),
             "value": _mean((values - take(storage.returns))[..., 0].square(), acted),
@@ -171,7 +173,8 @@ class TeamPPO(PPO):
             self.learning_rate = max(1e-5, self.learning_rate / 1.3)
         elif 1e-7 < kl < self.desired_kl / 2:
             self.learning_rate = min(3e-3, self.learning_rate * 1.1)
-        self.optimizer.param_groups[0]["lr"] = self.learning_rate
+        for optimizer in (self.optimizer, self.memory_optimizer):
+            optimizer.param_groups[0]["lr"] = self.learning_rate
 
 
 def _mean(values: Tensor, mask: Tensor) -> Tensor:

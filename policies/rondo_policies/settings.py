@@ -21,13 +21,13 @@ class Network(Settings):
 class BarrierSettings(Settings):
     enabled: bool = True
     """Whether the policy keeps itself off teammates, walls and obstacles."""
-    margin: float = Field(0.03, ge=0, le=1)
-    """Distance kept in hand for noise and delay, in metres."""
+    margin: float = Field(0.02, ge=0, le=1)
+    """Added to each robot's radius for noise and delay, in metres."""
 
 
 class Training(Settings):
     scheme: Literal["concurrent", "two-stage", "student-only"] = "concurrent"
-    samples: int = Field(12_000_000, ge=1)
+    samples: int = Field(6_000_000, ge=1)
     """The budget, in control steps of one robot. Schedules run over it."""
     worlds: int = Field(256, ge=2, le=1_000_000)
     steps: int = Field(16, ge=2, le=1024)
@@ -39,11 +39,13 @@ class Training(Settings):
     kl: float = Field(0.02, gt=0, le=1)
     """Falls to a fifth of this over the budget."""
     discount: float = Field(0.99, gt=0, lt=1)
-    gae_lambda: float = Field(0.85, ge=0, le=1)
+    gae_lambda: float = Field(0.92, ge=0, le=1)
     clip: float = Field(0.2, gt=0, le=1)
-    entropy: float = Field(0.003, ge=0, le=1)
-    exploration: float = Field(0.5, gt=0, le=10)
-    """Initial standard deviation of actions, where 1 is the command's limit."""
+    entropy: float = Field(0.001, ge=0, le=1)
+    exploration: float = Field(0.4, gt=0, le=10)
+    """Initial standard deviation of actions, where 1 is full speed."""
+    persistence: float = Field(0.9, ge=0, lt=1)
+    """Correlation of exploration noise from one step to the next."""
     student_share: float = Field(0.25, gt=0, lt=1)
     """Under `concurrent`, the share of worlds that the student plays; under `two-stage`, of the budget."""
     imitation: float = Field(1.0, ge=0)

@@ -8,8 +8,9 @@ from torch import Tensor, nn
 from torch.nn.functional import normalize
 
 from rondo_core.readings import COMMAND, READINGS, Readings
-from rondo_policies.barrier import barrier
+from rondo_policies.barrier import safe_twist
 from rondo_policies.features import OWN, SETS, features
+from rondo_policies.focus import FOCUS_SIZE, bearing, follow, into_axes
 from rondo_policies.settings import Training
 from rondo_sim.robot import Robot
 
@@ -41,6 +42,7 @@ class Memory(nn.Module):
             nn.Linear(inputs, 3 * width),
             nn.Linear(width, 3 * width, bias=False),
         )
+        self.width = width
         self.head = nn.Linear(width, latent)
 
     def forward(self, inputs: Tensor, state: Tensor, keep: Tensor) -> tuple[Tensor, Tensor]:
@@ -48,7 +50,7 @@ class Memory(nn.Module):
 
         Written out because `nn.GRU` cannot forget mid-sequence, and `nn.GRUCell` projects inputs step by step.
         """
-        width, states = state.shape[-1], []
+        width, states = self.width, []
         for projected, kept in zip(self.from_input(inputs).unbind(), keep.unbind(), strict=True):
             state = state * kept
             gates, candidate = projected.split([2 * width, width], -1)
@@ -63,43 +65,43 @@ class Student(nn.Module):
     def __init__(self, robot: Robot, settings: Training) -> None:
         super().__init__()
         self._robot, self._barrier, network = robot, settings.barrier, settings.network
-        self.memory_size = network.memory
-        example = self.features(example_readings(1, 1))
-        self.sets = nn.ModuleDict(
-            {name: SetEncoder(example[name].shape[-1], network.embedding) for name in SETS}
-        )
+        self.memory_size = FOCUS_SIZE + network.memory
+        """All that it carries from step to step: the focus, then the GRU's state."""
+        example = features(example_readings(1, 1), torch.zeros(1, FOCUS_SIZE), robot.drive)
+        self.sets = nn.ModuleDict({name: SetEncoder(example[name].shape[-1], network.embedding) for name in SETS})
         width = self.embed(example).shape[-1]
         self.memory = Memory(width, network.memory, network.latent)
         self.actor = MLP(width + network.latent, len(COMMAND.columns), network.hidden, "relu")
-        with torch.no_grad():  # So that exploration starts unbiased.
+        # Exploration starts around heading for the focus, because noise about a standstill goes nowhere.
+        with torch.no_grad():
             self.actor.output_layer.weight.mul_(0.1)
-            self.actor.output_layer.bias.zero_()
-
-    def features(self, readings: Readings) -> dict[str, Tensor]:
-        return features(readings, self._robot.drive)
+            self.actor.output_layer.bias.copy_(torch.tensor([1.0, 0.0]))
 
     def embed(self, parts: Mapping[str, Tensor]) -> Tensor:
         pooled = [encoder(parts[name]) for name, encoder in self.sets.items()]
         return torch.cat([parts[OWN], *pooled], -1)
 
     def action(self, embedding: Tensor, latent: Tensor) -> Tensor:
-        """The mean action, where ±1 is each limit. The latent is the student's own, or the teacher's."""
+        """The mean action: which way to go, at full speed if its length is 1. The latent is the student's own, or the teacher's."""
         return self.actor(torch.cat([embedding, latent], -1))
 
-    def command(self, action: Tensor, readings: Readings) -> Tensor:
+    def command(self, action: Tensor, readings: Readings, focus: Tensor) -> Tensor:
         """From an action `[robot, 2]`, sampled or mean, to a twist that the wheels can follow and is safe."""
         drive = self._robot.drive
-        twist = drive.feasible(action.clamp(-1, 1) * action.new_tensor(drive.limits.high))
+        cos, sin, _ = bearing(focus)
+        velocity = drive.max_speed * torch.cat(into_axes(action[:, :1], action[:, 1:], cos, -sin), -1)
         if self._barrier.enabled:
-            twist = drive.feasible(barrier(twist, readings, self._robot, self._barrier))
-        return twist
+            return safe_twist(velocity, readings, self._robot, self._barrier)
+        return drive.steer(velocity)
 
     def forward(self, readings: Readings, memory: Tensor) -> tuple[Tensor, Tensor]:
         """One control step of many robots, on readings from anywhere: to commands and the next memory."""
         readings = {signal.name: _clean(readings[signal.name], signal.is_set) for signal in READINGS}
-        embedding = self.embed(self.features(readings))
-        latent, memory = self.memory(embedding[None], _clean(memory, is_set=False), keep=torch.ones(1))
-        return self.command(self.action(embedding, latent[0]), readings), memory
+        memory = _clean(memory, is_set=False)
+        focus = follow(memory[:, :FOCUS_SIZE], readings, 1 / self._robot.control_rate)
+        embedding = self.embed(features(readings, focus, self._robot.drive))
+        latent, state = self.memory(embedding[None], memory[:, FOCUS_SIZE:], keep=torch.ones(1))
+        return self.command(self.action(embedding, latent[0]), readings, focus), torch.cat([focus, state], -1)
 
 
 def _clean(values: Tensor, is_set: bool) -> Tensor:

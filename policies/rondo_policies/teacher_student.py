@@ -37,9 +37,7 @@ class TeacherStudent(nn.Module):
         taught = normalize(self.teacher(observations[PRIVILEGED]), dim=-1)
         target, latent = taught.split([students, taught.shape[1] - students], 1)
         if students:
-            own, memory = self.student.memory(
-                embedding[:, :students], memory, observations[KEEP][:, :students]
-            )
+            own, memory = self.student.memory(embedding[:, :students], memory, observations[KEEP][:, :students])
             latent = torch.cat([own, latent], 1)
         self.distribution.update(self.student.action(embedding, latent))
         return latent, target.detach(), memory

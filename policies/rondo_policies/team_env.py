@@ -10,7 +10,8 @@ from torch import Tensor
 
 from rondo_core.readings import Readings
 from rondo_policies.features import features, flatten
-from rondo_sim.environment import BLUE, Environment
+from rondo_policies.focus import FOCUS_SIZE, follow
+from rondo_sim.environment import BLUE, Environment, by_robot
 from rondo_sim.players import Player
 
 PRIVILEGED, KEEP = "privileged", "keep"
@@ -24,19 +25,20 @@ class TeamEnv(VecEnv):
     """
 
     def __init__(
-        self, env: Environment, opponent: Player, command: Callable[[Tensor, Readings], Tensor]
+        self, env: Environment, opponent: Player, command: Callable[[Tensor, Readings, Tensor], Tensor]
     ) -> None:
         self.env, self._opponent, self._command = env, opponent, command
         self.team_size = env.scenario.teams[BLUE]
         self.num_envs, self.num_actions = env.worlds * self.team_size, 2
         self.max_episode_length, self.device, self.cfg = env.max_steps, env.device, env.scenario
+        self._focus = torch.zeros(self.num_envs, FOCUS_SIZE, device=env.device)
         self._observe()
 
     def get_observations(self) -> TensorDict:
         return self._observations
 
     def step(self, actions: Tensor) -> tuple[TensorDict, Tensor, Tensor, dict[str, Any]]:
-        commands = self._command(actions, self._readings).unflatten(0, (self.env.worlds, self.team_size))
+        commands = self._command(actions, self._readings, self._focus).unflatten(0, (self.env.worlds, self.team_size))
         outcome = self.env.step(commands, self._opponent.act())
         self._observe()
         team = self.env.teams[BLUE]
@@ -45,9 +47,10 @@ class TeamEnv(VecEnv):
 
     def _observe(self) -> None:
         env, drive = self.env, self.env.robot.drive
-        self._readings = {name: values.flatten(0, 1) for name, values in env.readings(BLUE).items()}
-        dynamics = env.simulation.dynamics[:, env.teams[BLUE]]
-        privileged = torch.cat([flatten(features(env.truth(BLUE), drive)), dynamics], -1)
+        self._readings, truth = (by_robot(sense(BLUE)) for sense in (env.readings, env.truth))
         keep = (~env.fresh).float().repeat_interleave(self.team_size)[:, None]
-        parts = {**features(self._readings, drive), PRIVILEGED: privileged.flatten(0, 1), KEEP: keep}
+        self._focus = follow(self._focus * keep, self._readings, env.period)
+        dynamics = env.simulation.dynamics[:, env.teams[BLUE]].flatten(0, 1)
+        privileged = torch.cat([flatten(features(truth, self._focus, drive)), dynamics], -1)
+        parts = {**features(self._readings, self._focus, drive), PRIVILEGED: privileged, KEEP: keep}
         self._observations = TensorDict(parts, batch_size=[self.num_envs])

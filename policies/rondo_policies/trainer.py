@@ -22,9 +22,7 @@ RECENT_EPISODES = 200
 class Trainer:
     """The same seed gives the same iterations on a CPU. `samples` is how far a resumed run has already come."""
 
-    def __init__(
-        self, scenario: Scenario, settings: Training, seed: int, compute: Compute, samples: int = 0
-    ) -> None:
+    def __init__(self, scenario: Scenario, settings: Training, seed: int, compute: Compute, samples: int = 0) -> None:
         self.settings, self.samples, self.diverged = settings, samples, 0
         torch.manual_seed(seed_for("networks", seed, samples))
         env = Environment(scenario, settings.worlds, seed_for("training", seed, samples), compute)
@@ -34,9 +32,7 @@ class Trainer:
         self.student = Student(env.robot, settings).to(env.device)
         self.env = TeamEnv(env, ScriptedEvader(env), self.student.command)
         self.algorithm = TeamPPO(self.env, self.student, settings, self._stage(0.0))
-        self._episodes = {
-            role: deque[tuple[bool, float]](maxlen=RECENT_EPISODES) for role in ("student", "teacher")
-        }
+        self._episodes = {role: deque[tuple[bool, float]](maxlen=RECENT_EPISODES) for role in ("student", "teacher")}
 
     def iterate(self, progress: float) -> dict[str, float]:
         """Collect one rollout and learn from it; returns its curves. `progress` is the share of the run done."""

@@ -75,9 +75,7 @@ def _path_map(match: Match, episode: Episode, position: np.ndarray) -> PathMap:
     for robot, points in zip(match.info.robots, place(position), strict=True):
         if len(known := points[np.isfinite(points)]):
             radius = max(0.7 * robot.radius * scale, 0.6)
-            routes.append(
-                Route(robot.name, TEAM_NAMES[robot.team], _path(points), known[0], known[-1], radius)
-            )
+            routes.append(Route(robot.name, TEAM_NAMES[robot.team], _path(points), known[0], known[-1], radius))
     caught = [
         match.tracks[evader].between(episode.start, episode.end).at(np.array([time]))[0][0]
         for evader, time in episode.captured_at().items()

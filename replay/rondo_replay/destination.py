@@ -13,6 +13,4 @@ def check_destination(path: Path, inputs: Iterable[Path]) -> None:
     if path.exists() and any(other.exists() and path.samefile(other) for other in inputs):
         raise RondoError(f"{path} is an input, and would be overwritten; name another file")
     if path.suffix.lower() in (".mcap", ".onnx"):
-        raise RondoError(
-            f"{path} is named like a log or a policy; name the file to write, such as match.html"
-        )
+        raise RondoError(f"{path} is named like a log or a policy; name the file to write, such as match.html")

@@ -138,6 +138,4 @@ def _roster(log: MatchLog) -> set[tuple[str, int]]:
 
 
 def _different_matches(one: MatchLog, other: MatchLog, reason: str) -> RondoError:
-    return RondoError(
-        f"{one.path} and {other.path} are logs of different matches: {reason}; replay them one at a time"
-    )
+    return RondoError(f"{one.path} and {other.path} are logs of different matches: {reason}; replay them one at a time")

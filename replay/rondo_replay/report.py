@@ -37,9 +37,7 @@ def write_report(match: Match, path: Path) -> None:
         headline=summary.headline(statistics),
         setting=summary.setting(statistics),
         charts=[episode_charts(match, episode) for episode in match.episodes[:MOST_DRAWN]],
-        players=Counter(
-            (each["team"], each["player"], each["policy_sha256"]) for each in statistics["robots"]
-        ),
+        players=Counter((each["team"], each["player"], each["policy_sha256"]) for each in statistics["robots"]),
         most_unfolded=MOST_UNFOLDED,
         info=match.info,
         names=[log.name for log in match.logs],

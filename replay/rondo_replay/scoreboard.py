@@ -21,9 +21,7 @@ class Scoreboard:
     def draw(self, frame: Frame) -> Image.Image:
         return self._with_clock(frame.episode, frame.score, frame.winner, f"{frame.clock:.1f} s")
 
-    def _draw_clock(
-        self, episode: int, score: tuple[int, int], winner: str | None, clock: str
-    ) -> Image.Image:
+    def _draw_clock(self, episode: int, score: tuple[int, int], winner: str | None, clock: str) -> Image.Image:
         strip, (width, height) = self._board(episode, score, winner).copy(), self._size
         ImageDraw.Draw(strip).text((width - MARGIN, height * 0.85), clock, WHITE, self._small, "rs")
         return strip

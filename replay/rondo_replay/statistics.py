@@ -85,9 +85,7 @@ def _guard_stops(decisions: list[tuple[float, Decision]]) -> list[dict[str, Any]
     """A stop is an unbroken run of steps with one reason."""
     faults = [decision.fault for _, decision in decisions]
     steps, stops = Counter(faults), Counter(reason for reason, _ in groupby(faults) if reason)
-    return [
-        {"reason": reason, "stops": count, "steps": steps[reason]} for reason, count in stops.most_common()
-    ]
+    return [{"reason": reason, "stops": count, "steps": steps[reason]} for reason, count in stops.most_common()]
 
 
 def _within(times: np.ndarray, start: float, end: float) -> slice:

@@ -28,9 +28,7 @@ class TopDown:
         fits = (pixels - 2 * MARGIN for pixels in size)
         self._scale = OVERSAMPLING * min(fit / side for fit, side in zip(fits, info.arena.size, strict=True))
         self._centre = complex(*self._size) / 2
-        self._radii = [
-            max(robot.radius * self._scale, SMALLEST_RADIUS * OVERSAMPLING) for robot in info.robots
-        ]
+        self._radii = [max(robot.radius * self._scale, SMALLEST_RADIUS * OVERSAMPLING) for robot in info.robots]
         self._radii = [min(radius, min(self._size) / 2) for radius in self._radii]
         self._obstacles: list[complex] = []
         self._floor = self._draw_floor([])
@@ -100,9 +98,7 @@ class TopDown:
             outer = complex(across + depth, down + depth)
             pen.rectangle([_xy(centre - outer), _xy(centre + outer)], outline=colour, width=depth)
 
-    def _draw_reach(
-        self, pen: ImageDraw.ImageDraw, frame: Frame, places: list[complex], shown: list[int]
-    ) -> None:
+    def _draw_reach(self, pen: ImageDraw.ImageDraw, frame: Frame, places: list[complex], shown: list[int]) -> None:
         """The capture radius around each free evader, and the flash where one has just been captured."""
         radius = self._info.game.capture_radius * self._scale
         for index in shown:
@@ -114,17 +110,13 @@ class TopDown:
                 glow, rim = (*GOLD, round(130 * fade**2)), (*GOLD, round(255 * fade))
                 pen.circle(centre, wave, glow, rim, 3 * OVERSAMPLING)
 
-    def _draw_trails(
-        self, pen: ImageDraw.ImageDraw, frame: Frame, trails: np.ndarray, shown: list[int]
-    ) -> None:
+    def _draw_trails(self, pen: ImageDraw.ImageDraw, frame: Frame, trails: np.ndarray, shown: list[int]) -> None:
         last = trails.shape[1] - 1
         stride = last // int(np.clip(ALL_TRAIL_PIECES // len(trails), 3, TRAIL_PIECES))
         # Joints stay at fixed moments of the match. If they slid along with it, bends would wobble.
         points = trails[shown][:, [*range((last - frame.number) % stride, last, stride), last]]
         # NaN fails this test too, so a trail breaks at gaps as well as at jumps.
-        driven = abs(np.diff(points)) < min(
-            JUMP_SPEED * TRAIL_SECONDS * stride / last * self._scale, max(self._size)
-        )
+        driven = abs(np.diff(points)) < min(JUMP_SPEED * TRAIL_SECONDS * stride / last * self._scale, max(self._size))
         pens = [(self._info.robots[i].team, max(OVERSAMPLING, round(self._radii[i] * 0.22))) for i in shown]
         corners = np.stack([points.real, points.imag], axis=-1).tolist()
         # Oldest first, and opaque, so that joints do not show darker.
@@ -136,17 +128,13 @@ class TopDown:
         self, canvas: Image.Image, pen: ImageDraw.ImageDraw, frame: Frame, index: int, place: complex
     ) -> None:
         radius, heading = self._radii[index], complex(frame.heading[index])
-        colour = (
-            STONE if frame.captured[index] > FLASH_SECONDS * 1.1 else TEAMS[self._info.robots[index].team]
-        )
+        colour = STONE if frame.captured[index] > FLASH_SECONDS * 1.1 else TEAMS[self._info.robots[index].team]
         if radius < DETAILED_RADIUS * OVERSAMPLING:
             pen.circle(_xy(place), radius, colour)
             pen.line([_xy(place), _xy(place + radius * heading.conjugate())], WHITE, OVERSAMPLING)
             return
         sprite = robot_sprite(colour, radius, heading)
-        canvas.paste(
-            sprite, (round(place.real - sprite.width / 2), round(place.imag - sprite.height / 2)), sprite
-        )
+        canvas.paste(sprite, (round(place.real - sprite.width / 2), round(place.imag - sprite.height / 2)), sprite)
 
 
 def _draw_sight_line(pen: ImageDraw.ImageDraw, start: complex, end: complex) -> None:

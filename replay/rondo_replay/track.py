@@ -61,9 +61,7 @@ class Track:
         driven = np.append(self.driven, False)[before]
         share = np.where(driven, index - before, np.round(index - before))
         position = self.position[before] + share * (self.position[after] - self.position[before])
-        heading = self.heading[before] * np.exp(
-            1j * share * np.angle(self.heading[after] / self.heading[before])
-        )
+        heading = self.heading[before] * np.exp(1j * share * np.angle(self.heading[after] / self.heading[before]))
         known = abs(times - self.time[np.round(index).astype(int)]) <= GAP_SECONDS / 2
         return np.where(known, position, complex(np.nan, np.nan)), heading
 

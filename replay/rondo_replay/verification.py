@@ -59,8 +59,7 @@ def _drivers(match: Match, sha256: str) -> tuple[list[Entrant], bool | None]:
     driven = [
         robot
         for robot in match.info.robots
-        if robot.player != "scripted"
-        and any(decision.readings for _, decision in match.decisions[robot.name])
+        if robot.player != "scripted" and any(decision.readings for _, decision in match.decisions[robot.name])
     ]
     return driven, False if any(robot.policy_sha256 for robot in match.info.robots) else None
 
@@ -102,6 +101,4 @@ def _require_readings(decision: Decision, robot: str, policy: PolicyFile) -> Non
             problem = f"of shape {signal.shape}, but the log has {values.shape}"
         else:
             continue
-        raise RondoError(
-            f"{policy.path} reads '{signal.name}', {problem} for {robot!r}; name the policy that played"
-        )
+        raise RondoError(f"{policy.path} reads '{signal.name}', {problem} for {robot!r}; name the policy that played")

@@ -7,6 +7,9 @@ from torch import Tensor
 from rondo_core.policy_file import Limits
 from rondo_core.settings import Settings
 
+TURN_GAIN = 4.4
+"""Turn rate for each radian off course, in 1/s."""
+
 
 class DifferentialDrive(Settings):
     left_joint: str
@@ -33,6 +36,16 @@ class DifferentialDrive(Settings):
     def twist(self, wheel_speeds: Tensor) -> Tensor:
         left, right = (wheel_speeds * self.wheel_radius).unbind(-1)
         return torch.stack([(left + right) / 2, (right - left) / self.wheel_separation], -1)
+
+    def steer(self, velocity: Tensor) -> Tensor:
+        """The twist that follows a velocity `[..., 2]` in the robot's frame, with whichever end of it is nearer.
+
+        A policy that gives twists directly settles on driving forwards only, and loses a second to every turn-about.
+        """
+        speed = velocity.square().sum(-1, keepdim=True).sqrt()
+        x, y = (velocity / speed.clamp(min=1e-4)).split(1, -1)
+        twist = torch.cat([self.max_speed * x * x.abs(), TURN_GAIN * y * torch.tanh(10 * x)], -1)
+        return self.feasible(twist) * (speed / self.max_speed).clamp(max=1)
 
     def feasible(self, twist: Tensor) -> Tensor:
         """Slow a twist down, along the same arc, until neither wheel is asked for more than it has."""

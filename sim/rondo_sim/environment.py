@@ -26,6 +26,11 @@ def seed_for(purpose: str, *numbers: int) -> int:
     return int(np.random.SeedSequence([*purpose.encode(), *numbers]).generate_state(1)[0])
 
 
+def by_robot(readings: Readings) -> Readings:
+    """From `[world, robot, ...]` to one leading axis, as a policy takes them."""
+    return {name: values.flatten(0, 1) for name, values in readings.items()}
+
+
 @dataclass(frozen=True)
 class Outcome:
     """What one step brought. Masks are `[world]` unless stated."""
@@ -120,9 +125,7 @@ class Environment:
         """Seconds since each robot was last measured, `[world, robot]`."""
         return -self._sensors.tracks.stamp
 
-    def _sense(
-        self, team: int, tracks: Tracks, present: Tensor, wheel_speeds: Tensor, senses: Senses
-    ) -> Readings:
+    def _sense(self, team: int, tracks: Tracks, present: Tensor, wheel_speeds: Tensor, senses: Senses) -> Readings:
         members, arena = self.teams[team], self.scenario.arena
         return {
             "odometry": self.robot.drive.twist(wheel_speeds[:, members]),

@@ -45,9 +45,7 @@ def evaluate(
     at_once = max(1, ROBOTS_AT_ONCE // sum(scenario.teams))
     results = []
     for first in range(0, episodes, at_once):
-        env = Environment(
-            scenario, min(at_once, episodes - first), seed_for("evaluation", seed, first), compute
-        )
+        env = Environment(scenario, min(at_once, episodes - first), seed_for("evaluation", seed, first), compute)
         results.append(_first_episodes(env, blue, red, on_progress))
     wins, losses, steps, contacts = torch.cat(results, 1).sum(1).tolist()
     return Scores(

@@ -85,9 +85,7 @@ class LiveWorld:
             readings={"odometry": odometry[0].numpy()},
         )
 
-    def _layout_around(
-        self, starts: dict[int, tuple[float, float, float]], fixed: dict[int, complex]
-    ) -> Layout:
+    def _layout_around(self, starts: dict[int, tuple[float, float, float]], fixed: dict[int, complex]) -> Layout:
         """The first of many random layouts in which all that is not pinned keeps clear of all that is."""
         scenario, radius = self._env.scenario, self._env.robot.radius
         drawn = Placement(scenario, radius, self._simulation.generator).draw(LAYOUT_DRAWS)

@@ -61,11 +61,7 @@ def play(
 
 
 def _credit(side: Side) -> dict[str, Any]:
-    return (
-        {"player": side}
-        if isinstance(side, str)
-        else {"player": side.path.name, "policy_sha256": side.sha256}
-    )
+    return {"player": side} if isinstance(side, str) else {"player": side.path.name, "policy_sha256": side.sha256}
 
 
 def _log_poses(log: LogWriter, env: Environment, time: int) -> None:
@@ -74,9 +70,7 @@ def _log_poses(log: LogWriter, env: Environment, time: int) -> None:
     for name, (position, yaw) in zip(env.simulation.scene.names, robots, strict=True):
         log.pose(name, time, position.real, position.imag, yaw)
     if env.fresh[0]:
-        for name, position in zip(
-            env.scenario.arena.obstacle_names, state.obstacles[0].tolist(), strict=True
-        ):
+        for name, position in zip(env.scenario.arena.obstacle_names, state.obstacles[0].tolist(), strict=True):
             log.pose(name, time, position.real, position.imag, 0.0)
 
 
@@ -86,9 +80,7 @@ def _events(env: Environment, outcome: Outcome | None, stopping: bool) -> list[E
         return [*cut_short, Event(kind="start")]
     blues, reds = (env.simulation.scene.names[members] for members in env.teams)
     caught, captors = outcome.captures[0].max(0)
-    events = [
-        Event(kind="capture", robots=(blues[captors[i]], reds[i])) for i in caught.nonzero()[:, 0].tolist()
-    ]
+    events = [Event(kind="capture", robots=(blues[captors[i]], reds[i])) for i in caught.nonzero()[:, 0].tolist()]
     if outcome.ended[0]:
         events.append(Event(kind="end", winner="blue" if outcome.won[0] else "red"))
     elif stopping:

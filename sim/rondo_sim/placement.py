@@ -46,9 +46,7 @@ class Placement:
 
         obstacles = choose(self._obstacles, self._rim.float())
         red = choose(reds, 0.0)
-        around_red = max_pool2d(
-            torch.zeros_like(taken).scatter_(1, red, 1.0).view(-1, 1, *self._shape), 3, 1, 1
-        )
+        around_red = max_pool2d(torch.zeros_like(taken).scatter_(1, red, 1.0).view(-1, 1, *self._shape), 3, 1, 1)
         robots = torch.cat([choose(blues, around_red.flatten(1)), red], 1)
         return Layout(
             position=self._jittered(robots, self._radii[0]),

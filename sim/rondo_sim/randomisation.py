@@ -11,9 +11,7 @@ def draw_fields(
 ) -> tuple[dict[str, np.ndarray], np.ndarray]:
     """Per-world model fields, and the draws behind them: `[world, robot, 4]`, each from -1 (low) to 1 (high)."""
     model = scene.model
-    low, high = np.transpose(
-        [settings.mass, settings.friction, settings.motor_strength, settings.command_delay]
-    )
+    low, high = np.transpose([settings.mass, settings.friction, settings.motor_strength, settings.command_delay])
     draws = rng.random((worlds, len(scene.names), 4))
     # The extra row of ones is for the arena's bodies, whose robot is -1.
     values = np.pad(low + draws * (high - low), ((0, 0), (0, 1), (0, 0)), constant_values=1)

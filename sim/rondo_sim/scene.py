@@ -49,9 +49,7 @@ def compose(scenario: Scenario, robot: Robot) -> Scene:
         spec.attach(body, prefix=f"{name}/", frame=spec.worldbody.add_frame())
     model = spec.compile()
 
-    wheels = [
-        model.joint(f"{names[0]}/{joint}") for joint in (robot.drive.left_joint, robot.drive.right_joint)
-    ]
+    wheels = [model.joint(f"{names[0]}/{joint}") for joint in (robot.drive.left_joint, robot.drive.right_joint)]
     roots = model.jnt_bodyid[model.jnt_type == mujoco.mjtJoint.mjJNT_FREE]
     return Scene(
         model=model,
@@ -68,9 +66,7 @@ def _add_arena(spec: mujoco.MjSpec, arena: Arena) -> None:
     standing = {"contype": 0, "conaffinity": STANDING_BIT, "condim": 1}
     for outwards in np.array([[1, 0, 0], [0, 1, 0], [-1, 0, 0], [0, -1, 0]]):
         # Half-spaces, which no robot can tunnel through.
-        spec.worldbody.add_geom(
-            type=plane, size=[1, 1, 1], pos=outwards * half, zaxis=-outwards, group=3, **standing
-        )
+        spec.worldbody.add_geom(type=plane, size=[1, 1, 1], pos=outwards * half, zaxis=-outwards, group=3, **standing)
     size = [arena.obstacle_radius, OBSTACLE_HEIGHT / 2, 0]
     for name in arena.obstacle_names:
         body = spec.worldbody.add_body(name=name, mocap=True)
@@ -89,7 +85,5 @@ def _load_model(robot: Robot) -> mujoco.MjSpec:
     driven = {actuator.target for actuator in spec.actuators}
     for joint in (robot.drive.left_joint, robot.drive.right_joint):
         if joint not in driven:
-            raise RondoError(
-                f"robot.mjcf: {robot.mjcf} has no actuated joint '{joint}', which {robot.name} needs"
-            )
+            raise RondoError(f"robot.mjcf: {robot.mjcf} has no actuated joint '{joint}', which {robot.name} needs")
     return spec

@@ -41,14 +41,10 @@ class SensorRig:
         received = (chance[1] >= self._settings.dropout) | fresh
 
         old = self.tracks
-        aged = Tracks(
-            old.position, old.heading, old.velocity, torch.where(fresh, -math.inf, old.stamp - self._period)
-        )
+        aged = Tracks(old.position, old.heading, old.velocity, torch.where(fresh, -math.inf, old.stamp - self._period))
         self.tracks = aged.update(position, heading.sgn(), torch.where(received, -self._delay, -math.inf))
         self.wheel_speeds = torch.where(received[..., None], measured[..., 4:], self.wheel_speeds)
 
 
 def _pack(state: State) -> Tensor:
-    return torch.cat(
-        [torch.view_as_real(state.position), torch.view_as_real(state.heading), state.wheel_speeds], -1
-    )
+    return torch.cat([torch.view_as_real(state.position), torch.view_as_real(state.heading), state.wheel_speeds], -1)

@@ -35,9 +35,7 @@ def path(tmp_path):
             time = EPOCH * 10**9 + step * 10**8
             log.pose(ROBOT, time, step / 10, -1.0, -2.5)
             readings = {"opponents": np.arange(10.0).reshape(2, 5) + step, "teammates": np.empty((0, 5))}
-            log.decision(
-                ROBOT, time, Decision(readings, np.array([0.1, -step]), step, "stale" * (step == 7) or None)
-            )
+            log.decision(ROBOT, time, Decision(readings, np.array([0.1, -step]), step, "stale" * (step == 7) or None))
     return tmp_path / "match.mcap"
 
 

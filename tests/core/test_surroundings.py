@@ -21,9 +21,7 @@ def sense(seed, senses, convert=np.asarray):
     present, team = np.arange(9)[None] != 2, np.arange(6)
     viewpoint = Viewpoint(convert(team), convert(team), convert(np.arange(6, 9)))
     obstacles = convert(points(rng, 1, 4))
-    readings = surroundings(
-        Tracks(*map(convert, bodies)), convert(present), obstacles, viewpoint, ARENA, senses
-    )
+    readings = surroundings(Tracks(*map(convert, bodies)), convert(present), obstacles, viewpoint, ARENA, senses)
     return readings, bodies[0][0], yaw[0], bodies[2][0]
 
 
@@ -60,9 +58,7 @@ def test_sight_lines_agree_with_walking_along_them():
 
 def test_training_and_robots_sense_the_same():
     onboard, training = sense(1, Senses())[0], sense(1, Senses(), torch.from_numpy)[0]
-    assert (
-        onboard["opponents"][..., -1].sum() < sense(1, Senses(occlusion=False))[0]["opponents"][..., -1].sum()
-    )
+    assert onboard["opponents"][..., -1].sum() < sense(1, Senses(occlusion=False))[0]["opponents"][..., -1].sum()
     for name, values in onboard.items():
         np.testing.assert_allclose(training[name], values, atol=1e-9)
 

@@ -20,9 +20,7 @@ from tests.deploy_ros.toy_policy import write_toy_policy
 
 def test_the_example_roster(tmp_path):
     write_toy_policy(tmp_path / "pursuit.onnx")
-    deployment = Deployment(
-        Options(roster=shutil.copy(PROFILES.parent / "rosters" / "example.yaml", f"{tmp_path}"))
-    )
+    deployment = Deployment(Options(roster=shutil.copy(PROFILES.parent / "rosters" / "example.yaml", f"{tmp_path}")))
     assert {name: source.topic for name, source in deployment.pose_sources().items()} == {
         "blue1": "/vrpn_mocap/blue1/pose",
         "blue2": "/vrpn_mocap/Burger2/pose",

@@ -60,9 +60,7 @@ def test_a_robot_without_a_roster_obeys_a_referee_that_it_hears(pilot, deploy):
 @pytest.mark.parametrize(("control", "sensor"), [(10, 20), (10, 10), (10, 25), (40, 125)])
 def test_steps_come_on_readings_at_the_control_rate(control, sensor):
     pacer, rng = Pacer(1 / control, sensor), np.random.default_rng(0)
-    readings = [
-        (time + rng.normal(0, 0.02 / sensor), pacer.on_reading) for time in np.arange(0, 60, 1 / sensor)
-    ]
+    readings = [(time + rng.normal(0, 0.02 / sensor), pacer.on_reading) for time in np.arange(0, 60, 1 / sensor)]
     ticks = [(time, pacer.on_timer) for time in np.arange(-0.0123, 60, 0.5 / control)]
     steps = [event for time, event in sorted(readings + ticks, key=lambda each: each[0]) if event(time)]
     assert len(steps) == pytest.approx(60 * control, rel=0.01)

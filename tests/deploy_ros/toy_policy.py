@@ -29,12 +29,9 @@ def write_toy_policy(path: Path, robot: str = "turtlebot3") -> Path:
     )
     constants = {"cruise": [0.1, 0], "wobble": [0.01, 0], "turn": [0, 1]}
     nodes = [
-        helper.make_node("Constant", [], [name], value_floats=[*map(float, row)])
-        for name, row in constants.items()
+        helper.make_node("Constant", [], [name], value_floats=[*map(float, row)]) for name, row in constants.items()
     ]
-    nodes += [
-        helper.make_node("ReduceSum", [each.name], [f"{each.name}_sum"], keepdims=0) for each in READINGS
-    ]
+    nodes += [helper.make_node("ReduceSum", [each.name], [f"{each.name}_sum"], keepdims=0) for each in READINGS]
     nodes += [
         helper.make_node("Sum", ["memory", *(f"{each.name}_sum" for each in READINGS)], ["total"]),
         helper.make_node("Sin", ["total"], ["next_memory"]),
@@ -46,10 +43,7 @@ def write_toy_policy(path: Path, robot: str = "turtlebot3") -> Path:
         nodes,
         "toy",
         *(
-            [
-                helper.make_tensor_value_info(each.name, TensorProto.FLOAT, [None, *each.shape])
-                for each in signals
-            ]
+            [helper.make_tensor_value_info(each.name, TensorProto.FLOAT, [None, *each.shape]) for each in signals]
             for signals in (inputs, outputs)
         ),
     )

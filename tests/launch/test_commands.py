@@ -13,9 +13,7 @@ from rondo_launch.recipe import Recipe, load_recipe
 
 
 def test_help_imports_nothing_heavy():
-    code = (
-        "import sys, rondo_launch.cli; print(*{'torch', 'mujoco', 'numpy', 'onnxruntime'} & set(sys.modules))"
-    )
+    code = "import sys, rondo_launch.cli; print(*{'torch', 'mujoco', 'numpy', 'onnxruntime'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout.strip() == b""
 
 
@@ -36,9 +34,7 @@ def test_the_demo_leaves_a_policy_a_log_a_video_and_a_report(rondo, monkeypatch)
 
 def test_eval_prints_one_json_object_and_repeats_with_its_seed(rondo):
     def scores(seed):
-        return json.loads(
-            rondo("eval", "pursuit", "--opponent", "none", "--episodes", 6, "--seed", seed, "--json")[1]
-        )
+        return json.loads(rondo("eval", "pursuit", "--opponent", "none", "--episodes", 6, "--seed", seed, "--json")[1])
 
     first = scores(1)
     assert first["episodes"] == 6

@@ -30,9 +30,7 @@ def samples(folder):
 def train_past(count, folder, *arguments):
     command = [sys.executable, "-m", "rondo_launch", "train", "pursuit", "--out", folder, *arguments]
     process, deadline = subprocess.Popen(command, stderr=subprocess.DEVNULL), time.monotonic() + 120
-    while (
-        samples(folder) <= count
-    ):  # Reading as it writes also shows that a checkpoint is never seen in part.
+    while samples(folder) <= count:  # Reading as it writes also shows that a checkpoint is never seen in part.
         if process.poll() is not None or time.monotonic() > deadline:
             process.kill()
             pytest.fail("the run made no progress")

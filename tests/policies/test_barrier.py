@@ -7,7 +7,7 @@ from rondo_policies.barrier import project
 from rondo_policies.settings import Training
 from rondo_policies.student import Student
 from rondo_sim.backends import Compute
-from rondo_sim.environment import BLUE, Environment
+from rondo_sim.environment import BLUE, Environment, by_robot
 from rondo_sim.scenario import Scenario
 
 
@@ -23,9 +23,7 @@ def test_the_projection_solves_the_quadratic_programme():
         normals, expected = np.stack([np.cos(angle), np.sin(angle)], 1), np.zeros(2)
         if (inside := linprog([0, 0], normals, bound, bounds=(-1, 1))).success:
             constraint = {"type": "ineq", "fun": lambda u, a=normals, b=bound: b - a @ u}
-            expected = minimize(
-                lambda u, w=wish: (u - w) @ (u - w), inside.x, constraints=constraint, tol=1e-12
-            ).x
+            expected = minimize(lambda u, w=wish: (u - w) @ (u - w), inside.x, constraints=constraint, tol=1e-12).x
         kinds.add(int((abs(bound - normals @ expected) < 1e-6).sum()) if inside.success else "empty")
         np.testing.assert_allclose(answer, expected, atol=1e-4)
     assert kinds == {0, 1, 2, "empty"}
@@ -38,9 +36,9 @@ def test_robots_that_try_to_crash_cannot(aim, enabled):
     student = Student(env.robot, Training.model_validate({"barrier": {"enabled": enabled}}))
     least = np.inf
     for _ in range(120):
-        readings = {name: values.flatten(0, 1) for name, values in env.readings(BLUE).items()}
-        charge = 2 * torch.nn.functional.normalize(readings[aim][:, 0, :2], dim=-1)
-        env.step(student.command(charge, readings).unflatten(0, (24, 3)), torch.zeros(24, 1, 2))
+        readings = by_robot(env.readings(BLUE))
+        charge = student.command(torch.tensor([[1.0, 0.0]]), readings, focus=readings[aim][:, 0, :2])
+        env.step(charge.unflatten(0, (24, 3)), torch.zeros(24, 1, 2))
         team, pillars = env.state.position[:, :3], env.state.obstacles
         gaps = {
             "teammates": (team - team.roll(1, 1)).abs() - 0.21,

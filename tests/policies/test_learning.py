@@ -107,9 +107,7 @@ def test_each_scheme_trains_its_own_parts(scheme, progress, learners):
     parts = {"actor": run.student.actor, "memory": run.student.memory, "teacher": run.algorithm.actor.teacher}
     before = copy.deepcopy(parts)
     run.iterate(progress)
-    assert {
-        name for name in parts if not torch.equal(weights(parts[name]), weights(before[name]))
-    } == learners
+    assert {name for name in parts if not torch.equal(weights(parts[name]), weights(before[name]))} == learners
 
 
 def test_the_student_comes_to_give_the_teachers_latent():

@@ -9,7 +9,7 @@ from rondo_policies import export
 from rondo_policies.settings import Training
 from rondo_policies.student import Memory, Student
 from rondo_sim.backends import Compute
-from rondo_sim.environment import BLUE, Environment
+from rondo_sim.environment import BLUE, Environment, by_robot
 from rondo_sim.scenario import Scenario
 
 PROVENANCE = Provenance(recipe={}, seed=0, commit="none", minutes=0, samples=0, hardware="test")
@@ -17,7 +17,7 @@ PROVENANCE = Provenance(recipe={}, seed=0, commit="none", minutes=0, samples=0, 
 
 def sensed(**values):
     env = Environment(Scenario.model_validate(values), 2, 0, Compute())
-    return {name: values.flatten(0, 1) for name, values in env.readings(BLUE).items()}
+    return by_robot(env.readings(BLUE))
 
 
 @pytest.fixture(scope="module")
@@ -69,9 +69,7 @@ def test_neither_the_order_of_neighbours_nor_absent_ones_matter(student):
 def test_the_file_takes_sets_of_any_size(student, exported, values):
     readings, policy = sensed(**values), PolicyFile(exported)
     memory = policy.blank_memory(len(readings["walls"]))
-    for ours, theirs in zip(
-        student(readings, torch.from_numpy(memory)), policy.run(readings, memory), strict=True
-    ):
+    for ours, theirs in zip(student(readings, torch.from_numpy(memory)), policy.run(readings, memory), strict=True):
         np.testing.assert_allclose(theirs, ours, atol=1e-4)
 
 
@@ -80,9 +78,7 @@ def test_the_file_stands_alone_and_describes_its_graph(exported):
     onnx.checker.check_model(exported)
     graph, spec = onnx.load(exported).graph, PolicyFile(exported).spec
     for signals, values in ((spec.inputs, graph.input), (spec.outputs, graph.output)):
-        shapes = [
-            (v.name, tuple(d.dim_value or None for d in v.type.tensor_type.shape.dim[1:])) for v in values
-        ]
+        shapes = [(v.name, tuple(d.dim_value or None for d in v.type.tensor_type.shape.dim[1:])) for v in values]
         assert shapes == [(signal.name, signal.shape) for signal in signals]
     assert b"rondo_policies/" not in exported.read_bytes()
 

@@ -45,9 +45,7 @@ class Chase:
                 (episode, step), time = divmod(tick, 21), origin + tick * 10**8
                 x, angle = -0.2 + 0.02 * step, 0.05 * step
                 log.pose(names[0], time, x + shift, 0.5, 0.0)
-                log.pose(
-                    names[1], time, math.cos(angle) / 2 - 1, math.sin(angle) / 2 - 1, angle + math.pi / 2
-                )
+                log.pose(names[1], time, math.cos(angle) / 2 - 1, math.sin(angle) / 2 - 1, angle + math.pi / 2)
                 log.pose(names[2], time, 0.5, 0.5, 0.0)
                 if step == 0:
                     log.pose("obstacle1", time, 1.0, -1.0 if episode % 2 == 0 else 1.5, 0.0)

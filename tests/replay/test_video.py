@@ -78,9 +78,7 @@ def test_frames_glide_within_an_episode_and_never_between_two(chase):
 def test_any_arena_and_a_crowd_with_strays(chase, tmp_path, size):
     robots = [Entrant(name=f"robot{number}", team=number % 2, radius=0.1) for number in range(400)]
     with LogWriter(path := tmp_path / "crowd.mcap", chase.info(robots=robots, arena=Arena(size=size))) as log:
-        for robot, (x, y) in zip(
-            robots[2:], np.random.default_rng(0).uniform(-0.6, 0.6, (398, 2)), strict=True
-        ):
+        for robot, (x, y) in zip(robots[2:], np.random.default_rng(0).uniform(-0.6, 0.6, (398, 2)), strict=True):
             log.pose(robot.name, 0, x * size[0], y * size[1], 0.0)
         log.pose("robot0", 10**8, 9000.0, 0.0, 0.0)
     write_video(load_match([path]), tmp_path / "crowd.mp4")

@@ -46,9 +46,7 @@ class Console:
         self.match: dict[str, Any] = {}
         self._clients: dict[str, Any] = {}
         self.node.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, 100)
-        self.node.create_subscription(
-            String, "/match/state", lambda m: self.match.update(json.loads(m.data)), 10
-        )
+        self.node.create_subscription(String, "/match/state", lambda m: self.match.update(json.loads(m.data)), 10)
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self.node)
         self._open = True

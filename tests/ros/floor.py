@@ -82,9 +82,7 @@ class Floor:
         self.wait_until_driving()
         began = time.time()
         fault()
-        stops = wait_for(
-            lambda: [at for at, *twist in self.commands if at > began and not any(twist)], "a stop", 10
-        )
+        stops = wait_for(lambda: [at for at, *twist in self.commands if at > began and not any(twist)], "a stop", 10)
         return stops[0] - began
 
     def speeds_over(self, seconds: float) -> list[float]:

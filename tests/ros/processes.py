@@ -51,9 +51,7 @@ class Processes(dict[str, Process]):
             if not only or node.executable in only:
                 self.run(node.executable, node.namespace, "--params-file", node.parameters, wrapper=wrapper)
 
-    def run(
-        self, executable: str, namespace: str, *arguments: str | Path, wrapper: Sequence[str] = ()
-    ) -> Process:
+    def run(self, executable: str, namespace: str, *arguments: str | Path, wrapper: Sequence[str] = ()) -> Process:
         path = Path(get_package_prefix("rondo_ros")) / "lib" / "rondo_ros" / executable
         command = [*wrapper, path, "--ros-args", "-r", f"__ns:={namespace}", *arguments]
         return self.start(f"{namespace.rstrip('/')}/{executable}", *command)

@@ -29,9 +29,7 @@ def stays_stopped(floor: Floor) -> bool:
 
 
 @pytest.mark.parametrize(("source", "reason"), [("joints", "odometry is stale"), ("blue1", "pose is stale")])
-def test_a_reading_that_goes_missing_stops_the_robot_until_it_is_back(
-    driving, console, floor, source, reason
-):
+def test_a_reading_that_goes_missing_stops_the_robot_until_it_is_back(driving, console, floor, source, reason):
     assert 0.3 < floor.seconds_to_stop(lambda: floor.silent.add(source)) < AFTER_TIMEOUT
     status = console.status(POLICY, reason)
     assert (status.level, values(status)["guard"]) == (DiagnosticStatus.ERROR, reason)

@@ -14,23 +14,17 @@ pytestmark = pytest.mark.skipif(not shutil.which("ros2"), reason="`ros2 launch` 
 
 def launch(nodes, name: str, **arguments: object):
     arguments = [f"{key}:={value}" for key, value in arguments.items()]
-    return nodes.start(
-        "launch", "ros2", "launch", "--noninteractive", "rondo_ros", f"{name}.launch.py", *arguments
-    )
+    return nodes.start("launch", "ros2", "launch", "--noninteractive", "rondo_ros", f"{name}.launch.py", *arguments)
 
 
 def child(process, executable: str) -> int:
     (pid,) = [
-        each.pid
-        for each in psutil.Process(process.pid).children()
-        if f"/{executable} " in " ".join(each.cmdline())
+        each.pid for each in psutil.Process(process.pid).children() if f"/{executable} " in " ".join(each.cmdline())
     ]
     return pid
 
 
-@pytest.mark.parametrize(
-    "number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda each: each.name
-)
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda each: each.name)
 def test_one_robot_drives_until_the_launch_is_ended(console, nodes, floor, policy, number):
     process = launch(nodes, "robot", policy=policy.name, profile="turtlebot3", namespace="blue1")
     console.arm()

@@ -28,9 +28,7 @@ def test_the_shipped_team_captures_the_evader(console, nodes):
     nodes.launch("sim", policy=policy, use_sim_time=True)
     console.status("/recorder")
     # No policy wins every match, and a busy machine can spoil one.
-    match = next(
-        filter(lambda match: winner(match) == "blue", (console.play_match(180) for _ in range(5))), None
-    )
+    match = next(filter(lambda match: winner(match) == "blue", (console.play_match(180) for _ in range(5))), None)
     assert match, "five matches without a capture"
     busy = ("driving", "stopped", "recording")
     wait_for(lambda: not any(each[-1].message.startswith(busy) for each in console.statuses.values()), "calm")
@@ -39,9 +37,7 @@ def test_the_shipped_team_captures_the_evader(console, nodes):
     nodes.end()
     assert {process.returncode for process in nodes.values()} == {0}
 
-    logs = {
-        name: max(nodes.folder.glob(f"logs/*-{name}.mcap")) for name in ("team", "blue1", "blue2", "blue3")
-    }
+    logs = {name: max(nodes.folder.glob(f"logs/*-{name}.mcap")) for name in ("team", "blue1", "blue2", "blue3")}
     for owner, path in logs.items():
         log = read_log(path)
         assert [event.kind for _, event in log.events] == ["start", "capture", "end"]

@@ -83,9 +83,7 @@ def test_a_node_given_bad_input_fails_with_one_message(nodes, tmp_path, robot, c
     profile = tmp_path / "profile.yaml"
     profile.write_text((PROFILES / "turtlebot3.yaml").read_text().replace(*change))
     policy = write_toy_policy(tmp_path / "toy.onnx", robot)
-    node = nodes.run(
-        "policy", "/blue1", "-p", f"policy:={policy}", "-p", f"profile:={profile}", "-p", "speed:=1"
-    )
+    node = nodes.run("policy", "/blue1", "-p", f"policy:={policy}", "-p", f"profile:={profile}", "-p", "speed:=1")
     assert node.wait(60) == 2
     assert message in node.output
     assert len(node.output.splitlines()) == 1

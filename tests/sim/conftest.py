@@ -32,9 +32,7 @@ def stage():
             "arena": {"size": [4, 4], "obstacles": len(obstacles)},
         }
         env = Environment(Scenario.model_validate(values), worlds, 0, Compute())
-        position, pillars = (
-            torch.tensor([spots] * worlds, dtype=torch.complex64) for spots in (positions, obstacles)
-        )
+        position, pillars = (torch.tensor([spots] * worlds, dtype=torch.complex64) for spots in (positions, obstacles))
         env.simulation.reset(env.fresh, Layout(position, torch.ones_like(position), pillars))
         return env
 

@@ -24,9 +24,7 @@ def test_it_follows_the_environment_step_for_step():
             measured = world.step(playing=True, captured=[])
     assert (env.state.position - start).abs().min() > 0.05
     assert measured.position == pytest.approx(env.state.position[0].numpy(), abs=1e-4)
-    assert measured.readings["odometry"][:3] == pytest.approx(
-        env.readings(0)["odometry"][0].numpy(), abs=1e-3
-    )
+    assert measured.readings["odometry"][:3] == pytest.approx(env.readings(0)["odometry"][0].numpy(), abs=1e-3)
 
 
 def test_dropouts_last_a_control_step_and_nothing_moves_between_matches():

@@ -52,9 +52,7 @@ def test_a_captured_evader_drops_out_and_the_game_goes_on(stage, hold):
 def test_shaping_pays_for_progress_and_nothing_for_a_round_trip(stage, hold):
     env = stage([0j, 1.5 + 0j])
     hold(env, 1)
-    there, back = (
-        sum(hold(env, 1, blue=(v, 0)).reward.item() for v in [way] * 20 + [0] * 5) for way in (0.2, -0.2)
-    )
+    there, back = (sum(hold(env, 1, blue=(v, 0)).reward.item() for v in [way] * 20 + [0] * 5) for way in (0.2, -0.2))
     assert there > 0.02
     assert there + back == pytest.approx(0, abs=0.05 * there)
 

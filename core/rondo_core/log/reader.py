@@ -66,9 +66,7 @@ def _read_info(records: Iterator[McapRecord], path: Path) -> fmt.MatchInfo:
     return validate(fmt.MatchInfo, values, path)
 
 
-def _read_messages(
-    records: Iterator[McapRecord], log: MatchLog, poses: dict[str, list[tuple[float, ...]]]
-) -> None:
+def _read_messages(records: Iterator[McapRecord], log: MatchLog, poses: dict[str, list[tuple[float, ...]]]) -> None:
     decode = fmt.typestore().deserialize_cdr
     topics: dict[int, list[str]] = {}
     readings: dict[str, Readings] = defaultdict(dict)

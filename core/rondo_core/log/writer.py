@@ -72,9 +72,7 @@ class LogWriter:
         return self._store.types[kind](*fields)
 
     def _header(self, time: int, frame: str) -> Any:
-        return self._new(
-            "std_msgs/msg/Header", self._new("builtin_interfaces/msg/Time", *divmod(time, 10**9)), frame
-        )
+        return self._new("std_msgs/msg/Header", self._new("builtin_interfaces/msg/Time", *divmod(time, 10**9)), frame)
 
     def _write(self, topic: str, time: int, kind: str, *fields: Any) -> None:
         if abs(time - self._flushed) >= FLUSH_SECONDS * 1e9:

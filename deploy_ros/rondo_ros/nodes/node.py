@@ -54,9 +54,7 @@ class RondoNode(Node):
         With `simulated` it follows /clock, if the node does.
         """
         follow = simulated and self.deployment.options.use_sim_time
-        return self.create_timer(
-            seconds, callback, clock=None if follow else Clock(clock_type=ClockType.STEADY_TIME)
-        )
+        return self.create_timer(seconds, callback, clock=None if follow else Clock(clock_type=ClockType.STEADY_TIME))
 
     def close(self, reason: str) -> None:
         """The node's last act, however it ends. It can still publish."""

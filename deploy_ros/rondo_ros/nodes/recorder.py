@@ -47,11 +47,7 @@ class RecorderNode(RondoNode):
             self._sample()
         while match.phase == "playing" and self._early:
             robot, number, when, decision = self._early.popleft()
-            if (
-                number == match.number
-                and match.events
-                and when >= match.events[0][0] - self.deployment.timeout
-            ):
+            if number == match.number and match.events and when >= match.events[0][0] - self.deployment.timeout:
                 self._recording.decision(robot, when, decision)
 
     def _on_decision(self, robot: str, message: String) -> None:

@@ -17,9 +17,7 @@ class RefereeNode(RondoNode):
     def __init__(self) -> None:
         super().__init__()
         self._referee = Referee(self.deployment)
-        self._feeds = topics.Feeds(
-            self, [self._referee.bodies.streams[name] for name in self.deployment.robots]
-        )
+        self._feeds = topics.Feeds(self, [self._referee.bodies.streams[name] for name in self.deployment.robots])
         self._clock_watch = ClockWatch(self.deployment.options.use_sim_time, self.deployment.timeout)
         self._state = self.create_publisher(String, topics.MATCH_STATE, 10)
         self._diagnostics = Diagnostics(self)
@@ -73,9 +71,7 @@ class RefereeNode(RondoNode):
         referee = self._referee
         self._state.publish(String(data=referee.state.model_dump_json()))
         summary = self._summary()
-        self._diagnostics.report(
-            WARN if referee.concern else OK, "; ".join(filter(None, [summary, referee.concern]))
-        )
+        self._diagnostics.report(WARN if referee.concern else OK, "; ".join(filter(None, [summary, referee.concern])))
 
     def _summary(self) -> str:
         state = self._referee.state

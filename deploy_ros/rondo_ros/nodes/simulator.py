@@ -78,9 +78,7 @@ class SimulatorNode(RondoNode):
             hardware = deployment.hardware(robot.name)
             for reading, fields in hardware.readings.items():
                 sensor = hardware.profile.readings[reading]
-                self._readings.append(
-                    (index, reading, Outlet(self, sensor.resolve(robot.name), sensor, fields))
-                )
+                self._readings.append((index, reading, Outlet(self, sensor.resolve(robot.name), sensor, fields)))
             command = hardware.profile.command
             self.create_subscription(
                 topics.message_type(command, hardware.command),
@@ -89,9 +87,7 @@ class SimulatorNode(RondoNode):
                 topics.qos(command, 10),
             )
         topics.follow_match(self, self._on_match)
-        self._clock_out = (
-            self.create_publisher(Clock, "/clock", 1) if deployment.options.use_sim_time else None
-        )
+        self._clock_out = self.create_publisher(Clock, "/clock", 1) if deployment.options.use_sim_time else None
         # Simulated time starts at one second, so that late measurements have stamps above zero.
         self._elapsed, self._epoch = 1.0, time.monotonic()
         self.every(self._world.timestep / deployment.options.speed, self._on_timer)
@@ -99,13 +95,9 @@ class SimulatorNode(RondoNode):
     def _new_world(self) -> LiveWorld:
         roster = self.deployment.roster
         starts = {index: robot.start for index, robot in enumerate(roster.robots) if robot.start}
-        fixed = {
-            index: complex(*each.position) for index, each in enumerate(roster.obstacles) if each.position
-        }
+        fixed = {index: complex(*each.position) for index, each in enumerate(roster.obstacles) if each.position}
         self._layouts += 1
-        return LiveWorld(
-            self._scenario, seed_for("ros", self.deployment.options.seed, self._layouts), starts, fixed
-        )
+        return LiveWorld(self._scenario, seed_for("ros", self.deployment.options.seed, self._layouts), starts, fixed)
 
     def _on_match(self, match: MatchState) -> None:
         if match.phase == "countdown" and self._match.phase != "countdown":
@@ -139,16 +131,12 @@ class SimulatorNode(RondoNode):
             self._clock_out.publish(Clock(clock=_time(now)))
 
         stamps = now - measured.age.astype(float)
-        bodies = [
-            *zip(self._names, stamps, measured.position, measured.heading, measured.received, strict=True)
-        ]
+        bodies = [*zip(self._names, stamps, measured.position, measured.heading, measured.received, strict=True)]
         obstacles = zip(self.deployment.arena.obstacle_names, self._world.obstacles, strict=True)
         bodies += [(name, now, place, 1, True) for name, place in obstacles if name in self._poses]
         for name, stamp, position, heading, received in bodies:
             if self._poses[name].due(self._elapsed) and received:
-                self._poses[name].send_pose(
-                    stamp, complex(position), complex(heading), self._sources[name].origin
-                )
+                self._poses[name].send_pose(stamp, complex(position), complex(heading), self._sources[name].origin)
         # After the poses, since these set off the robots' control steps.
         for robot, reading, outlet in self._readings:
             if outlet.due(self._elapsed) and measured.received[robot]:

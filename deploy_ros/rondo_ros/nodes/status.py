@@ -33,9 +33,7 @@ class PolicyStatus:
         pilot, now, steps = self._pilot, self._node.now(), self.steps
         span = steps[-1][0] - steps[0][0] if steps else 0
         ages = pilot.ages(now, time.monotonic())
-        ages |= {
-            name: now - stream.stamp for name, stream in pilot.bodies.streams.items() if name != pilot.name
-        }
+        ages |= {name: now - stream.stamp for name, stream in pilot.bodies.streams.items() if name != pilot.name}
         return {
             "state": pilot.state,
             "guard": pilot.fault or "ok",

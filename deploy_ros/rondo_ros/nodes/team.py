@@ -19,15 +19,11 @@ class TeamServices:
         self._node = node
         self._waiting: list[tuple[Future, list[Future], float]] = []
         for action in ("arm", "disarm", "estop", "release"):
-            clients = {
-                name: node.create_client(Trigger, f"/{name}/{action}", callback_group=group) for name in names
-            }
+            clients = {name: node.create_client(Trigger, f"/{name}/{action}", callback_group=group) for name in names}
             node.create_service(Trigger, f"/team/{action}", partial(self._ask, clients), callback_group=group)
         node.every(0.1, self._gather)
 
-    async def _ask(
-        self, clients: dict, request: Trigger.Request, response: Trigger.Response
-    ) -> Trigger.Response:
+    async def _ask(self, clients: dict, request: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         calls = {name: client.call_async(request) for name, client in clients.items()}
         gathered = Future(executor=self._node.executor)
         self._waiting.append((gathered, list(calls.values()), time.monotonic() + ANSWER_SECONDS))

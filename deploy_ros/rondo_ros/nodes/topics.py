@@ -78,9 +78,7 @@ class Inbox:
     """
 
     def __init__(self, node: RondoNode, kind: Any, topic: str, profile: QoSProfile) -> None:
-        self._subscription = node.create_subscription(
-            kind, topic, lambda _: None, profile, callback_group=Unserved()
-        )
+        self._subscription = node.create_subscription(kind, topic, lambda _: None, profile, callback_group=Unserved())
 
     def take(self) -> Iterator[Any]:
         handle, kind = self._subscription.handle, self._subscription.msg_type
@@ -115,9 +113,7 @@ class Motors:
 
     def __init__(self, node: RondoNode, fields: FieldMap) -> None:
         self._node, self._fields, self._kind = node, fields, message_type(fields.channel, fields)
-        self.publisher = node.create_publisher(
-            self._kind, fields.channel.resolve(node.robot), qos(fields.channel, 1)
-        )
+        self.publisher = node.create_publisher(self._kind, fields.channel.resolve(node.robot), qos(fields.channel, 1))
 
     def send(self, command: np.ndarray) -> None:
         message = self._fields.write(command, self._kind())

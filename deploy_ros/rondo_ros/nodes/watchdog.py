@@ -41,6 +41,4 @@ class WatchdogNode(RondoNode):
             self._motors.stop()
             self._diagnostics.report(ERROR, "stopped: the policy node is silent")
         else:
-            self._diagnostics.report(
-                OK, "watching" if self._heard < math.inf else "waiting for the policy node"
-            )
+            self._diagnostics.report(OK, "watching" if self._heard < math.inf else "waiting for the policy node")

@@ -7,7 +7,7 @@ from rondo_launch.commands.evaluate import summary
 from rondo_launch.commands.play import SECONDS
 
 HELP = "train a pursuit team from scratch, then play, film and report a match"
-MINUTES = 4.0
+MINUTES = 2.5
 EPISODES = 200
 
 

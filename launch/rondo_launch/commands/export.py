@@ -8,9 +8,7 @@ HELP = "export a run's last checkpoint as one ONNX file"
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("run", type=Path, metavar="RUN", help="a folder that `rondo train` wrote")
-    parser.add_argument(
-        "-o", "--output", type=Path, metavar="FILE", required=True, help="the .onnx file to write"
-    )
+    parser.add_argument("-o", "--output", type=Path, metavar="FILE", required=True, help="the .onnx file to write")
 
 
 def run(args: Namespace) -> int:

@@ -47,17 +47,13 @@ def add_recipe(parser: ArgumentParser, seed: int | None = 0) -> None:
 def add_sides(parser: ArgumentParser) -> None:
     choices = "a policy file, a run folder, scripted, random, or none, which stands still"
     parser.add_argument("--policy", metavar="P", help=f"blue: {choices} (default: the shipped policy)")
-    parser.add_argument(
-        "--opponent", metavar="Q", default="scripted", help="red: the same (default: scripted)"
-    )
+    parser.add_argument("--opponent", metavar="Q", default="scripted", help="red: the same (default: scripted)")
 
 
 def sides(args: Namespace, game: str) -> tuple["Side", "Side"]:
     """Blue and red. A recipe with no shipped policy of its own plays the one shipped for its game."""
     shipped = POLICIES / f"{args.recipe}.onnx"
-    return _side(args.policy or str(shipped if shipped.is_file() else POLICIES / f"{game}.onnx")), _side(
-        args.opponent
-    )
+    return _side(args.policy or str(shipped if shipped.is_file() else POLICIES / f"{game}.onnx")), _side(args.opponent)
 
 
 def _side(name: str) -> "Side":
@@ -68,13 +64,9 @@ def _side(name: str) -> "Side":
         return cast("Side", name)
     path = Path(name)
     if not path.exists():
-        raise RondoError(
-            f"there is no policy '{name}'; name a file, a run folder, or {', '.join(BUILT_IN_PLAYERS)}"
-        )
+        raise RondoError(f"there is no policy '{name}'; name a file, a run folder, or {', '.join(BUILT_IN_PLAYERS)}")
     if path.is_dir():
         path = RunFolder(path).policy
         if not path.exists():
-            raise RondoError(
-                f"{name} has no {path.name}; for an unfinished run, `rondo export {name} -o {path}`"
-            )
+            raise RondoError(f"{name} has no {path.name}; for an unfinished run, `rondo export {name} -o {path}`")
     return PolicyFile(path)

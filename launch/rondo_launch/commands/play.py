@@ -35,9 +35,7 @@ def run(args: Namespace) -> int:
     from rondo_sim.backends import Compute
     from rondo_sim.match import play
 
-    endings = play(
-        recipe, blue, red, args.seconds, args.seed, Compute.choose(args.backend, args.device), path
-    )
+    endings = play(recipe, blue, red, args.seconds, args.seed, Compute.choose(args.backend, args.device), path)
     winners = [ending.winner for ending in endings]
     print(f"Blue {winners.count('blue')}, red {winners.count('red')}.")
     print(f"Watch it: rondo replay {path} --video {path.with_suffix('.mp4')}")

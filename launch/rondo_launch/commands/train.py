@@ -34,9 +34,7 @@ def run(args: Namespace) -> int:
         training.resume(folder, args.set, args.seed, args.minutes, compute)
     else:
         if args.resume:
-            print(
-                f"{folder.path} has no checkpoint yet, so the run starts from the beginning.", file=sys.stderr
-            )
+            print(f"{folder.path} has no checkpoint yet, so the run starts from the beginning.", file=sys.stderr)
         training.start(recipe, folder, args.seed or 0, args.minutes, compute)
     print(folder.policy)
     return 0

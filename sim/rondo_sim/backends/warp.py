@@ -15,9 +15,7 @@ DERIVED_FROM_MASS = ("body_subtreemass", "body_invweight0", "dof_invweight0", "a
 
 
 class WarpBackend:
-    def __init__(
-        self, model: mujoco.MjModel, worlds: int, fields: dict[str, np.ndarray], device: str
-    ) -> None:
+    def __init__(self, model: mujoco.MjModel, worlds: int, fields: dict[str, np.ndarray], device: str) -> None:
         wp.config.log_level = wp.LOG_WARNING  # Its greeting would land in `--json` output.
         self._device = wp.get_device(device)
         self._graphs: dict[Hashable, wp.Graph] = {}
@@ -26,9 +24,7 @@ class WarpBackend:
             for name, values in fields.items():
                 getattr(self._model, name).assign(values.astype(np.float32))
             contacts = CONTACTS_PER_BODY * model.nbody
-            self._data = mujoco_warp.make_data(
-                model, worlds, nconmax=contacts, njmax=ROWS_PER_CONTACT * contacts
-            )
+            self._data = mujoco_warp.make_data(model, worlds, nconmax=contacts, njmax=ROWS_PER_CONTACT * contacts)
             mujoco_warp.set_const(self._model, self._data)
             self._resetting = wp.zeros(worlds, dtype=wp.bool)
             wp.synchronize_device()

@@ -36,9 +36,7 @@ class Pursuit:
         """Apply the rules after a step. The first reward after a reset means nothing."""
         pursuers, evaders = state.position[:, : self._blues], state.position[:, self._blues :]
         free = alive[:, self._blues :]
-        captures = (
-            self._scenario.game.captures(pursuers, evaders) & alive[:, : self._blues, None] & free[:, None]
-        )
+        captures = self._scenario.game.captures(pursuers, evaders) & alive[:, : self._blues, None] & free[:, None]
         captured = captures.any(1)
 
         # Shaping is the gain in a potential, so it pays for progress and never for circling.
@@ -66,6 +64,4 @@ class Pursuit:
 
         lead = nearest(pursuers) - nearest(evaders) / self._scenario.opponent_speed
         spacing = max(self._scenario.arena.size) / GROUND_SAMPLES
-        return torch.sigmoid((lead - self._scenario.game.capture_radius) * (2 / spacing)).mean(
-            1, keepdim=True
-        )
+        return torch.sigmoid((lead - self._scenario.game.capture_radius) * (2 / spacing)).mean(1, keepdim=True)

@@ -20,9 +20,7 @@ class BatchedPolicy:
 
     def act(self) -> Tensor:
         env = self._env
-        readings = {
-            name: values.flatten(0, 1).cpu().numpy() for name, values in env.readings(self._team).items()
-        }
+        readings = {name: values.flatten(0, 1).cpu().numpy() for name, values in env.readings(self._team).items()}
         self._memory[env.fresh.cpu().numpy().repeat(self._size)] = 0
         commands, self._memory = self._policy.run(readings, self._memory)
         return torch.from_numpy(commands).to(env.device).unflatten(0, (env.worlds, self._size))

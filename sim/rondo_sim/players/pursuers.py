@@ -18,9 +18,7 @@ class ScriptedPursuers:
     def __init__(self, env: Environment) -> None:
         self._env = env
         self._fan = Fan(env.drives[BLUE], env.robot.radius + 0.02, env.device)
-        self._aim = torch.zeros(
-            env.worlds, env.scenario.teams[BLUE], dtype=torch.complex64, device=env.device
-        )
+        self._aim = torch.zeros(env.worlds, env.scenario.teams[BLUE], dtype=torch.complex64, device=env.device)
 
     def act(self) -> Tensor:
         env, fan, readings = self._env, self._fan, self._env.readings(BLUE)

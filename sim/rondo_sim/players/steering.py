@@ -9,12 +9,10 @@ import torch
 from torch import Tensor
 
 from rondo_core.readings import Readings
-from rondo_sim.drive import DifferentialDrive
+from rondo_sim.drive import TURN_GAIN, DifferentialDrive
 
 DIRECTIONS = 24
 FAR = 100.0
-TURN_GAIN = 4.4
-"""Turn rate for each radian left to turn, in 1/s."""
 
 
 def by_column(reading: Tensor) -> Tensor:
