@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 
 from rondo_core.readings import Readings
+from rondo_policies.focus import length
 from rondo_policies.settings import BarrierSettings
 from rondo_sim.robot import Robot
 
@@ -27,51 +28,43 @@ UNBOUNDED = 1e3
 
 def safe_twist(velocity: Tensor, readings: Readings, robot: Robot, settings: BarrierSettings) -> Tensor:
     """Steer along `velocity` `[robot, 2]`, in the robot's frame, as far as that is safe."""
-    normal_x, normal_y, bound = half_planes(readings, robot.radius + settings.margin)
-    velocity = torch.stack(project(velocity[:, 0], velocity[:, 1], normal_x, normal_y, bound), -1)
-    speed, turn = robot.drive.steer(velocity).unbind(-1)
-    allowed = bound.clamp(min=0) + SLIP
-    forwards, backwards = ((allowed / along.clamp(min=1e-6)).amin(0) for along in (normal_x, -normal_x))
-    return torch.stack([speed.clamp(-backwards, forwards), turn], -1)
+    normal, bound = half_planes(readings, robot.radius + settings.margin)
+    speed, turn = robot.drive.steer(project(velocity, normal, bound)).split(1, -1)
+    # The share of its speed that each half-plane allows.
+    shares = (bound.clamp(min=0) + SLIP) / (normal[..., :1] * speed[:, None]).clamp(min=1e-6)
+    return torch.cat([speed * shares.amin(1).clamp(max=1), turn], -1)
 
 
-def half_planes(readings: Readings, radius: float) -> tuple[Tensor, Tensor, Tensor]:
-    """Unit normals and bounds, each `[half-plane, robot]`: a velocity is safe if normal · velocity ≤ bound."""
-    mates, obstacles, walls = (
-        readings[name].permute(2, 1, 0).contiguous() for name in ("teammates", "obstacles", "walls")
-    )
-    x, y, present = (torch.cat([mates[column], obstacles[column]]) for column in (0, 1, -1))
-    distance = (x * x + y * y).sqrt().clamp(min=1e-4)
-    to_mate, to_obstacle = distance[: mates.shape[1]], distance[mates.shape[1] :]
+def half_planes(readings: Readings, radius: float) -> tuple[Tensor, Tensor]:
+    """Unit normals `[robot, half-plane, 2]` and bounds `[robot, half-plane, 1]`: safe is normal · velocity ≤ bound."""
+    mate, _, mate_present = readings["teammates"].split([2, 2, 1], -1)
+    obstacle, obstacle_radius, obstacle_present = readings["obstacles"].split([2, 1, 1], -1)
+    wall, to_wall = readings["walls"].split([2, 1], -1)
+    to_mate, to_obstacle = length(mate).clamp(min=1e-4), length(obstacle).clamp(min=1e-4)
     h = to_mate * to_mate - (2 * radius) ** 2
     # A teammate runs the same barrier, so each takes half of the duty. The cubic is flat around zero, and would
     # leave a robot that noise has carried inside where it is.
-    mate_bound = torch.where(h > 0, GAMMA * h**3 / 2, GAIN * h) / (2 * to_mate)
-    bound = torch.where(present > 0, torch.cat([mate_bound, GAIN * (to_obstacle - obstacles[2] - radius)]), UNBOUNDED)
-    bound = torch.cat([bound, GAIN * (walls[2] - radius)]).clamp(-RETREAT, UNBOUNDED)
-    return torch.cat([x / distance, walls[0]]), torch.cat([y / distance, walls[1]]), bound
+    mate_bound = torch.where(h > 0, GAMMA / 4 * h**3, GAIN / 2 * h) / to_mate
+    to_edges = torch.cat([torch.where(obstacle_present > 0, to_obstacle - obstacle_radius, UNBOUNDED), to_wall], 1)
+    bound = torch.cat([torch.where(mate_present > 0, mate_bound, UNBOUNDED), GAIN * (to_edges - radius)], 1)
+    return torch.cat([mate / to_mate, obstacle / to_obstacle, wall], 1), bound.clamp(-RETREAT, UNBOUNDED)
 
 
-def project(x: Tensor, y: Tensor, normal_x: Tensor, normal_y: Tensor, bound: Tensor) -> tuple[Tensor, Tensor]:
-    """The point nearest to (x, y), `[robot]`, with normal · point ≤ bound, `[half-plane, robot]`; or 0 if none.
+def project(point: Tensor, normal: Tensor, bound: Tensor) -> Tensor:
+    """The nearest point to `point` `[robot, 2]` within all the half-planes; or zero if there is none.
 
-    If (x, y) is outside, the answer lies on one of the lines. So take each line's best point within the
+    If `point` is outside, the answer lies on one of the lines. So take each line's best point within the
     stretch that the other half-planes leave it, and keep the nearest.
     """
-    excess = normal_x * x + normal_y * y - bound
-    # Line i is foot + t · (−normal_y, normal_x), and half-plane j asks that slope[j, i] · t ≤ room[j, i].
-    foot_x, foot_y = x - excess * normal_x, y - excess * normal_y
+    excess = (normal * point[:, None]).sum(-1, keepdim=True) - bound
+    foot, tangent = point[:, None] - excess * normal, normal @ normal.new_tensor([[0, 1], [-1, 0]])
+    # Line i is foot + t · tangent, and half-plane j asks that slope[i, j] · t ≤ room[i, j].
     # The small terms settle parallel lines, and a line against itself.
-    slope = normal_y[:, None] * normal_x - normal_x[:, None] * normal_y + 1e-6
-    room = bound[:, None] + 1e-6 - normal_x[:, None] * foot_x - normal_y[:, None] * foot_y
-    limit, open_end = room / slope, -1e3 * slope.sign()
-    low, high = torch.minimum(limit, open_end).amax(0), torch.maximum(limit, open_end).amin(0)
+    slope, room = tangent @ normal.mT + 1e-6, bound.mT + 1e-6 - foot @ normal.mT
+    limit, open_end = room / slope, -UNBOUNDED * slope.sign()
+    low = torch.minimum(limit, open_end).amax(-1, keepdim=True)
+    high = torch.maximum(limit, open_end).amin(-1, keepdim=True)
     t = torch.minimum(low.clamp(min=0), high)
-    cost = torch.where((low <= high) & (excess > 0), excess * excess + t * t, 1e6)
-    least, best = cost.min(0, keepdim=True)
-
-    def pick(wish: Tensor, on_lines: Tensor) -> Tensor:
-        nearest = torch.where(least < 1e6, on_lines.gather(0, best), 0.0)[0]
-        return torch.where(excess.amax(0) > 0, nearest, wish)
-
-    return pick(x, foot_x - t * normal_y), pick(y, foot_y + t * normal_x)
+    least, best = torch.where((low <= high) & (excess > 0), excess * excess + t * t, 1e6).min(1, keepdim=True)
+    nearest = torch.where(least < 1e6, (foot + t * tangent).gather(1, best.expand(-1, 1, 2)), 0.0)[:, 0]
+    return torch.where(excess.amax(1) > 0, nearest, point)

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 
 from rondo_core.readings import Readings
-from rondo_policies.focus import bearing, into_axes
+from rondo_policies.focus import axes, bearing, length
 from rondo_sim.drive import DifferentialDrive
 
 SETS = ("teammates", "opponents", "obstacles")
@@ -21,32 +21,31 @@ def features(readings: Readings, focus: Tensor, drive: DifferentialDrive) -> dic
     A row's last feature is its weight in a mean. Bearings are unit vectors, never angles: ONNX Runtime and torch
     disagree on atan2 at ±π.
     """
-    cos, sin, to_focus = bearing(focus)
-    sets = {}
+    direction, to_focus = bearing(focus), length(focus)
+    turn, sets = axes(direction), {}
     for name in SETS:
-        x, y, *details, present = readings[name].unbind(-1)
-        if name != "obstacles":
-            details = list(into_axes(details[0], details[1], cos / drive.max_speed, sin / drive.max_speed))
-        sets[name] = _members(*into_axes(x, y, cos, sin), details, present)
+        offset, detail, present = readings[name].split([2, readings[name].shape[-1] - 3, 1], -1)
+        sets[name] = _members(
+            offset @ turn, detail if name == "obstacles" else detail @ turn / drive.max_speed, present
+        )
 
-    x, y, to_wall = readings["walls"].unbind(-1)
-    x, y = into_axes(x, y, cos, sin)
-    near, beyond = (torch.exp(-room.clamp(min=0) / REACH) for room in (to_wall, to_wall - x * to_focus))
-    to_centre = to_wall / (2 * LENGTH)
-    walls = torch.stack([x * to_centre, y * to_centre, x * near, y * near, near, x * beyond, y * beyond], 1).sum(-1)
-    motion = []
-    for name in ("odometry", "last_command"):
-        speed, turn = readings[name].split(1, -1)
-        motion += [speed * cos / drive.max_speed, speed * sin / drive.max_speed, turn / drive.max_turn_rate]
-    seen = sets["opponents"][..., -1].sum(-1, keepdim=True)
-    return {OWN: torch.cat([cos, sin, cos * sin, to_focus / LENGTH, seen, *motion, walls], -1), **sets}
+    towards, to_wall = readings["walls"].split([2, 1], -1)
+    towards = towards @ turn
+    room = torch.cat([to_wall, to_wall - towards[..., :1] * to_focus[:, None]], -1)  # The robot's, and the focus's.
+    near, beyond = torch.exp(room.clamp(min=0) / -REACH).split(1, -1)
+    walls = torch.cat([towards * to_wall / (2 * LENGTH), towards * near, near, towards * beyond], -1).sum(-2)
+    speed, turn_rate = torch.stack([readings["odometry"], readings["last_command"]], 1).split(1, -1)
+    motion = torch.cat([speed * direction[:, None] / drive.max_speed, turn_rate / drive.max_turn_rate], -1)
+    seen = sets["opponents"][..., -1:].sum(-2)
+    own = [direction, direction.prod(-1, keepdim=True), to_focus / LENGTH, seen, motion.flatten(1), walls]
+    return {OWN: torch.cat(own, -1), **sets}
 
 
-def _members(x: Tensor, y: Tensor, details: list[Tensor], present: Tensor) -> Tensor:
-    distance = (x * x + y * y).sqrt().clamp(min=1e-4)
-    nearness, weight = 2 * torch.exp(-distance / REACH), present / (distance + REACH)
-    columns = [x / distance, y / distance, x / LENGTH, y / LENGTH, distance / LENGTH, nearness, *details]
-    return torch.stack([*columns, weight / (weight.sum(-1, keepdim=True) + 1e-6)], -1) * present[..., None]
+def _members(offset: Tensor, detail: Tensor, present: Tensor) -> Tensor:
+    distance = length(offset).clamp(min=1e-4)
+    nearness, weight = 2 * torch.exp(distance / -REACH), present / (distance + REACH)
+    columns = [offset / distance, offset / LENGTH, distance / LENGTH, nearness, detail]
+    return torch.cat([*columns, weight / (weight.sum(-2, keepdim=True) + 1e-6)], -1) * present
 
 
 def flatten(parts: dict[str, Tensor]) -> Tensor:

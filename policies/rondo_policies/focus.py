@@ -6,6 +6,7 @@ then holds facing every way.
 
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
 from rondo_core.readings import Readings
 
@@ -15,23 +16,25 @@ FOCUS_SIZE = 2
 def follow(focus: Tensor, readings: Readings, period: float) -> Tensor:
     """The focus `[robot, 2]` in the robot's frame, a step later. Zeros are a new robot's: it looks to the centre."""
     speed, turn = (readings["odometry"] * period).split(1, -1)
-    x, y = focus.split(1, -1)
-    remembered = torch.cat(into_axes(x - speed, y, turn.cos(), turn.sin()), -1)
-    centre = (readings["walls"][..., :2] * readings["walls"][..., 2:]).sum(-2) / 2
-    remembered = torch.where(x.abs() + y.abs() > 0, remembered, centre)
+    moved = focus - pad(speed, (0, 1))
+    remembered = (moved[:, None] @ axes(torch.cat([turn.cos(), turn.sin()], -1)))[:, 0]
+    towards, to_walls = readings["walls"].split([2, 1], -1)
+    remembered = torch.where(length(focus) > 0, remembered, (towards * to_walls).sum(-2) / 2)
 
-    offsets, present = readings["opponents"][..., :2], readings["opponents"][..., -1:]
-    least, index = torch.where(present > 0, offsets.square().sum(-1, keepdim=True), 1e9).min(1, keepdim=True)
-    return torch.where(least[:, 0] < 1e9, offsets.gather(1, index.expand(-1, 1, 2))[:, 0], remembered)
-
-
-def bearing(focus: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    """Cosine, sine and distance of the focus, each `[robot, 1]`."""
-    distance = focus.square().sum(-1, keepdim=True).sqrt()
-    cos, sin = (focus / distance.clamp(min=1e-3)).split(1, -1)
-    return cos, sin, distance
+    offsets, _, present = readings["opponents"].split([2, 2, 1], -1)
+    least, index = torch.where(present > 0, length(offsets), 1e9).min(1, keepdim=True)
+    return torch.where(least < 1e9, offsets.gather(1, index.expand(-1, 1, 2)), remembered[:, None])[:, 0]
 
 
-def into_axes(x: Tensor, y: Tensor, cos: Tensor, sin: Tensor) -> tuple[Tensor, Tensor]:
-    """A vector's components in axes that are turned by the given angle."""
-    return x * cos + y * sin, y * cos - x * sin
+def bearing(focus: Tensor) -> Tensor:
+    """The unit vector to the focus."""
+    return focus / length(focus).clamp(min=1e-3)
+
+
+def axes(direction: Tensor) -> Tensor:
+    """`rows @ axes(direction)` gives vectors `[robot, row, 2]` in axes whose x is the unit vector `direction`."""
+    return (direction @ direction.new_tensor([[1, 0, 0, 1], [0, -1, 1, 0]])).unflatten(-1, (2, 2))
+
+
+def length(vectors: Tensor) -> Tensor:
+    return torch.linalg.vector_norm(vectors, dim=-1, keepdim=True)

@@ -10,11 +10,11 @@ from torch.nn.functional import normalize
 from rondo_core.readings import COMMAND, READINGS, Readings
 from rondo_policies.barrier import safe_twist
 from rondo_policies.features import OWN, SETS, features
-from rondo_policies.focus import FOCUS_SIZE, bearing, follow, into_axes
+from rondo_policies.focus import FOCUS_SIZE, axes, bearing, follow
 from rondo_policies.settings import Training
 from rondo_sim.robot import Robot
 
-LARGEST_READING = 1e4
+LARGEST_READING = 1e5
 
 
 def example_readings(robots: int, rows: int) -> Readings:
@@ -88,8 +88,7 @@ class Student(nn.Module):
     def command(self, action: Tensor, readings: Readings, focus: Tensor) -> Tensor:
         """From an action `[robot, 2]`, sampled or mean, to a twist that the wheels can follow and is safe."""
         drive = self._robot.drive
-        cos, sin, _ = bearing(focus)
-        velocity = drive.max_speed * torch.cat(into_axes(action[:, :1], action[:, 1:], cos, -sin), -1)
+        velocity = drive.max_speed * (axes(bearing(focus)) * action[:, None]).sum(-1)
         if self._barrier.enabled:
             return safe_twist(velocity, readings, self._robot, self._barrier)
         return drive.steer(velocity)
@@ -105,9 +104,8 @@ class Student(nn.Module):
 
 
 def _clean(values: Tensor, is_set: bool) -> Tensor:
+    """Zero each row that holds a value that is not finite, or absurd."""
     # Only `where` removes a NaN: it passes through `clamp`, and through a mask that multiplies.
-    sound = values.abs() < LARGEST_READING
-    if not is_set:
-        return torch.where(sound, values, 0.0)
-    members = torch.where(sound.all(-1, keepdim=True) & (values[..., -1:] > 0.5), values, 0.0)
-    return nn.functional.pad(members, (0, 0, 0, 1))  # An absent member, so that no set has zero rows.
+    sound = values.abs().sum(-1, keepdim=True) < LARGEST_READING
+    values = torch.where(sound, values, 0.0)
+    return nn.functional.pad(values, (0, 0, 0, 1)) if is_set else values  # An absent member: no set has zero rows.

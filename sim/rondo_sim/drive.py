@@ -42,7 +42,7 @@ class DifferentialDrive(Settings):
 
         A policy that gives twists directly settles on driving forwards only, and loses a second to every turn-about.
         """
-        speed = velocity.square().sum(-1, keepdim=True).sqrt()
+        speed = torch.linalg.vector_norm(velocity, dim=-1, keepdim=True)
         x, y = (velocity / speed.clamp(min=1e-4)).split(1, -1)
         twist = torch.cat([self.max_speed * x * x.abs(), TURN_GAIN * y * torch.tanh(10 * x)], -1)
         return self.feasible(twist) * (speed / self.max_speed).clamp(max=1)

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from rondo_core.readings import Readings
 from rondo_core.surroundings import Senses, Viewpoint, surroundings
-from rondo_core.tracking import Tracks
+from rondo_core.tracking import Array, Tracks
 from rondo_sim.backends import Compute
 from rondo_sim.games.pursuit import Pursuit
 from rondo_sim.placement import Placement
@@ -65,7 +65,7 @@ class Environment:
         blues, reds = scenario.teams
         self.teams = (slice(0, blues), slice(blues, blues + reds))
         self.drives = (self.robot.drive, self.robot.drive.faster(scenario.opponent_speed))
-        blue, red = torch.arange(blues + reds, device=self.device).split([blues, reds])
+        blue, red = map(self._arrays, torch.arange(blues + reds, device=self.device).split([blues, reds]))
         self._viewpoints = (Viewpoint(blue, blue, red), Viewpoint(red, red, blue))
         self._game = Pursuit(scenario, self.device)
         self._placement = Placement(scenario, self.robot.radius, simulation.generator)
@@ -126,12 +126,20 @@ class Environment:
         return -self._sensors.tracks.stamp
 
     def _sense(self, team: int, tracks: Tracks, present: Tensor, wheel_speeds: Tensor, senses: Senses) -> Readings:
-        members, arena = self.teams[team], self.scenario.arena
+        members, arrays = self.teams[team], self._arrays
+        tracks = Tracks(arrays(tracks.position), arrays(tracks.heading), arrays(tracks.velocity), stamp=None)
+        around = surroundings(
+            tracks, arrays(present), arrays(self.state.obstacles), self._viewpoints[team], self.scenario.arena, senses
+        )
         return {
             "odometry": self.robot.drive.twist(wheel_speeds[:, members]),
             "last_command": self._commands[:, members],
-            **surroundings(tracks, present, self.state.obstacles, self._viewpoints[team], arena, senses),
+            **{name: torch.as_tensor(values) for name, values in around.items()},
         }
+
+    def _arrays(self, values: Tensor) -> Array:
+        """On a CPU numpy is the faster on arrays this small, and it shares torch's memory."""
+        return values.numpy() if self.device.type == "cpu" else values
 
     def _restart(self) -> None:
         """Begin a new episode in the fresh worlds, and read the state of all."""
