@@ -16,7 +16,7 @@ demo: setup
 	$(BIN)/rondo demo
 
 test: setup
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 test-ros: build/ros/.built
 	$(ROS_PYTHON) -m pytest tests/ros $(ARGS)

@@ -40,7 +40,7 @@ def measure(seed: int, folder: Path) -> dict[str, object]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", nargs="+", type=int, default=[1, 2, 3])
+    parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2])
     for seed in parser.parse_args().seeds:
         with tempfile.TemporaryDirectory() as folder:
             print(json.dumps(measure(seed, Path(folder))), flush=True)

@@ -82,7 +82,7 @@ class Student(nn.Module):
         return torch.cat([parts[OWN], *pooled], -1)
 
     def action(self, embedding: Tensor, latent: Tensor) -> Tensor:
-        """The mean action: which way to go, at full speed if its length is 1. The latent is the student's own, or the teacher's."""
+        """The mean velocity in the focus's axes, where 1 is full speed. The latent is its own, or the teacher's."""
         return self.actor(torch.cat([embedding, latent], -1))
 
     def command(self, action: Tensor, readings: Readings, focus: Tensor) -> Tensor:

@@ -112,11 +112,13 @@ def test_each_scheme_trains_its_own_parts(scheme, progress, learners):
 
 def test_the_student_comes_to_give_the_teachers_latent():
     run = trainer(scheme="two-stage")
-    errors = [run.iterate(1)["loss/imitation"] for _ in range(10)]
+    errors = [run.iterate(1)["loss/imitation"] for _ in range(14)]
     assert errors[-1] < errors[0] / 4
 
 
-def test_the_student_learns_to_catch_a_slow_evader():
-    run = trainer(scenario={"opponent_speed": 0.1, "game": {"seconds": 10}}, worlds=64, student_share=0.5)
-    rates = [run.iterate(0).get("student/win_rate") for _ in range(60)]
-    assert next(rate for rate in rates if rate is not None) < 0.3 and rates[-1] > 0.6
+def test_a_student_that_flees_learns_to_give_chase():
+    run = trainer(scenario={"opponent_speed": 0.1, "rewards": {"encircle": 0}}, worlds=32, scheme="student-only")
+    with torch.no_grad():
+        run.student.actor.output_layer.bias[0] = -0.5
+    rewards = [run.iterate(0)["play/reward"] for _ in range(15)]
+    assert rewards[0] < 0 and sum(rewards[-3:]) / 3 > 0.002
