@@ -63,6 +63,6 @@ if __name__ == "__main__":
             "worlds": worlds,
             "steps_per_second": {name: round(rate) for name, rate in two.items()},
             "share_of_bare": round(two["whole"] / two["bare"], 3),
-            "two_threads_over_one": round(two["whole"] / one["whole"], 2),
+            "two_threads_over_one": {name: round(two[name] / one[name], 2) for name in two},
         }
         print(json.dumps(figures), flush=True)
