@@ -12,10 +12,11 @@ import time
 import psutil
 import torch
 
+from rondo_core.rules import BLUE
 from rondo_launch.recipe import Recipe, load_recipe
 from rondo_sim.backends import Compute
 from rondo_sim.backends.batch import BatchBackend
-from rondo_sim.environment import BLUE, Environment
+from rondo_sim.environment import Environment
 from rondo_sim.players.evader import ScriptedEvader
 from rondo_sim.players.pursuers import ScriptedPursuers
 

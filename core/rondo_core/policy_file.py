@@ -12,7 +12,7 @@ from pydantic import Field
 from rondo_core.arena import Arena
 from rondo_core.errors import RondoError
 from rondo_core.readings import Readings, Signal
-from rondo_core.rules import PursuitRules
+from rondo_core.rules import Rules, Team
 from rondo_core.settings import Settings, check_version, validate
 from rondo_core.surroundings import Senses
 
@@ -56,7 +56,9 @@ class PolicySpec(Settings):
     limits: Limits
     senses: Senses
     camera: None = None
-    game: PursuitRules
+    game: Rules
+    team: Team = "blue"
+    """The side that it trained on. In soccer it can play either."""
     arena: Arena
     """The one it trained in. The readings describe whichever it plays in."""
     provenance: Provenance

@@ -34,12 +34,25 @@ _NEIGHBOUR = {"x": "m", "y": "m", "vx": "m/s", "vy": "m/s", "present": "1"}
 
 COMMAND = _in_robot_frame("command", (), **_TWIST)
 
-READINGS = (
+_IN_ANY_GAME = (
     _in_robot_frame("odometry", (), **_TWIST),
     _in_robot_frame("last_command", (), **_TWIST),
     _in_robot_frame("walls", (4,), towards_x="1", towards_y="1", distance="m"),
     _in_robot_frame("teammates", (None,), **_NEIGHBOUR),
     _in_robot_frame("opponents", (None,), **_NEIGHBOUR),
-    _in_robot_frame("obstacles", (None,), x="m", y="m", radius="m", present="1"),
 )
-"""What a wheeled robot under motion capture senses. Neighbours' velocities are over the ground."""
+READINGS = {
+    "pursuit": (*_IN_ANY_GAME, _in_robot_frame("obstacles", (None,), x="m", y="m", radius="m", present="1")),
+    "soccer": (
+        *_IN_ANY_GAME,
+        _in_robot_frame("ball", (None,), **_NEIGHBOUR),
+        _in_robot_frame("goals", (2,), x="m", y="m", width="m"),
+    ),
+}
+"""What a wheeled robot under motion capture senses in each game.
+
+Velocities are over the ground. `goals` are the middles of the goal lines: the one to attack, then its own.
+"""
+
+SHIRT = Signal(name="shirt", shape=(1,), unit=("1",), columns=("number",))
+"""A robot's place in its team, from 0. Only a policy with several roles reads it."""

@@ -1,13 +1,16 @@
 """The rules that both the simulator and a referee on the floor apply, on numpy arrays or torch tensors."""
 
-from typing import Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, PlainValidator, SerializeAsAny
 
-from rondo_core.settings import Settings
+from rondo_core.settings import Settings, suggest
 from rondo_core.tracking import Array
 
+BLUE, RED = 0, 1
 TEAM_NAMES = ("blue", "red")
+Team = Literal["blue", "red"]
+BALL = "ball"
 
 
 def robot_names(teams: tuple[int, int]) -> list[str]:
@@ -27,3 +30,35 @@ class PursuitRules(Settings):
     def captures(self, pursuers: Array, evaders: Array) -> Array:
         """From positions x + iy, `[..., pursuer]` and `[..., evader]`, who holds whom: `[..., pursuer, evader]`."""
         return abs(pursuers[..., :, None] - evaders[..., None, :]) <= self.capture_radius
+
+
+class SoccerRules(Settings):
+    """Blue attacks the goal at +x. An episode runs from a kick-off to the first goal. `Pitch` applies these."""
+
+    name: Literal["soccer"] = "soccer"
+    seconds: float = Field(45.0, gt=0, le=36_000)
+    """An episode with no goal by then is a draw."""
+    goal_width: float = Field(0.7, gt=0, le=100)
+    """Between the posts, in metres."""
+    border: float = Field(0.35, gt=0, le=100)
+    """From the pitch's lines to the arena's walls, in metres. It slopes, so that the ball rolls back."""
+    ball_radius: float = Field(0.05, ge=0.01, le=1)
+    """In metres."""
+    stuck_seconds: float = Field(8.0, gt=0)
+    """A ball that stays within its own diameter of one place for this long is moved to a neutral spot."""
+
+
+GAMES: dict[str, type[PursuitRules | SoccerRules]] = {"pursuit": PursuitRules, "soccer": SoccerRules}
+
+
+def _by_name(values: Any) -> PursuitRules | SoccerRules:
+    if isinstance(values, PursuitRules | SoccerRules):
+        return values
+    name = str(values.get("name", "pursuit")) if isinstance(values, dict) else "pursuit"
+    if name not in GAMES:
+        raise ValueError(f"there is no game '{name}'; {suggest(name, GAMES)}")
+    return GAMES[name].model_validate(values)
+
+
+Rules = Annotated[PursuitRules | SoccerRules, PlainValidator(_by_name), SerializeAsAny()]
+"""The rules of whichever game `name` says. Unlike a tagged union's, its errors name keys as users write them."""

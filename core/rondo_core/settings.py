@@ -55,6 +55,13 @@ def validate(kind: type[SettingsT], values: Any, source: object) -> SettingsT:
         raise RondoError(f"{source}: {_describe(error.errors()[0])}") from None
 
 
+def merged(old: Any, new: Any) -> Any:
+    """Plain values `new`, laid over `old` section by section. An empty section changes nothing."""
+    if isinstance(old, dict) and isinstance(new, dict | None):
+        return old | {key: merged(old.get(key), value) for key, value in (new or {}).items()}
+    return new
+
+
 def check_version(values: Any, supported: int, source: object) -> None:
     """Refuse a format from a later release, before its unknown keys give a misleading message."""
     version = values.get("format_version") if isinstance(values, dict) else None

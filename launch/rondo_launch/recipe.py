@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from rondo_core.errors import RondoError
-from rondo_core.settings import check_version, parse_yaml, read_yaml, suggest, validate
+from rondo_core.settings import check_version, merged, parse_yaml, read_yaml, suggest, validate
 from rondo_policies.settings import Training
 from rondo_sim.scenario import Scenario
 
@@ -27,7 +27,7 @@ class Recipe(Scenario):
             value = parse_yaml(text, f"--set {key}")
             for part in reversed(key.strip().split(".")):
                 value = {part: value}
-            values = _merged(values, value)
+            values = merged(values, value)
         return _anchored(validate(Recipe, values, "--set"), Path.cwd())
 
 
@@ -43,12 +43,6 @@ def load_recipe(name: str, assignments: Iterable[str] = ()) -> Recipe:
     values = read_yaml(path)
     check_version(values, 1, path)
     return _anchored(validate(Recipe, values, path), path.parent).overridden(assignments)
-
-
-def _merged(old: Any, new: Any) -> Any:
-    if isinstance(old, dict) and isinstance(new, dict):
-        return old | {key: _merged(old.get(key), value) for key, value in new.items()}
-    return new
 
 
 def _anchored(recipe: Recipe, folder: Path) -> Recipe:

@@ -22,9 +22,10 @@ from rondo_core.policy_file import (
     seal,
 )
 from rondo_core.readings import COMMAND, READINGS, Signal
+from rondo_core.rules import BLUE
 from rondo_policies.student import Student, example_readings
 from rondo_sim.backends import Compute
-from rondo_sim.environment import BLUE, Environment, by_robot, seed_for
+from rondo_sim.environment import Environment, by_robot, seed_for
 from rondo_sim.players.evader import ScriptedEvader
 from rondo_sim.scenario import Scenario
 
@@ -42,7 +43,7 @@ def export(student: Student, scenario: Scenario, provenance: Provenance, path: P
         robot=env.robot.name,
         radius=env.robot.radius,
         control_rate=env.robot.control_rate,
-        inputs=(*READINGS, memory),
+        inputs=(*READINGS["pursuit"], memory),
         outputs=(COMMAND, memory.model_copy(update={"name": "next_memory"})),
         limits=env.robot.drive.limits,
         senses=scenario.senses,
@@ -86,7 +87,9 @@ class _Positional(nn.Module):
 
     def forward(self, inputs: list[Tensor]) -> tuple[Tensor, Tensor]:
         *values, memory = inputs
-        return self.student({signal.name: value for signal, value in zip(READINGS, values, strict=True)}, memory)
+        return self.student(
+            {signal.name: value for signal, value in zip(READINGS["pursuit"], values, strict=True)}, memory
+        )
 
 
 def _convert(student: Student, spec: PolicySpec) -> onnx.ModelProto:

@@ -19,7 +19,9 @@ LARGEST_READING = 1e5
 
 def example_readings(robots: int, rows: int) -> Readings:
     """Zeros of the right shapes."""
-    return {signal.name: torch.zeros(robots, *(size or rows for size in signal.shape)) for signal in READINGS}
+    return {
+        signal.name: torch.zeros(robots, *(size or rows for size in signal.shape)) for signal in READINGS["pursuit"]
+    }
 
 
 class SetEncoder(nn.Module):
@@ -95,7 +97,7 @@ class Student(nn.Module):
 
     def forward(self, readings: Readings, memory: Tensor) -> tuple[Tensor, Tensor]:
         """One control step of many robots, on readings from anywhere: to commands and the next memory."""
-        readings = {signal.name: _clean(readings[signal.name], signal.is_set) for signal in READINGS}
+        readings = {signal.name: _clean(readings[signal.name], signal.is_set) for signal in READINGS["pursuit"]}
         memory = _clean(memory, is_set=False)
         focus = follow(memory[:, :FOCUS_SIZE], readings, 1 / self._robot.control_rate)
         embedding = self.embed(features(readings, focus, self._robot.drive))

@@ -9,9 +9,10 @@ from tensordict import TensorDict
 from torch import Tensor
 
 from rondo_core.readings import Readings
+from rondo_core.rules import BLUE
 from rondo_policies.features import features, flatten
 from rondo_policies.focus import FOCUS_SIZE, follow
-from rondo_sim.environment import BLUE, Environment, by_robot
+from rondo_sim.environment import Environment, by_robot
 from rondo_sim.players import Player
 
 PRIVILEGED, KEEP = "privileged", "keep"
@@ -43,7 +44,12 @@ class TeamEnv(VecEnv):
         self._observe()
         team = self.env.teams[BLUE]
         extras = {"acted": outcome.acted[:, team].flatten(), "outcome": outcome}
-        return self._observations, outcome.reward.flatten(), outcome.terminated[:, team].flatten(), extras
+        return (
+            self._observations,
+            (outcome.reward + outcome.shaping)[:, team].flatten(),
+            outcome.terminated[:, team].flatten(),
+            extras,
+        )
 
     def _observe(self) -> None:
         env, drive = self.env, self.env.robot.drive

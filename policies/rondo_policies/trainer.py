@@ -88,7 +88,7 @@ class Trainer:
         self.diverged += int(outcome.diverged.sum())
         student_worlds = self.algorithm.stage.students // self.env.team_size
         for world in (outcome.ended & self._whole).nonzero()[:, 0].tolist():
-            episode = (bool(outcome.won[world]), int(steps[world]) * self.env.env.period)
+            episode = (bool(outcome.result[world] > 0), int(steps[world]) * self.env.env.period)
             self._episodes["student" if world < student_worlds else "teacher"].append(episode)
         self._whole = self._whole | outcome.ended
 

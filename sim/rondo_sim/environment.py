@@ -1,22 +1,26 @@
 """A game, played in many worlds: episodes, rewards, and what each team senses."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
 from rondo_core.readings import Readings
+from rondo_core.rules import BLUE, RED
 from rondo_core.surroundings import Senses, Viewpoint, surroundings
 from rondo_core.tracking import Array, Tracks
 from rondo_sim.backends import Compute
+from rondo_sim.games import Game, Verdict
 from rondo_sim.games.pursuit import Pursuit
-from rondo_sim.placement import Placement
+from rondo_sim.games.soccer import Soccer
 from rondo_sim.scenario import Scenario
 from rondo_sim.sensors import SensorRig
-from rondo_sim.simulation import Simulation
+from rondo_sim.simulation import Layout, Simulation
 
-BLUE, RED = 0, 1
+GAMES: dict[str, Callable[[Simulation], Game]] = {"pursuit": Pursuit, "soccer": Soccer}
 LAYOUT_STEPS = 16
 """Starting layouts are drawn for all worlds at once, this often: one large draw costs about what a small one does."""
 
@@ -36,18 +40,19 @@ class Outcome:
     """What one step brought. Masks are `[world]` unless stated."""
 
     reward: Tensor
-    """`[world, blue robot]`"""
+    """`[world, robot]`: for the game's own aim."""
+    shaping: Tensor
+    """`[world, robot]`: for progress towards it."""
     acted: Tensor
     """`[world, robot]`: its command was played. False for the captured, and in a world that was reset."""
     terminated: Tensor
     """`[world, robot]`: nothing more can come to it in this episode. Running out of time is not this."""
     ended: Tensor
     """The episode is over, whether won or out of time."""
-    won: Tensor
+    result: Tensor
+    """Where it is over: 1 if blue has won, -1 if red has, and 0 for a draw."""
     diverged: Tensor
     """The physics blew up, and the world was reset."""
-    captures: Tensor
-    """`[world, pursuer, evader]`"""
 
 
 class Environment:
@@ -66,9 +71,11 @@ class Environment:
         self.teams = (slice(0, blues), slice(blues, blues + reds))
         self.drives = (self.robot.drive, self.robot.drive.faster(scenario.opponent_speed))
         blue, red = map(self._arrays, torch.arange(blues + reds, device=self.device).split([blues, reds]))
-        self._viewpoints = (Viewpoint(blue, blue, red), Viewpoint(red, red, blue))
-        self._game = Pursuit(scenario, self.device)
-        self._placement = Placement(scenario, self.robot.radius, simulation.generator)
+        self._viewpoints = (Viewpoint(blue, blue, red, BLUE), Viewpoint(red, red, blue, RED))
+        self._pitch = scenario.pitch
+        self.game = GAMES[scenario.game.name](simulation)
+        self.starts: Callable[[int], Layout] = self.game.starts
+        """Draws where each world's next episode begins. A curriculum puts its own here."""
         self._perfect_senses = scenario.senses.model_copy(update={"occlusion": False, "range": np.inf})
         self._ticks = 0
 
@@ -81,8 +88,8 @@ class Environment:
         self._commands = torch.zeros(worlds, blues + reds, 2, device=self.device)
         self._restart()
         self._sensors = SensorRig(scenario.sensors, self.period, self.state, simulation.generator)
-        self._sensors.measure(self.state, self.fresh)
-        self._game.judge(self.state, self.alive)
+        self._sensors.measure(self.state, self.fresh[:, None])
+        self._judge()
 
     def step(self, blue: Tensor, red: Tensor) -> Outcome:
         """Play each team's twists, `[world, robot, 2]`, for one control period."""
@@ -92,45 +99,59 @@ class Environment:
         self.fresh = self._ended | diverged
         self.steps = self.steps + 1
         acted = self.alive & ~self.fresh[:, None]
+        moved = self.game.intervene()
         self._restart()
-        self._sensors.measure(self.state, self.fresh)
+        self._sensors.measure(self.state, self.fresh[:, None] | moved)
 
-        verdict = self._game.judge(self.state, self.alive)
-        self.alive = verdict.alive
-        self._ended = verdict.won | (self.steps >= self.max_steps)
+        before = self._potential
+        verdict = self._judge()
+        decided = verdict.result != 0
+        self._ended = decided | (self.steps >= self.max_steps)
         return Outcome(
-            reward=torch.where(acted[:, self.teams[BLUE]], verdict.reward, 0.0),
+            reward=torch.where(acted, verdict.reward, 0.0),
+            # The gain in a potential, so it pays for progress and never for circling.
+            shaping=torch.where(acted, self._reached - before, 0.0),
             acted=acted,
-            terminated=verdict.won[:, None] | ~self.alive,
+            terminated=decided[:, None] | ~self.alive,
             ended=self._ended,
-            won=verdict.won,
+            result=torch.where(decided, verdict.result, self._ended * self.game.result_on_time),
             diverged=diverged,
-            captures=verdict.captures,
         )
 
     def readings(self, team: int) -> Readings:
         """What the team's robots really sense, each `[world, robot, ...]`."""
         tracks, senses = self._sensors.tracks, self.scenario.senses
-        present = self.alive & (tracks.stamp >= -senses.timeout)
+        present = self._in_play & (tracks.stamp >= -senses.timeout)
         return self._sense(team, tracks, present, self._sensors.wheel_speeds, senses)
 
     def truth(self, team: int) -> Readings:
         """The same readings from perfect senses, which no real robot has."""
         state = self.state
         tracks = Tracks(state.position, state.heading, state.velocity, stamp=None)
-        return self._sense(team, tracks, self.alive, state.wheel_speeds, self._perfect_senses)
+        return self._sense(team, tracks, self._in_play, state.wheel_speeds, self._perfect_senses)
 
     @property
     def ages(self) -> Tensor:
-        """Seconds since each robot was last measured, `[world, robot]`."""
+        """Seconds since each body was last measured, `[world, body]`."""
         return -self._sensors.tracks.stamp
+
+    @property
+    def _in_play(self) -> Tensor:
+        return pad(self.alive, (0, self.simulation.scene.balls), value=True)
+
+    def _judge(self) -> Verdict:
+        verdict = self.game.judge(self.state, self.alive, self.fresh)
+        self._reached = self._potential = self.game.potential(self.state, self.alive)
+        if self.game.removes_robots:  # The next step must not be charged for turning to another opponent.
+            self._potential = self.game.potential(self.state, verdict.alive)
+        self.alive = verdict.alive
+        return verdict
 
     def _sense(self, team: int, tracks: Tracks, present: Tensor, wheel_speeds: Tensor, senses: Senses) -> Readings:
         members, arrays = self.teams[team], self._arrays
         tracks = Tracks(arrays(tracks.position), arrays(tracks.heading), arrays(tracks.velocity), stamp=None)
-        around = surroundings(
-            tracks, arrays(present), arrays(self.state.obstacles), self._viewpoints[team], self.scenario.arena, senses
-        )
+        obstacles, viewpoint = arrays(self.state.obstacles), self._viewpoints[team]
+        around = surroundings(tracks, arrays(present), obstacles, viewpoint, self.scenario.arena, senses, self._pitch)
         return {
             "odometry": self.robot.drive.twist(wheel_speeds[:, members]),
             "last_command": self._commands[:, members],
@@ -144,7 +165,7 @@ class Environment:
     def _restart(self) -> None:
         """Begin a new episode in the fresh worlds, and read the state of all."""
         if self._ticks % LAYOUT_STEPS == 1 or not self._ticks:
-            self._layout = self._placement.draw(self.worlds)
+            self._layout = self.starts(self.worlds)
         self._ticks += 1
         self.simulation.reset(self.fresh, self._layout)
         self.state = self.simulation.read()

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
+from rondo_core.rules import BLUE, RED
 from rondo_sim.backends import Compute
-from rondo_sim.environment import BLUE, RED, Environment, seed_for
-from rondo_sim.players.lineup import Side, field
+from rondo_sim.environment import Environment, seed_for
+from rondo_sim.players.lineup import Side, field, line_up
 from rondo_sim.scenario import Scenario
 
 ROBOTS_AT_ONCE = 2000
@@ -19,29 +20,30 @@ TOUCHING = 0.002
 
 @dataclass(frozen=True)
 class Scores:
-    """Blue's."""
+    """From the side of the recipe's own team."""
 
     episodes: int
     win_rate: float
     loss_rate: float
     draw_rate: float
-    """Pursuit has no draws but episodes whose physics diverged."""
+    """Soccer with no goal in time, and any episode whose physics diverged."""
     win_rate_ci95: tuple[float, float]
     mean_seconds: float
     teammate_contact_rate: float
-    """The share of episodes in which two blue robots touched."""
+    """The share of episodes in which two of its robots touched."""
 
 
 def evaluate(
     scenario: Scenario,
-    blue: Side,
-    red: Side,
+    policy: Side,
+    opponent: Side,
     episodes: int,
     seed: int,
     compute: Compute,
     on_progress: Callable[[int], object] = lambda episodes: None,
 ) -> Scores:
     """Each episode has a world of its own. Taking the first ones to end instead would favour quick wins."""
+    scenario, (blue, red) = line_up(scenario, policy, opponent)
     at_once = max(1, ROBOTS_AT_ONCE // sum(scenario.teams))
     results = []
     for first in range(0, episodes, at_once):
@@ -69,16 +71,17 @@ def wilson_interval(successes: int, trials: int, z: float = 1.959964) -> tuple[f
 def _first_episodes(env: Environment, blue: Side, red: Side, on_progress: Callable[[int], object]) -> Tensor:
     """`[4, world]`: won, lost, steps, teammates touched."""
     players = field(blue, env, BLUE), field(red, env, RED)
+    side, sign = env.scenario.side, 1 - 2 * env.scenario.side
     playing, steps = env.fresh.clone(), torch.zeros_like(env.steps)
     won, lost, touched = (~playing for _ in range(3))
-    others = ~torch.eye(env.scenario.teams[BLUE], dtype=torch.bool, device=env.device)
+    others = ~torch.eye(env.scenario.teams[side], dtype=torch.bool, device=env.device)
     while playing.any():
         outcome = env.step(*(player.act() for player in players))
-        team = env.state.position[:, env.teams[BLUE]]
+        team = env.state.position[:, env.teams[side]]
         close = (team[:, :, None] - team[:, None]).abs() < 2 * env.robot.radius + TOUCHING
         touched |= playing & (close & others).flatten(1).any(1)
-        won |= playing & outcome.won
-        lost |= playing & outcome.ended & ~outcome.won
+        won |= playing & (outcome.result == sign)
+        lost |= playing & (outcome.result == -sign)
         steps += playing
         over = playing & (outcome.ended | outcome.diverged)
         playing &= ~over

@@ -6,9 +6,9 @@ import numpy as np
 import torch
 
 from rondo_core.errors import RondoError
+from rondo_core.rules import RED
 from rondo_sim.backends import Compute
-from rondo_sim.environment import RED, Environment
-from rondo_sim.placement import Placement
+from rondo_sim.environment import Environment
 from rondo_sim.players.evader import ScriptedEvader
 from rondo_sim.scenario import Scenario
 from rondo_sim.sensors import SensorRig
@@ -55,7 +55,7 @@ class LiveWorld:
         # Dropouts last a control step, as in training, so they are drawn here and not at each measurement.
         sensors = scenario.sensors.model_copy(update={"dropout": 0.0})
         self._sensors = SensorRig(sensors, self.timestep, env.state, env.simulation.generator)
-        self._sensors.measure(env.state, env.fresh)
+        self._sensors.measure(env.state, env.fresh[:, None])
         self._carry_on = ~env.fresh
 
     @torch.inference_mode()
@@ -75,7 +75,7 @@ class LiveWorld:
             if self._simulation.diverged().any():
                 raise RondoError("the physics has diverged")
             env.state = self._simulation.read()
-        self._sensors.measure(env.state, self._carry_on)
+        self._sensors.measure(env.state, self._carry_on[:, None])
         tracks, odometry = self._sensors.tracks, env.robot.drive.twist(self._sensors.wheel_speeds)
         return Measurement(
             age=-tracks.stamp[0].numpy(),
@@ -88,7 +88,7 @@ class LiveWorld:
     def _layout_around(self, starts: dict[int, tuple[float, float, float]], fixed: dict[int, complex]) -> Layout:
         """The first of many random layouts in which all that is not pinned keeps clear of all that is."""
         scenario, radius = self._env.scenario, self._env.robot.radius
-        drawn = Placement(scenario, radius, self._simulation.generator).draw(LAYOUT_DRAWS)
+        drawn = self._env.game.starts(LAYOUT_DRAWS)
         for robot, (x, y, yaw) in starts.items():
             drawn.position[:, robot] = torch.tensor(complex(x, y))
             drawn.heading[:, robot] = torch.tensor(1j * yaw).exp()
@@ -104,4 +104,4 @@ class LiveWorld:
         if not clear.any():
             raise RondoError("the roster's fixed obstacles and starts leave no room for the other bodies")
         first = clear.nonzero()[0]
-        return Layout(drawn.position[first], drawn.heading[first], drawn.obstacles[first])
+        return drawn[first]

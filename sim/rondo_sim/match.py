@@ -1,25 +1,30 @@
 """A logged match in one world. Policy files run as they do onboard: one controller and guard to a robot."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import torch
 
 from rondo_core.controller import Decision
 from rondo_core.log.format import Entrant, Event, MatchInfo
 from rondo_core.log.writer import LogWriter
+from rondo_core.policy_file import PolicyFile
+from rondo_core.rules import BLUE, RED, Team
 from rondo_sim.backends import Compute
-from rondo_sim.environment import BLUE, RED, Environment, Outcome, seed_for
+from rondo_sim.environment import Environment, Outcome, seed_for
 from rondo_sim.players.exported import GuardedPolicy
-from rondo_sim.players.lineup import Side, field
+from rondo_sim.players.lineup import Side, field, line_up, name_of
 from rondo_sim.scenario import Scenario
+
+WINNERS: dict[int, Team | Literal["draw"]] = {1: "blue", 0: "draw", -1: "red"}
 
 
 @torch.inference_mode()
 def play(
-    scenario: Scenario, blue: Side, red: Side, seconds: float, seed: int, compute: Compute, path: Path
+    scenario: Scenario, policy: Side, opponent: Side, seconds: float, seed: int, compute: Compute, path: Path
 ) -> list[Event]:
     """Play episode after episode for `seconds` of simulated time; returns how each one ended."""
+    scenario, (blue, red) = line_up(scenario, policy, opponent)
     env = Environment(scenario, 1, seed_for("match", seed), compute)
     players = field(blue, env, BLUE, guarded=True), field(red, env, RED, guarded=True)
     names = env.simulation.scene.names
@@ -61,13 +66,13 @@ def play(
 
 
 def _credit(side: Side) -> dict[str, Any]:
-    return {"player": side} if isinstance(side, str) else {"player": side.path.name, "policy_sha256": side.sha256}
+    return {"player": name_of(side), "policy_sha256": side.sha256 if isinstance(side, PolicyFile) else None}
 
 
 def _log_poses(log: LogWriter, env: Environment, time: int) -> None:
     state = env.state
-    robots = zip(state.position[0].tolist(), state.heading[0].angle().tolist(), strict=True)
-    for name, (position, yaw) in zip(env.simulation.scene.names, robots, strict=True):
+    bodies = zip(state.position[0].tolist(), state.heading[0].angle().tolist(), strict=True)
+    for name, (position, yaw) in zip(env.simulation.scene.bodies, bodies, strict=True):
         log.pose(name, time, position.real, position.imag, yaw)
     if env.fresh[0]:
         for name, position in zip(env.scenario.arena.obstacle_names, state.obstacles[0].tolist(), strict=True):
@@ -78,11 +83,9 @@ def _events(env: Environment, outcome: Outcome | None, stopping: bool) -> list[E
     if outcome is None or env.fresh[0]:
         cut_short = [Event(kind="end")] if outcome is not None and outcome.diverged[0] else []
         return [*cut_short, Event(kind="start")]
-    blues, reds = (env.simulation.scene.names[members] for members in env.teams)
-    caught, captors = outcome.captures[0].max(0)
-    events = [Event(kind="capture", robots=(blues[captors[i]], reds[i])) for i in caught.nonzero()[:, 0].tolist()]
+    events = env.game.events(0)
     if outcome.ended[0]:
-        events.append(Event(kind="end", winner="blue" if outcome.won[0] else "red"))
+        events.append(Event(kind="end", winner=WINNERS[int(outcome.result[0])]))
     elif stopping:
         events.append(Event(kind="end"))
     return events

@@ -6,8 +6,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import max_pool2d
 
+from rondo_core.arena import Arena
 from rondo_core.errors import RondoError
-from rondo_sim.scenario import Scenario
 from rondo_sim.simulation import Layout
 
 GAP = 0.15
@@ -17,10 +17,9 @@ GAP = 0.15
 class Placement:
     """Obstacles keep off the walls and, where there is room, blue starts a free cell away from red."""
 
-    def __init__(self, scenario: Scenario, robot_radius: float, generator: torch.Generator) -> None:
-        arena = scenario.arena
-        self._generator, self._teams, self._obstacles = generator, scenario.teams, arena.obstacles
-        self._radii = (max(robot_radius, (scenario.game.capture_radius - GAP) / 2), arena.obstacle_radius)
+    def __init__(self, arena: Arena, teams: tuple[int, int], robot_radius: float, generator: torch.Generator) -> None:
+        self._generator, self._teams, self._obstacles = generator, teams, arena.obstacles
+        self._radii = (robot_radius, arena.obstacle_radius)
         pitch = 2 * (max(self._radii) + GAP)
         self._shape = nx, ny = tuple(int(side / pitch + 1e-6) for side in arena.size)
         if sum(self._teams) + arena.obstacles > nx * ny or arena.obstacles > max(nx - 2, 0) * max(ny - 2, 0):
@@ -48,10 +47,12 @@ class Placement:
         red = choose(reds, 0.0)
         around_red = max_pool2d(torch.zeros_like(taken).scatter_(1, red, 1.0).view(-1, 1, *self._shape), 3, 1, 1)
         robots = torch.cat([choose(blues, around_red.flatten(1)), red], 1)
+        position = self._jittered(robots, self._radii[0])
         return Layout(
-            position=self._jittered(robots, self._radii[0]),
+            position=position,
             heading=torch.exp(1j * math.pi * self._uniform(*robots.shape)),
             obstacles=self._jittered(obstacles, self._radii[1]),
+            velocity=torch.zeros_like(position),
         )
 
     def _jittered(self, cells: Tensor, radius: float) -> Tensor:

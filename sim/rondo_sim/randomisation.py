@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from rondo_core.rules import BALL
+from rondo_sim.pitch import ball_inertia
 from rondo_sim.scenario import Randomisation
 from rondo_sim.scene import Scene
 
@@ -9,7 +11,7 @@ from rondo_sim.scene import Scene
 def draw_fields(
     scene: Scene, settings: Randomisation, worlds: int, rng: np.random.Generator
 ) -> tuple[dict[str, np.ndarray], np.ndarray]:
-    """Per-world model fields, and the draws behind them: `[world, robot, 4]`, each from -1 (low) to 1 (high)."""
+    """Per-world model fields, and the draws behind them: `[world, body, 4]`, each from -1 (low) to 1 (high)."""
     model = scene.model
     low, high = np.transpose([settings.mass, settings.friction, settings.motor_strength, settings.command_delay])
     draws = rng.random((worlds, len(scene.names), 4))
@@ -28,4 +30,25 @@ def draw_fields(
         "actuator_forcerange": model.actuator_forcerange * strength,
         "actuator_delay": values[:, actuator_robot, 3],
     }
-    return fields, (2 * draws - 1) * (high > low)
+    draws = (2 * draws - 1) * (high > low)
+    if scene.balls:
+        draws = np.concatenate([draws, _draw_ball(scene, settings, fields, rng)[:, None]], 1)
+    return fields, draws
+
+
+def _draw_ball(
+    scene: Scene, settings: Randomisation, fields: dict[str, np.ndarray], rng: np.random.Generator
+) -> np.ndarray:
+    """Write the ball into `fields`. The model holds the largest, so that its bounding volumes fit any."""
+    model, worlds = scene.model, len(fields["body_mass"])
+    body, geom = model.body(BALL).id, model.geom(BALL).id
+    low, high = np.transpose([settings.ball_size, settings.ball_mass, settings.ball_friction, settings.ball_rolling])
+    draws = rng.random((worlds, 4))
+    size, mass, sliding, rolling = (low + draws * (high - low)).T
+    radius = model.geom_size[geom, 0] * size / high[0]
+    fields["geom_size"] = np.repeat(model.geom_size[None], worlds, 0)
+    fields["geom_size"][:, geom, 0] = radius
+    fields["body_mass"][:, body], fields["body_inertia"][:, body] = mass, ball_inertia(mass, radius)[:, None]
+    # MuJoCo's coefficients for spinning and rolling are lengths: a torque for each newton of load.
+    fields["geom_friction"][:, geom] = np.stack([sliding, rolling * radius, rolling * radius], -1)
+    return (2 * draws - 1) * (high > low)

@@ -9,7 +9,13 @@ from rondo_assets import ROBOTS
 from rondo_core.errors import RondoError
 from rondo_core.settings import Settings, read_yaml, suggest, validate
 from rondo_sim.drive import DifferentialDrive
-from rondo_sim.scenario import RobotChoice
+
+
+class RobotChoice(Settings):
+    name: str = "turtlebot3"
+    """A shipped robot."""
+    mjcf: str | None = None
+    """Another model of the same robot, matched by joint name."""
 
 
 class Robot(Settings):

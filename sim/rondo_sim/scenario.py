@@ -1,13 +1,16 @@
 """The part of a recipe that says what is simulated."""
 
-from typing import Annotated
+import math
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, SerializeAsAny, ValidationInfo, field_validator, model_validator
 
 from rondo_core.arena import Arena
-from rondo_core.rules import PursuitRules
-from rondo_core.settings import Settings
+from rondo_core.pitch import Pitch
+from rondo_core.rules import RED, PursuitRules, Rules, SoccerRules, Team
+from rondo_core.settings import Settings, merged
 from rondo_core.surroundings import Senses
+from rondo_sim.robot import RobotChoice, load_robot
 
 
 def _ascending(interval: tuple[float, float]) -> tuple[float, float]:
@@ -20,14 +23,12 @@ Factor = Annotated[float, Field(ge=0.05, le=20)]
 Seconds = Annotated[float, Field(ge=0, le=1)]
 Factors = Annotated[tuple[Factor, Factor], AfterValidator(_ascending)]
 Delays = Annotated[tuple[Seconds, Seconds], AfterValidator(_ascending)]
-TeamSize = Annotated[int, Field(ge=1, le=1000)]
-
-
-class RobotChoice(Settings):
-    name: str = "turtlebot3"
-    """A shipped robot."""
-    mjcf: str | None = None
-    """Another model of the same robot, matched by joint name."""
+Resistance = Annotated[float, Field(ge=0, le=1)]
+Resistances = Annotated[tuple[Resistance, Resistance], AfterValidator(_ascending)]
+Mass = Annotated[float, Field(ge=0.001, le=10)]
+Masses = Annotated[tuple[Mass, Mass], AfterValidator(_ascending)]
+SizeFactor = Annotated[float, Field(ge=0.5, le=1.4)]
+SizeFactors = Annotated[tuple[SizeFactor, SizeFactor], AfterValidator(_ascending)]
 
 
 class Randomisation(Settings):
@@ -45,6 +46,14 @@ class Randomisation(Settings):
     """Mean time between pushes on a robot, in seconds."""
     push_speed: float = Field(0.2, ge=0, le=10)
     """The most that a push adds to the velocity along each of x and y, in m/s."""
+    ball_size: SizeFactors = (0.85, 1.15)
+    """Factor on `game.ball_radius`."""
+    ball_mass: Masses = (0.03, 0.12)
+    """In kg."""
+    ball_friction: Factors = (0.4, 1.0)
+    """Coefficient of sliding friction on the floor."""
+    ball_rolling: Resistances = (0.008, 0.025)
+    """Coefficient of rolling resistance: about 0.01 on a hard floor, and 0.03 on thin carpet."""
 
 
 class Sensors(Settings):
@@ -62,8 +71,8 @@ class Sensors(Settings):
     """Chance that a robot's measurements are lost for a control step."""
 
 
-class Rewards(Settings):
-    """Weights of what each pursuer is paid."""
+class PursuitRewards(Settings):
+    """Weights of what each pursuer is paid, and each evader is charged. All but `capture` are shaping."""
 
     capture: float = 1.0
     """To the whole team, shared out over the evaders."""
@@ -73,10 +82,25 @@ class Rewards(Settings):
     """To the whole team, for taking away the ground that evaders would reach first; 1 is the whole arena."""
 
 
+class SoccerRewards(Settings):
+    """Weights of what each robot of a team is paid. All but `goal` are shaping."""
+
+    goal: float = 1.0
+    """For a goal scored, and against one conceded."""
+    advance: float = 0.5
+    """For each metre that the ball moves from its own goal towards the other."""
+    approach: float = 0.3
+    """For each metre that the team's nearest robot gains on the place from which to push the ball goalwards."""
+
+
 class Scenario(Settings):
-    game: PursuitRules = PursuitRules()
-    teams: tuple[TeamSize, TeamSize] = (3, 1)
-    """Number of blue and of red robots."""
+    """The defaults here are pursuit's. Soccer's follow from the robot and the size of the teams."""
+
+    game: Rules = PursuitRules()
+    teams: tuple[Annotated[int, Field(ge=1, le=1000)], Annotated[int, Field(ge=0, le=1000)]] = (3, 1)
+    """Number of blue and of red robots. Soccer with no red is played into an empty goal."""
+    team: Team = "blue"
+    """The side that the recipe's policy plays."""
     opponent_speed: float = Field(1.5, gt=0, le=4)
     """Red's top speed and turn rate, as a multiple of the robot's own."""
     robot: RobotChoice = RobotChoice()
@@ -84,10 +108,52 @@ class Scenario(Settings):
     senses: Senses = Senses()
     sensors: Sensors = Sensors()
     randomisation: Randomisation = Randomisation()
-    rewards: Rewards = Rewards()
+    rewards: SerializeAsAny[PursuitRewards | SoccerRewards] = PursuitRewards()
+
+    @property
+    def pitch(self) -> Pitch | None:
+        return Pitch(self.game, self.arena) if isinstance(self.game, SoccerRules) else None
+
+    @property
+    def side(self) -> int:
+        """`team`, as an index."""
+        return int(self.team == "red")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _soccer_defaults(cls, values: Any) -> Any:
+        game = values.get("game") if isinstance(values, dict) else None
+        if not isinstance(game, dict) or game.get("name") != "soccer":
+            return values
+        values = {"teams": (1, 1), "opponent_speed": 1.0, "rewards": {}} | values
+        # Whatever is wrong with these two is reported when their own turn comes.
+        try:
+            choice, largest = RobotChoice.model_validate(values.get("robot", {})), max(map(int, values["teams"]))
+        except (TypeError, ValueError, OverflowError):
+            return values
+        return merged(_scaled_pitch(load_robot(choice).radius, largest), values)
+
+    @field_validator("rewards", mode="plain")
+    @classmethod
+    def _rewards_of_the_game(cls, values: Any, info: ValidationInfo) -> PursuitRewards | SoccerRewards:
+        return (SoccerRewards if isinstance(info.data.get("game"), SoccerRules) else PursuitRewards).model_validate(
+            values
+        )
 
     @model_validator(mode="after")
-    def _delay_within_timeout(self) -> "Scenario":
+    def _consistent(self) -> "Scenario":
+        if not self.teams[RED] and (self.pitch is None or self.side == RED):
+            raise ValueError("teams: red needs at least 1 robot, unless blue plays soccer into an empty goal")
+        self.pitch  # noqa: B018 - It refuses an arena that it does not fit.
         if self.sensors.delay[1] >= self.senses.timeout:
             raise ValueError("sensors.delay must stay below senses.timeout, or nothing is ever sensed")
         return self
+
+
+def _scaled_pitch(radius: float, team_size: int) -> dict[str, Any]:
+    """A Burger's pitch is 2.4 × 1.6 m for up to two a side. Beyond that, each player gets as much ground as there."""
+    rules, scale = SoccerRules(), radius / 0.105
+    growth = math.sqrt(max(team_size, 2) / 2)
+    game = {key: round(getattr(rules, key) * scale, 3) for key in ("goal_width", "border", "ball_radius")}
+    size = [round(side * scale * growth + 2 * game["border"], 2) for side in (2.4, 1.6)]
+    return {"game": game, "arena": {"size": size, "obstacles": 0}}

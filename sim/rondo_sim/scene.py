@@ -7,26 +7,38 @@ import numpy as np
 
 from rondo_core.arena import Arena
 from rondo_core.errors import RondoError
-from rondo_core.rules import robot_names
+from rondo_core.rules import BALL, robot_names
+from rondo_sim.contacts import FLOOR, STANDING
+from rondo_sim.pitch import add_ball, add_pitch
 from rondo_sim.robot import Robot
 from rondo_sim.scenario import Scenario
 
-FLOOR_BIT, STANDING_BIT = 1, 2
 OBSTACLE_HEIGHT = 0.3
 
 
 @dataclass(frozen=True)
 class Scene:
-    """Robots are attached one after another, so each owns an equal, consecutive share of every per-joint array."""
+    """Robots are attached one after another, so each owns an equal, consecutive share of every per-joint array.
+
+    A ball's free joint follows theirs.
+    """
 
     model: mujoco.MjModel
     names: list[str]
+    """The robots'."""
+    balls: int
+    """0 or 1."""
     wheel_dofs: list[int]
     """Left then right, within one robot's share of qvel, which starts with its free joint."""
     wheel_actuators: list[int]
     """Left then right, within one robot's share of ctrl."""
     body_robot: np.ndarray
-    """For each body, the index of the robot that it is part of; -1 for the arena's."""
+    """For each body, the index of the robot that it is part of; -1 for the arena's and the ball."""
+
+    @property
+    def bodies(self) -> list[str]:
+        """The names of all that moves."""
+        return self.names + self.balls * [BALL]
 
 
 def compose(scenario: Scenario, robot: Robot) -> Scene:
@@ -47,30 +59,34 @@ def compose(scenario: Scenario, robot: Robot) -> Scene:
                 actuator.ctrlrange *= scenario.opponent_speed
             actuator.nsample, actuator.delay = delay_samples, scenario.randomisation.command_delay[1]
         spec.attach(body, prefix=f"{name}/", frame=spec.worldbody.add_frame())
+    if pitch := scenario.pitch:
+        add_pitch(spec, pitch)
+        add_ball(spec, pitch.rules.ball_radius * scenario.randomisation.ball_size[1])
     model = spec.compile()
 
     wheels = [model.joint(f"{names[0]}/{joint}") for joint in (robot.drive.left_joint, robot.drive.right_joint)]
     roots = model.jnt_bodyid[model.jnt_type == mujoco.mjtJoint.mjJNT_FREE]
+    owners = np.searchsorted(roots, model.body_rootid, side="right") - 1
     return Scene(
         model=model,
         names=names,
+        balls=len(roots) - len(names),
         wheel_dofs=[int(wheel.dofadr[0]) for wheel in wheels],
         wheel_actuators=[model.actuator_trnid[:, 0].tolist().index(wheel.id) for wheel in wheels],
-        body_robot=np.searchsorted(roots, model.body_rootid, side="right") - 1,
+        body_robot=np.where(owners < len(names), owners, -1),
     )
 
 
 def _add_arena(spec: mujoco.MjSpec, arena: Arena) -> None:
     plane, half = mujoco.mjtGeom.mjGEOM_PLANE, np.array([*arena.size, 0]) / 2
-    spec.worldbody.add_geom(name="floor", type=plane, size=[*half[:2], 1], contype=0, conaffinity=FLOOR_BIT)
-    standing = {"contype": 0, "conaffinity": STANDING_BIT, "condim": 1}
+    spec.worldbody.add_geom(name="floor", type=plane, size=[*half[:2], 1], **FLOOR)
     for outwards in np.array([[1, 0, 0], [0, 1, 0], [-1, 0, 0], [0, -1, 0]]):
         # Half-spaces, which no robot can tunnel through.
-        spec.worldbody.add_geom(type=plane, size=[1, 1, 1], pos=outwards * half, zaxis=-outwards, group=3, **standing)
+        spec.worldbody.add_geom(type=plane, size=[1, 1, 1], pos=outwards * half, zaxis=-outwards, group=3, **STANDING)
     size = [arena.obstacle_radius, OBSTACLE_HEIGHT / 2, 0]
     for name in arena.obstacle_names:
         body = spec.worldbody.add_body(name=name, mocap=True)
-        body.add_geom(type=mujoco.mjtGeom.mjGEOM_CYLINDER, size=size, pos=[0, 0, size[1]], **standing)
+        body.add_geom(type=mujoco.mjtGeom.mjGEOM_CYLINDER, size=size, pos=[0, 0, size[1]], **STANDING)
 
 
 def _load_model(robot: Robot) -> mujoco.MjSpec:

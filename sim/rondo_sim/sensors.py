@@ -11,7 +11,7 @@ from rondo_sim.simulation import State
 
 
 class SensorRig:
-    """Measures every robot once a control step. Stamps count back from now, so that float32 stays exact."""
+    """Measures every body once a control step. Stamps count back from now, so that float32 stays exact."""
 
     def __init__(self, settings: Sensors, period: float, state: State, generator: torch.Generator) -> None:
         self._settings, self._period, self._generator = settings, period, generator
@@ -27,8 +27,8 @@ class SensorRig:
         self.wheel_speeds = state.wheel_speeds
 
     def measure(self, state: State, fresh: Tensor) -> None:
-        """Update `tracks` and `wheel_speeds`. The worlds of the mask `fresh` have just been reset."""
-        fresh, now = fresh[:, None], _pack(state)
+        """Update `tracks` and `wheel_speeds`. The mask `fresh` `[world, body or 1]` is of bodies just put in place."""
+        now = _pack(state)
         chance = torch.rand((2, *now.shape[:2]), generator=self._generator, device=self._device)
         low, high = self._settings.delay
         self._delay = torch.where(fresh, low + chance[0] * (high - low), self._delay)

@@ -1,13 +1,16 @@
-"""Robots in many worlds, driven by twists. It knows no game."""
+"""Robots in many worlds, driven by twists, and perhaps a ball. It knows no game."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
+import mujoco
 import numpy as np
 import psutil
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
 from rondo_core.errors import RondoError
+from rondo_core.rules import BALL
 from rondo_sim.backends import Compute
 from rondo_sim.randomisation import draw_fields
 from rondo_sim.robot import load_robot
@@ -20,22 +23,33 @@ MAX_VELOCITY = 1e3
 
 @dataclass(frozen=True)
 class Layout:
-    """Where things stand, in the arena's frame. Planar vectors are complex numbers, x + iy."""
+    """Where things stand, in the arena's frame. Planar vectors are complex numbers, x + iy.
+
+    The bodies are blue's robots, then red's, then the ball if there is one.
+    """
 
     position: Tensor
-    """`[world, robot]`"""
+    """`[world, body]`"""
     heading: Tensor
-    """`[world, robot]`, of unit length."""
+    """`[world, body]`, of unit length. A ball's means nothing."""
     obstacles: Tensor
     """`[world, obstacle]`"""
+    velocity: Tensor
+    """`[world, body]`"""
+
+    def __getitem__(self, worlds: Tensor) -> "Layout":
+        return Layout(*(getattr(self, field.name)[worlds] for field in fields(Layout)))
+
+    def where(self, worlds: Tensor, other: "Layout") -> "Layout":
+        """This in the worlds of a mask, and `other` in the rest."""
+        pairs = ((getattr(self, field.name), getattr(other, field.name)) for field in fields(Layout))
+        return Layout(*(torch.where(worlds[:, None], *pair) for pair in pairs))
 
 
 @dataclass(frozen=True)
 class State(Layout):
-    velocity: Tensor
-    """`[world, robot]`"""
     wheel_speeds: Tensor
-    """`[world, robot, 2]`: left and right, in rad/s."""
+    """`[world, body, 2]`: left and right, in rad/s. A ball's are 0."""
 
 
 class Simulation:
@@ -43,17 +57,23 @@ class Simulation:
         _check_size(scenario, worlds)
         self.scenario, self.worlds, self.device = scenario, worlds, torch.device(compute.device)
         self.robot = load_robot(scenario.robot)
-        self.scene = compose(scenario, self.robot)
+        self.scene = scene = compose(scenario, self.robot)
         self.generator = torch.Generator(self.device).manual_seed(seed)
-        fields, draws = draw_fields(self.scene, scenario.randomisation, worlds, np.random.default_rng(seed))
+        varied, draws = draw_fields(scene, scenario.randomisation, worlds, np.random.default_rng(seed))
         self.dynamics = torch.tensor(draws, dtype=torch.float32, device=self.device)
-        """`[world, robot, 4]`: mass, friction, motor strength and command delay, from -1 to 1."""
-        self.backend = backend = compute.start(self.scene.model, worlds, fields)
-        by_robot = (len(self.scene.names), -1)
-        self._qpos, self._qvel = backend.qpos.unflatten(1, by_robot), backend.qvel.unflatten(1, by_robot)
-        self._ctrl = backend.ctrl.unflatten(1, by_robot)
-        self._wheel_dofs = torch.tensor(self.scene.wheel_dofs, device=self.device)
-        self._wheel_actuators = torch.tensor(self.scene.wheel_actuators, device=self.device)
+        """`[world, body, 4]`, from -1 to 1: a robot's mass, friction, motor strength and command delay, or a ball's
+        size, mass, sliding friction and rolling resistance."""
+        self.backend = backend = compute.start(scene.model, worlds, varied)
+        model, robots = scene.model, len(scene.names)
+        free = model.jnt_type == mujoco.mjtJoint.mjJNT_FREE
+        self._poses = torch.tensor(model.jnt_qposadr[free, None] + np.arange(7), device=self.device)
+        self._velocities = torch.tensor(model.jnt_dofadr[free, None] + np.arange(2), device=self.device)
+        self._qvel = backend.qvel[:, : model.nv - 6 * scene.balls].unflatten(1, (robots, -1))
+        self._ctrl = backend.ctrl.unflatten(1, (robots, -1))
+        self._wheel_dofs = torch.tensor(scene.wheel_dofs, device=self.device)
+        self._wheel_actuators = torch.tensor(scene.wheel_actuators, device=self.device)
+        if scene.balls:
+            self._ball_radius = backend.qpos.new_tensor(varied["geom_size"][:, model.geom(BALL).id, 0])
 
     def step(self, commands: Tensor, substeps: int | None = None) -> None:
         """Hold the twists `[world, robot, 2]` for some physics steps: by default, one control step."""
@@ -70,26 +90,42 @@ class Simulation:
         return ~(self.backend.qvel.abs().amax(1) < MAX_VELOCITY) | ~self.backend.qpos.sum(1).isfinite()
 
     def reset(self, worlds: Tensor, layout: Layout) -> None:
-        """Stand the masked worlds' robots still, at their rows of `layout`."""
-        self.backend.reset(worlds)
-        half_turn = layout.heading.angle() / 2
+        """Put the masked worlds' bodies at their rows of `layout`."""
+        backend, robots = self.backend, len(self.scene.names)
+        backend.reset(worlds)
+        qpos = backend.qpos[:, : backend.qpos.shape[1] - 7 * self.scene.balls].unflatten(1, (robots, -1))
+        half_turn = layout.heading[:, :robots].angle() / 2
         for view, values in (
-            (self._qpos[..., 0:2], torch.view_as_real(layout.position)),
-            (self._qpos[..., 3:7:3], torch.stack([half_turn.cos(), half_turn.sin()], -1)),
-            (self.backend.mocap_pos[..., 0:2], torch.view_as_real(layout.obstacles)),
+            (qpos[..., 0:2], torch.view_as_real(layout.position[:, :robots])),
+            (qpos[..., 3:7:3], torch.stack([half_turn.cos(), half_turn.sin()], -1)),
+            (self._qvel[..., 0:2], torch.view_as_real(layout.velocity[:, :robots])),
+            (backend.mocap_pos[..., 0:2], torch.view_as_real(layout.obstacles)),
         ):
             view.copy_(torch.where(worlds[:, None, None], values, view))
+        if self.scene.balls:
+            self.put_ball(worlds, layout.position[:, -1], layout.velocity[:, -1])
+
+    def put_ball(self, worlds: Tensor, position: Tensor, velocity: Tensor) -> None:
+        """Set the masked worlds' ball down on the floor, rolling. All are `[world]`."""
+        zero, radius = torch.zeros_like(self._ball_radius), self._ball_radius
+        vx, vy = velocity.real, velocity.imag
+        for view, values in (
+            (self.backend.qpos[:, -7:], [position.real, position.imag, radius, zero + 1, zero, zero, zero]),
+            (self.backend.qvel[:, -6:], [vx, vy, zero, -vy / radius, vx / radius, zero]),
+        ):
+            view.copy_(torch.where(worlds[:, None], torch.stack(values, -1), view))
 
     def read(self) -> State:
-        x, y, _, qw, qx, qy, qz = self._qpos[..., :7].float().unbind(-1)
-        qvel, obstacles = self._qvel.float(), self.backend.mocap_pos.float()
+        backend = self.backend
+        x, y, _, qw, qx, qy, qz = backend.qpos[:, self._poses].float().unbind(-1)
         forwards = torch.complex(1 - 2 * (qy * qy + qz * qz), 2 * (qx * qy + qw * qz))
+        obstacles = backend.mocap_pos.float()
         return State(
             position=torch.complex(x, y),
             heading=forwards.sgn(),
             obstacles=torch.complex(obstacles[..., 0], obstacles[..., 1]),
-            velocity=torch.complex(qvel[..., 0], qvel[..., 1]),
-            wheel_speeds=qvel[..., self._wheel_dofs],
+            velocity=torch.complex(*backend.qvel[:, self._velocities].float().unbind(-1)),
+            wheel_speeds=pad(self._qvel[..., self._wheel_dofs].float(), (0, 0, 0, self.scene.balls)),
         )
 
 

@@ -3,11 +3,12 @@ import pytest
 import torch
 from scipy.optimize import linprog, minimize
 
+from rondo_core.rules import BLUE
 from rondo_policies.barrier import project
 from rondo_policies.settings import Training
 from rondo_policies.student import Student
 from rondo_sim.backends import Compute
-from rondo_sim.environment import BLUE, Environment, by_robot
+from rondo_sim.environment import Environment, by_robot
 from rondo_sim.scenario import Scenario
 
 

@@ -5,11 +5,12 @@ import torch
 
 from rondo_core.errors import RondoError
 from rondo_core.policy_file import PolicyFile, Provenance
+from rondo_core.rules import BLUE
 from rondo_policies import export
 from rondo_policies.settings import Training
 from rondo_policies.student import Memory, Student
 from rondo_sim.backends import Compute
-from rondo_sim.environment import BLUE, Environment, by_robot
+from rondo_sim.environment import Environment, by_robot
 from rondo_sim.scenario import Scenario
 
 PROVENANCE = Provenance(recipe={}, seed=0, commit="none", minutes=0, samples=0, hardware="test")

@@ -19,7 +19,7 @@ from rosbags.typesys import Stores, get_typestore
 from rosbags.typesys.store import Typestore
 
 from rondo_core.arena import Arena
-from rondo_core.rules import PursuitRules
+from rondo_core.rules import Rules, Team
 from rondo_core.settings import Settings
 
 METADATA_NAME = "rondo"
@@ -50,9 +50,9 @@ class MatchInfo(Settings):
 
     format_version: Literal[1] = 1
     source: Literal["simulation", "ros"]
-    game: PursuitRules
+    game: Rules
     arena: Arena
-    """Its obstacles' poses are logged under `Arena.obstacle_names`."""
+    """Its obstacles' poses are logged under `Arena.obstacle_names`, and a ball's under `ball`."""
     robots: tuple[Entrant, ...]
     control_rate: float = Field(gt=0)
     recipe: dict[str, Any] = Field(default_factory=dict)
@@ -60,12 +60,16 @@ class MatchInfo(Settings):
 
 
 class Event(Settings):
-    """An episode runs from a `start` to an `end`. A log may hold many."""
+    """An episode runs from a `start` to an `end`. A log may hold many. In soccer each `start` is a kick-off."""
 
-    kind: Literal["start", "capture", "end"]
+    kind: Literal["start", "capture", "goal", "restart", "end"]
     robots: tuple[str, ...] = ()
     """For a capture: the pursuer, then the evader."""
-    winner: Literal["blue", "red"] | None = None
+    team: Team | None = None
+    """For a goal: who it counts for."""
+    spot: tuple[float, float] | None = None
+    """For a restart of stuck play: where the ball is to be put, in the arena's frame."""
+    winner: Team | Literal["draw"] | None = None
     """For an end; None if the episode was stopped before it was decided."""
 
 

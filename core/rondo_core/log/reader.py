@@ -28,7 +28,7 @@ class MatchLog:
     path: Path
     info: fmt.MatchInfo
     poses: dict[str, np.ndarray] = field(default_factory=dict)
-    """For each robot and obstacle, `[sample, 4]`: time, x, y, yaw."""
+    """For each robot, obstacle and ball, `[sample, 4]`: time, x, y, yaw."""
     decisions: dict[str, list[tuple[float, Decision]]] = field(default_factory=dict)
     events: list[tuple[float, fmt.Event]] = field(default_factory=list)
     complete: bool = True

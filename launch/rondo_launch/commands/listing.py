@@ -12,8 +12,7 @@ def run(args: Namespace) -> int:
     from rondo_assets import POLICIES
     from rondo_core.policy_file import PolicyFile
     from rondo_launch.recipe import load_recipe, shipped_recipes
-    from rondo_sim.robot import load_robot, shipped_robots
-    from rondo_sim.scenario import RobotChoice
+    from rondo_sim.robot import RobotChoice, load_robot, shipped_robots
 
     def training(policy: PolicyFile) -> str:
         made = policy.spec.provenance

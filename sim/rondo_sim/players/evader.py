@@ -3,7 +3,8 @@
 import torch
 from torch import Tensor
 
-from rondo_sim.environment import BLUE, RED, Environment
+from rondo_core.rules import BLUE, RED, PursuitRules
+from rondo_sim.environment import Environment
 from rondo_sim.players.steering import FAR, Fan, by_column
 
 # These and the weights in `act` come from a cross-entropy search for the longest survival against the
@@ -28,11 +29,12 @@ class ScriptedEvader:
     """
 
     def __init__(self, env: Environment) -> None:
-        self._env, drive = env, env.drives[RED]
+        self._env, drive, rules = env, env.drives[RED], env.scenario.game
+        assert isinstance(rules, PursuitRules)
         self._fan = Fan(drive, env.robot.radius + 0.03, env.device)
         times = torch.tensor(TIMES, device=env.device)[:, None, None]
         self._runs = (times - self._fan.turn.abs() / drive.max_turn_rate).clamp(min=0) * drive.max_speed
-        self._reach = env.scenario.game.capture_radius + times * CHASE * env.drives[BLUE].max_speed
+        self._reach = rules.capture_radius + times * CHASE * env.drives[BLUE].max_speed
 
     def act(self) -> Tensor:
         fan, truth = self._fan, self._env.truth(RED)

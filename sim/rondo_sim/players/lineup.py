@@ -1,30 +1,83 @@
 """From what a user names for a side to the player that takes it."""
 
-from typing import Literal
+from pathlib import Path
+from typing import Literal, Protocol
 
 from rondo_core.errors import RondoError
-from rondo_core.policy_file import PolicyFile
-from rondo_sim.environment import BLUE, Environment
+from rondo_core.policy_file import PolicyFile, PolicySpec
+from rondo_core.rules import BLUE, RED, TEAM_NAMES
+from rondo_sim.environment import Environment
 from rondo_sim.players import Player
 from rondo_sim.players.evader import ScriptedEvader
 from rondo_sim.players.exported import BatchedPolicy, GuardedPolicy
+from rondo_sim.players.footballers import ScriptedFootballers
 from rondo_sim.players.pursuers import ScriptedPursuers
 from rondo_sim.players.simple import Idle, Wanderer
+from rondo_sim.scenario import Scenario
 
-Side = PolicyFile | Literal["scripted", "random", "none"]
+
+class Unexported(Protocol):
+    """A trained policy that makes its own player."""
+
+    @property
+    def path(self) -> Path: ...
+
+    @property
+    def spec(self) -> PolicySpec: ...
+
+    def player(self, env: Environment, team: int) -> Player: ...
+
+
+Side = PolicyFile | Unexported | Literal["scripted", "random", "none"]
+
+
+def name_of(side: Side) -> str:
+    return side if isinstance(side, str) else side.path.name
+
+
+def line_up(scenario: Scenario, policy: Side, opponent: Side) -> tuple[Scenario, tuple[Side, Side]]:
+    """The game as these two play it, and who is blue and who red. In soccer, `none` leaves red's goal empty."""
+    if scenario.side == RED:
+        return scenario, (opponent, policy)
+    if scenario.pitch and (opponent == "none" or not scenario.teams[RED]):
+        return scenario.model_copy(update={"teams": (scenario.teams[BLUE], 0)}), (policy, "none")
+    return scenario, (policy, opponent)
+
+
+def can_play(spec: PolicySpec, team: int) -> bool:
+    """Both sides see soccer alike, so a policy can take either."""
+    return spec.game.name == "soccer" or spec.team == TEAM_NAMES[team]
+
+
+def require_fit(path: Path, spec: PolicySpec, env: Environment, team: int) -> None:
+    """Refuse a policy that was not made for this place in this game."""
+    game = env.scenario.game.name
+    if spec.robot != env.robot.name:
+        raise RondoError(
+            f"{path} was made for the robot '{spec.robot}', not '{env.robot.name}'; "
+            f"use a policy trained for '{env.robot.name}'"
+        )
+    if spec.control_rate != env.robot.control_rate:
+        raise RondoError(
+            f"{path} runs at {spec.control_rate:g} Hz, and the robot at {env.robot.control_rate:g} Hz; train it again"
+        )
+    if spec.game.name != game:
+        raise RondoError(f"{path} plays {spec.game.name}, not {game}; use a policy trained for {game}")
+    if not can_play(spec, team):
+        roles = {"blue": "pursuers", "red": "evaders"}
+        raise RondoError(f"{path} plays the {roles[spec.team]}, and cannot take the {roles[TEAM_NAMES[team]]}' side")
 
 
 def field(side: Side, env: Environment, team: int, guarded: bool = False) -> Player:
-    if side == "scripted":
-        return ScriptedPursuers(env) if team == BLUE else ScriptedEvader(env)
+    if side == "none" or not env.scenario.teams[team]:
+        return Idle(env, team)
     if side == "random":
         return Wanderer(env, team)
-    if side == "none":
-        return Idle(env, team)
-    side.require_robot(env.robot.name)
-    if side.spec.control_rate != env.robot.control_rate:
-        raise RondoError(
-            f"{side.path} runs at {side.spec.control_rate:g} Hz, and the robot at {env.robot.control_rate:g} Hz; "
-            "train it again"
-        )
-    return (GuardedPolicy if guarded else BatchedPolicy)(env, team, side)
+    if side == "scripted":
+        if env.scenario.pitch:
+            return ScriptedFootballers(env, team)
+        return ScriptedPursuers(env) if team == BLUE else ScriptedEvader(env)
+    require_fit(side.path, side.spec, env, team)
+    if isinstance(side, PolicyFile):
+        return (GuardedPolicy if guarded else BatchedPolicy)(env, team, side)
+    return side.player(env, team)

@@ -3,7 +3,8 @@
 import torch
 from torch import Tensor
 
-from rondo_sim.environment import BLUE, Environment
+from rondo_core.rules import BLUE, PursuitRules
+from rondo_sim.environment import Environment
 from rondo_sim.players.steering import Fan, by_column
 
 LEAD = 2.0
@@ -16,7 +17,8 @@ class ScriptedPursuers:
     """Each aims where the nearest evader will be, comes in from its own side, and searches when it loses sight."""
 
     def __init__(self, env: Environment) -> None:
-        self._env = env
+        assert isinstance(env.scenario.game, PursuitRules)
+        self._env, self._capture_radius = env, env.scenario.game.capture_radius
         self._fan = Fan(env.drives[BLUE], env.robot.radius + 0.02, env.device)
         self._aim = torch.zeros(env.worlds, env.scenario.teams[BLUE], dtype=torch.complex64, device=env.device)
 
@@ -30,7 +32,7 @@ class ScriptedPursuers:
             torch.complex(evader[..., 0], evader[..., 1]),
             torch.complex(evader[..., 2], evader[..., 3]),
         )
-        lead = ((offset.abs() - env.scenario.game.capture_radius) / env.drives[BLUE].max_speed).clamp(0, LEAD)
+        lead = ((offset.abs() - self._capture_radius) / env.drives[BLUE].max_speed).clamp(0, LEAD)
         ahead = position + (offset + lead * velocity) * heading
         x, y = (side / 2 - env.robot.radius for side in env.scenario.arena.size)
         ahead = torch.complex(ahead.real.clamp(-x, x), ahead.imag.clamp(-y, y))

@@ -1,0 +1,58 @@
+"""A soccer pitch inside an arena, and the decisions that a referee makes on it, on numpy arrays or torch tensors."""
+
+from array_api_compat import array_namespace, device
+
+from rondo_core.arena import Arena
+from rondo_core.rules import SoccerRules
+from rondo_core.tracking import Array
+
+
+class Pitch:
+    """Lengths are in metres, and points are x + iy in the arena's frame. Each net reaches back to the end wall."""
+
+    def __init__(self, rules: SoccerRules, arena: Arena) -> None:
+        self.rules = rules
+        self.goal_line, self.touchline = (side / 2 - rules.border for side in arena.size)
+        """The lines are at ± this x, and ± this y."""
+        self.post = rules.goal_width / 2
+        self.circle = self.touchline * 3 / 8
+        """The radius of the centre circle, which robots keep out of at a kick-off."""
+        self.spots = [complex(x * self.goal_line, y * self.touchline) / 2 for x in (0, -1, 1) for y in (0, -1, 1)]
+        """The neutral spots, where play restarts."""
+        if arena.obstacles:
+            raise ValueError("a soccer pitch has no obstacles; set arena.obstacles to 0")
+        if min(self.goal_line, self.touchline) <= self.post:
+            least = round(2 * rules.border + rules.goal_width, 3)
+            raise ValueError(f"arena.size must be over {least} m each way, to hold game.goal_width and two game.border")
+        if min(rules.goal_width, rules.border) < 3 * rules.ball_radius:
+            raise ValueError("game.goal_width and game.border must each be at least 3 times game.ball_radius")
+
+    def goal(self, ball: Array) -> Array:
+        """1 where the whole ball is over the line in red's goal, so that blue has scored; -1 in blue's; else 0."""
+        line, between_posts = self.goal_line + self.rules.ball_radius, abs(ball.imag) < self.post
+        return 1 * (between_posts & (ball.real > line)) - 1 * (between_posts & (ball.real < -line))
+
+    def restart_spot(self, ball: Array, robots: Array, robot_radius: float) -> Array:
+        """The free neutral spot nearest to `ball` `[...]`, given `robots` `[..., robot]`; or else the least crowded."""
+        xp = array_namespace(ball)
+        spots = xp.asarray(self.spots, dtype=ball.dtype, device=device(ball))
+        room = xp.min(abs(robots[..., None] - spots), axis=-2)
+        crowding = xp.clip(2 * (robot_radius + self.rules.ball_radius) - room, min=0.0)
+        return spots[xp.argmin(abs(ball[..., None] - spots) + 1e4 * crowding, axis=-1)]
+
+
+class StuckClock:
+    """Times how long each ball has stayed in one place."""
+
+    def __init__(self, rules: SoccerRules, ball: Array) -> None:
+        self._rules, self._place, self._seconds = rules, ball, 0 * ball.real
+
+    def tick(self, ball: Array, seconds: float, restarted: Array = False) -> Array:
+        """Where play has just become stuck. The clock starts again there, and where the mask `restarted` is set."""
+        xp = array_namespace(ball)
+        moved = (abs(ball - self._place) > 2 * self._rules.ball_radius) | restarted
+        self._place = xp.where(moved, ball, self._place)
+        waited = xp.where(moved, 0.0, self._seconds + seconds)
+        stuck = waited >= self._rules.stuck_seconds - 1e-3
+        self._seconds = xp.where(stuck, 0.0, waited)
+        return stuck

@@ -1,0 +1,6 @@
+# Keys left out take their defaults, which docs/recipes.md lists.
+format_version: 1
+description: Burgers play 1 a side.
+game:
+  name: soccer
+teams: [1, 1]

@@ -1,0 +1,59 @@
+"""Soccer: the first goal wins. The rules themselves are `rondo_core.pitch`'s, which a referee on the floor shares."""
+
+import torch
+from torch import Tensor
+from torch.nn.functional import pad
+
+from rondo_core.log.format import Event
+from rondo_core.pitch import StuckClock
+from rondo_sim.games import Verdict
+from rondo_sim.games.kickoff import KickOff
+from rondo_sim.scenario import SoccerRewards
+from rondo_sim.simulation import Layout, Simulation, State
+
+
+class Soccer:
+    result_on_time = 0
+    removes_robots = False
+
+    def __init__(self, simulation: Simulation) -> None:
+        scenario, pitch = simulation.scenario, simulation.scenario.pitch
+        assert pitch is not None and isinstance(scenario.rewards, SoccerRewards)
+        self._simulation, self._pitch, self._weights, self._teams = simulation, pitch, scenario.rewards, scenario.teams
+        self._radius, self._period = simulation.robot.radius, 1 / simulation.robot.control_rate
+        self._kickoff = KickOff(pitch, scenario.teams, self._radius, simulation.generator)
+        self._sign = torch.tensor([1.0] * scenario.teams[0] + [-1.0] * scenario.teams[1], device=simulation.device)
+        self._clock = StuckClock(pitch.rules, torch.zeros(simulation.worlds, device=simulation.device) * 1j)
+
+    def starts(self, worlds: int) -> Layout:
+        return self._kickoff.draw(worlds)
+
+    def scatter(self, worlds: int) -> Layout:
+        return self._kickoff.scatter(worlds)
+
+    def potential(self, layout: Layout, alive: Tensor) -> Tensor:
+        # Each robot's own view, in which it attacks +x.
+        robots, ball = layout.position[:, :-1] * self._sign, layout.position[:, -1:] * self._sign
+        net = self._pitch.goal_line + 2 * self._pitch.rules.ball_radius
+        advance = ((ball + net).abs() - (ball - net).abs()) / 2
+        behind = ball - (net - ball).sgn() * (self._radius + self._pitch.rules.ball_radius)
+        teams = [team for team in (robots - behind).abs().split(self._teams, 1) if team.shape[1]]
+        nearest = torch.cat([team.amin(1, keepdim=True).expand_as(team) for team in teams], 1)
+        return self._weights.advance * advance - self._weights.approach * nearest
+
+    def judge(self, state: State, alive: Tensor, fresh: Tensor) -> Verdict:
+        robots, ball = state.position[:, :-1], state.position[:, -1]
+        self._goal = self._pitch.goal(ball)
+        self._stuck = self._clock.tick(ball, self._period, fresh) & (self._goal == 0)
+        self._spot = self._pitch.restart_spot(ball, robots, self._radius)
+        return Verdict(alive, result=self._goal, reward=self._weights.goal * self._goal[:, None] * self._sign)
+
+    def intervene(self) -> Tensor:
+        self._simulation.put_ball(self._stuck, self._spot, torch.zeros_like(self._spot))
+        return pad(self._stuck[:, None], (len(self._sign), 0))
+
+    def events(self, world: int) -> list[Event]:
+        if goal := int(self._goal[world]):
+            return [Event(kind="goal", team="blue" if goal > 0 else "red")]
+        spot = complex(self._spot[world])
+        return [Event(kind="restart", spot=(round(spot.real, 4), round(spot.imag, 4)))] if self._stuck[world] else []

@@ -1,0 +1,48 @@
+"""The pitch and the ball, as MuJoCo bodies."""
+
+from typing import TypeVar
+
+import mujoco
+import numpy as np
+
+from rondo_core.pitch import Pitch
+from rondo_core.rules import BALL
+from rondo_sim.contacts import FLOOR, FLOOR_BIT, STANDING, STANDING_BIT
+
+SLOPE = 0.06
+"""Of the border. It is steeper than a ball's rolling resistance, and gentle enough to drive on."""
+NET_THICKNESS = 0.02
+GOAL_COLOURS = {-1: [0.2, 0.4, 0.9, 1], 1: [0.9, 0.25, 0.2, 1]}
+
+Number = TypeVar("Number", float, np.ndarray)
+
+
+def ball_inertia(mass: Number, radius: Number) -> Number:
+    """A thin shell's."""
+    return 2 / 3 * mass * radius**2
+
+
+def add_pitch(spec: mujoco.MjSpec, pitch: Pitch) -> None:
+    world, rules, kinds = spec.worldbody, pitch.rules, mujoco.mjtGeom
+    # Tilted half-spaces, which rise through the floor just where a ball is wholly over the line.
+    foot = np.array([pitch.goal_line, pitch.touchline, 0]) + rules.ball_radius
+    for outwards in np.array([[1, 0, 0], [0, 1, 0], [-1, 0, 0], [0, -1, 0]]):
+        normal = np.array([0, 0, 1]) - SLOPE * outwards
+        world.add_geom(type=kinds.mjGEOM_PLANE, size=[1, 1, 1], pos=outwards * foot, zaxis=normal, group=3, **FLOOR)
+    size = [rules.border / 2, NET_THICKNESS / 2, rules.goal_width / 5]
+    for end, colour in GOAL_COLOURS.items():
+        for side in (-1, 1):
+            centre = [end * (pitch.goal_line + size[0]), side * (pitch.post + size[1]), size[2]]
+            world.add_geom(type=kinds.mjGEOM_BOX, size=size, pos=centre, rgba=colour, **STANDING)
+
+
+def add_ball(spec: mujoco.MjSpec, radius: float) -> None:
+    """Its mass and friction are drawn for each world."""
+    body = spec.worldbody.add_body(name=BALL, pos=[0, 0, radius], mass=0.1, inertia=[ball_inertia(0.1, radius)] * 3)
+    body.explicitinertial, body.ipos = True, [0, 0, 0]
+    body.add_freejoint(name=BALL)
+    sphere = {"type": mujoco.mjtGeom.mjGEOM_SPHERE, "size": [radius, 0, 0], "rgba": [1, 0.5, 0.1, 1]}
+    # Its priority makes these hold against the floor alone. At MuJoCo's usual impedance, rolling resistance
+    # would be a slight drag that never stops it.
+    rolling = {"priority": -1, "condim": 6, "solref": [0.04, 1], "solimp": [0.999, 0.999, 0.001, 0.5, 2]}
+    body.add_geom(name=BALL, contype=FLOOR_BIT | STANDING_BIT, conaffinity=0, **sphere, **rolling)
