@@ -52,15 +52,19 @@ class Channel(Topic):
     """
 
 
-class Sensor(Channel):
-    rate: float = Field(gt=0, le=10_000)
-    """At which the driver publishes, in Hz."""
+class Feed(Topic):
+    """A topic that Rondo listens to."""
 
-
-class PoseTopic(Topic):
-    type: Literal["geometry_msgs/msg/PoseStamped", "nav_msgs/msg/Odometry"]
     rate: float = Field(gt=0, le=10_000)
     """At which it is published, in Hz."""
+
+
+class Sensor(Channel, Feed):
+    """A reading from the robot's driver."""
+
+
+class PoseTopic(Feed):
+    type: Literal["geometry_msgs/msg/PoseStamped", "nav_msgs/msg/Odometry"]
 
 
 class Profile(Settings):

@@ -1,45 +1,60 @@
-"""Where every robot and obstacle is, from motion capture or from the odometry that robots share."""
+"""Where every robot, obstacle and ball is, from motion capture or from the odometry that robots share."""
 
 import cmath
 import math
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from rondo_core.errors import RondoError
+from rondo_core.rules import BALL
 from rondo_core.tracking import Tracks
 from rondo_ros.deployment import Deployment
 from rondo_ros.stream import Stream
 
 Pose = tuple[str, float, float, float, float]
 """A body's name, the time of the measurement, x, y and yaw."""
+LIFTED_METRES = 0.15
+"""A ball that is this far clear of the floor is in someone's hand: no robot chases it, and it scores no goal."""
 
 
 class Bodies:
     """Arrays have a leading axis of one world, as `surroundings` takes them, and the roster's order."""
 
     def __init__(self, deployment: Deployment) -> None:
-        self.robots = list(deployment.robots)
-        self.streams = {
-            name: Stream(source.topic, source.settings, partial(planar_pose, origin=source.origin))
-            for name, source in deployment.pose_sources().items()
-        }
+        self._ball_radius = deployment.pitch.rules.ball_radius if deployment.pitch else 0.0
+        self.moving = [*deployment.robots, *([BALL] if deployment.pitch else [])]
+        """The bodies of `tracks`: blue, red, and then the ball if there is one."""
+        self.streams: dict[str, Stream] = {}
+        for name, source in deployment.pose_sources().items():
+            if name == BALL:
+                decode = partial(ball_position, radius=self._ball_radius)
+            else:
+                decode = partial(planar_pose, origin=source.origin)
+            self.streams[name] = Stream(source.topic, source.settings, decode)
+        self.restart_spot: complex | None = None
+        """Where the ball is about to be put. The way there is no velocity of its own."""
         self._obstacles = dict(zip(deployment.arena.obstacle_names, deployment.roster.obstacles, strict=True))
         self.forget()
 
     def forget(self) -> None:
         for stream in self.streams.values():
             stream.forget()
-        zeros = np.zeros((1, len(self.robots)), complex)
+        zeros = np.zeros((1, len(self.moving)), complex)
         self.tracks = Tracks(zeros, zeros + 1, zeros, np.full(zeros.shape, -math.inf))
         self.update()
 
     def update(self) -> None:
         """Once a control period, as in training, so that velocities are smoothed alike."""
-        streams = [self.streams[name] for name in self.robots]
+        streams = [self.streams[name] for name in self.moving]
         position, heading = np.array([stream.value or (0j, 1) for stream in streams]).T[:, None]
         self.tracks = self.tracks.update(position, heading, np.array([[stream.stamp for stream in streams]]))
+        if self.restart_spot is not None and abs(position[0, -1] - self.restart_spot) <= 2 * self._ball_radius:
+            velocity = self.tracks.velocity.copy()
+            velocity[0, -1] = 0
+            self.tracks, self.restart_spot = replace(self.tracks, velocity=velocity), None
         # An obstacle that motion capture loses is still where it was. One never seen is NaN.
         places = [
             complex(*obstacle.position) if obstacle.position else (self.streams[name].value or [math.nan])[0]
@@ -53,13 +68,23 @@ class Bodies:
     def poses(self, now: float) -> list[Pose]:
         """Of every body that has been seen."""
         tracks = self.tracks
-        rows = [*zip(self.robots, tracks.stamp[0], tracks.position[0], tracks.heading[0], strict=True)]
+        rows = [*zip(self.moving, tracks.stamp[0], tracks.position[0], tracks.heading[0], strict=True)]
         rows += [(name, now, place, 1) for name, place in zip(self._obstacles, self.obstacles[0], strict=True)]
         return [
             (name, float(stamp), float(place.real), float(place.imag), cmath.phase(heading))
             for name, stamp, place, heading in rows
             if math.isfinite(stamp) and cmath.isfinite(place)
         ]
+
+
+def ball_position(message: Any, radius: float) -> tuple[complex, complex]:
+    """Like `planar_pose`, and from a PointStamped too. A ball has no heading, so any orientation will do."""
+    point = message.point if hasattr(message, "point") else getattr(message.pose, "pose", message.pose).position
+    if not math.isfinite(point.x + point.y + point.z):
+        raise RondoError("gives a position that is not finite")
+    if point.z > radius + LIFTED_METRES:
+        raise RondoError("has the ball in the air; put it down, or set z to zero at the floor")
+    return complex(point.x, point.y), 1
 
 
 def planar_pose(message: Any, origin: tuple[float, float, float]) -> tuple[complex, complex]:

@@ -1,42 +1,24 @@
-"""A policy, a roster and hardware profiles, checked against each other. Every node starts from this."""
+"""Policies, a roster and hardware profiles, checked against each other. Every node starts from this."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-
-from pydantic import Field
 
 from rondo_core.errors import RondoError
 from rondo_core.guard import Guard
 from rondo_core.log.format import Entrant, MatchInfo
-from rondo_core.policy_file import PolicyFile
-from rondo_core.profile import PoseTopic, Profile, read_profile
-from rondo_core.rules import robot_names
-from rondo_core.settings import Settings, suggest, validate
+from rondo_core.profile import Feed, Profile, read_profile
+from rondo_core.rules import BALL
+from rondo_core.settings import suggest, validate
 from rondo_ros.fields import FieldMap
-from rondo_ros.roster import Member, Roster, read_roster
+from rondo_ros.lineup import Lineup
+from rondo_ros.options import Options
+from rondo_ros.roster import Member
+from rondo_ros.venue import Venue
 
 PROFILES = Path(__file__).parent / "profiles"
-DERIVED_READINGS = ("last_command", "walls", "teammates", "opponents", "obstacles")
+DERIVED_READINGS = ("last_command", "walls", "teammates", "opponents", "obstacles", "ball", "goals", "shirt")
 """Worked out from poses and from the robot's own commands, so no profile gives them a topic."""
-
-
-class Options(Settings):
-    """The nodes' ROS parameters, which are also the launch files' arguments."""
-
-    policy: str = ""
-    """The policy file; by default, the roster's."""
-    profile: str = ""
-    """A shipped hardware profile or a YAML file, for every robot; by default, the roster's."""
-    roster: str = ""
-    """A YAML file; by default, the teams and arena that the policy trained with, all under motion capture."""
-    logs: str = "runs/matches"
-    """The folder for match logs."""
-    use_sim_time: bool = False
-    """Follow /clock, which the simulator then publishes."""
-    seed: int = Field(0, ge=0)
-    """Of the simulator's worlds."""
-    speed: float = Field(1.0, gt=0, le=100)
-    """Simulated seconds in a real one; any but 1 needs use_sim_time."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +33,7 @@ class Hardware:
 @dataclass(frozen=True)
 class PoseSource:
     topic: str
-    settings: PoseTopic
+    settings: Feed
     origin: tuple[float, float, float] = (0.0, 0.0, 0.0)
     """x, y and yaw of the messages' frame, in the arena's."""
 
@@ -59,38 +41,28 @@ class PoseSource:
 class Deployment:
     def __init__(self, options: Options) -> None:
         self.options = options
-        roster_path = Path(options.roster).expanduser()
-        self._folder = roster_path.parent
-        roster = read_roster(roster_path) if options.roster else None
-        if options.policy:
-            self.policy = PolicyFile(Path(options.policy).expanduser())
-        elif roster and roster.policy:
-            self.policy = PolicyFile(self._folder / Path(roster.policy).expanduser())
-        else:
-            raise RondoError("no policy is named; give policy:=FILE, or a roster with the key 'policy'")
-        spec = self.policy.spec
-        self.roster = roster = roster or self._roster_of_training()
-        self.period = 1 / spec.control_rate
-        self.game = spec.game.model_copy(update=roster.game.model_dump(exclude_unset=True))
-        changes = {**roster.arena.model_dump(exclude_unset=True), "obstacles": len(roster.obstacles)}
-        self.arena = spec.arena.model_copy(update=changes)
+        self.lineup = Lineup(options)
+        self.roster = roster = self.lineup.roster
+        self.period = 1 / self.lineup.lead.spec.control_rate
+        self.venue = self._venue()
+        self.game, self.arena, self.pitch = self.venue.game, self.venue.arena, self.venue.pitch
         self.timeout = roster.guard.timeout
         if options.roster and self.timeout < 2 * self.period:
             raise RondoError(
-                f"{roster_path}: guard.timeout should be at least two control periods, {2 * self.period:g} s"
+                f"{options.roster}: guard.timeout should be at least two control periods, {2 * self.period:g} s"
             )
-        self.guard = Guard(spec.limits, self.arena, roster.guard)
         self.robots = {member.name: member for member in roster.robots}
         self.logs = Path(options.logs).expanduser()
 
+    def guard(self, name: str) -> Guard:
+        """Of a robot that a policy drives, with that policy's limits."""
+        return Guard(self.lineup.policy(name).spec.limits, self.arena, self.roster.guard)
+
     def hardware(self, name: str) -> Hardware:
-        """Of a robot that the policy drives."""
-        blues = [member.name for member in self.roster.blue]
-        if name not in blues:
-            raise RondoError(f"the namespace '{name}' is not a blue robot of the roster; {suggest(name, blues)}")
-        path = self._profile_path(self.robots[name])
-        profile, spec = read_profile(path), self.policy.spec
-        self.policy.require_robot(profile.robot)
+        """Of a robot that a policy drives."""
+        policy, path = self.lineup.policy(name), self._profile_path(self.robots[name])
+        profile, spec = read_profile(path), policy.spec
+        policy.require_robot(profile.robot)
         readings = {}
         for signal in (signal for signal in spec.readings if signal.name not in DERIVED_READINGS):
             if signal.name not in profile.readings:
@@ -100,7 +72,7 @@ class Deployment:
         return Hardware(FieldMap(profile.command, spec.outputs[0], f"{path}: command"), readings, profile)
 
     def pose_sources(self) -> dict[str, PoseSource]:
-        """For each robot and each obstacle that is not fixed, by its name in the log."""
+        """For each robot, the ball and each obstacle that is not fixed, by its name in the log."""
         sources, mocap = {}, self.roster.mocap
         for name, member in self.robots.items():
             if member.start is None:
@@ -113,43 +85,46 @@ class Deployment:
         for name, obstacle in zip(self.arena.obstacle_names, self.roster.obstacles, strict=True):
             if obstacle.mocap:
                 sources[name] = PoseSource(mocap.resolve(obstacle.mocap), mocap)
+        if self.pitch:
+            ball = self.roster.ball
+            sources[BALL] = PoseSource(ball.resolve(ball.mocap), ball)
         return sources
 
-    def match_info(self) -> MatchInfo:
-        policy, spec = self.policy, self.policy.spec
-        blue = [
-            Entrant(
-                name=robot.name,
-                team=0,
-                radius=spec.radius,
-                player=policy.path.name,
-                policy_sha256=policy.sha256,
-            )
-            for robot in self.roster.blue
-        ]
-        red = [Entrant(name=robot.name, team=1, radius=spec.radius) for robot in self.roster.red]
+    def entrant(self, name: str) -> Entrant:
+        """A robot that a policy drives, as its own node knows it."""
+        policy, team = self.lineup.policy(name), self.roster.side_of(name)
+        return Entrant(
+            name=name, team=team, radius=policy.spec.radius, player=policy.path.name, policy_sha256=policy.sha256
+        )
+
+    def match_info(self, known: Iterable[Entrant] = ()) -> MatchInfo:
+        """Only the `known` robots are credited with a player: no other's file need be the one that is named here."""
+        spec, entrants = self.lineup.lead.spec, {entrant.name: entrant for entrant in known}
         return MatchInfo(
             source="ros",
             game=self.game,
             arena=self.arena,
-            robots=(*blue, *red),
+            robots=tuple(
+                entrants.get(robot.name) or Entrant(name=robot.name, team=side, radius=spec.radius)
+                for side, team in enumerate(self.roster.teams)
+                for robot in team
+            ),
             control_rate=spec.control_rate,
             recipe=spec.provenance.recipe,
         )
 
-    def _roster_of_training(self) -> Roster:
-        spec = self.policy.spec
-        if "teams" not in spec.provenance.recipe:
-            raise RondoError(f"{self.policy.path} does not say which teams it trained with; give roster:=FILE")
-        blues, reds = spec.provenance.recipe["teams"]
-        names = robot_names((blues, reds))
-        values = {"blue": names[:blues], "red": names[blues:], "obstacles": spec.arena.obstacle_names}
-        return validate(Roster, {**values, "referee": False}, self.policy.path)
+    def _venue(self) -> Venue:
+        lead, roster, source = self.lineup.lead, self.roster, self.options.roster or self.lineup.lead.path
+        game, arena = lead.spec.game, lead.spec.arena
+        if misfit := roster.misfit(game.name):
+            raise RondoError(f"{lead.path} plays {game.name}, but {source} {misfit}; change the policy or the roster")
+        changes = {**roster.arena.model_dump(exclude_unset=True), "obstacles": len(roster.obstacles)}
+        return validate(Venue, {"game": game.model_dump() | roster.game, "arena": arena.model_dump() | changes}, source)
 
     def _profile_path(self, member: Member) -> Path:
-        choice = self.options.profile or member.profile or self.roster.profile or self.policy.spec.robot
+        choice = self.options.profile or member.profile or self.roster.profile or self.lineup.lead.spec.robot
         if choice.endswith((".yaml", ".yml")) or "/" in choice:
-            return (Path() if self.options.profile else self._folder) / Path(choice).expanduser()
+            return (Path() if self.options.profile else self.lineup.folder) / Path(choice).expanduser()
         shipped = sorted(path.stem for path in PROFILES.glob("*.yaml"))
         if choice not in shipped:
             raise RondoError(f"no profile '{choice}' is shipped, and it is no YAML file; {suggest(choice, shipped)}")

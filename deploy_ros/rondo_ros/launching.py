@@ -9,7 +9,7 @@ from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch.logging import launch_config
 from launch_ros.actions import Node
 
-from rondo_ros.deployment import Options
+from rondo_ros.options import Options
 from rondo_ros.plan import ARGUMENTS, plan
 
 
@@ -34,8 +34,6 @@ def describe(launch_file: str) -> LaunchDescription:
 
 
 def _declare(name: str) -> DeclareLaunchArgument:
-    if name == "namespace":
-        return DeclareLaunchArgument(name, default_value="", description="The robot's name in the roster.")
     field = Options.model_fields[name]
     return DeclareLaunchArgument(name, default_value=str(field.default), description=field.description)
 

@@ -7,6 +7,7 @@ import numpy as np
 from rondo_core.controller import Controller, Decision
 from rondo_core.log.format import Event
 from rondo_core.readings import Readings
+from rondo_core.rules import RED
 from rondo_core.surroundings import Viewpoint, surroundings
 from rondo_ros.bodies import Bodies
 from rondo_ros.deployment import Deployment
@@ -42,10 +43,12 @@ class Pilot:
         self.watchdog_heard = self._referee_heard = self._last_sound = -math.inf
         self._refereed = deployment.roster.referee
         self._upset: str | None = None
-        self._controller = Controller(deployment.policy, deployment.guard)
-        self._index, blues = self.bodies.robots.index(name), len(deployment.roster.blue)
-        everyone = np.arange(len(self.bodies.robots))
-        self._viewpoint = Viewpoint(everyone[[self._index]], everyone[:blues], everyone[blues:])
+        self._controller = Controller(deployment.lineup.policy(name), deployment.guard(name))
+        self._senses = self._controller.policy.spec.senses
+        self._index, side = self.bodies.moving.index(name), deployment.roster.side_of(name)
+        blue, red = np.split(np.arange(len(deployment.robots)), [len(deployment.roster.blue)])
+        team, opponents = (red, blue) if side == RED else (blue, red)
+        self._viewpoint = Viewpoint(np.array([self._index]), team, opponents, side)
 
     @property
     def state(self) -> str:
@@ -53,7 +56,17 @@ class Pilot:
             return "emergency stop" if self.emergency else "disarmed"
         if self.match.phase != "playing":
             return "waiting for the referee"
+        if self.name in self.match.captured:
+            return "captured"
         return "stopped" if self.fault else "driving"
+
+    @property
+    def dispute(self) -> str | None:
+        """How the referee's game or arena differs from the one that this robot would play by, if it does."""
+        if not (difference := self.match.venue and self.match.venue.difference(self.deployment.venue)):
+            return None
+        key, theirs, ours = difference
+        return f"{key} is {theirs} for the referee and {ours} here; give both one roster that sets it"
 
     def arm(self, now: float, steady: float) -> None:
         self.armed, self.fault, self._last_sound = True, None, steady
@@ -68,6 +81,8 @@ class Pilot:
 
     def follow(self, match: MatchState, steady: float) -> None:
         """A referee that has been heard is obeyed from then on, whatever the roster says."""
+        if match.restarts != self.match.restarts:
+            self.bodies.restart_spot = match.restarts[-1] if match.restarts else None
         self.match, self._refereed, self._referee_heard = match, True, steady
 
     def watch_clock(self, now: float, steady: float) -> bool:
@@ -82,15 +97,15 @@ class Pilot:
     def step(self, now: float, steady: float) -> Decision:
         self.bodies.update()
         upset, self._upset = self._upset, None
-        if not self.armed or self.match.phase != "playing":
+        if not self.armed or self.match.phase != "playing" or self.name in self.match.captured:
             self._last_sound = steady
             if self.armed:
                 self.fault = None
             if self._refereed and steady - self._referee_heard > DISARM_SECONDS:
                 self.match = MatchState()
             return self._controller.stop(self.state)
-        if upset or self.clock.stopped:
-            decision = self._controller.stop(upset or "the clock has stopped")
+        if reason := upset or ("the clock has stopped" if self.clock.stopped else self.dispute):
+            decision = self._controller.stop(reason)
         else:
             decision = self._controller.step(self._readings(now), self.ages(now, steady), self._position)
         if decision.fault is None:
@@ -108,7 +123,7 @@ class Pilot:
             return "the clock has stopped: use_sim_time is on, and /clock is silent"
         ages = {"watchdog": steady - self.watchdog_heard}
         readings = {name: stream.value for name, stream in self.sensors.items() if stream.value is not None}
-        return self.deployment.guard.fault(readings, ages, self._position)
+        return self.dispute or self._controller.guard.fault(readings, ages, self._position)
 
     def ages(self, now: float, steady: float) -> dict[str, float]:
         ages = {name: now - stream.stamp for name, stream in self.vital.items()}
@@ -118,20 +133,20 @@ class Pilot:
         return ages
 
     def present(self, now: float) -> np.ndarray:
-        """Which robots the policy is told of."""
+        """Which moving bodies the policy is told of."""
         captured = self.match.captured
-        fresh = self.bodies.ages(now) <= self.deployment.policy.spec.senses.timeout
-        return fresh & [name not in captured for name in self.bodies.robots]
+        fresh = self.bodies.ages(now) <= self._senses.timeout
+        return fresh & [name not in captured for name in self.bodies.moving]
 
     @property
     def _position(self) -> complex:
         return self.bodies.tracks.position[0, self._index]
 
     def _readings(self, now: float) -> Readings:
-        bodies, arena, senses = self.bodies, self.deployment.arena, self.deployment.policy.spec.senses
+        bodies, present, arena, pitch = self.bodies, self.present(now), self.deployment.arena, self.deployment.pitch
         with np.errstate(all="ignore"):  # What is not finite is the guard's to report.
             around = surroundings(
-                bodies.tracks, self.present(now)[None], bodies.obstacles, self._viewpoint, arena, senses
+                bodies.tracks, present[None], bodies.obstacles, self._viewpoint, arena, self._senses, pitch
             )
         own = {name: stream.value for name, stream in self.sensors.items() if stream.value is not None}
         return {**own, **{name: values[0, 0] for name, values in around.items()}}

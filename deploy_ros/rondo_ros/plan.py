@@ -7,13 +7,14 @@ from pathlib import Path
 from rondo_core.atomic import replacing
 from rondo_core.errors import RondoError
 from rondo_core.settings import validate
-from rondo_ros.deployment import Deployment, Options
+from rondo_ros.deployment import Deployment
+from rondo_ros.options import Options
 
 COMMON_ARGUMENTS = ("policy", "profile", "roster", "logs", "use_sim_time")
 ARGUMENTS = {
     "robot": (*COMMON_ARGUMENTS, "namespace"),
-    "team": COMMON_ARGUMENTS,
-    "sim": (*COMMON_ARGUMENTS, "seed", "speed"),
+    "team": (*COMMON_ARGUMENTS, "opponent"),
+    "sim": (*COMMON_ARGUMENTS, "opponent", "seed", "speed"),
 }
 
 
@@ -26,8 +27,8 @@ class PlannedNode:
 
 def plan(launch_file: str, arguments: dict[str, str], folder: Path) -> list[PlannedNode]:
     """An empty argument means its default. The parameter file is written in `folder`."""
-    given = {name: value for name, value in arguments.items() if value}
-    namespace = given.pop("namespace", "").strip("/")
+    namespace = arguments.get("namespace", "").strip("/")
+    given = {name: value for name, value in {**arguments, "namespace": namespace}.items() if value}
     options = validate(Options, given, f"{launch_file}.launch.py")
     if launch_file == "team" and not options.roster:
         raise RondoError("team.launch.py needs roster:=FILE")
@@ -42,7 +43,7 @@ def plan(launch_file: str, arguments: dict[str, str], folder: Path) -> list[Plan
     if launch_file == "robot":
         robots, others = [namespace], []
     else:
-        robots = [robot.name for robot in roster.blue if launch_file == "sim" or not robot.onboard]
+        robots = [robot.name for robot in deployment.lineup.driven if launch_file == "sim" or not robot.onboard]
         others = ["recorder", "referee"] + ["simulator"] * (launch_file == "sim")
     for name in robots:
         deployment.hardware(name)

@@ -23,7 +23,9 @@ class Recording:
     """Times are seconds on ROS's clock. A log that fails is given up, and the next match tries again."""
 
     def __init__(self, folder: Path, owner: str, info: MatchInfo) -> None:
-        self._folder, self._owner, self._info = folder, owner, info
+        self._folder, self._owner = folder, owner
+        self.info = info
+        """What the next log opens with."""
         typestore()  # Slow to build, and better not built as a match begins.
         self.path: Path | None = None
         self.number: int | None = None
@@ -94,7 +96,7 @@ class Recording:
         self._writer = self._failure = None
         try:
             self.path = _reserve(self._folder, f"{time.strftime('%Y%m%d-%H%M%S')}-{self._owner}")
-            self._writer = LogWriter(self.path, self._info)
+            self._writer = LogWriter(self.path, self.info)
         except OSError as error:
             self._failure = f"cannot write a log in {self._folder}: {error.strerror}"
 

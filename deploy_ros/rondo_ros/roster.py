@@ -5,13 +5,13 @@ from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from rondo_core.arena import Arena
 from rondo_core.guard import GuardSettings
-from rondo_core.profile import PoseTopic, TopicName, matching
-from rondo_core.rules import PursuitRules
-from rondo_core.settings import Settings, check_version, read_yaml, validate
+from rondo_core.profile import Feed, PoseTopic, TopicName, matching
+from rondo_core.rules import BALL, BLUE, GAMES, RED
+from rondo_core.settings import Settings, check_version, read_yaml, suggest, validate
 
 Name = Annotated[str, matching(r"[A-Za-z]\w*", "a ROS name: a letter, then letters, digits or underscores")]
 RESERVED = re.compile(r"obstacle\d+")
@@ -26,6 +26,14 @@ class Mocap(PoseTopic):
     rate: float = Field(50.0, gt=0, le=10_000)
 
 
+class Ball(Feed):
+    """A bare name stands for `{mocap: ...}`. Keys that are left out keep the values of the roster's `mocap`."""
+
+    mocap: Name = BALL
+    """Its rigid body."""
+    type: Literal["geometry_msgs/msg/PoseStamped", "geometry_msgs/msg/PointStamped", "nav_msgs/msg/Odometry"]
+
+
 class Member(Settings):
     """One robot. A bare name stands for `{name: ...}`."""
 
@@ -34,6 +42,8 @@ class Member(Settings):
     """Its rigid body, if that has another name."""
     start: tuple[float, float, float] | None = None
     """x, y and yaw at which its odometry is zero. With this, its pose is the odometry that it shares."""
+    policy: str | None = None
+    """If it differs from its side's."""
     profile: str | None = None
     """If it differs from the team's."""
     onboard: bool = False
@@ -45,6 +55,8 @@ class Member(Settings):
             raise ValueError("give 'mocap' for motion capture or 'start' for odometry, not both")
         if RESERVED.fullmatch(self.name):
             raise ValueError(f"'{self.name}' is what the log calls an obstacle; give the robot another name")
+        if self.name == BALL:
+            raise ValueError(f"'{BALL}' is what the log calls the ball; give the robot another name")
         return self
 
 
@@ -71,15 +83,23 @@ def _obstacle(value: Any) -> Any:
     return {"position": value} if isinstance(value, list) else value
 
 
-Team = Annotated[list[Annotated[Member, BeforeValidator(_member)]], Field(min_length=1)]
+def _section(value: Any) -> Any:
+    if not isinstance(value, dict | None):
+        raise ValueError("should be a section of 'key: value' settings, such as {name: soccer}")
+    return value or {}
+
+
+Team = Annotated[list[Annotated[Member, BeforeValidator(_member)]], BeforeValidator(lambda value: value or [])]
 Obstacles = Annotated[list[Annotated[Obstacle, BeforeValidator(_obstacle)]], BeforeValidator(lambda value: value or [])]
 
 
 class Roster(Settings):
     format_version: Literal[1] = 1
     policy: str | None = None
+    opponent: str | None = None
+    """The other side's policy."""
     profile: str | None = None
-    game: PursuitRules = PursuitRules()
+    game: Annotated[dict[str, Any], BeforeValidator(_section)] = Field(default_factory=dict)
     """Keys that are left out keep the policy's values."""
     arena: Arena = Arena()
     """Keys that are left out keep the policy's values."""
@@ -87,18 +107,48 @@ class Roster(Settings):
     """Whether armed robots wait for a referee to start the match."""
     guard: GuardSettings = GuardSettings()
     mocap: Mocap = Mocap()
-    blue: Team
-    red: Team
+    blue: Team = Field(min_length=1)
+    red: Team = Field(default_factory=list)
     obstacles: Obstacles = Field(default_factory=list)
+    ball: Ball = Field(default=None, validate_default=True)
+
+    @property
+    def teams(self) -> tuple[list[Member], list[Member]]:
+        return self.blue, self.red
 
     @property
     def robots(self) -> list[Member]:
         return [*self.blue, *self.red]
 
+    def side_of(self, name: str) -> int:
+        return RED if any(robot.name == name for robot in self.red) else BLUE
+
+    def misfit(self, game: str) -> str | None:
+        """What shows that this roster is not for a game, if anything does."""
+        if self.game.get("name", game) != game:
+            return f"is for {self.game['name']}"
+        for other, rules in GAMES.items():
+            for key in sorted(self.game.keys() & rules.model_fields.keys() - GAMES[game].model_fields.keys()):
+                return f"sets game.{key}, which is for {other}"
+        if game == "soccer":
+            return "lists obstacles, which a pitch does not have" if self.obstacles else None
+        if "ball" in self.model_fields_set:
+            return "has a ball, which is for soccer"
+        return None if self.red else "lists no red robot to pursue"
+
+    @field_validator("ball", mode="before")
+    @classmethod
+    def _tracked_like_the_rest(cls, value: Any, info: ValidationInfo) -> Any:
+        value = {"mocap": value} if isinstance(value, str) else {} if value is None else value
+        return info.data.get("mocap", Mocap()).model_dump() | value if isinstance(value, dict) else value
+
     @model_validator(mode="after")
     def _consistent(self) -> "Roster":
+        if (game := str(self.game.get("name", "pursuit"))) not in GAMES:
+            raise ValueError(f"game.name: there is no game '{game}'; {suggest(game, GAMES)}")
         rigid_bodies = [robot.mocap or robot.name for robot in self.robots if not robot.start]
         rigid_bodies += [obstacle.mocap for obstacle in self.obstacles if obstacle.mocap]
+        rigid_bodies += [] if self.obstacles else [self.ball.mocap]  # Where there are obstacles, there is no ball.
         for names in ([robot.name for robot in self.robots], rigid_bodies):
             for name, count in Counter(names).items():
                 if count > 1:

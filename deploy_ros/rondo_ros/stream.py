@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from rondo_core.errors import RondoError
-from rondo_core.profile import PoseTopic, Sensor
+from rondo_core.profile import Feed
 
 AHEAD_SECONDS = 0.1
 """A stamp further in the future is refused: it would make every later message look out of order."""
@@ -16,7 +16,7 @@ WINDOW_SECONDS = 2.0
 class Stream:
     """`decode` turns a message into a value, or raises a RondoError that reads on from the topic's name."""
 
-    def __init__(self, topic: str, settings: Sensor | PoseTopic, decode: Callable[[Any], Any]) -> None:
+    def __init__(self, topic: str, settings: Feed, decode: Callable[[Any], Any]) -> None:
         self.topic, self.settings, self._decode = topic, settings, decode
         self.out_of_order = 0
         self.forget()

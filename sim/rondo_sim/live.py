@@ -1,15 +1,17 @@
 """One world that advances a physics step at a time, for robots that are driven from outside."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from rondo_core.errors import RondoError
-from rondo_core.rules import RED
+from rondo_core.rules import BLUE, RED, SoccerRules
 from rondo_sim.backends import Compute
 from rondo_sim.environment import Environment
-from rondo_sim.players.evader import ScriptedEvader
+from rondo_sim.players.lineup import field
 from rondo_sim.scenario import Scenario
 from rondo_sim.sensors import SensorRig
 from rondo_sim.simulation import Layout
@@ -19,7 +21,7 @@ LAYOUT_DRAWS = 512
 
 @dataclass(frozen=True)
 class Measurement:
-    """What the sensors give after a physics step. Arrays are `[robot, ...]`, with blue first."""
+    """What the sensors give after a physics step. Arrays are `[body, ...]`: blue, red, then any ball."""
 
     age: np.ndarray
     """Seconds since it was true."""
@@ -30,8 +32,17 @@ class Measurement:
     """Those that a robot's own driver publishes."""
 
 
+class _Stage(Environment):
+    """An environment whose physics someone else steps, and which is there for scripted players to read."""
+
+    def observe(self, commands: Tensor, moved: Tensor) -> None:
+        """Once a control period. The mask `moved` `[world, body]` is of bodies just put in place."""
+        self._commands = commands
+        self._sensors.measure(self.state, self.fresh[:, None] | moved)
+
+
 class LiveWorld:
-    """An episode as in training, with its randomisation, sensors and evader. A referee judges it."""
+    """An episode as in training, with its randomisation, sensors and scripted players. A referee judges it."""
 
     @torch.inference_mode()
     def __init__(
@@ -40,9 +51,13 @@ class LiveWorld:
         seed: int,
         starts: dict[int, tuple[float, float, float]],
         fixed: dict[int, complex],
+        scripted: Sequence[int],
     ) -> None:
-        """`starts` pins robots at x, y and yaw, and `fixed` pins obstacles, each by its index."""
-        self._env = env = Environment(scenario, 1, seed, Compute())
+        """`starts` pins robots at x, y and yaw, `fixed` pins obstacles, and `scripted` robots drive themselves.
+
+        Each names them by index.
+        """
+        self._env = env = _Stage(scenario, 1, seed, Compute())
         self._simulation, self.timestep = env.simulation, env.robot.timestep
         if starts or fixed:
             env.simulation.reset(env.fresh, self._layout_around(starts, fixed))
@@ -50,8 +65,14 @@ class LiveWorld:
         self.obstacles: np.ndarray = env.state.obstacles[0].numpy()
         self.commands = np.zeros((sum(scenario.teams), 2), np.float32)
         """Each robot's twist, which holds until it is changed."""
-        self._evader, self._ticks = ScriptedEvader(env), 0
-        self._rng, self._received = np.random.default_rng(seed), np.ones(len(self.commands), bool)
+        self._scripted, self._ticks = list(scripted), 0
+        sides = {RED if robot >= scenario.teams[BLUE] else BLUE for robot in scripted}
+        self._players = [field("scripted" if team in sides else "none", env, team) for team in (BLUE, RED)]
+        self._moved = torch.zeros_like(env.state.position, dtype=torch.bool)
+        """Put in place since the scripted players last looked."""
+        self._just_put = self._moved.clone()
+        """Put in place since the last measurement."""
+        self._rng, self._received = np.random.default_rng(seed), np.ones(self._moved.shape[1], bool)
         # Dropouts last a control step, as in training, so they are drawn here and not at each measurement.
         sensors = scenario.sensors.model_copy(update={"dropout": 0.0})
         self._sensors = SensorRig(sensors, self.timestep, env.state, env.simulation.generator)
@@ -60,22 +81,26 @@ class LiveWorld:
 
     @torch.inference_mode()
     def step(self, playing: bool, captured: list[int]) -> Measurement:
-        """Outside a match the evaders rest, and nothing is pushed about unless something moves."""
-        env, reds = self._env, self._env.teams[RED]
+        """Outside a match the scripted robots rest, and nothing is pushed about unless something moves."""
+        env, scripted = self._env, self._scripted
         if self._ticks % env.robot.substeps == 0:
-            self._received = self._rng.random(len(self.commands)) >= env.scenario.sensors.dropout
+            self._received = self._rng.random(len(self._received)) >= env.scenario.sensors.dropout
             env.alive[0, captured] = False
-            self.commands[reds] = 0
-            if playing:
-                self.commands[reds] = (self._evader.act() * env.alive[:, reds, None])[0].numpy()
-                env.fresh = self._carry_on
+            if playing and scripted:
+                env.observe(torch.tensor(self.commands)[None], self._moved)
+                twists = torch.cat([player.act() for player in self._players], 1) * env.alive[..., None]
+                self.commands[scripted] = twists[0, scripted].numpy()
+                env.fresh, self._moved[:] = self._carry_on, False
+            else:
+                self.commands[scripted] = 0
         self._ticks += 1
         if playing or self.commands.any() or env.state.velocity.abs().max() > 0.005:
             self._simulation.step(torch.from_numpy(self.commands)[None], substeps=1)
             if self._simulation.diverged().any():
                 raise RondoError("the physics has diverged")
             env.state = self._simulation.read()
-        self._sensors.measure(env.state, self._carry_on[:, None])
+        self._sensors.measure(env.state, self._just_put)
+        self._just_put[:] = False
         tracks, odometry = self._sensors.tracks, env.robot.drive.twist(self._sensors.wheel_speeds)
         return Measurement(
             age=-tracks.stamp[0].numpy(),
@@ -84,6 +109,14 @@ class LiveWorld:
             heading=tracks.heading[0].numpy(),
             readings={"odometry": odometry[0].numpy()},
         )
+
+    @torch.inference_mode()
+    def put_ball(self, spot: complex) -> None:
+        """Set the ball down at rest, as a person would for a restart."""
+        env, place = self._env, torch.tensor([spot])
+        self._simulation.put_ball(~self._carry_on, place, 0 * place)
+        env.state, self._moved[0, -1] = self._simulation.read(), True
+        self._just_put[0, -1] = True
 
     def _layout_around(self, starts: dict[int, tuple[float, float, float]], fixed: dict[int, complex]) -> Layout:
         """The first of many random layouts in which all that is not pinned keeps clear of all that is."""
@@ -95,8 +128,12 @@ class LiveWorld:
         for obstacle, place in fixed.items():
             drawn.obstacles[:, obstacle] = torch.tensor(place)
         robots, places = sum(scenario.teams), torch.cat([drawn.position, drawn.obstacles], 1)
-        reach = max(radius, scenario.game.capture_radius / 2) + 0.02
-        radii = torch.tensor([reach] * robots + [scenario.arena.obstacle_radius] * scenario.arena.obstacles)
+        if isinstance(scenario.game, SoccerRules):
+            others = [scenario.game.ball_radius]
+        else:
+            radius = max(radius, scenario.game.capture_radius / 2)
+            others = [scenario.arena.obstacle_radius] * scenario.arena.obstacles
+        radii = torch.tensor([radius + 0.02] * robots + others)
         pinned = torch.zeros(len(radii), dtype=torch.bool)
         pinned[[*starts, *(robots + obstacle for obstacle in fixed)]] = True
         clash = (places[:, :, None] - places[:, None]).abs() < radii[:, None] + radii

@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from rondo_ros.deployment import Deployment, Options
+from rondo_ros.deployment import Deployment
+from rondo_ros.options import Options
 from tests.deploy_ros.toy_policy import write_toy_policy
 
 TEAMS = "blue: [blue1, blue2]\nred: [red1]\n"
@@ -23,4 +24,11 @@ def deploy(policy: Path) -> Callable[..., Deployment]:
         path.write_text(f"policy: toy.onnx\n{roster}")
         return Deployment(Options(roster=str(path), **options))
 
+    return deploy
+
+
+@pytest.fixture
+def deploy_soccer(deploy: Callable[..., Deployment], policy: Path) -> Callable[..., Deployment]:
+    """On a pitch of 2.4 × 1.6 m, with goals 0.7 m wide and a ball of radius 0.05 m."""
+    write_toy_policy(policy, game="soccer")
     return deploy

@@ -11,7 +11,11 @@ def header(stamp: float) -> Message:
 
 def pose(stamp: float, x: float, y: float, yaw: float = 0.0) -> Message:
     turn = Message(x=0.0, y=0.0, z=math.sin(yaw / 2), w=math.cos(yaw / 2))
-    return Message(header=header(stamp), pose=Message(position=Message(x=x, y=y), orientation=turn))
+    return Message(header=header(stamp), pose=Message(position=Message(x=x, y=y, z=0.0), orientation=turn))
+
+
+def point(stamp: float, x: float, y: float, z: float = 0.05) -> Message:
+    return Message(header=header(stamp), point=Message(x=x, y=y, z=z))
 
 
 def joints(stamp: float = 0.0, **velocities: float) -> Message:

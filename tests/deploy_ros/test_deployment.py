@@ -10,8 +10,9 @@ import pytest
 from rondo_core.errors import RondoError
 from rondo_core.profile import Channel
 from rondo_core.readings import Signal
-from rondo_ros.deployment import PROFILES, Deployment, Options
+from rondo_ros.deployment import PROFILES, Deployment
 from rondo_ros.fields import FieldMap
+from rondo_ros.options import Options
 from rondo_ros.plan import plan
 from tests.deploy_ros.conftest import TEAMS
 from tests.deploy_ros.messages import Message, joints
@@ -37,8 +38,8 @@ def test_the_example_roster(tmp_path):
 def test_a_roster_changes_only_what_it_names(deploy):
     deployment = deploy(TEAMS + "arena: {size: [4, 2]}\ngame: {seconds: 5}\nobstacles:\n")
     assert (deployment.arena.size, deployment.arena.obstacles, deployment.game.seconds) == ((4, 2), 0, 5)
-    assert deployment.guard.fault({}, {}, 1.9 + 0.9j) is None
-    assert deployment.guard.fault({}, {}, 0.95j) == "outside the geofence"
+    assert deployment.guard("blue1").fault({}, {}, 1.9 + 0.9j) is None
+    assert deployment.guard("blue1").fault({}, {}, 0.95j) == "outside the geofence"
 
 
 @pytest.mark.parametrize(
@@ -56,7 +57,7 @@ def test_a_roster_changes_only_what_it_names(deploy):
         ("blue: [blue-1]\nred: [red1]", "'blue-1' should be a ROS name"),
         ("blue: [blue1]\nred: [obstacle1]", "what the log calls an obstacle"),
         ("blue: [{name: blue1, mocap: b, start: [0, 0, 0]}]\nred: [red1]", "not both"),
-        ("blue: [blu1]\nred: [red1]", "'blue1' is not a blue robot of the roster; did you mean 'blu1'"),
+        ("blue: [blu1]\nred: [red1]", "'blue1' is not a robot of the roster; did you mean 'blu1'"),
     ],
 )
 def test_a_bad_roster(deploy, roster, message):

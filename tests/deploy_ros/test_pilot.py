@@ -5,11 +5,14 @@ import math
 import numpy as np
 import pytest
 
-from rondo_ros.match import Referee
+from rondo_core.log.format import Event
+from rondo_ros.match import MatchState
 from rondo_ros.pilot import Pilot
+from rondo_ros.referee import Referee
 from rondo_ros.timing import Pacer
 from tests.deploy_ros.conftest import TEAMS
 from tests.deploy_ros.messages import joints, pose
+from tests.deploy_ros.toy_policy import write_toy_policy
 
 EPOCH = 1.8e9
 
@@ -20,7 +23,7 @@ def step(pilot, steady, ahead=0.0, **places):
     pilot.watch_clock(now, steady)
     pilot.watchdog_heard = steady
     pilot.sensors["odometry"].receive(joints(now, wheel_left_joint=0, wheel_right_joint=0), now)
-    for name, place in {"blue1": (0, 0), **places}.items():
+    for name, place in {pilot.name: (0, 0), **places}.items():
         pilot.bodies.streams[name].receive(pose(now, *place), now)
     return pilot.step(now, steady)
 
@@ -55,6 +58,75 @@ def test_a_robot_without_a_roster_obeys_a_referee_that_it_hears(pilot, deploy):
     assert step(pilot, 0.0).command.any()
     pilot.follow(Referee(deploy()).state, 0.0)
     assert step(pilot, 0.1).fault == "waiting for the referee"
+
+
+def in_play(pilot, steady, *events, venue=None):
+    """The robot is armed, and hears of a match that has started."""
+    events = [(0.0, event) for event in (Event(kind="start"), *events)]
+    pilot.follow(MatchState(number=1, phase="playing", events=events, venue=venue), steady)
+    if not pilot.armed:
+        pilot.arm(EPOCH, steady)
+    return pilot
+
+
+def test_an_evader_drives_within_its_own_limits_until_it_is_captured(deploy, tmp_path):
+    write_toy_policy(tmp_path / "evader.onnx", team="red", speed=0.3)
+    pilot = in_play(Pilot(deploy("opponent: evader.onnx\nblue: [blue1]\nred: [red1, red2]"), "red1"), 0)
+    decision = step(pilot, 0.0, blue1=(1, 0), red2=(0, 1))
+    assert decision.command[0] == pytest.approx(0.3, abs=0.011)
+    assert decision.readings["opponents"][0, :2] == pytest.approx([1, 0])
+    assert decision.readings["teammates"][0, :2] == pytest.approx([0, 1])
+    for tick in range(1, 30):
+        in_play(pilot, tick / 10, Event(kind="capture", robots=("blue1", "red1")))
+        assert not step(pilot, tick / 10).command.any()
+    assert (pilot.state, pilot.armed, pilot.fault) == ("captured", True, None)
+
+
+def test_red_sees_the_same_game_as_blue_on_a_pitch_turned_half_round(deploy_soccer):
+    deployment = deploy_soccer("opponent: toy.onnx\nblue: [blue1, blue2]\nred: [red1, red2]")
+    places = [(-0.5, 0.2, 0.0), (-0.9, -0.4, 1.0), (0.7, 0.1, 2.0), (0.2, 0.6, 3.0), (0.1, 0.3, 0.0)]
+    turned = [(-x, -y, yaw + math.pi) for x, y, yaw in places]
+    blue, red = (
+        step(in_play(Pilot(deployment, names[0]), 0), 0.0, **dict(zip(names, where, strict=True))).readings
+        for names, where in (
+            (["blue2", "blue1", "red1", "red2", "ball"], places),
+            (["red2", "red1", "blue1", "blue2", "ball"], turned),
+        )
+    )
+    assert blue["ball"][0] == pytest.approx([0.6, 0.1, 0, 0, 1])
+    assert blue["goals"] == pytest.approx(np.array([[1.7, -0.2, 0.7], [-0.7, -0.2, 0.7]]))
+    assert blue["shirt"] == [1]
+    for name, values in blue.items():
+        assert red[name] == pytest.approx(values, abs=1e-6), name
+
+
+def test_a_lone_robot_plays_on_with_its_memory_while_the_ball_is_lost(deploy_soccer):
+    pilot = Pilot(deploy_soccer("blue: [blue1]\nred:\nreferee: false"), "blue1")
+    pilot.arm(EPOCH, 0)
+    sightings = [{"ball": (1, 0)}, *[{}] * 40, {"ball": (0, 0.5)}]
+    decisions = [step(pilot, tick / 10, **places) for tick, places in enumerate(sightings)]
+    assert [decision.step for decision in decisions] == list(range(42))
+    assert not decisions[-2].readings["ball"].any()
+    assert decisions[-1].readings["ball"][0] == pytest.approx([0, 0.5, 0, 0, 1])
+
+
+def test_a_ball_that_is_put_on_a_spot_does_not_seem_to_fly(deploy_soccer):
+    pilot = in_play(Pilot(deploy_soccer(), "blue1"), 0)
+    step(pilot, 0.0, ball=(1.1, 0.7))
+    in_play(pilot, 0.1, Event(kind="restart", spot=(0.6, 0.4)))
+    step(pilot, 0.1, ball=(1.1, 0.7))
+    assert step(pilot, 0.2, ball=(0.6, 0.4)).readings["ball"][0] == pytest.approx([0.6, 0.4, 0, 0, 1])
+    assert step(pilot, 0.3, ball=(0.63, 0.4)).readings["ball"][0, 2] > 0.1
+
+
+def test_a_robot_does_not_play_on_another_pitch_than_the_referees(deploy_soccer):
+    referee = Referee(deploy_soccer(TEAMS + "game: {goal_width: 0.5}"))
+    heard = MatchState.model_validate_json(referee.state.model_dump_json())
+    pilot = in_play(Pilot(deploy_soccer(), "blue1"), 0, venue=heard.venue)
+    decision = step(pilot, 0.0)
+    assert decision.fault.startswith("game.goal_width is 0.5 for the referee and 0.7 here")
+    assert not decision.command.any()
+    assert pilot.objection(EPOCH, 0.0) == decision.fault
 
 
 @pytest.mark.parametrize(("control", "sensor"), [(10, 20), (10, 10), (10, 25), (40, 125)])

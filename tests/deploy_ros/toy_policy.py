@@ -6,34 +6,45 @@ from onnx import TensorProto, helper
 
 from rondo_core.arena import Arena
 from rondo_core.policy_file import METADATA_KEY, Limits, PolicySpec, Provenance
-from rondo_core.readings import COMMAND, READINGS, Signal
-from rondo_core.rules import PursuitRules
+from rondo_core.readings import COMMAND, READINGS, SHIRT, Signal
+from rondo_core.rules import GAMES, Team
 from rondo_core.surroundings import Senses
 
 
-def write_toy_policy(path: Path, robot: str = "turtlebot3") -> Path:
-    """It goes at 0.1 m/s, give or take 0.01 for all it has read, and turns as its odometry says it does."""
-    inputs = (*READINGS, Signal(name="memory", shape=(1,)))
+def write_toy_policy(
+    path: Path,
+    robot: str = "turtlebot3",
+    game: str = "pursuit",
+    team: Team = "blue",
+    speed: float = 0.1,
+    teams: tuple[int, int] = (2, 1),
+    control_rate: float = 10,
+) -> Path:
+    """It goes at `speed`, give or take 0.01 for all it has read, and turns as its odometry says it does."""
+    readings = (*READINGS[game], SHIRT) if game == "soccer" else READINGS[game]
+    inputs = (*readings, Signal(name="memory", shape=(1,)))
+    top = 0.33 if team == "red" else 0.22
     outputs = (COMMAND, Signal(name="next_memory", shape=(1,)))
     spec = PolicySpec(
         robot=robot,
         radius=0.105,
-        control_rate=10,
+        control_rate=control_rate,
         inputs=inputs,
         outputs=outputs,
-        limits=Limits(low=(-0.22, -2.84), high=(0.22, 2.84)),
+        limits=Limits(low=(-top, -2.84), high=(top, 2.84)),
         senses=Senses(),
-        game=PursuitRules(),
-        arena=Arena(size=(3, 3), obstacles=1),
-        provenance=Provenance(recipe={"teams": [2, 1]}, seed=0, commit="", minutes=0, samples=0, hardware=""),
+        game=GAMES[game](),
+        team=team,
+        arena=Arena(size=(3.1, 2.3), obstacles=0) if game == "soccer" else Arena(size=(3, 3), obstacles=1),
+        provenance=Provenance(recipe={"teams": teams}, seed=0, commit="", minutes=0, samples=0, hardware=""),
     )
-    constants = {"cruise": [0.1, 0], "wobble": [0.01, 0], "turn": [0, 1]}
+    constants = {"cruise": [speed, 0], "wobble": [0.01, 0], "turn": [0, 1]}
     nodes = [
         helper.make_node("Constant", [], [name], value_floats=[*map(float, row)]) for name, row in constants.items()
     ]
-    nodes += [helper.make_node("ReduceSum", [each.name], [f"{each.name}_sum"], keepdims=0) for each in READINGS]
+    nodes += [helper.make_node("ReduceSum", [each.name], [f"{each.name}_sum"], keepdims=0) for each in readings]
     nodes += [
-        helper.make_node("Sum", ["memory", *(f"{each.name}_sum" for each in READINGS)], ["total"]),
+        helper.make_node("Sum", ["memory", *(f"{each.name}_sum" for each in readings)], ["total"]),
         helper.make_node("Sin", ["total"], ["next_memory"]),
         helper.make_node("Mul", ["next_memory", "wobble"], ["remembered"]),
         helper.make_node("Mul", ["odometry", "turn"], ["echo"]),

@@ -8,6 +8,7 @@ from rondo_sim.backends import Compute
 from rondo_sim.environment import Environment
 from rondo_sim.live import LiveWorld
 from rondo_sim.players.evader import ScriptedEvader
+from rondo_sim.players.lineup import field
 from rondo_sim.scenario import Scenario
 
 EXACT = {"position_noise": 0, "heading_noise": 0, "wheel_noise": 0, "delay": (0, 0), "dropout": 0}
@@ -15,7 +16,7 @@ EXACT = {"position_noise": 0, "heading_noise": 0, "wheel_noise": 0, "delay": (0,
 
 def test_it_follows_the_environment_step_for_step():
     scenario = Scenario(sensors=EXACT, randomisation={"push_speed": 0})
-    env, world = Environment(scenario, 1, 5, Compute()), LiveWorld(scenario, 5, {}, {})
+    env, world = Environment(scenario, 1, 5, Compute()), LiveWorld(scenario, 5, {}, {}, scripted=[3])
     evader, start = ScriptedEvader(env), env.state.position.clone()
     world.commands[:3] = [0.1, 0.8]
     for _ in range(20):
@@ -27,8 +28,30 @@ def test_it_follows_the_environment_step_for_step():
     assert measured.readings["odometry"][:3] == pytest.approx(env.readings(0)["odometry"][0].numpy(), abs=1e-3)
 
 
+def test_scripted_footballers_play_as_in_the_environment():
+    scenario = Scenario(game={"name": "soccer"}, teams=(1, 2), sensors=EXACT, randomisation={"push_speed": 0})
+    env, world = Environment(scenario, 1, 5, Compute()), LiveWorld(scenario, 5, {}, {}, scripted=[0, 2])
+    blue, red, start = field("scripted", env, 0), field("scripted", env, 1), env.state.position.clone()
+    world.commands[1] = [0.1, 0.8]
+    for _ in range(20):
+        env.step(blue.act(), torch.cat([torch.tensor([[[0.1, 0.8]]]), red.act()[:, 1:]], 1))
+        for _ in range(env.robot.substeps):
+            measured = world.step(playing=True, captured=[])
+    assert (env.state.position - start)[0, :3].abs().min() > 0.05
+    assert measured.position == pytest.approx(env.state.position[0].numpy(), abs=1e-3)
+
+
+def test_the_ball_is_put_on_a_spot_and_late_sensors_do_not_smear_it():
+    scenario = Scenario(game={"name": "soccer"}, teams=(1, 0), sensors={**EXACT, "delay": (0.05, 0.05)})
+    world = LiveWorld(scenario, 0, {0: (-0.5, 0, 0)}, {}, scripted=[])
+    assert world.step(playing=True, captured=[]).position == pytest.approx([-0.5, 0], abs=0.01)
+    world.put_ball(0.6 - 0.4j)
+    for _ in range(10):
+        assert world.step(playing=True, captured=[]).position[-1] == pytest.approx(0.6 - 0.4j, abs=1e-3)
+
+
 def test_dropouts_last_a_control_step_and_nothing_moves_between_matches():
-    world = LiveWorld(Scenario(sensors={**EXACT, "dropout": 0.3}), 0, {}, {})
+    world = LiveWorld(Scenario(sensors={**EXACT, "dropout": 0.3}), 0, {}, {}, scripted=[3])
     measured = [world.step(playing=False, captured=[]) for _ in range(500)]
     received = np.array([each.received for each in measured]).reshape(100, 5, 4)
     assert (received == received[:, :1]).all()
@@ -38,7 +61,7 @@ def test_dropouts_last_a_control_step_and_nothing_moves_between_matches():
 
 def test_the_other_bodies_keep_clear_of_pinned_ones():
     for seed in range(5):
-        world = LiveWorld(Scenario(sensors=EXACT), seed, {0: (0.5, 0.5, np.pi / 2)}, {1: -0.4j})
+        world = LiveWorld(Scenario(sensors=EXACT), seed, {0: (0.5, 0.5, np.pi / 2)}, {1: -0.4j}, scripted=[3])
         measured = world.step(playing=False, captured=[])
         assert (measured.position[0], measured.heading[0]) == pytest.approx((0.5 + 0.5j, 1j), abs=1e-5)
         assert world.obstacles[1] == pytest.approx(-0.4j)

@@ -14,7 +14,8 @@ from rclpy.signals import SignalHandlerOptions
 from rclpy.timer import Timer
 
 from rondo_core.settings import validate
-from rondo_ros.deployment import Deployment, Options
+from rondo_ros.deployment import Deployment
+from rondo_ros.options import Options
 
 RCLPY_PARAMETERS = ("start_type_description_service",)
 

@@ -29,7 +29,9 @@ class PolicyNode(RondoNode, LifecycleNode):
         deployment = self.deployment
         self._pilot = pilot = Pilot(deployment, self.robot)
         self._motors = topics.Motors(self, pilot.hardware.command)
-        self._recording = Recording(deployment.logs, self.robot, deployment.match_info())
+        entrant = deployment.entrant(self.robot)
+        topics.introduce(self, entrant)
+        self._recording = Recording(deployment.logs, self.robot, deployment.match_info([entrant]))
         self._status = PolicyStatus(self, pilot, self._recording)
         self._decisions, self._sharing = self.create_publisher(String, topics.DECISION, 100), Backlog()
         self._heartbeat = self.create_publisher(Empty, POLICY_HEARTBEAT, topics.BEST_EFFORT)
@@ -38,7 +40,7 @@ class PolicyNode(RondoNode, LifecycleNode):
 
         for fields in pilot.hardware.readings.values():
             topics.message_type(fields.channel, fields)
-        still = [stream for name, stream in pilot.bodies.streams.items() if name not in deployment.robots]
+        still = [stream for name, stream in pilot.bodies.streams.items() if name not in pilot.bodies.moving]
         self._obstacles = topics.Feeds(self, still)
         self._feeds = topics.Feeds(self, [each for each in pilot.streams if each not in (pilot.pace, *still)])
         settings = pilot.pace.settings

@@ -1,14 +1,16 @@
-"""The recorder node: one log of the whole team, beside the log that each robot keeps."""
+"""The recorder node: one log of both teams, beside the log that each robot keeps."""
 
 import math
 import time
 from collections import deque
 from functools import partial
 
+from pydantic import ValidationError
 from std_msgs.msg import String
 
 from rondo_core.controller import Decision
 from rondo_core.errors import RondoError
+from rondo_core.log.format import Entrant
 from rondo_ros.bodies import Bodies
 from rondo_ros.match import MatchState
 from rondo_ros.nodes import topics
@@ -30,10 +32,12 @@ class RecorderNode(RondoNode):
         self._diagnostics = Diagnostics(self)
         self._match, self._referee_heard = MatchState(), -math.inf
         # A robot may hear of the start first, and a log without its first steps could not be verified.
-        self._early: deque[tuple[str, int, float, Decision]] = deque(maxlen=20 * len(deployment.roster.blue))
-        for robot in deployment.roster.blue:
-            topic = f"/{robot.name}/{topics.DECISION}"
-            self.create_subscription(String, topic, partial(self._on_decision, robot.name), 100)
+        self._early: deque[tuple[str, int, float, Decision]] = deque(maxlen=20 * len(deployment.robots))
+        self._entrants: dict[str, Entrant] = {}
+        for robot in deployment.robots:
+            self.create_subscription(String, f"/{robot}/{topics.DECISION}", partial(self._on_decision, robot), 100)
+            topic = f"/{robot}/{topics.ENTRANT}"
+            self.create_subscription(String, topic, partial(self._on_entrant, robot), topics.LATCHED)
         topics.follow_match(self, self._on_match)
         self.every(deployment.period, self._sample, simulated=True)
         self.every(0.1, lambda: None)  # To notice a signal while /clock stands still.
@@ -49,6 +53,14 @@ class RecorderNode(RondoNode):
             robot, number, when, decision = self._early.popleft()
             if number == match.number and match.events and when >= match.events[0][0] - self.deployment.timeout:
                 self._recording.decision(robot, when, decision)
+
+    def _on_entrant(self, robot: str, message: String) -> None:
+        try:
+            self._entrants[robot] = Entrant.model_validate_json(message.data)
+        except ValidationError:
+            self.get_logger().warning(f"/{robot}/{topics.ENTRANT} holds no entrant that this Rondo reads")
+        else:
+            self._recording.info = self.deployment.match_info(self._entrants.values())
 
     def _on_decision(self, robot: str, message: String) -> None:
         try:

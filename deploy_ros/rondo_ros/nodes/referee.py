@@ -1,15 +1,15 @@
-"""The referee node: it runs matches, and speaks for the whole team."""
+"""The referee node: it runs matches, and speaks for every robot that a policy drives."""
 
 import time
 
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
-from rondo_ros.match import Referee
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.diagnostics import OK, WARN, Diagnostics
 from rondo_ros.nodes.node import RondoNode
 from rondo_ros.nodes.team import TeamServices
+from rondo_ros.referee import Referee
 from rondo_ros.timing import ClockWatch
 
 
@@ -17,7 +17,8 @@ class RefereeNode(RondoNode):
     def __init__(self) -> None:
         super().__init__()
         self._referee = Referee(self.deployment)
-        self._feeds = topics.Feeds(self, [self._referee.bodies.streams[name] for name in self.deployment.robots])
+        bodies = self._referee.bodies
+        self._feeds = topics.Feeds(self, [bodies.streams[name] for name in bodies.moving])
         self._clock_watch = ClockWatch(self.deployment.options.use_sim_time, self.deployment.timeout)
         self._state = self.create_publisher(String, topics.MATCH_STATE, 10)
         self._diagnostics = Diagnostics(self)
@@ -75,8 +76,11 @@ class RefereeNode(RondoNode):
 
     def _summary(self) -> str:
         state = self._referee.state
-        if state.phase != "over":
-            return f"match {state.number}: {state.phase}" if state.number else "idle"
-        winner = state.events[-1][1].winner if state.events else None
-        result = f"{winner} won" if winner else f"stopped ({self._why_stopped})"
-        return f"match {state.number}: {result}; blue {state.score[0]}, red {state.score[1]}"
+        if not state.number:
+            return "idle"
+        progress: str = state.phase
+        if state.phase == "over":
+            winner = state.events[-1][1].winner if state.events else None
+            progress = {None: f"stopped ({self._why_stopped})", "draw": "a draw"}.get(winner, f"{winner} won")
+        draws = f", drawn {state.draws}" if state.draws else ""
+        return f"match {state.number}: {progress}; blue {state.score[0]}, red {state.score[1]}{draws}"

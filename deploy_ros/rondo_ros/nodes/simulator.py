@@ -11,14 +11,18 @@ from builtin_interfaces.msg import Time
 from rosgraph_msgs.msg import Clock
 
 from rondo_core.errors import RondoError
-from rondo_core.profile import PoseTopic, Sensor
+from rondo_core.profile import Feed
+from rondo_core.rules import BALL, RED
 from rondo_core.settings import validate
+from rondo_ros.deployment import Deployment
 from rondo_ros.fields import FieldMap
+from rondo_ros.lineup import SCRIPTED
 from rondo_ros.match import MatchState
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.node import RondoNode
 from rondo_sim.environment import seed_for
 from rondo_sim.live import LiveWorld
+from rondo_sim.robot import load_robot
 from rondo_sim.scenario import Scenario
 
 CATCH_UP_STEPS = 5
@@ -27,9 +31,7 @@ CATCH_UP_STEPS = 5
 class Outlet:
     """A publisher that keeps to its topic's rate, to the nearest physics step."""
 
-    def __init__(
-        self, node: RondoNode, topic: str, settings: Sensor | PoseTopic, fields: FieldMap | None = None
-    ) -> None:
+    def __init__(self, node: RondoNode, topic: str, settings: Feed, fields: FieldMap | None = None) -> None:
         self._kind = topics.message_type(settings, fields)
         self._publisher = node.create_publisher(self._kind, topic, topics.qos(settings, 10))
         self._rate, self._fields, self._sent = settings.rate, fields, -1
@@ -45,9 +47,12 @@ class Outlet:
     def send_pose(self, stamp: float, position: complex, heading: complex, origin: tuple[float, ...]) -> None:
         message, back = self._kind(), cmath.rect(1, -origin[2])
         position, yaw = (position - complex(*origin[:2])) * back, cmath.phase(heading * back)
-        pose = getattr(message.pose, "pose", message.pose)
-        pose.position.x, pose.position.y = position.real, position.imag
-        pose.orientation.z, pose.orientation.w = math.sin(yaw / 2), math.cos(yaw / 2)
+        if hasattr(message, "point"):
+            message.point.x, message.point.y = position.real, position.imag
+        else:
+            pose = getattr(message.pose, "pose", message.pose)
+            pose.position.x, pose.position.y = position.real, position.imag
+            pose.orientation.z, pose.orientation.w = math.sin(yaw / 2), math.cos(yaw / 2)
         self._send(stamp, message)
 
     def _send(self, stamp: float, message: Any) -> None:
@@ -59,22 +64,21 @@ class Outlet:
 class SimulatorNode(RondoNode):
     def __init__(self) -> None:
         super().__init__()
-        deployment, roster, spec = self.deployment, self.deployment.roster, self.deployment.policy.spec
-        keys = Scenario.model_fields.keys() - {"rewards"}
-        values = {key: value for key, value in spec.provenance.recipe.items() if key in keys}
-        values |= {
-            "teams": (len(roster.blue), len(roster.red)),
-            "game": deployment.game,
-            "arena": deployment.arena,
-        }
-        self._scenario = validate(Scenario, values, f"the recipe in {deployment.policy.path}")
-        self._names, self._match, self._layouts = list(deployment.robots), MatchState(), 0
+        deployment = self.deployment
+        self._scenario = _scenario(deployment)
+        self._names = [*deployment.robots, *([BALL] if deployment.pitch else [])]
+        driven = {self._names.index(robot.name): robot for robot in deployment.lineup.driven}
+        self._scripted = [index for index in range(len(deployment.robots)) if index not in driven]
+        for index, entrant in enumerate(deployment.match_info().robots):
+            if index in self._scripted:
+                topics.introduce(self, entrant.model_copy(update={"player": SCRIPTED}))
+        self._match, self._layouts = MatchState(), 0
         self._world = self._new_world()
 
         self._sources = deployment.pose_sources()
         self._poses = {name: Outlet(self, each.topic, each.settings) for name, each in self._sources.items()}
         self._readings: list[tuple[int, str, Outlet]] = []
-        for index, robot in enumerate(roster.blue):
+        for index, robot in driven.items():
             hardware = deployment.hardware(robot.name)
             for reading, fields in hardware.readings.items():
                 sensor = hardware.profile.readings[reading]
@@ -97,11 +101,14 @@ class SimulatorNode(RondoNode):
         starts = {index: robot.start for index, robot in enumerate(roster.robots) if robot.start}
         fixed = {index: complex(*each.position) for index, each in enumerate(roster.obstacles) if each.position}
         self._layouts += 1
-        return LiveWorld(self._scenario, seed_for("ros", self.deployment.options.seed, self._layouts), starts, fixed)
+        seed = seed_for("ros", self.deployment.options.seed, self._layouts)
+        return LiveWorld(self._scenario, seed, starts, fixed, self._scripted)
 
     def _on_match(self, match: MatchState) -> None:
         if match.phase == "countdown" and self._match.phase != "countdown":
             self._world = self._new_world()
+        elif self.deployment.pitch and match.restarts and match.restarts != self._match.restarts:
+            self._world.put_ball(match.restarts[-1])
         self._match = match
 
     def _on_command(self, robot: int, fields: FieldMap, message: Any) -> None:
@@ -141,6 +148,23 @@ class SimulatorNode(RondoNode):
         for robot, reading, outlet in self._readings:
             if outlet.due(self._elapsed) and measured.received[robot]:
                 outlet.send_reading(stamps[robot], measured.readings[reading][robot])
+
+
+def _scenario(deployment: Deployment) -> Scenario:
+    """The first policy's recipe, with the roster's teams, game and arena."""
+    lineup, roster = deployment.lineup, deployment.roster
+    keys = Scenario.model_fields.keys() - {"rewards", "team"}
+    values = {key: value for key, value in lineup.lead.spec.provenance.recipe.items() if key in keys}
+    values |= {"teams": (len(roster.blue), len(roster.red)), **deployment.venue.model_dump()}
+    scenario = validate(Scenario, values, f"the recipe in {lineup.lead.path}")
+    red_speeds = []
+    for robot in lineup.driven:
+        policy = lineup.policy(robot.name)
+        policy.require_robot(scenario.robot.name)
+        if roster.side_of(robot.name) == RED:
+            red_speeds.append(policy.spec.limits.high[0] / load_robot(scenario.robot).drive.max_speed)
+    # A policy on red gets the motors that it trained with, whatever the other side trained against.
+    return scenario.model_copy(update={"opponent_speed": max(red_speeds, default=scenario.opponent_speed)})
 
 
 def _time(seconds: float) -> Time:

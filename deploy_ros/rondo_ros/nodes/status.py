@@ -20,8 +20,9 @@ class PolicyStatus:
     def report(self, findings: list[str]) -> None:
         pilot = self._pilot
         if pilot.armed:
-            ages = zip(pilot.bodies.robots, pilot.bodies.ages(self._node.now()), strict=True)
+            ages = zip(pilot.bodies.moving, pilot.bodies.ages(self._node.now()), strict=True)
             notes = [f"no pose of {name}" for name, age in ages if age > pilot.deployment.timeout]
+            notes += filter(None, [None if pilot.fault else pilot.dispute])
         else:
             notes = list(findings)
         notes += filter(None, [self._recording.problem])

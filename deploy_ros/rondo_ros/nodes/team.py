@@ -1,4 +1,4 @@
-"""Services that pass one request on to every robot of the team, and gather the answers."""
+"""Services that pass one request on to every robot that a policy drives, on either side, and gather the answers."""
 
 import time
 from functools import partial
@@ -15,7 +15,7 @@ ANSWER_SECONDS = 2.0
 class TeamServices:
     def __init__(self, node: RondoNode) -> None:
         # Reentrant, so that an emergency stop does not queue behind a request that a dead robot holds up.
-        group, names = ReentrantCallbackGroup(), [robot.name for robot in node.deployment.roster.blue]
+        group, names = ReentrantCallbackGroup(), [robot.name for robot in node.deployment.lineup.driven]
         self._node = node
         self._waiting: list[tuple[Future, list[Future], float]] = []
         for action in ("arm", "disarm", "estop", "release"):

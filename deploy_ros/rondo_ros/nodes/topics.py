@@ -12,6 +12,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from std_msgs.msg import String
 
 from rondo_core.errors import RondoError
+from rondo_core.log.format import Entrant
 from rondo_core.profile import Topic
 from rondo_ros.fields import FieldMap
 from rondo_ros.match import MatchState
@@ -22,6 +23,8 @@ from rondo_ros.stream import Stream
 MATCH_STATE = "/match/state"
 TEAM_ESTOP = "/estop"
 DECISION = "decision"
+ENTRANT = "entrant"
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 BEST_EFFORT = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 INBOX_DEPTH = 2
 """More than one, so that a message out of order does not push the newest out before it is read."""
@@ -71,6 +74,11 @@ def follow_match(node: RondoNode, callback: Callable[[MatchState], None]) -> Non
     node.create_subscription(String, MATCH_STATE, receive, 10)
 
 
+def introduce(node: RondoNode, entrant: Entrant) -> None:
+    """Say what drives a robot, to any recorder that listens now or later."""
+    node.create_publisher(String, f"/{entrant.name}/{ENTRANT}", LATCHED).publish(String(data=entrant.model_dump_json()))
+
+
 class Inbox:
     """A subscription that is read when its messages are needed.
 
@@ -113,6 +121,7 @@ class Motors:
 
     def __init__(self, node: RondoNode, fields: FieldMap) -> None:
         self._node, self._fields, self._kind = node, fields, message_type(fields.channel, fields)
+        self._stop = node.deployment.guard(node.robot).stop()
         self.publisher = node.create_publisher(self._kind, fields.channel.resolve(node.robot), qos(fields.channel, 1))
 
     def send(self, command: np.ndarray) -> None:
@@ -122,7 +131,7 @@ class Motors:
         self.publisher.publish(message)
 
     def stop(self) -> None:
-        self.send(self._node.deployment.guard.stop())
+        self.send(self._stop)
 
     def stop_for_good(self) -> None:
         """For a process that is about to end, and will not be there to send a lost message again."""

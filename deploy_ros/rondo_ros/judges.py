@@ -1,0 +1,115 @@
+"""Each game's rules, applied to tracked poses. The rules themselves are `rondo_core`'s, which the simulator shares."""
+
+import math
+from typing import Literal, Protocol
+
+import numpy as np
+
+from rondo_core.log.format import Event
+from rondo_core.pitch import Pitch, StuckClock
+from rondo_core.rules import PursuitRules, Team
+from rondo_ros.bodies import Bodies
+from rondo_ros.deployment import Deployment
+
+Winner = Team | Literal["draw"]
+LEAP_METRES = 0.5
+"""A ball that turns up this far from where it just was may be a reflection, so a goal needs a second sighting."""
+
+
+class Judge(Protocol):
+    """`seen` is the mask of moving bodies whose pose is fresh."""
+
+    winner_on_time: Winner
+    request: str
+    """What a person on the floor should do for play to go on, if anything."""
+
+    def objection(self) -> str:
+        """Why play cannot begin with the bodies where they are, if it cannot. All are seen."""
+
+    def begin(self) -> None: ...
+
+    def rule(self, seen: np.ndarray, captured: set[str]) -> tuple[list[Event], Winner | None]:
+        """What has happened since the last control step, and who has won by it."""
+
+
+def appoint(deployment: Deployment, bodies: Bodies) -> Judge:
+    if deployment.pitch:
+        return SoccerJudge(deployment.pitch, bodies, deployment.lineup.lead.spec.radius, deployment.timeout)
+    assert isinstance(deployment.game, PursuitRules)
+    return PursuitJudge(deployment.game, bodies, len(deployment.roster.blue))
+
+
+class PursuitJudge:
+    winner_on_time: Winner = "red"
+    request = ""
+
+    def __init__(self, rules: PursuitRules, bodies: Bodies, blues: int) -> None:
+        self._rules, self._bodies, self._blues = rules, bodies, blues
+
+    def objection(self) -> str:
+        held = self._holders(self._bodies.tracks.position[0])
+        return f"a pursuer is already within the capture radius of {', '.join(held)}" if held else ""
+
+    def begin(self) -> None:
+        pass
+
+    def rule(self, seen: np.ndarray, captured: set[str]) -> tuple[list[Event], Winner | None]:
+        holders = self._holders(np.where(seen, self._bodies.tracks.position[0], math.nan))
+        events = [Event(kind="capture", robots=(holders[name], name)) for name in sorted(holders.keys() - captured)]
+        return events, "blue" if len(captured) + len(events) == len(self._bodies.moving) - self._blues else None
+
+    def _holders(self, position: np.ndarray) -> dict[str, str]:
+        """For each evader that is held, a pursuer that holds it."""
+        names, blues = self._bodies.moving, self._blues
+        pairs = np.argwhere(self._rules.captures(position[:blues], position[blues:]))
+        return {names[blues + evader]: names[pursuer] for pursuer, evader in pairs[::-1]}
+
+
+class SoccerJudge:
+    """It rules on each new sighting of the ball, and so on nothing while the ball is lost."""
+
+    winner_on_time: Winner = "draw"
+
+    def __init__(self, pitch: Pitch, bodies: Bodies, robot_radius: float, timeout: float) -> None:
+        self._pitch, self._bodies, self._robot_radius, self._timeout = pitch, bodies, robot_radius, timeout
+        self.begin()
+
+    def objection(self) -> str:
+        ball, _ = self._sighting()
+        if abs(ball) <= self._pitch.circle:
+            return ""
+        where = {1: "in red's goal", -1: "in blue's goal", 0: "outside the centre circle"}[int(self._pitch.goal(ball))]
+        return f"the ball is {where}; put it on the centre spot"
+
+    def begin(self) -> None:
+        self._ball, self._stamp = self._sighting()
+        self._clock = StuckClock(self._pitch.rules, self._ball)
+        self._stuck_at = self._spot = self._ball
+        self.request = ""
+
+    def rule(self, seen: np.ndarray, captured: set[str]) -> tuple[list[Event], Winner | None]:
+        ball, stamp = self._sighting()
+        if stamp <= self._stamp:
+            return [], None
+        moved, gap = abs(ball - self._ball), stamp - self._stamp
+        self._ball, self._stamp = ball, stamp
+        if goal := int(self._pitch.goal(ball)):
+            team: Team = "blue" if goal > 0 else "red"
+            return ([Event(kind="goal", team=team)], team) if moved <= LEAP_METRES else ([], None)
+
+        events = []
+        # Nobody knows what the ball did while it was lost, so that time does not count.
+        if self._clock.tick(ball, gap if gap <= self._timeout else 0.0):
+            robots = self._bodies.tracks.position[0, :-1]
+            self._stuck_at, self._spot = ball, self._pitch.restart_spot(ball, robots, self._robot_radius)
+            x, y = round(float(self._spot.real), 4), round(float(self._spot.imag), 4)
+            self.request = f"play is stuck; put the ball at x = {x:.2f}, y = {y:.2f}"
+            events.append(Event(kind="restart", spot=(x, y)))
+        diameter = 2 * self._pitch.rules.ball_radius
+        if abs(ball - self._stuck_at) > diameter or abs(ball - self._spot) <= diameter:
+            self.request = ""
+        return events, None
+
+    def _sighting(self) -> tuple[np.ndarray, float]:
+        tracks = self._bodies.tracks
+        return tracks.position[0, -1, ...], float(tracks.stamp[0, -1])

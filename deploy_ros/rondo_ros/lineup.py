@@ -1,0 +1,84 @@
+"""Which policy drives which robot."""
+
+from functools import cache
+from pathlib import Path
+
+from rondo_core.errors import RondoError
+from rondo_core.policy_file import PolicyFile
+from rondo_core.rules import TEAM_NAMES, robot_names
+from rondo_core.settings import suggest, validate
+from rondo_ros.options import Options
+from rondo_ros.roster import Roster, read_roster
+
+SCRIPTED = "scripted"
+
+
+class Lineup:
+    """A file is loaded when it is first needed, so a computer need not hold those that only others run."""
+
+    def __init__(self, options: Options) -> None:
+        roster_path = Path(options.roster).expanduser()
+        roster = read_roster(roster_path) if options.roster else None
+        self.folder = roster_path.parent
+        self._load = cache(PolicyFile)
+
+        def locate(argument: str, key: str | None) -> Path | None:
+            if (argument or key or SCRIPTED) == SCRIPTED:
+                return None
+            return Path(argument).expanduser() if argument else self.folder / Path(key or "").expanduser()
+
+        policy = locate(options.policy, roster.policy if roster else None)
+        opponent = locate(options.opponent, roster.opponent if roster else None)
+        own = {robot.name: locate("", robot.policy) for robot in (roster.robots if roster else ()) if robot.policy}
+        if not (first := next(filter(None, [policy, opponent, *own.values()]), None)):
+            raise RondoError("no policy is named; give policy:=FILE, or a roster with the key 'policy'")
+        self.lead = self._load(first)
+        """The first that is named. It gives the game, and whatever else the roster leaves out."""
+        self.roster = roster = roster or _roster_of_training(self.lead)
+
+        evades = policy and not _can_play(self.lead, "blue")
+        sides = (opponent, policy) if evades else (policy, opponent)
+        if options.namespace and options.policy:
+            own[options.namespace] = policy
+        self._paths = {
+            robot.name: own.get(robot.name, path)
+            for team, path in zip(roster.teams, sides, strict=True)
+            for robot in team
+        }
+        self.driven = [robot for robot in roster.robots if self._paths[robot.name] or robot.onboard]
+        """The robots that have a policy node, here or onboard."""
+
+    def policy(self, name: str) -> PolicyFile:
+        """Refuses one that was not made for this place in this game."""
+        if name not in self._paths:
+            raise RondoError(f"the namespace '{name}' is not a robot of the roster; {suggest(name, self._paths)}")
+        if not (path := self._paths[name]):
+            raise RondoError(f"no policy drives {name}; name one for its side as 'opponent', or as its own 'policy'")
+        policy, lead, team = self._load(path), self.lead, TEAM_NAMES[self.roster.side_of(name)]
+        spec, game = policy.spec, lead.spec.game.name
+        if spec.game.name != game:
+            raise RondoError(f"{path} plays {spec.game.name}, and {lead.path} plays {game}; name policies of one game")
+        if not _can_play(policy, team):
+            raise RondoError(
+                f"{path} plays {spec.team} in {game}, and {name} is {team}; use a policy trained for {team}"
+            )
+        if spec.control_rate != lead.spec.control_rate:
+            raise RondoError(
+                f"{path} runs at {spec.control_rate:g} Hz, and {lead.path} at {lead.spec.control_rate:g} Hz; "
+                "the policies of a match need one control rate"
+            )
+        return policy
+
+
+def _can_play(policy: PolicyFile, team: str) -> bool:
+    return policy.spec.game.name == "soccer" or policy.spec.team == team
+
+
+def _roster_of_training(policy: PolicyFile) -> Roster:
+    spec = policy.spec
+    if "teams" not in spec.provenance.recipe:
+        raise RondoError(f"{policy.path} does not say which teams it trained with; give roster:=FILE")
+    blues, reds = spec.provenance.recipe["teams"]
+    names = robot_names((blues, reds))
+    values = {"blue": names[:blues], "red": names[blues:], "obstacles": spec.arena.obstacle_names}
+    return validate(Roster, {**values, "referee": False}, policy.path)

@@ -1,0 +1,26 @@
+"""The nodes' ROS parameters, which are also the launch files' arguments."""
+
+from pydantic import Field
+
+from rondo_core.settings import Settings
+
+
+class Options(Settings):
+    policy: str = ""
+    """The policy file; by default, the roster's."""
+    opponent: str = ""
+    """The other side's policy file, or `scripted` for none; by default, the roster's."""
+    namespace: str = ""
+    """The name of the one robot that is started. `policy` is then its own, whichever its side."""
+    profile: str = ""
+    """A shipped hardware profile or a YAML file, for every robot; by default, the roster's."""
+    roster: str = ""
+    """A YAML file; by default, the teams and arena that the policy trained with, all under motion capture."""
+    logs: str = "runs/matches"
+    """The folder for match logs."""
+    use_sim_time: bool = False
+    """Follow /clock, which the simulator then publishes."""
+    seed: int = Field(0, ge=0)
+    """Of the simulator's worlds."""
+    speed: float = Field(1.0, gt=0, le=100)
+    """Simulated seconds in a real one; any but 1 needs use_sim_time."""
