@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import sys
 import threading
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -53,7 +54,8 @@ class Processes(dict[str, Process]):
 
     def run(self, executable: str, namespace: str, *arguments: str | Path, wrapper: Sequence[str] = ()) -> Process:
         path = Path(get_package_prefix("rondo_ros")) / "lib" / "rondo_ros" / executable
-        command = [*wrapper, path, "--ros-args", "-r", f"__ns:={namespace}", *arguments]
+        # Not by its first line, which cannot name an interpreter whose path has a space.
+        command = [*wrapper, sys.executable, path, "--ros-args", "-r", f"__ns:={namespace}", *arguments]
         return self.start(f"{namespace.rstrip('/')}/{executable}", *command)
 
     def start(self, name: str, *command: str | Path) -> Process:
