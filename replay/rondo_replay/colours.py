@@ -19,10 +19,10 @@ def mix(under: Colour, over: Colour, share: float) -> Colour:
     return red, green, blue
 
 
-def palette() -> list[Colour]:
-    """Under 256 colours that cover a frame: the ones above, and the blends at edges and in fades."""
+def palette(ground: tuple[Colour, ...]) -> list[Colour]:
+    """Under 256 colours that cover a frame: the ground's, the bright ones, and blends at edges and in fades."""
     bright = (STEEL, WHITE, GOLD, *TEAMS)
-    blends = [mix(FLOOR, colour, step / 20) for colour in bright for step in range(1, 20)]
+    blends = [mix(ground[0], colour, step / 20) for colour in bright for step in range(1, 20)]
     blends += [mix(BACKDROP, colour, step / 8) for colour in bright for step in range(1, 8)]
     blends += [mix(*pair, step / 6) for pair in combinations((STONE, *bright), 2) for step in range(1, 6)]
-    return [BACKDROP, FLOOR, GRID, STONE, *bright, *blends]
+    return [BACKDROP, *ground, STONE, *bright, *blends]

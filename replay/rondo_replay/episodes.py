@@ -12,13 +12,21 @@ class Capture:
     evader: str | None
 
 
+@dataclass(frozen=True)
+class Restart:
+    time: float
+    spot: complex | None
+    """Where the ball was to be put, x + iy in the arena's frame."""
+
+
 @dataclass
 class Episode:
     start: float
     end: float
     winner: str | None = None
-    """`blue`, `red`, or None if it was stopped or the log ends first."""
+    """`blue`, `red`, `draw`, or None if it was stopped or the log ends first."""
     captures: list[Capture] = field(default_factory=list)
+    restarts: list[Restart] = field(default_factory=list)
 
     @property
     def seconds(self) -> float:
@@ -44,10 +52,12 @@ def split_episodes(events: list[tuple[float, Event]], seconds: float) -> list[Ep
             episodes.append(Episode(0.0, seconds))
         elif not running:
             continue
-        running = event.kind != "end"
-        if running:
+        episode, running = episodes[-1], True
+        if event.kind == "capture":
             pursuer, evader, *_ = (*event.robots, None, None)
-            episodes[-1].captures.append(Capture(time, pursuer, evader))
-        else:
-            episodes[-1].end, episodes[-1].winner = time, event.winner
+            episode.captures.append(Capture(time, pursuer, evader))
+        elif event.kind == "restart":
+            episode.restarts.append(Restart(time, complex(*event.spot) if event.spot else None))
+        elif event.kind == "end" or event.team:  # A goal decides it, even if the log is cut before the end.
+            episode.end, episode.winner, running = time, event.winner or event.team, False
     return episodes or [Episode(0.0, seconds)]

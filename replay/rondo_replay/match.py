@@ -9,6 +9,7 @@ from rondo_core.controller import Decision
 from rondo_core.errors import RondoError
 from rondo_core.log.format import Entrant, MatchInfo
 from rondo_core.log.reader import MatchLog, read_log
+from rondo_core.rules import BALL
 from rondo_replay import merge
 from rondo_replay.episodes import Episode, split_episodes
 from rondo_replay.track import Track
@@ -17,6 +18,8 @@ MAX_BYTES = 500_000_000
 MAX_TEAM = 1000
 MAX_METRES = 10_000
 """A pose further than this from the arena's centre is a tracker's way of saying that it lost the body."""
+EQUIPMENT = {"soccer": [BALL]}
+"""The bodies that a game has besides robots and obstacles."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ class Match:
     info: MatchInfo
     seconds: float
     tracks: dict[str, Track]
-    """Of every robot and obstacle; empty for one with no poses."""
+    """Of every robot, obstacle and ball; empty for one with no poses."""
     decisions: dict[str, list[tuple[float, Decision]]]
     """Of every robot, in the order made."""
     episodes: list[Episode]
@@ -60,10 +63,7 @@ def load_match(paths: list[Path]) -> Match:
     starts, ends = zip(*map(merge.span, filled), strict=True)
     origin, seconds = min(starts), max(ends) - min(starts)
     robots = [robot.name for robot in info.robots]
-    tracks = {
-        body: Track.from_rows(merge.merge_poses(filled, body) - [origin, 0, 0, 0])
-        for body in (*robots, *info.arena.obstacle_names)
-    }
+    tracks = {body: Track.from_rows(merge.merge_poses(filled, body) - [origin, 0, 0, 0]) for body in _bodies(info)}
     if not any(len(tracks[robot]) for robot in robots):
         raise RondoError(
             f"{_names(paths)}: no poses of any robot, so there is nothing to replay; "
@@ -88,9 +88,9 @@ def _clean(log: MatchLog) -> list[str]:
     robots = log.info.robots
     if max(sum(robot.team == team for robot in robots) for team in (0, 1)) > MAX_TEAM:
         raise RondoError(f"{log.path} has a team of more than {MAX_TEAM:,} robots, the limit")
-    bodies = [robot.name for robot in robots] + log.info.arena.obstacle_names
+    bodies = _bodies(log.info)
     if len(set(bodies)) < len(bodies):
-        raise RondoError(f"{log.path} gives two of its robots or obstacles the same name")
+        raise RondoError(f"{log.path} gives a robot the name of another robot, an obstacle or the ball")
 
     warnings = []
     usable = {body: (abs(rows[:, 1:]) <= MAX_METRES).all(1) for body, rows in log.poses.items()}
@@ -105,6 +105,11 @@ def _clean(log: MatchLog) -> list[str]:
     if merge.clock_went_back(log):
         warnings.append(f"{log.path}: its clock jumps back, so poses from before and after are mixed")
     return warnings
+
+
+def _bodies(info: MatchInfo) -> list[str]:
+    """A ball comes first, so that a shortened list of what is missing names it."""
+    return [*EQUIPMENT.get(info.game.name, []), *(robot.name for robot in info.robots), *info.arena.obstacle_names]
 
 
 def _has_messages(log: MatchLog) -> bool:

@@ -9,6 +9,7 @@ from rondo_core.controller import Decision
 from rondo_core.errors import RondoError
 from rondo_core.log.format import Entrant, Event, MatchInfo
 from rondo_core.log.reader import MatchLog
+from rondo_core.rules import BLUE
 from rondo_replay.track import Track
 
 SAME_EVENT_SECONDS = 0.5
@@ -41,7 +42,9 @@ def merge_info(logs: list[MatchLog]) -> MatchInfo:
                 raise _different_matches(source, log, f"they give {robot.name!r} different policies")
             if not known.policy_sha256 and (robot.policy_sha256 or not known.player):
                 robots[robot.name] = log, robot
-    recipe = next((log.info.recipe for log in logs if log.info.recipe), {})
+    # Each team's logs may hold its own policy's recipe. Blue's is taken, whichever log was named first.
+    blues = [log for log, robot in robots.values() if robot.policy_sha256 and robot.team == BLUE]
+    recipe = next((log.info.recipe for log in (*blues, *logs) if log.info.recipe), {})
     entrants = tuple(robot for _, robot in robots.values())
     return first.info.model_copy(update={"robots": entrants, "recipe": recipe})
 

@@ -10,20 +10,22 @@ from ruamel.yaml import YAML
 
 from rondo_core.atomic import replacing
 from rondo_replay import summary
-from rondo_replay.charts import episode_charts
 from rondo_replay.destination import check_destination
+from rondo_replay.figures import counted
+from rondo_replay.games import GAMES
 from rondo_replay.match import Match
 from rondo_replay.statistics import match_statistics
 
 MOST_DRAWN = 10
 """Episodes. All of them are listed."""
 MOST_UNFOLDED = 12
-"""Robots. A longer table starts folded."""
+"""Rows. A longer table starts folded."""
 
 
 def write_report(match: Match, path: Path) -> None:
     check_destination(path, match.logs)
-    statistics = match_statistics(match)
+    statistics, game = match_statistics(match), GAMES[match.info.game.name]
+    drawn = match.episodes[:MOST_DRAWN]
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("rondo_replay"),
         autoescape=True,
@@ -31,12 +33,13 @@ def write_report(match: Match, path: Path) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters.update(figure=_figure, outcome=summary.outcome, counted=summary.counted)
-    page = templates.get_template("report.html.jinja").render(
+    templates.filters.update(figure=_figure, outcome=game.outcome, counted=counted)
+    page = templates.get_template(f"{match.info.game.name}.html.jinja").render(
         statistics,
         headline=summary.headline(statistics),
         setting=summary.setting(statistics),
-        charts=[episode_charts(match, episode) for episode in match.episodes[:MOST_DRAWN]],
+        drawn=len(drawn),
+        charts=game.charts(match, drawn),
         players=Counter((each["team"], each["player"], each["policy_sha256"]) for each in statistics["robots"]),
         most_unfolded=MOST_UNFOLDED,
         info=match.info,

@@ -30,8 +30,7 @@ class Sight:
                 offsets.append(min(present, key=abs, default=UNSEEN))
         return cls(np.array(times, float), np.array(offsets, complex))
 
-    def at(self, times: np.ndarray) -> np.ndarray:
-        """The offset that stood at each of `times`."""
-        latest = np.searchsorted(self.time, times, "right")
-        age = times - np.append(-np.inf, self.time)[latest]
-        return np.where(age <= FRESH_SECONDS, np.append(UNSEEN, self.offset)[latest], UNSEEN)
+    def at(self, time: float) -> complex:
+        """The offset that stood at `time`."""
+        latest = int(self.time.searchsorted(time, "right")) - 1
+        return self.offset[latest] if latest >= 0 and time - self.time[latest] <= FRESH_SECONDS else UNSEEN

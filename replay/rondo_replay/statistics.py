@@ -2,7 +2,6 @@
 
 from collections import Counter
 from itertools import groupby
-from typing import Any
 
 import numpy as np
 
@@ -10,6 +9,8 @@ from rondo_core.controller import Decision
 from rondo_core.log.format import Entrant
 from rondo_core.rules import TEAM_NAMES
 from rondo_replay.episodes import Episode
+from rondo_replay.figures import Figures, ratio, rounded
+from rondo_replay.games import GAMES
 from rondo_replay.match import Match
 from rondo_replay.sight import Sight
 
@@ -17,43 +18,40 @@ STRIDE_SECONDS = 0.1
 """Distance is summed over strides this long. At motion capture's rate, jitter would count as driving."""
 
 
-def match_statistics(match: Match) -> dict[str, Any]:
+def match_statistics(match: Match) -> Figures:
     winners = Counter(episode.winner for episode in match.episodes)
-    times = [_time_to_capture(episode) for episode in match.episodes if episode.winner == "blue"]
-    captures = Counter(capture.pursuer for episode in match.episodes for capture in episode.captures)
+    game = GAMES[match.info.game.name]
+    robots = game.robot_figures(match)
     return {
         "logs": [{"path": str(path), "complete": complete} for path, complete in match.logs.items()],
         "warnings": match.warnings,
         "source": match.info.source,
         "game": match.info.game.name,
         "teams": [len(match.team(0)), len(match.team(1))],
-        "seconds": _rounded(match.seconds),
+        "seconds": rounded(match.seconds),
         "score": {team: winners[team] for team in TEAM_NAMES},
-        "mean_seconds_to_capture": _ratio(sum(times), len(times)),
-        "episodes": [_episode(episode) for episode in match.episodes],
-        "robots": [_robot(match, robot, captures[robot.name]) for robot in match.info.robots],
+        **game.match_figures(match),
+        "episodes": [_episode(episode) | game.episode_figures(match, episode) for episode in match.episodes],
+        "robots": [_entry(robot) | robots[robot.name] | _conduct(match, robot) for robot in match.info.robots],
         "seed": match.info.seed,
         "recipe": match.info.model_dump(mode="json", include={"recipe"})["recipe"],
     }
 
 
-def _time_to_capture(episode: Episode) -> float:
-    return (episode.captures[-1].time if episode.captures else episode.end) - episode.start
+def _episode(episode: Episode) -> Figures:
+    return {"start": rounded(episode.start), "seconds": rounded(episode.seconds), "winner": episode.winner}
 
 
-def _episode(episode: Episode) -> dict[str, Any]:
+def _entry(robot: Entrant) -> Figures:
     return {
-        "start": _rounded(episode.start),
-        "seconds": _rounded(episode.seconds),
-        "winner": episode.winner,
-        "captures": [
-            {"seconds": _rounded(each.time - episode.start), "pursuer": each.pursuer, "evader": each.evader}
-            for each in episode.captures
-        ],
+        "name": robot.name,
+        "team": TEAM_NAMES[robot.team],
+        "player": robot.player or None,
+        "policy_sha256": robot.policy_sha256,
     }
 
 
-def _robot(match: Match, robot: Entrant, captures: int) -> dict[str, Any]:
+def _conduct(match: Match, robot: Entrant) -> Figures:
     decisions = match.decisions[robot.name]
     sight, steps = Sight.from_decisions(decisions), np.sort([time for time, _ in decisions])
     metres = tracked = deciding = 0.0
@@ -67,21 +65,17 @@ def _robot(match: Match, robot: Entrant, captures: int) -> dict[str, Any]:
         looks, sightings = looks + len(offsets), sightings + int(np.isfinite(offsets).sum())
         periods = np.diff(steps[_within(steps, start, end)])
         intervals, deciding = intervals + len(periods), deciding + periods.sum()
+    opposed = any(other.team != robot.team for other in match.info.robots)
     return {
-        "name": robot.name,
-        "team": TEAM_NAMES[robot.team],
-        "player": robot.player or None,
-        "policy_sha256": robot.policy_sha256,
-        "captures": captures,
-        "distance": _rounded(metres) if tracked else None,
-        "mean_speed": _ratio(metres, tracked),
-        "sight_share": _ratio(sightings, looks),
-        "control_rate": _ratio(intervals, deciding),
+        "distance": rounded(metres) if tracked else None,
+        "mean_speed": ratio(metres, tracked),
+        "sight_share": ratio(sightings, looks) if opposed else None,
+        "control_rate": ratio(intervals, deciding),
         "guard_stops": _guard_stops(decisions),
     }
 
 
-def _guard_stops(decisions: list[tuple[float, Decision]]) -> list[dict[str, Any]]:
+def _guard_stops(decisions: list[tuple[float, Decision]]) -> list[Figures]:
     """A stop is an unbroken run of steps with one reason."""
     faults = [decision.fault for _, decision in decisions]
     steps, stops = Counter(faults), Counter(reason for reason, _ in groupby(faults) if reason)
@@ -90,11 +84,3 @@ def _guard_stops(decisions: list[tuple[float, Decision]]) -> list[dict[str, Any]
 
 def _within(times: np.ndarray, start: float, end: float) -> slice:
     return slice(np.searchsorted(times, start), np.searchsorted(times, end, "right"))
-
-
-def _ratio(amount: float, per: float) -> float | None:
-    return _rounded(amount / per) if per else None
-
-
-def _rounded(value: float) -> float:
-    return round(float(value), 3)

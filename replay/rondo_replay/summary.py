@@ -1,20 +1,21 @@
 """A match's statistics in words, for the terminal and the head of the report."""
 
-from typing import Any
-
+from rondo_replay.figures import Figures, counted
+from rondo_replay.games import GAMES
 from rondo_replay.verification import Verification
 
 MAX_ROWS = 8
 
 
-def headline(statistics: dict[str, Any]) -> str:
+def headline(statistics: Figures) -> str:
     blue, red = statistics["score"]["blue"], statistics["score"]["red"]
     if blue == red:
-        return f"Drawn {blue}–{red}" if blue else "No episode was decided"
+        decided = any(episode["winner"] for episode in statistics["episodes"])
+        return f"Drawn {blue}–{red}" if decided else "No episode was decided"
     return f"Blue wins {blue}–{red}" if blue > red else f"Red wins {red}–{blue}"
 
 
-def setting(statistics: dict[str, Any]) -> str:
+def setting(statistics: Figures) -> str:
     blues, reds = statistics["teams"]
     where = "in simulation" if statistics["source"] == "simulation" else "through ROS"
     episodes = counted(len(statistics["episodes"]), "episode")
@@ -22,25 +23,10 @@ def setting(statistics: dict[str, Any]) -> str:
     return f"{game}, {blues:,} against {reds:,}, {where}: {episodes} in {statistics['seconds']:,.1f} s"
 
 
-def outcome(episode: dict[str, Any]) -> str:
-    captures = episode["captures"]
-    if episode["winner"] == "blue" and len(captures) == 1 and captures[0]["pursuer"]:
-        return f"captured by {captures[0]['pursuer']} in {captures[0]['seconds']:.1f} s"
-    verdict = {"blue": "won by blue in", "red": "escaped for", None: "undecided after"}[episode["winner"]]
-    detail = f", {counted(len(captures), 'capture')}" if captures else ""
-    return f"{verdict} {episode['seconds']:.1f} s{detail}"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def describe_match(statistics: dict[str, Any]) -> str:
-    mean = statistics["mean_seconds_to_capture"]
-    lines = [setting(statistics), headline(statistics)]
-    if mean is not None:
-        lines[-1] += f"; mean time to capture {mean:.1f} s"
-    episodes = [f"episode {n}: {outcome(each)}" for n, each in enumerate(statistics["episodes"], 1)]
+def describe_match(statistics: Figures) -> str:
+    game = GAMES[statistics["game"]]
+    lines = [setting(statistics), "; ".join([headline(statistics), *game.remarks(statistics)])]
+    episodes = [f"episode {n}: {game.outcome(each)}" for n, each in enumerate(statistics["episodes"], 1)]
     for rows in (episodes, [_describe_robot(robot) for robot in statistics["robots"]]):
         lines += [f"  {row}" for row in rows[:MAX_ROWS]]
         if len(rows) > MAX_ROWS:
@@ -68,7 +54,7 @@ def describe_verification(result: Verification) -> str:
     return "\n".join(map(_printable, lines))
 
 
-def _describe_robot(robot: dict[str, Any]) -> str:
+def _describe_robot(robot: Figures) -> str:
     parts = [robot["player"]] if robot["player"] else []
     if robot["distance"] is not None:
         parts.append(f"{robot['distance']:.1f} m at {robot['mean_speed']:.2f} m/s")

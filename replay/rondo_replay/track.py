@@ -20,6 +20,7 @@ class Track:
     """x + iy in the arena's frame, in metres."""
     heading: np.ndarray
     """A complex number of length 1."""
+    jump_speed: float = JUMP_SPEED
 
     @classmethod
     def from_rows(cls, rows: np.ndarray) -> "Track":
@@ -31,13 +32,13 @@ class Track:
         return len(self.time)
 
     def __getitem__(self, samples: slice | np.ndarray) -> "Track":
-        return Track(self.time[samples], self.position[samples], self.heading[samples])
+        return Track(self.time[samples], self.position[samples], self.heading[samples], self.jump_speed)
 
     @cached_property
     def driven(self) -> np.ndarray:
         """For each step from one pose to the next, whether the body went that way."""
         seconds, metres = np.diff(self.time), abs(np.diff(self.position))
-        return (seconds <= GAP_SECONDS) & (metres <= np.maximum(JUMP_SPEED * seconds, JUMP_METRES))
+        return (seconds <= GAP_SECONDS) & (metres <= np.maximum(self.jump_speed * seconds, JUMP_METRES))
 
     def between(self, start: float, end: float) -> "Track":
         """The poses from `start` to `end`. Of two at either instant, the outer is another episode's."""

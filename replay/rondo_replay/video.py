@@ -15,9 +15,10 @@ from tqdm import tqdm
 
 from rondo_core.atomic import replacing
 from rondo_core.errors import RondoError
-from rondo_replay.colours import palette
+from rondo_replay.colours import Colour, palette
 from rondo_replay.destination import check_destination
 from rondo_replay.frames import count_frames, match_frames
+from rondo_replay.games import GAMES
 from rondo_replay.match import Match
 from rondo_replay.scoreboard import Scoreboard
 from rondo_replay.topdown import MARGIN, TopDown
@@ -53,18 +54,21 @@ def write_video(match: Match, path: Path) -> None:
     """Write every episode, in real time. The suffix of `path` chooses the format."""
     kind = video_format(path)
     check_destination(path, match.logs)
-    count = count_frames(match, float(kind.rate))
     if (minutes := sum(episode.seconds for episode in match.episodes) / 60) > kind.max_minutes:
         raise RondoError(
             f"{path} would run for {minutes:,.1f} minutes, and the limit for {kind.name.upper()} is "
             f"{kind.max_minutes}; replay a shorter match"
         )
     arena_size, strip = _layout(match, kind)
-    pictures = tqdm(_pictures(match, kind), "Video", count, leave=False, unit="frame", disable=None)
+    view = GAMES[match.info.game.name].view(match, arena_size)
+    count = count_frames(match, float(kind.rate), view.hold_seconds)
+    pictures = tqdm(_pictures(match, kind, view), "Video", count, leave=False, unit="frame", disable=None)
     options = {"movflags": "faststart"} if kind.name == "mp4" else {}
     # An absolute path, because FFmpeg takes a name such as `12:30.mp4` for a protocol.
     with replacing(path) as draft, av.open(str(draft.absolute()), "w", kind.name, options=options) as file:
-        stream, convert = (_mp4_stream if kind.name == "mp4" else _gif_stream)(file, kind.rate)
+        stream, convert = (
+            _mp4_stream(file, kind.rate) if kind.name == "mp4" else _gif_stream(file, kind.rate, palette(view.ground))
+        )
         stream.width, stream.height = arena_size[0], arena_size[1] + strip
         for number, picture in enumerate(pictures):
             frame = convert(picture)
@@ -81,12 +85,12 @@ def _layout(match: Match, kind: VideoFormat) -> tuple[tuple[int, int], int]:
     return (max(across, kind.height), max(down, 4 * MARGIN)), 2 * round(kind.height * 0.0375)
 
 
-def _pictures(match: Match, kind: VideoFormat) -> Iterator[Image.Image]:
+def _pictures(match: Match, kind: VideoFormat, view: TopDown) -> Iterator[Image.Image]:
     (width, height), strip = _layout(match, kind)
-    view, scoreboard = TopDown(match.info, (width, height)), Scoreboard((width, strip), len(match.episodes))
+    scoreboard = Scoreboard((width, strip), len(match.episodes))
     picture = Image.new("RGB", (width, height + strip))
-    for frame in match_frames(match, float(kind.rate)):
-        picture.paste(scoreboard.draw(frame))
+    for frame in match_frames(match, float(kind.rate), view.hold_seconds):
+        picture.paste(scoreboard.draw(frame, view.verdict(frame)))
         picture.paste(view.draw(frame), (0, strip))
         yield picture
 
@@ -108,11 +112,11 @@ def _mp4_stream(file: OutputContainer, rate: Fraction) -> tuple[av.VideoStream, 
     return stream, convert
 
 
-def _gif_stream(file: OutputContainer, rate: Fraction) -> tuple[av.VideoStream, Converter]:
+def _gif_stream(file: OutputContainer, rate: Fraction, shades: list[Colour]) -> tuple[av.VideoStream, Converter]:
     """One palette and no dithering keep still pixels the same, so a frame stores only what moved."""
     stream = cast(av.VideoStream, file.add_stream("gif", rate))
     stream.pix_fmt = "pal8"
-    colours = np.array(palette(), np.uint8)
+    colours = np.array(shades, np.uint8)
     swatch = Image.new("P", (1, 1))
     swatch.putpalette(colours.tobytes())
     argb = np.full((256, 4), 255, np.uint8)

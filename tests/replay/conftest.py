@@ -1,4 +1,4 @@
-"""A match whose every figure is known by construction."""
+"""Matches whose every figure is known by construction."""
 
 import argparse
 import math
@@ -10,7 +10,7 @@ from rondo_core.arena import Arena
 from rondo_core.controller import Decision
 from rondo_core.log.format import Entrant, Event, MatchInfo
 from rondo_core.log.writer import LogWriter
-from rondo_core.rules import PursuitRules
+from rondo_core.rules import PursuitRules, SoccerRules
 from rondo_launch.commands import replay as command
 
 
@@ -60,6 +60,54 @@ class Chase:
                     fault = "odom is stale" if robot == 1 and step in (5, 6, 7) else None
                     log.decision(names[robot], time, Decision({"opponents": rows}, np.zeros(2), step, fault))
         return path
+
+
+class Kickabout:
+    """Soccer at 10 Hz in a 4 m square, with goal lines at x = ±1.5. Each episode starts 0.1 s after the last ends.
+
+    In a goal's episode the ball rolls from the centre into the net at 1.6 m/s, for 1 s. In a draw's it rolls along
+    y = 0.6 from x = 0.5 to 0.6, is moved at 1 s to the spot (0.75, 0.75), too short a way to look like a jump,
+    and lies there until 2 s. Robots stand in a row along y = -1, from x = -1, 0.5 m apart, facing +y.
+    """
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    @staticmethod
+    def info(teams=(2, 1), **changes):
+        robots = [
+            Entrant(name=f"{colour}{number + 1}", team=team, radius=0.15)
+            for team, colour in enumerate(("blue", "red"))
+            for number in range(teams[team])
+        ]
+        game, arena = SoccerRules(seconds=2, border=0.5, goal_width=1), Arena(size=(4, 4), obstacles=0)
+        values = {"source": "simulation", "game": game, "arena": arena, "robots": robots, "control_rate": 10}
+        return MatchInfo(**values | changes)
+
+    def write(self, name="soccer.mcap", *, winners=("blue", "draw", "red"), ball=True, ends=True, origin=0, **info):
+        info, path, time = self.info(**info), self.folder / name, origin
+        with LogWriter(path, info) as log:
+            for winner in winners:
+                log.event(time, Event(kind="start"))
+                for step in range(21 if winner == "draw" else 11):
+                    for number, robot in enumerate(info.robots):
+                        log.pose(robot.name, time, number / 2 - 1, -1.0, math.pi / 2)
+                    stuck = (0.5 + 0.01 * step, 0.6) if step <= 10 else (0.75, 0.75)
+                    place = {"blue": (0.16 * step, 0.0), "red": (-0.16 * step, 0.0), "draw": stuck}[winner]
+                    if ball:
+                        log.pose("ball", time, *place, 0.0)
+                    if step == 10:
+                        restart = Event(kind="restart", spot=(0.75, 0.75))
+                        log.event(time, restart if winner == "draw" else Event(kind="goal", team=winner))
+                    time += 10**8
+                if ends:
+                    log.event(time - 10**8, Event(kind="end", winner=winner))
+        return path
+
+
+@pytest.fixture
+def kickabout(tmp_path):
+    return Kickabout(tmp_path)
 
 
 @pytest.fixture

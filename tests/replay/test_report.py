@@ -1,34 +1,9 @@
-from html.parser import HTMLParser
-
 import numpy as np
 import pytest
 
 from rondo_core.log.format import Entrant
 from rondo_core.log.writer import LogWriter
-from rondo_replay.match import load_match
-from rondo_replay.report import write_report
-
-
-class Page(HTMLParser):
-    def __init__(self, log):
-        super().__init__()
-        self.elements, self.texts = [], []
-        write_report(load_match([log]), path := log.with_suffix(".html"))
-        self.size = path.stat().st_size
-        self.feed(path.read_text(encoding="utf-8"))
-
-    def handle_starttag(self, tag, attributes):
-        self.elements.append((tag, dict(attributes)))
-
-    def handle_data(self, text):
-        self.texts += [text.strip()] if text.strip() else []
-
-    def find(self, tag, kind=None):
-        return [each for name, each in self.elements if name == tag and each.get("class") == kind]
-
-
-def points(path):
-    return np.array(path["d"].replace("M", " ").replace("L", " ").split(), float).reshape(-1, 2)
+from tests.replay.outputs import Page, points
 
 
 def test_the_page_has_the_figures_and_needs_nothing_else(chase):

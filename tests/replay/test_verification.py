@@ -31,7 +31,7 @@ def integrator(path, gain):
         robot="turtlebot3",
         radius=0.1,
         control_rate=10,
-        inputs=(READINGS[0], Signal(name="memory", shape=(2,))),
+        inputs=(READINGS["soccer"][0], Signal(name="memory", shape=(2,))),
         outputs=(COMMAND, Signal(name="next_memory", shape=(2,))),
         limits=Limits(low=(-0.2, -9), high=(0.2, 9)),
         senses=Senses(),
@@ -123,6 +123,26 @@ def test_only_the_robots_that_the_file_drove_are_checked(record, policy, verify,
     rival = integrator(tmp_path / "rival.onnx", -1.0)
     result = verify(record(policies=(policy, rival)), rival)
     assert (result.passed, result.robots) == (True, ["robot1"])
+
+
+def test_each_team_is_checked_against_its_own_policy_from_its_own_log(kickabout, policy, replay, tmp_path):
+    policies = {"red1": integrator(tmp_path / "rival.onnx", -1.0), "blue1": policy}
+    for name, each in policies.items():
+        own = {"policy_sha256": each.sha256, "player": each.path.name}
+        robots = [robot.model_copy(update=own if robot.name == name else {}) for robot in kickabout.info().robots]
+        info = kickabout.info(source="ros", robots=robots, recipe={"description": name})
+        controller = Controller(each, Guard(each.spec.limits, Arena(), GuardSettings()))
+        with LogWriter(tmp_path / f"{name}.mcap", info) as log:
+            for tick in range(10):
+                log.pose(name, tick * 10**8, 0.0, 0.0, 0.0)
+                readings = {"odometry": np.full(2, 0.01), "shirt": np.zeros(1)}
+                log.decision(name, tick * 10**8, controller.step(readings, {}, 0j))
+    for name, each in policies.items():
+        code, output, _ = replay(tmp_path / "red1.mcap", tmp_path / "blue1.mcap", "--verify", each.path, "--json")
+        result = json.loads(output)
+        assert (code, result["verification"]["robots"], result["verification"]["steps_checked"]) == (0, [name], 10)
+        assert [robot["player"] for robot in result["robots"]] == ["policy.onnx", None, "rival.onnx"]
+        assert result["recipe"] == {"description": "blue1"}
 
 
 @pytest.mark.parametrize("readings", [{"gyro": np.zeros(2)}, {"odometry": np.zeros(3)}])

@@ -10,11 +10,7 @@ from rondo_core.log.writer import LogWriter
 from rondo_replay.frames import match_frames
 from rondo_replay.match import load_match
 from rondo_replay.video import write_video
-
-
-def decode(path):
-    with av.open(str(path)) as file:
-        return [frame.to_ndarray(format="rgb24") for frame in file.decode(video=0)]
+from tests.replay.outputs import decode
 
 
 def places(picture, shows):
@@ -66,7 +62,7 @@ def test_gif_is_small_and_loops_in_real_time(chase, tmp_path):
 
 
 def test_frames_glide_within_an_episode_and_never_between_two(chase):
-    frames = list(match_frames(load_match([chase.write()]), 400))
+    frames = list(match_frames(load_match([chase.write()]), 400, 0.8))
     for frame in frames[::37]:
         assert frame.trails[0, -1] == pytest.approx(-0.2 + 0.2 * frame.clock + 0.5j)
         assert (np.diff(frame.trails[0].real) >= 0).all()

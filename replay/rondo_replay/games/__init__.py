@@ -1,0 +1,47 @@
+"""What is particular to each game. It has a folder here, and a page in `templates/` under the same name."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from rondo_replay.episodes import Episode
+from rondo_replay.figures import Figures
+from rondo_replay.games import pursuit, soccer
+from rondo_replay.match import Match
+from rondo_replay.topdown import TopDown
+
+
+@dataclass(frozen=True)
+class Game:
+    match_figures: Callable[[Match], Figures]
+    episode_figures: Callable[[Match, Episode], Figures]
+    robot_figures: Callable[[Match], dict[str, Figures]]
+    """By the robot's name. All three add to the figures that every game has."""
+    remarks: Callable[[Figures], list[str]]
+    """What follows the score in the summary, from the match's figures."""
+    outcome: Callable[[Figures], str]
+    """How an episode went, from its figures."""
+    charts: Callable[[Match, list[Episode]], object]
+    """The geometry that the game's page draws, given the episodes that it has room for."""
+    view: type[TopDown]
+
+
+GAMES = {
+    "pursuit": Game(
+        match_figures=pursuit.statistics.match_figures,
+        episode_figures=pursuit.statistics.episode_figures,
+        robot_figures=pursuit.statistics.robot_figures,
+        remarks=pursuit.summary.remarks,
+        outcome=pursuit.summary.outcome,
+        charts=pursuit.charts.charts,
+        view=pursuit.view.ArenaView,
+    ),
+    "soccer": Game(
+        match_figures=soccer.statistics.match_figures,
+        episode_figures=soccer.statistics.episode_figures,
+        robot_figures=soccer.statistics.robot_figures,
+        remarks=soccer.summary.remarks,
+        outcome=soccer.summary.outcome,
+        charts=soccer.charts.charts,
+        view=soccer.view.PitchView,
+    ),
+}

@@ -1,0 +1,5 @@
+"""Soccer in numbers, words, charts and video."""
+
+from rondo_replay.games.soccer import charts, statistics, summary, view
+
+__all__ = ["charts", "statistics", "summary", "view"]
