@@ -14,7 +14,7 @@ import numpy as np
 
 from rondo_assets import POLICIES
 from rondo_core.policy_file import PolicyFile
-from rondo_core.rules import robot_names
+from rondo_core.rules import BALL, robot_names
 from tests.ros.console import Console, values
 from tests.ros.floor import Floor
 from tests.ros.processes import Processes
@@ -27,6 +27,7 @@ def main() -> None:
     arguments = parser.parse_args()
     spec = PolicyFile(arguments.policy).spec
     bodies = [*robot_names(spec.provenance.recipe["teams"]), *spec.arena.obstacle_names]
+    bodies += [BALL] * (spec.game.name == "soccer")
     ring = 0.35 * min(spec.arena.size) * np.exp(2j * np.pi * np.arange(len(bodies)) / len(bodies))
     places = {name: (place.real, place.imag) for name, place in zip(bodies, ring.tolist(), strict=True)}
 

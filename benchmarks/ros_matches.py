@@ -1,4 +1,7 @@
-"""Matches through ROS beside `rondo eval`, and whether every log verifies: `make benchmark-ros-matches`."""
+"""Matches through ROS beside `rondo eval`, and whether every log verifies: `make benchmark-ros-matches`.
+
+The game, the teams and the arena are those that the policy trained with.
+"""
 
 import argparse
 import json
@@ -11,15 +14,23 @@ from tqdm import trange
 
 from rondo_assets import POLICIES
 from rondo_core.policy_file import PolicyFile
+from rondo_core.settings import write_yaml
 from rondo_replay.match import load_match
 from rondo_replay.verification import verify
-from tests.ros.console import Console, winner
+from rondo_sim.scenario import Scenario
+from tests.ros.console import PATIENCE, Console, winner
 from tests.ros.processes import Processes
+
+
+def locate(name: str) -> Path:
+    shipped = POLICIES / f"{name}.onnx"
+    return shipped if shipped.exists() else Path(name).resolve()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--policy", type=Path, default=POLICIES / "pursuit.onnx")
+    parser.add_argument("--policy", type=locate, default="pursuit", help="a file, or a shipped one such as soccer-2v2")
+    parser.add_argument("--opponent", type=locate, help="likewise; by default, the scripted one")
     parser.add_argument("--matches", type=int, default=50)
     parser.add_argument("--episodes", type=int, default=500, help="of `rondo eval`")
     parser.add_argument(
@@ -29,29 +40,45 @@ def main() -> None:
         help="of /clock, or 1 for real time. The simulator waits for no node, so it multiplies their delays",
     )
     arguments = parser.parse_args()
-    policy = PolicyFile(arguments.policy.resolve())
+    policy, opponent = PolicyFile(arguments.policy), arguments.opponent or "scripted"
+    spec = policy.spec
+    side, other = ("red", "blue") if spec.game.name == "pursuit" and spec.team == "red" else ("blue", "red")
+    files = {each.sha256: each for each in map(PolicyFile, filter(None, [arguments.policy, arguments.opponent]))}
 
     with tempfile.TemporaryDirectory() as folder:
         with Console() as console, Processes(console.domain, Path(folder)) as nodes:
-            nodes.launch("sim", policy=policy.path, speed=arguments.speed, use_sim_time=arguments.speed != 1)
+            speed = arguments.speed
+            nodes.launch("sim", policy=policy.path, opponent=opponent, speed=speed, use_sim_time=speed != 1)
             console.status("/recorder")
-            matches = [console.play_match() for _ in trange(arguments.matches, unit="match")]
-        checks = [verify(load_match([log]), policy) for log in Path(folder).glob("logs/*.mcap")]
+            patience = PATIENCE + 3 * spec.game.seconds / speed
+            matches = [console.play_match(patience) for _ in trange(arguments.matches, unit="match")]
+        logs = [load_match([path]) for path in Path(folder).glob("logs/*.mcap")]
+        credited = [{robot.policy_sha256 for robot in log.info.robots} & files.keys() for log in logs]
+        checks = [[verify(log, files[sha]) for sha in hashes] for log, hashes in zip(logs, credited, strict=True)]
 
-    rondo = [Path(sys.executable).with_name("rondo"), "eval", "pursuit", "--json", "--policy", policy.path]
-    evaluation = json.loads(subprocess.check_output([*rondo, "--episodes", str(arguments.episodes)]))
+        recipe = Path(folder) / "recipe.yaml"
+        values = {key: value for key, value in spec.provenance.recipe.items() if key in Scenario.model_fields}
+        write_yaml(recipe, Scenario.model_validate(values | {"team": side}))
+        rondo = [Path(sys.executable).with_name("rondo"), "eval", recipe, "--json", "--policy", policy.path]
+        rondo += ["--opponent", opponent, "--episodes", str(arguments.episodes)]
+        evaluation = json.loads(subprocess.check_output(rondo))
+
+    verified = sum(bool(each) and all(check.passed for check in each) for each in checks)
+    checks = [check for each in checks for check in each]
     winners = [winner(match) for match in matches]
     lengths = [match["events"][-1][0] - match["events"][0][0] for match in matches]
     figures = {
         "matches": len(matches),
         "speed": arguments.speed,
-        "win_rate": winners.count("blue") / len(matches),
+        "win_rate": winners.count(side) / len(matches),
+        "loss_rate": winners.count(other) / len(matches),
+        "draw_rate": winners.count("draw") / len(matches),
+        "restarts": sum(event["kind"] == "restart" for match in matches for _, event in match["events"]),
         "undecided": winners.count(None),
         "mean_seconds": sum(lengths) / len(matches),
-        "eval_win_rate": evaluation["win_rate"],
-        "eval_mean_seconds": evaluation["mean_seconds"],
-        "logs": len(checks),
-        "logs_verified": sum(check.passed for check in checks),
+        **{f"eval_{key}": evaluation[key] for key in ("win_rate", "loss_rate", "draw_rate", "mean_seconds")},
+        "logs": len(logs),
+        "logs_verified": verified,
         "steps_checked": sum(check.steps_checked for check in checks),
         "steps_skipped": sum(check.steps_skipped for check in checks),
         "steps_stopped": sum(check.steps_stopped for check in checks),
