@@ -1,13 +1,14 @@
 PYTHON ?= python3
 UV := .tools/bin/uv
 BIN := .venv/bin
-# The tests start some hundred processes, so they keep bytecode even where that is switched off.
 # They find the build through these paths, because colcon's local_setup.sh fails under a path with a space.
 ROS_PREFIX := $(CURDIR)/build/ros/install
 ROS_PYTHON := AMENT_PREFIX_PATH="$(ROS_PREFIX)$${AMENT_PREFIX_PATH:+:$$AMENT_PREFIX_PATH}" \
 	PYTHONPATH="$$(echo "$(ROS_PREFIX)"/lib/python3*/site-packages)$${PYTHONPATH:+:$$PYTHONPATH}" \
-	PYTHONDONTWRITEBYTECODE= .venv-ros/bin/python
+	.venv-ros/bin/python
 export ORT_DISABLE_TELEMETRY := 1
+# Tests start many processes, and without bytecode each would spend 15 s on importing torch.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: setup setup-ros demo test test-ros lint
 
@@ -51,6 +52,6 @@ $(UV):
 
 build/ros/.built: .venv-ros/.synced $(shell find core deploy_ros -name __pycache__ -prune -o -type f -print)
 	rm -rf build/ros
-	PYTHONDONTWRITEBYTECODE= .venv-ros/bin/python -m colcon --log-base build/ros/log build --paths core deploy_ros \
+	.venv-ros/bin/python -m colcon --log-base build/ros/log build --paths core deploy_ros \
 		--merge-install --build-base build/ros/build --install-base build/ros/install > /dev/null
 	touch $@

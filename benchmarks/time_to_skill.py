@@ -10,21 +10,26 @@ import io
 import json
 import time
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from rsl_rl.runners import OnPolicyRunner
 from tensordict import TensorDict
 from torch import Tensor
 
+from rondo_core.rules import BLUE, RED
 from rondo_launch.recipe import Recipe, load_recipe
 from rondo_policies.features import flatten
-from rondo_policies.student import Student
-from rondo_policies.team_env import KEEP, PRIVILEGED, TeamEnv
+from rondo_policies.league.fixtures import Fixtures
+from rondo_policies.league.pool import Pool
+from rondo_policies.policy import Policy
+from rondo_policies.team_env import PRIVILEGED, TeamEnv
 from rondo_policies.trainer import Trainer
+from rondo_policies.view import KEEP
 from rondo_sim.backends import Compute
 from rondo_sim.environment import Environment, seed_for
-from rondo_sim.players.evader import ScriptedEvader
 
 TARGET, EPISODES = 0.80, 300
 Actor = Callable[[TensorDict], Tensor]
@@ -49,19 +54,19 @@ def flat(observations: TensorDict) -> TensorDict:
 
 def team_env(kind: type[TeamEnv], recipe: Recipe, worlds: int, seed: int) -> TeamEnv:
     env = Environment(recipe, worlds, seed, Compute())
-    return kind(env, ScriptedEvader(env), Student(env.robot, recipe.training).command)
+    policy, pool = Policy(recipe, recipe.training, BLUE), Pool(env, RED, Path(), 0, np.random.default_rng(seed))
+    return kind(env, BLUE, policy.helm, Fixtures(env, RED, recipe.training.league, pool, policy, mirror=False))
 
 
 def rondo(recipe: Recipe, seed: int) -> Iterator[Actor]:
-    trainer = Trainer(recipe, recipe.training, seed, Compute())
-    student = trainer.student
-    memory = torch.zeros(EPISODES * recipe.teams[0], student.memory.width)
+    trainer = Trainer(recipe, recipe.training, seed, Compute(), Path())
+    policy = trainer.camps[0].policy
+    memory = torch.zeros(EPISODES * recipe.teams[0], policy.state_size)
 
     def actor(observations: TensorDict) -> Tensor:
         nonlocal memory
-        embedding = student.embed(observations)
-        latent, memory = student.memory(embedding[None], memory, observations[KEEP][None])
-        return student.action(embedding, latent[0])
+        action, memory = policy.act(observations, memory, observations[KEEP])
+        return action
 
     while True:
         trainer.iterate(trainer.samples / recipe.training.samples)
@@ -92,7 +97,7 @@ def win_rate(actor: Actor, recipe: Recipe) -> float:
         env = team_env(TeamEnv, recipe, EPISODES, seed_for("evaluation", 0))
     won = torch.zeros(EPISODES, dtype=torch.bool)
     for _ in range(env.max_episode_length):  # A world's second episode can only follow a win.
-        won |= env.step(actor(env.get_observations()))[3]["outcome"].won
+        won |= env.step(actor(env.get_observations()))[3]["outcome"].result > 0
     return float(won.float().mean())
 
 

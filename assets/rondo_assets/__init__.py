@@ -4,3 +4,7 @@ from pathlib import Path
 
 ROBOTS = Path(__file__).parent / "robots"
 POLICIES = Path(__file__).parent / "policies"
+
+
+def shipped_policies() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(POLICIES.glob("*.onnx"))}

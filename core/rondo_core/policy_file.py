@@ -67,6 +67,10 @@ class PolicySpec(Settings):
     def readings(self) -> tuple[Signal, ...]:
         return self.inputs[:-1]
 
+    def can_play(self, team: Team) -> bool:
+        """Both sides see soccer alike, so a policy can take either."""
+        return self.game.name == "soccer" or self.team == team
+
 
 def seal(content: bytes) -> bytes:
     """Fill in a file's blank checksum. Damaged weights still make a valid graph, so nothing else would tell."""

@@ -8,8 +8,8 @@ from rondo_core.settings import Settings, suggest
 from rondo_core.tracking import Array
 
 BLUE, RED = 0, 1
-TEAM_NAMES = ("blue", "red")
 Team = Literal["blue", "red"]
+TEAM_NAMES: tuple[Team, Team] = ("blue", "red")
 BALL = "ball"
 
 

@@ -36,7 +36,7 @@ class Lineup:
         """The first that is named. It gives the game, and whatever else the roster leaves out."""
         self.roster = roster = roster or _roster_of_training(self.lead)
 
-        evades = policy and not _can_play(self.lead, "blue")
+        evades = policy and not self.lead.spec.can_play("blue")
         sides = (opponent, policy) if evades else (policy, opponent)
         if options.namespace and options.policy:
             own[options.namespace] = policy
@@ -58,7 +58,7 @@ class Lineup:
         spec, game = policy.spec, lead.spec.game.name
         if spec.game.name != game:
             raise RondoError(f"{path} plays {spec.game.name}, and {lead.path} plays {game}; name policies of one game")
-        if not _can_play(policy, team):
+        if not spec.can_play(team):
             raise RondoError(
                 f"{path} plays {spec.team} in {game}, and {name} is {team}; use a policy trained for {team}"
             )
@@ -68,10 +68,6 @@ class Lineup:
                 "the policies of a match need one control rate"
             )
         return policy
-
-
-def _can_play(policy: PolicyFile, team: str) -> bool:
-    return policy.spec.game.name == "soccer" or policy.spec.team == team
 
 
 def _roster_of_training(policy: PolicyFile) -> Roster:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from rondo_core.errors import RondoError
-from rondo_launch.commands import demo, doctor, evaluate, export, listing, play, replay, train
+from rondo_launch.commands import demo, doctor, evaluate, export, league, listing, play, replay, train
 
 COMMANDS = {
     "demo": demo,
@@ -17,6 +17,7 @@ COMMANDS = {
     "export": export,
     "eval": evaluate,
     "play": play,
+    "league": league,
     "replay": replay,
 }
 

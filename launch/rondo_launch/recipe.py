@@ -2,14 +2,19 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
+from rondo_assets import shipped_policies
 from rondo_core.errors import RondoError
 from rondo_core.settings import check_version, merged, parse_yaml, read_yaml, suggest, validate
 from rondo_policies.settings import Training
+from rondo_sim.players.lineup import BUILT_IN
 from rondo_sim.scenario import Scenario
 
 RECIPES = Path(__file__).parent / "recipes"
+PATH_KEYS = ("robot.mjcf", "training.logged_starts.logs", "training.experience.runs")
+POLICY_KEYS = ("training.warm_start", "training.kickstart.teachers", "training.league.opponents")
+"""These take paths too, or the names of shipped policies and built-in players."""
 
 
 class Recipe(Scenario):
@@ -19,16 +24,7 @@ class Recipe(Scenario):
 
     def overridden(self, assignments: Iterable[str]) -> "Recipe":
         """Apply `KEY=VALUE` assignments, where KEY is dotted and VALUE is YAML."""
-        values = self.model_dump(mode="json")
-        for assignment in assignments:
-            key, equals, text = assignment.partition("=")
-            if not equals or not key:
-                raise RondoError(f"--set {assignment}: write it as KEY=VALUE, such as training.worlds=128")
-            value = parse_yaml(text, f"--set {key}")
-            for part in reversed(key.strip().split(".")):
-                value = {part: value}
-            values = merged(values, value)
-        return _anchored(validate(Recipe, values, "--set"), Path.cwd())
+        return _assigned(self.model_dump(mode="json"), assignments)
 
 
 def shipped_recipes() -> list[str]:
@@ -36,18 +32,35 @@ def shipped_recipes() -> list[str]:
 
 
 def load_recipe(name: str, assignments: Iterable[str] = ()) -> Recipe:
-    """`name` is a shipped recipe's, or a YAML file's."""
+    """`name` is a shipped recipe's, or a YAML file's. Defaults that follow from other keys see the assignments."""
     path = RECIPES / f"{name}.yaml" if name in shipped_recipes() else Path(name)
     if not path.exists():
         raise RondoError(f"'{name}' is neither a file nor a shipped recipe; {suggest(name, shipped_recipes())}")
     values = read_yaml(path)
     check_version(values, 1, path)
-    return _anchored(validate(Recipe, values, path), path.parent).overridden(assignments)
+    validate(Recipe, values, path)
+    return _assigned(_anchored(values, path.parent), assignments)
 
 
-def _anchored(recipe: Recipe, folder: Path) -> Recipe:
+def _assigned(values: dict[str, Any], assignments: Iterable[str]) -> Recipe:
+    for assignment in assignments:
+        key, equals, text = assignment.partition("=")
+        if not equals or not key:
+            raise RondoError(f"--set {assignment}: write it as KEY=VALUE, such as training.worlds=128")
+        value = parse_yaml(text, f"--set {key}")
+        for part in reversed(key.strip().split(".")):
+            value = {part: value}
+        values = merged(values, _anchored(value, Path.cwd()))
+    return validate(Recipe, values, "--set")
+
+
+def _anchored(values: Any, folder: Path, key: str = "") -> Any:
     """Make paths absolute, so that they hold wherever the recipe is stored or resumed."""
-    if recipe.robot.mjcf is None:
-        return recipe
-    mjcf = str((folder / Path(recipe.robot.mjcf).expanduser()).resolve())
-    return recipe.model_copy(update={"robot": recipe.robot.model_copy(update={"mjcf": mjcf})})
+    if isinstance(values, dict):
+        return {name: _anchored(value, folder, f"{key}.{name}".lstrip(".")) for name, value in values.items()}
+    if isinstance(values, list):
+        return [_anchored(value, folder, key) for value in values]
+    is_name = key in POLICY_KEYS and values in (*BUILT_IN, *shipped_policies())
+    if isinstance(values, str) and key in PATH_KEYS + POLICY_KEYS and not is_name:
+        return str((folder / Path(values).expanduser()).resolve())
+    return values

@@ -41,6 +41,15 @@ class RunFolder:
         return self.path / "policy.onnx"
 
     @property
+    def opponent(self) -> Path:
+        """The other side's policy, where both learn."""
+        return self.path / "opponent.onnx"
+
+    @property
+    def ratings(self) -> Path:
+        return self.path / "ratings.json"
+
+    @property
     def is_used(self) -> bool:
         return self.checkpoint.exists() or self.policy.exists()
 
@@ -53,6 +62,6 @@ class RunFolder:
         except Timeout:
             raise RondoError(f"another process is training in {self.path}; stop it, or choose another --out") from None
         with lock:
-            for draft in self.path.glob(".*.draft.*"):  # Left by a run that was killed as it wrote.
+            for draft in self.path.rglob(".*.draft.*"):  # Left by a run that was killed as it wrote.
                 draft.unlink()
             yield

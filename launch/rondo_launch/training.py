@@ -1,40 +1,46 @@
 """A training run from start to export: its budget, checkpoints, curves and progress bar."""
 
+import json
 import signal
 import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
 from threading import Event
 
 from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
+from tqdm.contrib.logging import logging_redirect_tqdm
 
+from rondo_core.atomic import replacing
 from rondo_core.errors import RondoError
 from rondo_core.policy_file import Provenance
+from rondo_core.rules import Team
 from rondo_core.settings import validate, write_yaml
 from rondo_launch import provenance
 from rondo_launch.recipe import Recipe
 from rondo_launch.run_folder import RunFolder
 from rondo_policies.checkpoint import Checkpoint
 from rondo_policies.export import export
-from rondo_policies.student import Student
+from rondo_policies.trained import Trained
 from rondo_policies.trainer import Trainer
 from rondo_sim.backends import Compute
-from rondo_sim.robot import load_robot
 
 FREE_ON_RESUME = {"training": {"samples", "worlds", "steps", "epochs", "minibatches", "checkpoint_seconds"}}
 
 
-def start(recipe: Recipe, folder: RunFolder, seed: int, minutes: float | None, compute: Compute) -> None:
-    """Train from scratch for `minutes` or, if None, for the recipe's samples; then export."""
+def start(
+    recipe: Recipe, folder: RunFolder, seed: int, minutes: float | None, compute: Compute, exporting: bool = True
+) -> None:
+    """Train for `minutes` or, if None, for the recipe's samples; then export."""
     if folder.is_used:
         raise RondoError(
             f"{folder.path} already holds a run; choose another --out, or go on with `rondo train --resume`"
         )
-    trainer = Trainer(recipe, recipe.training, seed, compute)
-    _train(trainer, recipe, folder, seed, spent=0.0, deadline=minutes)
+    trainer = Trainer(recipe, recipe.training, seed, compute, folder.path)
+    _train(trainer, recipe, folder, seed, spent=0.0, deadline=minutes, exporting=exporting)
 
 
 def resume(
@@ -52,31 +58,37 @@ def resume(
         raise RondoError(f"{folder.path} was started with --seed {past.seed}; leave --seed out to resume it")
     deadline = checkpoint.deadline if recipe.training.samples == stored.training.samples else None
     if minutes is not None:
-        deadline = past.minutes + minutes
+        deadline = checkpoint.minutes + minutes
+    if not checkpoint.trainer:
+        raise RondoError(f"{folder.checkpoint} is a snapshot, with weights alone; name it as training.warm_start")
+    trainer = Trainer(recipe, recipe.training, past.seed, compute, folder.path, checkpoint.trainer)
     print(
-        f"Resuming {folder.recipe} after {past.samples:,} samples, {past.minutes:.1f} minutes.",
+        f"Resuming {folder.recipe} after {trainer.samples:,} samples, {checkpoint.minutes:.1f} minutes.",
         file=sys.stderr,
     )
-    trainer = Trainer(recipe, recipe.training, past.seed, compute, past.samples)
-    trainer.restore(checkpoint.learner)
-    _train(trainer, recipe, folder, past.seed, past.minutes, deadline)
+    _train(trainer, recipe, folder, past.seed, checkpoint.minutes, deadline, exporting=True)
 
 
-def export_run(folder: RunFolder, path: Path) -> None:
-    if not folder.checkpoint.is_file():
-        raise RondoError(f"{folder.path} has no {folder.checkpoint.name}; name a folder that `rondo train` wrote")
-    checkpoint = Checkpoint.load(folder.checkpoint)
-    recipe = validate(Recipe, checkpoint.provenance.recipe, folder.checkpoint)
-    student = Student(load_robot(recipe.robot), recipe.training)
-    student.load_state_dict(checkpoint.student)
-    difference = export(student, recipe, checkpoint.provenance, path)
+def export_run(run: Path, path: Path, team: Team | None = None) -> None:
+    """`run` is a run's folder, or a snapshot from its pool."""
+    source = run if run.suffix.lower() == ".pt" and run.is_file() else RunFolder(run).checkpoint
+    if not source.is_file():
+        raise RondoError(f"{run} has no {source.name}; name a folder that `rondo train` wrote")
+    trained = Trained.load(source, team)
+    difference = export(trained.policy, trained.spec.provenance, path)
     print(f"Exported {path}; it matches torch to {difference:.0e}.", file=sys.stderr)
 
 
 def _train(
-    trainer: Trainer, recipe: Recipe, folder: RunFolder, seed: int, spent: float, deadline: float | None
+    trainer: Trainer,
+    recipe: Recipe,
+    folder: RunFolder,
+    seed: int,
+    spent: float,
+    deadline: float | None,
+    exporting: bool,
 ) -> None:
-    origin = {"commit": provenance.commit(), "hardware": provenance.hardware(str(trainer.env.device))}
+    origin = {"commit": provenance.commit(), "hardware": provenance.hardware(str(trainer.camps[0].env.device))}
     began = time.monotonic()
 
     def minutes() -> float:
@@ -85,10 +97,19 @@ def _train(
     def progress() -> float:
         return min(trainer.samples / recipe.training.samples if deadline is None else minutes() / deadline, 1.0)
 
+    def made() -> Provenance:
+        total = round(minutes() + sum(cost for cost, _ in trainer.earlier.values()), 3)
+        samples = trainer.samples + sum(count for _, count in trainer.earlier.values())
+        return Provenance(recipe=recipe.model_dump(mode="json"), seed=seed, minutes=total, samples=samples, **origin)
+
     def save() -> float:
-        values = recipe.model_dump(mode="json")
-        made = Provenance(recipe=values, seed=seed, minutes=round(minutes(), 3), samples=trainer.samples, **origin)
-        Checkpoint(provenance=made, deadline=deadline, learner=trainer.state()).save(folder.checkpoint)
+        Checkpoint(
+            provenance=made(), policies=trainer.policies, minutes=minutes(), deadline=deadline, trainer=trainer.state()
+        ).save(folder.checkpoint)
+        if recipe.training.league.pool:
+            ratings = {name: asdict(rating) for name, rating in trainer.results.ratings().items()}
+            with replacing(folder.ratings) as draft:
+                draft.write_text(json.dumps({"format_version": 1, "ratings": ratings}, indent=1), encoding="utf-8")
         return time.monotonic()
 
     with folder.locked():
@@ -105,11 +126,13 @@ def _train(
                 miniters=0,
                 smoothing=0,
             ) as bar,
+            logging_redirect_tqdm(),
         ):
             write_yaml(folder.recipe, recipe)
             saved = save()
             while progress() < 1 and not stopping.is_set():
                 figures = trainer.iterate(progress())
+                trainer.snapshot_if_due(made)
                 for name, value in figures.items():
                     curves.add_scalar(name, value, trainer.samples)
                 bar.set_postfix_str(_status(trainer, figures), refresh=False)
@@ -119,14 +142,16 @@ def _train(
             save()
         if stopping.is_set():
             print(f"Stopped and saved; add `--out {folder.path} --resume` to go on.", file=sys.stderr)
-        export_run(folder, folder.policy)
+        for path, camp in zip((folder.policy, folder.opponent), trainer.camps if exporting else (), strict=False):
+            export_run(folder.path, path, camp.name)
 
 
 def _status(trainer: Trainer, figures: dict[str, float]) -> str:
     parts = [f"{trainer.samples / 1e6:.1f}M samples"]
+    draws = trainer.camps[0].env.env.game.result_on_time == 0
     for role in ("student", "teacher"):
         if (wins := figures.get(f"{role}/win_rate")) is not None:
-            parts.append(f"{role} wins {wins:.0%}")
+            parts.append(f"{role} wins {wins:.0%}" + (f" loses {figures[f'{role}/loss_rate']:.0%}" if draws else ""))
     if trainer.diverged:
         parts.append(f"{trainer.diverged} worlds diverged")
     return ", ".join(parts)

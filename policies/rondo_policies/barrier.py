@@ -38,16 +38,20 @@ def safe_twist(velocity: Tensor, readings: Readings, robot: Robot, settings: Bar
 def half_planes(readings: Readings, radius: float) -> tuple[Tensor, Tensor]:
     """Unit normals `[robot, half-plane, 2]` and bounds `[robot, half-plane, 1]`: safe is normal · velocity ≤ bound."""
     mate, _, mate_present = readings["teammates"].split([2, 2, 1], -1)
-    obstacle, obstacle_radius, obstacle_present = readings["obstacles"].split([2, 1, 1], -1)
     wall, to_wall = readings["walls"].split([2, 1], -1)
-    to_mate, to_obstacle = length(mate).clamp(min=1e-4), length(obstacle).clamp(min=1e-4)
+    to_mate = length(mate).clamp(min=1e-4)
     h = to_mate * to_mate - (2 * radius) ** 2
     # A teammate runs the same barrier, so each takes half of the duty. The cubic is flat around zero, and would
     # leave a robot that noise has carried inside where it is.
     mate_bound = torch.where(h > 0, GAMMA / 4 * h**3, GAIN / 2 * h) / to_mate
-    to_edges = torch.cat([torch.where(obstacle_present > 0, to_obstacle - obstacle_radius, UNBOUNDED), to_wall], 1)
+    edges, to_edges = [wall], to_wall
+    if "obstacles" in readings:
+        obstacle, size, present = readings["obstacles"].split([2, 1, 1], -1)
+        to_obstacle = length(obstacle).clamp(min=1e-4)
+        edges = [obstacle / to_obstacle, wall]
+        to_edges = torch.cat([torch.where(present > 0, to_obstacle - size, UNBOUNDED), to_wall], 1)
     bound = torch.cat([torch.where(mate_present > 0, mate_bound, UNBOUNDED), GAIN * (to_edges - radius)], 1)
-    return torch.cat([mate / to_mate, obstacle / to_obstacle, wall], 1), bound.clamp(-RETREAT, UNBOUNDED)
+    return torch.cat([mate / to_mate, *edges], 1), bound.clamp(-RETREAT, UNBOUNDED)
 
 
 def project(point: Tensor, normal: Tensor, bound: Tensor) -> Tensor:

@@ -1,45 +1,32 @@
-"""A checkpoint: all that a run needs to go on, or to be exported. It holds tensors and plain values, never code."""
+"""A checkpoint: all that a run needs to go on, or to be exported. A league's snapshot is one with the weights alone."""
 
-import zipfile
 from pathlib import Path
 from typing import Any, Literal
 
-import torch
+from pydantic import Field
 
-from rondo_core.atomic import replacing
-from rondo_core.errors import RondoError
 from rondo_core.policy_file import Provenance
-from rondo_core.settings import Settings, check_version, validate
+from rondo_core.rules import Team
+from rondo_core.settings import Settings, validate
+from rondo_policies.tensor_file import load_tensors, save_tensors
 
 
 class Checkpoint(Settings):
     format_version: Literal[1] = 1
     provenance: Provenance
-    """The recipe, and the cost so far."""
-    deadline: float | None
-    """The run ends at this many minutes in all or, if None, at the recipe's number of samples."""
-    learner: dict[str, Any]
-
-    @property
-    def student(self) -> dict[str, torch.Tensor]:
-        """The weights of the part that is exported."""
-        actor, prefix = self.learner["actor_state_dict"], "student."
-        return {name.removeprefix(prefix): value for name, value in actor.items() if name.startswith(prefix)}
+    """The recipe, and the cost so far, with that of the runs it built on."""
+    policies: dict[Team, dict[str, Any]] = Field(min_length=1)
+    """The weights of each side that learns. The recipe's own team comes first."""
+    minutes: float = 0.0
+    """Of this run alone."""
+    deadline: float | None = None
+    """The run ends at this many minutes or, if None, at the recipe's number of samples."""
+    trainer: dict[str, Any] = Field(default_factory=dict)
 
     def save(self, path: Path) -> None:
-        with replacing(path) as draft, draft.open("wb") as file:
-            torch.save({**self.model_dump(mode="json", exclude={"learner"}), "learner": self.learner}, file)
+        tensors = {"policies": self.policies, "trainer": self.trainer}
+        save_tensors(self.model_dump(mode="json", exclude=set(tensors)) | tensors, path)
 
     @staticmethod
     def load(path: Path) -> "Checkpoint":
-        with path.open("rb") as file:
-            try:
-                # torch reads past a wrong checksum, and would hand us the damaged weights.
-                if member := zipfile.ZipFile(file).testzip():
-                    raise zipfile.BadZipFile(member)
-                file.seek(0)
-                values = torch.load(file, map_location="cpu", weights_only=True)
-            except Exception:  # Damage surfaces as whatever the zip reader or the unpickler happens to raise.
-                raise RondoError(f"{path} is damaged, or is not a checkpoint; restore it from a copy") from None
-        check_version(values, 1, path)
-        return validate(Checkpoint, values, path)
+        return validate(Checkpoint, load_tensors(path, "a checkpoint", version=1), path)

@@ -1,4 +1,4 @@
-"""Export the student as one ONNX file, and prove that the file does what the module does."""
+"""Export the policy as one ONNX file, and prove that the file does what the module does."""
 
 import copy
 import logging
@@ -21,41 +21,26 @@ from rondo_core.policy_file import (
     Provenance,
     seal,
 )
-from rondo_core.readings import COMMAND, READINGS, Signal
-from rondo_core.rules import BLUE
-from rondo_policies.student import Student, example_readings
+from rondo_policies.policy import Policy
+from rondo_policies.trained import WEIGHTS_PREFIX
 from rondo_sim.backends import Compute
 from rondo_sim.environment import Environment, by_robot, seed_for
-from rondo_sim.players.evader import ScriptedEvader
-from rondo_sim.scenario import Scenario
+from rondo_sim.players.lineup import field
 
 CHECK_STEPS = 500
 TOLERANCE = 1e-3
 """Of a command, in units of its limit, and of memory."""
 
 
-def export(student: Student, scenario: Scenario, provenance: Provenance, path: Path) -> float:
-    """Write the policy file, unless it differs from `student`. Returns the largest difference that was found."""
-    student = copy.deepcopy(student).cpu().eval()
-    env = Environment(scenario, 2, seed_for("export"), Compute())
-    memory = Signal(name="memory", shape=(student.memory_size,))
-    spec = PolicySpec(
-        robot=env.robot.name,
-        radius=env.robot.radius,
-        control_rate=env.robot.control_rate,
-        inputs=(*READINGS["pursuit"], memory),
-        outputs=(COMMAND, memory.model_copy(update={"name": "next_memory"})),
-        limits=env.robot.drive.limits,
-        senses=scenario.senses,
-        game=scenario.game,
-        arena=scenario.arena,
-        provenance=provenance,
-    )
-    model = _convert(student, spec)
+def export(policy: Policy, provenance: Provenance, path: Path) -> float:
+    """Write the policy file, unless it differs from `policy`. Returns the largest difference that was found."""
+    policy = copy.deepcopy(policy).cpu().eval()
+    spec = policy.describe(provenance)
+    model = _convert(policy, spec)
     onnx.helper.set_model_props(model, {METADATA_KEY: spec.model_dump_json(), CHECKSUM_KEY: BLANK_CHECKSUM})
     with replacing(path) as draft:
         draft.write_bytes(seal(model.SerializeToString()))
-        difference = largest_difference(student, PolicyFile(draft), env)
+        difference = largest_difference(policy, PolicyFile(draft))
         if not difference <= TOLERANCE:
             raise RondoError(
                 f"{path} was not written: over {CHECK_STEPS} steps ONNX Runtime and torch differ by {difference:.1e}, "
@@ -65,41 +50,41 @@ def export(student: Student, scenario: Scenario, provenance: Provenance, path: P
 
 
 @torch.inference_mode()
-def largest_difference(student: Student, policy: PolicyFile, env: Environment) -> float:
+def largest_difference(policy: Policy, file: PolicyFile) -> float:
     """Play the game, and show both the same readings. Each keeps its own memory throughout, so errors build up."""
-    evader, robots = ScriptedEvader(env), env.worlds * env.scenario.teams[BLUE]
-    theirs = policy.blank_memory(robots)
+    env, team = Environment(policy.scenario, 2, seed_for("export"), Compute()), policy.team
+    opponent, theirs = field("scripted", env, 1 - team), file.blank_memory(env.worlds * env.scenario.teams[team])
     ours, differences = torch.from_numpy(theirs), []
     for _ in range(CHECK_STEPS):
-        readings = by_robot(env.readings(BLUE))
-        expected, ours = student(readings, ours)
-        command, theirs = policy.run({name: values.numpy() for name, values in readings.items()}, theirs)
-        differences.append(np.abs((command - expected.numpy()) / policy.spec.limits.high).max())
+        readings = by_robot(env.readings(team))
+        expected, ours = policy(readings, ours)
+        command, theirs = file.run({name: values.numpy() for name, values in readings.items()}, theirs)
+        differences.append(np.abs((command - expected.numpy()) / file.spec.limits.high).max())
         differences.append(np.abs(theirs - ours.numpy()).max())
-        env.step(expected.unflatten(0, (env.worlds, -1)), evader.act())
+        commands = [expected.unflatten(0, (env.worlds, -1)), opponent.act()]
+        env.step(commands[team], commands[1 - team])
     return float(np.max(differences))
 
 
 class _Positional(nn.Module):
-    def __init__(self, student: Student) -> None:
+    def __init__(self, policy: Policy) -> None:
         super().__init__()
-        self.student = student
+        self.policy = policy
 
     def forward(self, inputs: list[Tensor]) -> tuple[Tensor, Tensor]:
         *values, memory = inputs
-        return self.student(
-            {signal.name: value for signal, value in zip(READINGS["pursuit"], values, strict=True)}, memory
-        )
+        return self.policy({s.name: value for s, value in zip(self.policy.signals, values, strict=True)}, memory)
 
 
-def _convert(student: Student, spec: PolicySpec) -> onnx.ModelProto:
-    inputs = [*example_readings(robots=7, rows=6).values(), torch.zeros(7, student.memory_size)]
+def _convert(policy: Policy, spec: PolicySpec) -> onnx.ModelProto:
+    readings = policy.blank_readings(7, {signal.name: 6 for signal in policy.signals})
+    inputs = [*readings.values(), torch.zeros(7, policy.memory_size)]
     axes = [{0: "robots", 1: f"{signal.name}_rows"} if signal.is_set else {0: "robots"} for signal in spec.inputs]
     # The exporter warns of its own internals, and of packages that it could do without.
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
-            _Positional(student).eval(),
+            _Positional(policy).eval(),
             (inputs,),
             input_names=[signal.name for signal in spec.inputs],
             output_names=[signal.name for signal in spec.outputs],
@@ -112,4 +97,9 @@ def _convert(student: Student, spec: PolicySpec) -> onnx.ModelProto:
     graph = model.graph
     for part in (graph, *graph.node, *graph.input, *graph.output, *graph.value_info, *graph.initializer):
         del part.metadata_props[:]  # Stack traces, with the paths of whoever exported.
+    # The exporter stores some weights transposed, under names of its own. A warm start needs them as torch has them.
+    kept = {tensor.name for tensor in graph.initializer}
+    for name, weight in policy.state_dict(prefix=WEIGHTS_PREFIX).items():
+        if name not in kept:
+            graph.initializer.append(onnx.numpy_helper.from_array(weight.numpy(), name))
     return model

@@ -2,9 +2,10 @@
 
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
 from rondo_core.readings import Readings
-from rondo_policies.focus import axes, bearing, length
+from rondo_policies.focus import axes, bearing, handedness, length
 from rondo_sim.drive import DifferentialDrive
 
 SETS = ("teammates", "opponents", "obstacles")
@@ -22,32 +23,74 @@ def features(readings: Readings, focus: Tensor, drive: DifferentialDrive) -> dic
     disagree on atan2 at ±π.
     """
     direction, to_focus = bearing(focus), length(focus)
-    turn, sets = axes(direction), {}
-    for name in SETS:
+    hand, sets = handedness(focus, readings), {}
+    turn, direction = axes(direction) * hand[:, None], direction * hand
+    pitch = _PitchView(readings, turn, to_focus, drive) if "goals" in readings else None
+    for name in (name for name in SETS if name in readings):
         offset, detail, present = readings[name].split([2, readings[name].shape[-1] - 3, 1], -1)
-        sets[name] = _members(
-            offset @ turn, detail if name == "obstacles" else detail @ turn / drive.max_speed, present
-        )
+        offset, detail = offset @ turn, detail if name == "obstacles" else detail @ turn / drive.max_speed
+        sets[name] = _members(offset, [detail, *pitch.of_robots(offset)] if pitch else [detail], present)
 
     towards, to_wall = readings["walls"].split([2, 1], -1)
     towards = towards @ turn
     room = torch.cat([to_wall, to_wall - towards[..., :1] * to_focus[:, None]], -1)  # The robot's, and the focus's.
     near, beyond = torch.exp(room.clamp(min=0) / -REACH).split(1, -1)
     walls = torch.cat([towards * to_wall / (2 * LENGTH), towards * near, near, towards * beyond], -1).sum(-2)
-    speed, turn_rate = torch.stack([readings["odometry"], readings["last_command"]], 1).split(1, -1)
+    speed, turn_rate = torch.stack([readings["odometry"], readings["last_command"]], 1).mul(hand[:, None]).split(1, -1)
     motion = torch.cat([speed * direction[:, None] / drive.max_speed, turn_rate / drive.max_turn_rate], -1)
-    seen = sets["opponents"][..., -1:].sum(-2)
-    own = [direction, direction.prod(-1, keepdim=True), to_focus / LENGTH, seen, motion.flatten(1), walls]
+    about = pitch.of_ball() if pitch else [sets["opponents"][..., -1:].sum(-2)]
+    own = [direction, direction.prod(-1, keepdim=True), to_focus / LENGTH, *about, motion.flatten(1), walls]
     return {OWN: torch.cat(own, -1), **sets}
 
 
-def _members(offset: Tensor, detail: Tensor, present: Tensor) -> Tensor:
+class _PitchView:
+    """Soccer's own features. The focus is the ball, so in these axes it lies straight ahead."""
+
+    def __init__(self, readings: Readings, turn: Tensor, to_ball: Tensor, drive: DifferentialDrive) -> None:
+        self._ball = pad(to_ball, (0, 1))[:, None]
+        goals, widths = readings["goals"].split([2, 1], -1)
+        self._goals, self._width = goals @ turn - self._ball, widths[:, :1]
+        self._upfield = bearing(self._goals[:, 0] - self._goals[:, 1])
+        self._to_pitch = axes(self._upfield)
+        _, velocity, self._seen = readings["ball"].sum(-2, keepdim=True).split([2, 2, 1], -1)
+        # Squashed, because a ball that is picked up and put down seems to fly.
+        self._velocity = 2 * torch.tanh(velocity @ turn / (2 * drive.max_speed))
+
+    def of_ball(self) -> list[Tensor]:
+        aims, distances = bearing(self._goals), length(self._goals)
+        # Both posts of the goal to attack, and how far short of its line and outside each post the ball is.
+        posts = self._goals[:, :1] + self._width * (aims.new_tensor([[0, 0.5], [0, -0.5]]) @ self._to_pitch.mT)
+        place, to_posts = self._goals.mean(-2, keepdim=True) @ self._to_pitch, bearing(posts)
+        rows = [
+            self._seen,
+            4 * torch.exp(self._ball[..., :1] / (-REACH / 2)),
+            self._velocity,
+            self._velocity @ axes(aims[:, 0]),
+            aims,
+            torch.tanh(4 * aims[:, :1]),  # A dribble is kept or lost within a few degrees of dead behind the ball.
+            2 * torch.exp(distances / -REACH),
+            place * (2 / LENGTH),
+            torch.tanh(posts @ self._to_pitch * (3 / REACH)),
+            # Whether a push straight ahead, or the ball as it rolls, would pass inside each post.
+            torch.tanh(4 * to_posts[..., 1]),
+            torch.tanh(4 * (to_posts @ axes(self._velocity[:, 0]))[..., 1]),
+        ]
+        return [self._upfield, *(row.flatten(1) for row in rows)]
+
+    def of_robots(self, offset: Tensor) -> list[Tensor]:
+        """Where they are from the ball."""
+        from_ball = offset - self._ball
+        side, nearness = bearing(from_ball), 2 * torch.exp(length(from_ball) / -REACH)
+        return [side, nearness, side @ self._to_pitch * nearness, from_ball @ self._to_pitch * (2 / LENGTH)]
+
+
+def _members(offset: Tensor, details: list[Tensor], present: Tensor) -> Tensor:
     distance = length(offset).clamp(min=1e-4)
     nearness, weight = 2 * torch.exp(distance / -REACH), present / (distance + REACH)
-    columns = [offset / distance, offset / LENGTH, distance / LENGTH, nearness, detail]
+    columns = [offset / distance, offset / LENGTH, distance / LENGTH, nearness, *details]
     return torch.cat([*columns, weight / (weight.sum(-2, keepdim=True) + 1e-6)], -1) * present
 
 
 def flatten(parts: dict[str, Tensor]) -> Tensor:
     """One vector, for networks that only ever see one team size. Rows come nearest first."""
-    return torch.cat([parts[OWN], *(parts[name].flatten(-2) for name in SETS)], -1)
+    return torch.cat([parts[OWN], *(parts[name].flatten(-2) for name in SETS if name in parts)], -1)

@@ -1,7 +1,8 @@
-"""A robot's focus: the nearest opponent or, out of sight, the place where it was last seen.
+"""A robot's focus: the ball if there is one, else the nearest opponent; out of sight, where it was last seen.
 
 The networks see the world, and give their course, in axes that point at the focus. A tactic learned facing one way
-then holds facing every way.
+then holds facing every way. On a pitch the axes are also mirrored while the ball is on the right wing, so what is
+learned on one wing holds on the other.
 """
 
 import torch
@@ -11,6 +12,8 @@ from torch.nn.functional import pad
 from rondo_core.readings import Readings
 
 FOCUS_SIZE = 2
+WING = 0.03
+"""The right wing begins this far off the middle, in metres, so that noise flips nothing at a kick-off."""
 
 
 def follow(focus: Tensor, readings: Readings, period: float) -> Tensor:
@@ -21,9 +24,18 @@ def follow(focus: Tensor, readings: Readings, period: float) -> Tensor:
     towards, to_walls = readings["walls"].split([2, 1], -1)
     remembered = torch.where(length(focus) > 0, remembered, (towards * to_walls).sum(-2) / 2)
 
-    offsets, _, present = readings["opponents"].split([2, 2, 1], -1)
+    offsets, _, present = readings["ball" if "ball" in readings else "opponents"].split([2, 2, 1], -1)
     least, index = torch.where(present > 0, length(offsets), 1e9).min(1, keepdim=True)
     return torch.where(least < 1e9, offsets.gather(1, index.expand(-1, 1, 2)), remembered[:, None])[:, 0]
+
+
+def handedness(focus: Tensor, readings: Readings) -> Tensor:
+    """`[robot, 2]`: (1, -1) where the axes are mirrored, else (1, 1)."""
+    if "goals" not in readings:
+        return torch.ones_like(focus[:1])
+    theirs, ours = readings["goals"][..., :2].unbind(1)
+    left = ((focus - ours)[:, None] @ axes(bearing(theirs - ours)))[..., 1]
+    return torch.where(left < -WING, focus.new_tensor([1, -1]), 1.0)
 
 
 def bearing(focus: Tensor) -> Tensor:

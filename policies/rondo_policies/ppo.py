@@ -1,7 +1,7 @@
 """rsl-rl's PPO, extended with alive masks, exact time-outs and a student that learns beside its teacher."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,10 +11,14 @@ from rsl_rl.storage import RolloutStorage
 from tensordict import TensorDict
 from torch import Tensor, nn
 
+from rondo_core.readings import COMMAND
 from rondo_policies.settings import Training
 from rondo_policies.student import Student
 from rondo_policies.teacher_student import LATENT, Critic, TeacherStudent
-from rondo_policies.team_env import PRIVILEGED, TeamEnv
+from rondo_policies.team_env import CONTEXT, PRIVILEGED
+
+Aid = Callable[[Tensor], Tensor]
+"""A further loss, given the indices of a minibatch's robots just after the actor has run on them."""
 
 
 @dataclass(frozen=True)
@@ -26,24 +30,26 @@ class Stage:
     reinforce: bool
     """Whether the policy gradient is applied. Without it only the student's memory changes."""
     imitation: float
+    settling: bool = False
+    """The student is already trained and stays as it is, while a new teacher and critic are fitted to it."""
 
 
 class TeamPPO(PPO):
-    """Every robot of the team shares the parameters. Minibatches are whole sequences, for the student's memory."""
+    """Every robot of one role shares the parameters. Minibatches are whole sequences, for the student's memory."""
 
     actor: TeacherStudent
     critic: Critic
     learning_rate: float
 
-    def __init__(self, env: TeamEnv, student: Student, settings: Training, stage: Stage) -> None:
-        observations = env.get_observations()
-        privileged, device = observations[PRIVILEGED].shape[-1], str(env.device)
+    def __init__(self, observations: TensorDict, student: Student, settings: Training, stage: Stage) -> None:
+        (robots, privileged), device = observations[PRIVILEGED].shape, str(observations[PRIVILEGED].device)
+        actions = len(COMMAND.columns)
         super().__init__(
-            TeacherStudent(student, privileged, env.num_actions, settings),
-            Critic(privileged, settings),
-            RolloutStorage("rl", env.num_envs, settings.steps, observations, [env.num_actions], device),
+            TeacherStudent(student, privileged, actions, settings),
+            Critic(privileged + observations[CONTEXT].shape[-1], settings),
+            RolloutStorage("rl", robots, settings.steps, observations, [actions], device),
             num_learning_epochs=settings.epochs,
-            num_mini_batches=min(settings.minibatches, env.num_envs),
+            num_mini_batches=min(settings.minibatches, robots),
             clip_param=settings.clip,
             gamma=settings.discount,
             lam=settings.gae_lambda,
@@ -58,7 +64,7 @@ class TeamPPO(PPO):
         shared = [p for p in (*self.actor.parameters(), *self.critic.parameters()) if p not in own]
         self.optimizer = torch.optim.Adam(shared, self.learning_rate, fused=True)
         self.memory_optimizer = torch.optim.Adam(self._memory_parameters, settings.learning_rate, fused=True)
-        self._acted = torch.zeros_like(self.storage.rewards[..., 0])
+        self.acted = torch.zeros_like(self.storage.rewards[..., 0])
         self._persistence, self._noise = settings.persistence, torch.randn_like(self.storage.actions[0])
         self.begin(stage)
 
@@ -87,7 +93,7 @@ class TeamPPO(PPO):
         that ran out of time, or from the last sound state of a world that diverged.
         """
         acted = extras["acted"]
-        self._acted[self.storage.step] = acted
+        self.acted[self.storage.step] = acted
         self.transition.rewards = torch.where(acted, rewards, self.transition.values[:, 0])
         self.transition.dones = dones | ~acted
         self.storage.add_transition(self.transition)
@@ -96,15 +102,19 @@ class TeamPPO(PPO):
     def compute_returns(self, obs: TensorDict) -> None:
         super().compute_returns(self._look(obs)[0])
 
-    def update(self) -> tuple[dict[str, float], dict[str, float]]:
+    def update(self, aids: Sequence[Aid] = (), gain: Tensor | None = None) -> tuple[dict[str, float], dict[str, float]]:
+        """`gain` `[time, robot]` multiplies the advantages."""
         totals: dict[str, Tensor] = {}
         for robots, students in self._minibatches():
-            loss, parts = self._loss(robots, students)
+            loss, parts = self._loss(robots, students, gain)
+            exploration = self.actor.distribution.std.detach().mean()
+            if self.stage.reinforce:
+                self._adapt_learning_rate(float(parts["kl"]))
+                loss = sum((aid(robots) for aid in aids), loss)
             self.optimizer.zero_grad()
             self.memory_optimizer.zero_grad()
             loss.backward()
-            if self.stage.reinforce:
-                self._adapt_learning_rate(float(parts["kl"]))
+            if self.stage.reinforce or self.stage.settling:
                 for model in (self.actor, self.critic):
                     nn.utils.clip_grad_norm_(model.parameters(), self.max_grad_norm, foreach=True)
                 self.optimizer.step()
@@ -113,8 +123,14 @@ class TeamPPO(PPO):
         self.storage.clear()
         count = self.num_learning_epochs * self.num_mini_batches
         losses = {name: float(total) / count for name, total in totals.items()}
-        exploration = float(self.actor.distribution.std.detach().mean())
-        return losses, {"learning_rate": self.learning_rate, "exploration": exploration}
+        return losses, {"learning_rate": self.learning_rate, "exploration": float(exploration)}
+
+    @torch.no_grad()
+    def ratios(self) -> Tensor:
+        """How many times likelier each action of the last rollout is now than when it was taken, `[time, robot]`."""
+        self.actor(self.storage.observations, self._first_memory)
+        change = self.actor.distribution.log_prob(self.storage.actions) - self.storage.actions_log_prob[..., 0]
+        return (change * self.acted).exp()
 
     def save(self) -> dict:
         return {**super().save(), "memory_optimizer_state_dict": self.memory_optimizer.state_dict()}
@@ -137,35 +153,41 @@ class TeamPPO(PPO):
             for own, taught in zip(order.tensor_split(parts), rest.tensor_split(parts)[::-1], strict=True):
                 yield torch.cat([own, taught]), len(own)
 
-    def _loss(self, robots: Tensor, students: int) -> tuple[Tensor, dict[str, Tensor]]:
+    def _loss(self, robots: Tensor, students: int, gain: Tensor | None) -> tuple[Tensor, dict[str, Tensor]]:
         storage, distribution = self.storage, self.actor.distribution
 
         def take(values: Tensor) -> Tensor:
             return values.index_select(1, robots)
 
         observations = {name: take(values) for name, values in storage.observations.items()}
-        acted = take(self._acted)
+        acted = take(self.acted)
         latent, target, _ = self.actor(observations, self._first_memory[robots[:students]])
         values = self.critic({**observations, LATENT: latent})
 
         advantage = take(storage.advantages)[..., 0]
-        advantage = advantage - _mean(advantage, acted)
-        advantage = advantage / (_mean(advantage.square(), acted).sqrt() + 1e-8)
+        advantage = advantage - masked_mean(advantage, acted)
+        advantage = advantage / (masked_mean(advantage.square(), acted).sqrt() + 1e-8)
+        if gain is not None:
+            advantage = advantage * take(gain)
         ratio = (distribution.log_prob(take(storage.actions)) - take(storage.actions_log_prob)[..., 0]).exp()
         clipped = ratio.clamp(1 - self.clip_param, 1 + self.clip_param)
         surrogate = -torch.minimum(ratio * advantage, clipped * advantage)
         with torch.no_grad():
             kl = distribution.kl_divergence(tuple(map(take, storage.distribution_params)), distribution.params)
+        own = latent[:, :students]
+        mismatch = own.detach() - target if self.stage.settling else own - target.detach()
         parts = {
-            "surrogate": _mean(surrogate, acted),
-            "value": _mean((values - take(storage.returns))[..., 0].square(), acted),
-            "entropy": _mean(distribution.entropy, acted),
-            "imitation": _mean((latent[:, :students] - target).square().sum(-1), acted[:, :students]),
-            "kl": _mean(kl, acted),
+            "surrogate": masked_mean(surrogate, acted),
+            "value": masked_mean((values - take(storage.returns))[..., 0].square(), acted),
+            "entropy": masked_mean(distribution.entropy, acted),
+            "imitation": masked_mean(mismatch.square().sum(-1), acted[:, :students]),
+            "kl": masked_mean(kl, acted),
         }
         loss = self.stage.imitation * parts["imitation"]
         if self.stage.reinforce:
             loss = loss + parts["surrogate"] + parts["value"] - self.entropy_coef * parts["entropy"]
+        elif self.stage.settling:
+            loss = loss + parts["value"]
         return loss, parts
 
     def _adapt_learning_rate(self, kl: float) -> None:
@@ -177,5 +199,5 @@ class TeamPPO(PPO):
             optimizer.param_groups[0]["lr"] = self.learning_rate
 
 
-def _mean(values: Tensor, mask: Tensor) -> Tensor:
+def masked_mean(values: Tensor, mask: Tensor) -> Tensor:
     return (values * mask).sum() / mask.sum().clamp(min=1)

@@ -2,11 +2,13 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from rondo_core.settings import Settings
 
 Width = Annotated[int, Field(ge=1, le=4096)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Sources = Annotated[tuple[str, ...], Field(max_length=1000)]
 
 
 class Network(Settings):
@@ -23,6 +25,78 @@ class BarrierSettings(Settings):
     """Whether the policy keeps itself off teammates, walls and obstacles."""
     margin: float = Field(0.02, ge=0, le=1)
     """Added to each robot's radius for noise and delay, in metres."""
+
+
+class League(Settings):
+    """Whom a team trains against. The worlds that `latest` and `pool` leave play the fixed `opponents`."""
+
+    opponents: Sources = Field(("scripted",), min_length=1)
+    """`scripted`, `random`, or policies. They are also the pool's first members."""
+    latest: Share = 0.0
+    """Share of worlds that play the other side's newest weights; in soccer with one learner, its own."""
+    pool: Share = 0.0
+    """Share of worlds that play the pool."""
+    snapshot_samples: int = Field(1_000_000, ge=1)
+    """A snapshot of each learner joins the pool this often."""
+    courts: int = Field(4, ge=1, le=64)
+    """How many of the pool's members play at a time."""
+    hardness: float = Field(2.0, ge=0, le=10)
+    """A member is drawn in proportion to its recent score against the learner, to this power."""
+    sides: Literal["one", "parallel", "alternate"] = "one"
+    """Whether the other side learns too, with its own policy and critic: at the same time, or in turns."""
+    turn: int = Field(20, ge=1)
+    """Updates in a turn, under `alternate`."""
+
+    @model_validator(mode="after")
+    def _shares_fit(self) -> "League":
+        if self.latest + self.pool > 1 + 1e-9:
+            raise ValueError("latest and pool are shares of the worlds, and must add up to at most 1")
+        return self
+
+
+class Shaping(Settings):
+    anneal: bool = False
+    """Whether the weight of shaping falls to 1 less the best win rate so far against the fixed opponents."""
+    floor: Share = 0.1
+    """The least that it falls to."""
+
+
+class Curriculum(Settings):
+    """Easier games against the fixed opponents: they are slowed, and the learner starts well placed."""
+
+    kind: Literal["none", "levels", "alp-gmm"] = "none"
+    slowest: Share = 0.5
+    """The opponents' speed in the easiest game, as a share of their own."""
+    levels: int = Field(5, ge=2, le=100)
+    promotion: Share = 0.75
+    """The win rate at which `levels` moves up."""
+
+
+class Kickstart(Settings):
+    teachers: Sources = ()
+    """Policies whose actions the learner is drawn towards."""
+    weight: float = Field(0.5, gt=0)
+    fade: float = Field(0.3, gt=0, le=1)
+    """The share of the budget over which the weight falls to zero."""
+
+
+class LoggedStarts(Settings):
+    logs: Sources = ()
+    """Match logs whose moments episodes start from."""
+    share: Share = 0.5
+    """Of episodes, at first."""
+    seconds: float = Field(10.0, gt=0)
+    """Such an episode is cut short after this long."""
+    fade: float = Field(0.5, gt=0, le=1)
+    """The share of the budget over which `share` falls to zero."""
+
+
+class Experience(Settings):
+    record: int = Field(0, ge=0, le=10_000)
+    """How many rollouts this run keeps for later ones, spread over its budget."""
+    runs: Sources = ()
+    """Run folders whose kept rollouts are mixed in."""
+    weight: float = Field(0.3, gt=0)
 
 
 class Training(Settings):
@@ -53,3 +127,21 @@ class Training(Settings):
     checkpoint_seconds: float = Field(20.0, ge=0)
     network: Network = Network()
     barrier: BarrierSettings = BarrierSettings()
+    roles: tuple[Annotated[str, Field(pattern=r"^\w{1,32}$")], ...] = Field(("all",), min_length=1, max_length=64)
+    """A name for each robot of the team; the last also names all further ones. Each name has networks of its own."""
+    league: League = League()
+    shaping: Shaping = Shaping()
+    curriculum: Curriculum = Curriculum()
+    warm_start: str | None = None
+    """A policy whose weights to start from, of any team size."""
+    kickstart: Kickstart = Kickstart()
+    logged_starts: LoggedStarts = LoggedStarts()
+    experience: Experience = Experience()
+
+    @model_validator(mode="after")
+    def _pieces_fit(self) -> "Training":
+        if self.experience.runs and self.scheme == "student-only":
+            raise ValueError("experience.runs is learned from through the teacher, and student-only has none")
+        if self.league.latest + self.league.pool > 1 - 1e-9 and (self.shaping.anneal or self.curriculum.kind != "none"):
+            raise ValueError("shaping.anneal and curriculum need worlds against fixed opponents; lower league.latest")
+        return self

@@ -1,4 +1,4 @@
-"""The policy: one module from raw readings to a command. It is trained as it is, and exported whole."""
+"""The networks that a robot runs: from features, through a memory, to an action."""
 
 from collections.abc import Mapping
 
@@ -7,21 +7,9 @@ from rsl_rl.modules import MLP
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
-from rondo_core.readings import COMMAND, READINGS, Readings
-from rondo_policies.barrier import safe_twist
-from rondo_policies.features import OWN, SETS, features
-from rondo_policies.focus import FOCUS_SIZE, axes, bearing, follow
-from rondo_policies.settings import Training
-from rondo_sim.robot import Robot
-
-LARGEST_READING = 1e5
-
-
-def example_readings(robots: int, rows: int) -> Readings:
-    """Zeros of the right shapes."""
-    return {
-        signal.name: torch.zeros(robots, *(size or rows for size in signal.shape)) for signal in READINGS["pursuit"]
-    }
+from rondo_core.readings import COMMAND
+from rondo_policies.features import OWN, SETS
+from rondo_policies.settings import Network
 
 
 class SetEncoder(nn.Module):
@@ -64,20 +52,23 @@ class Memory(nn.Module):
 
 
 class Student(nn.Module):
-    def __init__(self, robot: Robot, settings: Training) -> None:
+    def __init__(self, example: Mapping[str, Tensor], network: Network, flees: bool) -> None:
+        """`example` holds features with as many rows in each set as training will have."""
         super().__init__()
-        self._robot, self._barrier, network = robot, settings.barrier, settings.network
-        self.memory_size = FOCUS_SIZE + network.memory
-        """All that it carries from step to step: the focus, then the GRU's state."""
-        example = features(example_readings(1, 1), torch.zeros(1, FOCUS_SIZE), robot.drive)
-        self.sets = nn.ModuleDict({name: SetEncoder(example[name].shape[-1], network.embedding) for name in SETS})
+        sets = {name: SetEncoder(example[name].shape[-1], network.embedding) for name in SETS if name in example}
+        self.sets = nn.ModuleDict(sets)
         width = self.embed(example).shape[-1]
         self.memory = Memory(width, network.memory, network.latent)
         self.actor = MLP(width + network.latent, len(COMMAND.columns), network.hidden, "relu")
-        # Exploration starts around heading for the focus, because noise about a standstill goes nowhere.
         with torch.no_grad():
+            # Exploration starts around heading for the focus, or away: noise about a standstill goes nowhere.
             self.actor.output_layer.weight.mul_(0.1)
-            self.actor.output_layer.bias.copy_(torch.tensor([1.0, 0.0]))
+            self.actor.output_layer.bias.copy_(torch.tensor([-1.0 if flees else 1.0, 0.0]))
+            # A set that training leaves empty gets no gradient. Its random weights would upset a larger team.
+            for index, name in enumerate(sets):
+                first = example[OWN].shape[-1] + index * network.embedding
+                for layer in (self.memory.from_input, self.actor[0]) if not example[name].shape[-2] else ():
+                    layer.weight[:, first : first + network.embedding] = 0
 
     def embed(self, parts: Mapping[str, Tensor]) -> Tensor:
         pooled = [encoder(parts[name]) for name, encoder in self.sets.items()]
@@ -87,27 +78,8 @@ class Student(nn.Module):
         """The mean velocity in the focus's axes, where 1 is full speed. The latent is its own, or the teacher's."""
         return self.actor(torch.cat([embedding, latent], -1))
 
-    def command(self, action: Tensor, readings: Readings, focus: Tensor) -> Tensor:
-        """From an action `[robot, 2]`, sampled or mean, to a twist that the wheels can follow and is safe."""
-        drive = self._robot.drive
-        velocity = drive.max_speed * (axes(bearing(focus)) * action[:, None]).sum(-1)
-        if self._barrier.enabled:
-            return safe_twist(velocity, readings, self._robot, self._barrier)
-        return drive.steer(velocity)
-
-    def forward(self, readings: Readings, memory: Tensor) -> tuple[Tensor, Tensor]:
-        """One control step of many robots, on readings from anywhere: to commands and the next memory."""
-        readings = {signal.name: _clean(readings[signal.name], signal.is_set) for signal in READINGS["pursuit"]}
-        memory = _clean(memory, is_set=False)
-        focus = follow(memory[:, :FOCUS_SIZE], readings, 1 / self._robot.control_rate)
-        embedding = self.embed(features(readings, focus, self._robot.drive))
-        latent, state = self.memory(embedding[None], memory[:, FOCUS_SIZE:], keep=torch.ones(1))
-        return self.command(self.action(embedding, latent[0]), readings, focus), torch.cat([focus, state], -1)
-
-
-def _clean(values: Tensor, is_set: bool) -> Tensor:
-    """Zero each row that holds a value that is not finite, or absurd."""
-    # Only `where` removes a NaN: it passes through `clamp`, and through a mask that multiplies.
-    sound = values.abs().sum(-1, keepdim=True) < LARGEST_READING
-    values = torch.where(sound, values, 0.0)
-    return nn.functional.pad(values, (0, 0, 0, 1)) if is_set else values  # An absent member: no set has zero rows.
+    def forward(self, parts: Mapping[str, Tensor], state: Tensor, keep: Tensor) -> tuple[Tensor, Tensor]:
+        """One step on its own latent: the action and the next state, each `[robot, ...]`."""
+        embedding = self.embed(parts)
+        latent, state = self.memory(embedding[None], state, keep[None])
+        return self.action(embedding, latent[0]), state

@@ -14,7 +14,8 @@ from torch.nn.functional import normalize
 
 from rondo_policies.settings import Training
 from rondo_policies.student import Student
-from rondo_policies.team_env import KEEP, PRIVILEGED
+from rondo_policies.team_env import CONTEXT, PRIVILEGED
+from rondo_policies.view import KEEP
 
 LATENT = "latent"
 
@@ -40,18 +41,20 @@ class TeacherStudent(nn.Module):
             own, memory = self.student.memory(embedding[:, :students], memory, observations[KEEP][:, :students])
             latent = torch.cat([own, latent], 1)
         self.distribution.update(self.student.action(embedding, latent))
-        return latent, target.detach(), memory
+        return latent, target, memory
 
 
 class Critic(nn.Module):
-    """Each robot's value, from the true state of all that is around it and the latent that it acts on."""
+    """Each robot's value, from the true state of all that is around it, whom it plays, and the latent it acts on."""
 
-    def __init__(self, privileged: int, settings: Training) -> None:
+    def __init__(self, inputs: int, settings: Training) -> None:
         super().__init__()
-        self.value = MLP(privileged + settings.network.latent, 1, settings.network.hidden, "relu")
+        self.value = MLP(inputs + settings.network.latent, 1, settings.network.hidden, "relu")
 
     def forward(self, observations: Mapping[str, Tensor]) -> Tensor:
-        return self.value(torch.cat([observations[PRIVILEGED], observations[LATENT].detach()], -1))
+        return self.value(
+            torch.cat([observations[PRIVILEGED], observations[CONTEXT], observations[LATENT].detach()], -1)
+        )
 
     def get_hidden_state(self) -> None:
         """rsl-rl asks every critic; this one has no memory."""

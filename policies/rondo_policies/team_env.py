@@ -1,6 +1,5 @@
 """One team's side of a game, as an rsl-rl `VecEnv` in which each robot is one environment."""
 
-from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -8,55 +7,62 @@ from rsl_rl.env import VecEnv
 from tensordict import TensorDict
 from torch import Tensor
 
-from rondo_core.readings import Readings
-from rondo_core.rules import BLUE
-from rondo_policies.features import features, flatten
-from rondo_policies.focus import FOCUS_SIZE, follow
-from rondo_sim.environment import Environment, by_robot
-from rondo_sim.players import Player
+from rondo_policies.league.fixtures import Fixtures
+from rondo_policies.policy import Helm
+from rondo_policies.view import TeamView
+from rondo_sim.environment import Environment
 
-PRIVILEGED, KEEP = "privileged", "keep"
+PRIVILEGED, CONTEXT = "privileged", "context"
 
 
 class TeamEnv(VecEnv):
-    """Observations are the student's features, `privileged` state, and `keep`, which is 0 as an episode begins.
+    """Observations are a `TeamView`'s parts, `privileged` state, and the `context` of whom the robot plays.
+
+    Rows come in squads: the team in each world, then the other team in each of the fixtures' mirrored worlds.
 
     `dones` marks only true ends. `extras["acted"]` is the alive mask: where it is False the step was not this
     robot's doing, and the observation before it is the one to bootstrap from.
     """
 
-    def __init__(
-        self, env: Environment, opponent: Player, command: Callable[[Tensor, Readings, Tensor], Tensor]
-    ) -> None:
-        self.env, self._opponent, self._command = env, opponent, command
-        self.team_size = env.scenario.teams[BLUE]
-        self.num_envs, self.num_actions = env.worlds * self.team_size, 2
+    def __init__(self, env: Environment, team: int, helm: Helm, fixtures: Fixtures) -> None:
+        self.env, self.team, self._fixtures = env, team, fixtures
+        self.team_size, self.squads = env.scenario.teams[team], env.worlds + len(fixtures.mirrored)
+        self.num_envs, self.num_actions = self.squads * self.team_size, 2
         self.max_episode_length, self.device, self.cfg = env.max_steps, env.device, env.scenario
-        self._focus = torch.zeros(self.num_envs, FOCUS_SIZE, device=env.device)
-        self._observe()
+        self.shaping = 1.0
+        """The weight of shaping in the rewards."""
+        self.opponent_speed = torch.ones(env.worlds, 1, device=env.device)
+        """The share of their commands that each world's opponents get."""
+        self._view = TeamView(env, team, helm)
+        self._collect()
 
     def get_observations(self) -> TensorDict:
         return self._observations
 
     def step(self, actions: Tensor) -> tuple[TensorDict, Tensor, Tensor, dict[str, Any]]:
-        commands = self._command(actions, self._readings, self._focus).unflatten(0, (self.env.worlds, self.team_size))
-        outcome = self.env.step(commands, self._opponent.act())
-        self._observe()
-        team = self.env.teams[BLUE]
-        extras = {"acted": outcome.acted[:, team].flatten(), "outcome": outcome}
-        return (
-            self._observations,
-            (outcome.reward + outcome.shaping)[:, team].flatten(),
-            outcome.terminated[:, team].flatten(),
-            extras,
-        )
+        own, mirrored = actions.tensor_split([self.env.worlds * self.team_size])
+        commands = [self._view.commands(own), self._fixtures.act(mirrored) * self.opponent_speed[..., None]]
+        outcome = self.env.step(commands[self.team], commands[1 - self.team])
+        self._view.observe()
+        self._fixtures.observe()
+        self._collect()
+        rewards = self._rows(outcome.reward + self.shaping * outcome.shaping)
+        extras = {"acted": self._rows(outcome.acted), "outcome": outcome}
+        return self._observations, rewards, self._rows(outcome.terminated), extras
 
-    def _observe(self) -> None:
-        env, drive = self.env, self.env.robot.drive
-        self._readings, truth = (by_robot(sense(BLUE)) for sense in (env.readings, env.truth))
-        keep = (~env.fresh).float().repeat_interleave(self.team_size)[:, None]
-        self._focus = follow(self._focus * keep, self._readings, env.period)
-        dynamics = env.simulation.dynamics[:, env.teams[BLUE]].flatten(0, 1)
-        privileged = torch.cat([flatten(features(truth, self._focus, drive)), dynamics], -1)
-        parts = {**features(self._readings, self._focus, drive), PRIVILEGED: privileged, KEEP: keep}
+    def _rows(self, values: Tensor) -> Tensor:
+        """From `[world, robot]`."""
+        own, other = (values[:, self.env.teams[team]] for team in (self.team, 1 - self.team))
+        return torch.cat([own.flatten(), other[self._fixtures.mirrored].flatten()])
+
+    def _collect(self) -> None:
+        fixtures = self._fixtures
+        parts = {**self._view.parts, PRIVILEGED: self._view.privileged()}
+        if fixtures.mirror is not None:
+            other = {**fixtures.mirror.parts, PRIVILEGED: fixtures.mirror.privileged()}
+            parts = {
+                name: torch.cat([parts[name], other[name].index_select(0, fixtures.mirror_rows)]) for name in parts
+            }
+        context = torch.cat([fixtures.kinds, 1 - self.opponent_speed], -1)
+        parts[CONTEXT] = torch.cat([context, context[fixtures.mirrored]]).repeat_interleave(self.team_size, 0)
         self._observations = TensorDict(parts, batch_size=[self.num_envs])

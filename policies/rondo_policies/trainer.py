@@ -1,96 +1,164 @@
-"""One iteration after another: play, then learn."""
+"""One iteration after another: the sides whose turn it is play, then learn, and now and then join the pool."""
 
-from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import torch
 
-from rondo_policies.ppo import Stage, TeamPPO
+from rondo_core.errors import RondoError
+from rondo_core.policy_file import Provenance
+from rondo_core.rules import RED, Team
+from rondo_policies.camp import Camp
+from rondo_policies.checkpoint import Checkpoint
+from rondo_policies.league.ratings import Results
+from rondo_policies.policy import Policy
+from rondo_policies.reuse import experience
+from rondo_policies.reuse.warm_start import warm_start
 from rondo_policies.settings import Training
-from rondo_policies.student import Student
-from rondo_policies.team_env import TeamEnv
+from rondo_policies.trained import Trained, locate
 from rondo_sim.backends import Compute
-from rondo_sim.environment import Environment, Outcome, seed_for
-from rondo_sim.players.evader import ScriptedEvader
+from rondo_sim.environment import Environment, seed_for
+from rondo_sim.players.lineup import require_fit
 from rondo_sim.scenario import Scenario
 
-RECENT_EPISODES = 200
+POOL_FOLDER = "pool"
 
 
 class Trainer:
-    """The same seed gives the same iterations on a CPU. `samples` is how far a resumed run has already come."""
+    """The same seed gives the same iterations on a CPU."""
 
-    def __init__(self, scenario: Scenario, settings: Training, seed: int, compute: Compute, samples: int = 0) -> None:
-        self.settings, self.samples, self.diverged = settings, samples, 0
-        torch.manual_seed(seed_for("networks", seed, samples))
-        env = Environment(scenario, settings.worlds, seed_for("training", seed, samples), compute)
-        # Out of step with each other, or every world would run out of time at once.
-        env.steps = torch.randint_like(env.steps, env.max_steps)
-        self._whole = env.steps == 0
-        self.student = Student(env.robot, settings).to(env.device)
-        self.env = TeamEnv(env, ScriptedEvader(env), self.student.command)
-        self.algorithm = TeamPPO(self.env, self.student, settings, self._stage(0.0))
-        self._episodes = {role: deque[tuple[bool, float]](maxlen=RECENT_EPISODES) for role in ("student", "teacher")}
+    def __init__(
+        self,
+        scenario: Scenario,
+        settings: Training,
+        seed: int,
+        compute: Compute,
+        folder: Path,
+        state: dict[str, Any] | None = None,
+    ) -> None:
+        """Snapshots and kept rollouts go under `folder`. `state` is that of a run to resume."""
+        _check_sides(scenario, settings)
+        self.settings, self._folder, self.results = settings, folder, Results()
+        saved = state or {}
+        self.samples, self._snapshots, self._kept = (saved.get(key, 0) for key in ("samples", "snapshots", "kept"))
+        self.earlier: dict[str, tuple[float, int]] = saved.get("earlier", {})
+        """The minutes and samples of each run that this one builds on."""
+        torch.manual_seed(seed_for("networks", seed, self.samples))
+        teams = [scenario.side] if settings.league.sides == "one" else [scenario.side, 1 - scenario.side]
+        policies = [Policy(scenario, settings, team).to(compute.device) for team in teams]
+        self.camps: list[Camp] = []
+        for index, policy in enumerate(policies):
+            env = Environment(scenario, settings.worlds, seed_for("training", seed, self.samples, index), compute)
+            own = _for_the_other_side(settings) if index else settings
+            if own.warm_start and not state:
+                warm_start(policy, self._source(own.warm_start, env, policy.team))
+            teaching = own.kickstart.teachers if self._spent < own.kickstart.fade else ()
+            teachers = [self._source(teacher, env, policy.team).policy for teacher in teaching]
+            self.camps.append(Camp(env, policy, policies[index - 1], teachers, own, folder / POOL_FOLDER))
+            for run in own.experience.runs if not state else ():
+                self._source(run, env, policy.team)
+        self.results.restore(saved.get("results", []))
+        for camp, camp_state in zip(self.camps, saved.get("camps", []), strict=False):
+            camp.restore(camp_state)
 
     def iterate(self, progress: float) -> dict[str, float]:
         """Collect one rollout and learn from it; returns its curves. `progress` is the share of the run done."""
-        settings, algorithm = self.settings, self.algorithm
-        if (stage := self._stage(progress)) != algorithm.stage:
-            algorithm.begin(stage)
-            for episodes in self._episodes.values():
-                episodes.clear()
-        algorithm.desired_kl = settings.kl * (1 - 0.8 * min(self.samples / settings.samples, 1))
+        league, camps, spent = self.settings.league, self.camps, self._spent
+        if league.sides == "alternate":
+            camps = [camps[sum(camp.updates for camp in camps) // league.turn % 2]]
+        with _one_thread():
+            for camp in camps:
+                for opponent, result in camp.play(progress, spent):
+                    self.results.add(self._next_snapshot(camp), self._rated_as(opponent, camp), result)
+        self._keep_rollouts(camps)
+        curves: dict[str, float] = {}
+        for camp in camps:
+            prefix = "" if camp is self.camps[0] else f"{camp.name}/"
+            curves |= {prefix + name: value for name, value in camp.learn(spent).items()}
+            self.samples += self.settings.steps * camp.env.num_envs
+        return curves | {"play/diverged_worlds": self.diverged}
 
-        outcomes = []
-        observations = self.env.get_observations()
-        with torch.inference_mode(), _one_thread():
-            for _ in range(settings.steps):
-                observations, rewards, dones, extras = self.env.step(algorithm.act(observations))
-                algorithm.process_env_step(observations, rewards, dones, extras)
-                outcomes.append((extras["outcome"], self.env.env.steps))
-            algorithm.compute_returns(observations)
-            for outcome, steps in outcomes:
-                self._count(outcome, steps)
-        curves = {"play/reward": float(torch.stack([outcome.reward for outcome, _ in outcomes]).mean())}
-        losses, optimiser = algorithm.update()
-        self.samples += settings.steps * self.env.num_envs
+    def snapshot_if_due(self, provenance: Callable[[], Provenance]) -> None:
+        """Each learner joins the pool of the side that it plays against."""
+        league = self.settings.league
+        if league.pool and self.samples >= (self._snapshots + 1) * league.snapshot_samples:
+            for index, camp in enumerate(self.camps):
+                name = self._next_snapshot(camp)
+                snapshot = Checkpoint(provenance=provenance(), policies={camp.name: camp.policy.state_dict()})
+                snapshot.save(self._folder / POOL_FOLDER / name)
+                self.camps[index - 1].pool.add(name)
+            self._snapshots += 1
 
-        curves["play/diverged_worlds"] = self.diverged
-        curves |= {f"loss/{name}": value for name, value in losses.items()}
-        curves |= {f"optimiser/{name}": value for name, value in optimiser.items()}
-        for role, episodes in self._episodes.items():
-            if episodes:
-                wins, seconds = torch.tensor(list(episodes)).mean(0).tolist()
-                curves |= {f"{role}/win_rate": wins, f"{role}/seconds": seconds}
-        return curves
+    @property
+    def diverged(self) -> int:
+        return sum(camp.log.diverged for camp in self.camps)
+
+    @property
+    def policies(self) -> dict[Team, dict[str, Any]]:
+        return {camp.name: camp.policy.state_dict() for camp in self.camps}
 
     def state(self) -> dict[str, Any]:
-        return {**self.algorithm.save(), "diverged": self.diverged}
+        return {
+            "samples": self.samples,
+            "snapshots": self._snapshots,
+            "kept": self._kept,
+            "earlier": self.earlier,
+            "results": self.results.state(),
+            "camps": [camp.state() for camp in self.camps],
+        }
 
-    def restore(self, state: dict[str, Any]) -> None:
-        self.algorithm.load(state)
-        self.diverged = state["diverged"]
+    @property
+    def _spent(self) -> float:
+        return min(self.samples / self.settings.samples, 1.0)
 
-    def _stage(self, progress: float) -> Stage:
-        settings, everyone = self.settings, self.env.num_envs
-        if settings.scheme == "student-only":
-            return Stage(everyone, reinforce=True, imitation=0.0)
-        if settings.scheme == "concurrent":
-            worlds = min(max(round(settings.student_share * settings.worlds), 1), settings.worlds - 1)
-            return Stage(worlds * self.env.team_size, reinforce=True, imitation=settings.imitation)
-        if progress < 1 - settings.student_share:
-            return Stage(0, reinforce=True, imitation=0.0)
-        return Stage(everyone, reinforce=False, imitation=1.0)
+    def _next_snapshot(self, camp: Camp) -> str:
+        """Results are credited to the snapshot that the learner is about to become."""
+        return f"{camp.name}-{self._snapshots + 1:03}.pt"
 
-    def _count(self, outcome: Outcome, steps: torch.Tensor) -> None:
-        self.diverged += int(outcome.diverged.sum())
-        student_worlds = self.algorithm.stage.students // self.env.team_size
-        for world in (outcome.ended & self._whole).nonzero()[:, 0].tolist():
-            episode = (bool(outcome.result[world] > 0), int(steps[world]) * self.env.env.period)
-            self._episodes["student" if world < student_worlds else "teacher"].append(episode)
-        self._whole = self._whole | outcome.ended
+    def _rated_as(self, opponent: str, camp: Camp) -> str:
+        """Where the sides differ, `scripted` pursuers and a `scripted` evader are two players."""
+        two = len(self.camps) > 1 and not camp.env.env.scenario.pitch and opponent in ("scripted", "random", "none")
+        return f"{opponent} {'red' if camp.name == 'blue' else 'blue'}" if two else opponent
+
+    def _keep_rollouts(self, camps: list[Camp]) -> None:
+        wanted = self.settings.experience.record
+        if self._kept < wanted and self._spent >= (self._kept + 0.5) / wanted:
+            self._kept += 1
+            for camp in camps:
+                for role, learner in zip(camp.policy.roles, camp.learners, strict=True):
+                    experience.record(
+                        learner, self._folder / experience.FOLDER / f"{camp.name}-{role}-{self._kept:04}.pt"
+                    )
+
+    def _source(self, name: str, env: Environment, team: int) -> Trained:
+        source = Trained.load(name)
+        require_fit(source.path, source.spec, env, team)
+        self.earlier[str(locate(name))] = source.spec.provenance.minutes, source.spec.provenance.samples
+        return source
+
+
+def _check_sides(scenario: Scenario, settings: Training) -> None:
+    league = settings.league
+    if not scenario.teams[RED] and (league.latest or league.pool or league.sides != "one"):
+        raise RondoError("training.league needs opponents, and teams has no red robots; set its latest and pool to 0")
+    if league.sides == "one" and league.latest + league.pool and not scenario.pitch:
+        raise RondoError(
+            "in pursuit a team cannot play itself: training.league.latest and pool need training.league.sides "
+            "to be parallel or alternate"
+        )
+    if len(set(settings.roles[: scenario.teams[scenario.side]])) < len(set(settings.roles)):
+        raise RondoError(f"training.roles names more roles than the team's {scenario.teams[scenario.side]} robots fill")
+
+
+def _for_the_other_side(settings: Training) -> Training:
+    """What names policies and runs is for the recipe's own team."""
+    blank = Training()
+    league = settings.league.model_copy(update={"opponents": blank.league.opponents})
+    return settings.model_copy(
+        update={"league": league} | {key: getattr(blank, key) for key in ("warm_start", "kickstart", "experience")}
+    )
 
 
 @contextmanager

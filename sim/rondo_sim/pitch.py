@@ -38,6 +38,8 @@ def add_pitch(spec: mujoco.MjSpec, pitch: Pitch) -> None:
 
 def add_ball(spec: mujoco.MjSpec, radius: float) -> None:
     """Its mass and friction are drawn for each world."""
+    # Under MuJoCo's usual pyramid of friction, a rolling ball would curve towards the nearest diagonal.
+    spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
     body = spec.worldbody.add_body(name=BALL, pos=[0, 0, radius], mass=0.1, inertia=[ball_inertia(0.1, radius)] * 3)
     body.explicitinertial, body.ipos = True, [0, 0, 0]
     body.add_freejoint(name=BALL)

@@ -87,8 +87,10 @@ class SoccerRewards(Settings):
 
     goal: float = 1.0
     """For a goal scored, and against one conceded."""
-    advance: float = 0.5
+    advance: float = 0.3
     """For each metre that the ball moves from its own goal towards the other."""
+    opening: float = 0.6
+    """For widening the angle that the goal makes at the ball, less that of its own; 1 is a half turn."""
     approach: float = 0.3
     """For each metre that the team's nearest robot gains on the place from which to push the ball goalwards."""
 
@@ -113,6 +115,11 @@ class Scenario(Settings):
     @property
     def pitch(self) -> Pitch | None:
         return Pitch(self.game, self.arena) if isinstance(self.game, SoccerRules) else None
+
+    @property
+    def symmetric(self) -> bool:
+        """Whether it makes no difference which side a player takes."""
+        return self.pitch is not None and len(set(self.teams)) == 1 and self.opponent_speed == 1
 
     @property
     def side(self) -> int:
@@ -156,4 +163,5 @@ def _scaled_pitch(radius: float, team_size: int) -> dict[str, Any]:
     growth = math.sqrt(max(team_size, 2) / 2)
     game = {key: round(getattr(rules, key) * scale, 3) for key in ("goal_width", "border", "ball_radius")}
     size = [round(side * scale * growth + 2 * game["border"], 2) for side in (2.4, 1.6)]
+    game["stuck_seconds"] = round(rules.stuck_seconds * growth, 1)  # Or it would run out before anyone is at the ball.
     return {"game": game, "arena": {"size": size, "obstacles": 0}}

@@ -71,9 +71,9 @@ def test_a_killed_run_resumes_and_ctrl_c_saves_and_exports(run, rondo):
 
 def test_resuming_restores_the_weights_and_the_optimisers(run, rondo, monkeypatch):
     monkeypatch.setattr(training, "export_run", lambda *_: None)
-    before = Checkpoint.load(run / "checkpoint.pt").learner
+    before = Checkpoint.load(run / "checkpoint.pt").trainer["camps"][0]["learners"][0]
     assert rondo("train", "pursuit", "--out", run, "--resume", "--set", "training.samples=1")[0] == 0
-    after = Checkpoint.load(run / "checkpoint.pt").learner
+    after = Checkpoint.load(run / "checkpoint.pt").trainer["camps"][0]["learners"][0]
     for name in ("actor_state_dict", "critic_state_dict"):
         torch.testing.assert_close(after[name], before[name], atol=0, rtol=0)
     for name in ("optimizer_state_dict", "memory_optimizer_state_dict"):
@@ -109,7 +109,7 @@ def test_a_damaged_checkpoint_is_refused_and_never_run(run, rondo, damage):
     content[middle : middle + 300] = bytes(byte ^ 1 for byte in content[middle : middle + 300])
     path.write_bytes(content[:middle] if damage == "cut" else content)
     if damage == "code":
-        torch.save({"learner": Trap()}, path, pickle_module=pickle)
+        torch.save({"trainer": Trap()}, path, pickle_module=pickle)
     code, _, message = rondo("export", run, "-o", "policy.onnx")
     assert code == 2 and "checkpoint.pt is damaged" in message
     assert not Path("sprung").exists()

@@ -33,7 +33,25 @@ def stage():
         }
         env = Environment(Scenario.model_validate(values), worlds, 0, Compute())
         position, pillars = (torch.tensor([spots] * worlds, dtype=torch.complex64) for spots in (positions, obstacles))
-        env.simulation.reset(env.fresh, Layout(position, torch.ones_like(position), pillars))
+        env.simulation.reset(env.fresh, Layout(position, torch.ones_like(position), pillars, 0 * position))
+        return env
+
+    return build
+
+
+@pytest.fixture
+def kickabout():
+    """The same for soccer, on a Burger's pitch of 2.4 × 1.6 m with the nominal ball."""
+
+    def build(blue, red=(), ball=0, rolling=0, headings=None, game=None, **randomisation):
+        nominal = {"ball_size": [1, 1], "ball_mass": [0.06, 0.06], "ball_friction": [0.7, 0.7]}
+        values = IDEAL | {"game": {"name": "soccer"} | (game or {}), "teams": [len(blue), len(red)]}
+        values["randomisation"] = IDEAL["randomisation"] | nominal | {"ball_rolling": [0.015, 0.015]} | randomisation
+        env = Environment(Scenario.model_validate(values), 1, 0, Compute())
+        position = torch.tensor([[*blue, *red, ball]], dtype=torch.complex64)
+        heading, velocity = torch.ones_like(position), torch.zeros_like(position)
+        heading[0, :-1], velocity[0, -1] = torch.tensor(headings or 1), torch.tensor(rolling)
+        env.simulation.reset(env.fresh, Layout(position, heading, position[:, :0], velocity))
         return env
 
     return build

@@ -24,9 +24,9 @@ def test_a_capture_pays_the_whole_team_and_ends_the_episode(stage, hold):
     while not (outcome := hold(env, 1, blue=(0.2, 0))).ended:
         assert not outcome.reward.any()
     assert 0.28 < abs(env.state.position[0, 2] - env.state.position[0, 0]) <= 0.3
-    assert outcome.won and outcome.terminated.all()
-    assert outcome.reward.tolist() == [[1, 1]]
-    assert outcome.captures.tolist() == [[[True], [False]]]
+    assert outcome.result == 1 and outcome.terminated.all()
+    assert outcome.reward.tolist() == [[1, 1, -1]]
+    assert [event.robots for event in env.game.events(0)] == [("blue1", "red1")]
     after = hold(env, 1)
     assert env.fresh and env.alive.all() and not after.acted.any() and not after.reward.any()
 
@@ -35,14 +35,14 @@ def test_running_out_of_time_is_no_true_end(stage, hold):
     env = stage([0j, 1.5 + 0j], game={"seconds": 1})
     assert not hold(env, 9).ended
     outcome = hold(env, 1)
-    assert outcome.ended and not outcome.won and not outcome.terminated.any()
+    assert outcome.ended and outcome.result == -1 and not outcome.terminated.any()
     assert env.truth(0)["opponents"][0, 0, 0, 0] == pytest.approx(1.5, abs=0.01)
 
 
 def test_a_captured_evader_drops_out_and_the_game_goes_on(stage, hold):
     env = stage([0j, 0.28j, -1.5 - 1.5j], reds=2, rewards=NO_SHAPING)
     outcome = hold(env, 1)
-    assert outcome.reward.item() == 0.5 and not outcome.ended
+    assert outcome.reward[0, 0] == 0.5 and not outcome.ended
     outcome = hold(env, 10, red=(0.2, 0))
     assert outcome.acted.tolist() == [[True, False, True]]
     assert env.state.velocity[0].abs().tolist() == pytest.approx([0, 0, 0.2], abs=0.01)
@@ -52,7 +52,9 @@ def test_a_captured_evader_drops_out_and_the_game_goes_on(stage, hold):
 def test_shaping_pays_for_progress_and_nothing_for_a_round_trip(stage, hold):
     env = stage([0j, 1.5 + 0j])
     hold(env, 1)
-    there, back = (sum(hold(env, 1, blue=(v, 0)).reward.item() for v in [way] * 20 + [0] * 5) for way in (0.2, -0.2))
+    there, back = (
+        sum(hold(env, 1, blue=(v, 0)).shaping[0, 0].item() for v in [way] * 20 + [0] * 5) for way in (0.2, -0.2)
+    )
     assert there > 0.02
     assert there + back == pytest.approx(0, abs=0.05 * there)
 
@@ -65,7 +67,7 @@ def test_a_diverged_world_is_reset_and_its_neighbours_never_know(hold, poison, c
     hold(sound, 1, blue=(0.1, 0))
     outcome = hold(struck, 1, blue=(0.1, 0))
     assert outcome.diverged.tolist() == [False, True, False]
-    assert not outcome.acted[1].any() and outcome.reward.isfinite().all()
+    assert not outcome.acted[1].any() and outcome.shaping.isfinite().all()
     assert all(values.isfinite().all() for values in struck.readings(0).values())
     assert torch.equal(struck.state.position[::2], sound.state.position[::2])
     assert not hold(struck, 1).diverged.any()
@@ -74,7 +76,7 @@ def test_a_diverged_world_is_reset_and_its_neighbours_never_know(hold, poison, c
 
 @pytest.mark.parametrize("teams", [(3, 1), (12, 10)])
 def test_nothing_starts_touching_or_captured(teams):
-    layout = Placement(Scenario(teams=teams), 0.105, torch.Generator().manual_seed(0)).draw(500)
+    layout = Placement(Scenario().arena, teams, 0.105, torch.Generator().manual_seed(0)).draw(500)
     things = torch.view_as_real(torch.cat([layout.position, layout.obstacles], 1))
     radii = torch.tensor([0.105] * sum(teams) + [0.15] * 3)
     distances = torch.cdist(things, things) + 9 * torch.eye(len(radii))
@@ -86,7 +88,7 @@ def test_nothing_starts_touching_or_captured(teams):
 def test_the_evader_breaks_out_of_a_corner(stage):
     env = stage([0.6 + 0.6j, 1.8 + 1.8j], worlds=8, randomisation={"push_speed": 0.2})
     pursuer, evader = ScriptedPursuers(env), ScriptedEvader(env)
-    assert not any(env.step(pursuer.act(), evader.act()).won.any() for _ in range(80))
+    assert not any(env.step(pursuer.act(), evader.act()).result.any() for _ in range(80))
     assert ((env.state.position[:, 1] - (2 + 2j)).abs() > 1).all()
 
 

@@ -35,8 +35,9 @@ class WatchdogNode(RondoNode):
     def _watch(self) -> None:
         if list(self._policy.take()):
             self._heard = time.monotonic()
-            # Only ever in answer, so that the policy node knows that it is being watched.
-            self._answer.publish(Empty())
+            # Only ever in answer, and once a stop would reach the driver, so the policy node knows it is watched.
+            if self._motors.publisher.get_subscription_count():
+                self._answer.publish(Empty())
         if time.monotonic() - self._heard > self.deployment.timeout:
             self._motors.stop()
             self._diagnostics.report(ERROR, "stopped: the policy node is silent")

@@ -14,9 +14,7 @@ HELP = "score a policy over many episodes, with randomisation, noise and delay o
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_recipe(parser)
     options.add_sides(parser)
-    parser.add_argument(
-        "--episodes", type=options.between(int, 1, 10_000_000), default=200, metavar="N", help="default: 200"
-    )
+    options.add_episodes(parser)
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 
@@ -24,7 +22,7 @@ def run(args: Namespace) -> int:
     from rondo_launch.recipe import load_recipe
 
     recipe = load_recipe(args.recipe, args.set)
-    blue, red = options.sides(args, recipe.game.name)
+    policy, opponent = options.sides(args, recipe)
 
     from tqdm import tqdm
 
@@ -33,7 +31,7 @@ def run(args: Namespace) -> int:
 
     compute = Compute.choose(args.backend, args.device)
     with tqdm(total=args.episodes, desc="Evaluating", unit="episode", leave=False, disable=None) as bar:
-        scores = evaluate(recipe, blue, red, args.episodes, args.seed, compute, bar.update)
+        scores = evaluate(recipe, policy, opponent, args.episodes, args.seed, compute, bar.update)
     print(json.dumps(asdict(scores)) if args.json else summary(scores))
     return 0
 

@@ -7,7 +7,8 @@ HELP = "export a run's last checkpoint as one ONNX file"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("run", type=Path, metavar="RUN", help="a folder that `rondo train` wrote")
+    parser.add_argument("run", type=Path, metavar="RUN", help="a folder that `rondo train` wrote, or a snapshot")
+    parser.add_argument("--team", choices=["blue", "red"], help="where both sides learned (default: the recipe's team)")
     parser.add_argument("-o", "--output", type=Path, metavar="FILE", required=True, help="the .onnx file to write")
 
 
@@ -15,8 +16,7 @@ def run(args: Namespace) -> int:
     if args.output.suffix.lower() != ".onnx":
         raise RondoError(f"-o {args.output}: a policy file's name ends in .onnx")
 
-    from rondo_launch.run_folder import RunFolder
     from rondo_launch.training import export_run
 
-    export_run(RunFolder(args.run), args.output)
+    export_run(args.run, args.output, args.team)
     return 0

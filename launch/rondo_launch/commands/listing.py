@@ -9,7 +9,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from rondo_assets import POLICIES
+    from rondo_assets import shipped_policies
     from rondo_core.policy_file import PolicyFile
     from rondo_launch.recipe import load_recipe, shipped_recipes
     from rondo_sim.robot import RobotChoice, load_robot, shipped_robots
@@ -22,12 +22,12 @@ def run(args: Namespace) -> int:
         "recipes": {name: load_recipe(name).description for name in shipped_recipes()},
         "robots": {name: load_robot(RobotChoice(name=name)).description for name in shipped_robots()},
         "rooms": {},
-        "policies": {path.stem: training(PolicyFile(path)) for path in sorted(POLICIES.glob("*.onnx"))},
+        "policies": {name: training(PolicyFile(path)) for name, path in shipped_policies().items()},
     }
     if args.json:
         print(json.dumps({kind: list(entries) for kind, entries in shipped.items()}))
         return 0
     for kind, entries in shipped.items():
         if entries:
-            print(kind.capitalize(), *(f"  {name:<12}{about}" for name, about in entries.items()), sep="\n")
+            print(kind.capitalize(), *(f"  {name:<16}{about}" for name, about in entries.items()), sep="\n")
     return 0

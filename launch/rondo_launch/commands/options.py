@@ -5,13 +5,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from rondo_assets import POLICIES
+from rondo_assets import shipped_policies
 from rondo_core.errors import RondoError
 
 if TYPE_CHECKING:
+    from rondo_launch.recipe import Recipe
     from rondo_sim.players.lineup import Side
 
-BUILT_IN_PLAYERS = ("scripted", "random", "none")
+PLAYERS = "a policy file, a run folder, a snapshot, the name of a shipped policy, scripted or random"
 
 
 def between(kind: type, low: float, high: float) -> Callable[[str], float]:
@@ -44,29 +45,47 @@ def add_recipe(parser: ArgumentParser, seed: int | None = 0) -> None:
     parser.add_argument("--device", help="cpu, cuda or cuda:N (default: the fastest present)")
 
 
+def add_episodes(parser: ArgumentParser, scope: str = "to play") -> None:
+    count = between(int, 1, 10_000_000)
+    parser.add_argument("--episodes", type=count, default=200, metavar="N", help=f"{scope} (default: 200)")
+
+
 def add_sides(parser: ArgumentParser) -> None:
-    choices = "a policy file, a run folder, scripted, random, or none, which stands still"
-    parser.add_argument("--policy", metavar="P", help=f"blue: {choices} (default: the shipped policy)")
-    parser.add_argument("--opponent", metavar="Q", default="scripted", help="red: the same (default: scripted)")
+    parser.add_argument("--policy", metavar="P", help=f"the recipe's team: {PLAYERS} (default: the shipped policy)")
+    parser.add_argument(
+        "--opponent",
+        metavar="Q",
+        default="scripted",
+        help="the same, or none, which stands still in pursuit and leaves the goal empty in soccer (default: scripted)",
+    )
 
 
-def sides(args: Namespace, game: str) -> tuple["Side", "Side"]:
-    """Blue and red. A recipe with no shipped policy of its own plays the one shipped for its game."""
-    shipped = POLICIES / f"{args.recipe}.onnx"
-    return _side(args.policy or str(shipped if shipped.is_file() else POLICIES / f"{game}.onnx")), _side(args.opponent)
+def sides(args: Namespace, recipe: "Recipe") -> tuple["Side", "Side"]:
+    """The policy and its opponent. A recipe with no shipped policy of its own plays the nearest that has one."""
+    if args.policy or args.recipe in shipped_policies():
+        return side(args.policy or args.recipe), side(args.opponent)
+    if recipe.pitch:
+        return side("soccer-1v1" if recipe.teams[recipe.side] == 1 else "soccer-2v2"), side(args.opponent)
+    return side("pursuit" if recipe.team == "blue" else "pursuit-evader"), side(args.opponent)
 
 
-def _side(name: str) -> "Side":
+def side(name: str) -> "Side":
     from rondo_core.policy_file import PolicyFile
     from rondo_launch.run_folder import RunFolder
+    from rondo_sim.players.lineup import BUILT_IN
 
-    if name in BUILT_IN_PLAYERS:
+    if name in BUILT_IN:
         return cast("Side", name)
-    path = Path(name)
+    path = shipped_policies().get(name, Path(name))
     if not path.exists():
-        raise RondoError(f"there is no policy '{name}'; name a file, a run folder, or {', '.join(BUILT_IN_PLAYERS)}")
+        names = ", ".join([*BUILT_IN, *shipped_policies()])
+        raise RondoError(f"there is no policy '{name}'; name a file, a run folder, or one of {names}")
     if path.is_dir():
         path = RunFolder(path).policy
         if not path.exists():
             raise RondoError(f"{name} has no {path.name}; for an unfinished run, `rondo export {name} -o {path}`")
+    if path.suffix.lower() == ".pt":
+        from rondo_policies.trained import Trained
+
+        return Trained.load(path)
     return PolicyFile(path)

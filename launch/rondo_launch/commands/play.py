@@ -30,12 +30,12 @@ def run(args: Namespace) -> int:
     if path.suffix.lower() != ".mcap":
         raise RondoError(f"-o {path}: a match log's name ends in .mcap; `rondo replay` makes videos from it")
     recipe = load_recipe(args.recipe, args.set)
-    blue, red = options.sides(args, recipe.game.name)
+    policy, opponent = options.sides(args, recipe)
 
     from rondo_sim.backends import Compute
     from rondo_sim.match import play
 
-    endings = play(recipe, blue, red, args.seconds, args.seed, Compute.choose(args.backend, args.device), path)
+    endings = play(recipe, policy, opponent, args.seconds, args.seed, Compute.choose(args.backend, args.device), path)
     winners = [ending.winner for ending in endings]
     print(f"Blue {winners.count('blue')}, red {winners.count('red')}.")
     print(f"Watch it: rondo replay {path} --video {path.with_suffix('.mp4')}")

@@ -25,6 +25,8 @@ class BatchBackend:
         model = copy.copy(model)
         # MuJoCo would restart a world that blows up without telling us, and drop a log file in the user's folder.
         model.opt.disableflags |= mujoco.mjtDisableBit.mjDSBL_AUTORESET
+        # A search tree within each body costs more than it saves, with so few geoms to a body.
+        model.opt.disableflags |= mujoco.mjtDisableBit.mjDSBL_MIDPHASE
         log = mujoco.MjLogConfig.get()
         log.logto_file = False
         log.set()

@@ -1,5 +1,7 @@
 """Soccer: the first goal wins. The rules themselves are `rondo_core.pitch`'s, which a referee on the floor shares."""
 
+import math
+
 import torch
 from torch import Tensor
 from torch.nn.functional import pad
@@ -39,7 +41,8 @@ class Soccer:
         behind = ball - (net - ball).sgn() * (self._radius + self._pitch.rules.ball_radius)
         teams = [team for team in (robots - behind).abs().split(self._teams, 1) if team.shape[1]]
         nearest = torch.cat([team.amin(1, keepdim=True).expand_as(team) for team in teams], 1)
-        return self._weights.advance * advance - self._weights.approach * nearest
+        opening = self._opening(ball) - self._opening(-ball)
+        return self._weights.advance * advance + self._weights.opening * opening - self._weights.approach * nearest
 
     def judge(self, state: State, alive: Tensor, fresh: Tensor) -> Verdict:
         robots, ball = state.position[:, :-1], state.position[:, -1]
@@ -57,3 +60,8 @@ class Soccer:
             return [Event(kind="goal", team="blue" if goal > 0 else "red")]
         spot = complex(self._spot[world])
         return [Event(kind="restart", spot=(round(spot.real, 4), round(spot.imag, 4)))] if self._stuck[world] else []
+
+    def _opening(self, ball: Tensor) -> Tensor:
+        """The angle between the posts at +x, in half turns. Distance alone would pay for a ball in the side netting."""
+        short, post = (self._pitch.goal_line - ball.real).clamp(min=self._pitch.rules.ball_radius), self._pitch.post
+        return (((post - ball.imag) / short).atan() + ((post + ball.imag) / short).atan()) / math.pi

@@ -1,7 +1,7 @@
 """From what a user names for a side to the player that takes it."""
 
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Literal, Protocol, get_args
 
 from rondo_core.errors import RondoError
 from rondo_core.policy_file import PolicyFile, PolicySpec
@@ -28,7 +28,9 @@ class Unexported(Protocol):
     def player(self, env: Environment, team: int) -> Player: ...
 
 
-Side = PolicyFile | Unexported | Literal["scripted", "random", "none"]
+BuiltIn = Literal["scripted", "random", "none"]
+BUILT_IN: tuple[BuiltIn, ...] = get_args(BuiltIn)
+Side = PolicyFile | Unexported | BuiltIn
 
 
 def name_of(side: Side) -> str:
@@ -42,11 +44,6 @@ def line_up(scenario: Scenario, policy: Side, opponent: Side) -> tuple[Scenario,
     if scenario.pitch and (opponent == "none" or not scenario.teams[RED]):
         return scenario.model_copy(update={"teams": (scenario.teams[BLUE], 0)}), (policy, "none")
     return scenario, (policy, opponent)
-
-
-def can_play(spec: PolicySpec, team: int) -> bool:
-    """Both sides see soccer alike, so a policy can take either."""
-    return spec.game.name == "soccer" or spec.team == TEAM_NAMES[team]
 
 
 def require_fit(path: Path, spec: PolicySpec, env: Environment, team: int) -> None:
@@ -63,7 +60,7 @@ def require_fit(path: Path, spec: PolicySpec, env: Environment, team: int) -> No
         )
     if spec.game.name != game:
         raise RondoError(f"{path} plays {spec.game.name}, not {game}; use a policy trained for {game}")
-    if not can_play(spec, team):
+    if not spec.can_play(TEAM_NAMES[team]):
         roles = {"blue": "pursuers", "red": "evaders"}
         raise RondoError(f"{path} plays the {roles[spec.team]}, and cannot take the {roles[TEAM_NAMES[team]]}' side")
 

@@ -1,0 +1,37 @@
+"""The shipped soccer and league policies against their yardsticks, on the same seed."""
+
+import argparse
+import json
+from dataclasses import asdict
+
+from rondo_launch.commands.options import side
+from rondo_launch.recipe import load_recipe
+from rondo_sim.backends import Compute
+from rondo_sim.evaluation import evaluate
+
+MATCHES = {
+    "soccer-1v1": [("scripted", "none"), ("scripted", "random"), ("scripted", "scripted"), ("soccer-1v1", "scripted")],
+    "soccer-2v2": [
+        ("scripted", "scripted"),
+        ("soccer-1v1", "scripted"),
+        ("soccer-2v2", "scripted"),
+        ("soccer-2v2", "soccer-1v1"),
+    ],
+    "pursuit": [
+        ("scripted", "pursuit-evader"),
+        ("pursuit", "pursuit-evader"),
+        ("pursuit-league", "pursuit-evader"),
+        ("pursuit-league", "scripted"),
+    ],
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--recipes", nargs="+", choices=MATCHES, default=list(MATCHES))
+    parser.add_argument("--episodes", type=int, default=500)
+    parser.add_argument("--seed", type=int, default=0)
+    args = parser.parse_args()
+    for name in args.recipes:
+        for policy, opponent in MATCHES[name]:
+            scores = evaluate(load_recipe(name), side(policy), side(opponent), args.episodes, args.seed, Compute())
+            print(json.dumps({"recipe": name, "policy": policy, "opponent": opponent, **asdict(scores)}), flush=True)

@@ -1,0 +1,15 @@
+# Keys left out take their defaults, which docs/recipes.md lists.
+format_version: 1
+description: The shipped pursuers train on against evaders that learn too, and so catch ones they have never met.
+game:
+  name: pursuit
+teams: [3, 1]
+training:
+  samples: 5000000
+  warm_start: pursuit
+  league:
+    sides: parallel
+    latest: 0.45
+    pool: 0.3
+    courts: 2
+    snapshot_samples: 500000

@@ -1,0 +1,170 @@
+"""One team in training: its own worlds, opponents, policy and critic. A rollout, then an update."""
+
+from collections import deque
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from rondo_core.rules import TEAM_NAMES
+from rondo_policies.curriculum import syllabus
+from rondo_policies.curriculum.shaping import annealed
+from rondo_policies.episodes import Episode, EpisodeLog
+from rondo_policies.happo import update_in_turn
+from rondo_policies.league.fixtures import Fixtures
+from rondo_policies.league.pool import Pool
+from rondo_policies.policy import Policy
+from rondo_policies.ppo import Aid, Stage, TeamPPO
+from rondo_policies.reuse import experience
+from rondo_policies.reuse.kickstart import Kickstarter
+from rondo_policies.reuse.warm_start import SETTLING_UPDATES
+from rondo_policies.settings import Training
+from rondo_policies.starts import Starts
+from rondo_policies.team_env import TeamEnv
+from rondo_sim.environment import Environment
+
+RECENT_EPISODES = 200
+
+
+class Camp:
+    def __init__(
+        self, env: Environment, policy: Policy, rival: Policy, teachers: list[Policy], settings: Training, pool: Path
+    ) -> None:
+        """`rival` is the latest policy of the other side, which may be this one. `pool` is the snapshots' folder."""
+        self.policy, self.settings, self.updates, team = policy, settings, 0, policy.team
+        self.name, league = TEAM_NAMES[team], settings.league
+        rng = np.random.default_rng(env.simulation.generator.initial_seed())
+        # Out of step with each other, or every world would run out of time at once.
+        env.steps = torch.randint_like(env.steps, env.max_steps)
+        self.pool = Pool(env, 1 - team, pool, league.hardness, rng)
+        self.fixtures = Fixtures(env, 1 - team, league, self.pool, rival, rival is policy and env.scenario.symmetric)
+        self.env = TeamEnv(env, team, policy.helm, self.fixtures)
+        self.syllabus = syllabus(settings.curriculum, rng)
+        self._starts = Starts(self.env, settings, self.syllabus, self.fixtures.fixed)
+        self.log = EpisodeLog(self.env, self._starts)
+        self._fixed = set(self.fixtures.fixed.tolist())
+        self._recent = {group: deque[Episode](maxlen=RECENT_EPISODES) for group in ("student", "teacher")}
+
+        role = policy.role(torch.arange(self.env.team_size, device=env.device)).repeat(self.env.squads)
+        self._rows = [
+            (role == index).nonzero()[:, 0] if len(policy.roles) > 1 else slice(None) for index in role.unique()
+        ]
+        self.learners = [
+            TeamPPO(observations, student, settings, self._stage(0.0, len(observations)))
+            for observations, student in zip(self._by_role(self.env.get_observations()), policy.students, strict=True)
+        ]
+        self._kickstarters = [Kickstarter(teachers, learner) for learner in self.learners if teachers]
+        runs = settings.experience.runs
+        self._experience = [experience.OldExperience(runs, self.name, each, rng) for each in self.learners if runs]
+
+    @torch.inference_mode()
+    def play(self, progress: float, spent: float) -> list[tuple[str, int]]:
+        """Collect a rollout. `progress` is the share of the run done, and `spent` of the budget of samples.
+
+        Returns the results that count for ratings: the opponent, and 1, 0 or -1.
+        """
+        env, learners, logged = self.env, self.learners, self.settings.logged_starts
+        for learner in learners:
+            if (stage := self._stage(progress, learner.storage.num_envs)) != learner.stage:
+                learner.begin(stage)
+                for episodes in self._recent.values():
+                    episodes.clear()
+        self._starts.logged_share = logged.share * max(0, 1 - spent / logged.fade)
+        self.fixtures.rotate()
+        observations = self._by_role(env.get_observations())
+        actions = torch.zeros(env.num_envs, env.num_actions, device=env.device)
+        self._paid = actions.new_zeros(())
+        for _ in range(self.settings.steps):
+            for learner, rows, seen in zip(learners, self._rows, observations, strict=True):
+                actions[rows] = learner.act(seen)
+            seen, rewards, dones, extras = env.step(actions)
+            observations = self._by_role(seen)
+            for learner, rows, seen in zip(learners, self._rows, observations, strict=True):
+                learner.process_env_step(seen, rewards[rows], dones[rows], {"acted": extras["acted"][rows]})
+            self.log.follow(extras["outcome"], rewards)
+            self._starts.follow()
+            self._paid += rewards.mean()
+        for learner, seen in zip(learners, observations, strict=True):
+            learner.compute_returns(seen)
+        return [result for episode in self.log.take() if (result := self._take_in(episode))]
+
+    def learn(self, spent: float) -> dict[str, float]:
+        """Update on the rollout just played; returns the curves."""
+        settings = self.settings
+        aids: list[list[Aid]] = [[] for _ in self.learners]
+        if (kick := settings.kickstart.weight * (1 - spent / settings.kickstart.fade)) > 0:
+            for own, kickstarter in zip(aids, self._kickstarters, strict=False):
+                own.append(kickstarter.aid(kick))
+        for own, old in zip(aids, self._experience, strict=False):
+            own.append(old.aid(settings.experience.weight))
+        for learner in self.learners:
+            learner.desired_kl = settings.kl * (1 - 0.8 * spent)
+        reports = update_in_turn(self.learners, aids, self.env.squads)
+        self.updates += 1
+
+        curves = {"play/reward": float(self._paid) / settings.steps, "play/shaping": self.env.shaping}
+        curves["play/difficulty"] = float(self._starts.difficulty.mean())
+        for role, (losses, optimiser) in zip(self.policy.roles, reports, strict=True):
+            suffix = f"/{role}" if len(reports) > 1 else ""
+            curves |= {f"loss/{name}{suffix}": value for name, value in losses.items()}
+            curves |= {f"optimiser/{name}{suffix}": value for name, value in optimiser.items()}
+        for group, episodes in self._recent.items():
+            if episodes:
+                means = np.mean([(each.result > 0, each.result < 0, each.seconds) for each in episodes], 0).tolist()
+                curves |= dict(
+                    zip((f"{group}/{name}" for name in ("win_rate", "loss_rate", "seconds")), means, strict=True)
+                )
+        return curves
+
+    def state(self) -> dict[str, Any]:
+        return {
+            "learners": [learner.save() for learner in self.learners],
+            "updates": self.updates,
+            "diverged": self.log.diverged,
+            "shaping": self.env.shaping,
+            "pool": self.pool.state(),
+            "syllabus": self.syllabus.state() if self.syllabus else {},
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        for learner, saved in zip(self.learners, state["learners"], strict=True):
+            learner.load(saved)
+        self.updates, self.log.diverged, self.env.shaping = state["updates"], state["diverged"], state["shaping"]
+        self.pool.restore(state["pool"])
+        if self.syllabus:
+            self.syllabus.restore(state["syllabus"])
+
+    def _by_role(self, values: Any) -> list[Any]:
+        return [values[rows] for rows in self._rows] if len(self._rows) > 1 else [values]
+
+    def _stage(self, progress: float, everyone: int) -> Stage:
+        settings, squads = self.settings, self.env.squads
+        if settings.warm_start and self.updates < SETTLING_UPDATES:
+            return Stage(everyone, reinforce=False, imitation=1.0, settling=True)
+        if settings.scheme == "student-only":
+            return Stage(everyone, reinforce=True, imitation=0.0)
+        if settings.scheme == "concurrent":
+            students = min(max(round(settings.student_share * squads), 1), squads - 1)
+            return Stage(students * (everyone // squads), reinforce=True, imitation=settings.imitation)
+        if progress < 1 - settings.student_share:
+            return Stage(0, reinforce=True, imitation=0.0)
+        return Stage(everyone, reinforce=False, imitation=1.0)
+
+    def _take_in(self, episode: Episode) -> tuple[str, int] | None:
+        if self.syllabus and not episode.real:
+            self.syllabus.record(episode.difficulty, episode.result > 0, episode.reward)
+        if not episode.real:
+            return None
+        if episode.world in self._fixed:
+            learner = self.learners[0]
+            students = learner.stage.students * self.env.squads // learner.storage.num_envs
+            recent = self._recent["student" if episode.world < students else "teacher"]
+            recent.append(episode)
+            if len(recent) == RECENT_EPISODES:
+                win_rate = sum(each.result > 0 for each in recent) / RECENT_EPISODES
+                self.env.shaping = annealed(self.env.shaping, win_rate, self.settings.shaping)
+        if opponent := self.fixtures.opponent_of(episode.world, episode.began):
+            self.pool.record(opponent, episode.result)
+            return opponent, episode.result
+        return None

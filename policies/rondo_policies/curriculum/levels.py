@@ -1,0 +1,32 @@
+"""Fixed levels from the easiest game to the real one, climbed by winning."""
+
+from collections import deque
+from typing import Any
+
+import numpy as np
+
+EPISODES = 200
+"""A level is judged by this many."""
+
+
+class Levels:
+    def __init__(self, count: int, promotion: float) -> None:
+        self._top, self._promotion, self.level = count - 1, promotion, 0
+        self._wins: deque[bool] = deque(maxlen=EPISODES)
+
+    def draw(self, count: int) -> np.ndarray:
+        return np.full((count, 2), self.level / self._top)
+
+    def record(self, difficulty: np.ndarray, won: bool, reward: float) -> None:
+        if round(difficulty[0] * self._top) != self.level:  # Begun before the last promotion.
+            return
+        self._wins.append(won)
+        if len(self._wins) == EPISODES and np.mean(self._wins) >= self._promotion and self.level < self._top:
+            self.level += 1
+            self._wins.clear()
+
+    def state(self) -> dict[str, Any]:
+        return {"level": self.level}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.level = state["level"]

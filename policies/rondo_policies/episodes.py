@@ -1,0 +1,54 @@
+"""The episodes that end during training, gathered once a rollout so that no step waits for the device."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from rondo_policies.starts import Starts
+from rondo_policies.team_env import TeamEnv
+from rondo_sim.environment import Outcome
+
+
+@dataclass(frozen=True)
+class Episode:
+    world: int
+    began: int
+    """In control steps since the environment was made."""
+    seconds: float
+    result: int
+    """The learner's: 1, 0 or -1."""
+    reward: float
+    difficulty: np.ndarray
+
+    @property
+    def real(self) -> bool:
+        return bool((self.difficulty == 1).all())
+
+
+class EpisodeLog:
+    def __init__(self, env: TeamEnv, starts: Starts) -> None:
+        self._team, self._starts, self._tick, self.diverged = env, starts, 0, 0
+        self._reward = torch.zeros(env.env.worlds, device=env.device)
+        self._rows: list[Tensor] = []
+
+    def follow(self, outcome: Outcome, rewards: Tensor) -> None:
+        env, starts = self._team.env, self._starts
+        self._reward = self._reward * ~env.fresh + rewards.view(self._team.squads, -1)[: env.worlds].mean(1)
+        columns = [outcome.ended & ~starts.logged, outcome.diverged, env.steps, outcome.result, self._reward]
+        self._rows.append(torch.stack([*columns, *starts.difficulty.T], -1))
+
+    def take(self) -> list[Episode]:
+        """Those that were played whole, from a start of their own, since the last call."""
+        rows, first, episodes = torch.stack(self._rows).cpu().numpy(), self._tick + 1, []
+        self._rows, self._tick = [], self._tick + len(rows)
+        self.diverged += int(rows[..., 1].sum())
+        period, sign = self._team.env.period, 1 - 2 * self._team.team
+        for tick, world in np.argwhere(rows[..., 0]).tolist():
+            _, _, steps, result, reward = rows[tick, world, :5].tolist()
+            if (began := first + tick - int(steps)) >= 0:
+                episodes.append(
+                    Episode(world, began, steps * period, sign * int(result), reward, rows[tick, world, 5:])
+                )
+        return episodes

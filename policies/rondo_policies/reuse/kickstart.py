@@ -1,0 +1,42 @@
+"""Kickstarting: earlier policies say what they would do in the learner's own states, and it is drawn towards that."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+
+from rondo_policies.policy import Policy
+from rondo_policies.ppo import Aid, TeamPPO, masked_mean
+from rondo_policies.view import KEEP
+
+SPREAD = 0.3
+"""The loss is the KL divergence between normals of this deviation, so that it leaves exploration alone."""
+
+
+class Kickstarter:
+    """The teachers may have any networks and team size. Each counts the same."""
+
+    def __init__(self, teachers: Sequence[Policy], learner: TeamPPO) -> None:
+        self._teachers, self._learner = [teacher.to(learner.device) for teacher in teachers], learner
+        robots = learner.storage.num_envs
+        self._states = [torch.zeros(robots, teacher.state_size, device=learner.device) for teacher in teachers]
+
+    def aid(self, weight: float) -> Aid:
+        """For the rollout just collected."""
+        learner, advice = self._learner, self._advice()
+
+        def loss(robots: Tensor) -> Tensor:
+            distance = (learner.actor.distribution.mean - advice[:, :, robots]).square().sum(-1).mean(0)
+            return weight * masked_mean(distance, learner.acted[:, robots]) / (2 * SPREAD**2)
+
+        return loss
+
+    @torch.no_grad()
+    def _advice(self) -> Tensor:
+        """`[teacher, time, robot, 2]`"""
+        steps, actions = self._learner.storage.observations.unbind(0), []
+        for index, teacher in enumerate(self._teachers):
+            for parts in steps:
+                action, self._states[index] = teacher.act(parts, self._states[index], parts[KEEP])
+                actions.append(action)
+        return torch.stack(actions).unflatten(0, (len(self._teachers), -1))

@@ -1,0 +1,22 @@
+"""Start from an earlier policy's weights. They take sets of any size, so the teams may differ."""
+
+from rondo_core.errors import RondoError
+from rondo_policies.policy import Policy
+from rondo_policies.trained import Trained, recipe_of
+
+SETTLING_UPDATES = 12
+"""The teacher and the critic do depend on team size. They start anew, and are fitted for this long first."""
+
+
+def warm_start(policy: Policy, source: Trained) -> None:
+    """Each role takes the source's role of the same name, or else its first."""
+    old = source.policy
+    for role, student in zip(policy.roles, policy.students, strict=True):
+        try:
+            student.load_state_dict(old.students[old.roles.index(role) if role in old.roles else 0].state_dict())
+        except RuntimeError:
+            network = recipe_of(source.spec.provenance, source.path)[1].network
+            raise RondoError(
+                f"training.warm_start: {source.path} has other networks; set training.network to "
+                f"{network.model_dump_json()}, or name it in training.kickstart.teachers"
+            ) from None

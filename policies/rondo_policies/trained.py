@@ -1,0 +1,91 @@
+"""A trained policy, back in torch: from a policy file, a snapshot, a run folder, or the name of a shipped one."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import onnx
+import torch
+from torch import Tensor
+
+from rondo_assets import shipped_policies
+from rondo_core.errors import RondoError
+from rondo_core.policy_file import PolicyFile, PolicySpec, Provenance
+from rondo_core.rules import TEAM_NAMES, Team
+from rondo_core.settings import validate
+from rondo_policies.checkpoint import Checkpoint
+from rondo_policies.policy import Policy
+from rondo_policies.settings import Training
+from rondo_sim.environment import Environment, by_robot
+from rondo_sim.scenario import Scenario
+
+WEIGHTS_PREFIX = "policy."
+"""Of the initialisers in which a policy file keeps its weights as torch names them."""
+
+
+@dataclass(frozen=True)
+class Trained:
+    path: Path
+    spec: PolicySpec
+    policy: Policy
+
+    @staticmethod
+    def load(source: str | Path, team: Team | None = None) -> "Trained":
+        """`team` picks a side from a checkpoint of two."""
+        path = locate(source)
+        if path.suffix.lower() == ".pt":
+            checkpoint = Checkpoint.load(path)
+            team = team or next(iter(checkpoint.policies))
+            if team not in checkpoint.policies:
+                raise RondoError(f"{path} holds no policy for {team}; training.league.sides trains both sides")
+            return _rebuild(path, checkpoint.provenance, team, checkpoint.policies[team])
+        spec = PolicyFile(path).spec
+        weights = {
+            tensor.name.removeprefix(WEIGHTS_PREFIX): torch.tensor(onnx.numpy_helper.to_array(tensor))
+            for tensor in onnx.load_model(path, "protobuf", load_external_data=False).graph.initializer
+        }
+        return _rebuild(path, spec.provenance, spec.team, weights)
+
+    def player(self, env: Environment, team: int) -> "TorchPlayer":
+        return TorchPlayer(env, team, self.policy.to(env.device))
+
+
+class TorchPlayer:
+    def __init__(self, env: Environment, team: int, policy: Policy) -> None:
+        self._env, self._team, self._policy, self._size = env, team, policy, env.scenario.teams[team]
+        self._memory = torch.zeros(env.worlds * self._size, policy.memory_size, device=env.device)
+
+    def act(self) -> Tensor:
+        env = self._env
+        memory = torch.where(env.fresh.repeat_interleave(self._size)[:, None], 0.0, self._memory)
+        commands, self._memory = self._policy(by_robot(env.readings(self._team)), memory)
+        return commands.unflatten(0, (env.worlds, self._size))
+
+
+def locate(source: str | Path) -> Path:
+    if isinstance(source, str) and source in shipped_policies():
+        return shipped_policies()[source]
+    path = Path(source)
+    if path.is_dir():
+        return path / ("checkpoint.pt" if (path / "checkpoint.pt").exists() else "policy.onnx")
+    return path
+
+
+def recipe_of(provenance: Provenance, source: Path) -> tuple[Scenario, Training]:
+    recipe = provenance.recipe
+    scenario = {key: value for key, value in recipe.items() if key in Scenario.model_fields}
+    return validate(Scenario, scenario, source), validate(Training, recipe.get("training"), source)
+
+
+def _rebuild(path: Path, provenance: Provenance, team: Team, weights: dict[str, Any]) -> Trained:
+    with torch.random.fork_rng(devices=[]):
+        policy = Policy(*recipe_of(provenance, path), TEAM_NAMES.index(team)).requires_grad_(False)
+    try:
+        policy.load_state_dict({name: weights[name] for name in policy.state_dict()})
+    except (KeyError, RuntimeError):
+        raise RondoError(
+            f"{path} lacks the weights that its recipe implies; use one that `rondo train` wrote"
+        ) from None
+    if not all(weight.isfinite().all() for weight in policy.parameters()):
+        raise RondoError(f"{path} has weights that are not finite; restore it from a copy")
+    return Trained(path, policy.describe(provenance), policy)
