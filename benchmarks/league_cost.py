@@ -30,6 +30,7 @@ def step(trainer: Trainer, recipe: Recipe) -> tuple[int, float]:
 
 
 def speed(name: str, folder: Path, updates: int) -> dict[str, float]:
+    """Samples a second in the league and alone; then the league's share of that rate, and of world steps a second."""
     recipes = [load_recipe(name, OFTEN + changes) for changes in ([], ALONE)]
     trainers = [Trainer(recipe, recipe.training, 0, Compute(), folder) for recipe in recipes]
     for camp in trainers[0].camps:  # The dearest case: a snapshot on every court.
@@ -39,7 +40,15 @@ def speed(name: str, folder: Path, updates: int) -> dict[str, float]:
         camp.fixtures.tick += 10_000
     rounds = [[step(*pair) for pair in zip(trainers, recipes, strict=True)] for _ in range(2 + updates)][2:]
     league, alone = (sum(n for n, _ in run) / sum(s for _, s in run) for run in zip(*rounds, strict=True))
-    return {"league": round(league), "alone": round(alone), "ratio": round(league / alone, 3)}
+    league_seconds, alone_seconds = (sum(s for _, s in run) for run in zip(*rounds, strict=True))
+    # Self-play takes two teams' samples from a world, and two sides have worlds each.
+    worlds = len(trainers[0].camps) * alone_seconds / league_seconds
+    return {
+        "league": round(league),
+        "alone": round(alone),
+        "samples": round(league / alone, 3),
+        "worlds": round(worlds, 3),
+    }
 
 
 def memory(folder: Path, snapshots: int) -> dict[int, int]:

@@ -12,6 +12,7 @@ from rondo_launch import training
 from rondo_launch.commands.options import side
 from rondo_launch.recipe import load_recipe
 from rondo_launch.run_folder import RunFolder
+from rondo_policies.checkpoint import Checkpoint
 from rondo_policies.trained import Trained
 from rondo_sim.backends import Compute
 from rondo_sim.evaluation import evaluate
@@ -53,6 +54,8 @@ def trained(arm: str, out: Path, samples: int, seed: int) -> Path:
         budget = [f"samples={samples}", f"league.snapshot_samples={samples // 6}"]
         recipe = load_recipe(name, [f"training.{change.format(**paths)}" for change in PLAIN + budget + changes])
         training.start(recipe, folder, seed + 1000 * (arm == "source"), None, Compute(), exporting=False)
+    if not samples <= Checkpoint.load(folder.checkpoint).trainer["samples"] < 1.1 * samples:
+        raise SystemExit(f"{folder.path} was cut short, or had another budget; delete it")
     return folder.path
 
 

@@ -34,7 +34,7 @@ if __name__ == "__main__":
         live = Trained(Path(start), policy.describe(UNRECORDED), policy)
         for samples in range(args.every, args.limit + 1, args.every):
             while trainer.samples < samples:
-                trainer.iterate(0)
+                trainer.iterate(trainer.samples / recipe.training.samples)
             won = evaluate(recipe, live, "scripted", args.episodes, 0, Compute()).win_rate
             print(json.dumps({"start": start, "samples": trainer.samples, "win_rate": won}), flush=True)
             if won >= TARGET:

@@ -9,6 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from rondo_core.errors import RondoError
+from rondo_policies.run_files import CHECKPOINT_NAME, EXPERIENCE_FOLDER, POLICY_NAME, POOL_FOLDER
 
 RUNS = Path("runs")
 
@@ -34,11 +35,11 @@ class RunFolder:
 
     @property
     def checkpoint(self) -> Path:
-        return self.path / "checkpoint.pt"
+        return self.path / CHECKPOINT_NAME
 
     @property
     def policy(self) -> Path:
-        return self.path / "policy.onnx"
+        return self.path / POLICY_NAME
 
     @property
     def opponent(self) -> Path:
@@ -62,6 +63,7 @@ class RunFolder:
         except Timeout:
             raise RondoError(f"another process is training in {self.path}; stop it, or choose another --out") from None
         with lock:
-            for draft in self.path.rglob(".*.draft.*"):  # Left by a run that was killed as it wrote.
-                draft.unlink()
+            for folder in (self.path, self.path / POOL_FOLDER, self.path / EXPERIENCE_FOLDER):
+                for draft in folder.glob(".*.draft.*"):  # Left by a run that was killed as it wrote.
+                    draft.unlink()
             yield

@@ -17,7 +17,7 @@ from tqdm.contrib.logging import logging_redirect_tqdm
 from rondo_core.atomic import replacing
 from rondo_core.errors import RondoError
 from rondo_core.policy_file import Provenance
-from rondo_core.rules import Team
+from rondo_core.rules import TEAM_NAMES, Team
 from rondo_core.settings import validate, write_yaml
 from rondo_launch import provenance
 from rondo_launch.recipe import Recipe
@@ -74,7 +74,9 @@ def export_run(run: Path, path: Path, team: Team | None = None) -> None:
     source = run if run.suffix.lower() == ".pt" and run.is_file() else RunFolder(run).checkpoint
     if not source.is_file():
         raise RondoError(f"{run} has no {source.name}; name a folder that `rondo train` wrote")
-    trained = Trained.load(source, team)
+    trained = Trained.load(source, TEAM_NAMES.index(team) if team else None)
+    if team not in (None, trained.spec.team):
+        raise RondoError(f"{source} holds no policy for {team}; training.league.sides trains both sides")
     difference = export(trained.policy, trained.spec.provenance, path)
     print(f"Exported {path}; it matches torch to {difference:.0e}.", file=sys.stderr)
 

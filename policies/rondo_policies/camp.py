@@ -1,6 +1,5 @@
 """One team in training: its own worlds, opponents, policy and critic. A rollout, then an update."""
 
-from collections import deque
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ from rondo_core.rules import TEAM_NAMES
 from rondo_policies.curriculum import syllabus
 from rondo_policies.curriculum.shaping import annealed
 from rondo_policies.episodes import Episode, EpisodeLog
+from rondo_policies.form import Form
 from rondo_policies.happo import update_in_turn
 from rondo_policies.league.fixtures import Fixtures
 from rondo_policies.league.pool import Pool
@@ -18,13 +18,11 @@ from rondo_policies.policy import Policy
 from rondo_policies.ppo import Aid, Stage, TeamPPO
 from rondo_policies.reuse import experience
 from rondo_policies.reuse.kickstart import Kickstarter
-from rondo_policies.reuse.warm_start import SETTLING_UPDATES
+from rondo_policies.reuse.warm_start import SETTLING_SHARE, SETTLING_UPDATES
 from rondo_policies.settings import Training
 from rondo_policies.starts import Starts
 from rondo_policies.team_env import TeamEnv
 from rondo_sim.environment import Environment
-
-RECENT_EPISODES = 200
 
 
 class Camp:
@@ -40,11 +38,11 @@ class Camp:
         self.pool = Pool(env, 1 - team, pool, league.hardness, rng)
         self.fixtures = Fixtures(env, 1 - team, league, self.pool, rival, rival is policy and env.scenario.symmetric)
         self.env = TeamEnv(env, team, policy.helm, self.fixtures)
-        self.syllabus = syllabus(settings.curriculum, rng)
+        self.syllabus = syllabus(settings.curriculum, len(self.fixtures.fixed), rng)
         self._starts = Starts(self.env, settings, self.syllabus, self.fixtures.fixed)
         self.log = EpisodeLog(self.env, self._starts)
         self._fixed = set(self.fixtures.fixed.tolist())
-        self._recent = {group: deque[Episode](maxlen=RECENT_EPISODES) for group in ("student", "teacher")}
+        self._form = Form(env.max_steps)
 
         role = policy.role(torch.arange(self.env.team_size, device=env.device)).repeat(self.env.squads)
         self._rows = [
@@ -59,18 +57,17 @@ class Camp:
         self._experience = [experience.OldExperience(runs, self.name, each, rng) for each in self.learners if runs]
 
     @torch.inference_mode()
-    def play(self, progress: float, spent: float) -> list[tuple[str, int]]:
-        """Collect a rollout. `progress` is the share of the run done, and `spent` of the budget of samples.
+    def play(self, progress: float) -> list[tuple[str, int]]:
+        """Collect a rollout. `progress` is the share of the run done.
 
-        Returns the results that count for ratings: the opponent, and 1, 0 or -1.
+        Returns the students' results that count for ratings: the opponent, and 1, 0 or -1.
         """
         env, learners, logged = self.env, self.learners, self.settings.logged_starts
         for learner in learners:
             if (stage := self._stage(progress, learner.storage.num_envs)) != learner.stage:
                 learner.begin(stage)
-                for episodes in self._recent.values():
-                    episodes.clear()
-        self._starts.logged_share = logged.share * max(0, 1 - spent / logged.fade)
+                self._form.clear()
+        self._starts.logged_share = logged.share * max(0, 1 - progress / logged.fade)
         self.fixtures.rotate()
         observations = self._by_role(env.get_observations())
         actions = torch.zeros(env.num_envs, env.num_actions, device=env.device)
@@ -89,15 +86,15 @@ class Camp:
             learner.compute_returns(seen)
         return [result for episode in self.log.take() if (result := self._take_in(episode))]
 
-    def learn(self, spent: float) -> dict[str, float]:
-        """Update on the rollout just played; returns the curves."""
+    def learn(self, progress: float, spent: float) -> dict[str, float]:
+        """Update on the rollout just played; returns the curves. `spent` is the share of the budget of samples."""
         settings = self.settings
         aids: list[list[Aid]] = [[] for _ in self.learners]
-        if (kick := settings.kickstart.weight * (1 - spent / settings.kickstart.fade)) > 0:
+        if (kick := settings.kickstart.weight * (1 - progress / settings.kickstart.fade)) > 0:
             for own, kickstarter in zip(aids, self._kickstarters, strict=False):
                 own.append(kickstarter.aid(kick))
         for own, old in zip(aids, self._experience, strict=False):
-            own.append(old.aid(settings.experience.weight))
+            own += old.aids(settings.experience.weight)
         for learner in self.learners:
             learner.desired_kl = settings.kl * (1 - 0.8 * spent)
         reports = update_in_turn(self.learners, aids, self.env.squads)
@@ -109,13 +106,7 @@ class Camp:
             suffix = f"/{role}" if len(reports) > 1 else ""
             curves |= {f"loss/{name}{suffix}": value for name, value in losses.items()}
             curves |= {f"optimiser/{name}{suffix}": value for name, value in optimiser.items()}
-        for group, episodes in self._recent.items():
-            if episodes:
-                means = np.mean([(each.result > 0, each.result < 0, each.seconds) for each in episodes], 0).tolist()
-                curves |= dict(
-                    zip((f"{group}/{name}" for name in ("win_rate", "loss_rate", "seconds")), means, strict=True)
-                )
-        return curves
+        return curves | self._form.curves()
 
     def state(self) -> dict[str, Any]:
         return {
@@ -140,7 +131,7 @@ class Camp:
 
     def _stage(self, progress: float, everyone: int) -> Stage:
         settings, squads = self.settings, self.env.squads
-        if settings.warm_start and self.updates < SETTLING_UPDATES:
+        if settings.warm_start and self.updates < SETTLING_UPDATES and progress < SETTLING_SHARE:
             return Stage(everyone, reinforce=False, imitation=1.0, settling=True)
         if settings.scheme == "student-only":
             return Stage(everyone, reinforce=True, imitation=0.0)
@@ -152,19 +143,15 @@ class Camp:
         return Stage(everyone, reinforce=False, imitation=1.0)
 
     def _take_in(self, episode: Episode) -> tuple[str, int] | None:
-        if self.syllabus and not episode.real:
-            self.syllabus.record(episode.difficulty, episode.result > 0, episode.reward)
         if not episode.real:
+            if self.syllabus:
+                self.syllabus.record(episode.difficulty, episode.result > 0, episode.reward)
             return None
-        if episode.world in self._fixed:
-            learner = self.learners[0]
-            students = learner.stage.students * self.env.squads // learner.storage.num_envs
-            recent = self._recent["student" if episode.world < students else "teacher"]
-            recent.append(episode)
-            if len(recent) == RECENT_EPISODES:
-                win_rate = sum(each.result > 0 for each in recent) / RECENT_EPISODES
-                self.env.shaping = annealed(self.env.shaping, win_rate, self.settings.shaping)
-        if opponent := self.fixtures.opponent_of(episode.world, episode.began):
-            self.pool.record(opponent, episode.result)
-            return opponent, episode.result
-        return None
+        learner = self.learners[0]
+        by_student = episode.world < learner.stage.students * self.env.squads // learner.storage.num_envs
+        if episode.world in self._fixed and (win_rate := self._form.add(episode, by_student)) is not None:
+            self.env.shaping = annealed(self.env.shaping, win_rate, self.settings.shaping)
+        if not (opponent := self.fixtures.opponent_of(episode.world, episode.began)):
+            return None
+        self.pool.record(opponent, episode.result)
+        return (opponent, episode.result) if by_student else None

@@ -15,7 +15,8 @@ from rondo_sim.environment import Outcome
 class Episode:
     world: int
     began: int
-    """In control steps since the environment was made."""
+    ended: int
+    """Both in control steps since the environment was made."""
     seconds: float
     result: int
     """The learner's: 1, 0 or -1."""
@@ -48,7 +49,6 @@ class EpisodeLog:
         for tick, world in np.argwhere(rows[..., 0]).tolist():
             _, _, steps, result, reward = rows[tick, world, :5].tolist()
             if (began := first + tick - int(steps)) >= 0:
-                episodes.append(
-                    Episode(world, began, steps * period, sign * int(result), reward, rows[tick, world, 5:])
-                )
+                how = steps * period, sign * int(result), reward, rows[tick, world, 5:]
+                episodes.append(Episode(world, began, first + tick, *how))
         return episodes

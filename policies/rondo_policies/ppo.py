@@ -17,8 +17,8 @@ from rondo_policies.student import Student
 from rondo_policies.teacher_student import LATENT, Critic, TeacherStudent
 from rondo_policies.team_env import CONTEXT, PRIVILEGED
 
-Aid = Callable[[Tensor], Tensor]
-"""A further loss, given the indices of a minibatch's robots just after the actor has run on them."""
+Aid = Callable[[Tensor, Tensor], Tensor]
+"""A further loss, given the indices of a minibatch's robots and the actor's mean actions for them."""
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,8 @@ class TeamPPO(PPO):
             exploration = self.actor.distribution.std.detach().mean()
             if self.stage.reinforce:
                 self._adapt_learning_rate(float(parts["kl"]))
-                loss = sum((aid(robots) for aid in aids), loss)
+                mean = self.actor.distribution.mean
+                loss = sum((aid(robots, mean) for aid in aids), loss)
             self.optimizer.zero_grad()
             self.memory_optimizer.zero_grad()
             loss.backward()

@@ -51,6 +51,8 @@ class League(Settings):
     def _shares_fit(self) -> "League":
         if self.latest + self.pool > 1 + 1e-9:
             raise ValueError("latest and pool are shares of the worlds, and must add up to at most 1")
+        if self.sides != "one" and not self.latest + self.pool:
+            raise ValueError("the two sides would never meet; set latest or pool above 0")
         return self
 
 
@@ -138,8 +140,15 @@ class Training(Settings):
     logged_starts: LoggedStarts = LoggedStarts()
     experience: Experience = Experience()
 
+    def afresh(self, league: League) -> "Training":
+        """For another team in that league: one role, and nothing from earlier runs."""
+        own = ("roles", "warm_start", "kickstart", "logged_starts", "experience")
+        return self.model_copy(update={key: getattr(Training(), key) for key in own} | {"league": league})
+
     @model_validator(mode="after")
     def _pieces_fit(self) -> "Training":
+        if self.scheme == "two-stage" and self.league.latest + self.league.pool:
+            raise ValueError("a league's opponents are students, and two-stage has none until late; use concurrent")
         if self.experience.runs and self.scheme == "student-only":
             raise ValueError("experience.runs is learned from through the teacher, and student-only has none")
         if self.league.latest + self.league.pool > 1 - 1e-9 and (self.shaping.anneal or self.curriculum.kind != "none"):

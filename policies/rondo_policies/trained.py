@@ -15,6 +15,7 @@ from rondo_core.rules import TEAM_NAMES, Team
 from rondo_core.settings import validate
 from rondo_policies.checkpoint import Checkpoint
 from rondo_policies.policy import Policy
+from rondo_policies.run_files import CHECKPOINT_NAME, POLICY_NAME
 from rondo_policies.settings import Training
 from rondo_sim.environment import Environment, by_robot
 from rondo_sim.scenario import Scenario
@@ -30,15 +31,15 @@ class Trained:
     policy: Policy
 
     @staticmethod
-    def load(source: str | Path, team: Team | None = None) -> "Trained":
-        """`team` picks a side from a checkpoint of two."""
+    def load(source: str | Path, team: int | None = None) -> "Trained":
+        """`team` picks a side from a checkpoint that holds two."""
         path = locate(source)
         if path.suffix.lower() == ".pt":
             checkpoint = Checkpoint.load(path)
-            team = team or next(iter(checkpoint.policies))
-            if team not in checkpoint.policies:
-                raise RondoError(f"{path} holds no policy for {team}; training.league.sides trains both sides")
-            return _rebuild(path, checkpoint.provenance, team, checkpoint.policies[team])
+            name = next(iter(checkpoint.policies))
+            if team is not None and len(checkpoint.policies) > 1:
+                name = TEAM_NAMES[team]
+            return _rebuild(path, checkpoint.provenance, name, checkpoint.policies[name])
         spec = PolicyFile(path).spec
         weights = {
             tensor.name.removeprefix(WEIGHTS_PREFIX): torch.tensor(onnx.numpy_helper.to_array(tensor))
@@ -63,11 +64,12 @@ class TorchPlayer:
 
 
 def locate(source: str | Path) -> Path:
+    """Of a run folder, its checkpoint: that holds both sides, and is there before the run has ended."""
     if isinstance(source, str) and source in shipped_policies():
         return shipped_policies()[source]
     path = Path(source)
     if path.is_dir():
-        return path / ("checkpoint.pt" if (path / "checkpoint.pt").exists() else "policy.onnx")
+        return path / (CHECKPOINT_NAME if (path / CHECKPOINT_NAME).exists() else POLICY_NAME)
     return path
 
 

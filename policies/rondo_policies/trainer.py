@@ -15,15 +15,15 @@ from rondo_policies.checkpoint import Checkpoint
 from rondo_policies.league.ratings import Results
 from rondo_policies.policy import Policy
 from rondo_policies.reuse import experience
+from rondo_policies.reuse.lost import without_lost_files
 from rondo_policies.reuse.warm_start import warm_start
+from rondo_policies.run_files import EXPERIENCE_FOLDER, POOL_FOLDER
 from rondo_policies.settings import Training
-from rondo_policies.trained import Trained, locate
+from rondo_policies.trained import Trained
 from rondo_sim.backends import Compute
 from rondo_sim.environment import Environment, seed_for
-from rondo_sim.players.lineup import require_fit
+from rondo_sim.players.lineup import BUILT_IN, require_fit
 from rondo_sim.scenario import Scenario
-
-POOL_FOLDER = "pool"
 
 
 class Trainer:
@@ -40,9 +40,12 @@ class Trainer:
     ) -> None:
         """Snapshots and kept rollouts go under `folder`. `state` is that of a run to resume."""
         _check_sides(scenario, settings)
+        settings = without_lost_files(settings) if state else settings
         self.settings, self._folder, self.results = settings, folder, Results()
         saved = state or {}
         self.samples, self._snapshots, self._kept = (saved.get(key, 0) for key in ("samples", "snapshots", "kept"))
+        self._progress = saved.get("progress", 0.0)
+        """The furthest so far, so that nothing which has faded comes back when a run is made longer."""
         self.earlier: dict[str, tuple[float, int]] = saved.get("earlier", {})
         """The minutes and samples of each run that this one builds on."""
         torch.manual_seed(seed_for("networks", seed, self.samples))
@@ -51,32 +54,35 @@ class Trainer:
         self.camps: list[Camp] = []
         for index, policy in enumerate(policies):
             env = Environment(scenario, settings.worlds, seed_for("training", seed, self.samples, index), compute)
-            own = _for_the_other_side(settings) if index else settings
+            scripted_only = settings.league.model_copy(update={"opponents": ("scripted",)})
+            own = settings.afresh(scripted_only) if index else settings
             if own.warm_start and not state:
                 warm_start(policy, self._source(own.warm_start, env, policy.team))
-            teaching = own.kickstart.teachers if self._spent < own.kickstart.fade else ()
+            teaching = own.kickstart.teachers if self._progress < own.kickstart.fade else ()
             teachers = [self._source(teacher, env, policy.team).policy for teacher in teaching]
             self.camps.append(Camp(env, policy, policies[index - 1], teachers, own, folder / POOL_FOLDER))
             for run in own.experience.runs if not state else ():
-                self._source(run, env, policy.team)
+                if self._source(run, env, policy.team).policy.scenario.rewards != scenario.rewards:
+                    raise RondoError(f"training.experience.runs: {run} was paid other rewards; use its recipe's")
         self.results.restore(saved.get("results", []))
         for camp, camp_state in zip(self.camps, saved.get("camps", []), strict=False):
             camp.restore(camp_state)
 
     def iterate(self, progress: float) -> dict[str, float]:
         """Collect one rollout and learn from it; returns its curves. `progress` is the share of the run done."""
-        league, camps, spent = self.settings.league, self.camps, self._spent
+        league, camps, self._progress = self.settings.league, self.camps, max(progress, self._progress)
+        spent = min(self.samples / self.settings.samples, 1.0)
         if league.sides == "alternate":
             camps = [camps[sum(camp.updates for camp in camps) // league.turn % 2]]
         with _one_thread():
             for camp in camps:
-                for opponent, result in camp.play(progress, spent):
+                for opponent, result in camp.play(self._progress):
                     self.results.add(self._next_snapshot(camp), self._rated_as(opponent, camp), result)
         self._keep_rollouts(camps)
         curves: dict[str, float] = {}
         for camp in camps:
             prefix = "" if camp is self.camps[0] else f"{camp.name}/"
-            curves |= {prefix + name: value for name, value in camp.learn(spent).items()}
+            curves |= {prefix + name: value for name, value in camp.learn(self._progress, spent).items()}
             self.samples += self.settings.steps * camp.env.num_envs
         return curves | {"play/diverged_worlds": self.diverged}
 
@@ -102,6 +108,7 @@ class Trainer:
     def state(self) -> dict[str, Any]:
         return {
             "samples": self.samples,
+            "progress": self._progress,
             "snapshots": self._snapshots,
             "kept": self._kept,
             "earlier": self.earlier,
@@ -109,33 +116,32 @@ class Trainer:
             "camps": [camp.state() for camp in self.camps],
         }
 
-    @property
-    def _spent(self) -> float:
-        return min(self.samples / self.settings.samples, 1.0)
-
     def _next_snapshot(self, camp: Camp) -> str:
         """Results are credited to the snapshot that the learner is about to become."""
         return f"{camp.name}-{self._snapshots + 1:03}.pt"
 
     def _rated_as(self, opponent: str, camp: Camp) -> str:
         """Where the sides differ, `scripted` pursuers and a `scripted` evader are two players."""
-        two = len(self.camps) > 1 and not camp.env.env.scenario.pitch and opponent in ("scripted", "random", "none")
+        two = len(self.camps) > 1 and not camp.env.env.scenario.pitch and opponent in BUILT_IN
         return f"{opponent} {'red' if camp.name == 'blue' else 'blue'}" if two else opponent
 
     def _keep_rollouts(self, camps: list[Camp]) -> None:
         wanted = self.settings.experience.record
-        if self._kept < wanted and self._spent >= (self._kept + 0.5) / wanted:
+        if self._kept < wanted and self._progress >= (self._kept + 0.5) / wanted:
             self._kept += 1
             for camp in camps:
                 for role, learner in zip(camp.policy.roles, camp.learners, strict=True):
                     experience.record(
-                        learner, self._folder / experience.FOLDER / f"{camp.name}-{role}-{self._kept:04}.pt"
+                        learner, self._folder / EXPERIENCE_FOLDER / f"{camp.name}-{role}-{self._kept:04}.pt"
                     )
 
     def _source(self, name: str, env: Environment, team: int) -> Trained:
-        source = Trained.load(name)
+        if name in BUILT_IN:
+            raise RondoError(f"'{name}' has no weights to reuse; name a policy file, a run folder or a shipped policy")
+        source = Trained.load(name, team)
         require_fit(source.path, source.spec, env, team)
-        self.earlier[str(locate(name))] = source.spec.provenance.minutes, source.spec.provenance.samples
+        made = source.spec.provenance  # Keyed so that a run counts once, whichever of its files is named.
+        self.earlier[f"{made.seed} {made.samples} {made.minutes}"] = made.minutes, made.samples
         return source
 
 
@@ -148,17 +154,12 @@ def _check_sides(scenario: Scenario, settings: Training) -> None:
             "in pursuit a team cannot play itself: training.league.latest and pool need training.league.sides "
             "to be parallel or alternate"
         )
+    if league.sides == "one" and league.latest + league.pool and scenario.opponent_speed != 1:
+        raise RondoError("a team that plays itself is as fast as itself: set opponent_speed to 1, or train both sides")
+    if scenario.pitch and "none" in league.opponents:
+        raise RondoError("training.league.opponents: for soccer into an empty goal, give red 0 robots in teams")
     if len(set(settings.roles[: scenario.teams[scenario.side]])) < len(set(settings.roles)):
         raise RondoError(f"training.roles names more roles than the team's {scenario.teams[scenario.side]} robots fill")
-
-
-def _for_the_other_side(settings: Training) -> Training:
-    """What names policies and runs is for the recipe's own team."""
-    blank = Training()
-    league = settings.league.model_copy(update={"opponents": blank.league.opponents})
-    return settings.model_copy(
-        update={"league": league} | {key: getattr(blank, key) for key in ("warm_start", "kickstart", "experience")}
-    )
 
 
 @contextmanager

@@ -11,6 +11,8 @@ from rondo_core.policy_file import PolicyFile
 from rondo_launch.commands import demo
 from rondo_launch.recipe import Recipe, load_recipe
 
+SHIPPED = ["pursuit", "pursuit-evader", "pursuit-league", "soccer-1v1", "soccer-2v2"]
+
 
 def test_help_imports_nothing_heavy():
     code = "import sys, rondo_launch.cli; print(*{'torch', 'mujoco', 'numpy', 'onnxruntime'} & set(sys.modules))"
@@ -52,7 +54,7 @@ def test_play_needs_no_arguments_and_overwrites_nothing_unasked(rondo):
 
 def test_list_and_doctor(rondo):
     shipped = json.loads(rondo("list", "--json")[1])
-    assert shipped == {"recipes": ["pursuit"], "robots": ["turtlebot3"], "rooms": [], "policies": ["pursuit"]}
+    assert shipped == {"recipes": SHIPPED, "robots": ["turtlebot3"], "rooms": [], "policies": SHIPPED}
     assert "Burger" in rondo("list")[1]
     code, report, _ = rondo("doctor")
     assert code == 0 and "ok  mujoco backend" in report
@@ -75,6 +77,19 @@ def test_list_and_doctor(rondo):
         ("train pursuit --set robot.mjcf=absent.xml", "absent.xml"),
         ("train pursuit --backend wrap", "did you mean 'warp'"),
         ("train pursuit --device tpu", "no 'tpu'"),
+        ("train pursuit --set game.name=socer", "did you mean 'soccer'"),
+        ("train soccer-1v1 --set game.goal_widht=1", "game.goal_widht: unknown key; did you mean 'goal_width'"),
+        ("train soccer-1v1 --set rewards.capture=1", "rewards.capture: unknown key"),
+        ("train soccer-1v1 --set arena.obstacles=2", "no obstacles"),
+        ("train soccer-1v1 --set teams=two", "teams: should be a valid tuple"),
+        ("train soccer-1v1 --set training.league.pool=0.9", "add up to at most 1"),
+        ("train soccer-1v1 --set training.warm_start=absent", "absent: No such file"),
+        ("train soccer-1v1 --set training.logged_starts.logs=[absent.mcap]", "absent.mcap"),
+        ("eval pursuit --set teams=[3,0]", "red needs at least 1 robot"),
+        ("eval soccer-1v1 --policy pursuit", "plays pursuit, not soccer"),
+        ("eval pursuit --opponent pursuit", "plays the pursuers"),
+        ("league soccer-1v1 scripted", "needs two players"),
+        ("league soccer-1v1 scripted random --heatmap map.gif", "must end in .png"),
         ("eval pursuit --policy absent.onnx", "no policy 'absent.onnx'"),
         ("eval pursuit --policy .", "has no policy.onnx"),
         ("play pursuit -o match.mp4", "ends in .mcap"),
@@ -94,17 +109,25 @@ def test_a_recipes_paths_are_relative_to_its_file(tmp_path):
     assert load_recipe(str(path)).robot.mjcf == str(tmp_path.resolve() / "models" / "burger.xml")
 
 
-def test_the_shipped_policy_is_the_output_of_the_shipped_recipe():
-    made, recipe = PolicyFile(POLICIES / "pursuit.onnx").spec.provenance, load_recipe("pursuit")
+def test_a_pitch_is_scaled_to_the_teams_that_are_set():
+    assert load_recipe("soccer-1v1", ["teams=[8,8]"]).arena.size == (5.5, 3.9)
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_a_shipped_policy_is_the_output_of_its_shipped_recipe(name):
+    made, recipe = PolicyFile(POLICIES / f"{name}.onnx").spec.provenance, load_recipe(name)
+    source = recipe.training.warm_start
+    earlier = PolicyFile(POLICIES / f"{source}.onnx").spec.provenance.samples if source else 0
     assert Recipe.model_validate(made.recipe) == recipe
-    assert made.samples == pytest.approx(recipe.training.samples, rel=0.01)
+    assert made.samples - earlier == pytest.approx(recipe.training.samples, rel=0.01)
 
 
-def test_the_docs_list_every_key_with_its_default():
+@pytest.mark.parametrize("game", ["pursuit", "soccer"])
+def test_the_docs_list_every_key_with_its_default(game):
     def keys(values, prefix=""):
         for key, value in values.items():
             yield from keys(value, f"{prefix}{key}.") if isinstance(value, dict) else [(prefix + key, value)]
 
     page = (Path(__file__).parents[2] / "docs" / "recipes.md").read_text(encoding="utf-8")
-    for key, value in keys(Recipe().model_dump(mode="json")):
+    for key, value in keys(Recipe.model_validate({"game": {"name": game}}).model_dump(mode="json")):
         assert f"| `{key}` | `{json.dumps(value)}` |" in page

@@ -9,7 +9,7 @@ from tests.policies.runs import soccer, train, trainer, world
 
 
 def test_a_level_is_left_only_by_winning_at_it():
-    levels = Levels(3, promotion=0.6)
+    levels = Levels(3, promotion=0.6, worlds=64)
     easiest = levels.draw(1)[0]
     for episode in range(400):
         levels.record(easiest, episode % 2 == 0, 0)

@@ -106,7 +106,7 @@ def test_an_episode_that_a_change_of_opponent_could_cut_is_not_scored():
 @pytest.fixture(scope="module")
 def season(tmp_path_factory):
     folder = tmp_path_factory.mktemp("league")
-    run = trainer(scenario=soccer(), folder=folder, league=LEAGUE)
+    run = trainer(scenario=soccer(), folder=folder, league=LEAGUE, student_share=0.9)
     train(run, 10)
     saved(run, folder / "checkpoint.pt")
     return run, folder
@@ -187,7 +187,8 @@ def test_the_second_role_learns_from_advantages_weighted_by_the_firsts_change(mo
         ({"league": {"latest": 0.5}}, "cannot play itself"),
         ({"scenario": soccer((1, 0)), "league": {"pool": 0.5}}, "no red robots"),
         ({"league": {"opponents": ["absent.onnx"]}}, "none of them can be opened"),
-        ({"league": {"opponents": ["pursuit"]}}, "plays the pursuers"),
+        ({"scenario": soccer() | {"opponent_speed": 2}, "league": {"pool": 0.5}}, "as fast as itself"),
+        ({"scenario": soccer(), "league": {"pool": 0.01}}, "too few"),
         ({"scenario": soccer(), "roles": ["keeper", "field"]}, "more roles"),
     ],
 )

@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 import torch
@@ -18,7 +20,7 @@ from tests.policies.runs import learner, saved, soccer, train, trainer, weights,
 def test_a_warm_start_plays_as_its_source_in_a_larger_team_and_holds_still_while_the_teacher_settles(tmp_path):
     source = trainer(1, soccer(), barrier={"enabled": False})
     train(source, 2)
-    path = saved(source, tmp_path / "checkpoint.pt")
+    saved(source, tmp_path / "checkpoint.pt")
     run = trainer(scenario=soccer((3, 2)), warm_start=str(tmp_path), barrier={"enabled": False}, steps=4)
     mismatch = [run.iterate(0)["loss/imitation"] for _ in range(SETTLING_UPDATES)]
     assert mismatch[-1] < mismatch[0] / 4
@@ -26,7 +28,7 @@ def test_a_warm_start_plays_as_its_source_in_a_larger_team_and_holds_still_while
     readings, memory = by_robot(world(run).readings(BLUE)), torch.zeros(24, 50)
     alone = readings | {"teammates": readings["teammates"][:, :0]}
     torch.testing.assert_close(run.camps[0].policy(readings, memory), source.camps[0].policy(alone, memory))
-    assert run.earlier == {str(path): (2, source.samples)}
+    assert list(run.earlier.values()) == [(2, source.samples)]
     run.iterate(0)
     assert not weights(run.camps[0].policy).equal(weights(source.camps[0].policy))
 
@@ -52,9 +54,8 @@ def test_kickstarting_draws_the_learner_to_its_teachers_mean_until_it_has_faded(
 
     learned = []
     for teachers in (paths, []):
-        run = trainer(scenario=soccer(), kickstart={"teachers": teachers, "fade": 0.5}, samples=1000)
-        run.samples = 500
-        train(run, 1)
+        run = trainer(scenario=soccer(), kickstart={"teachers": teachers, "fade": 0.5})
+        run.iterate(0.5)
         learned.append(weights(learner(run).actor))
     assert torch.equal(*learned)
 
@@ -100,8 +101,9 @@ def test_v_trace_finds_the_value_of_a_policy_other_than_the_one_that_played():
 
 
 def test_kept_rollouts_are_learned_from_and_a_damaged_one_is_skipped(tmp_path, caplog):
-    source = trainer(1, soccer(), tmp_path, samples=4 * 128, experience={"record": 2})
-    train(source, 4)
+    source = trainer(1, soccer(), tmp_path, experience={"record": 2})
+    for progress in (0, 0.3, 0.6, 0.9):
+        source.iterate(progress)
     saved(source, tmp_path / "checkpoint.pt")
     first, _ = sorted((tmp_path / "experience").iterdir())
     first.write_bytes(b"")
@@ -114,3 +116,15 @@ def test_kept_rollouts_are_learned_from_and_a_damaged_one_is_skipped(tmp_path, c
     assert f"{first.name} is damaged" in caplog.text
     with pytest.raises(RondoError, match="not from this game with these teams"):
         trainer(scenario=soccer((2, 1)), experience={"runs": [str(tmp_path)]})
+
+
+def test_a_run_resumes_after_what_it_reused_is_gone(tmp_path, log, caplog):
+    source, copy = str(saved(trainer(1, soccer()), tmp_path / "old.pt")), shutil.copy(log, tmp_path / "old.mcap")
+    reused = {"kickstart": {"teachers": [source]}, "logged_starts": {"logs": [str(copy)]}, "warm_start": source}
+    run = trainer(scenario=soccer(), league={"opponents": [source]}, **reused)
+    train(run, 1)
+    for path in tmp_path.iterdir():
+        path.unlink()
+    again = trainer(scenario=soccer(), state=run.state(), league={"opponents": [source]}, **reused)
+    train(again, 1)
+    assert again.samples == 2 * run.samples and "old.pt" in caplog.text and "old.mcap" in caplog.text

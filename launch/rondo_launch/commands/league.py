@@ -35,6 +35,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if args.heatmap and args.heatmap.suffix.lower() not in PICTURES:
         raise RondoError(f"--heatmap {args.heatmap}: its name must end in {', '.join(PICTURES)}")
+    if args.out and not args.exploit:
+        raise RondoError("--out is the folder for the run that --exploit trains; add --exploit, or leave it out")
 
     from tqdm import tqdm
 
@@ -97,10 +99,12 @@ def _cell(payoff: float | None, colour: bool) -> str:
 
 def _entrants(players: list[str]) -> dict[str, "Side"]:
     """By the names given. A pool's damaged snapshot is skipped, but a file that was named itself must open."""
+    from rondo_launch.run_folder import RunFolder
+
     names: list[tuple[str, bool]] = []
     for player in players:
         folder = Path(player)
-        pool = [] if (folder / "checkpoint.pt").exists() else sorted(folder.glob("[!.]*.pt"))
+        pool = [] if RunFolder(folder).is_used else sorted(folder.glob("[!.]*.pt"))
         names += [(str(path), True) for path in pool] or [(player, False)]
     if len(names) > MOST_PLAYERS:
         raise RondoError(f"{len(names)} players are too many for a round robin; name at most {MOST_PLAYERS}")

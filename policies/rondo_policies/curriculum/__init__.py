@@ -23,9 +23,9 @@ class Syllabus(Protocol):
     def restore(self, state: dict[str, Any]) -> None: ...
 
 
-def syllabus(settings: Curriculum, rng: np.random.Generator) -> Syllabus | None:
+def syllabus(settings: Curriculum, worlds: int, rng: np.random.Generator) -> Syllabus | None:
     if settings.kind == "alp-gmm":
         from rondo_policies.curriculum.alp_gmm import AlpGmm  # scikit-learn takes a second to import.
 
         return AlpGmm(rng)
-    return Levels(settings.levels, settings.promotion) if settings.kind == "levels" else None
+    return Levels(settings.levels, settings.promotion, worlds) if settings.kind == "levels" else None

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 EPISODES = 200
-"""A level is judged by this many."""
+"""A level is judged by this many, or by one for each world: with fewer, quick wins would be all that had come in."""
 
 
 class Levels:
-    def __init__(self, count: int, promotion: float) -> None:
+    def __init__(self, count: int, promotion: float, worlds: int) -> None:
         self._top, self._promotion, self.level = count - 1, promotion, 0
-        self._wins: deque[bool] = deque(maxlen=EPISODES)
+        self._wins: deque[bool] = deque(maxlen=max(EPISODES, worlds))
 
     def draw(self, count: int) -> np.ndarray:
         return np.full((count, 2), self.level / self._top)
@@ -21,7 +21,8 @@ class Levels:
         if round(difficulty[0] * self._top) != self.level:  # Begun before the last promotion.
             return
         self._wins.append(won)
-        if len(self._wins) == EPISODES and np.mean(self._wins) >= self._promotion and self.level < self._top:
+        judged = len(self._wins) == self._wins.maxlen
+        if judged and np.mean(self._wins) >= self._promotion and self.level < self._top:
             self.level += 1
             self._wins.clear()
 

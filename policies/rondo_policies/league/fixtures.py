@@ -48,6 +48,8 @@ class Fixtures:
         # Shuffled, so that teachers and students meet the same mix.
         shares = [round(share * env.worlds) for share in (settings.latest, settings.latest + settings.pool)]
         newest, pooled, self.fixed = torch.randperm(env.worlds, device=env.device).tensor_split(shares)
+        if (settings.latest and not len(newest)) or (settings.pool and not len(pooled)):
+            raise RondoError(f"training.worlds: {env.worlds} are too few for the shares in training.league; raise it")
         self.kinds = torch.zeros(env.worlds, 2, device=env.device)
         """`[world, 2]`: whether it plays the latest policy, and whether the pool."""
         self.kinds[newest, 0] = self.kinds[pooled, 1] = 1

@@ -50,19 +50,19 @@ class Pool:
         return None
 
     def open(self, name: str) -> Trained | BuiltIn | None:
-        """None if its file is missing or damaged. It is then skipped until the run is next resumed."""
+        """None if its file is missing, damaged or from another game. It is then skipped until the next resume."""
         for player in BUILT_IN:
             if name == player:
                 return player
         if name in self._skipped:
             return None
         try:
-            member = Trained.load(self._folder / name if name.endswith(".pt") else name)
+            member = Trained.load(self._folder / name if name.endswith(".pt") else name, self._team)
+            require_fit(member.path, member.spec, self._env, self._team)
         except RondoError as error:
             log.warning("Skipping an opponent: %s", error)
             self._skipped.add(name)
             return None
-        require_fit(member.path, member.spec, self._env, self._team)
         return member
 
     def state(self) -> dict[str, Any]:

@@ -52,6 +52,8 @@ class RoundRobin:
         self._scenario = scenario.model_copy(update={"team": "blue"})
         if not scenario.teams[RED]:
             raise RondoError("teams: a league needs red robots")
+        if scenario.pitch and "none" in entrants.values():
+            raise RondoError("`none` cannot play in a soccer league; `rondo eval --opponent none` has the empty goal")
         env = Environment(scenario, 1, 0, Compute())
         for side in entrants.values():
             if not isinstance(side, str):

@@ -15,10 +15,10 @@ from torch import Tensor
 
 from rondo_core.errors import RondoError
 from rondo_policies.ppo import Aid, TeamPPO, masked_mean
+from rondo_policies.run_files import EXPERIENCE_FOLDER
 from rondo_policies.teacher_student import LATENT
 from rondo_policies.tensor_file import load_tensors, save_tensors
 
-FOLDER = "experience"
 FORMAT_VERSION = 1
 SHARE = 0.25
 """Each minibatch is joined by this many old samples for each new one."""
@@ -55,7 +55,7 @@ class OldExperience:
     def __init__(self, runs: Sequence[str], team: str, learner: TeamPPO, rng: np.random.Generator) -> None:
         self._learner, self._rng, self._paths = learner, rng, []
         for run in runs:
-            paths = sorted((Path(run) / FOLDER).glob(f"{team}-*.pt"))
+            paths = sorted((Path(run) / EXPERIENCE_FOLDER).glob(f"{team}-*.pt"))
             if not paths:
                 raise RondoError(
                     f"training.experience.runs: {run} kept no rollouts of {team}; train it with "
@@ -64,17 +64,18 @@ class OldExperience:
             self._paths += paths
             self._load(paths)
 
-    def aid(self, weight: float) -> Aid:
+    def aids(self, weight: float) -> list[Aid]:
+        """One for the next update; or none, when no file is left."""
         learner, rollout = self._learner, self._load(self._paths)
 
-        def loss(robots: Tensor) -> Tensor:
+        def loss(robots: Tensor, _: Tensor) -> Tensor:
             rows = torch.randint(rollout["acted"].shape[1], (max(1, round(SHARE * len(robots))),))
             observations = {
                 name: values[:, rows].to(learner.device) for name, values in rollout["observations"].items()
             }
             names = ("actions", "log_density", "rewards", "dones", "acted")
             actions, behaviour, rewards, dones, acted = (rollout[name][:, rows].to(learner.device) for name in names)
-            latent, _, _ = learner.actor(observations, actions.new_zeros(0, 0))
+            latent = learner.actor(observations, actions.new_zeros(0, 0))[0]
             values = learner.critic({**observations, LATENT: latent})[..., 0]
             log_density, acted = learner.actor.distribution.log_prob(actions)[:-1], acted[:-1]
             with torch.no_grad():
@@ -84,7 +85,7 @@ class OldExperience:
                 advantages = advantages / (masked_mean(advantages.square(), acted).sqrt() + 1e-8)
             return weight * masked_mean((values[:-1] - targets).square() - weights * advantages * log_density, acted)
 
-        return loss
+        return [loss] if rollout else []
 
     def _load(self, paths: list[Path]) -> dict[str, Any]:
         """Any of these. One that is damaged is named and dropped."""
@@ -101,4 +102,4 @@ class OldExperience:
             if {name: v.shape[2:] for name, v in kept.items()} != {name: v.shape[2:] for name, v in ours.items()}:
                 raise RondoError(f"training.experience.runs: {path} is not from this game with these teams")
             return rollout
-        raise RondoError("training.experience.runs: none of a run's rollouts can be read; leave it out")
+        return {}

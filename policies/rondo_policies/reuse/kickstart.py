@@ -25,8 +25,8 @@ class Kickstarter:
         """For the rollout just collected."""
         learner, advice = self._learner, self._advice()
 
-        def loss(robots: Tensor) -> Tensor:
-            distance = (learner.actor.distribution.mean - advice[:, :, robots]).square().sum(-1).mean(0)
+        def loss(robots: Tensor, mean: Tensor) -> Tensor:
+            distance = (mean - advice[:, :, robots]).square().sum(-1).mean(0)
             return weight * masked_mean(distance, learner.acted[:, robots]) / (2 * SPREAD**2)
 
         return loss

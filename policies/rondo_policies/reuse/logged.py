@@ -59,6 +59,8 @@ def _moments(log: MatchLog, env: Environment) -> tuple[np.ndarray, ...]:
     position, earlier, obstacles = (poses[..., 1] + 1j * poses[..., 2] for poses in (now, before, pillars))
     velocity = (position - earlier) / (now[..., 0] - before[..., 0]).clip(SPAN / 2)
     x, y = (side / 2 for side in scenario.arena.size)
+    if pitch := scenario.pitch:  # Bodies are set down at the floor's height, so not far up the border.
+        x, y = (line + 2 * pitch.rules.ball_radius for line in (pitch.goal_line, pitch.touchline))
     sound = (abs(position.real) < x) & (abs(position.imag) < y) & (abs(times[:, None] - now[..., 0]) < SPAN)
     usable = (sound & np.isfinite(velocity) & np.isfinite(now[..., 3])).all(1)
     if not usable.any():

@@ -6,6 +6,8 @@ from rondo_policies.trained import Trained, recipe_of
 
 SETTLING_UPDATES = 12
 """The teacher and the critic do depend on team size. They start anew, and are fitted for this long first."""
+SETTLING_SHARE = 0.2
+"""Or for this share of the run, if that is shorter."""
 
 
 def warm_start(policy: Policy, source: Trained) -> None:

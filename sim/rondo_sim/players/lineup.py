@@ -40,6 +40,8 @@ def name_of(side: Side) -> str:
 def line_up(scenario: Scenario, policy: Side, opponent: Side) -> tuple[Scenario, tuple[Side, Side]]:
     """The game as these two play it, and who is blue and who red. In soccer, `none` leaves red's goal empty."""
     if scenario.side == RED:
+        if scenario.pitch and opponent == "none":
+            raise RondoError("only red's goal can be left empty; set team to blue")
         return scenario, (opponent, policy)
     if scenario.pitch and (opponent == "none" or not scenario.teams[RED]):
         return scenario.model_copy(update={"teams": (scenario.teams[BLUE], 0)}), (policy, "none")

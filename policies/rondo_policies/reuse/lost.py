@@ -1,0 +1,29 @@
+"""A run must go on after the files that it reused have been tidied away."""
+
+import logging
+from collections.abc import Sequence
+
+from rondo_core.settings import merged
+from rondo_policies.settings import Training
+from rondo_policies.trained import locate
+from rondo_sim.players.lineup import BUILT_IN
+
+log = logging.getLogger(__name__)
+
+
+def without_lost_files(settings: Training) -> Training:
+    """Each one that is gone is named. `scripted` stands in if no fixed opponent is left."""
+
+    def found(names: Sequence[str]) -> list[str]:
+        lost = [name for name in names if name not in BUILT_IN and not locate(name).exists()]
+        for name in lost:
+            log.warning("Going on without %s, which is gone.", name)
+        return [name for name in names if name not in lost]
+
+    left = {
+        "league": {"opponents": found(settings.league.opponents) or ["scripted"]},
+        "kickstart": {"teachers": found(settings.kickstart.teachers)},
+        "logged_starts": {"logs": found(settings.logged_starts.logs)},
+        "experience": {"runs": found(settings.experience.runs)},
+    }
+    return Training.model_validate(merged(settings.model_dump(), left))
