@@ -23,10 +23,14 @@ LARGEST_READING = 1e5
 
 @dataclass(frozen=True)
 class Helm:
-    """What follows the networks. Nothing in it is learned, so policies with equal helms can share its work."""
+    """What surrounds the networks. Nothing in it is learned, so policies with equal helms can share its work."""
 
     robot: Robot
     barrier: BarrierSettings
+    evades: bool = False
+
+    def follow(self, focus: Tensor, readings: Readings) -> Tensor:
+        return follow(focus, readings, 1 / self.robot.control_rate, self.evades)
 
     def command(self, action: Tensor, readings: Readings, focus: Tensor) -> Tensor:
         """From an action `[robot, 2]`, sampled or mean, to a twist that the wheels can follow and is safe."""
@@ -47,7 +51,7 @@ class Policy(nn.Module):
         self.scenario, self.team, robot = scenario, team, load_robot(scenario.robot)
         if team == RED:
             robot = robot.model_copy(update={"drive": robot.drive.faster(scenario.opponent_speed)})
-        self.helm = Helm(robot, settings.barrier)
+        self.helm = Helm(robot, settings.barrier, evades=team == RED and scenario.pitch is None)
         shirts = settings.roles[: scenario.teams[team]] if team == scenario.side else settings.roles[:1]
         self.roles = list(dict.fromkeys(shirts))
         self.register_buffer("_role_of_shirt", torch.tensor([*map(self.roles.index, shirts)]), persistent=False)
@@ -57,9 +61,8 @@ class Policy(nn.Module):
         """All that it carries from step to step: the focus, then the GRU's state."""
         rows = {"teammates": scenario.teams[team] - 1, "opponents": scenario.teams[1 - team]}
         example = features(self.blank_readings(1, rows), torch.zeros(1, FOCUS_SIZE), robot.drive)
-        flees = team == RED and scenario.pitch is None
         self.students = cast(
-            list[Student], nn.ModuleList(Student(example, settings.network, flees) for _ in self.roles)
+            list[Student], nn.ModuleList(Student(example, settings.network) for _ in self.roles)
         )
 
     def blank_readings(self, robots: int, rows: Mapping[str, int]) -> Readings:
@@ -84,7 +87,7 @@ class Policy(nn.Module):
         """One control step of many robots, on readings from anywhere: to commands and the next memory."""
         readings = {signal.name: _clean(readings[signal.name], signal.is_set) for signal in self.signals}
         memory, robot = _clean(memory, is_set=False), self.helm.robot
-        focus = follow(memory[:, :FOCUS_SIZE], readings, 1 / robot.control_rate)
+        focus = self.helm.follow(memory[:, :FOCUS_SIZE], readings)
         parts = readings | features(readings, focus, robot.drive)
         action, state = self.act(parts, memory[:, FOCUS_SIZE:], keep=memory.new_ones(()))
         return self.helm.command(action, readings, focus), torch.cat([focus, state], -1)

@@ -5,7 +5,7 @@ from torch import Tensor
 
 from rondo_core.readings import SHIRT
 from rondo_policies.features import features, flatten
-from rondo_policies.focus import FOCUS_SIZE, follow
+from rondo_policies.focus import FOCUS_SIZE
 from rondo_policies.policy import Helm
 from rondo_sim.environment import Environment, by_robot
 
@@ -25,7 +25,7 @@ class TeamView:
         env = self._env
         self._readings = readings = by_robot(env.readings(self._team))
         keep = (~env.fresh).float().repeat_interleave(self._size)[:, None]
-        self._focus = follow(self._focus * keep, readings, env.period)
+        self._focus = self._helm.follow(self._focus * keep, readings)
         seen = features(readings, self._focus, self._helm.robot.drive)
         self.parts = {**seen, SHIRT.name: readings[SHIRT.name], KEEP: keep}
 

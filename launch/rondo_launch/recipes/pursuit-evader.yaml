@@ -12,11 +12,11 @@ training:
   minibatches: 8
   discount: 0.995
   gae_lambda: 0.97
-  persistence: 0.95
-  exploration: 0.6
+  persistence: 0.9
+  exploration: 0.4
   kl: 0.03
   # Against pursuers at full speed a beginner is always caught, and never finds out how to get past them.
   curriculum:
     kind: levels
     levels: 6
-    promotion: 0.5
+    promotion: 0.35
