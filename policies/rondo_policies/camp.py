@@ -52,7 +52,7 @@ class Camp:
             TeamPPO(observations, student, settings, self._stage(0.0, len(observations)))
             for observations, student in zip(self._by_role(self.env.get_observations()), policy.students, strict=True)
         ]
-        self._kickstarters = [Kickstarter(teachers, learner) for learner in self.learners if teachers]
+        self._kickstarters = [Kickstarter(teachers, learner) for learner in self.learners]
         runs = settings.experience.runs
         self._experience = [experience.OldExperience(runs, self.name, each, rng) for each in self.learners if runs]
 
@@ -72,7 +72,11 @@ class Camp:
         observations = self._by_role(env.get_observations())
         actions = torch.zeros(env.num_envs, env.num_actions, device=env.device)
         self._paid = actions.new_zeros(())
+        kickstart, self._advice = self.settings.kickstart, []
+        self._kick = kickstart.weight * max(0, 1 - progress / kickstart.fade) if kickstart.teachers else 0
         for _ in range(self.settings.steps):
+            if self._kick and "scripted" in kickstart.teachers:
+                self._advice.append(env.scripted_actions())
             for learner, rows, seen in zip(learners, self._rows, observations, strict=True):
                 actions[rows] = learner.act(seen)
             seen, rewards, dones, extras = env.step(actions)
@@ -86,13 +90,12 @@ class Camp:
             learner.compute_returns(seen)
         return [result for episode in self.log.take() if (result := self._take_in(episode))]
 
-    def learn(self, progress: float, spent: float) -> dict[str, float]:
+    def learn(self, spent: float) -> dict[str, float]:
         """Update on the rollout just played; returns the curves. `spent` is the share of the budget of samples."""
         settings = self.settings
         aids: list[list[Aid]] = [[] for _ in self.learners]
-        if (kick := settings.kickstart.weight * (1 - progress / settings.kickstart.fade)) > 0:
-            for own, kickstarter in zip(aids, self._kickstarters, strict=False):
-                own.append(kickstarter.aid(kick))
+        for own, kickstarter, rows in zip(aids, self._kickstarters if self._kick else (), self._rows, strict=False):
+            own.append(kickstarter.aid(self._kick, [actions[rows] for actions in self._advice]))
         for own, old in zip(aids, self._experience, strict=False):
             own += old.aids(settings.experience.weight)
         for learner in self.learners:

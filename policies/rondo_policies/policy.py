@@ -40,6 +40,11 @@ class Helm:
             return safe_twist(velocity, readings, self.robot, self.barrier)
         return drive.steer(velocity)
 
+    def action(self, twist: Tensor, readings: Readings, focus: Tensor) -> Tensor:
+        """The other way, leaving out the barrier."""
+        velocity = self.robot.drive.course(twist) / self.robot.drive.max_speed
+        return (velocity[:, None] @ axes(bearing(focus)))[:, 0] * handedness(focus, readings)
+
 
 class Policy(nn.Module):
     """A whole team's: with several roles, each robot's shirt picks its student."""
@@ -61,9 +66,7 @@ class Policy(nn.Module):
         """All that it carries from step to step: the focus, then the GRU's state."""
         rows = {"teammates": scenario.teams[team] - 1, "opponents": scenario.teams[1 - team]}
         example = features(self.blank_readings(1, rows), torch.zeros(1, FOCUS_SIZE), robot.drive)
-        self.students = cast(
-            list[Student], nn.ModuleList(Student(example, settings.network) for _ in self.roles)
-        )
+        self.students = cast(list[Student], nn.ModuleList(Student(example, settings.network) for _ in self.roles))
 
     def blank_readings(self, robots: int, rows: Mapping[str, int]) -> Readings:
         """Zeros of the right shapes. A set that `rows` does not name has one row."""

@@ -76,7 +76,7 @@ class Curriculum(Settings):
 
 class Kickstart(Settings):
     teachers: Sources = ()
-    """Policies whose actions the learner is drawn towards."""
+    """Policies, or `scripted`, whose actions the learner is drawn towards."""
     weight: float = Field(0.5, gt=0)
     fade: float = Field(0.3, gt=0, le=1)
     """The share of the budget over which the weight falls to zero."""

@@ -1,5 +1,6 @@
 """One team's side of a game, as an rsl-rl `VecEnv` in which each robot is one environment."""
 
+from functools import cached_property
 from typing import Any
 
 import torch
@@ -7,10 +8,13 @@ from rsl_rl.env import VecEnv
 from tensordict import TensorDict
 from torch import Tensor
 
+from rondo_core.rules import BLUE, RED
 from rondo_policies.league.fixtures import Fixtures
 from rondo_policies.policy import Helm
 from rondo_policies.view import TeamView
 from rondo_sim.environment import Environment
+from rondo_sim.players import Player
+from rondo_sim.players.lineup import field
 
 PRIVILEGED, CONTEXT = "privileged", "context"
 
@@ -49,6 +53,17 @@ class TeamEnv(VecEnv):
         rewards = self._rows(outcome.reward + self.shaping * outcome.shaping)
         extras = {"acted": self._rows(outcome.acted), "outcome": outcome}
         return self._observations, rewards, self._rows(outcome.terminated), extras
+
+    def scripted_actions(self) -> Tensor:
+        """What the scripted players would do now in each row's place."""
+        actions = self._view.actions(self._scripted[self.team].act())
+        if (mirror := self._fixtures.mirror) is None:
+            return actions
+        return torch.cat([actions, mirror.actions(self._scripted[1 - self.team].act())[self._fixtures.mirror_rows]])
+
+    @cached_property
+    def _scripted(self) -> list[Player]:
+        return [field("scripted", self.env, team) for team in (BLUE, RED)]
 
     def _rows(self, values: Tensor) -> Tensor:
         """From `[world, robot]`."""

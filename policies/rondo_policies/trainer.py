@@ -59,7 +59,7 @@ class Trainer:
             if own.warm_start and not state:
                 warm_start(policy, self._source(own.warm_start, env, policy.team))
             teaching = own.kickstart.teachers if self._progress < own.kickstart.fade else ()
-            teachers = [self._source(teacher, env, policy.team).policy for teacher in teaching]
+            teachers = [self._source(teacher, env, policy.team).policy for teacher in teaching if teacher != "scripted"]
             self.camps.append(Camp(env, policy, policies[index - 1], teachers, own, folder / POOL_FOLDER))
             for run in own.experience.runs if not state else ():
                 if self._source(run, env, policy.team).policy.scenario.rewards != scenario.rewards:
@@ -82,7 +82,7 @@ class Trainer:
         curves: dict[str, float] = {}
         for camp in camps:
             prefix = "" if camp is self.camps[0] else f"{camp.name}/"
-            curves |= {prefix + name: value for name, value in camp.learn(self._progress, spent).items()}
+            curves |= {prefix + name: value for name, value in camp.learn(spent).items()}
             self.samples += self.settings.steps * camp.env.num_envs
         return curves | {"play/diverged_worlds": self.diverged}
 

@@ -39,3 +39,7 @@ class TeamView:
     def commands(self, actions: Tensor) -> Tensor:
         """From an action for each row to twists `[world, robot, 2]`."""
         return self._helm.command(actions, self._readings, self._focus).unflatten(0, (self._env.worlds, self._size))
+
+    def actions(self, commands: Tensor) -> Tensor:
+        """And back."""
+        return self._helm.action(commands.flatten(0, 1), self._readings, self._focus)

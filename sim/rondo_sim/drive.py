@@ -47,8 +47,20 @@ class DifferentialDrive(Settings):
         twist = torch.cat([self.max_speed * x * x.abs(), TURN_GAIN * y * torch.tanh(10 * x)], -1)
         return self.feasible(twist) * (speed / self.max_speed).clamp(max=1)
 
+    def course(self, twist: Tensor) -> Tensor:
+        """The velocity that `steer` would turn into this twist, or very nearly."""
+        speed, turn = twist.split(1, -1)
+        along, across = speed.abs() / self.max_speed, turn / TURN_GAIN
+        y = 2 * across / (along + (along * along + 4 * across * across).sqrt()).clamp(min=1e-6)
+        direction = torch.cat([(1 - y * y).clamp(min=0.01).sqrt(), y], -1) * torch.where(speed < 0, -1, 1)
+        return direction * self._effort(twist) * self.max_speed
+
     def feasible(self, twist: Tensor) -> Tensor:
         """Slow a twist down, along the same arc, until neither wheel is asked for more than it has."""
+        return twist / self._effort(twist).clamp(min=1)
+
+    def _effort(self, twist: Tensor) -> Tensor:
+        """1 at the robot's limits."""
         speed, turn = twist.abs().split(1, -1)
         rim = (speed + turn * (self.wheel_separation / 2)) / self.max_speed
-        return twist / torch.maximum(rim, turn / self.max_turn_rate).clamp(min=1)
+        return torch.maximum(rim, turn / self.max_turn_rate)

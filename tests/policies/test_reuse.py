@@ -6,13 +6,14 @@ import torch
 
 from rondo_core.errors import RondoError
 from rondo_core.log.reader import read_log
-from rondo_core.rules import BLUE
+from rondo_core.rules import BLUE, RED
 from rondo_policies.reuse.experience import v_trace
 from rondo_policies.reuse.logged import LoggedMoments
 from rondo_policies.reuse.warm_start import SETTLING_UPDATES
 from rondo_sim.backends import Compute
 from rondo_sim.environment import by_robot
 from rondo_sim.match import play
+from rondo_sim.players.footballers import ScriptedFootballers
 from rondo_sim.scenario import Scenario
 from tests.policies.runs import learner, saved, soccer, train, trainer, weights, world
 
@@ -58,6 +59,21 @@ def test_kickstarting_draws_the_learner_to_its_teachers_mean_until_it_has_faded(
         run.iterate(0.5)
         learned.append(weights(learner(run).actor))
     assert torch.equal(*learned)
+
+
+def test_the_scripted_teachers_advice_gives_the_scripted_commands():
+    run = trainer(scenario=soccer(seconds=9), league={"latest": 0.5}, barrier={"enabled": False}, steps=2)
+    team, env, mirrored = run.camps[0].env, world(run), run.camps[0].fixtures.mirrored
+    env.steps.zero_()
+    players = [ScriptedFootballers(env, side) for side in (BLUE, RED)]
+    for _ in range(60):
+        blue, red = (player.act() for player in players)
+        team.step(team.scripted_actions())
+        given = torch.cat([env.readings(BLUE)["last_command"], env.readings(RED)["last_command"][mirrored]])
+        expected = torch.cat([blue, red[mirrored]])
+        moving = expected[..., 0].abs() > 0.02
+        torch.testing.assert_close(given[moving], expected[moving], atol=0.01, rtol=0.02)
+    assert train(trainer(scenario=soccer(), kickstart={"teachers": ["scripted"]}), 1)["loss/kl"] > 0
 
 
 @pytest.fixture(scope="module")

@@ -1,10 +1,12 @@
 # Keys left out take their defaults, which docs/recipes.md lists.
 format_version: 1
-description: The evader of pursuit learns to escape the scripted pursuers.
+description: An evader learns to escape the scripted pursuers, in the arena of pursuit-league.
 game:
   name: pursuit
 teams: [3, 1]
 team: red
+arena:
+  size: [4, 4]
 training:
   samples: 2500000
   worlds: 320
@@ -12,11 +14,12 @@ training:
   minibatches: 8
   discount: 0.995
   gae_lambda: 0.97
-  persistence: 0.9
-  exploration: 0.4
   kl: 0.03
-  # Against pursuers at full speed a beginner is always caught, and never finds out how to get past them.
-  curriculum:
-    kind: levels
-    levels: 6
-    promotion: 0.35
+  network:
+    embedding: 32
+    hidden: [128, 64]
+  # Left to itself a beginner backs away until it is cornered, and never finds out how to break out.
+  kickstart:
+    teachers: [scripted]
+    weight: 0.1
+    fade: 0.4

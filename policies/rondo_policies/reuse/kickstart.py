@@ -1,4 +1,4 @@
-"""Kickstarting: earlier policies say what they would do in the learner's own states, and it is drawn towards that."""
+"""Kickstarting: earlier players say what they would do in the learner's own states, and it is drawn towards that."""
 
 from collections.abc import Sequence
 
@@ -21,9 +21,10 @@ class Kickstarter:
         robots = learner.storage.num_envs
         self._states = [torch.zeros(robots, teacher.state_size, device=learner.device) for teacher in teachers]
 
-    def aid(self, weight: float) -> Aid:
-        """For the rollout just collected."""
-        learner, advice = self._learner, self._advice()
+    def aid(self, weight: float, scripted: list[Tensor]) -> Aid:
+        """For the rollout just collected. `scripted` has that teacher's actions at each step, if it is one."""
+        learner = self._learner
+        advice = torch.stack(self._advice() + scripted).unflatten(0, (-1, learner.storage.num_transitions_per_env))
 
         def loss(robots: Tensor, mean: Tensor) -> Tensor:
             distance = (mean - advice[:, :, robots]).square().sum(-1).mean(0)
@@ -32,11 +33,11 @@ class Kickstarter:
         return loss
 
     @torch.no_grad()
-    def _advice(self) -> Tensor:
-        """`[teacher, time, robot, 2]`"""
+    def _advice(self) -> list[Tensor]:
+        """Teacher by teacher, step by step."""
         steps, actions = self._learner.storage.observations.unbind(0), []
         for index, teacher in enumerate(self._teachers):
             for parts in steps:
                 action, self._states[index] = teacher.act(parts, self._states[index], parts[KEEP])
                 actions.append(action)
-        return torch.stack(actions).unflatten(0, (len(self._teachers), -1))
+        return actions
