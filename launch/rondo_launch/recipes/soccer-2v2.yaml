@@ -5,21 +5,24 @@ game:
   name: soccer
 teams: [2, 2]
 training:
-  samples: 6900000
+  warm_start: soccer-1v1
+  samples: 10400000
   worlds: 256
-  # An attack takes some 200 steps, so credit and exploration both reach further than in pursuit.
   steps: 32
   minibatches: 8
   discount: 0.995
   gae_lambda: 0.97
   persistence: 0.95
-  exploration: 0.5
+  exploration: 0.45
   kl: 0.025
   network:
     embedding: 32
     hidden: [128, 64]
   league:
-    latest: 0.35
-    pool: 0.2
+    latest: 0.2
+    pool: 0.12
+    courts: 2
+    snapshot_samples: 1500000
   curriculum:
     kind: levels
+    promotion: 0.65
