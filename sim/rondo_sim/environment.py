@@ -141,7 +141,9 @@ class Environment:
 
     def _judge(self) -> Verdict:
         verdict = self.game.judge(self.state, self.alive, self.fresh)
-        self._reached = self._potential = self.game.potential(self.state, self.alive)
+        self._potential = self.game.potential(self.state, self.alive)
+        # A robot that is taken out forfeits its potential, or it would pay to be caught while things look good.
+        self._reached = self._potential * verdict.alive
         if self.game.removes_robots:  # The next step must not be charged for turning to another opponent.
             self._potential = self.game.potential(self.state, verdict.alive)
         self.alive = verdict.alive

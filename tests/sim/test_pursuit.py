@@ -131,3 +131,14 @@ def test_a_logged_capture_is_borne_out_by_the_logged_poses(tmp_path):
     pursuer, evader = (log.poses[name][log.poses[name][:, 0] == time][0, 1:3] for name in capture.robots)
     assert 0.27 < math.dist(pursuer, evader) <= 0.3
     assert [decision.step for at, decision in log.decisions["blue1"] if at > time][:2] == [0, 1]
+
+
+def test_an_evader_is_paid_the_same_in_all_wherever_it_is_caught(stage, hold):
+    def paid(red):
+        env, total = stage([-0.3, 0.3]), 0
+        hold(env, 1)
+        while not (outcome := hold(env, 1, blue=(0.22, 0), red=red)).ended:
+            total += outcome.shaping[0, 1]
+        return float(total + outcome.shaping[0, 1] + outcome.reward[0, 1])
+
+    assert paid((-0.3, 0)) == pytest.approx(paid((0.1, 0)), abs=1e-5)

@@ -12,8 +12,8 @@ training:
   worlds: 320
   steps: 32
   minibatches: 8
-  discount: 0.995
-  gae_lambda: 0.97
+  discount: 0.99
+  gae_lambda: 0.95
   kl: 0.03
   network:
     embedding: 32
@@ -21,5 +21,5 @@ training:
   # Left to itself a beginner backs away until it is cornered, and never finds out how to break out.
   kickstart:
     teachers: [scripted]
-    weight: 0.1
-    fade: 0.4
+    weight: 0.05
+    fade: 0.3
