@@ -3,9 +3,6 @@
 The networks see the world, and give their course, in axes that point at the focus. A tactic learned facing one way
 then holds facing every way. On a pitch the axes are also mirrored while the ball is on the right wing, so what is
 learned on one wing holds on the other.
-
-An evader's focus is instead the way that it has been going. Fixed on whichever pursuer is nearest, it would dither
-between two of them, and never break out.
 """
 
 import torch
@@ -15,22 +12,17 @@ from torch.nn.functional import pad
 from rondo_core.readings import Readings
 
 FOCUS_SIZE = 2
-LOOK_AHEAD = 2.0
-"""An evader's focus is where it would be in this many seconds, at its mean velocity over about the last one."""
 WING = 0.03
 """The right wing begins this far off the middle, in metres, so that noise flips nothing at a kick-off."""
 
 
-def follow(focus: Tensor, readings: Readings, period: float, evades: bool) -> Tensor:
+def follow(focus: Tensor, readings: Readings, period: float) -> Tensor:
     """The focus `[robot, 2]` in the robot's frame, a step later. Zeros are a new robot's: it looks to the centre."""
     speed, turn = (readings["odometry"] * period).split(1, -1)
-    step = pad(speed, (0, 1))
-    moved = focus * (1 - period) + LOOK_AHEAD * step if evades else focus - step
+    moved = focus - pad(speed, (0, 1))
     remembered = (moved[:, None] @ axes(torch.cat([turn.cos(), turn.sin()], -1)))[:, 0]
     towards, to_walls = readings["walls"].split([2, 1], -1)
     remembered = torch.where(length(focus) > 0, remembered, (towards * to_walls).sum(-2) / 2)
-    if evades:
-        return remembered
 
     offsets, _, present = readings["ball" if "ball" in readings else "opponents"].split([2, 2, 1], -1)
     least, index = torch.where(present > 0, length(offsets), 1e9).min(1, keepdim=True)

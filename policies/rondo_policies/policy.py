@@ -27,10 +27,9 @@ class Helm:
 
     robot: Robot
     barrier: BarrierSettings
-    evades: bool = False
 
     def follow(self, focus: Tensor, readings: Readings) -> Tensor:
-        return follow(focus, readings, 1 / self.robot.control_rate, self.evades)
+        return follow(focus, readings, 1 / self.robot.control_rate)
 
     def command(self, action: Tensor, readings: Readings, focus: Tensor) -> Tensor:
         """From an action `[robot, 2]`, sampled or mean, to a twist that the wheels can follow and is safe."""
@@ -56,7 +55,7 @@ class Policy(nn.Module):
         self.scenario, self.team, robot = scenario, team, load_robot(scenario.robot)
         if team == RED:
             robot = robot.model_copy(update={"drive": robot.drive.faster(scenario.opponent_speed)})
-        self.helm = Helm(robot, settings.barrier, evades=team == RED and scenario.pitch is None)
+        self.helm = Helm(robot, settings.barrier)
         shirts = settings.roles[: scenario.teams[team]] if team == scenario.side else settings.roles[:1]
         self.roles = list(dict.fromkeys(shirts))
         self.register_buffer("_role_of_shirt", torch.tensor([*map(self.roles.index, shirts)]), persistent=False)
@@ -66,7 +65,9 @@ class Policy(nn.Module):
         """All that it carries from step to step: the focus, then the GRU's state."""
         rows = {"teammates": scenario.teams[team] - 1, "opponents": scenario.teams[1 - team]}
         example = features(self.blank_readings(1, rows), torch.zeros(1, FOCUS_SIZE), robot.drive)
-        self.students = cast(list[Student], nn.ModuleList(Student(example, settings.network) for _ in self.roles))
+        flees = team == RED and scenario.pitch is None
+        students = nn.ModuleList(Student(example, settings.network, flees) for _ in self.roles)
+        self.students = cast(list[Student], students)
 
     def blank_readings(self, robots: int, rows: Mapping[str, int]) -> Readings:
         """Zeros of the right shapes. A set that `rows` does not name has one row."""

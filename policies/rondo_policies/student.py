@@ -52,7 +52,7 @@ class Memory(nn.Module):
 
 
 class Student(nn.Module):
-    def __init__(self, example: Mapping[str, Tensor], network: Network) -> None:
+    def __init__(self, example: Mapping[str, Tensor], network: Network, flees: bool) -> None:
         """`example` holds features with as many rows in each set as training will have."""
         super().__init__()
         sets = {name: SetEncoder(example[name].shape[-1], network.embedding) for name in SETS if name in example}
@@ -61,9 +61,9 @@ class Student(nn.Module):
         self.memory = Memory(width, network.memory, network.latent)
         self.actor = MLP(width + network.latent, len(COMMAND.columns), network.hidden, "relu")
         with torch.no_grad():
-            # Exploration starts around heading for the focus, because noise about a standstill goes nowhere.
+            # Exploration starts around heading for the focus, or away: noise about a standstill goes nowhere.
             self.actor.output_layer.weight.mul_(0.1)
-            self.actor.output_layer.bias.copy_(torch.tensor([1.0, 0.0]))
+            self.actor.output_layer.bias.copy_(torch.tensor([-1.0 if flees else 1.0, 0.0]))
             # A set that training leaves empty gets no gradient. Its random weights would upset a larger team.
             for index, name in enumerate(sets):
                 first = example[OWN].shape[-1] + index * network.embedding

@@ -4,6 +4,10 @@ description: The shipped pursuers train on against evaders that learn too, and s
 game:
   name: pursuit
 teams: [3, 1]
+# In the game of `pursuit` almost any evader is caught, so it would have nothing to learn from.
+opponent_speed: 2
+arena:
+  size: [4, 4]
 training:
   samples: 5000000
   warm_start: pursuit
