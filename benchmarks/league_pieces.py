@@ -19,7 +19,7 @@ from rondo_sim.evaluation import evaluate
 from rondo_sim.match import play
 
 PLAIN = ["league.latest=0", "league.pool=0", "shaping.anneal=false", "curriculum.kind=none", "warm_start=null"]
-LEAGUE = ["league.latest=0.4", "league.pool=0.3"]
+LEAGUE = ["warm_start=pursuit", "league.latest=0.4", "league.pool=0.3"]
 ARMS = {
     "source": ("soccer-1v1", ["experience.record=20"]),
     "plain": ("soccer-1v1", []),
@@ -34,11 +34,11 @@ ARMS = {
     "experience": ("soccer-1v1", ["experience.runs=[{source}]"]),
     "shared": ("soccer-2v2", ["warm_start=soccer-1v1", "roles=[all]"]),
     "roles": ("soccer-2v2", ["warm_start=soccer-1v1", "roles=[first,second]"]),
-    "one-side": ("pursuit", []),
-    "parallel": ("pursuit", [*LEAGUE, "league.sides=parallel"]),
-    "alternate": ("pursuit", [*LEAGUE, "league.sides=alternate", "league.turn=5"]),
+    "one-side": ("pursuit-league", ["warm_start=pursuit", "league.sides=one"]),
+    "parallel": ("pursuit-league", [*LEAGUE, "league.sides=parallel"]),
+    "alternate": ("pursuit-league", [*LEAGUE, "league.sides=alternate", "league.turn=5"]),
 }
-STRANGERS = {"soccer-1v1": "soccer-1v1", "soccer-2v2": "soccer-2v2", "pursuit": "pursuit-evader"}
+STRANGERS = {"soccer-1v1": "soccer-1v1", "soccer-2v2": "soccer-2v2", "pursuit-league": "pursuit-evader"}
 
 
 def trained(arm: str, out: Path, samples: int, seed: int) -> Path:
@@ -62,9 +62,9 @@ def trained(arm: str, out: Path, samples: int, seed: int) -> Path:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--arms", nargs="+", choices=ARMS, default=list(ARMS))
-    parser.add_argument("--samples", type=int, default=600_000)
+    parser.add_argument("--samples", type=int, default=500_000)
     parser.add_argument("--seeds", nargs="+", type=int, default=[1])
-    parser.add_argument("--episodes", type=int, default=300, help="0 only trains")
+    parser.add_argument("--episodes", type=int, default=200, help="0 only trains")
     parser.add_argument("--out", type=Path, default=Path("runs/pieces"))
     args = parser.parse_args()
     for seed in args.seeds:

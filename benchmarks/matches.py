@@ -17,11 +17,12 @@ MATCHES = {
         ("soccer-2v2", "scripted"),
         ("soccer-2v2", "soccer-1v1"),
     ],
-    "pursuit": [
+    "pursuit-league": [
         ("scripted", "pursuit-evader"),
         ("pursuit", "pursuit-evader"),
         ("pursuit-league", "pursuit-evader"),
         ("pursuit-league", "scripted"),
+        ("scripted", "scripted"),
     ],
 }
 

@@ -26,7 +26,7 @@ def test_a_round_robin_ranks_the_trained_over_the_scripted_over_the_random(rondo
 
 
 def test_in_pursuit_pursuers_meet_evaders(rondo):
-    report = json.loads(rondo("league", "pursuit", "pursuit-evader", "pursuit", "scripted", *SHORT, "--json")[1])
+    report = json.loads(rondo("league", "pursuit-league", "pursuit-evader", "pursuit", "scripted", *SHORT, "--json")[1])
     assert (report["rows"], report["columns"]) == (["pursuit", "scripted blue"], ["pursuit-evader", "scripted red"])
     assert report["payoff"] == [[-1, -1], [-1, -1]]
 

@@ -9,7 +9,7 @@ opponent_speed: 2
 arena:
   size: [4, 4]
 training:
-  samples: 5000000
+  samples: 4000000
   warm_start: pursuit
   league:
     sides: parallel
