@@ -19,7 +19,7 @@ from rondo_sim.evaluation import evaluate
 from rondo_sim.match import play
 
 PLAIN = ["league.latest=0", "league.pool=0", "shaping.anneal=false", "curriculum.kind=none", "warm_start=null"]
-LEAGUE = ["warm_start=pursuit", "league.latest=0.4", "league.pool=0.3"]
+LEAGUE = ["league.latest=0.4", "league.pool=0.3"]
 ARMS = {
     "source": ("soccer-1v1", ["experience.record=20"]),
     "plain": ("soccer-1v1", []),
@@ -34,7 +34,7 @@ ARMS = {
     "experience": ("soccer-1v1", ["experience.runs=[{source}]"]),
     "shared": ("soccer-2v2", ["warm_start=soccer-1v1", "roles=[all]"]),
     "roles": ("soccer-2v2", ["warm_start=soccer-1v1", "roles=[first,second]"]),
-    "one-side": ("pursuit-league", ["warm_start=pursuit", "league.sides=one"]),
+    "one-side": ("pursuit-league", ["league.sides=one"]),
     "parallel": ("pursuit-league", [*LEAGUE, "league.sides=parallel"]),
     "alternate": ("pursuit-league", [*LEAGUE, "league.sides=alternate", "league.turn=5"]),
 }

@@ -54,8 +54,7 @@ class Trainer:
         self.camps: list[Camp] = []
         for index, policy in enumerate(policies):
             env = Environment(scenario, settings.worlds, seed_for("training", seed, self.samples, index), compute)
-            scripted_only = settings.league.model_copy(update={"opponents": ("scripted",)})
-            own = settings.afresh(scripted_only) if index else settings
+            own = _for_the_other_side(settings) if index else settings
             if own.warm_start and not state:
                 warm_start(policy, self._source(own.warm_start, env, policy.team))
             teaching = own.kickstart.teachers if self._progress < own.kickstart.fade else ()
@@ -160,6 +159,13 @@ def _check_sides(scenario: Scenario, settings: Training) -> None:
         raise RondoError("training.league.opponents: for soccer into an empty goal, give red 0 robots in teams")
     if len(set(settings.roles[: scenario.teams[scenario.side]])) < len(set(settings.roles)):
         raise RondoError(f"training.roles names more roles than the team's {scenario.teams[scenario.side]} robots fill")
+
+
+def _for_the_other_side(settings: Training) -> Training:
+    """Policies that a recipe names are its own team's. `scripted` plays, and teaches, either side."""
+    own = settings.afresh(settings.league.model_copy(update={"opponents": ("scripted",)}))
+    teachers = ("scripted",) * ("scripted" in settings.kickstart.teachers)
+    return own.model_copy(update={"kickstart": settings.kickstart.model_copy(update={"teachers": teachers})})
 
 
 @contextmanager
