@@ -7,4 +7,4 @@ POLICIES = Path(__file__).parent / "policies"
 
 
 def shipped_policies() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(POLICIES.glob("*.onnx"))}
+    return dict(sorted((path.stem, path) for path in POLICIES.glob("*.onnx")))

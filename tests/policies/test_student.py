@@ -70,9 +70,9 @@ def test_neither_the_order_of_neighbours_nor_absent_ones_matter(policy):
     "values", [{"teams": [1, 1], "arena": {"obstacles": 0}}, {"teams": [14, 5], "senses": {"neighbours": 13}}]
 )
 def test_the_file_takes_sets_of_any_size(policy, exported, values):
-    readings, policy = sensed(**values), PolicyFile(exported)
-    memory = policy.blank_memory(len(readings["walls"]))
-    for ours, theirs in zip(policy(readings, torch.from_numpy(memory)), policy.run(readings, memory), strict=True):
+    readings, file = sensed(**values), PolicyFile(exported)
+    memory = file.blank_memory(len(readings["walls"]))
+    for ours, theirs in zip(policy(readings, torch.from_numpy(memory)), file.run(readings, memory), strict=True):
         np.testing.assert_allclose(theirs, ours, atol=1e-4)
 
 
