@@ -28,7 +28,7 @@ class Form:
             recent.clear()
 
     def curves(self) -> dict[str, float]:
-        curves = {}
+        curves: dict[str, float] = {}
         for group, recent in self._recent.items():
             if recent:
                 wins, losses, seconds = np.mean([(e.result > 0, e.result < 0, e.seconds) for e in recent], 0).tolist()

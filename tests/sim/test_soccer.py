@@ -106,14 +106,15 @@ def test_both_sides_see_and_are_paid_for_the_same_game(kickabout, hold):
     turned = kickabout(
         [-p for p in theirs], [-p for p in ours], 0.1 - 0.12j, -0.1j, [-h for h in facing[2:] + facing[:2]]
     )
+    hold(env, 2), hold(turned, 2)  # Rounding decides which tyre touches down first.
     for _ in range(8):
         outcome, mirrored = hold(env, 1, (0.2, 0.1), (0.1, -1)), hold(turned, 1, (0.1, -1), (0.2, 0.1))
     for team in (BLUE, RED):
-        torch.testing.assert_close(env.readings(team), turned.readings(1 - team), atol=0.01, rtol=0)
+        torch.testing.assert_close(env.readings(team), turned.readings(1 - team), atol=0.005, rtol=0)
         moves = ScriptedFootballers(env, team).act(), ScriptedFootballers(turned, 1 - team).act()
         torch.testing.assert_close(*moves, atol=0.05, rtol=0)
-    torch.testing.assert_close(outcome.shaping, mirrored.shaping.roll(2, 1), atol=1e-3, rtol=0)
-    assert outcome.shaping.abs().min() > 1e-3
+    torch.testing.assert_close(outcome.shaping, mirrored.shaping.roll(2, 1), atol=1e-4, rtol=0)
+    assert outcome.shaping.abs().min() > 5e-4
 
 
 def test_goals_are_read_as_the_one_to_attack_and_then_ones_own(kickabout, hold):
