@@ -71,6 +71,12 @@ class PolicySpec(Settings):
         """Both sides see soccer alike, so a policy can take either."""
         return self.game.name == "soccer" or self.team == team
 
+    def require_robot(self, robot: str, path: Path) -> None:
+        if robot != self.robot:
+            raise RondoError(
+                f"{path} was made for the robot '{self.robot}', not '{robot}'; use a policy trained for '{robot}'"
+            )
+
 
 def seal(content: bytes) -> bytes:
     """Fill in a file's blank checksum. Damaged weights still make a valid graph, so nothing else would tell."""
@@ -111,11 +117,7 @@ class PolicyFile:
         self.spec = validate(PolicySpec, values, path)
 
     def require_robot(self, robot: str) -> None:
-        if robot != self.spec.robot:
-            raise RondoError(
-                f"{self.path} was made for the robot '{self.spec.robot}', not '{robot}'; "
-                f"use a policy trained for '{robot}'"
-            )
+        self.spec.require_robot(robot, self.path)
 
     def blank_memory(self, robots: int) -> np.ndarray:
         return np.zeros((robots, self.spec.inputs[-1].shape[0] or 0), np.float32)

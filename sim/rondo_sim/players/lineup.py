@@ -51,11 +51,7 @@ def line_up(scenario: Scenario, policy: Side, opponent: Side) -> tuple[Scenario,
 def require_fit(path: Path, spec: PolicySpec, env: Environment, team: int) -> None:
     """Refuse a policy that was not made for this place in this game."""
     game = env.scenario.game.name
-    if spec.robot != env.robot.name:
-        raise RondoError(
-            f"{path} was made for the robot '{spec.robot}', not '{env.robot.name}'; "
-            f"use a policy trained for '{env.robot.name}'"
-        )
+    spec.require_robot(env.robot.name, path)
     if spec.control_rate != env.robot.control_rate:
         raise RondoError(
             f"{path} runs at {spec.control_rate:g} Hz, and the robot at {env.robot.control_rate:g} Hz; train it again"
