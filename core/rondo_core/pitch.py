@@ -32,6 +32,11 @@ class Pitch:
         line, between_posts = self.goal_line + self.rules.ball_radius, abs(ball.imag) < self.post
         return 1 * (between_posts & (ball.real > line)) - 1 * (between_posts & (ball.real < -line))
 
+    def holds(self, ball: Array) -> Array:
+        """Whether any of the ball is inside the lines."""
+        radius = self.rules.ball_radius
+        return (abs(ball.real) <= self.goal_line + radius) & (abs(ball.imag) <= self.touchline + radius)
+
     def restart_spot(self, ball: Array, robots: Array, robot_radius: float) -> Array:
         """The free neutral spot nearest to `ball` `[...]`, given `robots` `[..., robot]`; or else the least crowded."""
         xp = array_namespace(ball)
@@ -42,17 +47,17 @@ class Pitch:
 
 
 class StuckClock:
-    """Times how long each ball has stayed in one place."""
+    """Times how long each ball has stayed in one place, or off the pitch: two robots can carry it along a wall."""
 
-    def __init__(self, rules: SoccerRules, ball: Array) -> None:
-        self._rules, self._place, self._seconds = rules, ball, 0 * ball.real
+    def __init__(self, pitch: Pitch, ball: Array) -> None:
+        self._pitch, self._place, self._seconds = pitch, ball, 0 * ball.real
 
     def tick(self, ball: Array, seconds: float, restarted: Array = False) -> Array:
         """Where play has just become stuck. The clock starts again there, and where the mask `restarted` is set."""
-        xp = array_namespace(ball)
-        moved = (abs(ball - self._place) > 2 * self._rules.ball_radius) | restarted
+        xp, rules = array_namespace(ball), self._pitch.rules
+        moved = (abs(ball - self._place) > 2 * rules.ball_radius) & self._pitch.holds(ball) | restarted
         self._place = xp.where(moved, ball, self._place)
         waited = xp.where(moved, 0.0, self._seconds + seconds)
-        stuck = waited >= self._rules.stuck_seconds - 1e-3
+        stuck = waited >= rules.stuck_seconds - 1e-3
         self._seconds = xp.where(stuck, 0.0, waited)
         return stuck

@@ -45,7 +45,7 @@ class SoccerRules(Settings):
     ball_radius: float = Field(0.05, ge=0.01, le=1)
     """In metres."""
     stuck_seconds: float = Field(8.0, gt=0)
-    """A ball that stays within its own diameter of one place for this long is moved to a neutral spot."""
+    """A ball that stays off the pitch, or within its own diameter of one place, for this long is put back."""
 
 
 GAMES: dict[str, type[PursuitRules | SoccerRules]] = {"pursuit": PursuitRules, "soccer": SoccerRules}

@@ -83,7 +83,7 @@ class SoccerJudge:
 
     def begin(self) -> None:
         self._ball, self._stamp = self._sighting()
-        self._clock = StuckClock(self._pitch.rules, self._ball)
+        self._clock = StuckClock(self._pitch, self._ball)
         self._stuck_at = self._spot = self._ball
         self.request = ""
 

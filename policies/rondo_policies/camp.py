@@ -67,6 +67,8 @@ class Camp:
             if (stage := self._stage(progress, learner.storage.num_envs)) != learner.stage:
                 learner.begin(stage)
                 self._form.clear()
+            if final := self.settings.final_exploration:
+                learner.limit_exploration(final + (self.settings.exploration - final) * max(0, 1 - progress))
         self._starts.logged_share = logged.share * max(0, 1 - progress / logged.fade)
         self.fixtures.rotate()
         observations = self._by_role(env.get_observations())

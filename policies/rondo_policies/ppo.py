@@ -72,6 +72,10 @@ class TeamPPO(PPO):
         self.stage = stage
         self._memory = torch.zeros(stage.students, self.actor.student.memory.width, device=self.device)
 
+    def limit_exploration(self, most: float) -> None:
+        """Left to itself it hardly falls, and a policy that plays through noise never learns a fine touch."""
+        self.actor.distribution.log_std_param.data.clamp_(max=math.log(most))
+
     def act(self, obs: TensorDict) -> Tensor:
         if self.storage.step == 0:
             self._first_memory = self._memory

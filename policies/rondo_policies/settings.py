@@ -120,6 +120,8 @@ class Training(Settings):
     entropy: float = Field(0.001, ge=0, le=1)
     exploration: float = Field(0.4, gt=0, le=10)
     """Initial standard deviation of actions, where 1 is full speed."""
+    final_exploration: float | None = Field(None, ge=0.05, le=10)
+    """If set, a ceiling on it that falls from `exploration` to this over the budget."""
     persistence: float = Field(0.9, ge=0, lt=1)
     """Correlation of exploration noise from one step to the next."""
     student_share: float = Field(0.25, gt=0, lt=1)

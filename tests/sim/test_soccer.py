@@ -179,3 +179,11 @@ def test_a_logged_match_has_the_ball_and_each_goal(tmp_path):
     assert endings[0].winner == "blue" and [robot.name for robot in log.info.robots] == ["blue1"]
     times, x = log.poses["ball"][:, :2].T
     assert x[times == log.events[1][0]] > 1.25
+
+
+def test_a_ball_that_is_carried_along_the_border_is_stuck():
+    pitch = Pitch(SoccerRules(stuck_seconds=2), Arena(size=(3.1, 2.3), obstacles=0))
+    lanes = np.array([0.84j, 0.86j, -1.1j])  # The touchline is at 0.8 m, and the ball's radius is 0.05.
+    clock = StuckClock(pitch, lanes)
+    stuck = np.array([clock.tick(lanes + 0.02 * step, 0.1) for step in range(25)])
+    assert [np.flatnonzero(lane).tolist() for lane in stuck.T] == [[], [19], [19]]

@@ -5,7 +5,7 @@ game:
   name: soccer
 teams: [1, 1]
 training:
-  samples: 6900000
+  samples: 6500000
   worlds: 384
   # An attack takes some 200 steps, so credit and exploration both reach further than in pursuit.
   steps: 32
@@ -14,12 +14,13 @@ training:
   gae_lambda: 0.97
   persistence: 0.95
   exploration: 0.5
+  final_exploration: 0.12
   kl: 0.025
   network:
     embedding: 32
     hidden: [128, 64]
   league:
-    latest: 0.35
-    pool: 0.2
+    latest: 0.15
+    pool: 0.5
   curriculum:
     kind: levels

@@ -6,23 +6,24 @@ game:
 teams: [2, 2]
 training:
   warm_start: soccer-1v1
-  samples: 10400000
+  samples: 8000000
   worlds: 256
   steps: 32
   minibatches: 8
   discount: 0.995
   gae_lambda: 0.97
   persistence: 0.95
-  exploration: 0.45
+  exploration: 0.4
+  final_exploration: 0.12
   kl: 0.025
   network:
     embedding: 32
     hidden: [128, 64]
   league:
-    latest: 0.2
-    pool: 0.12
-    courts: 2
+    latest: 0.08
+    pool: 0.08
+    courts: 1
     snapshot_samples: 1500000
   curriculum:
     kind: levels
-    promotion: 0.65
+    promotion: 0.55

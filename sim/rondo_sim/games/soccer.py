@@ -25,7 +25,7 @@ class Soccer:
         self._radius, self._period = simulation.robot.radius, 1 / simulation.robot.control_rate
         self._kickoff = KickOff(pitch, scenario.teams, self._radius, simulation.generator)
         self._sign = torch.tensor([1.0] * scenario.teams[0] + [-1.0] * scenario.teams[1], device=simulation.device)
-        self._clock = StuckClock(pitch.rules, torch.zeros(simulation.worlds, device=simulation.device) * 1j)
+        self._clock = StuckClock(pitch, torch.zeros(simulation.worlds, device=simulation.device) * 1j)
 
     def starts(self, worlds: int) -> Layout:
         return self._kickoff.draw(worlds)
