@@ -3,9 +3,11 @@ import pytest
 import torch
 from pydantic import ValidationError
 
+from rondo_core.arena import Arena
 from rondo_core.errors import RondoError
 from rondo_core.log.reader import read_log
-from rondo_core.rules import BLUE, RED
+from rondo_core.pitch import Pitch, StuckClock
+from rondo_core.rules import BLUE, RED, SoccerRules
 from rondo_sim.backends import Compute
 from rondo_sim.environment import Environment
 from rondo_sim.evaluation import evaluate

@@ -1,0 +1,1 @@
+"""From the real world to the simulator: cameras, colour and rooms."""

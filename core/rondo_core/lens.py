@@ -1,0 +1,110 @@
+"""A camera's intrinsics, and ROS's `camera_info` YAML."""
+
+import io
+from pathlib import Path
+from typing import Any, Literal
+
+import cv2
+import numpy as np
+from pydantic import Field, model_validator
+from ruamel.yaml import YAML
+
+from rondo_core.atomic import replacing
+from rondo_core.errors import RondoError
+from rondo_core.settings import Settings, read_yaml, validate
+
+COEFFICIENTS = {"plumb_bob": 5, "rational_polynomial": 8, "equidistant": 4}
+FROM_OPTICAL = np.array([[0, 0, 1], [-1, 0, 0], [0, -1, 0]], float)
+"""Takes a vector from OpenCV's axes (right, down, forward) to a ROS link's (forward, left, up)."""
+
+
+class Lens(Settings):
+    """As in OpenCV and ROS: lengths are in pixels, and the centre of the top left pixel is (0, 0)."""
+
+    width: int = Field(ge=1, le=20_000)
+    height: int = Field(ge=1, le=20_000)
+    fx: float = Field(gt=0)
+    fy: float = Field(gt=0)
+    cx: float
+    cy: float
+    model: Literal["plumb_bob", "rational_polynomial", "equidistant"] = "plumb_bob"
+    distortion: tuple[float, ...] = ()
+    """k1, k2, p1, p2, k3 and then k4, k5, k6; for a fisheye, which is `equidistant`, k1 to k4. The rest are 0."""
+
+    @model_validator(mode="after")
+    def _coefficients_fit(self) -> "Lens":
+        if any(self.distortion[COEFFICIENTS[self.model] :]):
+            raise ValueError(f"{self.model} has {COEFFICIENTS[self.model]} coefficients, not {len(self.distortion)}")
+        return self
+
+    @property
+    def matrix(self) -> np.ndarray:
+        return np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1]])
+
+    @property
+    def coefficients(self) -> np.ndarray:
+        return np.pad(self.distortion, (0, 8))[: COEFFICIENTS[self.model]]
+
+    def resized(self, width: int, height: int) -> "Lens":
+        """Of the same picture, stretched to another size."""
+        x, y = width / self.width, height / self.height
+        centre = {"cx": (self.cx + 0.5) * x - 0.5, "cy": (self.cy + 0.5) * y - 0.5}
+        return self.model_copy(update={"width": width, "height": height, "fx": self.fx * x, "fy": self.fy * y} | centre)
+
+    def rays(self) -> np.ndarray:
+        """The unit vector through the centre of each pixel, `[row, column, 3]`, in OpenCV's axes."""
+        pixels = np.stack(np.meshgrid(np.arange(self.width), np.arange(self.height)), -1).reshape(-1, 1, 2)
+        until = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 100, 1e-8)
+        undistort = cv2.fisheye.undistortPoints if self.model == "equidistant" else cv2.undistortPoints
+        flat = undistort(pixels.astype(float), self.matrix, self.coefficients, criteria=until)
+        rays = np.pad(flat.reshape(self.height, self.width, 2), ((0, 0), (0, 0), (0, 1)), constant_values=1)
+        return rays / np.linalg.norm(rays, axis=-1, keepdims=True)
+
+    def project(self, points: np.ndarray) -> np.ndarray:
+        """The pixels `[..., 2]` of points `[..., 3]` in OpenCV's axes, which must lie ahead of the camera."""
+        project = cv2.fisheye.projectPoints if self.model == "equidistant" else cv2.projectPoints
+        pixels, _ = project(points.reshape(-1, 1, 3).astype(float), *np.zeros((2, 3)), self.matrix, self.coefficients)
+        return pixels.reshape(*points.shape[:-1], 2)
+
+
+def read_camera_info(path: Path) -> Lens:
+    values = read_yaml(path)
+    try:
+        fx, _, cx, _, fy, cy, *_ = values["camera_matrix"]["data"]
+        lens = {
+            "width": values["image_width"],
+            "height": values["image_height"],
+            "fx": fx,
+            "fy": fy,
+            "cx": cx,
+            "cy": cy,
+        }
+        lens["distortion"] = values["distortion_coefficients"]["data"]
+    except KeyError as key:
+        raise RondoError(
+            f"{path} has no {key}; name a ROS camera_info file, as `rondo calibrate camera` writes"
+        ) from None
+    except (TypeError, ValueError):
+        raise RondoError(f"{path}: camera_matrix and distortion_coefficients each need `data`, a flat list") from None
+    return validate(Lens, lens | {"model": values.get("distortion_model", "plumb_bob")}, path)
+
+
+def write_camera_info(path: Path, lens: Lens, name: str = "camera") -> None:
+    def matrix(values: np.ndarray) -> dict[str, Any]:
+        return {"rows": values.shape[0], "cols": values.shape[1], "data": values.ravel().tolist()}
+
+    info = {
+        "image_width": lens.width,
+        "image_height": lens.height,
+        "camera_name": name,
+        "camera_matrix": matrix(lens.matrix),
+        "distortion_model": lens.model,
+        "distortion_coefficients": matrix(lens.coefficients[None]),
+        "rectification_matrix": matrix(np.eye(3)),
+        "projection_matrix": matrix(np.pad(lens.matrix, ((0, 0), (0, 1)))),
+    }
+    text, yaml = io.StringIO(), YAML()
+    yaml.default_flow_style = None
+    yaml.dump(info, text)
+    with replacing(path) as draft:
+        draft.write_text(text.getvalue(), encoding="utf-8")
