@@ -14,6 +14,8 @@ from rondo_core.settings import suggest
 
 MAX_SQUARES = 40
 MIN_CORNERS = 4
+MIN_SIDE = 20
+SEARCH_SIDE = 1280
 MARKER_SHARE = 0.7
 """Of a square. Larger markers crowd the corners, which are then placed less well from afar."""
 DICTIONARIES = {
@@ -96,6 +98,8 @@ class Board:
         The centre of the top left pixel is (0, 0). A chessboard must be wholly in view, and a ChArUco board need not.
         """
         grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) if image.ndim == 3 else image
+        if min(grey.shape) < MIN_SIDE:
+            return None
         return self._detect_charuco(grey) if self.kind == "charuco" else self._detect_chessboard(grey)
 
     def _detect_charuco(self, grey: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
@@ -111,8 +115,18 @@ class Board:
         return points, pixels.reshape(-1, 2).astype(float)
 
     def _detect_chessboard(self, grey: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
-        found, pixels = cv2.findChessboardCornersSB(grey, (self.columns - 1, self.rows - 1))
-        return (self.corners, pixels.reshape(-1, 2).astype(float)) if found else None
+        # The search is slow and unsure on large photos, so only the refinement sees every pixel.
+        scale = min(1, SEARCH_SIDE / max(grey.shape))
+        small = cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+        found, pixels = cv2.findChessboardCorners(small, (self.columns - 1, self.rows - 1))
+        if not found:
+            return None
+        grid = (pixels.reshape(self.rows - 1, self.columns - 1, 2) + 0.5) / scale - 0.5
+        # A window that reaches the next corner, or the board's edge, pulls the estimate off.
+        reach = max(2, int(min(np.linalg.norm(np.diff(grid, axis=axis), axis=-1).min() for axis in (0, 1)) / 3))
+        until = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 40, 1e-3)
+        pixels = cv2.cornerSubPix(grey, grid.reshape(-1, 1, 2).astype(np.float32), (reach, reach), (-1, -1), until)
+        return self.corners, pixels.reshape(-1, 2).astype(float)
 
     @cached_property
     def _charuco(self) -> cv2.aruco.CharucoBoard:

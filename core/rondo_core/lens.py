@@ -68,25 +68,27 @@ class Lens(Settings):
 
 
 def read_camera_info(path: Path) -> Lens:
-    values = read_yaml(path)
+    mend = "name a ROS camera_info file, as `rondo calibrate camera` writes"
     try:
-        fx, _, cx, _, fy, cy, *_ = values["camera_matrix"]["data"]
-        lens = {
-            "width": values["image_width"],
-            "height": values["image_height"],
-            "fx": fx,
-            "fy": fy,
-            "cx": cx,
-            "cy": cy,
-        }
-        lens["distortion"] = values["distortion_coefficients"]["data"]
+        values = read_yaml(path)
+    except RondoError as error:
+        raise RondoError(f"{error}; {mend}") from None
+    try:
+        fx, _, cx, zero, fy, cy, *last_row = values["camera_matrix"]["data"]
+        lens = {"width": values["image_width"], "height": values["image_height"]}
+        lens |= {"fx": fx, "fy": fy, "cx": cx, "cy": cy, "distortion": values["distortion_coefficients"]["data"]}
     except KeyError as key:
-        raise RondoError(
-            f"{path} has no {key}; name a ROS camera_info file, as `rondo calibrate camera` writes"
-        ) from None
+        raise RondoError(f"{path} has no {key}; {mend}") from None
     except (TypeError, ValueError):
         raise RondoError(f"{path}: camera_matrix and distortion_coefficients each need `data`, a flat list") from None
-    return validate(Lens, lens | {"model": values.get("distortion_model", "plumb_bob")}, path)
+    if fx == 0:
+        raise RondoError(f"{path} is of a camera that was never calibrated; run `rondo calibrate camera`")
+    # MATLAB's matrix is the transpose, which would pass for a camera with its centre in a corner.
+    if [zero, *last_row] != [0, 0, 0, 1]:
+        raise RondoError(f"{path}: camera_matrix should be, row by row, [fx, 0, cx, 0, fy, cy, 0, 0, 1]")
+    # Some releases of ROS's camera_calibration write `fisheye`, and the oldest name no model.
+    model = values.get("distortion_model", "plumb_bob")
+    return validate(Lens, lens | {"model": "equidistant" if model == "fisheye" else model}, path)
 
 
 def write_camera_info(path: Path, lens: Lens, name: str = "camera") -> None:

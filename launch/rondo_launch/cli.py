@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from rondo_core.errors import RondoError
-from rondo_launch.commands import demo, doctor, evaluate, export, league, listing, play, replay, train
+from rondo_launch.commands import calibrate, demo, doctor, evaluate, export, league, listing, play, replay, train
 
 COMMANDS = {
     "demo": demo,
@@ -19,6 +19,7 @@ COMMANDS = {
     "play": play,
     "league": league,
     "replay": replay,
+    "calibrate": calibrate,
 }
 
 

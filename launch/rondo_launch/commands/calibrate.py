@@ -1,0 +1,102 @@
+"""`rondo calibrate`: measure a robot's camera, and print the board for it."""
+
+import argparse
+import json
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from rondo_core.errors import RondoError
+
+HELP = "print a calibration board, or measure a camera's lens or its colours"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    subjects = parser.add_subparsers(dest="subject", metavar="SUBJECT", required=True)
+
+    def subject(name: str, description: str) -> argparse.ArgumentParser:
+        return subjects.add_parser(name, help=description, description=description, allow_abbrev=False)
+
+    spec = "chessboard:9x6:0.025 (inner corners, metres) or charuco:5x7:0.04[:MARKER[:DICTIONARY]] (squares, metres)"
+    board = subject("board", "write a board as a PDF, true to scale")
+    board.add_argument("--board", metavar="SPEC", help=f"{spec}; by default the floor board that aligns a room")
+    board.add_argument(
+        "--paper", type=str.lower, help="a4 to a0, letter, legal or tabloid; by default the least A size"
+    )
+    board.add_argument("-o", "--out", type=Path, required=True, metavar="FILE", help="the PDF to write")
+
+    camera = subject("camera", "fit a lens to photos of a board, and write ROS camera_info")
+    camera.add_argument("--board", required=True, metavar="SPEC", help=spec)
+    camera.add_argument("--model", choices=("pinhole", "fisheye"), help="by default that of --guess, or else pinhole")
+    camera.add_argument("--guess", type=Path, metavar="FILE", help="camera_info to start from")
+    camera.add_argument("--name", default="camera", help="the camera_name to write, which ROS drivers check")
+
+    colour = subject("colour", "fit the colours of a robot's camera to a room's, from frames taken in the arena")
+    colour.add_argument("--room", required=True, help="a room file, or the name of a shipped room")
+    colour.add_argument("--camera", type=Path, metavar="FILE", help="its camera_info; by default a 62° pinhole")
+    colour.add_argument("--height", type=float, default=0.12, metavar="M", help="above the floor; by default 0.12")
+    colour.add_argument("--pitch", type=float, default=10, metavar="DEGREES", help="downwards; by default 10")
+
+    for fit in (camera, colour):
+        fit.add_argument("images", nargs="+", type=Path, metavar="IMAGES", help="image files, or folders of them")
+        fit.add_argument("-o", "--out", type=Path, required=True, metavar="FILE", help="the YAML file to write")
+        fit.add_argument("--json", action="store_true", help="print the figures as one JSON object")
+
+
+def run(args: argparse.Namespace) -> int:
+    {"board": _board, "camera": _camera, "colour": _colour}[args.subject](args)
+    return 0
+
+
+def _board(args: argparse.Namespace) -> None:
+    from rondo_calibration.boards import FLOOR_BOARD, Board
+    from rondo_calibration.printout import write_printout
+
+    board = FLOOR_BOARD if args.board is None else Board.parse(args.board)
+    paper = write_printout(args.out, board, args.paper)
+    print(f"Wrote {args.out}: {board}. Print it on {paper} at 100%, and measure its ruler.", file=sys.stderr)
+
+
+def _camera(args: argparse.Namespace) -> None:
+    from rondo_calibration.boards import Board
+    from rondo_calibration.camera import calibrate_camera
+    from rondo_calibration.images import list_images
+    from rondo_core.lens import read_camera_info, write_camera_info
+
+    _check_out(args.out, [])
+    board, guess = Board.parse(args.board), read_camera_info(args.guess) if args.guess else None
+    fisheye = args.model == "fisheye" if args.model else guess is not None and guess.model == "equidistant"
+    calibration = calibrate_camera(list_images(args.images), board, fisheye, guess)
+    write_camera_info(args.out, calibration.fit.lens, args.name)
+    _report(args, calibration.figures(), calibration.describe())
+
+
+def _colour(args: argparse.Namespace) -> None:
+    _check_out(args.out, filter(None, [args.camera]))
+
+    from rondo_calibration.colour import calibrate_colour
+    from rondo_calibration.images import list_images
+    from rondo_core.lens import read_camera_info
+    from rondo_core.settings import write_yaml
+    from rondo_sim.vision.room import Room
+
+    paths, lens = list_images(args.images), read_camera_info(args.camera) if args.camera else None
+    calibration = calibrate_colour(paths, Room.load(args.room), lens, args.height, args.pitch)
+    write_yaml(args.out, calibration.fit.model_copy(update={"room": Path(args.room).stem}))
+    _report(args, calibration.figures(), calibration.describe())
+
+
+def _check_out(path: Path, inputs: Iterable[Path]) -> None:
+    """The suffix keeps `-o *.jpg` from costing the user a photo, and ROS chooses its parser by it."""
+    if path.suffix.lower() not in (".yaml", ".yml"):
+        raise RondoError(f"{path} should end in .yaml")
+    if any(path.resolve() == other.resolve() for other in inputs):
+        raise RondoError(f"{path} is an input, and would be overwritten; name another file")
+
+
+def _report(args: argparse.Namespace, figures: dict[str, Any], description: str) -> None:
+    print(json.dumps(figures, allow_nan=False) if args.json else description, flush=True)
+    for warning in figures["warnings"]:
+        print(f"warning: {warning}", file=sys.stderr)
+    print(f"Wrote {args.out}", file=sys.stderr)
