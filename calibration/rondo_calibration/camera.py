@@ -18,9 +18,9 @@ from rondo_core.lens import Lens
 
 MIN_VIEWS, GOOD_VIEWS, MAX_IMAGES = 3, 10, 300
 MIN_CORNERS = 6
-MIN_TILT, GOOD_TILT = 5, 30
+GOOD_TILT = 30
 GOOD_COVERAGE = 0.6
-GOOD_UNCERTAINTY = 0.01
+GOOD_UNCERTAINTY, MAX_UNCERTAINTY = 0.01, 0.1
 GOOD_ERROR, MAX_ERROR = 1 / 640, 5 / 640
 """In lengths of the image's longer side, as is `BLURRED_EDGE`."""
 BLURRED_EDGE = 8 / 640
@@ -121,12 +121,11 @@ def calibrate_camera(
         skipped[views.pop(worst).path] = "its error is far above the others', as from blur, motion or a bent board"
         fit = fit_intrinsics(views, size, fisheye, guess)
 
-    calibration = CameraCalibration(fit, views, skipped)
     if not fit.error < MAX_ERROR * max(size):
         raise RondoError(f"the best lens is {fit.error:.0f} px off; check --board and --model, and use one camera")
-    if calibration.tilt < MIN_TILT:
-        raise RondoError("the board faces the same way in every view, which leaves the focal length open; tilt it")
-    return calibration
+    if not fit.focal_uncertainty < MAX_UNCERTAINTY:
+        raise RondoError("these views leave the focal length open; hold the board close, and tilt it a new way in each")
+    return CameraCalibration(fit, views, skipped)
 
 
 def _find_views(paths: Sequence[Path], board: Board) -> tuple[list[View], tuple[int, int], dict[Path, str]]:

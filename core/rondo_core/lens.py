@@ -55,8 +55,9 @@ class Lens(Settings):
         """The unit vector through the centre of each pixel, `[row, column, 3]`, in OpenCV's axes."""
         pixels = np.stack(np.meshgrid(np.arange(self.width), np.arange(self.height)), -1).reshape(-1, 1, 2)
         until = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 100, 1e-8)
-        undistort = cv2.fisheye.undistortPoints if self.model == "equidistant" else cv2.undistortPoints
-        flat = undistort(pixels.astype(float), self.matrix, self.coefficients, criteria=until)
+        pinhole = getattr(cv2, "undistortPointsIter", cv2.undistortPoints)  # OpenCV 4's name for it, on a robot.
+        undistort = cv2.fisheye.undistortPoints if self.model == "equidistant" else pinhole
+        flat = undistort(pixels.astype(float), self.matrix, self.coefficients, R=None, P=None, criteria=until)
         rays = np.pad(flat.reshape(self.height, self.width, 2), ((0, 0), (0, 0), (0, 1)), constant_values=1)
         return rays / np.linalg.norm(rays, axis=-1, keepdims=True)
 

@@ -34,9 +34,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     colour = subject("colour", "fit the colours of a robot's camera to a room's, from frames taken in the arena")
     colour.add_argument("--room", required=True, help="a room file, or the name of a shipped room")
-    colour.add_argument("--camera", type=Path, metavar="FILE", help="its camera_info; by default a 62° pinhole")
-    colour.add_argument("--height", type=float, default=0.12, metavar="M", help="above the floor; by default 0.12")
-    colour.add_argument("--pitch", type=float, default=10, metavar="DEGREES", help="downwards; by default 10")
+    colour.add_argument("--robot", default="turtlebot3", help="whose camera the next three default to")
+    colour.add_argument("--camera", type=Path, metavar="FILE", help="the camera's camera_info")
+    colour.add_argument("--height", type=float, metavar="METRES", help="of the camera above the floor")
+    colour.add_argument("--pitch", type=float, metavar="RADIANS", help="of the camera, downwards")
 
     for fit in (camera, colour):
         fit.add_argument("images", nargs="+", type=Path, metavar="IMAGES", help="image files, or folders of them")
@@ -77,12 +78,21 @@ def _colour(args: argparse.Namespace) -> None:
 
     from rondo_calibration.colour import calibrate_colour
     from rondo_calibration.images import list_images
+    from rondo_core.camera import Camera
     from rondo_core.lens import read_camera_info
-    from rondo_core.settings import write_yaml
+    from rondo_core.settings import validate, write_yaml
+    from rondo_sim.robot import RobotChoice, load_robot
     from rondo_sim.vision.room import Room
 
-    paths, lens = list_images(args.images), read_camera_info(args.camera) if args.camera else None
-    calibration = calibrate_colour(paths, Room.load(args.room), lens, args.height, args.pitch)
+    robot = load_robot(RobotChoice(name=args.robot))
+    given = {
+        "lens": read_camera_info(args.camera) if args.camera else None,
+        "position": None if args.height is None else (0, 0, args.height),
+        "pitch": args.pitch,
+    }
+    values = dict(robot.camera or {}) | {key: value for key, value in given.items() if value is not None}
+    camera = validate(Camera, values, "the camera")
+    calibration = calibrate_colour(list_images(args.images), Room.load(args.room), camera)
     write_yaml(args.out, calibration.fit.model_copy(update={"room": Path(args.room).stem}))
     _report(args, calibration.figures(), calibration.describe())
 
