@@ -1,0 +1,74 @@
+"""Photos of a lab with the printed board on its floor, and the truth about the camera that took them."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+import cv2
+import mujoco
+import numpy as np
+from PIL import Image
+
+from rondo_calibration.boards import FLOOR_BOARD
+from rondo_calibration.labs import add_lab
+from rondo_calibration.labs.opengl import no_opengl
+from rondo_calibration.labs.plans import find_plan
+from rondo_calibration.labs.site import GHOST, add_picture
+from rondo_calibration.labs.walk import walk
+from rondo_core.atomic import replacing
+from rondo_core.errors import RondoError
+from rondo_core.lens import Lens
+
+LENS = Lens(width=800, height=600, fx=520, fy=520, cx=399.5, cy=299.5)
+"""75 degrees across, as a phone's."""
+NOISE = 1.5
+"""In grey levels."""
+BOARD_DENSITY, BOARD_MARGIN = 1600, 0.02
+
+
+def photograph(name: str, folder: Path, photos: int, truth: Path | None = None) -> None:
+    """Write JPEGs in walking order, and to `truth` the lens and each photo's pose as JSON."""
+    rng = np.random.default_rng(find_plan(name).seed)
+    if photos < 1:
+        raise RondoError(f"--photos must be at least 1, not {photos}")
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise RondoError(f"{folder} already exists; name a new or empty folder")
+    poses = walk(rng, photos)
+    files = [f"{index:04}.jpg" for index in range(photos)]
+    for file, view in zip(files, _render(_stage(name), poses), strict=True):
+        noisy = view + NOISE * rng.standard_normal((*view.shape[:2], 1), np.float32)
+        with replacing(folder / file) as draft:
+            Image.fromarray(noisy.round().clip(0, 255).astype(np.uint8)).save(draft, quality=92)
+    if truth:
+        facts = {"lab": name, "board": str(FLOOR_BOARD), "lens": LENS.model_dump(), "camera_axes": "opencv"}
+        facts["camera_to_world"] = dict(zip(files, poses.tolist(), strict=True))
+        with replacing(truth) as draft:
+            draft.write_text(json.dumps(facts), encoding="utf-8")
+
+
+def _stage(name: str) -> mujoco.MjModel:
+    spec = mujoco.MjSpec()
+    add_lab(spec, name)
+    page = np.pad(FLOOR_BOARD.picture(BOARD_DENSITY), round(BOARD_MARGIN * BOARD_DENSITY), constant_values=255)
+    # Ink is not black, nor paper white.
+    material = add_picture(spec, cv2.cvtColor(cv2.convertScaleAbs(page, alpha=0.8, beta=20), cv2.COLOR_GRAY2RGB))
+    half = [*np.divide(FLOOR_BOARD.size, 2) + BOARD_MARGIN, 2e-4]
+    spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_BOX, size=half, material=material, **GHOST)
+    spec.worldbody.add_camera(fovy=np.degrees(2 * np.arctan(LENS.height / 2 / LENS.fy)))
+    spec.visual.global_.offwidth, spec.visual.global_.offheight = LENS.width, LENS.height
+    return spec.compile()
+
+
+def _render(model: mujoco.MjModel, poses: np.ndarray) -> Iterator[np.ndarray]:
+    data = mujoco.MjData(model)
+    mujoco.mj_forward(model, data)
+    try:
+        renderer = mujoco.Renderer(model, LENS.height, LENS.width)
+    except Exception as error:  # Each backend fails with a type of its own.
+        raise no_opengl(error) from None
+    with renderer:
+        for pose in poses:
+            # MuJoCo's camera axes are right, up and backward.
+            data.cam_xpos[0], data.cam_xmat[0] = pose[:3, 3], (pose[:3, :3] * (1, -1, -1)).ravel()
+            renderer.update_scene(data, camera=0)
+            yield renderer.render()
