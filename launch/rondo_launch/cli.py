@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from rondo_core.errors import RondoError
-from rondo_launch.commands import calibrate, demo, doctor, evaluate, export, league, listing, play, replay, train
+from rondo_launch.commands import calibrate, demo, doctor, evaluate, export, league, listing, play, replay, room, train
 
 COMMANDS = {
     "demo": demo,
@@ -20,6 +20,7 @@ COMMANDS = {
     "league": league,
     "replay": replay,
     "calibrate": calibrate,
+    "room": room,
 }
 
 

@@ -1,0 +1,1 @@
+"""From photos to a room: poses, the arena's frame, a NeRF, its bake, and a check of both."""

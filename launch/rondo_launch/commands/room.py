@@ -1,0 +1,137 @@
+"""`rondo room`: from photos of a room to the file that robots train in."""
+
+import json
+import re
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rondo_core.errors import RondoError
+from rondo_launch.commands import options
+
+if TYPE_CHECKING:
+    from rondo_calibration.boards import Board
+    from rondo_calibration.room.alignment import Points
+    from rondo_calibration.room.nerf import Nerf
+
+HELP = "fit a NeRF to photos of a room, bake it for training, and check both"
+ARENA = (3.2, 3.2)
+STEPS = options.between(int, 1, 10_000_000)
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    stages = parser.add_subparsers(dest="stage", metavar="STAGE", required=True)
+
+    def stage(name: str, text: str) -> ArgumentParser:
+        command = stages.add_parser(name, help=text, description=text, allow_abbrev=False)
+        by = command.add_mutually_exclusive_group()
+        by.add_argument("--board", metavar="SPEC", help="the ChArUco board at the arena's centre (default: Rondo's)")
+        by.add_argument("--points", type=Path, metavar="FILE", help="YAML of known points and their pixels")
+        command.add_argument("--arena", type=_arena, metavar="LxW", help="the empty floor in metres (default: 3.2x3.2)")
+        command.add_argument("--device", help="cpu, cuda or cuda:N (default: the fastest present)")
+        if name != "fit":
+            command.add_argument("run", type=Path, metavar="RUN", help="a folder of `rondo room fit` or of ns-train")
+            command.add_argument("--data", type=Path, metavar="PATH", help="where an ns-train run's data has moved to")
+        return command
+
+    fit = stage("fit", "pose photos and train a NeRF on them; the same command resumes an interrupted fit")
+    fit.add_argument("source", type=Path, metavar="SOURCE", help="photos, a video, a transforms.json or a COLMAP model")
+    fit.add_argument("--out", type=Path, metavar="DIR", required=True, help="a new folder")
+    budget = fit.add_mutually_exclusive_group()
+    budget.add_argument("--steps", type=STEPS, metavar="N", help="of training (default: 4,000)")
+    budget.add_argument("--minutes", type=options.MINUTES, metavar="M", help="of training")
+
+    bake = stage("bake", "turn a NeRF into one small file that renders without nerfstudio")
+    bake.add_argument("-o", "--output", type=Path, metavar="NAME.room", required=True)
+    bake.add_argument("--description", default="", metavar="TEXT", help="for `rondo list`")
+    bake.add_argument("--steps", type=STEPS, metavar="N", help="of gradient descent (default: 600)")
+
+    check = stage("check", "show photo, NeRF and bake side by side on held-out views, and warn of faults")
+    check.add_argument("--room", metavar="FILE", help="the bake of RUN (default: bake it now, and keep nothing)")
+    check.add_argument("-o", "--output", type=Path, metavar="check.png", required=True)
+    check.add_argument("--json", action="store_true", help="print the figures as one JSON object")
+
+
+def run(args: Namespace) -> int:
+    if args.device:
+        from rondo_sim.backends import Compute
+
+        args.device = Compute.choose(None, args.device).device
+    {"fit": _fit, "bake": _bake, "check": _check}[args.stage](args)
+    return 0
+
+
+def _fit(args: Namespace) -> None:
+    from rondo_calibration.room.alignment import Points
+    from rondo_calibration.room.fit import Plan, fit
+    from rondo_calibration.room.training import STEPS
+
+    by, steps = _aligner(args), None if args.minutes else args.steps or STEPS
+    board, points = (None, by) if isinstance(by, Points) else (str(by), None)
+    plan = Plan(board=board, points=points, arena=args.arena or ARENA, steps=steps, minutes=args.minutes)
+    fit(args.source, args.out, plan, args.device)
+    print(args.out)
+
+
+def _bake(args: Namespace) -> None:
+    _check_output(args.output, ".room")
+    nerf = _open(args)
+
+    from rondo_calibration.room.bake import STEPS, bake
+
+    bake(nerf, args.description, args.steps or STEPS, args.device).save(args.output)
+    print(args.output)
+
+
+def _check(args: Namespace) -> None:
+    _check_output(args.output, ".png")
+    nerf = _open(args)
+
+    from rondo_calibration.room.bake import bake
+    from rondo_calibration.room.check import check
+    from rondo_calibration.room.sheet import write_sheet
+    from rondo_sim.vision.room import Room
+
+    result = check(nerf, Room.load(args.room) if args.room else bake(nerf, device=args.device), args.device)
+    write_sheet(result, args.output)
+    for warning in result.warnings:
+        print(f"warning: {warning}", file=sys.stderr)
+    print(json.dumps(result.figures(), allow_nan=False) if args.json else f"{result.summary()}\n{args.output}")
+
+
+def _open(args: Namespace) -> "Nerf":
+    from rondo_calibration.room.fit import RECORD, load_fit
+    from rondo_calibration.room.nerfstudio_run import load_run
+
+    if not (args.run / RECORD).exists():
+        return load_run(args.run, args.data, _aligner(args), args.arena or ARENA)
+    if args.board or args.points or args.data or args.arena:
+        raise RondoError(
+            f"{args.run} is aligned already; --board, --points, --arena and --data are for ns-train's runs"
+        )
+    return load_fit(args.run)
+
+
+def _aligner(args: Namespace) -> "Board | Points":
+    from rondo_calibration.boards import FLOOR_BOARD, Board
+    from rondo_calibration.room.alignment import Points
+
+    if args.points:
+        return Points.read(args.points)
+    board = Board.parse(args.board) if args.board else FLOOR_BOARD
+    if board.kind != "charuco":
+        raise RondoError("a chessboard looks the same when turned, so it cannot align a room; use a ChArUco board")
+    return board
+
+
+def _check_output(path: Path, suffix: str) -> None:
+    if path.suffix.lower() != suffix or path.is_dir():
+        raise RondoError(f"-o should name a file that ends in {suffix}, not {path}")
+
+
+def _arena(text: str) -> tuple[float, float]:
+    match = re.fullmatch(r"\s*(\d*\.?\d+)\s*[xX×]\s*(\d*\.?\d+)\s*", text)
+    if not match or not all(0.3 <= float(side) <= 20 for side in match.groups()):
+        raise ArgumentTypeError(f"should be a length and a width in metres from 0.3 to 20, such as 3x2.5, not {text}")
+    return float(match[1]), float(match[2])
