@@ -106,7 +106,7 @@ class Board:
         pixels, ids, _, _ = cv2.aruco.CharucoDetector(self._charuco).detectBoard(grey)
         if ids is None or len(ids) < MIN_CORNERS:
             return None
-        points = self.corners[ids.ravel()]
+        points = self.corners[ids.ravel().astype(int)]
         # A pose needs four corners with no three in a line, so no one corner may be all that is off the line.
         for left_out in range(len(points)):
             rest = np.delete(points, left_out, 0)

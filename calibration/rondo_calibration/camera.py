@@ -18,7 +18,7 @@ from rondo_core.lens import Lens
 
 MIN_VIEWS, GOOD_VIEWS, MAX_IMAGES = 3, 10, 300
 MIN_CORNERS = 6
-GOOD_TILT = 30
+MIN_TILT, GOOD_TILT = 1, 30
 GOOD_COVERAGE = 0.6
 GOOD_UNCERTAINTY, MAX_UNCERTAINTY = 0.01, 0.1
 GOOD_ERROR, MAX_ERROR = 1 / 640, 5 / 640
@@ -123,9 +123,11 @@ def calibrate_camera(
 
     if not fit.error < MAX_ERROR * max(size):
         raise RondoError(f"the best lens is {fit.error:.0f} px off; check --board and --model, and use one camera")
-    if not fit.focal_uncertainty < MAX_UNCERTAINTY:
+    calibration = CameraCalibration(fit, views, skipped)
+    # Copies of one view, as from a board that never moved, shrink the uncertainty and add nothing.
+    if calibration.tilt < MIN_TILT or not fit.focal_uncertainty < MAX_UNCERTAINTY:
         raise RondoError("these views leave the focal length open; hold the board close, and tilt it a new way in each")
-    return CameraCalibration(fit, views, skipped)
+    return calibration
 
 
 def _find_views(paths: Sequence[Path], board: Board) -> tuple[list[View], tuple[int, int], dict[Path, str]]:

@@ -42,7 +42,7 @@ class ColourCalibration:
     warnings: list[str]
 
     def figures(self) -> dict[str, Any]:
-        figures = {"frames": self.frames, "before": self.before, "after": self.after}
+        figures: dict[str, Any] = {"frames": self.frames, "before": self.before, "after": self.after}
         figures |= {"unexplained": self.unexplained, "warnings": self.warnings}
         return self.fit.model_dump(mode="json", include={"gamma", "matrix", "offset"}) | figures
 

@@ -64,7 +64,8 @@ class Lens(Settings):
     def project(self, points: np.ndarray) -> np.ndarray:
         """The pixels `[..., 2]` of points `[..., 3]` in OpenCV's axes, which must lie ahead of the camera."""
         project = cv2.fisheye.projectPoints if self.model == "equidistant" else cv2.projectPoints
-        pixels, _ = project(points.reshape(-1, 1, 3).astype(float), *np.zeros((2, 3)), self.matrix, self.coefficients)
+        zero = np.zeros(3)
+        pixels, _ = project(points.reshape(-1, 1, 3).astype(float), zero, zero, self.matrix, self.coefficients)
         return pixels.reshape(*points.shape[:-1], 2)
 
 

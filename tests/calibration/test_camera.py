@@ -124,6 +124,7 @@ def test_what_cannot_give_a_lens_is_refused_with_its_cause(tmp_path, calibrate, 
     mixed = save(tmp_path / "mixed", [*good[:2], *(cv2.resize(each, (640, 480)) for each in good[2:4])])
     assert "mixed sizes (01.pgm is 480×360, 03.pgm is 640×480)" in calibrate(mixed, CHARUCO)
     assert "tilt" in calibrate(save(tmp_path / "flat", photos(CHARUCO, "pinhole", 0)), CHARUCO)
+    assert "tilt" in calibrate(save(tmp_path / "still", good[:1] * 12), CHARUCO)
     assert "should end in .yaml" in calibrate(mixed, CHARUCO, "-o", mixed / "00.pgm")
     monkeypatch.setattr(images, "MAX_PIXELS", 1000)
     assert "over the limit" in calibrate(mixed, CHARUCO)
