@@ -27,6 +27,7 @@ class Controller:
 
     def __init__(self, policy: PolicyFile, guard: Guard) -> None:
         self.policy, self.guard = policy, guard
+        self._types = {signal.name: signal.dtype for signal in policy.spec.readings}
         self.reset()
 
     def reset(self) -> None:
@@ -39,7 +40,7 @@ class Controller:
         """Act on one robot's readings, which have no leading axis. The arguments are `Guard.fault`'s."""
         readings = {**readings, "last_command": self._last_command}
         with np.errstate(over="ignore"):  # What overflows float32 is infinite, and the guard says so.
-            readings = {name: np.asarray(values, np.float32) for name, values in readings.items()}
+            readings = {name: np.asarray(values, self._types.get(name, "float32")) for name, values in readings.items()}
         if fault := self.guard.fault(readings, ages, position):
             return self.stop(fault, readings)
         command, memory = self.policy.run({name: values[None] for name, values in readings.items()}, self._memory)

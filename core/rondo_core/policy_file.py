@@ -10,6 +10,7 @@ import onnxruntime
 from pydantic import Field
 
 from rondo_core.arena import Arena
+from rondo_core.camera import Camera
 from rondo_core.errors import RondoError
 from rondo_core.readings import Readings, Signal
 from rondo_core.rules import Rules, Team
@@ -50,15 +51,15 @@ class PolicySpec(Settings):
     control_rate: float = Field(gt=0)
     """In Hz."""
     inputs: tuple[Signal, ...]
-    """The readings, then `memory`. In the graph each is float32, with a leading axis over robots."""
+    """The readings, then `memory`. In the graph each has a leading axis over robots."""
     outputs: tuple[Signal, ...]
     """`command`, then `next_memory`."""
     limits: Limits
     senses: Senses
-    camera: None = None
+    camera: Camera | None = None
     game: Rules
     team: Team = "blue"
-    """The side that it trained on. In soccer it can play either."""
+    """The side that it trained on. See `can_play`."""
     arena: Arena
     """The one it trained in. The readings describe whichever it plays in."""
     provenance: Provenance
@@ -68,8 +69,8 @@ class PolicySpec(Settings):
         return self.inputs[:-1]
 
     def can_play(self, team: Team) -> bool:
-        """Both sides see soccer alike, so a policy can take either."""
-        return self.game.name == "soccer" or self.team == team
+        """Motion capture shows both sides the same soccer, so a policy can take either. A camera does not."""
+        return (self.game.name == "soccer" and self.camera is None) or self.team == team
 
     def require_robot(self, robot: str, path: Path) -> None:
         if robot != self.robot:
@@ -124,6 +125,6 @@ class PolicyFile:
 
     def run(self, readings: Readings, memory: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """From readings and memory, each `[robot, ...]`, to commands and the next memory."""
-        feed = {signal.name: np.asarray(readings[signal.name], np.float32) for signal in self.spec.readings}
+        feed = {signal.name: np.asarray(readings[signal.name], signal.dtype) for signal in self.spec.readings}
         command, memory = self._session.run(None, {**feed, "memory": memory})
         return command, memory

@@ -1,5 +1,7 @@
 """Readings: named raw arrays in SI units and ROS frames (REP 103), and what each one means."""
 
+from typing import Literal
+
 from rondo_core.settings import Settings
 from rondo_core.tracking import Array
 
@@ -12,6 +14,7 @@ class Signal(Settings):
     name: str
     shape: tuple[int | None, ...]
     """None stands for any number of rows."""
+    dtype: Literal["float32", "uint8"] = "float32"
     unit: tuple[str, ...] = ()
     """The unit of each column."""
     frame: str = ""
@@ -34,9 +37,11 @@ _NEIGHBOUR = {"x": "m", "y": "m", "vx": "m/s", "vy": "m/s", "present": "1"}
 
 COMMAND = _in_robot_frame("command", (), **_TWIST)
 
+OWN_MOTION = (_in_robot_frame("odometry", (), **_TWIST), _in_robot_frame("last_command", (), **_TWIST))
+"""All that a policy with a camera reads beside its frames."""
+
 _IN_ANY_GAME = (
-    _in_robot_frame("odometry", (), **_TWIST),
-    _in_robot_frame("last_command", (), **_TWIST),
+    *OWN_MOTION,
     _in_robot_frame("walls", (4,), towards_x="1", towards_y="1", distance="m"),
     _in_robot_frame("teammates", (None,), **_NEIGHBOUR),
     _in_robot_frame("opponents", (None,), **_NEIGHBOUR),

@@ -10,9 +10,10 @@ from rondo_core.settings import check_version, merged, parse_yaml, read_yaml, su
 from rondo_policies.settings import Training
 from rondo_sim.players.lineup import BUILT_IN
 from rondo_sim.scenario import Scenario
+from rondo_sim.vision.settings import room_names
 
 RECIPES = Path(__file__).parent / "recipes"
-PATH_KEYS = ("robot.mjcf", "training.logged_starts.logs", "training.experience.runs")
+PATH_KEYS = ("robot.mjcf", "camera.lens", "camera.rooms", "training.logged_starts.logs", "training.experience.runs")
 POLICY_KEYS = ("training.warm_start", "training.kickstart.teachers", "training.league.opponents")
 """These take paths too, or the names of shipped policies and built-in players."""
 
@@ -38,8 +39,9 @@ def load_recipe(name: str, assignments: Iterable[str] = ()) -> Recipe:
         raise RondoError(f"'{name}' is neither a file nor a shipped recipe; {suggest(name, shipped_recipes())}")
     values = read_yaml(path)
     check_version(values, 1, path)
+    values = _anchored(values, path.parent)
     validate(Recipe, values, path)
-    return _assigned(_anchored(values, path.parent), assignments)
+    return _assigned(values, assignments)
 
 
 def _assigned(values: dict[str, Any], assignments: Iterable[str]) -> Recipe:
@@ -60,7 +62,7 @@ def _anchored(values: Any, folder: Path, key: str = "") -> Any:
         return {name: _anchored(value, folder, f"{key}.{name}".lstrip(".")) for name, value in values.items()}
     if isinstance(values, list):
         return [_anchored(value, folder, key) for value in values]
-    is_name = key in POLICY_KEYS and values in (*BUILT_IN, *shipped_policies())
-    if isinstance(values, str) and key in PATH_KEYS + POLICY_KEYS and not is_name:
+    names = (*BUILT_IN, *shipped_policies()) if key in POLICY_KEYS else room_names() if key == "camera.rooms" else ()
+    if isinstance(values, str) and key in PATH_KEYS + POLICY_KEYS and values not in names:
         return str((folder / Path(values).expanduser()).resolve())
     return values

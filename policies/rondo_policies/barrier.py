@@ -49,8 +49,8 @@ def half_planes(readings: Readings, radius: float) -> tuple[Tensor, Tensor]:
         obstacle, size, present = readings["obstacles"].split([2, 1, 1], -1)
         to_obstacle = length(obstacle).clamp(min=1e-4)
         edges = [obstacle / to_obstacle, wall]
-        to_edges = torch.cat([torch.where(present > 0, to_obstacle - size, UNBOUNDED), to_wall], 1)
-    bound = torch.cat([torch.where(mate_present > 0, mate_bound, UNBOUNDED), GAIN * (to_edges - radius)], 1)
+        to_edges = torch.cat([torch.where(present > 0.5, to_obstacle - size, UNBOUNDED), to_wall], 1)
+    bound = torch.cat([torch.where(mate_present > 0.5, mate_bound, UNBOUNDED), GAIN * (to_edges - radius)], 1)
     return torch.cat([mate / to_mate, *edges], 1), bound.clamp(-RETREAT, UNBOUNDED)
 
 

@@ -20,6 +20,7 @@ from rondo_policies.reuse import experience
 from rondo_policies.reuse.kickstart import Kickstarter
 from rondo_policies.reuse.warm_start import SETTLING_SHARE, SETTLING_UPDATES
 from rondo_policies.settings import Training
+from rondo_policies.sight.lookout import Lookout
 from rondo_policies.starts import Starts
 from rondo_policies.team_env import TeamEnv
 from rondo_sim.environment import Environment
@@ -37,7 +38,8 @@ class Camp:
         env.steps = torch.randint_like(env.steps, env.max_steps)
         self.pool = Pool(env, 1 - team, pool, league.hardness, rng)
         self.fixtures = Fixtures(env, 1 - team, league, self.pool, rival, rival is policy and env.scenario.symmetric)
-        self.env = TeamEnv(env, team, policy.helm, self.fixtures)
+        self._lookout = policy.eyes and Lookout(env, policy.eyes, settings.student_squads(env.worlds), settings.sight)
+        self.env = TeamEnv(env, team, policy.helm, self.fixtures, self._lookout)
         self.syllabus = syllabus(settings.curriculum, len(self.fixtures.fixed), rng)
         self._starts = Starts(self.env, settings, self.syllabus, self.fixtures.fixed)
         self.log = EpisodeLog(self.env, self._starts)
@@ -63,6 +65,7 @@ class Camp:
         Returns the students' results that count for ratings: the opponent, and 1, 0 or -1.
         """
         env, learners, logged = self.env, self.learners, self.settings.logged_starts
+        self._progress = progress
         for learner in learners:
             if (stage := self._stage(progress, learner.storage.num_envs)) != learner.stage:
                 learner.begin(stage)
@@ -111,7 +114,7 @@ class Camp:
             suffix = f"/{role}" if len(reports) > 1 else ""
             curves |= {f"loss/{name}{suffix}": value for name, value in losses.items()}
             curves |= {f"optimiser/{name}{suffix}": value for name, value in optimiser.items()}
-        return curves | self._form.curves()
+        return curves | self._form.curves() | (self._lookout.learn(self._progress) if self._lookout else {})
 
     def state(self) -> dict[str, Any]:
         return {
@@ -121,6 +124,7 @@ class Camp:
             "shaping": self.env.shaping,
             "pool": self.pool.state(),
             "syllabus": self.syllabus.state() if self.syllabus else {},
+            "sight": self._lookout.state() if self._lookout else {},
         }
 
     def restore(self, state: dict[str, Any]) -> None:
@@ -130,6 +134,8 @@ class Camp:
         self.pool.restore(state["pool"])
         if self.syllabus:
             self.syllabus.restore(state["syllabus"])
+        if self._lookout:
+            self._lookout.restore(state["sight"])
 
     def _by_role(self, values: Any) -> list[Any]:
         return [values[rows] for rows in self._rows] if len(self._rows) > 1 else [values]
@@ -141,7 +147,7 @@ class Camp:
         if settings.scheme == "student-only":
             return Stage(everyone, reinforce=True, imitation=0.0)
         if settings.scheme == "concurrent":
-            students = min(max(round(settings.student_share * squads), 1), squads - 1)
+            students = settings.student_squads(squads)
             return Stage(students * (everyone // squads), reinforce=True, imitation=settings.imitation)
         if progress < 1 - settings.student_share:
             return Stage(0, reinforce=True, imitation=0.0)

@@ -56,7 +56,7 @@ def largest_difference(policy: Policy, file: PolicyFile) -> float:
     opponent, theirs = field("scripted", env, 1 - team), file.blank_memory(env.worlds * env.scenario.teams[team])
     ours, differences = torch.from_numpy(theirs), []
     for _ in range(CHECK_STEPS):
-        readings = by_robot(env.readings(team))
+        readings = by_robot(env.senses(team, policy.camera))
         expected, ours = policy(readings, ours)
         command, theirs = file.run({name: values.numpy() for name, values in readings.items()}, theirs)
         differences.append(np.abs((command - expected.numpy()) / file.spec.limits.high).max())

@@ -6,6 +6,7 @@ from torch.nn.functional import pad
 
 from rondo_core.readings import Readings
 from rondo_policies.focus import axes, bearing, handedness, length
+from rondo_policies.sight.landmarks import DOUBT
 from rondo_sim.drive import DifferentialDrive
 
 SETS = ("teammates", "opponents", "obstacles")
@@ -40,7 +41,7 @@ def features(readings: Readings, focus: Tensor, drive: DifferentialDrive) -> dic
     motion = torch.cat([speed * direction[:, None] / drive.max_speed, turn_rate / drive.max_turn_rate], -1)
     about = pitch.of_ball() if pitch else [sets["opponents"][..., -1:].sum(-2)]
     own = [direction, direction.prod(-1, keepdim=True), to_focus / LENGTH, *about, motion.flatten(1), walls]
-    return {OWN: torch.cat(own, -1), **sets}
+    return {OWN: torch.cat(own, -1), **sets} | ({DOUBT: readings[DOUBT]} if DOUBT in readings else {})
 
 
 class _PitchView:

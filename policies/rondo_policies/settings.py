@@ -27,6 +27,15 @@ class BarrierSettings(Settings):
     """Added to each robot's radius for noise and delay, in metres."""
 
 
+class Sight(Settings):
+    """How the tracker of a policy with a camera is fitted to the true positions."""
+
+    learning_rate: float = Field(2e-3, gt=0, le=0.1)
+    """It holds for a third of the budget, and then falls to a twentieth."""
+    batch: int = Field(256, ge=1)
+    """Frames in each of its updates."""
+
+
 class League(Settings):
     """Whom a team trains against. The worlds that `latest` and `pool` leave play the fixed `opponents`."""
 
@@ -131,6 +140,7 @@ class Training(Settings):
     checkpoint_seconds: float = Field(20.0, ge=0)
     network: Network = Network()
     barrier: BarrierSettings = BarrierSettings()
+    sight: Sight = Sight()
     roles: tuple[Annotated[str, Field(pattern=r"^\w{1,32}$")], ...] = Field(("all",), min_length=1, max_length=64)
     """A name for each robot of the team; the last also names all further ones. Each name has networks of its own."""
     league: League = League()
@@ -141,6 +151,11 @@ class Training(Settings):
     kickstart: Kickstart = Kickstart()
     logged_starts: LoggedStarts = LoggedStarts()
     experience: Experience = Experience()
+
+    def student_squads(self, squads: int) -> int:
+        """How many of a side's squads the student plays, unless it plays them in stages."""
+        share = min(max(round(self.student_share * squads), 1), squads - 1)
+        return share if self.scheme == "concurrent" else squads
 
     def afresh(self, league: League) -> "Training":
         """For another team in that league: one role, and nothing from earlier runs."""

@@ -10,6 +10,7 @@ from torch.nn.functional import normalize
 from rondo_core.readings import COMMAND
 from rondo_policies.features import OWN, SETS
 from rondo_policies.settings import Network
+from rondo_policies.sight.landmarks import DOUBT
 
 
 class SetEncoder(nn.Module):
@@ -57,7 +58,9 @@ class Student(nn.Module):
         super().__init__()
         sets = {name: SetEncoder(example[name].shape[-1], network.embedding) for name in SETS if name in example}
         self.sets = nn.ModuleDict(sets)
-        width = self.embed(example).shape[-1]
+        width = example[OWN].shape[-1] + len(sets) * network.embedding
+        self.doubt = nn.Parameter(torch.zeros(example[DOUBT].shape[-1], width)) if DOUBT in example else None
+        """Added to the embedding, and at first 0, so that a policy with a camera can start from one without."""
         self.memory = Memory(width, network.memory, network.latent)
         self.actor = MLP(width + network.latent, len(COMMAND.columns), network.hidden, "relu")
         with torch.no_grad():
@@ -72,7 +75,8 @@ class Student(nn.Module):
 
     def embed(self, parts: Mapping[str, Tensor]) -> Tensor:
         pooled = [encoder(parts[name]) for name, encoder in self.sets.items()]
-        return torch.cat([parts[OWN], *pooled], -1)
+        embedding = torch.cat([parts[OWN], *pooled], -1)
+        return embedding if self.doubt is None else embedding + parts[DOUBT] @ self.doubt
 
     def action(self, embedding: Tensor, latent: Tensor) -> Tensor:
         """The mean velocity in the focus's axes, where 1 is full speed. The latent is its own, or the teacher's."""

@@ -11,6 +11,7 @@ from torch import Tensor
 from rondo_core.rules import BLUE, RED
 from rondo_policies.league.fixtures import Fixtures
 from rondo_policies.policy import Helm
+from rondo_policies.sight.lookout import Lookout
 from rondo_policies.view import TeamView
 from rondo_sim.environment import Environment
 from rondo_sim.players import Player
@@ -28,7 +29,7 @@ class TeamEnv(VecEnv):
     robot's doing, and the observation before it is the one to bootstrap from.
     """
 
-    def __init__(self, env: Environment, team: int, helm: Helm, fixtures: Fixtures) -> None:
+    def __init__(self, env: Environment, team: int, helm: Helm, fixtures: Fixtures, lookout: Lookout | None) -> None:
         self.env, self.team, self._fixtures = env, team, fixtures
         self.team_size, self.squads = env.scenario.teams[team], env.worlds + len(fixtures.mirrored)
         self.num_envs, self.num_actions = self.squads * self.team_size, 2
@@ -37,7 +38,7 @@ class TeamEnv(VecEnv):
         """The weight of shaping in the rewards."""
         self.opponent_speed = torch.ones(env.worlds, 1, device=env.device)
         """The share of their commands that each world's opponents get."""
-        self._view = TeamView(env, team, helm)
+        self._view = TeamView(env, team, helm, lookout)
         self._collect()
 
     def get_observations(self) -> TensorDict:

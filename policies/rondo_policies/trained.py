@@ -59,7 +59,7 @@ class TorchPlayer:
     def act(self) -> Tensor:
         env = self._env
         memory = torch.where(env.fresh.repeat_interleave(self._size)[:, None], 0.0, self._memory)
-        commands, self._memory = self._policy(by_robot(env.readings(self._team)), memory)
+        commands, self._memory = self._policy(by_robot(env.senses(self._team, self._policy.camera)), memory)
         return commands.unflatten(0, (env.worlds, self._size))
 
 

@@ -146,6 +146,11 @@ class Trainer:
 
 def _check_sides(scenario: Scenario, settings: Training) -> None:
     league = settings.league
+    if scenario.camera and (league.latest or league.pool or settings.scheme == "two-stage"):
+        raise RondoError(
+            "a team with cameras learns beside its teacher, against fixed opponents: set training.league.latest and "
+            "pool to 0, and training.scheme to concurrent"
+        )
     if not scenario.teams[RED] and (league.latest or league.pool or league.sides != "one"):
         raise RondoError("training.league needs opponents, and teams has no red robots; set its latest and pool to 0")
     if league.sides == "one" and league.latest + league.pool and not scenario.pitch:

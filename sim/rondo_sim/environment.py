@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
+from rondo_core.camera import IMAGE, Camera
 from rondo_core.readings import Readings
 from rondo_core.rules import BLUE, RED
 from rondo_core.surroundings import Senses, Viewpoint, surroundings
@@ -90,6 +91,12 @@ class Environment:
         self._sensors = SensorRig(scenario.sensors, self.period, self.state, simulation.generator)
         self._sensors.measure(self.state, self.fresh[:, None])
         self._judge()
+        self.cameras = None
+        """Of the recipe's own team."""
+        if scenario.camera:
+            from rondo_sim.vision.rig import CameraRig  # It loads Warp, which nothing else on a CPU needs.
+
+            self.cameras = CameraRig(simulation, self.teams[scenario.side], seed_for("cameras", seed))
 
     def step(self, blue: Tensor, red: Tensor) -> Outcome:
         """Play each team's twists, `[world, robot, 2]`, for one control period."""
@@ -102,6 +109,8 @@ class Environment:
         moved = self.game.intervene()
         self._restart()
         self._sensors.measure(self.state, self.fresh[:, None] | moved)
+        if self.cameras:
+            self.cameras.follow(self.fresh)
 
         before = self._potential
         verdict = self._judge()
@@ -123,6 +132,23 @@ class Environment:
         tracks, senses = self._sensors.tracks, self.scenario.senses
         present = self._in_play & (tracks.stamp >= -senses.timeout)
         return self._sense(team, tracks, present, self._sensors.wheel_speeds, senses)
+
+    def seen(self, worlds: int | None = None) -> Readings:
+        """All that the recipe's team senses with cameras in place of motion capture, in the first `worlds`."""
+        assert self.cameras is not None
+        members, drive = self.teams[self.scenario.side], self.robot.drive
+        turn_rate = drive.twist(self.state.wheel_speeds[:, members])[..., 1]
+        shirts = torch.arange(turn_rate.shape[1], dtype=turn_rate.dtype, device=self.device)
+        return {
+            "shirt": shirts.expand_as(turn_rate)[:worlds, :, None],
+            "odometry": drive.twist(self._sensors.wheel_speeds[:worlds, members]),
+            "last_command": self._commands[:worlds, members],
+            IMAGE: self.cameras.frames(worlds or self.worlds, turn_rate),
+        }
+
+    def senses(self, team: int, camera: Camera | None) -> Readings:
+        """For a policy with that camera, or with none."""
+        return self.seen() if camera else self.readings(team)
 
     def truth(self, team: int) -> Readings:
         """The same readings from perfect senses, which no real robot has."""

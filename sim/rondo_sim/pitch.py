@@ -12,7 +12,8 @@ from rondo_sim.contacts import FLOOR, FLOOR_BIT, STANDING, STANDING_BIT
 SLOPE = 0.06
 """Of the border. It is steeper than a ball's rolling resistance, and gentle enough to drive on."""
 NET_THICKNESS = 0.02
-GOAL_COLOURS = {-1: [0.2, 0.4, 0.9, 1], 1: [0.9, 0.25, 0.2, 1]}
+GOAL_COLOURS = {-1: [0.95, 0.85, 0.1, 1], 1: [0.1, 0.7, 0.85, 1]}
+"""Yellow and cyan, and not the teams' own, against which a camera would lose their keepers."""
 
 Number = TypeVar("Number", float, np.ndarray)
 
@@ -34,6 +35,8 @@ def add_pitch(spec: mujoco.MjSpec, pitch: Pitch) -> None:
         for side in (-1, 1):
             centre = [end * (pitch.goal_line + size[0]), side * (pitch.post + size[1]), size[2]]
             world.add_geom(type=kinds.mjGEOM_BOX, size=size, pos=centre, rgba=colour, **STANDING)
+        back = {"size": [size[1], pitch.post, size[2]], "pos": [end * (pitch.goal_line + rules.border), 0, size[2]]}
+        world.add_geom(type=kinds.mjGEOM_BOX, rgba=colour, contype=0, conaffinity=0, **back)  # The wall stops the ball.
 
 
 def add_ball(spec: mujoco.MjSpec, radius: float) -> None:

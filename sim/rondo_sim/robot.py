@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import PositiveFloat, PositiveInt
 
 from rondo_assets import ROBOTS
+from rondo_core.camera import Camera
 from rondo_core.errors import RondoError
 from rondo_core.settings import Settings, read_yaml, suggest, validate
 from rondo_sim.drive import DifferentialDrive
@@ -30,6 +31,7 @@ class Robot(Settings):
     substeps: PositiveInt
     """Physics steps in a control step."""
     drive: DifferentialDrive
+    camera: Camera | None = None
 
     @property
     def timestep(self) -> float:

@@ -10,25 +10,16 @@ from rondo_core.pitch import Pitch
 from rondo_core.rules import RED, PursuitRules, Rules, SoccerRules, Team
 from rondo_core.settings import Settings, merged
 from rondo_core.surroundings import Senses
+from rondo_sim.intervals import Delays, Factors, ascending
 from rondo_sim.robot import RobotChoice, load_robot
+from rondo_sim.vision.settings import Vision
 
-
-def _ascending(interval: tuple[float, float]) -> tuple[float, float]:
-    if interval[0] > interval[1]:
-        raise ValueError(f"should be [low, high], as in {sorted(interval)}")
-    return interval
-
-
-Factor = Annotated[float, Field(ge=0.05, le=20)]
-Seconds = Annotated[float, Field(ge=0, le=1)]
-Factors = Annotated[tuple[Factor, Factor], AfterValidator(_ascending)]
-Delays = Annotated[tuple[Seconds, Seconds], AfterValidator(_ascending)]
 Resistance = Annotated[float, Field(ge=0, le=1)]
-Resistances = Annotated[tuple[Resistance, Resistance], AfterValidator(_ascending)]
+Resistances = Annotated[tuple[Resistance, Resistance], AfterValidator(ascending)]
 Mass = Annotated[float, Field(ge=0.001, le=10)]
-Masses = Annotated[tuple[Mass, Mass], AfterValidator(_ascending)]
+Masses = Annotated[tuple[Mass, Mass], AfterValidator(ascending)]
 SizeFactor = Annotated[float, Field(ge=0.5, le=1.4)]
-SizeFactors = Annotated[tuple[SizeFactor, SizeFactor], AfterValidator(_ascending)]
+SizeFactors = Annotated[tuple[SizeFactor, SizeFactor], AfterValidator(ascending)]
 
 
 class Randomisation(Settings):
@@ -109,6 +100,8 @@ class Scenario(Settings):
     arena: Arena = Arena()
     senses: Senses = Senses()
     sensors: Sensors = Sensors()
+    camera: Vision | None = None
+    """With this, the recipe's team plays from its cameras and odometry alone."""
     randomisation: Randomisation = Randomisation()
     rewards: SerializeAsAny[PursuitRewards | SoccerRewards] = PursuitRewards()
 
@@ -119,7 +112,7 @@ class Scenario(Settings):
     @property
     def symmetric(self) -> bool:
         """Whether it makes no difference which side a player takes."""
-        return self.pitch is not None and len(set(self.teams)) == 1 and self.opponent_speed == 1
+        return self.pitch is not None and len(set(self.teams)) == 1 and self.opponent_speed == 1 and not self.camera
 
     @property
     def side(self) -> int:

@@ -14,6 +14,10 @@ from rondo_sim.robot import Robot
 from rondo_sim.scenario import Scenario
 
 OBSTACLE_HEIGHT = 0.3
+OBSTACLE_COLOUR = [0.2, 0.65, 0.25, 1]
+JERSEY = "jersey"
+"""The geom of a robot that takes its team's colour."""
+JERSEY_COLOURS = [0.1, 0.25, 0.9, 1], [0.9, 0.1, 0.35, 1]
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,8 @@ def compose(scenario: Scenario, robot: Robot) -> Scene:
     for index, name in enumerate(names):
         body = template.copy()
         body.option = spec.option
+        if jersey := body.geom(JERSEY):
+            jersey.rgba = JERSEY_COLOURS[index >= scenario.teams[0]]
         for actuator in body.actuators:
             if index >= scenario.teams[0]:
                 actuator.ctrlrange *= scenario.opponent_speed
@@ -86,7 +92,8 @@ def _add_arena(spec: mujoco.MjSpec, arena: Arena) -> None:
     size = [arena.obstacle_radius, OBSTACLE_HEIGHT / 2, 0]
     for name in arena.obstacle_names:
         body = spec.worldbody.add_body(name=name, mocap=True)
-        body.add_geom(type=mujoco.mjtGeom.mjGEOM_CYLINDER, size=size, pos=[0, 0, size[1]], **STANDING)
+        kind = mujoco.mjtGeom.mjGEOM_CYLINDER
+        body.add_geom(type=kind, size=size, pos=[0, 0, size[1]], rgba=OBSTACLE_COLOUR, **STANDING)
 
 
 def _load_model(robot: Robot) -> mujoco.MjSpec:

@@ -72,8 +72,12 @@ class Simulation:
         self._ctrl = backend.ctrl.unflatten(1, (robots, -1))
         self._wheel_dofs = torch.tensor(scene.wheel_dofs, device=self.device)
         self._wheel_actuators = torch.tensor(scene.wheel_actuators, device=self.device)
+        self.geom_scales = torch.ones(worlds, model.ngeom, device=self.device)
+        """`[world, geom]`: its size there, over its size in the model."""
         if scene.balls:
-            self._ball_radius = backend.qpos.new_tensor(varied["geom_size"][:, model.geom(BALL).id, 0])
+            ball = model.geom(BALL)
+            self._ball_radius = backend.qpos.new_tensor(varied["geom_size"][:, ball.id, 0])
+            self.geom_scales[:, ball.id] = self._ball_radius / ball.size[0]
 
     def step(self, commands: Tensor, substeps: int | None = None) -> None:
         """Hold the twists `[world, robot, 2]` for some physics steps: by default, one control step."""
@@ -114,6 +118,11 @@ class Simulation:
             (self.backend.qvel[:, -6:], [vx, vy, zero, -vy / radius, vx / radius, zero]),
         ):
             view.copy_(torch.where(worlds[:, None], torch.stack(values, -1), view))
+
+    def poses(self) -> Tensor:
+        """`[world, body, 7]`, as MuJoCo writes a pose: of each body, then each obstacle, then the world itself."""
+        upright = pad(pad(pad(self.backend.mocap_pos, (0, 0, 0, 1)), (0, 1), value=1), (0, 3))
+        return torch.cat([self.backend.qpos[:, self._poses], upright], 1).float()
 
     def read(self) -> State:
         backend = self.backend

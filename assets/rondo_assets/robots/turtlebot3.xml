@@ -30,6 +30,8 @@
       <geom name="skid" class="rolling" size="0.005" pos="0.036 0 0.008" condim="1"/>
       <geom class="visual" type="box" size="0.069 0.069 0.0715" pos="-0.032 0 0.08"/>
       <geom class="visual" type="cylinder" size="0.035 0.02" pos="-0.032 0 0.172"/>
+      <!-- A band of card in the team's colour, for the other robots' cameras. -->
+      <geom name="jersey" class="visual" type="box" size="0.071 0.071 0.038" pos="-0.032 0 0.115"/>
       <body name="wheel_left" pos="0 0.08 0.033">
         <joint name="wheel_left_joint" class="wheel"/>
         <inertial pos="0 0 0" mass="0.0285" diaginertia="1.12e-5 2.07e-5 1.12e-5"/>

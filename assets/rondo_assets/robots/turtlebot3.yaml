@@ -12,3 +12,8 @@ drive:
   wheel_separation: 0.160
   max_speed: 0.22
   max_turn_rate: 2.84
+# A Burger comes without one. This is a Raspberry Pi Camera 2, 62.2° across, at the front of the third plate.
+camera:
+  lens: {width: 640, height: 480, fx: 530.5, fy: 530.5, cx: 319.5, cy: 239.5}
+  position: [0.04, 0, 0.125]
+  pitch: 0.2

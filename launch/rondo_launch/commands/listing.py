@@ -9,10 +9,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from rondo_assets import shipped_policies
+    from rondo_assets import shipped_policies, shipped_rooms
     from rondo_core.policy_file import PolicyFile
     from rondo_launch.recipe import load_recipe, shipped_recipes
     from rondo_sim.robot import RobotChoice, load_robot, shipped_robots
+    from rondo_sim.vision.room import Room
 
     def training(policy: PolicyFile) -> str:
         made = policy.spec.provenance
@@ -21,7 +22,7 @@ def run(args: Namespace) -> int:
     shipped: dict[str, dict[str, str]] = {
         "recipes": {name: load_recipe(name).description for name in shipped_recipes()},
         "robots": {name: load_robot(RobotChoice(name=name)).description for name in shipped_robots()},
-        "rooms": {},
+        "rooms": {name: Room.load(name).info.description for name in shipped_rooms()},
         "policies": {name: training(PolicyFile(path)) for name, path in shipped_policies().items()},
     }
     if args.json:

@@ -13,9 +13,17 @@ SETTLING_SHARE = 0.2
 def warm_start(policy: Policy, source: Trained) -> None:
     """Each role takes the source's role of the same name, or else its first."""
     old = source.policy
+    if policy.eyes and old.eyes:
+        if policy.eyes.landmarks.names != old.eyes.landmarks.names:
+            raise RondoError(
+                f"training.warm_start: {source.path} tracks {', '.join(old.eyes.landmarks.names[2:])}, and this game "
+                f"has {', '.join(policy.eyes.landmarks.names[2:])}; start from a policy without a camera"
+            )
+        policy.eyes.load_state_dict(old.eyes.state_dict())
     for role, student in zip(policy.roles, policy.students, strict=True):
+        weights = old.students[old.roles.index(role) if role in old.roles else 0].state_dict()
         try:
-            student.load_state_dict(old.students[old.roles.index(role) if role in old.roles else 0].state_dict())
+            student.load_state_dict(weights | ({"doubt": student.doubt} if policy.eyes and not old.eyes else {}))
         except RuntimeError:
             network = recipe_of(source.spec.provenance, source.path)[1].network
             raise RondoError(

@@ -9,6 +9,8 @@ import torch
 import warp as wp
 from torch import Tensor
 
+import rondo_sim.kernels  # noqa: F401 - It starts Warp quietly.
+
 CONTACTS_PER_BODY = 4
 ROWS_PER_CONTACT = 3
 DERIVED_FROM_MASS = ("body_subtreemass", "body_invweight0", "dof_invweight0", "actuator_acc0")
@@ -16,7 +18,6 @@ DERIVED_FROM_MASS = ("body_subtreemass", "body_invweight0", "dof_invweight0", "a
 
 class WarpBackend:
     def __init__(self, model: mujoco.MjModel, worlds: int, fields: dict[str, np.ndarray], device: str) -> None:
-        wp.config.log_level = wp.LOG_WARNING  # Its greeting would land in `--json` output.
         self._device = wp.get_device(device)
         self._graphs: dict[Hashable, wp.Graph] = {}
         with wp.ScopedDevice(self._device):

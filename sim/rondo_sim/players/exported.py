@@ -20,7 +20,8 @@ class BatchedPolicy:
 
     def act(self) -> Tensor:
         env = self._env
-        readings = {name: values.flatten(0, 1).cpu().numpy() for name, values in env.readings(self._team).items()}
+        sensed = env.senses(self._team, self._policy.spec.camera)
+        readings = {name: values.flatten(0, 1).cpu().numpy() for name, values in sensed.items()}
         self._memory[env.fresh.cpu().numpy().repeat(self._size)] = 0
         commands, self._memory = self._policy.run(readings, self._memory)
         return torch.from_numpy(commands).to(env.device).unflatten(0, (env.worlds, self._size))
@@ -30,7 +31,7 @@ class GuardedPolicy:
     """The robots of a single world, each with its own controller and guard."""
 
     def __init__(self, env: Environment, team: int, policy: PolicyFile) -> None:
-        self._env, self._team = env, team
+        self._env, self._team, self._camera = env, team, policy.spec.camera
         guard = Guard(policy.spec.limits, env.scenario.arena, GuardSettings())
         self._controllers = [Controller(policy, guard) for _ in range(env.scenario.teams[team])]
         self.decisions: list[Decision] = []
@@ -38,7 +39,7 @@ class GuardedPolicy:
 
     def act(self) -> Tensor:
         env, members = self._env, self._env.teams[self._team]
-        readings = {name: values[0].cpu().numpy() for name, values in env.readings(self._team).items()}
+        readings = {name: values[0].cpu().numpy() for name, values in env.senses(self._team, self._camera).items()}
         ages, positions = env.ages[0, members].tolist(), env.state.position[0, members].tolist()
         self.decisions = []
         for index, controller in enumerate(self._controllers):

@@ -58,6 +58,10 @@ def require_fit(path: Path, spec: PolicySpec, env: Environment, team: int) -> No
         )
     if spec.game.name != game:
         raise RondoError(f"{path} plays {spec.game.name}, not {game}; use a policy trained for {game}")
+    if spec.camera and not (env.cameras and team == env.scenario.side and spec.team == TEAM_NAMES[team]):
+        raise RondoError(f"{path} plays {spec.team} from a camera; use it as the policy of a recipe that has `camera`")
+    if spec.camera and env.cameras and spec.camera.size != env.cameras.camera.size:
+        raise RondoError(f"{path} reads frames of another size; set camera.size to {list(spec.camera.size)}")
     if not spec.can_play(TEAM_NAMES[team]):
         roles = {"blue": "pursuers", "red": "evaders"}
         raise RondoError(f"{path} plays the {roles[spec.team]}, and cannot take the {roles[TEAM_NAMES[team]]}' side")

@@ -1,0 +1,21 @@
+"""Which end of a robot leads, when only one end has a camera."""
+
+import torch
+from torch import Tensor
+
+from rondo_policies.focus import bearing, length
+
+PULL = 1.5
+"""On a course within 48° of the focus it always drives forwards, and on one as near the opposite way, backwards."""
+LEAST_AHEAD = 0.25
+
+
+def facing(velocity: Tensor, focus: Tensor) -> Tensor:
+    """Steering takes whichever end is nearer to a course. Bend the course so that it takes the one that keeps the
+    focus in front. Both are `[robot, 2]`, in the robot's frame."""
+    course = bearing(velocity)
+    x, y = course.split(1, -1)
+    gear = torch.where(x + PULL * (course * bearing(focus)).sum(-1, keepdim=True) < 0, -1.0, 1.0)
+    ahead = gear * x
+    bent = torch.cat([gear * ahead.clamp(min=LEAST_AHEAD), y + (-ahead).relu() * torch.tanh(10 * y)], -1)
+    return bearing(bent) * length(velocity)

@@ -1,0 +1,83 @@
+"""A policy's eyes in training: they serve the students' worlds, and are fitted to the truth after each rollout."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import pad
+
+from rondo_core.camera import IMAGE
+from rondo_core.readings import Readings
+from rondo_policies.focus import length
+from rondo_policies.settings import Sight
+from rondo_policies.sight.eyes import Eyes, twists
+from rondo_policies.sight.landmarks import DOUBT, SURE
+from rondo_policies.sight.tracker import Belief
+from rondo_sim.environment import Environment, by_robot
+
+STRETCH = 8
+"""Steps that a gradient flows back through. The filter remembers for longer by itself."""
+SPEED_SCALE = 0.2
+"""An error of velocity this large, in m/s, costs as much as one of position by its spread."""
+
+
+class Lookout:
+    def __init__(self, env: Environment, eyes: Eyes, worlds: int, settings: Sight) -> None:
+        """Only the first `worlds` are rendered."""
+        self._env, self._eyes, self._worlds, self._settings = env, eyes, worlds, settings
+        self._rows = worlds * env.scenario.teams[env.scenario.side]
+        self._state = torch.zeros(self._rows, eyes.tracker.state_size, device=env.device)
+        self._steps: list[tuple[Tensor, ...]] = []
+        self._optimizer = torch.optim.AdamW(eyes.parameters(), betas=(0.9, 0.99), weight_decay=0.01, fused=True)
+
+    @torch.no_grad()
+    def look(self, readings: Readings, truth: Readings, keep: Tensor) -> Readings:
+        """Motion capture's `readings`, with the rendered worlds' rows replaced by what their robots believe."""
+        seen, rows = by_robot(self._env.seen(self._worlds)), self._rows
+        targets = self._eyes.landmarks.truth({name: values[:rows] for name, values in truth.items()})
+        self._steps.append((seen[IMAGE], twists(seen), self._state, keep[:rows], targets))
+        believed, self._state = self._eyes(seen, self._state * keep[:rows])
+        merged = {DOUBT: pad(believed[DOUBT], (0, 0, 0, len(keep) - rows))}
+        for name, values in readings.items():
+            own = believed.get(name, values[:rows])
+            own = pad(own, (0, 0, 0, values.shape[1] - own.shape[1])) if own.ndim == 3 else own
+            merged[name] = torch.cat([own, values[rows:]])
+        return merged
+
+    def learn(self, progress: float) -> dict[str, float]:
+        """One pass over the frames since the last call; returns the median error of each landmark, in metres."""
+        tracker, settings = self._eyes.tracker, self._settings
+        stretch = min(STRETCH, len(self._steps))
+        recent, self._steps = self._steps[len(self._steps) % stretch :], []
+        # Each stretch of each robot becomes a sequence of its own.
+        sequences = [
+            torch.stack(values).unflatten(0, (-1, stretch)).transpose(0, 1).flatten(1, 2)
+            for values in zip(*recent, strict=True)
+        ]
+        self._optimizer.param_groups[0]["lr"] = settings.learning_rate * min(1.0, 1.55 - 1.5 * progress)
+        errors = []
+        for batch in torch.randperm(sequences[0].shape[1]).split(max(1, settings.batch // stretch)):
+            frames, motion, before, keep, targets = (values[:, batch] for values in sequences)
+            states, glimpse = tracker(frames, motion, before[0], keep)
+            belief, (position, velocity, there) = tracker.belief(states), targets.split([2, 2, 1], -1)
+            lag = length(belief.velocity - velocity) * (belief.spread < SURE) / SPEED_SCALE
+            loss = there * (_surprise(belief, position) + _surprise(glimpse, position) / 2 + lag)
+            self._optimizer.zero_grad()
+            loss.mean().backward()
+            nn.utils.clip_grad_norm_(tracker.parameters(), 1.0, foreach=True)
+            self._optimizer.step()
+            errors.append(length(belief.position.detach() - position).flatten(0, 1))
+        medians = torch.cat(errors).median(0).values.flatten().tolist()
+        return {f"sight/{name}": error for name, error in zip(self._eyes.landmarks.names, medians, strict=True)}
+
+    def state(self) -> dict[str, Any]:
+        return {"eyes": self._eyes.state_dict(), "optimizer": self._optimizer.state_dict()}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self._eyes.load_state_dict(state["eyes"])
+        self._optimizer.load_state_dict(state["optimizer"])
+
+
+def _surprise(belief: Belief, position: Tensor) -> Tensor:
+    """The negative log of a planar Laplace density, whose long tail forgives what could not be seen."""
+    return length(belief.position - position) / belief.spread + 2 * belief.spread.log()
