@@ -36,6 +36,7 @@ ARMS = {
     "roles": ("soccer-2v2", ["warm_start=soccer-1v1", "roles=[first,second]"]),
     "one-side": ("pursuit-league", ["league.sides=one"]),
     "parallel": ("pursuit-league", [*LEAGUE, "league.sides=parallel"]),
+    "no-kickstart": ("pursuit-league", [*LEAGUE, "league.sides=parallel", "kickstart.teachers=[]"]),
     "alternate": ("pursuit-league", [*LEAGUE, "league.sides=alternate", "league.turn=5"]),
 }
 STRANGERS = {"soccer-1v1": "soccer-1v1", "soccer-2v2": "soccer-2v2", "pursuit-league": "pursuit-evader"}
@@ -62,7 +63,7 @@ def trained(arm: str, out: Path, samples: int, seed: int) -> Path:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--arms", nargs="+", choices=ARMS, default=list(ARMS))
-    parser.add_argument("--samples", type=int, default=500_000)
+    parser.add_argument("--samples", type=int, default=400_000)
     parser.add_argument("--seeds", nargs="+", type=int, default=[1])
     parser.add_argument("--episodes", type=int, default=200, help="0 only trains")
     parser.add_argument("--out", type=Path, default=Path("runs/pieces"))

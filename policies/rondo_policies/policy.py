@@ -110,9 +110,8 @@ class Policy(nn.Module):
         focus = self.helm.follow(focus, readings)
         parts = readings | features(readings, focus, robot.drive)
         action, state = self.act(parts, state, keep=memory.new_ones(()))
-        return self.helm.command(action, readings, focus), torch.cat(
-            [focus, state, tracks] if self.eyes else [focus, state], -1
-        )
+        kept = [focus, state, tracks] if self.eyes else [focus, state]
+        return self.helm.command(action, readings, focus), torch.cat(kept, -1)
 
     def describe(self, provenance: Provenance) -> PolicySpec:
         robot, memory = self.helm.robot, Signal(name="memory", shape=(self.memory_size,))

@@ -12,6 +12,7 @@ from rondo_core.policy_file import Provenance
 from rondo_core.rules import RED, Team
 from rondo_policies.camp import Camp
 from rondo_policies.checkpoint import Checkpoint
+from rondo_policies.heap import keep_freed_memory
 from rondo_policies.league.ratings import Results
 from rondo_policies.policy import Policy
 from rondo_policies.reuse import experience
@@ -40,6 +41,7 @@ class Trainer:
     ) -> None:
         """Snapshots and kept rollouts go under `folder`. `state` is that of a run to resume."""
         _check_sides(scenario, settings)
+        keep_freed_memory()
         settings = without_lost_files(settings) if state else settings
         self.settings, self._folder, self.results = settings, folder, Results()
         saved = state or {}

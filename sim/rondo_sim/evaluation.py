@@ -41,13 +41,19 @@ def evaluate(
     seed: int,
     compute: Compute,
     on_progress: Callable[[int], object] = lambda episodes: None,
+    prepare: Callable[[Environment], object] | None = None,
 ) -> Scores:
-    """Each episode has a world of its own. Taking the first ones to end instead would favour quick wins."""
+    """Each episode has a world of its own. Taking the first ones to end instead would favour quick wins.
+
+    `prepare` may change each environment before play.
+    """
     scenario, (blue, red) = line_up(scenario, policy, opponent)
     at_once = max(1, ROBOTS_AT_ONCE // sum(scenario.teams))
     results = []
     for first in range(0, episodes, at_once):
         env = Environment(scenario, min(at_once, episodes - first), seed_for("evaluation", seed, first), compute)
+        if prepare:
+            prepare(env)
         results.append(_first_episodes(env, blue, red, on_progress))
     wins, losses, steps, contacts = torch.cat(results, 1).sum(1).tolist()
     return Scores(

@@ -45,17 +45,16 @@ class Scene:
         return self.names + self.balls * [BALL]
 
 
-def compose(scenario: Scenario, robot: Robot) -> Scene:
+def specify(scenario: Scenario, robot: Robot) -> mujoco.MjSpec:
     spec = mujoco.MjSpec()
     spec.option.timestep = robot.timestep
     spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
     spec.option.tolerance = 1e-4
     _add_arena(spec, scenario.arena)
 
-    names = robot_names(scenario.teams)
     template = _load_model(robot)
     delay_samples = int(scenario.randomisation.command_delay[1] / robot.timestep) + 2
-    for index, name in enumerate(names):
+    for index, name in enumerate(robot_names(scenario.teams)):
         body = template.copy()
         body.option = spec.option
         if jersey := body.geom(JERSEY):
@@ -68,8 +67,11 @@ def compose(scenario: Scenario, robot: Robot) -> Scene:
     if pitch := scenario.pitch:
         add_pitch(spec, pitch)
         add_ball(spec, pitch.rules.ball_radius * scenario.randomisation.ball_size[1])
-    model = spec.compile()
+    return spec
 
+
+def compose(scenario: Scenario, robot: Robot) -> Scene:
+    model, names = specify(scenario, robot).compile(), robot_names(scenario.teams)
     wheels = [model.joint(f"{names[0]}/{joint}") for joint in (robot.drive.left_joint, robot.drive.right_joint)]
     roots = model.jnt_bodyid[model.jnt_type == mujoco.mjtJoint.mjJNT_FREE]
     owners = np.searchsorted(roots, model.body_rootid, side="right") - 1

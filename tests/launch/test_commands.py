@@ -7,6 +7,7 @@ import av
 import pytest
 
 from rondo_assets import POLICIES
+from rondo_core.lens import Lens, write_camera_info
 from rondo_core.policy_file import PolicyFile
 from rondo_launch.commands import demo
 from rondo_launch.recipe import Recipe, load_recipe
@@ -109,6 +110,16 @@ def test_a_recipes_paths_are_relative_to_its_file(tmp_path):
     assert load_recipe(str(path)).robot.mjcf == str(tmp_path.resolve() / "models" / "burger.xml")
 
 
+def test_a_recipe_holds_its_calibration_and_finds_its_rooms(tmp_path):
+    lens = Lens(width=320, height=240, fx=200, fy=201, cx=160, cy=120, distortion=(0.1, 0, 0, 0, 0))
+    write_camera_info(tmp_path / "my camera.yaml", lens)
+    (tmp_path / "lab.yaml").write_text("camera:\n  lens: my camera.yaml\n  rooms: [plain, lab.room]\n")
+    stored = load_recipe(str(tmp_path / "lab.yaml")).model_dump(mode="json")
+    (tmp_path / "my camera.yaml").unlink()
+    camera = Recipe.model_validate(stored).camera
+    assert camera.lens == lens and camera.rooms == ("plain", str(tmp_path.resolve() / "lab.room"))
+
+
 def test_a_pitch_is_scaled_to_the_teams_that_are_set():
     assert load_recipe("soccer-1v1", ["teams=[8,8]"]).arena.size == (5.5, 3.9)
 
@@ -122,12 +133,12 @@ def test_a_shipped_policy_is_the_output_of_its_shipped_recipe(name):
     assert made.samples - earlier == pytest.approx(recipe.training.samples, rel=0.01)
 
 
-@pytest.mark.parametrize("game", ["pursuit", "soccer"])
-def test_the_docs_list_every_key_with_its_default(game):
+@pytest.mark.parametrize("values", [{}, {"game": {"name": "soccer"}}, {"camera": {}}])
+def test_the_docs_list_every_key_with_its_default(values):
     def keys(values, prefix=""):
         for key, value in values.items():
             yield from keys(value, f"{prefix}{key}.") if isinstance(value, dict) else [(prefix + key, value)]
 
     page = (Path(__file__).parents[2] / "docs" / "recipes.md").read_text(encoding="utf-8")
-    for key, value in keys(Recipe.model_validate({"game": {"name": game}}).model_dump(mode="json")):
+    for key, value in keys(Recipe.model_validate(values).model_dump(mode="json")):
         assert f"| `{key}` | `{json.dumps(value)}` |" in page

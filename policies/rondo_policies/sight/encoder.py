@@ -19,10 +19,14 @@ class Encoder(nn.Module):
     def __init__(self, camera: Camera, landmarks: int) -> None:
         super().__init__()
         self.first = nn.Conv2d(3, 16, 4, stride=2, padding=1)
-        self.heat = nn.Linear(16, landmarks)
+        self.heat = nn.Conv2d(16, landmarks, 1)
         self.deep = nn.Sequential(
-            nn.Conv2d(16, 32, 3, stride=2, padding=1), nn.ReLU(), nn.Conv2d(32, 32, 3, stride=2, padding=1), nn.ReLU()
+            nn.Conv2d(16, 32, 3, stride=2, padding=1),
+            nn.ReLU(True),
+            nn.Conv2d(32, 32, 3, stride=2, padding=1),
+            nn.ReLU(True),
         )
+        self.to(memory_format=torch.channels_last)
         columns, rows = (side // 2 for side in camera.size)
         right, down, _ = torch.from_numpy(camera.lens.resized(columns, rows).rays()).float().flatten(0, 1).T
         self.register_buffer("_moments", torch.stack([-right, down, right**2, down**2], 1), persistent=False)
@@ -32,12 +36,13 @@ class Encoder(nn.Module):
 
     def forward(self, frames: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """From uint8 `[frame, row, column, 3]`: features, points `[frame, landmark, 2]`, and their log spreads."""
-        fine = self.first((frames.float() / 64 - 2).permute(0, 3, 1, 2)).relu()
-        heat = 4 * self.heat(fine.permute(0, 2, 3, 1).flatten(1, 2)).mT
+        # Channels stay last in memory throughout, which halves the time on a CPU.
+        fine = self.first(frames.float().div_(64).sub_(2).permute(0, 3, 1, 2)).relu_()
+        heat = 4 * self.heat(fine).flatten(2).contiguous()
         centre, square = (heat.softmax(-1) @ self._moments).split(2, -1)
         size = torch.log((square - centre * centre).clamp(min=0) + 1e-4) / 2 + 2.5
         spots = torch.cat([4 * centre, size, heat.amax(-1, keepdim=True) / 8, heat.mean(-1, keepdim=True) / 8], -1)
-        features = self.mix(torch.cat([self.deep(fine).flatten(1), spots.flatten(1)], 1))
+        features = self.mix(torch.cat([self.deep(fine).permute(0, 2, 3, 1).flatten(1), spots.flatten(1)], 1))
 
         guess, log_range, aside, in_view, spread = self.head(features).unflatten(1, (-1, 6)).split([2, 1, 1, 1, 1], -1)
         left = centre[..., :1] + aside / 4

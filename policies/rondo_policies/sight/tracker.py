@@ -54,9 +54,8 @@ class Tracker(nn.Module):
         features, points, spreads = (values.unflatten(0, frames.shape[:2]) for values in encoded)
         limits = twists.new_tensor(self._limits * 2)
         glances = self.glance(torch.cat([features, twists / limits], -1)).relu()
-        moves = (
-            self.motion(twists / limits) * limits + torch.cat([twists[..., :2], twists[..., :2] / 2], -1)
-        ) * self._period
+        by_odometry = torch.cat([twists[..., :2], twists[..., :2] / 2], -1)
+        moves = (by_odometry + self.motion(twists / limits) * limits) * self._period
         (shifts, turns), (lag_shift, lag_turn) = map(_displacement, moves.split(2, -1))
         points, spreads = (points - lag_shift) @ lag_turn, _bounded(spreads)
 

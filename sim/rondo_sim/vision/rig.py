@@ -25,11 +25,8 @@ class CameraRig:
     def __init__(self, simulation: Simulation, members: slice, seed: int) -> None:
         scenario, self._device = simulation.scenario, simulation.device
         assert scenario.camera is not None
-        self._simulation, self._settings, self.camera = (
-            simulation,
-            scenario.camera,
-            scenario.camera.on(simulation.robot),
-        )
+        self._simulation, self._settings = simulation, scenario.camera
+        self.camera = scenario.camera.on(simulation.robot)
         self._generator = torch.Generator(self._device).manual_seed(seed)
         self._viewers = torch.arange(members.start, members.stop, dtype=torch.int32, device=self._device)
         self._period = 1 / simulation.robot.control_rate
@@ -79,14 +76,12 @@ class CameraRig:
         angle = turn.norm(dim=1, keepdim=True)
         position = new(self.camera.position) + within(settings.mount_offset, 3)
         paint = self._colours + within(settings.paint, 1, 3) / 2 + within(settings.paint, *self._colours.shape) / 2
+        room = between(0, len(settings.rooms))[::size].int().clamp(max=len(settings.rooms) - 1)
         views = Views(
             poses=position[:, :0],
             viewer=self._viewers.repeat(worlds),
             mount=torch.cat([position, (angle / 2).cos(), normalize(turn) * (angle / 2).sin()], 1),
-            room=between(0, len(settings.rooms))[::size]
-            .int()
-            .clamp(max=len(settings.rooms) - 1)
-            .repeat_interleave(size),
+            room=room.repeat_interleave(size),
             light=normalize(within(1, 3) + new([0, 0, 1])) * between(0.1, 0.6, 1),
             boards=(between(*settings.boards, 1) + within(settings.paint / 2, 3)).clamp(0, 1),
             paint=torch.cat([paint.clamp(0, 1), self._sizes], -1),

@@ -47,10 +47,8 @@ def visible_shapes(model: mujoco.MjModel) -> Shapes:
                 parts = [(CYLINDER, centre, extent)]
             case kinds.mjGEOM_CAPSULE:
                 end = np.array([0, 0, model.geom_size[geom, 1]])
-                parts = [
-                    (CYLINDER, centre, extent * [1, 1, 0] + end),
-                    *((SPHERE, s * end, extent - end) for s in (1, -1)),
-                ]
+                parts = [(SPHERE, side * end, extent - end) for side in (1, -1)]
+                parts += [(CYLINDER, centre, extent * [1, 1, 0] + end)]
             case _:
                 parts = [(CUBE, centre, extent)]
         for kind, offset, size in parts if opacity else ():

@@ -1,0 +1,114 @@
+import numpy as np
+import pytest
+import torch
+
+from rondo_core.errors import RondoError
+from rondo_core.policy_file import PolicyFile
+from rondo_policies import export
+from rondo_policies.sight.gaze import facing
+from rondo_policies.sight.landmarks import DOUBT
+from rondo_policies.sight.tracker import Belief
+from rondo_policies.trained import Trained
+from rondo_sim.backends import Compute
+from rondo_sim.environment import by_robot
+from rondo_sim.evaluation import evaluate
+from rondo_sim.scenario import Scenario
+from tests.policies.runs import provenance, saved, soccer, train, trainer, weights, world
+
+SOCCER = soccer(seconds=3) | {"camera": {}}
+PURSUIT = {"camera": {}}
+
+
+def eyes(run):
+    return run.camps[0].policy.eyes
+
+
+@pytest.mark.parametrize("scenario", [SOCCER, {"teams": [2, 1], "arena": {"obstacles": 1, "size": [3, 2]}} | PURSUIT])
+def test_true_landmarks_give_back_the_readings_of_motion_capture(scenario):
+    run = trainer(scenario=scenario)
+    truth, landmarks = by_robot(world(run).truth(0)), eyes(run).landmarks
+    position, velocity, there = landmarks.truth(truth).split([2, 2, 1], -1)
+    readings = landmarks.readings(Belief(position, velocity, 1e-3 * there))
+    for name, values in readings.items():
+        if name != DOUBT and truth[name].shape[1]:
+            torch.testing.assert_close(values, truth[name], atol=2e-3, rtol=0)
+
+
+def test_odometry_carries_a_landmark_that_is_out_of_sight():
+    tracker = eyes(trainer(scenario=SOCCER)).tracker.requires_grad_(False)
+    tracker.encoder.head[-1].bias[5::6] = 100  # No frame is trusted.
+    tracker.tuning.bias.zero_()
+    tracker.tuning.bias[0::6], tracker.tuning.bias[1::6] = -100, 100
+    state = torch.zeros(1, tracker.state_size)
+    state[0, :5] = torch.tensor([1.0, 0.5, 0, 0, 5])
+    twists = torch.tensor([0.2, 0.5, 0, 0]).expand(30, 1, 4)
+    states, _ = tracker(torch.zeros(30, 1, 30, 40, 3, dtype=torch.uint8), twists, state, torch.ones(30))
+    heading = np.exp(1.5j)
+    expected = (1 + 0.5j - 0.4j * (1 - heading)) / heading  # After 3 s on a circle of 0.4 m.
+    assert complex(*tracker.belief(states[-1]).position[0, 0]) == pytest.approx(expected, abs=0.02)
+
+
+def test_a_robot_drives_at_its_focus_camera_first_and_leaves_it_backwards():
+    drive = world(trainer(scenario=SOCCER)).robot.drive
+    for course, ends_facing in ((1, 1), (-1, -1)):
+        heading = torch.exp(1j * torch.linspace(-3, 3, 13))
+        for _ in range(40):
+            focus = torch.view_as_real(heading.conj().resolve_conj())
+            speed, turn = drive.steer(facing(0.22 * course * focus, focus)).unbind(-1)
+            heading = heading * torch.exp(0.1j * turn)
+        assert (heading.real > 0.99).all() and (ends_facing * speed > 0.2).all()
+
+
+def test_only_the_students_worlds_are_rendered(monkeypatch):
+    run, drawn = trainer(scenario=PURSUIT, student_share=0.25, steps=4), []
+    renderer = world(run).cameras.renderer
+    draw = renderer.draw
+    monkeypatch.setattr(renderer, "draw", lambda views: drawn.append(len(views.room)) or draw(views))
+    train(run, 1)
+    assert drawn == [2 * 3] * 4
+    doubts = run.camps[0].env.get_observations()[DOUBT]
+    assert (doubts[:6] > 0).all() and (doubts[6:] == 0).all()
+
+
+def test_the_tracker_learns_where_the_ball_is():
+    run = trainer(
+        scenario=SOCCER, worlds=32, steps=8, scheme="student-only", epochs=1, minibatches=1, sight={"batch": 64}
+    )
+    errors = [train(run, 1)["sight/ball"] for _ in range(20)]
+    assert np.mean(errors[-4:]) < 0.6 * np.mean(errors[:2])
+
+
+def test_a_run_resumes_and_warm_starts_with_its_tracker(tmp_path):
+    run = trainer(scenario=SOCCER, steps=4)
+    train(run, 1)
+    path = saved(run, tmp_path / "seeing.pt")
+    for later in (trainer(1, SOCCER, state=run.state(), steps=4), trainer(1, SOCCER, warm_start=str(path))):
+        for own, old in zip(eyes(later).parameters(), eyes(run).parameters(), strict=True):
+            assert torch.equal(own, old)
+    blind = saved(trainer(scenario=soccer()), tmp_path / "blind.pt")
+    actor = trainer(1, SOCCER, warm_start=str(blind)).camps[0].policy.students[0].actor
+    assert torch.equal(weights(actor), weights(Trained.load(blind).policy.students[0].actor))
+
+
+def test_the_file_reads_frames_and_its_own_motion_and_nothing_else(tmp_path, monkeypatch):
+    monkeypatch.setattr(export, "CHECK_STEPS", 40)
+    run = trainer(scenario=SOCCER, steps=4)
+    train(run, 1)
+    assert export.export(run.camps[0].policy, provenance(run), tmp_path / "p.onnx") < 1e-4
+    file = PolicyFile(tmp_path / "p.onnx")
+    inputs = [(signal.name, signal.dtype) for signal in file.spec.readings]
+    assert inputs == [("image", "uint8"), ("odometry", "float32"), ("last_command", "float32")]
+    assert file.spec.camera.size == (40, 30) and file.spec.camera.lens.width == 640
+
+    scenario = world(run).scenario
+    scores = [evaluate(scenario, policy, "scripted", 2, 0, Compute()) for policy in (file, Trained.load(file.path))]
+    assert scores[0] == scores[1]
+    with pytest.raises(RondoError, match="from a camera"):
+        evaluate(Scenario.model_validate(soccer()), file, "scripted", 1, 0, Compute())
+    with pytest.raises(RondoError, match="plays blue, not red"):
+        evaluate(scenario, "scripted", file, 1, 0, Compute())
+
+
+def test_a_team_with_cameras_has_no_league():
+    with pytest.raises(RondoError, match="against fixed opponents"):
+        trainer(scenario=SOCCER, league={"latest": 0.5})
