@@ -36,7 +36,7 @@ class Controller:
         self._last_command = self.guard.stop()
         self._step = 0
 
-    def step(self, readings: Readings, ages: Mapping[str, float], position: complex) -> Decision:
+    def step(self, readings: Readings, ages: Mapping[str, float], position: complex | None) -> Decision:
         """Act on one robot's readings, which have no leading axis. The arguments are `Guard.fault`'s."""
         readings = {**readings, "last_command": self._last_command}
         with np.errstate(over="ignore"):  # What overflows float32 is infinite, and the guard says so.

@@ -24,11 +24,11 @@ class Guard:
         self._fence = np.array(arena.size) / 2 - settings.geofence_margin
         self._timeout = settings.timeout
 
-    def fault(self, readings: Readings, ages: Mapping[str, float], position: complex) -> str | None:
+    def fault(self, readings: Readings, ages: Mapping[str, float], position: complex | None) -> str | None:
         """Why the robot must not act on these readings, if it must not.
 
         `ages` gives the seconds since each source that the robot needs was heard, infinite if it never
-        was. `position` is x + iy in the arena's frame.
+        was. `position` is x + iy in the arena's frame; a robot that has none has no geofence.
         """
         for source, age in ages.items():
             if not age <= self._timeout:
@@ -36,7 +36,7 @@ class Guard:
         for name, values in readings.items():
             if not np.isfinite(values).all():
                 return f"{name} is not finite"
-        if not (abs(position.real) <= self._fence[0] and abs(position.imag) <= self._fence[1]):
+        if position is not None and not (abs(position.real) <= self._fence[0] and abs(position.imag) <= self._fence[1]):
             return "outside the geofence"
         return None
 

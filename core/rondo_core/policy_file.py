@@ -72,6 +72,21 @@ class PolicySpec(Settings):
         """Motion capture shows both sides the same soccer, so a policy can take either. A camera does not."""
         return (self.game.name == "soccer" and self.camera is None) or self.team == team
 
+    def require_place(self, game: str, team: Team, control_rate: float, path: Path) -> None:
+        """Refuse a game, a side or a rate that it was not made for."""
+        if game != self.game.name:
+            raise RondoError(f"{path} plays {self.game.name}, not {game}; use a policy trained for {game}")
+        if not self.can_play(team):
+            roles = {"blue": "the pursuers", "red": "the evaders"} if game == "pursuit" else {}
+            own, other = (roles.get(side, side) for side in (self.team, team))
+            how = " from a camera" if self.camera else ""
+            raise RondoError(f"{path} plays {own}{how}, not {other}; use a policy trained for that side")
+        if control_rate != self.control_rate:
+            raise RondoError(
+                f"{path} runs at {self.control_rate:g} Hz, and the match at {control_rate:g} Hz; "
+                "use a policy trained at that rate"
+            )
+
     def require_robot(self, robot: str, path: Path) -> None:
         if robot != self.robot:
             raise RondoError(

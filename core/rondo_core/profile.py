@@ -67,6 +67,19 @@ class PoseTopic(Feed):
     type: Literal["geometry_msgs/msg/PoseStamped", "nav_msgs/msg/Odometry"]
 
 
+class CameraTopic(Feed):
+    type: Literal["sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"]
+    noiseless: bool = False
+    """It may give the very same picture twice without being frozen, as another simulator's camera does."""
+
+    def compressed(self) -> "CameraTopic":
+        """The same camera, where image_transport publishes it compressed."""
+        kind = "sensor_msgs/msg/CompressedImage"
+        return (
+            self if self.type == kind else self.model_copy(update={"topic": f"{self.topic}/compressed", "type": kind})
+        )
+
+
 class Profile(Settings):
     format_version: Literal[1] = 1
     robot: str
@@ -76,6 +89,8 @@ class Profile(Settings):
     """By the name of the policy's input."""
     pose: PoseTopic | None = None
     """The robot's own estimate of where it is, from where it started. It is used without motion capture."""
+    camera: CameraTopic | None = None
+    """Only a policy that trained with a camera listens to it."""
 
 
 def read_profile(path: Path) -> Profile:

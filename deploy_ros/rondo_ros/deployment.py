@@ -4,15 +4,19 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from rondo_core.camera import IMAGE, Camera
+from rondo_core.colour import read_colour
 from rondo_core.errors import RondoError
+from rondo_core.frames import Framer
 from rondo_core.guard import Guard
+from rondo_core.lens import read_camera_info
 from rondo_core.log.format import Entrant, MatchInfo
-from rondo_core.profile import Feed, Profile, read_profile
+from rondo_core.profile import CameraTopic, Feed, Profile, read_profile
 from rondo_core.rules import BALL
 from rondo_core.settings import suggest, validate
 from rondo_ros.fields import FieldMap
 from rondo_ros.lineup import Lineup
-from rondo_ros.options import Options
+from rondo_ros.options import NO_FILE, Options
 from rondo_ros.roster import Member
 from rondo_ros.venue import Venue
 
@@ -28,6 +32,8 @@ class Hardware:
     command: FieldMap
     readings: dict[str, FieldMap]
     profile: Profile
+    camera: tuple[CameraTopic, Framer] | None
+    """If the policy has one."""
 
 
 @dataclass(frozen=True)
@@ -64,12 +70,17 @@ class Deployment:
         profile, spec = read_profile(path), policy.spec
         policy.require_robot(profile.robot)
         readings = {}
-        for signal in (signal for signal in spec.readings if signal.name not in DERIVED_READINGS):
+        for signal in (signal for signal in spec.readings if signal.name not in (IMAGE, *DERIVED_READINGS)):
             if signal.name not in profile.readings:
                 raise RondoError(f"{path}: readings has no '{signal.name}', which the policy needs")
             source = f"{path}: readings.{signal.name}"
             readings[signal.name] = FieldMap(profile.readings[signal.name], signal, source)
-        return Hardware(FieldMap(profile.command, spec.outputs[0], f"{path}: command"), readings, profile)
+        camera = None
+        if spec.camera:
+            if profile.camera is None:
+                raise RondoError(f"{path} has no 'camera', which {policy.path} needs")
+            camera = self._camera(self.robots[name], profile.camera, spec.camera)
+        return Hardware(FieldMap(profile.command, spec.outputs[0], f"{path}: command"), readings, profile, camera)
 
     def pose_sources(self) -> dict[str, PoseSource]:
         """For each robot, the ball and each obstacle that is not fixed, by its name in the log."""
@@ -120,6 +131,24 @@ class Deployment:
             raise RondoError(f"{lead.path} plays {game.name}, but {source} {misfit}; change the policy or the roster")
         changes = {**roster.arena.model_dump(exclude_unset=True), "obstacles": len(roster.obstacles)}
         return validate(Venue, {"game": game.model_dump() | roster.game, "arena": arena.model_dump() | changes}, source)
+
+    def _camera(self, member: Member, topic: CameraTopic, trained: Camera) -> tuple[CameraTopic, Framer]:
+        options, roster = self.options, self.roster
+        if (options.image_transport or member.image_transport or roster.image_transport) == "compressed":
+            topic = topic.compressed()
+        lens_path = self._file(options.lens, member.lens or roster.lens)
+        colour_path = self._file(options.colour, member.colour or roster.colour)
+        lens = read_camera_info(lens_path) if lens_path else None
+        colour = read_colour(colour_path) if colour_path else None
+        try:
+            return topic, Framer(trained, lens, colour)
+        except RondoError as error:
+            raise RondoError(f"{lens_path}: {error}") from None
+
+    def _file(self, argument: str, key: str | None) -> Path | None:
+        if (choice := argument or key or NO_FILE) == NO_FILE:
+            return None
+        return (Path() if argument else self.lineup.folder) / Path(choice).expanduser()
 
     def _profile_path(self, member: Member) -> Path:
         choice = self.options.profile or member.profile or self.roster.profile or self.lineup.lead.spec.robot

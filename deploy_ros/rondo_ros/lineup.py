@@ -36,8 +36,8 @@ class Lineup:
         """The first that is named. It gives the game, and whatever else the roster leaves out."""
         self.roster = roster = roster or _roster_of_training(self.lead)
 
-        evades = policy and not self.lead.spec.can_play("blue")
-        sides = (opponent, policy) if evades else (policy, opponent)
+        red_only = policy and not self.lead.spec.can_play("blue")
+        sides = (opponent, policy) if red_only else (policy, opponent)
         if options.namespace and options.policy:
             own[options.namespace] = policy
         self._paths = {
@@ -54,19 +54,8 @@ class Lineup:
             raise RondoError(f"the namespace '{name}' is not a robot of the roster; {suggest(name, self._paths)}")
         if not (path := self._paths[name]):
             raise RondoError(f"no policy drives {name}; name one for its side as 'opponent', or as its own 'policy'")
-        policy, lead, team = self._load(path), self.lead, TEAM_NAMES[self.roster.side_of(name)]
-        spec, game = policy.spec, lead.spec.game.name
-        if spec.game.name != game:
-            raise RondoError(f"{path} plays {spec.game.name}, and {lead.path} plays {game}; name policies of one game")
-        if not spec.can_play(team):
-            raise RondoError(
-                f"{path} plays {spec.team} in {game}, and {name} is {team}; use a policy trained for {team}"
-            )
-        if spec.control_rate != lead.spec.control_rate:
-            raise RondoError(
-                f"{path} runs at {spec.control_rate:g} Hz, and {lead.path} at {lead.spec.control_rate:g} Hz; "
-                "the policies of a match need one control rate"
-            )
+        policy, lead, team = self._load(path), self.lead.spec, TEAM_NAMES[self.roster.side_of(name)]
+        policy.spec.require_place(lead.game.name, team, lead.control_rate, path)
         return policy
 
 

@@ -1,8 +1,12 @@
 """The nodes' ROS parameters, which are also the launch files' arguments."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from rondo_core.settings import Settings
+
+NO_FILE = "none"
 
 
 class Options(Settings):
@@ -16,6 +20,12 @@ class Options(Settings):
     """A shipped hardware profile or a YAML file, for every robot; by default, the roster's."""
     roster: str = ""
     """A YAML file; by default, the teams and arena that the policy trained with, all under motion capture."""
+    image_transport: Literal["", "raw", "compressed"] = ""
+    """Which of a camera's topics to read: `raw` or `compressed`; by default, the roster's."""
+    lens: str = ""
+    """The camera_info file of the robot's camera, or `none`; by default, the roster's."""
+    colour: str = ""
+    """The colour file of the robot's camera, or `none`; by default, the roster's."""
     logs: str = "runs/matches"
     """The folder for match logs."""
     use_sim_time: bool = False

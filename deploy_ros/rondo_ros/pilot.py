@@ -4,12 +4,14 @@ import math
 
 import numpy as np
 
+from rondo_core.camera import IMAGE
 from rondo_core.controller import Controller, Decision
 from rondo_core.log.format import Event
 from rondo_core.readings import Readings
 from rondo_core.rules import RED
 from rondo_core.surroundings import Viewpoint, surroundings
 from rondo_ros.bodies import Bodies
+from rondo_ros.camera_stream import CameraStream
 from rondo_ros.deployment import Deployment
 from rondo_ros.match import MatchState
 from rondo_ros.stream import Stream
@@ -27,14 +29,23 @@ class Pilot:
         self.name, self.deployment, self.hardware = name, deployment, deployment.hardware(name)
         self.bodies = Bodies(deployment)
         self.sensors: dict[str, Stream] = {}
+        self.tracked = self.bodies.streams
+        """The poses that it listens to, by body."""
+        self.camera: CameraStream | None = None
+        if self.hardware.camera:
+            topic, framer = self.hardware.camera
+            self.sensors[IMAGE] = self.camera = CameraStream(topic.resolve(name), topic, framer)
+            # Its policy reads no pose. Its own serves the geofence, if the roster says where that comes from.
+            member = deployment.robots[name]
+            self.tracked = {name: self.tracked[name]} if member.start or member.mocap else {}
         for reading, fields in self.hardware.readings.items():
             sensor = self.hardware.profile.readings[reading]
             self.sensors[reading] = Stream(sensor.resolve(name), sensor, fields.read)
-        self.vital = {**self.sensors, "pose": self.bodies.streams[name]}
+        self.vital = self.sensors | ({"pose": self.tracked[name]} if self.tracked else {})
         """The streams that it cannot play without."""
         self.pace = next(iter(self.vital.values()))
         """The stream whose arrivals set off control steps."""
-        self.streams = [*self.sensors.values(), *self.bodies.streams.values()]
+        self.streams = [*self.sensors.values(), *self.tracked.values()]
         self.clock = ClockWatch(deployment.options.use_sim_time, deployment.timeout)
         self.armed = self.emergency = False
         self.fault: str | None = None
@@ -122,11 +133,10 @@ class Pilot:
         if self.clock.stopped:
             return "the clock has stopped: use_sim_time is on, and /clock is silent"
         ages = {"watchdog": steady - self.watchdog_heard}
-        readings = {name: stream.value for name, stream in self.sensors.items() if stream.value is not None}
-        return self.dispute or self._controller.guard.fault(readings, ages, self._position)
+        return self.dispute or self._controller.guard.fault(self._sensed(), ages, self._position)
 
     def ages(self, now: float, steady: float) -> dict[str, float]:
-        ages = {name: now - stream.stamp for name, stream in self.vital.items()}
+        ages = {name: stream.age(now) for name, stream in self.vital.items()}
         ages["watchdog"] = steady - self.watchdog_heard
         if self._refereed:
             ages["referee"] = steady - self._referee_heard
@@ -139,17 +149,21 @@ class Pilot:
         return fresh & [name not in captured for name in self.bodies.moving]
 
     @property
-    def _position(self) -> complex:
-        return self.bodies.tracks.position[0, self._index]
+    def _position(self) -> complex | None:
+        return self.bodies.tracks.position[0, self._index] if self.tracked else None
+
+    def _sensed(self) -> Readings:
+        return {name: value for name, stream in self.sensors.items() if (value := stream.reading()) is not None}
 
     def _readings(self, now: float) -> Readings:
+        if self.camera:
+            return {**self._sensed(), "shirt": np.flatnonzero(self._viewpoint.team == self._index)}
         bodies, present, arena, pitch = self.bodies, self.present(now), self.deployment.arena, self.deployment.pitch
         with np.errstate(all="ignore"):  # What is not finite is the guard's to report.
             around = surroundings(
                 bodies.tracks, present[None], bodies.obstacles, self._viewpoint, arena, self._senses, pitch
             )
-        own = {name: stream.value for name, stream in self.sensors.items() if stream.value is not None}
-        return {**own, **{name: values[0, 0] for name, values in around.items()}}
+        return {**self._sensed(), **{name: values[0, 0] for name, values in around.items()}}
 
     def _explain(self, fault: str) -> str:
         stream = self.vital.get(fault.split()[0])

@@ -8,11 +8,11 @@ from rondo_core.atomic import replacing
 from rondo_core.errors import RondoError
 from rondo_core.settings import validate
 from rondo_ros.deployment import Deployment
-from rondo_ros.options import Options
+from rondo_ros.options import NO_FILE, Options
 
-COMMON_ARGUMENTS = ("policy", "profile", "roster", "logs", "use_sim_time")
+COMMON_ARGUMENTS = ("policy", "profile", "roster", "image_transport", "logs", "use_sim_time")
 ARGUMENTS = {
-    "robot": (*COMMON_ARGUMENTS, "namespace"),
+    "robot": (*COMMON_ARGUMENTS, "namespace", "lens", "colour"),
     "team": (*COMMON_ARGUMENTS, "opponent"),
     "sim": (*COMMON_ARGUMENTS, "opponent", "seed", "speed"),
 }
@@ -29,7 +29,9 @@ def plan(launch_file: str, arguments: dict[str, str], folder: Path) -> list[Plan
     """An empty argument means its default. The parameter file is written in `folder`."""
     namespace = arguments.get("namespace", "").strip("/")
     given = {name: value for name, value in {**arguments, "namespace": namespace}.items() if value}
-    options = validate(Options, given, f"{launch_file}.launch.py")
+    # The simulator's camera is the one of training, whatever the roster says of the real ones.
+    fixed = {"lens": NO_FILE, "colour": NO_FILE} if launch_file == "sim" else {}
+    options = validate(Options, given | fixed, f"{launch_file}.launch.py")
     if launch_file == "team" and not options.roster:
         raise RondoError("team.launch.py needs roster:=FILE")
     if launch_file == "robot" and not namespace:
@@ -53,7 +55,7 @@ def plan(launch_file: str, arguments: dict[str, str], folder: Path) -> list[Plan
     elif others and not roster.referee:
         raise RondoError(f"{options.roster}: 'referee: false' is for robot.launch.py; this starts a referee")
 
-    values = options.model_dump(include=set(ARGUMENTS[launch_file]))
+    values = options.model_dump(include={*ARGUMENTS[launch_file], *fixed})
     parameters = _write(folder / "parameters.yaml", {"/**": {"ros__parameters": values}})
     nodes = [PlannedNode(node, f"/{name}", parameters) for name in robots for node in ("watchdog", "policy")]
     return nodes + [PlannedNode(node, "/", parameters) for node in others]

@@ -55,7 +55,8 @@ def _stream_problem(stream: Stream, pilot: Pilot, publishers: Graph, now: float)
     timeout, lag = pilot.deployment.timeout, stream.lag(now)
     if lag > timeout / 2:
         return f"is stamped {lag:.2f} s behind this clock; synchronise the clocks"
-    if now - stream.stamp > timeout:
+    stream.reading()  # What is wrong with a picture shows only when it is converted.
+    if stream.age(now) > timeout:
         if stream.complaint:
             return stream.complaint
         if not (offers := publishers(stream.topic)):
@@ -64,7 +65,7 @@ def _stream_problem(stream: Stream, pilot: Pilot, publishers: Graph, now: float)
     if now - stream.heard_since < LISTEN_SECONDS:
         return "has only just been heard; try again in a second"
     expected = stream.settings.rate
-    if stream is not pilot.pace:  # The others are read once a control step, and need be no faster.
+    if stream is not pilot.pace or stream is pilot.camera:  # These are read once a control step, and need be no faster.
         expected = min(expected, 1 / pilot.deployment.period)
     if (rate := stream.rate(now)) < LEAST_RATE * expected:
         return f"is slow: {rate:.1f} Hz, where {expected:g} Hz is expected"

@@ -1,5 +1,6 @@
 """Match logs from a live match: a new file for each, written off the caller's thread."""
 
+import base64
 import contextlib
 import itertools
 import json
@@ -7,6 +8,7 @@ import math
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -116,9 +118,7 @@ class Recording:
 
 def encode_decision(match: int, now: float, decision: Decision) -> str:
     """The JSON on /<robot>/decision. A step is one message, so that the recorder never gets half of one."""
-    readings = {
-        name: {"shape": values.shape, "values": values.ravel().tolist()} for name, values in decision.readings.items()
-    }
+    readings = {name: _encode_reading(values) for name, values in decision.readings.items()}
     step = {"command": decision.command.tolist(), "step": decision.step, "fault": decision.fault}
     return json.dumps({"format_version": 1, "match": match, "time": now, "readings": readings, **step})
 
@@ -128,14 +128,23 @@ def decode_decision(text: str) -> tuple[int, float, Decision]:
         data = json.loads(text)
         if data["format_version"] != 1:
             raise RondoError("comes from another version of Rondo")
-        readings = {
-            name: np.array(entry["values"], np.float32).reshape(entry["shape"])
-            for name, entry in data["readings"].items()
-        }
+        readings = {name: _decode_reading(entry) for name, entry in data["readings"].items()}
         decision = Decision(readings, np.array(data["command"], float), int(data["step"]), data["fault"])
         return int(data["match"]), float(data["time"]), decision
     except (AttributeError, KeyError, TypeError, ValueError):
         raise RondoError("does not hold a decision") from None
+
+
+def _encode_reading(values: np.ndarray) -> dict[str, Any]:
+    if values.dtype == np.uint8:
+        return {"shape": values.shape, "base64": base64.b64encode(values.tobytes()).decode()}
+    return {"shape": values.shape, "values": values.ravel().tolist()}
+
+
+def _decode_reading(entry: dict[str, Any]) -> np.ndarray:
+    if "base64" in entry:
+        return np.frombuffer(base64.b64decode(entry["base64"]), np.uint8).reshape(entry["shape"])
+    return np.array(entry["values"], np.float32).reshape(entry["shape"])
 
 
 def _reserve(folder: Path, stem: str) -> Path:

@@ -34,12 +34,22 @@ class Ball(Feed):
     type: Literal["geometry_msgs/msg/PoseStamped", "geometry_msgs/msg/PointStamped", "nav_msgs/msg/Odometry"]
 
 
-class Member(Settings):
+class CameraChoices(Settings):
+    """For a policy with a camera. The roster gives them for every robot, and a robot's own come first."""
+
+    image_transport: Literal["raw", "compressed"] | None = None
+    lens: str | None = None
+    """A ROS camera_info file."""
+    colour: str | None = None
+    """A file from `rondo calibrate colour`."""
+
+
+class Member(CameraChoices):
     """One robot. A bare name stands for `{name: ...}`."""
 
     name: Name
     mocap: Name | None = None
-    """Its rigid body, if that has another name."""
+    """Its rigid body, if that has another name. A robot that plays from a camera uses one only if it is named here."""
     start: tuple[float, float, float] | None = None
     """x, y and yaw at which its odometry is zero. With this, its pose is the odometry that it shares."""
     policy: str | None = None
@@ -93,7 +103,7 @@ Team = Annotated[list[Annotated[Member, BeforeValidator(_member)]], BeforeValida
 Obstacles = Annotated[list[Annotated[Obstacle, BeforeValidator(_obstacle)]], BeforeValidator(lambda value: value or [])]
 
 
-class Roster(Settings):
+class Roster(CameraChoices):
     format_version: Literal[1] = 1
     policy: str | None = None
     opponent: str | None = None

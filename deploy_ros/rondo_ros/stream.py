@@ -52,6 +52,13 @@ class Stream:
             self._arrivals.popleft()
         return True
 
+    def reading(self) -> Any:
+        """The value, as a policy takes it."""
+        return self.value
+
+    def age(self, now: float) -> float:
+        return now - self.stamp
+
     def rate(self, now: float) -> float:
         """Of news, over the last seconds, in Hz."""
         window = min(WINDOW_SECONDS, now - self.heard_since)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from rondo_core.camera import IMAGE
 from rondo_core.controller import Decision
 from rondo_core.errors import RondoError
 from rondo_core.log.format import Entrant, MatchInfo
@@ -64,7 +65,9 @@ def load_match(paths: list[Path]) -> Match:
     origin, seconds = min(starts), max(ends) - min(starts)
     robots = [robot.name for robot in info.robots]
     tracks = {body: Track.from_rows(merge.merge_poses(filled, body) - [origin, 0, 0, 0]) for body in _bodies(info)}
-    if not any(len(tracks[robot]) for robot in robots):
+    # A robot that plays from its camera may know no pose at all.
+    filmed = any(IMAGE in each.readings for log in filled for steps in log.decisions.values() for _, each in steps)
+    if not (filmed or any(len(tracks[robot]) for robot in robots)):
         raise RondoError(
             f"{_names(paths)}: no poses of any robot, so there is nothing to replay; "
             "add a log that has them, such as the recorder's"

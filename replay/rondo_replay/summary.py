@@ -45,6 +45,9 @@ def describe_verification(result: Verification) -> str:
         lines.append(f"  the first is step {first.step} of {first.robot}, at {first.time:.1f} s")
     else:
         lines = ["NOT verified: no step could be checked; that takes a policy's logged readings from step 0"]
+    if others := [f"{name} ({player})" if player else name for name, player in result.unchecked.items()]:
+        more = f" and {len(others) - MAX_ROWS:,} more" if len(others) > MAX_ROWS else ""
+        lines.append(f"  not checked: {', '.join(others[:MAX_ROWS])}{more}")
     if result.steps_skipped:
         lines.append(f"  skipped {counted(result.steps_skipped, 'step')} after gaps in the log")
     if result.steps_stopped:

@@ -28,6 +28,8 @@ class Verification:
     hash_matches: bool | None
     """None if the log names no hash."""
     robots: list[str]
+    unchecked: dict[str, str | None]
+    """The match's other robots, and what drove each, if the log says."""
     passed: bool = False
     tolerance: float = TOLERANCE
     steps_checked: int = 0
@@ -43,7 +45,9 @@ class Verification:
 
 def verify(match: Match, policy: PolicyFile) -> Verification:
     robots, hash_matches = _drivers(match, policy.sha256)
-    result = Verification(policy.sha256, hash_matches, [robot.name for robot in robots])
+    names = [robot.name for robot in robots]
+    unchecked = {robot.name: robot.player or None for robot in match.info.robots if robot.name not in names}
+    result = Verification(policy.sha256, hash_matches, names, unchecked)
     differences = [each for robot in robots for each in _repeat(match, robot.name, policy, result)]
     result.steps_checked = len(differences)
     result.passed = bool(differences) and not result.steps_mismatched

@@ -19,6 +19,7 @@ from rondo_replay.colours import Colour, palette
 from rondo_replay.destination import check_destination
 from rondo_replay.frames import count_frames, match_frames
 from rondo_replay.games import GAMES
+from rondo_replay.insets import Insets
 from rondo_replay.match import Match
 from rondo_replay.scoreboard import Scoreboard
 from rondo_replay.topdown import MARGIN, TopDown
@@ -62,14 +63,16 @@ def write_video(match: Match, path: Path) -> None:
     arena_size, strip = _layout(match, kind)
     view = GAMES[match.info.game.name].view(match, arena_size)
     count = count_frames(match, float(kind.rate), view.hold_seconds)
-    pictures = tqdm(_pictures(match, kind, view), "Video", count, leave=False, unit="frame", disable=None)
+    # A GIF's palette has no room for a camera's colours.
+    insets = Insets(match, match.info.robots if kind.name == "mp4" else (), arena_size[0])
+    pictures = tqdm(_pictures(match, kind, view, insets), "Video", count, leave=False, unit="frame", disable=None)
     options = {"movflags": "faststart"} if kind.name == "mp4" else {}
     # An absolute path, because FFmpeg takes a name such as `12:30.mp4` for a protocol.
     with replacing(path) as draft, av.open(str(draft.absolute()), "w", kind.name, options=options) as file:
         stream, convert = (
             _mp4_stream(file, kind.rate) if kind.name == "mp4" else _gif_stream(file, kind.rate, palette(view.ground))
         )
-        stream.width, stream.height = arena_size[0], arena_size[1] + strip
+        stream.width, stream.height = arena_size[0], arena_size[1] + strip + insets.height
         for number, picture in enumerate(pictures):
             frame = convert(picture)
             frame.pts, frame.time_base = number, 1 / kind.rate
@@ -85,13 +88,14 @@ def _layout(match: Match, kind: VideoFormat) -> tuple[tuple[int, int], int]:
     return (max(across, kind.height), max(down, 4 * MARGIN)), 2 * round(kind.height * 0.0375)
 
 
-def _pictures(match: Match, kind: VideoFormat, view: TopDown) -> Iterator[Image.Image]:
+def _pictures(match: Match, kind: VideoFormat, view: TopDown, insets: Insets) -> Iterator[Image.Image]:
     (width, height), strip = _layout(match, kind)
     scoreboard = Scoreboard((width, strip), len(match.episodes))
-    picture = Image.new("RGB", (width, height + strip))
+    picture = Image.new("RGB", (width, height + strip + insets.height))
     for frame in match_frames(match, float(kind.rate), view.hold_seconds):
         picture.paste(scoreboard.draw(frame, view.verdict(frame)))
         picture.paste(view.draw(frame), (0, strip))
+        picture.paste(insets.draw(frame.time), (0, strip + height))
         yield picture
 
 

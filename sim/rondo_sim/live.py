@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from rondo_core.camera import IMAGE
 from rondo_core.errors import RondoError
 from rondo_core.rules import BLUE, RED, SoccerRules
 from rondo_sim.backends import Compute
@@ -17,6 +18,8 @@ from rondo_sim.sensors import SensorRig
 from rondo_sim.simulation import Layout
 
 LAYOUT_DRAWS = 512
+LEAST_GRAIN = 0.02
+"""The share of a frame's values whose lowest bit flips. With no noise at all, a still camera would pass for frozen."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,8 @@ class Measurement:
     heading: np.ndarray
     readings: dict[str, np.ndarray]
     """Those that a robot's own driver publishes."""
+    frames: dict[int, np.ndarray]
+    """By robot, for the team that has cameras. Empty but for the last step of each control period."""
 
 
 class _Stage(Environment):
@@ -62,6 +67,8 @@ class LiveWorld:
         if starts or fixed:
             env.simulation.reset(env.fresh, self._layout_around(starts, fixed))
             env.state = env.simulation.read()
+            if env.cameras:  # Or late frames would show the layout that was replaced.
+                env.cameras.follow(env.fresh)
         self.obstacles: np.ndarray = env.state.obstacles[0].numpy()
         self.commands = np.zeros((sum(scenario.teams), 2), np.float32)
         """Each robot's twist, which holds until it is changed."""
@@ -108,6 +115,7 @@ class LiveWorld:
             position=tracks.position[0].numpy(),
             heading=tracks.heading[0].numpy(),
             readings={"odometry": odometry[0].numpy()},
+            frames=self._film() if self._ticks % env.robot.substeps == 0 else {},
         )
 
     @torch.inference_mode()
@@ -117,6 +125,15 @@ class LiveWorld:
         self._simulation.put_ball(~self._carry_on, place, 0 * place)
         env.state, self._moved[0, -1] = self._simulation.read(), True
         self._just_put[0, -1] = True
+
+    def _film(self) -> dict[int, np.ndarray]:
+        env = self._env
+        if not env.cameras:
+            return {}
+        env.cameras.follow(self._carry_on)
+        frames = env.seen()[IMAGE][0].numpy()
+        frames ^= self._rng.random(frames.shape) < LEAST_GRAIN
+        return dict(enumerate(frames, env.teams[env.scenario.side].start))
 
     def _layout_around(self, starts: dict[int, tuple[float, float, float]], fixed: dict[int, complex]) -> Layout:
         """The first of many random layouts in which all that is not pinned keeps clear of all that is."""

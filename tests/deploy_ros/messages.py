@@ -18,6 +18,12 @@ def point(stamp: float, x: float, y: float, z: float = 0.05) -> Message:
     return Message(header=header(stamp), point=Message(x=x, y=y, z=z))
 
 
+def image(stamp: float, pixels, encoding: str = "rgb8") -> Message:
+    height, width, depth = pixels.shape
+    data = array("B", pixels.tobytes())
+    return Message(header=header(stamp), encoding=encoding, width=width, height=height, step=width * depth, data=data)
+
+
 def joints(stamp: float = 0.0, **velocities: float) -> Message:
     return Message(
         header=header(stamp),

@@ -108,9 +108,9 @@ def test_where_the_ball_is_tracked(deploy_soccer, keys, topic, kind, rate):
         ("ours", "arena: {size: [3, 1.2]}", "lab.yaml: arena.size must be over 1.4 m each way"),
         ("ours", "ball: red1", "'red1' is listed 2 times"),
         ("ours", "ball: {topc: /ball}", "ball.topc: unknown key; did you mean 'topic'"),
-        ("ours", "opponent: toy.onnx", "toy.onnx plays pursuit, and ours.onnx plays soccer"),
-        ("toy", "opponent: toy.onnx", "toy.onnx plays blue in pursuit, and red1 is red"),
-        ("evader", "opponent: hasty.onnx", "hasty.onnx runs at 20 Hz, and evader.onnx at 10 Hz"),
+        ("ours", "opponent: toy.onnx", "toy.onnx plays pursuit, not soccer"),
+        ("toy", "opponent: toy.onnx", "toy.onnx plays the pursuers, not the evaders"),
+        ("evader", "opponent: hasty.onnx", "hasty.onnx runs at 20 Hz, and the match at 10 Hz"),
     ],
 )
 def test_a_policy_that_does_not_fit_the_roster(policy, tmp_path, policy_name, keys, message):

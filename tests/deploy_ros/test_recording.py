@@ -61,10 +61,11 @@ def test_a_disk_that_stalls_holds_nothing_up_and_fills_no_memory(deploy, tmp_pat
 
 def test_a_decision_crosses_the_network_exactly():
     readings = {"odometry": np.float32([1 / 3, np.nan]), "teammates": np.zeros((0, 5), np.float32)}
+    readings["image"] = np.arange(240, dtype=np.uint8).reshape(8, 10, 3)
     number, time, decision = decode_decision(encode_decision(7, 1.5, Decision(readings, np.array([0.1, -2]), 3)))
     assert (number, time, decision.step, decision.fault, *decision.command) == (7, 1.5, 3, None, 0.1, -2)
     for name, values in readings.items():
         np.testing.assert_array_equal(decision.readings[name], values)
-        assert decision.readings[name].dtype == np.float32
+        assert decision.readings[name].dtype == values.dtype
     with pytest.raises(RondoError, match="does not hold a decision"):
         decode_decision("[]")

@@ -5,10 +5,16 @@ from pathlib import Path
 from onnx import TensorProto, helper
 
 from rondo_core.arena import Arena
+from rondo_core.camera import Camera
+from rondo_core.lens import Lens
 from rondo_core.policy_file import METADATA_KEY, Limits, PolicySpec, Provenance
-from rondo_core.readings import COMMAND, READINGS, SHIRT, Signal
+from rondo_core.readings import COMMAND, OWN_MOTION, READINGS, SHIRT, Signal
 from rondo_core.rules import GAMES, Team
 from rondo_core.surroundings import Senses
+
+CAMERA = Camera(
+    lens=Lens(width=640, height=480, fx=530, fy=530, cx=319.5, cy=239.5), position=(0.04, 0, 0.125), pitch=0.2
+)
 
 
 def write_toy_policy(
@@ -19,9 +25,11 @@ def write_toy_policy(
     speed: float = 0.1,
     teams: tuple[int, int] = (2, 1),
     control_rate: float = 10,
+    camera: Camera | None = None,
 ) -> Path:
     """It goes at `speed`, give or take 0.01 for all it has read, and turns as its odometry says it does."""
     readings = (*READINGS[game], SHIRT) if game == "soccer" else READINGS[game]
+    readings = (camera.signal, *OWN_MOTION, SHIRT) if camera else readings
     inputs = (*readings, Signal(name="memory", shape=(1,)))
     top = 0.33 if team == "red" else 0.22
     outputs = (COMMAND, Signal(name="next_memory", shape=(1,)))
@@ -33,6 +41,7 @@ def write_toy_policy(
         outputs=outputs,
         limits=Limits(low=(-top, -2.84), high=(top, 2.84)),
         senses=Senses(),
+        camera=camera,
         game=GAMES[game](),
         team=team,
         arena=Arena(size=(3.1, 2.3), obstacles=0) if game == "soccer" else Arena(size=(3, 3), obstacles=1),
@@ -42,7 +51,10 @@ def write_toy_policy(
     nodes = [
         helper.make_node("Constant", [], [name], value_floats=[*map(float, row)]) for name, row in constants.items()
     ]
-    nodes += [helper.make_node("ReduceSum", [each.name], [f"{each.name}_sum"], keepdims=0) for each in readings]
+    for each in readings:
+        nodes.append(helper.make_node("Cast", [each.name], [f"{each.name}_real"], to=TensorProto.FLOAT))
+        nodes.append(helper.make_node("ReduceSum", [f"{each.name}_real"], [f"{each.name}_sum"], keepdims=0))
+    types = {"float32": TensorProto.FLOAT, "uint8": TensorProto.UINT8}
     nodes += [
         helper.make_node("Sum", ["memory", *(f"{each.name}_sum" for each in readings)], ["total"]),
         helper.make_node("Sin", ["total"], ["next_memory"]),
@@ -54,7 +66,7 @@ def write_toy_policy(
         nodes,
         "toy",
         *(
-            [helper.make_tensor_value_info(each.name, TensorProto.FLOAT, [None, *each.shape]) for each in signals]
+            [helper.make_tensor_value_info(each.name, types[each.dtype], [None, *each.shape]) for each in signals]
             for signals in (inputs, outputs)
         ),
     )

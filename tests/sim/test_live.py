@@ -67,3 +67,20 @@ def test_the_other_bodies_keep_clear_of_pinned_ones():
         assert world.obstacles[1] == pytest.approx(-0.4j)
         assert abs(measured.position + 0.4j).min() > 0.25
         assert abs(measured.position[1:] - measured.position[0]).min() > 0.3
+
+
+def test_a_camera_gives_the_environments_frames_and_never_the_same_twice():
+    steady = {"delay": (0.1, 0.1), "noise": 0, "mount_offset": 0, "mount_angle": 0, "blur": 0, "shutter": 0}
+    steady |= {"exposure": (1, 1), "white_balance": 0, "saturation": (1, 1), "tone": 0, "paint": 0, "boards": (1, 1)}
+    camera = {"rooms": ["plain"], **steady}
+    scenario = Scenario(teams=(2, 1), team="red", camera=camera, sensors=EXACT, randomisation={"push_speed": 0})
+    env, world = Environment(scenario, 1, 5, Compute()), LiveWorld(scenario, 5, {}, {}, scripted=[])
+    still = [frames[2] for _ in range(15) if (frames := world.step(playing=False, captured=[]).frames)]
+    assert len({frame.tobytes() for frame in still}) == len(still) == 3
+    world.commands[2] = [0, 2]
+    for _ in range(8):
+        env.step(torch.zeros(1, 2, 2), torch.tensor(world.commands[None, 2:]))
+        for _ in range(env.robot.substeps):
+            measured = world.step(playing=True, captured=[])
+    expected = env.seen()["image"][0, 0].numpy().astype(int)
+    assert abs(measured.frames[2] - expected).mean() < 0.1 < 1 < abs(still[0] - expected).mean()

@@ -4,6 +4,7 @@
 |---------------------------|-----------------------------------|
 | `/<body>/pose`            | geometry_msgs/PoseStamped         |
 | `/<robot>/readings/<name>`| std_msgs/Float32MultiArray        |
+| `/<robot>/readings/image` | sensor_msgs/Image, in rgb8        |
 | `/<robot>/guard`          | diagnostic_msgs/DiagnosticStatus  |
 | `/<robot>/cmd_vel`        | geometry_msgs/TwistStamped        |
 | `/events`                 | std_msgs/String, holding JSON     |
@@ -28,6 +29,7 @@ EVENTS_TOPIC = "/events"
 
 POSE = "geometry_msgs/msg/PoseStamped"
 READING = "std_msgs/msg/Float32MultiArray"
+FRAME = "sensor_msgs/msg/Image"
 GUARD = "diagnostic_msgs/msg/DiagnosticStatus"
 COMMAND = "geometry_msgs/msg/TwistStamped"
 EVENT = "std_msgs/msg/String"

@@ -12,6 +12,7 @@ import numpy as np
 from mcap.records import Channel, McapRecord, Message, Metadata
 from mcap.stream_reader import StreamReader
 
+from rondo_core.camera import IMAGE
 from rondo_core.controller import Decision
 from rondo_core.errors import RondoError
 from rondo_core.log import format as fmt
@@ -82,6 +83,9 @@ def _read_messages(records: Iterator[McapRecord], log: MatchLog, poses: dict[str
             case ["events"]:
                 message = decode(record.data, fmt.EVENT)
                 log.events.append((time, fmt.Event.model_validate_json(message.data)))
+            case [robot, "readings", name] if name == IMAGE:
+                message = decode(record.data, fmt.FRAME)
+                readings[robot][name] = message.data.reshape(message.height, message.width, 3)
             case [robot, "readings", name]:
                 message = decode(record.data, fmt.READING)
                 readings[robot][name] = message.data.reshape([axis.size for axis in message.layout.dim])

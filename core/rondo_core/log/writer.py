@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from mcap.writer import Writer
 
+from rondo_core.camera import IMAGE
 from rondo_core.controller import Decision
 from rondo_core.log import format as fmt
 
@@ -42,12 +43,7 @@ class LogWriter:
 
     def decision(self, robot: str, time: int, decision: Decision) -> None:
         for name, values in decision.readings.items():
-            axes = [
-                self._new("std_msgs/msg/MultiArrayDimension", "", size, math.prod(values.shape[axis:]))
-                for axis, size in enumerate(values.shape)
-            ]
-            layout = self._new("std_msgs/msg/MultiArrayLayout", axes, 0)
-            self._write(f"/{robot}/readings/{name}", time, fmt.READING, layout, np.float32(values).ravel())
+            (self._frame if name == IMAGE else self._reading)(f"/{robot}/readings/{name}", time, values)
         step = self._new("diagnostic_msgs/msg/KeyValue", "step", str(decision.step))
         level = 0 if decision.fault is None else 2
         self._write(f"/{robot}/guard", time, fmt.GUARD, level, "guard", decision.fault or "", robot, [step])
@@ -67,6 +63,18 @@ class LogWriter:
     def close(self) -> None:
         with self._file:
             self._writer.finish()
+
+    def _reading(self, topic: str, time: int, values: np.ndarray) -> None:
+        axes = [
+            self._new("std_msgs/msg/MultiArrayDimension", "", size, math.prod(values.shape[axis:]))
+            for axis, size in enumerate(values.shape)
+        ]
+        layout = self._new("std_msgs/msg/MultiArrayLayout", axes, 0)
+        self._write(topic, time, fmt.READING, layout, values.astype(np.float32).ravel())
+
+    def _frame(self, topic: str, time: int, frame: np.ndarray) -> None:
+        (height, width, _), header = frame.shape, self._header(time, "camera_optical")
+        self._write(topic, time, fmt.FRAME, header, height, width, "rgb8", 0, 3 * width, frame.ravel())
 
     def _new(self, kind: str, *fields: Any) -> Any:
         return self._store.types[kind](*fields)

@@ -40,7 +40,7 @@ class PolicyNode(RondoNode, LifecycleNode):
 
         for fields in pilot.hardware.readings.values():
             topics.message_type(fields.channel, fields)
-        still = [stream for name, stream in pilot.bodies.streams.items() if name not in pilot.bodies.moving]
+        still = [stream for name, stream in pilot.tracked.items() if name not in pilot.bodies.moving]
         self._obstacles = topics.Feeds(self, still)
         self._feeds = topics.Feeds(self, [each for each in pilot.streams if each not in (pilot.pace, *still)])
         settings = pilot.pace.settings

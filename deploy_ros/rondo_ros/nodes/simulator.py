@@ -3,9 +3,11 @@
 import cmath
 import math
 import time
+from array import array
 from functools import partial
 from typing import Any
 
+import cv2
 import numpy as np
 from builtin_interfaces.msg import Time
 from rosgraph_msgs.msg import Clock
@@ -55,6 +57,16 @@ class Outlet:
             pose.orientation.z, pose.orientation.w = math.sin(yaw / 2), math.cos(yaw / 2)
         self._send(stamp, message)
 
+    def send_frame(self, stamp: float, frame: np.ndarray) -> None:
+        message, (height, width, _) = self._kind(), frame.shape
+        if hasattr(message, "format"):  # JPEG's blocks would ruin a picture this small.
+            message.format, data = "rgb8; png compressed bgr8", cv2.imencode(".png", frame[..., ::-1])[1]
+        else:
+            message.encoding, message.height, message.width, message.step = "rgb8", height, width, 3 * width
+            data = frame
+        message.data = array("B", data.tobytes())
+        self._send(stamp, message)
+
     def _send(self, stamp: float, message: Any) -> None:
         if hasattr(message, "header"):
             message.header.stamp = _time(stamp)
@@ -78,11 +90,15 @@ class SimulatorNode(RondoNode):
         self._sources = deployment.pose_sources()
         self._poses = {name: Outlet(self, each.topic, each.settings) for name, each in self._sources.items()}
         self._readings: list[tuple[int, str, Outlet]] = []
+        self._cameras: dict[int, Outlet] = {}
         for index, robot in driven.items():
             hardware = deployment.hardware(robot.name)
             for reading, fields in hardware.readings.items():
                 sensor = hardware.profile.readings[reading]
                 self._readings.append((index, reading, Outlet(self, sensor.resolve(robot.name), sensor, fields)))
+            if hardware.camera:
+                camera, _ = hardware.camera
+                self._cameras[index] = Outlet(self, camera.resolve(robot.name), camera)
             command = hardware.profile.command
             self.create_subscription(
                 topics.message_type(command, hardware.command),
@@ -128,8 +144,10 @@ class SimulatorNode(RondoNode):
             behind = round((time.monotonic() - self._epoch) / timestep)
             self._epoch, steps = self._epoch + behind * timestep, min(behind, CATCH_UP_STEPS)
         captured = [self._names.index(name) for name in self._match.captured if name in self._names]
+        frames: dict[int, np.ndarray] = {}
         for _ in range(steps):
             measured = self._world.step(self._match.phase == "playing", captured)
+            frames |= measured.frames
             self._elapsed += timestep
         if not steps:
             return
@@ -148,6 +166,9 @@ class SimulatorNode(RondoNode):
         for robot, reading, outlet in self._readings:
             if outlet.due(self._elapsed) and measured.received[robot]:
                 outlet.send_reading(stamps[robot], measured.readings[reading][robot])
+        # Last, since a robot with a camera steps on its frames.
+        for robot in frames.keys() & self._cameras.keys():
+            self._cameras[robot].send_frame(now, frames[robot])
 
 
 def _scenario(deployment: Deployment) -> Scenario:
@@ -156,6 +177,7 @@ def _scenario(deployment: Deployment) -> Scenario:
     keys = Scenario.model_fields.keys() - {"rewards", "team"}
     values = {key: value for key, value in lineup.lead.spec.provenance.recipe.items() if key in keys}
     values |= {"teams": (len(roster.blue), len(roster.red)), **deployment.venue.model_dump()}
+    values |= _cameras(deployment)
     scenario = validate(Scenario, values, f"the recipe in {lineup.lead.path}")
     red_speeds = []
     for robot in lineup.driven:
@@ -165,6 +187,19 @@ def _scenario(deployment: Deployment) -> Scenario:
             red_speeds.append(policy.spec.limits.high[0] / load_robot(scenario.robot).drive.max_speed)
     # A policy on red gets the motors that it trained with, whatever the other side trained against.
     return scenario.model_copy(update={"opponent_speed": max(red_speeds, default=scenario.opponent_speed)})
+
+
+def _cameras(deployment: Deployment) -> dict[str, Any]:
+    """The scenario's `camera` and `team`, from the policies that play from a camera."""
+    policies = (deployment.lineup.policy(robot.name) for robot in deployment.lineup.driven)
+    seeing = {(each.spec.team, each.spec.camera): each for each in policies if each.spec.camera}
+    if len(seeing) > 1:
+        paths = " and ".join(str(policy.path) for policy in seeing.values())
+        raise RondoError(f"{paths} differ in their side or their camera; the simulator draws one of each")
+    if not seeing:
+        return {"camera": None}
+    [((team, camera), policy)] = seeing.items()
+    return {"team": team, "camera": (policy.spec.provenance.recipe.get("camera") or {}) | camera.model_dump()}
 
 
 def _time(seconds: float) -> Time:

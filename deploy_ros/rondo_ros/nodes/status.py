@@ -18,13 +18,15 @@ class PolicyStatus:
         """When each step of the last two seconds was taken, and how long it took."""
 
     def report(self, findings: list[str]) -> None:
-        pilot = self._pilot
+        pilot, timeout = self._pilot, self._pilot.deployment.timeout
         if pilot.armed:
             ages = zip(pilot.bodies.moving, pilot.bodies.ages(self._node.now()), strict=True)
-            notes = [f"no pose of {name}" for name, age in ages if age > pilot.deployment.timeout]
+            notes = [f"no pose of {name}" for name, age in ages if age > timeout and name in pilot.tracked]
             notes += filter(None, [None if pilot.fault else pilot.dispute])
         else:
             notes = list(findings)
+        if pilot.camera and pilot.camera.framer.cropped:
+            notes.append(f"{pilot.camera.topic} has another shape than in training, and is cropped; name its `lens`")
         notes += filter(None, [self._recording.problem])
         level = ERROR if pilot.fault or pilot.emergency else WARN if notes else OK
         reasons = " | ".join(filter(None, [pilot.fault, *notes]))
@@ -34,7 +36,7 @@ class PolicyStatus:
         pilot, now, steps = self._pilot, self._node.now(), self.steps
         span = steps[-1][0] - steps[0][0] if steps else 0
         ages = pilot.ages(now, time.monotonic())
-        ages |= {name: now - stream.stamp for name, stream in pilot.bodies.streams.items() if name != pilot.name}
+        ages |= {name: now - stream.stamp for name, stream in pilot.tracked.items() if name != pilot.name}
         return {
             "state": pilot.state,
             "guard": pilot.fault or "ok",

@@ -19,3 +19,7 @@ pose:
   topic: odom
   type: nav_msgs/msg/Odometry
   rate: 20
+camera:
+  topic: camera/image_raw
+  type: sensor_msgs/msg/Image
+  rate: 30

@@ -22,3 +22,8 @@ pose:
   topic: odom
   type: nav_msgs/msg/Odometry
   rate: 20
+# Reliable, as camera_ros publishes it. `image_transport: compressed` in a roster picks the compressed topic.
+camera:
+  topic: camera/image_raw
+  type: sensor_msgs/msg/Image
+  rate: 30

@@ -46,6 +46,7 @@ class GuardedPolicy:
             if env.fresh[0]:
                 controller.reset()
             own = {name: values[index] for name, values in readings.items()}
-            self.decisions.append(controller.step(own, {"pose": ages[index]}, positions[index]))
+            source, position = ("odometry", None) if self._camera else ("pose", positions[index])
+            self.decisions.append(controller.step(own, {source: ages[index]}, position))
         commands = np.array([[decision.command for decision in self.decisions]])
         return torch.tensor(commands, dtype=torch.float32, device=env.device)

@@ -50,21 +50,12 @@ def line_up(scenario: Scenario, policy: Side, opponent: Side) -> tuple[Scenario,
 
 def require_fit(path: Path, spec: PolicySpec, env: Environment, team: int) -> None:
     """Refuse a policy that was not made for this place in this game."""
-    game = env.scenario.game.name
     spec.require_robot(env.robot.name, path)
-    if spec.control_rate != env.robot.control_rate:
-        raise RondoError(
-            f"{path} runs at {spec.control_rate:g} Hz, and the robot at {env.robot.control_rate:g} Hz; train it again"
-        )
-    if spec.game.name != game:
-        raise RondoError(f"{path} plays {spec.game.name}, not {game}; use a policy trained for {game}")
-    if spec.camera and not (env.cameras and team == env.scenario.side and spec.team == TEAM_NAMES[team]):
+    spec.require_place(env.scenario.game.name, TEAM_NAMES[team], env.robot.control_rate, path)
+    if spec.camera and not (env.cameras and team == env.scenario.side):
         raise RondoError(f"{path} plays {spec.team} from a camera; use it as the policy of a recipe that has `camera`")
     if spec.camera and env.cameras and spec.camera.size != env.cameras.camera.size:
         raise RondoError(f"{path} reads frames of another size; set camera.size to {list(spec.camera.size)}")
-    if not spec.can_play(TEAM_NAMES[team]):
-        roles = {"blue": "pursuers", "red": "evaders"}
-        raise RondoError(f"{path} plays the {roles[spec.team]}, and cannot take the {roles[TEAM_NAMES[team]]}' side")
 
 
 def field(side: Side, env: Environment, team: int, guarded: bool = False) -> Player:

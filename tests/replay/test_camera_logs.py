@@ -1,0 +1,53 @@
+"""Logs that hold a camera's frames."""
+
+import json
+
+import numpy as np
+import pytest
+from mcap.reader import make_reader
+from rosbags.typesys import Stores, get_typestore
+
+from rondo_core.controller import Decision
+from rondo_core.log.reader import read_log
+from rondo_core.log.writer import LogWriter
+from rondo_core.policy_file import PolicyFile
+from rondo_sim.backends import Compute
+from rondo_sim.match import play
+from rondo_sim.scenario import Scenario
+from tests.deploy_ros.toy_policy import CAMERA, write_toy_policy
+from tests.replay.outputs import decode
+
+
+def test_a_simulated_match_holds_standard_images_and_verifies(replay, tmp_path):
+    policy, path = (
+        PolicyFile(write_toy_policy(tmp_path / "toy.onnx", game="soccer", camera=CAMERA)),
+        tmp_path / "a.mcap",
+    )
+    play(Scenario(game={"name": "soccer"}, camera={"rooms": ["plain"]}), policy, "scripted", 1, 0, Compute(), path)
+    code, text, _ = replay(path, "--verify", policy.path)
+    assert code == 0
+    assert "Verified: 11 steps of 1 robot" in text
+    assert "not checked: red1 (scripted)" in text
+
+    with path.open("rb") as file:
+        schema, _, message = list(make_reader(file).iter_messages("/blue1/readings/image"))[-1]
+    image = get_typestore(Stores.ROS2_HUMBLE).deserialize_cdr(message.data, schema.name)
+    assert (schema.name, image.encoding, image.width, image.step) == ("sensor_msgs/msg/Image", "rgb8", 40, 120)
+    frame = read_log(path).decisions["blue1"][-1][1].readings["image"]
+    assert (frame.shape, frame.tobytes()) == ((30, 40, 3), image.data.tobytes())
+    assert frame.std() > 5
+
+
+@pytest.mark.parametrize("game", ["chase", "kickabout"])
+def test_a_log_with_frames_and_no_poses_replays_and_the_video_shows_them(request, replay, tmp_path, game):
+    colours = np.uint8([(250, 120, 10), (20, 200, 90)])
+    with LogWriter(path := tmp_path / "blue1.mcap", request.getfixturevalue(game).info(source="ros")) as log:
+        for step in range(4):
+            readings = {"image": np.tile(colours[step // 2], (30, 40, 1))}
+            log.decision("blue1", step * 10**8, Decision(readings, np.zeros(2), step))
+    code, text, warnings = replay(path, "--json", "--report", tmp_path / "a.html", "--video", tmp_path / "a.mp4")
+    assert (code, json.loads(text)["robots"][0]["control_rate"]) == (0, 10)
+    assert "no poses of" in warnings
+    pictures = decode(tmp_path / "a.mp4")
+    insets = [picture[-90, picture.shape[1] // 2] for picture in (pictures[4], pictures[5])]
+    assert np.array(insets, float) == pytest.approx(colours.astype(float), abs=8)
