@@ -5,7 +5,6 @@ from pathlib import Path, PureWindowsPath
 from typing import Literal
 
 import numpy as np
-import pycolmap
 from pydantic import Field
 
 from rondo_calibration.boards import Board
@@ -133,9 +132,12 @@ def _check_spread(points: np.ndarray, what: str) -> None:
 
 
 def _fit(found: np.ndarray, known: np.ndarray, mend: str) -> Alignment:
-    if (estimate := pycolmap.estimate_sim3d(found, known)) is None:
-        raise RondoError("the photos show the points on one line, or in one place; check their pixels")
-    to_arena = Similarity.of(estimate.matrix())
+    """Umeyama's similarity. COLMAP's own refuses points that lie in one plane."""
+    _check_spread(found, "in the photos, the points")
+    left, strengths, right = np.linalg.svd((known - known.mean(0)).T @ (found - found.mean(0)) / len(found))
+    signs = np.array([1, 1, np.linalg.det(left @ right)])
+    scale, rotation = strengths @ signs / found.var(0).sum(), left * signs @ right
+    to_arena = Similarity(scale, rotation, known.mean(0) - scale * rotation @ found.mean(0))
     misfit = float(np.sqrt(np.square(to_arena(found) - known).sum(1).mean()))
     if misfit > MAX_MISFIT * np.sqrt(known.var(0).sum()):
         raise RondoError(f"the photos put the points {misfit:.3f} m from where they should be; {mend}")

@@ -10,23 +10,23 @@ from rondo_calibration.room.capture import Similarity, unit
 from rondo_calibration.room.environment import run_job
 from rondo_calibration.room.nerf import Nerf
 
-STEPS = 4_000
+STEPS = 2_500
 PIXELS = 128 * 96
 """Of each photo."""
 SOFT = (0.1, 0.1, 0.04)
 """How far into the clear space, or under the floor, the cost of stopping light reaches its full size, in metres."""
 NERFACTO = {
     "implementation": "torch",
-    "num_levels": 8,
-    "max_res": 512,
+    "num_levels": 6,
+    "max_res": 400,
     "log2_hashmap_size": 16,
     "hidden_dim": 32,
     "hidden_dim_color": 32,
     "use_appearance_embedding": False,
     "num_proposal_iterations": 1,
-    "num_proposal_samples_per_ray": [64],
+    "num_proposal_samples_per_ray": [48],
     "num_nerf_samples_per_ray": 16,
-    "proposal_net_args_list": [{"hidden_dim": 16, "log2_hashmap_size": 15, "num_levels": 4, "max_res": 128}],
+    "proposal_net_args_list": [{"use_linear": True, "log2_hashmap_size": 16, "num_levels": 3, "max_res": 96}],
     "proposal_weights_anneal_max_num_iters": 300,
     "proposal_warmup": 1000,
     "proposal_update_every": 2,

@@ -39,7 +39,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     fit.add_argument("source", type=Path, metavar="SOURCE", help="photos, a video, a transforms.json or a COLMAP model")
     fit.add_argument("--out", type=Path, metavar="DIR", required=True, help="a new folder")
     budget = fit.add_mutually_exclusive_group()
-    budget.add_argument("--steps", type=STEPS, metavar="N", help="of training (default: 4,000)")
+    budget.add_argument("--steps", type=STEPS, metavar="N", help="of training (default: 2,500)")
     budget.add_argument("--minutes", type=options.MINUTES, metavar="M", help="of training")
 
     bake = stage("bake", "turn a NeRF into one small file that renders without nerfstudio")

@@ -12,6 +12,7 @@ from .render import render
 from .train import train
 
 warnings.simplefilter("ignore", FutureWarning)
+torch.set_flush_denormal(True)  # Empty space underflows, and a CPU is slow on what is left of it.
 job, reports = json.loads(sys.argv[1]), sys.stdout
 work = {"train": train, "render": render}[job.pop("work")]
 job["device"] = job["device"] or ("cuda" if torch.cuda.is_available() else "cpu")

@@ -8,7 +8,7 @@ import warp as wp
 
 wp.config.log_level = wp.LOG_WARNING
 wp.init()
-wp.set_module_options({"enable_backward": False})
+wp.set_module_options({"enable_backward": False, "fast_math": True, "optimization_level": 3})
 
 
 @wp.kernel

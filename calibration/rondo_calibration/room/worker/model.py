@@ -44,7 +44,16 @@ def build(config: dict[str, Any], device: str, photos: int = 1, plain: bool = Fa
         for module in model.modules():
             if isinstance(module, HashEncoding):
                 speed_up(module)
+        if model.field.spatial_distortion:
+            model.field.spatial_distortion.forward = _contract
     return model.to(device)
+
+
+def _contract(points: torch.Tensor) -> torch.Tensor:
+    """nerfstudio's scene contraction, without torch's infinity norm, which is very slow on a CPU."""
+    x, y, z = points.abs().unbind(-1)
+    size = x.maximum(y).maximum(z).clamp(min=1)
+    return points * ((2 - 1 / size) / size)[..., None]
 
 
 def read_checkpoint(path: str) -> dict[str, Any]:

@@ -1,0 +1,126 @@
+"""How well a NeRF and its bake match photos that neither has seen, and what is wrong with them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rondo_calibration.room import faults
+from rondo_calibration.room.capture import View
+from rondo_calibration.room.floor import beyond_board
+from rondo_calibration.room.nerf import Nerf
+from rondo_calibration.room.sightlines import PIXEL, robot_rays
+from rondo_core.errors import RondoError
+from rondo_core.lens import FROM_OPTICAL, Lens
+from rondo_sim.vision.backdrop import room_colours
+from rondo_sim.vision.room import Room
+
+WIDTH, HEIGHT, FINE = 40, 30, 3
+"""The NeRF is drawn `FINE` times as large and averaged down, as a photo is. The bake gets one ray a pixel."""
+MAX_COMPARED, ROBOT_VIEWS, PROBES = 24, 8, 20_000
+MAX_LOSS, MIN_PSNR = 2.0, 20.0
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Pictures are `[30, 40, 3]`, from 0 to 1."""
+
+    name: str
+    photo: np.ndarray | None
+    nerf: np.ndarray
+    bake: np.ndarray
+    counted: np.ndarray
+    """The pixels that do not show the board, which the bake leaves out on purpose."""
+
+    def psnr(self, picture: np.ndarray) -> float:
+        """Against the photo, or against the NeRF where there is none."""
+        error = (picture - (self.nerf if self.photo is None else self.photo))[self.counted]
+        return round(float(-10 * np.log10(np.square(error).mean() + 1e-10)), 2)
+
+
+@dataclass(frozen=True)
+class Check:
+    held_out: list[Comparison]
+    robot: list[Comparison]
+    room: Room
+    survey: faults.Survey
+
+    def figures(self) -> dict[str, Any]:
+        views = [{"name": c.name, "nerf_psnr": c.psnr(c.nerf), "bake_psnr": c.psnr(c.bake)} for c in self.held_out]
+        means = {"nerf_psnr": self.nerf_psnr, "bake_psnr": self.bake_psnr, "robot_psnr": self.robot_psnr}
+        return means | self.survey.figures() | {"views": views, "warnings": self.warnings}
+
+    def summary(self) -> str:
+        return (
+            f"PSNR at {WIDTH}×{HEIGHT} on {len(self.held_out)} held-out photos: NeRF {self.nerf_psnr:.1f} dB, "
+            f"bake {self.bake_psnr:.1f} dB. From a robot, bake against NeRF: {self.robot_psnr:.1f} dB."
+        )
+
+    @property
+    def nerf_psnr(self) -> float:
+        return _mean([view.psnr(view.nerf) for view in self.held_out])
+
+    @property
+    def bake_psnr(self) -> float:
+        return _mean([view.psnr(view.bake) for view in self.held_out])
+
+    @property
+    def robot_psnr(self) -> float:
+        return _mean([view.psnr(view.bake) for view in self.robot])
+
+    @property
+    def warnings(self) -> list[str]:
+        found, loss = self.survey.warnings(), self.nerf_psnr - self.bake_psnr
+        if self.nerf_psnr < MIN_PSNR:
+            found.append(f"the NeRF reaches only {self.nerf_psnr:.1f} dB; fit with more --steps, or more photos")
+        if loss > MAX_LOSS:
+            found.append(
+                f"the bake is {loss:.1f} dB below its NeRF; is it this run's, and does --arena hold nothing but floor?"
+            )
+        return found
+
+
+def check(nerf: Nerf, room: Room, device: str | None = None) -> Check:
+    photos = [view for view in nerf.views if view.held_out]
+    if not photos:
+        raise RondoError("this run was trained on all of its photos, which leaves none to check it against")
+    photos = photos[:: -(-len(photos) // MAX_COMPARED)]
+    views = photos + robot_views(nerf)
+    fine = np.stack([view.directions(FINE * WIDTH, FINE * HEIGHT) for view in views])
+    origins = np.broadcast_to(np.array([view.position for view in views])[:, None, None], fine.shape)
+    probes = robot_rays(nerf.clear, PROBES, np.random.default_rng(1))
+    sight = nerf.look(np.vstack([probes[0], origins.reshape(-1, 3)]), np.vstack([probes[1], fine.reshape(-1, 3)]), device)
+    drawn = sight.colour[PROBES:].reshape(len(views), HEIGHT, FINE, WIDTH, FINE, 3).mean((2, 4))
+
+    comparisons = []
+    for index, view in enumerate(views):
+        photo = view.picture((WIDTH, HEIGHT)) / 255 if view.held_out else None
+        baked = room_colours(room, view.position, view.directions(WIDTH, HEIGHT))
+        comparisons.append(Comparison(view.name, photo, drawn[index], baked, _counted(nerf, view, fine[index])))
+    survey = faults.survey(nerf, *probes, sight.depth[:PROBES], sight.front[:PROBES])
+    return Check(comparisons[: len(photos)], comparisons[len(photos) :], room, survey)
+
+
+def robot_views(nerf: Nerf) -> list[View]:
+    """Level views from all over the arena, turning once round and rising from 0.1 to 0.5 m."""
+    lens = Lens(width=WIDTH, height=HEIGHT, fx=1 / PIXEL, fy=1 / PIXEL, cx=(WIDTH - 1) / 2, cy=(HEIGHT - 1) / 2)
+    places, views = np.random.default_rng(0).uniform(-0.8, 0.8, (ROBOT_VIEWS, 2)) * nerf.clear[:2], []
+    for index, ((x, y), z) in enumerate(zip(places, np.linspace(0.1, 0.5, ROBOT_VIEWS), strict=True)):
+        heading = 2 * np.pi * index / ROBOT_VIEWS
+        turn = np.array([[np.cos(heading), -np.sin(heading), 0], [np.sin(heading), np.cos(heading), 0], [0, 0, 1]])
+        name = f"{x:.1f}, {y:.1f}, {z:.2f} m, {np.degrees(heading):.0f}°"
+        views.append(View(name, nerf.checkpoint, lens, np.array([x, y, z]), turn @ FROM_OPTICAL, np.zeros((0, 3))))
+    return views
+
+
+def _counted(nerf: Nerf, view: View, fine: np.ndarray) -> np.ndarray:
+    everywhere = np.ones((HEIGHT, WIDTH), bool)
+    if not nerf.board:
+        return everywhere
+    on_floor = view.position[:2] - view.position[2] * fine[..., :2] / np.minimum(fine[..., 2:], -1e-9)
+    counted = (beyond_board(on_floor, nerf.board) > 0).reshape(HEIGHT, FINE, WIDTH, FINE).all((1, 3))
+    return counted if counted.any() else everywhere
+
+
+def _mean(values: list[float]) -> float:
+    return round(float(np.mean(values)), 2)

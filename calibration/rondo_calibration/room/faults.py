@@ -1,0 +1,78 @@
+"""Faults of a room that good PSNR hides: fog, a wrong scale or floor, and what no photo saw."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rondo_calibration.room.nerf import Nerf
+from rondo_calibration.room.sightlines import leave
+
+MAX_FOG, MAX_UNSEEN, MAX_FLOOR_ERROR = 0.1, 0.1, 0.08
+HAND_HEIGHTS = (0.6, 2.3)
+"""Between which the highest photos of a room are taken, in metres."""
+CELLS = 32
+SIDES = ("+x", "+y", "-x", "-y")
+
+
+@dataclass(frozen=True)
+class Survey:
+    fog: float
+    """The share of a robot's level rays that lose a fifth of their light inside the clear space."""
+    camera_height: float
+    """That a tenth of the photos were taken above."""
+    floor_error: float
+    """The median distance of the NeRF's floor from z = 0."""
+    floor_photos: np.ndarray
+    """How many photos frame each cell of the arena's floor: rows along +y, and columns along +x."""
+    unseen: dict[str, float]
+    """For each side, the share of what a robot sees when it faces that way that fewer than two photos frame."""
+    cameras: np.ndarray
+
+    @property
+    def unseen_floor(self) -> float:
+        return float((self.floor_photos < 2).mean())
+
+    def figures(self) -> dict[str, object]:
+        names = ("fog", "camera_height", "floor_error", "unseen_floor")
+        return {name: round(getattr(self, name), 3) for name in names} | {"unseen": self.unseen}
+
+    def warnings(self) -> list[str]:
+        found = []
+        if self.fog > MAX_FOG:
+            found.append(
+                f"fog: {self.fog:.0%} of a robot's sight lines meet something inside the arena, which the bake drops; "
+                "add photos from knee height, fit with more --steps, or give a smaller --arena if furniture stands in it"
+            )
+        if not HAND_HEIGHTS[0] <= self.camera_height <= HAND_HEIGHTS[1]:
+            found.append(
+                f"wrong scale? The highest photos were taken {self.camera_height:.2f} m above the floor. If they were "
+                "not, measure the printed board's squares, or check that the points are in metres"
+            )
+        if self.floor_error > MAX_FLOOR_ERROR:
+            found.append(
+                f"the NeRF's floor lies {self.floor_error:.2f} m from z = 0; the board or the points must be on the "
+                "floor, and a bare or glossy floor needs more photos"
+            )
+        if self.unseen_floor > MAX_UNSEEN:
+            found.append(f"unseen: {self.unseen_floor:.0%} of the arena's floor is in fewer than two photos")
+        if sides := [f"{share:.0%} towards {side}" for side, share in self.unseen.items() if share > MAX_UNSEEN]:
+            found.append(f"unseen: of a robot's view, {', '.join(sides)} is in fewer than two photos, and is invented")
+        return found
+
+
+def survey(nerf: Nerf, origins: np.ndarray, directions: np.ndarray, depth: np.ndarray, front: np.ndarray) -> Survey:
+    """From a robot's rays, and the NeRF's `Sight` along them."""
+
+    def photos(points: np.ndarray) -> np.ndarray:
+        return np.sum([view.frames(points) for view in nerf.trained_views], 0)
+
+    rise, points = directions[:, 2], origins + depth[:, None] * directions
+    level, down = (rise > 0) & (rise < 0.4), rise < -0.5
+    fog = (front < leave(nerf.clear, origins, directions) - 0.1)[level].mean()
+    side = np.round(np.arctan2(directions[:, 1], directions[:, 0]) / (np.pi / 2)) % 4
+    missed, ahead = photos(points) < 2, np.abs(rise) < 0.4
+    unseen = {name: round(float(missed[ahead & (side == index)].mean()), 3) for index, name in enumerate(SIDES)}
+    x, y = np.meshgrid(*(np.linspace(-half, half, CELLS) for half in nerf.clear[:2]))
+    cameras = np.array([view.position for view in nerf.views])
+    height, floor_error = np.quantile(cameras[:, 2], 0.9), np.median(np.abs(points[down, 2]))
+    return Survey(float(fog), float(height), float(floor_error), photos(np.dstack([x, y, 0 * x])), unseen, cameras)
