@@ -38,7 +38,8 @@ class Camp:
         env.steps = torch.randint_like(env.steps, env.max_steps)
         self.pool = Pool(env, 1 - team, pool, league.hardness, rng)
         self.fixtures = Fixtures(env, 1 - team, league, self.pool, rival, rival is policy and env.scenario.symmetric)
-        self._lookout = policy.eyes and Lookout(env, policy.eyes, settings.student_squads(env.worlds), settings.sight)
+        rendered = settings.student_squads(env.worlds)
+        self._lookout = Lookout(env, policy.eyes, rendered, settings.sight) if policy.eyes else None
         self.env = TeamEnv(env, team, policy.helm, self.fixtures, self._lookout)
         self.syllabus = syllabus(settings.curriculum, len(self.fixtures.fixed), rng)
         self._starts = Starts(self.env, settings, self.syllabus, self.fixtures.fixed)

@@ -13,7 +13,7 @@ from rondo_sim.vision.room import Room
 wp.set_module_options({"enable_backward": False, "fast_math": True})
 
 FAR = 1e9
-OPAQUE = 0.004
+OPAQUE = 0.01
 """With less light than this left to come through, a ray stops."""
 
 
@@ -37,6 +37,8 @@ class Atlas:
 
     rooms: wp.array(dtype=Layout)
     boxes: wp.array(dtype=wp.vec3)
+    scales: wp.array(dtype=wp.vec3)
+    """One over `boxes`."""
     texels: wp.array(dtype=wp.uint32)
 
 
@@ -53,7 +55,8 @@ def pack(rooms: Sequence[Room], device: str) -> Atlas:
         used, boxes = used + (floor.size + room.shells.size) // 4, boxes + len(room.shells)
     atlas = Atlas()
     atlas.rooms = wp.array(layouts, dtype=Layout, device=device)
-    atlas.boxes = wp.array(np.concatenate([room.info.boxes for room in rooms]), dtype=wp.vec3, device=device)
+    sizes = np.concatenate([room.info.boxes for room in rooms])
+    atlas.boxes, atlas.scales = (wp.array(values, dtype=wp.vec3, device=device) for values in (sizes, 1 / sizes))
     atlas.texels = wp.array(np.concatenate(texels).view("<u4"), device=device)
     return atlas
 
@@ -79,13 +82,14 @@ def _texture(texels: wp.array(dtype=wp.uint32), first: int, size: wp.vec2i, u: f
 
 
 @wp.func
-def _face(atlas: Atlas, room: Layout, shell: int, box: wp.vec3, p: wp.vec3, t: float, times: wp.vec3) -> wp.vec4:
+def _face(atlas: Atlas, room: Layout, shell: int, p: wp.vec3, t: float, times: wp.vec3) -> wp.vec4:
     """Where a ray crosses a shell at `p`. Of its `times` at the planes across x, y and z, `t` is the one."""
-    face, u, v = 4, p[0] / box[0], 0.5 + 0.5 * p[1] / box[1]
+    q = wp.cw_mul(p, atlas.scales[room.first_box + shell])
+    face, u, v = 4, q[0], 0.5 + 0.5 * q[1]
     if t == times[0]:
-        face, u, v = wp.where(p[0] > 0.0, 0, 1), p[1] / box[1], p[2] / box[2]
+        face, u, v = wp.where(p[0] > 0.0, 0, 1), q[1], q[2]
     elif t == times[1]:
-        face, v = wp.where(p[1] > 0.0, 2, 3), p[2] / box[2]
+        face, v = wp.where(p[1] > 0.0, 2, 3), q[2]
     first = room.shells + (5 * shell + face) * room.face_size[0] * room.face_size[1]
     return _texture(atlas.texels, first, room.face_size, 0.5 + 0.5 * u, v)
 
@@ -93,6 +97,14 @@ def _face(atlas: Atlas, room: Layout, shell: int, box: wp.vec3, p: wp.vec3, t: f
 @wp.func
 def _over(front: wp.vec4, back: wp.vec4) -> wp.vec4:
     return front + (1.0 - front[3]) * back
+
+
+@wp.func
+def floor_colour(atlas: Atlas, index: int, point: wp.vec3) -> wp.vec3:
+    room = atlas.rooms[index]
+    u, v = 0.5 + point[0] * room.floor_scale[0], 0.5 + point[1] * room.floor_scale[1]
+    texel = _texture(atlas.texels, room.floor, room.floor_size, u, v)
+    return wp.vec3(texel[0], texel[1], texel[2])
 
 
 @wp.func
@@ -115,7 +127,7 @@ def room_colour(atlas: Atlas, index: int, origin: wp.vec3, direction: wp.vec3) -
                 innermost = shell + 1
                 break
             if t > 0.0:
-                seen = _over(seen, _face(atlas, room, shell, box, origin + t * direction, t, entries))
+                seen = _over(seen, _face(atlas, room, shell, origin + t * direction, t, entries))
 
     for shell in range(innermost, room.boxes):
         box = atlas.boxes[room.first_box + shell]
@@ -123,17 +135,14 @@ def room_colour(atlas: Atlas, index: int, origin: wp.vec3, direction: wp.vec3) -
         t = wp.min(exits)
         if t >= to_floor:
             break
-        seen = _over(seen, _face(atlas, room, shell, box, origin + t * direction, t, exits))
+        seen = _over(seen, _face(atlas, room, shell, origin + t * direction, t, exits))
         if seen[3] > 1.0 - OPAQUE:
             return wp.vec3(seen[0], seen[1], seen[2])
 
-    behind = wp.vec4(room.background[0], room.background[1], room.background[2], 1.0)
+    behind = room.background
     if descending:
-        p = origin + to_floor * direction
-        u, v = 0.5 + p[0] * room.floor_scale[0], 0.5 + p[1] * room.floor_scale[1]
-        behind = _texture(atlas.texels, room.floor, room.floor_size, u, v)
-    seen = _over(seen, behind)
-    return wp.vec3(seen[0], seen[1], seen[2])
+        behind = floor_colour(atlas, index, origin + to_floor * direction)
+    return wp.vec3(seen[0], seen[1], seen[2]) + (1.0 - seen[3]) * behind
 
 
 @wp.kernel

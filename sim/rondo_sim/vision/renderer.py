@@ -3,7 +3,7 @@
 The room gets one ray a pixel, because a bake is already as soft as a pixel. The boards' edges are smoothed exactly,
 and shapes get four rays, since a far ball is little more than a pixel wide.
 """
-# mypy: disable-error-code="valid-type, operator, call-overload, arg-type, index, assignment, return-value"
+# mypy: disable-error-code="valid-type, operator, call-overload, arg-type, index, assignment, return-value, misc"
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from torch import Tensor
 
 from rondo_core.lens import FROM_OPTICAL, Lens
 from rondo_sim.kernels import launch
-from rondo_sim.vision.backdrop import Atlas, pack, room_colour
+from rondo_sim.vision.backdrop import Atlas, floor_colour, pack, room_colour
 from rondo_sim.vision.room import Room
 from rondo_sim.vision.shapes import MISS, SPHERE, Shapes, meet
 
@@ -131,6 +131,14 @@ def _lit(colour: wp.vec3, normal: wp.vec3, light: wp.vec3) -> wp.vec3:
 
 
 @wp.func
+def _meets_only_floor(fixed: Fixed, origin: wp.vec3, direction: wp.vec3) -> bool:
+    """Whether even the top of a ray's pixel comes down within the boards."""
+    fall = -direction[2] - 0.5 * fixed.pixel
+    landing = wp.abs(origin * fall + direction * origin[2])
+    return landing[0] < fixed.arena[0] * fall and landing[1] < fixed.arena[1] * fall
+
+
+@wp.func
 def _boards(fixed: Fixed, origin: wp.vec3, direction: wp.vec3) -> wp.vec3:
     """The normal's x and y where a ray leaves the arena, and the share of its pixel that the boards fill there."""
     sx, sy = wp.sign(direction[0]), wp.sign(direction[1])
@@ -168,11 +176,12 @@ def _draw(
     colour, clear = wp.vec4(0.25) * colours, 0.0
     for sub in range(4):
         clear += wp.where(depths[sub] == MISS, 0.25, 0.0)
-    if clear > 0.0:
-        direction = eye.turn * ray
+    direction = eye.turn * ray
+    if _meets_only_floor(fixed, eye.origin, direction):  # Most pixels do.
+        colour += clear * floor_colour(atlas, room[view], eye.origin - direction * (eye.origin[2] / direction[2]))
+    elif clear > 0.0:
         board = _boards(fixed, eye.origin, direction)
-        if board[2] > 0.0:
-            colour += clear * board[2] * _lit(boards[view], wp.vec3(board[0], board[1], 0.0), light[view])
+        colour += clear * board[2] * _lit(boards[view], wp.vec3(board[0], board[1], 0.0), light[view])
         if board[2] < 0.999:
             colour += clear * (1.0 - board[2]) * room_colour(atlas, room[view], eye.origin, direction)
     out[view, pixel] = colour

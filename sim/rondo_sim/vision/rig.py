@@ -1,7 +1,7 @@
 """A camera on each robot of a team: where it is, how late its frames are, and how each episode looks through it."""
 
 import math
-from dataclasses import fields
+from dataclasses import replace
 from typing import TypeVar
 
 import torch
@@ -51,14 +51,14 @@ class CameraRig:
     def frames(self, worlds: int, turn_rate: Tensor) -> Tensor:
         """uint8 `[world, robot, row, column, 3]` for the first `worlds`. `turn_rate` `[world, robot]` smears them."""
         size = len(self._viewers)
-        views, film = (_first(worlds * size, look) for look in (self._views, self._film))
+        views, film = _first(worlds * size, self._views), _first(worlds * size, self._film)
         delay, shutter = self._timing[: worlds * size].unbind(1)
         weights = (1 - (delay / self._period - self._ages).abs()).clamp(min=0).unflatten(1, (worlds, size))
         poses = torch.einsum("twr,twbp->wrbp", weights, self._history[:, :worlds]).flatten(0, 1).contiguous()
         smear = (turn_rate[:worlds].flatten() * shutter * self.lens.fx).square() / 12
         blur = film.blur + torch.stack([smear, torch.zeros_like(smear)], 1)
-        light = self.renderer.draw(Views(**vars(views) | {"poses": poses}))
-        return develop(light, Film(**vars(film) | {"blur": blur}), self._generator).unflatten(0, (worlds, size))
+        light = self.renderer.draw(replace(views, poses=poses))
+        return develop(light, replace(film, blur=blur), self._generator).unflatten(0, (worlds, size))
 
     def _draw(self) -> tuple[Views, Film, Tensor]:
         """A look for every row, and its delay and shutter time."""
@@ -87,7 +87,8 @@ class CameraRig:
             paint=torch.cat([paint.clamp(0, 1), self._sizes], -1),
         )
         grey, saturation = new(LUMA).expand(3, 3), between(*settings.saturation, 1, 1)
-        gain = between(*map(math.log, settings.exposure), 1, 1).exp() * (1 + within(settings.white_balance, 3, 1))
+        dimmest, brightest = map(math.log, settings.exposure)
+        gain = between(dimmest, brightest, 1, 1).exp() * (1 + within(settings.white_balance, 3, 1))
         film = Film(
             blur=between(0, settings.blur, 1).square().repeat(1, 2),
             colour=gain * torch.lerp(grey, torch.eye(3, device=self._device), saturation),
@@ -109,7 +110,7 @@ def _room(name: str, arena: tuple[float, float]) -> Room:
 
 
 def _where(rows: Tensor, new: Look, old: Look) -> Look:
-    pairs = ((getattr(new, field.name), getattr(old, field.name)) for field in fields(new))
+    pairs = zip(vars(new).values(), vars(old).values(), strict=True)
     return type(new)(*(torch.where(rows.view(-1, *[1] * (a.ndim - 1)), a, b) for a, b in pairs))
 
 
