@@ -1,6 +1,7 @@
 PYTHON ?= python3
 UV := .tools/bin/uv
 BIN := .venv/bin
+WORKER := calibration/rondo_calibration/room/worker
 # They find the build through these paths, because colcon's local_setup.sh fails under a path with a space.
 ROS_PREFIX := $(CURDIR)/build/ros/install
 ROS_PYTHON := AMENT_PREFIX_PATH="$(ROS_PREFIX)$${AMENT_PREFIX_PATH:+:$$AMENT_PREFIX_PATH}" \
@@ -10,12 +11,31 @@ export ORT_DISABLE_TELEMETRY := 1
 # Tests start many processes, and without bytecode each would spend 15 s on importing torch.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup setup-ros demo test test-ros lint
+.PHONY: setup setup-ros setup-nerfstudio lock-nerfstudio demo rooms test test-ros test-nerfstudio lint
 
 setup: .venv/.synced
 
 # All that the ROS tests download, so that they can then run with no network.
 setup-ros: .venv-ros/.synced
+
+# The environment that `rondo room` would make on first use.
+setup-nerfstudio: setup
+	$(BIN)/python -m rondo_calibration.room.environment
+
+lock-nerfstudio: | $(UV)
+	$(UV) pip compile --quiet --universal --python .tools/bin/python --python-version 3.11 --no-header --no-annotate \
+		--excludes $(WORKER)/unused.txt $(WORKER)/requirements.in --output-file $(WORKER)/requirements.txt
+
+# The shipped rooms, from photos of the synthetic labs. `make room-office` remakes one.
+rooms: room-basement room-hall room-office room-workshop
+
+room-%: setup
+	rm -rf build/rooms/$*
+	$(BIN)/python -m rondo_calibration.labs $* build/rooms/$*/photos
+	$(BIN)/rondo room fit build/rooms/$*/photos --out build/rooms/$*/fit
+	$(BIN)/rondo room bake build/rooms/$*/fit -o assets/rondo_assets/rooms/$*.room \
+		--description "$$($(BIN)/python -c 'from rondo_calibration.labs import LABS; print(LABS["$*"])')"
+	$(BIN)/rondo room check build/rooms/$*/fit --room $* -o build/rooms/$*/check.png
 
 demo: setup
 	$(BIN)/rondo demo
@@ -25,6 +45,9 @@ test: setup
 
 test-ros: build/ros/.built
 	$(ROS_PYTHON) -m pytest tests/ros $(ARGS)
+
+test-nerfstudio: setup-nerfstudio
+	$(BIN)/pytest tests/nerfstudio $(ARGS)
 
 # benchmark-ros-matches, benchmark-ros-latency and benchmark-ros-memory
 benchmark-ros-%: build/ros/.built

@@ -93,10 +93,8 @@ def _by_points(views: list[View], points: Points) -> Alignment:
         if not (meeting := _meet(rays)):
             raise RondoError(f"point {number}: its photos were taken from nearly one place; add one from further off")
         if meeting[1].max() > MAX_MISS:
-            raise RondoError(
-                f"point {number}: its pixels do not show one spot; the ray from {list(point.pixels)[meeting[1].argmax()]}"
-                f" misses by {np.degrees(meeting[1].max()):.1f}°"
-            )
+            worst, miss = list(point.pixels)[meeting[1].argmax()], np.degrees(meeting[1].max())
+            raise RondoError(f"point {number}: its pixels do not show one spot; that of {worst} is {miss:.1f}° off")
         placed.append(meeting[0])
     return _fit(np.array(placed), np.array([point.arena for point in points.points]), "check their arena coordinates")
 

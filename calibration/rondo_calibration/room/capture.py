@@ -85,7 +85,9 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 
 def check_count(count: int, source: Path, what: str = "usable photos") -> None:
     if count < MIN_VIEWS:
-        raise RondoError(f"too few views: {source} has {count} {what}; a room needs {MIN_VIEWS}, and 60 or more is best")
+        raise RondoError(
+            f"too few views: {source} has {count} {what}; a room needs {MIN_VIEWS}, and 60 or more is best"
+        )
     if count > MAX_VIEWS:
         raise RondoError(f"{source} has {count:,} photos, over the limit of {MAX_VIEWS:,}; about 100 are enough")
 

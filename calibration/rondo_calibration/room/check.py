@@ -28,6 +28,8 @@ class Comparison:
     name: str
     photo: np.ndarray | None
     nerf: np.ndarray
+    nerf_one_ray: np.ndarray
+    """With one ray a pixel, which is how nerfstudio draws a picture of this size."""
     bake: np.ndarray
     counted: np.ndarray
     """The pixels that do not show the board, which the bake leaves out on purpose."""
@@ -48,17 +50,23 @@ class Check:
     def figures(self) -> dict[str, Any]:
         views = [{"name": c.name, "nerf_psnr": c.psnr(c.nerf), "bake_psnr": c.psnr(c.bake)} for c in self.held_out]
         means = {"nerf_psnr": self.nerf_psnr, "bake_psnr": self.bake_psnr, "robot_psnr": self.robot_psnr}
+        means["nerf_one_ray_psnr"] = self.nerf_one_ray_psnr
         return means | self.survey.figures() | {"views": views, "warnings": self.warnings}
 
     def summary(self) -> str:
         return (
-            f"PSNR at {WIDTH}×{HEIGHT} on {len(self.held_out)} held-out photos: NeRF {self.nerf_psnr:.1f} dB, "
-            f"bake {self.bake_psnr:.1f} dB. From a robot, bake against NeRF: {self.robot_psnr:.1f} dB."
+            f"PSNR at {WIDTH}×{HEIGHT} on {len(self.held_out)} held-out photos: NeRF {self.nerf_psnr:.1f} dB "
+            f"({self.nerf_one_ray_psnr:.1f} with one ray a pixel), bake {self.bake_psnr:.1f} dB. "
+            f"From a robot, bake against NeRF: {self.robot_psnr:.1f} dB."
         )
 
     @property
     def nerf_psnr(self) -> float:
         return _mean([view.psnr(view.nerf) for view in self.held_out])
+
+    @property
+    def nerf_one_ray_psnr(self) -> float:
+        return _mean([view.psnr(view.nerf_one_ray) for view in self.held_out])
 
     @property
     def bake_psnr(self) -> float:
@@ -70,7 +78,7 @@ class Check:
 
     @property
     def warnings(self) -> list[str]:
-        found, loss = self.survey.warnings(), self.nerf_psnr - self.bake_psnr
+        found, loss = self.survey.warnings(), self.nerf_one_ray_psnr - self.bake_psnr
         if self.nerf_psnr < MIN_PSNR:
             found.append(f"the NeRF reaches only {self.nerf_psnr:.1f} dB; fit with more --steps, or more photos")
         if loss > MAX_LOSS:
@@ -89,14 +97,18 @@ def check(nerf: Nerf, room: Room, device: str | None = None) -> Check:
     fine = np.stack([view.directions(FINE * WIDTH, FINE * HEIGHT) for view in views])
     origins = np.broadcast_to(np.array([view.position for view in views])[:, None, None], fine.shape)
     probes = robot_rays(nerf.clear, PROBES, np.random.default_rng(1))
-    sight = nerf.look(np.vstack([probes[0], origins.reshape(-1, 3)]), np.vstack([probes[1], fine.reshape(-1, 3)]), device)
-    drawn = sight.colour[PROBES:].reshape(len(views), HEIGHT, FINE, WIDTH, FINE, 3).mean((2, 4))
+    sight = nerf.look(
+        np.vstack([probes[0], origins.reshape(-1, 3)]), np.vstack([probes[1], fine.reshape(-1, 3)]), device
+    )
+    drawn = sight.colour[PROBES:].reshape(len(views), HEIGHT, FINE, WIDTH, FINE, 3)
+    averaged, central = drawn.mean((2, 4)), drawn[:, :, FINE // 2, :, FINE // 2]
 
     comparisons = []
     for index, view in enumerate(views):
         photo = view.picture((WIDTH, HEIGHT)) / 255 if view.held_out else None
         baked = room_colours(room, view.position, view.directions(WIDTH, HEIGHT))
-        comparisons.append(Comparison(view.name, photo, drawn[index], baked, _counted(nerf, view, fine[index])))
+        counted = _counted(nerf, view, fine[index])
+        comparisons.append(Comparison(view.name, photo, averaged[index], central[index], baked, counted))
     survey = faults.survey(nerf, *probes, sight.depth[:PROBES], sight.front[:PROBES])
     return Check(comparisons[: len(photos)], comparisons[len(photos) :], room, survey)
 

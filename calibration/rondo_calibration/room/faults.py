@@ -41,7 +41,7 @@ class Survey:
         if self.fog > MAX_FOG:
             found.append(
                 f"fog: {self.fog:.0%} of a robot's sight lines meet something inside the arena, which the bake drops; "
-                "add photos from knee height, fit with more --steps, or give a smaller --arena if furniture stands in it"
+                "add photos from knee height, fit with more --steps, or shrink --arena if furniture stands in it"
             )
         if not HAND_HEIGHTS[0] <= self.camera_height <= HAND_HEIGHTS[1]:
             found.append(

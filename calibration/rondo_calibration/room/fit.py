@@ -71,7 +71,9 @@ class Record(Settings):
 
 def fit(source: Path, folder: Path, plan: Plan, device: str | None = None) -> Nerf:
     if not source.exists():
-        raise RondoError(f"{source} does not exist; name a folder of photos, a video, a transforms.json or a COLMAP model")
+        raise RondoError(
+            f"{source} does not exist; name a folder of photos, a video, a transforms.json or a COLMAP model"
+        )
     if folder.exists() and not (folder / LOCK).exists() and not (folder / RECORD).exists() and any(folder.iterdir()):
         raise RondoError(f"{folder} holds other files; choose a new or empty folder for --out")
     folder.mkdir(parents=True, exist_ok=True)
@@ -85,7 +87,11 @@ def fit(source: Path, folder: Path, plan: Plan, device: str | None = None) -> Ne
             record = _aligned(record, folder, plan)
         environment.python()
         report = training.train(_nerf(record, folder), plan.steps, plan.minutes, device)
-        figures = {"steps": report["steps"], "device": report["device"], "training_seconds": round(report["seconds"], 1)}
+        figures = {
+            "steps": report["steps"],
+            "device": report["device"],
+            "training_seconds": round(report["seconds"], 1),
+        }
         record.model_copy(update={"figures": record.figures | figures, "finished": True}).save(folder)
     return load_fit(folder)
 

@@ -57,7 +57,9 @@ def _extract(photos: list[Photo], folder: Path, database: Path) -> None:
             reader = pycolmap.ImageReaderOptions(default_focal_length_factor=group[0].focal or USUAL_FOCAL)
             for photo in group:
                 name = f"{photo.path.stem}.bmp"
-                Image.fromarray(cv2.cvtColor(shrunk(read_image(photo.path), SIDE), cv2.COLOR_RGB2GRAY)).save(folder / name)
+                Image.fromarray(cv2.cvtColor(shrunk(read_image(photo.path), SIDE), cv2.COLOR_RGB2GRAY)).save(
+                    folder / name
+                )
                 pycolmap.extract_features(database, folder, [name], pycolmap.CameraMode.SINGLE, reader, options)
                 with pycolmap.Database.open(database) as features:
                     reader.existing_camera_id = features.read_image_with_name(name).camera_id

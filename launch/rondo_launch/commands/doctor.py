@@ -25,6 +25,7 @@ def run(args: Namespace) -> int:
     ]
     _report("warp backend", _warp, REINSTALL)
     _report("CUDA", _cuda, "it needs an NVIDIA GPU and driver; everything also runs without one")
+    _report("nerfstudio", _nerfstudio, "the first `rondo room fit` installs it; shipped rooms need none")
     _report("ROS 2", _ros, "source a Humble or Jazzy install to drive robots; docs/deploy.md has the steps")
     return 0 if all(needed) else 1
 
@@ -79,6 +80,14 @@ def _cuda() -> str:
     if not torch.cuda.is_available():
         raise RondoError("torch sees no GPU")
     return ", ".join(torch.cuda.get_device_name(index) for index in range(torch.cuda.device_count()))
+
+
+def _nerfstudio() -> str:
+    from rondo_calibration.room import environment
+
+    if not environment.is_installed():
+        raise RondoError("its environment is not made yet")
+    return f"in {environment.folder()}"
 
 
 def _ros() -> str:
