@@ -6,7 +6,7 @@ game:
 teams: [2, 2]
 training:
   warm_start: soccer-1v1
-  samples: 11000000
+  samples: 12000000
   worlds: 256
   steps: 32
   minibatches: 8
@@ -14,7 +14,7 @@ training:
   gae_lambda: 0.97
   persistence: 0.95
   exploration: 0.4
-  final_exploration: 0.15
+  final_exploration: 0.12
   kl: 0.025
   network:
     embedding: 32
@@ -26,6 +26,4 @@ training:
     snapshot_samples: 1500000
   curriculum:
     kind: levels
-    # Beating the keeper is the hard part, and it is practised most from eased starts, so these are left late.
-    slowest: 0.7
-    promotion: 0.82
+    promotion: 0.55
