@@ -2,7 +2,6 @@
 
 import argparse
 import json
-from dataclasses import asdict
 
 from rondo_launch.commands.options import side
 from rondo_launch.recipe import load_recipe
@@ -35,4 +34,4 @@ if __name__ == "__main__":
     for name in args.recipes:
         for policy, opponent in MATCHES[name]:
             scores = evaluate(load_recipe(name), side(policy), side(opponent), args.episodes, args.seed, Compute())
-            print(json.dumps({"recipe": name, "policy": policy, "opponent": opponent, **asdict(scores)}), flush=True)
+            print(json.dumps({"recipe": name, "policy": policy, "opponent": opponent, **scores.flat()}), flush=True)

@@ -55,7 +55,7 @@ def flat(observations: TensorDict) -> TensorDict:
 def team_env(kind: type[TeamEnv], recipe: Recipe, worlds: int, seed: int) -> TeamEnv:
     env = Environment(recipe, worlds, seed, Compute())
     policy, pool = Policy(recipe, recipe.training, BLUE), Pool(env, RED, Path(), 0, np.random.default_rng(seed))
-    return kind(env, BLUE, policy.helm, Fixtures(env, RED, recipe.training.league, pool, policy, mirror=False))
+    return kind(env, policy, Fixtures(env, RED, recipe.training.league, pool, policy, mirror=False), None)
 
 
 def rondo(recipe: Recipe, seed: int) -> Iterator[Actor]:

@@ -62,7 +62,7 @@ class Teacher:
     def player(self, env: Environment, team: int) -> "Teacher":
         policy, settings = self._trained.policy, recipe_of(self.spec.provenance, self.path)[1]
         self._view = TeamView(env, team, policy.helm, self)
-        self._model = TeacherStudent(policy.students[0], self._view.privileged().shape[1], 2, settings)
+        self._model = TeacherStudent(policy.students[0], self._view.privileged().shape[1], settings)
         self._model.load_state_dict(Checkpoint.load(self.path).trainer["camps"][0]["learners"][0]["actor_state_dict"])
         return self
 

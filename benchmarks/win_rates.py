@@ -2,7 +2,6 @@
 
 import argparse
 import json
-from dataclasses import asdict
 
 from rondo_assets import POLICIES
 from rondo_core.policy_file import PolicyFile
@@ -23,4 +22,4 @@ if __name__ == "__main__":
     for side, changes in cases:
         scores = evaluate(load_recipe("pursuit", changes), side, "scripted", args.episodes, args.seed, Compute())
         name = side if isinstance(side, str) else "shipped"
-        print(json.dumps({"pursuers": name, "set": changes, **asdict(scores)}), flush=True)
+        print(json.dumps({"pursuers": name, "set": changes, **scores.flat()}), flush=True)

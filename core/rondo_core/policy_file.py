@@ -23,11 +23,24 @@ BLANK_CHECKSUM = "-" * 64
 MAX_BYTES = 500_000_000
 
 
+class Poses(Settings):
+    """A target for each joint."""
+
+    stance: tuple[float, ...]
+    """Standing, ready to play."""
+    crouch: tuple[float, ...]
+    """Low and stable, for a robot that has stopped."""
+
+
 class Limits(Settings):
     """The range of each column of the command."""
 
     low: tuple[float, ...]
     high: tuple[float, ...]
+    speed: float | None = Field(None, gt=0)
+    """For joint targets: the fastest that one may move, in rad/s."""
+    poses: Poses | None = None
+    """For joint targets, of which zeros are never safe."""
 
 
 class Provenance(Settings):

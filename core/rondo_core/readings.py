@@ -59,5 +59,24 @@ READINGS = {
 Velocities are over the ground. `goals` are the middles of the goal lines: the one to attack, then its own.
 """
 
+TWIST = _in_robot_frame("twist", (), linear_x="m/s", linear_y="m/s", angular_z="rad/s")
+"""What a walker is told to do."""
+
+
+def joint_signal(name: str, joints: tuple[str, ...]) -> Signal:
+    return Signal(name=name, shape=(len(joints),), unit=("rad",) * len(joints), columns=joints)
+
+
+def on_legs(game: str, joints: tuple[str, ...]) -> tuple[Signal, ...]:
+    """What a humanoid senses in a game. The gyro and the accelerometer are means over the last control period."""
+    own = (
+        joint_signal("joint_angles", joints),
+        _in_robot_frame("gyro", (), x="rad/s", y="rad/s", z="rad/s"),
+        _in_robot_frame("accelerometer", (), x="m/s^2", y="m/s^2", z="m/s^2"),
+        joint_signal("last_command", joints),
+    )
+    return (*own, TWIST) if game == "walk" else (*own, *READINGS.get(game, ())[len(OWN_MOTION) :])
+
+
 SHIRT = Signal(name="shirt", shape=(1,), unit=("1",), columns=("number",))
 """A robot's place in its team, from 0. Only a policy with several roles reads it."""

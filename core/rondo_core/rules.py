@@ -48,11 +48,34 @@ class SoccerRules(Settings):
     """A ball that stays off the pitch, or within its own diameter of one place, for this long is put back."""
 
 
-GAMES: dict[str, type[PursuitRules | SoccerRules]] = {"pursuit": PursuitRules, "soccer": SoccerRules}
+class WalkRules(Settings):
+    """One humanoid follows a twist, and wins by never falling."""
+
+    name: Literal["walk"] = "walk"
+    seconds: float = Field(20.0, gt=0, le=600)
+    twist_seconds: float = Field(3.0, gt=0)
+    """The mean time for which a twist holds."""
 
 
-def _by_name(values: Any) -> PursuitRules | SoccerRules:
-    if isinstance(values, PursuitRules | SoccerRules):
+class GetUpRules(Settings):
+    """One humanoid begins on the floor, and wins if it is standing when time runs out."""
+
+    name: Literal["getup"] = "getup"
+    seconds: float = Field(4.0, gt=0, le=600)
+
+
+SoloRules = WalkRules | GetUpRules
+AnyRules = PursuitRules | SoccerRules | SoloRules
+GAMES: dict[str, type[AnyRules]] = {
+    "pursuit": PursuitRules,
+    "soccer": SoccerRules,
+    "walk": WalkRules,
+    "getup": GetUpRules,
+}
+
+
+def _by_name(values: Any) -> AnyRules:
+    if isinstance(values, AnyRules):
         return values
     name = str(values.get("name", "pursuit")) if isinstance(values, dict) else "pursuit"
     if name not in GAMES:
@@ -60,5 +83,5 @@ def _by_name(values: Any) -> PursuitRules | SoccerRules:
     return GAMES[name].model_validate(values)
 
 
-Rules = Annotated[PursuitRules | SoccerRules, PlainValidator(_by_name), SerializeAsAny()]
+Rules = Annotated[AnyRules, PlainValidator(_by_name), SerializeAsAny()]
 """The rules of whichever game `name` says. Unlike a tagged union's, its errors name keys as users write them."""

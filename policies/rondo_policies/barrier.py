@@ -29,7 +29,7 @@ UNBOUNDED = 1e3
 def safe_twist(velocity: Tensor, readings: Readings, robot: Robot, settings: BarrierSettings) -> Tensor:
     """Steer along `velocity` `[robot, 2]`, in the robot's frame, as far as that is safe."""
     normal, bound = half_planes(readings, robot.radius + settings.margin)
-    speed, turn = robot.drive.steer(project(velocity, normal, bound)).split(1, -1)
+    speed, turn = robot.wheels.steer(project(velocity, normal, bound)).split(1, -1)
     # The share of its speed that each half-plane allows.
     shares = (bound.clamp(min=0) + SLIP) / (normal[..., :1] * speed[:, None]).clamp(min=1e-6)
     return torch.cat([speed * shares.amin(1).clamp(max=1), turn], -1)

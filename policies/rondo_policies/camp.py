@@ -36,11 +36,13 @@ class Camp:
         rng = np.random.default_rng(env.simulation.generator.initial_seed())
         # Out of step with each other, or every world would run out of time at once.
         env.steps = torch.randint_like(env.steps, env.max_steps)
+        if env.simulation.skeleton and settings.fallen_starts is not None:
+            env.simulation.skeleton.fallen_share = settings.fallen_starts
         self.pool = Pool(env, 1 - team, pool, league.hardness, rng)
         self.fixtures = Fixtures(env, 1 - team, league, self.pool, rival, rival is policy and env.scenario.symmetric)
         rendered = settings.student_squads(env.worlds)
         self._lookout = Lookout(env, policy.eyes, rendered, settings.sight) if policy.eyes else None
-        self.env = TeamEnv(env, team, policy.helm, self.fixtures, self._lookout)
+        self.env = TeamEnv(env, policy, self.fixtures, self._lookout)
         self.syllabus = syllabus(settings.curriculum, len(self.fixtures.fixed), rng)
         self._starts = Starts(self.env, settings, self.syllabus, self.fixtures.fixed)
         self.log = EpisodeLog(self.env, self._starts)
@@ -55,7 +57,7 @@ class Camp:
             TeamPPO(observations, student, settings, self._stage(0.0, len(observations)))
             for observations, student in zip(self._by_role(self.env.get_observations()), policy.students, strict=True)
         ]
-        self._kickstarters = [Kickstarter(teachers, learner) for learner in self.learners]
+        self._kickstarters = [Kickstarter(teachers, policy.helm, learner) for learner in self.learners]
         runs = settings.experience.runs
         self._experience = [experience.OldExperience(runs, self.name, each, rng) for each in self.learners if runs]
 
@@ -101,7 +103,8 @@ class Camp:
         settings = self.settings
         aids: list[list[Aid]] = [[] for _ in self.learners]
         for own, kickstarter, rows in zip(aids, self._kickstarters if self._kick else (), self._rows, strict=False):
-            own.append(kickstarter.aid(self._kick, [actions[rows] for actions in self._advice]))
+            weight = 1.0 if self.learners[0].stage.copying else self._kick
+            own.append(kickstarter.aid(weight, [actions[rows] for actions in self._advice]))
         for own, old in zip(aids, self._experience, strict=False):
             own += old.aids(settings.experience.weight)
         for learner in self.learners:
@@ -143,6 +146,8 @@ class Camp:
 
     def _stage(self, progress: float, everyone: int) -> Stage:
         settings, squads = self.settings, self.env.squads
+        if settings.kickstart.teachers and progress < settings.kickstart.copy_first:
+            return Stage(everyone, reinforce=False, imitation=1.0, settling=True, copying=True)
         if settings.warm_start and self.updates < SETTLING_UPDATES and progress < SETTLING_SHARE:
             return Stage(everyone, reinforce=False, imitation=1.0, settling=True)
         if settings.scheme == "student-only":

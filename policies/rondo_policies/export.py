@@ -55,11 +55,12 @@ def largest_difference(policy: Policy, file: PolicyFile) -> float:
     env, team = Environment(policy.scenario, 2, seed_for("export"), Compute()), policy.team
     opponent, theirs = field("scripted", env, 1 - team), file.blank_memory(env.worlds * env.scenario.teams[team])
     ours, differences = torch.from_numpy(theirs), []
+    reach = np.subtract(file.spec.limits.high, file.spec.limits.low) / 2
     for _ in range(CHECK_STEPS):
         readings = by_robot(env.senses(team, policy.camera))
         expected, ours = policy(readings, ours)
         command, theirs = file.run({name: values.numpy() for name, values in readings.items()}, theirs)
-        differences.append(np.abs((command - expected.numpy()) / file.spec.limits.high).max())
+        differences.append(np.abs((command - expected.numpy()) / reach).max())
         differences.append(np.abs(theirs - ours.numpy()).max())
         commands = [expected.unflatten(0, (env.worlds, -1)), opponent.act()]
         env.step(commands[team], commands[1 - team])

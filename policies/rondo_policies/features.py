@@ -7,7 +7,7 @@ from torch.nn.functional import pad
 from rondo_core.readings import Readings
 from rondo_policies.focus import axes, bearing, handedness, length
 from rondo_policies.sight.landmarks import DOUBT
-from rondo_sim.drive import DifferentialDrive
+from rondo_sim.robot import Drive
 
 SETS = ("teammates", "opponents", "obstacles")
 OWN = "own"
@@ -17,7 +17,7 @@ REACH = 0.5
 """Nearness is exp(-distance / REACH)."""
 
 
-def features(readings: Readings, focus: Tensor, drive: DifferentialDrive) -> dict[str, Tensor]:
+def features(readings: Readings, focus: Tensor, drive: Drive) -> dict[str, Tensor]:
     """In axes that point at `focus`: `own` is `[robot, feature]`, and each set `[robot, row, feature]`.
 
     A row's last feature is its weight in a mean. Bearings are unit vectors, never angles: ONNX Runtime and torch
@@ -47,7 +47,7 @@ def features(readings: Readings, focus: Tensor, drive: DifferentialDrive) -> dic
 class _PitchView:
     """Soccer's own features. The focus is the ball, so in these axes it lies straight ahead."""
 
-    def __init__(self, readings: Readings, turn: Tensor, to_ball: Tensor, drive: DifferentialDrive) -> None:
+    def __init__(self, readings: Readings, turn: Tensor, to_ball: Tensor, drive: Drive) -> None:
         self._ball = pad(to_ball, (0, 1))[:, None]
         goals, widths = readings["goals"].split([2, 1], -1)
         self._goals, self._width = goals @ turn - self._ball, widths[:, :1]

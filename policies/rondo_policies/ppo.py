@@ -11,7 +11,6 @@ from rsl_rl.storage import RolloutStorage
 from tensordict import TensorDict
 from torch import Tensor, nn
 
-from rondo_core.readings import COMMAND
 from rondo_policies.settings import Training
 from rondo_policies.student import Student
 from rondo_policies.teacher_student import LATENT, Critic, TeacherStudent
@@ -31,7 +30,9 @@ class Stage:
     """Whether the policy gradient is applied. Without it only the student's memory changes."""
     imitation: float
     settling: bool = False
-    """The student is already trained and stays as it is, while a new teacher and critic are fitted to it."""
+    """The student is already trained and is not reinforced, while a new teacher and critic are fitted to it."""
+    copying: bool = False
+    """While settling, it learns from its aids alone, as fast as it can."""
 
 
 class TeamPPO(PPO):
@@ -43,11 +44,10 @@ class TeamPPO(PPO):
 
     def __init__(self, observations: TensorDict, student: Student, settings: Training, stage: Stage) -> None:
         (robots, privileged), device = observations[PRIVILEGED].shape, str(observations[PRIVILEGED].device)
-        actions = len(COMMAND.columns)
         super().__init__(
-            TeacherStudent(student, privileged, actions, settings),
+            TeacherStudent(student, privileged, settings),
             Critic(privileged + observations[CONTEXT].shape[-1], settings),
-            RolloutStorage("rl", robots, settings.steps, observations, [actions], device),
+            RolloutStorage("rl", robots, settings.steps, observations, [student.actions], device),
             num_learning_epochs=settings.epochs,
             num_mini_batches=min(settings.minibatches, robots),
             clip_param=settings.clip,
@@ -65,7 +65,9 @@ class TeamPPO(PPO):
         self.optimizer = torch.optim.Adam(shared, self.learning_rate, fused=True)
         self.memory_optimizer = torch.optim.Adam(self._memory_parameters, settings.learning_rate, fused=True)
         self.acted = torch.zeros_like(self.storage.rewards[..., 0])
-        self._persistence, self._noise = settings.persistence, torch.randn_like(self.storage.actions[0])
+        self._noise = torch.randn_like(self.storage.actions[0])
+        self._persistence = torch.full_like(self._noise[0], settings.persistence)
+        self._persistence[: student.footwork] = settings.joint_persistence
         self.begin(stage)
 
     def begin(self, stage: Stage) -> None:
@@ -82,7 +84,7 @@ class TeamPPO(PPO):
         seen, self._memory = self._look(obs)
         distribution, transition = self.actor.distribution, self.transition
         # Noise that lasts: a robot averages white noise away, and no reward would tell one sample from another.
-        renewal = math.sqrt(1 - self._persistence**2) * torch.randn_like(self._noise)
+        renewal = (1 - self._persistence**2).sqrt() * torch.randn_like(self._noise)
         self._noise = self._persistence * self._noise + renewal
         actions = distribution.mean + distribution.std * self._noise
         transition.observations, transition.actions, transition.values = obs, actions[0], self.critic(seen)
@@ -114,6 +116,7 @@ class TeamPPO(PPO):
             exploration = self.actor.distribution.std.detach().mean()
             if self.stage.reinforce:
                 self._adapt_learning_rate(float(parts["kl"]))
+            if self.stage.reinforce or self.stage.copying:
                 mean = self.actor.distribution.mean
                 loss = sum((aid(robots, mean) for aid in aids), loss)
             self.optimizer.zero_grad()

@@ -89,6 +89,8 @@ class Kickstart(Settings):
     weight: float = Field(0.5, gt=0)
     fade: float = Field(0.3, gt=0, le=1)
     """The share of the budget over which the weight falls to zero."""
+    copy_first: Share = 0.0
+    """The share of the budget, at its start, in which the learner only copies its teachers."""
 
 
 class LoggedStarts(Settings):
@@ -133,6 +135,10 @@ class Training(Settings):
     """If set, a ceiling on it that falls from `exploration` to this over the budget."""
     persistence: float = Field(0.9, ge=0, lt=1)
     """Correlation of exploration noise from one step to the next."""
+    joint_persistence: float = Field(0.5, ge=0, lt=1)
+    """The same, for the noise on the joints of a robot on legs."""
+    fallen_starts: Share | None = None
+    """If set, the share of robots on legs that begin an episode on the floor, whatever the game says."""
     student_share: float = Field(0.25, gt=0, lt=1)
     """Under `concurrent`, the share of worlds that the student plays; under `two-stage`, of the budget."""
     imitation: float = Field(1.0, ge=0)

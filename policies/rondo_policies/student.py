@@ -7,7 +7,6 @@ from rsl_rl.modules import MLP
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
-from rondo_core.readings import COMMAND
 from rondo_policies.features import OWN, SETS
 from rondo_policies.settings import Network
 from rondo_policies.sight.landmarks import DOUBT
@@ -53,37 +52,58 @@ class Memory(nn.Module):
 
 
 class Student(nn.Module):
-    def __init__(self, example: Mapping[str, Tensor], network: Network, flees: bool) -> None:
+    """What the networks of all robots share. A subclass adds the memory and the actor."""
+
+    memory: Memory
+    actor: MLP
+    actions: int
+    footwork = 0
+    """The first this many parts of an action move joints, and the rest steer."""
+
+    def __init__(self, example: Mapping[str, Tensor], network: Network) -> None:
         """`example` holds features with as many rows in each set as training will have."""
         super().__init__()
         sets = {name: SetEncoder(example[name].shape[-1], network.embedding) for name in SETS if name in example}
         self.sets = nn.ModuleDict(sets)
-        width = example[OWN].shape[-1] + len(sets) * network.embedding
-        self.doubt = nn.Parameter(torch.zeros(example[DOUBT].shape[-1], width)) if DOUBT in example else None
+        self.width = example[OWN].shape[-1] + len(sets) * network.embedding if OWN in example else 0
+        self.doubt = nn.Parameter(torch.zeros(example[DOUBT].shape[-1], self.width)) if DOUBT in example else None
         """Added to the embedding, and at first 0, so that a policy with a camera can start from one without."""
-        self.memory = Memory(width, network.memory, network.latent)
-        self.actor = MLP(width + network.latent, len(COMMAND.columns), network.hidden, "relu")
-        with torch.no_grad():
-            # Exploration starts around heading for the focus, or away: noise about a standstill goes nowhere.
-            self.actor.output_layer.weight.mul_(0.1)
-            self.actor.output_layer.bias.copy_(torch.tensor([-1.0 if flees else 1.0, 0.0]))
-            # A set that training leaves empty gets no gradient. Its random weights would upset a larger team.
-            for index, name in enumerate(sets):
-                first = example[OWN].shape[-1] + index * network.embedding
-                for layer in (self.memory.from_input, self.actor[0]) if not example[name].shape[-2] else ():
-                    layer.weight[:, first : first + network.embedding] = 0
 
     def embed(self, parts: Mapping[str, Tensor]) -> Tensor:
         pooled = [encoder(parts[name]) for name, encoder in self.sets.items()]
         embedding = torch.cat([parts[OWN], *pooled], -1)
         return embedding if self.doubt is None else embedding + parts[DOUBT] @ self.doubt
 
+    def recall(self, embedding: Tensor, state: Tensor, keep: Tensor) -> tuple[Tensor, Tensor]:
+        """See `Memory.forward`."""
+        return self.memory(embedding, state, keep)
+
     def action(self, embedding: Tensor, latent: Tensor) -> Tensor:
-        """The mean velocity in the focus's axes, where 1 is full speed. The latent is its own, or the teacher's."""
+        """The mean action. The latent is its own, or the teacher's."""
         return self.actor(torch.cat([embedding, latent], -1))
 
     def forward(self, parts: Mapping[str, Tensor], state: Tensor, keep: Tensor) -> tuple[Tensor, Tensor]:
         """One step on its own latent: the action and the next state, each `[robot, ...]`."""
         embedding = self.embed(parts)
-        latent, state = self.memory(embedding[None], state, keep[None])
+        latent, state = self.recall(embedding[None], state, keep[None])
         return self.action(embedding, latent[0]), state
+
+
+class Driver(Student):
+    """On wheels. An action is a velocity in the focus's axes, where 1 is full speed."""
+
+    actions = 2
+
+    def __init__(self, example: Mapping[str, Tensor], network: Network, flees: bool) -> None:
+        super().__init__(example, network)
+        self.memory = Memory(self.width, network.memory, network.latent)
+        self.actor = MLP(self.width + network.latent, self.actions, network.hidden, "relu")
+        with torch.no_grad():
+            # Exploration starts around heading for the focus, or away: noise about a standstill goes nowhere.
+            self.actor.output_layer.weight.mul_(0.1)
+            self.actor.output_layer.bias.copy_(torch.tensor([-1.0 if flees else 1.0, 0.0]))
+            # A set that training leaves empty gets no gradient. Its random weights would upset a larger team.
+            for index, name in enumerate(self.sets):
+                first = example[OWN].shape[-1] + index * network.embedding
+                for layer in (self.memory.from_input, self.actor[0]) if not example[name].shape[-2] else ():
+                    layer.weight[:, first : first + network.embedding] = 0

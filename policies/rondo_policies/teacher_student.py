@@ -21,11 +21,11 @@ LATENT = "latent"
 
 
 class TeacherStudent(nn.Module):
-    def __init__(self, student: Student, privileged: int, actions: int, settings: Training) -> None:
+    def __init__(self, student: Student, privileged: int, settings: Training) -> None:
         super().__init__()
         self.student = student
         self.teacher = MLP(privileged, settings.network.latent, settings.network.hidden[-1:], "relu")
-        self.distribution = GaussianDistribution(actions, settings.exploration, (0.05, 2.0), std_type="log")
+        self.distribution = GaussianDistribution(student.actions, settings.exploration, (0.05, 2.0), std_type="log")
 
     def forward(self, observations: Mapping[str, Tensor], memory: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """Set `distribution` for observations `[time, robot, ...]`.
@@ -38,7 +38,7 @@ class TeacherStudent(nn.Module):
         taught = normalize(self.teacher(observations[PRIVILEGED]), dim=-1)
         target, latent = taught.split([students, taught.shape[1] - students], 1)
         if students:
-            own, memory = self.student.memory(embedding[:, :students], memory, observations[KEEP][:, :students])
+            own, memory = self.student.recall(embedding[:, :students], memory, observations[KEEP][:, :students])
             latent = torch.cat([own, latent], 1)
         self.distribution.update(self.student.action(embedding, latent))
         return latent, target, memory

@@ -10,12 +10,12 @@ from torch import Tensor
 
 from rondo_core.rules import BLUE, RED
 from rondo_policies.league.fixtures import Fixtures
-from rondo_policies.policy import Helm
+from rondo_policies.policy import Policy
 from rondo_policies.sight.lookout import Lookout
 from rondo_policies.view import TeamView
 from rondo_sim.environment import Environment
 from rondo_sim.players import Player
-from rondo_sim.players.lineup import field
+from rondo_sim.players.lineup import steering
 
 PRIVILEGED, CONTEXT = "privileged", "context"
 
@@ -29,16 +29,16 @@ class TeamEnv(VecEnv):
     robot's doing, and the observation before it is the one to bootstrap from.
     """
 
-    def __init__(self, env: Environment, team: int, helm: Helm, fixtures: Fixtures, lookout: Lookout | None) -> None:
-        self.env, self.team, self._fixtures = env, team, fixtures
+    def __init__(self, env: Environment, policy: Policy, fixtures: Fixtures, lookout: Lookout | None) -> None:
+        self.env, self.team, self._fixtures = env, (team := policy.team), fixtures
         self.team_size, self.squads = env.scenario.teams[team], env.worlds + len(fixtures.mirrored)
-        self.num_envs, self.num_actions = self.squads * self.team_size, 2
+        self.num_envs, self.num_actions = self.squads * self.team_size, policy.students[0].actions
         self.max_episode_length, self.device, self.cfg = env.max_steps, env.device, env.scenario
         self.shaping = 1.0
         """The weight of shaping in the rewards."""
         self.opponent_speed = torch.ones(env.worlds, 1, device=env.device)
         """The share of their commands that each world's opponents get."""
-        self._view = TeamView(env, team, helm, lookout)
+        self._view = TeamView(env, team, policy.helm, lookout)
         self._collect()
 
     def get_observations(self) -> TensorDict:
@@ -64,7 +64,7 @@ class TeamEnv(VecEnv):
 
     @cached_property
     def _scripted(self) -> list[Player]:
-        return [field("scripted", self.env, team) for team in (BLUE, RED)]
+        return [steering("scripted", self.env, team) for team in (BLUE, RED)]
 
     def _rows(self, values: Tensor) -> Tensor:
         """From `[world, robot]`."""

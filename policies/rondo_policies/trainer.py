@@ -24,6 +24,7 @@ from rondo_policies.trained import Trained
 from rondo_sim.backends import Compute
 from rondo_sim.environment import Environment, seed_for
 from rondo_sim.players.lineup import BUILT_IN, require_fit
+from rondo_sim.robot import load_robot
 from rondo_sim.scenario import Scenario
 
 
@@ -140,7 +141,10 @@ class Trainer:
         if name in BUILT_IN:
             raise RondoError(f"'{name}' has no weights to reuse; name a policy file, a run folder or a shipped policy")
         source = Trained.load(name, team)
-        require_fit(source.path, source.spec, env, team)
+        if source.policy.scenario.solo:  # A skill serves any game.
+            source.spec.require_robot(env.robot.name, source.path)
+        else:
+            require_fit(source.path, source.spec, env, team)
         made = source.spec.provenance  # Keyed so that a run counts once, whichever of its files is named.
         self.earlier[f"{made.seed} {made.samples} {made.minutes}"] = made.minutes, made.samples
         return source
@@ -153,6 +157,8 @@ def _check_sides(scenario: Scenario, settings: Training) -> None:
             "a team with cameras learns beside its teacher, against fixed opponents: set training.league.latest and "
             "pool to 0, and training.scheme to concurrent"
         )
+    if load_robot(scenario.robot).legs and settings.curriculum.kind != "none" and settings.curriculum.slowest != 1:
+        raise RondoError("opponents on legs cannot be slowed: set training.curriculum.slowest to 1")
     if not scenario.teams[RED] and (league.latest or league.pool or league.sides != "one"):
         raise RondoError("training.league needs opponents, and teams has no red robots; set its latest and pool to 0")
     if league.sides == "one" and league.latest + league.pool and not scenario.pitch:

@@ -4,10 +4,7 @@ import torch
 from torch import Tensor
 
 from rondo_core.readings import SHIRT
-from rondo_policies.features import features, flatten
-from rondo_policies.focus import FOCUS_SIZE, axes, bearing, handedness, length
-from rondo_policies.policy import Helm
-from rondo_policies.sight.landmarks import DOUBT
+from rondo_policies.helm import Helm
 from rondo_policies.sight.lookout import Lookout
 from rondo_sim.environment import Environment, by_robot
 
@@ -20,7 +17,7 @@ class TeamView:
     def __init__(self, env: Environment, team: int, helm: Helm, lookout: Lookout | None = None) -> None:
         self._lookout = lookout
         self._env, self._team, self._helm, self._size = env, team, helm, env.scenario.teams[team]
-        self._focus = torch.zeros(env.worlds * self._size, FOCUS_SIZE, device=env.device)
+        self._state = torch.zeros(env.worlds * self._size, helm.state_size, device=env.device)
         self.observe()
 
     def observe(self) -> None:
@@ -30,26 +27,22 @@ class TeamView:
         keep = (~env.fresh).float().repeat_interleave(self._size)[:, None]
         if self._lookout:
             self._readings = readings = self._lookout.look(readings, by_robot(env.truth(self._team)), keep)
-        self._focus = self._helm.follow(self._focus * keep, readings)
-        seen = features(readings, self._focus, self._helm.robot.drive)
+        self._state = self._helm.follow(self._state * keep, readings)
+        seen = self._helm.features(readings, self._state)
         self.parts = {**seen, SHIRT.name: readings[SHIRT.name], KEEP: keep}
 
     def privileged(self) -> Tensor:
         """The true state around each robot, and the hidden dynamics of its own body and of the ball."""
         env, dynamics = self._env, self._env.simulation.dynamics
-        readings, focus, errors = by_robot(env.truth(self._team)), self._focus, []
-        if self._lookout:  # What the robot takes for its focus may be far from it.
-            focus = self._helm.follow(focus, readings)
-            miss = ((self._focus - focus)[:, None] @ axes(bearing(focus)))[:, 0] * handedness(focus, readings)
-            errors = [miss.tanh(), (4 * length(miss)).tanh(), self.parts[DOUBT]]
-        truth = flatten(features(readings, focus, self._helm.robot.drive))
+        truth = self._helm.privileged(by_robot(env.truth(self._team)), self._state, self.parts)
         ball = dynamics[:, sum(env.scenario.teams) :].flatten(1).repeat_interleave(self._size, 0)
-        return torch.cat([truth, dynamics[:, env.teams[self._team]].flatten(0, 1), ball, *errors], -1)
+        return torch.cat([truth, dynamics[:, env.teams[self._team]].flatten(0, 1), ball], -1)
 
     def commands(self, actions: Tensor) -> Tensor:
-        """From an action for each row to twists `[world, robot, 2]`."""
-        return self._helm.command(actions, self._readings, self._focus).unflatten(0, (self._env.worlds, self._size))
+        """From an action for each row to commands `[world, robot, ...]`. Once a step, since it moves the state on."""
+        commands, self._state = self._helm.command(actions, self._readings, self._state)
+        return commands.unflatten(0, (self._env.worlds, self._size))
 
-    def actions(self, commands: Tensor) -> Tensor:
-        """And back."""
-        return self._helm.action(commands.flatten(0, 1), self._readings, self._focus)
+    def actions(self, twists: Tensor) -> Tensor:
+        """From twists `[world, robot, ...]` to an action for each row."""
+        return self._helm.action(twists.flatten(0, 1), self._readings, self._state)

@@ -5,6 +5,7 @@ from pydantic import PositiveFloat
 from torch import Tensor
 
 from rondo_core.policy_file import Limits
+from rondo_core.readings import COMMAND, Signal
 from rondo_core.settings import Settings
 
 TURN_GAIN = 4.4
@@ -21,6 +22,19 @@ class DifferentialDrive(Settings):
     max_turn_rate: PositiveFloat
 
     @property
+    def names(self) -> tuple[str, ...]:
+        """Of the joints that it drives."""
+        return self.left_joint, self.right_joint
+
+    @property
+    def command(self) -> Signal:
+        return COMMAND
+
+    @property
+    def top_twist(self) -> tuple[float, ...]:
+        return self.max_speed, self.max_turn_rate
+
+    @property
     def limits(self) -> Limits:
         return Limits(low=(-self.max_speed, -self.max_turn_rate), high=(self.max_speed, self.max_turn_rate))
 
@@ -28,8 +42,8 @@ class DifferentialDrive(Settings):
         update = {"max_speed": self.max_speed * factor, "max_turn_rate": self.max_turn_rate * factor}
         return self.model_copy(update=update)
 
-    def wheel_speeds(self, twist: Tensor) -> Tensor:
-        """`[..., 2]` to `[..., 2]`, left then right."""
+    def controls(self, twist: Tensor) -> Tensor:
+        """The speeds of the wheels, `[..., 2]`, left then right."""
         speed, turn = twist[..., 0], twist[..., 1] * (self.wheel_separation / 2)
         return torch.stack([speed - turn, speed + turn], -1) / self.wheel_radius
 

@@ -15,13 +15,17 @@ from rondo_core.surroundings import Senses, Viewpoint, surroundings
 from rondo_core.tracking import Array, Tracks
 from rondo_sim.backends import Compute
 from rondo_sim.games import Game, Verdict
+from rondo_sim.games.getup import GetUp
 from rondo_sim.games.pursuit import Pursuit
 from rondo_sim.games.soccer import Soccer
+from rondo_sim.games.walk import Walk
+from rondo_sim.legs.poise import Poise
+from rondo_sim.legs.proprioception import Proprioception
 from rondo_sim.scenario import Scenario
 from rondo_sim.sensors import SensorRig
 from rondo_sim.simulation import Layout, Simulation
 
-GAMES: dict[str, Callable[[Simulation], Game]] = {"pursuit": Pursuit, "soccer": Soccer}
+GAMES: dict[str, Callable[[Simulation], Game]] = {"pursuit": Pursuit, "soccer": Soccer, "walk": Walk, "getup": GetUp}
 LAYOUT_STEPS = 16
 """Starting layouts are drawn for all worlds at once, this often: one large draw costs about what a small one does."""
 
@@ -86,10 +90,15 @@ class Environment:
         """The worlds whose episode has just begun: players forget what they knew of these."""
         self.alive = torch.ones(worlds, blues + reds, dtype=torch.bool, device=self.device)
         self._ended = ~self.fresh
-        self._commands = torch.zeros(worlds, blues + reds, 2, device=self.device)
+        self._commands = torch.zeros(worlds, blues + reds, len(self.robot.drive.command.columns), device=self.device)
         self._restart()
         self._sensors = SensorRig(scenario.sensors, self.period, self.state, simulation.generator)
-        self._sensors.measure(self.state, self.fresh[:, None])
+        self._proprioception = self._poise = None
+        if (legs := self.robot.legs) and (posture := self.state.posture):
+            own = scenario.sensors, self.period, posture, simulation.zeros, simulation.generator
+            self._proprioception = Proprioception(*own)
+            self._poise = Poise(legs, scenario.poise, self.period, self._commands)
+        self._measure(self.fresh[:, None])
         self._judge()
         self.cameras = None
         """Of the recipe's own team."""
@@ -99,7 +108,7 @@ class Environment:
             self.cameras = CameraRig(simulation, self.teams[scenario.side], seed_for("cameras", seed))
 
     def step(self, blue: Tensor, red: Tensor) -> Outcome:
-        """Play each team's twists, `[world, robot, 2]`, for one control period."""
+        """Play each team's commands, `[world, robot, ...]`, for one control period."""
         self._commands = torch.where(self.alive[..., None], torch.cat([blue, red], 1), 0.0)
         self.simulation.step(self._commands)
         diverged = self.simulation.diverged()
@@ -108,16 +117,18 @@ class Environment:
         acted = self.alive & ~self.fresh[:, None]
         moved = self.game.intervene()
         self._restart()
-        self._sensors.measure(self.state, self.fresh[:, None] | moved)
+        self._measure(self.fresh[:, None] | moved)
         if self.cameras:
             self.cameras.follow(self.fresh)
 
         before = self._potential
         verdict = self._judge()
-        decided = verdict.result != 0
+        reward, decided = verdict.reward, verdict.result != 0
+        if self._poise and self.state.posture:
+            reward = reward - self._poise.cost(self.state.posture, self._commands, self.fresh)
         self._ended = decided | (self.steps >= self.max_steps)
         return Outcome(
-            reward=torch.where(acted, verdict.reward, 0.0),
+            reward=torch.where(acted, reward, 0.0),
             # The gain in a potential, so it pays for progress and never for circling.
             shaping=torch.where(acted, self._reached - before, 0.0),
             acted=acted,
@@ -131,12 +142,21 @@ class Environment:
         """What the team's robots really sense, each `[world, robot, ...]`."""
         tracks, senses = self._sensors.tracks, self.scenario.senses
         present = self._in_play & (tracks.stamp >= -senses.timeout)
-        return self._sense(team, tracks, present, self._sensors.wheel_speeds, senses)
+        return self.own_readings(team) | self._around(team, tracks, present, senses) | self.game.readings(true=False)
+
+    def own_readings(self, team: int) -> Readings:
+        """Those of its own body."""
+        members = self.teams[team]
+        if self._proprioception:
+            own = {name: values[:, members] for name, values in self._proprioception.readings.items()}
+        else:
+            own = {"odometry": self.robot.wheels.twist(self._sensors.wheel_speeds[:, members])}
+        return own | {"last_command": self._commands[:, members]}
 
     def seen(self, worlds: int | None = None) -> Readings:
         """All that the recipe's team senses with cameras in place of motion capture, in the first `worlds`."""
         assert self.cameras is not None
-        members, drive = self.teams[self.scenario.side], self.robot.drive
+        members, drive = self.teams[self.scenario.side], self.robot.wheels
         turn_rate = drive.twist(self.state.wheel_speeds[:, members])[..., 1]
         shirts = torch.arange(turn_rate.shape[1], dtype=turn_rate.dtype, device=self.device)
         return {
@@ -151,10 +171,16 @@ class Environment:
         return self.seen() if camera else self.readings(team)
 
     def truth(self, team: int) -> Readings:
-        """The same readings from perfect senses, which no real robot has."""
-        state = self.state
+        """The same readings from perfect senses, which no real robot has. Legs get the trunk's state instead."""
+        state, members = self.state, self.teams[team]
+        own = {"last_command": self._commands[:, members]}
+        if posture := state.posture:
+            own |= {name: values[:, members] for name, values in posture.truth().items()}
+            own |= {"payload": self.simulation.payloads[:, members], "zeros": self.simulation.zeros[:, members]}
+        else:
+            own["odometry"] = self.robot.wheels.twist(state.wheel_speeds[:, members])
         tracks = Tracks(state.position, state.heading, state.velocity, stamp=None)
-        return self._sense(team, tracks, self._in_play, state.wheel_speeds, self._perfect_senses)
+        return own | self._around(team, tracks, self._in_play, self._perfect_senses) | self.game.readings(true=True)
 
     @property
     def ages(self) -> Tensor:
@@ -175,16 +201,20 @@ class Environment:
         self.alive = verdict.alive
         return verdict
 
-    def _sense(self, team: int, tracks: Tracks, present: Tensor, wheel_speeds: Tensor, senses: Senses) -> Readings:
-        members, arrays = self.teams[team], self._arrays
+    def _measure(self, placed: Tensor) -> None:
+        """The mask `placed` `[world, body or 1]` is of bodies just put in place."""
+        self._sensors.measure(self.state, placed)
+        if self._proprioception and self.state.posture:
+            self._proprioception.measure(self.state.posture, self.fresh)
+
+    def _around(self, team: int, tracks: Tracks, present: Tensor, senses: Senses) -> Readings:
+        if self.scenario.solo:
+            return {"shirt": torch.zeros_like(self._commands[:, self.teams[team], :1])}
+        arrays = self._arrays
         tracks = Tracks(arrays(tracks.position), arrays(tracks.heading), arrays(tracks.velocity), stamp=None)
         obstacles, viewpoint = arrays(self.state.obstacles), self._viewpoints[team]
         around = surroundings(tracks, arrays(present), obstacles, viewpoint, self.scenario.arena, senses, self._pitch)
-        return {
-            "odometry": self.robot.drive.twist(wheel_speeds[:, members]),
-            "last_command": self._commands[:, members],
-            **{name: torch.as_tensor(values) for name, values in around.items()},
-        }
+        return {name: torch.as_tensor(values) for name, values in around.items()}
 
     def _arrays(self, values: Tensor) -> Array:
         """On a CPU numpy is the faster on arrays this small, and it shares torch's memory."""
@@ -199,4 +229,5 @@ class Environment:
         self.state = self.simulation.read()
         self.steps = torch.where(self.fresh, 0, self.steps)
         self.alive = self.alive | self.fresh[:, None]
-        self._commands = torch.where(self.fresh[:, None, None], 0.0, self._commands)
+        at_rest = self.state.posture.angles - self.simulation.zeros if self.state.posture else 0.0
+        self._commands = torch.where(self.fresh[:, None, None], at_rest, self._commands)

@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from dataclasses import field as default
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -31,6 +33,13 @@ class Scores:
     mean_seconds: float
     teammate_contact_rate: float
     """The share of episodes in which two of its robots touched."""
+    figures: dict[str, float | None] = default(default_factory=dict)
+    """The game's own. One that no episode gave occasion for is None."""
+
+    def flat(self) -> dict[str, Any]:
+        values = asdict(self)
+        figures = values.pop("figures")
+        return values | figures
 
 
 def evaluate(
@@ -50,20 +59,23 @@ def evaluate(
     scenario, (blue, red) = line_up(scenario, policy, opponent)
     at_once = max(1, ROBOTS_AT_ONCE // sum(scenario.teams))
     results = []
+    sums: dict[str, Tensor] = {}
     for first in range(0, episodes, at_once):
         env = Environment(scenario, min(at_once, episodes - first), seed_for("evaluation", seed, first), compute)
         if prepare:
             prepare(env)
-        results.append(_first_episodes(env, blue, red, on_progress))
+        results.append(_first_episodes(env, blue, red, sums, on_progress))
     wins, losses, steps, contacts = torch.cat(results, 1).sum(1).tolist()
+    figures = {name: round(float(total / count), 4) if count else None for name, (total, count) in sums.items()}
     return Scores(
         episodes=episodes,
         win_rate=wins / episodes,
         loss_rate=losses / episodes,
         draw_rate=(episodes - wins - losses) / episodes,
         win_rate_ci95=wilson_interval(wins, episodes),
-        mean_seconds=round(steps * env.period / episodes, 3),
+        mean_seconds=round(figures.pop("mean_seconds", None) or steps * env.period / episodes, 3),
         teammate_contact_rate=contacts / episodes,
+        figures=figures,
     )
 
 
@@ -74,8 +86,10 @@ def wilson_interval(successes: int, trials: int, z: float = 1.959964) -> tuple[f
 
 
 @torch.inference_mode()
-def _first_episodes(env: Environment, blue: Side, red: Side, on_progress: Callable[[int], object]) -> Tensor:
-    """`[4, world]`: won, lost, steps, teammates touched."""
+def _first_episodes(
+    env: Environment, blue: Side, red: Side, sums: dict[str, Tensor], on_progress: Callable[[int], object]
+) -> Tensor:
+    """`[4, world]`: won, lost, steps, teammates touched. `sums` gathers a total and a count for each figure."""
     players = field(blue, env, BLUE), field(red, env, RED)
     side, sign = env.scenario.side, 1 - 2 * env.scenario.side
     playing, steps = env.fresh.clone(), torch.zeros_like(env.steps)
@@ -90,6 +104,9 @@ def _first_episodes(env: Environment, blue: Side, red: Side, on_progress: Callab
         lost |= playing & (outcome.result == -sign)
         steps += playing
         over = playing & (outcome.ended | outcome.diverged)
+        for name, (values, counts) in env.game.figures(over).items():
+            counts = counts & playing
+            sums[name] = sums.get(name, 0) + torch.stack([torch.where(counts, values, 0.0), counts]).double().sum(1)
         playing &= ~over
         on_progress(int(over.sum()))
     return torch.stack([won, lost, steps, touched])

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from rondo_core.camera import IMAGE
 from rondo_core.errors import RondoError
-from rondo_core.rules import BLUE, RED, SoccerRules
+from rondo_core.rules import BLUE, RED, PursuitRules, SoccerRules
 from rondo_sim.backends import Compute
 from rondo_sim.environment import Environment
 from rondo_sim.players.lineup import field
@@ -108,7 +108,7 @@ class LiveWorld:
             env.state = self._simulation.read()
         self._sensors.measure(env.state, self._just_put)
         self._just_put[:] = False
-        tracks, odometry = self._sensors.tracks, env.robot.drive.twist(self._sensors.wheel_speeds)
+        tracks, odometry = self._sensors.tracks, env.robot.wheels.twist(self._sensors.wheel_speeds)
         return Measurement(
             age=-tracks.stamp[0].numpy(),
             received=self._received,
@@ -145,9 +145,8 @@ class LiveWorld:
         for obstacle, place in fixed.items():
             drawn.obstacles[:, obstacle] = torch.tensor(place)
         robots, places = sum(scenario.teams), torch.cat([drawn.position, drawn.obstacles], 1)
-        if isinstance(scenario.game, SoccerRules):
-            others = [scenario.game.ball_radius]
-        else:
+        others = [scenario.game.ball_radius] if isinstance(scenario.game, SoccerRules) else []
+        if isinstance(scenario.game, PursuitRules):
             radius = max(radius, scenario.game.capture_radius / 2)
             others = [scenario.arena.obstacle_radius] * scenario.arena.obstacles
         radii = torch.tensor([radius + 0.02] * robots + others)

@@ -14,6 +14,11 @@ SLOPE = 0.06
 NET_THICKNESS = 0.02
 GOAL_COLOURS = {-1: [0.95, 0.85, 0.1, 1], 1: [0.1, 0.7, 0.85, 1]}
 """Yellow and cyan, and not the teams' own, against which a camera would lose their keepers."""
+SKIN = "ball_skin"
+BOUNCE_RATE = 80.0
+"""The natural frequency of a bounce, in rad/s: slow enough for physics steps of 10 ms to follow it."""
+RESTITUTION, DAMPING_RATIO = (0.14, 0.2, 0.3, 0.4, 0.5, 0.6, 0.74, 1), (1, 0.75, 0.5, 0.35, 0.25, 0.18, 0.1, 0)
+"""Of a spring and a damper that can only push."""
 
 Number = TypeVar("Number", float, np.ndarray)
 
@@ -39,8 +44,14 @@ def add_pitch(spec: mujoco.MjSpec, pitch: Pitch) -> None:
         world.add_geom(type=kinds.mjGEOM_BOX, rgba=colour, contype=0, conaffinity=0, **back)  # The wall stops the ball.
 
 
-def add_ball(spec: mujoco.MjSpec, radius: float) -> None:
-    """Its mass and friction are drawn for each world."""
+def springiness(restitution: np.ndarray) -> np.ndarray:
+    """The `solref` `[..., 2]` of a contact that gives back this share of the speed: −stiffness and −damping."""
+    damping = np.interp(restitution, RESTITUTION, DAMPING_RATIO) * 2 * BOUNCE_RATE
+    return -np.stack([np.full_like(damping, BOUNCE_RATE**2), damping], -1)
+
+
+def add_ball(spec: mujoco.MjSpec, radius: float, bounces: bool) -> None:
+    """Its mass, friction and bounce are drawn for each world."""
     # Under MuJoCo's usual pyramid of friction, a rolling ball would curve towards the nearest diagonal.
     spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
     body = spec.worldbody.add_body(name=BALL, pos=[0, 0, radius], mass=0.1, inertia=[ball_inertia(0.1, radius)] * 3)
@@ -50,4 +61,7 @@ def add_ball(spec: mujoco.MjSpec, radius: float) -> None:
     # Its priority makes these hold against the floor alone. At MuJoCo's usual impedance, rolling resistance
     # would be a slight drag that never stops it.
     rolling = {"priority": -1, "condim": 6, "solref": [0.04, 1], "solimp": [0.999, 0.999, 0.001, 0.5, 2]}
-    body.add_geom(name=BALL, contype=FLOOR_BIT | STANDING_BIT, conaffinity=0, **sphere, **rolling)
+    body.add_geom(name=BALL, contype=FLOOR_BIT | STANDING_BIT * (not bounces), conaffinity=0, **sphere, **rolling)
+    if bounces:  # A geom has one kind of contact, so a second meets all but the floor.
+        elastic = {"priority": 2, "friction": [0.5, 0, 0], "solimp": [0.99, 0.99, 0.001, 0.5, 2]}
+        body.add_geom(name=SKIN, contype=STANDING_BIT, conaffinity=0, group=3, **sphere, **elastic)

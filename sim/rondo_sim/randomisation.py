@@ -3,7 +3,7 @@
 import numpy as np
 
 from rondo_core.rules import BALL
-from rondo_sim.pitch import ball_inertia
+from rondo_sim.pitch import SKIN, ball_inertia, springiness
 from rondo_sim.scenario import Randomisation
 from rondo_sim.scene import Scene
 
@@ -36,6 +36,19 @@ def draw_fields(
     return fields, draws
 
 
+def draw_legs(
+    scene: Scene, settings: Randomisation, fields: dict[str, np.ndarray], rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Add payloads to `fields`. Returns them, `[world, robot, 1]`, and the joints' offsets `[world, robot, joint]`."""
+    shape = len(fields["body_mass"]), len(scene.names)
+    trunks = [scene.body_robot.tolist().index(robot) for robot in range(shape[1])]
+    payloads = rng.uniform(0, settings.payload, shape)
+    growth = 1 + payloads / fields["body_mass"][:, trunks]
+    fields["body_mass"][:, trunks] *= growth
+    fields["body_inertia"][:, trunks] *= growth[..., None]
+    return payloads[..., None], rng.uniform(-1, 1, (*shape, len(scene.joint_dofs))) * settings.joint_offset
+
+
 def _draw_ball(
     scene: Scene, settings: Randomisation, fields: dict[str, np.ndarray], rng: np.random.Generator
 ) -> np.ndarray:
@@ -51,4 +64,9 @@ def _draw_ball(
     fields["body_mass"][:, body], fields["body_inertia"][:, body] = mass, ball_inertia(mass, radius)[:, None]
     # MuJoCo's coefficients for spinning and rolling are lengths: a torque for each newton of load.
     fields["geom_friction"][:, geom] = np.stack([sliding, rolling * radius, rolling * radius], -1)
+    if settings.ball_bounce[1]:
+        skin = model.geom(SKIN).id
+        fields["geom_size"][:, skin, 0] = radius
+        fields["geom_solref"] = np.repeat(model.geom_solref[None], worlds, 0)
+        fields["geom_solref"][:, skin] = springiness(rng.uniform(*settings.ball_bounce, worlds))
     return (2 * draws - 1) * (high > low)

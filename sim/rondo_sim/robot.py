@@ -1,15 +1,20 @@
 """A robot is an MJCF and a small spec."""
 
+from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import PositiveFloat, PositiveInt
+import mujoco
+from pydantic import Field, PositiveFloat, PositiveInt
 
 from rondo_assets import ROBOTS
 from rondo_core.camera import Camera
 from rondo_core.errors import RondoError
 from rondo_core.settings import Settings, read_yaml, suggest, validate
 from rondo_sim.drive import DifferentialDrive
+from rondo_sim.legs.spec import Legs
+
+Drive = DifferentialDrive | Legs
 
 
 class RobotChoice(Settings):
@@ -17,6 +22,8 @@ class RobotChoice(Settings):
     """A shipped robot."""
     mjcf: str | None = None
     """Another model of the same robot, matched by joint name."""
+    substeps: int | None = Field(None, ge=1, le=1000)
+    """Physics steps in a control step, in place of the robot's own number."""
 
 
 class Robot(Settings):
@@ -30,8 +37,18 @@ class Robot(Settings):
     """In Hz."""
     substeps: PositiveInt
     """Physics steps in a control step."""
-    drive: DifferentialDrive
+    drive: Drive
     camera: Camera | None = None
+
+    @property
+    def legs(self) -> Legs | None:
+        return self.drive if isinstance(self.drive, Legs) else None
+
+    @property
+    def wheels(self) -> DifferentialDrive:
+        """Of a robot that is known to have no legs."""
+        assert isinstance(self.drive, DifferentialDrive)
+        return self.drive
 
     @property
     def timestep(self) -> float:
@@ -43,8 +60,24 @@ def shipped_robots() -> list[str]:
 
 
 def load_robot(choice: RobotChoice) -> Robot:
-    if choice.name not in shipped_robots():
-        raise RondoError(f"robot.name: no robot '{choice.name}'; {suggest(choice.name, shipped_robots())}")
-    path = ROBOTS / f"{choice.name}.yaml"
+    robot, _ = _shipped(choice.name)
+    mjcf = Path(choice.mjcf or robot.mjcf)
+    return robot.model_copy(update={"mjcf": mjcf, "substeps": choice.substeps or robot.substeps})
+
+
+def recipe_defaults(choice: RobotChoice) -> dict[str, Any]:
+    """The spec's `defaults`: values of a recipe that suit this robot better than the usual ones."""
+    return _shipped(choice.name)[1]
+
+
+@cache
+def _shipped(name: str) -> tuple[Robot, dict[str, Any]]:
+    if name not in shipped_robots():
+        raise RondoError(f"robot.name: no robot '{name}'; {suggest(name, shipped_robots())}")
+    path = ROBOTS / f"{name}.yaml"
     values = read_yaml(path)
-    return validate(Robot, {**values, "mjcf": choice.mjcf or ROBOTS / values["mjcf"]}, path)
+    defaults = values.pop("defaults", {})
+    robot = validate(Robot, {**values, "mjcf": ROBOTS / values["mjcf"]}, path)
+    if robot.legs:
+        robot = robot.model_copy(update={"drive": robot.legs.ranged(mujoco.MjModel.from_xml_path(str(robot.mjcf)))})
+    return robot, defaults

@@ -7,11 +7,11 @@ from pydantic import AfterValidator, Field, SerializeAsAny, ValidationInfo, fiel
 
 from rondo_core.arena import Arena
 from rondo_core.pitch import Pitch
-from rondo_core.rules import RED, PursuitRules, Rules, SoccerRules, Team
+from rondo_core.rules import RED, PursuitRules, Rules, SoccerRules, SoloRules, Team
 from rondo_core.settings import Settings, merged
 from rondo_core.surroundings import Senses
 from rondo_sim.intervals import Delays, Factors, ascending
-from rondo_sim.robot import RobotChoice, load_robot
+from rondo_sim.robot import RobotChoice, load_robot, recipe_defaults
 from rondo_sim.vision.settings import Vision
 
 Resistance = Annotated[float, Field(ge=0, le=1)]
@@ -37,6 +37,10 @@ class Randomisation(Settings):
     """Mean time between pushes on a robot, in seconds."""
     push_speed: float = Field(0.2, ge=0, le=10)
     """The most that a push adds to the velocity along each of x and y, in m/s."""
+    joint_offset: float = Field(0.05, ge=0, le=0.5)
+    """On legs: the most that a joint's zero is off, in radians."""
+    payload: float = Field(0.5, ge=0, le=100)
+    """On legs: the most that is added to the trunk, in kg."""
     ball_size: SizeFactors = (0.85, 1.15)
     """Factor on `game.ball_radius`."""
     ball_mass: Masses = (0.03, 0.12)
@@ -45,6 +49,8 @@ class Randomisation(Settings):
     """Coefficient of sliding friction on the floor."""
     ball_rolling: Resistances = (0.008, 0.025)
     """Coefficient of rolling resistance: about 0.01 on a hard floor, and 0.03 on thin carpet."""
+    ball_bounce: Resistances = (0.0, 0.0)
+    """Coefficient of restitution against robots, walls and goals."""
 
 
 class Sensors(Settings):
@@ -60,6 +66,20 @@ class Sensors(Settings):
     """Age of a measurement when the policy gets it, in seconds; drawn for each robot and episode."""
     dropout: float = Field(0.05, ge=0, le=0.9)
     """Chance that a robot's measurements are lost for a control step."""
+    joint_noise: float = Field(0.002, ge=0, le=1)
+    """In radians. This and the rest are for robots on legs."""
+    joint_delay: float = Field(0.01, ge=0, le=0.025)
+    """The greatest age of joint angles and of the IMU's readings, in seconds."""
+    gyro_noise: float = Field(0.02, ge=0, le=10)
+    """In rad/s."""
+    gyro_bias: float = Field(0.02, ge=0, le=1)
+    """The most, about each axis."""
+    accelerometer_noise: float = Field(0.2, ge=0, le=100)
+    """In m/s²."""
+    imu_angle: float = Field(0.035, ge=0, le=0.2)
+    """The most that the IMU is turned about each axis, in radians."""
+    imu_offset: float = Field(0.005, ge=0, le=0.2)
+    """The most that it is moved along each, in metres."""
 
 
 class PursuitRewards(Settings):
@@ -84,10 +104,53 @@ class SoccerRewards(Settings):
     """For widening the angle that the goal makes at the ball, less that of its own; 1 is a half turn."""
     approach: float = 0.3
     """For each metre that the team's nearest robot gains on the place from which to push the ball goalwards."""
+    lookahead: float = Field(0.0, ge=0, le=10)
+    """`advance` counts the ball where it would be in this many seconds, so that a kick is paid at once."""
+
+
+class WalkRewards(Settings):
+    speed: float = 2.0
+    """For each second at the wanted velocity."""
+    turn: float = 1.0
+    """For each second at the wanted turn rate."""
+    fall: float = 1.0
+    """Against a fall, which also ends the episode."""
+
+
+class GetUpRewards(Settings):
+    rise: float = 2.0
+    """For each second with the shoulders at their full height."""
+    stand: float = 0.5
+    """For each second of standing."""
+
+
+class PoiseCosts(Settings):
+    """What a robot on legs is charged each second, in any game."""
+
+    down: float = Field(0.5, ge=0)
+    """While it is not standing, and up to as much again for how low it is."""
+    jerk: float = Field(0.5, ge=0)
+    """For each rad² by which the targets' change differs from the last step's."""
+    effort: float = Field(0.2, ge=0)
+    """With every servo at full torque."""
+    awry: float = Field(0.1, ge=0)
+    """For each radian that the head, the arms and the hips are from the stance."""
+    sway: float = Field(1.0, ge=0)
+    """For each rad² of lean."""
+
+
+Rewards = PursuitRewards | SoccerRewards | WalkRewards | GetUpRewards
+REWARDS: dict[str, type[Rewards]] = {
+    "pursuit": PursuitRewards,
+    "soccer": SoccerRewards,
+    "walk": WalkRewards,
+    "getup": GetUpRewards,
+}
+SOLO = {"teams": (1, 0), "opponent_speed": 1.0, "arena": {"size": (1000, 1000), "obstacles": 0}, "rewards": {}}
 
 
 class Scenario(Settings):
-    """The defaults here are pursuit's. Soccer's follow from the robot and the size of the teams."""
+    """The defaults here are pursuit's. Others follow from the game, the robot and the size of the teams."""
 
     game: Rules = PursuitRules()
     teams: tuple[Annotated[int, Field(ge=1, le=1000)], Annotated[int, Field(ge=0, le=1000)]] = (3, 1)
@@ -103,7 +166,13 @@ class Scenario(Settings):
     camera: Vision | None = None
     """With this, the recipe's team plays from its cameras and odometry alone."""
     randomisation: Randomisation = Randomisation()
-    rewards: SerializeAsAny[PursuitRewards | SoccerRewards] = PursuitRewards()
+    rewards: SerializeAsAny[Rewards] = PursuitRewards()
+    poise: PoiseCosts = PoiseCosts()
+
+    @property
+    def solo(self) -> bool:
+        """Whether the game is a skill, which one robot practises alone."""
+        return isinstance(self.game, SoloRules)
 
     @property
     def pitch(self) -> Pitch | None:
@@ -121,33 +190,48 @@ class Scenario(Settings):
 
     @model_validator(mode="before")
     @classmethod
-    def _soccer_defaults(cls, values: Any) -> Any:
+    def _defaults(cls, values: Any) -> Any:
         game = values.get("game") if isinstance(values, dict) else None
-        if not isinstance(game, dict) or game.get("name") != "soccer":
+        name = game.get("name") if isinstance(game, dict) else None
+        if name in ("walk", "getup"):
+            values = merged(SOLO, values)
+        elif name == "soccer":
+            values = {"teams": (1, 1), "opponent_speed": 1.0, "rewards": {}} | values
+        else:
             return values
-        values = {"teams": (1, 1), "opponent_speed": 1.0, "rewards": {}} | values
         # Whatever is wrong with these two is reported when their own turn comes.
         try:
             choice, largest = RobotChoice.model_validate(values.get("robot", {})), max(map(int, values["teams"]))
         except (TypeError, ValueError, OverflowError):
             return values
-        return merged(_scaled_pitch(load_robot(choice).radius, largest), values)
+        values = merged(recipe_defaults(choice), values)
+        return merged(_scaled_pitch(load_robot(choice).radius, largest), values) if name == "soccer" else values
 
     @field_validator("rewards", mode="plain")
     @classmethod
-    def _rewards_of_the_game(cls, values: Any, info: ValidationInfo) -> PursuitRewards | SoccerRewards:
-        return (SoccerRewards if isinstance(info.data.get("game"), SoccerRules) else PursuitRewards).model_validate(
-            values
-        )
+    def _rewards_of_the_game(cls, values: Any, info: ValidationInfo) -> Rewards:
+        return REWARDS[info.data.get("game", PursuitRules()).name].model_validate(values)
 
     @model_validator(mode="after")
     def _consistent(self) -> "Scenario":
-        if not self.teams[RED] and (self.pitch is None or self.side == RED):
+        self._check_body()
+        if self.solo and (self.teams != (1, 0) or self.side == RED or self.arena.obstacles):
+            raise ValueError(f"{self.game.name} is for one robot on an open floor; leave teams, team and arena out")
+        if not self.teams[RED] and not self.solo and (self.pitch is None or self.side == RED):
             raise ValueError("teams: red needs at least 1 robot, unless blue plays soccer into an empty goal")
         self.pitch  # noqa: B018 - It refuses an arena that it does not fit.
         if self.sensors.delay[1] >= self.senses.timeout:
             raise ValueError("sensors.delay must stay below senses.timeout, or nothing is ever sensed")
         return self
+
+    def _check_body(self) -> None:
+        name, legs = self.robot.name, load_robot(self.robot).legs
+        if self.solo and not legs:
+            raise ValueError(f"{self.game.name} is for a robot on legs, and {name} has none; set robot.name to op3")
+        if legs and self.game.name == "pursuit":
+            raise ValueError(f"pursuit is played on wheels, and {name} has legs; try soccer, walk or getup")
+        if legs and self.opponent_speed != 1:
+            raise ValueError(f"opponent_speed changes the speed of wheels, and {name} has none; leave it out")
 
 
 def _scaled_pitch(radius: float, team_size: int) -> dict[str, Any]:

@@ -8,7 +8,7 @@ import numpy as np
 from rondo_core.arena import Arena
 from rondo_core.errors import RondoError
 from rondo_core.rules import BALL, robot_names
-from rondo_sim.contacts import FLOOR, STANDING
+from rondo_sim.contacts import FLOOR, FLOOR_BIT, STANDING, STANDING_BIT
 from rondo_sim.pitch import add_ball, add_pitch
 from rondo_sim.robot import Robot
 from rondo_sim.scenario import Scenario
@@ -28,14 +28,15 @@ class Scene:
     """
 
     model: mujoco.MjModel
+    robot: Robot
     names: list[str]
     """The robots'."""
     balls: int
     """0 or 1."""
-    wheel_dofs: list[int]
-    """Left then right, within one robot's share of qvel, which starts with its free joint."""
-    wheel_actuators: list[int]
-    """Left then right, within one robot's share of ctrl."""
+    joint_dofs: list[int]
+    """Of the drive's joints, within one robot's share of qvel, which starts with its free joint."""
+    joint_actuators: list[int]
+    """The same, within one robot's share of ctrl."""
     body_robot: np.ndarray
     """For each body, the index of the robot that it is part of; -1 for the arena's and the ball."""
 
@@ -46,11 +47,9 @@ class Scene:
 
 
 def specify(scenario: Scenario, robot: Robot) -> mujoco.MjSpec:
-    spec = mujoco.MjSpec()
-    spec.option.timestep = robot.timestep
-    spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
-    spec.option.tolerance = 1e-4
-    _add_arena(spec, scenario.arena)
+    spec = _with_floor(mujoco.MjSpec(), robot, scenario.arena)
+    if not scenario.solo:
+        _add_arena(spec, scenario.arena)
 
     template = _load_model(robot)
     delay_samples = int(scenario.randomisation.command_delay[1] / robot.timestep) + 2
@@ -66,28 +65,43 @@ def specify(scenario: Scenario, robot: Robot) -> mujoco.MjSpec:
         spec.attach(body, prefix=f"{name}/", frame=spec.worldbody.add_frame())
     if pitch := scenario.pitch:
         add_pitch(spec, pitch)
-        add_ball(spec, pitch.rules.ball_radius * scenario.randomisation.ball_size[1])
+        settings = scenario.randomisation
+        add_ball(spec, pitch.rules.ball_radius * settings.ball_size[1], bounces=settings.ball_bounce[1] > 0)
     return spec
+
+
+def alone(robot: Robot) -> mujoco.MjModel:
+    """One robot on a floor, with its own names and no delay."""
+    return _with_floor(_load_model(robot), robot, Arena()).compile()
 
 
 def compose(scenario: Scenario, robot: Robot) -> Scene:
     model, names = specify(scenario, robot).compile(), robot_names(scenario.teams)
-    wheels = [model.joint(f"{names[0]}/{joint}") for joint in (robot.drive.left_joint, robot.drive.right_joint)]
+    joints = [model.joint(f"{names[0]}/{joint}") for joint in robot.drive.names]
     roots = model.jnt_bodyid[model.jnt_type == mujoco.mjtJoint.mjJNT_FREE]
     owners = np.searchsorted(roots, model.body_rootid, side="right") - 1
     return Scene(
         model=model,
+        robot=robot,
         names=names,
         balls=len(roots) - len(names),
-        wheel_dofs=[int(wheel.dofadr[0]) for wheel in wheels],
-        wheel_actuators=[model.actuator_trnid[:, 0].tolist().index(wheel.id) for wheel in wheels],
+        joint_dofs=[int(joint.dofadr[0]) for joint in joints],
+        joint_actuators=[model.actuator_trnid[:, 0].tolist().index(joint.id) for joint in joints],
         body_robot=np.where(owners < len(names), owners, -1),
     )
 
 
+def _with_floor(spec: mujoco.MjSpec, robot: Robot, arena: Arena) -> mujoco.MjSpec:
+    spec.option.timestep = robot.timestep
+    spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
+    spec.option.tolerance = 1e-4
+    size = [side / 2 for side in arena.size]
+    spec.worldbody.add_geom(name="floor", type=mujoco.mjtGeom.mjGEOM_PLANE, size=[*size, 1], **FLOOR)
+    return spec
+
+
 def _add_arena(spec: mujoco.MjSpec, arena: Arena) -> None:
     plane, half = mujoco.mjtGeom.mjGEOM_PLANE, np.array([*arena.size, 0]) / 2
-    spec.worldbody.add_geom(name="floor", type=plane, size=[*half[:2], 1], **FLOOR)
     for outwards in np.array([[1, 0, 0], [0, 1, 0], [-1, 0, 0], [0, -1, 0]]):
         # Half-spaces, which no robot can tunnel through.
         spec.worldbody.add_geom(type=plane, size=[1, 1, 1], pos=outwards * half, zaxis=-outwards, group=3, **STANDING)
@@ -108,7 +122,10 @@ def _load_model(robot: Robot) -> mujoco.MjSpec:
     if free.sum() != 1 or not free[0]:
         raise RondoError(f"robot.mjcf: {robot.mjcf} must hold one robot, whose first joint is its free joint")
     driven = {actuator.target for actuator in spec.actuators}
-    for joint in (robot.drive.left_joint, robot.drive.right_joint):
+    for joint in robot.drive.names:
         if joint not in driven:
             raise RondoError(f"robot.mjcf: {robot.mjcf} has no actuated joint '{joint}', which {robot.name} needs")
+    for geom in spec.geoms:
+        if geom.contype == geom.conaffinity == 1:  # MuJoCo's default, which means that it meets everything.
+            geom.contype, geom.conaffinity = FLOOR_BIT | STANDING_BIT, STANDING_BIT
     return spec

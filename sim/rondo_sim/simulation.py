@@ -1,4 +1,4 @@
-"""Robots in many worlds, driven by twists, and perhaps a ball. It knows no game."""
+"""Robots in many worlds, driven by their commands, and perhaps a ball. It knows no game."""
 
 from dataclasses import dataclass, fields
 
@@ -12,7 +12,8 @@ from torch.nn.functional import pad
 from rondo_core.errors import RondoError
 from rondo_core.rules import BALL
 from rondo_sim.backends import Compute
-from rondo_sim.randomisation import draw_fields
+from rondo_sim.legs.skeleton import Posture, Skeleton
+from rondo_sim.randomisation import draw_fields, draw_legs
 from rondo_sim.robot import load_robot
 from rondo_sim.scenario import Scenario
 from rondo_sim.scene import compose
@@ -49,7 +50,9 @@ class Layout:
 @dataclass(frozen=True)
 class State(Layout):
     wheel_speeds: Tensor
-    """`[world, body, 2]`: left and right, in rad/s. A ball's are 0."""
+    """`[world, body, 2]`: left and right, in rad/s. They are 0 for whatever has no wheels."""
+    posture: Posture | None = None
+    """Of robots on legs."""
 
 
 class Simulation:
@@ -59,7 +62,11 @@ class Simulation:
         self.robot = load_robot(scenario.robot)
         self.scene = scene = compose(scenario, self.robot)
         self.generator = torch.Generator(self.device).manual_seed(seed)
-        varied, draws = draw_fields(scene, scenario.randomisation, worlds, np.random.default_rng(seed))
+        rng = np.random.default_rng(seed)
+        varied, draws = draw_fields(scene, scenario.randomisation, worlds, rng)
+        loads = draw_legs(scene, scenario.randomisation, varied, rng) if self.robot.legs else (0, 0)
+        self.payloads, self.zeros = (torch.tensor(values, dtype=torch.float32, device=self.device) for values in loads)
+        """On legs, `[world, robot, ...]`: what the trunk carries, and the true angles that the joints take for 0."""
         self.dynamics = torch.tensor(draws, dtype=torch.float32, device=self.device)
         """`[world, body, 4]`, from -1 to 1: a robot's mass, friction, motor strength and command delay, or a ball's
         size, mass, sliding friction and rolling resistance."""
@@ -70,8 +77,9 @@ class Simulation:
         self._velocities = torch.tensor(model.jnt_dofadr[free, None] + np.arange(2), device=self.device)
         self._qvel = backend.qvel[:, : model.nv - 6 * scene.balls].unflatten(1, (robots, -1))
         self._ctrl = backend.ctrl.unflatten(1, (robots, -1))
-        self._wheel_dofs = torch.tensor(scene.wheel_dofs, device=self.device)
-        self._wheel_actuators = torch.tensor(scene.wheel_actuators, device=self.device)
+        self._dofs = torch.tensor(scene.joint_dofs, device=self.device)
+        self._actuators = torch.tensor(scene.joint_actuators, device=self.device)
+        self.skeleton = Skeleton(scene, self.robot.legs, backend, self.generator) if self.robot.legs else None
         self.geom_scales = torch.ones(worlds, model.ngeom, device=self.device)
         """`[world, geom]`: its size there, over its size in the model."""
         if scene.balls:
@@ -80,9 +88,9 @@ class Simulation:
             self.geom_scales[:, ball.id] = self._ball_radius / ball.size[0]
 
     def step(self, commands: Tensor, substeps: int | None = None) -> None:
-        """Hold the twists `[world, robot, 2]` for some physics steps: by default, one control step."""
+        """Hold the commands `[world, robot, ...]` for some physics steps: by default, one control step."""
         substeps = substeps or self.robot.substeps
-        self._ctrl[..., self._wheel_actuators] = self.robot.drive.wheel_speeds(commands).to(self._ctrl.dtype)
+        self._ctrl[..., self._actuators] = (self.robot.drive.controls(commands) + self.zeros).to(self._ctrl.dtype)
         settings = self.scenario.randomisation
         chance = torch.rand((*commands.shape[:2], 3), generator=self.generator, device=self.device)
         pushed = chance[..., :1] < substeps * self.robot.timestep / settings.push_interval
@@ -106,6 +114,8 @@ class Simulation:
             (backend.mocap_pos[..., 0:2], torch.view_as_real(layout.obstacles)),
         ):
             view.copy_(torch.where(worlds[:, None, None], values, view))
+        if self.skeleton:
+            self.skeleton.reset(worlds)
         if self.scene.balls:
             self.put_ball(worlds, layout.position[:, -1], layout.velocity[:, -1])
 
@@ -129,12 +139,14 @@ class Simulation:
         x, y, _, qw, qx, qy, qz = backend.qpos[:, self._poses].float().unbind(-1)
         forwards = torch.complex(1 - 2 * (qy * qy + qz * qz), 2 * (qx * qy + qw * qz))
         obstacles = backend.mocap_pos.float()
+        wheel_speeds = x.new_zeros(*self._qvel.shape[:2], 2) if self.skeleton else self._qvel[..., self._dofs].float()
         return State(
             position=torch.complex(x, y),
             heading=forwards.sgn(),
             obstacles=torch.complex(obstacles[..., 0], obstacles[..., 1]),
             velocity=torch.complex(*backend.qvel[:, self._velocities].float().unbind(-1)),
-            wheel_speeds=pad(self._qvel[..., self._wheel_dofs].float(), (0, 0, 0, self.scene.balls)),
+            wheel_speeds=pad(wheel_speeds, (0, 0, 0, self.scene.balls)),
+            posture=self.skeleton.read() if self.skeleton else None,
         )
 
 

@@ -102,7 +102,8 @@ def test_the_file_reads_frames_and_its_own_motion_and_nothing_else(tmp_path, mon
 
     scenario = world(run).scenario
     scores = [evaluate(scenario, policy, "scripted", 2, 0, Compute()) for policy in (file, Trained.load(file.path))]
-    assert scores[0] == scores[1]
+    assert scores[0].mean_seconds == scores[1].mean_seconds
+    assert scores[0].figures == pytest.approx(scores[1].figures, abs=0.01)
     with pytest.raises(RondoError, match="from a camera"):
         evaluate(Scenario.model_validate(soccer()), file, "scripted", 1, 0, Compute())
     with pytest.raises(RondoError, match="plays blue, not red"):

@@ -1,6 +1,5 @@
 import json
 from argparse import ArgumentParser, Namespace
-from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from rondo_launch.commands import options
@@ -32,15 +31,16 @@ def run(args: Namespace) -> int:
     compute = Compute.choose(args.backend, args.device)
     with tqdm(total=args.episodes, desc="Evaluating", unit="episode", leave=False, disable=None) as bar:
         scores = evaluate(recipe, policy, opponent, args.episodes, args.seed, compute, bar.update)
-    print(json.dumps(asdict(scores)) if args.json else summary(scores))
+    print(json.dumps(scores.flat()) if args.json else summary(scores))
     return 0
 
 
 def summary(scores: "Scores") -> str:
     low, high = scores.win_rate_ci95
+    own = ", ".join(f"{name} {value:g}" for name, value in scores.figures.items() if value is not None)
     return (
         f"Won {scores.win_rate:.1%} of {scores.episodes} episodes (95% interval {low:.1%} to {high:.1%}), "
         f"lost {scores.loss_rate:.1%}, drew {scores.draw_rate:.1%}.\n"
         f"An episode took {scores.mean_seconds:.1f} s on average; "
         f"teammates touched in {scores.teammate_contact_rate:.1%} of them."
-    )
+    ) + (own and f"\n{own}")

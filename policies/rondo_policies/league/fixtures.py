@@ -7,8 +7,9 @@ import torch
 from torch import Tensor
 
 from rondo_core.errors import RondoError
+from rondo_policies.helm import Helm
 from rondo_policies.league.pool import Pool
-from rondo_policies.policy import Helm, Policy
+from rondo_policies.policy import Policy
 from rondo_policies.settings import League
 from rondo_policies.trained import Trained
 from rondo_policies.view import KEEP, TeamView
@@ -96,15 +97,15 @@ class Fixtures:
             view.observe()
 
     def act(self, mirrored: Tensor) -> Tensor:
-        """Twists `[world, robot, 2]`, given the learner's actions for the rows of the mirrored worlds."""
-        env = self._env
-        commands = mirrored.new_zeros(env.worlds, env.scenario.teams[self._team], 2)
+        """Commands `[world, robot, ...]`, given the learner's actions for the rows of the mirrored worlds."""
+        env, size = self._env, self._env.scenario.teams[self._team]
+        commands = mirrored.new_zeros(env.worlds, size, len(env.robot.drive.command.columns))
         for kind, player in self._players.items():
             if courts := [court.worlds for court in self._courts if court.opponent == kind]:
                 worlds = torch.cat(courts)
                 commands[worlds] = player.act()[worlds]
         for helm, view in self._views.items():
-            actions, played = torch.zeros_like(commands).flatten(0, 1), []
+            actions, played = mirrored.new_zeros(env.worlds * size, mirrored.shape[1]), []
             if view is self.mirror:
                 actions[self.mirror_rows] = mirrored
                 played.append(self.mirrored)

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
+from rondo_policies.helm import Helm
 from rondo_policies.policy import Policy
 from rondo_policies.ppo import Aid, TeamPPO, masked_mean
 from rondo_policies.view import KEEP
@@ -14,20 +16,23 @@ SPREAD = 0.3
 
 
 class Kickstarter:
-    """The teachers may have any networks and team size. Each counts the same."""
+    """The teachers may have any networks and team size. Each counts the same, within its scope."""
 
-    def __init__(self, teachers: Sequence[Policy], learner: TeamPPO) -> None:
+    def __init__(self, teachers: Sequence[Policy], helm: Helm, learner: TeamPPO) -> None:
         self._teachers, self._learner = [teacher.to(learner.device) for teacher in teachers], learner
-        robots = learner.storage.num_envs
+        self._helm, robots = helm, learner.storage.num_envs
         self._states = [torch.zeros(robots, teacher.state_size, device=learner.device) for teacher in teachers]
 
     def aid(self, weight: float, scripted: list[Tensor]) -> Aid:
         """For the rollout just collected. `scripted` has that teacher's actions at each step, if it is one."""
         learner = self._learner
         advice = torch.stack(self._advice() + scripted).unflatten(0, (-1, learner.storage.num_transitions_per_env))
+        names = [teacher.scenario.game.name for teacher in self._teachers] + ["scripted"] * bool(scripted)
+        ones, seen = torch.ones_like(advice[0]), learner.storage.observations
+        scopes = torch.stack([ones * self._helm.scope(name, seen) for name in names])
 
         def loss(robots: Tensor, mean: Tensor) -> Tensor:
-            distance = (mean - advice[:, :, robots]).square().sum(-1).mean(0)
+            distance = ((mean - advice[:, :, robots]).square() * scopes[:, :, robots]).sum(-1).mean(0)
             return weight * masked_mean(distance, learner.acted[:, robots]) / (2 * SPREAD**2)
 
         return loss
@@ -39,5 +44,5 @@ class Kickstarter:
         for index, teacher in enumerate(self._teachers):
             for parts in steps:
                 action, self._states[index] = teacher.act(parts, self._states[index], parts[KEEP])
-                actions.append(action)
+                actions.append(pad(action, (0, self._learner.actor.student.actions - action.shape[-1])))
         return actions

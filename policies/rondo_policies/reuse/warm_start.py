@@ -11,7 +11,10 @@ SETTLING_SHARE = 0.2
 
 
 def warm_start(policy: Policy, source: Trained) -> None:
-    """Each role takes the source's role of the same name, or else its first."""
+    """Each role takes the source's role of the same name, or else its first.
+
+    What the source lacks, as a walker lacks tactics, starts afresh.
+    """
     old = source.policy
     if policy.eyes and old.eyes:
         if policy.eyes.landmarks.names != old.eyes.landmarks.names:
@@ -22,8 +25,10 @@ def warm_start(policy: Policy, source: Trained) -> None:
         policy.eyes.load_state_dict(old.eyes.state_dict())
     for role, student in zip(policy.roles, policy.students, strict=True):
         weights = old.students[old.roles.index(role) if role in old.roles else 0].state_dict()
+        if old.eyes and not policy.eyes:
+            del weights["doubt"]
         try:
-            student.load_state_dict(weights | ({"doubt": student.doubt} if policy.eyes and not old.eyes else {}))
+            student.load_state_dict(student.state_dict() | weights)
         except RuntimeError:
             network = recipe_of(source.spec.provenance, source.path)[1].network
             raise RondoError(

@@ -21,6 +21,7 @@ class Backend(Protocol):
     qvel: Tensor
     ctrl: Tensor
     mocap_pos: Tensor
+    history: Tensor
 
     def step(self, substeps: int) -> None:
         """Advance every world. One that fails is left with a state that is not finite."""

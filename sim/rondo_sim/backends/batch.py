@@ -38,6 +38,7 @@ class BatchBackend:
         self.qvel = torch.from_numpy(self.batch.qvel)
         self.ctrl = torch.from_numpy(self.batch.ctrl)
         self.mocap_pos = torch.from_numpy(self.batch.mocap_pos)
+        self.history = torch.from_numpy(self.batch.history)
 
     def step(self, substeps: int) -> None:
         try:

@@ -33,6 +33,7 @@ class WarpBackend:
         self.qvel = wp.to_torch(self._data.qvel)
         self.ctrl = wp.to_torch(self._data.ctrl)
         self.mocap_pos = wp.to_torch(self._data.mocap_pos)
+        self.history = wp.to_torch(self._data.history)
 
     def step(self, substeps: int) -> None:
         def advance() -> None:

@@ -6,7 +6,11 @@ from typing import Protocol
 from torch import Tensor
 
 from rondo_core.log.format import Event
+from rondo_core.readings import Readings
 from rondo_sim.simulation import Layout, State
+
+Figures = dict[str, tuple[Tensor, Tensor]]
+"""By name, a value for each world, and whether it counts. Evaluation reports the mean of all that counted."""
 
 
 @dataclass(frozen=True)
@@ -22,10 +26,12 @@ class Verdict:
 class Game(Protocol):
     """Made for one simulation."""
 
-    result_on_time: int
-    """The result when time runs out."""
     removes_robots: bool
     """Whether play can go on after a robot has left it."""
+
+    @property
+    def result_on_time(self) -> int | Tensor:
+        """The result when time runs out, in all worlds or in each."""
 
     def starts(self, worlds: int) -> Layout:
         """Where episodes begin by the rules."""
@@ -44,3 +50,9 @@ class Game(Protocol):
 
     def events(self, world: int) -> list[Event]:
         """What the last verdict found in one world, for its log."""
+
+    def readings(self, true: bool) -> Readings:
+        """What the game itself tells blue's robots, `[world, robot, ...]`; with `true`, also what it keeps back."""
+
+    def figures(self, ended: Tensor) -> Figures:
+        """Its own measures of the last verdict, for the recipe's team. Episodes have `ended` in those worlds."""

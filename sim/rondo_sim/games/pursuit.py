@@ -4,8 +4,9 @@ import torch
 from torch import Tensor
 
 from rondo_core.log.format import Event
+from rondo_core.readings import Readings
 from rondo_core.rules import PursuitRules
-from rondo_sim.games import Verdict
+from rondo_sim.games import Figures, Verdict
 from rondo_sim.placement import GAP, Placement
 from rondo_sim.scenario import PursuitRewards
 from rondo_sim.simulation import Layout, Simulation, State
@@ -59,6 +60,12 @@ class Pursuit:
         caught, captors = self._captures[world].max(0)
         pairs = ((self._names[captors[i]], self._names[self._blues + i]) for i in caught.nonzero()[:, 0].tolist())
         return [Event(kind="capture", robots=pair) for pair in pairs]
+
+    def readings(self, true: bool) -> Readings:
+        return {}
+
+    def figures(self, ended: Tensor) -> Figures:
+        return {}
 
     def _evaders_ground(self, pursuers: Tensor, evaders: Tensor) -> Tensor:
         """The share of the arena that an evader would reach before any pursuer, `[world, 1]`."""

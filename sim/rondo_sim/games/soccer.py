@@ -8,10 +8,14 @@ from torch.nn.functional import pad
 
 from rondo_core.log.format import Event
 from rondo_core.pitch import StuckClock
-from rondo_sim.games import Verdict
+from rondo_core.readings import Readings
+from rondo_sim.games import Figures, Verdict
 from rondo_sim.games.kickoff import KickOff
 from rondo_sim.scenario import SoccerRewards
 from rondo_sim.simulation import Layout, Simulation, State
+
+KICK = 0.1
+"""A ball that gains this much speed in a step, in m/s, was kicked by the robot nearest to it."""
 
 
 class Soccer:
@@ -26,6 +30,7 @@ class Soccer:
         self._kickoff = KickOff(pitch, scenario.teams, self._radius, simulation.generator)
         self._sign = torch.tensor([1.0] * scenario.teams[0] + [-1.0] * scenario.teams[1], device=simulation.device)
         self._clock = StuckClock(pitch, torch.zeros(simulation.worlds, device=simulation.device) * 1j)
+        self._speed = self._fastest = torch.zeros(simulation.worlds, device=simulation.device)
 
     def starts(self, worlds: int) -> Layout:
         return self._kickoff.draw(worlds)
@@ -37,7 +42,8 @@ class Soccer:
         # Each robot's own view, in which it attacks +x.
         robots, ball = layout.position[:, :-1] * self._sign, layout.position[:, -1:] * self._sign
         net = self._pitch.goal_line + 2 * self._pitch.rules.ball_radius
-        advance = ((ball + net).abs() - (ball - net).abs()) / 2
+        soon = ball + self._weights.lookahead * layout.velocity[:, -1:] * self._sign
+        advance = ((soon + net).abs() - (soon - net).abs()) / 2
         behind = ball - (net - ball).sgn() * (self._radius + self._pitch.rules.ball_radius)
         teams = [team for team in (robots - behind).abs().split(self._teams, 1) if team.shape[1]]
         nearest = torch.cat([team.amin(1, keepdim=True).expand_as(team) for team in teams], 1)
@@ -46,7 +52,7 @@ class Soccer:
 
     def judge(self, state: State, alive: Tensor, fresh: Tensor) -> Verdict:
         robots, ball = state.position[:, :-1], state.position[:, -1]
-        self._goal = self._pitch.goal(ball)
+        self._goal, self._last = self._pitch.goal(ball), (state, fresh)
         self._stuck = self._clock.tick(ball, self._period, fresh) & (self._goal == 0)
         self._spot = self._pitch.restart_spot(ball, robots, self._radius)
         return Verdict(alive, result=self._goal, reward=self._weights.goal * self._goal[:, None] * self._sign)
@@ -60,6 +66,19 @@ class Soccer:
             return [Event(kind="goal", team="blue" if goal > 0 else "red")]
         spot = complex(self._spot[world])
         return [Event(kind="restart", spot=(round(spot.real, 4), round(spot.imag, 4)))] if self._stuck[world] else []
+
+    def readings(self, true: bool) -> Readings:
+        return {}
+
+    def figures(self, ended: Tensor) -> Figures:
+        """`kick_speed` is the mean over episodes of the fastest that the team sent the ball; 0 if it never did."""
+        (state, fresh), ours = self._last, 1 - 2 * self._simulation.scenario.side
+        distance, nearest = (state.position[:, :-1] - state.position[:, -1:]).abs().min(1)
+        speed = state.velocity[:, -1].abs()
+        near = distance < 2 * (self._radius + self._pitch.rules.ball_radius)
+        kicked = (speed > self._speed + KICK) & near & (self._sign[nearest] == ours)
+        self._speed, self._fastest = speed, torch.maximum(self._fastest * ~fresh, speed * kicked)
+        return {"kick_speed": (self._fastest, ended)}
 
     def _opening(self, ball: Tensor) -> Tensor:
         """The angle between the posts at +x, in half turns. Distance alone would pay for a ball in the side netting."""

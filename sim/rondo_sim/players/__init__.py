@@ -9,4 +9,4 @@ class Player(Protocol):
     """Made for one team of one environment."""
 
     def act(self) -> Tensor:
-        """The team's twists for the next step, `[world, robot, 2]`."""
+        """The team's commands for the next step, `[world, robot, ...]`: twists, or targets for joints."""

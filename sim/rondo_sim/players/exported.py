@@ -7,6 +7,7 @@ from torch import Tensor
 from rondo_core.controller import Controller, Decision
 from rondo_core.guard import Guard, GuardSettings
 from rondo_core.policy_file import PolicyFile
+from rondo_core.readings import Readings
 from rondo_sim.environment import Environment
 
 
@@ -19,8 +20,10 @@ class BatchedPolicy:
         self._memory = policy.blank_memory(env.worlds * self._size)
 
     def act(self) -> Tensor:
+        return self.act_on(self._env.senses(self._team, self._policy.spec.camera))
+
+    def act_on(self, sensed: Readings) -> Tensor:
         env = self._env
-        sensed = env.senses(self._team, self._policy.spec.camera)
         readings = {name: values.flatten(0, 1).cpu().numpy() for name, values in sensed.items()}
         self._memory[env.fresh.cpu().numpy().repeat(self._size)] = 0
         commands, self._memory = self._policy.run(readings, self._memory)

@@ -13,6 +13,7 @@ from rondo_sim.players.exported import BatchedPolicy, GuardedPolicy
 from rondo_sim.players.footballers import ScriptedFootballers
 from rondo_sim.players.pursuers import ScriptedPursuers
 from rondo_sim.players.simple import Idle, Wanderer
+from rondo_sim.players.walking import Walking
 from rondo_sim.scenario import Scenario
 
 
@@ -58,15 +59,22 @@ def require_fit(path: Path, spec: PolicySpec, env: Environment, team: int) -> No
         raise RondoError(f"{path} reads frames of another size; set camera.size to {list(spec.camera.size)}")
 
 
+def steering(kind: BuiltIn, env: Environment, team: int) -> Player:
+    """A built-in player of twists."""
+    if env.scenario.solo:
+        raise RondoError(f"{env.scenario.game.name} has no {kind} player; name a policy")
+    if kind == "random":
+        return Wanderer(env, team)
+    if env.scenario.pitch:
+        return ScriptedFootballers(env, team)
+    return ScriptedPursuers(env) if team == BLUE else ScriptedEvader(env)
+
+
 def field(side: Side, env: Environment, team: int, guarded: bool = False) -> Player:
     if side == "none" or not env.scenario.teams[team]:
         return Idle(env, team)
-    if side == "random":
-        return Wanderer(env, team)
-    if side == "scripted":
-        if env.scenario.pitch:
-            return ScriptedFootballers(env, team)
-        return ScriptedPursuers(env) if team == BLUE else ScriptedEvader(env)
+    if isinstance(side, str):
+        return Walking(env, team, steering(side, env, team)) if env.robot.legs else steering(side, env, team)
     require_fit(side.path, side.spec, env, team)
     if isinstance(side, PolicyFile):
         return (GuardedPolicy if guarded else BatchedPolicy)(env, team, side)

@@ -8,7 +8,8 @@ from rondo_sim.environment import Environment
 
 class Idle:
     def __init__(self, env: Environment, team: int) -> None:
-        self._commands = torch.zeros(env.worlds, env.scenario.teams[team], 2, device=env.device)
+        rest = env.robot.legs.pose("stance").tolist() if env.robot.legs else [0.0, 0.0]
+        self._commands = torch.tensor(rest, device=env.device).repeat(env.worlds, env.scenario.teams[team], 1)
 
     def act(self) -> Tensor:
         return self._commands
@@ -19,11 +20,11 @@ class Wanderer:
 
     def __init__(self, env: Environment, team: int) -> None:
         self._env, self._drive = env, env.drives[team]
-        self._limits = torch.tensor(self._drive.limits.high, device=env.device)
-        self._commands = Idle(env, team).act()
+        self._limits = torch.tensor(self._drive.top_twist, device=env.device)
+        self._commands = self._limits.new_zeros(env.worlds, env.scenario.teams[team], len(self._limits))
 
     def act(self) -> Tensor:
-        shape, generator = (*self._commands.shape[:2], 3), self._env.simulation.generator
+        shape, generator = (*self._commands.shape[:2], 1 + len(self._limits)), self._env.simulation.generator
         chance = torch.rand(shape, generator=generator, device=self._env.device)
         twist = self._drive.feasible((2 * chance[..., 1:] - 1) * self._limits)
         self._commands = torch.where(chance[..., :1] < self._env.period, twist, self._commands)

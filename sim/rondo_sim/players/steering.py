@@ -9,7 +9,8 @@ import torch
 from torch import Tensor
 
 from rondo_core.readings import Readings
-from rondo_sim.drive import TURN_GAIN, DifferentialDrive
+from rondo_sim.drive import TURN_GAIN
+from rondo_sim.robot import Drive
 
 DIRECTIONS = 24
 FAR = 100.0
@@ -23,7 +24,7 @@ def by_column(reading: Tensor) -> Tensor:
 class Fan:
     """Directions around a robot, `[direction, 1]`, each driven forwards or in reverse, whichever turns less."""
 
-    def __init__(self, drive: DifferentialDrive, radius: float, device: torch.device) -> None:
+    def __init__(self, drive: Drive, radius: float, device: torch.device) -> None:
         self._drive, self._radius = drive, radius
         angle = torch.arange(DIRECTIONS, device=device)[:, None] * (2 * math.pi / DIRECTIONS)
         self.x, self.y = angle.cos(), angle.sin()

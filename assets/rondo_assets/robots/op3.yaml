@@ -1,0 +1,41 @@
+format_version: 1
+name: op3
+description: ROBOTIS OP3, a humanoid of 51 cm with 20 joints.
+mjcf: op3.xml
+radius: 0.12
+control_rate: 40
+substeps: 3
+drive:
+  max_speed: 0.65
+  max_side_speed: 0.2
+  max_turn_rate: 3.2
+  # Above the servo's own 3.8 rad/s, because it gives full torque only when 0.2 rad short of its target.
+  max_joint_speed: 12
+  height: 0.253
+  shoulders: 0.111
+  cadence: 2.3
+  walker: op3-walk
+  riser: op3-getup
+  # Each `within` is from ROBOTIS's kinematics library, and spares the cables.
+  joints:
+    - {name: head_pan, sign: -1, within: [-1.57, 1.57]}
+    - {name: head_tilt, sign: 1}
+    - {name: l_sho_pitch, twin: r_sho_pitch, sign: -1, freedom: 0.6}
+    - {name: l_sho_roll, twin: r_sho_roll, sign: -1, stance: 1.2, crouch: 1.2}
+    - {name: l_el, twin: r_el, sign: -1, stance: -0.35, crouch: -0.35}
+    - {name: l_hip_yaw, twin: r_hip_yaw, sign: -1, within: [-1.41, 1.41], freedom: 0.6, turn: -0.28}
+    - {name: l_hip_roll, twin: r_hip_roll, sign: -1, freedom: 0.6, stance: -0.03, crouch: -0.03, aside: -0.09, turn: -0.06}
+    - {name: l_hip_pitch, twin: r_hip_pitch, sign: -1, freedom: 1, stance: -0.45, crouch: -1.3, lift: -0.3, forward: -0.3}
+    - {name: l_knee, twin: r_knee, sign: -1, within: [-0.31, 2.55], freedom: 1, stance: 0.96, crouch: 2.3, lift: 0.6}
+    - {name: l_ank_pitch, twin: r_ank_pitch, sign: -1, freedom: 1, stance: 0.54, crouch: 1.11, lift: 0.3, forward: -0.3}
+    - {name: l_ank_roll, twin: r_ank_roll, sign: -1, freedom: 0.6, stance: -0.03, crouch: -0.03, aside: -0.09, turn: -0.06}
+defaults:
+  randomisation:
+    mass: [0.95, 1.05]
+    friction: [0.5, 1.0]
+    motor_strength: [0.9, 1.1]
+    command_delay: [0.01, 0.04]
+    push_interval: 2
+    push_speed: 0.2
+  sensors:
+    delay: [0.01, 0.05]

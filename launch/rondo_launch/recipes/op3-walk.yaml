@@ -1,0 +1,21 @@
+# Keys left out take their defaults, which docs/recipes.md lists.
+format_version: 1
+description: An OP3 walks forwards, sideways and round at the twist that it is given, and stands still on zero.
+game:
+  name: walk
+robot:
+  name: op3
+training:
+  samples: 9000000
+  worlds: 256
+  steps: 24
+  epochs: 3
+  discount: 0.97
+  gae_lambda: 0.92
+  exploration: 0.3
+  final_exploration: 0.08
+  joint_persistence: 0.3
+  entropy: 0.002
+  kl: 0.03
+  network:
+    hidden: [128, 128]

@@ -1,0 +1,1 @@
+"""Playing on legs: a gait clock and a sense of balance round networks that give every joint's target."""

@@ -1,0 +1,41 @@
+"""A humanoid's networks: footwork from its own body and, in soccer, tactics from the pitch."""
+
+from collections.abc import Mapping
+
+import torch
+from rsl_rl.modules import MLP
+from torch import Tensor
+
+from rondo_policies.features import OWN
+from rondo_policies.legs.helm import BALL_SIZE, BODY, PACE_SIZE
+from rondo_policies.settings import Network
+from rondo_policies.student import Memory, Student
+
+
+class Athlete(Student):
+    """The footwork has the same shape in every game, so that a player can start from a walker."""
+
+    def __init__(self, example: Mapping[str, Tensor], network: Network, joints: int) -> None:
+        super().__init__(example, network)
+        self._body, self.footwork = example[BODY].shape[-1], joints + 1
+        self.actions = self.footwork + PACE_SIZE * (OWN in example)
+        self.memory = Memory(self._body, network.memory, network.latent)
+        self.actor = MLP(self._body + network.latent, self.footwork, network.hidden, "relu")
+        self.tactics = MLP(self.width, PACE_SIZE, network.hidden, "relu") if OWN in example else None
+        with torch.no_grad():
+            self.actor.output_layer.weight.mul_(0.1)
+            self.actor.output_layer.bias.zero_()
+            # Without a ball these get no gradient. Random ones would trip a walker that meets its first.
+            for layer in (self.memory.from_input, self.actor[0]):
+                layer.weight[:, self._body - BALL_SIZE : self._body] = 0
+
+    def embed(self, parts: Mapping[str, Tensor]) -> Tensor:
+        return torch.cat([parts[BODY], super().embed(parts)], -1) if self.tactics else parts[BODY]
+
+    def recall(self, embedding: Tensor, state: Tensor, keep: Tensor) -> tuple[Tensor, Tensor]:
+        return self.memory(embedding[..., : self._body], state, keep)
+
+    def action(self, embedding: Tensor, latent: Tensor) -> Tensor:
+        body, pitch = embedding.tensor_split([self._body], -1)
+        footwork = self.actor(torch.cat([body, latent], -1))
+        return torch.cat([footwork, self.tactics(pitch)], -1) if self.tactics else footwork

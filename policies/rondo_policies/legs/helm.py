@@ -1,0 +1,185 @@
+"""The helm of a humanoid.
+
+An action moves each mode of the joints away from the gait's sketch, and sets the clock's tempo. In soccer it also
+gives a pace, which the next step's sketch and features follow just as a walker's follow its twist. So one network's
+tactics are explored in metres, and its footwork in radians.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import pad
+
+from rondo_core.readings import TWIST, Readings
+from rondo_policies.features import features, flatten
+from rondo_policies.focus import FOCUS_SIZE, bearing, follow, handedness, length
+from rondo_policies.legs.balance import upwards
+from rondo_policies.legs.gait import Gait, stepping, swinging
+from rondo_sim.games.walk import TWIST_ERROR
+from rondo_sim.legs.proprioception import GRAVITY
+from rondo_sim.legs.skeleton import FALLEN_TILT, STANDING_TILT
+from rondo_sim.legs.spec import Legs, feasible
+from rondo_sim.robot import Robot
+
+BODY = "body"
+PACE_SIZE, BALL_SIZE = 3, 7
+PACE_SECONDS = 0.12
+"""The pace follows what is asked of it with this lag."""
+SMOOTHING = 0.6
+"""The share of the way to its new target that a command goes in a step."""
+REACH = 0.4
+"""An action of 1 moves a mode this far, in radians."""
+REACH_DOWN = 2.0, 0.6
+"""The same on the floor, for even modes and odd. Getting up takes whole limbs, mostly both sides alike."""
+RISEN = 0.45
+"""It is up again once it is upright, with every joint of its legs this near the stance."""
+FOOTWORK = 0.35
+"""Within about this far, in metres, the ball matters to the feet."""
+POLAR, AXIAL, PLANAR = [False, True, False], [True, False, True], [False, True, True]
+"""What a mirror negates: of a vector, of a rate of turn, and of a twist."""
+
+
+class Carried(NamedTuple):
+    focus: Tensor
+    up: Tensor
+    phase: Tensor
+    pace: Tensor
+    down: Tensor
+    """1 from a fall until it has risen."""
+    angles: Tensor
+    speeds: Tensor
+
+    def packed(self) -> Tensor:
+        return torch.cat(self, -1)
+
+
+@dataclass(frozen=True)
+class LegHelm:
+    robot: Robot
+    legs: Legs
+    plays_soccer: bool
+    gait: Gait = field(compare=False)
+
+    @property
+    def state_size(self) -> int:
+        return sum(self._sizes)
+
+    def follow(self, state: Tensor, readings: Readings) -> Tensor:
+        old, period, angles = self._unpack(state), 1 / self.robot.control_rate, readings["joint_angles"]
+        begun = length(old.phase) > 0
+        up = upwards(old.up, readings["gyro"], readings["accelerometer"], period)
+        bent = ((angles - self._stance(angles)) * angles.new_tensor(self.legs.pose("freedom") ** 2)).abs()
+        risen = (up[:, 2:] > math.cos(STANDING_TILT)) & (bent.amax(-1, keepdim=True) < RISEN)
+        down = torch.where(up[:, 2:] < math.cos(FALLEN_TILT), 1.0, torch.where(risen, 0.0, old.down))
+        pace = old.pace
+        if TWIST.name in readings:
+            pace = self._towards(pace, readings[TWIST.name] / angles.new_tensor(self.legs.top_twist))
+        pace = pace * (1 - down)
+        return Carried(
+            focus=follow(old.focus, self._planar(readings, pace), period) if self.plays_soccer else old.focus,
+            up=up,
+            phase=torch.where(begun, old.phase, angles.new_tensor([1, 0])),
+            pace=pace,
+            down=down,
+            angles=angles,
+            speeds=torch.where(begun, (angles - old.angles) / period, 0.0),
+        ).packed()
+
+    def features(self, readings: Readings, state: Tensor) -> dict[str, Tensor]:
+        """`body` is mirrored with the swinging foot, and ends with `down` and then the ball. Soccer adds its own."""
+        own = self._unpack(state)
+        hand, steps = swinging(own.phase), stepping(own.pace)
+        joints = [own.angles - self._stance(state), own.speeds, readings["last_command"] - own.angles]
+        modes = self._modes(torch.stack(joints, 1), hand[:, None]) * state.new_tensor([[2], [0.3], [4]])
+        senses = [own.up * state.new_tensor([5, 5, 1]), own.up, readings["accelerometer"] / GRAVITY - own.up]
+        senses += [readings["gyro"] / 1.5, 2 * own.pace]
+        felt = _mirrored(torch.cat(senses, -1), 3 * POLAR + AXIAL + PLANAR, hand)
+        squashed = 3 * torch.tanh(torch.cat([modes.flatten(1), felt], -1) / 3)
+        clock = [2 * own.phase * hand * steps, steps, own.pace[:, 1:].abs(), own.down]
+        body = torch.cat([squashed, *clock, self._ball(readings, own, hand)], -1)
+        planar = features(self._planar(readings, own.pace), own.focus, self.legs) if self.plays_soccer else {}
+        return {BODY: body, **planar}
+
+    def privileged(self, truth: Readings, state: Tensor, features_: Mapping[str, Tensor]) -> Tensor:
+        own = self._unpack(state)
+        hand, top = swinging(own.phase), state.new_tensor(self.legs.top_twist)
+        error = truth[TWIST_ERROR] * 4 / top[[0, 0, 2]] if TWIST_ERROR in truth else torch.zeros_like(own.pace)
+        trunk = torch.cat([(5 * truth["up"]).tanh(), 3 * truth["velocity"], truth["spin"] / 2, error], -1)
+        rows = [features_[BODY], _mirrored(trunk, 2 * POLAR + AXIAL + PLANAR, hand)]
+        rows += [
+            5 * (truth["height"] / self.legs.height - 1),
+            2 * truth["payload"],
+            15 * self._modes(truth["zeros"], hand),
+        ]
+        if self.plays_soccer:
+            rows.append(flatten(features(self._planar(truth, own.pace), own.focus, self.legs)))
+        return torch.cat(rows, -1)
+
+    def command(self, action: Tensor, readings: Readings, state: Tensor) -> tuple[Tensor, Tensor]:
+        own, gait, limits, joints = self._unpack(state), self.gait, self.legs.limits, len(self.gait.odd)
+        modes, tempo, pace = action.tensor_split([joints, joints + 1], -1)
+        reach = torch.where(own.down > 0, action.new_tensor(np.take(REACH_DOWN, gait.odd.astype(int))), REACH)
+        offset = _mirrored(modes * reach, gait.odd.tolist(), swinging(own.phase)) @ action.new_tensor(gait.modes)
+        own = own._replace(phase=gait.tick(own.phase, own.pace, tempo))
+        target, last = self._stance(state) + gait.sketch(own.phase, own.pace) + offset, readings["last_command"]
+        most = self.legs.max_joint_speed / self.robot.control_rate
+        command = last + (SMOOTHING * (target - last)).clamp(-most, most)
+        if self.plays_soccer:
+            own = own._replace(pace=self._towards(own.pace, self._by_wing(pace, readings, own)))
+        return command.clamp(action.new_tensor(limits.low), action.new_tensor(limits.high)), own.packed()
+
+    def action(self, twist: Tensor, readings: Readings, state: Tensor) -> Tensor:
+        pace = self._by_wing(twist / twist.new_tensor(self.legs.top_twist), readings, self._unpack(state))
+        return pad(pace, (len(self.gait.odd) + 1, 0))
+
+    def scope(self, teacher: str, features: Mapping[str, Tensor]) -> Tensor:
+        """A walker teaches on its feet and a riser off them. Near the ball the feet are left freer, to find a kick."""
+        down, near = features[BODY][..., -BALL_SIZE - 1 : -BALL_SIZE + 1].split(1, -1)
+        none, every = torch.zeros_like(down), torch.ones_like(down)
+        shares = {"walk": ((1 - down) * (1 - 0.9 * near), none), "getup": (down, none), "scripted": (none, 1 - down)}
+        joints, pace = shares.get(teacher, (every, every))
+        return torch.cat([joints] * (len(self.gait.odd) + 1) + [pace] * (PACE_SIZE * self.plays_soccer), -1)
+
+    @property
+    def _sizes(self) -> list[int]:
+        return [FOCUS_SIZE, 3, 2, PACE_SIZE, 1, len(self.gait.odd), len(self.gait.odd)]
+
+    def _unpack(self, state: Tensor) -> Carried:
+        return Carried(*state.split(self._sizes, -1))
+
+    def _stance(self, like: Tensor) -> Tensor:
+        return like.new_tensor(self.legs.pose("stance"))
+
+    def _modes(self, joints: Tensor, hand: Tensor) -> Tensor:
+        return _mirrored(joints @ joints.new_tensor(self.gait.modes.T), self.gait.odd.tolist(), hand)
+
+    def _towards(self, pace: Tensor, wanted: Tensor) -> Tensor:
+        return torch.lerp(pace, feasible(wanted), 1 / (self.robot.control_rate * PACE_SECONDS))
+
+    def _by_wing(self, pace: Tensor, readings: Readings, own: Carried) -> Tensor:
+        """Between the robot's frame and that of soccer's features, which are mirrored on the right wing."""
+        return _mirrored(pace, PLANAR, handedness(own.focus, readings)[:, 1:])
+
+    def _planar(self, readings: Readings, pace: Tensor) -> Readings:
+        """As a robot on wheels would have them. Legs have no odometry, so the pace stands in for it."""
+        twist = (pace * pace.new_tensor(self.legs.top_twist))[:, ::2]
+        return readings | {"odometry": twist, "last_command": twist}
+
+    def _ball(self, readings: Readings, own: Carried, hand: Tensor) -> Tensor:
+        """How near it is, and by that much its place, its velocity and its way to the goal. Zeros in other games."""
+        if not self.plays_soccer:
+            return pad(0 * hand, (0, BALL_SIZE - 1))
+        near = torch.exp(-(length(own.focus) / FOOTWORK).square()) * (1 - own.down)
+        velocity, aim = readings["ball"].sum(-2)[:, 2:4].tanh(), bearing(readings["goals"][:, 0, :2] - own.focus)
+        details = torch.cat([own.focus * (4 / FOOTWORK), velocity, aim], -1)
+        return torch.cat([near, near * _mirrored(details, 3 * POLAR[:2], hand)], -1)
+
+
+def _mirrored(values: Tensor, odd: list[bool], hand: Tensor) -> Tensor:
+    """Negate the `odd` columns where `hand` is -1."""
+    return values * (1 + (hand - 1) * values.new_tensor(odd))

@@ -1,0 +1,56 @@
+"""The helm of a robot on wheels. Its state is the focus, and an action is a velocity in the focus's axes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from rondo_core.readings import Readings
+from rondo_policies.barrier import safe_twist
+from rondo_policies.features import features, flatten
+from rondo_policies.focus import FOCUS_SIZE, axes, bearing, follow, handedness, length
+from rondo_policies.settings import BarrierSettings
+from rondo_policies.sight.gaze import facing
+from rondo_policies.sight.landmarks import DOUBT
+from rondo_sim.robot import Robot
+
+
+@dataclass(frozen=True)
+class WheelHelm:
+    robot: Robot
+    barrier: BarrierSettings
+    has_camera: bool = False
+    state_size = FOCUS_SIZE
+
+    def follow(self, focus: Tensor, readings: Readings) -> Tensor:
+        return follow(focus, readings, 1 / self.robot.control_rate)
+
+    def features(self, readings: Readings, focus: Tensor) -> dict[str, Tensor]:
+        return features(readings, focus, self.robot.drive)
+
+    def privileged(self, truth: Readings, focus: Tensor, features: Mapping[str, Tensor]) -> Tensor:
+        if not self.has_camera:
+            return flatten(self.features(truth, focus))
+        real = self.follow(focus, truth)  # What the robot takes for its focus may be far from it.
+        miss = ((focus - real)[:, None] @ axes(bearing(real)))[:, 0] * handedness(real, truth)
+        errors = [miss.tanh(), (4 * length(miss)).tanh(), features[DOUBT]]
+        return torch.cat([flatten(self.features(truth, real)), *errors], -1)
+
+    def command(self, action: Tensor, readings: Readings, focus: Tensor) -> tuple[Tensor, Tensor]:
+        """A twist that the wheels can follow, and that is safe."""
+        drive = self.robot.wheels
+        velocity = drive.max_speed * (axes(bearing(focus)) * (action * handedness(focus, readings))[:, None]).sum(-1)
+        if self.has_camera:
+            velocity = facing(velocity, focus)
+        if self.barrier.enabled:
+            return safe_twist(velocity, readings, self.robot, self.barrier), focus
+        return drive.steer(velocity), focus
+
+    def action(self, twist: Tensor, readings: Readings, focus: Tensor) -> Tensor:
+        """It leaves out the barrier."""
+        velocity = self.robot.wheels.course(twist) / self.robot.drive.max_speed
+        return (velocity[:, None] @ axes(bearing(focus)))[:, 0] * handedness(focus, readings)
+
+    def scope(self, teacher: str, features: Mapping[str, Tensor]) -> float:
+        return 1.0

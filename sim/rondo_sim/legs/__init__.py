@@ -1,0 +1,1 @@
+"""Robots on two legs, which take a target for each joint."""

@@ -1,0 +1,53 @@
+"""What a humanoid's own driver publishes: joint angles, a gyro and an accelerometer. No speeds, no orientation."""
+
+import torch
+from torch import Tensor
+
+from rondo_core.readings import Readings
+from rondo_sim import quaternions
+from rondo_sim.legs.skeleton import Posture
+from rondo_sim.scenario import Sensors
+
+GRAVITY = 9.81
+
+
+class Proprioception:
+    """The gyro and the accelerometer give their means since the last measurement, as a robot's node does."""
+
+    def __init__(
+        self, settings: Sensors, period: float, posture: Posture, zeros: Tensor, generator: torch.Generator
+    ) -> None:
+        """`zeros` `[world, robot, joint]` are the true angles at which the joints read 0."""
+        self._period, self._zeros, self._generator = period, zeros, generator
+
+        def within(most: float, columns: int) -> Tensor:
+            return most * (2 * torch.rand((*zeros.shape[:2], columns), generator=generator, device=zeros.device) - 1)
+
+        self._lever, self._askew = within(settings.imu_offset, 3), within(settings.imu_angle, 3)
+        self._bias = within(settings.gyro_bias, 3)
+        self._lag = (within(settings.joint_delay, 1).abs() / period).clamp(max=1)
+        noises = (
+            [settings.joint_noise] * zeros.shape[-1] + [settings.gyro_noise] * 3 + [settings.accelerometer_noise] * 3
+        )
+        self._noise = zeros.new_tensor(noises)
+        self._before, self._exact = posture, zeros.new_zeros(*zeros.shape[:2], len(noises))
+        self.readings: Readings = {}
+        """Each is `[world, robot, ...]`."""
+
+    def measure(self, posture: Posture, fresh: Tensor) -> None:
+        """In the worlds of the mask `fresh`, the robots have just been put in place, at rest."""
+        before, moving = self._before, ~fresh[:, None, None]
+        gyro = quaternions.turned(before.orientation, posture.orientation) / self._period
+        linear = quaternions.unrotate(posture.orientation, posture.velocity - before.velocity)
+        swing = torch.linalg.cross(posture.spin - before.spin, self._lever)
+        whirl = torch.linalg.cross(gyro, torch.linalg.cross(gyro, self._lever))
+        force = GRAVITY * posture.up + torch.where(moving, (linear + swing) / self._period + whirl, 0)
+        gyro, force = (v + torch.linalg.cross(self._askew, v) for v in (torch.where(moving, gyro, 0), force))
+
+        exact = torch.cat([posture.angles - self._zeros, gyro + self._bias, force], -1)
+        late = torch.where(moving, torch.lerp(exact, self._exact, self._lag), exact)
+        measured = late + self._noise * torch.randn(late.shape, generator=self._generator, device=late.device)
+        self.readings = dict(
+            zip(("joint_angles", "gyro", "accelerometer"), measured.tensor_split([-6, -3], -1), strict=True)
+        )
+        self._before, self._exact = posture, exact

@@ -1,0 +1,97 @@
+"""The humanoids of a simulation in three dimensions: how they begin an episode, and how they hold themselves."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from rondo_sim import quaternions
+from rondo_sim.backends import Backend
+from rondo_sim.legs.falls import KINDS, falls
+from rondo_sim.legs.spec import Legs
+from rondo_sim.scene import Scene, alone
+
+STANDING_TILT, STANDING_HEIGHT = 0.3, 0.9
+"""A robot stands while it leans less than this, in radians, with its trunk above this share of the stance's height."""
+FALLEN_TILT = 0.8
+
+
+@dataclass(frozen=True)
+class Posture:
+    """Each is `[world, robot, ...]`."""
+
+    angles: Tensor
+    height: Tensor
+    orientation: Tensor
+    """The trunk's, as a quaternion w, x, y, z."""
+    velocity: Tensor
+    """In the arena's frame."""
+    spin: Tensor
+    """In the trunk's frame, like `up`."""
+    up: Tensor
+    stature: Tensor
+    """The height of the shoulders over that in the stance, at most 1."""
+    standing: Tensor
+    fallen: Tensor
+
+    def truth(self) -> dict[str, Tensor]:
+        """What a teacher may know of it, in the trunk's frame."""
+        velocity = quaternions.unrotate(self.orientation, self.velocity)
+        return {"up": self.up, "spin": self.spin, "velocity": velocity, "height": self.height[..., None]}
+
+
+class Skeleton:
+    def __init__(self, scene: Scene, legs: Legs, backend: Backend, generator: torch.Generator) -> None:
+        self._scene, self._legs, self._backend, self._generator = scene, legs, backend, generator
+        model, robots = scene.model, len(scene.names)
+        self._qpos = backend.qpos[:, : model.nq - 7 * scene.balls].unflatten(1, (robots, -1))
+        self._qvel = backend.qvel[:, : model.nv - 6 * scene.balls].unflatten(1, (robots, -1))
+        self._angles = torch.tensor(scene.joint_dofs, device=generator.device) + 1
+        self._stance = self._qpos.new_tensor([legs.height + 0.002, 1, 0, 0, 0, *legs.pose("stance")])
+        # MuJoCo keeps each delayed control as two counters, the samples' times, and then their values.
+        samples = int(model.actuator_history[0, 0])
+        first = model.actuator_historyadr.reshape(robots, -1)[:, scene.joint_actuators] + 2 + samples
+        self._delayed = torch.tensor(first[..., None] + np.arange(samples), device=generator.device)
+        self.fallen_share = 0.0
+        """Of robots, that begin an episode on the floor."""
+        self.began = torch.full(self._qpos.shape[:2], -1, device=generator.device)
+        """`[world, robot]`: an index of `KINDS`, or -1 for on its feet."""
+
+    def reset(self, worlds: Tensor) -> None:
+        """Pose the masked worlds' robots, which have just been put in place upright. Each holds the pose it is in."""
+        pose, began = self._stance.expand(*self.began.shape, -1), torch.full_like(self.began, -1)
+        if self.fallen_share:
+            lying, which = torch.rand((2, *began.shape), generator=self._generator, device=self._generator.device)
+            lying, which = lying < self.fallen_share, (which * len(self._falls)).long().clamp(max=len(self._falls) - 1)
+            pose = torch.where(lying[..., None], self._falls[which], pose)
+            began = torch.where(lying, which * len(KINDS) // len(self._falls), began)
+        height, tilt, angles = pose.tensor_split([1, 5], -1)
+        qpos, history, mask = self._qpos, self._backend.history, worlds[:, None, None]
+        trunk = torch.cat([height, quaternions.product(qpos[..., 3:7], tilt)], -1)
+        qpos[..., 2:7] = torch.where(mask, trunk, qpos[..., 2:7])
+        qpos[..., self._angles] = torch.where(mask, angles, qpos[..., self._angles])
+        history[:, self._delayed] = torch.where(mask[..., None], angles[..., None], history[:, self._delayed])
+        self.began = torch.where(worlds[:, None], began, self.began)
+
+    def read(self) -> Posture:
+        legs, qpos, qvel = self._legs, self._qpos.float(), self._qvel[..., :6].float()
+        height, orientation = qpos[..., 2].clone(), qpos[..., 3:7].clone()
+        up = quaternions.unrotate(orientation, qpos.new_tensor([0, 0, 1]).expand_as(qvel[..., :3]))
+        return Posture(
+            angles=qpos[..., self._angles],
+            height=height,
+            orientation=orientation,
+            velocity=qvel[..., :3].clone(),
+            spin=qvel[..., 3:].clone(),
+            up=up,
+            stature=((height + legs.shoulders * up[..., 2]) / (legs.height + legs.shoulders)).clamp(0, 1),
+            standing=(up[..., 2] > np.cos(STANDING_TILT)) & (height > STANDING_HEIGHT * legs.height),
+            fallen=(up[..., 2] < np.cos(FALLEN_TILT)) | (height < legs.height / 2),
+        )
+
+    @cached_property
+    def _falls(self) -> Tensor:
+        rng = np.random.default_rng(self._generator.initial_seed())
+        return self._qpos.new_tensor(falls(alone(self._scene.robot), self._legs, rng)).flatten(0, 1)

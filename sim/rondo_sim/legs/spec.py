@@ -1,0 +1,117 @@
+"""What Rondo must know of a humanoid beside its MJCF."""
+
+from typing import Literal
+
+import mujoco
+import numpy as np
+import torch
+from pydantic import Field, PositiveFloat
+from torch import Tensor
+
+from rondo_core.policy_file import Limits, Poses
+from rondo_core.readings import Signal, joint_signal
+from rondo_core.settings import Settings
+
+BACKWARDS = 0.5
+"""Its top speed backwards, as a share of that forwards."""
+TURN_GAIN = 4.0
+"""Turn rate for each radian off course, in 1/s."""
+
+
+class Joint(Settings):
+    """One on the left or in the middle. Angles are in radians."""
+
+    name: str
+    twin: str | None = None
+    """Its like on the right."""
+    sign: Literal[-1, 1]
+    """Its angle times this is its twin's, or its own, in the mirror image of a pose."""
+    stance: float = 0.0
+    crouch: float = 0.0
+    within: tuple[float, float] = (-7.0, 7.0)
+    """For targets, where that is narrower than the MJCF's range."""
+    freedom: float = Field(0.0, ge=0, le=1)
+    """How much walking needs it: at 1 it costs nothing to be away from the stance."""
+    lift: float = 0.0
+    """This and the rest sketch a step: how the joint moves to lift the foot, and at full speed each way."""
+    forward: float = 0.0
+    aside: float = 0.0
+    turn: float = 0.0
+
+
+class Legs(Settings):
+    """A command is a target for each of `names`. A twist is forward, left and turn, in m/s and rad/s."""
+
+    max_speed: PositiveFloat
+    max_side_speed: PositiveFloat
+    max_turn_rate: PositiveFloat
+    max_joint_speed: PositiveFloat
+    """Of a target, in rad/s."""
+    height: PositiveFloat
+    """Of the trunk's origin in the stance, in metres."""
+    shoulders: PositiveFloat
+    """Above that origin."""
+    cadence: PositiveFloat
+    """Of the gait, in pairs of steps a second."""
+    walker: str
+    riser: str
+    """The shipped policies through which a scripted player walks, and gets up."""
+    joints: tuple[Joint, ...]
+    ranges: tuple[tuple[float, float], ...] = ()
+    """From the MJCF; see `ranged`."""
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(name for joint in self.joints for name in (joint.name, joint.twin) if name)
+
+    @property
+    def command(self) -> Signal:
+        return joint_signal("command", self.names)
+
+    @property
+    def limits(self) -> Limits:
+        low, high = zip(*self.ranges, strict=True)
+        poses = Poses(stance=tuple(self.pose("stance")), crouch=tuple(self.pose("crouch")))
+        return Limits(low=low, high=high, speed=self.max_joint_speed, poses=poses)
+
+    @property
+    def top_twist(self) -> tuple[float, float, float]:
+        return self.max_speed, self.max_side_speed, self.max_turn_rate
+
+    def ranged(self, model: mujoco.MjModel) -> "Legs":
+        ranges = []
+        for joint in self.joints:
+            ranges += [low_high := tuple(model.joint(joint.name).range.clip(*joint.within).tolist())]
+            ranges += [tuple(sorted(joint.sign * end for end in low_high))] if joint.twin else []
+        return self.model_copy(update={"ranges": tuple(ranges)})
+
+    def pose(self, key: str, left: float = 1, right: float = 1) -> np.ndarray:
+        """One of `Joint`'s figures for each of `names`, with a weight on each side."""
+        sides = [(left, right * joint.sign) if joint.twin else (1,) for joint in self.joints]
+        return np.array(
+            [getattr(joint, key) * side for joint, own in zip(self.joints, sides, strict=True) for side in own]
+        )
+
+    def faster(self, factor: float) -> "Legs":
+        return self
+
+    def controls(self, targets: Tensor) -> Tensor:
+        return targets
+
+    def steer(self, velocity: Tensor) -> Tensor:
+        """The twist that follows a velocity `[..., 2]` in the robot's frame: it turns to face it, stepping aside."""
+        speed = torch.linalg.vector_norm(velocity, dim=-1, keepdim=True)
+        x, y = (velocity / speed.clamp(min=1e-4)).split(1, -1)
+        twist = [self.max_speed * x.clamp(min=0) ** 2, self.max_side_speed * y, TURN_GAIN * torch.atan2(y, x)]
+        return self.feasible(torch.cat(twist, -1)) * (speed / self.max_speed).clamp(max=1)
+
+    def feasible(self, twist: Tensor) -> Tensor:
+        top = twist.new_tensor(self.top_twist)
+        return feasible(twist / top) * top
+
+
+def feasible(pace: Tensor) -> Tensor:
+    """A pace is a twist `[..., 3]` over the top twist. The three share one effort, so scale it into the unit ball."""
+    forward, rest = pace.split([1, 2], -1)
+    effort = torch.cat([torch.maximum(forward, -forward / BACKWARDS), rest], -1)
+    return pace / torch.linalg.vector_norm(effort, dim=-1, keepdim=True).clamp(min=1)

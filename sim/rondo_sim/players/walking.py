@@ -1,0 +1,34 @@
+"""A player of twists on legs: it steers the robot's shipped walker, and its shipped riser takes over after a fall."""
+
+import torch
+from torch import Tensor
+
+from rondo_assets import POLICIES
+from rondo_core.policy_file import PolicyFile
+from rondo_core.readings import TWIST
+from rondo_sim.environment import Environment
+from rondo_sim.players import Player
+from rondo_sim.players.exported import BatchedPolicy
+
+STEADY_SECONDS = 0.3
+"""It walks on once it has stood for this long."""
+
+
+class Walking:
+    def __init__(self, env: Environment, team: int, steering: Player) -> None:
+        legs = env.robot.legs
+        assert legs is not None
+        self._env, self._team, self._steering = env, team, steering
+        files = (PolicyFile(POLICIES / f"{name}.onnx") for name in (legs.walker, legs.riser))
+        self._walker, self._riser = (BatchedPolicy(env, team, file) for file in files)
+        self._wait = torch.zeros(env.worlds, env.scenario.teams[team], 1, device=env.device)
+
+    def act(self) -> Tensor:
+        env, posture = self._env, self._env.state.posture
+        assert posture is not None
+        fallen, standing = (mask[:, env.teams[self._team], None] for mask in (posture.fallen, posture.standing))
+        wait = self._wait * ~env.fresh[:, None, None]
+        self._wait = torch.where(fallen | ((wait > 0) & ~standing), STEADY_SECONDS, (wait - env.period).clamp(min=0))
+        # Both always run, so that each knows which way is up when its turn comes.
+        readings = env.own_readings(self._team) | {TWIST.name: self._steering.act() * (self._wait == 0)}
+        return torch.where(self._wait > 0, self._riser.act_on(readings), self._walker.act_on(readings))
