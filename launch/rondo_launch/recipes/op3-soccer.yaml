@@ -1,0 +1,63 @@
+# Keys left out take their defaults, which docs/recipes.md lists.
+format_version: 1
+description: One OP3 plays soccer against another, from motion capture to all 20 joints, and gets up when it falls.
+game:
+  name: soccer
+  goal_width: 0.8
+  border: 0.5
+  ball_radius: 0.07
+  # The walk to the ball from a corner takes 8 s.
+  stuck_seconds: 12
+robot:
+  name: op3
+teams: [1, 1]
+arena:
+  size: [6, 5]
+# A size 1 football on thin carpet.
+randomisation:
+  ball_size: [0.92, 1.08]
+  ball_mass: [0.15, 0.22]
+  ball_rolling: [0.025, 0.045]
+  ball_bounce: [0.4, 0.6]
+rewards:
+  advance: 0.25
+  opening: 0.8
+  lookahead: 1
+poise:
+  down: 0.06
+  jerk: 0.04
+  effort: 0.01
+  awry: 0.005
+  sway: 0.05
+training:
+  warm_start: op3-walk
+  samples: 12000000
+  worlds: 256
+  steps: 48
+  minibatches: 8
+  discount: 0.993
+  gae_lambda: 0.96
+  exploration: 0.2
+  final_exploration: 0.08
+  persistence: 0.95
+  joint_persistence: 0.6
+  kl: 0.04
+  student_share: 0.5
+  fallen_starts: 0.2
+  network:
+    hidden: [128, 128]
+  kickstart:
+    teachers: [op3-walk, op3-getup, scripted]
+    copy_first: 0.12
+    weight: 0.05
+    fade: 1
+  league:
+    latest: 0.5
+    pool: 0.1
+    courts: 1
+    snapshot_samples: 2000000
+  curriculum:
+    kind: levels
+    slowest: 1
+    levels: 3
+    promotion: 0.6
