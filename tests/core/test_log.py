@@ -7,6 +7,7 @@ import pytest
 from mcap.reader import make_reader
 from mcap.writer import Writer
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+from scipy.spatial.transform import Rotation
 
 from rondo_core.arena import Arena
 from rondo_core.controller import Decision
@@ -49,6 +50,27 @@ def test_what_is_written_is_read(path):
     assert decisions[3].command.tolist() == [0.1, -3]
     assert decisions[3].readings["opponents"].tolist() == [[3, 4, 5, 6, 7], [8, 9, 10, 11, 12]]
     assert decisions[3].readings["teammates"].shape == (0, 5)
+
+
+def test_a_humanoid_keeps_its_tilt_its_joints_and_its_targets(tmp_path):
+    robot = Entrant(name=ROBOT, team=0, radius=0.1, model="op3", joints=("hip", "knee", "ankle"))
+    x, y, z, w = Rotation.from_euler("ZYX", [2.0, 1.1, -0.7]).as_quat()
+    with LogWriter(tmp_path / "legs.mcap", INFO.model_copy(update={"robots": (robot,)})) as log:
+        log.pose(ROBOT, 10**9, 1.0, 2.0, 0.0, z=0.25, orientation=(w, x, y, z))
+        log.joints(ROBOT, 10**9, ["knee", "neck", "hip"], [0.2, 0.9, 0.1])
+        log.decision(ROBOT, 10**9, Decision({}, np.array([0.5, 0.25, -1.0], np.float32)))
+        with pytest.raises(ValueError, match="each of 3 joints"):
+            log.joints(ROBOT, 10**9, robot.joints, [0.0])
+    log = read_log(tmp_path / "legs.mcap")
+    assert (log.complete, log.info.robots, log.joints[ROBOT].names) == (True, (robot,), robot.joints)
+    np.testing.assert_allclose(log.poses[ROBOT], [[1, 1, 2, 2.0]])
+    np.testing.assert_array_equal(log.attitudes[ROBOT], [[0.25, w, x, y, z]])
+    np.testing.assert_array_equal(log.joints[ROBOT].rows, [[1, 0.1, 0.2, np.nan]])
+    assert log.decisions[ROBOT][0][1].command.tolist() == [0.5, 0.25, -1]
+    with log.path.open("rb") as file:
+        types = {channel.topic: schema.name for schema, channel, _ in make_reader(file).iter_messages()}
+    assert types[f"/{ROBOT}/joint_targets"] == types[f"/{ROBOT}/joint_states"] == "sensor_msgs/msg/JointState"
+    assert f"/{ROBOT}/cmd_vel" not in types
 
 
 def test_other_tools_decode_it_from_its_own_schemas(path):

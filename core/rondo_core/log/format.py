@@ -3,13 +3,16 @@
 | Topic                     | Type                              |
 |---------------------------|-----------------------------------|
 | `/<body>/pose`            | geometry_msgs/PoseStamped         |
+| `/<robot>/joint_states`   | sensor_msgs/JointState            |
 | `/<robot>/readings/<name>`| std_msgs/Float32MultiArray        |
 | `/<robot>/readings/image` | sensor_msgs/Image, in rgb8        |
 | `/<robot>/guard`          | diagnostic_msgs/DiagnosticStatus  |
 | `/<robot>/cmd_vel`        | geometry_msgs/TwistStamped        |
+| `/<robot>/joint_targets`  | sensor_msgs/JointState            |
 | `/events`                 | std_msgs/String, holding JSON     |
 
-The messages of one control step share one log time, and `cmd_vel` comes last.
+The messages of one control step share one log time, and the command comes last: `joint_targets` from a robot
+whose entry names joints, and `cmd_vel` from any other.
 """
 
 from functools import cache
@@ -32,6 +35,7 @@ READING = "std_msgs/msg/Float32MultiArray"
 FRAME = "sensor_msgs/msg/Image"
 GUARD = "diagnostic_msgs/msg/DiagnosticStatus"
 COMMAND = "geometry_msgs/msg/TwistStamped"
+JOINTS = "sensor_msgs/msg/JointState"
 EVENT = "std_msgs/msg/String"
 
 
@@ -45,6 +49,10 @@ class Entrant(Settings):
     player: str = ""
     """What drove it: a policy's file name, or `scripted`."""
     policy_sha256: str | None = None
+    model: str = ""
+    """The shipped robot that it is, such as `op3`."""
+    joints: tuple[str, ...] = ()
+    """The joints that its command holds targets for, in that order. Empty if its command is a twist."""
 
 
 class MatchInfo(Settings):

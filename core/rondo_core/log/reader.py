@@ -20,6 +20,15 @@ from rondo_core.readings import Readings
 from rondo_core.settings import check_version, validate
 
 MAX_RECORD_BYTES = 2**28
+Rows = dict[str, list[tuple[float, ...]]]
+
+
+@dataclass(frozen=True)
+class JointStates:
+    names: tuple[str, ...]
+    """The robot's `Entrant.joints`, or else those of its first message."""
+    rows: np.ndarray
+    """`[sample, 1 + joint]`: time, then radians. NaN for a joint that a message left out."""
 
 
 @dataclass
@@ -30,6 +39,9 @@ class MatchLog:
     info: fmt.MatchInfo
     poses: dict[str, np.ndarray] = field(default_factory=dict)
     """For each robot, obstacle and ball, `[sample, 4]`: time, x, y, yaw."""
+    attitudes: dict[str, np.ndarray] = field(default_factory=dict)
+    """The rest of each row of `poses`, `[sample, 5]`: the height z, then the quaternion w, x, y, z."""
+    joints: dict[str, JointStates] = field(default_factory=dict)
     decisions: dict[str, list[tuple[float, Decision]]] = field(default_factory=dict)
     events: list[tuple[float, fmt.Event]] = field(default_factory=list)
     complete: bool = True
@@ -44,12 +56,16 @@ def read_log(path: Path) -> MatchLog:
     with file:
         records = StreamReader(file, validate_crcs=True, record_size_limit=MAX_RECORD_BYTES).records
         log = MatchLog(path, _read_info(records, path))
-        poses: dict[str, list[tuple[float, ...]]] = defaultdict(list)
+        poses: Rows = defaultdict(list)
+        angles: Rows = defaultdict(list)
+        names = {robot.name: robot.joints for robot in log.info.robots if robot.joints}
         try:
-            _read_messages(records, log, poses)
+            _read_messages(records, log, poses, angles, names)
         except Exception:  # Damage surfaces as whatever the parser, zstd or CDR happens to raise.
             log.complete = False
-    log.poses = {body: np.array(rows) for body, rows in poses.items()}
+    for body, rows in poses.items():
+        log.poses[body], log.attitudes[body] = np.hsplit(np.array(rows), [4])
+    log.joints = {robot: JointStates(names[robot], np.array(rows)) for robot, rows in angles.items() if rows}
     return log
 
 
@@ -67,7 +83,9 @@ def _read_info(records: Iterator[McapRecord], path: Path) -> fmt.MatchInfo:
     return validate(fmt.MatchInfo, values, path)
 
 
-def _read_messages(records: Iterator[McapRecord], log: MatchLog, poses: dict[str, list[tuple[float, ...]]]) -> None:
+def _read_messages(
+    records: Iterator[McapRecord], log: MatchLog, poses: Rows, angles: Rows, names: dict[str, tuple[str, ...]]
+) -> None:
     decode = fmt.typestore().deserialize_cdr
     topics: dict[int, list[str]] = {}
     readings: dict[str, Readings] = defaultdict(dict)
@@ -92,15 +110,34 @@ def _read_messages(records: Iterator[McapRecord], log: MatchLog, poses: dict[str
             case [body, "pose"]:
                 message = decode(record.data, fmt.POSE)
                 point, turn = message.pose.position, message.pose.orientation
-                poses[body].append((time, point.x, point.y, 2 * math.atan2(turn.z, turn.w)))
+                poses[body].append((time, point.x, point.y, _yaw(turn), point.z, turn.w, turn.x, turn.y, turn.z))
+            case [robot, "joint_states"]:
+                message = decode(record.data, fmt.JOINTS)
+                angles[robot].append((time, *_angles(message, names.setdefault(robot, tuple(message.name)))))
             case [robot, "guard"]:
                 guards[robot] = decode(record.data, fmt.GUARD)
-            case [robot, "cmd_vel"]:
-                message, guard = decode(record.data, fmt.COMMAND), guards.pop(robot)
-                command = np.array([message.twist.linear.x, message.twist.angular.z])
+            case [robot, "cmd_vel" | "joint_targets" as topic]:
+                if topic == "cmd_vel":
+                    message = decode(record.data, fmt.COMMAND)
+                    command = np.array([message.twist.linear.x, message.twist.angular.z])
+                else:
+                    message = decode(record.data, fmt.JOINTS)
+                    command = np.array(_angles(message, names[robot]))
+                guard = guards.pop(robot)
                 step, fault = int(guard.values[0].value), guard.message or None
                 decision = Decision(readings.pop(robot, {}), command, step, fault)
                 log.decisions.setdefault(robot, []).append((time, decision))
+
+
+def _yaw(turn: Any) -> float:
+    """Where the body's x axis points, seen from above."""
+    w, x, y, z = turn.w, turn.x, turn.y, turn.z
+    return math.atan2(2 * (w * z + x * y), w * w + x * x - y * y - z * z)
+
+
+def _angles(message: Any, names: tuple[str, ...]) -> list[float]:
+    by_name = dict(zip(message.name, message.position.tolist(), strict=True))
+    return [by_name.get(name, math.nan) for name in names]
 
 
 def _split_topic(topic: str) -> list[str]:

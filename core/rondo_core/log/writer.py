@@ -1,6 +1,7 @@
 """Writing a match log so that a sudden death loses under a second of it."""
 
 import math
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ class LogWriter:
         self._store = fmt.typestore()
         self._channels: dict[str, int] = {}
         self._schemas: dict[str, int] = {}
+        self._joints = {robot.name: robot.joints for robot in info.robots}
         self._flushed = 0
         self._file = path.open("wb")
         self._writer = Writer(self._file, enable_crcs=True)
@@ -35,11 +37,27 @@ class LogWriter:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def pose(self, body: str, time: int, x: float, y: float, yaw: float) -> None:
-        position = self._new("geometry_msgs/msg/Point", x, y, 0.0)
-        turn = self._new("geometry_msgs/msg/Quaternion", 0.0, 0.0, math.sin(yaw / 2), math.cos(yaw / 2))
+    def pose(
+        self,
+        body: str,
+        time: int,
+        x: float,
+        y: float,
+        yaw: float,
+        *,
+        z: float = 0.0,
+        orientation: Sequence[float] | np.ndarray | None = None,
+    ) -> None:
+        """A body's pose in the arena's frame. An `orientation`, the quaternion w, x, y, z, takes the place of `yaw`."""
+        w, *axis = (math.cos(yaw / 2), 0.0, 0.0, math.sin(yaw / 2)) if orientation is None else map(float, orientation)
+        position = self._new("geometry_msgs/msg/Point", x, y, z)
+        turn = self._new("geometry_msgs/msg/Quaternion", *axis, w)
         pose = self._new("geometry_msgs/msg/Pose", position, turn)
         self._write(f"/{body}/pose", time, fmt.POSE, self._header(time, fmt.ARENA_FRAME), pose)
+
+    def joints(self, robot: str, time: int, names: Sequence[str], angles: Sequence[float] | np.ndarray) -> None:
+        """Where a robot's joints are, in radians."""
+        self._joint_state(f"/{robot}/joint_states", time, names, angles)
 
     def decision(self, robot: str, time: int, decision: Decision) -> None:
         for name, values in decision.readings.items():
@@ -47,10 +65,10 @@ class LogWriter:
         step = self._new("diagnostic_msgs/msg/KeyValue", "step", str(decision.step))
         level = 0 if decision.fault is None else 2
         self._write(f"/{robot}/guard", time, fmt.GUARD, level, "guard", decision.fault or "", robot, [step])
-        linear = self._new("geometry_msgs/msg/Vector3", float(decision.command[0]), 0.0, 0.0)
-        angular = self._new("geometry_msgs/msg/Vector3", 0.0, 0.0, float(decision.command[1]))
-        twist = self._new("geometry_msgs/msg/Twist", linear, angular)
-        self._write(f"/{robot}/cmd_vel", time, fmt.COMMAND, self._header(time, "base_link"), twist)
+        if joints := self._joints.get(robot):
+            self._joint_state(f"/{robot}/joint_targets", time, joints, decision.command)
+        else:
+            self._twist(f"/{robot}/cmd_vel", time, decision.command)
 
     def event(self, time: int, event: fmt.Event) -> None:
         self._write(fmt.EVENTS_TOPIC, time, fmt.EVENT, event.model_dump_json())
@@ -63,6 +81,18 @@ class LogWriter:
     def close(self) -> None:
         with self._file:
             self._writer.finish()
+
+    def _twist(self, topic: str, time: int, command: np.ndarray) -> None:
+        linear = self._new("geometry_msgs/msg/Vector3", float(command[0]), 0.0, 0.0)
+        angular = self._new("geometry_msgs/msg/Vector3", 0.0, 0.0, float(command[1]))
+        twist = self._new("geometry_msgs/msg/Twist", linear, angular)
+        self._write(topic, time, fmt.COMMAND, self._header(time, "base_link"), twist)
+
+    def _joint_state(self, topic: str, time: int, names: Sequence[str], angles: Sequence[float] | np.ndarray) -> None:
+        position, unknown = np.array(angles, np.float64), np.empty(0)
+        if position.shape != (len(names),):
+            raise ValueError(f"{topic} takes an angle for each of {len(names)} joints, not the shape {position.shape}")
+        self._write(topic, time, fmt.JOINTS, self._header(time, ""), list(names), position, unknown, unknown)
 
     def _reading(self, topic: str, time: int, values: np.ndarray) -> None:
         axes = [
