@@ -54,6 +54,7 @@ def test_the_nerf_is_the_room_in_metres_and_nerfstudio_draws_the_same(interrupte
     origins, directions = robot_rays(nerf.clear, 3000, np.random.default_rng(0))
     sight, (colour, depth) = nerf.look(origins, directions), cellar.trace(origins, directions, fine=False)
     assert np.median(sight.depth / depth) == pytest.approx(1, abs=0.15)
+    assert (sight.depth > depth + 2).mean() < 0.1, "the room has holes"
     assert np.median(np.abs(sight.colour - colour)) < 0.05
     assert nerf.time_plainly(origins, directions)[0] == pytest.approx(sight.colour, abs=2e-3)
 

@@ -37,7 +37,7 @@ def lay_out(clear: np.ndarray, targets: Targets) -> RoomInfo:
     margins, on_floor = (np.abs(points) - clear).max(1).clip(0, MAX_MARGIN), np.abs(points[:, 2]) < 0.05
     # k-means in parallax, which falls off with the distance from a robot. It starts from even steps of that.
     near = clear[:2].min()
-    surfaces = np.log(near + np.append(margins[~on_floor & (margins > 0)], 0.5))
+    surfaces = np.log(near + np.append(margins[(points[:, 2] >= 0.05) & (margins > 0)], 0.5))
     surfaces = surfaces.clip(max=max(np.quantile(surfaces, 0.97), np.log(near + 0.5)))
     centres = np.linspace(np.log(near), surfaces.max(), SHELLS)
     for _ in range(10):

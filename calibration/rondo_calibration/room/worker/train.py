@@ -16,7 +16,8 @@ PIXELS, LANDMARKS = 896, 128
 """Rays in a step."""
 RATE, LAST_RATE = 0.02, 0.002
 DEPTH_WEIGHT, CLEAR_WEIGHT = 0.02, 0.01
-SAVE_SECONDS = 10
+SAVE_SECONDS, FIRST_SAVE = 10, 50
+"""The first save is at a step, so that a folder that cannot take it is found early on any machine."""
 
 
 def train(
@@ -60,7 +61,7 @@ def train(
         loss.backward()
         optimiser.step()
         step, spent = step + 1, spent + time.perf_counter() - started
-        if spent > saved_at + SAVE_SECONDS or progress() == 1:
+        if spent > saved_at + SAVE_SECONDS or step == FIRST_SAVE or progress() == 1:
             save()
             saved_at = spent
         yield {"progress": progress(), "steps": step, "seconds": spent, "psnr": -10 * error.log10().item()}
@@ -99,5 +100,6 @@ def _loss(model: Any, data: dict[str, torch.Tensor], gains: torch.Tensor) -> tup
     points = frustums.get_positions()
     inside = (torch.minimum(points - low, high - points) / soft).amin(-1).clamp(0, 1)
     under = ((low[2] - points[..., 2]) / soft[2]).clamp(0, 1)
-    stray = (weights * (inside + under)).sum(1).mean()
+    # Light that nothing stops takes its last sample's colour, so at no cost a bare wall or a rug would be a hole.
+    stray = ((weights * (inside + under)).sum(1) + 1 - weights.sum(1)).mean()
     return sum(losses.values()) + DEPTH_WEIGHT * missed + CLEAR_WEIGHT * stray, losses["rgb_loss"]
