@@ -3,7 +3,8 @@
     taskset -c 0 python -m benchmarks.rooms FIT ROOM [FIT ROOM ...]
 
 FIT is a folder of `rondo room fit` and ROOM is its bake; `make rooms` leaves the first in build/rooms/NAME/fit.
-Times are those that the two commands recorded, which leave out starting Python.
+Stages' times are those that the two commands recorded by the clock, which leave out starting Python. nerfstudio's rate
+is per CPU second, for the fit's own small nerfacto.
 """
 
 import argparse
@@ -32,7 +33,7 @@ def measure(fit: Path, name: str) -> dict[str, object]:
         **{key: value for key, value in figures.items() if key != "views"},
         "seconds": stages,
         "minutes": round(sum(stages.values()) / 60, 1),
-        "nerfstudio_frames_per_second": round(len(views) / seconds, 1),
+        "nerfstudio_frames_per_cpu_second": round(len(views) / seconds, 1),
     }
 
 
@@ -40,6 +41,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("pairs", nargs="+", metavar="FIT ROOM")
     pairs = parser.parse_args().pairs
+    if len(pairs) % 2:
+        parser.error("give a ROOM after each FIT")
     os.environ["OMP_NUM_THREADS"] = "1"  # For nerfstudio's process, whose rate is given for one core.
     for fit, room in zip(pairs[::2], pairs[1::2], strict=True):
         print(json.dumps(measure(Path(fit), room)), flush=True)

@@ -23,8 +23,8 @@ def mottle(rng: Generator, shape: tuple[int, ...], stretch: int = 1) -> np.ndarr
     noise: np.ndarray = np.zeros((1, 1), np.float32)
     for cell in (128, 64, 32, 16, 8, 4, 2):
         rows, columns = shape[0] // cell + 2, shape[1] // (cell * stretch) + 2
-        noise = cv2.resize(noise, (columns, rows), interpolation=cv2.INTER_CUBIC)
-        noise += rng.random((rows, columns), np.float32) - 0.5
+        detail = rng.random((rows, columns), np.float32) - 0.5
+        noise = cv2.resize(noise, (columns, rows), interpolation=cv2.INTER_CUBIC) + detail
     return 1.5 * cv2.resize(noise, (shape[1], shape[0]))
 
 

@@ -31,6 +31,8 @@ class Comparison:
     nerf_one_ray: np.ndarray
     """With one ray a pixel, which is how nerfstudio draws a picture of this size."""
     bake: np.ndarray
+    bake_nine_rays: np.ndarray
+    """Averaged as `nerf` is."""
     counted: np.ndarray
     """The pixels that do not show the board, which the bake leaves out on purpose."""
 
@@ -50,13 +52,14 @@ class Check:
     def figures(self) -> dict[str, Any]:
         views = [{"name": c.name, "nerf_psnr": c.psnr(c.nerf), "bake_psnr": c.psnr(c.bake)} for c in self.held_out]
         means = {"nerf_psnr": self.nerf_psnr, "bake_psnr": self.bake_psnr, "robot_psnr": self.robot_psnr}
-        means["nerf_one_ray_psnr"] = self.nerf_one_ray_psnr
+        means |= {"nerf_one_ray_psnr": self.nerf_one_ray_psnr, "bake_nine_ray_psnr": self.bake_nine_ray_psnr}
         return means | self.survey.figures() | {"views": views, "warnings": self.warnings}
 
     def summary(self) -> str:
         return (
-            f"PSNR at {WIDTH}×{HEIGHT} on {len(self.held_out)} held-out photos: NeRF {self.nerf_psnr:.1f} dB "
-            f"({self.nerf_one_ray_psnr:.1f} with one ray a pixel), bake {self.bake_psnr:.1f} dB. "
+            f"PSNR at {WIDTH}×{HEIGHT} on {len(self.held_out)} held-out photos. "
+            f"One ray a pixel: NeRF {self.nerf_one_ray_psnr:.1f} dB, bake {self.bake_psnr:.1f} dB. "
+            f"Nine rays: NeRF {self.nerf_psnr:.1f} dB, bake {self.bake_nine_ray_psnr:.1f} dB. "
             f"From a robot, bake against NeRF: {self.robot_psnr:.1f} dB."
         )
 
@@ -71,6 +74,10 @@ class Check:
     @property
     def bake_psnr(self) -> float:
         return _mean([view.psnr(view.bake) for view in self.held_out])
+
+    @property
+    def bake_nine_ray_psnr(self) -> float:
+        return _mean([view.psnr(view.bake_nine_rays) for view in self.held_out])
 
     @property
     def robot_psnr(self) -> float:
@@ -107,8 +114,9 @@ def check(nerf: Nerf, room: Room, device: str | None = None) -> Check:
     for index, view in enumerate(views):
         photo = view.picture((WIDTH, HEIGHT)) / 255 if view.held_out else None
         baked = room_colours(room, view.position, view.directions(WIDTH, HEIGHT))
+        smooth = room_colours(room, view.position, fine[index]).reshape(drawn.shape[1:]).mean((1, 3))
         counted = _counted(nerf, view, fine[index])
-        comparisons.append(Comparison(view.name, photo, averaged[index], central[index], baked, counted))
+        comparisons.append(Comparison(view.name, photo, averaged[index], central[index], baked, smooth, counted))
     survey = faults.survey(nerf, *probes, sight.depth[:PROBES], sight.front[:PROBES])
     return Check(comparisons[: len(photos)], comparisons[len(photos) :], room, survey)
 
@@ -130,7 +138,7 @@ def _counted(nerf: Nerf, view: View, fine: np.ndarray) -> np.ndarray:
     if not nerf.board:
         return everywhere
     on_floor = view.position[:2] - view.position[2] * fine[..., :2] / np.minimum(fine[..., 2:], -1e-9)
-    counted = (beyond_board(on_floor, nerf.board) > 0).reshape(HEIGHT, FINE, WIDTH, FINE).all((1, 3))
+    counted = beyond_board(on_floor, nerf.board).reshape(HEIGHT, FINE, WIDTH, FINE).min((1, 3)) > 0
     return counted if counted.any() else everywhere
 
 

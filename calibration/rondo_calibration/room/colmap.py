@@ -20,9 +20,12 @@ def find_model(folder: Path) -> Path | None:
     return next((at for at in places if (at / "cameras.bin").exists() or (at / "cameras.txt").exists()), None)
 
 
-def read_model(folder: Path) -> list[View]:
-    """Its photos are sought in an `images` folder up to three levels above it, and in those folders themselves."""
-    pycolmap.logging.minloglevel = pycolmap.logging.FATAL
+def read_model(folder: Path, by_number: bool = False) -> list[View]:
+    """Its photos are sought in an `images` folder up to three levels above it, and in those folders themselves.
+
+    Views come in the order of their names, or of COLMAP's numbers for them.
+    """
+    pycolmap.logging.minloglevel = int(pycolmap.logging.FATAL)
     try:
         model = pycolmap.Reconstruction(folder)
     except (ValueError, RuntimeError, IndexError, MemoryError):
@@ -30,12 +33,13 @@ def read_model(folder: Path) -> list[View]:
     names = [PureWindowsPath(image.name).as_posix() for image in model.images.values()]
     above = [folder.resolve(), *folder.resolve().parents][:4]
     places = [*(at / "images" for at in above), *above]
-    return views_of(model, max(places, key=lambda at: sum((at / name).is_file() for name in names)))
+    views = views_of(model, max(places, key=lambda at: sum((at / name).is_file() for name in names)))
+    return views if by_number else sorted(views, key=lambda view: view.name)
 
 
 def views_of(model: pycolmap.Reconstruction, photos: Path) -> list[View]:
     views = []
-    for image in sorted(model.images.values(), key=lambda image: image.name):
+    for image in sorted(model.images.values(), key=lambda image: image.image_id):
         if image.has_pose:
             name, pose = PureWindowsPath(image.name).as_posix(), image.cam_from_world().inverse().matrix()
             points = (model.point3D(point.point3D_id) for point in image.get_observation_points2D())

@@ -30,12 +30,19 @@ def is_installed() -> bool:
     return (folder() / ".installed").exists() and (folder() / "bin" / "python").exists()
 
 
+def own_python() -> Path | None:
+    """The user's interpreter, if they have named one."""
+    if not (own := os.environ.get("RONDO_NERFSTUDIO_PYTHON")):
+        return None
+    if not Path(own).is_file():
+        raise RondoError(f"RONDO_NERFSTUDIO_PYTHON names {own}, which is not a file")
+    return Path(own)
+
+
 def python() -> Path:
     """The interpreter that has nerfstudio, after installing it if need be."""
-    if own := os.environ.get("RONDO_NERFSTUDIO_PYTHON"):
-        if not Path(own).is_file():
-            raise RondoError(f"RONDO_NERFSTUDIO_PYTHON names {own}, which is not a file")
-        return Path(own)
+    if own := own_python():
+        return own
     folder().parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder().with_suffix(".lock")):
         if not is_installed():

@@ -25,7 +25,7 @@ class Survey:
     floor_photos: np.ndarray
     """How many photos frame each cell of the arena's floor: rows along +y, and columns along +x."""
     unseen: dict[str, float]
-    """For each side, the share of what a robot sees when it faces that way that fewer than two photos frame."""
+    """For each side, the share of what a robot sees when it faces that way that fewer than two photos show."""
     cameras: np.ndarray
 
     @property
@@ -62,17 +62,26 @@ class Survey:
 
 def survey(nerf: Nerf, origins: np.ndarray, directions: np.ndarray, depth: np.ndarray, front: np.ndarray) -> Survey:
     """From a robot's rays, and the NeRF's `Sight` along them."""
-
-    def photos(points: np.ndarray) -> np.ndarray:
-        return np.sum([view.frames(points) for view in nerf.trained_views], 0)
-
     rise, points = directions[:, 2], origins + depth[:, None] * directions
     level, down = (rise > 0) & (rise < 0.4), rise < -0.5
     fog = (front < leave(nerf.clear, origins, directions) - 0.1)[level].mean()
     side = np.round(np.arctan2(directions[:, 1], directions[:, 0]) / (np.pi / 2)) % 4
-    missed, ahead = photos(points) < 2, np.abs(rise) < 0.4
+    missed, ahead = _photos(nerf, points, directions) < 2, np.abs(rise) < 0.4
     unseen = {name: round(float(missed[ahead & (side == index)].mean()), 3) for index, name in enumerate(SIDES)}
     x, y = np.meshgrid(*(np.linspace(-half, half, CELLS) for half in nerf.clear[:2]))
     cameras = np.array([view.position for view in nerf.views])
     height, floor_error = np.quantile(cameras[:, 2], 0.9), np.median(np.abs(points[down, 2]))
-    return Survey(float(fog), float(height), float(floor_error), photos(np.dstack([x, y, 0 * x])), unseen, cameras)
+    floor_photos = _photos(nerf, np.dstack([x, y, 0 * x]), np.array([0, 0, -1]))
+    return Survey(float(fog), float(height), float(floor_error), floor_photos, unseen, cameras)
+
+
+def _photos(nerf: Nerf, points: np.ndarray, directions: np.ndarray) -> np.ndarray:
+    """How many frame each point from the side that its ray comes from. The floor has only one side."""
+    floor = np.abs(points[..., 2]) < MAX_FLOOR_ERROR
+    return sum(
+        (
+            view.frames(points) & (floor | (np.vecdot(points - view.position, directions) > 0))
+            for view in nerf.trained_views
+        ),
+        np.zeros(floor.shape, int),
+    )

@@ -52,7 +52,7 @@ class Nerf:
         return Sight(seen[..., :3], *(seen[..., column] / self.from_arena.scale for column in (3, 4)))
 
     def time_plainly(self, origins: np.ndarray, directions: np.ndarray) -> tuple[np.ndarray, float]:
-        """The colours by nerfstudio's unchanged code on the CPU, and the seconds that it took after loading."""
+        """The colours by nerfstudio's unchanged code on the CPU, and the CPU seconds that it took after loading."""
         seen, seconds = self._render(origins, directions, "cpu", plain=True)
         return seen[..., :3], seconds
 
@@ -65,4 +65,4 @@ class Nerf:
             np.save(files["rays"], rays.reshape(-1, 2, 3).astype(np.float32))
             job = {"config": self.config, "checkpoint": self.checkpoint, "plain": plain, **files}
             report = run_job("Rendering the NeRF", "render", device, **job)
-            return np.load(files["out"]).reshape(*rays.shape[:-2], -1), report["seconds"]
+            return np.load(files["out"]).reshape(*rays.shape[:-2], -1), report["cpu_seconds"]

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import numpy as np
@@ -51,7 +51,7 @@ def load_run(run: Path, data: Path | None, by: Board | Points, arena: tuple[floa
             raise RondoError(f"{path.parent} has no checkpoint in nerfstudio_models; let ns-train save one")
         data = data or _find_data(Path(*(manager.get("data") or config.get("data") or parser["data"])), path)
         views, from_data = _read_data(data, parser, read_json(path.parent / "dataparser_transforms.json"))
-        held_out = _held_out(views, parser)
+        held_out = _held_out(views, data, parser)
     except (KeyError, TypeError, ValueError, IndexError, AttributeError, ZeroDivisionError) as error:
         raise RondoError(f"{path.parent} is not a whole run of nerfstudio 1.1: {error!r}") from None
     warn_skipped({view.path: "missing" for view in views if not view.path.is_file()})
@@ -109,22 +109,34 @@ def _find_data(written: Path, config: Path) -> Path:
 
 
 def _read_data(data: Path, parser: dict[str, Any], saved: dict[str, Any]) -> tuple[list[View], np.ndarray]:
-    """The views, and the matrix from their frame to the model's."""
+    """The views in the order that nerfstudio splits them in, and the matrix from their frame to the model's."""
     to_model = np.vstack([saved["scale"] * np.array(saved["transform"], float), [0, 0, 0, 1]])
     if parser["class"] == "ColmapDataParserConfig":
         if not (model := find_model(data / Path(*parser["colmap_path"]))):
             raise RondoError(f"{data} holds no COLMAP model; name the run's data with --data")
-        return read_model(model), to_model
+        return read_model(model, by_number=True), to_model
     # nerfstudio's transform starts from COLMAP's frame, which transforms.json has already left by `applied_transform`.
-    path = data if data.suffix == ".json" else data / "transforms.json"
-    values = read_json(path)
+    values = read_json(_transforms(data))
     usual = [[0, 1, 0, 0], [1, 0, 0, 0], [0, 0, -1, 0]] if (data / "colmap/sparse/0").exists() else np.eye(4)
     applied = np.vstack([np.array(values.get("applied_transform", usual), float)[:3], [0, 0, 0, 1]])
     to_model[:3] /= values.get("applied_scale", 1)
-    return read_transforms(path), to_model @ np.linalg.inv(applied)
+    return read_transforms(_transforms(data)), to_model @ np.linalg.inv(applied)
 
 
-def _held_out(views: list[View], parser: dict[str, Any]) -> list[bool]:
+def _transforms(data: Path) -> Path:
+    return data if data.suffix == ".json" else data / "transforms.json"
+
+
+def _held_out(views: list[View], data: Path, parser: dict[str, Any]) -> list[bool]:
+    """As nerfstudio splits them: by the data's own list of training photos, or else by the run's rule."""
+    if parser["class"] == "ColmapDataParserConfig":
+        path = data / "train_list.txt"
+        listed = path.read_text(encoding="utf-8").splitlines() if path.exists() else None
+    else:
+        listed = read_json(_transforms(data)).get("train_filenames")
+    if listed:
+        names = {PureWindowsPath(name) for name in listed}
+        return [PureWindowsPath(view.name) not in names for view in views]
     count, mode = len(views), parser["eval_mode"]
     if mode == "fraction":
         trained = np.linspace(0, count - 1, math.ceil(count * parser["train_split_fraction"]), dtype=int)

@@ -69,6 +69,8 @@ def upright(image: np.ndarray, path: Path) -> np.ndarray:
     """The pixels of `path`, turned as its EXIF says."""
     turned = Image.fromarray(image)
     with Image.open(path) as original:
+        if original.format == "TIFF":  # Pillow has turned it in reading it.
+            return image
         turned.getexif()[ExifTags.Base.Orientation] = original.getexif().get(ExifTags.Base.Orientation, 1)
     return np.asarray(ImageOps.exif_transpose(turned))
 

@@ -27,7 +27,7 @@ SOFT = 0.2
 
 
 def find_poses(photos: list[Photo], source: Path) -> list[View]:
-    pycolmap.logging.minloglevel = pycolmap.logging.FATAL
+    pycolmap.logging.minloglevel = int(pycolmap.logging.FATAL)
     pycolmap.set_random_seed(0)
     with tempfile.TemporaryDirectory() as scratch:
         folder, database = Path(scratch), Path(scratch) / "features.db"
@@ -62,7 +62,8 @@ def _extract(photos: list[Photo], folder: Path, database: Path) -> None:
                 )
                 pycolmap.extract_features(database, folder, [name], pycolmap.CameraMode.SINGLE, reader, options)
                 with pycolmap.Database.open(database) as features:
-                    reader.existing_camera_id = features.read_image_with_name(name).camera_id
+                    if image := features.read_image_with_name(name):
+                        reader.existing_camera_id = image.camera_id
                 bar.update()
 
 
@@ -111,7 +112,12 @@ def _map(folder: Path, database: Path, count: int) -> list[pycolmap.Reconstructi
     options.ba_global_max_refinements, options.ba_global_max_num_iterations = 2, 30
     options.ba_local_max_refinements, options.ba_local_max_num_iterations = 1, 10
     with progress_bar("Placing photos", count) as bar:
-        models = pycolmap.incremental_mapping(
-            database, folder, folder / "models", options, "", lambda: bar.update(2 - bar.n), bar.update
-        )
+
+        def began() -> None:
+            bar.update(2 - bar.n)
+
+        def placed() -> None:
+            bar.update()
+
+        models = pycolmap.incremental_mapping(database, folder, folder / "models", options, "", began, placed)
     return list(models.values())

@@ -15,16 +15,17 @@ COLUMNS = 8
 
 def write_sheet(check: Check, path: Path) -> None:
     figure = Figure(figsize=(2 * COLUMNS, 13.5), layout="constrained")
-    photos, robots, plan = figure.subfigures(3, height_ratios=(3, 2, 2.4))
+    photos, robots, plan = figure.subfigures(3, height_ratios=(3, 2, 2.4), squeeze=False).flat
     photos.suptitle(check.summary())
     worst = sorted(check.held_out, key=lambda view: view.psnr(view.bake))[:COLUMNS]
     grid, robot_grid = photos.subplots(3, COLUMNS), robots.subplots(2, COLUMNS)
     for axes in (*grid.flat, *robot_grid.flat):
         axes.set_axis_off()
     for view, (photo, nerf, bake) in zip(worst, grid.T, strict=False):
+        assert view.photo is not None
         _show(photo, view.photo, view.name[-24:])
-        _show(nerf, view.nerf, f"NeRF {view.psnr(view.nerf):.1f} dB")
-        _show(bake, view.bake, f"bake {view.psnr(view.bake):.1f} dB")
+        _show(nerf, view.nerf, f"NeRF, nine rays: {view.psnr(view.nerf):.1f} dB")
+        _show(bake, view.bake, f"bake, one ray: {view.psnr(view.bake):.1f} dB")
     robots.suptitle("From a robot: NeRF above, bake below")
     for view, (nerf, bake) in zip(check.robot, robot_grid.T, strict=False):
         _show(nerf, view.nerf, view.name)
@@ -46,6 +47,6 @@ def write_sheet(check: Check, path: Path) -> None:
         figure.savefig(draft, dpi=90)
 
 
-def _show(axes: Axes, picture: np.ndarray | None, title: str) -> None:
-    axes.imshow(np.clip(picture, 0, 1), interpolation="nearest")  # type: ignore[arg-type]
+def _show(axes: Axes, picture: np.ndarray, title: str) -> None:
+    axes.imshow(np.clip(picture, 0, 1), interpolation="nearest")
     axes.set_title(title, fontsize=9, parse_math=False)

@@ -57,8 +57,12 @@ def training_rays(nerf: Nerf) -> dict[str, np.ndarray]:
         offsets = view.landmarks - view.position
         landmarks.append(np.insert(np.c_[unit(offsets), np.linalg.norm(offsets, axis=1)], 0, index, 1))
     corners = nerf.from_arena(np.array([nerf.clear * (-1, -1, 0), nerf.clear]))
-    rays = {"cameras": [view.position for view in views], "clear": [*corners, np.multiply(SOFT, nerf.from_arena.scale)]}
-    rays |= {"pixels": np.concatenate(pixels), "landmarks": np.concatenate(landmarks)}
+    rays = {
+        "cameras": np.array([view.position for view in views]),
+        "clear": np.vstack([corners, np.multiply(SOFT, nerf.from_arena.scale)]),
+        "pixels": np.concatenate(pixels),
+        "landmarks": np.concatenate(landmarks),
+    }
     return {name: np.asarray(values, np.float32) for name, values in rays.items()}
 
 

@@ -2,6 +2,8 @@
 
 import json
 import math
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -75,13 +77,20 @@ def _find(written: PureWindowsPath, folder: Path) -> Path:
     return folder / written.as_posix()
 
 
+def _size(photo: Path, where: str) -> dict[str, int]:
+    """A missing or damaged photo takes a neighbour's, and is left out later with its own reason."""
+    for path in chain([photo], photo.parent.glob("*.*")):
+        with suppress(OSError, Image.DecompressionBombError), Image.open(path) as image:
+            return {"w": image.width, "h": image.height}
+    raise RondoError(f"{where} has no 'w' and 'h', and {photo.parent} has no photo to take them from")
+
+
 def _lens(frame: dict[str, Any], photo: Path, where: str) -> Lens:
     model = frame.get("camera_model", "OPENCV_FISHEYE" if frame.get("is_fisheye") else "OPENCV")
     if model not in ("OPENCV", "OPENCV_FISHEYE", "PINHOLE", "SIMPLE_PINHOLE", "RADIAL", "SIMPLE_RADIAL"):
         raise RondoError(f"{where}: Rondo reads the camera_model OPENCV or OPENCV_FISHEYE, not {model}")
-    if "w" not in frame and photo.is_file():
-        with Image.open(photo) as image:
-            frame = {"w": image.width, "h": image.height} | frame
+    if "w" not in frame:
+        frame = _size(photo, where) | frame
     width, height = float(frame["w"]), float(frame["h"])
     by_angle = "fl_x" not in frame and "camera_angle_x" in frame
     fx = width / 2 / math.tan(frame["camera_angle_x"] / 2) if by_angle else frame["fl_x"]

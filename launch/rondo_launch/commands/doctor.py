@@ -85,6 +85,8 @@ def _cuda() -> str:
 def _nerfstudio() -> str:
     from rondo_calibration.room import environment
 
+    if own := environment.own_python():
+        return f"left to {own}, as RONDO_NERFSTUDIO_PYTHON says"
     if not environment.is_installed():
         raise RondoError("its environment is not made yet")
     return f"in {environment.folder()}"

@@ -90,6 +90,17 @@ def write_transforms(path, views, file_path="images/{}"):
     return path
 
 
+def write_colmap(sparse, views, model="PINHOLE", params=(300, 300, 200, 150)):
+    sparse.mkdir(parents=True)
+    (sparse / "cameras.txt").write_text(f"1 {model} 400 300 {' '.join(map(str, params))}\n")
+    (sparse / "points3D.txt").touch()
+    with (sparse / "images.txt").open("w") as file:
+        for number, view in enumerate(views, 1):
+            turn = Rotation.from_matrix(view.rotation.T).as_quat(scalar_first=True)
+            print(number, *turn, *-view.position @ view.rotation, 1, view.name, end="\n\n", file=file)
+    return sparse
+
+
 class PerfectNerf(Nerf):
     def look(self, origins, directions, device=None):
         colour, depth = trace(origins, directions, fine=False)

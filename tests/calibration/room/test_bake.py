@@ -66,6 +66,7 @@ def test_held_out_poses_are_not_baked(nerf):
 def test_check_tells_a_bake_from_another_room(nerf, room):
     right, wrong = check(nerf, room), check(nerf, Room.plain())
     assert right.nerf_psnr > 40 and right.bake_psnr > 24 > wrong.bake_psnr
+    assert right.bake_nine_ray_psnr > 24 > wrong.bake_nine_ray_psnr
     assert any("below its NeRF" in warning for warning in wrong.warnings)
 
 
@@ -83,6 +84,15 @@ def test_each_fault_is_named():
     assert "wrong scale" in warnings(cellar.as_nerf(tiny))
     one_side = warnings(cellar.as_nerf(cellar.walk(10, arc=0.3)))
     assert "of the arena's floor" in one_side and "% towards +x" in one_side
+
+
+def test_the_back_of_what_was_photographed_is_unseen():
+    nerf = cellar.as_nerf(cellar.walk(10, arc=0.3))
+    origins, directions = robot_rays(nerf.clear, 3000, np.random.default_rng(0))
+    # Every ray ends on something at the centre, which all photos frame from +x.
+    depth = np.full(len(origins), 0.2)
+    unseen = faults.survey(nerf, (0, 0, 0.45) - 0.2 * directions, directions, depth, depth).unseen
+    assert unseen["-x"] < 0.1 and unseen["+x"] > 0.9
 
 
 @pytest.mark.parametrize("name", LABS)

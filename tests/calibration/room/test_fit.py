@@ -41,6 +41,17 @@ def test_an_unfinished_fit_resumes_only_as_it_began(command, tmp_path, monkeypat
     assert main(command) == 0 and "Resuming" in capsys.readouterr().err
 
 
+def test_a_fit_interrupted_in_posing_starts_again(command, monkeypatch):
+    def interrupted(_, copies):
+        copies.mkdir()
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(fit, "read_source", interrupted)
+        assert main(command) == 130
+    assert main(command) == 0
+
+
 def test_other_files_are_left_alone(command, photos, capsys):
     assert main([*command, "--out", str(photos)]) == 2 and "holds other files" in capsys.readouterr().err
     assert main(["room", "check", "fit", "-o", str(photos / "00.jpg")]) == 2 and ".png" in capsys.readouterr().err

@@ -48,6 +48,26 @@ def test_a_run_is_read_without_running_its_tags(run, tmp_path):
     assert nerf.from_arena(np.ones(3)) == pytest.approx(0.5 * cellar.ELSEWHERE(np.ones(3)), abs=0.03)
 
 
+def held_out(run):
+    return {view.path.name for view in load_run(run, None, cellar.BOARD, (2, 2)).views if view.held_out}
+
+
+def test_a_colmap_run_is_split_by_colmaps_numbers_or_its_list(run, views, tmp_path):
+    cellar.write_colmap(tmp_path / "sparse", views[::-1])
+    config = CONFIG.replace("- transforms.json", f"- {tmp_path}")
+    config = config.replace("NerfstudioDataParserConfig", "ColmapDataParserConfig\n      colmap_path: [sparse]")
+    (run / "config.yml").write_text(config)
+    assert held_out(run) == {"11.jpg", "03.jpg"}
+    (tmp_path / "train_list.txt").write_text("\n".join(view.name for view in views[1:]))
+    assert held_out(run) == {"00.jpg"}
+
+
+def test_transforms_may_list_the_photos_that_were_trained_on(run, views, tmp_path):
+    path, listed = tmp_path / "transforms.json", [f"./images/{view.name}" for view in views[:-1]]
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"train_filenames": listed}))
+    assert held_out(run) == {"11.jpg"}
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [

@@ -5,7 +5,7 @@ from PIL import Image, ImageFilter
 
 from rondo_calibration.images import read_image
 from rondo_calibration.room.alignment import align
-from rondo_calibration.room.photos import gather
+from rondo_calibration.room.photos import gather, upright
 from rondo_calibration.room.sources import read_source
 from rondo_core.errors import RondoError
 from tests.calibration.room import cellar
@@ -71,3 +71,11 @@ def test_a_file_that_is_no_video(tmp_path):
     (tmp_path / "notes.mp4").write_text("not a video")
     with pytest.raises(RondoError, match="not a video that Rondo reads"):
         read_source(tmp_path / "notes.mp4", tmp_path / "copies")
+
+
+@pytest.mark.parametrize("suffix", ["JPG", "png", "tif", "webp"])
+def test_exif_turns_a_photo_once(views, tmp_path, suffix):
+    exif, path = Image.Exif(), tmp_path / f"sideways.{suffix}"
+    exif[0x0112] = 6
+    Image.open(views[0].path).rotate(90, expand=True).save(path, exif=exif, quality=95)
+    assert np.abs(upright(read_image(path), path).astype(int) - views[0].picture()).mean() < 4

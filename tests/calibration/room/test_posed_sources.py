@@ -5,7 +5,6 @@ import numpy as np
 import pycolmap
 import pytest
 from PIL import Image
-from scipy.spatial.transform import Rotation
 
 from rondo_calibration.room.colmap import FISHEYES, PINHOLES
 from rondo_calibration.room.sources import read_source
@@ -53,6 +52,18 @@ def test_bad_transforms(tmp_path, change, message):
         read_source(path, tmp_path / "copies")
 
 
+def test_transforms_with_no_size_outlive_bad_photos(views, photos, tmp_path, capsys):
+    path = cellar.write_transforms(tmp_path / "transforms.json", views)
+    path.write_text(
+        json.dumps({"camera_angle_x": 2 * np.arctan(2 / 3), "frames": json.loads(path.read_text())["frames"]})
+    )
+    (photos / "00.jpg").unlink()
+    (photos / "01.jpg").write_text("not a photo")
+    read = read_source(path, tmp_path / "copies")
+    assert len(read) == 10 and read[0].lens.matrix == pytest.approx(cellar.LENS.matrix)
+    assert "00.jpg: missing" in capsys.readouterr().err
+
+
 @pytest.mark.skipif(not REAL.exists(), reason="needs ../shared/data/room")
 def test_transforms_of_instant_ngp():
     read = read_transforms(REAL)
@@ -65,13 +76,7 @@ def test_transforms_of_instant_ngp():
 def test_colmap_model_projects_as_colmap_does(views, photos, tmp_path, model):
     camera = pycolmap.Camera.create_from_model_name(1, model, 300, 400, 300)
     camera.params = camera.params + 0.01 * np.arange(len(camera.params))
-    (sparse := tmp_path / "sparse/0").mkdir(parents=True)
-    (sparse / "cameras.txt").write_text(f"1 {model} 400 300 {' '.join(map(str, camera.params))}\n")
-    (sparse / "points3D.txt").touch()
-    with (sparse / "images.txt").open("w") as file:
-        for number, view in enumerate(views[:8], 1):
-            turn = Rotation.from_matrix(view.rotation.T).as_quat(scalar_first=True)
-            print(number, *turn, *-view.position @ view.rotation, 1, view.name, end="\n\n", file=file)
+    sparse = cellar.write_colmap(tmp_path / "sparse/0", views[7::-1], model, camera.params)
 
     view = read_source(sparse, tmp_path / "copies")[0]
 

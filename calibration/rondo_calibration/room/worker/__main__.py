@@ -4,6 +4,7 @@ import json
 import sys
 import warnings
 from contextlib import redirect_stdout
+from typing import Any
 
 import torch
 
@@ -14,7 +15,7 @@ from .train import train
 warnings.simplefilter("ignore", FutureWarning)
 torch.set_flush_denormal(True)  # Empty space underflows, and a CPU is slow on what is left of it.
 job, reports = json.loads(sys.argv[1]), sys.stdout
-work = {"train": train, "render": render}[job.pop("work")]
+work: Any = {"train": train, "render": render}[job.pop("work")]
 job["device"] = job["device"] or ("cuda" if torch.cuda.is_available() else "cpu")
 try:
     with redirect_stdout(sys.stderr):

@@ -57,6 +57,8 @@ def _contract(points: torch.Tensor) -> torch.Tensor:
 
 
 def read_checkpoint(path: str) -> dict[str, Any]:
+    if torch.__version__ < "2.6":  # torch compares these as versions.
+        raise Refusal(f"torch {torch.__version__} can run code that a checkpoint holds; Rondo needs 2.6 or later")
     # nerfstudio's schedulers keep their rates as numpy scalars, under the name that numpy 1 or 2 gives them.
     scalar = np.float64(0).__reduce__()[0]
     numbers: list[Any] = [(scalar, f"numpy.{core}.multiarray.scalar") for core in ("core", "_core")]

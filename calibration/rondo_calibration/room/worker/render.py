@@ -27,10 +27,10 @@ def render(config: dict, checkpoint: str, rays: str, out: str, plain: bool, devi
 
     model.renderer_expected_depth.register_forward_hook(find_front, with_kwargs=True)
     chunks = torch.from_numpy(np.load(rays)).split(1200 if device == "cpu" else 16384)
-    seen, started = [], time.perf_counter()
+    seen, started = [], time.process_time()
     for done, chunk in enumerate(chunks, 1):
         with torch.no_grad():
             outputs = model(bundle(*chunk.to(device).unbind(1)))
         seen.append(torch.cat([outputs["rgb"], outputs["depth"], fronts.pop()], 1).cpu())
-        yield {"progress": done / len(chunks), "seconds": time.perf_counter() - started}
+        yield {"progress": done / len(chunks), "cpu_seconds": time.process_time() - started}
     np.save(out, torch.cat(seen).numpy())
