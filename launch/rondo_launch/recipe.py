@@ -32,16 +32,21 @@ def shipped_recipes() -> list[str]:
     return sorted(path.stem for path in RECIPES.glob("*.yaml"))
 
 
-def load_recipe(name: str, assignments: Iterable[str] = ()) -> Recipe:
-    """`name` is a shipped recipe's, or a YAML file's. Defaults that follow from other keys see the assignments."""
+def load_recipe(name: str, assignments: Iterable[str] = (), device: str = "cpu") -> Recipe:
+    """`name` is a shipped recipe's, or a YAML file's. Defaults that follow from other keys see the assignments.
+
+    The file's section `gpu` holds keys of `training`, which apply on any `device` but the CPU.
+    """
     path = RECIPES / f"{name}.yaml" if name in shipped_recipes() else Path(name)
     if not path.exists():
         raise RondoError(f"'{name}' is neither a file nor a shipped recipe; {suggest(name, shipped_recipes())}")
     values = read_yaml(path)
     check_version(values, 1, path)
+    scaled = _anchored({"training": values.pop("gpu", None)}, path.parent)
     values = _anchored(values, path.parent)
     validate(Recipe, values, path)
-    return _assigned(values, assignments)
+    validate(Recipe, merged(values, scaled), f"{path}, gpu")
+    return _assigned(values if device == "cpu" else merged(values, scaled), assignments)
 
 
 def _assigned(values: dict[str, Any], assignments: Iterable[str]) -> Recipe:

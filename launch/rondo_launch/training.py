@@ -33,19 +33,19 @@ FREE_ON_RESUME = {"training": {"samples", "worlds", "steps", "epochs", "minibatc
 
 def start(
     recipe: Recipe, folder: RunFolder, seed: int, minutes: float | None, compute: Compute, exporting: bool = True
-) -> None:
-    """Train for `minutes` or, if None, for the recipe's samples; then export."""
+) -> bool:
+    """Train for `minutes` or, if None, for the recipe's samples; then export. False if the user stopped it."""
     if folder.is_used:
         raise RondoError(
             f"{folder.path} already holds a run; choose another --out, or go on with `rondo train --resume`"
         )
     trainer = Trainer(recipe, recipe.training, seed, compute, folder.path)
-    _train(trainer, recipe, folder, seed, spent=0.0, deadline=minutes, exporting=exporting)
+    return _train(trainer, recipe, folder, seed, spent=0.0, deadline=minutes, exporting=exporting)
 
 
 def resume(
     folder: RunFolder, assignments: Sequence[str], seed: int | None, minutes: float | None, compute: Compute
-) -> None:
+) -> bool:
     """Go on from the last checkpoint, with the recipe stored in it, for `minutes` more or to the run's own end."""
     checkpoint = Checkpoint.load(folder.checkpoint)
     past = checkpoint.provenance
@@ -66,7 +66,7 @@ def resume(
         f"Resuming {folder.recipe} after {trainer.samples:,} samples, {checkpoint.minutes:.1f} minutes.",
         file=sys.stderr,
     )
-    _train(trainer, recipe, folder, past.seed, checkpoint.minutes, deadline, exporting=True)
+    return _train(trainer, recipe, folder, past.seed, checkpoint.minutes, deadline, exporting=True)
 
 
 def export_run(run: Path, path: Path, team: Team | None = None) -> None:
@@ -89,7 +89,7 @@ def _train(
     spent: float,
     deadline: float | None,
     exporting: bool,
-) -> None:
+) -> bool:
     origin = {"commit": provenance.commit(), "hardware": provenance.hardware(str(trainer.camps[0].env.device))}
     began = time.monotonic()
 
@@ -146,6 +146,7 @@ def _train(
             print(f"Stopped and saved; add `--out {folder.path} --resume` to go on.", file=sys.stderr)
         for path, camp in zip((folder.policy, folder.opponent), trainer.camps if exporting else (), strict=False):
             export_run(folder.path, path, camp.name)
+    return not stopping.is_set()
 
 
 def _status(trainer: Trainer, figures: dict[str, float]) -> str:

@@ -109,11 +109,11 @@ class SoccerRewards(Settings):
 
 
 class WalkRewards(Settings):
-    speed: float = 2.0
+    speed: float = 3.5
     """For each second at the wanted velocity."""
     turn: float = 1.0
     """For each second at the wanted turn rate."""
-    fall: float = 1.0
+    fall: float = 4.0
     """Against a fall, which also ends the episode."""
 
 
@@ -128,10 +128,10 @@ class PoiseCosts(Settings):
     """What a robot on legs is charged each second, in any game."""
 
     down: float = Field(0.5, ge=0)
-    """While it is not standing, and up to as much again for how low it is."""
+    """While it has fallen, and up to as much again for how low it is."""
     jerk: float = Field(0.5, ge=0)
     """For each rad² by which the targets' change differs from the last step's."""
-    effort: float = Field(0.2, ge=0)
+    effort: float = Field(0.1, ge=0)
     """With every servo at full torque."""
     awry: float = Field(0.1, ge=0)
     """For each radian that the head, the arms and the hips are from the stance."""

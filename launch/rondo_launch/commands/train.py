@@ -17,16 +17,22 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="train for this long, whatever training.samples says",
     )
     parser.add_argument("--resume", action="store_true", help="go on from the last checkpoint in DIR")
+    parser.add_argument(
+        "--stages",
+        action="store_true",
+        help="first train the recipes that this one builds on, in DIR/stages (default: reuse their shipped policies)",
+    )
 
 
 def run(args: Namespace) -> int:
     from rondo_launch.recipe import load_recipe
     from rondo_launch.run_folder import RunFolder
 
-    recipe = load_recipe(args.recipe, args.set)
+    load_recipe(args.recipe, args.set)  # To refuse a bad one before the slow imports.
     folder = RunFolder.choose(args.out, Path(args.recipe).stem, args.resume)
 
     from rondo_launch import training
+    from rondo_launch.stages import with_own_stages
     from rondo_sim.backends import Compute
 
     compute = Compute.choose(args.backend, args.device)
@@ -35,6 +41,12 @@ def run(args: Namespace) -> int:
     else:
         if args.resume:
             print(f"{folder.path} has no checkpoint yet, so the run starts from the beginning.", file=sys.stderr)
-        training.start(recipe, folder, args.seed or 0, args.minutes, compute)
+        recipe, seed = load_recipe(args.recipe, args.set, compute.device), args.seed or 0
+        if args.stages and not folder.is_used:
+            if not (staged := with_own_stages(recipe, args.set, folder.path / "stages", seed, compute)):
+                print("The later stages have not begun; repeat this command to go on.", file=sys.stderr)
+                return 0
+            recipe = staged
+        training.start(recipe, folder, seed, args.minutes, compute)
     print(folder.policy)
     return 0

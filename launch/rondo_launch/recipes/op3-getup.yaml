@@ -24,3 +24,6 @@ training:
   fallen_starts: 0.85
   network:
     hidden: [128, 128]
+gpu:
+  samples: 100000000
+  worlds: 4096

@@ -61,3 +61,12 @@ training:
     slowest: 1
     levels: 3
     promotion: 0.6
+gpu:
+  samples: 1000000000
+  worlds: 4096
+  league:
+    courts: 4
+    snapshot_samples: 40000000
+  kickstart:
+    copy_first: 0.02
+    fade: 0.5

@@ -6,16 +6,19 @@ game:
 robot:
   name: op3
 training:
-  samples: 9000000
+  samples: 8000000
   worlds: 256
   steps: 24
   epochs: 3
-  discount: 0.97
+  discount: 0.975
   gae_lambda: 0.92
-  exploration: 0.3
+  exploration: 0.27
   final_exploration: 0.08
   joint_persistence: 0.3
   entropy: 0.002
-  kl: 0.03
+  kl: 0.045
   network:
     hidden: [128, 128]
+gpu:
+  samples: 200000000
+  worlds: 4096

@@ -48,7 +48,7 @@ class Walk(Solo):
 
         misses = torch.stack([self._error[:, :2].norm(dim=1), self._error[:, 2].abs()], 1) / self._top[::2]
         # A narrow peak for precision, on a wide slope that a beginner can climb.
-        tracking = (torch.exp(-(misses / 0.2).square()) + 1 - misses) / 2
+        tracking = (torch.exp(-(misses / 0.2).square()) + 2 * (1 - misses)) / 3
         weights = self._weights
         reward = self._period * (weights.speed * tracking[:, 0] + weights.turn * tracking[:, 1]) - weights.fall * fallen
 

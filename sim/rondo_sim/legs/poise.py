@@ -30,5 +30,5 @@ class Poise:
         rate = costs.down * (1 - posture.stature) + costs.jerk * jerk.square().sum(-1)
         rate += costs.effort * effort.square().mean(-1)
         # Capped, and charged in full while it is down, so that it never pays to stay there.
-        rate += torch.where(posture.standing, (costs.awry * awry + costs.sway * sway).clamp(max=costs.down), costs.down)
+        rate += torch.where(posture.fallen, costs.down, (costs.awry * awry + costs.sway * sway).clamp(max=costs.down))
         return rate * self._period
