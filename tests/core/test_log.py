@@ -59,6 +59,7 @@ def test_a_humanoid_keeps_its_tilt_its_joints_and_its_targets(tmp_path):
         log.pose(ROBOT, 10**9, 1.0, 2.0, 0.0, z=0.25, orientation=(w, x, y, z))
         log.joints(ROBOT, 10**9, ["knee", "neck", "hip"], [0.2, 0.9, 0.1])
         log.decision(ROBOT, 10**9, Decision({}, np.array([0.5, 0.25, -1.0], np.float32)))
+        log.decision(ROBOT, 2 * 10**9, Decision({}, np.empty(0), fault="joint_states is missing"))
         with pytest.raises(ValueError, match="each of 3 joints"):
             log.joints(ROBOT, 10**9, robot.joints, [0.0])
     log = read_log(tmp_path / "legs.mcap")
@@ -66,7 +67,7 @@ def test_a_humanoid_keeps_its_tilt_its_joints_and_its_targets(tmp_path):
     np.testing.assert_allclose(log.poses[ROBOT], [[1, 1, 2, 2.0]])
     np.testing.assert_array_equal(log.attitudes[ROBOT], [[0.25, w, x, y, z]])
     np.testing.assert_array_equal(log.joints[ROBOT].rows, [[1, 0.1, 0.2, np.nan]])
-    assert log.decisions[ROBOT][0][1].command.tolist() == [0.5, 0.25, -1]
+    assert [each.command.tolist() for _, each in log.decisions[ROBOT]] == [[0.5, 0.25, -1], []]
     with log.path.open("rb") as file:
         types = {channel.topic: schema.name for schema, channel, _ in make_reader(file).iter_messages()}
     assert types[f"/{ROBOT}/joint_targets"] == types[f"/{ROBOT}/joint_states"] == "sensor_msgs/msg/JointState"

@@ -38,6 +38,9 @@ COMMAND = "geometry_msgs/msg/TwistStamped"
 JOINTS = "sensor_msgs/msg/JointState"
 EVENT = "std_msgs/msg/String"
 
+Winner = Team | Literal["draw", "nobody"]
+"""`nobody` wins where a robot that plays alone fails."""
+
 
 class Entrant(Settings):
     """One robot in a match."""
@@ -79,7 +82,7 @@ class Event(Settings):
     """For a goal: who it counts for."""
     spot: tuple[float, float] | None = None
     """For a restart of stuck play: where the ball is to be put, in the arena's frame."""
-    winner: Team | Literal["draw"] | None = None
+    winner: Winner | None = None
     """For an end; None if the episode was stopped before it was decided."""
 
 

@@ -122,7 +122,7 @@ def _read_messages(
                     command = np.array([message.twist.linear.x, message.twist.angular.z])
                 else:
                     message = decode(record.data, fmt.JOINTS)
-                    command = np.array(_angles(message, names[robot]))
+                    command = np.array(_angles(message, names[robot]) if message.name else [])
                 guard = guards.pop(robot)
                 step, fault = int(guard.values[0].value), guard.message or None
                 decision = Decision(readings.pop(robot, {}), command, step, fault)

@@ -66,7 +66,9 @@ class LogWriter:
         level = 0 if decision.fault is None else 2
         self._write(f"/{robot}/guard", time, fmt.GUARD, level, "guard", decision.fault or "", robot, [step])
         if joints := self._joints.get(robot):
-            self._joint_state(f"/{robot}/joint_targets", time, joints, decision.command)
+            # A step that sends no targets is logged as a message that names no joints.
+            names = joints if len(decision.command) else ()
+            self._joint_state(f"/{robot}/joint_targets", time, names, decision.command)
         else:
             self._twist(f"/{robot}/cmd_vel", time, decision.command)
 
