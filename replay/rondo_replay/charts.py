@@ -49,9 +49,11 @@ def sample_robots(match: Match, episode: Episode) -> tuple[np.ndarray, np.ndarra
     return times, np.array([track.at(times)[0] for track in tracks])
 
 
-def path_map(match: Match, episode: Episode, position: np.ndarray) -> PathMap:
-    scale = MAP_SIDE / max(match.info.arena.size)
-    paths = PathMap(scale * complex(*match.info.arena.size), scale)
+def path_map(match: Match, episode: Episode, position: np.ndarray, size: tuple[float, float] | None = None) -> PathMap:
+    """It shows `size` metres about the centre: by default, the arena."""
+    size = size or match.info.arena.size
+    scale = MAP_SIDE / max(size)
+    paths = PathMap(scale * complex(*size), scale)
     paths.obstacles = paths.place(np.array(match.obstacles((episode.start + episode.end) / 2), complex)).tolist()
     for robot, points in zip(match.info.robots, paths.place(position), strict=True):
         if len(known := points[np.isfinite(points)]):

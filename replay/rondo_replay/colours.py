@@ -1,6 +1,10 @@
 """The video's colours."""
 
+from collections.abc import Iterable
 from itertools import combinations
+
+import numpy as np
+from PIL import Image
 
 Colour = tuple[int, int, int]
 
@@ -12,6 +16,9 @@ STEEL = (139, 153, 178)
 WHITE = (240, 244, 250)
 GOLD = (255, 209, 102)
 TEAMS = ((77, 163, 255), (255, 99, 99))
+JERSEYS = ((36, 112, 245), (235, 52, 60))
+"""The teams' colours on a robot in 3-D: deeper, because the light pales them."""
+SAMPLED_COLOURS = 72
 
 
 def mix(under: Colour, over: Colour, share: float) -> Colour:
@@ -26,3 +33,15 @@ def palette(ground: tuple[Colour, ...]) -> list[Colour]:
     blends += [mix(BACKDROP, colour, step / 8) for colour in bright for step in range(1, 8)]
     blends += [mix(*pair, step / 6) for pair in combinations((STONE, *bright), 2) for step in range(1, 6)]
     return [BACKDROP, *ground, STONE, *bright, *blends]
+
+
+def sampled_palette(pictures: Iterable[Image.Image]) -> list[Colour]:
+    """The captions' and the robots' colours, and some that cover the rest. The fewer, the smaller a GIF is."""
+    pixels = np.concatenate([np.asarray(each.convert("RGBA")).view(np.uint32).ravel()[::3] for each in pictures])
+    colours, counts = np.unique(pixels, return_counts=True)
+    # Counted in full, the grass would leave no shades for the robots.
+    weighted = np.repeat(colours, np.sqrt(counts).astype(int)).view(np.uint8).reshape(1, -1, 4)[..., :3]
+    shades = Image.fromarray(weighted).quantize(SAMPLED_COLOURS).getpalette() or []
+    lit = [mix((0, 0, 0), jersey, step / 8) for jersey in JERSEYS for step in range(3, 9)]
+    greys = [mix((0, 0, 0), (250, 252, 255), (step / 14) ** 1.4) for step in range(2, 15)]
+    return [BACKDROP, WHITE, GOLD, *TEAMS, *lit, *greys, *zip(shades[::3], shades[1::3], shades[2::3], strict=True)]

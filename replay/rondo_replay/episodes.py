@@ -24,7 +24,7 @@ class Episode:
     start: float
     end: float
     winner: str | None = None
-    """`blue`, `red`, `draw`, or None if it was stopped or the log ends first."""
+    """`blue`, `red`, `draw`, `nobody`, or None if it was stopped or the log ends first."""
     captures: list[Capture] = field(default_factory=list)
     restarts: list[Restart] = field(default_factory=list)
 

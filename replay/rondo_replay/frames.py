@@ -56,6 +56,11 @@ def match_frames(match: Match, rate: float, hold: float) -> Iterator[Frame]:
             yield replace(frame, score=(wins["blue"], wins["red"]), winner=episode.winner, held=(held + 1) / rate)
 
 
+def frame_times(episode: Episode, rate: float) -> np.ndarray:
+    """On the match's clock, by `Frame.number`."""
+    return np.append(episode.start + np.arange(_playing(episode, rate) - 1) / rate, episode.end)
+
+
 def _playing(episode: Episode, rate: float) -> int:
     return math.ceil(round(episode.seconds * rate, 3)) + 1
 
@@ -67,11 +72,11 @@ def _holding(episode: Episode, rate: float, hold: float) -> int:
 def _episode_frames(match: Match, number: int, score: tuple[int, int], rate: float) -> Iterator[Frame]:
     episode = match.episodes[number - 1]
     tracks = [match.tracks[robot.name].between(episode.start, episode.end) for robot in match.info.robots]
-    count, trail = _playing(episode, rate), round(TRAIL_SECONDS * rate)
+    moments, trail = frame_times(episode, rate), round(TRAIL_SECONDS * rate)
+    count = len(moments)
     for first in range(0, count, BLOCK_FRAMES):
         numbers = np.arange(first - trail, min(first + BLOCK_FRAMES, count))
-        times = np.clip(episode.start + numbers / rate, episode.start, episode.end)
-        times[numbers == count - 1] = episode.end
+        times = moments[numbers.clip(min=0)]
         position, heading = np.stack([track.at(times) for track in tracks], axis=1)
         for now in range(trail, len(times)):
             yield Frame(

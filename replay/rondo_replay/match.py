@@ -9,8 +9,8 @@ from rondo_core.camera import IMAGE
 from rondo_core.controller import Decision
 from rondo_core.errors import RondoError
 from rondo_core.log.format import Entrant, MatchInfo
-from rondo_core.log.reader import MatchLog, read_log
-from rondo_core.rules import BALL
+from rondo_core.log.reader import JointStates, MatchLog, read_log
+from rondo_core.rules import BALL, SoloRules
 from rondo_replay import merge
 from rondo_replay.episodes import Episode, split_episodes
 from rondo_replay.track import Track
@@ -33,6 +33,8 @@ class Match:
     seconds: float
     tracks: dict[str, Track]
     """Of every robot, obstacle and ball; empty for one with no poses."""
+    joints: dict[str, JointStates]
+    """Of every robot; empty for one that logged none."""
     decisions: dict[str, list[tuple[float, Decision]]]
     """Of every robot, in the order made."""
     episodes: list[Episode]
@@ -64,10 +66,14 @@ def load_match(paths: list[Path]) -> Match:
     starts, ends = zip(*map(merge.span, filled), strict=True)
     origin, seconds = min(starts), max(ends) - min(starts)
     robots = [robot.name for robot in info.robots]
-    tracks = {body: Track.from_rows(merge.merge_poses(filled, body) - [origin, 0, 0, 0]) for body in _bodies(info)}
-    # A robot that plays from its camera may know no pose at all.
+    poses = {body: merge.merge_poses(filled, body) for body in _bodies(info)}
+    joints = {robot: merge.merge_joints(filled, robot) for robot in robots}
+    for rows in (*poses.values(), *(each.rows for each in joints.values())):
+        rows[:, 0] -= origin
+    tracks = {body: Track.from_rows(rows) for body, rows in poses.items()}
+    # A robot that plays from its camera, or alone, may know no pose at all.
     filmed = any(IMAGE in each.readings for log in filled for steps in log.decisions.values() for _, each in steps)
-    if not (filmed or any(len(tracks[robot]) for robot in robots)):
+    if not (filmed or isinstance(info.game, SoloRules) or any(len(tracks[robot]) for robot in robots)):
         raise RondoError(
             f"{_names(paths)}: no poses of any robot, so there is nothing to replay; "
             "add a log that has them, such as the recorder's"
@@ -83,7 +89,7 @@ def load_match(paths: list[Path]) -> Match:
     if not events or events[0][1].kind != "start":
         warnings.append("no start was logged, so the first episode is timed from the first message")
     completeness = {log.path: log.complete for log in logs}
-    return Match(completeness, info, seconds, tracks, decisions, split_episodes(events, seconds), warnings)
+    return Match(completeness, info, seconds, tracks, joints, decisions, split_episodes(events, seconds), warnings)
 
 
 def _clean(log: MatchLog) -> list[str]:
@@ -91,13 +97,19 @@ def _clean(log: MatchLog) -> list[str]:
     robots = log.info.robots
     if max(sum(robot.team == team for robot in robots) for team in (0, 1)) > MAX_TEAM:
         raise RondoError(f"{log.path} has a team of more than {MAX_TEAM:,} robots, the limit")
+    if isinstance(log.info.game, SoloRules) and len(robots) != 1:
+        raise RondoError(f"{log.path} lists {len(robots):,} robots, but {log.info.game.name} is a game for one")
     bodies = _bodies(log.info)
     if len(set(bodies)) < len(bodies):
         raise RondoError(f"{log.path} gives a robot the name of another robot, an obstacle or the ball")
 
     warnings = []
-    usable = {body: (abs(rows[:, 1:]) <= MAX_METRES).all(1) for body, rows in log.poses.items()}
+    usable = {
+        body: (abs(np.hstack([rows[:, 1:], log.attitudes[body]])) <= MAX_METRES).all(1)
+        for body, rows in log.poses.items()
+    }
     log.poses = {body: log.poses[body][mask] for body, mask in usable.items() if mask.any()}
+    log.attitudes = {body: log.attitudes[body][usable[body]] for body in log.poses}
     if dropped := sum(np.count_nonzero(~mask) for mask in usable.values()):
         warnings.append(f"{log.path}: poses left out as not finite or over 10 km away: {dropped:,}")
     if not _has_messages(log):
@@ -116,7 +128,7 @@ def _bodies(info: MatchInfo) -> list[str]:
 
 
 def _has_messages(log: MatchLog) -> bool:
-    return bool(log.poses or log.events or log.decisions)
+    return bool(log.poses or log.joints or log.events or log.decisions)
 
 
 def _names(paths: list[Path]) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from rondo_core.controller import Decision
 from rondo_core.errors import RondoError
 from rondo_core.log.format import Entrant, Event, MatchInfo
-from rondo_core.log.reader import MatchLog
+from rondo_core.log.reader import JointStates, MatchLog
 from rondo_core.rules import BLUE
 from rondo_replay.track import Track
 
@@ -20,7 +20,7 @@ COVERED_SECONDS = 0.15
 
 def span(log: MatchLog) -> tuple[float, float]:
     """The first and last time in a log that holds a message."""
-    times = [time for rows in log.poses.values() for time in (rows[:, 0].min(), rows[:, 0].max())]
+    times = [time for rows in _sampled(log) for time in (rows[:, 0].min(), rows[:, 0].max())]
     times += [time for time, _ in log.events]
     times += [time for decisions in log.decisions.values() for time, _ in decisions]
     return float(min(times)), float(max(times))
@@ -45,7 +45,14 @@ def merge_info(logs: list[MatchLog]) -> MatchInfo:
     # Each team's logs may hold its own policy's recipe. Blue's is taken, whichever log was named first.
     blues = [log for log, robot in robots.values() if robot.policy_sha256 and robot.team == BLUE]
     recipe = next((log.info.recipe for log in (*blues, *logs) if log.info.recipe), {})
-    entrants = tuple(robot for _, robot in robots.values())
+    # Likewise, only some logs may know what kind of robot it is.
+    listed = [robot for log in logs for robot in log.info.robots]
+    models = {robot.name: robot.model for robot in listed if robot.model}
+    joints = {robot.name: robot.joints for robot in listed if robot.joints}
+    entrants = tuple(
+        robot.model_copy(update={"model": models.get(name, ""), "joints": joints.get(name, ())})
+        for name, (_, robot) in robots.items()
+    )
     return first.info.model_copy(update={"robots": entrants, "recipe": recipe})
 
 
@@ -62,17 +69,14 @@ def require_overlap(logs: list[MatchLog]) -> None:
 
 
 def merge_poses(logs: list[MatchLog], body: str) -> np.ndarray:
-    """`[sample, 4]` from the log with the most poses of the body, its gaps filled from the others."""
+    """`Track`'s rows, from the log with the most poses of the body, its gaps filled from the others."""
     holders = sorted((log for log in logs if body in log.poses), key=lambda log: -len(log.poses[body]))
-    rows = holders[0].poses[body] if holders else np.empty((0, 4))
+    rows = _whole_poses(holders[0], body) if holders else np.empty((0, 9))
     for log in holders[1:]:
-        known, extra = Track.from_rows(rows), log.poses[body]
+        known, extra = Track.from_rows(rows), _whole_poses(log, body)
         places = extra[:, 1] + 1j * extra[:, 2]
         apart = abs(known.at(extra[:, 0])[0] - places)
-        edges = np.concatenate([[-np.inf], known.time, [np.inf]])
-        after = np.searchsorted(edges, extra[:, 0])
-        repeated = edges[after] == extra[:, 0]
-        covered = repeated | (edges[after] - edges[after - 1] <= COVERED_SECONDS)
+        repeated, covered = _coverage(known.time, extra[:, 0])
         compared = apart[covered & np.isfinite(apart)]
         # Every simulation's clock starts at 0, and its poses are exact, so any difference there tells.
         inexact = log.info.source == "simulation" and not np.isin(places[repeated], known.position).all()
@@ -80,6 +84,19 @@ def merge_poses(logs: list[MatchLog], body: str) -> np.ndarray:
             raise _different_matches(holders[0], log, f"they put {body!r} in different places at one time")
         rows = np.concatenate([rows, extra[~covered]])
     return rows
+
+
+def merge_joints(logs: list[MatchLog], robot: str) -> JointStates:
+    """In order of time, merged as poses are."""
+    holders = sorted((log.joints[robot] for log in logs if robot in log.joints), key=lambda each: -len(each.rows))
+    names = tuple(dict.fromkeys(name for each in holders for name in each.names))
+    rows = np.empty((0, 1 + len(names)))
+    for each in holders:
+        extra = np.full((len(each.rows), 1 + len(names)), np.nan)
+        extra[:, [0, *(1 + names.index(name) for name in each.names)]] = each.rows
+        rows = np.concatenate([rows, extra[~_coverage(rows[:, 0], extra[:, 0])[1]]])
+        rows = rows[np.argsort(rows[:, 0], kind="stable")]
+    return JointStates(names, rows)
 
 
 def merge_events(logs: list[MatchLog]) -> list[tuple[float, Event]]:
@@ -119,9 +136,25 @@ def merge_decisions(logs: list[MatchLog], robot: str) -> list[tuple[float, Decis
 
 def clock_went_back(log: MatchLog) -> bool:
     """Whether any body's or robot's times step back by more than messages out of order would."""
-    steps = [np.diff(rows[:, 0]).min(initial=0) for rows in log.poses.values()]
+    steps = [np.diff(rows[:, 0]).min(initial=0) for rows in _sampled(log)]
     steps += [b[0] - a[0] for decisions in log.decisions.values() for a, b in pairwise(decisions)]
     return bool(min(steps, default=0) < -SAME_EVENT_SECONDS)
+
+
+def _sampled(log: MatchLog) -> list[np.ndarray]:
+    return [*log.poses.values(), *(joints.rows for joints in log.joints.values())]
+
+
+def _whole_poses(log: MatchLog, body: str) -> np.ndarray:
+    return np.hstack([log.poses[body], log.attitudes[body]])
+
+
+def _coverage(known: np.ndarray, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Which of `times` are among the sorted `known` ones, and which are at least closely between two."""
+    edges = np.concatenate([[-np.inf], known, [np.inf]])
+    after = np.searchsorted(edges, times)
+    repeated = edges[after] == times
+    return repeated, repeated | (edges[after] - edges[after - 1] <= COVERED_SECONDS)
 
 
 def _match_events(log: MatchLog, logs: list[MatchLog]) -> list[tuple[float, Event]]:

@@ -34,7 +34,7 @@ def write_report(match: Match, path: Path) -> None:
         lstrip_blocks=True,
     )
     templates.filters.update(figure=_figure, outcome=game.outcome, counted=counted)
-    page = templates.get_template(f"{match.info.game.name}.html.jinja").render(
+    page = templates.get_template(f"{game.page}.html.jinja").render(
         statistics,
         headline=summary.headline(statistics),
         setting=summary.setting(statistics),

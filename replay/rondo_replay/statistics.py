@@ -9,8 +9,10 @@ from rondo_core.controller import Decision
 from rondo_core.log.format import Entrant
 from rondo_core.rules import TEAM_NAMES
 from rondo_replay.episodes import Episode
+from rondo_replay.falls import fall_figures
 from rondo_replay.figures import Figures, ratio, rounded
 from rondo_replay.games import GAMES
+from rondo_replay.humanoid import shipped_humanoid
 from rondo_replay.match import Match
 from rondo_replay.sight import Sight
 
@@ -54,11 +56,13 @@ def _entry(robot: Entrant) -> Figures:
 def _conduct(match: Match, robot: Entrant) -> Figures:
     decisions = match.decisions[robot.name]
     sight, steps = Sight.from_decisions(decisions), np.sort([time for time, _ in decisions])
+    # A humanoid sways from foot to foot, which cancels over a pair of steps.
+    stride = 1 / humanoid.cadence if (humanoid := shipped_humanoid(robot.model)) else STRIDE_SECONDS
     metres = tracked = deciding = 0.0
     looks = sightings = intervals = 0
     for episode in match.episodes:
         start, end = episode.start, episode.captured_at().get(robot.name, episode.end)
-        track = match.tracks[robot.name].between(start, end).thinned(STRIDE_SECONDS)
+        track = match.tracks[robot.name].between(start, end).thinned(stride)
         metres += abs(np.diff(track.position))[track.driven].sum()
         tracked += np.diff(track.time)[track.driven].sum()
         offsets = sight.offset[_within(sight.time, start, end)]
@@ -72,6 +76,7 @@ def _conduct(match: Match, robot: Entrant) -> Figures:
         "sight_share": ratio(sightings, looks) if opposed else None,
         "control_rate": ratio(intervals, deciding),
         "guard_stops": _guard_stops(decisions),
+        **(fall_figures(match, robot) if humanoid or robot.joints else {}),
     }
 
 

@@ -8,6 +8,8 @@ MAX_ROWS = 8
 
 
 def headline(statistics: Figures) -> str:
+    if own := GAMES[statistics["game"]].headline:
+        return own(statistics)
     blue, red = statistics["score"]["blue"], statistics["score"]["red"]
     if blue == red:
         decided = any(episode["winner"] for episode in statistics["episodes"])
@@ -19,8 +21,8 @@ def setting(statistics: Figures) -> str:
     blues, reds = statistics["teams"]
     where = "in simulation" if statistics["source"] == "simulation" else "through ROS"
     episodes = counted(len(statistics["episodes"]), "episode")
-    game = statistics["game"].capitalize()
-    return f"{game}, {blues:,} against {reds:,}, {where}: {episodes} in {statistics['seconds']:,.1f} s"
+    game = GAMES[statistics["game"]].title or f"{statistics['game'].capitalize()}, {blues:,} against {reds:,}"
+    return f"{game}, {where}: {episodes} in {statistics['seconds']:,.1f} s"
 
 
 def describe_match(statistics: Figures) -> str:
@@ -61,6 +63,10 @@ def _describe_robot(robot: Figures) -> str:
     parts = [robot["player"]] if robot["player"] else []
     if robot["distance"] is not None:
         parts.append(f"{robot['distance']:.1f} m at {robot['mean_speed']:.2f} m/s")
+    if robot.get("falls") is not None:
+        parts.append(counted(robot["falls"], "fall"))
+    if robot.get("mean_seconds_to_stand") is not None:
+        parts.append(f"gets up in {robot['mean_seconds_to_stand']:.1f} s")
     if robot["sight_share"] is not None:
         parts.append(f"opponent in sight {robot['sight_share']:.0%}")
     if stops := robot["guard_stops"]:

@@ -13,32 +13,42 @@ JUMP_SPEED, JUMP_METRES = 3.0, 0.2
 
 @dataclass(frozen=True)
 class Track:
-    """Poses in order of time, each field `[sample]`. It may have none."""
+    """Poses in order of time, each field `[sample]` unless stated. It may have none."""
 
     time: np.ndarray
     position: np.ndarray
     """x + iy in the arena's frame, in metres."""
     heading: np.ndarray
     """A complex number of length 1."""
+    attitude: np.ndarray
+    """`[sample, 5]`: the height, and the quaternion w, x, y, z."""
     jump_speed: float = JUMP_SPEED
 
     @classmethod
     def from_rows(cls, rows: np.ndarray) -> "Track":
-        """From `[sample, 4]`: time, x, y, yaw."""
-        time, x, y, yaw = rows[np.argsort(rows[:, 0], kind="stable")].T
-        return cls(time, x + 1j * y, np.exp(1j * yaw))
+        """From `[sample, 9]`: time, x, y, yaw, and the attitude."""
+        planar, attitude = np.hsplit(rows[np.argsort(rows[:, 0], kind="stable")], [4])
+        time, x, y, yaw = planar.T
+        return cls(time, x + 1j * y, np.exp(1j * yaw), attitude)
 
     def __len__(self) -> int:
         return len(self.time)
 
     def __getitem__(self, samples: slice | np.ndarray) -> "Track":
-        return Track(self.time[samples], self.position[samples], self.heading[samples], self.jump_speed)
+        return Track(
+            self.time[samples], self.position[samples], self.heading[samples], self.attitude[samples], self.jump_speed
+        )
 
     @cached_property
     def driven(self) -> np.ndarray:
         """For each step from one pose to the next, whether the body went that way."""
         seconds, metres = np.diff(self.time), abs(np.diff(self.position))
         return (seconds <= GAP_SECONDS) & (metres <= np.maximum(self.jump_speed * seconds, JUMP_METRES))
+
+    @property
+    def flat(self) -> bool:
+        """Whether the poses tell nothing of height."""
+        return not self.attitude[:, 0].any()
 
     def between(self, start: float, end: float) -> "Track":
         """The poses from `start` to `end`. Of two at either instant, the outer is another episode's."""
@@ -56,16 +66,31 @@ class Track:
         """Position and heading at `times`, interpolated. The position is NaN where the log does not tell."""
         if not len(self):
             return np.full(len(times), complex(np.nan, np.nan)), np.ones(len(times), complex)
-        index = np.interp(times, self.time, np.arange(len(self)))
-        before = index.astype(int)
-        after = np.minimum(before + 1, len(self) - 1)
-        driven = np.append(self.driven, False)[before]
-        share = np.where(driven, index - before, np.round(index - before))
+        before, after, share = self._neighbours(times)
         position = self.position[before] + share * (self.position[after] - self.position[before])
         heading = self.heading[before] * np.exp(1j * share * np.angle(self.heading[after] / self.heading[before]))
-        known = abs(times - self.time[np.round(index).astype(int)]) <= GAP_SECONDS / 2
+        known = abs(times - self.time[np.where(share > 0.5, after, before)]) <= GAP_SECONDS / 2
         return np.where(known, position, complex(np.nan, np.nan)), heading
+
+    def attitude_at(self, times: np.ndarray) -> np.ndarray:
+        """`[time, 5]`, interpolated. It means nothing where `at` has no position."""
+        if not len(self):
+            return np.tile([0.0, 1, 0, 0, 0], (len(times), 1))
+        before, after, share = self._neighbours(times)
+        first, second = self.attitude[before], self.attitude[after]
+        # A quaternion and its negative are one rotation, and the nearer leads the short way round.
+        second[(first[:, 1:] * second[:, 1:]).sum(1) < 0, 1:] *= -1
+        attitude = first + share[:, None] * (second - first)
+        attitude[:, 1:] /= np.linalg.norm(attitude[:, 1:], axis=1, keepdims=True).clip(min=1e-9)
+        return attitude
 
     def last_seen(self, time: float) -> complex:
         """Where a body that stands still was at `time`: it may be logged only when it is moved."""
         return complex(self.position[max(0, int(np.searchsorted(self.time, time, "right")) - 1)])
+
+    def _neighbours(self, times: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The samples before and after each time, and the share of the way between them."""
+        index = np.interp(times, self.time, np.arange(len(self)))
+        before = index.astype(int)
+        driven = np.append(self.driven, False)[before]
+        return before, np.minimum(before + 1, len(self) - 1), np.where(driven, index - before, np.round(index - before))

@@ -1,10 +1,11 @@
 """A match as an MP4 or a GIF, made without a display or a GPU."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import islice
 from pathlib import Path
-from typing import cast
+from typing import Protocol, cast
 
 import av
 import numpy as np
@@ -15,18 +16,26 @@ from tqdm import tqdm
 
 from rondo_core.atomic import replacing
 from rondo_core.errors import RondoError
-from rondo_replay.colours import Colour, palette
+from rondo_replay.colours import Colour, palette, sampled_palette
 from rondo_replay.destination import check_destination
-from rondo_replay.frames import count_frames, match_frames
+from rondo_replay.frames import Frame, count_frames, match_frames
 from rondo_replay.games import GAMES
-from rondo_replay.insets import Insets
+from rondo_replay.humanoid import shipped_humanoid
 from rondo_replay.match import Match
-from rondo_replay.scoreboard import Scoreboard
-from rondo_replay.topdown import MARGIN, TopDown
+from rondo_replay.overhead import Overhead
 
 SMPTE_170M = 6
 """FFmpeg's number for the BT.601 colour matrix."""
+PALETTE_FRAMES = 10
 Converter = Callable[[Image.Image], av.VideoFrame]
+
+
+class Film(Protocol):
+    size: tuple[int, int]
+    hold_seconds: float
+    """How long a decided episode's last moment is shown."""
+
+    def draw(self, frame: Frame) -> Image.Image: ...
 
 
 @dataclass(frozen=True)
@@ -35,13 +44,15 @@ class VideoFormat:
     rate: Fraction
     """Frames a second. A GIF times its frames in whole hundredths of a second."""
     height: int
-    """The most that the arena takes, in pixels. A long one may be half as wide again."""
+    """The most that an arena from above takes, in pixels."""
+    screen: tuple[int, int]
+    """The size of a picture in 3-D."""
     max_minutes: int
 
 
 FORMATS = {
-    ".mp4": VideoFormat("mp4", Fraction(25), 544, 60),
-    ".gif": VideoFormat("gif", Fraction(50, 3), 440, 5),
+    ".mp4": VideoFormat("mp4", Fraction(25), 544, (960, 540), 60),
+    ".gif": VideoFormat("gif", Fraction(50, 3), 440, (640, 360), 5),
 }
 
 
@@ -60,43 +71,47 @@ def write_video(match: Match, path: Path) -> None:
             f"{path} would run for {minutes:,.1f} minutes, and the limit for {kind.name.upper()} is "
             f"{kind.max_minutes}; replay a shorter match"
         )
-    arena_size, strip = _layout(match, kind)
-    view = GAMES[match.info.game.name].view(match, arena_size)
-    count = count_frames(match, float(kind.rate), view.hold_seconds)
-    # A GIF's palette has no room for a camera's colours.
-    insets = Insets(match, match.info.robots if kind.name == "mp4" else (), arena_size[0])
-    pictures = tqdm(_pictures(match, kind, view, insets), "Video", count, leave=False, unit="frame", disable=None)
+    film, rate = _film(match, kind), float(kind.rate)
+    count = count_frames(match, rate, film.hold_seconds)
+    frames = tqdm(match_frames(match, rate, film.hold_seconds), "Video", count, leave=False, unit="frame", disable=None)
     options = {"movflags": "faststart"} if kind.name == "mp4" else {}
     # An absolute path, because FFmpeg takes a name such as `12:30.mp4` for a protocol.
     with replacing(path) as draft, av.open(str(draft.absolute()), "w", kind.name, options=options) as file:
         stream, convert = (
-            _mp4_stream(file, kind.rate) if kind.name == "mp4" else _gif_stream(file, kind.rate, palette(view.ground))
+            _mp4_stream(file, kind.rate)
+            if kind.name == "mp4"
+            else _gif_stream(file, kind.rate, _shades(match, film, rate))
         )
-        stream.width, stream.height = arena_size[0], arena_size[1] + strip + insets.height
-        for number, picture in enumerate(pictures):
+        stream.width, stream.height = film.size
+        for number, picture in enumerate(map(film.draw, frames)):
             frame = convert(picture)
             frame.pts, frame.time_base = number, 1 / kind.rate
             file.mux(stream.encode(frame))
         file.mux(stream.encode())
 
 
-def _layout(match: Match, kind: VideoFormat) -> tuple[tuple[int, int], int]:
-    """The size of the arena's picture and the scoreboard's height: even numbers, as yuv420p needs."""
-    length, width = match.info.arena.size
-    scale = min((kind.height * 1.5 - 2 * MARGIN) / length, (kind.height - 2 * MARGIN) / width)
-    across, down = (2 * round(side * scale / 2 + MARGIN) for side in (length, width))
-    return (max(across, kind.height), max(down, 4 * MARGIN)), 2 * round(kind.height * 0.0375)
+def _film(match: Match, kind: VideoFormat) -> Film:
+    """Shipped humanoids are drawn in 3-D, and all else from above."""
+    info, full_colour = match.info, kind.name == "mp4"
+    humanoids = [humanoid for robot in info.robots if (humanoid := shipped_humanoid(robot.model))]
+    view, log = GAMES[info.game.name].view, next(iter(match.logs))
+    if len(humanoids) == len(info.robots) and info.game.name != "pursuit":
+        if not any(len(match.tracks[robot.name]) for robot in info.robots):
+            raise RondoError(f"{log} has no poses of any robot to draw; add a log that has them, or leave out --video")
+        from rondo_replay.broadcast.view import Broadcast  # It loads MuJoCo and OpenCV.
+
+        # A GIF has no room for the grain of grass, nor its palette for a camera's colours.
+        return Broadcast(match, humanoids, kind.screen, float(kind.rate), grain=full_colour)
+    if view is None:
+        raise RondoError(f"{log}: its robot, {info.robots[0].model!r}, is not a shipped humanoid; leave out --video")
+    return Overhead(match, view, kind.height, insets=full_colour)
 
 
-def _pictures(match: Match, kind: VideoFormat, view: TopDown, insets: Insets) -> Iterator[Image.Image]:
-    (width, height), strip = _layout(match, kind)
-    scoreboard = Scoreboard((width, strip), len(match.episodes))
-    picture = Image.new("RGB", (width, height + strip + insets.height))
-    for frame in match_frames(match, float(kind.rate), view.hold_seconds):
-        picture.paste(scoreboard.draw(frame, view.verdict(frame)))
-        picture.paste(view.draw(frame), (0, strip))
-        picture.paste(insets.draw(frame.time), (0, strip + height))
-        yield picture
+def _shades(match: Match, film: Film, rate: float) -> list[Colour]:
+    if isinstance(film, Overhead):
+        return palette(film.ground)
+    apart = max(1, count_frames(match, rate, film.hold_seconds) // PALETTE_FRAMES)
+    return sampled_palette(map(film.draw, islice(match_frames(match, rate, film.hold_seconds), 0, None, apart)))
 
 
 def _mp4_stream(file: OutputContainer, rate: Fraction) -> tuple[av.VideoStream, Converter]:

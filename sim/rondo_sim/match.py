@@ -1,22 +1,23 @@
 """A logged match in one world. Policy files run as they do onboard: one controller and guard to a robot."""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import torch
 
 from rondo_core.controller import Decision
-from rondo_core.log.format import Entrant, Event, MatchInfo
+from rondo_core.log.format import Entrant, Event, MatchInfo, Winner
 from rondo_core.log.writer import LogWriter
 from rondo_core.policy_file import PolicyFile
-from rondo_core.rules import BLUE, RED, Team
+from rondo_core.rules import BLUE, RED
 from rondo_sim.backends import Compute
 from rondo_sim.environment import Environment, Outcome, seed_for
 from rondo_sim.players.exported import GuardedPolicy
 from rondo_sim.players.lineup import Side, field, line_up, name_of
 from rondo_sim.scenario import Scenario
 
-WINNERS: dict[int, Team | Literal["draw"]] = {1: "blue", 0: "draw", -1: "red"}
+WINNERS: dict[int, Winner] = {1: "blue", 0: "draw", -1: "red"}
+SOLO_WINNERS: dict[int, Winner] = {1: "blue", -1: "nobody"}
 
 
 @torch.inference_mode()
@@ -27,17 +28,18 @@ def play(
     scenario, (blue, red) = line_up(scenario, policy, opponent)
     env = Environment(scenario, 1, seed_for("match", seed), compute)
     players = field(blue, env, BLUE, guarded=True), field(red, env, RED, guarded=True)
-    names = env.simulation.scene.names
+    names, robot = env.simulation.scene.names, env.robot
+    joints = robot.legs.names if robot.legs else ()
     info = MatchInfo(
         source="simulation",
         game=scenario.game,
         arena=scenario.arena,
         robots=tuple(
-            Entrant(name=name, team=team, radius=env.robot.radius, **_credit(side))
+            Entrant(name=name, team=team, radius=robot.radius, model=robot.name, joints=joints, **_credit(side))
             for team, side in enumerate((blue, red))
             for name in names[env.teams[team]]
         ),
-        control_rate=env.robot.control_rate,
+        control_rate=robot.control_rate,
         recipe=scenario.model_dump(mode="json"),
         seed=seed,
     )
@@ -56,8 +58,8 @@ def play(
             endings += [event for event in events if event.kind == "end"]
 
             commands = [player.act() for player in players]
-            for members, player, twists in zip(env.teams, players, commands, strict=True) if running else ():
-                scripted = [Decision({}, twist) for twist in twists[0].cpu().numpy()]
+            for members, player, sent in zip(env.teams, players, commands, strict=True) if running else ():
+                scripted = [Decision({}, command) for command in sent[0].cpu().numpy()]
                 decisions = player.decisions if isinstance(player, GuardedPolicy) else scripted
                 for name, decision in zip(names[members], decisions, strict=True):
                     log.decision(name, time, decision)
@@ -70,10 +72,19 @@ def _credit(side: Side) -> dict[str, Any]:
 
 
 def _log_poses(log: LogWriter, env: Environment, time: int) -> None:
-    state = env.state
-    bodies = zip(state.position[0].tolist(), state.heading[0].angle().tolist(), strict=True)
-    for name, (position, yaw) in zip(env.simulation.scene.bodies, bodies, strict=True):
-        log.pose(name, time, position.real, position.imag, yaw)
+    state, scene = env.state, env.simulation.scene
+    headings = state.heading[0].angle().tolist()
+    # The poses go on with the obstacles'.
+    for name, yaw, (x, y, z, *orientation) in zip(
+        scene.bodies, headings, env.simulation.poses()[0].tolist(), strict=False
+    ):
+        if state.posture:
+            log.pose(name, time, x, y, yaw, z=z, orientation=orientation)
+        else:
+            log.pose(name, time, x, y, yaw)
+    if state.posture:
+        for name, angles in zip(scene.names, state.posture.angles[0].tolist(), strict=True):
+            log.joints(name, time, env.robot.drive.names, angles)
     if env.fresh[0]:
         for name, position in zip(env.scenario.arena.obstacle_names, state.obstacles[0].tolist(), strict=True):
             log.pose(name, time, position.real, position.imag, 0.0)
@@ -85,7 +96,8 @@ def _events(env: Environment, outcome: Outcome | None, stopping: bool) -> list[E
         return [*cut_short, Event(kind="start")]
     events = env.game.events(0)
     if outcome.ended[0]:
-        events.append(Event(kind="end", winner=WINNERS[int(outcome.result[0])]))
+        winners = SOLO_WINNERS if env.scenario.solo else WINNERS
+        events.append(Event(kind="end", winner=winners[int(outcome.result[0])]))
     elif stopping:
         events.append(Event(kind="end"))
     return events

@@ -105,6 +105,58 @@ class Kickabout:
         return path
 
 
+class Tumbles:
+    """One episode of OP3s at 10 Hz: soccer in 6 × 5 m, unless a solo game is given.
+
+    Blue walks along y = 0 from x = -0.5 at 0.2 m/s, swaying at its cadence and bending a knee ever further, and lies
+    on its face within each span of `down`. Red stands at (0.6, 0.3), and the ball lies at (0.3, 0).
+    """
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def write(
+        self,
+        name="op3.mcap",
+        *,
+        game=None,
+        seconds=2,
+        down=(),
+        winner="draw",
+        steps=None,
+        flat=False,
+        poses=True,
+        **entry,
+    ):
+        entry = {"radius": 0.12, "model": "op3", "joints": ("l_knee",)} | entry
+        robots = [
+            Entrant(name=each, team=team, **entry) for team, each in enumerate(["blue1", "red1"][: 1 if game else 2])
+        ]
+        arena = Arena(size=(1000, 1000) if game else (6, 5), obstacles=0)
+        rules = game or SoccerRules(border=0.5, ball_radius=0.07)
+        info = MatchInfo(source="simulation", game=rules, arena=arena, robots=robots, control_rate=10)
+        last, up = round(10 * seconds), {} if flat else {"z": 0.253}
+        with LogWriter(self.folder / name, info) as log:
+            for step in steps or range(last + 1):
+                time, sway = step * 10**8, 0.02 * math.sin(math.tau * 2.3 * step / 10)
+                lies = any(start <= step / 10 < end for start, end in down)
+                attitude = {"z": 0.07, "orientation": (0.5**0.5, 0, 0.5**0.5, 0)} if lies else up
+                if step in (0, last):
+                    log.event(time, Event(kind="end", winner=winner) if step else Event(kind="start"))
+                log.joints("blue1", time, ["l_knee"], [0.96 + step / 100])
+                if poses:
+                    log.pose("blue1", time, 0.02 * step - 0.5, sway, 0.0, **attitude)
+                if not game:
+                    log.pose("red1", time, 0.6, 0.3, math.pi, **up)
+                    log.pose("ball", time, 0.3, 0.0, 0.0)
+        return self.folder / name
+
+
+@pytest.fixture
+def tumbles(tmp_path):
+    return Tumbles(tmp_path)
+
+
 @pytest.fixture
 def kickabout(tmp_path):
     return Kickabout(tmp_path)

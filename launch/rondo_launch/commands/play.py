@@ -37,7 +37,12 @@ def run(args: Namespace) -> int:
 
     endings = play(recipe, policy, opponent, args.seconds, args.seed, Compute.choose(args.backend, args.device), path)
     winners = [ending.winner for ending in endings]
-    print(f"Blue {winners.count('blue')}, red {winners.count('red')}.")
+    if recipe.solo:
+        from rondo_replay.games.solo.summary import tally
+
+        print(f"{tally(recipe.game.name, winners)}.")
+    else:
+        print(f"Blue {winners.count('blue')}, red {winners.count('red')}.")
     print(f"Watch it: rondo replay {path} --video {path.with_suffix('.mp4')}")
     return 0
 

@@ -12,7 +12,7 @@ HELP = "summarise a logged match, draw it as a video or a report, or check it ag
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("logs", nargs="+", type=Path, metavar="LOG", help="a match log, or several of one match")
     parser.add_argument("--report", type=Path, metavar="FILE", help="write a self-contained HTML page")
-    parser.add_argument("--video", type=Path, metavar="FILE", help="write a top-down video: .mp4 or .gif")
+    parser.add_argument("--video", type=Path, metavar="FILE", help="write a video, in 3-D for humanoids: .mp4 or .gif")
     parser.add_argument(
         "--verify",
         type=Path,

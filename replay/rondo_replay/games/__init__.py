@@ -1,11 +1,11 @@
-"""What is particular to each game. It has a folder here, and a page in `templates/` under the same name."""
+"""What is particular to each game. It has a folder here, and a page in `templates/`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from rondo_replay.episodes import Episode
 from rondo_replay.figures import Figures
-from rondo_replay.games import pursuit, soccer
+from rondo_replay.games import pursuit, soccer, solo
 from rondo_replay.match import Match
 from rondo_replay.topdown import TopDown
 
@@ -22,7 +22,27 @@ class Game:
     """How an episode went, from its figures."""
     charts: Callable[[Match, list[Episode]], object]
     """The geometry that the game's page draws, given the episodes that it has room for."""
-    view: type[TopDown]
+    page: str
+    view: type[TopDown] | None
+    """None if only humanoids play it, which are drawn in 3-D."""
+    title: str | None = None
+    headline: Callable[[Figures], str] | None = None
+    """These two take the place of the teams and the score, in a game that has no opponent."""
+
+
+def _solo(title: str, outcome: Callable[[Figures], str]) -> Game:
+    return Game(
+        match_figures=solo.statistics.match_figures,
+        episode_figures=solo.statistics.episode_figures,
+        robot_figures=solo.statistics.robot_figures,
+        remarks=solo.summary.remarks,
+        outcome=outcome,
+        charts=solo.charts.charts,
+        page="solo",
+        view=None,
+        title=title,
+        headline=solo.summary.headline,
+    )
 
 
 GAMES = {
@@ -33,6 +53,7 @@ GAMES = {
         remarks=pursuit.summary.remarks,
         outcome=pursuit.summary.outcome,
         charts=pursuit.charts.charts,
+        page="pursuit",
         view=pursuit.view.ArenaView,
     ),
     "soccer": Game(
@@ -42,6 +63,9 @@ GAMES = {
         remarks=soccer.summary.remarks,
         outcome=soccer.summary.outcome,
         charts=soccer.charts.charts,
+        page="soccer",
         view=soccer.view.PitchView,
     ),
+    "walk": _solo("Walking", solo.summary.walk_outcome),
+    "getup": _solo("Getting up", solo.summary.getup_outcome),
 }

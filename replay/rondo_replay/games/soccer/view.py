@@ -46,30 +46,15 @@ class PitchView(TopDown):
         self._trail = np.append(past.position, leg.at(np.array([frame.time]))[0])
         self._ages = np.append(frame.time - past.time, 0.0)
         picture = super().draw(frame)
-        if note := self._note(frame):
-            sprite = label_sprite(*note, height=picture.width // 21)
+        if words := note(self._match, frame):
+            sprite = label_sprite(*words, height=picture.width // 21)
             picture.paste(sprite, ((picture.width - sprite.width) // 2, MARGIN + sprite.height // 4), sprite)
         return picture
-
-    def _note(self, frame: Frame) -> tuple[str, Colour, Colour] | None:
-        """Words, their colour, and the colour behind them."""
-        if frame.winner in TEAM_NAMES:
-            return f"Goal for {frame.winner}", BACKDROP, TEAMS[TEAM_NAMES.index(frame.winner)]
-        if frame.winner:
-            return "Draw: time is up", BACKDROP, WHITE
-        if self._restart(frame):
-            return "Restart: the ball was stuck", BACKDROP, GOLD
-        return None if len(self._match.tracks[BALL]) else ("The ball was not logged", STEEL, BACKDROP)
-
-    def _restart(self, frame: Frame) -> Restart | None:
-        """The one that has just been called."""
-        restarts = reversed(self._match.episodes[frame.episode - 1].restarts)
-        return next((each for each in restarts if 0 <= frame.time + frame.held - each.time < NOTE_SECONDS), None)
 
     def _flashes(self, frame: Frame) -> list[tuple[complex, Colour, float]]:
         """The place, colour and progress of each: on the spot at a restart, and on the ball at a goal."""
         flashes = []
-        if (restart := self._restart(frame)) and restart.spot is not None:
+        if (restart := _restart(self._match, frame)) and restart.spot is not None:
             flashes.append((restart.spot, GOLD, (frame.time + frame.held - restart.time) / NOTE_SECONDS))
         if frame.winner in TEAM_NAMES:
             flashes.append((self._trail[-1], TEAMS[TEAM_NAMES.index(frame.winner)], frame.held / NOTE_SECONDS))
@@ -125,6 +110,23 @@ class PitchView(TopDown):
         elif len(self._numbers) <= MOST_NUMBERED:
             sprite = label_sprite(number, WHITE, None, 14 * OVERSAMPLING)
             canvas.stamp(sprite, place - 1j * (radius + sprite.height / 2))
+
+
+def note(match: Match, frame: Frame) -> tuple[str, Colour, Colour] | None:
+    """Words, their colour, and the colour behind them."""
+    if frame.winner in TEAM_NAMES:
+        return f"Goal for {frame.winner}", BACKDROP, TEAMS[TEAM_NAMES.index(frame.winner)]
+    if frame.winner:
+        return "Draw: time is up", BACKDROP, WHITE
+    if _restart(match, frame):
+        return "Restart: the ball was stuck", BACKDROP, GOLD
+    return None if len(match.tracks[BALL]) else ("The ball was not logged", STEEL, BACKDROP)
+
+
+def _restart(match: Match, frame: Frame) -> Restart | None:
+    """The one that has just been called."""
+    restarts = reversed(match.episodes[frame.episode - 1].restarts)
+    return next((each for each in restarts if 0 <= frame.time + frame.held - each.time < NOTE_SECONDS), None)
 
 
 def _draw_net(pen: ImageDraw.ImageDraw, low: complex, high: complex, shade: Colour, colour: Colour) -> None:

@@ -1,0 +1,53 @@
+"""The ball, with the panels that show it roll."""
+
+from dataclasses import dataclass
+from itertools import product
+
+import mujoco
+import numpy as np
+
+LEATHER, PATCH = np.array([250, 250, 246]), np.array([34, 38, 50])
+_GOLDEN = (1 + 5**0.5) / 2
+
+
+def _directions(*seeds: tuple[float, float, float]) -> np.ndarray:
+    """Unit vectors: the seeds with every sign, and their axes in every cyclic order."""
+    signed = np.array(list(product((-1, 1), repeat=3)))[:, None] * seeds
+    points = np.unique(np.vstack([np.roll(signed.reshape(-1, 3), turn, 1) for turn in range(3)]), axis=0)
+    return points / np.linalg.norm(points, axis=1, keepdims=True)
+
+
+_PENTAGONS, _HEXAGONS = _directions((0, 1, _GOLDEN)), _directions((1, 1, 1), (0, _GOLDEN, 1 / _GOLDEN))
+PENTAGON_HEIGHT = 1.0265
+"""In a truncated icosahedron, a pentagon's distance from the centre over a hexagon's."""
+
+
+@dataclass(frozen=True)
+class Football:
+    centre: np.ndarray
+    orientation: np.ndarray
+    """The quaternion w, x, y, z."""
+    radius: float
+
+    @property
+    def outline(self) -> np.ndarray:
+        """Points whose hull is nearly the ball, `[point, 3]`."""
+        return self.centre + 1.04 * self.radius * np.vstack([_PENTAGONS, _HEXAGONS])
+
+    def colours(self, normals: np.ndarray) -> np.ndarray:
+        """RGB at the points of its surface that have these normals, `[point, 3]` in the arena's frame."""
+        rotation = np.empty(9)
+        mujoco.mju_quat2Mat(rotation, self.orientation)
+        own = rotation.reshape(3, 3).T @ normals.T
+        patch = (_PENTAGONS @ own).max(0) > PENTAGON_HEIGHT * (_HEXAGONS @ own).max(0)
+        return np.where(patch[:, None], PATCH, LEATHER)
+
+
+def rolled(places: np.ndarray, radius: float) -> np.ndarray:
+    """The quaternions `[frame, 4]` of a ball that rolls through `places`, x + iy, without slipping."""
+    turns = np.tile([1.0, 0, 0, 0], (len(places), 1))
+    for frame, step in enumerate(np.nan_to_num(np.diff(places)).tolist(), 1):
+        turn = np.array([1.0, 0, 0, 0])
+        mujoco.mju_quatIntegrate(turn, np.array([-step.imag, step.real, 0]), 1 / radius)
+        mujoco.mju_mulQuat(turns[frame], turn, turns[frame - 1])
+    return turns

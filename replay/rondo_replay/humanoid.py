@@ -1,0 +1,30 @@
+"""What replay needs of a shipped humanoid's spec. It reads the file itself, because the simulator would load torch."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from rondo_assets import ROBOTS
+from rondo_core.settings import read_yaml
+
+
+@dataclass(frozen=True)
+class Humanoid:
+    mjcf: Path
+    height: float
+    """Of the trunk's origin in the stance, in metres."""
+    cadence: float
+    """Pairs of steps a second."""
+    stance: dict[str, float]
+    """Each joint's angle, in radians."""
+
+
+@cache
+def shipped_humanoid(model: str) -> Humanoid | None:
+    """None for a robot that has wheels, or that is not shipped."""
+    path = {path.stem: path for path in ROBOTS.glob("*.yaml")}.get(model)
+    if path is None or "cadence" not in (legs := (spec := read_yaml(path))["drive"]):
+        return None
+    left = {joint["name"]: joint.get("stance", 0.0) for joint in legs["joints"]}
+    right = {joint["twin"]: joint["sign"] * left[joint["name"]] for joint in legs["joints"] if "twin" in joint}
+    return Humanoid(ROBOTS / spec["mjcf"], legs["height"], legs["cadence"], left | right)
