@@ -71,6 +71,7 @@ def through(framer: Framer, encoding: str, match: list[Readings]) -> Callable[[i
 
 def percentiles(policy: PolicyFile, sense: Callable[[int], Readings], steps: int) -> dict[str, float]:
     controller = Controller(policy, Guard(policy.spec.limits, policy.spec.arena, GuardSettings()))
+    controller.reset(controller.guard.stance)  # Or a humanoid would spend its first steps on a ramp.
     milliseconds = []
     for step in range(steps):
         start = time.perf_counter()

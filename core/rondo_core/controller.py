@@ -9,6 +9,9 @@ from rondo_core.guard import Guard
 from rondo_core.policy_file import PolicyFile
 from rondo_core.readings import Readings
 
+JOINT_ANGLES = "joint_angles"
+RISING = "moving to the stance"
+
 
 @dataclass(frozen=True)
 class Decision:
@@ -16,41 +19,73 @@ class Decision:
 
     readings: Readings
     command: np.ndarray
+    """Empty if nothing is to be sent: a humanoid gets no targets until it is known where its joints are."""
     step: int = 0
     """How many steps the policy's memory held before this one."""
     fault: str | None = None
-    """Why the command is a stop and not the policy's own."""
+    """Why the command is the guard's and not the policy's own."""
 
 
 class Controller:
-    """Keeps a policy's memory, and feeds back the command that was really applied."""
+    """Keeps a policy's memory, and feeds back the command that was really applied. Call it once a control period."""
 
     def __init__(self, policy: PolicyFile, guard: Guard) -> None:
         self.policy, self.guard = policy, guard
         self._types = {signal.name: signal.dtype for signal in policy.spec.readings}
+        self._period = 1 / policy.spec.control_rate
         self.reset()
 
-    def reset(self) -> None:
-        """Start afresh, as a robot that stands still."""
-        self._memory = self.policy.blank_memory(1)
-        self._last_command = self.guard.stop()
-        self._step = 0
+    def reset(self, command: np.ndarray | None = None) -> None:
+        """Start afresh, as a robot that stands still.
+
+        A humanoid then ramps to the stance from wherever it is next measured. Given the `command` that it is
+        holding, it plays from there at once instead.
+        """
+        self._forget()
+        self.last_command = self.guard.stop() if command is None else np.array(command, float)
+        self.ready = command is not None or not self.guard.on_legs
+        """Whether the policy may take the next step."""
+        self._stops = 0
 
     def step(self, readings: Readings, ages: Mapping[str, float], position: complex | None) -> Decision:
         """Act on one robot's readings, which have no leading axis. The arguments are `Guard.fault`'s."""
-        readings = {**readings, "last_command": self._last_command}
-        with np.errstate(over="ignore"):  # What overflows float32 is infinite, and the guard says so.
-            readings = {name: np.asarray(values, self._types.get(name, "float32")) for name, values in readings.items()}
+        readings = self._complete(readings)
         if fault := self.guard.fault(readings, ages, position):
             return self.stop(fault, readings)
+        if not self.ready:
+            return self._rise(RISING, readings)
         command, memory = self.policy.run({name: values[None] for name, values in readings.items()}, self._memory)
         if not (np.isfinite(command).all() and np.isfinite(memory).all()):
             return self.stop("the policy's output is not finite", readings)
-        decision = Decision(readings, self.guard.limit(command[0]), self._step)
-        self._memory, self._last_command, self._step = memory, decision.command, self._step + 1
+        decision = Decision(readings, self.guard.limit(command[0], self.last_command, self._period), self._step)
+        self._memory, self.last_command, self._step, self._stops = memory, decision.command, self._step + 1, 0
         return decision
+
+    def stand(self, reason: str, readings: Readings, ages: Mapping[str, float]) -> Decision:
+        """For a humanoid that is to play soon: go to the stance and stay there, unless the guard finds a fault."""
+        readings = self._complete(readings)
+        fault = self.guard.fault(readings, ages, None)
+        return self.stop(fault, readings) if fault else self._rise(reason, readings)
 
     def stop(self, reason: str, readings: Readings | None = None) -> Decision:
         """Stop, and forget: memory from before a gap describes a world that has moved on."""
-        self.reset()
-        return Decision(readings or {}, self.guard.stop(), fault=reason)
+        self._forget()
+        self.last_command = self.guard.halt(self.last_command, self._period, self._stops * self._period)
+        self.ready, self._stops = not self.guard.on_legs, self._stops + 1
+        return Decision(readings or {}, self.last_command, fault=reason)
+
+    def _rise(self, reason: str, readings: Readings) -> Decision:
+        self._forget()
+        start = self.last_command if self.last_command.size else self.guard.within_range(readings[JOINT_ANGLES])
+        self.last_command = self.guard.rise(start, self._period)
+        self.ready, self._stops = np.array_equal(self.last_command, self.guard.stance), 0
+        return Decision(readings, self.last_command, fault=reason)
+
+    def _complete(self, readings: Readings) -> Readings:
+        readings = {**readings, "last_command": self.last_command}
+        with np.errstate(over="ignore"):  # What overflows float32 is infinite, and the guard says so.
+            return {name: np.asarray(values, self._types.get(name, "float32")) for name, values in readings.items()}
+
+    def _forget(self) -> None:
+        self._memory: np.ndarray = self.policy.blank_memory(1)
+        self._step: int = 0

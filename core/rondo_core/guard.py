@@ -1,5 +1,6 @@
-"""The guard: plain checks outside the policy's graph, which decide whether a robot may move."""
+"""The guard: plain checks outside the policy's graph, which decide whether a robot may move, and how it stops."""
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
@@ -10,19 +11,40 @@ from rondo_core.policy_file import Limits
 from rondo_core.readings import Readings
 from rondo_core.settings import Settings
 
+NOTHING = np.empty(0)
+"""The command that is not to be sent. Servos that get none hold their targets."""
+WHEELED_MARGIN = 0.08
+ROUNDING = 1e-5
+"""A policy that limits its own speed does so in float32, and may be this far over, in radians."""
+
 
 class GuardSettings(Settings):
     timeout: float = Field(0.5, gt=0, le=10)
     """The robot stops when a reading that it needs is older than this, in seconds."""
-    geofence_margin: float = Field(0.08, ge=0)
-    """The robot stops when its centre is nearer than this to the arena's edge, in metres, or beyond it."""
+    geofence_margin: float | None = Field(None, ge=0)
+    """The robot stops when its centre is nearer than this to the arena's edge, in metres, or beyond it.
+
+    By default 0.08 on wheels, and 0 on legs: a humanoid that has fallen against a wall has to get up again.
+    """
+    hold: float = Field(0.5, ge=0, le=10)
+    """A humanoid that stops keeps its last targets for this long, in seconds, before it crouches."""
+    ramp_speed: float = Field(0.5, ge=0.1, le=3)
+    """Of the joint that has furthest to go to the stance or the crouch, in rad/s."""
 
 
 class Guard:
+    """It keeps no state. `last` is the command before, or NOTHING, and `period` the seconds since."""
+
     def __init__(self, limits: Limits, arena: Arena, settings: GuardSettings) -> None:
-        self._low, self._high = np.array(limits.low), np.array(limits.high)
-        self._fence = np.array(arena.size) / 2 - settings.geofence_margin
-        self._timeout = settings.timeout
+        self.settings, self.on_legs = settings, limits.poses is not None
+        self._low, self._high, self._speed = np.array(limits.low), np.array(limits.high), limits.speed or math.inf
+        if poses := limits.poses:
+            self.stance, self._crouch = self.within_range(poses.stance), self.within_range(poses.crouch)
+        else:
+            self.stance = self._crouch = np.zeros_like(self._low)
+        if (margin := settings.geofence_margin) is None:
+            margin = 0.0 if self.on_legs else WHEELED_MARGIN
+        self._fence = np.array(arena.size) / 2 - margin
 
     def fault(self, readings: Readings, ages: Mapping[str, float], position: complex | None) -> str | None:
         """Why the robot must not act on these readings, if it must not.
@@ -31,7 +53,7 @@ class Guard:
         was. `position` is x + iy in the arena's frame; a robot that has none has no geofence.
         """
         for source, age in ages.items():
-            if not age <= self._timeout:
+            if not age <= self.settings.timeout:
                 return f"{source} is stale" if np.isfinite(age) else f"{source} is missing"
         for name, values in readings.items():
             if not np.isfinite(values).all():
@@ -40,9 +62,34 @@ class Guard:
             return "outside the geofence"
         return None
 
-    def limit(self, command: np.ndarray) -> np.ndarray:
+    def within_range(self, command: np.ndarray | tuple[float, ...]) -> np.ndarray:
         return np.clip(command, self._low, self._high)
 
+    def limit(self, command: np.ndarray, last: np.ndarray, period: float) -> np.ndarray:
+        """A policy's command, within the limits of speed and range."""
+        most = self._speed * period + ROUNDING
+        return self.within_range(np.clip(command, last - most, last + most))
+
     def stop(self) -> np.ndarray:
-        """The command that is safe at any time."""
-        return np.zeros_like(self._low)
+        """The command that is safe whatever came before. Zeros would fling a humanoid's limbs straight."""
+        return NOTHING if self.on_legs else np.zeros_like(self._low)
+
+    def halt(self, last: np.ndarray, period: float, seconds: float) -> np.ndarray:
+        """The next command of a stop that has lasted `seconds`. A humanoid holds, and then crouches."""
+        if not (self.on_legs and last.size):
+            return self.stop()
+        return last if seconds < self.settings.hold else self._ramp(last, self._crouch, period)
+
+    def halted(self, last: np.ndarray) -> bool:
+        """Whether a stop has nothing left to do."""
+        return not last.size or np.array_equal(last, self._crouch)
+
+    def rise(self, last: np.ndarray, period: float) -> np.ndarray:
+        """A humanoid's next targets on its way to the stance."""
+        return self._ramp(last, self.stance, period)
+
+    def _ramp(self, last: np.ndarray, pose: np.ndarray, period: float) -> np.ndarray:
+        """All joints arrive together, so that hips, knees and ankles keep the trunk over the feet."""
+        way, step = pose - last, min(self.settings.ramp_speed, self._speed) * period
+        furthest = abs(way).max()
+        return pose if furthest <= step else self.within_range(last + way * (step / furthest))

@@ -2,9 +2,9 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, model_validator
 
 from rondo_core.settings import Settings, check_version, read_yaml, validate
 
@@ -42,14 +42,31 @@ class Topic(Settings):
         return topic if topic.startswith("/") else f"/{name}/{topic}"
 
 
+TopicT = TypeVar("TopicT", bound=Topic)
+
+
 class Channel(Topic):
     """A topic that carries one of a policy's inputs or outputs."""
 
-    fields: dict[FieldPath, dict[str, float]] = Field(min_length=1)
+    fields: dict[FieldPath, dict[str, float]] = Field(default_factory=dict)
     """Each field of the message, as a weighted sum of the policy's columns plus an optional `offset`.
 
     That covers a sign, a unit, a joint's zero and two wheels that make a twist, in both directions.
     """
+    joints: Literal["position", "velocity", "effort"] | None = None
+    """The array of a JointState that holds each column under its own name, but for those that `fields` uses."""
+
+    def layout(self, columns: tuple[str, ...]) -> dict[str, dict[str, float]]:
+        """`fields`, with `joints` written out for a policy's columns."""
+        used = {column for terms in self.fields.values() for column in terms}
+        named = {f"{self.joints}[{column}]": {column: 1.0} for column in columns if self.joints and column not in used}
+        return named | self.fields
+
+    @model_validator(mode="after")
+    def _carries_something(self) -> "Channel":
+        if not (self.fields or self.joints):
+            raise ValueError("needs 'fields', or 'joints' to match them by name")
+        return self
 
 
 class Feed(Topic):
@@ -80,6 +97,13 @@ class CameraTopic(Feed):
         )
 
 
+class Enable(Topic):
+    """A message that makes a driver take commands."""
+
+    type: Literal["std_msgs/msg/String"]
+    data: str
+
+
 class Profile(Settings):
     format_version: Literal[1] = 1
     robot: str
@@ -91,6 +115,19 @@ class Profile(Settings):
     """The robot's own estimate of where it is, from where it started. It is used without motion capture."""
     camera: CameraTopic | None = None
     """Only a policy that trained with a camera listens to it."""
+    twist: Channel | None = None
+    """Where a walker is told how to walk, by a joystick or a planner."""
+    enable: Enable | None = None
+    """Sent each time that the robot is armed."""
+
+    def namespaced(self) -> "Profile":
+        """For a driver whose absolute topics have been remapped, from /a/b to /<robot>/a/b."""
+
+        def moved(each: TopicT) -> TopicT:
+            return each if "{name}" in each.topic else each.model_copy(update={"topic": each.topic.lstrip("/")})
+
+        topics = {key: moved(value) for key, value in self if isinstance(value, Topic)}
+        return self.model_copy(update=topics | {"readings": {key: moved(each) for key, each in self.readings.items()}})
 
 
 def read_profile(path: Path) -> Profile:

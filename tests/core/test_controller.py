@@ -5,10 +5,11 @@ import onnx
 import pytest
 
 from rondo_assets import POLICIES
-from rondo_core.controller import Controller
+from rondo_core.controller import RISING, Controller
 from rondo_core.errors import RondoError
 from rondo_core.guard import Guard, GuardSettings
 from rondo_core.policy_file import Limits, PolicyFile
+from tests.deploy_ros.toy_humanoid import CROUCH, NOD, RAMP_STEP, STANCE, write_toy_humanoid
 
 SHIPPED = POLICIES / "pursuit.onnx"
 FRESH = {"pose": 0.0}
@@ -76,6 +77,69 @@ def test_the_limited_command_is_the_one_fed_back(policy):
     first, second = (robot.step(readings(), FRESH, 0j) for _ in range(2))
     assert abs(first.command).max() == 0.001
     np.testing.assert_allclose(second.readings["last_command"], first.command)
+
+
+def body(angles=CROUCH):
+    return {"joint_angles": angles, "gyro": np.zeros(3), "accelerometer": np.array([0, 0, 9.81])}
+
+
+@pytest.fixture
+def humanoid(tmp_path):
+    return controller(PolicyFile(write_toy_humanoid(tmp_path / "toy.onnx", "getup")))
+
+
+def test_a_humanoid_gets_nothing_until_its_joints_are_known(humanoid):
+    assert not humanoid.stop("disarmed").command.size
+    assert not humanoid.step({}, {"joint_angles": np.inf}, None).command.size
+    assert not humanoid.step(body(CROUCH * np.nan), FRESH, None).command.size
+    assert not humanoid.stand("waiting", body(), {"joint_angles": 1.0}).command.size
+
+
+def test_a_humanoid_ramps_to_the_stance_in_a_straight_line_and_then_plays(humanoid):
+    decisions = [humanoid.step(body(), FRESH, None) for _ in range(120)]
+    ramp = np.array([CROUCH, *(each.command for each in decisions if each.fault == RISING)])
+    assert abs(np.diff(ramp, axis=0)).max() == pytest.approx(RAMP_STEP, abs=1e-6)
+    assert np.linalg.matrix_rank(ramp - STANCE, tol=1e-5) == 1
+    first = decisions[len(ramp) - 1]
+    assert (first.fault, first.step) == (None, 0)
+    assert first.readings["last_command"] == pytest.approx(STANCE)
+
+
+def test_a_humanoid_holds_then_crouches_and_resumes_by_way_of_the_stance(humanoid):
+    humanoid.reset(STANCE)
+    played = [humanoid.step(body(), FRESH, None) for _ in range(5)][-1]
+    assert (played.fault, played.step) == (None, 4)
+    stops = np.array([humanoid.step(body(), {"gyro": 1.0}, None).command for _ in range(150)])
+    assert (stops[:20] == played.command).all() and (stops[20] != played.command).any()
+    assert abs(np.diff(stops, axis=0)).max() == pytest.approx(RAMP_STEP)
+    assert (stops[-1] == CROUCH).all()
+    resumed = humanoid.step(body(STANCE), FRESH, None)
+    assert resumed.fault == RISING
+    assert abs(resumed.command - CROUCH).max() == pytest.approx(RAMP_STEP)
+
+
+def test_the_speed_limit_leaves_a_policy_that_obeys_it_alone(humanoid):
+    start = STANCE - 1.1 * (STANCE == 0)
+    humanoid.reset(start)
+    decisions, memory = [humanoid.step(body(), FRESH, None) for _ in range(10)], humanoid.policy.blank_memory(1)
+    assert abs(decisions[0].command - start).max() == pytest.approx(12 / 40, abs=1e-6)
+    for each in decisions:
+        command, memory = humanoid.policy.run({name: rows[None] for name, rows in each.readings.items()}, memory)
+        assert (each.command == command[0]).all()
+
+
+def test_the_guard_limits_the_speed_and_range_of_one_that_does_not(humanoid):
+    limits = humanoid.policy.spec.limits
+    robot = controller(humanoid.policy, limits.model_copy(update={"speed": 1.0, "high": (NOD / 2, *limits.high[1:])}))
+    robot.reset(STANCE)
+    commands = np.array([STANCE, *(robot.step(body(), FRESH, None).command for _ in range(20))])
+    assert abs(np.diff(commands, axis=0)).max() == pytest.approx(1 / 40, abs=2e-5)
+    assert commands[:, 0].max() == NOD / 2
+
+
+def test_a_humanoid_may_lie_against_a_wall(humanoid):
+    assert humanoid.guard.fault({}, {}, 2.99 + 0j) is None
+    assert humanoid.guard.fault({}, {}, 3.01 + 0j) == "outside the geofence"
 
 
 def with_metadata(change):

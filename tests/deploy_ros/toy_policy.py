@@ -47,7 +47,17 @@ def write_toy_policy(
         arena=Arena(size=(3.1, 2.3), obstacles=0) if game == "soccer" else Arena(size=(3, 3), obstacles=1),
         provenance=Provenance(recipe={"teams": teams}, seed=0, commit="", minutes=0, samples=0, hardware=""),
     )
-    constants = {"cruise": [speed, 0], "wobble": [0.01, 0], "turn": [0, 1]}
+    steering = [
+        helper.make_node("Mul", ["next_memory", "wobble"], ["remembered"]),
+        helper.make_node("Mul", ["odometry", "turn"], ["echo"]),
+        helper.make_node("Sum", ["cruise", "remembered", "echo"], ["command"]),
+    ]
+    return write_graph(path, spec, {"cruise": [speed, 0], "wobble": [0.01, 0], "turn": [0, 1]}, steering)
+
+
+def write_graph(path: Path, spec: PolicySpec, constants: dict, steering: list) -> Path:
+    """`steering` makes the command. It may use `next_memory`, which is within ±1 and depends on all that was read."""
+    readings = spec.readings
     nodes = [
         helper.make_node("Constant", [], [name], value_floats=[*map(float, row)]) for name, row in constants.items()
     ]
@@ -58,16 +68,14 @@ def write_toy_policy(
     nodes += [
         helper.make_node("Sum", ["memory", *(f"{each.name}_sum" for each in readings)], ["total"]),
         helper.make_node("Sin", ["total"], ["next_memory"]),
-        helper.make_node("Mul", ["next_memory", "wobble"], ["remembered"]),
-        helper.make_node("Mul", ["odometry", "turn"], ["echo"]),
-        helper.make_node("Sum", ["cruise", "remembered", "echo"], ["command"]),
+        *steering,
     ]
     graph = helper.make_graph(
         nodes,
         "toy",
         *(
             [helper.make_tensor_value_info(each.name, types[each.dtype], [None, *each.shape]) for each in signals]
-            for signals in (inputs, outputs)
+            for signals in (spec.inputs, spec.outputs)
         ),
     )
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 18)], ir_version=9)

@@ -46,9 +46,9 @@ class GuardedPolicy:
         ages, positions = env.ages[0, members].tolist(), env.state.position[0, members].tolist()
         self.decisions = []
         for index, controller in enumerate(self._controllers):
-            if env.fresh[0]:
-                controller.reset()
             own = {name: values[index] for name, values in readings.items()}
+            if env.fresh[0]:  # As in training, a humanoid plays at once from the pose that it is in.
+                controller.reset(own["last_command"])
             source, position = ("odometry", None) if self._camera else ("pose", positions[index])
             self.decisions.append(controller.step(own, {source: ages[index]}, position))
         commands = np.array([[decision.command for decision in self.decisions]])
