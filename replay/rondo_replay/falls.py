@@ -5,14 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from rondo_core.log.format import Entrant
+from rondo_core.standing import fallen, standing
 from rondo_replay.episodes import Episode
 from rondo_replay.figures import Figures, ratio
 from rondo_replay.humanoid import shipped_humanoid
 from rondo_replay.match import Match
 
-STANDING_TILT, STANDING_HEIGHT = 0.3, 0.9
-FALLEN_TILT, FALLEN_HEIGHT = 0.8, 0.5
-"""In radians from upright, and as shares of the trunk's height in the stance."""
 STEADY_SECONDS = 0.5
 """A robot that is down again sooner than this only passed through standing."""
 
@@ -32,8 +30,7 @@ def postures(attitude: np.ndarray, stance_height: float) -> tuple[np.ndarray, np
     """From `[sample, 5]`, the masks of where it stands and where it has fallen. Between the two it is neither."""
     height, w, x, y, z = attitude.T
     upright = 1 - 2 * (x * x + y * y) / (w * w + x * x + y * y + z * z).clip(min=1e-9)
-    standing = (upright > np.cos(STANDING_TILT)) & (height > STANDING_HEIGHT * stance_height)
-    return standing, (upright < np.cos(FALLEN_TILT)) | (height < FALLEN_HEIGHT * stance_height)
+    return standing(upright, height / stance_height), fallen(upright, height / stance_height)
 
 
 def spells_down(match: Match, robot: Entrant, episode: Episode) -> list[Spell] | None:
@@ -41,15 +38,15 @@ def spells_down(match: Match, robot: Entrant, episode: Episode) -> list[Spell] |
     track, humanoid = match.tracks[robot.name].between(episode.start, episode.end), shipped_humanoid(robot.model)
     if humanoid is None or track.flat:
         return None
-    standing, fallen = (track.time[mask] for mask in postures(track.attitude, humanoid.height))
-    next_fall = np.append(fallen, np.inf)[np.searchsorted(fallen, standing)]
-    steady = standing[next_fall - standing >= STEADY_SECONDS]
+    up, down = (track.time[mask] for mask in postures(track.attitude, humanoid.height))
+    next_fall = np.append(down, np.inf)[np.searchsorted(down, up)]
+    steady = up[next_fall - up >= STEADY_SECONDS]
     # All the moments on the floor before one steady moment are one spell.
-    risen, first = np.unique(np.searchsorted(steady, fallen), return_index=True)
+    risen, first = np.unique(np.searchsorted(steady, down), return_index=True)
     ends = [*steady.tolist(), None]
     return [
         Spell(start, ends[index], fell=bool(start > track.time[0]))
-        for start, index in zip(fallen[first].tolist(), risen.tolist(), strict=True)
+        for start, index in zip(down[first].tolist(), risen.tolist(), strict=True)
     ]
 
 

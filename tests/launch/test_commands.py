@@ -7,12 +7,18 @@ import av
 import pytest
 
 from rondo_assets import POLICIES
+from rondo_core.errors import RondoError
 from rondo_core.lens import Lens, write_camera_info
 from rondo_core.policy_file import PolicyFile
 from rondo_launch.commands import demo
 from rondo_launch.recipe import Recipe, load_recipe
 
-SHIPPED = ["pursuit", "pursuit-evader", "pursuit-league", "soccer-1v1", "soccer-2v2"]
+SHIPPED = [
+    *("op3-getup", "op3-soccer", "op3-walk"),
+    *("pursuit", "pursuit-evader", "pursuit-league", "pursuit-vision"),
+    *("soccer-1v1", "soccer-2v2", "soccer-vision"),
+]
+ON_LEGS = [{"game": {"name": name}, "robot": {"name": "op3"}} for name in ("walk", "getup")]
 
 
 def test_help_imports_nothing_heavy():
@@ -55,7 +61,8 @@ def test_play_needs_no_arguments_and_overwrites_nothing_unasked(rondo):
 
 def test_list_and_doctor(rondo):
     shipped = json.loads(rondo("list", "--json")[1])
-    assert shipped == {"recipes": SHIPPED, "robots": ["turtlebot3"], "rooms": [], "policies": SHIPPED}
+    rooms = ["basement", "hall", "office", "workshop"]
+    assert shipped == {"recipes": SHIPPED, "robots": ["op3", "turtlebot3"], "rooms": rooms, "policies": SHIPPED}
     assert "Burger" in rondo("list")[1]
     code, report, _ = rondo("doctor")
     assert code == 0 and "ok  mujoco backend" in report
@@ -89,6 +96,9 @@ def test_list_and_doctor(rondo):
         ("eval pursuit --set teams=[3,0]", "red needs at least 1 robot"),
         ("eval soccer-1v1 --policy pursuit", "plays pursuit, not soccer"),
         ("eval pursuit --opponent pursuit", "plays the pursuers"),
+        ("eval op3-soccer --policy soccer-1v1", "made for the robot 'turtlebot3'"),
+        ("eval op3-walk --policy scripted", "no scripted player"),
+        ("train op3-walk --set camera={}", "op3 has no camera"),
         ("league soccer-1v1 scripted", "needs two players"),
         ("league soccer-1v1 scripted random --heatmap map.gif", "must end in .png"),
         ("eval pursuit --policy absent.onnx", "no policy 'absent.onnx'"),
@@ -120,6 +130,16 @@ def test_a_recipe_holds_its_calibration_and_finds_its_rooms(tmp_path):
     assert camera.lens == lens and camera.rooms == ("plain", str(tmp_path.resolve() / "lab.room"))
 
 
+def test_a_recipes_gpu_section_applies_there_alone_and_is_checked_everywhere(tmp_path):
+    path = tmp_path / "lab.yaml"
+    path.write_text("training: {worlds: 8, steps: 4}\ngpu: {worlds: 4096, epochs: 5}\n")
+    scaled = load_recipe(str(path), ["training.epochs=3"], "cuda:0").training
+    assert (scaled.worlds, scaled.steps, scaled.epochs) == (4096, 4, 3) and load_recipe(str(path)).training.worlds == 8
+    path.write_text("gpu: {wrlds: 4096}\n")
+    with pytest.raises(RondoError, match=r"gpu: training\.wrlds"):
+        load_recipe(str(path))
+
+
 def test_a_pitch_is_scaled_to_the_teams_that_are_set():
     assert load_recipe("soccer-1v1", ["teams=[8,8]"]).arena.size == (5.5, 3.9)
 
@@ -127,13 +147,13 @@ def test_a_pitch_is_scaled_to_the_teams_that_are_set():
 @pytest.mark.parametrize("name", SHIPPED)
 def test_a_shipped_policy_is_the_output_of_its_shipped_recipe(name):
     made, recipe = PolicyFile(POLICIES / f"{name}.onnx").spec.provenance, load_recipe(name)
-    source = recipe.training.warm_start
-    earlier = PolicyFile(POLICIES / f"{source}.onnx").spec.provenance.samples if source else 0
+    sources = {recipe.training.warm_start, *recipe.training.kickstart.teachers} & {*SHIPPED}
+    earlier = sum(PolicyFile(POLICIES / f"{source}.onnx").spec.provenance.samples for source in sources)
     assert Recipe.model_validate(made.recipe) == recipe
     assert made.samples - earlier == pytest.approx(recipe.training.samples, rel=0.01)
 
 
-@pytest.mark.parametrize("values", [{}, {"game": {"name": "soccer"}}, {"camera": {}}])
+@pytest.mark.parametrize("values", [{}, {"game": {"name": "soccer"}}, {"camera": {}}, *ON_LEGS])
 def test_the_docs_list_every_key_with_its_default(values):
     def keys(values, prefix=""):
         for key, value in values.items():
@@ -141,4 +161,5 @@ def test_the_docs_list_every_key_with_its_default(values):
 
     page = (Path(__file__).parents[2] / "docs" / "recipes.md").read_text(encoding="utf-8")
     for key, value in keys(Recipe.model_validate(values).model_dump(mode="json")):
-        assert f"| `{key}` | `{json.dumps(value)}` |" in page
+        fixed = values in ON_LEGS and key.startswith(("game.name", "robot.name", "teams", "arena"))
+        assert fixed or f"| `{key}` | `{json.dumps(value)}` |" in page

@@ -123,3 +123,16 @@ def test_runs_without_a_folder_get_a_new_one_and_resume_the_last(tmp_path, monke
         with folder.locked():
             folder.checkpoint.touch()
     assert RunFolder.choose(None, "pursuit", resume=True) == folder
+
+
+def test_stages_are_trained_first_and_once_and_their_cost_is_counted(rondo, tmp_path, monkeypatch):
+    tiny = "training: {worlds: 4, steps: 4, samples: 48, "
+    (tmp_path / "pursuit.yaml").write_text(tiny + "}")
+    (tmp_path / "second.yaml").write_text(tiny + "warm_start: pursuit, kickstart: {teachers: [pursuit, scripted]}}")
+    monkeypatch.setattr("rondo_launch.recipe.RECIPES", tmp_path)
+    monkeypatch.setattr(training, "export_run", lambda *_: None)
+    assert rondo("train", "second", "--stages", "--out", "my run", "--set", "sensors.dropout=0.2")[0] == 0
+
+    stage, last = (Checkpoint.load(Path("my run", name, "checkpoint.pt")).provenance for name in ("stages/pursuit", ""))
+    assert (stage.samples, last.samples, stage.recipe["sensors"]["dropout"]) == (48, 96, 0.2)
+    assert last.recipe["training"]["warm_start"] == str(Path("my run/stages/pursuit").resolve())

@@ -36,6 +36,5 @@ defaults:
     motor_strength: [0.9, 1.1]
     command_delay: [0.01, 0.04]
     push_interval: 2
-    push_speed: 0.2
   sensors:
     delay: [0.01, 0.05]

@@ -64,6 +64,8 @@ def sides(args: Namespace, recipe: "Recipe") -> tuple["Side", "Side"]:
     """The policy and its opponent. A recipe with no shipped policy of its own plays the nearest that has one."""
     if args.policy or args.recipe in shipped_policies():
         return side(args.policy or args.recipe), side(args.opponent)
+    if (name := f"{recipe.robot.name}-{recipe.game.name}") in shipped_policies():
+        return side(name), side(args.opponent)
     if recipe.pitch:
         return side("soccer-1v1" if recipe.teams[recipe.side] == 1 else "soccer-2v2"), side(args.opponent)
     return side("pursuit" if recipe.team == "blue" else "pursuit-evader"), side(args.opponent)

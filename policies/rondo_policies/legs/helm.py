@@ -16,13 +16,14 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from rondo_core.readings import TWIST, Readings
-from rondo_policies.features import features, flatten
+from rondo_core.standing import FALLEN_TILT, STANDING_TILT
+from rondo_policies.features import features as planar_features
+from rondo_policies.features import flatten
 from rondo_policies.focus import FOCUS_SIZE, bearing, follow, handedness, length
 from rondo_policies.legs.balance import upwards
 from rondo_policies.legs.gait import Gait, stepping, swinging
 from rondo_sim.games.walk import TWIST_ERROR
 from rondo_sim.legs.proprioception import GRAVITY
-from rondo_sim.legs.skeleton import FALLEN_TILT, STANDING_TILT
 from rondo_sim.legs.spec import Legs, feasible
 from rondo_sim.robot import Robot
 
@@ -102,22 +103,22 @@ class LegHelm:
         squashed = 3 * torch.tanh(torch.cat([modes.flatten(1), felt], -1) / 3)
         clock = [2 * own.phase * hand * steps, steps, own.pace[:, 1:].abs(), own.down]
         body = torch.cat([squashed, *clock, self._ball(readings, own, hand)], -1)
-        planar = features(self._planar(readings, own.pace), own.focus, self.legs) if self.plays_soccer else {}
+        planar = planar_features(self._planar(readings, own.pace), own.focus, self.legs) if self.plays_soccer else {}
         return {BODY: body, **planar}
 
-    def privileged(self, truth: Readings, state: Tensor, features_: Mapping[str, Tensor]) -> Tensor:
+    def privileged(self, truth: Readings, state: Tensor, features: Mapping[str, Tensor]) -> Tensor:
         own = self._unpack(state)
         hand, top = swinging(own.phase), state.new_tensor(self.legs.top_twist)
         error = truth[TWIST_ERROR] * 4 / top[[0, 0, 2]] if TWIST_ERROR in truth else torch.zeros_like(own.pace)
         trunk = torch.cat([(5 * truth["up"]).tanh(), 3 * truth["velocity"], truth["spin"] / 2, error], -1)
-        rows = [features_[BODY], _mirrored(trunk, 2 * POLAR + AXIAL + PLANAR, hand)]
+        rows = [features[BODY], _mirrored(trunk, 2 * POLAR + AXIAL + PLANAR, hand)]
         rows += [
             5 * (truth["height"] / self.legs.height - 1),
             2 * truth["payload"],
             15 * self._modes(truth["zeros"], hand),
         ]
         if self.plays_soccer:
-            rows.append(flatten(features(self._planar(truth, own.pace), own.focus, self.legs)))
+            rows.append(flatten(planar_features(self._planar(truth, own.pace), own.focus, self.legs)))
         return torch.cat(rows, -1)
 
     def command(self, action: Tensor, readings: Readings, state: Tensor) -> tuple[Tensor, Tensor]:

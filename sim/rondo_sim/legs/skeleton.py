@@ -7,15 +7,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from rondo_core.standing import fallen, standing
 from rondo_sim import quaternions
 from rondo_sim.backends import Backend
 from rondo_sim.legs.falls import KINDS, falls
 from rondo_sim.legs.spec import Legs
 from rondo_sim.scene import Scene, alone
-
-STANDING_TILT, STANDING_HEIGHT = 0.3, 0.9
-"""A robot stands while it leans less than this, in radians, with its trunk above this share of the stance's height."""
-FALLEN_TILT = 0.8
 
 
 @dataclass(frozen=True)
@@ -87,8 +84,8 @@ class Skeleton:
             spin=qvel[..., 3:].clone(),
             up=up,
             stature=((height + legs.shoulders * up[..., 2]) / (legs.height + legs.shoulders)).clamp(0, 1),
-            standing=(up[..., 2] > np.cos(STANDING_TILT)) & (height > STANDING_HEIGHT * legs.height),
-            fallen=(up[..., 2] < np.cos(FALLEN_TILT)) | (height < legs.height / 2),
+            standing=standing(up[..., 2], height / legs.height),
+            fallen=fallen(up[..., 2], height / legs.height),
         )
 
     @cached_property

@@ -1,0 +1,49 @@
+"""The shipped OP3 policies: as trained, at a quarter of the time step with stiff contacts, and on another model."""
+
+import argparse
+import json
+import tempfile
+from pathlib import Path
+
+import mujoco
+
+from rondo_launch.commands.options import side
+from rondo_launch.recipe import load_recipe
+from rondo_sim.backends import Compute
+from rondo_sim.evaluation import evaluate
+from rondo_sim.robot import RobotChoice, load_robot
+
+CASES = {
+    "walk": ("op3-walk", "op3-walk", "none"),
+    "getup": ("op3-getup", "op3-getup", "none"),
+    "empty": ("op3-soccer", "op3-soccer", "none"),
+    "match": ("op3-soccer", "op3-soccer", "scripted"),
+    "scripted-empty": ("op3-soccer", "scripted", "none"),
+}
+STIFF = 0.005
+"""The contacts' time constant, in seconds: a quarter of the model's."""
+
+
+def fine(folder: Path) -> list[str]:
+    robot = load_robot(RobotChoice(name="op3"))
+    spec = mujoco.MjSpec.from_file(str(robot.mjcf))
+    for geom in spec.geoms:
+        geom.solref = [STIFF, 1]
+    (folder / "stiff.xml").write_text(spec.to_xml())
+    return [f"robot.mjcf={folder / 'stiff.xml'}", f"robot.substeps={4 * robot.substeps}"]
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
+    parser.add_argument("--physics", nargs="+", default=["trained", "fine"], help="trained, fine, or an MJCF file")
+    parser.add_argument("--episodes", type=int, default=200)
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        known = {"trained": [], "fine": fine(Path(scratch))}
+        for case in args.cases:
+            name, policy, opponent = CASES[case]
+            for physics in args.physics:
+                recipe = load_recipe(name, known.get(physics, [f"robot.mjcf={physics}"]))
+                scores = evaluate(recipe, side(policy), side(opponent), args.episodes, 0, Compute())
+                print(json.dumps({"case": case, "physics": physics, **scores.flat()}), flush=True)

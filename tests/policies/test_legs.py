@@ -1,0 +1,82 @@
+import numpy as np
+import pytest
+import torch
+
+from rondo_core.errors import RondoError
+from rondo_policies.legs.balance import upwards
+from rondo_policies.legs.helm import BODY
+from rondo_sim.environment import by_robot
+from tests.policies.runs import learner, saved, train, trainer, weights, world
+
+
+def op3(game, **more):
+    return {"game": {"name": game, "seconds": 1}, "robot": {"name": "op3"}, **more}
+
+
+@pytest.fixture(scope="module")
+def walker():
+    return trainer(scenario=op3("walk"), steps=4)
+
+
+def test_the_filter_follows_a_tumbling_robot_from_its_gyro_and_accelerometer():
+    env = world(trainer(scenario={**op3("getup"), "game": {"name": "getup"}}))
+    up, errors, generator = torch.zeros(8, 3), [], torch.Generator().manual_seed(0)
+    first = env.state.posture.up
+    for step in range(120):
+        readings = by_robot(env.readings(0))
+        up = upwards(up * ~env.fresh[:, None], readings["gyro"], readings["accelerometer"], env.period)
+        errors.append((up - env.state.posture.up[:, 0]).norm(dim=1))
+        if step % 30 == 0:
+            targets = torch.randn(8, 1, 20, generator=generator)
+        env.step(targets, targets[:, :0])
+    assert torch.stack(errors).mean() < 0.08 and (env.state.posture.up - first).norm(dim=-1).max() > 0.8
+
+
+def test_a_mirrored_robot_half_a_cycle_later_makes_the_mirrored_move(walker):
+    policy, generator = walker.camps[0].policy, torch.Generator().manual_seed(0)
+    names = policy.helm.legs.names
+    twins = [names.index({"l_": "r_", "r_": "l_"}.get(name[:2], name[:2]) + name[2:]) for name in names]
+    signs = torch.tensor([1 if name == "head_tilt" else -1 for name in names])
+    flips = {"gyro": [-1, 1, -1], "accelerometer": [1, -1, 1], "twist": [1, -1, -1]}
+    memory = torch.zeros(2, policy.memory_size)
+    memory[:, 5:7] = torch.tensor([[0.6, 0.8], [-0.6, -0.8]])
+    readings = {name: values[:1] for name, values in by_robot(world(walker).readings(0)).items()}
+    for _ in range(20):
+        noisy = {name: v + 0.1 * torch.randn(v.shape, generator=generator) for name, v in readings.items()}
+        noisy["twist"] = torch.tensor([[0.3, 0.05, 1.0]])
+        both = {name: torch.cat([noisy[name], noisy[name] * torch.tensor(flip)]) for name, flip in flips.items()}
+        both |= {n: torch.cat([noisy[n], noisy[n][:, twins] * signs]) for n in ("joint_angles", "last_command")}
+        commands, memory = policy(both, memory)
+        assert torch.allclose(commands[0, twins] * signs, commands[1], atol=1e-4)
+
+
+def test_no_action_takes_a_target_out_of_range_or_moves_it_too_fast(walker):
+    helm, readings = walker.camps[0].policy.helm, by_robot(world(walker).readings(0))
+    limits, state = helm.legs.limits, torch.zeros(8, helm.state_size)
+    action = 100 * torch.randn(8, 21, generator=torch.Generator().manual_seed(0))
+    for _ in range(20):
+        command, state = helm.command(action, readings, helm.follow(state, readings))
+        assert (command - readings["last_command"]).abs().max() <= limits.speed / 40 + 1e-6
+        assert np.all((command.numpy() >= np.float32(limits.low)) & (command.numpy() <= np.float32(limits.high)))
+        readings = readings | {"last_command": command}
+
+
+def test_a_player_starts_as_its_walker_and_copies_each_skill_where_that_applies(walker, tmp_path):
+    riser = trainer(seed=1, scenario=op3("getup"))
+    riser.camps[0].policy.students[0].actor.output_layer.bias.data += 0.3
+    skills = [str(saved(run, tmp_path / f"{name}.pt")) for name, run in (("walk", walker), ("getup", riser))]
+    kickstart = {"teachers": skills, "copy_first": 1, "fade": 1}
+    settings = {"warm_start": skills[0], "kickstart": kickstart, "fallen_starts": 0.5, "steps": 8, "epochs": 10}
+    run = trainer(scenario=op3("soccer", teams=[1, 0]), **settings)
+    student = run.camps[0].policy.students[0]
+    assert torch.equal(weights(student.actor), weights(walker.camps[0].policy.students[0].actor))
+
+    train(run, 6)
+    down = learner(run).storage.observations[BODY][-1, :, -8] > 0
+    footwork = student(learner(run).storage.observations[-1], torch.zeros(8, 48), torch.ones(1))[0][:, :21]
+    assert footwork[down].mean() > 0.2 and footwork[~down].mean().abs() < 0.1
+
+
+def test_opponents_on_legs_are_not_slowed():
+    with pytest.raises(RondoError, match="slowest to 1"):
+        trainer(scenario=op3("soccer"), curriculum={"kind": "levels"})
