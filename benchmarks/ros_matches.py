@@ -36,23 +36,27 @@ def main() -> None:
     parser.add_argument(
         "--speed",
         type=float,
-        default=3,
-        help="of /clock, or 1 for real time. The simulator waits for no node, so it multiplies their delays",
+        help="of /clock, or 1 for real time; by default 3 on wheels and 0.5 on legs. The simulator waits for no node, "
+        "so it multiplies their delays",
     )
+    parser.add_argument("--logs", type=Path, help="a new folder in which to keep the logs")
     arguments = parser.parse_args()
     policy, opponent = PolicyFile(arguments.policy), arguments.opponent or "scripted"
     spec = policy.spec
+    speed = arguments.speed or (0.5 if spec.limits.poses else 3)
+    if arguments.logs and arguments.logs.exists():
+        parser.error(f"--logs: {arguments.logs} exists")
     side, other = ("red", "blue") if spec.game.name == "pursuit" and spec.team == "red" else ("blue", "red")
     files = {each.sha256: each for each in map(PolicyFile, filter(None, [arguments.policy, arguments.opponent]))}
 
     with tempfile.TemporaryDirectory() as folder:
+        kept = (arguments.logs or Path(folder, "logs")).resolve()
         with Console() as console, Processes(console.domain, Path(folder)) as nodes:
-            speed = arguments.speed
-            nodes.launch("sim", policy=policy.path, opponent=opponent, speed=speed, use_sim_time=speed != 1)
+            nodes.launch("sim", policy=policy.path, opponent=opponent, speed=speed, use_sim_time=speed != 1, logs=kept)
             console.status("/recorder")
             patience = PATIENCE + 3 * spec.game.seconds / speed
             matches = [console.play_match(patience) for _ in trange(arguments.matches, unit="match")]
-        logs = [load_match([path]) for path in Path(folder).glob("logs/*.mcap")]
+        logs = [load_match([path]) for path in kept.glob("*.mcap")]
         credited = [{robot.policy_sha256 for robot in log.info.robots} & files.keys() for log in logs]
         checks = [[verify(log, files[sha]) for sha in hashes] for log, hashes in zip(logs, credited, strict=True)]
 
@@ -69,7 +73,8 @@ def main() -> None:
     lengths = [match["events"][-1][0] - match["events"][0][0] for match in matches]
     figures = {
         "matches": len(matches),
-        "speed": arguments.speed,
+        "speed": speed,
+        "score": dict(zip(("blue", "red"), matches[-1]["score"], strict=True)) | {"drawn": matches[-1]["draws"]},
         "win_rate": winners.count(side) / len(matches),
         "loss_rate": winners.count(other) / len(matches),
         "draw_rate": winners.count("draw") / len(matches),

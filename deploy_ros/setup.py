@@ -12,7 +12,7 @@ setup(
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/rondo_ros"]),
         ("share/rondo_ros", ["package.xml"]),
-        ("share/rondo_ros/launch", [f"launch/{name}.launch.py" for name in ("robot", "sim", "team")]),
+        ("share/rondo_ros/launch", [f"launch/{name}.launch.py" for name in ("op3", "robot", "sim", "team")]),
     ],
     entry_points={"console_scripts": [f"{node} = rondo_ros.nodes.start:main" for node in NODES]},
 )

@@ -33,6 +33,8 @@ class Controller:
         self.policy, self.guard = policy, guard
         self._types = {signal.name: signal.dtype for signal in policy.spec.readings}
         self._period = 1 / policy.spec.control_rate
+        self._memory: np.ndarray
+        self._step: int
         self.reset()
 
     def reset(self, command: np.ndarray | None = None) -> None:
@@ -87,5 +89,4 @@ class Controller:
             return {name: np.asarray(values, self._types.get(name, "float32")) for name, values in readings.items()}
 
     def _forget(self) -> None:
-        self._memory: np.ndarray = self.policy.blank_memory(1)
-        self._step: int = 0
+        self._memory, self._step = self.policy.blank_memory(1), 0

@@ -2,9 +2,10 @@
 
 import cmath
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,10 +15,26 @@ from rondo_core.tracking import Tracks
 from rondo_ros.deployment import Deployment
 from rondo_ros.stream import Stream
 
-Pose = tuple[str, float, float, float, float]
-"""A body's name, the time of the measurement, x, y and yaw."""
 LIFTED_METRES = 0.15
 """A ball that is this far clear of the floor is in someone's hand: no robot chases it, and it scores no goal."""
+
+
+class Sighting(NamedTuple):
+    position: complex
+    heading: complex = 1
+    height: float = 0.0
+    orientation: tuple[float, ...] | None = None
+    """A unit quaternion w, x, y, z. It and the height are kept in a match of humanoids, and only for the log."""
+
+
+class Pose(NamedTuple):
+    body: str
+    stamp: float
+    x: float
+    y: float
+    yaw: float
+    height: float = 0.0
+    orientation: tuple[float, ...] | None = None
 
 
 class Bodies:
@@ -30,9 +47,9 @@ class Bodies:
         self.streams: dict[str, Stream] = {}
         for name, source in deployment.pose_sources().items():
             if name == BALL:
-                decode = partial(ball_position, radius=self._ball_radius)
+                decode = partial(ball_position, radius=self._ball_radius, spatial=bool(deployment.joints))
             else:
-                decode = partial(planar_pose, origin=source.origin)
+                decode = partial(spatial_pose if deployment.joints else planar_pose, origin=source.origin)
             self.streams[name] = Stream(source.topic, source.settings, decode)
         self.restart_spot: complex | None = None
         """Where the ball is about to be put. The way there is no velocity of its own."""
@@ -49,7 +66,8 @@ class Bodies:
     def update(self) -> None:
         """Once a control period, as in training, so that velocities are smoothed alike."""
         streams = [self.streams[name] for name in self.moving]
-        position, heading = np.array([stream.value or (0j, 1) for stream in streams]).T[:, None]
+        self._sightings = [stream.value or Sighting(0j) for stream in streams]
+        position, heading = np.array([sighting[:2] for sighting in self._sightings]).T[:, None]
         self.tracks = self.tracks.update(position, heading, np.array([[stream.stamp for stream in streams]]))
         if self.restart_spot is not None and abs(position[0, -1] - self.restart_spot) <= 2 * self._ball_radius:
             velocity = self.tracks.velocity.copy()
@@ -67,27 +85,26 @@ class Bodies:
 
     def poses(self, now: float) -> list[Pose]:
         """Of every body that has been seen."""
-        tracks = self.tracks
-        rows = [*zip(self.moving, tracks.stamp[0], tracks.position[0], tracks.heading[0], strict=True)]
-        rows += [(name, now, place, 1) for name, place in zip(self._obstacles, self.obstacles[0], strict=True)]
+        rows = [*zip(self.moving, self.tracks.stamp[0], self._sightings, strict=True)]
+        rows += [(name, now, Sighting(place)) for name, place in zip(self._obstacles, self.obstacles[0], strict=True)]
         return [
-            (name, float(stamp), float(place.real), float(place.imag), cmath.phase(heading))
-            for name, stamp, place, heading in rows
+            Pose(name, float(stamp), float(place.real), float(place.imag), cmath.phase(heading), height, orientation)
+            for name, stamp, (place, heading, height, orientation) in rows
             if math.isfinite(stamp) and cmath.isfinite(place)
         ]
 
 
-def ball_position(message: Any, radius: float) -> tuple[complex, complex]:
+def ball_position(message: Any, radius: float, spatial: bool) -> Sighting:
     """Like `planar_pose`, and from a PointStamped too. A ball has no heading, so any orientation will do."""
     point = message.point if hasattr(message, "point") else getattr(message.pose, "pose", message.pose).position
     if not math.isfinite(point.x + point.y + point.z):
         raise RondoError("gives a position that is not finite")
     if point.z > radius + LIFTED_METRES:
         raise RondoError("has the ball in the air; put it down, or set z to zero at the floor")
-    return complex(point.x, point.y), 1
+    return Sighting(complex(point.x, point.y), height=point.z if spatial else 0.0)
 
 
-def planar_pose(message: Any, origin: tuple[float, float, float]) -> tuple[complex, complex]:
+def planar_pose(message: Any, origin: tuple[float, float, float]) -> Sighting:
     """Position and heading in the arena's frame, from a PoseStamped or an Odometry."""
     pose = getattr(message.pose, "pose", message.pose)
     point, q = pose.position, pose.orientation
@@ -98,4 +115,20 @@ def planar_pose(message: Any, origin: tuple[float, float, float]) -> tuple[compl
     if not 1e-6 < abs(forwards) < 1e6:
         raise RondoError("gives an orientation that has no heading")
     turn = cmath.rect(1, origin[2])
-    return complex(*origin[:2]) + turn * position, turn * forwards / abs(forwards)
+    return Sighting(complex(*origin[:2]) + turn * position, turn * forwards / abs(forwards))
+
+
+def spatial_pose(message: Any, origin: tuple[float, float, float]) -> Sighting:
+    """Like `planar_pose`, with the height and the whole orientation."""
+    planar, pose = planar_pose(message, origin), getattr(message.pose, "pose", message.pose)
+    if not math.isfinite(pose.position.z):
+        raise RondoError("gives a pose that is not finite")
+    q = pose.orientation
+    return planar._replace(height=pose.position.z, orientation=yawed((q.w, q.x, q.y, q.z), origin[2]))
+
+
+def yawed(orientation: Sequence[float], angle: float) -> tuple[float, ...]:
+    """A quaternion w, x, y, z, turned about the vertical and made a unit one."""
+    (w, x, y, z), turn = orientation, cmath.rect(1 / math.hypot(*orientation), angle / 2)
+    upright, tilt = turn * complex(w, z), turn * complex(x, y)
+    return upright.real, tilt.real, tilt.imag, upright.imag

@@ -11,8 +11,10 @@ from rondo_core.frames import Framer
 from rondo_core.guard import Guard
 from rondo_core.lens import read_camera_info
 from rondo_core.log.format import Entrant, MatchInfo
+from rondo_core.policy_file import PolicySpec
 from rondo_core.profile import CameraTopic, Feed, Profile, read_profile
-from rondo_core.rules import BALL
+from rondo_core.readings import TWIST
+from rondo_core.rules import BALL, SoloRules
 from rondo_core.settings import suggest, validate
 from rondo_ros.fields import FieldMap
 from rondo_ros.lineup import Lineup
@@ -23,6 +25,8 @@ from rondo_ros.venue import Venue
 PROFILES = Path(__file__).parent / "profiles"
 DERIVED_READINGS = ("last_command", "walls", "teammates", "opponents", "obstacles", "ball", "goals", "shirt")
 """Worked out from poses and from the robot's own commands, so no profile gives them a topic."""
+MEAN_READINGS = ("gyro", "accelerometer")
+"""A policy takes their means over the last control period."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,8 @@ class Hardware:
     profile: Profile
     camera: tuple[CameraTopic, Framer] | None
     """If the policy has one."""
+    twist: FieldMap | None
+    """If the policy follows one."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +58,9 @@ class Deployment:
         self.period = 1 / self.lineup.lead.spec.control_rate
         self.venue = self._venue()
         self.game, self.arena, self.pitch = self.venue.game, self.venue.arena, self.venue.pitch
+        self.solo = isinstance(self.game, SoloRules)
+        self.joints = _joints(self.lineup.lead.spec)
+        """Those that a command has targets for. A robot on wheels has none."""
         self.timeout = roster.guard.timeout
         if options.roster and self.timeout < 2 * self.period:
             raise RondoError(
@@ -67,10 +76,10 @@ class Deployment:
     def hardware(self, name: str) -> Hardware:
         """Of a robot that a policy drives."""
         policy, path = self.lineup.policy(name), self._profile_path(self.robots[name])
-        profile, spec = read_profile(path), policy.spec
+        profile, spec = self._profile(path), policy.spec
         policy.require_robot(profile.robot)
         readings = {}
-        for signal in (signal for signal in spec.readings if signal.name not in (IMAGE, *DERIVED_READINGS)):
+        for signal in (signal for signal in spec.readings if signal.name not in (IMAGE, TWIST.name, *DERIVED_READINGS)):
             if signal.name not in profile.readings:
                 raise RondoError(f"{path}: readings has no '{signal.name}', which the policy needs")
             source = f"{path}: readings.{signal.name}"
@@ -80,7 +89,13 @@ class Deployment:
             if profile.camera is None:
                 raise RondoError(f"{path} has no 'camera', which {policy.path} needs")
             camera = self._camera(self.robots[name], profile.camera, spec.camera)
-        return Hardware(FieldMap(profile.command, spec.outputs[0], f"{path}: command"), readings, profile, camera)
+        twist = None
+        if TWIST in spec.readings:
+            if profile.twist is None:
+                raise RondoError(f"{path} has no 'twist', which {policy.path} needs")
+            twist = FieldMap(profile.twist, TWIST, f"{path}: twist")
+        command = FieldMap(profile.command, spec.outputs[0], f"{path}: command")
+        return Hardware(command, readings, profile, camera, twist)
 
     def pose_sources(self) -> dict[str, PoseSource]:
         """For each robot, the ball and each obstacle that is not fixed, by its name in the log."""
@@ -90,7 +105,7 @@ class Deployment:
                 sources[name] = PoseSource(mocap.resolve(member.mocap or name), mocap)
                 continue
             path = self._profile_path(member)
-            if (pose := read_profile(path).pose) is None:
+            if (pose := self._profile(path).pose) is None:
                 raise RondoError(f"{path} has no 'pose', which {name} needs since the roster gives it a 'start'")
             sources[name] = PoseSource(pose.resolve(name), pose, member.start)
         for name, obstacle in zip(self.arena.obstacle_names, self.roster.obstacles, strict=True):
@@ -103,10 +118,9 @@ class Deployment:
 
     def entrant(self, name: str) -> Entrant:
         """A robot that a policy drives, as its own node knows it."""
-        policy, team = self.lineup.policy(name), self.roster.side_of(name)
-        return Entrant(
-            name=name, team=team, radius=policy.spec.radius, player=policy.path.name, policy_sha256=policy.sha256
-        )
+        policy = self.lineup.policy(name)
+        credit = {"player": policy.path.name, "policy_sha256": policy.sha256}
+        return self._entrant(name, policy.spec).model_copy(update=credit)
 
     def match_info(self, known: Iterable[Entrant] = ()) -> MatchInfo:
         """Only the `known` robots are credited with a player: no other's file need be the one that is named here."""
@@ -115,14 +129,14 @@ class Deployment:
             source="ros",
             game=self.game,
             arena=self.arena,
-            robots=tuple(
-                entrants.get(robot.name) or Entrant(name=robot.name, team=side, radius=spec.radius)
-                for side, team in enumerate(self.roster.teams)
-                for robot in team
-            ),
+            robots=tuple(entrants.get(name) or self._entrant(name, spec) for name in self.robots),
             control_rate=spec.control_rate,
             recipe=spec.provenance.recipe,
         )
+
+    def _entrant(self, name: str, spec: PolicySpec) -> Entrant:
+        team = self.roster.side_of(name)
+        return Entrant(name=name, team=team, radius=spec.radius, model=spec.robot, joints=_joints(spec))
 
     def _venue(self) -> Venue:
         lead, roster, source = self.lineup.lead, self.roster, self.options.roster or self.lineup.lead.path
@@ -150,6 +164,10 @@ class Deployment:
             return None
         return (Path() if argument else self.lineup.folder) / Path(choice).expanduser()
 
+    def _profile(self, path: Path) -> Profile:
+        profile = read_profile(path)
+        return profile.namespaced() if self.roster.namespaced else profile
+
     def _profile_path(self, member: Member) -> Path:
         choice = self.options.profile or member.profile or self.roster.profile or self.lineup.lead.spec.robot
         if choice.endswith((".yaml", ".yml")) or "/" in choice:
@@ -158,3 +176,7 @@ class Deployment:
         if choice not in shipped:
             raise RondoError(f"no profile '{choice}' is shipped, and it is no YAML file; {suggest(choice, shipped)}")
         return PROFILES / f"{choice}.yaml"
+
+
+def _joints(spec: PolicySpec) -> tuple[str, ...]:
+    return spec.outputs[0].columns if spec.limits.poses else ()

@@ -16,24 +16,25 @@ class FieldMap:
 
     def __init__(self, channel: Channel, signal: Signal, source: str) -> None:
         self.channel, self._source = channel, source
-        for field, terms in channel.fields.items():
+        self._fields = channel.layout(signal.columns)
+        for field, terms in self._fields.items():
             for column in sorted(terms.keys() - {OFFSET, *signal.columns}):
                 hint = suggest(column, [*signal.columns, OFFSET])
                 raise RondoError(f"{source}.fields.{field}: the policy has no column '{column}'; {hint}")
-        rows = channel.fields.values()
+        rows = self._fields.values()
         self._weights = np.array([[terms.get(column, 0.0) for column in signal.columns] for terms in rows])
         self._offsets = np.array([terms.get(OFFSET, 0.0) for terms in rows])
         if np.linalg.matrix_rank(self._weights) < len(signal.columns):
             raise RondoError(f"{source}.fields do not determine each of {', '.join(signal.columns)}")
         self._inverse = np.linalg.pinv(self._weights)
         self._paths = []
-        for field in channel.fields:
+        for field in self._fields:
             path, _, key = field.rstrip("]").partition("[")
             self._paths.append((path.split("."), key))
 
     def check(self, blank: Any) -> None:
         """Refuse fields that a blank message of the channel's type does not have."""
-        for field, (path, key) in zip(self.channel.fields, self._paths, strict=True):
+        for field, (path, key) in zip(self._fields, self._paths, strict=True):
             value = reduce(lambda parent, name: getattr(parent, name, None), path, blank)
             if not key:
                 fits = isinstance(value, float)

@@ -19,7 +19,7 @@ LEAP_METRES = 0.5
 class Judge(Protocol):
     """`seen` is the mask of moving bodies whose pose is fresh."""
 
-    winner_on_time: Winner
+    winner_on_time: Winner | None
     request: str
     """What a person on the floor should do for play to go on, if anything."""
 
@@ -35,12 +35,30 @@ class Judge(Protocol):
 def appoint(deployment: Deployment, bodies: Bodies) -> Judge:
     if deployment.pitch:
         return SoccerJudge(deployment.pitch, bodies, deployment.lineup.lead.spec.radius, deployment.timeout)
+    if deployment.solo:
+        return Timekeeper()
     assert isinstance(deployment.game, PursuitRules)
     return PursuitJudge(deployment.game, bodies, len(deployment.roster.blue))
 
 
+class Timekeeper:
+    """For a skill that one robot practises alone. Whether it stood or fell is for the log to show."""
+
+    winner_on_time: Winner | None = None
+    request = ""
+
+    def objection(self) -> str:
+        return ""
+
+    def begin(self) -> None:
+        pass
+
+    def rule(self, seen: np.ndarray, captured: set[str]) -> tuple[list[Event], Winner | None]:
+        return [], None
+
+
 class PursuitJudge:
-    winner_on_time: Winner = "red"
+    winner_on_time: Winner | None = "red"
     request = ""
 
     def __init__(self, rules: PursuitRules, bodies: Bodies, blues: int) -> None:
@@ -68,7 +86,7 @@ class PursuitJudge:
 class SoccerJudge:
     """It rules on each new sighting of the ball, and so on nothing while the ball is lost."""
 
-    winner_on_time: Winner = "draw"
+    winner_on_time: Winner | None = "draw"
 
     def __init__(self, pitch: Pitch, bodies: Bodies, robot_radius: float, timeout: float) -> None:
         self._pitch, self._bodies, self._robot_radius, self._timeout = pitch, bodies, robot_radius, timeout

@@ -5,21 +5,28 @@ import math
 import numpy as np
 
 from rondo_core.camera import IMAGE
-from rondo_core.controller import Controller, Decision
+from rondo_core.controller import JOINT_ANGLES, RISING, Controller, Decision
 from rondo_core.log.format import Event
-from rondo_core.readings import Readings
+from rondo_core.readings import TWIST, Readings
 from rondo_core.rules import RED
 from rondo_core.surroundings import Viewpoint, surroundings
 from rondo_ros.bodies import Bodies
 from rondo_ros.camera_stream import CameraStream
-from rondo_ros.deployment import Deployment
+from rondo_ros.deployment import MEAN_READINGS, Deployment
+from rondo_ros.leg_streams import MeanStream, TwistStream
 from rondo_ros.match import MatchState
 from rondo_ros.stream import Stream
 from rondo_ros.timing import ClockWatch
 
 POLICY_HEARTBEAT, WATCHDOG_HEARTBEAT = "policy/heartbeat", "watchdog/heartbeat"
+POLICY_TARGETS = "policy/targets"
+WAITING = "waiting for the referee"
 DISARM_SECONDS = 2.0
 """A fault this long disarms the robot: by then someone may be holding it."""
+OVERREACH = 0.25
+"""A joint this far out of its range, in radians, keeps a humanoid from arming: its first target would be a leap."""
+LAG = 0.5
+"""No servo that obeys is this far from a target that stands still or creeps, in radians."""
 
 
 class Pilot:
@@ -35,12 +42,20 @@ class Pilot:
         if self.hardware.camera:
             topic, framer = self.hardware.camera
             self.sensors[IMAGE] = self.camera = CameraStream(topic.resolve(name), topic, framer)
+        self._blind = bool(self.camera) or deployment.solo
+        if self._blind:
             # Its policy reads no pose. Its own serves the geofence, if the roster says where that comes from.
             member = deployment.robots[name]
             self.tracked = {name: self.tracked[name]} if member.start or member.mocap else {}
         for reading, fields in self.hardware.readings.items():
             sensor = self.hardware.profile.readings[reading]
-            self.sensors[reading] = Stream(sensor.resolve(name), sensor, fields.read)
+            if reading in MEAN_READINGS:
+                self.sensors[reading] = MeanStream(sensor.resolve(name), sensor, fields, deployment.period)
+            else:
+                self.sensors[reading] = Stream(sensor.resolve(name), sensor, fields.read)
+        self.twist: TwistStream | None = None
+        if twist := self.hardware.twist:
+            self.twist = TwistStream(twist.channel.resolve(name), twist, deployment.period, deployment.timeout)
         self.vital = self.sensors | ({"pose": self.tracked[name]} if self.tracked else {})
         """The streams that it cannot play without."""
         self.pace = next(iter(self.vital.values()))
@@ -55,6 +70,7 @@ class Pilot:
         self._refereed = deployment.roster.referee
         self._upset: str | None = None
         self._controller = Controller(deployment.lineup.policy(name), deployment.guard(name))
+        self.on_legs = self._controller.guard.on_legs
         self._senses = self._controller.policy.spec.senses
         self._index, side = self.bodies.moving.index(name), deployment.roster.side_of(name)
         blue, red = np.split(np.arange(len(deployment.robots)), [len(deployment.roster.blue)])
@@ -65,8 +81,10 @@ class Pilot:
     def state(self) -> str:
         if not self.armed:
             return "emergency stop" if self.emergency else "disarmed"
+        if not self._controller.ready:
+            return "stopped" if self.fault else RISING
         if self.match.phase != "playing":
-            return "waiting for the referee"
+            return WAITING
         if self.name in self.match.captured:
             return "captured"
         return "stopped" if self.fault else "driving"
@@ -79,7 +97,22 @@ class Pilot:
         key, theirs, ours = difference
         return f"{key} is {theirs} for the referee and {ours} here; give both one roster that sets it"
 
+    @property
+    def halted(self) -> bool:
+        """Whether a stop has nothing left to do."""
+        return self._controller.guard.halted(self._controller.last_command)
+
+    @property
+    def straggler(self) -> str | None:
+        """Which joint does not follow the guard's own targets, if one does not."""
+        targets, angles = self._controller.last_command, self._posture().get(JOINT_ANGLES)
+        if self.state not in (RISING, WAITING) or angles is None or not targets.size:
+            return None
+        lag = abs(targets - angles)
+        return self.deployment.joints[lag.argmax()] if lag.max() > LAG else None
+
     def arm(self, now: float, steady: float) -> None:
+        self._controller.reset()
         self.armed, self.fault, self._last_sound = True, None, steady
         if not self._refereed:
             events = ((now, Event(kind="start")),)
@@ -101,25 +134,28 @@ class Pilot:
         if upset := self.clock.check(now, steady):
             self._upset = upset
             self.bodies.forget()
-            for stream in self.sensors.values():
+            for stream in filter(None, [*self.sensors.values(), self.twist]):
                 stream.forget()
+            if self.clock.hung:  # The watchdog may have moved a humanoid since its last targets.
+                self._controller.reset()
         return bool(upset) or self.clock.stopped
 
     def step(self, now: float, steady: float) -> Decision:
         self.bodies.update()
         upset, self._upset = self._upset, None
         if not self.armed or self.match.phase != "playing" or self.name in self.match.captured:
-            self._last_sound = steady
-            if self.armed:
-                self.fault = None
             if self._refereed and steady - self._referee_heard > DISARM_SECONDS:
                 self.match = MatchState()
-            return self._controller.stop(self.state)
-        if reason := upset or ("the clock has stopped" if self.clock.stopped else self.dispute):
-            decision = self._controller.stop(reason)
+            if not (self.armed and self.on_legs):
+                return self._rest(steady)
+            # People carry robots about between matches, so its pose does not matter yet.
+            ages = {name: age for name, age in self.ages(now, steady).items() if name not in ("pose", "referee")}
+            decision = self._controller.stand(WAITING, self._sensed(), ages)
+        elif reason := upset or ("the clock has stopped" if self.clock.stopped else self.dispute):
+            decision = self._controller.stop(reason, self._posture())
         else:
             decision = self._controller.step(self._readings(now), self.ages(now, steady), self._position)
-        if decision.fault is None:
+        if decision.fault is None or decision.fault in (RISING, WAITING):
             self.fault, self._last_sound = None, steady
         else:
             # The first cause is the one worth reporting: a clock's jump is followed by missing readings.
@@ -133,7 +169,7 @@ class Pilot:
         if self.clock.stopped:
             return "the clock has stopped: use_sim_time is on, and /clock is silent"
         ages = {"watchdog": steady - self.watchdog_heard}
-        return self.dispute or self._controller.guard.fault(self._sensed(), ages, self._position)
+        return self.dispute or self._controller.guard.fault(self._sensed(), ages, self._position) or self._overreach()
 
     def ages(self, now: float, steady: float) -> dict[str, float]:
         ages = {name: stream.age(now) for name, stream in self.vital.items()}
@@ -152,12 +188,35 @@ class Pilot:
     def _position(self) -> complex | None:
         return self.bodies.tracks.position[0, self._index] if self.tracked else None
 
+    def _rest(self, steady: float) -> Decision:
+        self._last_sound = steady
+        if self.armed:
+            self.fault = None
+        elif self.halted:  # Others may move it now, which would make its last targets a leap.
+            self._controller.reset()
+        return self._controller.stop(self.state, self._posture())
+
+    def _overreach(self) -> str | None:
+        if (angles := self._posture().get(JOINT_ANGLES)) is None:
+            return None
+        beyond = abs(angles - self._controller.guard.within_range(angles))
+        if beyond.max() <= OVERREACH:
+            return None
+        joint, angle = self.deployment.joints[beyond.argmax()], angles[beyond.argmax()]
+        return f"{joint} is at {angle:.2f} rad, outside its range; move it, or check the profile's signs and units"
+
+    def _posture(self) -> Readings:
+        """A humanoid's joint angles, which the log wants even while it is stopped."""
+        stream = self.sensors.get(JOINT_ANGLES)
+        return {JOINT_ANGLES: stream.value} if stream and stream.value is not None else {}
+
     def _sensed(self) -> Readings:
         return {name: value for name, stream in self.sensors.items() if (value := stream.reading()) is not None}
 
     def _readings(self, now: float) -> Readings:
-        if self.camera:
-            return {**self._sensed(), "shirt": np.flatnonzero(self._viewpoint.team == self._index)}
+        if self._blind:
+            twist = {TWIST.name: self.twist.wanted(now)} if self.twist else {}
+            return {**self._sensed(), **twist, "shirt": np.flatnonzero(self._viewpoint.team == self._index)}
         bodies, present, arena, pitch = self.bodies, self.present(now), self.deployment.arena, self.deployment.pitch
         with np.errstate(all="ignore"):  # What is not finite is the guard's to report.
             around = surroundings(

@@ -13,9 +13,11 @@ from rondo_ros.options import NO_FILE, Options
 COMMON_ARGUMENTS = ("policy", "profile", "roster", "image_transport", "logs", "use_sim_time")
 ARGUMENTS = {
     "robot": (*COMMON_ARGUMENTS, "namespace", "lens", "colour"),
+    "op3": (*(name for name in COMMON_ARGUMENTS if name != "image_transport"), "namespace"),
     "team": (*COMMON_ARGUMENTS, "opponent"),
     "sim": (*COMMON_ARGUMENTS, "opponent", "seed", "speed"),
 }
+ONE_ROBOT = ("robot", "op3")
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class PlannedNode:
 
 def plan(launch_file: str, arguments: dict[str, str], folder: Path) -> list[PlannedNode]:
     """An empty argument means its default. The parameter file is written in `folder`."""
-    namespace = arguments.get("namespace", "").strip("/")
+    namespace = arguments.get("namespace", "").strip("/") or ("blue1" if launch_file == "op3" else "")
     given = {name: value for name, value in {**arguments, "namespace": namespace}.items() if value}
     # The simulator's camera is the one of training, whatever the roster says of the real ones.
     fixed = {"lens": NO_FILE, "colour": NO_FILE} if launch_file == "sim" else {}
@@ -42,18 +44,25 @@ def plan(launch_file: str, arguments: dict[str, str], folder: Path) -> list[Plan
     deployment.pose_sources()
     roster = deployment.roster
 
-    if launch_file == "robot":
+    if launch_file == "op3":
+        deployment.lineup.policy(namespace).require_robot("op3")
+    if launch_file in ONE_ROBOT:
         robots, others = [namespace], []
     else:
         robots = [robot.name for robot in deployment.lineup.driven if launch_file == "sim" or not robot.onboard]
         others = ["recorder", "referee"] + ["simulator"] * (launch_file == "sim")
-    for name in robots:
-        deployment.hardware(name)
+    commands = [deployment.hardware(name).profile.command.resolve(name) for name in robots]
+    shared = next((topic for topic in commands if commands.count(topic) > 1), None)
     if others and not options.roster:
-        values = roster.model_dump(mode="json", exclude_unset=True) | {"referee": True}
+        values = roster.model_dump(mode="json", exclude_unset=True) | {"referee": True, "namespaced": bool(shared)}
         options = options.model_copy(update={"roster": str(_write(folder / "roster.yaml", values))})
     elif others and not roster.referee:
         raise RondoError(f"{options.roster}: 'referee: false' is for robot.launch.py; this starts a referee")
+    elif shared:
+        raise RondoError(
+            f"{options.roster}: several robots would take commands on {shared}; "
+            "set 'namespaced: true', and remap each real driver's topics to go under its robot's name"
+        )
 
     values = options.model_dump(include={*ARGUMENTS[launch_file], *fixed})
     parameters = _write(folder / "parameters.yaml", {"/**": {"ros__parameters": values}})

@@ -31,14 +31,16 @@ def findings(pilot: Pilot, publishers: Graph, subscribers: Graph, now: float, st
         yield f"the emergency stop is latched; call /{pilot.name}/release or /team/release"
     if objection := pilot.objection(now, steady):
         yield objection
-    topics = defaultdict(list)
+    topics: dict[str, list[str]] = defaultdict(list)
     for stream in pilot.streams:
-        if problem := _stream_problem(stream, pilot, publishers, now):
+        problem = _stream_problem(stream, pilot, publishers, now)
+        if problem and stream.topic not in topics[problem]:  # One topic may carry several readings.
             topics[problem].append(stream.topic)
     for problem, (first, *others) in topics.items():
         yield f"{first} {problem}" + (f" (likewise {', '.join(others)})" if others else "")
     # A robot and the simulator in one domain, say, or nodes started both on a robot and for its team.
-    for topic in (*(stream.topic for stream in pilot.vital.values()), f"/{pilot.name}/{POLICY_HEARTBEAT}"):
+    vital = dict.fromkeys(stream.topic for stream in pilot.vital.values())
+    for topic in (*vital, f"/{pilot.name}/{POLICY_HEARTBEAT}"):
         if (count := len(publishers(topic))) > 1:
             yield f"{topic} has {count} publishers; stop all but one, or wait for a killed one to time out"
 
@@ -46,7 +48,8 @@ def findings(pilot: Pilot, publishers: Graph, subscribers: Graph, now: float, st
     topic = command.resolve(pilot.name)
     listeners = subscribers(topic)
     if not listeners:
-        yield f"{topic} has no subscriber; start the robot's driver in the namespace {pilot.name}"
+        where = f" in the namespace {pilot.name}" if topic.startswith(f"/{pilot.name}/") else ""
+        yield f"{topic} has no subscriber; start the robot's driver{where}"
     elif mismatch := _mismatch(command, listeners, we_publish=True):
         yield f"{topic} {mismatch}"
 

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from rondo_core.controller import Decision
+from rondo_core.controller import JOINT_ANGLES, Decision
 from rondo_core.errors import RondoError
 from rondo_core.log.format import Event, MatchInfo, typestore
 from rondo_core.log.writer import LogWriter
@@ -58,7 +58,15 @@ class Recording:
                 self._end(now)
 
     def decision(self, robot: str, now: float, decision: Decision) -> None:
-        self._write(lambda log: log.decision(robot, _nanoseconds(now), decision))
+        joints = next((entrant.joints for entrant in self.info.robots if entrant.name == robot), ())
+        angles = decision.readings.get(JOINT_ANGLES)
+
+        def write(log: LogWriter) -> None:
+            if joints and angles is not None and np.isfinite(angles).all():
+                log.joints(robot, _nanoseconds(now), joints, angles)
+            log.decision(robot, _nanoseconds(now), decision)
+
+        self._write(write)
 
     def close(self, match: MatchState, now: float) -> None:
         if self.number is not None:  # The result may have come since the last control step.
@@ -67,12 +75,12 @@ class Recording:
         self._backlog.finish()
 
     def _poses(self, poses: list[Pose]) -> None:
-        news = [pose for pose in poses if pose[1] != self._stamps.get(pose[0], math.nan)]
-        self._stamps.update((name, stamp) for name, stamp, *_ in news)
+        news = [pose for pose in poses if pose.stamp != self._stamps.get(pose.body, math.nan)]
+        self._stamps.update((pose.body, pose.stamp) for pose in news)
 
         def write(log: LogWriter) -> None:
-            for name, stamp, x, y, yaw in news:
-                log.pose(name, _nanoseconds(stamp), x, y, yaw)
+            for body, stamp, x, y, yaw, height, orientation in news:
+                log.pose(body, _nanoseconds(stamp), x, y, yaw, z=height, orientation=orientation)
 
         self._write(write)
 

@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, mo
 from rondo_core.arena import Arena
 from rondo_core.guard import GuardSettings
 from rondo_core.profile import Feed, PoseTopic, TopicName, matching
-from rondo_core.rules import BALL, BLUE, GAMES, RED
+from rondo_core.rules import BALL, BLUE, GAMES, RED, SoloRules
 from rondo_core.settings import Settings, check_version, read_yaml, suggest, validate
 
 Name = Annotated[str, matching(r"[A-Za-z]\w*", "a ROS name: a letter, then letters, digits or underscores")]
@@ -49,7 +49,7 @@ class Member(CameraChoices):
 
     name: Name
     mocap: Name | None = None
-    """Its rigid body, if that has another name. A robot that plays from a camera uses one only if it is named here."""
+    """Its rigid body, if that has another name. A policy that reads no pose uses one only if it is named here."""
     start: tuple[float, float, float] | None = None
     """x, y and yaw at which its odometry is zero. With this, its pose is the odometry that it shares."""
     policy: str | None = None
@@ -109,6 +109,8 @@ class Roster(CameraChoices):
     opponent: str | None = None
     """The other side's policy."""
     profile: str | None = None
+    namespaced: bool = False
+    """Each driver's absolute topics have been remapped, from /a/b to /<robot>/a/b."""
     game: Annotated[dict[str, Any], BeforeValidator(_section)] = Field(default_factory=dict)
     """Keys that are left out keep the policy's values."""
     arena: Arena = Arena()
@@ -144,6 +146,8 @@ class Roster(CameraChoices):
             return "lists obstacles, which a pitch does not have" if self.obstacles else None
         if "ball" in self.model_fields_set:
             return "has a ball, which is for soccer"
+        if issubclass(GAMES[game], SoloRules):
+            return "lists more than the one robot that it is for" if self.robots[1:] or self.obstacles else None
         return None if self.red else "lists no red robot to pursue"
 
     @field_validator("ball", mode="before")

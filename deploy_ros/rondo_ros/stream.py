@@ -16,6 +16,9 @@ WINDOW_SECONDS = 2.0
 class Stream:
     """`decode` turns a message into a value, or raises a RondoError that reads on from the topic's name."""
 
+    depth = 2
+    """Of its subscription. More than one, so that a message out of order does not push the newest out unread."""
+
     def __init__(self, topic: str, settings: Feed, decode: Callable[[Any], Any]) -> None:
         self.topic, self.settings, self._decode = topic, settings, decode
         self.out_of_order = 0

@@ -43,6 +43,8 @@ class ClockWatch:
         self._advanced = math.inf
         self.stopped = False
         """Simulated time has stood still for a time-out."""
+        self.hung = False
+        """The last check came over a time-out after the one before it."""
 
     def check(self, now: float, steady: float) -> str | None:
         """What has broken the flow of time since the last call, if anything has."""
@@ -50,7 +52,8 @@ class ClockWatch:
         passed, really_passed = now - before, steady - steady_before
         self._advanced = steady if passed else min(self._advanced, steady)
         self.stopped = steady - self._advanced > self._timeout
-        if really_passed > self._timeout:
+        self.hung = really_passed > self._timeout
+        if self.hung:
             return f"the node hung for {really_passed:.1f} s"
         if self._simulated:  # It may run at any speed, but not backwards, and not in leaps.
             return None if 0 <= passed <= self._timeout else f"the clock jumped by {passed:+.1f} s"

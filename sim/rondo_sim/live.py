@@ -1,5 +1,7 @@
 """One world that advances a physics step at a time, for robots that are driven from outside."""
 
+import math
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -12,6 +14,7 @@ from rondo_core.errors import RondoError
 from rondo_core.rules import BLUE, RED, PursuitRules, SoccerRules
 from rondo_sim.backends import Compute
 from rondo_sim.environment import Environment
+from rondo_sim.legs.proprioception import Proprioception
 from rondo_sim.players.lineup import field
 from rondo_sim.scenario import Scenario
 from rondo_sim.sensors import SensorRig
@@ -35,6 +38,8 @@ class Measurement:
     """Those that a robot's own driver publishes."""
     frames: dict[int, np.ndarray]
     """By robot, for the team that has cameras. Empty but for the last step of each control period."""
+    attitudes: np.ndarray | None = None
+    """Among humanoids, `[body, 5]`: the height and the quaternion w, x, y, z, as old as `position`."""
 
 
 class _Stage(Environment):
@@ -43,7 +48,37 @@ class _Stage(Environment):
     def observe(self, commands: Tensor, moved: Tensor) -> None:
         """Once a control period. The mask `moved` `[world, body]` is of bodies just put in place."""
         self._commands = commands
-        self._sensors.measure(self.state, self.fresh[:, None] | moved)
+        self._measure(self.fresh[:, None] | moved)
+
+
+class _Humanoids:
+    """What is measured of robots on legs beside their place on the floor, after each physics step."""
+
+    def __init__(self, env: Environment, rng: np.random.Generator) -> None:
+        self._env, self._rng, simulation, sensors = env, rng, env.simulation, env.scenario.sensors
+        assert env.state.posture is not None
+        # Training's noise is that of a control period's mean, so each of the IMU's samples gets more.
+        more = math.sqrt(env.robot.substeps)
+        noises = {key: more * getattr(sensors, key) for key in ("gyro_noise", "accelerometer_noise")}
+        settings, timestep = sensors.model_copy(update=noises), env.robot.timestep
+        self._senses = Proprioception(settings, timestep, env.state.posture, simulation.zeros, simulation.generator)
+        self._senses.measure(env.state.posture, env.fresh)
+        self._under_way = ~env.fresh
+        self._history: deque[np.ndarray] = deque(maxlen=math.ceil(sensors.delay[1] / timestep) + 1)
+
+    def readings(self) -> dict[str, np.ndarray]:
+        assert self._env.state.posture is not None
+        self._senses.measure(self._env.state.posture, self._under_way)
+        return {name: values[0].numpy() for name, values in self._senses.readings.items()}
+
+    def attitudes(self, ages: np.ndarray) -> np.ndarray:
+        env, history = self._env, self._history
+        history.appendleft(env.simulation.poses()[0, : len(ages), 2:].numpy())
+        steps = np.rint(ages / env.robot.timestep).clip(0, len(history) - 1).astype(int)
+        height, w, x, y, z = np.transpose([history[back][body] for body, back in enumerate(steps)])
+        error = np.exp(0.5j * self._rng.normal(0, env.scenario.sensors.heading_noise, len(ages)))
+        upright, tilt = error * (w + 1j * z), error * (x + 1j * y)
+        return np.stack([height, upright.real, tilt.real, tilt.imag, upright.imag], -1)
 
 
 class LiveWorld:
@@ -71,7 +106,9 @@ class LiveWorld:
                 env.cameras.follow(env.fresh)
         self.obstacles: np.ndarray = env.state.obstacles[0].numpy()
         self.commands = np.zeros((sum(scenario.teams), 2), np.float32)
-        """Each robot's twist, which holds until it is changed."""
+        """Each robot's twist or joint targets, which hold until they are changed."""
+        if posture := env.state.posture:
+            self.commands = (posture.angles - env.simulation.zeros)[0].numpy()
         self._scripted, self._ticks = list(scripted), 0
         sides = {RED if robot >= scenario.teams[BLUE] else BLUE for robot in scripted}
         self._players = [field("scripted" if team in sides else "none", env, team) for team in (BLUE, RED)]
@@ -85,37 +122,48 @@ class LiveWorld:
         self._sensors = SensorRig(sensors, self.timestep, env.state, env.simulation.generator)
         self._sensors.measure(env.state, env.fresh[:, None])
         self._carry_on = ~env.fresh
+        self._humanoids = _Humanoids(env, self._rng) if env.robot.legs else None
+        unpushed = scenario.randomisation.model_copy(update={"push_speed": 0.0})
+        self._calm = scenario.model_copy(update={"randomisation": unpushed})
 
     @torch.inference_mode()
     def step(self, playing: bool, captured: list[int]) -> Measurement:
-        """Outside a match the scripted robots rest, and nothing is pushed about unless something moves."""
+        """Outside a match the scripted robots rest, and nothing is pushed about unless something rolls."""
         env, scripted = self._env, self._scripted
         if self._ticks % env.robot.substeps == 0:
             self._received = self._rng.random(len(self._received)) >= env.scenario.sensors.dropout
             env.alive[0, captured] = False
             if playing and scripted:
                 env.observe(torch.tensor(self.commands)[None], self._moved)
-                twists = torch.cat([player.act() for player in self._players], 1) * env.alive[..., None]
-                self.commands[scripted] = twists[0, scripted].numpy()
+                commands = torch.cat([player.act() for player in self._players], 1) * env.alive[..., None]
+                self.commands[scripted] = commands[0, scripted].numpy()
                 env.fresh, self._moved[:] = self._carry_on, False
-            else:
+            elif not self._humanoids:
                 self.commands[scripted] = 0
         self._ticks += 1
-        if playing or self.commands.any() or env.state.velocity.abs().max() > 0.005:
+        if self._humanoids:  # Nothing keeps their balance between matches.
+            self._simulation.scenario = env.scenario if playing else self._calm
+        if playing or self._humanoids or self.commands.any() or env.state.velocity.abs().max() > 0.005:
             self._simulation.step(torch.from_numpy(self.commands)[None], substeps=1)
             if self._simulation.diverged().any():
                 raise RondoError("the physics has diverged")
             env.state = self._simulation.read()
         self._sensors.measure(env.state, self._just_put)
         self._just_put[:] = False
-        tracks, odometry = self._sensors.tracks, env.robot.wheels.twist(self._sensors.wheel_speeds)
+        tracks, attitudes = self._sensors.tracks, None
+        age = -tracks.stamp[0].numpy()
+        if self._humanoids:
+            readings, attitudes = self._humanoids.readings(), self._humanoids.attitudes(age)
+        else:
+            readings = {"odometry": env.robot.wheels.twist(self._sensors.wheel_speeds)[0].numpy()}
         return Measurement(
-            age=-tracks.stamp[0].numpy(),
+            age=age,
             received=self._received,
             position=tracks.position[0].numpy(),
             heading=tracks.heading[0].numpy(),
-            readings={"odometry": odometry[0].numpy()},
+            readings=readings,
             frames=self._film() if self._ticks % env.robot.substeps == 0 else {},
+            attitudes=attitudes,
         )
 
     @torch.inference_mode()

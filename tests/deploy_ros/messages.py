@@ -31,3 +31,19 @@ def joints(stamp: float = 0.0, **velocities: float) -> Message:
         position=array("d"),
         velocity=array("d", velocities.values()),
     )
+
+
+def angles(stamp: float, names, positions) -> Message:
+    return Message(header=header(stamp), name=list(names), position=array("d", positions))
+
+
+def imu(stamp: float, gyro=(0.0, 0.0, 0.0), force=(0.0, 0.0, 9.81)) -> Message:
+    return Message(header=header(stamp), angular_velocity=_vector(*gyro), linear_acceleration=_vector(*force))
+
+
+def twist(forward: float, left: float, turn: float) -> Message:
+    return Message(linear=_vector(forward, left, 0.0), angular=_vector(0.0, 0.0, turn))
+
+
+def _vector(x: float, y: float, z: float) -> Message:
+    return Message(x=x, y=y, z=z)

@@ -11,6 +11,7 @@ from rondo_core.log.format import Event
 from rondo_core.log.reader import read_log
 from rondo_core.log.writer import LogWriter
 from rondo_ros.backlog import MOST_WAITING
+from rondo_ros.bodies import Pose
 from rondo_ros.match import MatchState
 from rondo_ros.recording import Recording, decode_decision, encode_decision
 
@@ -26,7 +27,7 @@ def test_matches_in_one_second_do_not_overwrite_each_other(deploy, tmp_path, mon
     (tmp_path / "noon-blue1.mcap").write_text("precious")
     recording = Recording(tmp_path, "blue1", deploy().match_info())
     for number in (1, 2):
-        recording.follow(playing(number), 1.0, [("red1", 1.0, number, 0.0, 0.0)])
+        recording.follow(playing(number), 1.0, [Pose("red1", 1.0, number, 0.0, 0.0)])
     recording.close(playing(2), 2.0)
     assert (tmp_path / "noon-blue1.mcap").read_text() == "precious"
     logs = [read_log(tmp_path / f"noon-blue1-{attempt}.mcap") for attempt in (2, 3)]

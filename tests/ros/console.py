@@ -87,8 +87,11 @@ class Console:
         return wait_for(find, f"'{text}' from {node}")
 
     def play_match(self, seconds: float = PATIENCE) -> dict[str, Any]:
-        """Arm the team, start a match, and return its last state."""
+        """Arm the team, let any humanoids stand, start a match, and return its last state."""
         self.arm("/team")
+        # Arming again changes nothing, and answers with each robot's state.
+        while "moving to the stance" in self.call("/team/arm").message:
+            time.sleep(0.25)
         number = self.match.get("number", 0) + 1
         assert self.call("/match/start").success
         wait_for(

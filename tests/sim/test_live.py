@@ -41,6 +41,39 @@ def test_scripted_footballers_play_as_in_the_environment():
     assert measured.position == pytest.approx(env.state.position[0].numpy(), abs=1e-3)
 
 
+def op3_scenario(game, **values):
+    errors = ("joint_noise", "joint_delay", "gyro_noise", "gyro_bias", "accelerometer_noise", "imu_angle", "imu_offset")
+    sensors = EXACT | dict.fromkeys(errors, 0)
+    return Scenario(game={"name": game}, robot={"name": "op3"}, sensors=sensors, **values)
+
+
+def test_humanoids_move_and_feel_as_in_the_environment():
+    scenario = op3_scenario("soccer", randomisation={"push_speed": 0})
+    env, world = Environment(scenario, 1, 5, Compute()), LiveWorld(scenario, 5, {}, {}, scripted=[1])
+    red, start = field("scripted", env, 1), world.commands.copy()
+    world.commands[0, env.robot.legs.names.index("l_ank_pitch")] += 0.4
+    for _ in range(8):
+        env.step(torch.tensor(world.commands[None, :1]), red.act())
+        samples = [world.step(playing=True, captured=[]) for _ in range(env.robot.substeps)]
+    assert abs(world.commands[1] - start[1]).max() > 0.01
+    for robot in (0, 1):
+        expected = {name: values[0, 0].numpy() for name, values in env.own_readings(robot).items()}
+        assert samples[-1].readings["joint_angles"][robot] == pytest.approx(expected["joint_angles"], abs=1e-3)
+        for name, error in (("gyro", 0.02), ("accelerometer", 0.3)):
+            mean = np.mean([each.readings[name][robot] for each in samples], 0)
+            assert mean == pytest.approx(expected[name], abs=error)
+    assert abs(env.own_readings(0)["gyro"]).max() > 0.1
+    assert samples[-1].attitudes == pytest.approx(env.simulation.poses()[0, :3, 2:].numpy(), abs=1e-3)
+
+
+def test_a_humanoid_holds_its_pose_and_is_not_pushed_between_matches():
+    world = LiveWorld(op3_scenario("walk", randomisation={"push_interval": 0.1, "push_speed": 2}), 0, {}, {}, [])
+    measured = [world.step(playing=False, captured=[]) for _ in range(240)][-1]
+    assert measured.readings["joint_angles"] == pytest.approx(world.commands, abs=0.1)
+    assert measured.readings["accelerometer"][0] == pytest.approx([0, 0, 9.81], abs=1)
+    assert measured.attitudes[0, 0] == pytest.approx(0.25, abs=0.01)
+
+
 def test_the_ball_is_put_on_a_spot_and_late_sensors_do_not_smear_it():
     scenario = Scenario(game={"name": "soccer"}, teams=(1, 0), sensors={**EXACT, "delay": (0.05, 0.05)})
     world = LiveWorld(scenario, 0, {0: (-0.5, 0, 0)}, {}, scripted=[])

@@ -4,8 +4,9 @@ import time
 from functools import partial
 from typing import Any
 
+import numpy as np
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
-from std_msgs.msg import Bool, Empty, String
+from std_msgs.msg import Bool, Empty, Float64MultiArray, String
 from std_srvs.srv import Trigger
 
 from rondo_core.controller import Decision
@@ -15,12 +16,12 @@ from rondo_ros.nodes import topics
 from rondo_ros.nodes.diagnostics import ERROR
 from rondo_ros.nodes.node import RondoNode
 from rondo_ros.nodes.status import PolicyStatus
-from rondo_ros.pilot import POLICY_HEARTBEAT, WATCHDOG_HEARTBEAT, Pilot
+from rondo_ros.pilot import POLICY_HEARTBEAT, POLICY_TARGETS, WATCHDOG_HEARTBEAT, Pilot
 from rondo_ros.recording import Recording, encode_decision
 from rondo_ros.timing import Pacer
 
 STOP_SECONDS = 1.0
-"""A disarmed node sends stops for this long, and then leaves the robot to whoever else wants to drive it."""
+"""A disarmed node sends wheels stops for this long, and then leaves the robot to whoever else wants to drive it."""
 
 
 class PolicyNode(RondoNode, LifecycleNode):
@@ -36,16 +37,25 @@ class PolicyNode(RondoNode, LifecycleNode):
         self._decisions, self._sharing = self.create_publisher(String, topics.DECISION, 100), Backlog()
         self._heartbeat = self.create_publisher(Empty, POLICY_HEARTBEAT, topics.BEST_EFFORT)
         self._watchdog = topics.Inbox(self, Empty, WATCHDOG_HEARTBEAT, topics.BEST_EFFORT)
+        self._targets = (
+            self.create_publisher(Float64MultiArray, POLICY_TARGETS, topics.NEWEST) if pilot.on_legs else None
+        )
+        enable = pilot.hardware.profile.enable
+        self._enable = enable and partial(
+            self.create_publisher(String, enable.resolve(self.robot), topics.qos(enable, 1)).publish,
+            String(data=enable.data),
+        )
         self._active, self._stops_owed, self._findings = False, STOP_SECONDS, ["starting"]
 
-        for fields in pilot.hardware.readings.values():
+        for fields in filter(None, [*pilot.hardware.readings.values(), pilot.hardware.twist]):
             topics.message_type(fields.channel, fields)
         still = [stream for name, stream in pilot.tracked.items() if name not in pilot.bodies.moving]
         self._obstacles = topics.Feeds(self, still)
-        self._feeds = topics.Feeds(self, [each for each in pilot.streams if each not in (pilot.pace, *still)])
+        polled = [each for each in (*pilot.streams, pilot.twist) if each and each not in (pilot.pace, *still)]
+        self._feeds = topics.Feeds(self, polled)
         settings = pilot.pace.settings
         self._pacer = Pacer(deployment.period, settings.rate)
-        profile = topics.qos(settings, topics.INBOX_DEPTH)
+        profile = topics.qos(settings, pilot.pace.depth)
         self.create_subscription(topics.message_type(settings), pilot.pace.topic, self._on_reading, profile)
         topics.follow_match(self, lambda match: pilot.follow(match, time.monotonic()))
         # Twice, because a reliable subscriber hears nothing from a best-effort button.
@@ -70,6 +80,8 @@ class PolicyNode(RondoNode, LifecycleNode):
         if self._findings:
             return TransitionCallbackReturn.FAILURE
         self._active = True
+        if self._enable:
+            self._enable()
         self._pilot.arm(self.now(), time.monotonic())
         return TransitionCallbackReturn.SUCCESS
 
@@ -86,9 +98,27 @@ class PolicyNode(RondoNode, LifecycleNode):
     def close(self, reason: str) -> None:
         self._motors.stop()
         self._status.diagnostics.report(ERROR, f"stopped: {reason}")
+        match, now = self._pilot.match, self.now()
+        if self._pilot.on_legs:
+            self._crouch()
         self._motors.stop_for_good()
         self._sharing.finish()
-        self._recording.close(self._pilot.match, self.now())
+        self._recording.close(match, now)
+
+    def _crouch(self) -> None:
+        pilot = self._pilot
+        pilot.disarm()
+        while not pilot.halted and self._motors.connected:
+            now, steady = self.now(), time.monotonic()
+            pilot.watch_clock(now, steady)
+            self._send_targets(pilot.step(now, steady).command, steady)
+            time.sleep(self.deployment.period)
+
+    def _send_targets(self, targets: np.ndarray, decided: float) -> None:
+        """Unless the node has hung since they were decided, and the watchdog may have moved the robot."""
+        if self._targets and targets.size and time.monotonic() - decided <= self.deployment.timeout:
+            self._motors.send(targets)
+            self._targets.publish(Float64MultiArray(data=targets.tolist()))
 
     def _serve(self, action: Any, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         refusal = action()
@@ -148,9 +178,11 @@ class PolicyNode(RondoNode, LifecycleNode):
         started = time.perf_counter()
         decision = pilot.step(now, steady)
         self._status.steps.append((now, time.perf_counter() - started))
-        if self._active or pilot.emergency or self._stops_owed > 0:
+        if pilot.on_legs:
+            self._send_targets(decision.command, steady)
+        elif self._active or pilot.emergency or self._stops_owed > 0:
             self._motors.send(decision.command)
-            self._stops_owed -= self.deployment.period * bool(self._motors.publisher.get_subscription_count())
+            self._stops_owed -= self.deployment.period * self._motors.connected
         # The command is out, so nothing below can delay it.
         self._obstacles.poll(now)
         if not pilot.armed:

@@ -36,6 +36,7 @@ class RefereeNode(RondoNode):
     def _start(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         response.success = not self._referee.under_way
         if response.success:
+            self._why_stopped = "time is up"  # The only way to end undecided without being abandoned.
             self._referee.start(self.now())
             self._announce()
         verb = "is counting down" if response.success else "is under way; call /match/stop first"

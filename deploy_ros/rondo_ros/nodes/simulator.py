@@ -1,76 +1,31 @@
 """The simulator node: it stands in for the drivers and for motion capture, and needs the whole of Rondo."""
 
-import cmath
-import math
 import time
-from array import array
 from functools import partial
 from typing import Any
 
-import cv2
 import numpy as np
-from builtin_interfaces.msg import Time
 from rosgraph_msgs.msg import Clock
+from std_msgs.msg import String
 
+from rondo_core.controller import JOINT_ANGLES, Decision
 from rondo_core.errors import RondoError
-from rondo_core.profile import Feed
 from rondo_core.rules import BALL, RED
 from rondo_core.settings import validate
-from rondo_ros.deployment import Deployment
+from rondo_ros.deployment import MEAN_READINGS, Deployment
 from rondo_ros.fields import FieldMap
 from rondo_ros.lineup import SCRIPTED
 from rondo_ros.match import MatchState
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.node import RondoNode
+from rondo_ros.nodes.outlet import Outlet, ros_time
+from rondo_ros.recording import encode_decision
 from rondo_sim.environment import seed_for
-from rondo_sim.live import LiveWorld
+from rondo_sim.live import LiveWorld, Measurement
 from rondo_sim.robot import load_robot
 from rondo_sim.scenario import Scenario
 
 CATCH_UP_STEPS = 5
-
-
-class Outlet:
-    """A publisher that keeps to its topic's rate, to the nearest physics step."""
-
-    def __init__(self, node: RondoNode, topic: str, settings: Feed, fields: FieldMap | None = None) -> None:
-        self._kind = topics.message_type(settings, fields)
-        self._publisher = node.create_publisher(self._kind, topic, topics.qos(settings, 10))
-        self._rate, self._fields, self._sent = settings.rate, fields, -1
-
-    def due(self, elapsed: float) -> bool:
-        sent, self._sent = self._sent, math.floor(elapsed * self._rate + 1e-6)
-        return self._sent != sent and self._publisher.get_subscription_count() > 0
-
-    def send_reading(self, stamp: float, columns: np.ndarray) -> None:
-        assert self._fields
-        self._send(stamp, self._fields.write(columns, self._kind()))
-
-    def send_pose(self, stamp: float, position: complex, heading: complex, origin: tuple[float, ...]) -> None:
-        message, back = self._kind(), cmath.rect(1, -origin[2])
-        position, yaw = (position - complex(*origin[:2])) * back, cmath.phase(heading * back)
-        if hasattr(message, "point"):
-            message.point.x, message.point.y = position.real, position.imag
-        else:
-            pose = getattr(message.pose, "pose", message.pose)
-            pose.position.x, pose.position.y = position.real, position.imag
-            pose.orientation.z, pose.orientation.w = math.sin(yaw / 2), math.cos(yaw / 2)
-        self._send(stamp, message)
-
-    def send_frame(self, stamp: float, frame: np.ndarray) -> None:
-        message, (height, width, _) = self._kind(), frame.shape
-        if hasattr(message, "format"):  # JPEG's blocks would ruin a picture this small.
-            message.format, data = "rgb8; png compressed bgr8", cv2.imencode(".png", frame[..., ::-1])[1]
-        else:
-            message.encoding, message.height, message.width, message.step = "rgb8", height, width, 3 * width
-            data = frame
-        message.data = array("B", data.tobytes())
-        self._send(stamp, message)
-
-    def _send(self, stamp: float, message: Any) -> None:
-        if hasattr(message, "header"):
-            message.header.stamp = _time(stamp)
-        self._publisher.publish(message)
 
 
 class SimulatorNode(RondoNode):
@@ -84,18 +39,28 @@ class SimulatorNode(RondoNode):
         for index, entrant in enumerate(deployment.match_info().robots):
             if index in self._scripted:
                 topics.introduce(self, entrant.model_copy(update={"player": SCRIPTED}))
+        # A scripted humanoid has no node to tell the recorder how it moves its joints.
+        self._decisions = {
+            index: self.create_publisher(String, f"/{self._names[index]}/{topics.DECISION}", 100)
+            for index in (self._scripted if deployment.joints else ())
+        }
+        self._reported = 0.0
         self._match, self._layouts = MatchState(), 0
         self._world = self._new_world()
 
         self._sources = deployment.pose_sources()
         self._poses = {name: Outlet(self, each.topic, each.settings) for name, each in self._sources.items()}
-        self._readings: list[tuple[int, str, Outlet]] = []
+        self._drivers: dict[tuple[int, str], Outlet] = {}
         self._cameras: dict[int, Outlet] = {}
         for index, robot in driven.items():
             hardware = deployment.hardware(robot.name)
-            for reading, fields in hardware.readings.items():
+            # A robot steps on its first reading, so that one goes out last.
+            for reading, fields in reversed(hardware.readings.items()):
                 sensor = hardware.profile.readings[reading]
-                self._readings.append((index, reading, Outlet(self, sensor.resolve(robot.name), sensor, fields)))
+                topic = sensor.resolve(robot.name)
+                if (index, topic) not in self._drivers:
+                    self._drivers[index, topic] = Outlet(self, topic, sensor)
+                self._drivers[index, topic].carry(reading, fields)
             if hardware.camera:
                 camera, _ = hardware.camera
                 self._cameras[index] = Outlet(self, camera.resolve(robot.name), camera)
@@ -144,31 +109,58 @@ class SimulatorNode(RondoNode):
             behind = round((time.monotonic() - self._epoch) / timestep)
             self._epoch, steps = self._epoch + behind * timestep, min(behind, CATCH_UP_STEPS)
         captured = [self._names.index(name) for name in self._match.captured if name in self._names]
-        frames: dict[int, np.ndarray] = {}
-        for _ in range(steps):
-            measured = self._world.step(self._match.phase == "playing", captured)
-            frames |= measured.frames
-            self._elapsed += timestep
-        if not steps:
+        measurements = [self._world.step(self._match.phase == "playing", captured) for _ in range(steps)]
+        if not measurements:
             return
+        self._elapsed += steps * timestep
         now = self._elapsed if self._clock_out else self.now()
         if self._clock_out:
-            self._clock_out.publish(Clock(clock=_time(now)))
+            self._clock_out.publish(Clock(clock=ros_time(now)))
 
-        stamps = now - measured.age.astype(float)
-        bodies = [*zip(self._names, stamps, measured.position, measured.heading, measured.received, strict=True)]
-        obstacles = zip(self.deployment.arena.obstacle_names, self._world.obstacles, strict=True)
-        bodies += [(name, now, place, 1, True) for name, place in obstacles if name in self._poses]
-        for name, stamp, position, heading, received in bodies:
-            if self._poses[name].due(self._elapsed) and received:
-                self._poses[name].send_pose(stamp, complex(position), complex(heading), self._sources[name].origin)
+        self._send_poses(now, measurements[-1])
         # After the poses, since these set off the robots' control steps.
-        for robot, reading, outlet in self._readings:
-            if outlet.due(self._elapsed) and measured.received[robot]:
-                outlet.send_reading(stamps[robot], measured.readings[reading][robot])
+        self._send_readings(now, measurements)
         # Last, since a robot with a camera steps on its frames.
+        frames = {robot: frame for each in measurements for robot, frame in each.frames.items()}
         for robot in frames.keys() & self._cameras.keys():
             self._cameras[robot].send_frame(now, frames[robot])
+        self._report_scripted(now, measurements[-1])
+
+    def _send_poses(self, now: float, measured: Measurement) -> None:
+        stamps = now - measured.age.astype(float)
+        attitudes = [None] * len(stamps) if measured.attitudes is None else list(measured.attitudes)
+        bodies = [
+            *zip(self._names, stamps, measured.position, measured.heading, attitudes, measured.received, strict=True)
+        ]
+        obstacles = zip(self.deployment.arena.obstacle_names, self._world.obstacles, strict=True)
+        bodies += [(name, now, place, 1, None, True) for name, place in obstacles if name in self._poses]
+        for name, stamp, position, heading, attitude, received in bodies:
+            if self._poses[name].due(self._elapsed) and received:
+                origin = self._sources[name].origin
+                self._poses[name].send_pose(stamp, complex(position), complex(heading), origin, attitude)
+
+    def _send_readings(self, now: float, measurements: list[Measurement]) -> None:
+        measured = measurements[-1]
+        # Steps that were made up for share one message, which has to stand for them all.
+        means = {
+            name: np.mean([each.readings[name] for each in measurements], 0)
+            for name in measured.readings.keys() & MEAN_READINGS
+        }
+        for (robot, _), outlet in self._drivers.items():
+            if not outlet.due(self._elapsed):
+                continue
+            if self.deployment.joints:  # As in training, motion capture's delay and dropouts spare its own senses.
+                outlet.send_readings(now, measured.readings | means, robot)
+            elif measured.received[robot]:
+                outlet.send_readings(now - float(measured.age[robot]), measured.readings, robot)
+
+    def _report_scripted(self, now: float, measured: Measurement) -> None:
+        due = self._elapsed - self._reported > self.deployment.period - self._world.timestep / 2
+        if due and self._match.phase == "playing":
+            self._reported = self._elapsed
+            for robot, publisher in self._decisions.items():
+                decision = Decision({JOINT_ANGLES: measured.readings[JOINT_ANGLES][robot]}, self._world.commands[robot])
+                publisher.publish(String(data=encode_decision(self._match.number, now, decision)))
 
 
 def _scenario(deployment: Deployment) -> Scenario:
@@ -183,7 +175,7 @@ def _scenario(deployment: Deployment) -> Scenario:
     for robot in lineup.driven:
         policy = lineup.policy(robot.name)
         policy.require_robot(scenario.robot.name)
-        if roster.side_of(robot.name) == RED:
+        if roster.side_of(robot.name) == RED and not deployment.joints:
             red_speeds.append(policy.spec.limits.high[0] / load_robot(scenario.robot).drive.max_speed)
     # A policy on red gets the motors that it trained with, whatever the other side trained against.
     return scenario.model_copy(update={"opponent_speed": max(red_speeds, default=scenario.opponent_speed)})
@@ -200,8 +192,3 @@ def _cameras(deployment: Deployment) -> dict[str, Any]:
         return {"camera": None}
     [((team, camera), policy)] = seeing.items()
     return {"team": team, "camera": (policy.spec.provenance.recipe.get("camera") or {}) | camera.model_dump()}
-
-
-def _time(seconds: float) -> Time:
-    sec, nanosec = divmod(round(seconds * 1e9), 10**9)
-    return Time(sec=sec, nanosec=nanosec)

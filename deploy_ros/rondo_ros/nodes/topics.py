@@ -2,6 +2,7 @@
 
 import importlib
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -25,9 +26,8 @@ TEAM_ESTOP = "/estop"
 DECISION = "decision"
 ENTRANT = "entrant"
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+NEWEST = QoSProfile(depth=1)
 BEST_EFFORT = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
-INBOX_DEPTH = 2
-"""More than one, so that a message out of order does not push the newest out before it is read."""
 
 
 def message_type(settings: Topic, fields: FieldMap | None = None) -> Any:
@@ -102,29 +102,37 @@ class Feeds:
     """Brings streams up to date on demand."""
 
     def __init__(self, node: RondoNode, streams: Iterable[Stream]) -> None:
+        sharing = defaultdict(list)  # An IMU's one message carries two readings.
+        for stream in streams:
+            settings = stream.settings
+            sharing[stream.topic, settings.type, settings.reliability, settings.durability, stream.depth].append(stream)
         self._inboxes = [
-            (
-                stream,
-                Inbox(node, message_type(stream.settings), stream.topic, qos(stream.settings, INBOX_DEPTH)),
-            )
-            for stream in streams
+            ([first, *rest], Inbox(node, message_type(first.settings), first.topic, qos(first.settings, first.depth)))
+            for first, *rest in sharing.values()
         ]
 
     def poll(self, now: float) -> None:
-        for stream, inbox in self._inboxes:
+        for streams, inbox in self._inboxes:
             for message in inbox.take():
-                stream.receive(message, now)
+                for stream in streams:
+                    stream.receive(message, now)
 
 
 class Motors:
-    """A robot's command topic."""
+    """A robot's command topic. `stop` sends a humanoid nothing, which holds it: its crouch takes many commands."""
 
     def __init__(self, node: RondoNode, fields: FieldMap) -> None:
         self._node, self._fields, self._kind = node, fields, message_type(fields.channel, fields)
         self._stop = node.deployment.guard(node.robot).stop()
         self.publisher = node.create_publisher(self._kind, fields.channel.resolve(node.robot), qos(fields.channel, 1))
 
+    @property
+    def connected(self) -> bool:
+        return self.publisher.get_subscription_count() > 0
+
     def send(self, command: np.ndarray) -> None:
+        if not command.size:
+            return
         message = self._fields.write(command, self._kind())
         if hasattr(message, "header"):
             message.header.stamp = self._node.get_clock().now().to_msg()

@@ -1,17 +1,20 @@
 """The watchdog: a process of its own that stops the robot when the policy node is killed or hangs.
 
-A TurtleBot3 keeps its last command for ever, so silence alone stops nothing.
+A TurtleBot3 keeps its last command for ever, so silence alone stops nothing. A humanoid would stay as it was,
+perhaps on one leg, so the watchdog follows its targets and takes it to the crouch.
 """
 
 import math
 import time
 
-from std_msgs.msg import Empty
+import numpy as np
+from std_msgs.msg import Empty, Float64MultiArray
 
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.diagnostics import ERROR, OK, Diagnostics
 from rondo_ros.nodes.node import RondoNode
-from rondo_ros.pilot import POLICY_HEARTBEAT, WATCHDOG_HEARTBEAT
+from rondo_ros.pilot import POLICY_HEARTBEAT, POLICY_TARGETS, WATCHDOG_HEARTBEAT
+from rondo_ros.takeover import Takeover
 
 
 class WatchdogNode(RondoNode):
@@ -24,19 +27,34 @@ class WatchdogNode(RondoNode):
         self._policy = topics.Inbox(self, Empty, POLICY_HEARTBEAT, topics.BEST_EFFORT)
         self._answer = self.create_publisher(Empty, WATCHDOG_HEARTBEAT, topics.BEST_EFFORT)
         self._heard = math.inf
-        self.every(self.deployment.period / 2, self._watch)
+        self._period, guard = self.deployment.period / 2, self.deployment.guard(self.robot)
+        self._takeover = Takeover(guard, self._period)
+        self._targets = topics.Inbox(self, Float64MultiArray, POLICY_TARGETS, topics.NEWEST) if guard.on_legs else None
+        self.every(self._period, self._watch)
 
     def close(self, reason: str) -> None:
         # A launch ends the watchdog as soon as the policy node dies, which is before any time-out.
         self._motors.stop()
         self._diagnostics.report(ERROR, f"stopped: {reason}")
+        deadline = time.monotonic() + self._takeover.longest
+        self._follow_targets()
+        while not self._takeover.finished and self._motors.connected and time.monotonic() < deadline:
+            time.sleep(self._period)
+            self._follow_targets()
         self._motors.stop_for_good()
 
+    def _follow_targets(self) -> None:
+        if self._targets:
+            for message in self._targets.take():
+                self._takeover.hear(np.array(message.data))
+            self._motors.send(self._takeover.step())
+
     def _watch(self) -> None:
+        self._follow_targets()
         if list(self._policy.take()):
             self._heard = time.monotonic()
             # Only ever in answer, and once a stop would reach the driver, so the policy node knows it is watched.
-            if self._motors.publisher.get_subscription_count():
+            if self._motors.connected:
                 self._answer.publish(Empty())
         if time.monotonic() - self._heard > self.deployment.timeout:
             self._motors.stop()
