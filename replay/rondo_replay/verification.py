@@ -6,6 +6,7 @@ import numpy as np
 
 from rondo_core.controller import Decision
 from rondo_core.errors import RondoError
+from rondo_core.guard import Guard, GuardSettings
 from rondo_core.log.format import Entrant
 from rondo_core.policy_file import PolicyFile
 from rondo_replay.match import Match
@@ -72,6 +73,7 @@ def _repeat(match: Match, robot: str, policy: PolicyFile, result: Verification) 
     """The difference at each step that can be checked. The other steps are counted in `result`."""
     differences = []
     memory, next_step = policy.blank_memory(1), 0
+    guard, period = Guard(policy.spec.limits, match.info.arena, GuardSettings()), 1 / policy.spec.control_rate
     for time, decision in match.decisions[robot]:
         if decision.fault:
             result.steps_stopped += 1
@@ -86,7 +88,7 @@ def _repeat(match: Match, robot: str, policy: PolicyFile, result: Verification) 
         _require_readings(decision, robot, policy)
         command, memory = policy.run({name: rows[None] for name, rows in decision.readings.items()}, memory)
         # The log holds the command that was sent, which is after the guard's limits.
-        command = np.clip(command[0], policy.spec.limits.low, policy.spec.limits.high)
+        command = guard.limit(command[0], decision.readings.get("last_command", command[0]), period)
         differences.append(float(abs(command - decision.command).max()))
         next_step = decision.step + 1
         if not differences[-1] <= TOLERANCE:
