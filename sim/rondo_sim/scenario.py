@@ -76,6 +76,10 @@ class Sensors(Settings):
     """The most, about each axis."""
     accelerometer_noise: float = Field(0.2, ge=0, le=100)
     """In m/s²."""
+    accelerometer_range: float = Field(19.6, gt=0)
+    """It saturates at this, in m/s²."""
+    imu_lag: float = Field(0.012, ge=0, le=0.025)
+    """Of the driver's own low-pass on the IMU, in seconds."""
     imu_angle: float = Field(0.035, ge=0, le=0.2)
     """The most that the IMU is turned about each axis, in radians."""
     imu_offset: float = Field(0.005, ge=0, le=0.2)
@@ -111,9 +115,9 @@ class SoccerRewards(Settings):
 class WalkRewards(Settings):
     speed: float = 3.5
     """For each second at the wanted velocity."""
-    turn: float = 1.0
+    turn: float = 2.0
     """For each second at the wanted turn rate."""
-    fall: float = 4.0
+    fall: float = 10.0
     """Against a fall, which also ends the episode."""
 
 

@@ -20,7 +20,8 @@ EXACT = {
     "randomisation": {"joint_offset": 0, "payload": 0, "push_speed": 0, "command_delay": [0.025, 0.025]},
     "sensors": dict.fromkeys(
         ["joint_noise", "joint_delay", "gyro_noise", "gyro_bias", "accelerometer_noise", "imu_angle", "imu_offset"], 0
-    ),
+    )
+    | {"imu_lag": 0, "accelerometer_range": 1000},
 }
 
 

@@ -13,7 +13,7 @@ drive:
   max_joint_speed: 12
   height: 0.253
   shoulders: 0.111
-  cadence: 2.0
+  cadence: [2.3, 1.7]
   walker: op3-walk
   riser: op3-getup
   # Each `within` is from ROBOTIS's kinematics library, and spares the cables.
@@ -25,7 +25,7 @@ drive:
     - {name: l_el, twin: r_el, sign: -1, stance: -0.35, crouch: -0.35}
     - {name: l_hip_yaw, twin: r_hip_yaw, sign: -1, within: [-1.41, 1.41], freedom: 0.6, turn: -0.28}
     - {name: l_hip_roll, twin: r_hip_roll, sign: -1, freedom: 0.6, stance: -0.03, crouch: -0.03, aside: -0.09, turn: -0.06}
-    - {name: l_hip_pitch, twin: r_hip_pitch, sign: -1, freedom: 1, stance: -0.45, crouch: -1.3, lift: -0.26, forward: -0.38}
+    - {name: l_hip_pitch, twin: r_hip_pitch, sign: -1, freedom: 1, stance: -0.45, crouch: -1.3, lift: -0.26, forward: -0.42}
     - {name: l_knee, twin: r_knee, sign: -1, within: [-0.31, 2.55], freedom: 1, stance: 0.96, crouch: 2.3, lift: 0.52}
     - {name: l_ank_pitch, twin: r_ank_pitch, sign: -1, freedom: 1, stance: 0.54, crouch: 1.11, lift: 0.26, forward: -0.3}
     - {name: l_ank_roll, twin: r_ank_roll, sign: -1, freedom: 0.6, stance: -0.03, crouch: -0.03, aside: -0.09, turn: -0.06}

@@ -12,8 +12,8 @@ training:
   epochs: 3
   discount: 0.975
   gae_lambda: 0.92
-  exploration: 0.27
-  final_exploration: 0.08
+  exploration: 0.25
+  final_exploration: 0.07
   joint_persistence: 0.3
   entropy: 0.002
   kl: 0.045

@@ -8,7 +8,7 @@ camera:
   rooms: [basement, hall, office, workshop]
 training:
   warm_start: pursuit
-  samples: 3000000
+  samples: 2000000
   worlds: 64
   # The teacher has little left to learn, and the student must learn to look.
   student_share: 0.8

@@ -23,7 +23,7 @@ class Gait:
     """
 
     def __init__(self, legs: Legs, period: float) -> None:
-        self._advance = 2 * math.pi * legs.cadence * period
+        self._on_the_spot, self._ahead = (2 * math.pi * cadence * period for cadence in legs.cadence)
         modes: list[np.ndarray] = []
         odd: list[bool] = []
         index = np.eye(len(legs.names))
@@ -42,7 +42,8 @@ class Gait:
         )
 
     def tick(self, phase: Tensor, pace: Tensor, tempo: Tensor) -> Tensor:
-        angle = self._advance * stepping(pace) * (1 + TEMPO * tempo.tanh())
+        advance = self._on_the_spot + (self._ahead - self._on_the_spot) * pace[:, :1].relu()
+        angle = advance * stepping(pace) * (1 + TEMPO * tempo.tanh())
         phase = (phase[:, None] @ axes(torch.cat([angle.cos(), -angle.sin()], -1)))[:, 0]
         return phase / length(phase)
 

@@ -29,7 +29,7 @@ from rondo_sim.robot import Robot
 
 BODY = "body"
 PACE_SIZE, BALL_SIZE = 3, 7
-PACE_SECONDS = 0.12
+PACE_SECONDS = 0.2
 """The pace follows what is asked of it with this lag."""
 SMOOTHING = 0.6
 """The share of the way to its new target that a command goes in a step."""

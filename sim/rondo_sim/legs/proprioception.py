@@ -25,7 +25,8 @@ class Proprioception:
 
         self._lever, self._askew = within(settings.imu_offset, 3), within(settings.imu_angle, 3)
         self._bias = within(settings.gyro_bias, 3)
-        self._lag = (within(settings.joint_delay, 1).abs() / period).clamp(max=1)
+        lags = within(settings.joint_delay, 1).abs() + zeros.new_tensor([0] * zeros.shape[-1] + [settings.imu_lag] * 6)
+        self._lag, self._range = (lags / period).clamp(max=1), settings.accelerometer_range
         noises = (
             [settings.joint_noise] * zeros.shape[-1] + [settings.gyro_noise] * 3 + [settings.accelerometer_noise] * 3
         )
@@ -44,7 +45,7 @@ class Proprioception:
         force = GRAVITY * posture.up + torch.where(moving, (linear + swing) / self._period + whirl, 0)
         gyro, force = (v + torch.linalg.cross(self._askew, v) for v in (torch.where(moving, gyro, 0), force))
 
-        exact = torch.cat([posture.angles - self._zeros, gyro + self._bias, force], -1)
+        exact = torch.cat([posture.angles - self._zeros, gyro + self._bias, force.clamp(-self._range, self._range)], -1)
         late = torch.where(moving, torch.lerp(exact, self._exact, self._lag), exact)
         measured = late + self._noise * torch.randn(late.shape, generator=self._generator, device=late.device)
         self.readings = dict(

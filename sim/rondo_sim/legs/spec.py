@@ -51,8 +51,8 @@ class Legs(Settings):
     """Of the trunk's origin in the stance, in metres."""
     shoulders: PositiveFloat
     """Above that origin."""
-    cadence: PositiveFloat
-    """Of the gait, in pairs of steps a second."""
+    cadence: tuple[PositiveFloat, PositiveFloat]
+    """In pairs of steps a second, on the spot and at full speed ahead. Slow servos go fastest in long strides."""
     walker: str
     riser: str
     """The shipped policies through which a scripted player walks, and gets up."""
