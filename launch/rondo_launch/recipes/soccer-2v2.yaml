@@ -9,21 +9,20 @@ training:
   samples: 12000000
   worlds: 256
   steps: 32
+  epochs: 3
   minibatches: 8
   discount: 0.995
   gae_lambda: 0.97
   persistence: 0.95
   exploration: 0.4
-  final_exploration: 0.12
-  kl: 0.025
+  final_exploration: 0.15
+  kl: 0.04
   network:
     embedding: 32
     hidden: [128, 64]
   league:
-    latest: 0.08
     pool: 0.08
     courts: 1
-    snapshot_samples: 1500000
   curriculum:
     kind: levels
     promotion: 0.55
