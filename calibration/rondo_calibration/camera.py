@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from rondo_calibration.boards import Board
 from rondo_calibration.images import read_image, summarise_skipped
-from rondo_calibration.intrinsics import Intrinsics, View, fit_intrinsics, has_every_ray
+from rondo_calibration.intrinsics import Intrinsics, View, fit_intrinsics
 from rondo_core.errors import RondoError
 from rondo_core.lens import Lens
 
@@ -67,7 +67,7 @@ class CameraCalibration:
             f"the error is {fit.error:.1f} px; keep the board flat and still, and the focus fixed{wide}": (
                 fit.error > GOOD_ERROR * max(lens.width, lens.height)
             ),
-            f"the lens model does not reach the image's corners; add views there{wide}": not has_every_ray(lens),
+            f"the lens model does not reach the image's corners; add views there{wide}": not lens.has_every_ray(),
         }
         skipped = [f"skipped {phrase}" for phrase in summarise_skipped(self.skipped)]
         return skipped + [message for message, failed in checks.items() if failed]
@@ -108,7 +108,7 @@ def calibrate_camera(
         raise RondoError(f"{board} has under {MIN_CORNERS} inner corners, too few for a lens; use a finer board")
     views, size, skipped = _find_views(paths, board)
     if guess:
-        if abs(guess.width / guess.height * size[1] / size[0] - 1) > 0.01:
+        if not guess.has_shape(*size):
             raise RondoError(f"--guess is of a {guess.width}×{guess.height} camera, and the images are {_text(size)}")
         guess = guess.resized(*size)
 

@@ -102,7 +102,7 @@ def _read_frames(paths: Sequence[Path], camera: Camera) -> tuple[np.ndarray, dic
             continue
         height, width, _ = image.shape
         frame = cv2.resize(image, THUMBNAIL, interpolation=cv2.INTER_AREA).reshape(-1, 3)
-        if abs(width / height * lens.height / lens.width - 1) > 0.03:
+        if not lens.has_shape(width, height):
             skipped[path] = (
                 f"{width}×{height} is not the shape of the camera's {lens.width}×{lens.height}; see --camera"
             )

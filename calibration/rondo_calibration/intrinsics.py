@@ -58,18 +58,11 @@ def fit_intrinsics(views: Sequence[View], size: tuple[int, int], fisheye: bool, 
                 fits.append(solve(views, size, start, flags))
         if fits:
             best.append(min(fits, key=lambda fit: fit.error))
-            if has_every_ray(best[-1].lens) and best[-1].error < 1.2 * best[0].error:
+            if best[-1].lens.has_every_ray() and best[-1].error < 1.2 * best[0].error:
                 return best[-1]
     if not best:
         raise RondoError("no lens fits these views; tilt the board a different way in each, and check --board")
     return best[0]
-
-
-def has_every_ray(lens: Lens) -> bool:
-    """False where the distortion folds back short of the image's corners, as it may beyond where the board was."""
-    coarse = lens.resized(40, 30)
-    pixels = np.stack(np.meshgrid(np.arange(40), np.arange(30)), -1)
-    return bool(np.abs(coarse.project(coarse.rays()) - pixels).max() < 0.05)
 
 
 def _solve_pinhole(views: Sequence[View], size: tuple[int, int], start: np.ndarray | None, flags: int) -> Intrinsics:

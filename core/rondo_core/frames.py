@@ -14,8 +14,6 @@ from rondo_core.pictures import Size, read_picture
 
 SAMPLES = 4
 """Each pixel of a frame is the mean of at least this many across and down, where the picture has them."""
-SHAPE_TOLERANCE = 0.02
-"""Between two ratios of width to height that count as one."""
 MOST_UNSEEN = 0.15
 """Of the trained view. Two cameras of one make differ by a few per cent, and the nearest edge fills that in."""
 
@@ -42,7 +40,7 @@ class Framer:
     def _middle(self, picture: np.ndarray) -> np.ndarray:
         """Stretching would turn a ball into an egg. A picture of the frame's own size is a frame already."""
         (height, width, _), trained = picture.shape, self._camera.lens
-        self.cropped = (width, height) != self._camera.size and not _same_shape(picture, trained)
+        self.cropped = (width, height) != self._camera.size and not trained.has_shape(width, height)
         if not self.cropped:
             return picture
         scale = min(width / trained.width, height / trained.height)
@@ -72,17 +70,13 @@ class _Warp:
         self._x, self._y = cv2.split(own.resized(*self.size).project(rays).astype(np.float32))
 
     def apply(self, picture: np.ndarray) -> np.ndarray:
-        if not _same_shape(picture, self._own):
+        if not self._own.has_shape(*picture.shape[1::-1]):
             raise RondoError(
                 f"is {picture.shape[1] / picture.shape[0]:.2f} times as wide as high, and its lens was calibrated at "
                 f"{self._own.width} × {self._own.height}; set the driver to that size, or calibrate it again"
             )
         small = cv2.resize(picture, self.size, interpolation=cv2.INTER_AREA)
         return cv2.remap(small, self._x, self._y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-
-
-def _same_shape(picture: np.ndarray, lens: Lens) -> bool:
-    return math.isclose(picture.shape[1] / picture.shape[0], lens.width / lens.height, rel_tol=SHAPE_TOLERANCE)
 
 
 def _span(lens: Lens) -> str:

@@ -1,6 +1,7 @@
 """A camera's intrinsics, and ROS's `camera_info` YAML."""
 
 import io
+import math
 from pathlib import Path
 from typing import Any, Literal
 
@@ -14,6 +15,8 @@ from rondo_core.errors import RondoError
 from rondo_core.settings import Settings, read_yaml, validate
 
 COEFFICIENTS = {"plumb_bob": 5, "rational_polynomial": 8, "equidistant": 4}
+SHAPE_TOLERANCE = 0.02
+"""Between two ratios of width to height that count as one."""
 FROM_OPTICAL = np.array([[0, 0, 1], [-1, 0, 0], [0, -1, 0]], float)
 """Takes a vector from OpenCV's axes (right, down, forward) to a ROS link's (forward, left, up)."""
 
@@ -44,6 +47,15 @@ class Lens(Settings):
     @property
     def coefficients(self) -> np.ndarray:
         return np.pad(self.distortion, (0, 8))[: COEFFICIENTS[self.model]]
+
+    def has_shape(self, width: int, height: int) -> bool:
+        return math.isclose(width / height, self.width / self.height, rel_tol=SHAPE_TOLERANCE)
+
+    def has_every_ray(self) -> bool:
+        """False where the distortion folds back short of the corners, as it may beyond where the board was."""
+        coarse = self.resized(40, 30)
+        pixels = np.stack(np.meshgrid(np.arange(40), np.arange(30)), -1)
+        return bool(np.abs(coarse.project(coarse.rays()) - pixels).max() < 0.05)
 
     def resized(self, width: int, height: int) -> "Lens":
         """Of the same picture, stretched to another size."""

@@ -55,10 +55,16 @@ def _assigned(values: dict[str, Any], assignments: Iterable[str]) -> Recipe:
         if not equals or not key:
             raise RondoError(f"--set {assignment}: write it as KEY=VALUE, such as training.worlds=128")
         value = parse_yaml(text, f"--set {key}")
-        for part in reversed(key.strip().split(".")):
-            value = {part: value}
-        values = merged(values, _anchored(value, Path.cwd()))
+        values = _put(values, key.strip().split("."), _anchored(value, Path.cwd(), key.strip()))
     return validate(Recipe, values, "--set")
+
+
+def _put(old: Any, keys: list[str], value: Any) -> Any:
+    """A section is laid over the old one, and null takes its place."""
+    if not keys:
+        return None if value is None else merged(old, value)
+    section = old if isinstance(old, dict) else {}
+    return section | {keys[0]: _put(section.get(keys[0]), keys[1:], value)}
 
 
 def _anchored(values: Any, folder: Path, key: str = "") -> Any:

@@ -99,6 +99,7 @@ def test_list_and_doctor(rondo):
         ("eval op3-soccer --policy soccer-1v1", "made for the robot 'turtlebot3'"),
         ("eval op3-walk --policy scripted", "no scripted player"),
         ("train op3-walk --set camera={}", "op3 has no camera"),
+        ("league soccer-vision soccer-vision --exploit 1", "an opponent in training cannot"),
         ("league soccer-1v1 scripted", "needs two players"),
         ("league soccer-1v1 scripted random --heatmap map.gif", "must end in .png"),
         ("eval pursuit --policy absent.onnx", "no policy 'absent.onnx'"),
@@ -138,6 +139,22 @@ def test_a_recipes_gpu_section_applies_there_alone_and_is_checked_everywhere(tmp
     path.write_text("gpu: {wrlds: 4096}\n")
     with pytest.raises(RondoError, match=r"gpu: training\.wrlds"):
         load_recipe(str(path))
+
+
+def test_null_takes_a_section_away():
+    assert load_recipe("soccer-vision", ["camera=null"]).camera is None
+
+
+def test_a_lens_that_folds_back_is_refused(rondo):
+    write_camera_info(Path("bad.yaml"), Lens(width=40, height=30, fx=20, fy=20, cx=20, cy=15, distortion=(-1,)))
+    code, _, message = rondo("train", "soccer-vision", "--set", "camera.lens=bad.yaml")
+    assert code == 2 and "folds back" in message
+
+
+def test_a_recipe_with_a_camera_plays_a_policy_with_one_and_warns_of_another_mounting(rondo):
+    Path("lab.yaml").write_text("game: {name: soccer, seconds: 0.2}\nteams: [1, 1]\ncamera: {pitch: 0.3}\n")
+    code, _, message = rondo("eval", "lab.yaml", "--episodes", 1)
+    assert code == 0 and "another lens or mounting" in message
 
 
 def test_a_pitch_is_scaled_to_the_teams_that_are_set():

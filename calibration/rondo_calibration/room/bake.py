@@ -6,9 +6,9 @@ import numpy as np
 import torch
 from torch.nn.functional import interpolate
 
-from rondo_calibration.room.environment import progress_bar
 from rondo_calibration.room.floor import without_board
 from rondo_calibration.room.nerf import Nerf
+from rondo_calibration.room.progress import progress_bar
 from rondo_calibration.room.shells import composite, cross
 from rondo_calibration.room.sightlines import Targets, draw_targets
 from rondo_sim.vision.room import FACES, Room, RoomInfo

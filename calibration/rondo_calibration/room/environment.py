@@ -11,9 +11,9 @@ from typing import Any
 
 from filelock import FileLock
 from platformdirs import user_cache_path
-from tqdm import tqdm
 from uv import find_uv_bin
 
+from rondo_calibration.room.progress import progress_bar
 from rondo_core.errors import RondoError
 
 REQUIREMENTS = Path(__file__).parent / "worker" / "requirements.txt"
@@ -61,7 +61,8 @@ def run_job(title: str, work: str, device: str | None, **job: Any) -> dict[str, 
         progress_bar(title) as bar,
     ):
         try:
-            for report in map(json.loads, worker.stdout or ()):
+            # A native library, or a script that wraps the interpreter, may print there too.
+            for report in (json.loads(line) for line in worker.stdout or () if line.startswith('{"')):
                 if "refusal" in report:
                     raise RondoError(report["refusal"])
                 if "psnr" in report:
@@ -74,12 +75,6 @@ def run_job(title: str, work: str, device: str | None, **job: Any) -> dict[str, 
             log.seek(0)
             raise RondoError(f"nerfstudio stopped with status {status}:\n{''.join(log.readlines()[-12:]).rstrip()}")
     return report
-
-
-def progress_bar(title: str, total: float = 1.0) -> tqdm:
-    """In a log file, where each redraw is one more line, it is redrawn seldom."""
-    form = "{desc}: {percentage:3.0f}%|{bar:20}| {elapsed}<{remaining}{postfix}"
-    return tqdm(desc=title, total=total, bar_format=form, mininterval=0.2 if sys.stderr.isatty() else 30)
 
 
 def _install() -> None:

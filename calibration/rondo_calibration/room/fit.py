@@ -1,6 +1,5 @@
 """The folder of `rondo room fit`. Each stage is recorded as it ends, so the same command resumes."""
 
-import hashlib
 import sys
 import time
 from pathlib import Path
@@ -13,15 +12,15 @@ from rondo_calibration.boards import Board
 from rondo_calibration.room import environment, training
 from rondo_calibration.room.alignment import Points, align
 from rondo_calibration.room.capture import Similarity, View, hold_out
+from rondo_calibration.room.json_file import read_json
 from rondo_calibration.room.nerf import Nerf
-from rondo_calibration.room.sources import read_source
-from rondo_calibration.room.transforms import read_json
+from rondo_calibration.room.sources import fingerprint, read_source
 from rondo_core.atomic import replacing
 from rondo_core.errors import RondoError
 from rondo_core.lens import Lens
 from rondo_core.settings import Settings, check_version, validate
 
-RECORD, CHECKPOINT, PHOTOS, LOCK = "fit.json", "nerfacto.ckpt", "photos", ".lock"
+RECORD, CHECKPOINT, PHOTOS, LOCK = "fit.json", "nerfacto.ckpt", "photos", ".fit.lock"
 MAX_LANDMARKS = 400
 """Kept for each photo."""
 Vector = tuple[float, float, float]
@@ -49,7 +48,7 @@ class Plan(Settings):
 class Record(Settings):
     format_version: Literal[1] = 1
     source: str
-    """A hash of the names and sizes of its files."""
+    """Its `fingerprint`."""
     photos: tuple[PosedPhoto, ...]
     """In the frame that they were posed in."""
     plan: Plan | None = None
@@ -74,6 +73,8 @@ def fit(source: Path, folder: Path, plan: Plan, device: str | None = None) -> Ne
         raise RondoError(
             f"{source} does not exist; name a folder of photos, a video, a transforms.json or a COLMAP model"
         )
+    if source.resolve().is_relative_to(folder.resolve()):
+        raise RondoError(f"{source} is inside {folder}, where working copies would replace it; choose another --out")
     if folder.exists() and not (folder / LOCK).exists() and not (folder / RECORD).exists() and any(folder.iterdir()):
         raise RondoError(f"{folder} holds other files; choose a new or empty folder for --out")
     folder.mkdir(parents=True, exist_ok=True)
@@ -103,20 +104,13 @@ def load_fit(folder: Path) -> Nerf:
     return _nerf(record, folder)
 
 
-def _fingerprint(source: Path) -> str:
-    files = sorted(path for path in source.glob("[!.]*") if path.is_file()) if source.is_dir() else [source]
-    # A points file may be written beside the photos between one attempt and the next.
-    listing = [(path.name, path.stat().st_size) for path in files if path.suffix.lower() not in (".yaml", ".yml")]
-    return hashlib.sha256(repr(listing or source.resolve().name).encode()).hexdigest()
-
-
 def _resumed(source: Path, folder: Path, plan: Plan) -> Record:
     record = Record.load(folder)
     if record.finished:
         raise RondoError(f"{folder} holds a finished fit; bake it, or choose another --out")
     if not (folder / CHECKPOINT).exists():
-        return record if record.source == _fingerprint(source) else _posed(source, folder)
-    if record.source != _fingerprint(source):
+        return record if record.source == fingerprint(source) else _posed(source, folder)
+    if record.source != fingerprint(source):
         raise RondoError(f"{folder} holds an unfinished fit of other photos; choose another --out")
     if changed := [f"--{key}" for key, value in plan if getattr(record.plan, key, None) != value]:
         raise RondoError(
@@ -128,6 +122,7 @@ def _resumed(source: Path, folder: Path, plan: Plan) -> Record:
 
 
 def _posed(source: Path, folder: Path) -> Record:
+    (folder / RECORD).unlink(missing_ok=True)  # Its poses are of the copies that are about to be replaced.
     started, photos = time.perf_counter(), []
     for view in read_source(source, folder / PHOTOS):
         landmarks = view.landmarks[np.random.default_rng(0).permutation(len(view.landmarks))[:MAX_LANDMARKS]]
@@ -135,7 +130,7 @@ def _posed(source: Path, folder: Path) -> Record:
         landmarks = landmarks.round(5).tolist()
         photos.append(PosedPhoto(name=view.name, copy_name=view.path.name, lens=view.lens, landmarks=landmarks, **pose))
     figures = {"photos": len(photos), "posing_seconds": round(time.perf_counter() - started, 1)}
-    record = Record(source=_fingerprint(source), photos=tuple(photos), figures=figures)
+    record = Record(source=fingerprint(source), photos=tuple(photos), figures=figures)
     record.save(folder)
     return record
 

@@ -14,9 +14,10 @@ from rondo_calibration.boards import Board
 from rondo_calibration.room.alignment import Points, align
 from rondo_calibration.room.capture import Similarity, View, check_count
 from rondo_calibration.room.colmap import find_model, read_model
+from rondo_calibration.room.json_file import read_json
 from rondo_calibration.room.nerf import Nerf
 from rondo_calibration.room.photos import warn_skipped
-from rondo_calibration.room.transforms import read_json, read_transforms
+from rondo_calibration.room.transforms import read_transforms
 from rondo_core.errors import RondoError
 from rondo_core.settings import MAX_BYTES
 
@@ -51,7 +52,7 @@ def load_run(run: Path, data: Path | None, by: Board | Points, arena: tuple[floa
             raise RondoError(f"{path.parent} has no checkpoint in nerfstudio_models; let ns-train save one")
         data = data or _find_data(Path(*(manager.get("data") or config.get("data") or parser["data"])), path)
         views, from_data = _read_data(data, parser, read_json(path.parent / "dataparser_transforms.json"))
-        held_out = _held_out(views, data, parser)
+        held_out, settings = _held_out(views, data, parser), _settings(model)
     except (KeyError, TypeError, ValueError, IndexError, AttributeError, ZeroDivisionError) as error:
         raise RondoError(f"{path.parent} is not a whole run of nerfstudio 1.1: {error!r}") from None
     warn_skipped({view.path: "missing" for view in views if not view.path.is_file()})
@@ -63,7 +64,7 @@ def load_run(run: Path, data: Path | None, by: Board | Points, arena: tuple[floa
     provenance = {"aligned_by": str(board or "points"), "photos": len(views)}
     provenance |= {"alignment_misfit": round(alignment.misfit, 5)}
     views = [view.moved(alignment.to_arena) for view in views]
-    return Nerf(_settings(model), checkpoints[-1], from_arena, views, arena, board, provenance)
+    return Nerf(settings, checkpoints[-1], from_arena, views, arena, board, provenance)
 
 
 def _find_config(run: Path) -> Path:

@@ -1,9 +1,12 @@
 """Upright, sharp working copies of a folder's photos or of a video's frames."""
 
+import struct
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
+from numbers import Real
 from pathlib import Path
+from typing import Any
 
 import av
 import cv2
@@ -12,6 +15,7 @@ from PIL import ExifTags, Image, ImageOps
 
 from rondo_calibration.images import list_images, read_image, summarise_skipped
 from rondo_calibration.room.capture import check_count
+from rondo_calibration.room.progress import progress_bar
 from rondo_core.atomic import replacing
 from rondo_core.errors import RondoError
 
@@ -71,7 +75,7 @@ def upright(image: np.ndarray, path: Path) -> np.ndarray:
     with Image.open(path) as original:
         if original.format == "TIFF":  # Pillow has turned it in reading it.
             return image
-        turned.getexif()[ExifTags.Base.Orientation] = original.getexif().get(ExifTags.Base.Orientation, 1)
+    turned.getexif()[ExifTags.Base.Orientation] = _exif(path).get(ExifTags.Base.Orientation, 1)
     return np.asarray(ImageOps.exif_transpose(turned))
 
 
@@ -81,31 +85,40 @@ def write_copy(image: np.ndarray, path: Path) -> Path:
     return path
 
 
+def _exif(path: Path) -> dict[int, Any]:
+    """A photo is worth having even where its tags are damaged."""
+    try:
+        with Image.open(path) as photo:
+            return {**photo.getexif(), **photo.getexif().get_ifd(ExifTags.IFD.Exif)}
+    except (SyntaxError, ValueError, OSError, struct.error):
+        return {}
+
+
 def _from_folder(source: Path, folder: Path, skipped: dict[Path, str]) -> Iterator[Photo]:
     paths = list_images([source])
     check_count(len(paths), source, "photos")
-    for index, path in enumerate(paths):
-        try:
-            image = upright(read_image(path), path)
-        except RondoError as reason:
-            skipped[path] = str(reason)
-            continue
-        with Image.open(path) as original:
-            exif = original.getexif()
-            focal = exif.get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.FocalLengthIn35mmFilm)
-        size, copy = (image.shape[1], image.shape[0]), write_copy(image, folder / f"{index:04}.jpg")
-        camera = (size, exif.get(ExifTags.Base.Model), focal)
-        yield Photo(path.name, copy, size, camera, float(focal) / 36 if focal else None, sharpness(image))
+    with progress_bar("Reading photos", len(paths)) as bar:
+        for index, path in enumerate(paths):
+            bar.update()
+            try:
+                image, exif = upright(read_image(path), path), _exif(path)
+            except RondoError as reason:
+                skipped[path] = str(reason)
+                continue
+            millimetres = exif.get(ExifTags.Base.FocalLengthIn35mmFilm)
+            focal = float(millimetres) / 36 if isinstance(millimetres, Real) and float(millimetres) > 0 else None
+            size, copy = (image.shape[1], image.shape[0]), write_copy(image, folder / f"{index:04}.jpg")
+            yield Photo(path.name, copy, size, (size, exif.get(ExifTags.Base.Model), focal), focal, sharpness(image))
 
 
 def _from_video(source: Path, folder: Path) -> Iterator[Photo]:
     """The sharpest frame of each stretch, so that a video of any length gives about `VIDEO_FRAMES`."""
     try:
-        scores = [sharpness(frame.to_ndarray(format="rgb24")) for frame in _decode(source)]
+        scores = [sharpness(frame.to_ndarray(format="rgb24")) for frame in _decode(source, "Scoring frames")]
         check_count(min(len(scores), VIDEO_FRAMES), source, "frames")
         stretches = np.array_split(np.arange(len(scores)), min(len(scores), VIDEO_FRAMES))
         chosen = {max(stretch, key=scores.__getitem__) for stretch in stretches}
-        for index, frame in enumerate(_decode(source)):
+        for index, frame in enumerate(_decode(source, "Copying frames")):
             if index in chosen:
                 image = shrunk(np.rot90(frame.to_ndarray(format="rgb24"), round(frame.rotation / 90)), COPY_SIDE)
                 size, copy = (image.shape[1], image.shape[0]), write_copy(image, folder / f"{index:05}.jpg")
@@ -117,10 +130,14 @@ def _from_video(source: Path, folder: Path) -> Iterator[Photo]:
         ) from None
 
 
-def _decode(source: Path) -> Iterator[av.VideoFrame]:
+def _decode(source: Path, title: str) -> Iterator[av.VideoFrame]:
+    too_long = RondoError(f"{source} has over {MAX_VIDEO_FRAMES:,} frames, the limit; two minutes are enough")
     # Opened here and kept to files, because FFmpeg would follow an address in a name or a playlist.
     with source.open("rb") as file, av.open(file, "r", options={"protocol_whitelist": "file"}) as video:
-        for index, frame in enumerate(video.decode(video.streams.video[0])):
-            if index == MAX_VIDEO_FRAMES:
-                raise RondoError(f"{source} has over {MAX_VIDEO_FRAMES:,} frames, the limit; two minutes are enough")
-            yield frame
+        stream = video.streams.video[0]
+        with progress_bar(title, stream.frames or MAX_VIDEO_FRAMES) as bar:  # Not every container has a count.
+            for index, frame in enumerate(video.decode(stream), 1):
+                if max(index, stream.frames) > MAX_VIDEO_FRAMES:
+                    raise too_long
+                bar.update()
+                yield frame

@@ -1,5 +1,6 @@
 """Where photos were taken, by COLMAP."""
 
+import math
 import tempfile
 from dataclasses import replace
 from itertools import combinations
@@ -13,8 +14,8 @@ from PIL import Image
 from rondo_calibration.images import read_image
 from rondo_calibration.room.capture import MIN_VIEWS, View, unit
 from rondo_calibration.room.colmap import views_of
-from rondo_calibration.room.environment import progress_bar
 from rondo_calibration.room.photos import Photo, shrunk, warn_skipped
+from rondo_calibration.room.progress import progress_bar
 from rondo_core.errors import RondoError
 
 SIDE, FEATURES = 800, 1200
@@ -76,8 +77,10 @@ def _match(folder: Path, database: Path) -> None:
             descriptors.append(unit(features.read_descriptors(image.image_id).data.astype(np.float32) + 1e-6))
             glances.append(descriptors[-1][np.argsort(-sizes)[:GLANCE]])
         shared = np.zeros((len(images), len(images)))
-        for one, other in combinations(range(len(images)), 2):
-            shared[one, other] = shared[other, one] = len(_matches(glances[one], glances[other]))
+        with progress_bar("Pairing photos", math.comb(len(images), 2)) as bar:
+            for one, other in combinations(range(len(images)), 2):
+                shared[one, other] = shared[other, one] = len(_matches(glances[one], glances[other]))
+                bar.update()
         pairs = {(one, one + step) for step in (1, 2) for one in range(len(images) - step)}
         for one, partners in enumerate(np.argsort(-shared)[:, :PARTNERS]):
             pairs |= {(min(one, other), max(one, other)) for other in partners if other != one}

@@ -1,6 +1,5 @@
 """The views of a `transforms.json`, as nerfstudio and instant-ngp write it."""
 
-import json
 import math
 from contextlib import suppress
 from itertools import chain
@@ -12,25 +11,13 @@ from PIL import Image
 
 from rondo_calibration.images import SUFFIXES
 from rondo_calibration.room.capture import View
+from rondo_calibration.room.json_file import read_json
 from rondo_core.errors import RondoError
 from rondo_core.lens import Lens
 from rondo_core.settings import validate
 
-MAX_BYTES = 20_000_000
 FROM_OPENCV = np.diag([1.0, -1, -1])
 """To the file's camera axes, which are OpenGL's: right, up, back."""
-
-
-def read_json(path: Path) -> dict[str, Any]:
-    if path.stat().st_size > MAX_BYTES:
-        raise RondoError(f"{path} is over {MAX_BYTES:,} bytes, the limit")
-    try:
-        values = json.loads(path.read_bytes())
-    except (ValueError, RecursionError) as error:
-        raise RondoError(f"{path} is not JSON: {error}") from None
-    if not isinstance(values, dict):
-        raise RondoError(f"{path} holds no JSON object")
-    return values
 
 
 def read_transforms(path: Path) -> list[View]:

@@ -2,6 +2,7 @@
 
 import time
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -191,4 +192,8 @@ def _cameras(deployment: Deployment) -> dict[str, Any]:
     if not seeing:
         return {"camera": None}
     [((team, camera), policy)] = seeing.items()
-    return {"team": team, "camera": (policy.spec.provenance.recipe.get("camera") or {}) | camera.model_dump()}
+    vision = (policy.spec.provenance.recipe.get("camera") or {}) | camera.model_dump()
+    # A recipe names the user's own rooms by their paths on the machine that trained it.
+    beside = {room: policy.path.with_name(Path(room).name) for room in vision.get("rooms", ["plain"])}
+    rooms = [str(copy) if Path(room).is_absolute() and copy.is_file() else room for room, copy in beside.items()]
+    return {"team": team, "camera": vision | {"rooms": rooms}}

@@ -1,5 +1,6 @@
 """Arguments that several commands share."""
 
+import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from pathlib import Path
@@ -61,14 +62,29 @@ def add_sides(parser: ArgumentParser) -> None:
 
 
 def sides(args: Namespace, recipe: "Recipe") -> tuple["Side", "Side"]:
-    """The policy and its opponent. A recipe with no shipped policy of its own plays the nearest that has one."""
-    if args.policy or args.recipe in shipped_policies():
-        return side(args.policy or args.recipe), side(args.opponent)
+    """The policy and its opponent."""
+    from rondo_sim.robot import load_robot
+
+    policy = side(args.policy or (args.recipe if args.recipe in shipped_policies() else _nearest_shipped(recipe)))
+    trained = None if isinstance(policy, str) else policy.spec.camera
+    if trained and recipe.camera and trained != recipe.camera.on(load_robot(recipe.robot)):
+        print(
+            "warning: the policy trained through another lens or mounting than this recipe's; to play it as it "
+            "trained, name the recipe.yaml of its run",
+            file=sys.stderr,
+        )
+    return policy, side(args.opponent)
+
+
+def _nearest_shipped(recipe: "Recipe") -> str:
+    """For a recipe with no shipped policy of its own."""
+    if recipe.camera:
+        return f"{recipe.game.name}-vision"
     if (name := f"{recipe.robot.name}-{recipe.game.name}") in shipped_policies():
-        return side(name), side(args.opponent)
+        return name
     if recipe.pitch:
-        return side("soccer-1v1" if recipe.teams[recipe.side] == 1 else "soccer-2v2"), side(args.opponent)
-    return side("pursuit" if recipe.team == "blue" else "pursuit-evader"), side(args.opponent)
+        return "soccer-1v1" if recipe.teams[recipe.side] == 1 else "soccer-2v2"
+    return "pursuit" if recipe.team == "blue" else "pursuit-evader"
 
 
 def side(name: str) -> "Side":

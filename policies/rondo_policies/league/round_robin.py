@@ -54,7 +54,7 @@ class RoundRobin:
             raise RondoError("teams: a league needs red robots")
         if scenario.pitch and "none" in entrants.values():
             raise RondoError("`none` cannot play in a soccer league; `rondo eval --opponent none` has the empty goal")
-        env = Environment(scenario, 1, 0, Compute())
+        env = Environment(self._scenario, 1, 0, Compute())
         for side in entrants.values():
             if not isinstance(side, str):
                 require_fit(side.path, side.spec, env, TEAM_NAMES.index(side.spec.team))

@@ -25,8 +25,6 @@ def warm_start(policy: Policy, source: Trained) -> None:
         policy.eyes.load_state_dict(old.eyes.state_dict())
     for role, student in zip(policy.roles, policy.students, strict=True):
         weights = old.students[old.roles.index(role) if role in old.roles else 0].state_dict()
-        if old.eyes and not policy.eyes:
-            del weights["doubt"]
         try:
             student.load_state_dict(student.state_dict() | weights)
         except RuntimeError:

@@ -61,5 +61,10 @@ class Vision(Settings):
     def on(self, robot: Robot) -> Camera:
         if robot.camera is None:
             raise RondoError(f"camera: the robot {robot.name} has no camera")
+        if self.lens and not self.lens.has_every_ray():
+            raise RondoError(
+                "camera.lens: its distortion folds back short of the picture's corners; calibrate it again with the "
+                "board in each corner, and with --fisheye if it is one"
+            )
         own = {key: getattr(self, key) for key in Camera.model_fields}
         return robot.camera.model_copy(update={key: value for key, value in own.items() if value is not None})

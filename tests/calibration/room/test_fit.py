@@ -5,6 +5,7 @@ import json
 import pytest
 
 from rondo_calibration.room import environment, fit, training
+from rondo_calibration.room.sources import fingerprint
 from rondo_core.errors import RondoError
 from rondo_launch.cli import main
 from tests.calibration.room import cellar
@@ -52,8 +53,26 @@ def test_a_fit_interrupted_in_posing_starts_again(command, monkeypatch):
     assert main(command) == 0
 
 
+def test_poses_are_dropped_with_their_copies(command, photos, tmp_path):
+    assert main([*command[:-1], "charuco:5x3:0.15:0.1:6x6_50"]) == 2
+    (tmp_path / "walk.mp4").write_text("not a video")
+    assert main(["room", "fit", str(tmp_path / "walk.mp4"), *command[3:]]) == 2
+    assert not (tmp_path / "fit" / fit.RECORD).exists()
+
+
+def test_a_source_is_known_by_the_pictures_that_are_read(views, photos, tmp_path):
+    posed = cellar.write_transforms(tmp_path / "transforms.json", views)
+    before = fingerprint(photos), fingerprint(posed)
+    (photos / "Thumbs.db").write_text("x")
+    assert (fingerprint(photos), fingerprint(posed)) == before
+    (photos / "00.jpg").unlink()
+    assert not {fingerprint(photos), fingerprint(posed)} & {*before}
+
+
 def test_other_files_are_left_alone(command, photos, capsys):
     assert main([*command, "--out", str(photos)]) == 2 and "holds other files" in capsys.readouterr().err
+    assert main(["room", "fit", str(photos), "--out", str(photos.parent)]) == 2
+    assert "would replace it" in capsys.readouterr().err
     assert main(["room", "check", "fit", "-o", str(photos / "00.jpg")]) == 2 and ".png" in capsys.readouterr().err
 
 

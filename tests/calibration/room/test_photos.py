@@ -79,3 +79,8 @@ def test_exif_turns_a_photo_once(views, tmp_path, suffix):
     exif[0x0112] = 6
     Image.open(views[0].path).rotate(90, expand=True).save(path, exif=exif, quality=95)
     assert np.abs(upright(read_image(path), path).astype(int) - views[0].picture()).mean() < 4
+
+
+def test_a_photo_with_damaged_exif_is_kept(photos, tmp_path):
+    Image.open(photos / "00.jpg").save(photos / "odd.png", exif=b"Exif\0\0nonsense")
+    assert "odd.png" in {photo.name for photo in gather(photos, tmp_path / "copies")}

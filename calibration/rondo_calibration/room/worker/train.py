@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -45,7 +46,10 @@ def train(
     def save() -> None:
         weights = {PREFIX + key: value for key, value in model.state_dict().items()}
         state = {"step": step, "seconds": spent, "gains": gains.detach(), "optimiser": optimiser.state_dict()}
-        torch.save({"pipeline": weights, **state}, draft := Path(checkpoint).with_suffix(".draft"))
+        with (draft := Path(checkpoint).with_suffix(".draft")).open("wb") as file:
+            torch.save({"pipeline": weights, **state}, file)
+            file.flush()
+            os.fsync(file.fileno())
         draft.replace(checkpoint)
 
     callbacks, saved_at = model.get_training_callbacks(None), spent
