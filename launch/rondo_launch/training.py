@@ -151,7 +151,7 @@ def _train(
 
 def _status(trainer: Trainer, figures: dict[str, float]) -> str:
     parts = [f"{trainer.samples / 1e6:.1f}M samples"]
-    draws = trainer.camps[0].env.env.game.result_on_time == 0
+    draws = trainer.camps[0].env.env.scenario.pitch is not None
     for role in ("student", "teacher"):
         if (wins := figures.get(f"{role}/win_rate")) is not None:
             parts.append(f"{role} wins {wins:.0%}" + (f" loses {figures[f'{role}/loss_rate']:.0%}" if draws else ""))

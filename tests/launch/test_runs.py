@@ -17,6 +17,7 @@ from rondo_launch import training
 from rondo_launch.recipe import load_recipe
 from rondo_launch.run_folder import RunFolder
 from rondo_policies.checkpoint import Checkpoint
+from rondo_sim.backends import Compute
 
 SMALL = ["--set", "training.worlds=4", "--set", "training.checkpoint_seconds=0"]
 ITERATION = 4 * 3 * 16
@@ -136,3 +137,9 @@ def test_stages_are_trained_first_and_once_and_their_cost_is_counted(rondo, tmp_
     stage, last = (Checkpoint.load(Path("my run", name, "checkpoint.pt")).provenance for name in ("stages/pursuit", ""))
     assert (stage.samples, last.samples, stage.recipe["sensors"]["dropout"]) == (48, 96, 0.2)
     assert last.recipe["training"]["warm_start"] == str(Path("my run/stages/pursuit").resolve())
+
+
+def test_a_game_that_is_judged_at_its_end_shows_its_win_rate(tmp_path, capsys):
+    recipe = load_recipe("op3-getup", ["game.seconds=0.1", "training.worlds=8", "training.samples=384"])
+    assert training.start(recipe, RunFolder(tmp_path), 0, None, Compute(), exporting=False)
+    assert "student wins 0%" in capsys.readouterr().err
