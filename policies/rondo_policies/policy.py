@@ -13,6 +13,7 @@ from rondo_policies.helm import Helm
 from rondo_policies.legs.athlete import Athlete
 from rondo_policies.legs.gait import Gait
 from rondo_policies.legs.helm import LegHelm
+from rondo_policies.legs.rise import Rise
 from rondo_policies.settings import Training
 from rondo_policies.sight.eyes import Eyes
 from rondo_policies.student import Driver, Student
@@ -36,7 +37,8 @@ class Policy(nn.Module):
         self.camera = camera = scenario.camera.on(robot) if scenario.camera else None
         self.helm: Helm = WheelHelm(robot, settings.barrier, camera is not None)
         if legs := robot.legs:
-            self.helm = LegHelm(robot, legs, not scenario.solo, Gait(legs, 1 / robot.control_rate))
+            period = 1 / robot.control_rate
+            self.helm = LegHelm(robot, legs, not scenario.solo, Gait(legs, period), Rise(legs, period))
         self.eyes = Eyes(scenario, team, robot, camera) if camera else None
         shirts = settings.roles[: scenario.teams[team]] if team == scenario.side else settings.roles[:1]
         self.roles = list(dict.fromkeys(shirts))

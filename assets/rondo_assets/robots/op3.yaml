@@ -29,6 +29,23 @@ drive:
     - {name: l_knee, twin: r_knee, sign: -1, within: [-0.31, 2.55], freedom: 1, stance: 0.96, crouch: 2.3, lift: 0.52}
     - {name: l_ank_pitch, twin: r_ank_pitch, sign: -1, freedom: 1, stance: 0.54, crouch: 1.11, lift: 0.26, forward: -0.3}
     - {name: l_ank_roll, twin: r_ank_roll, sign: -1, freedom: 0.6, stance: -0.03, crouch: -0.03, aside: -0.09, turn: -0.06}
+  rise_seconds: 0.28
+  # Found by a cross-entropy search on this model, open loop, from random falls.
+  rise:
+    front:
+      l_sho_pitch: [-1.24, -1.75, -1.55, -0.7, -0.44]
+      l_sho_roll: [1.1, 0.19, 1.58, 1.48, 1.54]
+      l_el: [-0.38, 0.51, -0.36, -0.99, 0.14]
+      l_hip_pitch: [-1.49, -1.52, -1.86, -1.69, -1.18]
+      l_knee: [1.77, 1.72, 2.35, 2.31, 1.65]
+      l_ank_pitch: [1.17, 1.4, 1.54, 1.02, 0.78]
+    back:
+      l_sho_pitch: [0.65, 1.11, 2.04, -0.17, -0.99]
+      l_sho_roll: [1.35, -0.07, 1.42, 1.48, 0.77]
+      l_el: [0.08, 1.74, -1.15, -0.87, -0.59]
+      l_hip_pitch: [-0.55, 0.24, 0.33, 0.01, -0.41]
+      l_knee: [1.91, 1.64, 2.35, 1.51, 0.71]
+      l_ank_pitch: [0.31, 1.39, 1.09, 1.22, 0.38]
 defaults:
   randomisation:
     mass: [0.95, 1.05]

@@ -9,19 +9,17 @@ poise:
   down: 0.3
   jerk: 0.1
 training:
-  samples: 5000000
+  samples: 2000000
   worlds: 256
   steps: 24
   epochs: 3
-  discount: 0.98
+  discount: 0.985
   gae_lambda: 0.95
-  exploration: 0.5
-  final_exploration: 0.1
-  joint_persistence: 0.8
-  entropy: 0.003
+  exploration: 0.2
+  final_exploration: 0.06
+  joint_persistence: 0.6
+  entropy: 0.001
   kl: 0.04
-  # The rest begin on their feet, and so find out from the start what standing is worth.
-  fallen_starts: 0.85
   network:
     hidden: [128, 128]
 gpu:

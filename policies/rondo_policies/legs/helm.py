@@ -1,6 +1,6 @@
 """The helm of a humanoid.
 
-An action moves each mode of the joints away from the gait's sketch, and sets the clock's tempo. In soccer it also
+An action moves each mode of the joints away from the sketch of a step or a rise, and sets its tempo. In soccer it also
 gives a pace, which the next step's sketch and features follow just as a walker's follow its twist. So one network's
 tactics are explored in metres, and its footwork in radians.
 """
@@ -10,7 +10,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import pad
@@ -22,6 +21,7 @@ from rondo_policies.features import flatten
 from rondo_policies.focus import FOCUS_SIZE, bearing, follow, handedness, length
 from rondo_policies.legs.balance import upwards
 from rondo_policies.legs.gait import Gait, stepping, swinging
+from rondo_policies.legs.rise import Rise
 from rondo_sim.games.walk import TWIST_ERROR
 from rondo_sim.legs.proprioception import GRAVITY
 from rondo_sim.legs.spec import Legs, feasible
@@ -35,8 +35,8 @@ SMOOTHING = 0.6
 """The share of the way to its new target that a command goes in a step."""
 REACH = 0.4
 """An action of 1 moves a mode this far, in radians."""
-REACH_DOWN = 2.0, 0.6
-"""The same on the floor, for even modes and odd. Getting up takes whole limbs, mostly both sides alike."""
+REACH_DOWN = 0.8
+"""The same on the floor."""
 RISEN = 0.45
 """It is up again once it is upright, with every joint of its legs this near the stance."""
 FOOTWORK = 0.35
@@ -54,6 +54,8 @@ class Carried(NamedTuple):
     """1 from a fall until it has risen."""
     angles: Tensor
     speeds: Tensor
+    rising: Tensor
+    """The clock of `Rise`."""
 
     def packed(self) -> Tensor:
         return torch.cat(self, -1)
@@ -65,6 +67,7 @@ class LegHelm:
     legs: Legs
     plays_soccer: bool
     gait: Gait = field(compare=False)
+    rise: Rise = field(compare=False)
 
     @property
     def state_size(self) -> int:
@@ -89,6 +92,7 @@ class LegHelm:
             down=down,
             angles=angles,
             speeds=torch.where(begun, (angles - old.angles) / period, 0.0),
+            rising=self.rise.follow(old.rising, up, down),
         ).packed()
 
     def features(self, readings: Readings, state: Tensor) -> dict[str, Tensor]:
@@ -101,7 +105,8 @@ class LegHelm:
         senses += [readings["gyro"] / 1.5, 2 * own.pace]
         felt = _mirrored(torch.cat(senses, -1), 3 * POLAR + AXIAL + PLANAR, hand)
         squashed = 3 * torch.tanh(torch.cat([modes.flatten(1), felt], -1) / 3)
-        clock = [2 * own.phase * hand * steps, steps, own.pace[:, 1:].abs(), own.down]
+        time = 2 * own.phase * hand * steps + self.rise.features(own.rising)  # One clock or the other is at rest.
+        clock = [time, steps, own.pace[:, 1:].abs(), own.down]
         body = torch.cat([squashed, *clock, self._ball(readings, own, hand)], -1)
         planar = planar_features(self._planar(readings, own.pace), own.focus, self.legs) if self.plays_soccer else {}
         return {BODY: body, **planar}
@@ -124,10 +129,11 @@ class LegHelm:
     def command(self, action: Tensor, readings: Readings, state: Tensor) -> tuple[Tensor, Tensor]:
         own, gait, limits, joints = self._unpack(state), self.gait, self.legs.limits, len(self.gait.odd)
         modes, tempo, pace = action.tensor_split([joints, joints + 1], -1)
-        reach = torch.where(own.down > 0, action.new_tensor(np.take(REACH_DOWN, gait.odd.astype(int))), REACH)
+        reach = torch.where(own.down > 0, REACH_DOWN, REACH)
         offset = _mirrored(modes * reach, gait.odd.tolist(), swinging(own.phase)) @ action.new_tensor(gait.modes)
-        own = own._replace(phase=gait.tick(own.phase, own.pace, tempo))
-        target, last = self._stance(state) + gait.sketch(own.phase, own.pace) + offset, readings["last_command"]
+        own = own._replace(phase=gait.tick(own.phase, own.pace, tempo), rising=self.rise.tick(own.rising, tempo))
+        sketch = gait.sketch(own.phase, own.pace) + self.rise.sketch(own.rising)
+        target, last = self._stance(state) + sketch + offset, readings["last_command"]
         most = self.legs.max_joint_speed / self.robot.control_rate
         command = last + (SMOOTHING * (target - last)).clamp(-most, most)
         if self.plays_soccer:
@@ -148,7 +154,7 @@ class LegHelm:
 
     @property
     def _sizes(self) -> list[int]:
-        return [FOCUS_SIZE, 3, 2, PACE_SIZE, 1, len(self.gait.odd), len(self.gait.odd)]
+        return [FOCUS_SIZE, 3, 2, PACE_SIZE, 1, len(self.gait.odd), len(self.gait.odd), 1]
 
     def _unpack(self, state: Tensor) -> Carried:
         return Carried(*state.split(self._sizes, -1))

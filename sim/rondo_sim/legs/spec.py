@@ -57,6 +57,10 @@ class Legs(Settings):
     riser: str
     """The shipped policies through which a scripted player walks, and gets up."""
     joints: tuple[Joint, ...]
+    rise: dict[Literal["front", "back"], dict[str, tuple[float, ...]]]
+    """A sketch of getting up from each: the angles that some of `joints` pass through, with their twins alike."""
+    rise_seconds: PositiveFloat
+    """From one of those poses to the next."""
     ranges: tuple[tuple[float, float], ...] = ()
     """From the MJCF; see `ranged`."""
 
@@ -91,6 +95,17 @@ class Legs(Settings):
         return np.array(
             [getattr(joint, key) * side for joint, own in zip(self.joints, sides, strict=True) for side in own]
         )
+
+    def rises(self) -> np.ndarray:
+        """`rise` as whole poses, `[front or back, pose, joint]`."""
+        ways = self.rise["front"], self.rise["back"]
+        poses = np.tile(self.pose("stance"), (2, len(next(iter(ways[0].values()))), 1))
+        for own, way in zip(poses, ways, strict=True):
+            for joint in (joint for joint in self.joints if joint.name in way):
+                own[:, self.names.index(joint.name)] = way[joint.name]
+                if joint.twin:
+                    own[:, self.names.index(joint.twin)] = np.multiply(way[joint.name], joint.sign)
+        return poses
 
     def faster(self, factor: float) -> "Legs":
         return self

@@ -1,0 +1,44 @@
+"""The clock that runs while a robot is down, and the sketch of getting up that it plays."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from rondo_policies.legs.gait import TEMPO
+from rondo_sim.legs.spec import Legs
+
+BEGUN = 1e-3
+PATIENCE = 1.5
+"""If it is still down this many poses after it should have stood, it begins again."""
+LYING = 0.75
+"""A trunk lies on the face that has more than this share of gravity."""
+
+
+class Rise:
+    """A clock `[robot, 1]` counts poses: upwards from the front, downwards from the back, and 0 where none applies.
+
+    Left to itself, a learner sits up or kneels, and stays so. From a sketch it has only to learn corrections.
+    """
+
+    def __init__(self, legs: Legs, period: float) -> None:
+        self._rate, self._poses = period / legs.rise_seconds, legs.rises() - legs.pose("stance")
+        self._count = self._poses.shape[1]
+
+    def follow(self, clock: Tensor, up: Tensor, down: Tensor) -> Tensor:
+        forward, left, _ = up.split(1, -1)
+        anew = (clock == 0) | (clock.abs() > self._count + PATIENCE) | (forward * clock.sign() > LYING)
+        clock = torch.where(anew, torch.where(forward < 0, BEGUN, -BEGUN), clock)
+        return torch.where(left.abs() > LYING, 0.0, clock * down)  # From its side it must first roll over.
+
+    def tick(self, clock: Tensor, tempo: Tensor) -> Tensor:
+        return clock + clock.sign() * self._rate * (1 + TEMPO * tempo.tanh())
+
+    def features(self, clock: Tensor) -> Tensor:
+        """`[robot, 2]`, and zeros at rest."""
+        return torch.cat([clock.sign(), clock.abs() * (4 / self._count) - 2 * clock.sign().abs()], -1)
+
+    def sketch(self, clock: Tensor) -> Tensor:
+        """Offsets from the stance, `[robot, joint]`: straight from each pose to the next, and at last to the stance."""
+        near = (1 - (clock.abs() - clock.new_tensor(np.arange(self._count))).abs()).relu()
+        weights = torch.cat([near * clock.sign().relu(), near * (-clock.sign()).relu()], -1)
+        return weights @ clock.new_tensor(np.concatenate(self._poses))
