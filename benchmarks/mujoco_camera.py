@@ -20,7 +20,7 @@ FROM_OPENGL = FROM_OPTICAL * [1, -1, -1]
 
 
 class MujocoCamera:
-    """For a pinhole lens whose axis is in the middle of the picture."""
+    """It draws a pinhole's picture that holds the lens's whole view, and looks each of the lens's rays up in that."""
 
     def __init__(self, env: Environment, lab: str) -> None:
         assert env.cameras is not None
@@ -32,11 +32,17 @@ class MujocoCamera:
             size, position = np.where(outwards, 0.005, half), outwards * (half + 0.005) + [0, 0, half[2]]
             spec.worldbody.add_geom(name=f"board{index}", type=mujoco.mjtGeom.mjGEOM_BOX, size=size, pos=position)
         add_lab(spec, lab)
-        spec.worldbody.add_camera(fovy=np.degrees(2 * np.arctan(lens.height / 2 / lens.fy)))
+        fine = lens.resized(OVERSAMPLING * lens.width, OVERSAMPLING * lens.height)
+        rays = fine.rays()
+        pixels = rays[..., :2] / rays[..., 2:] * fine.fy
+        columns, rows = np.ceil(np.abs(pixels).max((0, 1)) + 0.499).astype(int).tolist()
+        self._lookup = (pixels + np.array([columns, rows]) - 0.5).astype(np.float32)
+        spec.worldbody.add_camera(fovy=np.degrees(2 * np.arctan(rows / fine.fy)))
+        spec.visual.global_.offwidth, spec.visual.global_.offheight = 2 * columns, 2 * rows
         spec.visual.quality.offsamples = 0
         self._model = model = spec.compile()
         self._data, self._size = mujoco.MjData(model), (lens.width, lens.height)
-        self._renderer = mujoco.Renderer(model, OVERSAMPLING * lens.height, OVERSAMPLING * lens.width)
+        self._renderer = mujoco.Renderer(model, 2 * rows, 2 * columns)
         self._boards = [model.geom(f"board{index}").id for index in range(4)]
         self._free = model.jnt_qposadr[model.jnt_type == mujoco.mjtJoint.mjJNT_FREE, None] + np.arange(7)
         self._shapes = shapes = visible_shapes(scene.model)
@@ -63,4 +69,5 @@ class MujocoCamera:
         mujoco.mju_quat2Mat(data.cam_xmat[0], turn)
         data.cam_xmat[0] = (data.cam_xmat[0].reshape(3, 3) @ FROM_OPENGL).ravel()
         self._renderer.update_scene(data, camera=0)
-        return cv2.resize(self._renderer.render(), self._size, interpolation=cv2.INTER_AREA)
+        picture = cv2.remap(self._renderer.render(), self._lookup, None, cv2.INTER_LINEAR)
+        return cv2.resize(picture, self._size, interpolation=cv2.INTER_AREA)

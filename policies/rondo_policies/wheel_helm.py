@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
 from rondo_core.readings import Readings
 from rondo_policies.barrier import safe_twist
@@ -12,8 +13,11 @@ from rondo_policies.features import features, flatten
 from rondo_policies.focus import FOCUS_SIZE, axes, bearing, follow, handedness, length
 from rondo_policies.settings import BarrierSettings
 from rondo_policies.sight.gaze import facing
-from rondo_policies.sight.landmarks import DOUBT
+from rondo_policies.sight.landmarks import DOUBT, ENDS
 from rondo_sim.robot import Robot
+
+LOST = 1.0
+"""The barrier takes the walls to be this much further off, in metres, for a robot that has no idea where it is."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,9 @@ class WheelHelm:
         velocity = drive.max_speed * (axes(bearing(focus)) * (action * handedness(focus, readings))[:, None]).sum(-1)
         if self.has_camera:
             velocity = facing(velocity, focus)
+            # A robot that is unsure of its place would back away from walls that are not there.
+            leeway = LOST * readings[DOUBT][:, None, :ENDS].amax(-1, keepdim=True)
+            readings = readings | {"walls": readings["walls"] + pad(leeway, (2, 0))}
         if self.barrier.enabled:
             return safe_twist(velocity, readings, self.robot, self.barrier), focus
         return drive.steer(velocity), focus

@@ -1,18 +1,24 @@
 # Keys left out take their defaults, which docs/recipes.md lists.
 format_version: 1
-description: Three Burgers catch a faster evader from their cameras and odometry alone, in four synthetic labs.
+description: Three Burgers catch a faster evader from fisheye cameras and odometry alone, in four synthetic labs.
 game:
   name: pursuit
 teams: [3, 1]
 camera:
   rooms: [basement, hall, office, workshop]
+  # 128° across, and 160° from corner to corner. A flanking pursuer must see the evader and its teammates sideways on.
+  lens: {width: 640, height: 480, fx: 286.5, fy: 286.5, cx: 319.5, cy: 239.5, model: equidistant}
+  pitch: 0
 training:
   warm_start: pursuit
-  samples: 2000000
+  samples: 3200000
   worlds: 64
   # The teacher has little left to learn, and the student must learn to look.
-  student_share: 0.8
+  student_share: 0.85
   imitation: 0.1
   steps: 32
+  epochs: 4
+  kl: 0.04
+  gae_lambda: 0.95
   exploration: 0.35
   final_exploration: 0.15

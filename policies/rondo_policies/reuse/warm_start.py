@@ -2,6 +2,7 @@
 
 from rondo_core.errors import RondoError
 from rondo_policies.policy import Policy
+from rondo_policies.sight.landmarks import ENDS
 from rondo_policies.trained import Trained, recipe_of
 
 SETTLING_UPDATES = 12
@@ -19,8 +20,8 @@ def warm_start(policy: Policy, source: Trained) -> None:
     if policy.eyes and old.eyes:
         if policy.eyes.landmarks.names != old.eyes.landmarks.names:
             raise RondoError(
-                f"training.warm_start: {source.path} tracks {', '.join(old.eyes.landmarks.names[2:])}, and this game "
-                f"has {', '.join(policy.eyes.landmarks.names[2:])}; start from a policy without a camera"
+                f"training.warm_start: {source.path} tracks {', '.join(old.eyes.landmarks.names[ENDS:])}, and this game "
+                f"has {', '.join(policy.eyes.landmarks.names[ENDS:])}; start from a policy without a camera"
             )
         policy.eyes.load_state_dict(old.eyes.state_dict())
     for role, student in zip(policy.roles, policy.students, strict=True):

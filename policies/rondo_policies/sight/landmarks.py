@@ -9,6 +9,8 @@ from rondo_policies.sight.tracker import Belief
 from rondo_sim.scenario import Scenario
 
 DOUBT = "doubt"
+ENDS = 2
+"""The arena's are the first landmarks."""
 SURE = 0.25
 """A landmark with this spread, in metres, counts as half present."""
 UNSEEN = 2.5
@@ -44,7 +46,7 @@ class Landmarks:
 
     def readings(self, belief: Belief) -> Readings:
         """With one row in each set, whose `present` lies between 0 and 1; and the `doubt` about each landmark."""
-        ends, weights = belief.position[:, :2], belief.spread[:, :2] ** -2
+        ends, weights = belief.position[:, :ENDS], belief.spread[:, :ENDS] ** -2
         along = (ends[:, 0] - ends[:, 1]) + ends.new_tensor([1e-3, 0])
         outwards = ends.new_tensor([[1, 0], [0, 1], [-1, 0], [0, -1]]) @ axes(bearing(along)).mT
         from_centre = self._end * outwards[:, ::2]
@@ -58,7 +60,7 @@ class Landmarks:
             readings["goals"] = torch.cat([centre + from_centre, width], -1)
         for name, columns in self._sets.items():
             readings[name] = torch.zeros_like(present[:, :1]).expand(-1, -1, columns)
-        for index, name in enumerate(self._tracked, 2):
+        for index, name in enumerate(self._tracked, ENDS):
             position, velocity, there = (x[:, index : index + 1] for x in (belief.position, belief.velocity, present))
             detail = torch.full_like(there, self._arena.obstacle_radius) if name == "obstacles" else velocity
             readings[name] = torch.cat([position, detail, there], -1)
