@@ -4,6 +4,8 @@ scripted, empty   its recipe's game, against the scripted side or into an empty 
 unseen            into an empty goal, having started with its back to the ball
 teacher           the privileged teacher of the run, against scripted
 lab-*             the same as *, with an equal share of the episodes in the model of each synthetic lab
+
+For a policy that never saw a room, train with `--set camera.rooms=[plain]` and name the run as --policy.
 """
 
 import argparse
