@@ -31,13 +31,13 @@ poise:
   sway: 0.05
 training:
   warm_start: op3-walk
-  samples: 12000000
+  samples: 2000000
   worlds: 256
   steps: 48
   minibatches: 8
   discount: 0.993
   gae_lambda: 0.96
-  exploration: 0.2
+  exploration: 0.15
   final_exploration: 0.08
   persistence: 0.95
   joint_persistence: 0.6
@@ -48,14 +48,14 @@ training:
     hidden: [128, 128]
   kickstart:
     teachers: [op3-walk, op3-getup, scripted]
-    copy_first: 0.12
+    copy_first: 0.3
     weight: 0.05
     fade: 1
   league:
     latest: 0.5
     pool: 0.1
     courts: 1
-    snapshot_samples: 2000000
+    snapshot_samples: 700000
   curriculum:
     kind: levels
     slowest: 1
