@@ -39,6 +39,14 @@ class Joint(Settings):
     turn: float = 0.0
 
 
+class RisingJoint(Settings):
+    """The angles that a `Joint` passes through on the way up from the front, and from the back."""
+
+    name: str
+    front: tuple[float, ...]
+    back: tuple[float, ...]
+
+
 class Legs(Settings):
     """A command is a target for each of `names`. A twist is forward, left and turn, in m/s and rad/s."""
 
@@ -57,10 +65,10 @@ class Legs(Settings):
     riser: str
     """The shipped policies through which a scripted player walks, and gets up."""
     joints: tuple[Joint, ...]
-    rise: dict[Literal["front", "back"], dict[str, tuple[float, ...]]]
-    """A sketch of getting up from each: the angles that some of `joints` pass through, with their twins alike."""
+    rise: tuple[RisingJoint, ...]
+    """A sketch of getting up. Twins move alike, and other joints keep the stance."""
     rise_seconds: PositiveFloat
-    """From one of those poses to the next."""
+    """From one of its poses to the next."""
     ranges: tuple[tuple[float, float], ...] = ()
     """From the MJCF; see `ranged`."""
 
@@ -98,13 +106,12 @@ class Legs(Settings):
 
     def rises(self) -> np.ndarray:
         """`rise` as whole poses, `[front or back, pose, joint]`."""
-        ways = self.rise["front"], self.rise["back"]
-        poses = np.tile(self.pose("stance"), (2, len(next(iter(ways[0].values()))), 1))
-        for own, way in zip(poses, ways, strict=True):
-            for joint in (joint for joint in self.joints if joint.name in way):
-                own[:, self.names.index(joint.name)] = way[joint.name]
-                if joint.twin:
-                    own[:, self.names.index(joint.twin)] = np.multiply(way[joint.name], joint.sign)
+        poses, joints = np.tile(self.pose("stance"), (2, len(self.rise[0].front), 1)), {j.name: j for j in self.joints}
+        for path in self.rise:
+            joint, angles = joints[path.name], np.array([path.front, path.back])
+            poses[..., self.names.index(joint.name)] = angles
+            if joint.twin:
+                poses[..., self.names.index(joint.twin)] = joint.sign * angles
         return poses
 
     def faster(self, factor: float) -> "Legs":
