@@ -14,7 +14,7 @@ class Encoder(nn.Module):
     Strided convolutions see the rest: ranges, and the room behind, which tells where a landmark out of view must be.
     """
 
-    _moments: Tensor
+    _bearings: Tensor
 
     def __init__(self, camera: Camera, landmarks: int) -> None:
         super().__init__()
@@ -29,7 +29,7 @@ class Encoder(nn.Module):
         self.to(memory_format=torch.channels_last)
         columns, rows = (side // 2 for side in camera.size)
         right, down, _ = torch.from_numpy(camera.lens.resized(columns, rows).rays()).float().flatten(0, 1).T
-        self.register_buffer("_moments", torch.stack([-right, down, right**2, down**2], 1), persistent=False)
+        self.register_buffer("_bearings", torch.stack([-right, down]), persistent=False)
         inputs = self.deep(torch.zeros(1, 16, rows, columns)).numel() + 6 * landmarks
         self.mix = nn.Sequential(nn.Linear(inputs, WIDTH), nn.LayerNorm(WIDTH), nn.ReLU())
         self.head = nn.Sequential(nn.Linear(WIDTH, WIDTH), nn.ReLU(), nn.Linear(WIDTH, 6 * landmarks))
@@ -39,8 +39,11 @@ class Encoder(nn.Module):
         # Channels stay last in memory throughout, which halves the time on a CPU.
         fine = self.first(frames.float().div_(64).sub_(2).permute(0, 3, 1, 2)).relu_()
         heat = 4 * self.heat(fine).flatten(2).contiguous()
-        centre, square = (heat.softmax(-1) @ self._moments).split(2, -1)
-        size = torch.log((square - centre * centre).clamp(min=0) + 1e-4) / 2 + 2.5
+        weights = heat.softmax(-1)
+        centre = weights @ self._bearings.T
+        # About the centre: for a small spot at the edge of a wide view, E[x²] − E[x]² would be mostly rounding.
+        variance = ((self._bearings - centre[..., None]).square() * weights[:, :, None]).sum(-1)
+        size = torch.log(variance + 1e-4) / 2 + 2.5
         spots = torch.cat([4 * centre, size, heat.amax(-1, keepdim=True) / 8, heat.mean(-1, keepdim=True) / 8], -1)
         features = self.mix(torch.cat([self.deep(fine).permute(0, 2, 3, 1).flatten(1), spots.flatten(1)], 1))
 
