@@ -5,7 +5,8 @@ import torch
 from rondo_core.errors import RondoError
 from rondo_policies.legs.balance import upwards
 from rondo_policies.legs.helm import BODY
-from rondo_sim.environment import by_robot
+from rondo_sim.backends import Compute
+from rondo_sim.environment import Environment, by_robot
 from tests.policies.runs import learner, saved, train, trainer, weights, world
 
 
@@ -30,6 +31,17 @@ def test_the_filter_follows_a_tumbling_robot_from_its_gyro_and_accelerometer():
             targets = torch.randn(8, 1, 20, generator=generator)
         env.step(targets, targets[:, :0])
     assert torch.stack(errors).mean() < 0.08 and (env.state.posture.up - first).norm(dim=-1).max() > 0.8
+
+
+def test_the_sketch_alone_gets_most_robots_up():
+    policy = trainer(scenario={**op3("getup"), "game": {"name": "getup"}}).camps[0].policy
+    env = Environment(policy.scenario, 24, 0, Compute())
+    state = torch.zeros(24, policy.helm.state_size)
+    for _ in range(150):
+        readings = by_robot(env.readings(0))
+        command, state = policy.helm.command(torch.zeros(24, 21), readings, policy.helm.follow(state, readings))
+        env.step(command[:, None], command[:, None][:, :0])
+    assert env.state.posture.standing.float().mean() > 0.5
 
 
 def test_a_mirrored_robot_half_a_cycle_later_makes_the_mirrored_move(walker):
@@ -75,6 +87,12 @@ def test_a_player_starts_as_its_walker_and_copies_each_skill_where_that_applies(
     down = learner(run).storage.observations[BODY][-1, :, -8] > 0
     footwork = student(learner(run).storage.observations[-1], torch.zeros(8, 48), torch.ones(1))[0][:, :21]
     assert footwork[down].mean() > 0.2 and footwork[~down].mean().abs() < 0.1
+
+
+def test_a_humanoid_plays_itself():
+    run = trainer(scenario=op3("soccer", teams=[1, 1]), league={"latest": 1}, steps=4)
+    train(run, 1)
+    assert run.samples == 2 * 4 * world(run).worlds
 
 
 def test_opponents_on_legs_are_not_slowed():
