@@ -20,8 +20,8 @@ def warm_start(policy: Policy, source: Trained) -> None:
     if policy.eyes and old.eyes:
         if policy.eyes.landmarks.names != old.eyes.landmarks.names:
             raise RondoError(
-                f"training.warm_start: {source.path} tracks {', '.join(old.eyes.landmarks.names[ENDS:])}, and this game "
-                f"has {', '.join(policy.eyes.landmarks.names[ENDS:])}; start from a policy without a camera"
+                f"training.warm_start: {source.path} tracks {', '.join(old.eyes.landmarks.names[ENDS:])}, and this "
+                f"game has {', '.join(policy.eyes.landmarks.names[ENDS:])}; start from a policy without a camera"
             )
         policy.eyes.load_state_dict(old.eyes.state_dict())
     for role, student in zip(policy.roles, policy.students, strict=True):
