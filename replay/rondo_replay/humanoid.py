@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from statistics import fmean
 
 from rondo_assets import ROBOTS
 from rondo_core.settings import read_yaml
@@ -14,7 +15,7 @@ class Humanoid:
     height: float
     """Of the trunk's origin in the stance, in metres."""
     cadence: float
-    """Pairs of steps a second."""
+    """Pairs of steps a second, at a middling speed."""
     stance: dict[str, float]
     """Each joint's angle, in radians."""
 
@@ -27,4 +28,4 @@ def shipped_humanoid(model: str) -> Humanoid | None:
         return None
     left = {joint["name"]: joint.get("stance", 0.0) for joint in legs["joints"]}
     right = {joint["twin"]: joint["sign"] * left[joint["name"]] for joint in legs["joints"] if "twin" in joint}
-    return Humanoid(ROBOTS / spec["mjcf"], legs["height"], legs["cadence"], left | right)
+    return Humanoid(ROBOTS / spec["mjcf"], legs["height"], fmean(legs["cadence"]), left | right)

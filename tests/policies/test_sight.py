@@ -106,7 +106,7 @@ def test_the_file_reads_frames_and_its_own_motion_and_nothing_else(tmp_path, mon
     assert scores[0].figures == pytest.approx(scores[1].figures, abs=0.01)
     with pytest.raises(RondoError, match="from a camera"):
         evaluate(Scenario.model_validate(soccer()), file, "scripted", 1, 0, Compute())
-    with pytest.raises(RondoError, match="plays blue, not red"):
+    with pytest.raises(RondoError, match="plays blue from a camera, not red"):
         evaluate(scenario, "scripted", file, 1, 0, Compute())
 
 

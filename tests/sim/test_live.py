@@ -43,7 +43,7 @@ def test_scripted_footballers_play_as_in_the_environment():
 
 def op3_scenario(game, **values):
     errors = ("joint_noise", "joint_delay", "gyro_noise", "gyro_bias", "accelerometer_noise", "imu_angle", "imu_offset")
-    sensors = EXACT | dict.fromkeys(errors, 0)
+    sensors = EXACT | dict.fromkeys([*errors, "imu_lag"], 0)
     return Scenario(game={"name": game}, robot={"name": "op3"}, sensors=sensors, **values)
 
 
