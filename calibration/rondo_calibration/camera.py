@@ -108,7 +108,7 @@ def calibrate_camera(
         raise RondoError(f"{board} has under {MIN_CORNERS} inner corners, too few for a lens; use a finer board")
     views, size, skipped = _find_views(paths, board)
     if guess:
-        if not guess.has_shape(*size):
+        if not guess.has_shape(*size, tolerance=0.01):
             raise RondoError(f"--guess is of a {guess.width}×{guess.height} camera, and the images are {_text(size)}")
         guess = guess.resized(*size)
 

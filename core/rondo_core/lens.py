@@ -48,8 +48,8 @@ class Lens(Settings):
     def coefficients(self) -> np.ndarray:
         return np.pad(self.distortion, (0, 8))[: COEFFICIENTS[self.model]]
 
-    def has_shape(self, width: int, height: int) -> bool:
-        return math.isclose(width / height, self.width / self.height, rel_tol=SHAPE_TOLERANCE)
+    def has_shape(self, width: int, height: int, tolerance: float = SHAPE_TOLERANCE) -> bool:
+        return math.isclose(width / height, self.width / self.height, rel_tol=tolerance)
 
     def has_every_ray(self) -> bool:
         """False where the distortion folds back short of the corners, as it may beyond where the board was."""
