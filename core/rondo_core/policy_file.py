@@ -12,6 +12,7 @@ from pydantic import Field
 from rondo_core.arena import Arena
 from rondo_core.camera import Camera
 from rondo_core.errors import RondoError
+from rondo_core.flight import Flight
 from rondo_core.readings import Readings, Signal
 from rondo_core.rules import Rules, Team, by_shirt
 from rondo_core.settings import Settings, check_version, validate
@@ -41,6 +42,8 @@ class Limits(Settings):
     """For joint targets: the fastest that one may move, in rad/s."""
     poses: Poses | None = None
     """For joint targets, of which zeros are never safe."""
+    flight: Flight | None = None
+    """For a drone, whose command is level: its height is held outside the policy."""
 
 
 class Body(Settings):
@@ -78,6 +81,8 @@ class PolicySpec(Settings):
     limits: Limits
     bodies: tuple[Body, ...] = ()
     """If the team's differ, one for each shirt; the last is also that of all further ones. See `for_shirt`."""
+    message_size: int = Field(0, ge=0)
+    """If not 0, this many last columns of `next_memory` are its message to its teammates. See `message`."""
     senses: Senses
     camera: Camera | None = None
     game: Rules
@@ -90,6 +95,10 @@ class PolicySpec(Settings):
     @property
     def readings(self) -> tuple[Signal, ...]:
         return self.inputs[:-1]
+
+    def message(self, memory: np.ndarray) -> np.ndarray:
+        """What each robot says after the step that left it with this memory, `[robot, message_size]`."""
+        return memory[..., memory.shape[-1] - self.message_size :]
 
     def for_shirt(self, shirt: int) -> "PolicySpec":
         """With the `robot`, `radius` and `limits` of the robot at that place in its team."""

@@ -37,8 +37,16 @@ _NEIGHBOUR = {"x": "m", "y": "m", "vx": "m/s", "vy": "m/s", "present": "1"}
 
 COMMAND = _in_robot_frame("command", (), **_TWIST)
 
-OWN_MOTION = (_in_robot_frame("odometry", (), **_TWIST), _in_robot_frame("last_command", (), **_TWIST))
-"""What a robot on wheels senses of itself."""
+VELOCITY = _in_robot_frame("command", (), linear_x="m/s", linear_y="m/s")
+"""The command of a robot that moves any way without turning. A drone's is level, however it tilts."""
+
+
+def own_motion(command: Signal) -> tuple[Signal, ...]:
+    """What a robot with no legs senses of itself, in the columns of its command."""
+    return tuple(command.model_copy(update={"name": name}) for name in ("odometry", "last_command"))
+
+
+OWN_MOTION = own_motion(COMMAND)
 TWIST = _in_robot_frame("twist", (), linear_x="m/s", linear_y="m/s", angular_z="rad/s")
 """What a walker is told to do."""
 
@@ -53,6 +61,10 @@ READINGS = {
         *_IN_ANY_GAME,
         _in_robot_frame("ball", (None,), **_NEIGHBOUR),
         _in_robot_frame("goals", (2,), x="m", y="m", width="m"),
+    ),
+    "tracking": (
+        *_IN_ANY_GAME[:2],
+        _in_robot_frame("targets", (None,), x="m", y="m", vx="m/s", vy="m/s", log_det="1", seen="1", present="1"),
     ),
     "walk": (TWIST,),
     "getup": (),
@@ -75,6 +87,15 @@ def proprioception(joints: tuple[str, ...]) -> tuple[Signal, ...]:
         _in_robot_frame("accelerometer", (), x="m/s^2", y="m/s^2", z="m/s^2"),
         joint_signal("last_command", joints),
     )
+
+
+MESSAGES = "messages"
+
+
+def messages(size: int) -> Signal:
+    """The last message of each teammate that is sensed, after where that teammate is and which way it faces."""
+    words = {f"word_{number}": "1" for number in range(size)}
+    return _in_robot_frame(MESSAGES, (None,), x="m", y="m", heading_x="1", heading_y="1", **words, present="1")
 
 
 SHIRT = Signal(name="shirt", shape=(1,), unit=("1",), columns=("number",))

@@ -33,6 +33,8 @@ class PursuitRules(Settings):
     """Length of an episode."""
     capture_radius: float = Field(0.3, gt=0, le=10)
     """Distance between centres, in metres, at which an evader is captured."""
+    remove_captured: bool = False
+    """Whether a captured evader is lifted out of the arena. Otherwise it stands where it stopped."""
 
     def captures(self, pursuers: Array, evaders: Array) -> Array:
         """From positions x + iy, `[..., pursuer]` and `[..., evader]`, who holds whom: `[..., pursuer, evader]`."""
@@ -55,6 +57,27 @@ class SoccerRules(Settings):
     """A ball that stays off the pitch, or within its own diameter of one place, for this long is put back."""
 
 
+class TrackingRules(Settings):
+    """Blue keeps red's targets in sight, sharing a Kalman filter for each, and wins if it knows where all are."""
+
+    name: Literal["tracking"] = "tracking"
+    seconds: float = Field(100.0, gt=0, le=36_000)
+    sensor_range: float = Field(10.0, gt=0, le=1000)
+    """In metres."""
+    field_of_view: float = Field(90.0, gt=0, le=360)
+    """In degrees."""
+    range_noise: float = Field(0.2, ge=1e-3, le=100)
+    """Standard deviation, in metres."""
+    bearing_noise: float = Field(0.01, ge=1e-4, le=1)
+    """Standard deviation, in radians."""
+    target_noise: float = Field(0.01, ge=0, le=100)
+    """Spectral density of the targets' random acceleration, in m²/s³."""
+    filter_noise: float = Field(0.001, ge=1e-6, le=100)
+    """The same, as the filters assume it."""
+    first_variance: float = Field(30.0, gt=0, le=1e4)
+    """Of each coordinate of a belief's position and velocity, as an episode begins."""
+
+
 class WalkRules(Settings):
     """One humanoid follows a twist, and wins by never falling."""
 
@@ -72,10 +95,11 @@ class GetUpRules(Settings):
 
 
 SoloRules = WalkRules | GetUpRules
-AnyRules = PursuitRules | SoccerRules | SoloRules
+AnyRules = PursuitRules | SoccerRules | TrackingRules | SoloRules
 GAMES: dict[str, type[AnyRules]] = {
     "pursuit": PursuitRules,
     "soccer": SoccerRules,
+    "tracking": TrackingRules,
     "walk": WalkRules,
     "getup": GetUpRules,
 }

@@ -8,10 +8,13 @@ from pydantic import Field
 
 from rondo_core.arena import Arena
 from rondo_core.pitch import Pitch
-from rondo_core.readings import Readings
+from rondo_core.readings import MESSAGES, Readings
 from rondo_core.rules import BLUE, RED
 from rondo_core.settings import Settings
 from rondo_core.tracking import Array, Tracks
+
+NOWHERE = 1e6
+"""Further than anything in an arena, in metres."""
 
 
 class Senses(Settings):
@@ -38,6 +41,28 @@ class Viewpoint:
     side: int = BLUE
 
 
+@dataclass(frozen=True)
+class Shortlist:
+    """For each viewer, the few that it may sense, `[world, viewer, candidate]`, so that none looks at everything.
+
+    They index the bodies, or the obstacles; -1 is nobody.
+    """
+
+    team: Array
+    opponents: Array
+    obstacles: Array
+
+
+@dataclass(frozen=True)
+class Inbox:
+    """The latest message from each body."""
+
+    words: Array
+    """`[world, body, word]`"""
+    heard: Array
+    """`[world, body]`: one has come within `Senses.timeout`."""
+
+
 def surroundings(
     bodies: Tracks,
     present: Array,
@@ -46,9 +71,11 @@ def surroundings(
     arena: Arena,
     senses: Senses,
     pitch: Pitch | None = None,
+    shortlist: Shortlist | None = None,
+    inbox: Inbox | None = None,
 ) -> Readings:
     """The readings `shirt`, `walls`, `teammates` and `opponents`, each `[world, viewer, ...]`; with `obstacles` or,
-    on a pitch, `ball` and `goals`.
+    on a pitch, `ball` and `goals`; and with `messages` if there is an inbox.
 
     `bodies` and the mask `present` are `[world, body]`, and on a pitch the last body is the ball. `obstacles` is
     `[world, obstacle]`, x + iy in the arena's frame. Sets come nearest first. Red senses the arena turned half round,
@@ -58,11 +85,20 @@ def surroundings(
     viewers, team, opponents = viewpoint.viewers, viewpoint.team, viewpoint.opponents
     origin = bodies.position[:, viewers, None]
     turn = xp.conj(bodies.heading[:, viewers, None])
+    rosters = shortlist or Shortlist(team, opponents, slice(None))
+    worlds = xp.arange(origin.shape[0], device=device(origin))[:, None, None]
+
+    def pick(values: Array, others: Array | slice) -> Array:
+        """From `[world, body, ...]` to `[world, viewer or 1, other, ...]`."""
+        return values[worlds, others] if getattr(others, "ndim", 1) == 3 else values[:, None, others]
+
+    def among(mask: Array, others: Array) -> Array:
+        return pick(mask, others) & (others >= 0)
 
     def nearest(offset: Array, details: list[Array], sensed: Array, most: int, reach: float = senses.range) -> Array:
         distance = abs(offset)
         sensed = sensed & (distance <= reach)
-        rows = xp.stack([offset.real, offset.imag, *details, xp.ones_like(distance)], axis=-1)
+        rows = xp.stack(xp.broadcast_arrays(offset.real, offset.imag, *details, xp.ones_like(distance)), axis=-1)
         rows = xp.where(sensed[..., None], rows, 0.0)
         if offset.shape[-1] <= 1:
             return rows[:, :, :most]
@@ -70,15 +106,18 @@ def surroundings(
         return xp.take_along_axis(rows, order[..., None], axis=-2)
 
     def relative(others: Array | slice) -> tuple[Array, list[Array]]:
-        velocity = bodies.velocity[:, None, others] * turn
-        return (bodies.position[:, None, others] - origin) * turn, [velocity.real, velocity.imag]
+        velocity = pick(bodies.velocity, others) * turn
+        return (pick(bodies.position, others) - origin) * turn, [velocity.real, velocity.imag]
 
-    pillars = (obstacles[:, None] - origin) * turn
-    rivals, rival_velocity = relative(opponents)
-    visible = present[:, None, opponents]
+    pillars = (pick(obstacles, rosters.obstacles) - origin) * turn
+    if shortlist:
+        pillars = xp.where(shortlist.obstacles >= 0, pillars, NOWHERE)
+    rivals, rival_velocity = relative(rosters.opponents)
+    visible = among(present, rosters.opponents)
     if senses.occlusion and pitch is None:
         visible = visible & ~hidden(rivals, pillars, arena.obstacle_radius)
-    mates = present[:, None, team] & (viewers[:, None] != team)
+    mates = among(present, rosters.team) & (viewers[:, None] != rosters.team)
+    to_mates, mate_velocity = relative(rosters.team)
 
     forwards = -1 if viewpoint.side == RED else 1
     outwards = forwards * xp.asarray([1, 1j, -1, -1j], dtype=origin.dtype, device=device(origin))
@@ -87,14 +126,18 @@ def surroundings(
     to_walls = xp.concat([length / 2 - x, width / 2 - y, length / 2 + x, width / 2 + y], axis=-1)
     towards = outwards * turn
     readings = {
-        "shirt": xp.zeros_like(x) + xp.sum(team < viewers[:, None], axis=-1, keepdims=True, dtype=x.dtype),
+        "shirt": xp.zeros_like(x) + xp.astype(xp.searchsorted(xp.sort(team), viewers), x.dtype)[:, None],
         "walls": xp.stack([towards.real, towards.imag, to_walls], axis=-1),
-        "teammates": nearest(*relative(team), mates, len(team) - 1),
+        "teammates": nearest(to_mates, mate_velocity, mates, len(team) - 1),
         "opponents": nearest(rivals, rival_velocity, visible, len(opponents)),
     }
+    if inbox:
+        facing, words = pick(bodies.heading, rosters.team) * turn, pick(inbox.words, rosters.team)
+        said = [facing.real, facing.imag, *xp.unstack(words, axis=-1)]
+        readings[MESSAGES] = nearest(to_mates, said, mates & pick(inbox.heard, rosters.team), len(team) - 1)
     if pitch is None:
         radius = xp.full_like(pillars.real, arena.obstacle_radius)
-        return readings | {"obstacles": nearest(pillars, [radius], xp.isfinite(pillars), pillars.shape[-1])}
+        return readings | {"obstacles": nearest(pillars, [radius], abs(pillars) < NOWHERE, pillars.shape[-1])}
     goals = (outwards[::2] * pitch.goal_line - origin) * turn
     return readings | {
         "ball": nearest(*relative(slice(-1, None)), present[:, None, -1:], 1, math.inf),

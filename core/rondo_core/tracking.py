@@ -28,6 +28,11 @@ class Tracks:
     stamp: Array
     """When the pose was measured, in seconds; -inf for a body that was never seen."""
 
+    def own_velocity(self) -> Array:
+        """`[..., body, 2]`, each in its own frame: the odometry of a robot that has no wheels to count."""
+        velocity = self.velocity * self.heading.conj()
+        return array_namespace(velocity).stack([velocity.real, velocity.imag], axis=-1)
+
     def update(self, position: Array, heading: Array, stamp: Array) -> "Tracks":
         """Take in each body's latest pose, once a control period.
 
