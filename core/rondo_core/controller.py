@@ -49,6 +49,11 @@ class Controller:
         """Whether the policy may take the next step."""
         self._stops = 0
 
+    @property
+    def message(self) -> np.ndarray | None:
+        """What it says to its teammates after its last step, `[message_size]`. A robot that has stopped is silent."""
+        return self.policy.spec.message(self._memory)[0] if self._step else None
+
     def step(self, readings: Readings, ages: Mapping[str, float], position: complex | None) -> Decision:
         """Act on one robot's readings, which have no leading axis. The arguments are `Guard.fault`'s."""
         readings = self._complete(readings)
