@@ -56,6 +56,8 @@ class Entrant(Settings):
     """The shipped robot that it is, such as `op3`."""
     joints: tuple[str, ...] = ()
     """The joints that its command holds targets for, in that order. Empty if its command is a twist."""
+    holonomic: bool = False
+    """Whether its command is a velocity, `linear_x` and `linear_y`, in place of `linear_x` and `angular_z`."""
 
 
 class MatchInfo(Settings):
@@ -75,9 +77,9 @@ class MatchInfo(Settings):
 class Event(Settings):
     """An episode runs from a `start` to an `end`. A log may hold many. In soccer each `start` is a kick-off."""
 
-    kind: Literal["start", "capture", "goal", "restart", "end"]
+    kind: Literal["start", "capture", "failure", "goal", "restart", "end"]
     robots: tuple[str, ...] = ()
-    """For a capture: the pursuer, then the evader."""
+    """For a capture: the pursuer, then the evader. For a failure: those that stopped for good."""
     team: Team | None = None
     """For a goal: who it counts for."""
     spot: tuple[float, float] | None = None

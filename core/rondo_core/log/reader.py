@@ -90,6 +90,7 @@ def _read_messages(
     topics: dict[int, list[str]] = {}
     readings: dict[str, Readings] = defaultdict(dict)
     guards: dict[str, Any] = {}
+    holonomic = {robot.name for robot in log.info.robots if robot.holonomic}
     message: Any
     for record in records:
         if isinstance(record, Channel):
@@ -119,7 +120,8 @@ def _read_messages(
             case [robot, "cmd_vel" | "joint_targets" as topic]:
                 if topic == "cmd_vel":
                     message = decode(record.data, fmt.COMMAND)
-                    command = np.array([message.twist.linear.x, message.twist.angular.z])
+                    linear, angular = message.twist.linear, message.twist.angular
+                    command = np.array([linear.x, linear.y if robot in holonomic else angular.z])
                 else:
                     message = decode(record.data, fmt.JOINTS)
                     command = np.array(_angles(message, names[robot]) if message.name else [])

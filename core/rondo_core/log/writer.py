@@ -24,6 +24,7 @@ class LogWriter:
         self._channels: dict[str, int] = {}
         self._schemas: dict[str, int] = {}
         self._joints = {robot.name: robot.joints for robot in info.robots}
+        self._holonomic = {robot.name for robot in info.robots if robot.holonomic}
         self._flushed = 0
         self._file = path.open("wb")
         self._writer = Writer(self._file, enable_crcs=True)
@@ -70,7 +71,7 @@ class LogWriter:
             names = joints if len(decision.command) else ()
             self._joint_state(f"/{robot}/joint_targets", time, names, decision.command)
         else:
-            self._twist(f"/{robot}/cmd_vel", time, decision.command)
+            self._twist(f"/{robot}/cmd_vel", time, decision.command, robot in self._holonomic)
 
     def event(self, time: int, event: fmt.Event) -> None:
         self._write(fmt.EVENTS_TOPIC, time, fmt.EVENT, event.model_dump_json())
@@ -84,9 +85,10 @@ class LogWriter:
         with self._file:
             self._writer.finish()
 
-    def _twist(self, topic: str, time: int, command: np.ndarray) -> None:
-        linear = self._new("geometry_msgs/msg/Vector3", float(command[0]), 0.0, 0.0)
-        angular = self._new("geometry_msgs/msg/Vector3", 0.0, 0.0, float(command[1]))
+    def _twist(self, topic: str, time: int, command: np.ndarray, holonomic: bool) -> None:
+        sideways, turn = (float(command[1]), 0.0) if holonomic else (0.0, float(command[1]))
+        linear = self._new("geometry_msgs/msg/Vector3", float(command[0]), sideways, 0.0)
+        angular = self._new("geometry_msgs/msg/Vector3", 0.0, 0.0, turn)
         twist = self._new("geometry_msgs/msg/Twist", linear, angular)
         self._write(topic, time, fmt.COMMAND, self._header(time, "base_link"), twist)
 
