@@ -1,6 +1,7 @@
 """The geometry of the charts that every game's report has. The templates turn it into SVG, and alone write markup."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from rondo_core.rules import TEAM_NAMES
 from rondo_replay.episodes import Episode
 from rondo_replay.match import Match
+from rondo_replay.trend import Trend
 
 MAP_SIDE = 200
 PLOT_WIDTH, PLOT_HEIGHT = 170, 70
@@ -34,10 +36,46 @@ class PathMap:
     """The length of a metre."""
     routes: list[Route] = field(default_factory=list)
     obstacles: list[complex] = field(default_factory=list)
+    dots: dict[str, list[complex]] = field(default_factory=dict)
+    """A swarm has no routes or obstacles, but for each team where its robots ended."""
+    failures: list[complex] = field(default_factory=list)
 
     def place(self, points: np.ndarray) -> np.ndarray:
         """From the arena's frame to the map's."""
         return self.size / 2 + self.scale * np.conj(points)
+
+    def known(self, points: np.ndarray) -> list[complex]:
+        """The same, without those that are NaN."""
+        return list(self.place(points[np.isfinite(points)]))
+
+
+@dataclass(frozen=True)
+class TrendPlot:
+    """In a box of `PLOT_WIDTH` by `PLOT_HEIGHT`."""
+
+    trend: Trend
+    paths: list[str]
+    """Of each of its curves."""
+    width: int = PLOT_WIDTH
+    height: int = PLOT_HEIGHT
+
+
+def trend_plot(trend: Trend) -> TrendPlot:
+    heights = (curve.heights for curve in trend.curves)
+    points = (np.linspace(0, PLOT_WIDTH, len(each)) + 1j * PLOT_HEIGHT * (1 - each) for each in heights)
+    return TrendPlot(trend, list(map(path_data, points)))
+
+
+def episode_map(match: Match, episode: Episode, apart: Collection[str] = ()) -> PathMap:
+    """Paths, or a swarm's dots. The robots named `apart` get no dot, because the game marks them itself."""
+    if not match.info.swarm:
+        return path_map(match, episode, sample_robots(match, episode)[1])
+    paths = _blank_map(match, episode, match.info.arena.size)
+    failed = episode.failed_at()
+    for team, name in enumerate(TEAM_NAMES):
+        names = (robot.name for robot in match.team(team) if robot.name not in apart and robot.name not in failed)
+        paths.dots[name] = paths.known(match.places(episode, dict.fromkeys(names, episode.end)))
+    return paths
 
 
 def sample_robots(match: Match, episode: Episode) -> tuple[np.ndarray, np.ndarray]:
@@ -51,15 +89,26 @@ def sample_robots(match: Match, episode: Episode) -> tuple[np.ndarray, np.ndarra
 
 def path_map(match: Match, episode: Episode, position: np.ndarray, size: tuple[float, float] | None = None) -> PathMap:
     """It shows `size` metres about the centre: by default, the arena."""
-    size = size or match.info.arena.size
-    scale = MAP_SIDE / max(size)
-    paths = PathMap(scale * complex(*size), scale)
+    paths = _blank_map(match, episode, size or match.info.arena.size)
     paths.obstacles = paths.place(np.array(match.obstacles((episode.start + episode.end) / 2), complex)).tolist()
     for robot, points in zip(match.info.robots, paths.place(position), strict=True):
         if len(known := points[np.isfinite(points)]):
-            team, radius = TEAM_NAMES[robot.team], max(0.7 * robot.radius * scale, 0.6)
+            team, radius = TEAM_NAMES[robot.team], max(0.7 * robot.radius * paths.scale, 0.6)
             paths.routes.append(Route(robot.name, team, path_data(points), known[0], known[-1], radius))
     return paths
+
+
+def _blank_map(match: Match, episode: Episode, size: tuple[float, float]) -> PathMap:
+    """With only the failures, which any game may have."""
+    scale = MAP_SIDE / max(size)
+    paths = PathMap(scale * complex(*size), scale)
+    paths.failures = paths.known(match.places(episode, episode.failed_at()))
+    return paths
+
+
+def dot_data(points: list[complex], shape: str = "h0") -> str:
+    """SVG path data that draws a `shape` at each point. An element for each would be four times as long."""
+    return "".join(f"M{point.real:.1f} {point.imag:.1f}{shape}" for point in points)
 
 
 def path_data(points: np.ndarray) -> str:

@@ -13,6 +13,12 @@ class Capture:
 
 
 @dataclass(frozen=True)
+class Failure:
+    time: float
+    robot: str
+
+
+@dataclass(frozen=True)
 class Restart:
     time: float
     spot: complex | None
@@ -26,15 +32,24 @@ class Episode:
     winner: str | None = None
     """`blue`, `red`, `draw`, `nobody`, or None if it was stopped or the log ends first."""
     captures: list[Capture] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
     restarts: list[Restart] = field(default_factory=list)
 
     @property
     def seconds(self) -> float:
         return self.end - self.start
 
-    def captured_at(self) -> dict[str | None, float]:
+    def captured_at(self) -> dict[str, float]:
         """When each captured evader left the game."""
-        return {capture.evader: capture.time for capture in reversed(self.captures)}
+        return {capture.evader: capture.time for capture in reversed(self.captures) if capture.evader}
+
+    def failed_at(self) -> dict[str, float]:
+        return {failure.robot: failure.time for failure in reversed(self.failures)}
+
+    def left_at(self) -> dict[str, float]:
+        """When each robot that was captured or failed stopped playing."""
+        captured = self.captured_at()
+        return captured | {robot: min(time, captured.get(robot, time)) for robot, time in self.failed_at().items()}
 
 
 def split_episodes(events: list[tuple[float, Event]], seconds: float) -> list[Episode]:
@@ -56,6 +71,8 @@ def split_episodes(events: list[tuple[float, Event]], seconds: float) -> list[Ep
         if event.kind == "capture":
             pursuer, evader, *_ = (*event.robots, None, None)
             episode.captures.append(Capture(time, pursuer, evader))
+        elif event.kind == "failure":
+            episode.failures += [Failure(time, robot) for robot in event.robots]
         elif event.kind == "restart":
             episode.restarts.append(Restart(time, complex(*event.spot) if event.spot else None))
         elif event.kind == "end" or event.team:  # A goal decides it, even if the log is cut before the end.

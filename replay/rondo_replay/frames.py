@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from rondo_replay.episodes import Episode
 from rondo_replay.match import Match
 
 TRAIL_SECONDS = 4.0
-BLOCK_FRAMES = 500
+BLOCK_FRAMES = 250
 """Poses are interpolated this many frames at a time, which bounds memory in a long episode."""
 
 
@@ -74,19 +75,23 @@ def _episode_frames(match: Match, number: int, score: tuple[int, int], rate: flo
     tracks = [match.tracks[robot.name].between(episode.start, episode.end) for robot in match.info.robots]
     moments, trail = frame_times(episode, rate), round(TRAIL_SECONDS * rate)
     count = len(moments)
+    # A swarm has a thousand obstacles, which are looked up again only after one has been logged anew.
+    moves = np.unique(np.concatenate([[0.0], *(match.tracks[name].time for name in match.info.arena.obstacle_names)]))
+    obstacles = lru_cache(maxsize=1)(match.obstacles)
     for first in range(0, count, BLOCK_FRAMES):
         numbers = np.arange(first - trail, min(first + BLOCK_FRAMES, count))
         times = moments[numbers.clip(min=0)]
         position, heading = np.stack([track.at(times) for track in tracks], axis=1)
         for now in range(trail, len(times)):
+            # Just before the end, because the next episode's obstacles may share that instant.
+            moment = max(episode.start, min(times[now], episode.end - 1e-3))
             yield Frame(
                 episode=number,
                 number=int(numbers[now]),
                 time=times[now],
                 clock=times[now] - episode.start,
                 score=score,
-                # Just before the end, because the next episode's obstacles may share that instant.
-                obstacles=match.obstacles(max(episode.start, min(times[now], episode.end - 1e-3))),
+                obstacles=obstacles(moves[np.searchsorted(moves, moment, "right") - 1]),
                 trails=position[:, now - trail : now + 1],
                 heading=heading[:, now],
             )

@@ -8,15 +8,15 @@ import numpy as np
 from rondo_core.camera import IMAGE
 from rondo_core.controller import Decision
 from rondo_core.errors import RondoError
-from rondo_core.log.format import Entrant, MatchInfo
+from rondo_core.log.format import MAX_TEAM, Entrant, MatchInfo
 from rondo_core.log.reader import JointStates, MatchLog, read_log
-from rondo_core.rules import BALL, SoloRules
+from rondo_core.rules import BALL, RED, SoloRules, TrackingRules
 from rondo_replay import merge
+from rondo_replay.beliefs import Beliefs
 from rondo_replay.episodes import Episode, split_episodes
 from rondo_replay.track import Track
 
 MAX_BYTES = 500_000_000
-MAX_TEAM = 1000
 MAX_METRES = 10_000
 """A pose further than this from the arena's centre is a tracker's way of saying that it lost the body."""
 EQUIPMENT = {"soccer": [BALL]}
@@ -37,6 +37,7 @@ class Match:
     """Of every robot; empty for one that logged none."""
     decisions: dict[str, list[tuple[float, Decision]]]
     """Of every robot, in the order made."""
+    beliefs: Beliefs
     episodes: list[Episode]
     warnings: list[str]
     """What is missing from the logs, or wrong in them."""
@@ -47,6 +48,18 @@ class Match:
     def obstacles(self, time: float) -> list[complex]:
         tracks = (self.tracks[name] for name in self.info.arena.obstacle_names)
         return [track.last_seen(time) for track in tracks if len(track)]
+
+    def places(self, episode: Episode, moments: dict[str, float]) -> np.ndarray:
+        """Where each of some robots was at a time of its own, as x + iy; NaN where the logs do not tell."""
+        places = np.full(len(moments), complex(np.nan, np.nan))
+        for index, (robot, time) in enumerate(moments.items()):
+            if robot in self.tracks:
+                places[index] = self.tracks[robot].between(episode.start, episode.end).at(np.array([time]))[0][0]
+        return places
+
+    def flies(self, robot: Entrant) -> bool:
+        """Whether it is a drone: commanded by velocity, and at some time well clear of the floor."""
+        return robot.holonomic and bool((self.tracks[robot.name].attitude[:, 0] > 2 * robot.radius).any())
 
 
 def load_match(paths: list[Path]) -> Match:
@@ -66,11 +79,10 @@ def load_match(paths: list[Path]) -> Match:
     starts, ends = zip(*map(merge.span, filled), strict=True)
     origin, seconds = min(starts), max(ends) - min(starts)
     robots = [robot.name for robot in info.robots]
-    poses = {body: merge.merge_poses(filled, body) for body in _bodies(info)}
+    tracks = {body: _track(filled, body, origin) for body in _bodies(info)}
     joints = {robot: merge.merge_joints(filled, robot) for robot in robots}
-    for rows in (*poses.values(), *(each.rows for each in joints.values())):
-        rows[:, 0] -= origin
-    tracks = {body: Track.from_rows(rows) for body, rows in poses.items()}
+    for states in joints.values():
+        states.rows[:, 0] -= origin
     # A robot that plays from its camera, or alone, may know no pose at all.
     filmed = any(IMAGE in each.readings for log in filled for steps in log.decisions.values() for _, each in steps)
     if not (filmed or isinstance(info.game, SoloRules) or any(len(tracks[robot]) for robot in robots)):
@@ -88,8 +100,19 @@ def load_match(paths: list[Path]) -> Match:
     events = [(time - origin, event) for time, event in merge.merge_events(filled)]
     if not events or events[0][1].kind != "start":
         warnings.append("no start was logged, so the first episode is timed from the first message")
+    steps = [(time - origin, values) for time, values in max((log.beliefs for log in filled), key=len)]
+    beliefs = Beliefs.from_steps(steps, sum(robot.team == RED for robot in info.robots))
+    if isinstance(info.game, TrackingRules) and not len(beliefs):
+        warnings.append("no beliefs were logged, so it is not known how well the targets were tracked")
+    episodes = split_episodes(events, seconds)
     completeness = {log.path: log.complete for log in logs}
-    return Match(completeness, info, seconds, tracks, joints, decisions, split_episodes(events, seconds), warnings)
+    return Match(completeness, info, seconds, tracks, joints, decisions, beliefs, episodes, warnings)
+
+
+def _track(logs: list[MatchLog], body: str, origin: float) -> Track:
+    rows = merge.merge_poses(logs, body)
+    rows[:, 0] -= origin
+    return Track.from_rows(rows)
 
 
 def _clean(log: MatchLog) -> list[str]:
@@ -108,10 +131,17 @@ def _clean(log: MatchLog) -> list[str]:
         body: (abs(np.hstack([rows[:, 1:], log.attitudes[body]])) <= MAX_METRES).all(1)
         for body, rows in log.poses.items()
     }
-    log.poses = {body: log.poses[body][mask] for body, mask in usable.items() if mask.any()}
-    log.attitudes = {body: log.attitudes[body][usable[body]] for body in log.poses}
+    for body, mask in usable.items():
+        if not mask.any():
+            del log.poses[body], log.attitudes[body]
+        elif not mask.all():  # Left alone, a swarm's poses are not copied.
+            log.poses[body], log.attitudes[body] = log.poses[body][mask], log.attitudes[body][mask]
     if dropped := sum(np.count_nonzero(~mask) for mask in usable.values()):
         warnings.append(f"{log.path}: poses left out as not finite or over 10 km away: {dropped:,}")
+    finite = [step for step in log.beliefs if np.isfinite(step[1]).all()]
+    if spoilt := len(log.beliefs) - len(finite):
+        warnings.append(f"{log.path}: steps of beliefs left out as not finite: {spoilt:,}")
+    log.beliefs = finite
     if not _has_messages(log):
         warnings.append(f"{log.path} holds nothing after its header")
     elif not log.complete:
@@ -128,7 +158,7 @@ def _bodies(info: MatchInfo) -> list[str]:
 
 
 def _has_messages(log: MatchLog) -> bool:
-    return bool(log.poses or log.joints or log.events or log.decisions)
+    return bool(log.poses or log.joints or log.events or log.decisions or log.beliefs)
 
 
 def _names(paths: list[Path]) -> str:

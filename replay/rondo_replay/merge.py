@@ -21,7 +21,7 @@ COVERED_SECONDS = 0.15
 def span(log: MatchLog) -> tuple[float, float]:
     """The first and last time in a log that holds a message."""
     times = [time for rows in _sampled(log) for time in (rows[:, 0].min(), rows[:, 0].max())]
-    times += [time for time, _ in log.events]
+    times += [time for time, _ in (*log.events, *log.beliefs)]
     times += [time for decisions in log.decisions.values() for time, _ in decisions]
     return float(min(times)), float(max(times))
 
@@ -49,8 +49,11 @@ def merge_info(logs: list[MatchLog]) -> MatchInfo:
     listed = [robot for log in logs for robot in log.info.robots]
     models = {robot.name: robot.model for robot in listed if robot.model}
     joints = {robot.name: robot.joints for robot in listed if robot.joints}
+    holonomic = {robot.name for robot in listed if robot.holonomic}
     entrants = tuple(
-        robot.model_copy(update={"model": models.get(name, ""), "joints": joints.get(name, ())})
+        robot.model_copy(
+            update={"model": models.get(name, ""), "joints": joints.get(name, ()), "holonomic": name in holonomic}
+        )
         for name, (_, robot) in robots.items()
     )
     return first.info.model_copy(update={"robots": entrants, "recipe": recipe})

@@ -10,11 +10,12 @@ from ruamel.yaml import YAML
 
 from rondo_core.atomic import replacing
 from rondo_replay import summary
+from rondo_replay.charts import dot_data
 from rondo_replay.destination import check_destination
 from rondo_replay.figures import counted
 from rondo_replay.games import GAMES
 from rondo_replay.match import Match
-from rondo_replay.statistics import match_statistics
+from rondo_replay.statistics import match_statistics, team_figures
 
 MOST_DRAWN = 10
 """Episodes. All of them are listed."""
@@ -33,7 +34,7 @@ def write_report(match: Match, path: Path) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters.update(figure=_figure, outcome=game.outcome, counted=counted)
+    templates.filters.update(figure=_figure, outcome=game.outcome, counted=counted, dots=dot_data)
     page = templates.get_template(f"{game.page}.html.jinja").render(
         statistics,
         headline=summary.headline(statistics),
@@ -41,6 +42,8 @@ def write_report(match: Match, path: Path) -> None:
         drawn=len(drawn),
         charts=game.charts(match, drawn),
         players=Counter((each["team"], each["player"], each["policy_sha256"]) for each in statistics["robots"]),
+        sides=team_figures(statistics) if match.info.swarm else [],
+        guarded=any(match.decisions.values()),
         most_unfolded=MOST_UNFOLDED,
         info=match.info,
         names=[log.name for log in match.logs],

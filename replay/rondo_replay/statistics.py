@@ -7,7 +7,7 @@ import numpy as np
 
 from rondo_core.controller import Decision
 from rondo_core.log.format import Entrant
-from rondo_core.rules import TEAM_NAMES
+from rondo_core.rules import TEAM_NAMES, SoloRules
 from rondo_replay.episodes import Episode
 from rondo_replay.falls import fall_figures
 from rondo_replay.figures import Figures, ratio, rounded
@@ -23,25 +23,65 @@ STRIDE_SECONDS = 0.1
 def match_statistics(match: Match) -> Figures:
     winners = Counter(episode.winner for episode in match.episodes)
     game = GAMES[match.info.game.name]
-    robots = game.robot_figures(match)
+    robots, teams = game.robot_figures(match), [len(match.team(0)), len(match.team(1))]
+    left_at = [episode.left_at() for episode in match.episodes]
+    episodes = [_episode(episode) | game.episode_figures(match, episode) for episode in match.episodes]
+    if not isinstance(match.info.game, SoloRules):  # There, to fail is to lose an episode.
+        _add_failures(match, episodes, robots)
     return {
         "logs": [{"path": str(path), "complete": complete} for path, complete in match.logs.items()],
         "warnings": match.warnings,
         "source": match.info.source,
         "game": match.info.game.name,
-        "teams": [len(match.team(0)), len(match.team(1))],
+        "teams": teams,
         "seconds": rounded(match.seconds),
         "score": {team: winners[team] for team in TEAM_NAMES},
         **game.match_figures(match),
-        "episodes": [_episode(episode) | game.episode_figures(match, episode) for episode in match.episodes],
-        "robots": [_entry(robot) | robots[robot.name] | _conduct(match, robot) for robot in match.info.robots],
+        "episodes": episodes,
+        "robots": [
+            _entry(robot) | robots[robot.name] | _conduct(match, robot, left_at, all(teams))
+            for robot in match.info.robots
+        ],
         "seed": match.info.seed,
         "recipe": match.info.model_dump(mode="json", include={"recipe"})["recipe"],
     }
 
 
+def team_figures(statistics: Figures) -> list[Figures]:
+    """A swarm's robots are too many to list, so the summary and the report give each team's sums and means."""
+    teams = {team: [robot for robot in statistics["robots"] if robot["team"] == team] for team in TEAM_NAMES}
+    return [
+        {
+            "team": team,
+            "robots": len(robots),
+            "players": list(dict.fromkeys(robot["player"] for robot in robots if robot["player"])),
+            "distance": _mean(robots, "distance"),
+            "mean_speed": _mean(robots, "mean_speed"),
+            "failures": sum(robot["failures"] for robot in robots),
+            "guard_stops": sum(stop["stops"] for robot in robots for stop in robot["guard_stops"]),
+        }
+        for team, robots in teams.items()
+        if robots
+    ]
+
+
+def _mean(robots: list[Figures], key: str) -> float | None:
+    known = [robot[key] for robot in robots if robot[key] is not None]
+    return ratio(sum(known), len(known))
+
+
 def _episode(episode: Episode) -> Figures:
     return {"start": rounded(episode.start), "seconds": rounded(episode.seconds), "winner": episode.winner}
+
+
+def _add_failures(match: Match, episodes: list[Figures], robots: dict[str, Figures]) -> None:
+    for episode, figures in zip(match.episodes, episodes, strict=True):
+        figures["failures"] = [
+            {"seconds": rounded(each.time - episode.start), "robot": each.robot} for each in episode.failures
+        ]
+    failures = Counter(each.robot for episode in match.episodes for each in episode.failures)
+    for name, figures in robots.items():
+        figures["failures"] = failures[name]
 
 
 def _entry(robot: Entrant) -> Figures:
@@ -53,15 +93,16 @@ def _entry(robot: Entrant) -> Figures:
     }
 
 
-def _conduct(match: Match, robot: Entrant) -> Figures:
+def _conduct(match: Match, robot: Entrant, left_at: list[dict[str, float]], opposed: bool) -> Figures:
+    """`left_at` has each episode's `Episode.left_at`."""
     decisions = match.decisions[robot.name]
     sight, steps = Sight.from_decisions(decisions), np.sort([time for time, _ in decisions])
     # A humanoid sways from foot to foot, which cancels over a pair of steps.
     stride = 1 / humanoid.cadence if (humanoid := shipped_humanoid(robot.model)) else STRIDE_SECONDS
     metres = tracked = deciding = 0.0
     looks = sightings = intervals = 0
-    for episode in match.episodes:
-        start, end = episode.start, episode.captured_at().get(robot.name, episode.end)
+    for episode, left in zip(match.episodes, left_at, strict=True):
+        start, end = episode.start, left.get(robot.name, episode.end)
         track = match.tracks[robot.name].between(start, end).thinned(stride)
         metres += abs(np.diff(track.position))[track.driven].sum()
         tracked += np.diff(track.time)[track.driven].sum()
@@ -69,7 +110,6 @@ def _conduct(match: Match, robot: Entrant) -> Figures:
         looks, sightings = looks + len(offsets), sightings + int(np.isfinite(offsets).sum())
         periods = np.diff(steps[_within(steps, start, end)])
         intervals, deciding = intervals + len(periods), deciding + periods.sum()
-    opposed = any(other.team != robot.team for other in match.info.robots)
     return {
         "distance": rounded(metres) if tracked else None,
         "mean_speed": ratio(metres, tracked),

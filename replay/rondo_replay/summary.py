@@ -1,7 +1,9 @@
 """A match's statistics in words, for the terminal and the head of the report."""
 
+from rondo_core.log.format import SWARM_ROBOTS
 from rondo_replay.figures import Figures, counted
 from rondo_replay.games import GAMES
+from rondo_replay.statistics import team_figures
 from rondo_replay.verification import Verification
 
 MAX_ROWS = 8
@@ -29,7 +31,9 @@ def describe_match(statistics: Figures) -> str:
     game = GAMES[statistics["game"]]
     lines = [setting(statistics), "; ".join([headline(statistics), *game.remarks(statistics)])]
     episodes = [f"episode {n}: {game.outcome(each)}" for n, each in enumerate(statistics["episodes"], 1)]
-    for rows in (episodes, [_describe_robot(robot) for robot in statistics["robots"]]):
+    swarm = len(statistics["robots"]) > SWARM_ROBOTS
+    robots = map(_describe_team, team_figures(statistics)) if swarm else map(_describe_robot, statistics["robots"])
+    for rows in (episodes, list(robots)):
         lines += [f"  {row}" for row in rows[:MAX_ROWS]]
         if len(rows) > MAX_ROWS:
             lines.append(f"  and {len(rows) - MAX_ROWS:,} more, which --json and --report list")
@@ -59,10 +63,23 @@ def describe_verification(result: Verification) -> str:
     return "\n".join(map(_printable, lines))
 
 
+def _describe_team(team: Figures) -> str:
+    parts = list(team["players"])
+    if team["distance"] is not None:
+        parts.append(f"on average {team['distance']:.1f} m at {team['mean_speed']:.2f} m/s")
+    if team["failures"]:
+        parts.append(counted(team["failures"], "failure"))
+    if team["guard_stops"]:
+        parts.append(counted(team["guard_stops"], "guard stop"))
+    return f"{team['robots']:,} {team['team']}: {', '.join(parts) or 'nothing logged'}"
+
+
 def _describe_robot(robot: Figures) -> str:
     parts = [robot["player"]] if robot["player"] else []
     if robot["distance"] is not None:
         parts.append(f"{robot['distance']:.1f} m at {robot['mean_speed']:.2f} m/s")
+    if robot.get("failures"):
+        parts.append(counted(robot["failures"], "failure"))
     if robot.get("falls") is not None:
         parts.append(counted(robot["falls"], "fall"))
     if robot.get("mean_seconds_to_stand") is not None:

@@ -7,7 +7,7 @@ import numpy as np
 from rondo_core.controller import Decision
 from rondo_core.errors import RondoError
 from rondo_core.guard import Guard, GuardSettings
-from rondo_core.log.format import Entrant
+from rondo_core.log.format import SWARM_ROBOTS, Entrant
 from rondo_core.policy_file import PolicyFile
 from rondo_replay.match import Match
 
@@ -45,6 +45,12 @@ class Verification:
 
 
 def verify(match: Match, policy: PolicyFile) -> Verification:
+    if match.info.swarm and not any(match.decisions.values()):
+        raise RondoError(
+            f"{next(iter(match.logs))} has no readings or commands to verify: `rondo play` logs only poses and events "
+            f"of a match with over {SWARM_ROBOTS} robots, and this has {len(match.info.robots):,}; "
+            "verify one with smaller teams"
+        )
     robots, hash_matches = _drivers(match, policy.sha256)
     names = [robot.name for robot in robots]
     unchecked = {robot.name: robot.player or None for robot in match.info.robots if robot.name not in names}

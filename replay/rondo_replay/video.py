@@ -95,7 +95,7 @@ def _film(match: Match, kind: VideoFormat) -> Film:
     info, full_colour = match.info, kind.name == "mp4"
     humanoids = [humanoid for robot in info.robots if (humanoid := shipped_humanoid(robot.model))]
     view, log = GAMES[info.game.name].view, next(iter(match.logs))
-    if len(humanoids) == len(info.robots) and info.game.name != "pursuit":
+    if len(humanoids) == len(info.robots) and info.game.name not in ("pursuit", "tracking"):
         if not any(len(match.tracks[robot.name]) for robot in info.robots):
             raise RondoError(f"{log} has no poses of any robot to draw; add a log that has them, or leave out --video")
         from rondo_replay.broadcast.view import Broadcast  # It loads MuJoCo and OpenCV.

@@ -12,6 +12,8 @@ from scipy.spatial.transform import Rotation
 from rondo_core.arena import Arena
 from rondo_core.controller import Decision
 from rondo_core.errors import RondoError
+from rondo_core.log import format as fmt
+from rondo_core.log import pose_array
 from rondo_core.log.format import Entrant, Event, MatchInfo
 from rondo_core.log.reader import read_log
 from rondo_core.log.writer import LogWriter
@@ -74,7 +76,8 @@ def test_a_humanoid_keeps_its_tilt_its_joints_and_its_targets(tmp_path):
     assert f"/{ROBOT}/cmd_vel" not in types
 
 
-def test_other_tools_decode_it_from_its_own_schemas(path):
+def messages(path):
+    """Each topic's last, decoded from the file's own schemas."""
     store, last = get_typestore(Stores.EMPTY), {}
     with path.open("rb") as file:
         reader = make_reader(file, validate_crcs=True)
@@ -82,8 +85,51 @@ def test_other_tools_decode_it_from_its_own_schemas(path):
             store.register(get_types_from_msg(schema.data.decode(), schema.name))
         for schema, channel, message in reader.iter_messages():
             last[channel.topic] = store.deserialize_cdr(message.data, schema.name)
+    return last
+
+
+def test_other_tools_decode_it_from_its_own_schemas(path):
+    last = messages(path)
     assert last[f"/{ROBOT}/cmd_vel"].twist.angular.z == -29
     assert last[f"/{ROBOT}/pose"].header.stamp.sec == EPOCH + 2
+
+
+def test_a_velocity_goes_sideways_and_never_turns(tmp_path):
+    drone = Entrant(name=ROBOT, team=0, radius=0.07, holonomic=True)
+    with LogWriter(path := tmp_path / "drone.mcap", INFO.model_copy(update={"robots": (drone,)})) as log:
+        log.decision(ROBOT, 0, Decision({}, np.array([0.25, -0.5])))
+    twist = messages(path)[f"/{ROBOT}/cmd_vel"].twist
+    assert (twist.linear.x, twist.linear.y, twist.angular.z) == (0.25, -0.5, 0)
+    assert read_log(path).decisions[ROBOT][0][1].command.tolist() == [0.25, -0.5]
+
+
+def test_a_swarms_poses_are_one_standard_message(tmp_path, monkeypatch):
+    robots = tuple(Entrant(name=f"robot{number}", team=number % 2, radius=0.1) for number in range(6))
+    angles = np.random.default_rng(0).uniform(-1.5, 1.5, (6, 3))
+    poses = np.hstack([100 * angles, Rotation.from_euler("ZYX", angles).as_quat(scalar_first=True)])
+    info, beliefs = INFO.model_copy(update={"robots": robots, "arena": Arena(obstacles=0)}), poses[:3]
+    with LogWriter(path := tmp_path / "swarm.mcap", info) as log:
+        log.poses("obstacles", 0, poses[:0])
+        for time in (0, 25 * 10**8):
+            log.poses("robots", time, poses)
+        log.beliefs(10**9, beliefs)
+        with pytest.raises(ValueError, match=r"shape \(6, 7\), not \(5, 7\)"):
+            log.poses("robots", 0, poses[1:])
+    decoded, log = messages(path), read_log(path)
+    array = decoded["/robots/poses"]
+    assert (array.header.frame_id, array.header.stamp.nanosec, decoded["/obstacles/poses"].poses) == ("arena", 5e8, [])
+    places = [(each.position, each.orientation) for each in array.poses]
+    np.testing.assert_allclose([(p.x, p.y, p.z, q.w, q.x, q.y, q.z) for p, q in places], poses, atol=1e-4)
+    np.testing.assert_allclose(log.poses["robot4"][1], [2.5, *poses[4, :2], angles[4, 0]], atol=1e-3)
+    np.testing.assert_allclose(log.attitudes["robot4"][1], poses[4, 2:], atol=1e-4)
+    np.testing.assert_allclose(log.beliefs[0][1], beliefs, rtol=1e-6)
+
+    array.header.frame_id = "map"  # Another writer's bytes, with other padding.
+    foreign = bytes(get_typestore(Stores.ROS2_JAZZY).serialize_cdr(array, fmt.POSES, little_endian=False))
+    np.testing.assert_allclose(pose_array.decode(foreign, 6), poses, atol=1e-4)
+    monkeypatch.setattr(fmt, "MAX_ARRAYED_POSES", 11)
+    with pytest.raises(RondoError, match=r"swarm\.mcap holds more than 11 poses"):
+        read_log(path)
 
 
 @pytest.mark.parametrize("steps", [21, 25, 237])

@@ -25,8 +25,8 @@ def test_figures_are_those_of_the_motion(chase, origin):
     assert result["mean_seconds_to_capture"] == 2
     capture = {"seconds": 2, "pursuer": "blue1", "evader": "red1"}
     assert result["episodes"] == [
-        {"start": 0, "seconds": 2, "winner": "blue", "captures": [capture]},
-        {"start": 2.1, "seconds": 2, "winner": "red", "captures": []},
+        {"start": 0, "seconds": 2, "winner": "blue", "captured_fraction": 1, "captures": [capture], "failures": []},
+        {"start": 2.1, "seconds": 2, "winner": "red", "captured_fraction": 0, "captures": [], "failures": []},
     ]
     columns = ("captures", "distance", "mean_speed", "sight_share", "control_rate", "guard_stops")
     assert [[robot[key] for key in columns] for robot in result["robots"]] == [

@@ -44,5 +44,5 @@ def test_a_thousand_a_side(chase, tmp_path):
         for robot, (x, y) in zip(robots, np.random.default_rng(0).uniform(-2, 2, (2000, 2)), strict=True):
             log.pose(robot.name, 0, x, y, 0.0)
     page = Page(path)
-    assert len(page.find("tr")) == 2001
-    assert page.size < 1_500_000
+    assert len(page.find("tr")) == 3, "a row for each team"
+    assert page.size < 50_000

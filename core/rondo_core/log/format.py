@@ -9,10 +9,14 @@
 | `/<robot>/guard`          | diagnostic_msgs/DiagnosticStatus  |
 | `/<robot>/cmd_vel`        | geometry_msgs/TwistStamped        |
 | `/<robot>/joint_targets`  | sensor_msgs/JointState            |
+| `/robots/poses`           | geometry_msgs/PoseArray           |
+| `/obstacles/poses`        | geometry_msgs/PoseArray           |
+| `/beliefs`                | std_msgs/Float32MultiArray        |
 | `/events`                 | std_msgs/String, holding JSON     |
 
 The messages of one control step share one log time, and the command comes last: `joint_targets` from a robot
-whose entry names joints, and `cmd_vel` from any other.
+whose entry names joints, and `cmd_vel` from any other. A simulated swarm has the two arrays of poses in place of
+each body's own, and no readings or commands.
 """
 
 from functools import cache
@@ -29,8 +33,21 @@ from rondo_core.settings import Settings
 METADATA_NAME = "rondo"
 ARENA_FRAME = "arena"
 EVENTS_TOPIC = "/events"
+BELIEFS_TOPIC = "/beliefs"
+BELIEF_COLUMNS = ("x", "y", "xx", "xy", "yy", "log_det", "seen")
+"""Of a target: its estimated position, that position's covariance, the log det of the filter's whole covariance,
+and 1 if a sensor has just measured it."""
+
+SWARM_ROBOTS = 64
+"""A match with more robots than this, both teams together, is a swarm."""
+MAX_TEAM = 1000
+"""The largest that is replayed."""
+MAX_ARRAYED_POSES = 10_000_000
+"""The most that are read from one log. They compress so well that a file's size says little of the memory needed."""
+Group = Literal["robots", "obstacles"]
 
 POSE = "geometry_msgs/msg/PoseStamped"
+POSES = "geometry_msgs/msg/PoseArray"
 READING = "std_msgs/msg/Float32MultiArray"
 FRAME = "sensor_msgs/msg/Image"
 GUARD = "diagnostic_msgs/msg/DiagnosticStatus"
@@ -72,6 +89,14 @@ class MatchInfo(Settings):
     control_rate: float = Field(gt=0)
     recipe: dict[str, Any] = Field(default_factory=dict)
     seed: int | None = None
+
+    @property
+    def swarm(self) -> bool:
+        return len(self.robots) > SWARM_ROBOTS
+
+    def members(self, group: Group) -> list[str]:
+        """The bodies in an array of poses, in its order."""
+        return [robot.name for robot in self.robots] if group == "robots" else self.arena.obstacle_names
 
 
 class Event(Settings):

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 from mcap.records import Channel, McapRecord, Message, Metadata
@@ -16,11 +16,14 @@ from rondo_core.camera import IMAGE
 from rondo_core.controller import Decision
 from rondo_core.errors import RondoError
 from rondo_core.log import format as fmt
+from rondo_core.log import pose_array
 from rondo_core.readings import Readings
+from rondo_core.rules import RED
 from rondo_core.settings import check_version, validate
 
 MAX_RECORD_BYTES = 2**28
 Rows = dict[str, list[tuple[float, ...]]]
+Arrays = dict[str, list[tuple[float, np.ndarray]]]
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,8 @@ class MatchLog:
     """The rest of each row of `poses`, `[sample, 5]`: the height z, then the quaternion w, x, y, z."""
     joints: dict[str, JointStates] = field(default_factory=dict)
     decisions: dict[str, list[tuple[float, Decision]]] = field(default_factory=dict)
+    beliefs: list[tuple[float, np.ndarray]] = field(default_factory=list)
+    """In tracking, each `[target, 7]`: see `BELIEF_COLUMNS`."""
     events: list[tuple[float, fmt.Event]] = field(default_factory=list)
     complete: bool = True
     """False if the file is cut or damaged; the rest then holds what came before that point."""
@@ -58,13 +63,21 @@ def read_log(path: Path) -> MatchLog:
         log = MatchLog(path, _read_info(records, path))
         poses: Rows = defaultdict(list)
         angles: Rows = defaultdict(list)
+        arrays: Arrays = defaultdict(list)
         names = {robot.name: robot.joints for robot in log.info.robots if robot.joints}
         try:
-            _read_messages(records, log, poses, angles, names)
+            _read_messages(records, log, poses, arrays, angles, names)
+        except RondoError:
+            raise
         except Exception:  # Damage surfaces as whatever the parser, zstd or CDR happens to raise.
             log.complete = False
-    for body, rows in poses.items():
-        log.poses[body], log.attitudes[body] = np.hsplit(np.array(rows), [4])
+    whole = {body: np.array(rows) for body, rows in poses.items()}
+    for group in get_args(fmt.Group):
+        if group in arrays:
+            for body, table in zip(log.info.members(group), _by_body(arrays.pop(group)), strict=True):
+                whole[body] = np.concatenate([whole[body], table]) if body in whole else table
+    for body, table in whole.items():
+        log.poses[body], log.attitudes[body] = table[:, :4], table[:, 4:]
     log.joints = {robot: JointStates(names[robot], np.array(rows)) for robot, rows in angles.items() if rows}
     return log
 
@@ -84,13 +97,20 @@ def _read_info(records: Iterator[McapRecord], path: Path) -> fmt.MatchInfo:
 
 
 def _read_messages(
-    records: Iterator[McapRecord], log: MatchLog, poses: Rows, angles: Rows, names: dict[str, tuple[str, ...]]
+    records: Iterator[McapRecord],
+    log: MatchLog,
+    poses: Rows,
+    arrays: Arrays,
+    angles: Rows,
+    names: dict[str, tuple[str, ...]],
 ) -> None:
     decode = fmt.typestore().deserialize_cdr
     topics: dict[int, list[str]] = {}
     readings: dict[str, Readings] = defaultdict(dict)
     guards: dict[str, Any] = {}
     holonomic = {robot.name for robot in log.info.robots if robot.holonomic}
+    sizes = {"robots": len(log.info.robots), "obstacles": log.info.arena.obstacles}
+    targets, arrayed = sum(robot.team == RED for robot in log.info.robots), 0
     message: Any
     for record in records:
         if isinstance(record, Channel):
@@ -102,6 +122,16 @@ def _read_messages(
             case ["events"]:
                 message = decode(record.data, fmt.EVENT)
                 log.events.append((time, fmt.Event.model_validate_json(message.data)))
+            case ["beliefs"]:
+                message = decode(record.data, fmt.READING)
+                log.beliefs.append((time, message.data.reshape(targets, len(fmt.BELIEF_COLUMNS))))
+            case ["robots" | "obstacles" as group, "poses"]:
+                arrays[group].append((time, pose_array.decode(record.data, sizes[group])))
+                if (arrayed := arrayed + sizes[group]) > fmt.MAX_ARRAYED_POSES:
+                    raise RondoError(
+                        f"{log.path} holds more than {fmt.MAX_ARRAYED_POSES:,} poses, the limit, which it reaches "
+                        f"after {time - arrays[group][0][0]:,.0f} s; play a shorter match"
+                    )
             case [robot, "readings", name] if name == IMAGE:
                 message = decode(record.data, fmt.FRAME)
                 readings[robot][name] = message.data.reshape(message.height, message.width, 3)
@@ -129,6 +159,17 @@ def _read_messages(
                 step, fault = int(guard.values[0].value), guard.message or None
                 decision = Decision(readings.pop(robot, {}), command, step, fault)
                 log.decisions.setdefault(robot, []).append((time, decision))
+
+
+def _by_body(messages: list[tuple[float, np.ndarray]]) -> np.ndarray:
+    """From arrays of poses to `[body, sample, 9]`: the rows of `MatchLog.poses`, then those of `attitudes`."""
+    tables = np.empty((len(messages[0][1]), len(messages), 9))
+    for sample, (time, poses) in enumerate(messages):
+        w, x, y, z = poses[:, 3:].T
+        with np.errstate(all="ignore"):  # What is not finite stays so, and replay leaves it out.
+            yaw = np.arctan2(2 * (w * z + x * y), w * w + x * x - y * y - z * z)
+        tables[:, sample] = np.column_stack([np.full(len(poses), time), poses[:, :2], yaw, poses[:, 2:]])
+    return tables
 
 
 def _yaw(turn: Any) -> float:

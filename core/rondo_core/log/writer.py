@@ -11,6 +11,8 @@ from mcap.writer import Writer
 from rondo_core.camera import IMAGE
 from rondo_core.controller import Decision
 from rondo_core.log import format as fmt
+from rondo_core.log import pose_array
+from rondo_core.rules import RED
 
 FLUSH_SECONDS = 0.5
 
@@ -25,6 +27,8 @@ class LogWriter:
         self._schemas: dict[str, int] = {}
         self._joints = {robot.name: robot.joints for robot in info.robots}
         self._holonomic = {robot.name for robot in info.robots if robot.holonomic}
+        self._group_sizes = {"robots": len(info.robots), "obstacles": info.arena.obstacles}
+        self._targets = sum(robot.team == RED for robot in info.robots)
         self._flushed = 0
         self._file = path.open("wb")
         self._writer = Writer(self._file, enable_crcs=True)
@@ -55,6 +59,16 @@ class LogWriter:
         turn = self._new("geometry_msgs/msg/Quaternion", *axis, w)
         pose = self._new("geometry_msgs/msg/Pose", position, turn)
         self._write(f"/{body}/pose", time, fmt.POSE, self._header(time, fmt.ARENA_FRAME), pose)
+
+    def poses(self, group: fmt.Group, time: int, poses: np.ndarray) -> None:
+        """All of `MatchInfo.members` in one message, `[body, 7]`: x, y, z, then the quaternion w, x, y, z."""
+        _require_shape(topic := f"/{group}/poses", poses, (self._group_sizes[group], 7))
+        self._append(topic, time, fmt.POSES, pose_array.encode(time, poses))
+
+    def beliefs(self, time: int, beliefs: np.ndarray) -> None:
+        """What the trackers know: for each red robot, a row of `BELIEF_COLUMNS`."""
+        _require_shape(fmt.BELIEFS_TOPIC, beliefs, (self._targets, len(fmt.BELIEF_COLUMNS)))
+        self._reading(fmt.BELIEFS_TOPIC, time, beliefs)
 
     def joints(self, robot: str, time: int, names: Sequence[str], angles: Sequence[float] | np.ndarray) -> None:
         """Where a robot's joints are, in radians."""
@@ -117,6 +131,9 @@ class LogWriter:
         return self._new("std_msgs/msg/Header", self._new("builtin_interfaces/msg/Time", *divmod(time, 10**9)), frame)
 
     def _write(self, topic: str, time: int, kind: str, *fields: Any) -> None:
+        self._append(topic, time, kind, bytes(self._store.serialize_cdr(self._new(kind, *fields), kind)))
+
+    def _append(self, topic: str, time: int, kind: str, data: bytes) -> None:
         if abs(time - self._flushed) >= FLUSH_SECONDS * 1e9:
             self._flushed = time
             self.flush()
@@ -125,5 +142,9 @@ class LogWriter:
             self._schemas[kind] = self._writer.register_schema(kind, "ros2msg", definition.encode())
         if topic not in self._channels:
             self._channels[topic] = self._writer.register_channel(topic, "cdr", self._schemas[kind])
-        data = bytes(self._store.serialize_cdr(self._new(kind, *fields), kind))
         self._writer.add_message(self._channels[topic], log_time=time, publish_time=time, data=data)
+
+
+def _require_shape(topic: str, values: np.ndarray, shape: tuple[int, ...]) -> None:
+    if values.shape != shape:
+        raise ValueError(f"{topic} takes the shape {shape}, not {values.shape}")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rondo_replay.episodes import Episode
 from rondo_replay.figures import Figures
-from rondo_replay.games import pursuit, soccer, solo
+from rondo_replay.games import pursuit, soccer, solo, tracking
 from rondo_replay.match import Match
 from rondo_replay.topdown import TopDown
 
@@ -65,6 +65,16 @@ GAMES = {
         charts=soccer.charts.charts,
         page="soccer",
         view=soccer.view.PitchView,
+    ),
+    "tracking": Game(
+        match_figures=tracking.statistics.match_figures,
+        episode_figures=tracking.statistics.episode_figures,
+        robot_figures=tracking.statistics.robot_figures,
+        remarks=tracking.summary.remarks,
+        outcome=tracking.summary.outcome,
+        charts=tracking.charts.charts,
+        page="tracking",
+        view=tracking.view.TrackingView,
     ),
     "walk": _solo("Walking", solo.summary.walk_outcome),
     "getup": _solo("Getting up", solo.summary.getup_outcome),

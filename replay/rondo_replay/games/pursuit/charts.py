@@ -1,4 +1,4 @@
-"""Pursuit's charts: where evaders were captured, and how near the pursuers came."""
+"""Pursuit's charts: where evaders were captured, when, and how near the pursuers came."""
 
 import math
 from dataclasses import dataclass
@@ -6,10 +6,20 @@ from typing import cast
 
 import numpy as np
 
-from rondo_core.rules import PursuitRules
-from rondo_replay.charts import PLOT_HEIGHT, PLOT_WIDTH, PathMap, path_data, path_map, sample_robots
+from rondo_core.rules import RED, PursuitRules
+from rondo_replay.charts import (
+    PLOT_HEIGHT,
+    PLOT_WIDTH,
+    PathMap,
+    TrendPlot,
+    episode_map,
+    path_data,
+    sample_robots,
+    trend_plot,
+)
 from rondo_replay.episodes import Episode
 from rondo_replay.match import Match
+from rondo_replay.trend import Curve, Trend, failure_curves, share_by, trend_times
 
 MOST_CURVES = 8
 """With more pursuers than this, only the nearest one's distance is drawn."""
@@ -35,28 +45,40 @@ class EpisodeCharts:
     map: PathMap
     captures: list[complex]
     """On the map."""
-    plot: DistancePlot
+    plot: DistancePlot | None
+    """None for a swarm, where some pursuer is always near some evader."""
+    trend: TrendPlot | None
+    """None for a few pursuers of one evader."""
 
 
 def charts(match: Match, drawn: list[Episode]) -> list[EpisodeCharts]:
     return [_episode_charts(match, episode) for episode in drawn]
 
 
+def trend(match: Match, episode: Episode) -> Trend:
+    captured = share_by(trend_times(episode), list(episode.captured_at().values()), len(match.team(RED)))
+    return Trend(
+        episode.seconds, "0", "100%", [Curve("red captured", "aim", captured), *failure_curves(match, episode)]
+    )
+
+
 def _episode_charts(match: Match, episode: Episode) -> EpisodeCharts:
-    times, position = sample_robots(match, episode)
-    paths = path_map(match, episode, position)
-    caught = [
-        match.tracks[evader].between(episode.start, episode.end).at(np.array([time]))[0][0]
-        for evader, time in episode.captured_at().items()
-        if evader in match.tracks
-    ]
-    captures = [point for point in paths.place(np.array(caught, complex)) if np.isfinite(point)]
-    return EpisodeCharts(paths, captures, _distance_plot(match, episode, times, position))
-
-
-def _distance_plot(match: Match, episode: Episode, times: np.ndarray, position: np.ndarray) -> DistancePlot:
     captured_at = episode.captured_at()
+    paths = episode_map(match, episode, apart=captured_at)
+    return EpisodeCharts(
+        paths,
+        paths.known(match.places(episode, captured_at)),
+        plot=None if match.info.swarm else _distance_plot(match, episode),
+        trend=trend_plot(trend(match, episode)) if match.info.swarm or len(match.team(RED)) > 1 else None,
+    )
+
+
+def _distance_plot(match: Match, episode: Episode) -> DistancePlot:
+    times, position = sample_robots(match, episode)
+    captured_at, failed_at = episode.captured_at(), episode.failed_at()
     pursuers = position[[robot.team == 0 for robot in match.info.robots]]
+    for robot, places in zip(match.team(0), pursuers, strict=True):
+        places[times > failed_at.get(robot.name, np.inf)] = np.nan
     distance = np.full(pursuers.shape, np.nan)
     for robot, evader in zip(match.info.robots, position, strict=True):
         if robot.team == 1:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from rondo_core.rules import RED
 from rondo_replay.episodes import Episode
 from rondo_replay.figures import Figures, ratio, rounded
 from rondo_replay.match import Match
@@ -9,15 +10,20 @@ from rondo_replay.match import Match
 
 def match_figures(match: Match) -> Figures:
     times = [_time_to_capture(episode) for episode in match.episodes if episode.winner == "blue"]
-    return {"mean_seconds_to_capture": ratio(sum(times), len(times))}
+    captured = [len(episode.captured_at()) for episode in match.episodes if episode.winner]
+    return {
+        "mean_seconds_to_capture": ratio(sum(times), len(times)),
+        "captured_fraction": ratio(sum(captured), len(captured) * len(match.team(RED))),
+    }
 
 
 def episode_figures(match: Match, episode: Episode) -> Figures:
     return {
+        "captured_fraction": ratio(len(episode.captured_at()), len(match.team(RED))),
         "captures": [
             {"seconds": rounded(each.time - episode.start), "pursuer": each.pursuer, "evader": each.evader}
             for each in episode.captures
-        ]
+        ],
     }
 
 

@@ -4,14 +4,17 @@ from rondo_replay.figures import Figures, counted
 
 
 def remarks(statistics: Figures) -> list[str]:
-    mean = statistics["mean_seconds_to_capture"]
-    return [] if mean is None else [f"mean time to capture {mean:.1f} s"]
+    mean, share = statistics["mean_seconds_to_capture"], statistics["captured_fraction"]
+    parts = [] if mean is None else [f"mean time to capture {mean:.1f} s"]
+    return parts + ([f"{share:.1%} of evaders captured"] if share is not None and statistics["teams"][1] > 1 else [])
 
 
 def outcome(episode: Figures) -> str:
     captures = episode["captures"]
+    failures = f", {counted(len(episode['failures']), 'failure')}" if episode["failures"] else ""
     if episode["winner"] == "blue" and len(captures) == 1 and captures[0]["pursuer"]:
-        return f"captured by {captures[0]['pursuer']} in {captures[0]['seconds']:.1f} s"
-    verdict = {"blue": "won by blue in", "red": "escaped for"}.get(episode["winner"], "undecided after")
+        return f"captured by {captures[0]['pursuer']} in {captures[0]['seconds']:.1f} s{failures}"
+    escape = "won by red after" if captures else "escaped for"
+    verdict = {"blue": "won by blue in", "red": escape}.get(episode["winner"], "undecided after")
     detail = f", {counted(len(captures), 'capture')}" if captures else ""
-    return f"{verdict} {episode['seconds']:.1f} s{detail}"
+    return f"{verdict} {episode['seconds']:.1f} s{detail}{failures}"

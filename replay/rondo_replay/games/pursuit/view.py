@@ -4,70 +4,98 @@ import math
 from typing import cast
 
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import ImageDraw
 
 from rondo_core.rules import BLUE, RED, PursuitRules
-from rondo_replay.colours import FLOOR, GOLD, GRID, STEEL, STONE, TEAMS, Colour, mix
+from rondo_replay.colours import FLOOR, GOLD, STONE, TEAMS, Colour, mix
+from rondo_replay.episodes import Episode
 from rondo_replay.frames import Frame
+from rondo_replay.games.pursuit.charts import trend
+from rondo_replay.marks import Count, Mark
 from rondo_replay.match import Match
+from rondo_replay.open_floor import OpenFloor
 from rondo_replay.sight import Sight
-from rondo_replay.topdown import OVERSAMPLING, Canvas, TopDown, xy
+from rondo_replay.topdown import FLASH_SECONDS, OVERSAMPLING, Canvas, xy
+from rondo_replay.trend import Trend
 
-FLASH_SECONDS = 0.8
+CAPTURED = Mark("ring", mix(FLOOR, GOLD, 0.7))
+CLOSE_UP_RADII = 20
+"""A close-up is this many capture radii across."""
+BYSTANDER = 0.05
+"""What a free evader is worth to a close-up, where a capture is worth 1."""
 
 
-class ArenaView(TopDown):
-    ground = (FLOOR, GRID)
+class ArenaView(OpenFloor):
     hold_seconds = FLASH_SECONDS
 
-    def __init__(self, match: Match, size: tuple[int, int]) -> None:
-        super().__init__(match, size)
-        self._capture_radius = cast(PursuitRules, match.info.game).capture_radius
-        self._pursues = np.array([robot.team == BLUE for robot in match.info.robots])
-        self._sights = [Sight.from_decisions(match.decisions[robot.name]) for robot in match.team(BLUE)]
-
-    def draw(self, frame: Frame) -> Image.Image:
-        captured_at = self._match.episodes[frame.episode - 1].captured_at()
-        times = np.array([captured_at.get(robot.name, np.inf) for robot in self._info.robots])
-        # Seconds since each robot was captured; negative while it is free.
-        self._captured = frame.time - times + frame.held
-        self._free = ~self._pursues & (frame.time <= times)
-        return super().draw(frame)
+    def __init__(self, match: Match, size: tuple[int, int], span: float | None = None) -> None:
+        super().__init__(match, size, span)
+        rules = cast(PursuitRules, match.info.game)
+        self._capture_radius, self._lifts = rules.capture_radius, rules.remove_captured
+        self.close_up = math.ceil(CLOSE_UP_RADII * rules.capture_radius)
+        self.tallied |= len(match.team(RED)) > 1
+        sights = {
+            index: Sight.from_decisions(match.decisions[robot.name])
+            for index, robot in enumerate(match.info.robots)
+            if robot.team == BLUE
+        }
+        self._sights = {index: sight for index, sight in sights.items() if len(sight.time)}
 
     def verdict(self, frame: Frame) -> str | None:
-        return {"blue": "Captured", "red": "Escaped"}.get(frame.winner or "")
+        escaped = "Time is up" if self._match.episodes[frame.episode - 1].captures else "Escaped"
+        return {"blue": "Captured", "red": escaped}.get(frame.winner or "")
+
+    def counts(self) -> list[Count]:
+        captured = int((self._captured >= 0).sum())
+        return [
+            Count(Mark("dot", TEAMS[BLUE]), int(self._working(BLUE).sum()), "pursuing"),
+            *super().counts(),
+            Count(Mark("dot", TEAMS[RED]), int((self._teams == RED).sum()) - captured, "free"),
+            Count(CAPTURED if self._lifts or self.dotted else Mark("dot", STONE), captured, "captured"),
+        ]
+
+    def trend(self, episode: Episode) -> Trend:
+        return trend(self._match, episode)
+
+    def interest(self, episode: Episode, start: float, end: float) -> tuple[np.ndarray, np.ndarray]:
+        captured_at = episode.captured_at()
+        fates = {robot.name: captured_at.get(robot.name, np.inf) for robot in self._match.team(RED)}
+        fates = {evader: time for evader, time in fates.items() if time >= start}
+        places = self._match.places(episode, {evader: min(time, end) for evader, time in fates.items()})
+        return places, np.where(np.array(list(fates.values())) <= end, 1, BYSTANDER)
+
+    def _begin(self, episode: Episode) -> None:
+        super()._begin(episode)
+        self._captured_at = self._by_robot(episode.captured_at())
+
+    def _follow(self, frame: Frame) -> None:
+        super()._follow(frame)
+        # Seconds since each robot was captured; negative while it is free.
+        self._captured = frame.time - self._captured_at + frame.held
 
     def _extent(self, frame: Frame) -> tuple[np.ndarray, float]:
         return frame.trails, 2 * self._capture_radius * self._scale
-
-    def _draw_ground(self, pen: ImageDraw.ImageDraw, obstacles: list[complex]) -> None:
-        arena = self._info.arena
-        half = complex(*arena.size) * self._scale / 2
-        low, high = self._centre - half, self._centre + half
-        pen.rectangle([xy(low), xy(high)], FLOOR)
-        spacing = self._scale * 10 ** math.ceil(math.log10(max(arena.size) / 10)) / 2
-        for x in _marks(half.real, spacing) + self._centre.real:
-            pen.line([(x, low.imag), (x, high.imag)], GRID, OVERSAMPLING)
-        for y in _marks(half.imag, spacing) + self._centre.imag:
-            pen.line([(low.real, y), (high.real, y)], GRID, OVERSAMPLING)
-        radius = max(arena.obstacle_radius * self._scale, OVERSAMPLING)
-        for place in filter(self._in_view, self._pixels(np.array(obstacles, complex)).tolist()):
-            pen.circle(xy(place), radius, STONE, mix(STONE, STEEL, 0.5), OVERSAMPLING + 1)
 
     def _draw_glows(self, canvas: Canvas, frame: Frame) -> None:
         """The capture radius around each free evader, and the flash where one has just been captured."""
         radius = self._capture_radius * self._scale
         for index, place in canvas.robots.items():
             progress = self._captured[index] / FLASH_SECONDS
-            if self._info.robots[index].team == RED and progress < 0:
+            if self._teams[index] == RED and progress < 0 and not self.dotted:
                 canvas.pen.circle(xy(place), radius, (*TEAMS[RED], 22), (*TEAMS[RED], 120), OVERSAMPLING + 1)
-            canvas.flash(place, max(radius, self._radii[index]), GOLD, progress)
+            canvas.flash(
+                place, max(radius, 2 * self._radii[index] if self.dotted else self._radii[index]), GOLD, progress
+            )
 
     def _draw_bodies(self, canvas: Canvas, frame: Frame) -> None:
         for line in self._pixels(self._sight_lines(frame)).tolist():
             if all(map(self._in_view, line)):
                 _draw_sight_line(canvas.pen, *(end - canvas.corner for end in line))
         super()._draw_bodies(canvas, frame)
+
+    def _mark(self, robot: int) -> Mark | None:
+        """Where a captured evader is no longer there, or is a dot like the obstacles, a ring takes its place."""
+        return CAPTURED if self._captured[robot] >= 0 and (self._lifts or self.dotted) else None
 
     def _colour(self, robot: int) -> Colour:
         return STONE if self._captured[robot] > FLASH_SECONDS * 1.1 else super()._colour(robot)
@@ -77,8 +105,10 @@ class ArenaView(TopDown):
 
         A reading is late, noisy and nameless, so the line goes to the evader nearest to where it points.
         """
-        pursuers, evaders = frame.trails[self._pursues, -1], frame.trails[self._free, -1]
-        seen = pursuers + frame.heading[self._pursues] * np.array([sight.at(frame.time) for sight in self._sights])
+        able = [index for index in self._sights if self._failed[index] < 0]
+        pursuers, free = frame.trails[able, -1], (self._teams == RED) & (frame.time <= self._captured_at)
+        seen = pursuers + frame.heading[able] * np.array([self._sights[index].at(frame.time) for index in able])
+        evaders = frame.trails[free, -1]
         looking, evaders = np.isfinite(seen), evaders[np.isfinite(evaders)]
         if not len(evaders):
             return np.empty((0, 2), complex)
@@ -91,9 +121,3 @@ def _draw_sight_line(pen: ImageDraw.ImageDraw, start: complex, end: complex) -> 
     aside = 1j if abs((end - start).real) > abs((end - start).imag) else 1
     for shift in (-aside, 0, aside):
         pen.line([xy(start + shift), xy(end + shift)], (*GOLD, 100))
-
-
-def _marks(half: float, spacing: float) -> np.ndarray:
-    """Multiples of `spacing` strictly within ±`half`."""
-    count = math.ceil(half / spacing - 1e-6) - 1
-    return spacing * np.arange(-count, count + 1)

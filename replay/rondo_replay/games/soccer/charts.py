@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rondo_core.rules import TEAM_NAMES
-from rondo_replay.charts import MOST_POINTS, PLOT_HEIGHT, PLOT_WIDTH, PathMap, path_data, path_map, sample_robots
+from rondo_replay.charts import MOST_POINTS, PLOT_HEIGHT, PLOT_WIDTH, PathMap, episode_map, path_data
 from rondo_replay.episodes import Episode
 from rondo_replay.games.soccer.ball import Ball
 from rondo_replay.games.soccer.markings import Markings
@@ -57,7 +57,7 @@ def charts(match: Match, drawn: list[Episode]) -> SoccerCharts:
 
 
 def _episode_charts(match: Match, markings: Markings, episode: Episode) -> EpisodeCharts:
-    paths, ball = path_map(match, episode, sample_robots(match, episode)[1]), Ball(match, episode)
+    paths, ball = episode_map(match, episode), Ball(match, episode)
     spots = [restart.spot for restart in episode.restarts if restart.spot is not None]
     return EpisodeCharts(
         map=paths,

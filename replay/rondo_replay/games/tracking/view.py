@@ -1,0 +1,108 @@
+"""Tracking in the video: each tracker's field of view, and the ellipse within which each target is believed to be."""
+
+from typing import cast
+
+import numpy as np
+
+from rondo_core.rules import BLUE, RED, TrackingRules
+from rondo_replay.colours import GOLD, STEEL, TEAMS, Colour
+from rondo_replay.episodes import Episode
+from rondo_replay.frames import Frame
+from rondo_replay.games.tracking.charts import trend
+from rondo_replay.games.tracking.statistics import lost
+from rondo_replay.marks import Count, Mark
+from rondo_replay.match import Match
+from rondo_replay.open_floor import OpenFloor
+from rondo_replay.topdown import OVERSAMPLING, Canvas
+from rondo_replay.trend import Trend
+
+DEVIATIONS = 2
+"""An ellipse's size. It holds its target 86% of the time."""
+CLOSE_UP_RANGES, WIDEST_RANGES = 6, 1.5
+"""A close-up's width and the longest half-axis that is drawn, in sensor ranges."""
+SEEN, KNOWN, LOST = Mark("dot", GOLD), Mark("dot", TEAMS[RED]), Mark("ring", TEAMS[RED])
+CIRCLE = np.exp(1j * np.linspace(0, 2 * np.pi, 33))
+
+
+class TrackingView(OpenFloor):
+    hold_seconds = 1.6
+
+    def __init__(self, match: Match, size: tuple[int, int], span: float | None = None) -> None:
+        super().__init__(match, size, span)
+        rules = cast(TrackingRules, match.info.game)
+        self.close_up, self.tallied = CLOSE_UP_RANGES * rules.sensor_range, True
+        self._targets = np.flatnonzero(self._teams == RED)
+        half, reach = np.radians(rules.field_of_view / 2), rules.sensor_range * self._scale
+        self._reach = reach
+        # Enough points for the arc to look round, and no more: a swarm has a thousand of them.
+        arc = reach * np.exp(1j * np.linspace(-half, half, int(np.clip(half * np.sqrt(reach) * 1.5, 4, 64))))
+        self._wedge = arc if rules.field_of_view == 360 else np.append(0, arc)
+        self._seen, self._lost = np.zeros((2, len(self._teams)), bool)
+
+    def verdict(self, frame: Frame) -> str | None:
+        return {"blue": "All targets known", "red": "Targets lost"}.get(frame.winner or "")
+
+    def counts(self) -> list[Count]:
+        tracking, seen, gone = self._working(BLUE).sum(), self._seen.sum(), self._lost.sum()
+        return [
+            Count(Mark("dot", TEAMS[BLUE]), int(tracking), "trackers"),
+            *super().counts(),
+            Count(SEEN, int(seen), "in sight"),
+            Count(KNOWN, int(len(self._targets) - seen - gone), "unseen"),
+            Count(LOST, int(gone), "lost"),
+        ]
+
+    def trend(self, episode: Episode) -> Trend:
+        return trend(self._match, episode)
+
+    def interest(self, episode: Episode, start: float, end: float) -> tuple[np.ndarray, np.ndarray]:
+        middle = (start + end) / 2
+        places = self._match.places(episode, {robot.name: middle for robot in self._info.robots})
+        return places, np.ones(len(places))
+
+    def _follow(self, frame: Frame) -> None:
+        super()._follow(frame)
+        episode = self._match.episodes[frame.episode - 1]
+        beliefs = self._match.beliefs.between(episode.start, episode.end)
+        self._beliefs = beliefs.at(np.array([frame.time])) if len(beliefs) else beliefs
+        self._lost[self._targets] = lost(self._match, self._beliefs.position, frame.trails[self._targets, -1]).any(0)
+        self._seen[self._targets] = self._beliefs.seen.any(0) & ~self._lost[self._targets]
+
+    def _extent(self, frame: Frame) -> tuple[np.ndarray, float]:
+        return frame.trails[:, -1], max(self._size)  # An ellipse may be anywhere.
+
+    def _draw_glows(self, canvas: Canvas, frame: Frame) -> None:
+        trackers = np.flatnonzero(self._working(BLUE))
+        places = self._pixels(frame.trails[trackers, -1])
+        wedges = places[:, None] + (frame.heading[trackers, None] * self._wedge).conj()
+        for outline in self._outlines(wedges, canvas):
+            canvas.pen.polygon(outline, (*TEAMS[BLUE], 70 if self.dotted else 36))
+        # Among a swarm's dots they would be a tangle. The close-up has them.
+        if len(self._beliefs) and not (self.dotted and self._info.swarm):
+            self._draw_beliefs(canvas, frame)
+
+    def _draw_beliefs(self, canvas: Canvas, frame: Frame) -> None:
+        """An ellipse far wider than a sensor's range is left out: it would cover its neighbours, and tell nothing."""
+        long, short = (DEVIATIONS * self._scale * axis[0, :, None].conj() for axis in self._beliefs.axes)
+        estimates = self._pixels(self._beliefs.position[0])
+        ellipses = estimates[:, None] + long * CIRCLE.real + short * CIRCLE.imag
+        seen, shown = self._seen[self._targets], abs(long[:, 0]) <= WIDEST_RANGES * self._reach
+        for chosen, ink in ((shown & ~seen, (*STEEL, 200)), (shown & seen, (*GOLD, 255))):
+            for outline in self._outlines(ellipses[chosen], canvas):
+                canvas.pen.line(outline, ink, OVERSAMPLING + 1)
+        errors = np.stack([estimates, self._pixels(frame.trails[self._targets, -1])], 1)
+        for line in self._outlines(errors[shown & ~self._lost[self._targets]], canvas):
+            canvas.pen.line(line, (*STEEL, 140), OVERSAMPLING)
+
+    def _mark(self, robot: int) -> Mark | None:
+        return LOST if self._lost[robot] else super()._mark(robot)
+
+    def _colour(self, robot: int) -> Colour:
+        return GOLD if self._seen[robot] else super()._colour(robot)
+
+    def _outlines(self, shapes: np.ndarray, canvas: Canvas) -> list[list[float]]:
+        """Those of `[shape, point]`, in the frame's pixels, that may be in view: as the pen takes them."""
+        middle, widths = complex(*self._size) / 2, abs(shapes - shapes[:, :1]).max(1)
+        near = abs(shapes[:, 0] - middle) <= abs(middle) + widths
+        outlines: list[list[float]] = (shapes[near] - canvas.corner).view(float).tolist()
+        return outlines
