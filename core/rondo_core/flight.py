@@ -7,6 +7,8 @@ from rondo_core.tracking import Array
 
 HEIGHT_GAIN = 2.0
 """Climb rate for each metre off the wanted height, in 1/s."""
+HEIGHT_TOLERANCE = 0.1
+"""A drone this near to its height, or to the floor, is there, in metres."""
 
 
 class Flight(Settings):
@@ -14,6 +16,19 @@ class Flight(Settings):
     """At which it plays, in metres."""
     climb_speed: float = Field(0.5, gt=0, le=10)
     """The fastest that it climbs or sinks, in m/s."""
+
+    @property
+    def landing_seconds(self) -> float:
+        """A smooth landing sinks about twice as fast at its middle as on average."""
+        return max(2.0, 2 * self.height / self.climb_speed)
+
+    def reached(self, height: Array) -> Array:
+        """Which drones are at the height to start playing."""
+        return abs(height - self.height) <= HEIGHT_TOLERANCE
+
+    def below(self, height: Array) -> Array:
+        """Which drones are too low to be in the game."""
+        return height < self.height / 2
 
     def hold(self, height: Array) -> Array:
         """The climb rates that bring drones from these heights to the one that they play at."""

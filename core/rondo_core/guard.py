@@ -14,6 +14,7 @@ from rondo_core.settings import Settings
 NOTHING = np.empty(0)
 """The command that is not to be sent. Servos that get none hold their targets."""
 WHEELED_MARGIN = 0.08
+HEADROOM = 0.5
 ROUNDING = 1e-5
 """A policy that limits its own speed does so in float32, and may be this far over, in radians."""
 
@@ -25,7 +26,10 @@ class GuardSettings(Settings):
     """The robot stops when its centre is nearer than this to the arena's edge, in metres, or beyond it.
 
     By default 0.08 on wheels, and 0 on legs: a humanoid that has fallen against a wall has to get up again.
+    It is 0 for a drone too, which plays right up to the edge and would have to land for it.
     """
+    ceiling: float | None = Field(None, gt=0)
+    """A drone lands when it is higher than this, in metres. By default 0.5 above the height that it plays at."""
     hold: float = Field(0.5, ge=0, le=10)
     """A humanoid that stops keeps its last targets for this long, in seconds, before it crouches."""
     ramp_speed: float = Field(0.5, ge=0.1, le=3)
@@ -43,8 +47,9 @@ class Guard:
         else:
             self.stance = self._crouch = np.zeros_like(self._low)
         if (margin := settings.geofence_margin) is None:
-            margin = 0.0 if self.on_legs else WHEELED_MARGIN
+            margin = 0.0 if self.on_legs or limits.flight else WHEELED_MARGIN
         self._fence = np.array(arena.size) / 2 - margin
+        self.ceiling = settings.ceiling or (limits.flight.height + HEADROOM if limits.flight else math.inf)
 
     def fault(self, readings: Readings, ages: Mapping[str, float], position: complex | None) -> str | None:
         """Why the robot must not act on these readings, if it must not.

@@ -25,9 +25,19 @@ def matching(pattern: str, expected: str) -> AfterValidator:
 _TOKEN = r"([A-Za-z_]|\{name\})(\w|\{name\})*"
 TopicName = Annotated[str, matching(rf"/?{_TOKEN}(/{_TOKEN})*", "a ROS topic, such as cmd_vel or /{name}/odom")]
 MessageType = Annotated[str, matching(r"\w+/msg/\w+", "a message type, such as geometry_msgs/msg/Twist")]
+ServiceType = Annotated[str, matching(r"\w+/srv/\w+", "a service type, such as std_srvs/srv/Empty")]
 FieldPath = Annotated[
     str, matching(r"\w+(\.\w+)*(\[\w+\])?", "a message's field, such as linear.x, position[knee] or data[0]")
 ]
+
+
+def _resolve(pattern: str, name: str) -> str:
+    resolved = pattern.replace("{name}", name)
+    return resolved if resolved.startswith("/") else f"/{name}/{resolved}"
+
+
+def _namespaced(pattern: str) -> str:
+    return pattern if "{name}" in pattern else pattern.lstrip("/")
 
 
 class Topic(Settings):
@@ -38,8 +48,7 @@ class Topic(Settings):
     durability: Literal["volatile", "transient_local"] = "volatile"
 
     def resolve(self, name: str) -> str:
-        topic = self.topic.replace("{name}", name)
-        return topic if topic.startswith("/") else f"/{name}/{topic}"
+        return _resolve(self.topic, name)
 
 
 TopicT = TypeVar("TopicT", bound=Topic)
@@ -104,6 +113,35 @@ class Enable(Topic):
     data: str
 
 
+class Service(Settings):
+    """A call that Rondo makes to a driver."""
+
+    service: TopicName
+    """Named as a topic is."""
+    type: ServiceType
+    request: dict[FieldPath, bool | int | float] = Field(default_factory=dict)
+    duration: FieldPath | None = None
+    """The request's field, a Duration, that is given the time that a landing should take."""
+
+    def resolve(self, name: str) -> str:
+        return _resolve(self.service, name)
+
+
+class FlightServices(Settings):
+    """A drone flies on a stream of velocities, and lands by itself."""
+
+    arm: Service | None = None
+    """Lets the motors run. It is called before each take-off."""
+    land: Service
+    """Plans a landing, which ends with the motors off. Any later velocity cancels it."""
+    release: Service
+    """Says that no more velocities will come, so that the landing takes their place."""
+
+    @property
+    def services(self) -> dict[str, Service]:
+        return {key: service for key, service in self if service}
+
+
 class Profile(Settings):
     format_version: Literal[1] = 1
     robot: str
@@ -119,15 +157,22 @@ class Profile(Settings):
     """Where a walker is told how to walk, by a joystick or a planner."""
     enable: Enable | None = None
     """Sent each time that the robot is armed."""
+    flight: FlightServices | None = None
+    """For a drone. Its `command` then has the columns x, y and z: a velocity in the frame of its `pose`."""
 
     def namespaced(self) -> "Profile":
         """For a driver whose absolute topics have been remapped, from /a/b to /<robot>/a/b."""
 
         def moved(each: TopicT) -> TopicT:
-            return each if "{name}" in each.topic else each.model_copy(update={"topic": each.topic.lstrip("/")})
+            return each.model_copy(update={"topic": _namespaced(each.topic)})
 
-        topics = {key: moved(value) for key, value in self if isinstance(value, Topic)}
-        return self.model_copy(update=topics | {"readings": {key: moved(each) for key, each in self.readings.items()}})
+        changes: dict[str, object] = {key: moved(value) for key, value in self if isinstance(value, Topic)}
+        changes["readings"] = {key: moved(each) for key, each in self.readings.items()}
+        if self.flight:
+            services = self.flight.services.items()
+            calls = {key: each.model_copy(update={"service": _namespaced(each.service)}) for key, each in services}
+            changes["flight"] = self.flight.model_copy(update=calls)
+        return self.model_copy(update=changes)
 
 
 def read_profile(path: Path) -> Profile:

@@ -24,7 +24,7 @@ class Sighting(NamedTuple):
     heading: complex = 1
     height: float = 0.0
     orientation: tuple[float, ...] | None = None
-    """A unit quaternion w, x, y, z. It and the height are kept in a match of humanoids, and only for the log."""
+    """A unit quaternion w, x, y, z. It and the height are kept in a match of humanoids or of drones."""
 
 
 class Pose(NamedTuple):
@@ -44,12 +44,14 @@ class Bodies:
         self._ball_radius = deployment.pitch.rules.ball_radius if deployment.pitch else 0.0
         self.moving = [*deployment.robots, *([BALL] if deployment.pitch else [])]
         """The bodies of `tracks`: blue, red, and then the ball if there is one."""
+        self._flight, self._blues = deployment.flight, len(deployment.roster.blue)
+        spatial = bool(deployment.joints or deployment.flight)
         self.streams: dict[str, Stream] = {}
         for name, source in deployment.pose_sources().items():
             if name == BALL:
-                decode = partial(ball_position, radius=self._ball_radius, spatial=bool(deployment.joints))
+                decode = partial(ball_position, radius=self._ball_radius, spatial=spatial)
             else:
-                decode = partial(spatial_pose if deployment.joints else planar_pose, origin=source.origin)
+                decode = partial(spatial_pose if spatial else planar_pose, origin=source.origin)
             self.streams[name] = Stream(source.topic, source.settings, decode)
         self.restart_spot: complex | None = None
         """Where the ball is about to be put. The way there is no velocity of its own."""
@@ -82,6 +84,16 @@ class Bodies:
 
     def ages(self, now: float) -> np.ndarray:
         return now - self.tracks.stamp[0]
+
+    @property
+    def heights(self) -> np.ndarray:
+        return np.array([sighting.height for sighting in self._sightings])
+
+    @property
+    def landed(self) -> np.ndarray:
+        """The pursuers that have sunk out of the game. An evader that lands is still there to be captured."""
+        pursuers = np.arange(len(self.moving)) < self._blues
+        return pursuers & (self._flight.below(self.heights) if self._flight else False)
 
     def poses(self, now: float) -> list[Pose]:
         """Of every body that has been seen."""

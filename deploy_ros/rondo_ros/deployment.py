@@ -7,15 +7,17 @@ from pathlib import Path
 from rondo_core.camera import IMAGE, Camera
 from rondo_core.colour import read_colour
 from rondo_core.errors import RondoError
+from rondo_core.flight import HEIGHT_TOLERANCE
 from rondo_core.frames import Framer
 from rondo_core.guard import Guard
 from rondo_core.lens import read_camera_info
 from rondo_core.log.format import Entrant, MatchInfo
 from rondo_core.policy_file import PolicySpec
 from rondo_core.profile import CameraTopic, Feed, Profile, read_profile
-from rondo_core.readings import TWIST
+from rondo_core.readings import MESSAGES, TWIST, VELOCITY, Signal
 from rondo_core.rules import BALL, SoloRules
 from rondo_core.settings import suggest, validate
+from rondo_ros.descent import SILENCE_SECONDS, Descent, Driver
 from rondo_ros.fields import FieldMap
 from rondo_ros.lineup import Lineup
 from rondo_ros.options import NO_FILE, Options
@@ -27,6 +29,8 @@ DERIVED_READINGS = ("last_command", "walls", "teammates", "opponents", "obstacle
 """Worked out from poses and from the robot's own commands, so no profile gives them a topic."""
 MEAN_READINGS = ("gyro", "accelerometer")
 """A policy takes their means over the last control period."""
+WORLD_VELOCITY = Signal(name="command", shape=(3,), unit=("m/s",) * 3, frame="world", columns=("x", "y", "z"))
+"""What a drone's driver is sent."""
 
 
 @dataclass(frozen=True)
@@ -61,11 +65,14 @@ class Deployment:
         self.solo = isinstance(self.game, SoloRules)
         self.joints = _joints(self.lineup.lead.spec)
         """Those that a command has targets for. A robot on wheels has none."""
+        self.flight = self.lineup.lead.spec.limits.flight
+        """In a match of drones."""
         self.timeout = roster.guard.timeout
         if options.roster and self.timeout < 2 * self.period:
             raise RondoError(
                 f"{options.roster}: guard.timeout should be at least two control periods, {2 * self.period:g} s"
             )
+        self._check_flight()
         self.robots = {member.name: member for member in roster.robots}
         self.logs = Path(options.logs).expanduser()
 
@@ -73,13 +80,33 @@ class Deployment:
         """Of a robot that a policy drives, with that policy's limits."""
         return Guard(self.lineup.spec(name).limits, self.arena, self.roster.guard)
 
+    def descent(self, name: str, driver: Driver) -> Descent:
+        """Of a drone that a policy drives."""
+        assert self.flight
+        return Descent(driver, self.flight, self.guard(name).ceiling, self.options.speed)
+
+    def service(self, name: str, action: str) -> str:
+        """Where a robot's policy node takes a request. A Crazyflie's driver has the name /<robot>/arm for itself."""
+        return f"/{name}/policy/arm" if self.flight and action == "arm" else f"/{name}/{action}"
+
     def hardware(self, name: str) -> Hardware:
         """Of a robot that a policy drives."""
         policy, spec = self.lineup.policy(name), self.lineup.spec(name)
         profile = self._profile(path := self._profile_path(self.robots[name], spec))
         spec.require_robot(profile.robot, policy.path)
+        if spec.limits.flight != self.flight:
+            heights = [
+                f"at {each.height:g} m" if each else "on the floor" for each in (spec.limits.flight, self.flight)
+            ]
+            raise RondoError(
+                f"{policy.path} plays {heights[0]}, and {self.lineup.lead.path} {heights[1]}; "
+                "the robots of a match must fly alike, or not at all"
+            )
+        if self.flight and profile.flight is None:
+            raise RondoError(f"{path} has no 'flight', which {policy.path} needs in order to land")
+        elsewhere = (IMAGE, TWIST.name, MESSAGES, *DERIVED_READINGS, *(["odometry"] if self.flight else []))
         readings = {}
-        for signal in (signal for signal in spec.readings if signal.name not in (IMAGE, TWIST.name, *DERIVED_READINGS)):
+        for signal in (signal for signal in spec.readings if signal.name not in elsewhere):
             if signal.name not in profile.readings:
                 raise RondoError(f"{path}: readings has no '{signal.name}', which the policy needs")
             source = f"{path}: readings.{signal.name}"
@@ -94,20 +121,21 @@ class Deployment:
             if profile.twist is None:
                 raise RondoError(f"{path} has no 'twist', which {policy.path} needs")
             twist = FieldMap(profile.twist, TWIST, f"{path}: twist")
-        command = FieldMap(profile.command, spec.outputs[0], f"{path}: command")
+        command = FieldMap(profile.command, WORLD_VELOCITY if self.flight else spec.outputs[0], f"{path}: command")
         return Hardware(command, readings, profile, camera, twist)
 
     def pose_sources(self) -> dict[str, PoseSource]:
         """For each robot, the ball and each obstacle that is not fixed, by its name in the log."""
         sources, mocap = {}, self.roster.mocap
         for name, member in self.robots.items():
-            if member.start is None:
+            if member.mocap or not (member.start or self.flight):
                 sources[name] = PoseSource(mocap.resolve(member.mocap or name), mocap)
                 continue
             path = self._profile_path(member, self.lineup.lead.spec)
             if (pose := self._profile(path).pose) is None:
-                raise RondoError(f"{path} has no 'pose', which {name} needs since the roster gives it a 'start'")
-            sources[name] = PoseSource(pose.resolve(name), pose, member.start)
+                reason = "gives it a 'start'" if member.start else "gives it no 'mocap'"
+                raise RondoError(f"{path} has no 'pose', which {name} needs since the roster {reason}")
+            sources[name] = PoseSource(pose.resolve(name), pose, member.start or (0.0, 0.0, 0.0))
         for name, obstacle in zip(self.arena.obstacle_names, self.roster.obstacles, strict=True):
             if obstacle.mocap:
                 sources[name] = PoseSource(mocap.resolve(obstacle.mocap), mocap)
@@ -136,7 +164,24 @@ class Deployment:
 
     def _entrant(self, name: str, spec: PolicySpec) -> Entrant:
         team, spec = self.roster.side_of(name), spec.for_shirt(self.roster.shirt_of(name))
-        return Entrant(name=name, team=team, radius=spec.radius, model=spec.robot, joints=_joints(spec))
+        holonomic = spec.outputs[0].columns == VELOCITY.columns
+        return Entrant(
+            name=name, team=team, radius=spec.radius, model=spec.robot, joints=_joints(spec), holonomic=holonomic
+        )
+
+    def _check_flight(self) -> None:
+        if not self.flight:
+            return
+        source, ceiling, least = self.options.roster, self.roster.guard.ceiling, self.flight.height + HEIGHT_TOLERANCE
+        if self.timeout > SILENCE_SECONDS / 2:
+            raise RondoError(
+                f"{source}: guard.timeout should be at most {SILENCE_SECONDS / 2:g} s for drones, "
+                f"which stop their motors after {SILENCE_SECONDS:g} s without a command"
+            )
+        if ceiling and ceiling <= least:
+            raise RondoError(
+                f"{source}: guard.ceiling should be over {least:g} m, as the policy flies at {self.flight.height:g} m"
+            )
 
     def _venue(self) -> Venue:
         lead, roster, source = self.lineup.lead, self.roster, self.options.roster or self.lineup.lead.path

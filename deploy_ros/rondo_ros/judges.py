@@ -73,7 +73,7 @@ class PursuitJudge:
         pass
 
     def rule(self, seen: np.ndarray, captured: set[str]) -> tuple[list[Event], Winner | None]:
-        holders = self._holders(np.where(seen, self._bodies.tracks.position[0], math.nan))
+        holders = self._holders(np.where(seen & ~self._bodies.landed, self._bodies.tracks.position[0], math.nan))
         events = [Event(kind="capture", robots=(holders[name], name)) for name in sorted(holders.keys() - captured)]
         return events, "blue" if len(captured) + len(events) == len(self._bodies.moving) - self._blues else None
 

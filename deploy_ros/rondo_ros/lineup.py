@@ -5,7 +5,7 @@ from pathlib import Path
 
 from rondo_core.errors import RondoError
 from rondo_core.policy_file import PolicyFile, PolicySpec
-from rondo_core.rules import TEAM_NAMES, robot_names
+from rondo_core.rules import TEAM_NAMES, TrackingRules, robot_names
 from rondo_core.settings import suggest, validate
 from rondo_ros.options import Options
 from rondo_ros.roster import Roster, read_roster
@@ -20,7 +20,7 @@ class Lineup:
         roster_path = Path(options.roster).expanduser()
         roster = read_roster(roster_path) if options.roster else None
         self.folder = roster_path.parent
-        self._load = cache(PolicyFile)
+        self._load = cache(_load)
 
         def locate(argument: str, key: str | None) -> Path | None:
             if (argument or key or SCRIPTED) == SCRIPTED:
@@ -61,6 +61,16 @@ class Lineup:
     def spec(self, name: str) -> PolicySpec:
         """Of its policy, with its own body's name, radius and limits."""
         return self.policy(name).spec.for_shirt(self.roster.shirt_of(name))
+
+
+def _load(path: Path) -> PolicyFile:
+    policy = PolicyFile(path)
+    if isinstance(policy.spec.game, TrackingRules):
+        raise RondoError(
+            f"{path} plays tracking, which runs only in simulation: no node keeps its beliefs about the targets; "
+            "use `rondo play` or `rondo eval`"
+        )
+    return policy
 
 
 def _roster_of_training(policy: PolicyFile) -> Roster:

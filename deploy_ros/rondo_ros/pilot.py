@@ -15,6 +15,7 @@ from rondo_ros.camera_stream import CameraStream
 from rondo_ros.deployment import MEAN_READINGS, Deployment
 from rondo_ros.leg_streams import MeanStream, TwistStream
 from rondo_ros.match import MatchState
+from rondo_ros.radio import Radio
 from rondo_ros.stream import Stream
 from rondo_ros.timing import ClockWatch
 
@@ -76,6 +77,8 @@ class Pilot:
         blue, red = np.split(np.arange(len(deployment.robots)), [len(deployment.roster.blue)])
         team, opponents = (red, blue) if side == RED else (blue, red)
         self._viewpoint = Viewpoint(np.array([self._index]), team, opponents, side)
+        policy, mates = self._controller.policy, [self.bodies.moving[index] for index in team if index != self._index]
+        self.radio = Radio(policy, self.bodies.moving, mates) if policy.spec.message_size else None
 
     @property
     def state(self) -> str:
@@ -101,6 +104,11 @@ class Pilot:
     def halted(self) -> bool:
         """Whether a stop has nothing left to do."""
         return self._controller.guard.halted(self._controller.last_command)
+
+    @property
+    def message(self) -> np.ndarray | None:
+        """What its last step says to its teammates."""
+        return self._controller.message
 
     @property
     def straggler(self) -> str | None:
@@ -134,7 +142,7 @@ class Pilot:
         if upset := self.clock.check(now, steady):
             self._upset = upset
             self.bodies.forget()
-            for stream in filter(None, [*self.sensors.values(), self.twist]):
+            for stream in filter(None, [*self.sensors.values(), self.twist, *(self.radio or ())]):
                 stream.forget()
             if self.clock.hung:  # The watchdog may have moved a humanoid since its last targets.
                 self._controller.reset()
@@ -144,8 +152,7 @@ class Pilot:
         self.bodies.update()
         upset, self._upset = self._upset, None
         if not self.armed or self.match.phase != "playing" or self.name in self.match.captured:
-            if self._refereed and steady - self._referee_heard > DISARM_SECONDS:
-                self.match = MatchState()
+            self._forget_a_dead_referee(steady)
             if not (self.armed and self.on_legs):
                 return self._rest(steady)
             # People carry robots about between matches, so its pose does not matter yet.
@@ -182,11 +189,15 @@ class Pilot:
         """Which moving bodies the policy is told of."""
         captured = self.match.captured
         fresh = self.bodies.ages(now) <= self._senses.timeout
-        return fresh & [name not in captured for name in self.bodies.moving]
+        return fresh & ~self.bodies.landed & [name not in captured for name in self.bodies.moving]
 
     @property
     def _position(self) -> complex | None:
         return self.bodies.tracks.position[0, self._index] if self.tracked else None
+
+    def _forget_a_dead_referee(self, steady: float) -> None:
+        if self._refereed and steady - self._referee_heard > DISARM_SECONDS:
+            self.match = MatchState()
 
     def _rest(self, steady: float) -> Decision:
         self._last_sound = steady
@@ -218,10 +229,10 @@ class Pilot:
             twist = {TWIST.name: self.twist.wanted(now)} if self.twist else {}
             return {**self._sensed(), **twist, "shirt": np.flatnonzero(self._viewpoint.team == self._index)}
         bodies, present, arena, pitch = self.bodies, self.present(now), self.deployment.arena, self.deployment.pitch
+        scene = bodies.tracks, present[None], bodies.obstacles
+        inbox = self.radio.inbox(now) if self.radio else None
         with np.errstate(all="ignore"):  # What is not finite is the guard's to report.
-            around = surroundings(
-                bodies.tracks, present[None], bodies.obstacles, self._viewpoint, arena, self._senses, pitch
-            )
+            around = surroundings(*scene, self._viewpoint, arena, self._senses, pitch, inbox=inbox)
         return {**self._sensed(), **{name: values[0, 0] for name, values in around.items()}}
 
     def _explain(self, fault: str) -> str:

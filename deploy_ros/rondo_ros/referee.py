@@ -22,6 +22,7 @@ class Referee:
         self._seconds, self._timeout = deployment.game.seconds, deployment.timeout
         self._judge = appoint(deployment, self.bodies)
         self._begins = math.inf
+        self._flight, self._driven = deployment.flight, {robot.name for robot in deployment.lineup.driven}
 
     @property
     def under_way(self) -> bool:
@@ -50,7 +51,7 @@ class Referee:
         self.concern = f"no pose of {', '.join(lost)}" if lost else ""
 
         if self.state.phase == "countdown":
-            self.concern = self.concern or self._judge.objection()
+            self.concern = self.concern or self._climbers() or self._judge.objection()
             if now >= self._begins and not self.concern:
                 self._begins = now
                 self._judge.begin()
@@ -64,6 +65,13 @@ class Referee:
                 self.stop(now, winner or self._judge.winner_on_time)
             else:
                 self.concern = "; ".join(filter(None, [self._judge.request, self.concern]))
+
+    def _climbers(self) -> str:
+        if not (flight := self._flight):
+            return ""
+        there = zip(self.bodies.moving, flight.reached(self.bodies.heights), strict=True)
+        late = [name for name, reached in there if name in self._driven and not reached]
+        return f"waiting for {', '.join(late)} to fly at {flight.height:g} m" if late else ""
 
     def _note(self, now: float, event: Event) -> None:
         self._change(events=(*self.state.events, (now, event)))

@@ -9,13 +9,17 @@ def header(stamp: float) -> Message:
     return Message(stamp=Message(sec=math.floor(stamp), nanosec=round(stamp % 1 * 1e9)))
 
 
-def pose(stamp: float, x: float, y: float, yaw: float = 0.0) -> Message:
+def pose(stamp: float, x: float, y: float, yaw: float = 0.0, z: float = 0.0) -> Message:
     turn = Message(x=0.0, y=0.0, z=math.sin(yaw / 2), w=math.cos(yaw / 2))
-    return Message(header=header(stamp), pose=Message(position=Message(x=x, y=y, z=0.0), orientation=turn))
+    return Message(header=header(stamp), pose=Message(position=Message(x=x, y=y, z=z), orientation=turn))
 
 
 def point(stamp: float, x: float, y: float, z: float = 0.05) -> Message:
     return Message(header=header(stamp), point=Message(x=x, y=y, z=z))
+
+
+def words(stamp: float, language: str, *values: float) -> Message:
+    return Message(header=Message(stamp=header(stamp).stamp, frame_id=language), axes=array("f", values))
 
 
 def image(stamp: float, pixels, encoding: str = "rgb8") -> Message:

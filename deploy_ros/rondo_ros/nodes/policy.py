@@ -6,17 +6,21 @@ from typing import Any
 
 import numpy as np
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
+from sensor_msgs.msg import Joy
 from std_msgs.msg import Bool, Empty, Float64MultiArray, String
 from std_srvs.srv import Trigger
 
 from rondo_core.controller import Decision
 from rondo_ros import preflight
+from rondo_ros.aviator import Aviator
 from rondo_ros.backlog import Backlog
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.diagnostics import ERROR
 from rondo_ros.nodes.node import RondoNode
+from rondo_ros.nodes.rotors import AIRBORNE, Rotors
 from rondo_ros.nodes.status import PolicyStatus
 from rondo_ros.pilot import POLICY_HEARTBEAT, POLICY_TARGETS, WATCHDOG_HEARTBEAT, Pilot
+from rondo_ros.radio import MESSAGE
 from rondo_ros.recording import Recording, encode_decision
 from rondo_ros.timing import Pacer
 
@@ -28,8 +32,12 @@ class PolicyNode(RondoNode, LifecycleNode):
     def __init__(self) -> None:
         super().__init__()
         deployment = self.deployment
-        self._pilot = pilot = Pilot(deployment, self.robot)
-        self._motors = topics.Motors(self, pilot.hardware.command)
+        self._rotors = Rotors(self) if deployment.flight else None
+        self._aviator = Aviator(deployment, self.robot, self._rotors) if self._rotors else None
+        self._pilot = pilot = self._aviator or Pilot(deployment, self.robot)
+        self._motors = self._rotors or topics.Motors(self, pilot.hardware.command)
+        self._airborne = self.create_publisher(Bool, AIRBORNE, topics.NEWEST) if self._aviator else None
+        self._voice = self.create_publisher(Joy, MESSAGE, topics.BEST_EFFORT) if pilot.radio else None
         entrant = deployment.entrant(self.robot)
         topics.introduce(self, entrant)
         self._recording = Recording(deployment.logs, self.robot, deployment.match_info([entrant]))
@@ -52,7 +60,7 @@ class PolicyNode(RondoNode, LifecycleNode):
         still = [stream for name, stream in pilot.tracked.items() if name not in pilot.bodies.moving]
         self._obstacles = topics.Feeds(self, still)
         polled = [each for each in (*pilot.streams, pilot.twist) if each and each not in (pilot.pace, *still)]
-        self._feeds = topics.Feeds(self, polled)
+        self._feeds = topics.Feeds(self, [*polled, *(pilot.radio or ())])
         settings = pilot.pace.settings
         self._pacer = Pacer(deployment.period, settings.rate)
         profile = topics.qos(settings, pilot.pace.depth)
@@ -62,7 +70,8 @@ class PolicyNode(RondoNode, LifecycleNode):
         for profile in (10, topics.BEST_EFFORT):
             self.create_subscription(Bool, topics.TEAM_ESTOP, self._on_button, profile)
         for action in (self._arm, self._disarm, self._estop, self._release):
-            self.create_service(Trigger, action.__name__.lstrip("_"), partial(self._serve, action))
+            service = deployment.service(self.robot, action.__name__.lstrip("_"))
+            self.create_service(Trigger, service, partial(self._serve, action))
         self._timer, self._ticked = self.every(0.4 * deployment.period, self._on_timer), False
         self._checked = time.monotonic()
         self.trigger_configure()
@@ -101,6 +110,8 @@ class PolicyNode(RondoNode, LifecycleNode):
         match, now = self._pilot.match, self.now()
         if self._pilot.on_legs:
             self._crouch()
+        if self._aviator:
+            self._land(self._aviator)
         self._motors.stop_for_good()
         self._sharing.finish()
         self._recording.close(match, now)
@@ -113,6 +124,25 @@ class PolicyNode(RondoNode, LifecycleNode):
             pilot.watch_clock(now, steady)
             self._send_targets(pilot.step(now, steady).command, steady)
             time.sleep(self.deployment.period)
+
+    def _land(self, aviator: Aviator) -> None:
+        """Until the drone needs no more from this node. It finishes the landing by itself."""
+        aviator.disarm()
+        while aviator.descent.airborne:
+            aviator.watch_clock(self.now(), time.monotonic())
+            self._tend_flight()
+            time.sleep(0.02)
+
+    def _tend_flight(self) -> None:
+        if self._aviator and self._airborne:
+            self._aviator.descent.tick(time.monotonic())
+            self._airborne.publish(Bool(data=self._aviator.armed or self._aviator.descent.airborne))
+
+    def _say(self) -> None:
+        if self._voice and self._pilot.radio and (words := self._pilot.message) is not None:
+            message = Joy(axes=words.tolist())
+            message.header.stamp, message.header.frame_id = self.get_clock().now().to_msg(), self._pilot.radio.language
+            self._voice.publish(message)
 
     def _send_targets(self, targets: np.ndarray, decided: float) -> None:
         """Unless the node has hung since they were decided, and the watchdog may have moved the robot."""
@@ -129,6 +159,8 @@ class PolicyNode(RondoNode, LifecycleNode):
     def _arm(self) -> str | None:
         if not self._configured:
             self.trigger_configure()
+        if not self._pilot.armed:  # It may have disarmed itself since the last step.
+            self._disarm()
         if not self._active:
             self.trigger_activate()
         return None if self._active else " | ".join(self._findings)
@@ -168,6 +200,7 @@ class PolicyNode(RondoNode, LifecycleNode):
             self._pilot.watchdog_heard = steady
         if self._pilot.watch_clock(now, steady) or self._pacer.on_timer(now):
             self._step(now, steady)
+        self._tend_flight()
         if steady - self._checked > 1:
             self._checked = steady
             self._preflight()
@@ -180,10 +213,15 @@ class PolicyNode(RondoNode, LifecycleNode):
         self._status.steps.append((now, time.perf_counter() - started))
         if pilot.on_legs:
             self._send_targets(decision.command, steady)
+        elif self._aviator:
+            self._tend_flight()
+            if time.monotonic() - steady <= self.deployment.timeout:  # Or it would cancel the watchdog's landing.
+                self._aviator.fly(decision.command)
         elif self._active or pilot.emergency or self._stops_owed > 0:
             self._motors.send(decision.command)
             self._stops_owed -= self.deployment.period * self._motors.connected
         # The command is out, so nothing below can delay it.
+        self._say()
         self._obstacles.poll(now)
         if not pilot.armed:
             self._disarm()
@@ -207,4 +245,4 @@ class PolicyNode(RondoNode, LifecycleNode):
                 self.now(),
                 time.monotonic(),
             )
-            self._findings = list(findings)
+            self._findings = [*findings, *(self._rotors.missing() if self._rotors else ())]

@@ -23,6 +23,7 @@ class PolicyStatus:
             ages = zip(pilot.bodies.moving, pilot.bodies.ages(self._node.now()), strict=True)
             notes = [f"no pose of {name}" for name, age in ages if age > timeout and name in pilot.tracked]
             notes += filter(None, [None if pilot.fault else pilot.dispute])
+            notes += [f"{each.topic} {each.complaint}" for each in pilot.radio or () if each.complaint]
             if joint := pilot.straggler:
                 notes.append(f"{joint} does not follow its target; is it blocked, or is its torque off?")
         else:

@@ -19,7 +19,8 @@ class TeamServices:
         self._node = node
         self._waiting: list[tuple[Future, list[Future], float]] = []
         for action in ("arm", "disarm", "estop", "release"):
-            clients = {name: node.create_client(Trigger, f"/{name}/{action}", callback_group=group) for name in names}
+            services = {name: node.deployment.service(name, action) for name in names}
+            clients = {name: node.create_client(Trigger, each, callback_group=group) for name, each in services.items()}
             node.create_service(Trigger, f"/team/{action}", partial(self._ask, clients), callback_group=group)
         node.every(0.1, self._gather)
 

@@ -13,6 +13,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from std_msgs.msg import String
 
 from rondo_core.errors import RondoError
+from rondo_core.guard import NOTHING
 from rondo_core.log.format import Entrant
 from rondo_core.profile import Topic
 from rondo_ros.fields import FieldMap
@@ -30,14 +31,18 @@ NEWEST = QoSProfile(depth=1)
 BEST_EFFORT = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 
-def message_type(settings: Topic, fields: FieldMap | None = None) -> Any:
-    package, _, name = settings.type.split("/")
+def interface(path: str, user: str) -> Any:
+    """A message's or a service's class, for the topic or service `user`."""
+    package, folder, name = path.split("/")
     try:
-        kind = getattr(importlib.import_module(f"{package}.msg"), name)
+        return getattr(importlib.import_module(f"{package}.{folder}"), name)
     except (ImportError, AttributeError):
-        raise RondoError(
-            f"{settings.topic}: there is no message type {settings.type}; is its workspace sourced?"
-        ) from None
+        noun = "message" if folder == "msg" else "service"
+        raise RondoError(f"{user}: there is no {noun} type {path}; is its workspace sourced?") from None
+
+
+def message_type(settings: Topic, fields: FieldMap | None = None) -> Any:
+    kind = interface(settings.type, settings.topic)
     if fields:
         fields.check(kind())
     return kind
@@ -119,11 +124,11 @@ class Feeds:
 
 
 class Motors:
-    """A robot's command topic. `stop` sends a humanoid nothing, which holds it: its crouch takes many commands."""
+    """A robot's command topic. `stop` sends a humanoid or a drone nothing: a crouch or a landing takes many steps."""
 
     def __init__(self, node: RondoNode, fields: FieldMap) -> None:
         self._node, self._fields, self._kind = node, fields, message_type(fields.channel, fields)
-        self._stop = node.deployment.guard(node.robot).stop()
+        self._stop = NOTHING if node.deployment.flight else node.deployment.guard(node.robot).stop()
         self.publisher = node.create_publisher(self._kind, fields.channel.resolve(node.robot), qos(fields.channel, 1))
 
     @property

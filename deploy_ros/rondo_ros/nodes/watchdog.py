@@ -1,20 +1,26 @@
 """The watchdog: a process of its own that stops the robot when the policy node is killed or hangs.
 
 A TurtleBot3 keeps its last command for ever, so silence alone stops nothing. A humanoid would stay as it was,
-perhaps on one leg, so the watchdog follows its targets and takes it to the crouch.
+perhaps on one leg, so the watchdog follows its targets and takes it to the crouch. A drone would
+fall, so the watchdog lands it.
 """
 
 import math
 import time
 
 import numpy as np
-from std_msgs.msg import Empty, Float64MultiArray
+from std_msgs.msg import Bool, Empty, Float64MultiArray
 
+from rondo_ros.descent import Rescue
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.diagnostics import ERROR, OK, Diagnostics
 from rondo_ros.nodes.node import RondoNode
+from rondo_ros.nodes.rotors import AIRBORNE, Rotors
 from rondo_ros.pilot import POLICY_HEARTBEAT, POLICY_TARGETS, WATCHDOG_HEARTBEAT
 from rondo_ros.takeover import Takeover
+
+LANDING_PATIENCE = 10.0
+"""A watchdog that is ending waits this long, in seconds, for a live policy node to land its drone."""
 
 
 class WatchdogNode(RondoNode):
@@ -22,7 +28,10 @@ class WatchdogNode(RondoNode):
 
     def __init__(self) -> None:
         super().__init__()
-        self._motors = topics.Motors(self, self.deployment.hardware(self.robot).command)
+        rotors = Rotors(self) if self.deployment.flight else None
+        self._motors = rotors or topics.Motors(self, self.deployment.hardware(self.robot).command)
+        self._rescue = Rescue(self.deployment.descent(self.robot, rotors), self.deployment.timeout) if rotors else None
+        self._airborne = topics.Inbox(self, Bool, AIRBORNE, topics.NEWEST) if rotors else None
         self._diagnostics = Diagnostics(self)
         self._policy = topics.Inbox(self, Empty, POLICY_HEARTBEAT, topics.BEST_EFFORT)
         self._answer = self.create_publisher(Empty, WATCHDOG_HEARTBEAT, topics.BEST_EFFORT)
@@ -41,7 +50,19 @@ class WatchdogNode(RondoNode):
         while not self._takeover.finished and self._motors.connected and time.monotonic() < deadline:
             time.sleep(self._period)
             self._follow_targets()
+        # The policy node lands a drone once it misses the watchdog, unless it has died.
+        deadline = time.monotonic() + self.deployment.timeout + LANDING_PATIENCE
+        self._follow_flight()
+        while self._rescue and (self._rescue.landing or (self._rescue.airborne and time.monotonic() < deadline)):
+            time.sleep(self._period)
+            self._follow_flight()
         self._motors.stop_for_good()
+
+    def _follow_flight(self) -> None:
+        if self._rescue and self._airborne:
+            for message in self._airborne.take():
+                self._rescue.hear(message.data, time.monotonic())
+            self._rescue.tick(time.monotonic())
 
     def _follow_targets(self) -> None:
         if self._targets:
@@ -51,10 +72,12 @@ class WatchdogNode(RondoNode):
 
     def _watch(self) -> None:
         self._follow_targets()
+        self._follow_flight()
         if list(self._policy.take()):
             self._heard = time.monotonic()
             # Only ever in answer, and once a stop would reach the driver, so the policy node knows it is watched.
-            if self._motors.connected:
+            # A drone that the watchdog is landing gets no answer, so that its policy node does not fly on.
+            if self._motors.connected and not (self._rescue and self._rescue.landing):
                 self._answer.publish(Empty())
         if time.monotonic() - self._heard > self.deployment.timeout:
             self._motors.stop()

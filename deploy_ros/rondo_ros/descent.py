@@ -1,0 +1,130 @@
+"""How a drone comes down: from a stream of velocities to its own landing, with its motors running all the way.
+
+A Crazyflie obeys the last velocity until it is released from it, and each velocity cancels a planned landing.
+Released with no plan, it stops its motors at once. So the landing is asked for before the release, and again after
+it, in case a late velocity came between. One that is already landing ignores the request.
+"""
+
+from collections.abc import Generator, Iterator
+from typing import Protocol
+
+import numpy as np
+
+from rondo_core.flight import Flight
+
+SILENCE_SECONDS = 2.0
+"""A Crazyflie that is neither released nor sent a velocity for this long stops its motors, wherever it is."""
+HAND_OVER = ("land", "release", "land")
+PAUSES = (0.05, 0.4)
+"""Before each hand-over, in seconds. Services can overtake a topic, so the second mends what a straggler cancels."""
+ANSWER_SECONDS = 1.0
+HOVER = np.zeros(3)
+
+
+class Driver(Protocol):
+    @property
+    def listening(self) -> bool:
+        """Whether anything takes its velocities."""
+
+    def send(self, command: np.ndarray) -> None: ...
+
+    def call(self, service: str) -> None:
+        """One of the profile's `flight`, without waiting."""
+
+    def answered(self) -> bool:
+        """Whether the last call has been."""
+
+
+class Descent:
+    """It needs no pose. Tick it every few hundredths of a second; `speed` is that of a simulator's clock."""
+
+    def __init__(self, driver: Driver, flight: Flight, ceiling: float, speed: float) -> None:
+        self._driver, self._speed, self._sink_speed = driver, speed, flight.climb_speed
+        self._sink_seconds = ceiling / flight.climb_speed + 1
+        self.airborne = False
+        """It has been sent velocities, and would fall without more."""
+        self._steps: Iterator[None] | None = None
+        self._steady = 0.0
+
+    @property
+    def under_way(self) -> bool:
+        return self._steps is not None
+
+    def fly(self, velocity: np.ndarray) -> None:
+        if not self.under_way:
+            self.airborne = True
+            self._driver.send(velocity)
+
+    def begin(self) -> None:
+        """Unless it is on the floor already, where a landing would start its motors."""
+        if self.airborne and not self.under_way:
+            self._steps = self._land(brake=True)
+
+    def wake(self, seconds: float) -> None:
+        """After a hang that the watchdog will have seen, whose landing a velocity would cancel."""
+        self.airborne &= seconds < SILENCE_SECONDS
+        self._steps = self._land(brake=False) if self.airborne else None
+
+    def tick(self, steady: float) -> None:
+        self._steady = steady
+        try:
+            if self._steps:
+                next(self._steps)
+        except StopIteration:
+            self.airborne, self._steps = False, None
+
+    def _land(self, brake: bool) -> Iterator[None]:
+        if brake:
+            self._driver.send(HOVER)
+        for pause in PAUSES:
+            yield from self._wait(pause / max(1, self._speed))
+            deadline = self._steady + ANSWER_SECONDS
+            for service in HAND_OVER:
+                if not (yield from self._ask(service, deadline)):
+                    yield from self._sink()
+                    return
+
+    def _sink(self) -> Iterator[None]:
+        """With no help from the driver's services: for long enough to come down from the ceiling."""
+        for _ in self._wait(self._sink_seconds / self._speed):
+            if not self._driver.listening:
+                return
+            self._driver.send(np.array([0, 0, -self._sink_speed]))
+            yield
+        yield from self._wait(PAUSES[0])
+        yield from self._ask("release", self._steady + ANSWER_SECONDS)
+
+    def _ask(self, service: str, deadline: float) -> Generator[None, None, bool]:
+        self._driver.call(service)
+        while not self._driver.answered():
+            if self._steady > deadline:
+                return False
+            yield
+        return True
+
+    def _wait(self, seconds: float) -> Iterator[None]:
+        end = self._steady + seconds
+        while self._steady < end:
+            yield
+
+
+class Rescue:
+    """The watchdog's part: it lands a drone whose policy node has fallen silent in the air."""
+
+    def __init__(self, descent: Descent, timeout: float) -> None:
+        self._descent, self._timeout, self._heard = descent, timeout, 0.0
+        self.airborne = False
+        """As the policy node last said."""
+
+    @property
+    def landing(self) -> bool:
+        return self._descent.under_way
+
+    def hear(self, airborne: bool, steady: float) -> None:
+        self.airborne, self._heard = airborne, steady
+
+    def tick(self, steady: float) -> None:
+        if self.airborne and steady - self._heard > self._timeout:
+            self.airborne, self._descent.airborne = False, True
+            self._descent.begin()
+        self._descent.tick(steady)

@@ -1,0 +1,76 @@
+"""A drone's driver: its command topic, and the services that arm and land it."""
+
+from collections.abc import Iterator
+from functools import reduce
+from typing import Any
+
+from builtin_interfaces.msg import Duration
+
+from rondo_core.errors import RondoError
+from rondo_core.profile import Service
+from rondo_ros.nodes import topics
+from rondo_ros.nodes.node import RondoNode, Unserved
+
+AIRBORNE = "policy/airborne"
+
+
+class Rotors(topics.Motors):
+    """Answers are taken on demand, so that a node can still land a drone after its executor has stopped."""
+
+    def __init__(self, node: RondoNode) -> None:
+        hardware, flight = node.deployment.hardware(node.robot), node.deployment.flight
+        assert flight and hardware.profile.flight
+        super().__init__(node, hardware.command)
+        self._calls = {}
+        for key, settings in hardware.profile.flight.services.items():
+            kind = topics.interface(settings.type, settings.service)
+            client = node.create_client(kind, settings.resolve(node.robot), callback_group=Unserved())
+            self._calls[key] = client, _request(kind, settings, flight.landing_seconds)
+        self._awaited: tuple[Any, int] | None = None
+
+    @property
+    def listening(self) -> bool:
+        return super().connected
+
+    @property
+    def connected(self) -> bool:
+        return self.listening and not any(self.missing())
+
+    def missing(self) -> Iterator[str]:
+        """For the pre-flight check."""
+        absent = [client.srv_name for client, _ in self._calls.values() if not client.service_is_ready()]
+        if absent:
+            yield f"nothing serves {', '.join(absent)} with the profile's type; start the drone's driver"
+
+    def call(self, service: str) -> None:
+        client, request = self._calls[service]
+        with client.handle:
+            self._awaited = client, client.handle.send_request(request)
+
+    def answered(self) -> bool:
+        while self._awaited:
+            client, number = self._awaited
+            with client.handle:
+                header, _ = client.handle.take_response(client.srv_type.Response)
+            if header is None:
+                return False
+            if header.request_id.sequence_number == number:
+                self._awaited = None
+        return True
+
+
+def _request(kind: Any, settings: Service, seconds: float) -> Any:
+    request, values = kind.Request(), dict[str, Any](settings.request)
+    if settings.duration:
+        sec, nanosec = divmod(round(seconds * 1e9), 10**9)
+        values[settings.duration] = Duration(sec=sec, nanosec=nanosec)
+    for field, value in values.items():
+        *path, last = field.split(".")
+        parent = reduce(lambda each, name: getattr(each, name, None), path, request)
+        blank = getattr(parent, last, None)
+        # rclpy would send an int in a real field as about zero.
+        value = float(value) if type(blank) is float and type(value) is int else value
+        if type(blank) is not type(value):
+            raise RondoError(f"{settings.service}: {settings.type} has no {type(value).__name__} '{field}'")
+        setattr(parent, last, value)
+    return request
