@@ -32,7 +32,7 @@ def safe_twist(velocity: Tensor, readings: Readings, robot: Robot, settings: Bar
     A teammate's radius is at most `larger` more than its own.
     """
     normal, bound = half_planes(readings, robot.radius + settings.margin, larger)
-    speed, turn = robot.wheels.steer(project(velocity, normal, bound)).split(1, -1)
+    speed, turn = robot.mover.steer(project(velocity, normal, bound)).split(1, -1)
     # The share of its speed that each half-plane allows.
     shares = (bound.clamp(min=0) + SLIP) / (normal[..., :1] * speed[:, None]).clamp(min=1e-6)
     return torch.cat([speed * shares.amin(1).clamp(max=1), turn], -1)

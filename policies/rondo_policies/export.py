@@ -26,6 +26,7 @@ from rondo_policies.trained import WEIGHTS_PREFIX
 from rondo_sim.backends import Compute
 from rondo_sim.environment import Environment, by_robot, seed_for
 from rondo_sim.players.lineup import field
+from rondo_sim.radio import Radio
 
 CHECK_STEPS = 500
 TOLERANCE = 1e-3
@@ -56,10 +57,12 @@ def largest_difference(policy: Policy, file: PolicyFile) -> float:
     opponent, theirs = field("scripted", env, 1 - team), file.blank_memory(env.worlds * env.scenario.teams[team])
     ours, differences = torch.from_numpy(theirs), []
     reach = np.subtract(file.spec.limits.high, file.spec.limits.low) / 2
+    radio = Radio(env, team, policy.message_size)
     for _ in range(CHECK_STEPS):
-        readings = by_robot(env.senses(team, policy.camera))
+        readings = by_robot(env.senses(team, policy.camera, radio.listen()))
         expected, ours = policy(readings, ours)
         command, theirs = file.run({name: values.numpy() for name, values in readings.items()}, theirs)
+        radio.send(torch.from_numpy(file.spec.message(theirs)))
         differences.append(np.abs((command - expected.numpy()) / reach).max())
         differences.append(np.abs(theirs - ours.numpy()).max())
         commands = [expected.unflatten(0, (env.worlds, -1)), opponent.act()]

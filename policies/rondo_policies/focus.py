@@ -12,17 +12,31 @@ from torch.nn.functional import pad
 from rondo_core.readings import Readings
 
 FOCUS_SIZE = 2
+SWEEP, ARRIVED = 2.5, 0.5
+"""In metres: how far a search moves the focus on, once the robot is this near to it."""
 WING = 0.03
 """The right wing begins this far off the middle, in metres, so that noise flips nothing at a kick-off."""
 
 
-def follow(focus: Tensor, readings: Readings, period: float) -> Tensor:
-    """The focus `[robot, 2]` in the robot's frame, a step later. Zeros are a new robot's: it looks to the centre."""
-    speed, turn = (readings["odometry"] * period).split(1, -1)
-    moved = focus - pad(speed, (0, 1))
-    remembered = (moved[:, None] @ axes(torch.cat([turn.cos(), turn.sin()], -1)))[:, 0]
+def follow(focus: Tensor, readings: Readings, period: float, holonomic: bool = False, sweeps: bool = False) -> Tensor:
+    """The focus `[robot, 2]` in the robot's frame, a step later.
+
+    Zeros are a new robot's: it looks to the centre. One that `sweeps` looks straight ahead instead, and whenever it
+    comes to an empty focus it moves that on, rebounding from walls.
+    """
+    if holonomic:
+        remembered = focus - readings["odometry"] * period
+    else:
+        speed, turn = (readings["odometry"] * period).split(1, -1)
+        moved = focus - pad(speed, (0, 1))
+        remembered = (moved[:, None] @ axes(torch.cat([turn.cos(), turn.sin()], -1)))[:, 0]
     towards, to_walls = readings["walls"].split([2, 1], -1)
-    remembered = torch.where(length(focus) > 0, remembered, (towards * to_walls).sum(-2) / 2)
+    if sweeps:
+        onwards = SWEEP * torch.where(length(focus) > 1e-3, bearing(focus), focus.new_tensor([1, 0]))
+        beyond = ((towards * onwards[:, None]).sum(-1, keepdim=True) - to_walls + ARRIVED).relu()
+        remembered = torch.where(length(focus) > ARRIVED, remembered, onwards - 2 * (beyond * towards).sum(-2))
+    else:
+        remembered = torch.where(length(focus) > 0, remembered, (towards * to_walls).sum(-2) / 2)
 
     offsets, _, present = readings["ball" if "ball" in readings else "opponents"].split([2, 2, 1], -1)
     least, index = torch.where(present > 0, length(offsets), 1e9).min(1, keepdim=True)

@@ -8,8 +8,9 @@ from torch import Tensor, nn
 
 from rondo_core.camera import IMAGE, Camera
 from rondo_core.policy_file import Body, PolicySpec, Provenance
-from rondo_core.readings import OWN_MOTION, READINGS, SHIRT, Readings, Signal, proprioception
-from rondo_core.rules import RED, TEAM_NAMES, by_shirt
+from rondo_core.readings import MESSAGES, READINGS, SHIRT, Readings, Signal, messages, own_motion, proprioception
+from rondo_core.rules import RED, TEAM_NAMES, TrackingRules, by_shirt
+from rondo_policies.features import OWN
 from rondo_policies.helm import Helm
 from rondo_policies.legs.athlete import Athlete
 from rondo_policies.legs.gait import Gait
@@ -19,7 +20,9 @@ from rondo_policies.legs.rise import Rise
 from rondo_policies.mixed_helm import MixedHelm
 from rondo_policies.settings import Training
 from rondo_policies.sight.eyes import Eyes
+from rondo_policies.speech import AXIS, message
 from rondo_policies.student import Driver, Student
+from rondo_policies.tracker_helm import TrackerHelm
 from rondo_policies.wheel_helm import WheelHelm
 from rondo_sim.robot import Robot
 from rondo_sim.scenario import Scenario
@@ -53,14 +56,24 @@ class Policy(nn.Module):
         """A name for each post."""
         self.register_buffer("_role_of_shirt", torch.tensor([*map(self.posts.index, shirts)]), persistent=False)
         game = scenario.game.name
-        own = proprioception(legs.names) if legs else OWN_MOTION
+        own = proprioception(legs.names) if legs else own_motion(robot.drive.command)
         senses = (camera.signal, *own) if camera else (*own, *READINGS[game])
+        self.local = settings.network.local
+        self.message_size = settings.network.message and AXIS + settings.network.message
+        senses += (messages(self.message_size),) if self.message_size else ()
         self.signals = senses + ((SHIRT,) if len(self.roles) > 1 else ())
         self.state_size = settings.network.memory
         self.memory_size = self.helm.state_size + self.state_size + (self.eyes.state_size if self.eyes else 0)
-        """All that it carries from step to step: the helm's state, the GRU's, then any eyes'."""
+        """All that it carries from step to step: the helm's state, the GRU's, then any eyes' or its last message."""
+        self.memory_size += self.message_size
         rows = {"teammates": scenario.teams[team] - 1, "opponents": scenario.teams[1 - team]}
-        blank = self.blank_readings(1, rows)
+        listed = rows | {
+            MESSAGES: rows["teammates"],
+            "targets": rows["opponents"],
+            "obstacles": scenario.arena.obstacles,
+        }
+        listed = {name: min(count, scenario.senses.neighbours) for name, count in listed.items()}
+        blank = self.blank_readings(1, listed if settings.network.encoder == "mlp" else rows)
         if self.eyes:
             blank |= self.eyes.readings(torch.zeros(1, self.eyes.state_size))
             blank |= {name: blank[name][:, :count] for name, count in rows.items()}
@@ -100,9 +113,13 @@ class Policy(nn.Module):
             believed, tracks = self.eyes(readings[IMAGE], helm.motion(readings, carried), tracks)
             readings |= believed
         carried = helm.follow(carried, readings)
-        action, state = self.act(readings | helm.features(readings, carried), state, keep=memory.new_ones(()))
+        parts = readings | helm.features(readings, carried)
+        action, state = self.act(parts, state, keep=memory.new_ones(()))
+        rest = [tracks] if self.eyes else []
+        if self.message_size:
+            rest.append(message(carried, self.students[0].words(parts[OWN])))
         command, carried = helm.command(action, readings, carried)
-        return command, torch.cat([carried, state, tracks] if self.eyes else [carried, state], -1)
+        return command, torch.cat([carried, state, *rest], -1)
 
     def describe(self, provenance: Provenance) -> PolicySpec:
         robot, memory = self.helm.robot, Signal(name="memory", shape=(self.memory_size,))
@@ -114,6 +131,7 @@ class Policy(nn.Module):
             outputs=(robot.drive.command, memory.model_copy(update={"name": "next_memory"})),
             limits=robot.drive.limits,
             bodies=tuple(Body(robot=body.name, radius=body.radius, limits=body.drive.limits) for body in self._kit),
+            message_size=self.message_size,
             senses=self.scenario.senses,
             camera=self.camera,
             game=self.scenario.game,
@@ -139,7 +157,9 @@ def _helm(scenario: Scenario, kit: list[Robot], camera: Camera | None, settings:
         period = 1 / robot.control_rate
         gaze = Gaze(legs, camera, pitch.rules.ball_radius, period) if camera and (pitch := scenario.pitch) else None
         return LegHelm(robot, legs, not scenario.solo, Gait(legs, period), Rise(legs, period), gaze)
-    if len(set(kit)) > 1:
-        largest = max(body.radius for body in kit)
-        return MixedHelm(tuple(WheelHelm(body, settings.barrier, False, largest - body.radius) for body in kit))
-    return WheelHelm(robot, settings.barrier, camera is not None)
+    if isinstance(scenario.game, TrackingRules):
+        return TrackerHelm(robot, scenario.game.sensor_range)
+    network, largest = settings.network, max(body.radius for body in kit)
+    shared = scenario.senses.range if network.local else None, network.message > 0
+    helms = [WheelHelm(body, settings.barrier, camera is not None, largest - body.radius, *shared) for body in kit]
+    return MixedHelm(tuple(helms)) if len(set(kit)) > 1 else helms[0]

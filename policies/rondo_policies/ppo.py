@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from rondo_policies.settings import Training
 from rondo_policies.student import Student
 from rondo_policies.teacher_student import LATENT, Critic, TeacherStudent
-from rondo_policies.team_env import CONTEXT, PRIVILEGED
+from rondo_policies.team_env import PRIVILEGED
 
 Aid = Callable[[Tensor, Tensor], Tensor]
 """A further loss, given the indices of a minibatch's robots and the actor's mean actions for them."""
@@ -48,7 +48,7 @@ class TeamPPO(PPO):
         (robots, privileged), device = observations[PRIVILEGED].shape, str(observations[PRIVILEGED].device)
         super().__init__(
             TeacherStudent(student, privileged, settings),
-            Critic(privileged + observations[CONTEXT].shape[-1], settings),
+            Critic(observations, settings),
             RolloutStorage("rl", robots, settings.steps, observations, [student.actions], device),
             num_learning_epochs=settings.epochs,
             num_mini_batches=min(settings.minibatches, robots),

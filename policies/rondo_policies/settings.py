@@ -5,19 +5,34 @@ from typing import Annotated, Literal
 from pydantic import Field, model_validator
 
 from rondo_core.settings import Settings
+from rondo_sim.attendance import Turnover
 
 Width = Annotated[int, Field(ge=1, le=4096)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Sources = Annotated[tuple[str, ...], Field(max_length=1000)]
+HEADS = 4
+"""Of attention, in a graph encoder."""
 
 
 class Network(Settings):
+    encoder: Literal["pooled", "graph", "mlp"] = "pooled"
+    """How each set of neighbours becomes one vector."""
+    local: bool = False
+    """In pursuit: whether it ignores walls beyond `senses.range` and searches locally, as any arena needs."""
+    message: int = Field(0, ge=0, le=64)
+    """In pursuit: the number of learned words that each robot sends to its teammates."""
     embedding: Width = 24
     """Width that each set of neighbours is pooled to."""
     memory: Width = 48
     latent: Width = 32
     hidden: tuple[Width, ...] = Field((96, 64), min_length=1, max_length=8)
     """Layers of the actor and of the critic."""
+
+    @model_validator(mode="after")
+    def _heads_fit(self) -> "Network":
+        if self.encoder == "graph" and self.embedding % HEADS:
+            raise ValueError(f"embedding is shared among {HEADS} heads, and must be a multiple of {HEADS}")
+        return self
 
 
 class BarrierSettings(Settings):
@@ -151,6 +166,7 @@ class Training(Settings):
     sight: Sight = Sight()
     roles: tuple[Annotated[str, Field(pattern=r"^\w{1,32}$")], ...] = Field(("all",), min_length=1, max_length=64)
     """A name for each robot of the team; the last also names all further ones. Each name has networks of its own."""
+    turnover: Turnover = Turnover()
     league: League = League()
     shaping: Shaping = Shaping()
     curriculum: Curriculum = Curriculum()

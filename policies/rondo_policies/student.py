@@ -7,20 +7,11 @@ from rsl_rl.modules import MLP
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
-from rondo_policies.features import OWN, SETS
+from rondo_policies.encoders import SetEncoders
+from rondo_policies.features import OWN, SPEAKERS
 from rondo_policies.settings import Network
 from rondo_policies.sight.landmarks import DOUBT
-
-
-class SetEncoder(nn.Module):
-    """A weighted mean of each member's encoding, so neither their order nor their number matters."""
-
-    def __init__(self, features: int, width: int) -> None:
-        super().__init__()
-        self.member = nn.Linear(features, width)
-
-    def forward(self, members: Tensor) -> Tensor:
-        return (self.member(members).relu() * members[..., -1:]).sum(-2)
+from rondo_policies.speech import DRAFTS, WORDS
 
 
 class Memory(nn.Module):
@@ -63,16 +54,22 @@ class Student(nn.Module):
     def __init__(self, example: Mapping[str, Tensor], network: Network) -> None:
         """`example` holds features with as many rows in each set as training will have."""
         super().__init__()
-        sets = {name: SetEncoder(example[name].shape[-1], network.embedding) for name in SETS if name in example}
-        self.sets = nn.ModuleDict(sets)
-        self.width = example[OWN].shape[-1] + len(sets) * network.embedding if OWN in example else 0
+        self.sets = SetEncoders(_with_words(example, example[WORDS]) if network.message else example, network)
+        self.width = self.sets.width
+        self.voice = MLP(example[OWN].shape[-1], network.message, [network.embedding]) if network.message else None
         self.doubt = nn.Parameter(torch.zeros(example[DOUBT].shape[-1], self.width)) if DOUBT in example else None
         """Added to the embedding, and at first 0, so that a policy with a camera can start from one without."""
 
     def embed(self, parts: Mapping[str, Tensor]) -> Tensor:
-        pooled = [encoder(parts[name]) for name, encoder in self.sets.items()]
-        embedding = torch.cat([parts[OWN], *pooled], -1)
+        if self.voice is not None:
+            parts = _with_words(parts, self.words(parts[DRAFTS]) if DRAFTS in parts else parts[WORDS])
+        embedding = self.sets(parts)
         return embedding if self.doubt is None else embedding + parts[DOUBT] @ self.doubt
+
+    def words(self, own: Tensor) -> Tensor:
+        """What a robot with these features of its own says."""
+        assert self.voice is not None
+        return self.voice(own).tanh()
 
     def recall(self, embedding: Tensor, state: Tensor, keep: Tensor) -> tuple[Tensor, Tensor]:
         """See `Memory.forward`."""
@@ -89,8 +86,13 @@ class Student(nn.Module):
         return self.action(embedding, latent[0]), state
 
 
+def _with_words(parts: Mapping[str, Tensor], words: Tensor) -> dict[str, Tensor]:
+    speakers = parts[SPEAKERS]
+    return {**parts, SPEAKERS: torch.cat([words * (speakers[..., -1:] > 0), speakers], -1)}
+
+
 class Driver(Student):
-    """On wheels. An action is a velocity in the focus's axes, where 1 is full speed."""
+    """On wheels or rotors. An action is a velocity in the focus's axes, or a tracker's twist; 1 is full speed."""
 
     actions = 2
 

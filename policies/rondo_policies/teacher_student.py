@@ -12,6 +12,8 @@ from rsl_rl.modules.distribution import GaussianDistribution
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
+from rondo_policies.encoders import SetEncoders
+from rondo_policies.features import OWN, SETS, SPEAKERS
 from rondo_policies.settings import Training
 from rondo_policies.student import Student
 from rondo_policies.team_env import CONTEXT, PRIVILEGED
@@ -45,19 +47,40 @@ class TeacherStudent(nn.Module):
 
 
 class Critic(nn.Module):
-    """Each robot's value, from the true state of all that is around it, whom it plays, and the latent it acts on."""
+    """Each robot's value, from the true state of all that is around it, whom it plays, and the latent it acts on.
 
-    def __init__(self, inputs: int, settings: Training) -> None:
+    Beside a graph policy it has graph encoders of its own, and so takes teams of any size.
+    """
+
+    def __init__(self, example: Mapping[str, Tensor], settings: Training) -> None:
         super().__init__()
-        self.value = MLP(inputs + settings.network.latent, 1, settings.network.hidden, "relu")
+        network, inputs = settings.network, example[PRIVILEGED].shape[-1]
+        self.sets = None
+        if network.encoder == "graph":
+            parts, rest = _unflattened(example)
+            self.sets = SetEncoders(parts, network)
+            inputs = self.sets.width + rest.shape[-1]
+        self.value = MLP(inputs + example[CONTEXT].shape[-1] + network.latent, 1, network.hidden, "relu")
 
     def forward(self, observations: Mapping[str, Tensor]) -> Tensor:
-        return self.value(
-            torch.cat([observations[PRIVILEGED], observations[CONTEXT], observations[LATENT].detach()], -1)
-        )
+        truth = [observations[PRIVILEGED]]
+        if self.sets is not None:
+            parts, rest = _unflattened(observations)
+            truth = [self.sets(parts), rest]
+        return self.value(torch.cat([*truth, observations[CONTEXT], observations[LATENT].detach()], -1))
 
     def get_hidden_state(self) -> None:
         """rsl-rl asks every critic; this one has no memory."""
 
     def reset(self, dones: Tensor | None = None, hidden_state: None = None) -> None:
         """See `get_hidden_state`."""
+
+
+def _unflattened(observations: Mapping[str, Tensor]) -> tuple[dict[str, Tensor], Tensor]:
+    """The privileged state begins with the true features, shaped as the student's are. Returns them, and the rest."""
+    truth = observations[PRIVILEGED]
+    names = [name for name in (OWN, *SETS) if name in observations and name != SPEAKERS]
+    shapes = [observations[name].shape[truth.ndim - 1 :] for name in names]
+    sizes = [shape.numel() for shape in shapes]
+    *parts, rest = truth.split([*sizes, truth.shape[-1] - sum(sizes)], -1)
+    return {name: part.unflatten(-1, shape) for name, part, shape in zip(names, parts, shapes, strict=True)}, rest

@@ -18,6 +18,7 @@ from rondo_policies.policy import Policy
 from rondo_policies.run_files import CHECKPOINT_NAME, POLICY_NAME
 from rondo_policies.settings import Training
 from rondo_sim.environment import Environment, by_robot
+from rondo_sim.radio import Radio
 from rondo_sim.scenario import Scenario
 
 WEIGHTS_PREFIX = "policy."
@@ -55,11 +56,14 @@ class TorchPlayer:
     def __init__(self, env: Environment, team: int, policy: Policy) -> None:
         self._env, self._team, self._policy, self._size = env, team, policy, env.scenario.teams[team]
         self._memory = torch.zeros(env.worlds * self._size, policy.memory_size, device=env.device)
+        self._radio = Radio(env, team, policy.message_size)
 
     def act(self) -> Tensor:
         env = self._env
-        memory = torch.where(env.fresh.repeat_interleave(self._size)[:, None], 0.0, self._memory)
-        commands, self._memory = self._policy(by_robot(env.senses(self._team, self._policy.camera)), memory)
+        memory = torch.where(env.newcomers[:, env.teams[self._team]].flatten()[:, None], 0.0, self._memory)
+        policy, inbox = self._policy, self._radio.listen()
+        commands, self._memory = policy(by_robot(env.senses(self._team, policy.camera, inbox)), memory)
+        self._radio.send(self._memory[:, policy.memory_size - policy.message_size :])
         return commands.unflatten(0, (env.worlds, self._size))
 
 

@@ -9,13 +9,15 @@ import torch
 
 from rondo_core.errors import RondoError
 from rondo_core.policy_file import Provenance
-from rondo_core.rules import BLUE, RED, Team, by_shirt
+from rondo_core.rules import Team
 from rondo_policies.camp import Camp
 from rondo_policies.checkpoint import Checkpoint
 from rondo_policies.heap import keep_freed_memory
 from rondo_policies.league.ratings import Results
+from rondo_policies.plan import check_plan
 from rondo_policies.policy import Policy
 from rondo_policies.reuse import experience
+from rondo_policies.reuse.kickstart import require_like_features
 from rondo_policies.reuse.lost import without_lost_files
 from rondo_policies.reuse.warm_start import warm_start
 from rondo_policies.run_files import POOL_FOLDER
@@ -24,7 +26,6 @@ from rondo_policies.trained import Trained
 from rondo_sim.backends import Compute
 from rondo_sim.environment import Environment, seed_for
 from rondo_sim.players.lineup import BUILT_IN, require_game
-from rondo_sim.robot import load_robot
 from rondo_sim.scenario import Scenario
 
 
@@ -41,7 +42,7 @@ class Trainer:
         state: dict[str, Any] | None = None,
     ) -> None:
         """Snapshots and kept rollouts go under `folder`. `state` is that of a run to resume."""
-        _check_sides(scenario, settings)
+        check_plan(scenario, settings)
         keep_freed_memory()
         settings = without_lost_files(settings) if state else settings
         self.settings, self._folder, self.results = settings, folder, Results()
@@ -56,12 +57,15 @@ class Trainer:
         policies = [Policy(scenario, settings, team).to(compute.device) for team in teams]
         self.camps: list[Camp] = []
         for index, policy in enumerate(policies):
-            env = Environment(scenario, settings.worlds, seed_for("training", seed, self.samples, index), compute)
+            own_seed = seed_for("training", seed, self.samples, index)
+            env = Environment(scenario, settings.worlds, own_seed, compute, settings.turnover)
             own = _for_the_other_side(settings) if index else settings
             if own.warm_start and not state:
                 warm_start(policy, self._source(own.warm_start, env, policy.team))
             teaching = own.kickstart.teachers if self._progress < own.kickstart.fade else ()
             teachers = [self._source(teacher, env, policy.team).policy for teacher in teaching if teacher != "scripted"]
+            for teacher in teachers:
+                require_like_features(teacher, policy)
             self.camps.append(Camp(env, policy, policies[index - 1], teachers, own, folder / POOL_FOLDER))
             for run in own.experience.runs if not state else ():
                 if self._source(run, env, policy.team).policy.scenario.rewards != scenario.rewards:
@@ -148,33 +152,6 @@ class Trainer:
         made = source.spec.provenance  # Keyed so that a run counts once, whichever of its files is named.
         self.earlier[f"{made.seed} {made.samples} {made.minutes}"] = made.minutes, made.samples
         return source
-
-
-def _check_sides(scenario: Scenario, settings: Training) -> None:
-    league = settings.league
-    if scenario.camera and (league.latest or league.pool or settings.scheme == "two-stage"):
-        raise RondoError(
-            "a team with cameras learns beside its teacher, against fixed opponents: set training.league.latest and "
-            "pool to 0, and training.scheme to concurrent"
-        )
-    if load_robot(scenario.robot).legs and settings.curriculum.kind != "none" and settings.curriculum.slowest != 1:
-        raise RondoError("opponents on legs cannot be slowed: set training.curriculum.slowest to 1")
-    if not scenario.teams[RED] and (league.latest or league.pool or league.sides != "one"):
-        raise RondoError("training.league needs opponents, and teams has no red robots; set its latest and pool to 0")
-    if league.sides == "one" and league.latest + league.pool and not scenario.pitch:
-        raise RondoError(
-            "in pursuit a team cannot play itself: training.league.latest and pool need training.league.sides "
-            "to be parallel or alternate"
-        )
-    if league.sides == "one" and league.latest + league.pool and scenario.opponent_speed != 1:
-        raise RondoError("a team that plays itself is as fast as itself: set opponent_speed to 1, or train both sides")
-    as_blue = [by_shirt(scenario.kit(BLUE), shirt) for shirt in range(scenario.teams[RED])]
-    if league.sides == "one" and league.latest + league.pool and scenario.robots(RED) != as_blue:
-        raise RondoError("a team that plays itself has its own bodies: give bodies.red blue's, or train both sides")
-    if scenario.pitch and "none" in league.opponents:
-        raise RondoError("training.league.opponents: for soccer into an empty goal, give red 0 robots in teams")
-    if len(set(settings.roles[: scenario.teams[scenario.side]])) < len(set(settings.roles)):
-        raise RondoError(f"training.roles names more roles than the team's {scenario.teams[scenario.side]} robots fill")
 
 
 def _for_the_other_side(settings: Training) -> Training:

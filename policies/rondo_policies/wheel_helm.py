@@ -1,4 +1,4 @@
-"""The helm of a robot on wheels. Its state is the focus, and an action is a velocity in the focus's axes."""
+"""The helm of a robot on wheels or rotors. Its state is the focus, and an action is a velocity in the focus's axes."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from rondo_core.readings import Readings
+from rondo_core.readings import MESSAGES, Readings
 from rondo_policies.barrier import safe_twist
 from rondo_policies.features import features, flatten
 from rondo_policies.focus import FOCUS_SIZE, axes, bearing, follow, handedness
@@ -15,6 +15,7 @@ from rondo_policies.settings import BarrierSettings
 from rondo_policies.sight.facing import facing
 from rondo_policies.sight.landmarks import DOUBT, doubts, misjudged
 from rondo_policies.sight.motion import Motion
+from rondo_policies.speech import listen
 from rondo_sim.robot import Robot
 
 LOST = 1.0
@@ -28,10 +29,13 @@ class WheelHelm:
     has_camera: bool = False
     larger: float = 0.0
     """How much larger the radius of its largest teammate is."""
+    horizon: float | None = None
+    """For a policy that plays in arenas of any size: how far it senses, in metres."""
+    speaks: bool = False
     state_size = FOCUS_SIZE
 
     def follow(self, focus: Tensor, readings: Readings) -> Tensor:
-        return follow(focus, readings, 1 / self.robot.control_rate)
+        return follow(focus, readings, 1 / self.robot.control_rate, self.robot.holonomic, self.horizon is not None)
 
     def motion(self, readings: Readings, focus: Tensor) -> Motion:
         twists = [readings[name] @ focus.new_tensor([[1, 0, 0], [0, 0, 1]]) for name in ("odometry", "last_command")]
@@ -39,7 +43,8 @@ class WheelHelm:
         return Motion(twists[0], twists[1], pan=fixed, pan_rate=fixed, up=pad(fixed + 1, (2, 0)))
 
     def features(self, readings: Readings, focus: Tensor) -> dict[str, Tensor]:
-        return features(readings, focus, self.robot.drive)
+        heard = listen(readings, focus) if MESSAGES in readings else {}
+        return features(readings, focus, self.robot.drive, self.horizon) | heard
 
     def privileged(self, truth: Readings, focus: Tensor, features: Mapping[str, Tensor]) -> Tensor:
         if not self.has_camera:
@@ -49,7 +54,7 @@ class WheelHelm:
 
     def command(self, action: Tensor, readings: Readings, focus: Tensor) -> tuple[Tensor, Tensor]:
         """A twist that the wheels can follow, and that is safe."""
-        drive = self.robot.wheels
+        drive = self.robot.mover
         velocity = drive.max_speed * (axes(bearing(focus)) * (action * handedness(focus, readings))[:, None]).sum(-1)
         if self.has_camera:
             velocity = facing(velocity, focus)
@@ -62,7 +67,7 @@ class WheelHelm:
 
     def action(self, twist: Tensor, readings: Readings, focus: Tensor) -> Tensor:
         """It leaves out the barrier."""
-        velocity = self.robot.wheels.course(twist) / self.robot.drive.max_speed
+        velocity = self.robot.mover.course(twist) / self.robot.drive.max_speed
         return (velocity[:, None] @ axes(bearing(focus)))[:, 0] * handedness(focus, readings)
 
     def scope(self, teacher: str, features: Mapping[str, Tensor]) -> float:

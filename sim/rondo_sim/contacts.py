@@ -3,6 +3,8 @@
 from typing import Any
 
 FLOOR_BIT, STANDING_BIT = 1, 2
+PLANAR_BIT = 4
+"""Planar bodies that meet each other have this one."""
 
 FLOOR: dict[str, Any] = {"contype": 0, "conaffinity": FLOOR_BIT, "priority": -2}
 """For a geom that is driven over. Whatever rolls on it sets the friction."""

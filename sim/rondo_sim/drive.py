@@ -13,8 +13,8 @@ TURN_GAIN = 4.4
 
 
 class DifferentialDrive(Settings):
-    left_joint: str
-    right_joint: str
+    left_joint: str = ""
+    right_joint: str = ""
     wheel_radius: PositiveFloat
     wheel_separation: PositiveFloat
     max_speed: PositiveFloat
@@ -55,6 +55,11 @@ class DifferentialDrive(Settings):
     def twist(self, wheel_speeds: Tensor) -> Tensor:
         left, right = (wheel_speeds * self.wheel_radius).unbind(-1)
         return torch.stack([(left + right) / 2, (right - left) / self.wheel_separation], -1)
+
+    def motion(self, twist: Tensor) -> Tensor:
+        """What the wheels make of a twist: the speeds forwards and sideways, and the turn rate, `[..., 3]`."""
+        most = self.max_speed / self.wheel_radius
+        return self.twist(self.controls(twist).clamp(-most, most)) @ twist.new_tensor([[1, 0, 0], [0, 0, 1]])
 
     def steer(self, velocity: Tensor) -> Tensor:
         """The twist that follows a velocity `[..., 2]` in the robot's frame, with whichever end of it is nearer.

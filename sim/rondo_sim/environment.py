@@ -6,27 +6,36 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import pad
 
 from rondo_core.camera import IMAGE, Camera
 from rondo_core.readings import Readings
-from rondo_core.rules import BLUE, RED
-from rondo_core.surroundings import Senses, Viewpoint, surroundings
+from rondo_core.rules import BLUE, RED, PursuitRules
+from rondo_core.surroundings import Inbox, Senses, Shortlist, Viewpoint, surroundings
 from rondo_core.tracking import Array, Tracks
+from rondo_sim.attendance import Attendance, Turnover
 from rondo_sim.backends import Compute
 from rondo_sim.fleet import Fleet
 from rondo_sim.games import Game, Verdict
 from rondo_sim.games.getup import GetUp
 from rondo_sim.games.pursuit import Pursuit
 from rondo_sim.games.soccer import Soccer
+from rondo_sim.games.tracking import Tracking
 from rondo_sim.games.walk import Walk
 from rondo_sim.legs.poise import Poise
 from rondo_sim.legs.proprioception import Proprioception
+from rondo_sim.neighbours import nearest, shortlist
+from rondo_sim.placement import GAP, grid
 from rondo_sim.scenario import Scenario
 from rondo_sim.sensors import SensorRig
 from rondo_sim.simulation import Layout, Simulation
 
-GAMES: dict[str, Callable[[Simulation], Game]] = {"pursuit": Pursuit, "soccer": Soccer, "walk": Walk, "getup": GetUp}
+GAMES: dict[str, Callable[[Simulation], Game]] = {
+    "pursuit": Pursuit,
+    "soccer": Soccer,
+    "tracking": Tracking,
+    "walk": Walk,
+    "getup": GetUp,
+}
 LAYOUT_STEPS = 16
 """Starting layouts are drawn for all worlds at once, this often: one large draw costs about what a small one does."""
 
@@ -50,15 +59,17 @@ class Outcome:
     shaping: Tensor
     """`[world, robot]`: for progress towards it."""
     acted: Tensor
-    """`[world, robot]`: its command was played. False for the captured, and in a world that was reset."""
+    """`[world, robot]`: its command was played. False for one that is out of play, and in a world that was reset."""
     terminated: Tensor
-    """`[world, robot]`: nothing more can come to it in this episode. Running out of time is not this."""
+    """`[world, robot]`: nothing more can come to it in this episode. A time-out or a failure is not this."""
     ended: Tensor
     """The episode is over, whether won or out of time."""
     result: Tensor
     """Where it is over: 1 if blue has won, -1 if red has, and 0 for a draw."""
     diverged: Tensor
     """The physics blew up, and the world was reset."""
+    failed: Tensor
+    """`[world, robot]`: it has just stopped for good."""
 
 
 class Environment:
@@ -67,8 +78,19 @@ class Environment:
     The step after it ignores that world's commands and resets it.
     """
 
-    def __init__(self, scenario: Scenario, worlds: int, seed: int, compute: Compute) -> None:
-        self.scenario, self.worlds = scenario, worlds
+    def __init__(
+        self,
+        scenario: Scenario,
+        worlds: int,
+        seed: int,
+        compute: Compute,
+        turnover: Turnover | None = None,
+        rewarded: bool = True,
+    ) -> None:
+        """Unless `rewarded`, no shaping is worked out."""
+        self.scenario, self.worlds, self._rewarded, rules = scenario, worlds, rewarded, scenario.game
+        if isinstance(rules, PursuitRules):
+            grid(scenario)  # It refuses a crowd at once, which a model would take minutes to be built for.
         self.simulation = simulation = Simulation(scenario, worlds, seed, compute)
         self.robot, self.device = simulation.robot, simulation.device
         self.period = 1 / self.robot.control_rate
@@ -90,6 +112,17 @@ class Environment:
         self.fresh = torch.ones(worlds, dtype=torch.bool, device=self.device)
         """The worlds whose episode has just begun: players forget what they knew of these."""
         self.alive = torch.ones(worlds, blues + reds, dtype=torch.bool, device=self.device)
+        """In play: neither captured, nor broken, nor away."""
+        self.broken = self._failed = ~self.alive
+        """Robots that have failed. They are still there to be sensed and run into."""
+        self.newcomers = self.alive
+        """`[world, robot]`: in a fresh world, or it has just joined. It has no past to remember."""
+        self._removes = isinstance(rules, PursuitRules) and rules.remove_captured
+        self._attendance = None
+        if scenario.failures or turnover not in (None, Turnover()):
+            self._attendance = Attendance(
+                scenario, turnover or Turnover(), worlds, self.max_steps, simulation.generator
+            )
         self._ended = ~self.fresh
         self._commands = torch.zeros(worlds, blues + reds, len(self.robot.drive.command.columns), device=self.device)
         self._restart()
@@ -111,14 +144,14 @@ class Environment:
     def step(self, blue: Tensor, red: Tensor) -> Outcome:
         """Play each team's commands, `[world, robot, ...]`, for one control period."""
         self._commands = torch.where(self.alive[..., None], torch.cat([blue, red], 1), 0.0)
-        self.simulation.step(self._commands)
+        self.simulation.step(self._commands, working=self.alive)
         diverged = self.simulation.diverged()
         self.fresh = self._ended | diverged
         self.steps = self.steps + 1
         acted = self.alive & ~self.fresh[:, None]
         moved = self.game.intervene()
         self._restart()
-        self._measure(self.fresh[:, None] | moved)
+        self._measure(self._with_ball(self.newcomers, self.fresh[:, None]) | moved)
         if self.cameras:
             self.cameras.follow(self.fresh)
 
@@ -133,23 +166,27 @@ class Environment:
             # The gain in a potential, so it pays for progress and never for circling.
             shaping=torch.where(acted, self._reached - before, 0.0),
             acted=acted,
-            terminated=decided[:, None] | ~self.alive,
+            terminated=decided[:, None] | self._taken,
             ended=self._ended,
             result=torch.where(decided, verdict.result, self._ended * self.game.result_on_time),
             diverged=diverged,
+            failed=self._failed,
         )
 
-    def readings(self, team: int) -> Readings:
+    def readings(self, team: int, inbox: Inbox | None = None) -> Readings:
         """What the team's robots really sense, each `[world, robot, ...]`."""
         tracks, senses = self._sensors.tracks, self.scenario.senses
-        present = self._in_play & (tracks.stamp >= -senses.timeout)
-        return self.own_readings(team) | self._around(team, tracks, present, senses) | self.game.readings(true=False)
+        present = self._with_ball(self.alive | self.broken, True) & (tracks.stamp >= -senses.timeout)
+        around = self._around(team, tracks, present, senses, inbox)
+        return self.own_readings(team) | around | self.game.readings(true=False)
 
     def own_readings(self, team: int) -> Readings:
         """Those of its own body."""
         members = self.teams[team]
         if self._proprioception:
             own = {name: values[:, members] for name, values in self._proprioception.readings.items()}
+        elif self.robot.flight:
+            own = {"odometry": self._sensors.tracks.own_velocity()[:, members]}
         else:
             own = {"odometry": self.simulation.fleet.twists(self._sensors.wheel_speeds)[:, members]}
         return own | {"last_command": self._commands[:, members]}
@@ -165,40 +202,54 @@ class Environment:
         frames = self.cameras.frames(worlds or self.worlds, turn_rate)
         return {name: values[:worlds] for name, values in own.items()} | {IMAGE: frames}
 
-    def senses(self, team: int, camera: Camera | None) -> Readings:
+    def senses(self, team: int, camera: Camera | None, inbox: Inbox | None = None) -> Readings:
         """For a policy with that camera, or with none."""
-        return self.seen() if camera else self.readings(team)
+        return self.seen() if camera else self.readings(team, inbox)
 
     def truth(self, team: int) -> Readings:
-        """The same readings from perfect senses, which no real robot has. Legs get the trunk's state instead."""
+        """The same readings from perfect senses, which no real robot has. Legs get the trunk's state instead.
+
+        Broken opponents are left out, since they can do nothing.
+        """
         state, members = self.state, self.teams[team]
+        tracks = Tracks(state.position, state.heading, state.velocity, stamp=None)
         own = {"last_command": self._commands[:, members]}
         if posture := state.posture:
             own |= {name: values[:, members] for name, values in posture.truth().items()}
             own |= {"payload": self.simulation.payloads[:, members], "zeros": self.simulation.zeros[:, members]}
+        elif self.robot.flight:
+            own["odometry"] = tracks.own_velocity()[:, members]
         else:
             own["odometry"] = self.simulation.fleet.twists(state.wheel_speeds)[:, members]
-        tracks = Tracks(state.position, state.heading, state.velocity, stamp=None)
-        return own | self._around(team, tracks, self._in_play, self._perfect_senses) | self.game.readings(true=True)
+        present = self._with_ball(self.alive | self.broken if team == BLUE else self.alive, True)
+        return own | self._around(team, tracks, present, self._perfect_senses) | self.game.readings(true=True)
 
     @property
     def ages(self) -> Tensor:
         """Seconds since each body was last measured, `[world, body]`."""
         return -self._sensors.tracks.stamp
 
-    @property
-    def _in_play(self) -> Tensor:
-        return pad(self.alive, (0, self.simulation.scene.balls), value=True)
+    def _with_ball(self, robots: Tensor, ball: Tensor | bool) -> Tensor:
+        """From a mask of robots to one of bodies."""
+        if not self.simulation.scene.balls:
+            return robots
+        return torch.cat([robots, torch.zeros_like(robots[:, :1]) | ball], 1)
 
     def _judge(self) -> Verdict:
         verdict = self.game.judge(self.state, self.alive, self.fresh)
-        self._potential = self.game.potential(self.state, self.alive)
+        self._taken = self.alive & ~verdict.alive
+        self._potential = self._potential_among(self.alive)
         # A robot that is taken out forfeits its potential, or it would pay to be caught while things look good.
-        self._reached = self._potential * verdict.alive
+        self._reached = self._potential * ~self._taken
         if self.game.removes_robots:  # The next step must not be charged for turning to another opponent.
-            self._potential = self.game.potential(self.state, verdict.alive)
+            self._potential = self._potential_among(verdict.alive)
         self.alive = verdict.alive
         return verdict
+
+    def _potential_among(self, alive: Tensor) -> Tensor:
+        return (
+            self.game.potential(self.state, alive) if self._rewarded else torch.zeros_like(alive, dtype=torch.float32)
+        )
 
     def _measure(self, placed: Tensor) -> None:
         """The mask `placed` `[world, body or 1]` is of bodies just put in place."""
@@ -206,13 +257,18 @@ class Environment:
         if self._proprioception and self.state.posture:
             self._proprioception.measure(self.state.posture, self.fresh)
 
-    def _around(self, team: int, tracks: Tracks, present: Tensor, senses: Senses) -> Readings:
+    def _around(
+        self, team: int, tracks: Tracks, present: Tensor, senses: Senses, inbox: Inbox | None = None
+    ) -> Readings:
         if self.scenario.solo:
             return {"shirt": torch.zeros_like(self._commands[:, self.teams[team], :1])}
-        arrays = self._arrays
+        arrays, arena, sides = self._arrays, self.scenario.arena, (self.teams[team], self.teams[1 - team])
+        few = shortlist(tracks.position, present, self.state.obstacles, arena.obstacle_radius, sides, senses)
+        few = few and Shortlist(arrays(few.team), arrays(few.opponents), arrays(few.obstacles))
+        inbox = inbox and Inbox(arrays(inbox.words), arrays(inbox.heard))
         tracks = Tracks(arrays(tracks.position), arrays(tracks.heading), arrays(tracks.velocity), stamp=None)
         obstacles, viewpoint = arrays(self.state.obstacles), self._viewpoints[team]
-        around = surroundings(tracks, arrays(present), obstacles, viewpoint, self.scenario.arena, senses, self._pitch)
+        around = surroundings(tracks, arrays(present), obstacles, viewpoint, arena, senses, self._pitch, few, inbox)
         return {name: torch.as_tensor(values) for name, values in around.items()}
 
     def _arrays(self, values: Tensor) -> Array:
@@ -225,8 +281,27 @@ class Environment:
             self._layout = self.starts(self.worlds)
         self._ticks += 1
         self.simulation.reset(self.fresh, self._layout)
-        self.state = self.simulation.read()
         self.steps = torch.where(self.fresh, 0, self.steps)
-        self.alive = self.alive | self.fresh[:, None]
+        self._call_roll()
+        self.state = self.simulation.read()
         at_rest = self.state.posture.angles - self.simulation.zeros if self.state.posture else 0.0
         self._commands = torch.where(self.fresh[:, None, None], at_rest, self._commands)
+
+    def _call_roll(self) -> None:
+        """Settle who is in play, and lift out of the arena whoever has no place in it."""
+        self.newcomers, out = self.fresh[:, None].expand_as(self.alive), torch.zeros_like(self.alive)
+        if attendance := self._attendance:
+            attendance.update(self.fresh, self.steps, self._vacancies() if attendance.admits else False)
+            self.simulation.put(attendance.joined, self._layout)
+            self.newcomers, out = self.newcomers | attendance.joined, attendance.away
+            self.broken, self._failed = attendance.broken, attendance.failed
+        self.alive = (self.alive | self.newcomers) & ~(out | self.broken)
+        if attendance or self._removes:
+            self.simulation.chassis.lift(~(self.alive | self.broken) if self._removes else out)
+
+    def _vacancies(self) -> Tensor:
+        """The mask of robots whose place in the next layout has nothing near it now."""
+        state, rules = self.simulation.read(), self.scenario.game
+        room = max(2 * self.simulation.fleet.largest, rules.capture_radius if isinstance(rules, PursuitRules) else 0)
+        room = max(room, self.simulation.fleet.largest + self.scenario.arena.obstacle_radius) + 2 * GAP
+        return nearest(self._layout.position, torch.cat([state.position, state.obstacles], 1))[1][..., 0] > room

@@ -12,6 +12,7 @@ from torch import Tensor
 from rondo_core.rules import BLUE, RED
 from rondo_sim.backends import Compute
 from rondo_sim.environment import Environment, seed_for
+from rondo_sim.neighbours import gather, nearest
 from rondo_sim.players.lineup import Side, field, line_up
 from rondo_sim.scenario import Scenario
 
@@ -61,7 +62,8 @@ def evaluate(
     results = []
     sums: dict[str, Tensor] = {}
     for first in range(0, episodes, at_once):
-        env = Environment(scenario, min(at_once, episodes - first), seed_for("evaluation", seed, first), compute)
+        worlds = min(at_once, episodes - first)
+        env = Environment(scenario, worlds, seed_for("evaluation", seed, first), compute, rewarded=False)
         if prepare:
             prepare(env)
         results.append(_first_episodes(env, blue, red, sums, on_progress))
@@ -91,16 +93,12 @@ def _first_episodes(
 ) -> Tensor:
     """`[4, world]`: won, lost, steps, teammates touched. `sums` gathers a total and a count for each figure."""
     players = field(blue, env, BLUE), field(red, env, RED)
-    side, sign = env.scenario.side, 1 - 2 * env.scenario.side
+    sign = 1 - 2 * env.scenario.side
     playing, steps = env.fresh.clone(), torch.zeros_like(env.steps)
     won, lost, touched = (~playing for _ in range(3))
-    others = ~torch.eye(env.scenario.teams[side], dtype=torch.bool, device=env.device)
-    radii = env.fleets[side].radii
     while playing.any():
         outcome = env.step(*(player.act() for player in players))
-        team = env.state.position[:, env.teams[side]]
-        close = (team[:, :, None] - team[:, None]).abs() < radii[:, None] + radii + TOUCHING
-        touched |= playing & (close & others).flatten(1).any(1)
+        touched |= playing & _touching(env)
         won |= playing & (outcome.result == sign)
         lost |= playing & (outcome.result == -sign)
         steps += playing
@@ -111,3 +109,14 @@ def _first_episodes(
         playing &= ~over
         on_progress(int(over.sum()))
     return torch.stack([won, lost, steps, touched])
+
+
+def _touching(env: Environment) -> Tensor:
+    """The worlds in which two of the recipe's own robots touch."""
+    members, fleet = env.teams[env.scenario.side], env.fleets[env.scenario.side]
+    team, there = env.state.position[:, members], (env.alive | env.broken)[:, members]
+    others, distance = (found[..., 1:] for found in nearest(team, team, there, 4, 2 * fleet.largest + TOUCHING))
+    if env.state.height is not None:
+        height = env.state.height[:, members]
+        distance = torch.hypot(distance, height[..., None] - gather(height, others))
+    return (there[..., None] & (distance < fleet.radii[:, None] + fleet.radii[others] + TOUCHING)).flatten(1).any(1)

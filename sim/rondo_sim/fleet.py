@@ -24,4 +24,4 @@ class Fleet:
 
     def twists(self, wheel_speeds: Tensor) -> Tensor:
         """`[world, robot, 2]`, from `[world, body, 2]`."""
-        return self.each(lambda robot: robot.wheels.twist(wheel_speeds[:, : len(self.robots)]))
+        return self.each(lambda robot: robot.mover.twist(wheel_speeds[:, : len(self.robots)]))

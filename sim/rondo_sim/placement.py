@@ -6,29 +6,47 @@ import torch
 from torch import Tensor
 from torch.nn.functional import max_pool2d
 
-from rondo_core.arena import Arena
 from rondo_core.errors import RondoError
+from rondo_core.rules import BLUE, RED, PursuitRules
+from rondo_sim.scenario import Scenario
 from rondo_sim.simulation import Layout
 
 GAP = 0.15
 """The least free space between two things at the start, in metres."""
 
 
+def clearance(scenario: Scenario) -> float:
+    """The radius that each robot is given, so that no evader begins captured."""
+    assert isinstance(scenario.game, PursuitRules)
+    largest = max(robot.radius for team in (BLUE, RED) for robot in scenario.kit(team))
+    return max(largest, (scenario.game.capture_radius - GAP) / 2)
+
+
+def grid(scenario: Scenario) -> tuple[int, int]:
+    """The number of cells along x and along y. It refuses an arena that has too few."""
+    arena, robots = scenario.arena, sum(scenario.teams)
+    pitch = 2 * (max(clearance(scenario), arena.obstacle_radius) + GAP)
+    nx, ny = (int(side / pitch + 1e-6) for side in arena.size)
+    if robots + arena.obstacles > nx * ny or arena.obstacles > max(nx - 2, 0) * max(ny - 2, 0):
+        cells = max(math.sqrt(robots + arena.obstacles), math.sqrt(arena.obstacles) + 2)
+        side = math.ceil(math.ceil(cells) * pitch * 10) / 10
+        mend = f"arena.size to at least [{side}, {side}]"
+        if scenario.density:
+            mend = f"density.area to at least {math.ceil(100 * side**2 / robots) / 100}"
+        raise RondoError(
+            f"teams {list(scenario.teams)} and {arena.obstacles} obstacles do not fit in arena.size "
+            f"{list(arena.size)}; set {mend}"
+        )
+    return nx, ny
+
+
 class Placement:
     """Obstacles keep off the walls and, where there is room, blue starts a free cell away from red."""
 
-    def __init__(self, arena: Arena, teams: tuple[int, int], robot_radius: float, generator: torch.Generator) -> None:
-        self._generator, self._teams, self._obstacles = generator, teams, arena.obstacles
-        self._radii = (robot_radius, arena.obstacle_radius)
-        pitch = 2 * (max(self._radii) + GAP)
-        self._shape = nx, ny = tuple(int(side / pitch + 1e-6) for side in arena.size)
-        if sum(self._teams) + arena.obstacles > nx * ny or arena.obstacles > max(nx - 2, 0) * max(ny - 2, 0):
-            cells = max(math.sqrt(sum(self._teams) + arena.obstacles), math.sqrt(arena.obstacles) + 2)
-            side = math.ceil(math.ceil(cells) * pitch * 10) / 10
-            raise RondoError(
-                f"teams {list(self._teams)} and {arena.obstacles} obstacles do not fit in arena.size "
-                f"{list(arena.size)}; set arena.size to at least [{side}, {side}]"
-            )
+    def __init__(self, scenario: Scenario, generator: torch.Generator) -> None:
+        arena, self._generator, self._teams = scenario.arena, generator, scenario.teams
+        self._obstacles, self._radii = arena.obstacles, (clearance(scenario), arena.obstacle_radius)
+        self._shape = nx, ny = grid(scenario)
         self._cell = (arena.size[0] / nx, arena.size[1] / ny)
         x, y = (torch.arange(n, device=generator.device) - (n - 1) / 2 for n in self._shape)
         self._centres = (x[:, None] * self._cell[0] + 1j * y * self._cell[1]).flatten()

@@ -17,7 +17,7 @@ def draw_fields(
     draws = rng.random((worlds, len(scene.names), 4))
     # The extra row of ones is for the arena's bodies, whose robot is -1.
     values = np.pad(low + draws * (high - low), ((0, 0), (0, 1), (0, 0)), constant_values=1)
-    actuator_robot = scene.body_robot[model.jnt_bodyid[model.actuator_trnid[:, 0]]]
+    actuator_robot = scene.actuator_robot
     mass = values[:, scene.body_robot, 0]
     friction = values[:, scene.body_robot[model.geom_bodyid], 1, None]
     strength = values[:, actuator_robot, 2, None]

@@ -10,11 +10,14 @@ from pydantic import Field, PositiveFloat, PositiveInt
 from rondo_assets import ROBOTS
 from rondo_core.camera import Camera
 from rondo_core.errors import RondoError
+from rondo_core.flight import Flight
 from rondo_core.settings import Settings, read_yaml, suggest, validate
 from rondo_sim.drive import DifferentialDrive
+from rondo_sim.holonomic import Holonomic
 from rondo_sim.legs.spec import Legs
 
-Drive = DifferentialDrive | Legs
+Drive = DifferentialDrive | Legs | Holonomic
+PLANAR_SUBSTEPS = 2
 
 
 class RobotChoice(Settings):
@@ -24,6 +27,8 @@ class RobotChoice(Settings):
     """Another model of the same robot, matched by joint name."""
     substeps: int | None = Field(None, ge=1, le=1000)
     """Physics steps in a control step, in place of the robot's own number."""
+    planar: bool = False
+    """Whether robots on wheels are simulated as planar bodies, which cost about a tenth as much."""
 
 
 class Bodies(Settings):
@@ -37,7 +42,11 @@ class Robot(Settings):
     format_version: Literal[1] = 1
     name: str
     description: str = ""
-    mjcf: Path
+    mjcf: Path | None = None
+    planar: bool = False
+    """It is simulated as a planar body, which needs no MJCF."""
+    solid: bool = True
+    """Whether, as a planar body, it meets other robots."""
     radius: PositiveFloat
     """Of the circle that it turns within, in metres."""
     control_rate: PositiveFloat
@@ -52,9 +61,17 @@ class Robot(Settings):
         return self.drive if isinstance(self.drive, Legs) else None
 
     @property
-    def wheels(self) -> DifferentialDrive:
-        """Of a robot that is known to have no legs."""
-        assert isinstance(self.drive, DifferentialDrive)
+    def holonomic(self) -> bool:
+        return isinstance(self.drive, Holonomic)
+
+    @property
+    def flight(self) -> Flight | None:
+        return self.drive.flight if isinstance(self.drive, Holonomic) else None
+
+    @property
+    def mover(self) -> DifferentialDrive | Holonomic:
+        """The drive of a robot that is known to have no legs."""
+        assert not isinstance(self.drive, Legs)
         return self.drive
 
     @property
@@ -71,7 +88,9 @@ def shipped_robots() -> list[str]:
 
 def load_robot(choice: RobotChoice) -> Robot:
     robot, _ = _shipped(choice.name)
-    mjcf = Path(choice.mjcf or robot.mjcf)
+    if choice.planar and not robot.planar:
+        robot = robot.model_copy(update={"planar": True, "substeps": PLANAR_SUBSTEPS})
+    mjcf = Path(choice.mjcf) if choice.mjcf else robot.mjcf
     return robot.model_copy(update={"mjcf": mjcf, "substeps": choice.substeps or robot.substeps})
 
 
@@ -87,7 +106,7 @@ def _shipped(name: str) -> tuple[Robot, dict[str, Any]]:
     path = ROBOTS / f"{name}.yaml"
     values = read_yaml(path)
     defaults = values.pop("defaults", {})
-    robot = validate(Robot, {**values, "mjcf": ROBOTS / values["mjcf"]}, path)
+    robot = validate(Robot, values | ({"mjcf": ROBOTS / values["mjcf"]} if "mjcf" in values else {}), path)
     if robot.legs:
         robot = robot.model_copy(update={"drive": robot.legs.ranged(mujoco.MjModel.from_xml_path(str(robot.mjcf)))})
     return robot, defaults

@@ -3,14 +3,25 @@
 import math
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field, SerializeAsAny, ValidationInfo, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    SerializeAsAny,
+    SerializerFunctionWrapHandler,
+    ValidationInfo,
+    field_validator,
+    model_serializer,
+    model_validator,
+)
 
 from rondo_core.arena import Arena
 from rondo_core.pitch import Pitch
 from rondo_core.rules import BLUE, RED, PursuitRules, Rules, SoccerRules, SoloRules, Team, by_shirt
 from rondo_core.settings import Settings, merged, suggest
 from rondo_core.surroundings import Senses
+from rondo_sim.density import Density, with_arena
 from rondo_sim.intervals import Delays, Factors, ascending
+from rondo_sim.rewards import REWARDS, PoiseCosts, PursuitRewards, Rewards
 from rondo_sim.robot import Bodies, Robot, RobotChoice, load_robot, recipe_defaults, shipped_robots
 from rondo_sim.vision.settings import Vision
 
@@ -66,6 +77,10 @@ class Sensors(Settings):
     """Age of a measurement when the policy gets it, in seconds; drawn for each robot and episode."""
     dropout: float = Field(0.05, ge=0, le=0.9)
     """Chance that a robot's measurements are lost for a control step."""
+    message_loss: float = Field(0.2, ge=0, le=1)
+    """Chance that a robot's message to its teammates is lost."""
+    message_delay: Delays = (0.0, 0.3)
+    """Drawn for each message, in seconds. None is heard before the next control step."""
     joint_noise: float = Field(0.002, ge=0, le=1)
     """In radians. This and the rest are for robots on legs."""
     joint_delay: float = Field(0.01, ge=0, le=0.025)
@@ -86,78 +101,25 @@ class Sensors(Settings):
     """The most that it is moved along each, in metres."""
 
 
-class PursuitRewards(Settings):
-    """Weights of what each pursuer is paid, and each evader is charged. All but `capture` are shaping."""
-
-    capture: float = 1.0
-    """To the whole team, shared out over the evaders."""
-    approach: float = 0.2
-    """For each metre that it gains on the nearest evader."""
-    encircle: float = 2.0
-    """To the whole team, for taking away the ground that evaders would reach first; 1 is the whole arena."""
-
-
-class SoccerRewards(Settings):
-    """Weights of what each robot of a team is paid. All but `goal` are shaping."""
-
-    goal: float = 1.0
-    """For a goal scored, and against one conceded."""
-    advance: float = 0.3
-    """For each metre that the ball moves from its own goal towards the other."""
-    opening: float = 0.6
-    """For widening the angle that the goal makes at the ball, less that of its own; 1 is a half turn."""
-    approach: float = 0.3
-    """For each metre that the team's nearest robot gains on the place from which to push the ball goalwards."""
-    lookahead: float = Field(0.0, ge=0, le=10)
-    """`advance` counts the ball where it would be in this many seconds, so that a kick is paid at once."""
-
-
-class WalkRewards(Settings):
-    speed: float = 3.5
-    """For each second at the wanted velocity."""
-    turn: float = 2.0
-    """For each second at the wanted turn rate."""
-    fall: float = 10.0
-    """Against a fall, which also ends the episode."""
-
-
-class GetUpRewards(Settings):
-    rise: float = 2.0
-    """For each second with the shoulders at their full height."""
-    stand: float = 0.5
-    """For each second of standing."""
-
-
-class PoiseCosts(Settings):
-    """What a robot on legs is charged each second, in any game."""
-
-    down: float = Field(0.5, ge=0)
-    """While it has fallen, and up to as much again for how low it is."""
-    jerk: float = Field(0.5, ge=0)
-    """For each rad² by which the targets' change differs from the last step's."""
-    effort: float = Field(0.1, ge=0)
-    """With every servo at full torque."""
-    awry: float = Field(0.1, ge=0)
-    """For each radian that the head, the arms and the hips are from the stance."""
-    sway: float = Field(1.0, ge=0)
-    """For each rad² of lean."""
-
-
-Rewards = PursuitRewards | SoccerRewards | WalkRewards | GetUpRewards
-REWARDS: dict[str, type[Rewards]] = {
-    "pursuit": PursuitRewards,
-    "soccer": SoccerRewards,
-    "walk": WalkRewards,
-    "getup": GetUpRewards,
-}
 SOLO = {"teams": (1, 0), "opponent_speed": 1.0, "arena": {"size": (1000, 1000), "obstacles": 0}, "rewards": {}}
+TRACKING = {
+    "teams": (4, 4),
+    "opponent_speed": 1.0,
+    "robot": {"name": "unicycle"},
+    "bodies": {"red": ["target"]},
+    "arena": {"size": (50, 50), "obstacles": 0},
+    "senses": {"range": 50, "neighbours": 4},
+    "rewards": {},
+}
+MOST_ROBOTS = 10_000
+"""In a team."""
 
 
 class Scenario(Settings):
     """The defaults here are pursuit's. Others follow from the game, the robot and the size of the teams."""
 
     game: Rules = PursuitRules()
-    teams: tuple[Annotated[int, Field(ge=1, le=1000)], Annotated[int, Field(ge=0, le=1000)]] = (3, 1)
+    teams: tuple[Annotated[int, Field(ge=1, le=MOST_ROBOTS)], Annotated[int, Field(ge=0, le=MOST_ROBOTS)]] = (3, 1)
     """Number of blue and of red robots. Soccer with no red is played into an empty goal."""
     team: Team = "blue"
     """The side that the recipe's policy plays."""
@@ -166,6 +128,10 @@ class Scenario(Settings):
     robot: RobotChoice = RobotChoice()
     bodies: Bodies = Bodies()
     arena: Arena = Arena()
+    density: Density | None = None
+    """If set, the arena's size and its number of obstacles follow from `teams`."""
+    failures: float = Field(0.0, ge=0, le=1)
+    """The share of blue's robots that stop, or land, early in each episode. In pursuit and tracking."""
     senses: Senses = Senses()
     sensors: Sensors = Sensors()
     camera: Vision | None = None
@@ -198,30 +164,47 @@ class Scenario(Settings):
         names = (self.bodies.blue, self.bodies.red)[team][: max(1, self.teams[team])] or (self.robot.name,)
         while names[-2:-1] == names[-1:]:
             names = names[:-1]
-        choices = (self.robot if name == self.robot.name else RobotChoice(name=name) for name in names)
+        choices = (self._choice(name) for name in names)
         return [load_robot(choice).faster(self.opponent_speed if team == RED else 1.0) for choice in choices]
 
     def robots(self, team: int) -> list[Robot]:
         kit = self.kit(team)
         return [by_shirt(kit, shirt) for shirt in range(self.teams[team])]
 
+    def _choice(self, name: str) -> RobotChoice:
+        return self.robot if name == self.robot.name else RobotChoice(name=name, planar=self.robot.planar)
+
+    @model_serializer(mode="wrap")
+    def _without_what_follows(self, serialise: SerializerFunctionWrapHandler) -> Any:
+        """So that a stored recipe's arena still grows with `teams`."""
+        values = serialise(self)
+        for key in ("size", "obstacles") if self.density else ():
+            values.get("arena", {}).pop(key, None)
+        return values
+
     @model_validator(mode="before")
     @classmethod
     def _defaults(cls, values: Any) -> Any:
-        game = values.get("game") if isinstance(values, dict) else None
-        name = game.get("name") if isinstance(game, dict) else None
+        if not isinstance(values, dict):
+            return values
+        game, written = values.get("game"), values.get("arena")
+        name = game.get("name") if isinstance(game, dict) else getattr(game, "name", None)
         if name in ("walk", "getup"):
             values = merged(SOLO, values)
+        elif name == "tracking":
+            values = merged(TRACKING, values)
         elif name == "soccer":
             values = {"teams": (1, 1), "opponent_speed": 1.0, "rewards": {}} | values
-        else:
-            return values
-        # Whatever is wrong with these two is reported when their own turn comes.
+        # Whatever is wrong with these is reported when their own turn comes.
         try:
-            choice, largest = RobotChoice.model_validate(values.get("robot", {})), max(map(int, values["teams"]))
+            teams = [int(size) for size in values.get("teams", cls.model_fields["teams"].default)]
+            choice, largest = RobotChoice.model_validate(values.get("robot", {})), max(teams)
             bodies = Bodies.model_validate(values.get("bodies", {}))
+            density = None if values.get("density") is None else Density.model_validate(values["density"])
         except (TypeError, ValueError, OverflowError):
             return values
+        if density and 0 <= min(teams) <= largest <= MOST_ROBOTS:
+            values = with_arena(values, written, density, sum(teams))
         values = merged(recipe_defaults(choice), values)
         others = (RobotChoice(name=each) for each in bodies.blue + bodies.red if each in shipped_robots())
         radius = max(load_robot(each).radius for each in (choice, *others))
@@ -236,6 +219,7 @@ class Scenario(Settings):
     def _consistent(self) -> "Scenario":
         self._check_legs()
         self._check_bodies()
+        self._check_swarm()
         if self.solo and (self.teams != (1, 0) or self.side == RED or self.arena.obstacles):
             raise ValueError(f"{self.game.name} is for one robot on an open floor; leave teams, team and arena out")
         if not self.teams[RED] and not self.solo and (self.pitch is None or self.side == RED):
@@ -249,20 +233,33 @@ class Scenario(Settings):
         name, legs = self.robot.name, load_robot(self.robot).legs
         if self.solo and not legs:
             raise ValueError(f"{self.game.name} is for a robot on legs, and {name} has none; set robot.name to op3")
-        if legs and self.game.name == "pursuit":
-            raise ValueError(f"pursuit is played on wheels, and {name} has legs; try soccer, walk or getup")
+        if legs and self.game.name in ("pursuit", "tracking"):
+            raise ValueError(f"{self.game.name} is played on wheels, and {name} has legs; try soccer, walk or getup")
         if self.solo and self.camera:
             raise ValueError(f"{self.game.name} has nothing to look at; leave camera out")
         if legs and self.opponent_speed != 1:
             raise ValueError(f"opponent_speed changes the speed of wheels, and {name} has none; leave it out")
+
+    def _check_swarm(self) -> None:
+        robot, game = load_robot(self.robot), self.game.name
+        if self.robot.planar and (robot.legs or robot.flight or self.robot.mjcf):
+            raise ValueError("robot.planar stands for a shipped robot on wheels; set it to false")
+        if (robot.planar or robot.flight) and (self.pitch or self.camera):
+            raise ValueError(f"soccer and cameras need wheels or legs; {robot.name} here is planar, or flies")
+        if (self.failures or self.density) and game not in ("pursuit", "tracking"):
+            raise ValueError(f"failures and density are for pursuit and tracking; leave them out of {game}")
+        if game == "tracking" and (self.arena.obstacles or self.side == RED or robot.holonomic or self.camera):
+            raise ValueError("in tracking, blue turns its sensors on open ground: no obstacles, drones or cameras")
+        if game == "tracking" and not all(each.holonomic for each in self.kit(RED)):
+            raise ValueError("tracking's targets move any way without turning; set bodies.red to [target]")
 
     def _check_bodies(self) -> None:
         usual = load_robot(self.robot)
         for name in sorted({*self.bodies.blue, *self.bodies.red} - {usual.name}):
             if name not in shipped_robots():
                 raise ValueError(f"bodies: no robot '{name}'; {suggest(name, shipped_robots())}")
-            other = load_robot(RobotChoice(name=name))
-            if usual.legs or other.legs:
+            other = load_robot(self._choice(name))
+            if usual.legs or other.legs or usual.flight or other.flight or usual.planar != other.planar:
                 raise ValueError(f"bodies: only robots on wheels mix, so {name} cannot play with {usual.name}")
             if other.control_rate != usual.control_rate:
                 raise ValueError(f"bodies: {name} is controlled at another rate than {usual.name}")

@@ -8,6 +8,7 @@ import numpy as np
 from rondo_core.arena import Arena
 from rondo_core.errors import RondoError
 from rondo_core.rules import BALL, BLUE, RED, robot_names
+from rondo_sim.chassis.planar import add_planar
 from rondo_sim.contacts import FLOOR, FLOOR_BIT, STANDING, STANDING_BIT
 from rondo_sim.pitch import add_ball, add_pitch
 from rondo_sim.robot import Robot, load_robot
@@ -15,6 +16,8 @@ from rondo_sim.scenario import Scenario
 
 OBSTACLE_HEIGHT = 0.3
 OBSTACLE_COLOUR = [0.2, 0.65, 0.25, 1]
+CROWD = 64
+"""With more robots than this, MuJoCo's own guess at its working memory runs to gigabytes."""
 JERSEY = "jersey"
 """The geom of a robot that takes its team's colour."""
 JERSEY_COLOURS = [0.1, 0.25, 0.9, 1], [0.9, 0.1, 0.35, 1]
@@ -36,9 +39,15 @@ class Scene:
     joint_dofs: np.ndarray
     """`[robot, joint]`: where its drive's joints are in qvel."""
     joint_actuators: np.ndarray
-    """The same, in ctrl."""
+    """The same, in ctrl; a drone's are its motors."""
     body_robot: np.ndarray
     """For each body, the index of the robot that it is part of; -1 for the arena's and the ball."""
+
+    @property
+    def actuator_robot(self) -> np.ndarray:
+        """For each actuator, the index of its robot."""
+        owners = self.model.site_bodyid if self.robots[0].flight else self.model.jnt_bodyid
+        return self.body_robot[owners[self.model.actuator_trnid[:, 0]]]
 
     @property
     def bodies(self) -> list[str]:
@@ -50,7 +59,14 @@ def specify(scenario: Scenario) -> mujoco.MjSpec:
     robot, robots = load_robot(scenario.robot), scenario.robots(BLUE) + scenario.robots(RED)
     spec = _with_floor(mujoco.MjSpec(), robot, scenario.arena)
     if not scenario.solo:
-        _add_arena(spec, scenario.arena)
+        _add_arena(spec, scenario.arena, robot.flight.height * 2.5 if robot.flight else OBSTACLE_HEIGHT)
+    if len(robots) > CROWD:
+        spec.memory = working_memory(scenario)
+    if robot.planar:
+        spec.option.gravity = [0, 0, 0]
+        for name, each in zip(robot_names(scenario.teams), robots, strict=True):
+            add_planar(spec, name, each, scenario.randomisation.command_delay[1])
+        return spec
 
     templates = {kind: _load_model(kind) for kind in set(robots)}
     delay_samples = int(scenario.randomisation.command_delay[1] / robot.timestep) + 2
@@ -59,7 +75,7 @@ def specify(scenario: Scenario) -> mujoco.MjSpec:
         body.option = spec.option
         if jersey := body.geom(JERSEY):
             jersey.rgba = JERSEY_COLOURS[index >= scenario.teams[0]]
-        for actuator in body.actuators:
+        for actuator in () if robot.flight else body.actuators:  # A drone's commands are late, and not its motors.
             if index >= scenario.teams[0]:
                 actuator.ctrlrange *= scenario.opponent_speed
             actuator.nsample, actuator.delay = delay_samples, scenario.randomisation.command_delay[1]
@@ -71,6 +87,13 @@ def specify(scenario: Scenario) -> mujoco.MjSpec:
     return spec
 
 
+def working_memory(scenario: Scenario) -> int:
+    """The bytes that MuJoCo needs to step one world. Its broad phase sets aside room for every pair of bodies."""
+    robots, planar = sum(scenario.teams), load_robot(scenario.robot).planar
+    bodies = robots * (1 if planar else 3) + scenario.arena.obstacles
+    return 10_000_000 + robots * (10_000 if planar else 400_000) + 3 * bodies**2
+
+
 def alone(robot: Robot) -> mujoco.MjModel:
     """One robot on a floor, with its own names and no delay."""
     return _with_floor(_load_model(robot), robot, Arena()).compile()
@@ -79,18 +102,22 @@ def alone(robot: Robot) -> mujoco.MjModel:
 def compose(scenario: Scenario) -> Scene:
     model, names = specify(scenario).compile(), robot_names(scenario.teams)
     robots, actuators = scenario.robots(BLUE) + scenario.robots(RED), np.zeros(model.njnt, int)
-    pairs = zip(names, robots, strict=True)
-    joints = np.array([[model.joint(f"{name}/{joint}").id for joint in robot.drive.names] for name, robot in pairs])
-    actuators[model.actuator_trnid[:, 0]] = np.arange(model.nu)
-    roots = model.jnt_bodyid[model.jnt_type == mujoco.mjtJoint.mjJNT_FREE]
+    if robots[0].planar or robots[0].flight:
+        dofs, actuators = np.zeros((len(names), 0), int), np.arange(model.nu).reshape(len(names), -1)
+    else:
+        pairs = zip(names, robots, strict=True)
+        joints = np.array([[model.joint(f"{name}/{each}").id for each in robot.drive.names] for name, robot in pairs])
+        actuators[model.actuator_trnid[:, 0]] = np.arange(model.nu)
+        dofs, actuators = model.jnt_dofadr[joints], actuators[joints]
+    roots = np.flatnonzero((model.body_parentid == 0) & (model.body_jntnum > 0))
     owners = np.searchsorted(roots, model.body_rootid, side="right") - 1
     return Scene(
         model=model,
         robots=robots,
         names=names,
         balls=len(roots) - len(names),
-        joint_dofs=model.jnt_dofadr[joints],
-        joint_actuators=actuators[joints],
+        joint_dofs=dofs,
+        joint_actuators=actuators,
         body_robot=np.where(owners < len(names), owners, -1),
     )
 
@@ -104,12 +131,12 @@ def _with_floor(spec: mujoco.MjSpec, robot: Robot, arena: Arena) -> mujoco.MjSpe
     return spec
 
 
-def _add_arena(spec: mujoco.MjSpec, arena: Arena) -> None:
+def _add_arena(spec: mujoco.MjSpec, arena: Arena, obstacle_height: float) -> None:
     plane, half = mujoco.mjtGeom.mjGEOM_PLANE, np.array([*arena.size, 0]) / 2
     for outwards in np.array([[1, 0, 0], [0, 1, 0], [-1, 0, 0], [0, -1, 0]]):
         # Half-spaces, which no robot can tunnel through.
         spec.worldbody.add_geom(type=plane, size=[1, 1, 1], pos=outwards * half, zaxis=-outwards, group=3, **STANDING)
-    size = [arena.obstacle_radius, OBSTACLE_HEIGHT / 2, 0]
+    size = [arena.obstacle_radius, obstacle_height / 2, 0]
     for name in arena.obstacle_names:
         body = spec.worldbody.add_body(name=name, mocap=True)
         kind = mujoco.mjtGeom.mjGEOM_CYLINDER
@@ -129,6 +156,8 @@ def _load_model(robot: Robot) -> mujoco.MjSpec:
     for joint in robot.drive.names:
         if joint not in driven:
             raise RondoError(f"robot.mjcf: {robot.mjcf} has no actuated joint '{joint}', which {robot.name} needs")
+    if robot.flight and model.actuator_trntype.tolist() != 4 * [mujoco.mjtTrn.mjTRN_SITE]:
+        raise RondoError(f"robot.mjcf: {robot.mjcf} must have four motors, each on a site, and no other actuators")
     for geom in spec.geoms:
         if geom.contype == geom.conaffinity == 1:  # MuJoCo's default, which means that it meets everything.
             geom.contype, geom.conaffinity = FLOOR_BIT | STANDING_BIT, STANDING_BIT

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, fields
 
-import mujoco
 import numpy as np
 import psutil
 import torch
@@ -12,12 +11,17 @@ from torch.nn.functional import pad
 from rondo_core.errors import RondoError
 from rondo_core.rules import BALL
 from rondo_sim.backends import Compute
+from rondo_sim.chassis import Chassis
+from rondo_sim.chassis.flying import Flying
+from rondo_sim.chassis.free import Free
+from rondo_sim.chassis.planar import Planar
 from rondo_sim.fleet import Fleet
 from rondo_sim.legs.skeleton import Posture, Skeleton
+from rondo_sim.neighbours import CANDIDATES
 from rondo_sim.randomisation import draw_fields, draw_legs
 from rondo_sim.robot import load_robot
 from rondo_sim.scenario import Scenario
-from rondo_sim.scene import compose
+from rondo_sim.scene import compose, working_memory
 
 MAX_VELOCITY = 1e3
 """Any joint faster than this, in m/s or rad/s, means that the physics has blown up."""
@@ -54,6 +58,8 @@ class State(Layout):
     """`[world, body, 2]`: left and right, in rad/s. They are 0 for whatever has no wheels."""
     posture: Posture | None = None
     """Of robots on legs."""
+    height: Tensor | None = None
+    """Of drones, `[world, body]`."""
 
 
 class Simulation:
@@ -73,14 +79,20 @@ class Simulation:
         self.dynamics = torch.tensor(draws, dtype=torch.float32, device=self.device)
         """`[world, body, 4]`, from -1 to 1: a robot's mass, friction, motor strength and command delay, or a ball's
         size, mass, sliding friction and rolling resistance."""
-        self.backend = backend = compute.start(scene.model, worlds, varied)
-        model, robots = scene.model, len(scene.names)
-        free = model.jnt_type == mujoco.mjtJoint.mjJNT_FREE
-        self._poses = torch.tensor(model.jnt_qposadr[free, None] + np.arange(7), device=self.device)
-        self._velocities = torch.tensor(model.jnt_dofadr[free, None] + np.arange(2), device=self.device)
-        self._pushed = self._velocities[:robots]
-        self._dofs = torch.tensor(scene.joint_dofs, device=self.device)
-        self._actuators = torch.tensor(scene.joint_actuators, device=self.device)
+        model = scene.model
+        delays = varied.pop("actuator_delay") if self.robot.flight else None
+        self.backend = backend = compute.start(model, worlds, varied)
+        self.chassis: Chassis
+        if self.robot.flight and delays is not None:
+            bodies, motors = np.flatnonzero(model.body_jntnum), scene.joint_actuators[:, 0]
+            hover = varied["body_mass"][:, bodies] / model.body_mass[bodies] / varied["actuator_gainprm"][:, motors, 0]
+            own = (self.dynamics.new_tensor(values) for values in (hover, delays[:, motors]))
+            self.chassis = Flying(scene, self.fleet, backend, self.robot.flight, *own)
+        elif self.robot.planar:
+            self.chassis = Planar(self.fleet, backend)
+        else:
+            self.chassis = Free(scene, self.fleet, backend, self.zeros)
+        self._pushed = self.chassis.velocities[: len(scene.names)]
         self.skeleton = Skeleton(scene, self.robot.legs, backend, self.generator) if self.robot.legs else None
         self.geom_scales = torch.ones(worlds, model.ngeom, device=self.device)
         """`[world, geom]`: its size there, over its size in the model."""
@@ -89,16 +101,17 @@ class Simulation:
             self._ball_radius = backend.qpos.new_tensor(varied["geom_size"][:, ball.id, 0])
             self.geom_scales[:, ball.id] = self._ball_radius / ball.size[0]
 
-    def step(self, commands: Tensor, substeps: int | None = None) -> None:
-        """Hold the commands `[world, robot, ...]` for some physics steps: by default, one control step."""
+    def step(self, commands: Tensor, substeps: int | None = None, working: Tensor | None = None) -> None:
+        """Hold the commands `[world, robot, ...]` for some physics steps: by default, one control step.
+
+        Drones outside the mask `working` `[world, robot]` land.
+        """
         substeps = substeps or self.robot.substeps
-        backend, controls = self.backend, self.fleet.each(lambda robot: robot.drive.controls(commands))
-        backend.ctrl[:, self._actuators] = (controls + self.zeros).to(backend.ctrl.dtype)
-        settings = self.scenario.randomisation
+        backend, settings = self.backend, self.scenario.randomisation
         chance = torch.rand((*commands.shape[:2], 3), generator=self.generator, device=self.device)
         pushed = chance[..., :1] < substeps * self.robot.timestep / settings.push_interval
         backend.qvel[:, self._pushed] += pushed * (2 * chance[..., 1:] - 1) * settings.push_speed
-        backend.step(substeps)
+        self.chassis.drive(commands, working, substeps)
 
     def diverged(self) -> Tensor:
         """The mask of worlds whose physics has blown up, and which need a reset."""
@@ -106,20 +119,19 @@ class Simulation:
 
     def reset(self, worlds: Tensor, layout: Layout) -> None:
         """Put the masked worlds' bodies at their rows of `layout`."""
-        backend, robots = self.backend, len(self.scene.names)
-        backend.reset(worlds)
-        half_turn = layout.heading[:, :robots].angle() / 2
-        for array, columns, values in (
-            (backend.qpos, self._poses[:robots, 0:2], torch.view_as_real(layout.position[:, :robots])),
-            (backend.qpos, self._poses[:robots, 3:7:3], torch.stack([half_turn.cos(), half_turn.sin()], -1)),
-            (backend.qvel, self._pushed, torch.view_as_real(layout.velocity[:, :robots])),
-            (backend.mocap_pos, slice(0, 2), torch.view_as_real(layout.obstacles)),
-        ):
-            array[..., columns] = torch.where(worlds[:, None, None], values, array[..., columns])
+        self.backend.reset(worlds)
+        self.put(worlds[:, None], layout)
+        obstacles = self.backend.mocap_pos[..., :2]
+        obstacles[:] = torch.where(worlds[:, None, None], torch.view_as_real(layout.obstacles), obstacles)
         if self.skeleton:
             self.skeleton.reset(worlds)
         if self.scene.balls:
             self.put_ball(worlds, layout.position[:, -1], layout.velocity[:, -1])
+
+    def put(self, robots: Tensor, layout: Layout) -> None:
+        """Put the robots of a mask `[world, robot or 1]` at their places in `layout`."""
+        own = slice(len(self.scene.names))
+        self.chassis.put(robots, layout.position[:, own], layout.heading[:, own], layout.velocity[:, own])
 
     def put_ball(self, worlds: Tensor, position: Tensor, velocity: Tensor) -> None:
         """Set the masked worlds' ball down on the floor, rolling. All are `[world]`."""
@@ -134,31 +146,35 @@ class Simulation:
     def poses(self) -> Tensor:
         """`[world, body, 7]`, as MuJoCo writes a pose: of each body, then each obstacle, then the world itself."""
         upright = pad(pad(pad(self.backend.mocap_pos, (0, 0, 0, 1)), (0, 1), value=1), (0, 3))
-        return torch.cat([self.backend.qpos[:, self._poses], upright], 1).float()
+        return torch.cat([self.chassis.poses(), upright.float()], 1)
 
     def read(self) -> State:
         backend = self.backend
-        x, y, _, qw, qx, qy, qz = backend.qpos[:, self._poses].float().unbind(-1)
+        x, y, z, qw, qx, qy, qz = self.chassis.poses().unbind(-1)
         forwards = torch.complex(1 - 2 * (qy * qy + qz * qz), 2 * (qx * qy + qw * qz))
         obstacles = backend.mocap_pos.float()
-        wheel_speeds = x.new_zeros(len(x), len(self._dofs), 2) if self.skeleton else backend.qvel[:, self._dofs].float()
         return State(
             position=torch.complex(x, y),
             heading=forwards.sgn(),
             obstacles=torch.complex(obstacles[..., 0], obstacles[..., 1]),
-            velocity=torch.complex(*backend.qvel[:, self._velocities].float().unbind(-1)),
-            wheel_speeds=pad(wheel_speeds, (0, 0, 0, self.scene.balls)),
+            velocity=torch.complex(*backend.qvel[:, self.chassis.velocities].float().unbind(-1)),
+            wheel_speeds=pad(self.chassis.wheel_speeds(), (0, 0, 0, self.scene.balls)),
             posture=self.skeleton.read() if self.skeleton else None,
+            height=z if self.robot.flight else None,
         )
 
 
 def _check_size(scenario: Scenario, worlds: int) -> None:
     robots, obstacles = sum(scenario.teams), scenario.arena.obstacles
-    # Every robot looks at every other, past every obstacle.
-    each = robots * (20_000 + 100 * (robots + obstacles) + 50 * max(scenario.teams) * obstacles)
-    most = psutil.virtual_memory().total // each
+    # Each robot draws sight lines to its nearest opponents, past its nearest obstacles.
+    each = robots * (30_000 + 50 * min(max(scenario.teams), CANDIDATES) * min(obstacles, CANDIDATES))
+    total, stepping = psutil.virtual_memory().total, working_memory(scenario)
+    most = max(0, total - stepping) // each
     if worlds > most:
+        mend = "lower training.worlds, teams or arena.obstacles"
         raise RondoError(
-            f"{worlds:,} worlds of {robots:,} robots and {obstacles:,} obstacles do not fit in memory, which holds "
-            f"{most:,}; lower training.worlds, teams or arena.obstacles"
+            f"{worlds:,} worlds of {robots:,} robots and {obstacles:,} obstacles do not fit in memory: they need "
+            f"{(stepping + worlds * each) / 1e9:,.1f} GB, and this machine's {total / 1e9:,.1f} GB holds {most:,}; "
+            + mend
+            + ("" if load_robot(scenario.robot).planar or scenario.pitch else ", or set robot.planar")
         )

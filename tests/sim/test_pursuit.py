@@ -75,7 +75,7 @@ def test_a_diverged_world_is_reset_and_its_neighbours_never_know(hold, poison, c
 
 @pytest.mark.parametrize("teams", [(3, 1), (12, 10)])
 def test_nothing_starts_touching_or_captured(teams):
-    layout = Placement(Scenario().arena, teams, 0.105, torch.Generator().manual_seed(0)).draw(500)
+    layout = Placement(Scenario(teams=teams), torch.Generator().manual_seed(0)).draw(500)
     things = torch.view_as_real(torch.cat([layout.position, layout.obstacles], 1))
     radii = torch.tensor([0.105] * sum(teams) + [0.15] * 3)
     distances = torch.cdist(things, things) + 9 * torch.eye(len(radii))

@@ -74,7 +74,7 @@ def test_the_backends_keep_together(device):
         Scenario.model_validate({"randomisation": {"push_speed": 0}}),
         torch.Generator().manual_seed(0),
     )
-    layout = Placement(scenario.arena, scenario.teams, 0.105, rng).draw(4)
+    layout = Placement(scenario, rng).draw(4)
     commands = (2 * torch.rand(4, 4, 4, 2, generator=rng) - 1) * torch.tensor([0.22, 1.5])
     paths = []
     for compute in (Compute("mujoco"), Compute("warp", device)):

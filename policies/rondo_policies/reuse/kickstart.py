@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
+from rondo_core.errors import RondoError
 from rondo_policies.helm import Helm
 from rondo_policies.policy import Policy
 from rondo_policies.ppo import Aid, TeamPPO, masked_mean
@@ -13,6 +14,15 @@ from rondo_policies.view import KEEP
 
 SPREAD = 0.3
 """The loss is the KL divergence between normals of this deviation, so that it leaves exploration alone."""
+
+
+def require_like_features(teacher: Policy, learner: Policy) -> None:
+    """A teacher is shown the learner's features."""
+    if teacher.local != learner.local or (teacher.message_size and not learner.message_size):
+        raise RondoError(
+            "training.kickstart.teachers: a teacher needs the learner's training.network.local, and cannot be one "
+            "that listens for messages unless the learner sends them"
+        )
 
 
 class Kickstarter:

@@ -6,7 +6,7 @@ from torch import Tensor
 from rondo_sim.games import Figures, Verdict
 from rondo_sim.games.solo import Solo
 from rondo_sim.legs.falls import KINDS
-from rondo_sim.scenario import GetUpRewards
+from rondo_sim.rewards import GetUpRewards
 from rondo_sim.simulation import Simulation, State
 
 HOLD_SECONDS = 0.5

@@ -1,5 +1,7 @@
 """Pursuit: blue wins by capturing every red evader in time."""
 
+import math
+
 import torch
 from torch import Tensor
 
@@ -7,12 +9,19 @@ from rondo_core.log.format import Event
 from rondo_core.readings import Readings
 from rondo_core.rules import PursuitRules
 from rondo_sim.games import Figures, Verdict
-from rondo_sim.placement import GAP, Placement
-from rondo_sim.scenario import PursuitRewards
+from rondo_sim.neighbours import gather, nearest
+from rondo_sim.placement import Placement
+from rondo_sim.rewards import PursuitRewards
 from rondo_sim.simulation import Layout, Simulation, State
 
 GROUND_SAMPLES = 8
 """Points along each side of the arena, at which the teams' shares of the ground are compared."""
+WAYS_OUT, RING = 16, 6
+"""An evader's ways out are this many directions, and this many of the nearest pursuers may close them."""
+BREAK_OUT = 5.0
+"""A way out is open if the evader would be first to a point this many capture radii along it."""
+NEAR = 3.0
+"""A pursuer this many capture radii from a capture gets 1/e of the pay for assisting."""
 
 
 class Pursuit:
@@ -24,12 +33,15 @@ class Pursuit:
         self._rules, self._weights, self._names = scenario.game, scenario.rewards, simulation.scene.names
         self._blues, reds = scenario.teams
         self.removes_robots = reds > 1
-        radius = max(simulation.fleet.largest, (self._rules.capture_radius - GAP) / 2)
-        self._placement = Placement(scenario.arena, scenario.teams, radius, simulation.generator)
-        marks = (torch.arange(GROUND_SAMPLES, device=simulation.device) + 0.5) / GROUND_SAMPLES - 0.5
+        self._placement, device = Placement(scenario, simulation.generator), simulation.device
+        marks = (torch.arange(GROUND_SAMPLES, device=device) + 0.5) / GROUND_SAMPLES - 0.5
         length, width = scenario.arena.size
         self._ground = torch.cartesian_prod(marks * length, marks * width).T.contiguous()
-        self._sign = torch.tensor([1.0] * self._blues + [-1.0] * reds, device=simulation.device)
+        self._sign = torch.tensor([1.0] * self._blues + [-1.0] * reds, device=device)
+        self._run = BREAK_OUT * self._rules.capture_radius
+        self._ways = self._run * torch.exp(2j * math.pi / WAYS_OUT * torch.arange(WAYS_OUT, device=device))
+        self._began = self._free = torch.ones(simulation.worlds, device=device)
+        """How many evaders each episode began with, and how many are still free."""
 
     def starts(self, worlds: int) -> Layout:
         return self._placement.draw(worlds)
@@ -37,43 +49,72 @@ class Pursuit:
     scatter = starts
 
     def potential(self, layout: Layout, alive: Tensor) -> Tensor:
-        pursuers, evaders = layout.position[:, : self._blues], layout.position[:, self._blues :]
-        evaders = torch.where(alive[:, self._blues :], evaders, 10 * max(self._scenario.arena.size))
-        distance = (pursuers[..., None] - evaders[:, None]).abs()
-        nearest = torch.cat([distance.amin(2), distance.amin(1)], 1)
-        ground = self._evaders_ground(pursuers, evaders)
-        return -self._sign * (self._weights.approach * nearest + self._weights.encircle * ground)
+        (pursuers, evaders), (hunting, free) = self._sides(layout.position), self._sides(alive)
+        weights, far = self._weights, 10 * max(self._scenario.arena.size)
+        quarry, to_quarry = nearest(pursuers, evaders, free)
+        ring, to_ring = nearest(evaders, pursuers, hunting, RING if weights.surround else 1)
+        potential = weights.approach * torch.cat([to_quarry, to_ring[..., :1]], 1)[..., 0].clamp(max=far)
+        if weights.encircle:
+            ground = self._evaders_ground(torch.where(hunting, pursuers, far), torch.where(free, evaders, far))
+            potential = potential + weights.encircle * ground
+        if weights.surround:
+            ways_out = self._ways_out(evaders, torch.where(ring >= 0, gather(pursuers, ring), far))
+            potential = potential + weights.surround * torch.cat([gather(ways_out, quarry)[..., 0], ways_out], 1)
+        return -self._sign * potential
 
     def judge(self, state: State, alive: Tensor, fresh: Tensor) -> Verdict:
-        pursuers, evaders = state.position[:, : self._blues], state.position[:, self._blues :]
-        hunting, free = alive[:, : self._blues], alive[:, self._blues :]
-        self._captures = self._rules.captures(pursuers, evaders) & hunting[..., None] & free[:, None]
-        captured = self._captures.any(1)
-        free, price = free & ~captured, self._weights.capture * captured.float()
-        reward = torch.cat([price.mean(1, keepdim=True).expand_as(hunting), -price], 1)
-        return Verdict(torch.cat([hunting, free], 1), result=(~free.any(1)).long(), reward=reward)
+        (pursuers, evaders), (hunting, free) = self._sides(state.position), self._sides(alive)
+        self._began = torch.where(fresh, free.sum(1), self._began)
+        captor, _ = nearest(evaders, pursuers, hunting, reach=2 * self._rules.capture_radius)
+        held = self._rules.captures(gather(pursuers, captor), evaders[..., None])[..., 0, 0]
+        captured = held & free & (captor[..., 0] >= 0)
+        self._captors, free = torch.where(captured, captor[..., 0], -1), free & ~captured
+        self._free, price = free.sum(1), self._weights.capture * captured.float()
+        pay = (price.sum(1) / self._began)[:, None].expand_as(hunting)
+        if self._weights.assist:
+            _, distance = nearest(pursuers, evaders, captured)
+            pay = pay + self._weights.assist * torch.exp(
+                -((distance[..., 0] / (NEAR * self._rules.capture_radius)) ** 2)
+            )
+        return Verdict(
+            torch.cat([hunting, free], 1), result=(self._free == 0).long(), reward=torch.cat([pay, -price], 1)
+        )
 
     def intervene(self) -> bool:
         return False
 
     def events(self, world: int) -> list[Event]:
-        caught, captors = self._captures[world].max(0)
-        pairs = ((self._names[captors[i]], self._names[self._blues + i]) for i in caught.nonzero()[:, 0].tolist())
-        return [Event(kind="capture", robots=pair) for pair in pairs]
+        pairs = enumerate(self._captors[world].tolist(), self._blues)
+        return [Event(kind="capture", robots=(self._names[by], self._names[of])) for of, by in pairs if by >= 0]
 
     def readings(self, true: bool) -> Readings:
         return {}
 
     def figures(self, ended: Tensor) -> Figures:
-        return {}
+        return {"captured_fraction": (1 - self._free / self._began, ended)}
+
+    def _sides(self, values: Tensor) -> tuple[Tensor, Tensor]:
+        return values[:, : self._blues], values[:, self._blues :]
 
     def _evaders_ground(self, pursuers: Tensor, evaders: Tensor) -> Tensor:
         """The share of the arena that an evader would reach before any pursuer, `[world, 1]`."""
 
-        def nearest(robots: Tensor) -> Tensor:
+        def least(robots: Tensor) -> Tensor:
             x, y = robots.real[..., None] - self._ground[0], robots.imag[..., None] - self._ground[1]
             return (x * x + y * y).amin(1).sqrt()
 
-        lead = nearest(pursuers) - nearest(evaders) / self._scenario.opponent_speed
+        lead = least(pursuers) - least(evaders) / self._scenario.opponent_speed
         spacing = max(self._scenario.arena.size) / GROUND_SAMPLES
         return torch.sigmoid((lead - self._rules.capture_radius) * (2 / spacing)).mean(1, keepdim=True)
+
+    def _ways_out(self, evaders: Tensor, ring: Tensor) -> Tensor:
+        """The share that is open, `[world, evader]`, given the places of each one's nearest pursuers.
+
+        It depends on nothing far away, so it means the same in an arena of any size.
+        """
+        (length, width), radius = self._scenario.arena.size, self._rules.capture_radius
+        ends, ring = evaders[..., None] + self._ways, ring - evaders[..., None]
+        x, y = ring.real[..., None] - self._ways.real, ring.imag[..., None] - self._ways.imag
+        lead = (x * x + y * y).amin(2).sqrt() - radius - self._run / self._scenario.opponent_speed
+        inside = torch.minimum(length / 2 - ends.real.abs(), width / 2 - ends.imag.abs())
+        return (torch.sigmoid(lead / radius) * torch.sigmoid(inside / radius)).mean(-1)

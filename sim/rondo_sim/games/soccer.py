@@ -11,7 +11,7 @@ from rondo_core.pitch import StuckClock
 from rondo_core.readings import Readings
 from rondo_sim.games import Figures, Verdict
 from rondo_sim.games.kickoff import KickOff
-from rondo_sim.scenario import SoccerRewards
+from rondo_sim.rewards import SoccerRewards
 from rondo_sim.simulation import Layout, Simulation, State
 
 KICK = 0.1

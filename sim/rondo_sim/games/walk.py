@@ -8,7 +8,7 @@ from rondo_core.rules import WalkRules
 from rondo_sim.games import Figures, Verdict
 from rondo_sim.games.solo import Solo
 from rondo_sim.legs.spec import feasible
-from rondo_sim.scenario import WalkRewards
+from rondo_sim.rewards import WalkRewards
 from rondo_sim.simulation import Simulation, State
 
 TWIST_ERROR = "twist_error"

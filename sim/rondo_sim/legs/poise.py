@@ -6,7 +6,7 @@ from torch import Tensor
 
 from rondo_sim.legs.skeleton import Posture
 from rondo_sim.legs.spec import Legs
-from rondo_sim.scenario import PoiseCosts
+from rondo_sim.rewards import PoiseCosts
 
 FULL_TORQUE = 0.2
 """A servo this far from its target, in radians, is taken to give all that it has."""

@@ -1,10 +1,14 @@
 """The scripted evader. It knows where everyone is, whatever stands in the way."""
 
+from collections.abc import Iterator
+
 import torch
 from torch import Tensor
 
+from rondo_core.readings import Readings
 from rondo_core.rules import BLUE, RED, PursuitRules
 from rondo_sim.environment import Environment
+from rondo_sim.neighbours import gather, nearest
 from rondo_sim.players.steering import FAR, Fan, by_column
 from rondo_sim.robot import Robot
 
@@ -41,6 +45,8 @@ class ScriptedEvader:
     def act(self) -> Tensor:
         fan, truth = self._fan, self._env.truth(RED)
         free = torch.minimum(fan.to_walls(truth), fan.to_discs(*by_column(truth["obstacles"])))
+        for x, y, radius, present in self._in_the_way(truth):
+            free = torch.minimum(free, fan.to_discs(x, y, radius, present))
         run = torch.minimum(self._runs, free)  # [time, direction, robot]
 
         x, y, vx, vy, present = by_column(truth["opponents"])[:, :, None]
@@ -50,7 +56,8 @@ class ScriptedEvader:
 
         towards_x, towards_y, to_walls = by_column(truth["walls"])
         cramped = (ROOM - to_walls + run[-1] * (towards_x * fan.x + towards_y * fan.y)).clamp(min=0).sum(0)
-        onwards = fan.x * truth["odometry"][..., 0].flatten() / self._robot.drive.max_speed
+        forwards, sideways = (truth["odometry"].flatten(0, 1) / self._robot.drive.max_speed).T
+        onwards = fan.x * forwards + fan.y * sideways * self._robot.holonomic
         score = (
             margin.amin(0).clamp(max=SAFE)
             + 0.14 * margin.mean(0)
@@ -60,3 +67,16 @@ class ScriptedEvader:
             - 0.03 * fan.turn.abs()
         )
         return fan.drive(score).unflatten(0, (self._env.worlds, -1))
+
+    def _in_the_way(self, truth: Readings) -> Iterator[tuple[Tensor, Tensor, float, Tensor]]:
+        """Other evaders, and pursuers that have broken down on the floor."""
+        env, state = self._env, self._env.state
+        if env.scenario.teams[RED] > 1:
+            x, y, _, _, present = by_column(truth["teammates"])
+            yield x, y, env.fleets[RED].largest, present
+        if not self._robot.flight and env.broken.any():
+            own, turn = state.position[:, env.teams[RED]], state.heading[:, env.teams[RED], None].conj()
+            wrecks, _ = nearest(own, state.position, env.broken, 3)
+            offset = (gather(state.position, wrecks) - own[..., None]) * turn
+            x, y, present = by_column(torch.stack([offset.real, offset.imag, wrecks >= 0], -1))
+            yield x, y, env.fleets[BLUE].largest, present

@@ -9,6 +9,7 @@ from rondo_core.guard import Guard, GuardSettings
 from rondo_core.policy_file import PolicyFile
 from rondo_core.readings import Readings
 from rondo_sim.environment import Environment
+from rondo_sim.radio import Radio
 
 
 class BatchedPolicy:
@@ -18,14 +19,18 @@ class BatchedPolicy:
         self._env, self._team, self._policy = env, team, policy
         self._size = env.scenario.teams[team]
         self._memory = policy.blank_memory(env.worlds * self._size)
+        self._radio = Radio(env, team, policy.spec.message_size)
 
     def act(self) -> Tensor:
-        return self.act_on(self._env.senses(self._team, self._policy.spec.camera))
+        spec = self._policy.spec
+        commands = self.act_on(self._env.senses(self._team, spec.camera, self._radio.listen()))
+        self._radio.send(commands.new_tensor(spec.message(self._memory)))
+        return commands
 
     def act_on(self, sensed: Readings) -> Tensor:
         env = self._env
         readings = {name: values.flatten(0, 1).cpu().numpy() for name, values in sensed.items()}
-        self._memory[env.fresh.cpu().numpy().repeat(self._size)] = 0
+        self._memory[env.newcomers[:, env.teams[self._team]].flatten().cpu().numpy()] = 0
         commands, self._memory = self._policy.run(readings, self._memory)
         return torch.from_numpy(commands).to(env.device).unflatten(0, (env.worlds, self._size))
 
@@ -37,12 +42,14 @@ class GuardedPolicy:
         self._env, self._team, self._camera = env, team, policy.spec.camera
         limits = (policy.spec.for_shirt(shirt).limits for shirt in range(env.scenario.teams[team]))
         self._controllers = [Controller(policy, Guard(own, env.scenario.arena, GuardSettings())) for own in limits]
+        self._radio, self._silence = Radio(env, team, policy.spec.message_size), np.zeros(policy.spec.message_size)
         self.decisions: list[Decision] = []
         """Each robot's last."""
 
     def act(self) -> Tensor:
         env, members = self._env, self._env.teams[self._team]
-        readings = {name: values[0].cpu().numpy() for name, values in env.senses(self._team, self._camera).items()}
+        sensed = env.senses(self._team, self._camera, self._radio.listen())
+        readings = {name: values[0].cpu().numpy() for name, values in sensed.items()}
         ages, positions = env.ages[0, members].tolist(), env.state.position[0, members].tolist()
         self.decisions = []
         for index, controller in enumerate(self._controllers):
@@ -51,5 +58,7 @@ class GuardedPolicy:
                 controller.reset(own["last_command"])
             source, position = ("odometry", None) if self._camera else ("pose", positions[index])
             self.decisions.append(controller.step(own, {source: ages[index]}, position))
+        said = [self._silence if each.message is None else each.message for each in self._controllers]
+        self._radio.send(torch.tensor(np.array(said), dtype=torch.float32, device=env.device))
         commands = np.array([[decision.command for decision in self.decisions]])
         return torch.tensor(commands, dtype=torch.float32, device=env.device)

@@ -15,6 +15,7 @@ from rondo_sim.players.exported import BatchedPolicy, GuardedPolicy
 from rondo_sim.players.footballers import ScriptedFootballers
 from rondo_sim.players.pursuers import ScriptedPursuers
 from rondo_sim.players.simple import Idle, Wanderer
+from rondo_sim.players.trackers import DriftingTargets, GreedyTrackers
 from rondo_sim.players.walking import Walking
 from rondo_sim.robot import Robot
 from rondo_sim.scenario import Scenario
@@ -84,6 +85,8 @@ def _built_in(kind: BuiltIn, env: Environment, team: int, robot: Robot) -> Playe
         return Wanderer(env, team, robot)
     if env.scenario.pitch:
         return ScriptedFootballers(env, team, robot)
+    if env.scenario.game.name == "tracking":
+        return GreedyTrackers(env, robot) if team == BLUE else DriftingTargets(env, robot)
     return ScriptedPursuers(env, robot) if team == BLUE else ScriptedEvader(env, robot)
 
 

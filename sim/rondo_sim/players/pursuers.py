@@ -38,8 +38,13 @@ class ScriptedPursuers:
         x, y = (side / 2 - self._robot.radius for side in env.scenario.arena.size)
         ahead = torch.complex(ahead.real.clamp(-x, x), ahead.imag.clamp(-y, y))
         # Out of sight, it goes to where the evader was heading, and from there on round the arena's centre.
-        aim = torch.where(env.fresh[:, None], 0, self._aim)
-        aim = torch.where((aim - position).abs() < 0.4, 0.5j * min(x, y) * position.sgn(), aim)
+        new, reach = env.newcomers[:, env.teams[BLUE]], env.scenario.senses.range
+        first, onwards = 0 * position, 0.5j * min(x, y) * position.sgn()
+        if min(x, y) > reach:  # From the centre it would see little of this arena, so it sweeps its own part.
+            first, onwards = position, position + reach * heading
+            onwards = torch.complex(_mirrored(onwards.real, x), _mirrored(onwards.imag, y))
+        aim = torch.where(new, first, self._aim)
+        aim = torch.where((aim - position).abs() < 0.4, onwards, aim)
         self._aim = torch.where(evader[..., 4] > 0, ahead, aim)
 
         to_aim = (self._aim - position) * heading.conj()
@@ -54,3 +59,7 @@ class ScriptedPursuers:
         blocked = (1 - free / to_aim.abs().flatten().clamp(0.1, 0.6)).clamp(min=0)
         score = wish.real * fan.x + wish.imag * fan.y - 2 * blocked - 0.02 * fan.turn.abs()
         return fan.drive(score).unflatten(0, (env.worlds, -1))
+
+
+def _mirrored(values: Tensor, bound: float) -> Tensor:
+    return 2 * values.clamp(-bound, bound) - values

@@ -10,6 +10,7 @@ from torch import Tensor
 
 from rondo_core.readings import Readings
 from rondo_sim.drive import TURN_GAIN
+from rondo_sim.holonomic import Holonomic
 from rondo_sim.robot import Drive
 
 DIRECTIONS = 24
@@ -30,6 +31,8 @@ class Fan:
         self.x, self.y = angle.cos(), angle.sin()
         self.turn = torch.remainder(angle + math.pi / 2, math.pi) - math.pi / 2
         """The angle to turn through."""
+        if isinstance(drive, Holonomic):
+            self.turn = 0 * self.turn
 
     def to_walls(self, readings: Readings) -> Tensor:
         """How far each robot can go in each direction, `[direction, robot]`."""
@@ -49,5 +52,7 @@ class Fan:
         """The twist `[robot, 2]` that follows each robot's best direction of `score`, `[direction, robot]`."""
         best = score.max(0).indices
         along = self.x[best, 0]
+        if isinstance(self._drive, Holonomic):
+            return torch.stack([along, self.y[best, 0]], -1) * self._drive.max_speed
         twist = torch.stack([along * along.abs() * self._drive.max_speed, TURN_GAIN * self.turn[best, 0]], -1)
         return self._drive.feasible(twist)

@@ -1,0 +1,25 @@
+# Keys left out take their defaults, which docs/recipes.md lists.
+format_version: 1
+description: Many pursuers catch many faster evaders. Trained on a few; run it with teams=[1000,1000].
+game:
+  name: pursuit
+  seconds: 60
+  remove_captured: true
+robot:
+  name: turtlebot3
+  planar: true
+teams: [8, 4]
+density:
+  area: 2.25
+  obstacles: 0.5
+senses:
+  range: 3
+rewards:
+  assist: 0.7
+  encircle: 0
+  surround: 2
+training:
+  samples: 20000000
+  worlds: 128
+  network: {encoder: graph, local: true, embedding: 32}
+  turnover: {fewest: [4, 1], fail: 0.1, leave: 0.1, join: 0.5}

@@ -1,0 +1,17 @@
+# Keys left out take their defaults, which docs/recipes.md lists.
+format_version: 1
+description: Unicycles with narrow sensors keep track of wandering targets. Trained on a few; run it on a thousand.
+game:
+  name: tracking
+teams: [8, 8]
+density:
+  area: 312.5
+  obstacles: 0
+training:
+  samples: 20000000
+  worlds: 128
+  steps: 24
+  persistence: 0.5
+  network: {encoder: graph, embedding: 32}
+  turnover: {fewest: [4, 4], fail: 0.05, leave: 0.05, join: 0.3}
+  kickstart: {teachers: [scripted], weight: 0.2, fade: 0.1}
