@@ -22,8 +22,8 @@ class Tally:
         em = min(0.5 * height, column / 8.5)
         pen, font, middle = ImageDraw.Draw(strip), ImageFont.load_default(em), 0.3 * height
         for place, count in enumerate(counts):
-            left, number = margin + place * column, f"{count.number:,} "
+            left, number = margin + place * column, f"{count.number:,}"
             count.mark.draw(pen, complex(left + 0.35 * em, middle), 0.35 * em)
             pen.text((left + 1.1 * em, middle), number, WHITE, font, "lm")
-            pen.text((left + 1.1 * em + font.getlength(number), middle), count.label, STEEL, font, "lm")
+            pen.text((left + 1.45 * em + font.getlength(number), middle), count.label, STEEL, font, "lm")
         return strip.reduce(OVERSAMPLING)

@@ -1,8 +1,13 @@
+import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rondo_core.errors import RondoError
 from rondo_launch.commands import options
+
+if TYPE_CHECKING:
+    from rondo_launch.recipe import Recipe
 
 HELP = "play a match in simulation, and log it"
 SECONDS = 60
@@ -35,6 +40,7 @@ def run(args: Namespace) -> int:
     from rondo_sim.backends import Compute
     from rondo_sim.match import play
 
+    _warn_if_beyond_replay(recipe, args.seconds)
     endings = play(recipe, policy, opponent, args.seconds, args.seed, Compute.choose(args.backend, args.device), path)
     winners = [ending.winner for ending in endings]
     if recipe.solo:
@@ -45,6 +51,20 @@ def run(args: Namespace) -> int:
         print(f"Blue {winners.count('blue')}, red {winners.count('red')}.")
     print(f"Watch it: rondo replay {path} --video {path.with_suffix('.mp4')}")
     return 0
+
+
+def _warn_if_beyond_replay(recipe: "Recipe", seconds: float) -> None:
+    """Before the wait for it. Other tools can still read such a log."""
+    from rondo_core.log.format import MAX_ARRAYED_POSES, MAX_TEAM, SWARM_ROBOTS
+    from rondo_sim.robot import load_robot
+
+    robots, rate = sum(recipe.teams), load_robot(recipe.robot).control_rate
+    # Each step has a pose for each robot, and each episode one for each obstacle.
+    longest = MAX_ARRAYED_POSES / (robots * rate + recipe.arena.obstacles / recipe.game.seconds)
+    if max(recipe.teams) > MAX_TEAM:
+        print(f"warning: `rondo replay` reads teams of at most {MAX_TEAM:,}", file=sys.stderr)
+    elif robots > SWARM_ROBOTS and seconds > longest:
+        print(f"warning: `rondo replay` reads about {longest:,.0f} s of a match this large", file=sys.stderr)
 
 
 def _unused_name() -> Path:

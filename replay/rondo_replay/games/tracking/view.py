@@ -13,13 +13,15 @@ from rondo_replay.games.tracking.statistics import lost
 from rondo_replay.marks import Count, Mark
 from rondo_replay.match import Match
 from rondo_replay.open_floor import OpenFloor
-from rondo_replay.topdown import OVERSAMPLING, Canvas
+from rondo_replay.topdown import DOT_RADIUS, OVERSAMPLING, Canvas
 from rondo_replay.trend import Trend
 
 DEVIATIONS = 2
 """An ellipse's size. It holds its target 86% of the time."""
 CLOSE_UP_RANGES, WIDEST_RANGES = 6, 1.5
 """A close-up's width and the longest half-axis that is drawn, in sensor ranges."""
+ROOMY_REACH = 60
+"""In pixels. Where a sensor's range is shorter than this, there is no room for detail."""
 SEEN, KNOWN, LOST = Mark("dot", GOLD), Mark("dot", TEAMS[RED]), Mark("ring", TEAMS[RED])
 CIRCLE = np.exp(1j * np.linspace(0, 2 * np.pi, 33))
 
@@ -33,7 +35,9 @@ class TrackingView(OpenFloor):
         self.close_up, self.tallied = CLOSE_UP_RANGES * rules.sensor_range, True
         self._targets = np.flatnonzero(self._teams == RED)
         half, reach = np.radians(rules.field_of_view / 2), rules.sensor_range * self._scale
-        self._reach = reach
+        self._reach, self._roomy = reach, reach >= ROOMY_REACH * OVERSAMPLING
+        if self._roomy:  # Even so near, the robots are specks beside their sensors' range.
+            self._radii, self.dotted = [max(radius, DOT_RADIUS * OVERSAMPLING) for radius in self._radii], False
         # Enough points for the arc to look round, and no more: a swarm has a thousand of them.
         arc = reach * np.exp(1j * np.linspace(-half, half, int(np.clip(half * np.sqrt(reach) * 1.5, 4, 64))))
         self._wedge = arc if rules.field_of_view == 360 else np.append(0, arc)
@@ -78,7 +82,7 @@ class TrackingView(OpenFloor):
         for outline in self._outlines(wedges, canvas):
             canvas.pen.polygon(outline, (*TEAMS[BLUE], 70 if self.dotted else 36))
         # Among a swarm's dots they would be a tangle. The close-up has them.
-        if len(self._beliefs) and not (self.dotted and self._info.swarm):
+        if len(self._beliefs) and (self._roomy or not self._info.swarm):
             self._draw_beliefs(canvas, frame)
 
     def _draw_beliefs(self, canvas: Canvas, frame: Frame) -> None:
