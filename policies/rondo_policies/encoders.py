@@ -31,17 +31,21 @@ class GraphEncoder(nn.Module):
     many, and has an answer when there are none.
     """
 
+    _channels: Tensor
+    """`[head, width]`: which channels of an edge each head weighs."""
+
     def __init__(self, features: int, width: int, own: int) -> None:
         super().__init__()
         self.member, self.own = nn.Linear(features, width), nn.Linear(own, width, bias=False)
         self.score = nn.Linear(width, HEADS)
+        self.register_buffer("_channels", torch.eye(HEADS).repeat_interleave(width // HEADS, 1), persistent=False)
 
     def forward(self, members: Tensor, own: Tensor) -> Tensor:
         edges = (self.member(members) + self.own(own).unsqueeze(-2)).relu()
         # A member's last feature falls with its distance, and is 0 if it is absent: attention starts out as pooling.
         interest = self.score(edges).clamp(max=SHARPEST).exp() * members[..., -1:]
         attention = interest / (interest.sum(-2, keepdim=True) + 0.25)
-        return (edges.unflatten(-1, (HEADS, -1)) * attention.unsqueeze(-1)).sum(-3).flatten(-2)
+        return (edges * (attention @ self._channels)).sum(-2)
 
 
 class FlatEncoder(nn.Module):

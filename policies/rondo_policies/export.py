@@ -31,6 +31,7 @@ from rondo_sim.radio import Radio
 CHECK_STEPS = 500
 TOLERANCE = 1e-3
 """Of a command, in units of its limit, and of memory."""
+BROADCASTING = ("Add", "Sub", "Mul", "Div", "Max", "Min", "Greater", "Less", "Where")
 
 
 def export(policy: Policy, provenance: Provenance, path: Path) -> float:
@@ -106,4 +107,18 @@ def _convert(policy: Policy, spec: PolicySpec) -> onnx.ModelProto:
     for name, weight in policy.state_dict(prefix=WEIGHTS_PREFIX).items():
         if name not in kept:
             graph.initializer.append(onnx.numpy_helper.from_array(weight.numpy(), name))
+    _rank_scalars(graph)
     return model
+
+
+def _rank_scalars(graph: onnx.GraphProto) -> None:
+    """ONNX Runtime broadcasts a scalar over `[..., 1]` one value at a time, unless both have as many axes."""
+    ranks = {value.name: len(value.type.tensor_type.shape.dim) for value in graph.value_info}
+    scalars = {tensor.name: onnx.numpy_helper.to_array(tensor) for tensor in graph.initializer if not tensor.dims}
+    made = {}
+    for node in (node for node in graph.node if node.op_type in BROADCASTING):
+        for place, name in enumerate(node.input):
+            if name in scalars and (rank := ranks.get(node.output[0])):
+                node.input[place] = ranked = f"{name}_in_{rank}_axes"
+                made[ranked] = onnx.numpy_helper.from_array(scalars[name].reshape([1] * rank), ranked)
+    graph.initializer.extend(made.values())

@@ -50,7 +50,14 @@ class Holonomic(Settings):
         speed = torch.linalg.vector_norm(velocity, dim=-1, keepdim=True)
         return velocity / (speed / self.max_speed).clamp(min=1)
 
-    steer = course = controls = feasible
+    def steer(self, velocity: Tensor) -> Tensor:
+        return self.feasible(velocity)
+
+    def controls(self, velocity: Tensor) -> Tensor:
+        return self.feasible(velocity)
+
+    def course(self, velocity: Tensor) -> Tensor:
+        return velocity
 
     def twist(self, velocity: Tensor) -> Tensor:
         return velocity

@@ -1,5 +1,7 @@
 """A team played by a policy file in ONNX Runtime, as the robots would run it."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -8,18 +10,25 @@ from rondo_core.controller import Controller, Decision
 from rondo_core.guard import Guard, GuardSettings
 from rondo_core.policy_file import PolicyFile
 from rondo_core.readings import Readings
+from rondo_sim.backends.batch import cores
 from rondo_sim.environment import Environment
 from rondo_sim.radio import Radio
 
+ROBOTS_IN_A_CALL = 250
+"""So many fit a core's cache."""
+
 
 class BatchedPolicy:
-    """Every robot of every world in one call."""
+    """Every robot of every world, in a few calls that are shared among the cores."""
 
     def __init__(self, env: Environment, team: int, policy: PolicyFile) -> None:
         self._env, self._team, self._policy = env, team, policy
         self._size = env.scenario.teams[team]
         self._memory = policy.blank_memory(env.worlds * self._size)
         self._radio = Radio(env, team, policy.spec.message_size)
+        firsts = range(0, len(self._memory), ROBOTS_IN_A_CALL)
+        self._calls = [slice(first, first + ROBOTS_IN_A_CALL) for first in firsts]
+        self._map = ThreadPoolExecutor(cores()).map if min(len(firsts), cores()) > 1 else map
 
     def act(self) -> Tensor:
         spec = self._policy.spec
@@ -31,7 +40,11 @@ class BatchedPolicy:
         env = self._env
         readings = {name: values.flatten(0, 1).cpu().numpy() for name, values in sensed.items()}
         self._memory[env.newcomers[:, env.teams[self._team]].flatten().cpu().numpy()] = 0
-        commands, self._memory = self._policy.run(readings, self._memory)
+
+        def run(robots: slice) -> tuple[np.ndarray, np.ndarray]:
+            return self._policy.run({name: values[robots] for name, values in readings.items()}, self._memory[robots])
+
+        commands, self._memory = map(np.concatenate, zip(*self._map(run, self._calls), strict=True))
         return torch.from_numpy(commands).to(env.device).unflatten(0, (env.worlds, self._size))
 
 
