@@ -4,6 +4,7 @@ The game, the teams and the arena are those that the policy trained with.
 """
 
 import argparse
+import importlib.util
 import json
 import subprocess
 import sys
@@ -36,14 +37,17 @@ def main() -> None:
     parser.add_argument(
         "--speed",
         type=float,
-        help="of /clock, or 1 for real time; by default 3 on wheels and 0.5 on legs. The simulator waits for no node, "
-        "so it multiplies their delays",
+        help="of /clock, or 1 for real time; by default 3 on wheels, and 0.5 on legs or in the air. The simulator "
+        "waits for no node, so it multiplies their delays",
     )
     parser.add_argument("--logs", type=Path, help="a new folder in which to keep the logs")
     arguments = parser.parse_args()
     policy, opponent = PolicyFile(arguments.policy), arguments.opponent or "scripted"
     spec = policy.spec
-    speed = arguments.speed or (0.5 if spec.limits.poses else 3)
+    speed = arguments.speed or (0.5 if spec.limits.poses or spec.limits.flight else 3)
+    profile = (
+        "crazyflie-standard" if spec.limits.flight and not importlib.util.find_spec("crazyflie_interfaces") else ""
+    )
     if arguments.logs and arguments.logs.exists():
         parser.error(f"--logs: {arguments.logs} exists")
     side, other = ("red", "blue") if spec.game.name == "pursuit" and spec.team == "red" else ("blue", "red")
@@ -52,7 +56,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         kept = (arguments.logs or Path(folder, "logs")).resolve()
         with Console() as console, Processes(console.domain, Path(folder)) as nodes:
-            nodes.launch("sim", policy=policy.path, opponent=opponent, speed=speed, use_sim_time=speed != 1, logs=kept)
+            clock = {"speed": speed, "use_sim_time": speed != 1}
+            nodes.launch("sim", policy=policy.path, opponent=opponent, profile=profile, logs=kept, **clock)
             console.status("/recorder")
             patience = PATIENCE + 3 * spec.game.seconds / speed
             matches = [console.play_match(patience) for _ in trange(arguments.matches, unit="match")]

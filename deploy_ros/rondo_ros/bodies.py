@@ -44,7 +44,6 @@ class Bodies:
         self._ball_radius = deployment.pitch.rules.ball_radius if deployment.pitch else 0.0
         self.moving = [*deployment.robots, *([BALL] if deployment.pitch else [])]
         """The bodies of `tracks`: blue, red, and then the ball if there is one."""
-        self._flight, self._blues = deployment.flight, len(deployment.roster.blue)
         spatial = bool(deployment.joints or deployment.flight)
         self.streams: dict[str, Stream] = {}
         for name, source in deployment.pose_sources().items():
@@ -88,12 +87,6 @@ class Bodies:
     @property
     def heights(self) -> np.ndarray:
         return np.array([sighting.height for sighting in self._sightings])
-
-    @property
-    def landed(self) -> np.ndarray:
-        """The pursuers that have sunk out of the game. An evader that lands is still there to be captured."""
-        pursuers = np.arange(len(self.moving)) < self._blues
-        return pursuers & (self._flight.below(self.heights) if self._flight else False)
 
     def poses(self, now: float) -> list[Pose]:
         """Of every body that has been seen."""

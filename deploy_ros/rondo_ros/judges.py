@@ -5,6 +5,7 @@ from typing import Literal, Protocol
 
 import numpy as np
 
+from rondo_core.flight import Flight
 from rondo_core.log.format import Event
 from rondo_core.pitch import Pitch, StuckClock
 from rondo_core.rules import PursuitRules, Team
@@ -39,7 +40,7 @@ def appoint(deployment: Deployment, bodies: Bodies) -> Judge:
     if deployment.solo:
         return Timekeeper()
     assert isinstance(deployment.game, PursuitRules)
-    return PursuitJudge(deployment.game, bodies, len(deployment.roster.blue))
+    return PursuitJudge(deployment.game, bodies, len(deployment.roster.blue), deployment.flight)
 
 
 class Timekeeper:
@@ -62,8 +63,8 @@ class PursuitJudge:
     winner_on_time: Winner | None = "red"
     request = ""
 
-    def __init__(self, rules: PursuitRules, bodies: Bodies, blues: int) -> None:
-        self._rules, self._bodies, self._blues = rules, bodies, blues
+    def __init__(self, rules: PursuitRules, bodies: Bodies, blues: int, flight: Flight | None) -> None:
+        self._rules, self._bodies, self._blues, self._flight = rules, bodies, blues, flight
 
     def objection(self) -> str:
         held = self._holders(self._bodies.tracks.position[0])
@@ -73,7 +74,9 @@ class PursuitJudge:
         pass
 
     def rule(self, seen: np.ndarray, captured: set[str]) -> tuple[list[Event], Winner | None]:
-        holders = self._holders(np.where(seen & ~self._bodies.landed, self._bodies.tracks.position[0], math.nan))
+        if self._flight:  # A pursuer that has landed is out of the game, but an evader is still there to be captured.
+            seen = seen & ~(self._flight.below(self._bodies.heights) & (np.arange(len(seen)) < self._blues))
+        holders = self._holders(np.where(seen, self._bodies.tracks.position[0], math.nan))
         events = [Event(kind="capture", robots=(holders[name], name)) for name in sorted(holders.keys() - captured)]
         return events, "blue" if len(captured) + len(events) == len(self._bodies.moving) - self._blues else None
 

@@ -189,7 +189,7 @@ class Pilot:
         """Which moving bodies the policy is told of."""
         captured = self.match.captured
         fresh = self.bodies.ages(now) <= self._senses.timeout
-        return fresh & ~self.bodies.landed & [name not in captured for name in self.bodies.moving]
+        return fresh & [name not in captured for name in self.bodies.moving]
 
     @property
     def _position(self) -> complex | None:

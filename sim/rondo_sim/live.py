@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +13,8 @@ from rondo_core.camera import IMAGE
 from rondo_core.errors import RondoError
 from rondo_core.rules import BLUE, RED, PursuitRules, SoccerRules
 from rondo_sim.backends import Compute
+from rondo_sim.chassis.flying import Flying
+from rondo_sim.commander import TOUCHDOWN, Commander
 from rondo_sim.environment import Environment
 from rondo_sim.legs.proprioception import Proprioception
 from rondo_sim.players.lineup import field
@@ -39,7 +41,7 @@ class Measurement:
     frames: dict[int, np.ndarray]
     """By robot, for the team that has cameras. Empty but for the last step of each control period."""
     attitudes: np.ndarray | None = None
-    """Among humanoids, `[body, 5]`: the height and the quaternion w, x, y, z, as old as `position`."""
+    """Among humanoids or drones, `[body, 5]`: the height and the quaternion w, x, y, z, as old as `position`."""
 
 
 class _Stage(Environment):
@@ -52,10 +54,10 @@ class _Stage(Environment):
 
 
 class _Humanoids:
-    """What is measured of robots on legs beside their place on the floor, after each physics step."""
+    """What robots on legs sense of themselves, after each physics step."""
 
-    def __init__(self, env: Environment, rng: np.random.Generator) -> None:
-        self._env, self._rng, simulation, sensors = env, rng, env.simulation, env.scenario.sensors
+    def __init__(self, env: Environment) -> None:
+        self._env, simulation, sensors = env, env.simulation, env.scenario.sensors
         assert env.state.posture is not None
         # Training's noise is that of a control period's mean, so each of the IMU's samples gets more.
         more = math.sqrt(env.robot.substeps)
@@ -64,14 +66,23 @@ class _Humanoids:
         self._senses = Proprioception(settings, timestep, env.state.posture, simulation.zeros, simulation.generator)
         self._senses.measure(env.state.posture, env.fresh)
         self._under_way = ~env.fresh
-        self._history: deque[np.ndarray] = deque(maxlen=math.ceil(sensors.delay[1] / timestep) + 1)
 
     def readings(self) -> dict[str, np.ndarray]:
         assert self._env.state.posture is not None
         self._senses.measure(self._env.state.posture, self._under_way)
         return {name: values[0].numpy() for name, values in self._senses.readings.items()}
 
-    def attitudes(self, ages: np.ndarray) -> np.ndarray:
+
+class _Attitudes:
+    """What motion capture gives beside a place on the floor, after each physics step."""
+
+    def __init__(self, env: Environment, rng: np.random.Generator) -> None:
+        self._env, self._rng = env, rng
+        self._history: deque[np.ndarray] = deque(
+            maxlen=math.ceil(env.scenario.sensors.delay[1] / env.robot.timestep) + 1
+        )
+
+    def measure(self, ages: np.ndarray) -> np.ndarray:
         env, history = self._env, self._history
         history.appendleft(env.simulation.poses()[0, : len(ages), 2:].numpy())
         steps = np.rint(ages / env.robot.timestep).clip(0, len(history) - 1).astype(int)
@@ -79,6 +90,37 @@ class _Humanoids:
         error = np.exp(0.5j * self._rng.normal(0, env.scenario.sensors.heading_noise, len(ages)))
         upright, tilt = error * (w + 1j * z), error * (x + 1j * y)
         return np.stack([height, upright.real, tilt.real, tilt.imag, upright.imag], -1)
+
+
+class _Drones:
+    """Those with a commander obey it. Scripted ones are in the air from the start, and land when they are captured."""
+
+    def __init__(self, env: Environment, commanders: Mapping[int, Commander], rng: np.random.Generator) -> None:
+        assert isinstance(env.simulation.chassis, Flying) and env.robot.flight
+        self._env, self._chassis, self._flight = env, env.simulation.chassis, env.robot.flight
+        self._commanders, self._rng = commanders, rng
+        resting = torch.zeros_like(env.alive)
+        resting[0, [robot for robot, commander in commanders.items() if not commander.powered]] = True
+        self._chassis.ground(resting)
+        env.state = env.simulation.read()
+
+    def step(self, commands: np.ndarray) -> None:
+        env, simulation = self._env, self._env.simulation
+        assert env.state.height is not None
+        height, alive = env.state.height[0].numpy(), env.alive[0].numpy()
+        level = simulation.fleet.each(lambda robot: robot.drive.controls(torch.from_numpy(commands)[None]))[0].numpy()
+        turned = (level[:, 0] + 1j * level[:, 1]) * env.state.heading[0].numpy()
+        climb = np.where(alive, self._flight.hold(height), -self._flight.climb_speed)
+        velocity, powered = np.stack([turned.real, turned.imag, climb], -1), alive | (height > TOUCHDOWN)
+        for robot, commander in self._commanders.items():
+            velocity[robot] = commander.step(float(height[robot]), env.robot.timestep)
+            powered[robot] = commander.powered
+        settings = simulation.scenario.randomisation
+        pushed = powered & (self._rng.random(len(powered)) < env.robot.timestep / settings.push_interval)
+        if pushed.any():
+            pushes = pushed[:, None] * self._rng.uniform(-1, 1, (len(pushed), 2)) * settings.push_speed
+            simulation.backend.qvel[0, self._chassis.velocities] += torch.from_numpy(pushes)
+        self._chassis.fly(torch.from_numpy(velocity).float()[None], torch.from_numpy(powered)[None], 1)
 
 
 class LiveWorld:
@@ -92,9 +134,11 @@ class LiveWorld:
         starts: dict[int, tuple[float, float, float]],
         fixed: dict[int, complex],
         scripted: Sequence[int],
+        commanders: Mapping[int, Commander] | None = None,
     ) -> None:
         """`starts` pins robots at x, y and yaw, `fixed` pins obstacles, and `scripted` robots drive themselves.
 
+        Drones are flown by their `commanders`, and begin on the floor unless their motors are running.
         Each names them by index.
         """
         self._env = env = _Stage(scenario, 1, seed, Compute())
@@ -104,6 +148,8 @@ class LiveWorld:
             env.state = env.simulation.read()
             if env.cameras:  # Or late frames would show the layout that was replaced.
                 env.cameras.follow(env.fresh)
+        self._rng = np.random.default_rng(seed)
+        self._drones = _Drones(env, commanders or {}, self._rng) if env.robot.flight else None
         self.obstacles: np.ndarray = env.state.obstacles[0].numpy()
         self.commands = np.zeros((sum(scenario.teams), 2), np.float32)
         """Each robot's twist or joint targets, which hold until they are changed."""
@@ -116,13 +162,15 @@ class LiveWorld:
         """Put in place since the scripted players last looked."""
         self._just_put = self._moved.clone()
         """Put in place since the last measurement."""
-        self._rng, self._received = np.random.default_rng(seed), np.ones(self._moved.shape[1], bool)
+        self._received = np.ones(self._moved.shape[1], bool)
         # Dropouts last a control step, as in training, so they are drawn here and not at each measurement.
         sensors = scenario.sensors.model_copy(update={"dropout": 0.0})
         self._sensors = SensorRig(sensors, self.timestep, env.state, env.simulation.generator)
         self._sensors.measure(env.state, env.fresh[:, None])
         self._carry_on = ~env.fresh
-        self._humanoids = _Humanoids(env, self._rng) if env.robot.legs else None
+        self._humanoids = _Humanoids(env) if env.robot.legs else None
+        self._attitudes = _Attitudes(env, self._rng) if self._humanoids or self._drones else None
+        self._lifts = isinstance(scenario.game, PursuitRules) and scenario.game.remove_captured
         unpushed = scenario.randomisation.model_copy(update={"push_speed": 0.0})
         self._calm = scenario.model_copy(update={"randomisation": unpushed})
 
@@ -137,23 +185,30 @@ class LiveWorld:
                 env.observe(torch.tensor(self.commands)[None], self._moved)
                 commands = torch.cat([player.act() for player in self._players], 1) * env.alive[..., None]
                 self.commands[scripted] = commands[0, scripted].numpy()
-                env.fresh, self._moved[:] = self._carry_on, False
+                env.fresh, env.newcomers, self._moved[:] = self._carry_on, torch.zeros_like(env.alive), False
             elif not self._humanoids:
                 self.commands[scripted] = 0
         self._ticks += 1
-        if self._humanoids:  # Nothing keeps their balance between matches.
+        if self._attitudes:  # Nothing keeps their balance, or their place in the air, between matches.
             self._simulation.scenario = env.scenario if playing else self._calm
-        if playing or self._humanoids or self.commands.any() or env.state.velocity.abs().max() > 0.005:
-            self._simulation.step(torch.from_numpy(self.commands)[None], substeps=1)
+        if playing or self._attitudes or self.commands.any() or env.state.velocity.abs().max() > 0.005:
+            if self._drones:
+                self._drones.step(self.commands)
+            else:
+                self._simulation.step(torch.from_numpy(self.commands)[None], substeps=1)
+                if self._lifts:
+                    self._simulation.chassis.lift(~env.alive)
             if self._simulation.diverged().any():
                 raise RondoError("the physics has diverged")
             env.state = self._simulation.read()
         self._sensors.measure(env.state, self._just_put)
         self._just_put[:] = False
-        tracks, attitudes = self._sensors.tracks, None
+        tracks = self._sensors.tracks
         age = -tracks.stamp[0].numpy()
         if self._humanoids:
-            readings, attitudes = self._humanoids.readings(), self._humanoids.attitudes(age)
+            readings = self._humanoids.readings()
+        elif self._drones:
+            readings = {}
         else:
             readings = {"odometry": self._simulation.fleet.twists(self._sensors.wheel_speeds)[0].numpy()}
         return Measurement(
@@ -163,7 +218,7 @@ class LiveWorld:
             heading=tracks.heading[0].numpy(),
             readings=readings,
             frames=self._film() if self._ticks % env.robot.substeps == 0 else {},
-            attitudes=attitudes,
+            attitudes=self._attitudes.measure(age) if self._attitudes else None,
         )
 
     @torch.inference_mode()

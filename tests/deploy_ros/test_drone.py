@@ -222,12 +222,6 @@ def test_the_referee_waits_for_height_and_a_landed_pursuer_captures_nobody(deplo
     assert judge((1, 0, 0, 0.58), red1=(1, 0, 0, 0.02)) == "over"
 
 
-def test_a_teammate_that_has_landed_is_not_sensed(playing):
-    assert playing.decision.readings["teammates"][0, -1] == 1
-    playing.others["blue2"] = (-1, 1, 0, 0.02)
-    assert playing.run(0.1).decision.readings["teammates"][0, -1] == 0
-
-
 def heard(flight, *values, late=0.0, language=None):
     """The `messages` reading after blue2 says something."""
     (stream,), (now, _) = flight.pilot.radio, flight.clocks

@@ -89,7 +89,7 @@ class Console:
     def play_match(self, seconds: float = PATIENCE) -> dict[str, Any]:
         """Arm the team, let any humanoids stand, start a match, and return its last state."""
         self.arm("/team")
-        # Arming again changes nothing, and answers with each robot's state.
+        # Arming again changes nothing, and answers with each robot's state. The referee itself waits for drones.
         while "moving to the stance" in self.call("/team/arm").message:
             time.sleep(0.25)
         number = self.match.get("number", 0) + 1

@@ -5,6 +5,7 @@ import pytest
 import torch
 
 from rondo_sim.backends import Compute
+from rondo_sim.commander import Commander
 from rondo_sim.environment import Environment
 from rondo_sim.live import LiveWorld
 from rondo_sim.players.lineup import field, steering
@@ -38,6 +39,65 @@ def test_scripted_footballers_play_as_in_the_environment():
             measured = world.step(playing=True, captured=[])
     assert (env.state.position - start)[0, :3].abs().min() > 0.05
     assert measured.position == pytest.approx(env.state.position[0].numpy(), abs=1e-3)
+
+
+def test_a_captured_evader_is_lifted_out_of_the_way_only_if_the_rules_say_so():
+    for removed in (False, True):
+        scenario = Scenario(game={"remove_captured": removed}, teams=(1, 1), arena={"obstacles": 0}, sensors=EXACT)
+        world = LiveWorld(scenario, 5, {0: (-0.3, 0, 0), 1: (0, 0, 1.5)}, {}, scripted=[1])
+        world.commands[0] = [0.22, 0]
+        for _ in range(100):
+            pursuer, evader = world.step(playing=True, captured=[1]).position
+        assert (pursuer.real > evader.real) == removed
+
+
+def drone_scenario():
+    return Scenario(robot={"name": "crazyflie"}, teams=(1, 1), sensors=EXACT, randomisation={"push_speed": 0})
+
+
+def test_scripted_drones_fly_as_in_the_environment():
+    env, world = Environment(drone_scenario(), 1, 5, Compute()), LiveWorld(drone_scenario(), 5, {}, {}, [0, 1])
+    blue, red, start = field("scripted", env, 0), field("scripted", env, 1), env.state.position.clone()
+    for _ in range(8):
+        env.step(blue.act(), red.act())
+        for _ in range(env.robot.substeps):
+            measured = world.step(playing=True, captured=[])
+    assert (env.state.position - start).abs().min() > 0.05
+    assert measured.position == pytest.approx(env.state.position[0].numpy(), abs=0.01)
+    assert measured.attitudes[:, 0] == pytest.approx(0.6, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("calls", "mishap"),
+    [("land release", None), ("release", "no landing planned"), ("land follow release", "no landing planned")],
+)
+def test_a_drone_comes_down_gently_only_by_the_firmwares_rules(calls, mishap):
+    drone = Commander()
+    world = LiveWorld(drone_scenario(), 5, {}, {}, [1], {0: drone})
+
+    def heights(seconds):
+        return np.array([world.step(False, []).attitudes[0, 0] for _ in range(round(seconds / world.timestep))])
+
+    drone.follow(np.array([0, 0, 0.5]))
+    assert heights(0.2).max() < 0.04
+    drone.armed = True
+    assert heights(0.8)[-1] == pytest.approx(0.35, abs=0.1)
+    actions = {"land": lambda: drone.land(1.0), "release": drone.release, "follow": lambda: drone.follow(np.zeros(3))}
+    for call in calls.split():
+        actions[call]()
+    descent = heights(1.5)
+    assert descent[-1] < 0.04 and not drone.powered
+    assert (np.diff(descent).min() / world.timestep < -1.5) == bool(mishap)
+    assert mishap in drone.mishap if mishap else drone.mishap is None
+
+
+def test_a_drone_that_hears_nothing_for_two_seconds_falls():
+    drone = Commander()
+    drone.armed = True
+    drone.follow(np.ones(3))
+    assert drone.step(0.6, 1.9).all() and drone.powered
+    drone.step(0.6, 0.2)
+    assert (drone.powered, drone.mishap) == (False, "no velocity has come for 2 s")
 
 
 def op3_scenario(game, **values):

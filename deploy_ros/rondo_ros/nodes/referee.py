@@ -1,5 +1,6 @@
 """The referee node: it runs matches, and speaks for every robot that a policy drives."""
 
+import math
 import time
 
 from std_msgs.msg import String
@@ -23,11 +24,11 @@ class RefereeNode(RondoNode):
         self._state = self.create_publisher(String, topics.MATCH_STATE, 10)
         self._diagnostics = Diagnostics(self)
         self._team = TeamServices(self)
-        self._why_stopped = ""
+        self._why_stopped, self._announced = "", math.inf
         self.create_service(Trigger, "/match/start", self._start)
         self.create_service(Trigger, "/match/stop", self._stop)
         self.every(self.deployment.period, self._judge, simulated=True)
-        self.every(self.deployment.period, self._watch_clock)
+        self.every(self.deployment.period, self._keep_time)
 
     def close(self, reason: str) -> None:
         self._abandon(reason)
@@ -54,6 +55,12 @@ class RefereeNode(RondoNode):
             self._referee.stop(self.now())
             self._announce()
 
+    def _keep_time(self) -> None:
+        self._watch_clock()
+        # Robots listen for the referee in real time, however slowly /clock runs.
+        if time.monotonic() - self._announced > self.deployment.timeout / 3:
+            self._announce()
+
     def _watch_clock(self) -> None:
         if upset := self._clock_watch.check(self.now(), time.monotonic()):
             self._referee.bodies.forget()
@@ -70,7 +77,7 @@ class RefereeNode(RondoNode):
         self._announce()
 
     def _announce(self) -> None:
-        referee = self._referee
+        referee, self._announced = self._referee, time.monotonic()
         self._state.publish(String(data=referee.state.model_dump_json()))
         summary = self._summary()
         self._diagnostics.report(WARN if referee.concern else OK, "; ".join(filter(None, [summary, referee.concern])))

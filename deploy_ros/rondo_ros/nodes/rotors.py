@@ -25,7 +25,7 @@ class Rotors(topics.Motors):
         for key, settings in hardware.profile.flight.services.items():
             kind = topics.interface(settings.type, settings.service)
             client = node.create_client(kind, settings.resolve(node.robot), callback_group=Unserved())
-            self._calls[key] = client, _request(kind, settings, flight.landing_seconds)
+            self._calls[key] = client, fill_request(kind, settings, flight.landing_seconds)
         self._awaited: tuple[Any, int] | None = None
 
     @property
@@ -59,7 +59,7 @@ class Rotors(topics.Motors):
         return True
 
 
-def _request(kind: Any, settings: Service, seconds: float) -> Any:
+def fill_request(kind: Any, settings: Service, seconds: float) -> Any:
     request, values = kind.Request(), dict[str, Any](settings.request)
     if settings.duration:
         sec, nanosec = divmod(round(seconds * 1e9), 10**9)

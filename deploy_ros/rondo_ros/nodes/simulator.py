@@ -18,6 +18,7 @@ from rondo_ros.fields import FieldMap
 from rondo_ros.lineup import SCRIPTED
 from rondo_ros.match import MatchState
 from rondo_ros.nodes import topics
+from rondo_ros.nodes.drone_server import DroneServer
 from rondo_ros.nodes.node import RondoNode
 from rondo_ros.nodes.outlet import Outlet, ros_time
 from rondo_ros.recording import encode_decision
@@ -48,6 +49,8 @@ class SimulatorNode(RondoNode):
             for index in (self._scripted if deployment.joints else ())
         }
         self._reported = 0.0
+        flown = driven if deployment.flight else {}
+        self._drones = {index: DroneServer(self, robot.name) for index, robot in flown.items()}
         self._match, self._layouts = MatchState(), 0
         self._world = self._new_world()
 
@@ -86,7 +89,8 @@ class SimulatorNode(RondoNode):
         fixed = {index: complex(*each.position) for index, each in enumerate(roster.obstacles) if each.position}
         self._layouts += 1
         seed = seed_for("ros", self.deployment.options.seed, self._layouts)
-        return LiveWorld(self._scenario, seed, starts, fixed, self._scripted)
+        commanders = {index: drone.commander for index, drone in self._drones.items()}
+        return LiveWorld(self._scenario, seed, starts, fixed, self._scripted, commanders)
 
     def _on_match(self, match: MatchState) -> None:
         if match.phase == "countdown" and self._match.phase != "countdown":
@@ -102,6 +106,9 @@ class SimulatorNode(RondoNode):
                 raise RondoError("is not finite")
         except RondoError as error:
             self.get_logger().warning(f"a command for {self._names[robot]} {error}", throttle_duration_sec=10)
+            return
+        if robot in self._drones:
+            self._drones[robot].follow(command)
         else:
             self._world.commands[robot] = command
 
@@ -126,6 +133,8 @@ class SimulatorNode(RondoNode):
         for send in reversed(senders) if self.deployment.joints else senders:
             send(now, measurements)
         self._report_scripted(now, measurements[-1])
+        for drone in self._drones.values():
+            drone.report()
 
     def _send_frames(self, now: float, measurements: list[Measurement]) -> None:
         frames = {robot: frame for each in measurements for robot, frame in each.frames.items()}
@@ -172,7 +181,7 @@ class SimulatorNode(RondoNode):
 def _scenario(deployment: Deployment) -> Scenario:
     """The first policy's recipe, with the roster's teams, game and arena."""
     lineup, roster = deployment.lineup, deployment.roster
-    keys = Scenario.model_fields.keys() - {"rewards", "team"}
+    keys = Scenario.model_fields.keys() - {"rewards", "team", "density", "failures"}
     values = {key: value for key, value in lineup.lead.spec.provenance.recipe.items() if key in keys}
     values |= {"teams": (len(roster.blue), len(roster.red)), **deployment.venue.model_dump()}
     values |= _cameras(deployment)

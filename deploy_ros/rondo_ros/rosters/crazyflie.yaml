@@ -3,7 +3,7 @@ format_version: 1
 policy: pursuit-crazyflie.onnx    # paths count from this file's folder
 profile: crazyflie                # crazyflie-standard, to simulate without Crazyswarm2
 arena:
-  size: [3.0, 3.0]                # the geofence: keep half a metre clear beyond it
+  size: [4.0, 4.0]                # the geofence: keep half a metre clear beyond it
   obstacle_radius: 0.15
 guard:
   ceiling: 1.1                    # a drone that is higher lands

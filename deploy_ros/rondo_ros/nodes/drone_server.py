@@ -1,0 +1,49 @@
+"""The simulator node's side of a drone's driver: it takes velocities, and serves the profile's services."""
+
+import cmath
+from functools import partial, reduce
+from typing import Any
+
+import numpy as np
+
+from rondo_core.profile import Service
+from rondo_ros.nodes import topics
+from rondo_ros.nodes.node import RondoNode
+from rondo_sim.commander import Commander
+
+
+class DroneServer:
+    def __init__(self, node: RondoNode, name: str) -> None:
+        deployment, self._name, self._logger = node.deployment, name, node.get_logger()
+        services = deployment.hardware(name).profile.flight
+        assert services and deployment.flight
+        self._seconds = deployment.flight.landing_seconds
+        self._to_arena = cmath.rect(1, deployment.pose_sources()[name].origin[2])
+        self.commander = Commander()
+        self._arms_itself = services.arm is None
+        for key, settings in services.services.items():
+            kind = topics.interface(settings.type, settings.service)
+            node.create_service(kind, settings.resolve(name), partial(self._serve, key, settings))
+
+    def follow(self, velocity: np.ndarray) -> None:
+        level = complex(*velocity[:2]) * self._to_arena
+        self.commander.armed |= self._arms_itself
+        self.commander.follow(np.array([level.real, level.imag, velocity[2]]))
+
+    def report(self) -> None:
+        if self.commander.mishap:
+            self._logger.error(f"{self._name} falls: {self.commander.mishap}")
+            self.commander.mishap = None
+
+    def _serve(self, key: str, settings: Service, request: Any, response: Any) -> Any:
+        def field(path: str) -> Any:
+            return reduce(lambda each, name: getattr(each, name, None), path.split("."), request)
+
+        if key == "arm":
+            self.commander.armed = all(field(path) == value for path, value in settings.request.items())
+        elif key == "land":
+            duration = field(settings.duration) if settings.duration else None
+            self.commander.land((duration and duration.sec + duration.nanosec * 1e-9) or self._seconds)
+        else:
+            self.commander.release()
+        return response

@@ -1,0 +1,103 @@
+"""Drones through the nodes: on a mock of Crazyswarm2, and against the simulator node."""
+
+import signal
+
+import numpy as np
+import pytest
+from std_srvs.srv import SetBool
+
+from rondo_core.errors import RondoError
+from rondo_core.log.reader import read_log
+from rondo_core.policy_file import PolicyFile
+from rondo_core.profile import Service
+from rondo_replay.match import load_match
+from rondo_replay.verification import verify
+from rondo_ros.nodes.rotors import fill_request
+from tests.deploy_ros.toy_drone import HEIGHT, write_toy_drone
+from tests.ros.console import wait_for, winner
+from tests.ros.crazyswarm import PROFILE, Crazyswarm
+
+
+@pytest.mark.parametrize(
+    ("keys", "lack"),
+    [
+        ({"request": {"arm": True}}, "bool 'arm'"),
+        ({"request": {"data": 1}}, "int 'data'"),
+        ({"duration": "a.b"}, "Dur"),
+    ],
+)
+def test_a_request_that_does_not_fit_its_type_is_refused(keys, lack):
+    with pytest.raises(RondoError, match=f"arm: std_srvs/srv/SetBool has no {lack}"):
+        fill_request(SetBool, Service(service="arm", type="std_srvs/srv/SetBool", **keys), 2.0)
+
+
+def test_every_stop_is_a_landing(console, nodes, tmp_path):
+    write_toy_drone(tmp_path / "toy.onnx", speed=0.1)
+    roster = tmp_path / "lab.yaml"
+    roster.write_text(f"policy: toy.onnx\nprofile: {PROFILE}\nblue: [blue1]\nred: [red1]\nreferee: false\n")
+    drone = Crazyswarm(console.node)
+    nodes.launch("robot", roster=roster, namespace="blue1")
+    console.status("/blue1/policy", "nothing serves /blue1/arm, /blue1/land, /blue1/notify_setpoints_stop")
+    drone.serve()
+
+    def fly_until(stop):
+        drone.place[:2] = drone.velocity[:] = 0
+        console.arm("/blue1/policy")
+        wait_for(lambda: drone.velocity[1], "the policy to play")
+        assert drone.velocity[:2] == pytest.approx([0, 0.1], abs=0.011)
+        assert drone.place[2] == pytest.approx(HEIGHT, abs=0.11)
+        stop()
+        wait_for(lambda: drone.parked or drone.fell, "the landing")
+        assert not drone.fell
+
+    fly_until(lambda: setattr(drone, "silent", True))
+    console.status("/blue1/policy", "disarmed: pose is stale")
+    drone.silent = False
+    fly_until(lambda: nodes["/blue1/policy"].send_signal(signal.SIGSTOP))
+    nodes["/blue1/policy"].send_signal(signal.SIGCONT)
+    console.status("/blue1/policy", "disarmed: the node hung")
+    assert drone.parked
+    fly_until(nodes.end)
+    assert {process.returncode for process in nodes.values()} == {0}
+
+
+def test_three_pursue_one_in_the_simulator_and_one_of_them_lands(console, nodes, tmp_path):
+    toy = write_toy_drone(tmp_path / "toy.onnx", speed=0.05, reach=10)
+    roster = tmp_path / "lab.yaml"
+    roster.write_text(
+        f"policy: toy.onnx\nprofile: {PROFILE}\ngame: {{seconds: 3.5}}\nguard: {{timeout: 1}}\n"
+        "blue: [blue1, blue2, blue3]\nred: [red1]\n"
+    )
+    # The simulator is slow to load, and slower still on a busy machine beside eight nodes that wait for it.
+    nodes.launch("sim", only=["simulator"], roster=roster, use_sim_time=True, speed=0.5)
+    wait_for(lambda: console.node.count_publishers("/clock"), "the simulator")
+    others = ["policy", "watchdog", "referee", "recorder"]
+    nodes.launch("sim", only=others, roster=roster, use_sim_time=True, speed=0.5)
+    console.status("/recorder")
+    console.arm("/team")
+    assert console.call("/match/start").success
+    console.status("/blue3/policy", "driving")
+    assert console.call("/blue3/disarm").message == "landing"
+    wait_for(lambda: console.match["phase"] == "over", "the end")
+    assert winner(console.match) == "red"
+    for name in ("blue1", "blue2"):
+        console.status(f"/{name}/policy", "landing")
+    console.status("/recorder", "last log")
+    nodes.end()
+    assert {process.returncode for process in nodes.values()} == {0}
+    assert "falls" not in nodes["/simulator"].output
+
+    (path,) = nodes.folder.glob("logs/*-team.mcap")
+    log = read_log(path)
+    assert verify(load_match([path]), PolicyFile(toy)).passed
+    assert all(robot.holonomic for robot in log.info.robots)
+    heights = [log.attitudes[name][-1, 0] for name in ("blue1", "blue2", "blue3", "red1")]
+    assert heights == pytest.approx([HEIGHT, HEIGHT, 0, HEIGHT], abs=0.05)
+
+    # What blue1 heard is what blue2 remembered, which shows in the toy's speed.
+    own = {name: read_log(*nodes.folder.glob(f"logs/*-{name}.mcap")).decisions[name] for name in ("blue1", "blue2")}
+    steps = {name: [each for _, each in decisions if not each.fault] for name, decisions in own.items()}
+    said = np.array([(each.command[0] - 0.05) / 0.01 for each in steps["blue2"]])
+    heard = [row[4] for each in steps["blue1"][-10:] for row in each.readings["messages"] if row[-1]]
+    assert 5 <= len(heard) <= 10
+    assert all(abs(said - word).min() < 1e-4 for word in heard)
