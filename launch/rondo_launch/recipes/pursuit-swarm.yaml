@@ -8,7 +8,7 @@ game:
 robot:
   name: turtlebot3
   planar: true
-teams: [8, 4]
+teams: [8, 5]
 density:
   area: 2.25
   obstacles: 0.5
@@ -19,7 +19,12 @@ rewards:
   encircle: 0
   surround: 2
 training:
-  samples: 20000000
-  worlds: 128
+  samples: 9000000
+  worlds: 64
+  steps: 32
+  gae_lambda: 0.95
+  exploration: 0.35
+  final_exploration: 0.15
   network: {encoder: graph, local: true, embedding: 32}
-  turnover: {fewest: [4, 1], fail: 0.1, leave: 0.1, join: 0.5}
+  turnover: {fewest: [6, 2], fail: 0.1, leave: 0.1, join: 0.5}
+  kickstart: {teachers: [scripted], weight: 0.1, fade: 0.3, copy_first: 0.04}

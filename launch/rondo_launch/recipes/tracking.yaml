@@ -8,10 +8,12 @@ density:
   area: 312.5
   obstacles: 0
 training:
-  samples: 20000000
-  worlds: 128
-  steps: 24
+  samples: 6000000
+  worlds: 64
+  steps: 32
+  discount: 0.98
   persistence: 0.5
+  final_exploration: 0.15
   network: {encoder: graph, embedding: 32}
-  turnover: {fewest: [4, 4], fail: 0.05, leave: 0.05, join: 0.3}
-  kickstart: {teachers: [scripted], weight: 0.2, fade: 0.1}
+  turnover: {fewest: [5, 5], fail: 0.05, leave: 0.05, join: 0.3}
+  kickstart: {teachers: [scripted], weight: 0.05, fade: 0.15, copy_first: 0.03}

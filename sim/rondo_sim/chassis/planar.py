@@ -58,6 +58,8 @@ class Planar:
         velocity = torch.complex(forwards, sideways) * chord
         self._backend.ctrl[:] = torch.stack([velocity.real, velocity.imag, turn], -1).flatten(1)
         self._backend.step(substeps)
+        # A contact is a knife edge: left alone, rounding would grow until one sphere slipped over another.
+        self._qpos[..., Z], self._qvel[..., Z] = 0, 0
 
     def put(self, robots: Tensor, position: Tensor, heading: Tensor, velocity: Tensor) -> None:
         zero = torch.zeros_like(position.real)

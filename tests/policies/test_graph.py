@@ -1,0 +1,132 @@
+import numpy as np
+import pytest
+import torch
+
+from rondo_core.errors import RondoError
+from rondo_core.policy_file import PolicyFile
+from rondo_core.rules import BLUE
+from rondo_core.surroundings import Inbox, Viewpoint, surroundings
+from rondo_core.tracking import Tracks
+from rondo_policies import export
+from rondo_policies.features import OWN
+from rondo_policies.policy import Policy
+from rondo_policies.settings import Training
+from rondo_policies.speech import DRAFTS, WORDS
+from rondo_policies.teacher_student import LATENT
+from rondo_sim.backends import Compute
+from rondo_sim.environment import Environment, by_robot
+from rondo_sim.scenario import Scenario
+from tests.policies.runs import learner, provenance, train, trainer, weights, world
+
+SWARM = {"robot": {"planar": True}, "teams": [5, 3], "density": {}, "senses": {"range": 3}}
+NETWORK = {"encoder": "graph", "local": True, "message": 3}
+CASES = {
+    "swarm": (SWARM, NETWORK),
+    "drones": ({"robot": {"name": "crazyflie"}}, {"encoder": "graph"}),
+    "tracking": ({"game": {"name": "tracking"}}, {"encoder": "graph"}),
+}
+
+
+def made(case, seed=0):
+    torch.manual_seed(seed)
+    values, network = CASES[case]
+    policy = Policy(Scenario.model_validate(values), Training(network=network), BLUE).requires_grad_(False)
+    policy.students[0].actor.output_layer.weight.mul_(10)  # So that the command depends on all that it reads.
+    return policy
+
+
+def sensed(policy, **changes):
+    scenario = Scenario.model_validate(policy.scenario.model_dump(mode="json") | changes)
+    env, robots = Environment(scenario, 2, 0, Compute()), sum(scenario.teams)
+    inbox = Inbox(torch.rand(2, robots, policy.message_size), torch.rand(2, robots) < 0.8)
+    return by_robot(env.readings(BLUE, inbox if policy.message_size else None))
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_order_of_neighbours_changes_nothing(case):
+    policy = made(case)
+    readings = sensed(policy)
+    memory = torch.zeros(len(readings["walls"]), policy.memory_size)
+    expected = policy(readings, memory)
+    for signal in (signal for signal in policy.signals if signal.is_set):
+        rows = torch.cat([readings[signal.name], torch.zeros_like(readings[signal.name])], 1)
+        shuffled = readings | {signal.name: rows[:, torch.randperm(rows.shape[1])]}
+        torch.testing.assert_close(policy(shuffled, memory), expected, atol=1e-4, rtol=0)
+        assert not torch.allclose(policy(readings | {signal.name: rows[:, :0]}, memory)[1], expected[1])
+
+
+@pytest.mark.parametrize(("mates", "rivals", "speed"), [(4, 3, 0.2), (4, 3, 0), (0, 2, 0.2), (0, 0, 0)])
+@pytest.mark.parametrize("near_walls", [False, True])
+def test_turning_and_moving_the_world_changes_nothing_in_a_robots_frame(mates, rivals, speed, near_walls):
+    """Walls do not move with it: so any motion far from them, and a quarter turn of the square arena near them."""
+    policy, rng, bodies = made("swarm", mates), np.random.default_rng(rivals), 1 + mates + rivals
+    position, heading, velocity, obstacles = rng.uniform(-1.5, 1.5, (4, 1, bodies, 2)).view(complex)[..., 0]
+    arena = policy.scenario.arena.model_copy(update={"size": (4, 4) if near_walls else (200, 200)})
+    team = np.arange(1 + mates)
+    viewpoint, present = Viewpoint(team, team, np.arange(1 + mates, bodies)), np.ones((1, bodies), bool)
+    inbox, odometry = Inbox(rng.uniform(-1, 1, (1, bodies, 5)), present), torch.full((len(team), 2), float(speed))
+
+    def commands(turn, shift):
+        tracks = Tracks(position * turn + shift, heading / abs(heading) * turn, speed * velocity * turn, None)
+        pillars = obstacles[:, :mates] * turn + shift
+        around = surroundings(tracks, present, pillars, viewpoint, arena, policy.scenario.senses, inbox=inbox)
+        readings = {name: torch.tensor(values[0], dtype=torch.float32) for name, values in around.items()}
+        memory = torch.zeros(len(team), policy.memory_size)
+        for _ in range(3):
+            command, memory = policy(readings | {"odometry": odometry, "last_command": odometry}, memory)
+        return command, memory
+
+    expected = commands(1, 0)
+    assert expected[0].abs().sum() > 0.01
+    for quarter in range(1, 4):
+        motion = (1j**quarter, 0) if near_walls else (np.exp(7j * rng.random()), complex(*rng.uniform(-60, 60, 2)))
+        torch.testing.assert_close(commands(*motion), expected, atol=1e-3, rtol=0)
+
+
+def test_words_made_by_the_speaker_are_those_that_training_makes_at_the_listener():
+    run = trainer(scenario=SWARM | {"sensors": {"message_loss": 0}}, network=NETWORK, steps=8)
+    student, before = run.camps[0].policy.students[0], weights(run.camps[0].policy.students[0].voice)
+    train(run, 1)
+    assert not torch.equal(weights(student.voice), before)
+    parts = dict(run.camps[0].env.get_observations().clone())
+    spoken = {name: values for name, values in parts.items() if name != DRAFTS} | {WORDS: student.words(parts[DRAFTS])}
+    assert parts[DRAFTS].shape[-1] == parts[OWN].shape[-1] and parts[DRAFTS].any()
+    torch.testing.assert_close(student.embed(spoken), student.embed(parts))
+
+
+def test_the_critic_takes_another_team_size():
+    small, large = (trainer(scenario=SWARM | {"teams": teams}, network=NETWORK) for teams in ([2, 1], [9, 7]))
+    observations = {**large.camps[0].env.get_observations(), LATENT: torch.zeros(72, 32)}
+    learner(large).critic.load_state_dict(learner(small).critic.state_dict())
+    torch.testing.assert_close(learner(small).critic(observations), learner(large).critic(observations))
+
+
+def test_the_file_takes_any_number_of_neighbours_and_says_its_message(tmp_path, monkeypatch):
+    monkeypatch.setattr(export, "CHECK_STEPS", 20)
+    run = trainer(scenario=SWARM, network=NETWORK)
+    policy = run.camps[0].policy.requires_grad_(False)
+    export.export(policy, provenance(run), tmp_path / "swarm.onnx")
+    file = PolicyFile(tmp_path / "swarm.onnx")
+    for changes in ({"teams": [1, 1]}, {"teams": [60, 50], "senses": {"neighbours": 20}}):
+        readings = sensed(policy, **changes)
+        memory = file.blank_memory(len(readings["walls"]))
+        for ours, theirs in zip(policy(readings, torch.from_numpy(memory)), file.run(readings, memory), strict=True):
+            np.testing.assert_allclose(theirs, ours, atol=1e-3)
+    np.testing.assert_allclose(np.hypot(*file.spec.message(theirs)[:, :2].T), 1, atol=1e-4)
+
+
+@pytest.mark.parametrize(("scenario", "encoder"), [(SWARM, "mlp"), (CASES["tracking"][0], "graph")])
+def test_robots_that_are_out_of_play_teach_nothing(scenario, encoder):
+    run = trainer(scenario=scenario, network={"encoder": encoder}, turnover={"fewest": [1, 1]})
+    away = ~world(run).alive[:, world(run).teams[BLUE]].flatten()
+    assert np.isfinite(list(train(run, 1).values())).all()
+    assert away.any() and not learner(run).acted[0, away].any() and learner(run).acted[0, ~away].all()
+
+
+def test_what_has_no_place_in_a_game_is_refused():
+    with pytest.raises(RondoError, match="message are for pursuit"):
+        trainer(scenario=CASES["tracking"][0], network={"message": 2})
+    with pytest.raises(RondoError, match="one role, and one body"):
+        trainer(network={"message": 2}, roles=("a", "b"))
+    with pytest.raises(RondoError, match=r"teacher needs the learner's training\.network\.local"):
+        trainer(network={"local": True}, kickstart={"teachers": ["pursuit"]})

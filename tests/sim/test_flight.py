@@ -1,0 +1,42 @@
+import math
+
+import pytest
+import torch
+
+from rondo_core.rules import BLUE
+from rondo_sim.backends import Compute
+from rondo_sim.environment import Environment
+from rondo_sim.scenario import Scenario
+
+DRONES = {"robot": {"name": "crazyflie"}}
+
+
+def test_a_drone_tilts_to_follow_its_command_in_its_own_frame_and_keeps_its_height(hold):
+    values = DRONES | {"teams": [1, 1], "arena": {"size": [40, 40], "obstacles": 0}, "randomisation": {"push_speed": 0}}
+    env = Environment(Scenario.model_validate(values), 8, 0, Compute())
+    before = hold(env, 2, blue=(0.3, -0.4)) and env.state.velocity[:, 0]
+    tilt = 2 * env.simulation.poses()[:, 0, 4:6].norm(dim=1).asin()
+    env.simulation.step(torch.tensor([0.3, -0.4]).expand(8, 2, 2), substeps=1)
+    acceleration = (env.simulation.read().velocity[:, 0] - before).abs() / env.robot.timestep
+    assert tilt.min() > math.radians(4)
+    torch.testing.assert_close(acceleration, 9.81 * tilt.tan(), rtol=0.1, atol=0)
+    hold(env, 12, blue=(0.3, -0.4))
+    torch.testing.assert_close(
+        env.truth(BLUE)["odometry"], torch.tensor([0.3, -0.4]).expand(8, 1, 2), atol=0.02, rtol=0
+    )
+    torch.testing.assert_close(env.state.height, torch.full((8, 2), 0.6), atol=0.01, rtol=0)
+
+
+def test_a_drone_that_fails_lands_softly_and_stops_its_motors(stage, hold):
+    env, heights = stage([0, 1.5], failures=1, game={"seconds": 5}, **DRONES), []
+    for _ in range(30):
+        hold(env, 1, blue=(0, 0.2))
+        heights.append(env.state.height[0, 0].item())
+    assert torch.tensor(heights).diff().min() > -0.06 and heights[-1] == pytest.approx(0.015, abs=0.003)
+    assert env.simulation.backend.ctrl[0, :4].max() < 1e-4 and env.state.height[0, 1] > 0.55
+
+
+def test_a_column_blocks_flight_and_sight(stage, hold):
+    env = stage([-0.5, 1], obstacles=[0], **DRONES)
+    hold(env, 25, blue=(0.3, 0))
+    assert env.state.position[0, 0].real < -0.2 and not env.readings(BLUE)["opponents"].any()

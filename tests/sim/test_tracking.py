@@ -1,0 +1,80 @@
+import numpy as np
+import pytest
+import torch
+
+from rondo_core.rules import BLUE, RED
+from rondo_sim.backends import Compute
+from rondo_sim.environment import Environment
+from rondo_sim.evaluation import evaluate
+from rondo_sim.games.beliefs import Beliefs
+from rondo_sim.players.lineup import field
+from rondo_sim.scenario import Scenario
+from rondo_sim.simulation import Layout
+
+
+def tracking(teams, size=50, **game):
+    return Scenario.model_validate({"game": {"name": "tracking"} | game, "teams": teams, "arena": {"size": [size] * 2}})
+
+
+def placed(robots, targets, worlds=1, **game):
+    """Everyone faces +x, and beliefs begin afresh."""
+    env = Environment(tracking([len(robots), len(targets)], **game), worlds, 0, Compute())
+    position = torch.tensor([[*robots, *targets]] * worlds, dtype=torch.complex64)
+    env.simulation.reset(env.fresh, Layout(position, torch.ones_like(position), position[:, :0], 0 * position))
+    env.state = env.simulation.read()
+    env.game.judge(env.state, env.alive, env.fresh)
+    return env
+
+
+def test_the_filter_is_the_textbook_one():
+    rng, beliefs = np.random.default_rng(0), Beliefs((1, 1), 0.5, 0.01, torch.device("cpu"))
+    beliefs.begin(torch.tensor([True]), torch.tensor([[1 + 2j]]), 30)
+    mean, covariance, sees = np.array([1.0, 2, 0, 0]), 30 * np.eye(4), np.eye(2, 4)
+    transition = np.eye(4) + 0.5 * np.eye(4, k=2)
+    noise = 0.01 * np.block([[np.eye(2) / 24, np.eye(2) / 8], [np.eye(2) / 8, np.eye(2) / 2]])
+    for sightings in (2, 0, 1, 2):
+        beliefs.predict()
+        mean, covariance = transition @ mean, transition @ covariance @ transition.T + noise
+        positions, roots = rng.normal(size=(2, 2)), rng.normal(size=(2, 2, 2))
+        information = roots @ roots.mT * (np.arange(2) < sightings)[:, None, None]
+        beliefs.update(torch.tensor(positions)[None, None], torch.tensor(information)[None, None])
+        for position, each in zip(positions[:sightings], information, strict=False):
+            gain = covariance @ sees.T @ np.linalg.inv(sees @ covariance @ sees.T + np.linalg.inv(each))
+            mean, covariance = mean + gain @ (position - sees @ mean), (np.eye(4) - gain @ sees) @ covariance
+        np.testing.assert_allclose(beliefs.mean[0, 0], mean, atol=1e-8)
+        assert beliefs.log_det.item() == pytest.approx(np.linalg.slogdet(covariance)[1], abs=1e-4)
+
+
+def test_a_sensor_sees_ten_metres_and_ninety_degrees_and_reads_the_four_nearest_beliefs():
+    env = placed([0], [9.8, 10.2, 5 + 4.8j, 5 - 5.2j, -3, 22 + 22j])
+    beliefs = env.game.beliefs(0)
+    assert beliefs[:, 6].tolist() == [1, 0, 1, 0, 0, 0]
+    assert beliefs[1, 5] == pytest.approx(4 * np.log(30)) and beliefs[0, 5] < 0
+    nearest = beliefs[beliefs[:, :2].norm(dim=1).argsort()[:4]]
+    readings = env.readings(BLUE)["targets"][0, 0]
+    torch.testing.assert_close(readings[:, [0, 1, 4, 5]], nearest[:, [0, 1, 5, 6]])
+
+
+def test_a_sighting_is_as_uncertain_as_it_claims():
+    env = placed([0], [8], worlds=400)
+    beliefs = torch.cat([env.game.beliefs(world) for world in range(400)])
+    np.testing.assert_allclose(beliefs[:, :2].std(0), [0.2, 0.08], rtol=0.12)
+    np.testing.assert_allclose(beliefs[:, [2, 4]].mean(0).sqrt(), [0.2, 0.08], rtol=0.02)
+
+
+def test_targets_are_double_integrators_that_stay_in_the_arena():
+    env = placed([20j], [0] * 20 + [24], worlds=20)
+    players = field("none", env, BLUE), field("scripted", env, RED)
+    for _ in range(30):
+        env.step(*(player.act() for player in players))
+    position, velocity = (torch.view_as_real(each[:, 1:-1]) for each in (env.state.position, env.state.velocity))
+    assert velocity.var() == pytest.approx(0.01 * 15, rel=0.2) and position.var() == pytest.approx(11.25, rel=0.2)
+    assert env.state.position.real.max() < 25
+
+
+def test_greedy_trackers_know_far_more_than_idle_ones():
+    idle, greedy = (
+        evaluate(tracking([4, 4], seconds=20), side, "scripted", 8, 0, Compute()) for side in ("none", "scripted")
+    )
+    assert greedy.figures["mean_log_det"] < idle.figures["mean_log_det"] - 10
+    assert greedy.teammate_contact_rate == 0
