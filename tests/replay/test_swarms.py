@@ -120,6 +120,12 @@ def test_a_swarm_fits_a_gifs_palette(tmp_path):
     assert all((picture == colour).all(2).sum() > 300 for colour in TEAMS)
 
 
+def test_a_soccer_swarm_keeps_its_pitch_and_ball(kickabout, replay):
+    log = kickabout.write(teams=(40, 40), winners=["blue"])
+    assert Page(log).find("path", "dots blue")[0]["d"].count("M") == 40
+    assert json.loads(replay(log, "--json")[1])["episodes"][0]["ball"][-1] == [1, 1.6, 0]
+
+
 def test_verifying_says_that_readings_were_not_logged(tmp_path):
     with pytest.raises(RondoError, match=r"swarm\.mcap has no readings.*over 64 robots, and this has 200"):
         verify(load_match([march(tmp_path / "swarm.mcap")]), policy=None)

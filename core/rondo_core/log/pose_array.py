@@ -1,4 +1,4 @@
-"""`geometry_msgs/PoseArray` in CDR, straight from and to numpy. An object for each pose would cost 100 times more."""
+"""`geometry_msgs/PoseArray` in CDR, straight from and to numpy. A swarm has too many poses to make objects of."""
 
 import struct
 

@@ -17,7 +17,7 @@ from rondo_replay.topdown import DOT_RADIUS, OVERSAMPLING, Canvas
 from rondo_replay.trend import Trend
 
 DEVIATIONS = 2
-"""An ellipse's size. It holds its target 86% of the time."""
+"""An ellipse's size. It holds 86% of the belief."""
 CLOSE_UP_RANGES, WIDEST_RANGES = 6, 1.5
 """A close-up's width and the longest half-axis that is drawn, in sensor ranges."""
 ROOMY_REACH = 60
