@@ -77,6 +77,10 @@ class TrackingRules(Settings):
     first_variance: float = Field(30.0, gt=0, le=1e4)
     """Of each coordinate of a belief's position and velocity, as an episode begins."""
 
+    def lost(self, beliefs: Array, targets: Array) -> Array:
+        """From positions x + iy, the targets that a sensor at their belief could not see."""
+        return abs(beliefs - targets) > self.sensor_range
+
 
 class WalkRules(Settings):
     """One humanoid follows a twist, and wins by never falling."""

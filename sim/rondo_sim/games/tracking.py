@@ -64,7 +64,7 @@ class Tracking:
         beliefs.mean = self._inside(beliefs.mean)
         self._seen, self._log_det = sighted.any(-1), beliefs.log_det
         self._position, self._velocity = torch.view_as_complex(beliefs.mean.float().unflatten(-1, (2, 2))).unbind(-1)
-        self._lost = (self._position - targets).abs() > rules.sensor_range
+        self._lost = rules.lost(self._position, targets)
         self._mean_log_det = self._mean(self._log_det)
 
         shares = sighted * ((before - self._log_det) / sighted.sum(-1).clamp(min=1))[..., None]

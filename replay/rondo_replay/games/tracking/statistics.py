@@ -14,7 +14,7 @@ from rondo_replay.match import Match
 
 def lost(match: Match, estimates: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """From places x + iy, the targets that a tracker standing at their estimate could not see. The game's own rule."""
-    return np.asarray(abs(estimates - targets) > cast(TrackingRules, match.info.game).sensor_range)
+    return np.asarray(cast(TrackingRules, match.info.game).lost(estimates, targets))
 
 
 def lost_at_end(match: Match, episode: Episode) -> list[str] | None:
