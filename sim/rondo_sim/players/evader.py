@@ -24,6 +24,8 @@ SAFE = 0.035
 """A run that keeps this far out of reach, in metres, is as safe as any."""
 ROOM = 1.23
 """Walls nearer than this to the end of a run, in metres, count against it."""
+FLYING = 0.5
+"""A factor on the times, for drones. They are twice as fast, and survive longest looking half as far ahead."""
 
 
 class ScriptedEvader:
@@ -37,7 +39,8 @@ class ScriptedEvader:
         self._env, self._robot, drive, rules = env, robot, robot.drive, env.scenario.game
         assert isinstance(rules, PursuitRules)
         self._fan = Fan(drive, robot.radius + 0.03, env.device)
-        times = torch.tensor(TIMES, device=env.device)[:, None, None]
+        haste = FLYING if robot.flight else 1.0
+        times, self._lead = haste * torch.tensor(TIMES, device=env.device)[:, None, None], haste * LEAD
         self._runs = (times - self._fan.turn.abs() / drive.max_turn_rate).clamp(min=0) * drive.max_speed
         chase = CHASE * max(pursuer.drive.max_speed for pursuer in env.fleets[BLUE].kinds)
         self._reach = rules.capture_radius + times * chase
@@ -50,7 +53,7 @@ class ScriptedEvader:
         run = torch.minimum(self._runs, free)  # [time, direction, robot]
 
         x, y, vx, vy, present = by_column(truth["opponents"])[:, :, None]
-        x, y = torch.where(present > 0, x + LEAD * vx, FAR), y + LEAD * vy
+        x, y = torch.where(present > 0, x + self._lead * vx, FAR), y + self._lead * vy
         ahead, aside = x * fan.x + y * fan.y - run, x * fan.y - y * fan.x
         margin = torch.addcmul(aside * aside, ahead, ahead).amin(0).sqrt() - self._reach
 
