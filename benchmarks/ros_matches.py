@@ -19,7 +19,7 @@ from rondo_core.settings import write_yaml
 from rondo_replay.match import load_match
 from rondo_replay.verification import verify
 from rondo_sim.scenario import Scenario
-from tests.ros.console import PATIENCE, Console, winner
+from tests.ros.console import PATIENCE, Console, wait_for, winner
 from tests.ros.processes import Processes
 
 
@@ -58,7 +58,10 @@ def main() -> None:
         with Console() as console, Processes(console.domain, Path(folder)) as nodes:
             clock = {"speed": speed, "use_sim_time": speed != 1}
             nodes.launch("sim", policy=policy.path, opponent=opponent, profile=profile, logs=kept, **clock)
-            console.status("/recorder")
+            simulator = nodes["/simulator"]
+            wait_for(lambda: console.statuses["/recorder"] or simulator.poll(), "the simulator", 5 * PATIENCE)
+            if simulator.poll():
+                sys.exit(simulator.output)
             patience = PATIENCE + 3 * spec.game.seconds / speed
             matches = [console.play_match(patience) for _ in trange(arguments.matches, unit="match")]
         logs = [load_match([path]) for path in kept.glob("*.mcap")]
