@@ -31,7 +31,8 @@ def test_a_request_that_does_not_fit_its_type_is_refused(keys, lack):
         fill_request(SetBool, Service(service="arm", type="std_srvs/srv/SetBool", **keys), 2.0)
 
 
-def test_every_stop_is_a_landing(console, nodes, tmp_path):
+@pytest.fixture
+def drone(console, nodes, tmp_path):
     write_toy_drone(tmp_path / "toy.onnx", speed=0.1)
     roster = tmp_path / "lab.yaml"
     roster.write_text(f"policy: toy.onnx\nprofile: {PROFILE}\nblue: [blue1]\nred: [red1]\nreferee: false\n")
@@ -39,7 +40,19 @@ def test_every_stop_is_a_landing(console, nodes, tmp_path):
     nodes.launch("robot", roster=roster, namespace="blue1")
     console.status("/blue1/policy", "nothing serves /blue1/arm, /blue1/land, /blue1/notify_setpoints_stop")
     drone.serve()
+    return drone
 
+
+def test_a_watchdog_that_is_ended_with_its_dead_policy_node_lands_the_drone_first(console, nodes, drone):
+    console.arm("/blue1/policy")
+    wait_for(lambda: drone.velocity[1], "the policy to play")
+    nodes["/blue1/policy"].kill()
+    nodes.end()  # As a launch does.
+    wait_for(lambda: drone.parked or drone.fell, "the landing")
+    assert (drone.fell, nodes["/blue1/watchdog"].returncode) == (False, 0)
+
+
+def test_every_stop_is_a_landing(console, nodes, drone):
     def fly_until(stop):
         drone.place[:2] = drone.velocity[:] = 0
         console.arm("/blue1/policy")
