@@ -2,24 +2,36 @@
 
 import cmath
 from functools import partial, reduce
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
 from rondo_core.profile import Service
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.node import RondoNode
-from rondo_sim.commander import Commander
+
+
+class Firmware(Protocol):
+    """The simulator's, which only its node may import."""
+
+    armed: bool
+    mishap: str | None
+
+    def follow(self, velocity: np.ndarray) -> None: ...
+
+    def land(self, seconds: float) -> None: ...
+
+    def release(self) -> None: ...
 
 
 class DroneServer:
-    def __init__(self, node: RondoNode, name: str) -> None:
+    def __init__(self, node: RondoNode, name: str, commander: Firmware) -> None:
         deployment, self._name, self._logger = node.deployment, name, node.get_logger()
         services = deployment.hardware(name).profile.flight
         assert services and deployment.flight
         self._seconds = deployment.flight.landing_seconds
         self._to_arena = cmath.rect(1, deployment.pose_sources()[name].origin[2])
-        self.commander = Commander()
+        self._commander = commander
         self._arms_itself = services.arm is None
         for key, settings in services.services.items():
             kind = topics.interface(settings.type, settings.service)
@@ -27,23 +39,23 @@ class DroneServer:
 
     def follow(self, velocity: np.ndarray) -> None:
         level = complex(*velocity[:2]) * self._to_arena
-        self.commander.armed |= self._arms_itself
-        self.commander.follow(np.array([level.real, level.imag, velocity[2]]))
+        self._commander.armed |= self._arms_itself
+        self._commander.follow(np.array([level.real, level.imag, velocity[2]]))
 
     def report(self) -> None:
-        if self.commander.mishap:
-            self._logger.error(f"{self._name} falls: {self.commander.mishap}")
-            self.commander.mishap = None
+        if self._commander.mishap:
+            self._logger.error(f"{self._name} falls: {self._commander.mishap}")
+            self._commander.mishap = None
 
     def _serve(self, key: str, settings: Service, request: Any, response: Any) -> Any:
         def field(path: str) -> Any:
             return reduce(lambda each, name: getattr(each, name, None), path.split("."), request)
 
         if key == "arm":
-            self.commander.armed = all(field(path) == value for path, value in settings.request.items())
+            self._commander.armed = all(field(path) == value for path, value in settings.request.items())
         elif key == "land":
             duration = field(settings.duration) if settings.duration else None
-            self.commander.land((duration and duration.sec + duration.nanosec * 1e-9) or self._seconds)
+            self._commander.land((duration and duration.sec + duration.nanosec * 1e-9) or self._seconds)
         else:
-            self.commander.release()
+            self._commander.release()
         return response

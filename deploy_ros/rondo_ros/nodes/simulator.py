@@ -22,6 +22,7 @@ from rondo_ros.nodes.drone_server import DroneServer
 from rondo_ros.nodes.node import RondoNode
 from rondo_ros.nodes.outlet import Outlet, ros_time
 from rondo_ros.recording import encode_decision
+from rondo_sim.commander import Commander
 from rondo_sim.environment import seed_for
 from rondo_sim.live import LiveWorld, Measurement
 from rondo_sim.robot import RobotChoice, load_robot
@@ -49,8 +50,8 @@ class SimulatorNode(RondoNode):
             for index in (self._scripted if deployment.joints else ())
         }
         self._reported = 0.0
-        flown = driven if deployment.flight else {}
-        self._drones = {index: DroneServer(self, robot.name) for index, robot in flown.items()}
+        self._commanders = {index: Commander() for index in driven if deployment.flight}
+        self._drones = {index: DroneServer(self, self._names[index], each) for index, each in self._commanders.items()}
         self._match, self._layouts = MatchState(), 0
         self._world = self._new_world()
 
@@ -89,8 +90,7 @@ class SimulatorNode(RondoNode):
         fixed = {index: complex(*each.position) for index, each in enumerate(roster.obstacles) if each.position}
         self._layouts += 1
         seed = seed_for("ros", self.deployment.options.seed, self._layouts)
-        commanders = {index: drone.commander for index, drone in self._drones.items()}
-        return LiveWorld(self._scenario, seed, starts, fixed, self._scripted, commanders)
+        return LiveWorld(self._scenario, seed, starts, fixed, self._scripted, self._commanders)
 
     def _on_match(self, match: MatchState) -> None:
         if match.phase == "countdown" and self._match.phase != "countdown":
