@@ -21,6 +21,8 @@ CASES = {
     "empty": ("op3-soccer", "op3-soccer", "none"),
     "empty-scattered": ("op3-soccer", "op3-soccer", "none"),
     "match": ("op3-soccer", "op3-soccer", "scripted"),
+    "vision-empty-scattered": ("op3-soccer-vision", "op3-soccer-vision", "none"),
+    "vision-match": ("op3-soccer-vision", "op3-soccer-vision", "scripted"),
     "scripted-empty": ("op3-soccer", "scripted", "none"),
 }
 STIFF = 0.005

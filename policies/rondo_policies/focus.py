@@ -12,8 +12,10 @@ from torch.nn.functional import pad
 from rondo_core.readings import Readings
 
 FOCUS_SIZE = 2
-SWEEP, ARRIVED = 2.5, 0.5
-"""In metres: how far a search moves the focus on, once the robot is this near to it."""
+SWEEP = 2.0
+"""A search keeps the focus this far ahead, and this far from teammates and walls, in metres."""
+DRIFT = 0.7
+"""How fast it moves the focus, in 1/s."""
 WING = 0.03
 """The right wing begins this far off the middle, in metres, so that noise flips nothing at a kick-off."""
 
@@ -21,8 +23,7 @@ WING = 0.03
 def follow(focus: Tensor, readings: Readings, period: float, holonomic: bool = False, sweeps: bool = False) -> Tensor:
     """The focus `[robot, 2]` in the robot's frame, a step later.
 
-    Zeros are a new robot's: it looks to the centre. One that `sweeps` looks straight ahead instead, and whenever it
-    comes to an empty focus it moves that on, rebounding from walls.
+    Zeros are a new robot's: it looks to the centre or, if it `sweeps`, straight ahead.
     """
     if holonomic:
         remembered = focus - readings["odometry"] * period
@@ -32,15 +33,29 @@ def follow(focus: Tensor, readings: Readings, period: float, holonomic: bool = F
         remembered = (moved[:, None] @ axes(torch.cat([turn.cos(), turn.sin()], -1)))[:, 0]
     towards, to_walls = readings["walls"].split([2, 1], -1)
     if sweeps:
-        onwards = SWEEP * torch.where(length(focus) > 1e-3, bearing(focus), focus.new_tensor([1, 0]))
-        beyond = ((towards * onwards[:, None]).sum(-1, keepdim=True) - to_walls + ARRIVED).relu()
-        remembered = torch.where(length(focus) > ARRIVED, remembered, onwards - 2 * (beyond * towards).sum(-2))
+        remembered = _swept(
+            torch.where(length(focus) > 1e-3, remembered, focus.new_tensor([SWEEP, 0])), readings, period
+        )
     else:
         remembered = torch.where(length(focus) > 0, remembered, (towards * to_walls).sum(-2) / 2)
 
     offsets, _, present = readings["ball" if "ball" in readings else "opponents"].split([2, 2, 1], -1)
     least, index = torch.where(present > 0, length(offsets), 1e9).min(1, keepdim=True)
     return torch.where(least < 1e9, offsets.gather(1, index.expand(-1, 1, 2)), remembered[:, None])[:, 0]
+
+
+def _swept(focus: Tensor, readings: Readings, period: float) -> Tensor:
+    """With nobody in sight the focus drifts on ahead, away from teammates and walls, so that a pack disperses.
+
+    Left where it was, it would hold the whole pack in a ring round an evader that is no longer there.
+    """
+    (mates, _, present), (towards, to_walls) = (
+        readings["teammates"].split([2, 2, 1], -1),
+        readings["walls"].split(2, -1),
+    )
+    crowd = (bearing(mates) * (SWEEP - length(mates)).relu() * present).sum(-2) / 2
+    walls = (towards * (SWEEP - to_walls).relu()).sum(-2)
+    return focus + (SWEEP * bearing(focus) - focus - crowd - walls) * (DRIFT * period)
 
 
 def handedness(focus: Tensor, readings: Readings) -> Tensor:

@@ -160,6 +160,6 @@ def _helm(scenario: Scenario, kit: list[Robot], camera: Camera | None, settings:
     if isinstance(scenario.game, TrackingRules):
         return TrackerHelm(robot, scenario.game.sensor_range)
     network, largest = settings.network, max(body.radius for body in kit)
-    shared = scenario.senses.range if network.local else None, network.message > 0
+    shared = scenario.senses.range / 2 if network.local else None, network.message > 0
     helms = [WheelHelm(body, settings.barrier, camera is not None, largest - body.radius, *shared) for body in kit]
     return MixedHelm(tuple(helms)) if len(set(kit)) > 1 else helms[0]

@@ -18,7 +18,7 @@ class Network(Settings):
     encoder: Literal["pooled", "graph", "mlp"] = "pooled"
     """How each set of neighbours becomes one vector."""
     local: bool = False
-    """In pursuit: whether it ignores walls beyond `senses.range` and searches locally, as any arena needs."""
+    """In pursuit: whether it ignores distant walls and searches locally, as any arena needs."""
     message: int = Field(0, ge=0, le=64)
     """In pursuit: the number of learned words that each robot sends to its teammates."""
     embedding: Width = 24

@@ -20,6 +20,8 @@ from rondo_sim.robot import Robot
 
 LOST = 1.0
 """The barrier takes the walls to be this much further off, in metres, for a robot that has no idea where it is."""
+EAGER = 1.6
+"""A factor on actions in a swarm. Pulled several ways at once, a mean action is short, and the robot would dawdle."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class WheelHelm:
     larger: float = 0.0
     """How much larger the radius of its largest teammate is."""
     horizon: float | None = None
-    """For a policy that plays in arenas of any size: how far it senses, in metres."""
+    """For a policy that plays in arenas of any size: how far off it heeds walls, in metres."""
     speaks: bool = False
     state_size = FOCUS_SIZE
 
@@ -56,6 +58,8 @@ class WheelHelm:
         """A twist that the wheels can follow, and that is safe."""
         drive = self.robot.mover
         velocity = drive.max_speed * (axes(bearing(focus)) * (action * handedness(focus, readings))[:, None]).sum(-1)
+        if self.horizon:
+            velocity = EAGER * velocity
         if self.has_camera:
             velocity = facing(velocity, focus)
             # A robot that is unsure of its place would back away from walls that are not there.

@@ -20,11 +20,12 @@ rewards:
   surround: 2
 training:
   samples: 9000000
-  worlds: 64
+  worlds: 96
   steps: 32
-  gae_lambda: 0.95
-  exploration: 0.35
-  final_exploration: 0.15
+  minibatches: 6
+  kl: 0.012
+  exploration: 0.25
+  final_exploration: 0.12
   network: {encoder: graph, local: true, embedding: 32}
   turnover: {fewest: [6, 2], fail: 0.1, leave: 0.1, join: 0.5}
-  kickstart: {teachers: [scripted], weight: 0.1, fade: 0.3, copy_first: 0.04}
+  kickstart: {teachers: [scripted], weight: 0.1, fade: 0.6, copy_first: 0.07}
