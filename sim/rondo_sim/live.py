@@ -95,10 +95,10 @@ class _Attitudes:
 class _Drones:
     """Those with a commander obey it. Scripted ones are in the air from the start, and land when they are captured."""
 
-    def __init__(self, env: Environment, commanders: Mapping[int, Commander], rng: np.random.Generator) -> None:
+    def __init__(self, env: Environment, commanders: Mapping[int, Commander]) -> None:
         assert isinstance(env.simulation.chassis, Flying) and env.robot.flight
         self._env, self._chassis, self._flight = env, env.simulation.chassis, env.robot.flight
-        self._commanders, self._rng = commanders, rng
+        self._commanders = commanders
         resting = torch.zeros_like(env.alive)
         resting[0, [robot for robot, commander in commanders.items() if not commander.powered]] = True
         self._chassis.ground(resting)
@@ -115,11 +115,7 @@ class _Drones:
         for robot, commander in self._commanders.items():
             velocity[robot] = commander.step(float(height[robot]), env.robot.timestep)
             powered[robot] = commander.powered
-        settings = simulation.scenario.randomisation
-        pushed = powered & (self._rng.random(len(powered)) < env.robot.timestep / settings.push_interval)
-        if pushed.any():
-            pushes = pushed[:, None] * self._rng.uniform(-1, 1, (len(pushed), 2)) * settings.push_speed
-            simulation.backend.qvel[0, self._chassis.velocities] += torch.from_numpy(pushes)
+        simulation.push(1, torch.from_numpy(powered)[None])
         self._chassis.fly(torch.from_numpy(velocity).float()[None], torch.from_numpy(powered)[None], 1)
 
 
@@ -149,7 +145,7 @@ class LiveWorld:
             if env.cameras:  # Or late frames would show the layout that was replaced.
                 env.cameras.follow(env.fresh)
         self._rng = np.random.default_rng(seed)
-        self._drones = _Drones(env, commanders or {}, self._rng) if env.robot.flight else None
+        self._drones = _Drones(env, commanders or {}) if env.robot.flight else None
         self.obstacles: np.ndarray = env.state.obstacles[0].numpy()
         self.commands = np.zeros((sum(scenario.teams), 2), np.float32)
         """Each robot's twist or joint targets, which hold until they are changed."""

@@ -107,11 +107,15 @@ class Simulation:
         Drones outside the mask `working` `[world, robot]` land.
         """
         substeps = substeps or self.robot.substeps
-        backend, settings = self.backend, self.scenario.randomisation
-        chance = torch.rand((*commands.shape[:2], 3), generator=self.generator, device=self.device)
-        pushed = chance[..., :1] < substeps * self.robot.timestep / settings.push_interval
-        backend.qvel[:, self._pushed] += pushed * (2 * chance[..., 1:] - 1) * settings.push_speed
+        self.push(substeps)
         self.chassis.drive(commands, working, substeps)
+
+    def push(self, substeps: int, among: Tensor | bool = True) -> None:
+        """Give the random pushes of that many physics steps, to the robots of a mask `[world, robot]`."""
+        settings = self.scenario.randomisation
+        chance = torch.rand((self.worlds, len(self._pushed), 3), generator=self.generator, device=self.device)
+        pushed = (chance[..., 0] < substeps * self.robot.timestep / settings.push_interval) & among
+        self.backend.qvel[:, self._pushed] += pushed[..., None] * (2 * chance[..., 1:] - 1) * settings.push_speed
 
     def diverged(self) -> Tensor:
         """The mask of worlds whose physics has blown up, and which need a reset."""
