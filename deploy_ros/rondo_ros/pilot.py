@@ -189,6 +189,8 @@ class Pilot:
         """Which moving bodies the policy is told of."""
         captured = self.match.captured
         fresh = self.bodies.ages(now) <= self._senses.timeout
+        if flight := self.deployment.flight:  # A drone that has landed would pass for one that still plays.
+            fresh &= ~flight.below(self.bodies.heights)
         return fresh & [name not in captured for name in self.bodies.moving]
 
     @property

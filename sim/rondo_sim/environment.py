@@ -176,7 +176,7 @@ class Environment:
     def readings(self, team: int, inbox: Inbox | None = None) -> Readings:
         """What the team's robots really sense, each `[world, robot, ...]`."""
         tracks, senses = self._sensors.tracks, self.scenario.senses
-        present = self._with_ball(self.alive | self.broken, True) & (tracks.stamp >= -senses.timeout)
+        present = self._with_ball(self.alive | self._in_the_way(), True) & (tracks.stamp >= -senses.timeout)
         around = self._around(team, tracks, present, senses, inbox)
         return self.own_readings(team) | around | self.game.readings(true=False)
 
@@ -221,13 +221,18 @@ class Environment:
             own["odometry"] = tracks.own_velocity()[:, members]
         else:
             own["odometry"] = self.simulation.fleet.twists(state.wheel_speeds)[:, members]
-        present = self._with_ball(self.alive | self.broken if team == BLUE else self.alive, True)
+        present = self._with_ball(self.alive | self._in_the_way() if team == BLUE else self.alive, True)
         return own | self._around(team, tracks, present, self._perfect_senses) | self.game.readings(true=True)
 
     @property
     def ages(self) -> Tensor:
         """Seconds since each body was last measured, `[world, body]`."""
         return -self._sensors.tracks.stamp
+
+    def _in_the_way(self) -> Tensor:
+        """The broken robots that others still sense. Drones fly over one that has landed."""
+        flight = self.robot.flight
+        return self.broken & ~flight.below(self.state.height) if flight else self.broken
 
     def _with_ball(self, robots: Tensor, ball: Tensor | bool) -> Tensor:
         """From a mask of robots to one of bodies."""
