@@ -11,6 +11,7 @@ from rondo_core.readings import MESSAGES, Readings
 from rondo_policies.barrier import safe_twist
 from rondo_policies.features import features, flatten
 from rondo_policies.focus import FOCUS_SIZE, axes, bearing, follow, handedness
+from rondo_policies.pack import in_a_pack
 from rondo_policies.settings import BarrierSettings
 from rondo_policies.sight.facing import facing
 from rondo_policies.sight.landmarks import DOUBT, doubts, misjudged
@@ -20,8 +21,6 @@ from rondo_sim.robot import Robot
 
 LOST = 1.0
 """The barrier takes the walls to be this much further off, in metres, for a robot that has no idea where it is."""
-EAGER = 1.6
-"""A factor on actions in a swarm. Pulled several ways at once, a mean action is short, and the robot would dawdle."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +58,7 @@ class WheelHelm:
         drive = self.robot.mover
         velocity = drive.max_speed * (axes(bearing(focus)) * (action * handedness(focus, readings))[:, None]).sum(-1)
         if self.horizon:
-            velocity = EAGER * velocity
+            velocity = in_a_pack(velocity, readings["teammates"], focus, self.robot)
         if self.has_camera:
             velocity = facing(velocity, focus)
             # A robot that is unsure of its place would back away from walls that are not there.

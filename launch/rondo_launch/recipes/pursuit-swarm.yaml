@@ -19,7 +19,7 @@ rewards:
   encircle: 0
   surround: 2
 training:
-  samples: 9000000
+  samples: 8000000
   worlds: 96
   steps: 32
   minibatches: 6
