@@ -18,7 +18,7 @@ NETWORKS = {"graph": "encoder=graph", "pooled": "encoder=pooled", "mlp": "encode
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--networks", nargs="+", choices=NETWORKS, default=list(NETWORKS))
-    parser.add_argument("--samples", type=int, default=2_500_000)
+    parser.add_argument("--samples", type=int, default=2_000_000)
     parser.add_argument("--seeds", nargs="+", type=int, default=[1])
     parser.add_argument("--out", type=Path, default=Path("runs/networks"), help="finished runs here are only scored")
     args = parser.parse_args()
