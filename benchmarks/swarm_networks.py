@@ -14,6 +14,8 @@ from rondo_sim.backends import Compute
 from rondo_sim.evaluation import evaluate
 
 NETWORKS = {"graph": "encoder=graph", "pooled": "encoder=pooled", "mlp": "encoder=mlp", "messages": "message=4"}
+SHARED = ["teams=[8,5]", "training.kickstart={weight: 0.1, fade: 0.6, copy_first: 0.07}"]
+"""The scripted teacher fades early here, so that it is the networks that are compared."""
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
@@ -24,7 +26,7 @@ if __name__ == "__main__":
     args = parser.parse_args()
     for seed in args.seeds:
         for name in args.networks:
-            settings = [f"training.network.{NETWORKS[name]}", f"training.samples={args.samples}"]
+            settings = [*SHARED, f"training.network.{NETWORKS[name]}", f"training.samples={args.samples}"]
             recipe, folder = (
                 load_recipe("pursuit-swarm", settings),
                 RunFolder(args.out / f"{name}-{args.samples}-{seed}"),

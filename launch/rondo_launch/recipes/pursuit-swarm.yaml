@@ -8,7 +8,7 @@ game:
 robot:
   name: turtlebot3
   planar: true
-teams: [8, 5]
+teams: [8, 7]
 density:
   area: 2.25
   obstacles: 0.5
@@ -19,7 +19,7 @@ rewards:
   encircle: 0
   surround: 2
 training:
-  samples: 8000000
+  samples: 4000000
   worlds: 96
   steps: 32
   minibatches: 6
@@ -28,4 +28,5 @@ training:
   final_exploration: 0.12
   network: {encoder: graph, local: true, embedding: 32}
   turnover: {fewest: [6, 2], fail: 0.1, leave: 0.1, join: 0.5}
-  kickstart: {teachers: [scripted], weight: 0.1, fade: 0.6, copy_first: 0.07}
+  # Left to itself in so small an arena, it learns to wait for walls, which a large one lacks.
+  kickstart: {teachers: [scripted], weight: 0.5, fade: 1, copy_first: 0.4}
