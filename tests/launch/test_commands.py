@@ -14,9 +14,9 @@ from rondo_launch.commands import demo
 from rondo_launch.recipe import Recipe, load_recipe
 
 SHIPPED = [
-    *("op3-getup", "op3-soccer", "op3-walk"),
-    *("pursuit", "pursuit-evader", "pursuit-league", "pursuit-vision"),
-    *("soccer-1v1", "soccer-2v2", "soccer-vision"),
+    *("op3-getup", "op3-soccer", "op3-soccer-vision", "op3-walk"),
+    *("pursuit", "pursuit-crazyflie", "pursuit-evader", "pursuit-league", "pursuit-swarm", "pursuit-vision"),
+    *("soccer-1v1", "soccer-2v2", "soccer-vision", "tracking"),
 ]
 ON_LEGS = [{"game": {"name": name}, "robot": {"name": "op3"}} for name in ("walk", "getup")]
 
@@ -62,9 +62,9 @@ def test_play_needs_no_arguments_and_overwrites_nothing_unasked(rondo):
 def test_list_and_doctor(rondo):
     shipped = json.loads(rondo("list", "--json")[1])
     rooms = ["basement", "hall", "office", "workshop"]
-    robots = ["op3", "turtlebot3", "turtlebot3-waffle"]
+    robots = ["crazyflie", "op3", "target", "turtlebot3", "turtlebot3-waffle", "unicycle"]
     assert shipped == {
-        "recipes": sorted([*SHIPPED, "op3-soccer-vision"]),
+        "recipes": SHIPPED,
         "robots": robots,
         "rooms": rooms,
         "policies": SHIPPED,
@@ -104,7 +104,9 @@ def test_list_and_doctor(rondo):
         ("eval pursuit --opponent pursuit", "plays the pursuers"),
         ("eval op3-soccer --policy soccer-1v1", "made for the robot 'turtlebot3'"),
         ("eval op3-walk --policy scripted", "no scripted player"),
-        ("eval op3-soccer-vision", "no shipped policy"),
+        ("eval pursuit-swarm --set teams=[3000,3000] --set density.area=0.2", "set density.area to at least"),
+        ("eval pursuit-swarm --set teams=[20000,1]", "less than or equal to 10000"),
+        ("eval soccer-1v1 --set robot.planar=true", "soccer and cameras need wheels or legs"),
         ("train op3-walk --set camera={}", "nothing to look at"),
         ("league soccer-vision soccer-vision --exploit 1", "an opponent in training cannot"),
         ("league soccer-1v1 scripted", "needs two players"),
@@ -177,7 +179,10 @@ def test_a_shipped_policy_is_the_output_of_its_shipped_recipe(name):
     assert made.samples - earlier == pytest.approx(recipe.training.samples, rel=0.01)
 
 
-@pytest.mark.parametrize("values", [{}, {"game": {"name": "soccer"}}, {"camera": {}}, *ON_LEGS])
+@pytest.mark.parametrize(
+    "values",
+    [{"density": {}}, {}, *({"game": {"name": name}} for name in ("soccer", "tracking")), {"camera": {}}, *ON_LEGS],
+)
 def test_the_docs_list_every_key_with_its_default(values):
     def keys(values, prefix=""):
         for key, value in values.items():

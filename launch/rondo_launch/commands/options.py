@@ -83,13 +83,13 @@ def _nearest_shipped(recipe: "Recipe") -> str:
     game = recipe.game.name + "-vision" * bool(recipe.camera)
     if (name := f"{recipe.robot.name}-{game}") in shipped_policies():
         return name
-    if recipe.camera and load_robot(recipe.robot).legs:
-        raise RondoError("no shipped policy plays a humanoid from its camera; train one, and name its run as --policy")
-    if recipe.camera:
+    if recipe.camera or game == "tracking":
         return game
     if recipe.pitch:
         return "soccer-1v1" if recipe.teams[recipe.side] == 1 else "soccer-2v2"
-    return "pursuit" if recipe.team == "blue" else "pursuit-evader"
+    if recipe.team == "red":
+        return "pursuit-evader"
+    return "pursuit-crazyflie" if load_robot(recipe.robot).flight else "pursuit-swarm" if recipe.density else "pursuit"
 
 
 def side(name: str) -> "Side":
