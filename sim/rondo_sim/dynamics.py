@@ -1,0 +1,111 @@
+"""The dynamics file: what is known of a lab's own robots and ball, as `rondo calibrate dynamics` writes it."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from rondo_core.errors import RondoError
+from rondo_core.settings import Settings, check_version, read_yaml, validate
+from rondo_sim.drive import DifferentialDrive
+from rondo_sim.intervals import Factor, Seconds, ascending
+from rondo_sim.robot import RobotChoice, load_robot
+
+OF_WHEELS = ("wheel_radius", "wheel_separation", "motor_gain", "dead_band")
+OF_LEGS = ("servo_gain", "servo_damping", "servo_friction")
+REPLACES = {
+    "command_delay": ("randomisation.command_delay",),
+    "sensor_delay": ("sensors.delay", "sensors.joint_delay"),
+    "motor_strength": ("randomisation.motor_strength",),
+    "ball_rolling": ("randomisation.ball_rolling",),
+}
+"""The keys of a recipe whose place a range takes."""
+MOST_RESIZED = 2.0
+"""A wheel or an axle that differs from the model's by more than this factor belongs to another robot."""
+
+Number = TypeVar("Number")
+
+
+def _as_pair(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else (value, value)
+
+
+Range = Annotated[tuple[Number, Number], BeforeValidator(_as_pair), AfterValidator(ascending)]
+Length = Annotated[float, Field(gt=0)]
+Small = Annotated[float, Field(ge=0, le=1)]
+
+
+class Ranges(Settings):
+    """Each is [low, high], or one number. What is left out keeps the model's value, or the recipe's range."""
+
+    command_delay: Range[Seconds] | None = None
+    """From a command to the motors, in seconds."""
+    sensor_delay: Range[Seconds] | None = None
+    """Age of the robot's own readings when the policy gets them, in seconds."""
+    wheel_radius: Range[Length] | None = None
+    """The true one, in metres. The driver goes on using the model's, as it does for the separation."""
+    wheel_separation: Range[Length] | None = None
+    motor_gain: Range[Annotated[float, Field(ge=0.1, le=4)]] | None = None
+    """A wheel's steady speed over the one that it is told, beyond the dead band."""
+    dead_band: Range[Small] | None = None
+    """What is lost of the speed that a wheel's rim is told, in m/s."""
+    motor_strength: Range[Factor] | None = None
+    """Factor on the motors' torque, and so on how promptly they answer."""
+    servo_gain: Range[Annotated[float, Field(gt=0, le=1000)]] | None = None
+    """In Nm/rad."""
+    servo_damping: Range[Annotated[float, Field(ge=0, le=100)]] | None = None
+    """In Nm s/rad."""
+    servo_friction: Range[Annotated[float, Field(ge=0, le=10)]] | None = None
+    """In Nm."""
+    ball_rolling: Range[Small] | None = None
+    """Coefficient of rolling resistance."""
+
+    @property
+    def given(self) -> dict[str, tuple[float, float]]:
+        return {name: ends for name, ends in self if ends}
+
+
+class Estimate(Settings):
+    value: float
+    interval: tuple[float, float]
+    """Of 95%."""
+    assumes: tuple[str, ...] = ()
+    """The undetermined values that it has absorbed: it is right only if they are the model's."""
+
+
+class Dynamics(Settings):
+    """Only `ranges` has an effect. The rest is the record of the fit."""
+
+    format_version: Literal[1] = 1
+    robot: str
+    ranges: Ranges
+    estimates: dict[str, Estimate] = Field(default_factory=dict)
+    undetermined: dict[str, str] = Field(default_factory=dict)
+    """Why the logs did not give each of these."""
+
+    @model_validator(mode="after")
+    def _suits_the_robot(self) -> "Dynamics":
+        try:
+            robot = load_robot(RobotChoice(name=self.robot))
+        except RondoError as error:
+            raise ValueError(str(error).replace("robot.name", "robot", 1)) from None
+        if robot.mjcf is None or robot.flight:
+            raise ValueError(f"robot: only robots on wheels or legs have a dynamics file, and {self.robot} has neither")
+        given, drive = self.ranges.given, robot.drive
+        for name in given.keys() & (OF_WHEELS if robot.legs else OF_LEGS):
+            raise ValueError(f"ranges.{name}: {self.robot} has no {'wheels' if robot.legs else 'legs'}; leave it out")
+        if isinstance(drive, DifferentialDrive):
+            for name in given.keys() & {"wheel_radius", "wheel_separation"}:
+                own, (low, high) = getattr(drive, name), given[name]
+                if not own / MOST_RESIZED <= low <= high <= own * MOST_RESIZED:
+                    raise ValueError(
+                        f"ranges.{name}: should be from {own / MOST_RESIZED:g} to {own * MOST_RESIZED:g} metres, "
+                        f"as the model's is {own:g}"
+                    )
+        return self
+
+
+def read_dynamics(path: Path) -> Dynamics:
+    values = read_yaml(path)
+    check_version(values, 1, path)
+    return validate(Dynamics, values, path)
