@@ -1,0 +1,1 @@
+"""Active perception: where the robots' cameras looked, and what their policies remembered."""

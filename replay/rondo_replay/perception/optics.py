@@ -1,0 +1,141 @@
+"""Where a robot's camera was, and what lay in its view, worked out from logged poses and joint angles."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from rondo_assets import ROBOTS
+from rondo_core.camera import IMAGE, Camera
+from rondo_core.errors import RondoError
+from rondo_core.lens import FROM_OPTICAL
+from rondo_core.log.format import Entrant
+from rondo_core.log.reader import JointStates
+from rondo_core.settings import read_yaml, validate
+from rondo_replay.episodes import Episode
+from rondo_replay.humanoid import shipped_humanoid
+from rondo_replay.match import Match
+from rondo_replay.track import Track
+
+SOLID_SHARE = 0.6
+"""A robot hides what is behind it as an upright cylinder would, of this share of the radius that it turns within."""
+WHEELED_HEIGHT, OBSTACLE_HEIGHT = 0.17, 0.3
+
+
+@cache
+def shipped_spec(model: str) -> dict[str, Any]:
+    """The YAML of a shipped robot; empty for any other."""
+    path = {path.stem: path for path in ROBOTS.glob("*.yaml")}.get(model)
+    return read_yaml(path) if path else {}
+
+
+def camera_of(match: Match, robot: Entrant) -> Camera | None:
+    """The shipped robot's, as the logged recipe changes it. None unless it logged frames, and that describes them."""
+    if not (shapes := match.decisions[robot.name].shapes(IMAGE)):
+        return None
+    chosen = match.info.recipe.get("camera")
+    changes = {key: chosen.get(key) for key in ("lens", "position", "pitch")} if isinstance(chosen, dict) else {}
+    values = shipped_spec(robot.model).get("camera", {}) | {k: v for k, v in changes.items() if v is not None}
+    try:
+        return validate(Camera, values | {"size": max(shapes)[1::-1]}, "the log")
+    except RondoError:
+        return None
+
+
+def base_poses(robot: Entrant, track: Track, times: np.ndarray) -> tuple[np.ndarray, Rotation]:
+    """The origin of its model, `[time, 3]`, NaN where the log does not tell; and its orientation.
+
+    A robot on wheels is on the floor, however high its markers are.
+    """
+    (place, heading), humanoid = track.at(times), shipped_humanoid(robot.model)
+    if track.flat or not (humanoid or robot.holonomic):
+        height = np.full(len(times), humanoid.height if humanoid else 0.0)
+        return np.column_stack([place.real, place.imag, height]), _about((0, 0, 1), np.angle(heading))
+    height, turn = np.hsplit(track.attitude_at(times), [1])
+    turn[~turn.any(1), 0] = 1
+    return np.column_stack([place.real, place.imag, height]), Rotation.from_quat(turn, scalar_first=True)
+
+
+def joint_angles(joints: JointStates, name: str, times: np.ndarray) -> np.ndarray:
+    """Interpolated; NaN if the joint was never logged."""
+    angles = joints.rows[:, 1 + joints.names.index(name)] if name in joints.names else np.empty(0)
+    known = np.isfinite(angles)
+    return np.interp(times, joints.rows[known, 0], angles[known]) if known.any() else np.full(len(times), np.nan)
+
+
+def mounting(camera: Camera, joints: JointStates, times: np.ndarray) -> tuple[np.ndarray, Rotation]:
+    """The camera's place `[time, 3]` and orientation on its robot. It looks along its x, with z up."""
+    place, pitch = np.tile(camera.position, (len(times), 1)), _about((0, 1, 0), np.full(len(times), camera.pitch))
+    if not (neck := camera.neck):
+        return place, pitch
+    angles = np.array([joint_angles(joints, name, times) for name in (neck.pan, neck.tilt)])
+    pan, tilt = _about((0, 0, 1), np.nan_to_num(angles[0])), _about((0, -1, 0), np.nan_to_num(angles[1]))
+    place = pan.apply(neck.pivot + tilt.apply(place - neck.pivot))
+    return np.where(np.isfinite(angles).all(0)[:, None], place, np.nan), pan * tilt * pitch
+
+
+@dataclass(frozen=True)
+class Look:
+    """One robot's camera at some times of one episode. There must be at least one."""
+
+    camera: Camera
+    eye: np.ndarray
+    """`[time, 3]` in the arena's frame; NaN where the log does not tell."""
+    turn: Rotation
+    screens: dict[str, tuple[np.ndarray, float, np.ndarray | float]]
+    """The cylinders that may be in the way, by their body: its place x + iy at each time, a radius and a height."""
+
+    @classmethod
+    def of(cls, match: Match, robot: Entrant, camera: Camera, episode: Episode, times: np.ndarray) -> "Look":
+        tracks = {each.name: match.tracks[each.name].between(episode.start, episode.end) for each in match.info.robots}
+        origin, body = base_poses(robot, tracks[robot.name], times)
+        place, turn = mounting(camera, match.joints[robot.name], times)
+        screens: dict[str, tuple[np.ndarray, float, np.ndarray | float]] = {}
+        for other in match.info.robots:
+            if other.name != robot.name:
+                x, y, z = base_poses(other, tracks[other.name], times)[0].T
+                screens[other.name] = x + 1j * y, SOLID_SHARE * other.radius, np.maximum(2 * z, WHEELED_HEIGHT)
+        for number, pillar in enumerate(match.obstacles((episode.start + episode.end) / 2)):
+            screens[f"/{number}"] = np.full(len(times), pillar), match.info.arena.obstacle_radius, OBSTACLE_HEIGHT
+        return cls(camera, origin + body.apply(place), body * turn, screens)
+
+    @property
+    def direction(self) -> np.ndarray:
+        """Of the optical axis seen from above, as x + iy."""
+        x, y, _ = self.turn.apply([1, 0, 0]).T
+        return x + 1j * y
+
+    @property
+    def half_width(self) -> float:
+        """Half the angle of view across the picture, in radians."""
+        rays = _rays(self.camera)
+        return float(np.arccos(rays[len(rays) // 2, [0, -1], 2]).mean())
+
+    def sees(self, points: np.ndarray, body: str = "") -> np.ndarray:
+        """Whether each of `points` `[time, 3]` is in the picture, and behind nothing but the `body` that it is in."""
+        way = points - self.eye
+        optical = self.turn.apply(way, inverse=True) @ FROM_OPTICAL
+        # Beyond its corners a lens's polynomial folds back, and would bring far points into the picture.
+        seen = optical[:, 2] > 0.95 * _rays(self.camera)[..., 2].min() * np.linalg.norm(optical, axis=1)
+        if seen.any():
+            size = np.array(self.camera.size)
+            pixels = self.camera.lens.resized(*self.camera.size).project(optical[seen])
+            seen[seen] = (abs(pixels - (size - 1) / 2) <= size / 2).all(1)
+        start, level = self.eye[:, 0] + 1j * self.eye[:, 1], way[:, 0] + 1j * way[:, 1]
+        for name, (place, radius, height) in self.screens.items():
+            with np.errstate(invalid="ignore", divide="ignore"):
+                along = (place - start) / level
+            between = (along.real > 0) & (along.real < 1) & (abs(along.imag * level) < radius)
+            seen &= ~(between & (self.eye[:, 2] + along.real * way[:, 2] < height) & (name != body))
+        return seen
+
+
+@cache
+def _rays(camera: Camera) -> np.ndarray:
+    return camera.lens.resized(*camera.size).rays()
+
+
+def _about(axis: tuple[int, int, int], angles: np.ndarray) -> Rotation:
+    return Rotation.from_rotvec(np.outer(angles, axis))

@@ -1,0 +1,45 @@
+"""What the referee said, as a list, and the score as a lane."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import rerun as rr
+
+from rondo_core.rules import SoccerRules, SoloRules
+from rondo_replay.episodes import Episode
+from rondo_replay.match import Match
+from rondo_replay.viewer.stream import EVENTS, Stream
+
+SCORE = "/score"
+
+
+def add_events(stream: Stream, match: Match) -> None:
+    lines = [(0.0, warning, "WARN") for warning in match.warnings]
+    wins: Counter[str | None] = Counter()
+    for number, episode in enumerate(match.episodes, 1):
+        score = "" if isinstance(match.info.game, SoloRules) else f", {wins['blue']}–{wins['red']}"
+        stream.at(episode.start, SCORE, rr.StateChange(state=f"episode {number}{score}"))
+        wins[episode.winner] += 1
+        lines += [(time, text, "INFO") for time, text in _happenings(match, episode, number)]
+    for robot, steps in match.decisions.items():
+        stops = zip(steps.time.tolist(), steps.fault, ["", *steps.fault], strict=False)
+        lines += [(time, f"{robot}'s guard: {fault}", "WARN") for time, fault, last in stops if fault not in ("", last)]
+    times, texts, levels = zip(*sorted(lines, key=lambda line: line[0]), strict=True)
+    printable = [text.encode(errors="replace").decode() for text in texts]
+    stream.over(times, EVENTS, rr.TextLog.columns(text=printable, level=list(levels)))
+
+
+def _happenings(match: Match, episode: Episode, number: int) -> Iterator[tuple[float, str]]:
+    yield episode.start, f"Episode {number} begins"
+    for capture in episode.captures:
+        yield capture.time, f"{capture.pursuer or 'Blue'} captures {capture.evader or 'an evader'}"
+    for failure in episode.failures:
+        yield failure.time, f"{failure.robot} fails"
+    for restart in episode.restarts:
+        yield restart.time, "Play is stuck, and restarts"
+    if episode.winner in ("blue", "red"):
+        soccer = isinstance(match.info.game, SoccerRules)
+        yield episode.end, f"Goal for {episode.winner}" if soccer else f"Episode {number} is won by {episode.winner}"
+    else:
+        ending = {"draw": "is drawn", "nobody": "is failed"}.get(episode.winner or "", "stops undecided")
+        yield episode.end, f"Episode {number} {ending}"

@@ -1,0 +1,89 @@
+"""The arena: floor, walls, obstacles, the pitch and its ball, and in tracking the beliefs."""
+
+import numpy as np
+import rerun as rr
+from scipy.spatial.transform import Rotation
+
+from rondo_core.rules import BALL, SoccerRules, SoloRules
+from rondo_replay import colours
+from rondo_replay.games.soccer.markings import Markings
+from rondo_replay.match import Match
+from rondo_replay.perception.optics import OBSTACLE_HEIGHT
+from rondo_replay.viewer.stream import ARENA, Stream
+
+GRASS, ORANGE = (38, 104, 62), (255, 140, 30)
+BOARD_HEIGHT = 0.08
+SOLID = "solid"
+
+
+def in_space(points: np.ndarray, height: np.ndarray | float = 0.0) -> np.ndarray:
+    """From x + iy to `[..., 3]`."""
+    return np.stack(np.broadcast_arrays(points.real, points.imag, height), -1)
+
+
+def add_ground(stream: Stream, match: Match) -> None:
+    stream.always(ARENA, rr.ViewCoordinates.RIGHT_HAND_Z_UP)
+    if isinstance(match.info.game, SoloRules):  # Its floor has no end, and the viewer's own grid stands for it.
+        return
+    (length, width), soccer = match.info.arena.size, isinstance(match.info.game, SoccerRules)
+    depth, colour = max(length, width) / 200, GRASS if soccer else colours.GRID
+    floor = rr.Boxes3D(sizes=[length, width, depth], centers=[0, 0, -0.6 * depth], colors=colour, fill_mode=SOLID)
+    stream.always(f"{ARENA}/floor", floor)
+    sizes = 2 * [[length + 2 * depth, depth, BOARD_HEIGHT], [depth, width, BOARD_HEIGHT]]
+    middles = np.outer([1, -1], [1j * (width + depth), length + depth]).ravel() / 2
+    walls = rr.Boxes3D(sizes=sizes, centers=in_space(middles, BOARD_HEIGHT / 2), colors=colours.STEEL, fill_mode=SOLID)
+    stream.always(f"{ARENA}/walls", walls)
+    _add_obstacles(stream, match)
+    _add_beliefs(stream, match)
+    if soccer:
+        _add_pitch(stream, match)
+
+
+def _add_obstacles(stream: Stream, match: Match) -> None:
+    flying = [match.tracks[robot.name].attitude[0, 0] for robot in match.info.robots if match.flies(robot)]
+    arena, height = match.info.arena, max(OBSTACLE_HEIGHT, 1.5 * max(flying, default=0))
+    for episode in match.episodes:
+        if len(places := np.array(match.obstacles((episode.start + episode.end) / 2), complex)):
+            pillars = rr.Cylinders3D(
+                lengths=np.full(len(places), height),
+                radii=np.full(len(places), arena.obstacle_radius),
+                centers=in_space(places, height / 2),
+                colors=colours.STONE,
+                fill_mode=SOLID,
+            )
+            stream.at(episode.start, f"{ARENA}/obstacles", pillars)
+
+
+def _add_pitch(stream: Stream, match: Match) -> None:
+    markings = Markings.of(match)
+    pitch, radius = markings.pitch, markings.pitch.rules.ball_radius
+    corners = pitch.goal_line * np.array([1, 1, -1, -1, 1]) + 1j * pitch.touchline * np.array([1, -1, -1, 1, 1])
+    circle = pitch.circle * np.exp(2j * np.pi * np.linspace(0, 1, 49))
+    lines = [in_space(points) for points in (corners, markings.halfway, circle)]
+    stream.always(f"{ARENA}/lines", rr.LineStrips3D(lines, radii=radius / 8, colors=colours.WHITE))
+    height = 0.4 * pitch.rules.goal_width
+    sizes, middles = abs(in_space(np.diff(markings.nets)[:, 0], height)), in_space(markings.nets.mean(1), height / 2)
+    stream.always(f"{ARENA}/goals", rr.Boxes3D(sizes=sizes, centers=middles, radii=radius / 5, colors=colours.TEAMS))
+    if len(track := match.tracks[BALL]):
+        stream.always(f"{ARENA}/ball", rr.Ellipsoids3D(radii=[radius], colors=ORANGE, fill_mode=SOLID))
+        places = in_space(track.position, np.maximum(track.attitude[:, 0], radius))
+        stream.move(track.time, f"{ARENA}/ball", places, Rotation.identity(len(track)))
+
+
+def _add_beliefs(stream: Stream, match: Match) -> None:
+    """Each at two standard deviations, and gold while it is measured."""
+    if not len(beliefs := match.beliefs):
+        return
+    long, short = (axis.ravel() for axis in beliefs.axes)
+    ellipses = rr.Ellipsoids3D.columns(
+        half_sizes=np.column_stack([2 * abs(long), 2 * abs(short), np.full(len(long), 1e-3)]),
+        centers=in_space(beliefs.position.ravel(), 0.01),
+        quaternions=Rotation.from_rotvec(np.outer(np.angle(long), [0, 0, 1])).as_quat(),
+        colors=packed(np.where(beliefs.seen.reshape(-1, 1), colours.GOLD, colours.TEAMS[1])),
+    )
+    stream.over(beliefs.time, f"{ARENA}/beliefs", ellipses.partition([beliefs.seen.shape[1]] * len(beliefs)))
+
+
+def packed(rgb: np.ndarray) -> np.ndarray:
+    """From `[..., 3]` to Rerun's opaque RGBA in one integer."""
+    return (rgb @ [1 << 24, 1 << 16, 1 << 8] + 255).astype(np.uint32)

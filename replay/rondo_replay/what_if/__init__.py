@@ -1,0 +1,1 @@
+"""What another policy would have commanded, given the readings that a match logged."""
