@@ -7,7 +7,21 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from rondo_core.errors import RondoError
-from rondo_launch.commands import calibrate, demo, doctor, evaluate, export, league, listing, play, replay, room, train
+from rondo_launch.commands import (
+    calibrate,
+    demo,
+    doctor,
+    evaluate,
+    export,
+    league,
+    listing,
+    play,
+    probe,
+    replay,
+    room,
+    train,
+    what_if,
+)
 
 COMMANDS = {
     "demo": demo,
@@ -19,6 +33,8 @@ COMMANDS = {
     "play": play,
     "league": league,
     "replay": replay,
+    "what-if": what_if,
+    "probe": probe,
     "calibrate": calibrate,
     "room": room,
 }

@@ -23,6 +23,7 @@ from rondo_sim.games.tracking import Tracking
 from rondo_sim.players import Player
 from rondo_sim.players.exported import GuardedPolicy
 from rondo_sim.players.lineup import Side, field, line_up, name_of
+from rondo_sim.restart import RemindedPolicy, Restarted, Start
 from rondo_sim.scenario import Scenario
 
 WINNERS: dict[int, Winner] = {1: "blue", 0: "draw", -1: "red"}
@@ -31,13 +32,26 @@ SOLO_WINNERS: dict[int, Winner] = {1: "blue", -1: "nobody"}
 
 @torch.inference_mode()
 def play(
-    scenario: Scenario, policy: Side, opponent: Side, seconds: float, seed: int, compute: Compute, path: Path
+    scenario: Scenario,
+    policy: Side,
+    opponent: Side,
+    seconds: float,
+    seed: int,
+    compute: Compute,
+    path: Path,
+    start: Start | None = None,
 ) -> list[Event]:
-    """Play episode after episode for `seconds` of simulated time; returns how each one ended."""
+    """Play episode after episode for `seconds` of simulated time, each from any `start`; returns how each ended."""
     scenario, (blue, red) = line_up(scenario, policy, opponent)
-    env = Environment(scenario, 1, seed_for("match", seed), compute, rewarded=False)
+    if start:
+        env: Environment = Restarted(scenario, seed_for("match", seed), compute, start)
+    else:
+        env = Environment(scenario, 1, seed_for("match", seed), compute, rewarded=False)
     swarm = sum(scenario.teams) > SWARM_ROBOTS
-    players = field(blue, env, BLUE, guarded=not swarm), field(red, env, RED, guarded=not swarm)
+    players = [field(side, env, team, guarded=not swarm) for team, side in enumerate((blue, red))]
+    for team, side in enumerate((blue, red)):
+        if start and isinstance(players[team], GuardedPolicy) and isinstance(side, PolicyFile):
+            players[team] = RemindedPolicy(env, team, side, start)
     endings: list[Event] = []
     outcome, last_step = None, max(1, round(seconds / env.period))
     with LogWriter(path, _describe(env, (blue, red), seed)) as log:
@@ -138,7 +152,7 @@ def _log_decisions(log: LogWriter, env: Environment, time: int, team: int, playe
 def _events(env: Environment, outcome: Outcome | None, stopping: bool) -> list[Event]:
     if outcome is None or env.fresh[0]:
         cut_short = [Event(kind="end")] if outcome is not None and outcome.diverged[0] else []
-        return [*cut_short, Event(kind="start")]
+        return [*cut_short, Event(kind="start"), *(env.earlier_events if isinstance(env, Restarted) else ())]
     failed = compress(env.simulation.scene.names, outcome.failed[0].tolist())
     events = [*(Event(kind="failure", robots=(name,)) for name in failed), *env.game.events(0)]
     if outcome.ended[0]:

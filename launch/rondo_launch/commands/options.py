@@ -10,9 +10,12 @@ from rondo_assets import shipped_policies
 from rondo_core.errors import RondoError
 
 if TYPE_CHECKING:
+    from rondo_core.policy_file import PolicyFile
     from rondo_launch.recipe import Recipe
+    from rondo_replay.match import Match
     from rondo_sim.players.lineup import Side
 
+POLICY_FILES = "a policy file, a run folder, or the name of a shipped policy"
 PLAYERS = "a policy file, a run folder, a snapshot, the name of a shipped policy, scripted or random"
 
 
@@ -32,8 +35,8 @@ def add_seed(parser: ArgumentParser, default: int | None = 0) -> None:
     parser.add_argument("--seed", type=between(int, 0, 2**32 - 1), default=default, help="default: 0")
 
 
-def add_recipe(parser: ArgumentParser, seed: int | None = 0) -> None:
-    parser.add_argument("recipe", metavar="RECIPE", help="a name from `rondo list`, or a YAML file")
+def add_recipe(parser: ArgumentParser, seed: int | None = 0, nargs: str | None = None) -> None:
+    parser.add_argument("recipe", nargs=nargs, metavar="RECIPE", help="a name from `rondo list`, or a YAML file")
     parser.add_argument(
         "--set",
         action="append",
@@ -94,21 +97,42 @@ def _nearest_shipped(recipe: "Recipe") -> str:
 
 def side(name: str) -> "Side":
     from rondo_core.policy_file import PolicyFile
-    from rondo_launch.run_folder import RunFolder
     from rondo_sim.players.lineup import BUILT_IN
 
     if name in BUILT_IN:
         return cast("Side", name)
+    if (path := _policy_path(name, *BUILT_IN)).suffix.lower() == ".pt":
+        from rondo_policies.trained import Trained
+
+        return Trained.load(path)
+    return PolicyFile(path)
+
+
+def policy_file(name: str) -> "PolicyFile":
+    from rondo_core.policy_file import PolicyFile
+
+    return PolicyFile(_policy_path(name))
+
+
+def _policy_path(name: str, *others: str) -> Path:
+    from rondo_launch.run_folder import RunFolder
+
     path = shipped_policies().get(name, Path(name))
     if not path.exists():
-        names = ", ".join([*BUILT_IN, *shipped_policies()])
+        names = ", ".join([*others, *shipped_policies()])
         raise RondoError(f"there is no policy '{name}'; name a file, a run folder, or one of {names}")
     if path.is_dir():
         path = RunFolder(path).policy
         if not path.exists():
             raise RondoError(f"{name} has no {path.name}; for an unfinished run, `rondo export {name} -o {path}`")
-    if path.suffix.lower() == ".pt":
-        from rondo_policies.trained import Trained
+    return path
 
-        return Trained.load(path)
-    return PolicyFile(path)
+
+def match(logs: list[Path]) -> "Match":
+    """Read as `rondo replay` reads it. What is amiss goes to standard error."""
+    from rondo_replay.match import load_match
+
+    loaded = load_match(logs)
+    for warning in loaded.warnings:
+        print(f"warning: {warning}", file=sys.stderr)
+    return loaded

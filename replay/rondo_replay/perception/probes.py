@@ -101,7 +101,7 @@ def linear() -> object:
 
 
 def network() -> object:
-    layers = MLPRegressor((128, 64), alpha=0.1, learning_rate_init=3e-3, max_iter=25, random_state=0)
+    layers = MLPRegressor(hidden_layer_sizes=(128, 64), alpha=0.1, learning_rate_init=3e-3, max_iter=25, random_state=0)
     return make_pipeline(StandardScaler(), TransformedTargetRegressor(layers, transformer=StandardScaler()))
 
 

@@ -21,7 +21,8 @@ def layout(match: Match, cameras: dict[str, str], commands: dict[str, str]) -> r
     ]
     plots = [rrb.TimeSeriesView(origin=entity, name=f"{robot}'s commands") for robot, entity in commands.items()]
     lanes = rrb.StateTimelineView(origin="/", contents=[SCORE, f"{STATES}/**"], name="Score and guards")
-    side = rrb.Vertical(*_together(views, rrb.Grid), rrb.TextLogView(origin=EVENTS, name="Events"))
+    events = rrb.TextLogView(origin=EVENTS, name="Events", columns=rrb.TextLogColumns(text_log_columns=["Body"]))
+    side = rrb.Vertical(*_together(views, rrb.Grid), events)
     rows = [rrb.Horizontal(_scene(match), side, column_shares=[5, 2]), *_together(plots, rrb.Horizontal), lanes]
     shares = [6, *[2] * bool(plots), min(1.2 + 0.45 * len(commands), 3)]
     return rrb.Blueprint(
@@ -42,6 +43,6 @@ def _scene(match: Match) -> rrb.Spatial3DView:
         eye = rrb.EyeControls3D(position=[1.2, -1.2, 0.7], tracking_entity=child(ROBOTS, match.info.robots[0].name))
     else:
         eye = rrb.EyeControls3D(
-            position=reach * np.array([0, -0.78, 0.62]), look_target=[0, -0.08 * reach, 0], eye_up=[0, 0, 1]
+            position=reach * np.array([0, -0.68, 0.52]), look_target=[0, -0.1 * reach, 0], eye_up=[0, 0, 1]
         )
     return rrb.Spatial3DView(origin=ARENA, name="Arena", background=colours.BACKDROP, line_grid=solo, eye_controls=eye)
