@@ -3,6 +3,7 @@
 from setuptools import find_packages, setup
 
 NODES = ("policy", "recorder", "referee", "simulator", "watchdog")
+LAUNCH_FILES = ("excite", "op3", "robot", "sim", "team")
 
 setup(
     name="rondo_ros",
@@ -12,7 +13,7 @@ setup(
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/rondo_ros"]),
         ("share/rondo_ros", ["package.xml"]),
-        ("share/rondo_ros/launch", [f"launch/{name}.launch.py" for name in ("op3", "robot", "sim", "team")]),
+        ("share/rondo_ros/launch", [f"launch/{name}.launch.py" for name in LAUNCH_FILES]),
     ],
     entry_points={"console_scripts": [f"{node} = rondo_ros.nodes.start:main" for node in NODES]},
 )

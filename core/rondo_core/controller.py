@@ -2,15 +2,26 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
 from rondo_core.guard import Guard
-from rondo_core.policy_file import PolicyFile
+from rondo_core.policy_file import PolicySpec
 from rondo_core.readings import Readings
 
 JOINT_ANGLES = "joint_angles"
 RISING = "moving to the stance"
+
+
+class Runnable(Protocol):
+    """A `PolicyFile`, or what stands in for one."""
+
+    spec: PolicySpec
+
+    def blank_memory(self, robots: int) -> np.ndarray: ...
+
+    def run(self, readings: Readings, memory: np.ndarray) -> tuple[np.ndarray, np.ndarray]: ...
 
 
 @dataclass(frozen=True)
@@ -29,7 +40,7 @@ class Decision:
 class Controller:
     """Keeps a policy's memory, and feeds back the command that was really applied. Call it once a control period."""
 
-    def __init__(self, policy: PolicyFile, guard: Guard) -> None:
+    def __init__(self, policy: Runnable, guard: Guard) -> None:
         self.policy, self.guard = policy, guard
         self._types = {signal.name: signal.dtype for signal in policy.spec.readings}
         self._period = 1 / policy.spec.control_rate

@@ -157,6 +157,8 @@ class Profile(Settings):
     """Where a walker is told how to walk, by a joystick or a planner."""
     enable: Enable | None = None
     """Sent each time that the robot is armed."""
+    unloaded: tuple[str, ...] = ()
+    """The joints that bear none of a standing humanoid's weight, which the excitation routine moves freely."""
     flight: FlightServices | None = None
     """For a drone. Its `command` then has the columns x, y and z: a velocity in the frame of its `pose`."""
 

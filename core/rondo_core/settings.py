@@ -103,10 +103,14 @@ def read_yaml(path: Path) -> dict[str, Any]:
     return values
 
 
-def write_yaml(path: Path, settings: Settings) -> None:
-    """Write every value out, so that the file keeps its meaning when a default changes."""
-    text = io.StringIO()
-    YAML().dump(settings.model_dump(mode="json"), text)
+def write_yaml(path: Path, settings: Settings, compact: bool = False) -> None:
+    """Write every value out, so that the file keeps its meaning when a default changes.
+
+    In a `compact` file, each list of plain values takes one line.
+    """
+    text, yaml = io.StringIO(), YAML()
+    yaml.default_flow_style = None if compact else False
+    yaml.dump(settings.model_dump(mode="json"), text)
     with replacing(path) as draft:
         draft.write_text(text.getvalue(), encoding="utf-8")
 

@@ -17,6 +17,7 @@ from rondo_core.profile import CameraTopic, Feed, Profile, read_profile
 from rondo_core.readings import MESSAGES, TWIST, VELOCITY, Signal
 from rondo_core.rules import BALL, SoloRules
 from rondo_core.settings import suggest, validate
+from rondo_ros import routine
 from rondo_ros.descent import SILENCE_SECONDS, Descent, Driver
 from rondo_ros.fields import FieldMap
 from rondo_ros.lineup import Lineup
@@ -148,6 +149,7 @@ class Deployment:
         """A robot that a policy drives, as its own node knows it."""
         policy = self.lineup.policy(name)
         credit = {"player": policy.path.name, "policy_sha256": policy.sha256}
+        credit = {"player": routine.PLAYER} if self.options.excite else credit
         return self._entrant(name, policy.spec).model_copy(update=credit)
 
     def match_info(self, known: Iterable[Entrant] = ()) -> MatchInfo:

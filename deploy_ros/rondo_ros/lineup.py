@@ -9,6 +9,7 @@ from rondo_core.rules import TEAM_NAMES, TrackingRules, robot_names
 from rondo_core.settings import suggest, validate
 from rondo_ros.options import Options
 from rondo_ros.roster import Roster, read_roster
+from rondo_ros.routine import stand_in
 
 SCRIPTED = "scripted"
 
@@ -34,6 +35,8 @@ class Lineup:
             raise RondoError("no policy is named; give policy:=FILE, or a roster with the key 'policy'")
         self.lead = self._load(first)
         """The first that is named. It gives the game, and whatever else the roster leaves out."""
+        if options.excite and not roster:
+            roster = validate(Roster, {"blue": [options.namespace]}, "namespace")
         self.roster = roster = roster or _roster_of_training(self.lead)
 
         red_only = policy and not self.lead.spec.can_play("blue")
@@ -45,15 +48,14 @@ class Lineup:
             for team, path in zip(roster.teams, sides, strict=True)
             for robot in team
         }
-        self.driven = [robot for robot in roster.robots if self._paths[robot.name] or robot.onboard]
+        if options.excite:
+            self._single_out(options.namespace)
+        self.driven = [robot for robot in self.roster.robots if self._paths[robot.name] or robot.onboard]
         """The robots that have a policy node, here or onboard."""
 
     def policy(self, name: str) -> PolicyFile:
         """Refuses one that was not made for this place in this game."""
-        if name not in self._paths:
-            raise RondoError(f"the namespace '{name}' is not a robot of the roster; {suggest(name, self._paths)}")
-        if not (path := self._paths[name]):
-            raise RondoError(f"no policy drives {name}; name one for its side as 'opponent', or as its own 'policy'")
+        path = self._path(name)
         policy, lead, team = self._load(path), self.lead.spec, TEAM_NAMES[self.roster.side_of(name)]
         policy.spec.require_place(lead.game.name, team, lead.control_rate, path)
         return policy
@@ -61,6 +63,22 @@ class Lineup:
     def spec(self, name: str) -> PolicySpec:
         """Of its policy, with its own body's name, radius and limits."""
         return self.policy(name).spec.for_shirt(self.roster.shirt_of(name))
+
+    def _path(self, name: str) -> Path:
+        if name not in self._paths:
+            raise RondoError(f"the namespace '{name}' is not a robot of the roster; {suggest(name, self._paths)}")
+        if not (path := self._paths[name]):
+            raise RondoError(f"no policy drives {name}; name one for its side as 'opponent', or as its own 'policy'")
+        return path
+
+    def _single_out(self, name: str) -> None:
+        """For the excitation routine: that robot alone, with no referee."""
+        roster, policy = self.roster, self._load(self._path(name))
+        self.lead = stand_in(policy, roster.shirt_of(name))
+        self._load = cache(lambda _: self.lead)
+        alone = {"blue": [robot for robot in roster.robots if robot.name == name], "red": [], "obstacles": []}
+        game = roster.game if policy.spec.game.name == "soccer" else {}
+        self.roster = roster.model_copy(update=alone | {"game": game, "referee": False})
 
 
 def _load(path: Path) -> PolicyFile:

@@ -34,3 +34,13 @@ class Options(Settings):
     """Of the simulator's worlds."""
     speed: float = Field(1.0, gt=0, le=100)
     """Simulated seconds in a real one; any but 1 needs use_sim_time."""
+    plant: str = ""
+    """A dynamics file for the simulated robots of the policy's side. With it, excite.launch.py starts a simulator."""
+    excite: bool = False
+    """The robot `namespace` runs the excitation routine in place of its policy."""
+    seconds: float = Field(120.0, ge=1, le=3600)
+    """The routine's length."""
+    radius: float = Field(0.5, ge=0.25, le=100)
+    """On wheels, the routine keeps the robot's centre within this many metres of where it was armed."""
+    swing: float = Field(0.3, ge=0.05, le=0.5)
+    """On legs, it keeps every joint's target within this many radians of the stance."""

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from rondo_core.camera import IMAGE
-from rondo_core.controller import JOINT_ANGLES, RISING, Controller, Decision
+from rondo_core.controller import JOINT_ANGLES, RISING, Controller, Decision, Runnable
 from rondo_core.log.format import Event
 from rondo_core.readings import TWIST, Readings
 from rondo_core.rules import RED
@@ -33,7 +33,7 @@ LAG = 0.5
 class Pilot:
     """`now` is in seconds on ROS's clock, which stamps follow; `steady` is on one that cannot jump."""
 
-    def __init__(self, deployment: Deployment, name: str) -> None:
+    def __init__(self, deployment: Deployment, name: str, routine: Runnable | None = None) -> None:
         self.name, self.deployment, self.hardware = name, deployment, deployment.hardware(name)
         self.bodies = Bodies(deployment)
         self.sensors: dict[str, Stream] = {}
@@ -62,22 +62,25 @@ class Pilot:
         self.pace = self.vital.get(JOINT_ANGLES) or next(iter(self.vital.values()))
         """The stream whose arrivals set off control steps. A humanoid's are faster than its camera."""
         self.streams = [*self.sensors.values(), *self.tracked.values()]
+        self.spare: list[Stream] = []
+        """Those of `streams` that it logs if they are there, and arms without."""
         self.clock = ClockWatch(deployment.options.use_sim_time, deployment.timeout)
-        self.armed = self.emergency = False
+        self.armed = self.emergency = self.finished = False
         self.fault: str | None = None
         """Why it stopped in play. A fault that disarms it stays here until it is armed again."""
         self.match = MatchState()
         self.watchdog_heard = self._referee_heard = self._last_sound = -math.inf
         self._refereed = deployment.roster.referee
         self._upset: str | None = None
-        self._controller = Controller(deployment.lineup.policy(name), deployment.guard(name))
+        policy = deployment.lineup.policy(name)
+        self._controller = Controller(routine or policy, deployment.guard(name))
         self.on_legs = self._controller.guard.on_legs
-        self._senses = self._controller.policy.spec.senses
+        self._senses = policy.spec.senses
         self._index, side = self.bodies.moving.index(name), deployment.roster.side_of(name)
         blue, red = np.split(np.arange(len(deployment.robots)), [len(deployment.roster.blue)])
         team, opponents = (red, blue) if side == RED else (blue, red)
         self._viewpoint = Viewpoint(np.array([self._index]), team, opponents, side)
-        policy, mates = self._controller.policy, [self.bodies.moving[index] for index in team if index != self._index]
+        mates = [self.bodies.moving[index] for index in team if index != self._index]
         self.radio = Radio(policy, self.bodies.moving, mates) if policy.spec.message_size else None
 
     @property
@@ -158,7 +161,7 @@ class Pilot:
             # People carry robots about between matches, so its pose does not matter yet.
             ages = {name: age for name, age in self.ages(now, steady).items() if name not in ("pose", "referee")}
             decision = self._controller.stand(WAITING, self._sensed(), ages)
-        elif reason := upset or ("the clock has stopped" if self.clock.stopped else self.dispute):
+        elif reason := upset or self._hindrance():
             decision = self._controller.stop(reason, self._posture())
         else:
             decision = self._controller.step(self._readings(now), self.ages(now, steady), self._position)
@@ -196,6 +199,10 @@ class Pilot:
     @property
     def _position(self) -> complex | None:
         return self.bodies.tracks.position[0, self._index] if self.tracked else None
+
+    def _hindrance(self) -> str | None:
+        """Why it must stop in play, beside what the guard checks."""
+        return "the clock has stopped" if self.clock.stopped else self.dispute
 
     def _forget_a_dead_referee(self, steady: float) -> None:
         if self._refereed and steady - self._referee_heard > DISARM_SECONDS:

@@ -8,14 +8,17 @@ from rondo_core.atomic import replacing
 from rondo_core.errors import RondoError
 from rondo_core.settings import validate
 from rondo_ros.deployment import Deployment
+from rondo_ros.exciter import Exciter
 from rondo_ros.options import NO_FILE, Options
 
-COMMON_ARGUMENTS = ("policy", "profile", "roster", "image_transport", "logs", "use_sim_time")
-ONE_ROBOT = ("robot", "op3")
+COMMON_ARGUMENTS = ("policy", "profile", "roster", "logs", "use_sim_time")
+SIMULATED = ("plant", "seed", "speed")
+ONE_ROBOT = ("robot", "op3", "excite")
 ARGUMENTS = {
-    **dict.fromkeys(ONE_ROBOT, (*COMMON_ARGUMENTS, "namespace", "lens", "colour")),
-    "team": (*COMMON_ARGUMENTS, "opponent"),
-    "sim": (*COMMON_ARGUMENTS, "opponent", "seed", "speed"),
+    **dict.fromkeys(("robot", "op3"), (*COMMON_ARGUMENTS, "image_transport", "namespace", "lens", "colour")),
+    "excite": (*COMMON_ARGUMENTS, "namespace", "seconds", "radius", "swing", *SIMULATED),
+    "team": (*COMMON_ARGUMENTS, "image_transport", "opponent"),
+    "sim": (*COMMON_ARGUMENTS, "image_transport", "opponent", *SIMULATED),
 }
 
 
@@ -28,10 +31,11 @@ class PlannedNode:
 
 def plan(launch_file: str, arguments: dict[str, str], folder: Path) -> list[PlannedNode]:
     """An empty argument means its default. The parameter file is written in `folder`."""
-    namespace = arguments.get("namespace", "").strip("/") or ("blue1" if launch_file == "op3" else "")
+    namespace = arguments.get("namespace", "").strip("/") or ("blue1" if launch_file in ("op3", "excite") else "")
     given = {name: value for name, value in {**arguments, "namespace": namespace}.items() if value}
     # The simulator's camera is the one of training, whatever the roster says of the real ones.
-    fixed = {"lens": NO_FILE, "colour": NO_FILE} if launch_file == "sim" else {}
+    fixed: dict[str, object] = {"lens": NO_FILE, "colour": NO_FILE} if launch_file == "sim" else {}
+    fixed |= {"excite": True} if launch_file == "excite" else {}
     options = validate(Options, given | fixed, f"{launch_file}.launch.py")
     if launch_file == "team" and not options.roster:
         raise RondoError("team.launch.py needs roster:=FILE")
@@ -39,17 +43,21 @@ def plan(launch_file: str, arguments: dict[str, str], folder: Path) -> list[Plan
         raise RondoError("robot.launch.py needs namespace:=NAME, the robot's name, such as blue1")
     if options.speed != 1 and not options.use_sim_time:
         raise RondoError("a speed other than 1 needs use_sim_time:=true")
+    if options.plant and not Path(options.plant).expanduser().is_file():
+        raise RondoError(f"plant: there is no file {options.plant}")
     deployment = Deployment(options)
     deployment.pose_sources()
     roster = deployment.roster
 
     if launch_file == "op3":
         deployment.lineup.spec(namespace).require_robot("op3", deployment.lineup.policy(namespace).path)
+    if options.excite:
+        Exciter(deployment, namespace)
     if launch_file in ONE_ROBOT:
         robots, others = [namespace], []
     else:
         robots = [robot.name for robot in deployment.lineup.driven if launch_file == "sim" or not robot.onboard]
-        others = ["recorder", "referee"] + ["simulator"] * (launch_file == "sim")
+        others = ["recorder", "referee"]
     commands = [deployment.hardware(name).profile.command.resolve(name) for name in robots]
     shared = next((topic for topic in commands if commands.count(topic) > 1), None)
     if others and not options.roster:
@@ -66,6 +74,7 @@ def plan(launch_file: str, arguments: dict[str, str], folder: Path) -> list[Plan
     values = options.model_dump(include={*ARGUMENTS[launch_file], *fixed})
     parameters = _write(folder / "parameters.yaml", {"/**": {"ros__parameters": values}})
     nodes = [PlannedNode(node, f"/{name}", parameters) for name in robots for node in ("watchdog", "policy")]
+    others += ["simulator"] * bool(launch_file == "sim" or options.plant)
     return nodes + [PlannedNode(node, "/", parameters) for node in others]
 
 

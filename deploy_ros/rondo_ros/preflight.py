@@ -33,7 +33,7 @@ def findings(pilot: Pilot, publishers: Graph, subscribers: Graph, now: float, st
         yield objection
     topics: dict[str, list[str]] = defaultdict(list)
     for stream in pilot.streams:
-        problem = _stream_problem(stream, pilot, publishers, now)
+        problem = None if stream in pilot.spare else _stream_problem(stream, pilot, publishers, now)
         if problem and stream.topic not in topics[problem]:  # One topic may carry several readings.
             topics[problem].append(stream.topic)
     for problem, (first, *others) in topics.items():

@@ -8,6 +8,7 @@ from rondo_assets import shipped_policies
 from rondo_core.errors import RondoError
 from rondo_core.settings import check_version, merged, parse_yaml, read_yaml, suggest, validate
 from rondo_policies.settings import Training
+from rondo_sim.dynamics import Dynamics, read_dynamics
 from rondo_sim.players.lineup import BUILT_IN
 from rondo_sim.scenario import Scenario
 from rondo_sim.vision.settings import room_names
@@ -16,6 +17,8 @@ RECIPES = Path(__file__).parent / "recipes"
 PATH_KEYS = ("robot.mjcf", "camera.lens", "camera.rooms", "training.logged_starts.logs", "training.experience.runs")
 POLICY_KEYS = ("training.warm_start", "training.kickstart.teachers", "training.league.opponents")
 """These take paths too, or the names of shipped policies and built-in players."""
+DYNAMICS_KEYS = ("dynamics", "opponent_dynamics")
+"""These name a file, whose content the recipe then holds."""
 
 
 class Recipe(Scenario):
@@ -63,12 +66,14 @@ def _put(old: Any, keys: list[str], value: Any) -> Any:
     """A section is laid over the old one, and null takes its place."""
     if not keys:
         return None if value is None else merged(old, value)
-    section = old if isinstance(old, dict) else {}
+    section = old.model_dump() if isinstance(old, Dynamics) else old if isinstance(old, dict) else {}
     return section | {keys[0]: _put(section.get(keys[0]), keys[1:], value)}
 
 
 def _anchored(values: Any, folder: Path, key: str = "") -> Any:
-    """Make paths absolute, so that they hold wherever the recipe is stored or resumed."""
+    """Make paths absolute, so that they hold wherever the recipe is stored or resumed. Dynamics files are read in."""
+    if isinstance(values, str) and key in DYNAMICS_KEYS:
+        return read_dynamics(folder / Path(values).expanduser())
     if isinstance(values, dict):
         return {name: _anchored(value, folder, f"{key}.{name}".lstrip(".")) for name, value in values.items()}
     if isinstance(values, list):

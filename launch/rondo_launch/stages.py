@@ -10,7 +10,7 @@ from rondo_launch.recipe import Recipe, load_recipe, shipped_recipes
 from rondo_launch.run_folder import RunFolder
 from rondo_sim.backends import Compute
 
-OF_THE_ROBOT = ("robot.", "randomisation.", "sensors.")
+OF_THE_ROBOT = ("robot.", "randomisation.", "sensors.", "dynamics", "opponent_dynamics")
 """Assignments to these keys hold for every stage."""
 
 

@@ -13,13 +13,6 @@ from rondo_sim.robot import RobotChoice, load_robot
 
 OF_WHEELS = ("wheel_radius", "wheel_separation", "motor_gain", "dead_band")
 OF_LEGS = ("servo_gain", "servo_damping", "servo_friction")
-REPLACES = {
-    "command_delay": ("randomisation.command_delay",),
-    "sensor_delay": ("sensors.delay", "sensors.joint_delay"),
-    "motor_strength": ("randomisation.motor_strength",),
-    "ball_rolling": ("randomisation.ball_rolling",),
-}
-"""The keys of a recipe whose place a range takes."""
 MOST_RESIZED = 2.0
 """A wheel or an axle that differs from the model's by more than this factor belongs to another robot."""
 

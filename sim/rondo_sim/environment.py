@@ -126,11 +126,12 @@ class Environment:
         self._ended = ~self.fresh
         self._commands = torch.zeros(worlds, blues + reds, len(self.robot.drive.command.columns), device=self.device)
         self._restart()
-        self._sensors = SensorRig(scenario.sensors, self.period, self.state, simulation.generator)
+        delays = scenario.sensor_delays(of_joints=False)
+        self._sensors = SensorRig(scenario.sensors, delays, self.period, self.state, simulation.generator)
         self._proprioception = self._poise = None
         if (legs := self.robot.legs) and (posture := self.state.posture):
-            own = scenario.sensors, self.period, posture, simulation.zeros, simulation.generator
-            self._proprioception = Proprioception(*own)
+            own = scenario.sensor_delays(of_joints=True), self.period, posture, simulation.zeros, simulation.generator
+            self._proprioception = Proprioception(scenario.sensors, *own)
             self._poise = Poise(legs, scenario.poise, self.period, self._commands)
         self._measure(self.fresh[:, None])
         self._judge()

@@ -62,8 +62,8 @@ class _Humanoids:
         # Training's noise is that of a control period's mean, so each of the IMU's samples gets more.
         more = math.sqrt(env.robot.substeps)
         noises = {key: more * getattr(sensors, key) for key in ("gyro_noise", "accelerometer_noise")}
-        settings, timestep = sensors.model_copy(update=noises), env.robot.timestep
-        self._senses = Proprioception(settings, timestep, env.state.posture, simulation.zeros, simulation.generator)
+        own = sensors.model_copy(update=noises), env.scenario.sensor_delays(of_joints=True), env.robot.timestep
+        self._senses = Proprioception(*own, env.state.posture, simulation.zeros, simulation.generator)
         self._senses.measure(env.state.posture, env.fresh)
         self._under_way = ~env.fresh
 
@@ -161,7 +161,8 @@ class LiveWorld:
         self._received = np.ones(self._moved.shape[1], bool)
         # Dropouts last a control step, as in training, so they are drawn here and not at each measurement.
         sensors = scenario.sensors.model_copy(update={"dropout": 0.0})
-        self._sensors = SensorRig(sensors, self.timestep, env.state, env.simulation.generator)
+        delays = scenario.sensor_delays(of_joints=False)
+        self._sensors = SensorRig(sensors, delays, self.timestep, env.state, env.simulation.generator)
         self._sensors.measure(env.state, env.fresh[:, None])
         self._carry_on = ~env.fresh
         self._humanoids = _Humanoids(env) if env.robot.legs else None
@@ -218,10 +219,10 @@ class LiveWorld:
         )
 
     @torch.inference_mode()
-    def put_ball(self, spot: complex) -> None:
-        """Set the ball down at rest, as a person would for a restart."""
-        env, place = self._env, torch.tensor([spot])
-        self._simulation.put_ball(~self._carry_on, place, 0 * place)
+    def put_ball(self, spot: complex, velocity: complex = 0j) -> None:
+        """Set the ball down, as a person would: at rest for a restart, or rolling."""
+        env = self._env
+        self._simulation.put_ball(~self._carry_on, torch.tensor([spot]), torch.tensor([velocity]))
         env.state, self._moved[0, -1] = self._simulation.read(), True
         self._just_put[0, -1] = True
 

@@ -28,6 +28,11 @@ def ball_inertia(mass: Number, radius: Number) -> Number:
     return 2 / 3 * mass * radius**2
 
 
+def ball_friction(sliding: np.ndarray, rolling: np.ndarray, radius: np.ndarray | float) -> np.ndarray:
+    """Its `geom_friction`. MuJoCo's terms for spinning and rolling are lengths: a torque for each newton of load."""
+    return np.stack([sliding, rolling * radius, rolling * radius], -1)
+
+
 def add_pitch(spec: mujoco.MjSpec, pitch: Pitch) -> None:
     world, rules, kinds = spec.worldbody, pitch.rules, mujoco.mjtGeom
     # Tilted half-spaces, which rise through the floor just where a ball is wholly over the line.

@@ -3,17 +3,24 @@
 import numpy as np
 
 from rondo_core.rules import BALL
-from rondo_sim.pitch import SKIN, ball_inertia, springiness
-from rondo_sim.scenario import Randomisation
+from rondo_sim.drive import DifferentialDrive
+from rondo_sim.dynamics import OF_LEGS, OF_WHEELS
+from rondo_sim.pitch import SKIN, ball_friction, ball_inertia, springiness
+from rondo_sim.plant import Fields, set_plant
+from rondo_sim.scenario import Randomisation, Scenario
 from rondo_sim.scene import Scene
 
+DRAWN = ("mass", "friction", "motor_strength", "command_delay")
+"""What every robot draws. A teacher is told these draws."""
 
-def draw_fields(
-    scene: Scene, settings: Randomisation, worlds: int, rng: np.random.Generator
-) -> tuple[dict[str, np.ndarray], np.ndarray]:
+
+def draw_fields(scene: Scene, scenario: Scenario, worlds: int, rng: np.random.Generator) -> tuple[Fields, np.ndarray]:
     """Per-world model fields, and the draws behind them: `[world, body, 4]`, each from -1 (low) to 1 (high)."""
-    model = scene.model
-    low, high = np.transpose([settings.mass, settings.friction, settings.motor_strength, settings.command_delay])
+    model, settings = scene.model, scenario.randomisation
+    if scenario.dynamics and (rolling := scenario.dynamics.ranges.ball_rolling):
+        settings = settings.model_copy(update={"ball_rolling": rolling})
+    ranges = [[known.get(name, getattr(settings, name)) for name in DRAWN] for known in scenario.known_ranges()]
+    low, high = np.moveaxis(np.array(ranges), -1, 0)
     draws = rng.random((worlds, len(scene.names), 4))
     # The extra row of ones is for the arena's bodies, whose robot is -1.
     values = np.pad(low + draws * (high - low), ((0, 0), (0, 1), (0, 0)), constant_values=1)
@@ -36,8 +43,20 @@ def draw_fields(
     return fields, draws
 
 
+def draw_plants(scene: Scene, scenario: Scenario, fields: Fields, rng: np.random.Generator) -> np.ndarray:
+    """Add to `fields` what only a dynamics file varies. Returns the dead bands, `[world, robot, 1]` in rad/s."""
+    worlds = len(fields["body_mass"])
+    bands = np.zeros((worlds, len(scene.names), 1))
+    for index, (robot, known) in enumerate(zip(scene.robots, scenario.known_ranges(), strict=True)):
+        values = {name: rng.uniform(*known[name], worlds) for name in (*OF_WHEELS, *OF_LEGS) if name in known}
+        set_plant(fields, scene.model, robot, scene.joint_actuators[index], values)
+        if isinstance(robot.drive, DifferentialDrive) and "dead_band" in values:
+            bands[:, index, 0] = values["dead_band"] / robot.drive.wheel_radius
+    return bands
+
+
 def draw_legs(
-    scene: Scene, settings: Randomisation, fields: dict[str, np.ndarray], rng: np.random.Generator
+    scene: Scene, settings: Randomisation, fields: Fields, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """Add payloads to `fields`. Returns them, `[world, robot, 1]`, and the joints' offsets `[world, robot, joint]`."""
     shape = len(fields["body_mass"]), len(scene.names)
@@ -49,9 +68,7 @@ def draw_legs(
     return payloads[..., None], rng.uniform(-1, 1, (*shape, scene.joint_dofs.shape[1])) * settings.joint_offset
 
 
-def _draw_ball(
-    scene: Scene, settings: Randomisation, fields: dict[str, np.ndarray], rng: np.random.Generator
-) -> np.ndarray:
+def _draw_ball(scene: Scene, settings: Randomisation, fields: Fields, rng: np.random.Generator) -> np.ndarray:
     """Write the ball into `fields`. The model holds the largest, so that its bounding volumes fit any."""
     model, worlds = scene.model, len(fields["body_mass"])
     body, geom = model.body(BALL).id, model.geom(BALL).id
@@ -62,8 +79,7 @@ def _draw_ball(
     fields["geom_size"] = np.repeat(model.geom_size[None], worlds, 0)
     fields["geom_size"][:, geom, 0] = radius
     fields["body_mass"][:, body], fields["body_inertia"][:, body] = mass, ball_inertia(mass, radius)[:, None]
-    # MuJoCo's coefficients for spinning and rolling are lengths: a torque for each newton of load.
-    fields["geom_friction"][:, geom] = np.stack([sliding, rolling * radius, rolling * radius], -1)
+    fields["geom_friction"][:, geom] = ball_friction(sliding, rolling, radius)
     if settings.ball_bounce[1]:
         skin = model.geom(SKIN).id
         fields["geom_size"][:, skin, 0] = radius

@@ -20,6 +20,7 @@ from rondo_core.rules import BLUE, RED, PursuitRules, Rules, SoccerRules, SoloRu
 from rondo_core.settings import Settings, merged, suggest
 from rondo_core.surroundings import Senses
 from rondo_sim.density import Density, with_arena
+from rondo_sim.dynamics import Dynamics
 from rondo_sim.intervals import Delays, Factors, ascending
 from rondo_sim.rewards import REWARDS, PoiseCosts, PursuitRewards, Rewards
 from rondo_sim.robot import Bodies, Robot, RobotChoice, load_robot, recipe_defaults, shipped_robots
@@ -137,6 +138,10 @@ class Scenario(Settings):
     camera: Vision | None = None
     """With this, the recipe's team plays from its cameras and its own motion alone."""
     randomisation: Randomisation = Randomisation()
+    dynamics: Dynamics | None = None
+    """What is known of the own team's robots and of the ball. Its ranges take the place of the recipe's."""
+    opponent_dynamics: Dynamics | None = None
+    """The same, for the other side's robots."""
     rewards: SerializeAsAny[Rewards] = PursuitRewards()
     poise: PoiseCosts = PoiseCosts()
 
@@ -170,6 +175,20 @@ class Scenario(Settings):
     def robots(self, team: int) -> list[Robot]:
         kit = self.kit(team)
         return [by_shirt(kit, shirt) for shirt in range(self.teams[team])]
+
+    def known_ranges(self) -> list[dict[str, tuple[float, float]]]:
+        """For each robot, those of its side's dynamics file, if that is for its body."""
+        files = {self.side: self.dynamics, 1 - self.side: self.opponent_dynamics}
+        return [
+            file.ranges.given if (file := files[team]) and file.robot == robot.name else {}
+            for team in (BLUE, RED)
+            for robot in self.robots(team)
+        ]
+
+    def sensor_delays(self, of_joints: bool) -> list[tuple[float, float] | None]:
+        """For each robot, the range that is known: on legs of its joints and IMU, on wheels of its pose and wheels."""
+        applies = of_joints == bool(load_robot(self.robot).legs)
+        return [ranges.get("sensor_delay") if applies else None for ranges in self.known_ranges()]
 
     def _choice(self, name: str) -> RobotChoice:
         return self.robot if name == self.robot.name else RobotChoice(name=name, planar=self.robot.planar)
@@ -220,6 +239,7 @@ class Scenario(Settings):
         self._check_legs()
         self._check_bodies()
         self._check_swarm()
+        self._check_dynamics()
         if self.solo and (self.teams != (1, 0) or self.side == RED or self.arena.obstacles):
             raise ValueError(f"{self.game.name} is for one robot on an open floor; leave teams, team and arena out")
         if not self.teams[RED] and not self.solo and (self.pitch is None or self.side == RED):
@@ -252,6 +272,17 @@ class Scenario(Settings):
             raise ValueError("in tracking, blue turns its sensors on open ground: no obstacles, drones or cameras")
         if game == "tracking" and not all(each.holonomic for each in self.kit(RED)):
             raise ValueError("tracking's targets move any way without turning; set bodies.red to [target]")
+
+    def _check_dynamics(self) -> None:
+        for key, team in (("dynamics", self.side), ("opponent_dynamics", 1 - self.side)):
+            if not (file := getattr(self, key)):
+                continue
+            if file.robot not in (bodies := [robot.name for robot in self.kit(team)]):
+                raise ValueError(f"{key} is for the robot {file.robot}, and that side has {', '.join(bodies)}")
+            if self.robot.planar:
+                raise ValueError(f"{key} needs real wheels; set robot.planar to false")
+            if max(file.ranges.sensor_delay or [0]) >= self.senses.timeout:
+                raise ValueError(f"{key}: sensor_delay must stay below senses.timeout, or nothing is ever sensed")
 
     def _check_bodies(self) -> None:
         usual = load_robot(self.robot)

@@ -1,5 +1,6 @@
 """One MuJoCo model, composed from a robot and an arena, and where each robot lies in its arrays."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import mujoco
@@ -69,7 +70,9 @@ def specify(scenario: Scenario) -> mujoco.MjSpec:
         return spec
 
     templates = {kind: _load_model(kind) for kind in set(robots)}
-    delay_samples = int(scenario.randomisation.command_delay[1] / robot.timestep) + 2
+    known = [ranges.get("command_delay") for ranges in scenario.known_ranges()]
+    longest = max(ends[1] for ends in filter(None, [scenario.randomisation.command_delay, *known]))
+    delay_samples = int(longest / robot.timestep) + 2
     for index, name in enumerate(robot_names(scenario.teams)):
         body = templates[robots[index]].copy()
         body.option = spec.option
@@ -78,7 +81,9 @@ def specify(scenario: Scenario) -> mujoco.MjSpec:
         for actuator in () if robot.flight else body.actuators:  # A drone's commands are late, and not its motors.
             if index >= scenario.teams[0]:
                 actuator.ctrlrange *= scenario.opponent_speed
-            actuator.nsample, actuator.delay = delay_samples, scenario.randomisation.command_delay[1]
+            actuator.nsample, actuator.delay = delay_samples, longest
+            if known[index]:  # Or a delay that was measured would be rounded up to a whole physics step.
+                actuator.interp = 1
         spec.attach(body, prefix=f"{name}/", frame=spec.worldbody.add_frame())
     if pitch := scenario.pitch:
         add_pitch(spec, pitch)
@@ -97,6 +102,18 @@ def working_memory(scenario: Scenario) -> int:
 def alone(robot: Robot) -> mujoco.MjModel:
     """One robot on a floor, with its own names and no delay."""
     return _with_floor(_load_model(robot), robot, Arena()).compile()
+
+
+def actuators_of(model: mujoco.MjModel, joints: Iterable[str]) -> np.ndarray:
+    """Where the named joints are in ctrl."""
+    return np.array([model.actuator_trnid[:, 0].tolist().index(model.joint(name).id) for name in joints])
+
+
+def ball_alone(robot: Robot, radius: float) -> mujoco.MjModel:
+    """A ball on a floor, stepped as it is beside that robot."""
+    spec = _with_floor(mujoco.MjSpec(), robot, Arena())
+    add_ball(spec, radius, bounces=False)
+    return spec.compile()
 
 
 def compose(scenario: Scenario) -> Scene:

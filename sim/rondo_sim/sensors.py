@@ -1,11 +1,13 @@
 """Motion capture and wheel odometry: late, noisy, and sometimes missing."""
 
 import math
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor
 
 from rondo_core.tracking import Tracks
+from rondo_sim.delay_line import DelayLine
 from rondo_sim.scenario import Sensors
 from rondo_sim.simulation import State
 
@@ -13,12 +15,20 @@ from rondo_sim.simulation import State
 class SensorRig:
     """Measures every body once a control step. Stamps count back from now, so that float32 stays exact."""
 
-    def __init__(self, settings: Sensors, period: float, state: State, generator: torch.Generator) -> None:
+    def __init__(
+        self,
+        settings: Sensors,
+        known: Sequence[tuple[float, float] | None],
+        period: float,
+        state: State,
+        generator: torch.Generator,
+    ) -> None:
+        """`known` has a range of delays for each robot that has its own."""
         self._settings, self._period, self._generator = settings, period, generator
         self._device = state.position.device
-        depth = math.ceil(settings.delay[1] / period) + 1
-        self._ages = torch.arange(depth, device=self._device)[:, None, None]
-        self._history = _pack(state).expand(depth, -1, -1, -1)
+        ranges = [ends or settings.delay for ends in known] + [settings.delay] * (state.position.shape[1] - len(known))
+        self._least, self._spread = torch.tensor([(low, high - low) for low, high in ranges], device=self._device).T
+        self._line = DelayLine(_pack(state), period, max(high for _, high in ranges))
         self._noise = torch.tensor(
             [settings.position_noise, settings.heading_noise, settings.wheel_noise], device=self._device
         ).repeat_interleave(2)
@@ -30,13 +40,9 @@ class SensorRig:
         """Update `tracks` and `wheel_speeds`. The mask `fresh` `[world, body or 1]` is of bodies just put in place."""
         now = _pack(state)
         chance = torch.rand((2, *now.shape[:2]), generator=self._generator, device=self._device)
-        low, high = self._settings.delay
-        self._delay = torch.where(fresh, low + chance[0] * (high - low), self._delay)
-        self._history = torch.cat([now[None], torch.where(fresh[..., None], now, self._history[:-1])])
-
-        weights = (1 - (self._delay / self._period - self._ages).abs()).clamp(min=0)
+        self._delay = torch.where(fresh, self._least + chance[0] * self._spread, self._delay)
         noise = torch.randn(now.shape, generator=self._generator, device=self._device) * self._noise
-        measured = (weights[..., None] * self._history).sum(0) + noise
+        measured = self._line.pass_through(now, self._delay, fresh) + noise
         position, heading, _ = torch.view_as_complex(measured.unflatten(-1, (3, 2))).unbind(-1)
         received = (chance[1] >= self._settings.dropout) | fresh
 

@@ -18,7 +18,7 @@ from rondo_sim.chassis.planar import Planar
 from rondo_sim.fleet import Fleet
 from rondo_sim.legs.skeleton import Posture, Skeleton
 from rondo_sim.neighbours import CANDIDATES
-from rondo_sim.randomisation import draw_fields, draw_legs
+from rondo_sim.randomisation import draw_fields, draw_legs, draw_plants
 from rondo_sim.robot import load_robot
 from rondo_sim.scenario import Scenario
 from rondo_sim.scene import compose, working_memory
@@ -72,8 +72,9 @@ class Simulation:
         self.fleet = Fleet(scene.robots, self.device)
         self.generator = torch.Generator(self.device).manual_seed(seed)
         rng = np.random.default_rng(seed)
-        varied, draws = draw_fields(scene, scenario.randomisation, worlds, rng)
+        varied, draws = draw_fields(scene, scenario, worlds, rng)
         loads = draw_legs(scene, scenario.randomisation, varied, rng) if self.robot.legs else (0, 0)
+        bands = draw_plants(scene, scenario, varied, rng)
         self.payloads, self.zeros = (torch.tensor(values, dtype=torch.float32, device=self.device) for values in loads)
         """On legs, `[world, robot, ...]`: what the trunk carries, and the true angles that the joints take for 0."""
         self.dynamics = torch.tensor(draws, dtype=torch.float32, device=self.device)
@@ -91,7 +92,8 @@ class Simulation:
         elif self.robot.planar:
             self.chassis = Planar(self.fleet, backend)
         else:
-            self.chassis = Free(scene, self.fleet, backend, self.zeros)
+            dead_bands = self.zeros.new_tensor(bands) if bands.any() else None
+            self.chassis = Free(scene, self.fleet, backend, self.zeros, dead_bands)
         self._pushed = self.chassis.velocities[: len(scene.names)]
         self.skeleton = Skeleton(scene, self.robot.legs, backend, self.generator) if self.robot.legs else None
         self.geom_scales = torch.ones(worlds, model.ngeom, device=self.device)

@@ -14,6 +14,7 @@ from rondo_core.controller import Decision
 from rondo_ros import preflight
 from rondo_ros.aviator import Aviator
 from rondo_ros.backlog import Backlog
+from rondo_ros.exciter import Exciter
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.diagnostics import ERROR
 from rondo_ros.nodes.node import RondoNode
@@ -34,7 +35,7 @@ class PolicyNode(RondoNode, LifecycleNode):
         deployment = self.deployment
         self._rotors = Rotors(self) if deployment.flight else None
         self._aviator = Aviator(deployment, self.robot, self._rotors) if self._rotors else None
-        self._pilot = pilot = self._aviator or Pilot(deployment, self.robot)
+        self._pilot = pilot = self._aviator or (Exciter if deployment.options.excite else Pilot)(deployment, self.robot)
         self._motors = self._rotors or topics.Motors(self, pilot.hardware.command)
         self._airborne = self.create_publisher(Bool, AIRBORNE, topics.NEWEST) if self._aviator else None
         self._voice = self.create_publisher(Joy, MESSAGE, topics.BEST_EFFORT) if pilot.radio else None
@@ -115,6 +116,8 @@ class PolicyNode(RondoNode, LifecycleNode):
         self._motors.stop_for_good()
         self._sharing.finish()
         self._recording.close(match, now)
+        if self._pilot.finished:
+            self.get_logger().info(self._recording.problem or f"the routine is logged in {self._recording.path}")
 
     def _crouch(self) -> None:
         pilot = self._pilot
@@ -226,6 +229,7 @@ class PolicyNode(RondoNode, LifecycleNode):
         if not pilot.armed:
             self._disarm()
         self._record(now, decision)
+        self.finished |= pilot.finished
         self._status.report(self._findings)
 
     def _record(self, now: float, decision: Decision) -> None:

@@ -22,13 +22,17 @@ from rondo_ros.nodes.drone_server import DroneServer
 from rondo_ros.nodes.node import RondoNode
 from rondo_ros.nodes.outlet import Outlet, ros_time
 from rondo_ros.recording import encode_decision
+from rondo_sim.bowler import Bowler
 from rondo_sim.commander import Commander
+from rondo_sim.dynamics import read_dynamics
 from rondo_sim.environment import seed_for
 from rondo_sim.live import LiveWorld, Measurement
 from rondo_sim.robot import RobotChoice, load_robot
 from rondo_sim.scenario import Scenario
 
 CATCH_UP_STEPS = 5
+EXCITED_AT = (-0.3, 0.0, 0.0)
+"""Where a robot stands for the excitation routine: near the middle, and clear of the ball on the centre spot."""
 
 
 class SimulatorNode(RondoNode):
@@ -53,7 +57,11 @@ class SimulatorNode(RondoNode):
         self._commanders = {index: Commander() for index in driven if deployment.flight}
         self._drones = {index: DroneServer(self, self._names[index], each) for index, each in self._commanders.items()}
         self._match, self._layouts = MatchState(), 0
-        self._world = self._new_world()
+        self._world, self._bowler = self._new_world(), None
+        if deployment.options.excite and deployment.pitch:
+            self._bowler = Bowler(
+                self._world, deployment.pitch, deployment.options.radius + 0.5, deployment.options.seed
+            )
 
         self._sources = deployment.pose_sources()
         self._poses = {name: Outlet(self, each.topic, each.settings) for name, each in self._sources.items()}
@@ -87,6 +95,7 @@ class SimulatorNode(RondoNode):
     def _new_world(self) -> LiveWorld:
         roster = self.deployment.roster
         starts = {index: robot.start for index, robot in enumerate(roster.robots) if robot.start}
+        starts = starts or ({0: EXCITED_AT} if self.deployment.options.excite else {})
         fixed = {index: complex(*each.position) for index, each in enumerate(roster.obstacles) if each.position}
         self._layouts += 1
         seed = seed_for("ros", self.deployment.options.seed, self._layouts)
@@ -119,7 +128,10 @@ class SimulatorNode(RondoNode):
             behind = round((time.monotonic() - self._epoch) / timestep)
             self._epoch, steps = self._epoch + behind * timestep, min(behind, CATCH_UP_STEPS)
         captured = [self._names.index(name) for name in self._match.captured if name in self._names]
-        measurements = [self._world.step(self._match.phase == "playing", captured) for _ in range(steps)]
+        if self._bowler:
+            self._bowler.tick(self._elapsed)
+        playing = self._match.phase == "playing" or self.deployment.options.excite
+        measurements = [self._world.step(playing, captured) for _ in range(steps)]
         if not measurements:
             return
         self._elapsed += steps * timestep
@@ -185,6 +197,10 @@ def _scenario(deployment: Deployment) -> Scenario:
     values = {key: value for key, value in lineup.lead.spec.provenance.recipe.items() if key in keys}
     values |= {"teams": (len(roster.blue), len(roster.red)), **deployment.venue.model_dump()}
     values |= _cameras(deployment)
+    if plant := deployment.options.plant:
+        values["dynamics"] = read_dynamics(Path(plant).expanduser())
+    if values.get("team", "blue") != lineup.lead.spec.team:
+        values |= {"dynamics": values.get("opponent_dynamics"), "opponent_dynamics": values.get("dynamics")}
     scenario = validate(Scenario, values, f"the recipe in {lineup.lead.path}")
     red_speeds = []
     for robot in lineup.driven:

@@ -12,6 +12,7 @@ enable:
   topic: /robotis/enable_ctrl_module
   type: std_msgs/msg/String
   data: none
+unloaded: [head_pan, head_tilt, l_sho_pitch, r_sho_pitch, l_sho_roll, r_sho_roll, l_el, r_el]
 readings:
   joint_angles:
     topic: /robotis/present_joint_states

@@ -1,4 +1,4 @@
-"""`rondo calibrate`: measure a robot's camera, and print the board for it."""
+"""`rondo calibrate`: measure a robot's dynamics or its camera, and print the board for that."""
 
 import argparse
 import json
@@ -9,7 +9,7 @@ from typing import Any
 
 from rondo_core.errors import RondoError
 
-HELP = "print a calibration board, or measure a camera's lens or its colours"
+HELP = "fit the simulator to logs, measure a camera's lens or its colours, or print a board"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,14 +39,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     colour.add_argument("--height", type=float, metavar="METRES", help="of the camera above the floor")
     colour.add_argument("--pitch", type=float, metavar="RADIANS", help="of the camera, downwards")
 
+    dynamics = subject("dynamics", "fit the simulator's delays, motors, wheels and ball to logs")
+    dynamics.add_argument("logs", nargs="+", type=Path, metavar="LOG", help="logs of excite.launch.py, or of matches")
+    dynamics.add_argument("--report", type=Path, metavar="FILE", help="write the gap report, an HTML page")
+    dynamics.add_argument(
+        "--robot", action="append", default=[], metavar="NAME", help="a robot to fit; by default the policy's team"
+    )
+    dynamics.add_argument(
+        "--hold", action="append", default=[], metavar="PARAMETER", help="leave one as it is, such as wheel_radius"
+    )
+    dynamics.add_argument("--mjcf", metavar="FILE", help="the model to fit, if recipes name one as robot.mjcf")
+
     for fit in (camera, colour):
         fit.add_argument("images", nargs="+", type=Path, metavar="IMAGES", help="image files, or folders of them")
+    for fit in (camera, colour, dynamics):
         fit.add_argument("-o", "--out", type=Path, required=True, metavar="FILE", help="the YAML file to write")
         fit.add_argument("--json", action="store_true", help="print the figures as one JSON object")
 
 
 def run(args: argparse.Namespace) -> int:
-    {"board": _board, "camera": _camera, "colour": _colour}[args.subject](args)
+    {"board": _board, "camera": _camera, "colour": _colour, "dynamics": _dynamics}[args.subject](args)
     return 0
 
 
@@ -95,6 +107,26 @@ def _colour(args: argparse.Namespace) -> None:
     camera = validate(Camera, values, "the camera")
     calibration = calibrate_colour(list_images(args.images), Room.load(args.room), camera)
     write_yaml(args.out, calibration.fit.model_copy(update={"room": Path(args.room).stem}))
+    _report(args, calibration.figures(), calibration.describe())
+
+
+def _dynamics(args: argparse.Namespace) -> None:
+    _check_out(args.out, args.logs)
+    if args.report and args.report.suffix.lower() not in (".html", ".htm"):
+        raise RondoError(f"{args.report} should end in .html")
+
+    from rondo_core.log.reader import read_log
+    from rondo_core.settings import write_yaml
+
+    logs = [read_log(path, pixels=False) for path in args.logs]
+
+    from rondo_calibration.dynamics.calibration import calibrate_dynamics
+    from rondo_calibration.dynamics.report import write_report
+
+    calibration = calibrate_dynamics(logs, args.robot, args.hold, args.mjcf)
+    write_yaml(args.out, calibration.dynamics, compact=True)
+    if args.report:
+        write_report(calibration, [path.name for path in args.logs], args.report)
     _report(args, calibration.figures(), calibration.describe())
 
 

@@ -8,12 +8,16 @@ from torch import Tensor
 from rondo_sim.backends import Backend
 from rondo_sim.chassis import LIFT
 from rondo_sim.fleet import Fleet
+from rondo_sim.plant import past_dead_band
 from rondo_sim.scene import Scene
 
 
 class Free:
-    def __init__(self, scene: Scene, fleet: Fleet, backend: Backend, zeros: Tensor) -> None:
-        """`zeros` are the true angles that the joints take for 0."""
+    def __init__(
+        self, scene: Scene, fleet: Fleet, backend: Backend, zeros: Tensor, dead_bands: Tensor | None = None
+    ) -> None:
+        """`zeros` are the true angles that the joints take for 0. Wheels' `dead_bands` are in rad/s."""
+        self._dead_bands = dead_bands
         self._fleet, self._backend, self._zeros, model = fleet, backend, zeros, scene.model
         robots, free, device = len(scene.names), model.jnt_type == mujoco.mjtJoint.mjJNT_FREE, zeros.device
         self._poses = torch.tensor(model.jnt_qposadr[free, None] + np.arange(7), device=device)
@@ -26,6 +30,8 @@ class Free:
 
     def drive(self, commands: Tensor, working: Tensor | None, substeps: int) -> None:
         backend, controls = self._backend, self._fleet.each(lambda robot: robot.drive.controls(commands))
+        if self._dead_bands is not None:
+            controls = past_dead_band(controls, self._dead_bands)
         backend.ctrl[:, self._actuators] = (controls + self._zeros).to(backend.ctrl.dtype)
         backend.step(substeps)
 

@@ -1,10 +1,13 @@
 """What a humanoid's own driver publishes: joint angles, a gyro and an accelerometer. No speeds, no orientation."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor
 
 from rondo_core.readings import Readings
 from rondo_sim import quaternions
+from rondo_sim.delay_line import DelayLine
 from rondo_sim.legs.skeleton import Posture
 from rondo_sim.scenario import Sensors
 
@@ -15,9 +18,18 @@ class Proprioception:
     """The gyro and the accelerometer give their means since the last measurement, as a robot's node does."""
 
     def __init__(
-        self, settings: Sensors, period: float, posture: Posture, zeros: Tensor, generator: torch.Generator
+        self,
+        settings: Sensors,
+        known: Sequence[tuple[float, float] | None],
+        period: float,
+        posture: Posture,
+        zeros: Tensor,
+        generator: torch.Generator,
     ) -> None:
-        """`zeros` `[world, robot, joint]` are the true angles at which the joints read 0."""
+        """`known` has a range of delays for each robot that has its own.
+
+        `zeros` `[world, robot, joint]` are the true angles at which the joints read 0.
+        """
         self._period, self._zeros, self._generator = period, zeros, generator
 
         def within(most: float, columns: int) -> Tensor:
@@ -25,13 +37,16 @@ class Proprioception:
 
         self._lever, self._askew = within(settings.imu_offset, 3), within(settings.imu_angle, 3)
         self._bias = within(settings.gyro_bias, 3)
-        lags = within(settings.joint_delay, 1).abs() + zeros.new_tensor([0] * zeros.shape[-1] + [settings.imu_lag] * 6)
+        draws, usual = within(1, 1).abs(), zeros.new_tensor([[0 if ends else settings.joint_delay] for ends in known])
+        lags = draws * usual + zeros.new_tensor([0] * zeros.shape[-1] + [settings.imu_lag] * 6)
+        self._delays = torch.lerp(*zeros.new_tensor([ends or (0, 0) for ends in known]).unbind(-1), draws[..., 0])
         self._lag, self._range = (lags / period).clamp(max=1), settings.accelerometer_range
         noises = (
             [settings.joint_noise] * zeros.shape[-1] + [settings.gyro_noise] * 3 + [settings.accelerometer_noise] * 3
         )
         self._noise = zeros.new_tensor(noises)
         self._before, self._exact = posture, zeros.new_zeros(*zeros.shape[:2], len(noises))
+        self._line = DelayLine(self._exact, period, float(self._delays.max())) if any(known) else None
         self.readings: Readings = {}
         """Each is `[world, robot, ...]`."""
 
@@ -47,6 +62,8 @@ class Proprioception:
 
         exact = torch.cat([posture.angles - self._zeros, gyro + self._bias, force.clamp(-self._range, self._range)], -1)
         late = torch.where(moving, torch.lerp(exact, self._exact, self._lag), exact)
+        if self._line:
+            late = self._line.pass_through(late, self._delays, fresh[:, None])
         measured = late + self._noise * torch.randn(late.shape, generator=self._generator, device=late.device)
         self.readings = dict(
             zip(("joint_angles", "gyro", "accelerometer"), measured.tensor_split([-6, -3], -1), strict=True)

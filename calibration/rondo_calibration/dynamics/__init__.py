@@ -1,0 +1,1 @@
+"""The simulator, fitted to logs: short segments of them are played again in batches of MuJoCo worlds."""

@@ -1,0 +1,139 @@
+"""From logs to a dynamics file, and the gap that it closes."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+from tqdm import tqdm
+
+from rondo_calibration.dynamics.ball import Ball
+from rondo_calibration.dynamics.experiment import Experiment
+from rondo_calibration.dynamics.findings import Findings, identify
+from rondo_calibration.dynamics.gap import Gap
+from rondo_calibration.dynamics.parameters import Parameter
+from rondo_calibration.dynamics.records import balls_of, robots_of
+from rondo_calibration.dynamics.segments import END, Segment, distinct
+from rondo_calibration.dynamics.servos import Servos
+from rondo_calibration.dynamics.wheels import Wheels
+from rondo_core.errors import RondoError
+from rondo_core.log.reader import MatchLog
+from rondo_core.settings import suggest
+from rondo_sim.drive import DifferentialDrive
+from rondo_sim.dynamics import Dynamics, Ranges
+from rondo_sim.robot import RobotChoice, load_robot, shipped_robots
+
+HELD_OUT = 4
+"""One segment in this many is kept from the fit."""
+LEAST_SEGMENTS = 16
+LEAST_ROLLS = 6
+UNEXPLAINED = 3.0
+"""An error of this many times the noise means that the robot does something that the model cannot."""
+
+
+@dataclass(frozen=True)
+class Calibration:
+    dynamics: Dynamics
+    parameters: dict[str, Parameter]
+    gaps: list[Gap]
+    """The robot's, then any ball's."""
+    fitted: dict[str, int]
+    """How many segments of each subject."""
+    robots: list[str]
+    warnings: list[str]
+
+    def figures(self) -> dict[str, Any]:
+        subjects = {
+            gap.experiment.subject: {
+                "segments": self.fitted[gap.experiment.subject],
+                "held_out": len(gap.segments),
+                "errors": {name: asdict(miss) for name, miss in gap.misses().items()},
+            }
+            for gap in self.gaps
+        }
+        stored = self.dynamics.model_dump(mode="json", exclude={"format_version"}, exclude_none=True)
+        return stored | {"robots": self.robots, "gap": subjects, "warnings": self.warnings}
+
+    def describe(self) -> str:
+        lines = [f"{'':18}{'model':>8}{'fitted':>10}  95% interval"]
+        for name, estimate in self.dynamics.estimates.items():
+            parameter, (low, high) = self.parameters[name], estimate.interval
+            caveat = f", if {' and '.join(estimate.assumes)} is the model's" if estimate.assumes else ""
+            interval = f"{low:g} to {high:g} {parameter.unit}".strip()
+            lines.append(f"{name:18}{parameter.nominal:8.4g}{estimate.value:10.4g}  {interval}{caveat}")
+        lines += [f"{name:18}not determined: {reason}" for name, reason in self.dynamics.undetermined.items()]
+        for gap in self.gaps:
+            lines.append(
+                f"\nError after 1 s, on {len(gap.segments)} held-out segments of the {gap.experiment.subject}:"
+            )
+            lines += [
+                f"{name:18}{miss.before:.2g} {miss.unit} before, {miss.after:.2g} after; noise {miss.noise:.2g}"
+                for name, miss in gap.misses().items()
+            ]
+        return "\n".join(lines)
+
+
+def calibrate_dynamics(
+    logs: Sequence[MatchLog], names: Collection[str] = (), hold: Collection[str] = (), mjcf: str | None = None
+) -> Calibration:
+    """`names` are the robots to pool, `hold` the parameters to leave as they are, and `mjcf` another model."""
+    for name in sorted({*hold} - {*Ranges.model_fields}):
+        raise RondoError(f"--hold: there is no parameter '{name}'; {suggest(name, Ranges.model_fields)}")
+    entrant, records = robots_of(logs, names)
+    if entrant.model not in shipped_robots():
+        raise RondoError(f"{records[0].log.path}: {entrant.name} is a '{entrant.model}', of which Rondo has no model")
+    robot = load_robot(RobotChoice(name=entrant.model, mjcf=mjcf))
+    body: Experiment
+    if robot.legs:
+        body = Servos(robot, records)
+    elif isinstance(robot.drive, DifferentialDrive) and not robot.planar:
+        body = Wheels(robot, robot.drive, records)
+    else:
+        raise RondoError(f"{entrant.name} is a {robot.name}, and only robots on wheels or legs can be fitted")
+    robots = list(dict.fromkeys(record.name for record in records))
+    experiments = [(body, distinct(body.segments))]
+    if (count := len(experiments[0][1])) < LEAST_SEGMENTS:
+        raise RondoError(
+            f"the logs hold {count} stretches of {body.lead + END:g} s in which {' or '.join(robots)} is measured "
+            f"as it moves{' upright' * bool(robot.legs)}, clear of walls and others, and the fit needs {LEAST_SEGMENTS}; "
+            "add logs, or record one with excite.launch.py"
+        )
+
+    found, rolls = Findings(), 0
+    if balls := balls_of(logs):
+        ball = Ball(robot, balls)
+        rolls = len(segments := distinct(ball.segments))
+        experiments += [(ball, segments)] * (rolls >= LEAST_ROLLS)
+    gaps, counts = [], {}
+    with tqdm(desc="Fitting", unit=" rollouts", leave=False, delay=2, disable=None) as bar:
+        for experiment, segments in experiments:
+            fitted, held_out = _split(segments, experiment.most)
+            own = identify(experiment, fitted, hold, bar.update)
+            found.estimates |= own.estimates
+            found.ranges |= own.ranges
+            found.undetermined |= own.undetermined
+            gaps.append(Gap(experiment, held_out, {name: each.value for name, each in own.estimates.items()}))
+            counts[experiment.subject] = len(fitted)
+    if rolls < LEAST_ROLLS:
+        reason = f"the logs hold {rolls} stretches of {Ball.lead + END:g} s in which a ball rolls freely"
+        found.undetermined["ball_rolling"] = f"{reason}, and the fit needs {LEAST_ROLLS}"
+    dynamics = Dynamics.model_validate({"robot": robot.name, **vars(found)})
+    parameters = {each.name: each for experiment, _ in experiments for each in experiment.parameters}
+    return Calibration(dynamics, parameters, gaps, counts, robots, [*filter(None, map(_misgiving, gaps))])
+
+
+def _split(segments: Sequence[Segment], most: int) -> tuple[list[Segment], list[Segment]]:
+    """To fit, and to hold out. At most `most` are used, evenly spread."""
+    kept = [segments[index] for index in np.linspace(0, len(segments) - 1, min(most, len(segments))).astype(int)]
+    return [each for index, each in enumerate(kept) if index % HELD_OUT != 1], kept[1::HELD_OUT]
+
+
+def _misgiving(gap: Gap) -> str | None:
+    subject = gap.experiment.subject
+    for name, miss in gap.misses().items():
+        if miss.after > UNEXPLAINED * miss.noise and miss.after > miss.before / 5:
+            return (
+                f"the error in {name} of the {subject} is still {miss.after / miss.noise:.1f} times the noise: the "
+                "model lacks something, such as slip, play or pushes, and the intervals do not allow for that"
+            )
+    return None

@@ -1,0 +1,132 @@
+"""Robust least squares over segments, and how far its answer can be trusted."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import optimize, stats
+
+from rondo_calibration.dynamics.experiment import Experiment
+from rondo_calibration.dynamics.segments import Segment, tabulate
+
+ROUNDS = 3
+"""Of weighing the channels and the segments by what is left of their errors, and fitting again."""
+EVALUATIONS = 12
+"""At most, in each round."""
+OUTLIER = 3.0
+"""An error counts ever less beyond this many standard deviations."""
+DIVERGED = 1e3
+"""The error of a simulation that has blown up, in standard deviations."""
+STEP = 0.2
+"""Of finite differences, in margins: large enough to rise above the solver's tolerance."""
+PRIOR = 30.0
+"""A standard deviation about the nominal value, in margins. It only keeps what the logs do not show from wandering."""
+SCAN = 9
+"""Delays are first tried at this many values, because a search from the wrong one can lock on the wrong beat."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The fit's gradient and curvature, segment by segment, with the parameters counted in margins."""
+
+    gradients: np.ndarray
+    """`[segment, parameter]`"""
+    curvatures: np.ndarray
+    """`[segment, parameter, parameter]`"""
+
+    def half_widths(self, free: np.ndarray) -> np.ndarray:
+        """Of 95% intervals, with the parameters outside the mask `free` held.
+
+        Errors within a segment hang together, so the scatter between segments gives the variance: a cluster-robust
+        sandwich. It is never taken to be less than that of independent errors.
+        """
+        gradients, count = self.gradients[:, free], len(self.gradients)
+        inverse = np.linalg.inv(self.curvatures.sum(0)[np.ix_(free, free)] + np.eye(free.sum()) / PRIOR**2)
+        spare = count - free.sum()
+        sandwich = inverse @ (gradients.T @ gradients) @ inverse * count / spare
+        widths = np.zeros(len(free))
+        widths[free] = stats.t.ppf(0.975, spare) * np.sqrt(np.maximum(sandwich.diagonal(), inverse.diagonal()))
+        return widths
+
+    def pull(self, segments: np.ndarray, free: np.ndarray) -> np.ndarray:
+        """How far the segments of a mask would move the fit by themselves. What they hardly show stays."""
+        curvature = self.curvatures[segments].sum(0)[np.ix_(free, free)] + np.eye(free.sum())
+        steps = np.zeros(len(free))
+        steps[free] = -np.linalg.solve(curvature, self.gradients[segments].sum(0)[free])
+        return steps
+
+
+class Fit:
+    """`point` has a value for each of the experiment's parameters."""
+
+    def __init__(self, experiment: Experiment, segments: Sequence[Segment], on_rollout: Callable[[], object]) -> None:
+        self._experiment, self._segments, self._on_rollout = experiment, segments, on_rollout
+        self._times, self._measured = tabulate(segments)
+        self._known = np.isfinite(self._measured)
+        parameters = experiment.parameters
+        self.names = [each.name for each in parameters]
+        self.margins = np.array([each.margin for each in parameters])
+        self.nominal = np.array([each.nominal for each in parameters])
+        self.point, self._bounds = self.nominal.copy(), np.transpose([each.bounds for each in parameters])
+        self._weights = np.ones((len(segments), 1, len(experiment.channels)))
+
+    def solve(self, held: Collection[str]) -> Evidence:
+        """From `point`, with the `held` parameters at their nominal values."""
+        free = np.array([name not in held for name in self.names])
+        self.point = np.where(free, self.point, self.nominal)
+        self._weigh(segments=False)
+        for index in np.flatnonzero(free & np.char.endswith(self.names, "_delay")):
+            self._scan(index)
+        for number in range(ROUNDS):
+            self._weigh(segments=number > 0)
+            evidence = self._descend(free)
+        return evidence
+
+    def _errors(self, points: np.ndarray) -> np.ndarray:
+        """`[candidate, segment, sample, channel]`, and NaN where nothing was measured or a simulation blew up."""
+        experiment, values = self._experiment, dict(zip(self.names, points.T, strict=True))
+        simulated = experiment.sample(values, self._segments, self._times)
+        self._on_rollout()
+        return experiment.align(simulated, self._measured, self._times, self._known) - self._measured
+
+    def _residuals(self, points: np.ndarray) -> np.ndarray:
+        """`[candidate, segment, residual]`, whose squares sum to Cauchy's loss."""
+        scaled = np.nan_to_num(self._errors(points) * self._weights, nan=DIVERGED).clip(-DIVERGED, DIVERGED)
+        softened = np.sign(scaled) * OUTLIER * np.sqrt(np.log1p((scaled / OUTLIER) ** 2))
+        return (softened * self._known).reshape(*softened.shape[:2], -1)
+
+    def _weigh(self, segments: bool) -> None:
+        """A channel that the model follows closely counts for more. A segment with a push in it counts for less."""
+        errors = np.ma.masked_invalid(abs(self._errors(self.point[None])[0]))
+        resolutions = [channel.resolution for channel in self._experiment.channels]
+        spread = np.maximum(np.ma.median(errors, (0, 1)).filled(0) / stats.norm.ppf(0.75), resolutions)
+        worse = np.sqrt(((errors / spread) ** 2).mean(1, keepdims=True).filled(1)) / 2
+        self._weights = 1 / spread / (np.maximum(worse, 1) if segments else 1)
+
+    def _scan(self, index: int) -> None:
+        points = np.tile(self.point, (SCAN + 1, 1))
+        points[1:, index] = np.linspace(0, self._bounds[1, index], SCAN + 1)[:-1]
+        self.point = points[(self._residuals(points) ** 2).sum((1, 2)).argmin()]
+
+    def _descend(self, free: np.ndarray) -> Evidence:
+        """The optimiser's unknowns are the free parameters, in margins from their nominal values."""
+        directions, last = np.diag(self.margins)[free], {}
+
+        def residuals(x: np.ndarray) -> np.ndarray:
+            last["residuals"] = self._residuals((self.nominal + x @ directions)[None])[0]
+            return np.concatenate([last["residuals"].ravel(), x / PRIOR])
+
+        def jacobian(x: np.ndarray) -> np.ndarray:
+            """The optimiser asks for it only where it has just asked for the residuals."""
+            moved = self._residuals(self.nominal + (x + STEP * np.eye(len(x))) @ directions)
+            slopes = (moved - last["residuals"]).reshape(len(x), -1).T / STEP
+            return np.vstack([slopes, np.eye(len(x)) / PRIOR])
+
+        low, high, start = (((each - self.nominal) / self.margins)[free] for each in (*self._bounds, self.point))
+        result = optimize.least_squares(
+            residuals, start, jacobian, (low, high), "dogbox", ftol=1e-4, xtol=1e-3, max_nfev=EVALUATIONS
+        )
+        self.point, count = self.nominal + result.x @ directions, len(self._segments)
+        slopes = result.jac[: -len(start)].reshape(count, -1, len(start)) @ np.eye(len(free))[free]
+        left = result.fun[: -len(start)].reshape(count, -1)
+        return Evidence(np.einsum("srp,sr->sp", slopes, left), slopes.mT @ slopes)

@@ -1,0 +1,46 @@
+"""What is fitted: where each search starts and ends, and how well a value has to be known."""
+
+from dataclasses import dataclass
+
+from rondo_sim.robot import Robot
+from rondo_sim.scenario import Scenario
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    """Its key in a dynamics file."""
+    unit: str
+    nominal: float
+    """The model's own, or the middle of the range that training draws from."""
+    bounds: tuple[float, float]
+    margin: float
+    """Training draws at least this far to either side. A value whose interval is wider is undetermined."""
+    relative: bool = False
+    """Whether the margin is a share of the value, where that is above the nominal one."""
+
+    def margin_at(self, value: float) -> float:
+        return self.margin * max(1, value / self.nominal) if self.relative else self.margin
+
+
+def factor(name: str, unit: str, nominal: float, most: float, share: float) -> Parameter:
+    """One that may be `most` times larger or smaller, and whose margin is a `share` of it."""
+    return Parameter(name, unit, nominal, (nominal / most, nominal * most), share * nominal, relative=True)
+
+
+def middle(ends: tuple[float, float]) -> float:
+    return sum(ends) / 2
+
+
+def uncalibrated(robot: Robot) -> Scenario:
+    return Scenario.model_validate({"game": {"name": "soccer"}, "robot": {"name": robot.name}})
+
+
+def delays(robot: Robot, longest: tuple[float, float], margin: float) -> tuple[Parameter, Parameter]:
+    """Of commands, and of readings. A search may pass 0, so that a delay near it gets an interval."""
+    usual = uncalibrated(robot)
+    sensed = usual.sensors.joint_delay / 2 if robot.legs else middle(usual.sensors.delay)
+    return (
+        Parameter("command_delay", "s", middle(usual.randomisation.command_delay), (-2 * margin, longest[0]), margin),
+        Parameter("sensor_delay", "s", sensed, (-2 * margin, longest[1]), margin),
+    )

@@ -1,0 +1,104 @@
+"""The excitation routine: commands that bring out a robot's delays, gains and friction, within set bounds."""
+
+import copy
+import math
+from collections.abc import Collection
+
+import numpy as np
+
+from rondo_core.errors import RondoError
+from rondo_core.policy_file import PolicyFile, PolicySpec
+from rondo_core.readings import OWN_MOTION, Readings, Signal, proprioception
+from rondo_core.rules import SoccerRules
+
+PLAYER = "excitation"
+HOME = "home"
+"""A reading: the middle of its circle, in the robot's frame and as a share of the radius."""
+TURN_BACK, HEAD_HOME = 0.4, 0.65
+"""Beyond these shares of the radius it only drives inwards, and then also leaves off turning at random."""
+OPEN_FLOOR = SoccerRules(goal_width=0.15, border=0.15)
+"""Lines that fit any arena, for a policy that has no pitch."""
+CYCLE_SECONDS = 600
+JUMP = 0.1
+"""The most that a free joint's target leaps, in radians: a larger error would ask for more torque than it has."""
+SQUAT_RATES = (0.23, 0.61, 1.13)
+"""In Hz. They stay below the rate at which the trunk rocks on the ankles."""
+
+
+def stand_in(policy: PolicyFile, shirt: int) -> PolicyFile:
+    """The policy as the nodes should see it in a routine: one blue robot that reads its own body, beside a ball."""
+    spec = policy.spec.for_shirt(shirt)
+    if spec.limits.flight:
+        raise RondoError(f"{policy.path} flies, and the routine is for robots on wheels or legs")
+    own = proprioception(spec.outputs[0].columns) if spec.limits.poses else OWN_MOTION
+    trained = spec.provenance.recipe
+    recipe = {key: trained[key] for key in ("robot", "sensors", "senses", "randomisation") if key in trained}
+    robot = recipe.get("robot", {})
+    recipe["robot"] = (robot if robot.get("name") == spec.robot else {}) | {"name": spec.robot, "planar": False}
+    recipe["randomisation"] = recipe.get("randomisation", {}) | {"push_speed": 0}
+    changes = {
+        "inputs": (*own, Signal(name="memory", shape=(1,))),
+        "bodies": (),
+        "message_size": 0,
+        "camera": None,
+        "game": spec.game if isinstance(spec.game, SoccerRules) else OPEN_FLOOR,
+        "team": "blue",
+        "provenance": spec.provenance.model_copy(update={"recipe": recipe}),
+    }
+    other = copy.copy(policy)
+    other.spec = spec.model_copy(update=changes)
+    return other
+
+
+class Routine:
+    """It takes a policy's place in a controller. Its memory counts its steps, so a stop starts it from rest again."""
+
+    def __init__(self, spec: PolicySpec, script: np.ndarray) -> None:
+        self.spec, self._script = spec, script
+
+    def blank_memory(self, robots: int) -> np.ndarray:
+        return np.zeros((robots, 1))
+
+    def run(self, readings: Readings, memory: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        command = self._script[int(memory[0, 0]) % len(self._script)]
+        return (self._kept_in(command, *readings[HOME][0]) if HOME in readings else command)[None], memory + 1
+
+    def _kept_in(self, twist: np.ndarray, ahead: float, left: float) -> np.ndarray:
+        out, (speed, turn), (top_speed, top_turn) = math.hypot(ahead, left), twist, self.spec.limits.high
+        if out > HEAD_HOME:
+            return np.array([0.6 * top_speed * ahead, math.copysign(0.3 * top_turn, ahead) * left]) / out
+        return np.array([math.copysign(speed, ahead) if out > TURN_BACK else speed, turn])
+
+
+def on_wheels(spec: PolicySpec) -> Routine:
+    """Each wheel leaps between speeds. A third are slow, which tells a dead band from a gain."""
+    rng, rate = np.random.default_rng(0), spec.control_rate
+    holds = np.ceil(rng.uniform(0.1, 0.8, 10 * CYCLE_SECONDS) * rate).astype(int)
+    left, right = rng.uniform(-1, 1, (2, len(holds))) * np.where(rng.random(len(holds)) < 1 / 3, 0.35, 1)
+    right = np.where(rng.random(len(holds)) < 0.3, left, right)
+    twists = np.stack([left + right, right - left], -1) / 2 * spec.limits.high
+    return Routine(spec, np.repeat(twists, holds, 0)[: round(CYCLE_SECONDS * rate)])
+
+
+def on_legs(spec: PolicySpec, unloaded: Collection[str], swing: float) -> Routine:
+    """It squats on the line from its stance to its crouch, while its `unloaded` joints leap, creep and rest."""
+    assert spec.limits.poses
+    rng, rate = np.random.default_rng(0), spec.control_rate
+    time, stance = np.arange(round(CYCLE_SECONDS * rate)) / rate, np.array(spec.limits.poses.stance)
+    down = spec.limits.poses.crouch - stance
+    depth = np.mean([1 - np.cos(2 * np.pi * each * time) for each in SQUAT_RATES], 0) / 2
+    offsets = depth[:, None] * down * min(1, swing / max(abs(down).max(), 1e-9))
+    for joint in np.flatnonzero([name in unloaded for name in spec.outputs[0].columns]):
+        offsets[:, joint] = _wander(rng, len(time), rate, swing)
+    return Routine(spec, stance + offsets)
+
+
+def _wander(rng: np.random.Generator, steps: int, rate: float, swing: float) -> np.ndarray:
+    """From 0 to one angle after another within ±`swing`, each at its own speed."""
+    moves, angle = [np.zeros(1)], 0.0
+    for _ in range(math.ceil(steps / rate / 0.2)):
+        hold, speed = math.ceil(rng.uniform(0.2, 0.6) * rate), math.exp(rng.uniform(math.log(0.2), math.log(4)))
+        most = min(JUMP, speed / rate) * np.arange(1, hold + 1)
+        moves.append(angle + np.clip(rng.uniform(-swing, swing) - angle, -most, most))
+        angle = moves[-1][-1]
+    return np.concatenate(moves)[:steps]
