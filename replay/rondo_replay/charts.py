@@ -44,6 +44,9 @@ class PathMap:
         """From the arena's frame to the map's."""
         return self.size / 2 + self.scale * np.conj(points)
 
+    def point(self, x: float, y: float) -> complex:
+        return complex(self.place(np.array(x + 1j * y)))
+
     def known(self, points: np.ndarray) -> list[complex]:
         """The same, without those that are NaN."""
         return list(self.place(points[np.isfinite(points)]))
@@ -98,10 +101,14 @@ def path_map(match: Match, episode: Episode, position: np.ndarray, size: tuple[f
     return paths
 
 
+def arena_map(size: tuple[float, float]) -> PathMap:
+    scale = MAP_SIDE / max(size)
+    return PathMap(scale * complex(*size), scale)
+
+
 def _blank_map(match: Match, episode: Episode, size: tuple[float, float]) -> PathMap:
     """With only the failures, which any game may have."""
-    scale = MAP_SIDE / max(size)
-    paths = PathMap(scale * complex(*size), scale)
+    paths = arena_map(size)
     paths.failures = paths.known(match.places(episode, episode.failed_at()))
     return paths
 

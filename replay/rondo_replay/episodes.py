@@ -25,7 +25,7 @@ class Restart:
     """Where the ball was to be put, x + iy in the arena's frame."""
 
 
-@dataclass
+@dataclass(eq=False)
 class Episode:
     start: float
     end: float

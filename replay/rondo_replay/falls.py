@@ -7,7 +7,7 @@ import numpy as np
 from rondo_core.log.format import Entrant
 from rondo_core.standing import fallen, standing
 from rondo_replay.episodes import Episode
-from rondo_replay.figures import Figures, ratio
+from rondo_replay.figures import Figures, ratio, rounded
 from rondo_replay.humanoid import shipped_humanoid
 from rondo_replay.match import Match
 
@@ -35,8 +35,9 @@ def postures(attitude: np.ndarray, stance_height: float) -> tuple[np.ndarray, np
 
 def spells_down(match: Match, robot: Entrant, episode: Episode) -> list[Spell] | None:
     """None if the logs cannot tell: that takes poses with a height, and a shipped robot."""
-    track, humanoid = match.tracks[robot.name].between(episode.start, episode.end), shipped_humanoid(robot.model)
-    if humanoid is None or track.flat:
+    if (humanoid := shipped_humanoid(robot.model)) is None:
+        return None
+    if (track := match.tracks[robot.name].between(episode.start, episode.end)).flat:
         return None
     up, down = (track.time[mask] for mask in postures(track.attitude, humanoid.height))
     next_fall = np.append(down, np.inf)[np.searchsorted(down, up)]
@@ -57,4 +58,5 @@ def fall_figures(match: Match, robot: Entrant) -> Figures:
     return {
         "falls": sum(spell.fell for spell in spells) if known else None,
         "mean_seconds_to_stand": ratio(sum(seconds), len(seconds)),
+        "seconds_to_stand": list(map(rounded, seconds)),
     }

@@ -7,7 +7,7 @@ Figures = dict[str, Any]
 
 
 def rounded(value: float) -> float:
-    return round(float(value), 3)
+    return round(float(value), 3) + 0.0  # Never -0.0.
 
 
 def ratio(amount: float, per: float) -> float | None:
@@ -15,4 +15,4 @@ def ratio(amount: float, per: float) -> float | None:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('s') else 's'}"

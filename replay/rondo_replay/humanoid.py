@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 from rondo_assets import ROBOTS
 from rondo_core.settings import read_yaml
@@ -21,10 +22,16 @@ class Humanoid:
 
 
 @cache
+def shipped_spec(model: str) -> dict[str, Any]:
+    """The YAML of a shipped robot; empty for any other."""
+    path = {path.stem: path for path in ROBOTS.glob("*.yaml")}.get(model)
+    return read_yaml(path) if path else {}
+
+
+@cache
 def shipped_humanoid(model: str) -> Humanoid | None:
     """None for a robot that has wheels, or that is not shipped."""
-    path = {path.stem: path for path in ROBOTS.glob("*.yaml")}.get(model)
-    if path is None or "cadence" not in (legs := (spec := read_yaml(path))["drive"]):
+    if "cadence" not in (legs := (spec := shipped_spec(model)).get("drive", {})):
         return None
     left = {joint["name"]: joint.get("stance", 0.0) for joint in legs["joints"]}
     right = {joint["twin"]: joint["sign"] * left[joint["name"]] for joint in legs["joints"] if "twin" in joint}

@@ -1,44 +1,52 @@
 """A match, read from its logs. Statistics, the video and the report know only this, not the files."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import wraps
 from pathlib import Path
+from typing import TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from rondo_core.camera import IMAGE
-from rondo_core.controller import Decision
 from rondo_core.errors import RondoError
 from rondo_core.log.format import MAX_TEAM, Entrant, MatchInfo
-from rondo_core.log.reader import JointStates, MatchLog, read_log
+from rondo_core.log.reader import JointStates, MatchLog, Translator, read_log
+from rondo_core.log.steps import Steps
 from rondo_core.rules import BALL, RED, SoloRules, TrackingRules
 from rondo_replay import merge
 from rondo_replay.beliefs import Beliefs
+from rondo_replay.clocks import Clock, align
 from rondo_replay.episodes import Episode, split_episodes
+from rondo_replay.gaps import Gap, describe_gaps, find_gaps, listed
+from rondo_replay.sources import Source
 from rondo_replay.track import Track
 
-MAX_BYTES = 500_000_000
+MAX_HOURS = 24
 MAX_METRES = 10_000
 """A pose further than this from the arena's centre is a tracker's way of saying that it lost the body."""
 EQUIPMENT = {"soccer": [BALL]}
 """The bodies that a game has besides robots and obstacles."""
+Result = TypeVar("Result")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Match:
     """Times are seconds since the first message of any of its logs."""
 
-    logs: dict[Path, bool]
-    """Each log, and whether it was read to its end."""
+    logs: dict[Path, Source]
     info: MatchInfo
     seconds: float
     tracks: dict[str, Track]
     """Of every robot, obstacle and ball; empty for one with no poses."""
     joints: dict[str, JointStates]
     """Of every robot; empty for one that logged none."""
-    decisions: dict[str, list[tuple[float, Decision]]]
+    decisions: dict[str, Steps]
     """Of every robot, in the order made."""
     beliefs: Beliefs
     episodes: list[Episode]
+    gaps: list[Gap]
     warnings: list[str]
     """What is missing from the logs, or wrong in them."""
 
@@ -62,57 +70,67 @@ class Match:
         return robot.holonomic and bool((self.tracks[robot.name].attitude[:, 0] > 2 * robot.radius).any())
 
 
-def load_match(paths: list[Path]) -> Match:
-    """Read one log, or merge several of the same match."""
+def per_match(analyse: Callable[[Match], Result]) -> Callable[[Match], Result]:
+    """Work a result out once for a match, however many figures and charts draw on it."""
+    results: WeakKeyDictionary[Match, Result] = WeakKeyDictionary()
+
+    @wraps(analyse)
+    def remembered(match: Match) -> Result:
+        return results[match] if match in results else results.setdefault(match, analyse(match))
+
+    return remembered
+
+
+def load_match(paths: list[Path], translator: Translator | None = None, pixels: bool = True) -> Match:
+    """Read one log, or merge several of the same match. The other arguments are `read_log`'s."""
     paths = list({path.resolve(): path for path in paths}.values())
-    if (size := sum(path.stat().st_size for path in paths if path.is_file())) > MAX_BYTES:
-        raise RondoError(f"{_names(paths)}: {size:,} bytes is over the limit of {MAX_BYTES:,} for one match")
-    logs = [read_log(path) for path in paths]
+    logs = [read_log(path, translator, pixels) for path in paths]
     warnings = [warning for log in logs for warning in _clean(log)]
     info = merge.merge_info(logs)
     filled = [log for log in logs if _has_messages(log)]
     if not filled:
         cause = "the match never began" if all(log.complete for log in logs) else "it is cut or damaged there"
         raise RondoError(f"{_names(paths)}: nothing to replay after the header; {cause}")
+    clocks = dict(zip((log.path for log in filled), align(filled), strict=True))
     merge.require_overlap(filled)
-
     starts, ends = zip(*map(merge.span, filled), strict=True)
-    origin, seconds = min(starts), max(ends) - min(starts)
+    if (seconds := max(ends) - min(starts)) > MAX_HOURS * 3600:
+        raise RondoError(
+            f"{_names(paths)}: its times span {seconds / 3600:,.0f} hours, and the limit is {MAX_HOURS}; "
+            "were its topics stamped by clocks that far apart?"
+        )
+    for log in logs:
+        log.shift(-min(starts))
+    sources = {log.path: Source.of(log, clocks.get(log.path, Clock())) for log in logs}
+    warnings[:0] = [warning for source in sources.values() for warning in source.warnings()]
+
     robots = [robot.name for robot in info.robots]
-    tracks = {body: _track(filled, body, origin) for body in _bodies(info)}
+    tracks = {body: Track.from_rows(merge.merge_poses(filled, body)) for body in _bodies(info)}
     joints = {robot: merge.merge_joints(filled, robot) for robot in robots}
-    for states in joints.values():
-        states.rows[:, 0] -= origin
+    decisions = {robot: merge.merge_decisions(filled, robot) for robot in robots}
     # A robot that plays from its camera, or alone, may know no pose at all.
-    filmed = any(IMAGE in each.readings for log in filled for steps in log.decisions.values() for _, each in steps)
+    filmed = any(steps.has(IMAGE).any() for steps in decisions.values())
     if not (filmed or isinstance(info.game, SoloRules) or any(len(tracks[robot]) for robot in robots)):
         raise RondoError(
             f"{_names(paths)}: no poses of any robot, so there is nothing to replay; "
             "add a log that has them, such as the recorder's"
         )
     if unseen := [body for body, track in tracks.items() if not len(track)]:
-        more = f" and {len(unseen) - 3:,} more" if len(unseen) > 3 else ""
-        warnings.append(f"no poses of {', '.join(map(repr, unseen[:3]))}{more}")
-    decisions = {
-        robot: [(time - origin, decision) for time, decision in merge.merge_decisions(filled, robot)]
-        for robot in robots
-    }
-    events = [(time - origin, event) for time, event in merge.merge_events(filled)]
+        warnings.append(f"no poses of {listed(unseen)}")
+    silent = [robot.name for robot in info.robots if robot.policy_sha256 and not decisions[robot.name]]
+    if silent and not info.swarm:
+        warnings.append(f"no readings or commands of {listed(silent)}")
+    events = merge.merge_events(filled)
     if not events or events[0][1].kind != "start":
         warnings.append("no start was logged, so the first episode is timed from the first message")
-    steps = [(time - origin, values) for time, values in max((log.beliefs for log in filled), key=len)]
-    beliefs = Beliefs.from_steps(steps, sum(robot.team == RED for robot in info.robots))
+    targets = sum(robot.team == RED for robot in info.robots)
+    beliefs = Beliefs.from_steps(max((log.beliefs for log in filled), key=len), targets)
     if isinstance(info.game, TrackingRules) and not len(beliefs):
         warnings.append("no beliefs were logged, so it is not known how well the targets were tracked")
     episodes = split_episodes(events, seconds)
-    completeness = {log.path: log.complete for log in logs}
-    return Match(completeness, info, seconds, tracks, joints, decisions, beliefs, episodes, warnings)
-
-
-def _track(logs: list[MatchLog], body: str, origin: float) -> Track:
-    rows = merge.merge_poses(logs, body)
-    rows[:, 0] -= origin
-    return Track.from_rows(rows)
+    gaps = find_gaps(info, tracks, decisions, episodes)
+    warnings += describe_gaps(gaps)
+    return Match(sources, info, seconds, tracks, joints, decisions, beliefs, episodes, gaps, warnings)
 
 
 def _clean(log: MatchLog) -> list[str]:
@@ -126,7 +144,7 @@ def _clean(log: MatchLog) -> list[str]:
     if len(set(bodies)) < len(bodies):
         raise RondoError(f"{log.path} gives a robot the name of another robot, an obstacle or the ball")
 
-    warnings = []
+    warnings = [f"{log.path} {note}" for note in log.notes]
     usable = {
         body: (abs(np.hstack([rows[:, 1:], log.attitudes[body]])) <= MAX_METRES).all(1)
         for body, rows in log.poses.items()
@@ -144,11 +162,6 @@ def _clean(log: MatchLog) -> list[str]:
     log.beliefs = finite
     if not _has_messages(log):
         warnings.append(f"{log.path} holds nothing after its header")
-    elif not log.complete:
-        start, end = merge.span(log)
-        warnings.append(f"{log.path} is cut or damaged after {end - start:.1f} s; it is replayed up to there")
-    if merge.clock_went_back(log):
-        warnings.append(f"{log.path}: its clock jumps back, so poses from before and after are mixed")
     return warnings
 
 

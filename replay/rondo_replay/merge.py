@@ -1,14 +1,13 @@
 """Several logs of one match, as one. Each may repeat the others' poses and events, a little early or late."""
 
 import bisect
-from itertools import pairwise
 
 import numpy as np
 
-from rondo_core.controller import Decision
 from rondo_core.errors import RondoError
 from rondo_core.log.format import Entrant, Event, MatchInfo
 from rondo_core.log.reader import JointStates, MatchLog
+from rondo_core.log.steps import Steps
 from rondo_core.rules import BLUE
 from rondo_replay.track import Track
 
@@ -22,7 +21,7 @@ def span(log: MatchLog) -> tuple[float, float]:
     """The first and last time in a log that holds a message."""
     times = [time for rows in _sampled(log) for time in (rows[:, 0].min(), rows[:, 0].max())]
     times += [time for time, _ in (*log.events, *log.beliefs)]
-    times += [time for decisions in log.decisions.values() for time, _ in decisions]
+    times += [time for steps in log.decisions.values() for time in (steps.time.min(), steps.time.max())]
     return float(min(times)), float(max(times))
 
 
@@ -65,7 +64,7 @@ def require_overlap(logs: list[MatchLog]) -> None:
     _, reach, furthest = spans[0]
     for start, end, log in spans[1:]:
         if start > reach:
-            reason = f"the second begins {start - reach:,.1f} s after the first ends, by their clocks"
+            reason = f"the second begins {start - reach:,.1f} s after the first ends, and nothing in them agrees"
             raise _different_matches(furthest, log, reason)
         if end > reach:
             reach, furthest = end, log
@@ -74,9 +73,9 @@ def require_overlap(logs: list[MatchLog]) -> None:
 def merge_poses(logs: list[MatchLog], body: str) -> np.ndarray:
     """`Track`'s rows, from the log with the most poses of the body, its gaps filled from the others."""
     holders = sorted((log for log in logs if body in log.poses), key=lambda log: -len(log.poses[body]))
-    rows = _whole_poses(holders[0], body) if holders else np.empty((0, 9))
+    rows = whole_poses(holders[0], body) if holders else np.empty((0, 9))
     for log in holders[1:]:
-        known, extra = Track.from_rows(rows), _whole_poses(log, body)
+        known, extra = Track.from_rows(rows), whole_poses(log, body)
         places = extra[:, 1] + 1j * extra[:, 2]
         apart = abs(known.at(extra[:, 0])[0] - places)
         repeated, covered = _coverage(known.time, extra[:, 0])
@@ -120,35 +119,25 @@ def merge_events(logs: list[MatchLog]) -> list[tuple[float, Event]]:
     return merged
 
 
-def merge_decisions(logs: list[MatchLog], robot: str) -> list[tuple[float, Decision]]:
-    """In the order written, which is the order that memory was carried in even if the clock jumped."""
-
-    def worth(decisions: list[tuple[float, Decision]]) -> tuple[int, int]:
-        return sum(bool(decision.readings) for _, decision in decisions), len(decisions)
-
-    merged: list[tuple[float, Decision]] = []
-    for decisions in sorted((log.decisions.get(robot, []) for log in logs), key=worth, reverse=True):
-        if merged:
-            earlier = [entry for entry in decisions if entry[0] < merged[0][0]]
-            later = [entry for entry in decisions if entry[0] > merged[-1][0]]
-            merged = earlier + merged + later
-        else:
-            merged = decisions
+def merge_decisions(logs: list[MatchLog], robot: str) -> Steps:
+    """In the order written, which is the order that memory was carried in. The fullest log's gaps are filled."""
+    holders = [log.decisions[robot] for log in logs if robot in log.decisions]
+    merged, *others = sorted(holders, key=lambda steps: (-steps.has().sum(), -len(steps))) or [Steps()]
+    near = 0.5 / logs[0].info.control_rate
+    for steps in others:
+        edges = np.concatenate([[-np.inf], np.sort(merged.time), [np.inf]])
+        after = np.searchsorted(edges, steps.time)
+        if (new := np.minimum(edges[after] - steps.time, steps.time - edges[after - 1]) > near).any():
+            merged = Steps.joined([merged, steps[new]])
+            merged = merged[np.argsort(merged.time, kind="stable")]
     return merged
-
-
-def clock_went_back(log: MatchLog) -> bool:
-    """Whether any body's or robot's times step back by more than messages out of order would."""
-    steps = [np.diff(rows[:, 0]).min(initial=0) for rows in _sampled(log)]
-    steps += [b[0] - a[0] for decisions in log.decisions.values() for a, b in pairwise(decisions)]
-    return bool(min(steps, default=0) < -SAME_EVENT_SECONDS)
 
 
 def _sampled(log: MatchLog) -> list[np.ndarray]:
     return [*log.poses.values(), *(joints.rows for joints in log.joints.values())]
 
 
-def _whole_poses(log: MatchLog, body: str) -> np.ndarray:
+def whole_poses(log: MatchLog, body: str) -> np.ndarray:
     return np.hstack([log.poses[body], log.attitudes[body]])
 
 

@@ -14,6 +14,8 @@ from rondo_replay.charts import dot_data
 from rondo_replay.destination import check_destination
 from rondo_replay.figures import counted
 from rondo_replay.games import GAMES
+from rondo_replay.heat import heat_maps
+from rondo_replay.lanes import lanes
 from rondo_replay.match import Match
 from rondo_replay.statistics import match_statistics, team_figures
 
@@ -21,6 +23,8 @@ MOST_DRAWN = 10
 """Episodes. All of them are listed."""
 MOST_UNFOLDED = 12
 """Rows. A longer table starts folded."""
+MOST_LISTED = 500
+"""Events."""
 
 
 def write_report(match: Match, path: Path) -> None:
@@ -41,12 +45,17 @@ def write_report(match: Match, path: Path) -> None:
         setting=summary.setting(statistics),
         drawn=len(drawn),
         charts=game.charts(match, drawn),
+        lanes=lanes(statistics),
+        heat_maps=heat_maps(match) if game.view else [],
+        teams_of={robot["name"]: robot["team"] for robot in statistics["robots"]},
         players=Counter((each["team"], each["player"], each["policy_sha256"]) for each in statistics["robots"]),
         sides=team_figures(statistics) if match.info.swarm else [],
         guarded=any(match.decisions.values()),
         most_unfolded=MOST_UNFOLDED,
+        most_listed=MOST_LISTED,
         info=match.info,
         names=[log.name for log in match.logs],
+        clocks=summary.clocks(statistics),
         recipe_text=_yaml(statistics["recipe"]),
     )
     with replacing(path) as draft:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rondo_core.controller import Decision
+from rondo_core.log.steps import Steps
 
 FRESH_SECONDS = 0.5
 """A reading stands until the next one, but no longer than this."""
@@ -20,15 +20,18 @@ class Sight:
     """The nearest opponent in sight, x + iy in the robot's frame; NaN if there was none."""
 
     @classmethod
-    def from_decisions(cls, decisions: list[tuple[float, Decision]]) -> "Sight":
-        times, offsets = [], []
-        for time, decision in sorted(decisions, key=lambda entry: entry[0]):
-            rows = decision.readings.get("opponents")
-            if rows is not None and rows.ndim == 2 and rows.shape[1] >= 3:
-                present = [complex(row[0], row[1]) for row in rows.tolist() if row[-1] > 0.5]
+    def from_decisions(cls, steps: Steps) -> "Sight":
+        times, offsets = [np.empty(0)], [np.empty(0, complex)]
+        for shape in steps.shapes("opponents"):
+            if len(shape) == 2 and shape[1] >= 3:
+                time, rows = steps.series("opponents", shape)
+                places = np.where(rows[..., -1] > 0.5, rows[..., 0] + 1j * rows[..., 1], UNSEEN)
+                places = np.column_stack([places, np.full(len(time), UNSEEN)])
+                nearest = np.nan_to_num(abs(places), nan=np.inf).argmin(1)
                 times.append(time)
-                offsets.append(min(present, key=abs, default=UNSEEN))
-        return cls(np.array(times, float), np.array(offsets, complex))
+                offsets.append(places[np.arange(len(time)), nearest])
+        order = np.argsort(time := np.concatenate(times), kind="stable")
+        return cls(time[order], np.concatenate(offsets)[order])
 
     def at(self, time: float) -> complex:
         """The offset that stood at `time`."""

@@ -1,25 +1,29 @@
 """A match in numbers. The summary, the JSON and the report all show these, and the keys are public."""
 
 from collections import Counter
-from itertools import groupby
+from dataclasses import asdict
 
 import numpy as np
 
-from rondo_core.controller import Decision
+from rondo_core.camera import IMAGE
 from rondo_core.log.format import Entrant
 from rondo_core.rules import TEAM_NAMES, SoloRules
+from rondo_replay.control import control_figures, within
 from rondo_replay.episodes import Episode
 from rondo_replay.falls import fall_figures
 from rondo_replay.figures import Figures, ratio, rounded
 from rondo_replay.games import GAMES
 from rondo_replay.humanoid import shipped_humanoid
-from rondo_replay.match import Match
+from rondo_replay.match import Match, per_match
 from rondo_replay.sight import Sight
+from rondo_replay.timeline import timeline
 
+FORMAT_VERSION = 1
 STRIDE_SECONDS = 0.1
 """Distance is summed over strides this long. At motion capture's rate, jitter would count as driving."""
 
 
+@per_match
 def match_statistics(match: Match) -> Figures:
     winners = Counter(episode.winner for episode in match.episodes)
     game = GAMES[match.info.game.name]
@@ -29,7 +33,8 @@ def match_statistics(match: Match) -> Figures:
     if not isinstance(match.info.game, SoloRules):  # There, to fail is to lose an episode.
         _add_failures(match, episodes, robots)
     return {
-        "logs": [{"path": str(path), "complete": complete} for path, complete in match.logs.items()],
+        "format_version": FORMAT_VERSION,
+        "logs": [source.figures() for source in match.logs.values()],
         "warnings": match.warnings,
         "source": match.info.source,
         "game": match.info.game.name,
@@ -42,6 +47,8 @@ def match_statistics(match: Match) -> Figures:
             _entry(robot) | robots[robot.name] | _conduct(match, robot, left_at, all(teams))
             for robot in match.info.robots
         ],
+        "perception": _perception(match),
+        "events": timeline(match, game.happenings(match)),
         "seed": match.info.seed,
         "recipe": match.info.model_dump(mode="json", include={"recipe"})["recipe"],
     }
@@ -63,6 +70,14 @@ def team_figures(statistics: Figures) -> list[Figures]:
         for team, robots in teams.items()
         if robots
     ]
+
+
+def _perception(match: Match) -> list[Figures]:
+    if not any(steps.has(IMAGE).any() for steps in match.decisions.values()):
+        return []
+    from rondo_replay.perception.gaze import gaze_figures  # It loads SciPy.
+
+    return list(map(asdict, gaze_figures(match)))
 
 
 def _mean(robots: list[Figures], key: str) -> float | None:
@@ -95,37 +110,22 @@ def _entry(robot: Entrant) -> Figures:
 
 def _conduct(match: Match, robot: Entrant, left_at: list[dict[str, float]], opposed: bool) -> Figures:
     """`left_at` has each episode's `Episode.left_at`."""
-    decisions = match.decisions[robot.name]
-    sight, steps = Sight.from_decisions(decisions), np.sort([time for time, _ in decisions])
+    sight = Sight.from_decisions(match.decisions[robot.name])
+    spans = [(each.start, left.get(robot.name, each.end)) for each, left in zip(match.episodes, left_at, strict=True)]
     # A humanoid sways from foot to foot, which cancels over a pair of steps.
     stride = 1 / humanoid.cadence if (humanoid := shipped_humanoid(robot.model)) else STRIDE_SECONDS
-    metres = tracked = deciding = 0.0
-    looks = sightings = intervals = 0
-    for episode, left in zip(match.episodes, left_at, strict=True):
-        start, end = episode.start, left.get(robot.name, episode.end)
+    metres = tracked = 0.0
+    looks = sightings = 0
+    for start, end in spans:
         track = match.tracks[robot.name].between(start, end).thinned(stride)
         metres += abs(np.diff(track.position))[track.driven].sum()
         tracked += np.diff(track.time)[track.driven].sum()
-        offsets = sight.offset[_within(sight.time, start, end)]
+        offsets = sight.offset[within(sight.time, start, end)]
         looks, sightings = looks + len(offsets), sightings + int(np.isfinite(offsets).sum())
-        periods = np.diff(steps[_within(steps, start, end)])
-        intervals, deciding = intervals + len(periods), deciding + periods.sum()
     return {
         "distance": rounded(metres) if tracked else None,
         "mean_speed": ratio(metres, tracked),
         "sight_share": ratio(sightings, looks) if opposed else None,
-        "control_rate": ratio(intervals, deciding),
-        "guard_stops": _guard_stops(decisions),
+        **control_figures(match, robot, spans),
         **(fall_figures(match, robot) if humanoid or robot.joints else {}),
     }
-
-
-def _guard_stops(decisions: list[tuple[float, Decision]]) -> list[Figures]:
-    """A stop is an unbroken run of steps with one reason."""
-    faults = [decision.fault for _, decision in decisions]
-    steps, stops = Counter(faults), Counter(reason for reason, _ in groupby(faults) if reason)
-    return [{"reason": reason, "stops": count, "steps": steps[reason]} for reason, count in stops.most_common()]
-
-
-def _within(times: np.ndarray, start: float, end: float) -> slice:
-    return slice(np.searchsorted(times, start), np.searchsorted(times, end, "right"))

@@ -3,6 +3,7 @@
 from rondo_core.log.format import SWARM_ROBOTS
 from rondo_replay.figures import Figures, counted
 from rondo_replay.games import GAMES
+from rondo_replay.sources import ahead
 from rondo_replay.statistics import team_figures
 from rondo_replay.verification import Verification
 
@@ -33,11 +34,16 @@ def describe_match(statistics: Figures) -> str:
     episodes = [f"episode {n}: {game.outcome(each)}" for n, each in enumerate(statistics["episodes"], 1)]
     swarm = len(statistics["robots"]) > SWARM_ROBOTS
     robots = map(_describe_team, team_figures(statistics)) if swarm else map(_describe_robot, statistics["robots"])
-    for rows in (episodes, list(robots)):
+    for rows in (episodes, list(robots), list(map(_describe_gaze, statistics["perception"])), clocks(statistics)):
         lines += [f"  {row}" for row in rows[:MAX_ROWS]]
         if len(rows) > MAX_ROWS:
             lines.append(f"  and {len(rows) - MAX_ROWS:,} more, which --json and --report list")
-    return "\n".join(map(_printable, lines))
+    return "\n".join(map(printable, lines))
+
+
+def clocks(statistics: Figures) -> list[str]:
+    """How each log's clock stood, if there are several."""
+    return list(map(_describe_clock, statistics["logs"])) if statistics["logs"][1:] else []
 
 
 def describe_verification(result: Verification) -> str:
@@ -60,7 +66,21 @@ def describe_verification(result: Verification) -> str:
         lines.append(f"  left out {counted(result.steps_stopped, 'step')} where the guard stopped the robot")
     if result.hash_matches is False:
         lines.append(f"  this file's hash ({result.policy_sha256[:12]}) differs from the logged one")
-    return "\n".join(map(_printable, lines))
+    return "\n".join(map(printable, lines))
+
+
+def _describe_clock(log: Figures) -> str:
+    if log["clock_basis"] is None:
+        return f"{log['path']} shares nothing to set its clock by, and is taken to agree"
+    if log["clock_basis"] == "reference":
+        return f"{log['path']} gives the clock"
+    return f"{log['path']} is {ahead(log['clock_offset'])}, by the shared {log['clock_basis']}"
+
+
+def _describe_gaze(gaze: Figures) -> str:
+    seconds = gaze["median_seconds_to_find"]
+    search = "" if seconds is None else f", and finds it again in a median of {seconds:.1f} s"
+    return f"{gaze['robot']} has the {gaze['subject']} in view {gaze['in_view_share']:.0%} of the time{search}"
 
 
 def _describe_team(team: Figures) -> str:
@@ -86,12 +106,18 @@ def _describe_robot(robot: Figures) -> str:
         parts.append(f"gets up in {robot['mean_seconds_to_stand']:.1f} s")
     if robot["sight_share"] is not None:
         parts.append(f"opponent in sight {robot['sight_share']:.0%}")
+    if robot["delay"] is not None:
+        parts.append(f"delay {robot['delay'] * 1000:.0f} ms")
+    if robot["missed_steps"]:
+        parts.append(counted(robot["missed_steps"], "missed step"))
+    if robot["dropped_readings"]:
+        parts.append(counted(robot["dropped_readings"], "dropped reading"))
     if stops := robot["guard_stops"]:
         count = counted(sum(stop["stops"] for stop in stops), "guard stop")
         parts.append(f"{count} ({'mostly ' if stops[1:] else ''}{stops[0]['reason']})")
     return f"{robot['name']}: {', '.join(parts) or 'nothing logged'}"
 
 
-def _printable(line: str) -> str:
+def printable(line: str) -> str:
     """Names come from the log, and a terminal would obey control characters in them."""
     return "".join(character if character.isprintable() else "?" for character in line)

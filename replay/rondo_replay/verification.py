@@ -68,9 +68,7 @@ def _drivers(match: Match, sha256: str) -> tuple[list[Entrant], bool | None]:
     if own := [robot for robot in match.info.robots if robot.policy_sha256 == sha256]:
         return [robot for robot in own if match.decisions[robot.name]], True
     driven = [
-        robot
-        for robot in match.info.robots
-        if robot.player != "scripted" and any(decision.readings for _, decision in match.decisions[robot.name])
+        robot for robot in match.info.robots if robot.player != "scripted" and match.decisions[robot.name].has().any()
     ]
     return driven, False if any(robot.policy_sha256 for robot in match.info.robots) else None
 

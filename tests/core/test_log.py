@@ -155,19 +155,34 @@ def test_sigkill_loses_under_a_second(tmp_path, steps):
     assert len(kept) > steps - 10
 
 
-@pytest.mark.parametrize("harm", ["cut", "flip"])
-def test_harm_anywhere_gives_a_true_beginning(path, harm):
+def test_a_cut_anywhere_gives_a_true_beginning(path):
     content, whole = path.read_bytes(), read_log(path).poses[ROBOT]
-    lengths = []
+    lengths = set()
     for place in range(1000, len(content), 211):
-        rest = b"" if harm == "cut" else bytes([content[place] ^ 0x55]) + content[place + 1 :]
-        path.write_bytes(content[:place] + rest)
+        path.write_bytes(content[:place])
         log = read_log(path)
         poses = log.poses.get(ROBOT, whole[:0])
         np.testing.assert_array_equal(poses, whole[: len(poses)])
-        assert not log.complete or (harm == "flip" and len(poses) == len(whole))
-        lengths.append(len(poses))
-    assert {5, 15, 25} <= set(lengths)
+        assert not log.complete
+        lengths.add(len(poses))
+    assert {5, 15, 25} <= lengths
+
+
+def test_damage_anywhere_costs_half_a_second_and_says_which(path):
+    content, whole, stretches = path.read_bytes(), read_log(path).poses[ROBOT], set()
+    for place in range(1000, len(content), 211):
+        path.write_bytes(content[:place] + bytes([content[place] ^ 0x55]) + content[place + 1 :])
+        log = read_log(path)
+        kept = np.isin(whole[:, 0], log.poses[ROBOT][:, 0])
+        np.testing.assert_array_equal(log.poses[ROBOT], whole[kept])
+        assert kept.sum() >= 25
+        for _, decision in log.decisions[ROBOT]:
+            assert (decision.readings["opponents"][0, 0], decision.command[1]) == (decision.step, -decision.step)
+        for time in whole[~kept, 0]:
+            (loss,) = log.losses
+            assert (loss.start or 0) <= time <= (loss.end or np.inf)
+            stretches.add(loss)
+    assert len(stretches) >= 5
 
 
 def foreign(path, **metadata):

@@ -6,8 +6,9 @@ import pytest
 from rondo_core.arena import Arena
 from rondo_core.errors import RondoError
 from rondo_core.log.format import Entrant, Event
+from rondo_core.log.reader import MAX_LOG_BYTES
 from rondo_core.log.writer import LogWriter
-from rondo_replay.match import MAX_BYTES, load_match
+from rondo_replay.match import load_match
 from rondo_replay.statistics import match_statistics
 from rondo_replay.track import Track
 
@@ -24,9 +25,10 @@ def test_figures_are_those_of_the_motion(chase, origin):
     assert (result["seconds"], result["score"], result["warnings"]) == (4.1, {"blue": 1, "red": 1}, [])
     assert result["mean_seconds_to_capture"] == 2
     capture = {"seconds": 2, "pursuer": "blue1", "evader": "red1"}
-    assert result["episodes"] == [
-        {"start": 0, "seconds": 2, "winner": "blue", "captured_fraction": 1, "captures": [capture], "failures": []},
-        {"start": 2.1, "seconds": 2, "winner": "red", "captured_fraction": 0, "captures": [], "failures": []},
+    keys = ("start", "seconds", "winner", "captured_fraction", "captures", "failures")
+    assert [[episode[key] for key in keys] for episode in result["episodes"]] == [
+        [0, 2, "blue", 1, [capture], []],
+        [2.1, 2, "red", 0, [], []],
     ]
     columns = ("captures", "distance", "mean_speed", "sight_share", "control_rate", "guard_stops")
     assert [[robot[key] for key in columns] for robot in result["robots"]] == [
@@ -70,7 +72,7 @@ def test_repeats_that_arrive_late_count_once(chase):
 @pytest.mark.parametrize(
     ("other", "reason"),
     [
-        ({"origin": 60 * 10**9}, "begins 55.9 s after"),
+        ({"origin": 60 * 10**9, "shift": 1.0, "steps": [3]}, "begins 56.2 s after"),
         ({"seed": 7}, "'seed'"),
         ({"arena": Arena(size=(9, 9))}, "'arena'"),
         ({"names": ("a", "b", "c")}, "different robots"),
@@ -99,9 +101,10 @@ def test_a_cut_log_replays_up_to_the_cut_and_says_so(chase):
     path = chase.write(episodes=4)
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     result = match_statistics(load_match([path]))
-    assert result["logs"] == [{"path": str(path), "complete": False}]
+    assert result["logs"][0]["complete"] is False
+    assert result["logs"][0]["lost"] == [{"cause": "is cut or damaged", "start": result["seconds"], "end": None}]
     assert 2 < result["seconds"] < 8
-    assert f"cut or damaged after {result['seconds']:.1f} s" in result["warnings"][0]
+    assert f"what came after {result['seconds']:.1f} s is lost" in result["warnings"][0]
     assert result["episodes"][0]["winner"] == "blue"
 
 
@@ -121,8 +124,8 @@ def test_logs_with_nothing_to_replay(chase, tmp_path):
 
 
 def test_limits(chase, tmp_path):
-    with (tmp_path / "huge.mcap").open("wb") as file:
-        file.truncate(MAX_BYTES + 1)
+    with chase.write("huge.mcap", steps=[]).open("ab") as file:
+        file.truncate(MAX_LOG_BYTES + 1)
     with pytest.raises(RondoError, match="over the limit"):
         load_match([tmp_path / "huge.mcap"])
     crowd = [Entrant(name=f"blue{number}", team=0, radius=0.1) for number in range(1001)]

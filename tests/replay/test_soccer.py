@@ -31,8 +31,8 @@ def test_figures_and_summary(kickabout, replay):
     assert (code, errors) == (0, "")
     assert (result["score"], result["draws"], result["restarts"]) == ({"blue": 1, "red": 1}, 1, 1)
     assert result["goals"] == [
-        {"time": 1, "team": "blue", "episode": 1, "seconds": 1},
-        {"time": 4.2, "team": "red", "episode": 3, "seconds": 1},
+        {"time": 1, "team": "blue", "episode": 1, "seconds": 1, "robot": None, "own_goal": None},
+        {"time": 4.2, "team": "red", "episode": 3, "seconds": 1, "robot": None, "own_goal": None},
     ]
     assert result["episodes"][1]["restarts"] == [{"seconds": 1, "spot": [0.75, 0.75]}]
     seconds, x, y = np.transpose(result["episodes"][2]["ball"])

@@ -30,7 +30,7 @@ from rondo_core.arena import Arena
 from rondo_core.rules import Rules, Team
 from rondo_core.settings import Settings
 
-METADATA_NAME = "rondo"
+LIBRARY = METADATA_NAME = "rondo"
 ARENA_FRAME = "arena"
 EVENTS_TOPIC = "/events"
 BELIEFS_TOPIC = "/beliefs"

@@ -32,7 +32,7 @@ class LogWriter:
         self._flushed = 0
         self._file = path.open("wb")
         self._writer = Writer(self._file, enable_crcs=True)
-        self._writer.start(profile="ros2", library="rondo")
+        self._writer.start(profile="ros2", library=fmt.LIBRARY)
         self._writer.add_metadata(fmt.METADATA_NAME, {"match": info.model_dump_json()})
         self.flush()
 

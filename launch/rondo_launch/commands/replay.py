@@ -6,13 +6,25 @@ import json
 import sys
 from pathlib import Path
 
-HELP = "summarise a logged match, draw it as a video or a report, or check it against a policy"
+from rondo_launch.bags import add_bag_arguments, bag_translator
+
+HELP = "explain a logged match in figures, a report, a video or Rerun, or check it against a policy"
+ON_SCREEN = Path("-")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("logs", nargs="+", type=Path, metavar="LOG", help="a match log, or several of one match")
+    parser.add_argument("logs", nargs="+", type=Path, metavar="LOG", help="a match log or a bag; several of one match")
     parser.add_argument("--report", type=Path, metavar="FILE", help="write a self-contained HTML page")
+    parser.add_argument("--csv", type=Path, metavar="FILE", help="write the figures as a table")
     parser.add_argument("--video", type=Path, metavar="FILE", help="write a video, in 3-D for humanoids: .mp4 or .gif")
+    parser.add_argument(
+        "--view",
+        nargs="?",
+        const=ON_SCREEN,
+        type=Path,
+        metavar="FILE.rrd",
+        help="open it in Rerun, or save it for that",
+    )
     parser.add_argument(
         "--verify",
         type=Path,
@@ -20,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="feed the logged readings to this policy file; exit 1 unless it gives the logged commands",
     )
     parser.add_argument("--json", action="store_true", help="print the figures as one JSON object")
+    add_bag_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -29,25 +42,37 @@ def run(args: argparse.Namespace) -> int:
     from rondo_replay.match import load_match
     from rondo_replay.report import write_report
     from rondo_replay.statistics import match_statistics
-    from rondo_replay.summary import describe_match, describe_verification
+    from rondo_replay.summary import describe_match, describe_verification, printable
+    from rondo_replay.table import write_table
     from rondo_replay.verification import verify
     from rondo_replay.video import video_format, write_video
+    from rondo_replay.viewer import check_view, view_match
 
     # Whatever can be refused without reading the logs is refused first.
-    for output in filter(None, (args.report, args.video)):
-        check_destination(output, [*args.logs, *filter(None, [args.verify])])
+    recording = None if args.view == ON_SCREEN else args.view
+    outputs = [
+        (args.report, write_report),
+        (args.csv, write_table),
+        (args.video, write_video),
+        (recording, view_match),
+    ]
+    paths = [path for path, _ in outputs if path]
+    for path in paths:
+        check_destination(path, [*args.logs, *filter(None, [args.verify, args.roster])])
+        if sum(path.resolve() == other.resolve() for other in paths) > 1:
+            raise RondoError(f"two outputs are both named {path}; give each its own file")
     if args.video:
         video_format(args.video)
-        if args.report and args.report.resolve() == args.video.resolve():
-            raise RondoError(f"--report and --video both name {args.video}; give each its own file")
+    if args.view:
+        check_view(recording)
     policy = PolicyFile(args.verify) if args.verify else None
 
-    match = load_match(args.logs)
+    match = load_match(args.logs, bag_translator(args), pixels=bool(args.video or args.view or args.verify))
     for warning in match.warnings:
-        print(f"warning: {warning}", file=sys.stderr)
+        print(f"warning: {printable(warning)}", file=sys.stderr)
     statistics = match_statistics(match)
     verification = verify(match, policy) if policy else None
-    for path, write in ((args.report, write_report), (args.video, write_video)):
+    for path, write in outputs:
         if path:
             write(match, path)
             print(f"Wrote {path}", file=sys.stderr)
@@ -59,4 +84,7 @@ def run(args: argparse.Namespace) -> int:
         print(describe_match(statistics))
     if verification:
         print(describe_verification(verification), file=sys.stderr if args.json else sys.stdout)
+    if args.view == ON_SCREEN:
+        sys.stdout.flush()
+        view_match(match, None)
     return 1 if verification and not verification.passed else 0

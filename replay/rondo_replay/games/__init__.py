@@ -1,12 +1,13 @@
 """What is particular to each game. It has a folder here, and a page in `templates/`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from rondo_replay.episodes import Episode
 from rondo_replay.figures import Figures
 from rondo_replay.games import pursuit, soccer, solo, tracking
 from rondo_replay.match import Match
+from rondo_replay.timeline import Happening
 from rondo_replay.topdown import TopDown
 
 
@@ -25,6 +26,8 @@ class Game:
     page: str
     view: type[TopDown] | None
     """None if only humanoids play it, which are drawn in 3-D."""
+    happenings: Callable[[Match], Iterable[Happening]] = lambda _: ()
+    """What it adds to the timeline."""
     title: str | None = None
     headline: Callable[[Figures], str] | None = None
     """These two take the place of the teams and the score, in a game that has no opponent."""
@@ -55,6 +58,7 @@ GAMES = {
         charts=pursuit.charts.charts,
         page="pursuit",
         view=pursuit.view.ArenaView,
+        happenings=pursuit.statistics.happenings,
     ),
     "soccer": Game(
         match_figures=soccer.statistics.match_figures,
@@ -65,6 +69,7 @@ GAMES = {
         charts=soccer.charts.charts,
         page="soccer",
         view=soccer.view.PitchView,
+        happenings=soccer.statistics.happenings,
     ),
     "tracking": Game(
         match_figures=tracking.statistics.match_figures,

@@ -1,11 +1,16 @@
 """Pursuit's own figures."""
 
 from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
 
 from rondo_core.rules import RED
 from rondo_replay.episodes import Episode
 from rondo_replay.figures import Figures, ratio, rounded
+from rondo_replay.games.pursuit.pressure import Pressure, pressures
 from rondo_replay.match import Match
+from rondo_replay.timeline import Happening
 
 
 def match_figures(match: Match) -> Figures:
@@ -14,6 +19,7 @@ def match_figures(match: Match) -> Figures:
     return {
         "mean_seconds_to_capture": ratio(sum(times), len(times)),
         "captured_fraction": ratio(sum(captured), len(captured) * len(match.team(RED))),
+        **_pressure_figures(list(pressures(match).values())),
     }
 
 
@@ -24,12 +30,41 @@ def episode_figures(match: Match, episode: Episode) -> Figures:
             {"seconds": rounded(each.time - episode.start), "pursuer": each.pursuer, "evader": each.evader}
             for each in episode.captures
         ],
+        **_pressure_figures([pressures(match)[episode]]),
     }
 
 
 def robot_figures(match: Match) -> dict[str, Figures]:
     captures = Counter(capture.pursuer for episode in match.episodes for capture in episode.captures)
-    return {robot.name: {"captures": captures[robot.name]} for robot in match.info.robots}
+    misses = [miss for each in pressures(match).values() for miss in each.near_misses or ()]
+    near = Counter(name for miss in misses for name in (miss.pursuer, miss.evader))
+    return {
+        robot.name: {
+            "captures": captures[robot.name],
+            "near_misses": near[robot.name] if len(match.tracks[robot.name]) else None,
+        }
+        for robot in match.info.robots
+    }
+
+
+def happenings(match: Match) -> Iterator[Happening]:
+    for episode, pressure in pressures(match).items():
+        for each in episode.captures:
+            yield Happening(each.time, "capture", each.pursuer, f"of {each.evader or 'an evader'}", "blue")
+        for miss in pressure.near_misses or ():
+            yield Happening(miss.time, "near miss", miss.pursuer, f"{miss.distance:.2f} m from {miss.evader}")
+
+
+def _pressure_figures(episodes: list[Pressure]) -> Figures:
+    closed = np.concatenate([each.encirclement[np.isfinite(each.encirclement)] for each in episodes])
+    at_capture = [share for each in episodes for share in each.at_capture]
+    misses = [len(each.near_misses) for each in episodes if each.near_misses is not None]
+    return {
+        "encirclement": ratio(closed.sum(), len(closed)),
+        "encirclement_at_capture": ratio(sum(at_capture), len(at_capture)),
+        "surrounded_share": ratio((closed > 0.5).sum(), len(closed)),
+        "near_misses": sum(misses) if misses else None,
+    }
 
 
 def _time_to_capture(episode: Episode) -> float:

@@ -6,7 +6,13 @@ from rondo_replay.figures import Figures, counted
 def remarks(statistics: Figures) -> list[str]:
     mean, share = statistics["mean_seconds_to_capture"], statistics["captured_fraction"]
     parts = [] if mean is None else [f"mean time to capture {mean:.1f} s"]
-    return parts + ([f"{share:.1%} of evaders captured"] if share is not None and statistics["teams"][1] > 1 else [])
+    if share is not None and statistics["teams"][1] > 1:
+        parts.append(f"{share:.1%} of evaders captured")
+    if statistics["near_misses"] is not None:
+        parts.append(
+            f"encirclement {statistics['encirclement']:.0%}, {counted(statistics['near_misses'], 'near miss')}"
+        )
+    return parts
 
 
 def outcome(episode: Figures) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rondo_core.rules import TEAM_NAMES
-from rondo_replay.charts import MOST_POINTS, PLOT_HEIGHT, PLOT_WIDTH, PathMap, episode_map, path_data
+from rondo_replay.charts import MOST_POINTS, PLOT_HEIGHT, PLOT_WIDTH, PathMap, arena_map, episode_map, path_data
 from rondo_replay.episodes import Episode
 from rondo_replay.games.soccer.ball import Ball
 from rondo_replay.games.soccer.markings import Markings
@@ -44,6 +44,7 @@ class EpisodeCharts:
 @dataclass(frozen=True)
 class SoccerCharts:
     markings: Markings
+    blank: PathMap
     numbers: dict[str, int]
     whole: BallPlot
     episodes: list[EpisodeCharts]
@@ -53,7 +54,7 @@ def charts(match: Match, drawn: list[Episode]) -> SoccerCharts:
     markings = Markings.of(match)
     whole = _ball_plot(match, markings, match.episodes, (0.0, match.seconds), (MATCH_WIDTH, MATCH_HEIGHT))
     episodes = [_episode_charts(match, markings, episode) for episode in drawn]
-    return SoccerCharts(markings, shirt_numbers(match), whole, episodes)
+    return SoccerCharts(markings, arena_map(match.info.arena.size), shirt_numbers(match), whole, episodes)
 
 
 def _episode_charts(match: Match, markings: Markings, episode: Episode) -> EpisodeCharts:

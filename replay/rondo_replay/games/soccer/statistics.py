@@ -1,10 +1,15 @@
 """Soccer's own figures."""
 
+from collections.abc import Collection, Iterator
+
+from rondo_core.log.format import Entrant
 from rondo_core.rules import BLUE, RED, TEAM_NAMES
 from rondo_replay.episodes import Episode
 from rondo_replay.figures import Figures, ratio, rounded
 from rondo_replay.games.soccer.ball import Ball
+from rondo_replay.games.soccer.play import Play, plays
 from rondo_replay.match import Match
+from rondo_replay.timeline import Happening
 
 BALL_PERIOD = 1.0
 """Seconds between the ball's places in the JSON."""
@@ -12,6 +17,7 @@ BALL_PERIOD = 1.0
 
 def match_figures(match: Match) -> Figures:
     scored = {number: each for number, each in enumerate(match.episodes, 1) if each.winner in TEAM_NAMES}
+    played = plays(match)
     return {
         "draws": sum(episode.winner == "draw" for episode in match.episodes),
         "goals": [
@@ -20,11 +26,35 @@ def match_figures(match: Match) -> Figures:
                 "team": episode.winner,
                 "episode": number,
                 "seconds": rounded(episode.seconds),
+                "robot": scorer.name if (scorer := played[episode].scorer) else None,
+                "own_goal": TEAM_NAMES[scorer.team] != episode.winner if scorer else None,
             }
             for number, episode in scored.items()
         ],
         "mean_seconds_to_goal": ratio(sum(episode.seconds for episode in scored.values()), len(scored)),
         "restarts": sum(len(episode.restarts) for episode in match.episodes),
+        "play": {name: _play_figures(played.values(), match.team(team)) for team, name in enumerate(TEAM_NAMES)},
+        "shots": [
+            {
+                **_actor(shot.time, shot.robot),
+                "place": _point(shot.place),
+                "speed": rounded(shot.speed),
+                "on_target": shot.on_target,
+                "scored": shot.scored,
+            }
+            for play in played.values()
+            for shot in play.shots
+        ],
+        "passes": [
+            {
+                **_actor(each.time, each.robot),
+                "receiver": each.receiver.name,
+                "start": _point(each.start),
+                "end": _point(each.end),
+            }
+            for play in played.values()
+            for each in play.passes
+        ],
     }
 
 
@@ -43,12 +73,52 @@ def episode_figures(match: Match, episode: Episode) -> Figures:
 
 
 def robot_figures(match: Match) -> dict[str, Figures]:
-    return {name: {"number": number} for name, number in shirt_numbers(match).items()}
+    numbers, played = shirt_numbers(match), plays(match).values()
+    return {
+        robot.name: {
+            "number": numbers[robot.name],
+            **_play_figures(played if len(match.tracks[robot.name]) else (), [robot]),
+        }
+        for robot in match.info.robots
+    }
+
+
+def happenings(match: Match) -> Iterator[Happening]:
+    for episode, play in plays(match).items():
+        yield from (Happening(each.time, "restart") for each in episode.restarts)
+        yield from (Happening(each.time, "pass", each.robot.name, f"to {each.receiver.name}") for each in play.passes)
+        for shot in play.shots:
+            aim = "scored" if shot.scored else "on target" if shot.on_target else "wide"
+            yield Happening(shot.time, "shot", shot.robot.name, f"{aim}, {shot.speed:.2f} m/s")
+        if episode.winner in TEAM_NAMES:
+            own = play.scorer and TEAM_NAMES[play.scorer.team] != episode.winner
+            scorer = play.scorer.name if play.scorer else None
+            yield Happening(episode.end, "goal", scorer, "own goal" if own else "", episode.winner)
 
 
 def shirt_numbers(match: Match) -> dict[str, int]:
     """Each robot's place in its team, from 1, so that blue2 wears 2."""
     return {robot.name: number for team in (BLUE, RED) for number, robot in enumerate(match.team(team), 1)}
+
+
+def _play_figures(played: Collection[Play], robots: list[Entrant]) -> Figures:
+    """Of these robots together."""
+    names = {robot.name for robot in robots}
+    held = [(name in names, seconds) for play in played for name, seconds in play.held.items()]
+    shots = [shot for play in played for shot in play.shots if shot.robot.name in names]
+    figures = {
+        "possession": ratio(sum(seconds for ours, seconds in held if ours), sum(seconds for _, seconds in held)),
+        "touches": sum(play.touches[name] for play in played for name in names),
+        "passes": sum(each.robot.name in names for play in played for each in play.passes),
+        "shots": len(shots),
+        "shots_on_target": sum(shot.on_target for shot in shots),
+        "shots_scored": sum(shot.scored for shot in shots),
+    }
+    return figures if any(play.known for play in played) else dict.fromkeys(figures)
+
+
+def _actor(time: float, robot: Entrant) -> Figures:
+    return {"time": rounded(time), "team": TEAM_NAMES[robot.team], "robot": robot.name}
 
 
 def _point(place: complex) -> list[float]:

@@ -6,7 +6,12 @@ from rondo_replay.figures import Figures, counted
 def remarks(statistics: Figures) -> list[str]:
     mean = statistics["mean_seconds_to_goal"]
     counts = f"{counted(statistics['draws'], 'draw')}, {counted(statistics['restarts'], 'restart')}"
-    return [counts] if mean is None else [counts, f"mean time to a goal {mean:.1f} s"]
+    parts = [counts] if mean is None else [counts, f"mean time to a goal {mean:.1f} s"]
+    blue, red = statistics["play"].values()
+    if blue["possession"] is not None:
+        counts = ", ".join(f"{key} {blue[key]:,}–{red[key]:,}" for key in ("shots", "passes"))
+        parts.append(f"blue–red: possession {blue['possession']:.0%}–{red['possession']:.0%}, {counts}")
+    return parts
 
 
 def outcome(episode: Figures) -> str:

@@ -1,0 +1,48 @@
+"""A bag's sqlite3 file, row by row, past any damaged page."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from pathlib import Path
+
+from rondo_core.log.storage import Channel, Losses, Record
+
+MAGIC = b"SQLite format 3\0"
+ROWS = "SELECT id, topic_id, timestamp, data FROM messages WHERE id >= ? ORDER BY id"
+
+
+def sqlite_records(path: Path, losses: Losses) -> Iterator[Record]:
+    # A recorder that died may have left its last messages in a write-ahead log, which `immutable` would pass over.
+    mode = "mode=ro" if path.with_name(f"{path.name}-wal").exists() else "immutable=1"
+    with closing(sqlite3.connect(f"{path.absolute().as_uri()}?{mode}", uri=True)) as database:
+        try:
+            database.execute("PRAGMA writable_schema = ON")  # Or a file shorter than its header says is refused.
+            channels = _channels(database)
+        except sqlite3.DatabaseError:
+            losses.begin("is damaged at its start", None)
+            return
+        row, stride, last, most = 0, 1, None, path.stat().st_size
+        while row < most:
+            try:
+                for number, topic, time, data in database.execute(ROWS, (row,)):
+                    row, stride = max(row, number) + 1, 1
+                    if not (topic in channels and isinstance(time, int) and isinstance(data, bytes)):
+                        losses.begin("is damaged", last)
+                        continue
+                    if losses.open:
+                        losses.close(time)
+                    last = time
+                    yield channels[topic], time, data
+                return
+            except sqlite3.DatabaseError:
+                losses.begin("is cut or damaged", last)
+                row, stride = row + stride, stride + 1 + stride // 8
+
+
+def _channels(database: sqlite3.Connection) -> dict[int, Channel]:
+    definitions = {}
+    with suppress(sqlite3.DatabaseError):  # Humble stores none.
+        query = "SELECT topic_type, encoded_message_definition FROM message_definitions WHERE encoding = 'ros2msg'"
+        definitions = dict(database.execute(query))
+    topics = database.execute("SELECT id, name, type FROM topics")
+    return {number: Channel(str(name), str(kind), definitions.get(kind, "")) for number, name, kind in topics}

@@ -1,0 +1,204 @@
+"""From a bag to what a match log would have held."""
+
+from collections import defaultdict
+from functools import partial
+
+import numpy as np
+
+from rondo_core.camera import IMAGE
+from rondo_core.controller import JOINT_ANGLES
+from rondo_core.errors import RondoError
+from rondo_core.log import steps
+from rondo_core.log.bag import Bag
+from rondo_core.log.format import Entrant
+from rondo_core.log.jumps import take_out_jumps
+from rondo_core.log.match_log import JointStates, MatchLog, by_name
+from rondo_core.log.series import Series
+from rondo_core.log.steps import Column, Steps
+from rondo_core.log.storage import Channel
+from rondo_core.rules import BALL
+from rondo_launch.bags.cast import Feeds, match_info, referees_venue, robot_names
+from rondo_launch.bags.feeds import Feed
+from rondo_launch.bags.stamps import clock_offset, sending_times
+from rondo_launch.bags.wiring import CLOCK, COMMAND, DECISION, OWN_POSE, REFEREE, TRACKED, Wiring
+from rondo_replay.gaps import listed
+
+MAX_MESSAGES = 5_000_000
+"""On the topics that are read."""
+FRESH_SECONDS = 0.5
+"""A step has a reading that is at most this old."""
+Times = dict[Feed, np.ndarray]
+
+
+def translate(wiring: Wiring, bag: Bag, pixels: bool) -> MatchLog:
+    feeds, arrivals, notes, topics = _gather(wiring, bag, pixels)
+    if not (names := robot_names(wiring, feeds)) or not any(body in names for body, _ in feeds):
+        raise RondoError(_nothing_found(wiring, bag, notes, topics))
+    jumps = take_out_jumps(arrivals, [], None)
+    arrived = arrivals.time
+    if clock := feeds.get(("", CLOCK)):  # The stamps are then in simulated time, which may run at any speed.
+        simulated = partial(np.interp, xp=arrived[clock.order], fp=clock.values)
+        arrived, jumps = simulated(arrived), [(float(simulated(time)), size) for time, size in jumps]
+        bag.losses = [loss.mapped(lambda time: float(simulated(time))) for loss in bag.losses]
+    times, offsets = _on_one_clock(feeds, arrived, notes)
+    paces = [pace for name in names if (pace := feeds.get((name, DECISION)) or feeds.get((name, COMMAND)))]
+    periods = np.concatenate([[], *(np.diff(times[pace]) for pace in paces)])
+    rate = 1 / np.median(periods[periods > 0]) if (periods > 0).any() else None
+    info = match_info(wiring, feeds, rate, bag.path)
+    log = MatchLog(bag.path, info, losses=bag.losses, jumps=jumps, offsets=offsets, notes=notes)
+    _add_events(log, feeds, arrived)
+    _add_poses(log, wiring, feeds, times)
+    for robot in info.robots:
+        _add_steps(log, robot, wiring, feeds, times, pixels)
+    return log
+
+
+def _gather(wiring: Wiring, bag: Bag, pixels: bool) -> tuple[Feeds, Series, list[str], list[str]]:
+    """The feeds, when each of their messages arrived, what is amiss, and all of the bag's topics."""
+    feeds: Feeds = {}
+    channels: dict[Channel, list[Feed]] = {}
+    arrivals, notes, count = Series(), list[str](), 0
+
+    def connect(channel: Channel) -> list[Feed]:
+        wires = wiring.wires(channel.topic)
+        if wires and (channel.type != wires[0].type or not bag.knows(channel)):
+            problem = "which it does not define" if channel.type == wires[0].type else f"not {wires[0].type}"
+            notes.append(f"has {channel.topic} as {channel.type}, {problem}, so that is left out")
+            return []
+        member = wiring.members.get(wires[0].body) if wires else None
+        origin = (member and member.start) or (0.0, 0.0, 0.0)
+        own = [feeds.setdefault(wire[:2], Feed(channel.topic, wire, origin, pixels)) for wire in wires]
+        return [feed for feed in own if feed.topic == channel.topic]  # Of a camera's two topics, the first will do.
+
+    for channel, time, data in bag.records():
+        if channel not in channels:
+            channels[channel] = connect(channel)
+        if not (listeners := channels[channel]):
+            continue
+        decode = partial(bag.decode, channel, data)
+        for feed in listeners:
+            feed.add(count, time / 1e9, decode)
+        arrivals.note(time / 1e9, count)
+        if (count := count + 1) > MAX_MESSAGES:
+            raise RondoError(f"{bag.path} has over {MAX_MESSAGES:,} messages to read, the limit; name one of its parts")
+    refusals = {feed.topic: feed for feed in feeds.values() if feed.refused}.values()
+    notes += [f"has {each.refused:,} of no use on {each.topic}: the first {each.complaint}" for each in refusals]
+    filled = {key: feed for key, feed in feeds.items() if feed.values}
+    return filled, arrivals, notes, sorted({channel.topic for channel in channels})
+
+
+def _nothing_found(wiring: Wiring, bag: Bag, notes: list[str], topics: list[str]) -> str:
+    if not topics:
+        return f"{bag.path} is a bag with no messages" + "".join(f": it {loss.cause}" for loss in bag.losses[:1])
+    wanted = wiring.expected(next(iter(wiring.members), "<robot>"), COMMAND)
+    found = notes[0] if notes else f"has {listed(topics, 8)}"
+    return f"{bag.path} has no topic of any robot, such as {wanted}; it {found}. Check --profile and --roster"
+
+
+def _on_one_clock(feeds: Feeds, arrived: np.ndarray, notes: list[str]) -> tuple[Times, dict[str, float]]:
+    """Each feed's times, and how far ahead each sender's clock was, if it was off."""
+    senders: dict[str, list[Feed]] = defaultdict(list)
+    for (body, role), feed in feeds.items():
+        senders["motion capture" if role == TRACKED else body].append(feed)
+    times, offsets = {}, {}
+    for sender, own in senders.items():
+        stamps, order = (
+            np.concatenate(lists) for lists in zip(*((each.stamps, each.order) for each in own), strict=True)
+        )
+        if offset := clock_offset(stamps, arrived[order]):
+            offsets[sender] = offset
+        strays = set()
+        for feed in own:
+            times[feed], astray = sending_times(np.array(feed.stamps), arrived[feed.order], offset)
+            strays |= {feed.topic} if astray.any() else set()
+        if strays:
+            notes.append(f"has stamps that jump on {listed(sorted(strays))}; those messages are timed by their arrival")
+    return times, offsets
+
+
+def _add_events(log: MatchLog, feeds: Feeds, arrived: np.ndarray) -> None:
+    if not (referee := feeds.get(("", REFEREE))):
+        log.notes.append(f"has no {REFEREE}, so no score")
+    if not referees_venue(feeds):
+        log.notes.append(f"does not say what was played; it is taken as {log.info.game.name}, which --roster can set")
+    if not referee:
+        return
+    heard: dict[tuple, int] = {}
+    for order, state in zip(referee.order, referee.values, strict=True):
+        for entry in state.events:
+            heard.setdefault(entry, order)
+    # The first state may tell of events from long before the recording.
+    news = np.array([(time, arrived[order]) for (time, _), order in heard.items() if order != referee.order[0]])
+    if offset := clock_offset(*news.T) if len(news) else 0.0:
+        log.offsets["the referee"] = offset
+    if referee.values[0].phase != "playing":
+        heard = {entry: order for entry, order in heard.items() if order != referee.order[0]}
+    log.events = [(time - offset, event) for time, event in heard]
+
+
+def _add_poses(log: MatchLog, wiring: Wiring, feeds: Feeds, times: Times) -> None:
+    robots = [robot.name for robot in log.info.robots]
+    spatial = any(robot.joints or wiring.profile(robot.name).flight for robot in log.info.robots)
+    adrift = []
+    for body in (*robots, BALL, *log.info.arena.obstacle_names):
+        if feed := feeds.get((body, TRACKED)) or feeds.get((body, OWN_POSE)):
+            log.add_poses(body, times[feed], np.array(feed.values) * [1, 1, spatial, 1, 1, 1, 1])
+            placed = wiring.profile(body).flight or (body in wiring.members and wiring.members[body].start)
+            adrift += [body] if feed.wire.role == OWN_POSE and not placed else []
+    if adrift and len(log.poses) > 1:
+        log.notes.append(f"has only odometry of {listed(adrift)}; give each its 'start' in a --roster to place it")
+    if others := [body for body, role in feeds if role == TRACKED and body not in log.poses]:
+        log.notes.append(f"tracks {listed(others)}, which only a --roster can give a part in the match")
+    first = min(each.min() for each in times.values())
+    for name, obstacle in zip(
+        log.info.arena.obstacle_names, wiring.roster.obstacles if wiring.roster else (), strict=False
+    ):
+        if obstacle.position:
+            log.add_poses(name, np.array([first]), np.array([[*obstacle.position, 0, 1, 0, 0, 0]]))
+
+
+def _add_steps(log: MatchLog, robot: Entrant, wiring: Wiring, feeds: Feeds, times: Times, pixels: bool) -> None:
+    """Its policy's own steps if they were recorded, and else a step for each command."""
+    name, roles = robot.name, wiring.profile(robot.name).readings
+    sensors = {role: feed for role in (*roles, IMAGE) if (feed := feeds.get((name, role)))}
+    if angles := sensors.get(JOINT_ANGLES):
+        joints = robot.joints or angles.columns
+        rows = np.column_stack([times[angles], by_name(np.array(angles.values), angles.columns, joints)])
+        log.joints[name] = JointStates(joints, rows)
+    if decisions := feeds.get((name, DECISION)):
+        log.decisions[name] = Steps.of(list(zip(times[decisions].tolist(), decisions.values, strict=True)))
+        return
+    command = feeds.get((name, COMMAND))
+    if not (pace := command or sensors.get(IMAGE) or next(iter(sensors.values()), None)):
+        return
+    if missing := [role for role in (COMMAND, *roles) if (name, role) not in feeds]:
+        log.notes.append(f"has no {', '.join(dict.fromkeys(wiring.expected(name, role) for role in missing))}")
+    time, count = times[pace], len(pace.values)
+    sent = _ordered(robot, command) if command else np.empty((count, 0))
+    columns = [Column(steps.COMMAND, np.arange(count), sent)]
+    columns += [Column("last_command", np.arange(count) - 1, sent)] if command else []
+    frozen = np.zeros(count, bool)
+    for role, feed in sensors.items():
+        latest = np.searchsorted(feed.order, pace.order, "right") - 1
+        rows = np.where((latest >= 0) & (time - times[feed][latest] <= FRESH_SECONDS), latest, -1)
+        # Two steps may share a reading just because the sensor is hardly faster than they are.
+        usual = np.median(np.diff(times[feed])) if len(feed.values) > 1 else 0
+        frozen |= (np.diff(latest, prepend=-2) == 0) & (time - times[feed][latest] > 1.5 * usual)
+        columns.append(_frames(rows, feed, pixels) if role == IMAGE else Column(role, rows, _ordered(robot, feed)))
+    log.decisions[name] = Steps(time, np.arange(count), np.full(count, "", object), frozen, tuple(columns))
+
+
+def _ordered(robot: Entrant, feed: Feed) -> np.ndarray:
+    """Its values, in the columns that a policy would have."""
+    values = np.array(feed.values)
+    if set(feed.columns) & set(robot.joints):
+        return by_name(values, feed.columns, robot.joints)
+    return values[:, :2] if robot.holonomic and feed.wire.role == COMMAND else values
+
+
+def _frames(rows: np.ndarray, feed: Feed, pixels: bool) -> Column:
+    if not pixels:
+        return Column(IMAGE, rows.clip(max=0), np.zeros_like(feed.values[0])[None])
+    new = np.array([True, *(a is not b for a, b in zip(feed.values, feed.values[1:], strict=False))])
+    frames = np.array([frame for frame, kept in zip(feed.values, new, strict=True) if kept])
+    return Column(IMAGE, np.where(rows >= 0, np.cumsum(new)[rows] - 1, -1), frames)

@@ -1,0 +1,111 @@
+"""What a bag's topics mean, according to a hardware profile and a roster."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from rondo_core.camera import IMAGE
+from rondo_core.errors import RondoError
+from rondo_core.profile import Profile, Topic, read_profile
+from rondo_core.rules import BALL
+from rondo_core.settings import suggest
+from rondo_ros.deployment import PROFILES
+from rondo_ros.roster import RESERVED, Mocap, Roster, read_roster
+
+COMMAND, OWN_POSE, TRACKED, DECISION, ENTRANT = "/command", "/odometry", "/tracked", "decision", "entrant"
+REFEREE, CLOCK = "/match/state", "/clock"
+"""The roles of topics, beside the names of readings."""
+STRING = "std_msgs/msg/String"
+NAMELESS = "robot"
+"""What a robot is called whose driver has no namespace, unless a roster names just one."""
+
+
+class Wire(NamedTuple):
+    body: str
+    role: str
+    type: str
+    settings: Topic | None = None
+
+
+class Wiring:
+    def __init__(self, profile: str | None, roster: Path | None) -> None:
+        self.roster: Roster | None = read_roster(roster) if roster else None
+        self.members = {robot.name: robot for robot in self.roster.robots} if self.roster else {}
+        folder = roster.parent if roster else Path()
+        choices = {name: robot.profile for name, robot in self.members.items() if robot.profile and not profile}
+        self._own = {name: _read(choice, folder) for name, choice in choices.items()}
+        if profile:
+            self._common = _read(profile, Path())
+        elif self.roster and (choice := self.roster.profile or next(iter(choices.values()), None)):
+            self._common = _read(choice, folder)
+        else:
+            raise RondoError(f"{roster} has no 'profile'; name the robots' hardware profile with --profile")
+        self.nameless = next(iter(self.members)) if len(self.members) == 1 else NAMELESS
+
+    def profile(self, robot: str) -> Profile:
+        return self._own.get(robot, self._common)
+
+    def wires(self, topic: str) -> list[Wire]:
+        """All that a topic carries. An IMU's has two readings."""
+        if topic in (REFEREE, CLOCK):
+            return [Wire("", topic, STRING if topic == REFEREE else "rosgraph_msgs/msg/Clock")]
+        words = topic.strip("/").split("/")
+        for body, settings, name in self._rigid_bodies(words):
+            if settings.resolve(name) == topic:
+                return [Wire(body, TRACKED, settings.type)]
+        if len(words) == 2 and words[1] in (DECISION, ENTRANT):
+            return [Wire(words[0], words[1], STRING)] if words[0] in self.members or not self.roster else []
+        bare = [wire for wire in self._topics(self.nameless) if wire.settings and _bare(wire.settings) == topic]
+        if bare and (not self.roster or self.nameless in self.members):
+            return bare
+        robots = (word for word in dict.fromkeys(words) if word in self.members or not self.roster)
+        return [wire for robot in robots for wire in self._topics(robot) if topic == _namespaced(wire)]
+
+    def expected(self, robot: str, role: str) -> str:
+        """The topic that would have had that role."""
+        wire = next(wire for wire in self._topics(robot) if wire.role == role)
+        assert wire.settings
+        return _bare(wire.settings) if robot == NAMELESS else _namespaced(wire)
+
+    def _topics(self, robot: str) -> list[Wire]:
+        profile = self.profile(robot)
+        topics: list[tuple[str, Topic | None]] = [(COMMAND, profile.command), (OWN_POSE, profile.pose)]
+        topics += profile.readings.items()
+        if camera := profile.camera:
+            topics += [(IMAGE, each) for each in dict.fromkeys((camera, camera.compressed()))]
+        return [Wire(robot, role, settings.type, settings) for role, settings in topics if settings]
+
+    def _rigid_bodies(self, words: list[str]) -> Iterator[tuple[str, Topic, str]]:
+        """Each one's name in the match, its topic, and its name there. Without a roster, any word may be one."""
+        if not (roster := self.roster):
+            yield from ((word, Mocap(), word) for word in words)
+            return
+        yield BALL, roster.ball, roster.ball.mocap
+        yield from ((name, roster.mocap, each.mocap or name) for name, each in self.members.items() if not each.start)
+        for number, obstacle in enumerate(roster.obstacles, 1):
+            if obstacle.mocap:
+                yield f"obstacle{number}", roster.mocap, obstacle.mocap
+
+
+def is_robot(body: str) -> bool:
+    return bool(body) and body != BALL and not RESERVED.fullmatch(body)
+
+
+def _bare(settings: Topic) -> str:
+    return f"/{settings.topic.lstrip('/')}"
+
+
+def _namespaced(wire: Wire) -> str:
+    """A driver's absolute topic is remapped when there are several robots."""
+    assert wire.settings
+    resolved = wire.settings.resolve(wire.body)
+    return f"/{wire.body}{resolved}" if resolved == _bare(wire.settings) else resolved
+
+
+def _read(choice: str, folder: Path) -> Profile:
+    if choice.endswith((".yaml", ".yml")) or "/" in choice:
+        return read_profile(folder / Path(choice).expanduser())
+    shipped = sorted(path.stem for path in PROFILES.glob("*.yaml"))
+    if choice not in shipped:
+        raise RondoError(f"no profile '{choice}' is shipped, and it is no YAML file; {suggest(choice, shipped)}")
+    return read_profile(PROFILES / f"{choice}.yaml")
