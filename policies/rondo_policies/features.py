@@ -1,5 +1,7 @@
 """From raw readings to what the networks see. Nothing here is learned, so a rollout computes it once."""
 
+from collections.abc import Mapping
+
 import torch
 from torch import Tensor
 from torch.nn.functional import pad
@@ -118,6 +120,12 @@ def member_features(offset: Tensor, details: list[Tensor], present: Tensor) -> T
     nearness, weight = 2 * torch.exp(distance / -REACH), present / (distance + REACH)
     columns = [offset / distance, offset / LENGTH, distance / LENGTH, nearness, *details]
     return torch.cat([*columns, weight / (weight.sum(-2, keepdim=True) + 1e-6)], -1) * present
+
+
+def focus_is_nearest(parts: Mapping[str, Tensor]) -> Tensor:
+    """In a crowd, `[..., robot, 1]`: 1 if the first opponent stands at the focus, or there is none, and else 0."""
+    nearness, weight = parts["opponents"][..., 0, -2:].split(1, -1)
+    return ((nearness > 1.99) | (weight == 0)).float()
 
 
 def flatten(parts: dict[str, Tensor]) -> Tensor:

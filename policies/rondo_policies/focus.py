@@ -20,10 +20,13 @@ WING = 0.03
 """The right wing begins this far off the middle, in metres, so that noise flips nothing at a kick-off."""
 
 
-def follow(focus: Tensor, readings: Readings, period: float, holonomic: bool = False, sweeps: bool = False) -> Tensor:
-    """The focus `[robot, 2]` in the robot's frame, a step later.
+def follow(
+    focus: Tensor, readings: Readings, period: float, holonomic: bool = False, prospects: Tensor | None = None
+) -> Tensor:
+    """The focus `[robot, 2]` in the robot's frame, a step later. Zeros are a new robot's, which looks to the centre.
 
-    Zeros are a new robot's: it looks to the centre or, if it `sweeps`, straight ahead.
+    In a swarm each opponent counts as nearer by its `prospects`, `[robot, row, 1]` in metres, and a robot that sees
+    none sweeps the arena, beginning straight ahead.
     """
     if holonomic:
         remembered = focus - readings["odometry"] * period
@@ -32,7 +35,7 @@ def follow(focus: Tensor, readings: Readings, period: float, holonomic: bool = F
         moved = focus - pad(speed, (0, 1))
         remembered = (moved[:, None] @ axes(torch.cat([turn.cos(), turn.sin()], -1)))[:, 0]
     towards, to_walls = readings["walls"].split([2, 1], -1)
-    if sweeps:
+    if prospects is not None:
         remembered = _swept(
             torch.where(length(focus) > 1e-3, remembered, focus.new_tensor([SWEEP, 0])), readings, period
         )
@@ -40,7 +43,8 @@ def follow(focus: Tensor, readings: Readings, period: float, holonomic: bool = F
         remembered = torch.where(length(focus) > 0, remembered, (towards * to_walls).sum(-2) / 2)
 
     offsets, _, present = readings["ball" if "ball" in readings else "opponents"].split([2, 2, 1], -1)
-    least, index = torch.where(present > 0, length(offsets), 1e9).min(1, keepdim=True)
+    distance = length(offsets) if prospects is None else length(offsets) - prospects
+    least, index = torch.where(present > 0, distance, 1e9).min(1, keepdim=True)
     return torch.where(least < 1e9, offsets.gather(1, index.expand(-1, 1, 2)), remembered[:, None])[:, 0]
 
 

@@ -9,9 +9,9 @@ from torch.nn.functional import pad
 
 from rondo_core.readings import MESSAGES, Readings
 from rondo_policies.barrier import safe_twist
-from rondo_policies.features import features, flatten
+from rondo_policies.features import features, flatten, focus_is_nearest
 from rondo_policies.focus import FOCUS_SIZE, axes, bearing, follow, handedness
-from rondo_policies.pack import in_a_pack
+from rondo_policies.pack import in_a_pack, prospects
 from rondo_policies.settings import BarrierSettings
 from rondo_policies.sight.facing import facing
 from rondo_policies.sight.landmarks import DOUBT, doubts, misjudged
@@ -36,7 +36,8 @@ class WheelHelm:
     state_size = FOCUS_SIZE
 
     def follow(self, focus: Tensor, readings: Readings) -> Tensor:
-        return follow(focus, readings, 1 / self.robot.control_rate, self.robot.holonomic, self.horizon is not None)
+        promise = prospects(readings, self.robot) if self.horizon else None
+        return follow(focus, readings, 1 / self.robot.control_rate, self.robot.holonomic, promise)
 
     def motion(self, readings: Readings, focus: Tensor) -> Motion:
         twists = [readings[name] @ focus.new_tensor([[1, 0, 0], [0, 0, 1]]) for name in ("odometry", "last_command")]
@@ -73,5 +74,6 @@ class WheelHelm:
         velocity = self.robot.mover.course(twist) / self.robot.drive.max_speed
         return (velocity[:, None] @ axes(bearing(focus)))[:, 0] * handedness(focus, readings)
 
-    def scope(self, teacher: str, features: Mapping[str, Tensor]) -> float:
-        return 1.0
+    def scope(self, teacher: str, features: Mapping[str, Tensor]) -> Tensor | float:
+        """Scripted pursuers chase the nearest evader, so they have no advice about another."""
+        return focus_is_nearest(features) if self.horizon and teacher == "scripted" else 1.0
