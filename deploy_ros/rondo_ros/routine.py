@@ -16,7 +16,7 @@ HOME = "home"
 """A reading: the middle of its circle, in the robot's frame and as a share of the radius."""
 TURN_BACK, HEAD_HOME = 0.4, 0.65
 """Beyond these shares of the radius it only drives inwards, and then also leaves off turning at random."""
-OPEN_FLOOR = SoccerRules(goal_width=0.15, border=0.15)
+OPEN_FLOOR = SoccerRules(goal_width=0.2, border=0.2)
 """Lines that fit any arena, for a policy that has no pitch."""
 CYCLE_SECONDS = 600
 JUMP = 0.1
@@ -71,11 +71,12 @@ class Routine:
 
 
 def on_wheels(spec: PolicySpec) -> Routine:
-    """Each wheel leaps between speeds. A third are slow, which tells a dead band from a gain."""
+    """Each wheel leaps between speeds. Slow ones tell a dead band from a gain, and long dashes show the radius."""
     rng, rate = np.random.default_rng(0), spec.control_rate
-    holds = np.ceil(rng.uniform(0.1, 0.8, 10 * CYCLE_SECONDS) * rate).astype(int)
-    left, right = rng.uniform(-1, 1, (2, len(holds))) * np.where(rng.random(len(holds)) < 1 / 3, 0.35, 1)
-    right = np.where(rng.random(len(holds)) < 0.3, left, right)
+    slow, dash = rng.choice(3, 10 * CYCLE_SECONDS, p=[0.3, 0.25, 0.45]) == np.arange(2)[:, None]
+    holds = np.ceil(rng.uniform(0.1, 0.7, len(slow)) * np.where(dash, 2.5, 1) * rate).astype(int)
+    speeds = rng.uniform(-1, 1, (2, len(holds))) * np.where(slow, 0.35, 1)
+    left, right = np.where(dash, np.sign(speeds[0]) * (1 - 0.3 * abs(speeds)), speeds)
     twists = np.stack([left + right, right - left], -1) / 2 * spec.limits.high
     return Routine(spec, np.repeat(twists, holds, 0)[: round(CYCLE_SECONDS * rate)])
 

@@ -3,7 +3,14 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    SerializerFunctionWrapHandler,
+    model_serializer,
+    model_validator,
+)
 
 from rondo_core.errors import RondoError
 from rondo_core.settings import Settings, check_version, read_yaml, validate
@@ -43,7 +50,7 @@ class Ranges(Settings):
     dead_band: Range[Small] | None = None
     """What is lost of the speed that a wheel's rim is told, in m/s."""
     motor_strength: Range[Factor] | None = None
-    """Factor on the motors' torque, and so on how promptly they answer."""
+    """Factor on the motors' torque, and so on how promptly they answer. Beside `servo_gain`, on its limit alone."""
     servo_gain: Range[Annotated[float, Field(gt=0, le=1000)]] | None = None
     """In Nm/rad."""
     servo_damping: Range[Annotated[float, Field(ge=0, le=100)]] | None = None
@@ -56,6 +63,10 @@ class Ranges(Settings):
     @property
     def given(self) -> dict[str, tuple[float, float]]:
         return {name: ends for name, ends in self if ends}
+
+    @model_serializer(mode="wrap")
+    def _without_what_is_left_out(self, serialise: SerializerFunctionWrapHandler) -> Any:
+        return {name: ends for name, ends in serialise(self).items() if ends}
 
 
 class Estimate(Settings):

@@ -51,7 +51,7 @@ class Calibration:
             }
             for gap in self.gaps
         }
-        stored = self.dynamics.model_dump(mode="json", exclude={"format_version"}, exclude_none=True)
+        stored = self.dynamics.model_dump(mode="json", exclude={"format_version"})
         return stored | {"robots": self.robots, "gap": subjects, "warnings": self.warnings}
 
     def describe(self) -> str:
@@ -95,8 +95,8 @@ def calibrate_dynamics(
     if (count := len(experiments[0][1])) < LEAST_SEGMENTS:
         raise RondoError(
             f"the logs hold {count} stretches of {body.lead + END:g} s in which {' or '.join(robots)} is measured "
-            f"as it moves{' upright' * bool(robot.legs)}, clear of walls and others, and the fit needs {LEAST_SEGMENTS}; "
-            "add logs, or record one with excite.launch.py"
+            f"as it moves{' upright' * bool(robot.legs)}, clear of walls and others, and the fit needs "
+            f"{LEAST_SEGMENTS}; add logs, or record one with excite.launch.py"
         )
 
     found, rolls = Findings(), 0

@@ -65,7 +65,7 @@ class Experiment(ABC):
 
     @abstractmethod
     def simulate(self, values: Values, segments: Sequence[Segment]) -> np.ndarray:
-        """The channels at each of `clock`."""
+        """The channels at each of `clock`. Its `command_delay` is the whole way from a command to a reading."""
 
     def align(self, simulated: np.ndarray, measured: np.ndarray, times: np.ndarray, known: np.ndarray) -> np.ndarray:
         """Move each simulation to the start that best suits the samples of the mask `known`."""
@@ -73,14 +73,20 @@ class Experiment(ABC):
 
     @property
     def clock(self) -> np.ndarray:
-        step = self.model.opt.timestep
-        return np.arange(-round(self.run_up / step), math.ceil(END / step) + 3) * step
+        step, ahead = self.model.opt.timestep, sum(p.bounds[1] for p in self.parameters if p.name == "sensor_delay")
+        return np.arange(-round(self.run_up / step), math.ceil((END + ahead) / step) + 1) * step
 
     def sample(self, values: Values, segments: Sequence[Segment], times: np.ndarray) -> np.ndarray:
-        """What sensors would have logged at `times` `[segment, sample, channel]`."""
-        trace, clock = self.simulate(values, segments), self.clock
-        delays = np.outer(values.get("sensor_delay", [0.0]), [channel.late for channel in self.channels])
-        steps = ((np.nan_to_num(times) - delays[:, None, None] - clock[0]) / (clock[1] - clock[0])).clip(0)
+        """What sensors would have logged at `times` `[segment, sample, channel]`.
+
+        The simulation runs as late as the readings, and poses are taken from further on. Then only poses tell the
+        two delays apart, as on a robot, and not where each happens to fall between two physics steps.
+        """
+        lag = values.get("sensor_delay", np.zeros(1))
+        whole_way = {"command_delay": values.get("command_delay", 0) + lag}
+        trace, clock = self.simulate({**values, **whole_way}, segments), self.clock
+        ahead = np.outer(lag, [not channel.late for channel in self.channels])
+        steps = ((np.nan_to_num(times) + ahead[:, None, None] - clock[0]) / (clock[1] - clock[0])).clip(0)
         whole = steps.astype(int).clip(max=len(clock) - 2)
         earlier, later = (np.take_along_axis(trace, index, 2) for index in (whole, whole + 1))
         return earlier + (steps - whole) * (later - earlier)

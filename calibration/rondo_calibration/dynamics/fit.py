@@ -22,7 +22,7 @@ STEP = 0.2
 PRIOR = 30.0
 """A standard deviation about the nominal value, in margins. It only keeps what the logs do not show from wandering."""
 SCAN = 9
-"""Delays are first tried at this many values, because a search from the wrong one can lock on the wrong beat."""
+"""The delay is first tried at this many values, because a search from the wrong one can lock on the wrong beat."""
 
 
 @dataclass(frozen=True)
@@ -75,8 +75,8 @@ class Fit:
         free = np.array([name not in held for name in self.names])
         self.point = np.where(free, self.point, self.nominal)
         self._weigh(segments=False)
-        for index in np.flatnonzero(free & np.char.endswith(self.names, "_delay")):
-            self._scan(index)
+        if "command_delay" in self.names and "command_delay" not in held:
+            self._scan(self.names.index("command_delay"))
         for number in range(ROUNDS):
             self._weigh(segments=number > 0)
             evidence = self._descend(free)

@@ -16,7 +16,7 @@ from rondo_sim.plant import Fields, set_plant
 from rondo_sim.robot import Robot
 from rondo_sim.scene import actuators_of, alone
 
-LONGEST_DELAYS = (0.25, 0.15)
+LONGEST_DELAYS = (0.25, 0.1)
 GAP = 0.1
 """A longer silence, in seconds, is a gap in the log."""
 UPRIGHT = 8.5
@@ -26,7 +26,7 @@ STIRRING = 0.02
 
 
 class Servos(Experiment):
-    subject, lead, run_up, most = "servos", 0.3, 0.7, 100
+    subject, lead, run_up, most = "servos", 0.3, 0.6, 100
 
     def __init__(self, robot: Robot, records: Sequence[Record]) -> None:
         self._robot, self.model = robot, alone(robot)
@@ -42,6 +42,7 @@ class Servos(Experiment):
             factor("servo_gain", "Nm/rad", gain, 5, 0.1),
             factor("servo_damping", "Nm s/rad", damping, 8, 0.1),
             Parameter("servo_friction", "Nm", model.dof_frictionloss[dofs].mean(), (0.0, gain / 20), gain / 1000),
+            factor("motor_strength", "", 1.0, 4, 0.1),
         )
         self.channels = (*(Channel(name, "rad", 0.001, late=True) for name in names), Channel("height", "m", 0.001))
         self.measures = (Measure("joint angles", tuple(range(len(names)))),)
@@ -84,7 +85,7 @@ class Servos(Experiment):
 
         for moment in moments(record, targets.times, self.lead, usable):
             measured = [around(each, moment, self.lead) for each in sources]
-            commands = around(targets, moment, self.run_up + LONGEST_DELAYS[0] + GAP)
+            commands = around(targets, moment, self.run_up + sum(LONGEST_DELAYS) + GAP)
             yield Segment(record, moment, measured, self._standing(angles.held(moment - self.run_up)), commands)
 
     def _standing(self, angles: np.ndarray) -> np.ndarray:

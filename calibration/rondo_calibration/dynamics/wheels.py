@@ -21,7 +21,7 @@ GAP_PERIODS = 3.5
 
 
 class Wheels(Experiment):
-    subject, lead, run_up, most = "wheels", 0.3, 1.2, 400
+    subject, lead, run_up, most = "wheels", 0.3, 0.9, 400
     channels = (
         Channel("x", "m", 0.001),
         Channel("y", "m", 0.001),
@@ -98,5 +98,5 @@ class Wheels(Experiment):
             )
 
         for moment in moments(record, told.times, self.lead, usable):
-            commands = around(told, moment, self.run_up + LONGEST_DELAYS[0] + gap)
+            commands = around(told, moment, self.run_up + sum(LONGEST_DELAYS) + gap)
             yield Segment(record, moment, [around(each, moment, self.lead) for each in sources], np.empty(0), commands)

@@ -1,0 +1,61 @@
+"""The excitation routine against the simulator's live world, without ROS: the real pilot, on a made-up clock."""
+
+from cmath import phase
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rondo_ros.deployment import Deployment
+from rondo_ros.exciter import Exciter
+from rondo_ros.options import Options
+from rondo_ros.recording import Recording
+from rondo_sim.bowler import Bowler
+from rondo_sim.live import LiveWorld
+from rondo_sim.scenario import Scenario
+from tests.deploy_ros import messages
+
+
+def rehearse(
+    policy: Path, folder: Path, changes: dict[str, Any], seed: int = 0, tracked: bool = True, **options: Any
+) -> Path:
+    """`changes` to the simulated recipe make the plant. Returns the log."""
+    deployment = Deployment(Options(policy=str(policy), namespace="blue1", excite=True, **options))
+    pilot, recipe = Exciter(deployment, "blue1"), deployment.lineup.lead.spec.provenance.recipe
+    scenario = Scenario.model_validate(recipe | deployment.venue.model_dump() | {"teams": (1, 0)} | changes)
+    world = LiveWorld(scenario, seed, {0: (-0.3, 0, 0)}, {}, [])
+    bowler = Bowler(world, deployment.pitch, 1.0, seed)
+    recording = Recording(folder, "blue1", deployment.match_info([deployment.entrant("blue1")]))
+    substeps = round(deployment.period / world.timestep)
+    for step in range(1, round(1.5 * deployment.options.seconds / deployment.period) + 100):
+        now = 1 + step * deployment.period
+        bowler.tick(now)
+        measured = [world.step(True, []) for _ in range(substeps)][-1]
+        for body, stream in enumerate(pilot.tracked.values() if tracked else ()):
+            place, height = measured.position[body], 0 if measured.attitudes is None else measured.attitudes[body, 0]
+            pose = messages.pose(
+                now - float(measured.age[body]), place.real, place.imag, phase(measured.heading[body]), height
+            )
+            if measured.received[body] or step == 1:
+                stream.receive(pose, now)
+        own = {name: values[0] for name, values in measured.readings.items()}
+        if pilot.on_legs:
+            pilot.sensors["joint_angles"].receive(messages.angles(now, deployment.joints, own["joint_angles"]), now)
+            for name in ("gyro", "accelerometer"):
+                pilot.sensors[name].receive(messages.imu(now, own["gyro"], own["accelerometer"]), now)
+        elif measured.received[0] or step == 1:
+            left, right = own["odometry"][0] + own["odometry"][1] * np.array([-0.08, 0.08])
+            pilot.sensors["odometry"].receive(messages.joints(now, wheel_left_joint=left, wheel_right_joint=right), now)
+        if step == 1:
+            pilot.bodies.update()
+            pilot.arm(now, now)
+        pilot.watchdog_heard = now
+        decision = pilot.step(now, now)
+        world.commands[0] = decision.command
+        recording.follow(pilot.match, now, pilot.bodies.poses(now))
+        recording.decision("blue1", now, decision)
+        if not pilot.armed:
+            break
+    recording.close(pilot.match, now)
+    assert pilot.finished, pilot.fault
+    return recording.path
