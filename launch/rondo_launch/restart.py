@@ -75,9 +75,9 @@ def start_at(match: Match, at: float, scenario: Scenario, sides: Sequence[Side])
 
     period = 1 / info.control_rate
     tracks = [_leg(match, episode, body, at, max(STALE_SECONDS, period)) for body in bodies]
-    time = max(track.time[max(0, np.searchsorted(track.time, at + 1e-6) - 1)] for track in tracks)
-    span = period if info.source == "simulation" else SHORTEST_SPAN
     tables = [_table(track) for track in tracks]
+    time = float(last_rows(tables, np.array([at]))[..., 0].max())
+    span = period if info.source == "simulation" else SHORTEST_SPAN
     pillars = [np.array([[0, place.real, place.imag, 0]]) for place in match.obstacles(time)]
     layout = layouts(tables, pillars, np.array([time]), span, span)[:-1]
     if (

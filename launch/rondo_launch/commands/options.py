@@ -128,11 +128,13 @@ def _policy_path(name: str, *others: str) -> Path:
     return path
 
 
-def match(logs: list[Path]) -> "Match":
-    """Read as `rondo replay` reads it. What is amiss goes to standard error."""
+def match(args: Namespace, logs: list[Path]) -> "Match":
+    """For a command that has `add_bag_arguments`. What is amiss goes to standard error."""
+    from rondo_launch.bags import bag_translator
     from rondo_replay.match import load_match
+    from rondo_replay.summary import printable
 
-    loaded = load_match(logs)
+    loaded = load_match(logs, bag_translator(args))
     for warning in loaded.warnings:
-        print(f"warning: {warning}", file=sys.stderr)
+        print(f"warning: {printable(warning)}", file=sys.stderr)
     return loaded

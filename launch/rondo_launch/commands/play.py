@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rondo_core.errors import RondoError
+from rondo_launch.bags import add_bag_arguments
 from rondo_launch.commands import options
 
 if TYPE_CHECKING:
@@ -40,11 +41,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", type=Path, metavar="FILE", help="the .mcap log to write (default: a new match.mcap)"
     )
+    add_bag_arguments(parser)
 
 
 def run(args: Namespace) -> int:
     if (args.logs is None) != (args.at is None):
         raise RondoError("--from and --at go together, as in: rondo play --from match.mcap --at 12.5")
+    if (args.profile or args.roster) and not args.logs:
+        raise RondoError("--profile and --roster describe a bag; name it with --from, or leave them out")
     if not (args.recipe or args.logs):
         raise RondoError("name a recipe from `rondo list`, or a logged match with --from")
     path = args.output or _unused_name()
@@ -80,7 +84,7 @@ def _afresh(args: Namespace) -> "tuple[Recipe, Side, Side, None]":
 
 def _from_a_log(args: Namespace) -> "tuple[Recipe, Side, Side, Start]":
     """It fills in the arguments that the log gives."""
-    match = options.match(args.logs)
+    match = options.match(args, args.logs)
 
     from rondo_launch.restart import logged_player, logged_recipe, start_at
     from rondo_sim.players.lineup import line_up

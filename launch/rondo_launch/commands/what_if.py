@@ -7,6 +7,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from rondo_launch.bags import add_bag_arguments
 from rondo_launch.commands import options
 
 HELP = "run another policy on a match's logged readings, and show where its commands differ"
@@ -14,13 +15,15 @@ HELP = "run another policy on a match's logged readings, and show where its comm
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("policy", metavar="POLICY", help=options.POLICY_FILES)
-    parser.add_argument("logs", nargs="+", type=Path, metavar="LOG", help="a match log, or several of one match")
+    parser.add_argument("logs", nargs="+", type=Path, metavar="LOG", help="a match log or a bag; several of one match")
     parser.add_argument("--plot", type=Path, metavar="FILE", help="draw where and when: .png, .svg or .pdf")
     parser.add_argument("--json", action="store_true", help="print the figures as one JSON object")
+    add_bag_arguments(parser)
 
 
 def run(args: Namespace) -> int:
     from rondo_replay.destination import check_destination
+    from rondo_replay.summary import printable
     from rondo_replay.what_if.comparison import compare, traces
     from rondo_replay.what_if.summary import describe_comparison
 
@@ -29,7 +32,7 @@ def run(args: Namespace) -> int:
 
         check_destination(args.plot, args.logs)
         plot.check_format(args.plot)
-    policy, match = options.policy_file(args.policy), options.match(args.logs)
+    policy, match = options.policy_file(args.policy), options.match(args, args.logs)
     found = traces(match, policy)
     comparison = compare(match, policy, found)
     if args.plot:
@@ -42,7 +45,8 @@ def run(args: Namespace) -> int:
     if first := next((moment for moment in comparison.moments if moment.episode), None):
         own = next(trace.robot.team for trace in found if trace.robot.name == first.robot)
         flag = "--policy" if own == (match.info.recipe.get("team") == "red") else "--opponent"
-        words = ["rondo", "play", "--from", *map(str, args.logs), "--at", f"{first.time:.3f}", flag, args.policy]
+        words = ["rondo", "play", "--from", *map(str, args.logs), "--at", str(first.time), flag, args.policy]
+        words += [f"--{key}={value}" for key in ("profile", "roster") if (value := getattr(args, key))]
         lines.append(f"Play on from there: {shlex.join(words)}")
-    print("\n".join("".join(sign if sign.isprintable() else "?" for sign in line) for line in lines))
+    print("\n".join(map(printable, lines)))
     return 0

@@ -2,33 +2,29 @@
 
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from rondo_assets import ROBOTS
 from rondo_core.camera import IMAGE, Camera
 from rondo_core.errors import RondoError
 from rondo_core.lens import FROM_OPTICAL
 from rondo_core.log.format import Entrant
 from rondo_core.log.reader import JointStates
-from rondo_core.settings import read_yaml, validate
+from rondo_core.settings import validate
 from rondo_replay.episodes import Episode
-from rondo_replay.humanoid import shipped_humanoid
+from rondo_replay.humanoid import shipped_humanoid, shipped_spec
 from rondo_replay.match import Match
 from rondo_replay.track import Track
 
 SOLID_SHARE = 0.6
 """A robot hides what is behind it as an upright cylinder would, of this share of the radius that it turns within."""
 WHEELED_HEIGHT, OBSTACLE_HEIGHT = 0.17, 0.3
-
-
-@cache
-def shipped_spec(model: str) -> dict[str, Any]:
-    """The YAML of a shipped robot; empty for any other."""
-    path = {path.stem: path for path in ROBOTS.glob("*.yaml")}.get(model)
-    return read_yaml(path) if path else {}
+OUTLINE_SHARE = 0.8
+"""Of a body's radius. A thinner sliver of it would hardly colour a pixel."""
+UP = np.array([0.0, 0.0, 1.0])
+Cylinder = tuple[np.ndarray, float, np.ndarray | float]
+"""Upright on the floor: its place x + iy at each time, its radius, and its height."""
 
 
 def camera_of(match: Match, robot: Entrant) -> Camera | None:
@@ -76,6 +72,12 @@ def mounting(camera: Camera, joints: JointStates, times: np.ndarray) -> tuple[np
     return np.where(np.isfinite(angles).all(0)[:, None], place, np.nan), pan * tilt * pitch
 
 
+def cylinder(robot: Entrant, track: Track, times: np.ndarray) -> Cylinder:
+    """A humanoid's trunk is at half its height, standing or lying."""
+    x, y, z = base_poses(robot, track, times)[0].T
+    return x + 1j * y, SOLID_SHARE * robot.radius, np.maximum(2 * z, WHEELED_HEIGHT)
+
+
 @dataclass(frozen=True)
 class Look:
     """One robot's camera at some times of one episode. There must be at least one."""
@@ -84,19 +86,18 @@ class Look:
     eye: np.ndarray
     """`[time, 3]` in the arena's frame; NaN where the log does not tell."""
     turn: Rotation
-    screens: dict[str, tuple[np.ndarray, float, np.ndarray | float]]
-    """The cylinders that may be in the way, by their body: its place x + iy at each time, a radius and a height."""
+    screens: dict[str, Cylinder]
+    """What may be in the way, by its body."""
 
     @classmethod
     def of(cls, match: Match, robot: Entrant, camera: Camera, episode: Episode, times: np.ndarray) -> "Look":
         tracks = {each.name: match.tracks[each.name].between(episode.start, episode.end) for each in match.info.robots}
         origin, body = base_poses(robot, tracks[robot.name], times)
         place, turn = mounting(camera, match.joints[robot.name], times)
-        screens: dict[str, tuple[np.ndarray, float, np.ndarray | float]] = {}
+        screens: dict[str, Cylinder] = {}
         for other in match.info.robots:
             if other.name != robot.name:
-                x, y, z = base_poses(other, tracks[other.name], times)[0].T
-                screens[other.name] = x + 1j * y, SOLID_SHARE * other.radius, np.maximum(2 * z, WHEELED_HEIGHT)
+                screens[other.name] = cylinder(other, tracks[other.name], times)
         for number, pillar in enumerate(match.obstacles((episode.start + episode.end) / 2)):
             screens[f"/{number}"] = np.full(len(times), pillar), match.info.arena.obstacle_radius, OBSTACLE_HEIGHT
         return cls(camera, origin + body.apply(place), body * turn, screens)
@@ -113,8 +114,17 @@ class Look:
         rays = _rays(self.camera)
         return float(np.arccos(rays[len(rays) // 2, [0, -1], 2]).mean())
 
-    def sees(self, points: np.ndarray, body: str = "") -> np.ndarray:
-        """Whether each of `points` `[time, 3]` is in the picture, and behind nothing but the `body` that it is in."""
+    def sees(self, middle: np.ndarray, radius: float, half_height: np.ndarray | float, body: str = "") -> np.ndarray:
+        """Whether any of a `body` with its `middle` at `[time, 3]` is in the picture, and behind nothing else.
+
+        The middle and four points near the outline stand for all of it.
+        """
+        across = np.cross(middle - self.eye, UP)
+        across *= OUTLINE_SHARE * radius / np.linalg.norm(across, axis=1, keepdims=True).clip(1e-9)
+        upwards = OUTLINE_SHARE * np.outer(half_height, UP)
+        return np.any([self._sees(middle + each, body) for each in (0, across, -across, upwards, -upwards)], 0)
+
+    def _sees(self, points: np.ndarray, body: str) -> np.ndarray:
         way = points - self.eye
         optical = self.turn.apply(way, inverse=True) @ FROM_OPTICAL
         # Beyond its corners a lens's polynomial folds back, and would bring far points into the picture.

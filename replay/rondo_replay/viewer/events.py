@@ -1,26 +1,31 @@
-"""What the referee said, as a list, and the score as a lane."""
+"""What the referee said, as a list, and the score as a lane that has each episode in its winner's colour."""
 
 from collections import Counter
 from collections.abc import Iterator
 
 import rerun as rr
 
-from rondo_core.rules import SoccerRules, SoloRules
+from rondo_core.rules import TEAM_NAMES, SoccerRules, SoloRules
+from rondo_replay import colours
 from rondo_replay.episodes import Episode
 from rondo_replay.match import Match
 from rondo_replay.viewer.stream import EVENTS, Stream
 
 SCORE = "/score"
+WINNERS: dict[str, colours.Colour] = dict(zip(TEAM_NAMES, colours.JERSEYS, strict=True))
 
 
 def add_events(stream: Stream, match: Match) -> None:
     lines = [(0.0, warning, "WARN") for warning in match.warnings]
     wins: Counter[str | None] = Counter()
+    lanes: dict[str, colours.Colour] = {}
     for number, episode in enumerate(match.episodes, 1):
         score = "" if isinstance(match.info.game, SoloRules) else f", {wins['blue']}–{wins['red']}"
-        stream.at(episode.start, SCORE, rr.StateChange(state=f"episode {number}{score}"))
+        lanes[f"episode {number}{score}"] = WINNERS.get(episode.winner or "", colours.STONE)
         wins[episode.winner] += 1
         lines += [(time, text, "INFO") for time, text in _happenings(match, episode, number)]
+    stream.always(SCORE, rr.StateConfiguration(values=list(lanes), colors=list(lanes.values())))
+    stream.over([episode.start for episode in match.episodes], SCORE, rr.StateChange.columns(state=list(lanes)))
     for robot, steps in match.decisions.items():
         stops = zip(steps.time.tolist(), steps.fault, ["", *steps.fault], strict=False)
         lines += [(time, f"{robot}'s guard: {fault}", "WARN") for time, fault, last in stops if fault not in ("", last)]

@@ -13,7 +13,7 @@ from rondo_replay.viewer.stream import ARENA, Stream
 
 GRASS, ORANGE = (38, 104, 62), (255, 140, 30)
 BOARD_HEIGHT = 0.08
-SOLID = "solid"
+SOLID = rr.components.FillMode.Solid
 
 
 def in_space(points: np.ndarray, height: np.ndarray | float = 0.0) -> np.ndarray:

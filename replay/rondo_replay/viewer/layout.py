@@ -7,7 +7,7 @@ from rondo_core.rules import SoloRules
 from rondo_replay import colours
 from rondo_replay.match import Match
 from rondo_replay.viewer.events import SCORE
-from rondo_replay.viewer.stream import ARENA, EVENTS, ROBOTS, STATES, TIMELINE, child
+from rondo_replay.viewer.stream import ARENA, EVENTS, GUARDS, ROBOTS, TIMELINE, child
 
 MOST_SIDE_BY_SIDE = 4
 """Of cameras, or of plots. More become tabs."""
@@ -20,11 +20,12 @@ def layout(match: Match, cameras: dict[str, str], commands: dict[str, str]) -> r
         for robot, entity in cameras.items()
     ]
     plots = [rrb.TimeSeriesView(origin=entity, name=f"{robot}'s commands") for robot, entity in commands.items()]
-    lanes = rrb.StateTimelineView(origin="/", contents=[SCORE, f"{STATES}/**"], name="Score and guards")
+    lanes = rrb.StateTimelineView(origin="/", contents=[SCORE, f"{GUARDS}/**"], name="Score and guards")
     events = rrb.TextLogView(origin=EVENTS, name="Events", columns=rrb.TextLogColumns(text_log_columns=["Body"]))
     side = rrb.Vertical(*_together(views, rrb.Grid), events)
+    rows: list[rrb.Container | rrb.View]
     rows = [rrb.Horizontal(_scene(match), side, column_shares=[5, 2]), *_together(plots, rrb.Horizontal), lanes]
-    shares = [6, *[2] * bool(plots), min(1.2 + 0.45 * len(commands), 3)]
+    shares = [6, *[2] * bool(plots), min(1.1 + 0.52 * len(commands), 3.2)]
     return rrb.Blueprint(
         rrb.Vertical(*rows, row_shares=shares),
         rrb.TimePanel(state="collapsed", timeline=TIMELINE),
@@ -38,7 +39,8 @@ def _together(views: list, container: type[rrb.Grid | rrb.Horizontal]) -> list[r
 
 def _scene(match: Match) -> rrb.Spatial3DView:
     """From the touchline, so that blue attacks to the right; or following a robot that is alone."""
-    solo, reach = isinstance(match.info.game, SoloRules), max(match.info.arena.size)
+    solo, (length, width) = isinstance(match.info.game, SoloRules), match.info.arena.size
+    reach = max(length, 1.25 * width)
     if solo:
         eye = rrb.EyeControls3D(position=[1.2, -1.2, 0.7], tracking_entity=child(ROBOTS, match.info.robots[0].name))
     else:

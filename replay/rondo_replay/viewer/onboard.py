@@ -11,7 +11,7 @@ from rondo_replay import colours
 from rondo_replay.match import Match
 from rondo_replay.perception.optics import camera_of, mounting
 from rondo_replay.track import GAP_SECONDS
-from rondo_replay.viewer.stream import CAMERAS, COMMANDS, ROBOTS, STATES, Stream, child
+from rondo_replay.viewer.stream import CAMERAS, COMMANDS, GUARDS, ROBOTS, Stream, child
 
 PLAYING = "playing"
 BLOCK_FRAMES = 500
@@ -40,7 +40,9 @@ def add_camera(stream: Stream, match: Match, robot: Entrant) -> str | None:
     stream.always(entity, rr.Image.from_fields(format=form))
     for first in range(0, len(steps), BLOCK_FRAMES):
         times, frames = steps[first : first + BLOCK_FRAMES].series(IMAGE, shape)
-        stream.over(times, entity, rr.Image.columns(buffer=frames.reshape(len(times), 3 * width * height)))
+        stream.over(
+            times, entity, rr.Image.columns(buffer=frames.astype(np.uint8).reshape(len(times), 3 * width * height))
+        )
     return entity
 
 
@@ -72,7 +74,7 @@ def add_guard(stream: Stream, match: Match, robot: Entrant) -> None:
     changes = [now for before, now in zip([(0, None), *states], states, strict=False) if before[1] != now[1]]
     if not changes:
         return
-    (times, values), entity = zip(*changes, strict=True), child(STATES, robot.name)
+    (times, values), entity = zip(*changes, strict=True), child(GUARDS, robot.name)
     kinds = sorted(set(values) - {""})
     paints = [colours.TEAMS[robot.team] if kind == PLAYING else colours.GOLD for kind in kinds]
     stream.always(entity, rr.StateConfiguration(values=kinds, colors=paints))

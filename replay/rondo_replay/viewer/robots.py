@@ -4,7 +4,7 @@ import numpy as np
 import rerun as rr
 
 from rondo_core.log.format import Entrant
-from rondo_core.rules import BLUE, RED, TEAM_NAMES, TrackingRules
+from rondo_core.rules import BLUE, RED, TEAM_NAMES, SoloRules, TrackingRules
 from rondo_replay import colours
 from rondo_replay.humanoid import shipped_humanoid
 from rondo_replay.match import Match
@@ -14,6 +14,8 @@ from rondo_replay.viewer.models import add_model
 from rondo_replay.viewer.stream import ARENA, ROBOTS, Stream, child
 
 PATH_SECONDS = 0.1
+THIN = -0.6
+"""A negative radius is in points of the screen."""
 MOST_NAMED = 12
 """Robots. With more, their names and paths would hide the play."""
 SWARM_RATE, BLOCK_FRAMES = 10, 100
@@ -24,22 +26,31 @@ def add_robots(stream: Stream, match: Match) -> None:
         for team in (BLUE, RED):
             _add_crowd(stream, match, team)
         return
+    headroom = 0 if isinstance(match.info.game, SoloRules) else 0.04 * max(match.info.arena.size)
     for robot in match.info.robots:
         if not len(track := match.tracks[robot.name]):
             continue
         entity = child(ROBOTS, robot.name)
         stream.move(track.time, entity, *base_poses(robot, track, track.time))
         add_model(stream, entity, robot, match.joints[robot.name])
-        if isinstance(rules := match.info.game, TrackingRules) and robot.team == BLUE:
-            arc = rules.sensor_range * np.exp(1j * np.radians(rules.field_of_view) * np.linspace(-0.5, 0.5, 25))
-            stream.always(
-                f"{entity}/sensor", rr.LineStrips3D([in_space(np.pad(arc, 1), 0.02)], colors=colours.TEAMS[0])
-            )
+        _add_outline(stream, match, robot, f"{entity}/outline")
         if len(match.info.robots) <= MOST_NAMED:
-            above = [0, 0, 0.36 if shipped_humanoid(robot.model) else 2.6 * robot.radius]
+            above = [0, 0, (0.36 if shipped_humanoid(robot.model) else 2.6 * robot.radius) + headroom]
             label = rr.Points3D([above], radii=0, labels=[robot.name], colors=colours.TEAMS[robot.team])
             stream.always(f"{entity}/name", label)
             _add_paths(stream, match, robot)
+
+
+def _add_outline(stream: Stream, match: Match, robot: Entrant, entity: str) -> None:
+    """A tracker's field of view, or a ring round a drone, which is too slight to be seen from afar."""
+    turns = np.linspace(-0.5, 0.5, 25)
+    if isinstance(rules := match.info.game, TrackingRules) and robot.team == BLUE:
+        points = np.pad(rules.sensor_range * np.exp(1j * np.radians(rules.field_of_view) * turns), 1)
+    elif match.flies(robot):
+        points = robot.radius * np.exp(2j * np.pi * turns)
+    else:
+        return
+    stream.always(entity, rr.LineStrips3D([in_space(points, 0.01)], radii=THIN, colors=colours.TEAMS[robot.team]))
 
 
 def _add_paths(stream: Stream, match: Match, robot: Entrant) -> None:
@@ -48,7 +59,7 @@ def _add_paths(stream: Stream, match: Match, robot: Entrant) -> None:
     for episode in match.episodes:
         track = match.tracks[robot.name].between(episode.start, episode.end).thinned(PATH_SECONDS)
         legs = np.split(in_space(track.position, 0.003), np.flatnonzero(~track.driven) + 1)
-        path = rr.LineStrips3D([leg for leg in legs if len(leg) > 1], radii=-0.6, colors=colour)
+        path = rr.LineStrips3D([leg for leg in legs if len(leg) > 1], radii=THIN, colors=colour)
         stream.at(episode.start, child(f"{ARENA}/paths", robot.name), path)
 
 

@@ -7,7 +7,7 @@ import rerun as rr
 from scipy.spatial.transform import Rotation
 
 TIMELINE = "match"
-ARENA, EVENTS, STATES, COMMANDS, CAMERAS = "/arena", "/events", "/states", "/commands", "/cameras"
+ARENA, EVENTS, GUARDS, COMMANDS, CAMERAS = "/arena", "/events", "/guards", "/commands", "/cameras"
 ROBOTS = f"{ARENA}/robots"
 
 

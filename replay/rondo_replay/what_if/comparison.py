@@ -131,12 +131,12 @@ def _robot(trace: Trace) -> RobotComparison:
 
 
 def _moments(match: Match, trace: Trace) -> list[Moment]:
-    shares, moments = trace.shares, []
+    shares, moments = trace.shares, list[Moment]()
     shares[shares * trace.ranges <= TOLERANCE] = 0
     while len(moments) < MOMENTS and shares.any():
         step, column = map(int, np.unravel_index(shares.argmax(), shares.shape))
         time, name, unit = trace.time[step], trace.columns[column], trace.units[column]
-        episode = next((n for n, each in enumerate(match.episodes, 1) if each.start <= time <= each.end), None)
+        episode = next((n for n, each in enumerate(match.episodes, 1) if each.start <= time < each.end), None)
         logged, other = (rounded(np.nan_to_num(values[step, column])) for values in (trace.logged, trace.other))
         difference = rounded(shares[step, column])
         moments.append(Moment(trace.robot.name, rounded(time), episode, difference, name, unit, logged, other))

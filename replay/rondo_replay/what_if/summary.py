@@ -18,7 +18,7 @@ def describe_comparison(comparison: Comparison) -> list[str]:
         lines.append("The largest differences:")
     for each in comparison.moments:
         commands = f"{each.column} {each.other:+.2f} {each.unit} in place of {each.logged:+.2f}"
-        lines.append(f"  at {each.time:g} s, {each.robot}: {commands}")
+        lines.append(f"  at {each.time} s, {each.robot}: {commands}")
     if skipped := sum(robot.steps_skipped for robot in comparison.robots):
         lines.append(f"Skipped {counted(skipped, 'step')} after gaps in the log.")
     if stopped := sum(robot.steps_stopped for robot in comparison.robots):
