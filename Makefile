@@ -11,7 +11,7 @@ export ORT_DISABLE_TELEMETRY := 1
 # Tests start many processes, and without bytecode each would spend 15 s on importing torch.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup setup-ros setup-nerfstudio lock-nerfstudio demo rooms test test-ros test-nerfstudio lint
+.PHONY: setup setup-ros setup-nerfstudio lock-nerfstudio demo rooms test test-browser test-ros test-nerfstudio lint
 
 setup: .venv/.synced
 
@@ -42,6 +42,10 @@ demo: setup
 
 test: setup
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+# The report in headless Chromium, which must be on the PATH.
+test-browser: setup
+	$(BIN)/pytest tests/browser $(ARGS)
 
 test-ros: build/ros/.built
 	$(ROS_PYTHON) -m pytest tests/ros $(ARGS)

@@ -37,11 +37,15 @@ def palette(ground: tuple[Colour, ...]) -> list[Colour]:
 
 def sampled_palette(pictures: Iterable[Image.Image]) -> list[Colour]:
     """The captions' and the robots' colours, and some that cover the rest. The fewer, the smaller a GIF is."""
+    lit = [mix((0, 0, 0), jersey, step / 8) for jersey in JERSEYS for step in range(3, 9)]
+    greys = [mix((0, 0, 0), (250, 252, 255), (step / 14) ** 1.4) for step in range(2, 15)]
+    return [BACKDROP, WHITE, GOLD, *TEAMS, *lit, *greys, *covering(pictures, SAMPLED_COLOURS)]
+
+
+def covering(pictures: Iterable[Image.Image], most: int) -> list[Colour]:
     pixels = np.concatenate([np.asarray(each.convert("RGBA")).view(np.uint32).ravel()[::3] for each in pictures])
     colours, counts = np.unique(pixels, return_counts=True)
     # Counted in full, the grass would leave no shades for the robots.
     weighted = np.repeat(colours, np.sqrt(counts).astype(int)).view(np.uint8).reshape(1, -1, 4)[..., :3]
-    shades = Image.fromarray(weighted).quantize(SAMPLED_COLOURS).getpalette() or []
-    lit = [mix((0, 0, 0), jersey, step / 8) for jersey in JERSEYS for step in range(3, 9)]
-    greys = [mix((0, 0, 0), (250, 252, 255), (step / 14) ** 1.4) for step in range(2, 15)]
-    return [BACKDROP, WHITE, GOLD, *TEAMS, *lit, *greys, *zip(shades[::3], shades[1::3], shades[2::3], strict=True)]
+    shades = Image.fromarray(weighted).quantize(most).getpalette() or []
+    return list(zip(shades[::3], shades[1::3], shades[2::3], strict=True))[:most]

@@ -46,8 +46,9 @@ def _starved(match: Match, robot: Entrant) -> np.ndarray:
     if match.info.source == "ros":  # A simulated camera may well draw one picture twice.
         starved |= steps.frozen
     if len(stamps) > 1:
-        age = steps.time - stamps[(np.searchsorted(stamps, steps.time + 1e-4) - 1).clip(min=0)]
-        starved |= age > np.median(age) + 0.75 * max(1 / match.info.control_rate, np.median(np.diff(stamps)))
+        latest = (np.searchsorted(stamps, steps.time + 1e-4) - 1).clip(min=0)
+        age, period = steps.time - stamps[latest], max(1 / match.info.control_rate, np.median(np.diff(stamps)))
+        starved |= (np.diff(latest, prepend=-1) == 0) & (age > np.median(age) + 0.75 * period)
     return starved
 
 

@@ -10,7 +10,7 @@ from rondo_replay.match import Match
 
 CELLS = 40
 """Along the arena's longer side."""
-SHADES = 8
+SHADES = 12
 MOST_APART = 8
 """With more robots than this, only the teams have maps."""
 PERIOD = 0.1
@@ -45,8 +45,8 @@ def heat_maps(match: Match) -> list[HeatMap]:
         return grid.reshape(cells)
 
     own = {robot: seconds(robot.name) for robot in robots}
-    grids = [
-        (f"{name} team", name, sum(grid for robot, grid in own.items() if robot.team == team))
+    grids: list[tuple[str, str, np.ndarray]] = [
+        (f"{name} team", name, np.sum([own[robot] for robot in match.team(team)], 0))
         for team, name in enumerate(TEAM_NAMES)
         if len(match.team(team)) > 1
     ]
@@ -58,12 +58,15 @@ def heat_maps(match: Match) -> list[HeatMap]:
     ]
     blank = arena_map(match.info.arena.size)
     cell = complex(blank.size.real / cells[0], blank.size.imag / cells[1])
-    return [HeatMap(title, kind, blank, cell, _shades(np.array(grid))) for title, kind, grid in grids if np.any(grid)]
+    return [HeatMap(title, kind, blank, cell, _shades(grid)) for title, kind, grid in grids if np.any(grid)]
 
 
 def _shades(seconds: np.ndarray) -> list[str]:
     """The top is not the very fullest cell's, so that one spot where a robot stood does not pale all the rest."""
-    levels = np.ceil(SHADES * np.sqrt(seconds / np.quantile(seconds[seconds > 0], 0.98)).clip(max=1))
+    for _ in range(2):  # Each cell shares with its neighbours, along one axis and then the other.
+        padded = np.pad(seconds, ((1, 1), (0, 0)), "edge")
+        seconds = (padded[:-2] + 2 * seconds + padded[2:]).T / 4
+    levels = np.round(SHADES * np.sqrt(seconds / np.quantile(seconds[seconds > 0], 0.99)).clip(max=1))
     paths = []
     for shade in range(1, SHADES + 1):
         row, edge = np.nonzero(np.diff(shade == levels.T, axis=1, prepend=False, append=False))

@@ -21,7 +21,7 @@ CLOSE_UP_GAIN = 2.0
 
 
 class Overhead:
-    def __init__(self, match: Match, view: type[TopDown], most: int, insets: bool) -> None:
+    def __init__(self, match: Match, view: type[TopDown], most: int) -> None:
         """A small team's arena takes at `most` so many pixels, though a long one may be half as wide again."""
         most = _even(most * SWARM_SCALE) if match.info.swarm else most
         width, height = _arena_size(match, most)
@@ -35,7 +35,8 @@ class Overhead:
         self._scoreboard = Scoreboard((width, self._strip), len(match.episodes))
         self._tally_top, tally_height = self._strip + height, _even(most * 0.05) if self._view.tallied else 0
         self._tally = Tally((self._arena_width, tally_height)) if tally_height else None
-        self._insets = Insets(match, match.info.robots if insets else (), width)
+        self._insets = Insets(match, width)
+        self.inset_height = self._insets.height
         self.size = width, self._tally_top + tally_height + self._insets.height
         self.hold_seconds, self.ground = view.hold_seconds, view.ground
         self._picture = Image.new("RGB", self.size, BACKDROP)

@@ -74,7 +74,8 @@ def _describe_clock(log: Figures) -> str:
         return f"{log['path']} shares nothing to set its clock by, and is taken to agree"
     if log["clock_basis"] == "reference":
         return f"{log['path']} gives the clock"
-    return f"{log['path']} is {ahead(log['clock_offset'])}, by the shared {log['clock_basis']}"
+    stands = f"is {ahead(log['clock_offset'])}" if log["clock_offset"] else "has the same clock"
+    return f"{log['path']} {stands}, by the shared {log['clock_basis']}"
 
 
 def _describe_gaze(gaze: Figures) -> str:

@@ -37,7 +37,7 @@ def _rows(statistics: Figures) -> Iterator[tuple[Any, ...]]:
 def _leaves(value: Any, path: str) -> Iterator[tuple[str, Any]]:
     if isinstance(value, dict | list):
         for key, part in value.items() if isinstance(value, dict) else enumerate(value, 1):
-            yield from _leaves(part, f"{path}.{key}" if path else key)
+            yield from _leaves(part, f"{path}.{key}" if path else str(key))
     else:
         yield path, value
 

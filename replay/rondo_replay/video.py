@@ -16,7 +16,7 @@ from tqdm import tqdm
 
 from rondo_core.atomic import replacing
 from rondo_core.errors import RondoError
-from rondo_replay.colours import Colour, palette, sampled_palette
+from rondo_replay.colours import Colour, covering, palette, sampled_palette
 from rondo_replay.destination import check_destination
 from rondo_replay.frames import Frame, count_frames, match_frames
 from rondo_replay.games import GAMES
@@ -104,14 +104,19 @@ def _film(match: Match, kind: VideoFormat) -> Film:
         return Broadcast(match, humanoids, kind.screen, float(kind.rate), grain=full_colour)
     if view is None:
         raise RondoError(f"{log}: its robot, {info.robots[0].model!r}, is not a shipped humanoid; leave out --video")
-    return Overhead(match, view, kind.height, insets=full_colour)
+    return Overhead(match, view, kind.height)
 
 
 def _shades(match: Match, film: Film, rate: float) -> list[Colour]:
-    if isinstance(film, Overhead):
-        return palette(film.ground)
     apart = max(1, count_frames(match, rate, film.hold_seconds) // PALETTE_FRAMES)
-    return sampled_palette(map(film.draw, islice(match_frames(match, rate, film.hold_seconds), 0, None, apart)))
+    pictures = map(film.draw, islice(match_frames(match, rate, film.hold_seconds), 0, None, apart))
+    if not isinstance(film, Overhead):
+        return sampled_palette(pictures)
+    drawn, (width, height) = palette(film.ground), film.size
+    if not film.inset_height:
+        return drawn
+    strips = (picture.crop((0, height - film.inset_height, width, height)) for picture in pictures)
+    return [*drawn, *covering(strips, 256 - len(drawn))]
 
 
 def _mp4_stream(file: OutputContainer, rate: Fraction) -> tuple[av.VideoStream, Converter]:

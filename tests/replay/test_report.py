@@ -10,7 +10,7 @@ def test_the_page_has_the_figures_and_needs_nothing_else(chase):
     robots = [each.model_copy(update={"policy_sha256": "ab" * 32}) for each in chase.info().robots]
     page = Page(chase.write(robots=robots, recipe={"opponent_speed": 1.5}))
     row = page.texts.index("0.8 m")
-    assert page.texts[row - 2 : row + 5] == ["blue1", "1", "0.8 m", "0.20 m/s", "50%", "10.0 Hz", "none"]
+    assert page.texts[row - 3 : row + 3] == ["blue1", "1", "1", "0.8 m", "0.20 m/s", "50%"]
     for expected in ("Drawn 1–1", "by blue1 in 2.0 s", "2 × odom is stale", "ab" * 32, "opponent_speed: 1.5"):
         assert expected in " ".join(page.texts)
     assert not any({"src", "href"} & set(attributes) for _, attributes in page.elements)
@@ -44,5 +44,5 @@ def test_a_thousand_a_side(chase, tmp_path):
         for robot, (x, y) in zip(robots, np.random.default_rng(0).uniform(-2, 2, (2000, 2)), strict=True):
             log.pose(robot.name, 0, x, y, 0.0)
     page = Page(path)
-    assert len(page.find("tr")) == 3, "a row for each team"
+    assert len(page.find("tr")) == 3 + 2, "a row for each team, and one for the episode"
     assert page.size < 50_000

@@ -68,7 +68,7 @@ def test_the_report_has_a_dot_for_each_robot_and_a_row_for_each_team(tmp_path):
     page = Page(march(tmp_path / "swarm.mcap"))
     kinds = ("dots blue", "dots red", "dots aim", "failures crowd")
     assert [page.find("path", kind)[0]["d"].count("M") for kind in kinds] == [98, 75, 25, 2]
-    assert len(page.find("tr")) == 3
+    assert len(page.find("tr")) == 3 + 2
     assert "25.0%" in page.texts
 
 
@@ -99,7 +99,7 @@ def test_every_robot_shows_in_its_place_and_its_state(tmp_path):
 
 def test_the_close_up_magnifies_where_captures_are(tmp_path):
     match = load_match([march(tmp_path / "swarm.mcap")])
-    film = Overhead(match, ArenaView, 544, insets=True)
+    film = Overhead(match, ArenaView, 544)
     beside = np.asarray(film.draw(next(match_frames(match, 25, 0.8))))[:, 924:]
     blue, red = ((beside == colour).all(2).sum() for colour in TEAMS)
     assert blue == 0

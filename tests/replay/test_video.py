@@ -83,7 +83,7 @@ def test_any_arena_and_a_crowd_with_strays(chase, tmp_path, size):
 
 
 def test_too_long_a_video_is_refused(chase, tmp_path):
-    match = load_match([chase.write(steps=[0, 36_500])])
+    match = load_match([chase.write(steps=[0, 18_004, 36_500])])
     with pytest.raises(RondoError, match="limit for MP4 is 60"):
         write_video(match, tmp_path / "long.mp4")
     assert list(tmp_path.glob("*.mp4")) == []

@@ -48,19 +48,11 @@ class Bag:
 
     def records(self) -> Iterator[Record]:
         """In the order recorded."""
-        losses, last = Losses(), None
+        losses = Losses()
         for part in self._parts:
-            known = len(losses)
-            for record in _part_records(part, losses):
-                last = record[1]
-                yield record
-            if len(self._parts) > 1:
-                losses[known:] = [
-                    Loss(f"has a part, {part.name}, that {loss.cause}", loss.start, loss.end) for loss in losses[known:]
-                ]
-            if losses.open and losses[-1].start is None and last is not None and not part.exists():
-                losses[-1] = Loss(losses[-1].cause, last / 1e9)
-        self.losses = list(losses)
+            losses.part = f"has a part, {part.name}, that " if self._parts[1:] else ""
+            yield from _part_records(part, losses)
+        self.losses = losses.found
 
     def knows(self, channel: Channel) -> bool:
         """Whether its type is a standard one, or the bag has its definition."""
@@ -103,7 +95,7 @@ def _parts(folder: Path) -> list[Path]:
 
 def _part_records(path: Path, losses: Losses) -> Iterator[Record]:
     if not path.exists():
-        losses.begin("is missing", None)
+        losses.begin("is missing")
         return
     with path.open("rb") as file:
         start = file.read(len(sqlite_file.MAGIC))
@@ -123,7 +115,7 @@ def _plain_records(path: Path, losses: Losses) -> Iterator[Record]:
     elif start:
         yield from mcap_file.McapFile(path, losses)
     else:
-        losses.begin("is empty", None)
+        losses.begin("is empty")
 
 
 def _decompress(path: Path, plain: Path) -> None:

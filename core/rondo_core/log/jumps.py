@@ -28,10 +28,10 @@ def take_out_jumps(
     for index in np.flatnonzero(intervals > FORWARD_SECONDS).tolist() if guards else ():
         assert guards
         (before, _), (after, fault) = guards[index : index + 2]
-        start, end = pace.time[index : index + 2] + np.array([1, -1]) * FORWARD_SECONDS / 4
-        jumped[index] |= fault.startswith(GUARDS_REASON) or (
-            after == before + 1 and not any(((start < each.time) & (each.time < end)).any() for each in others)
+        counted_on = after == before + 1 and _silent(
+            others, pace.order[index : index + 2], pace.time[index : index + 2]
         )
+        jumped[index] |= counted_on or fault.startswith(GUARDS_REASON)
     if not jumped.any():
         return []
     sizes = intervals[jumped] - (0 if jumped.all() else np.median(intervals[~jumped]))
@@ -44,3 +44,9 @@ def take_out_jumps(
         nearest = abs(choices - np.interp(series.order, pace.order, pace.time)).argmin(0)
         series.time[:] = np.take_along_axis(choices, nearest[None], 0)[0]
     return list(zip(pace.time[1:][jumped].tolist(), sizes.tolist(), strict=True))
+
+
+def _silent(others: list[Series], order: np.ndarray, span: np.ndarray) -> bool:
+    """Whether no message that was written between two is timed well between them."""
+    times = np.concatenate([[], *(each.time[slice(*np.searchsorted(each.order, order))] for each in others)])
+    return not ((span[0] + BACK_SECONDS < times) & (times < span[1] - BACK_SECONDS)).any()

@@ -44,23 +44,21 @@ class McapFile:
         self._path, self._losses = path, losses
         self._schemas: dict[int, records.Schema] = {}
         self._channels: dict[int, Channel] = {}
-        self._last: int | None = None
-        self._chunked = True
+        self._chunked, self._harmed = True, False
 
     def __iter__(self) -> Iterator[Record]:
         with self._path.open("rb") as file:
             place, checksum = (len(MAGIC) if file.read(len(MAGIC)) == MAGIC else 0), zlib.crc32(MAGIC)
-            known = len(self._losses)
             while True:
                 file.seek(place)
                 prefix = file.read(PREFIX.size)
                 opcode, length = PREFIX.unpack(prefix) if len(prefix) == PREFIX.size else (0, 0)
                 content = file.read(length) if length <= MAX_RECORD_BYTES else b""
                 if opcode == Opcode.DATA_END and len(content) == length == 4:
-                    if len(self._losses) == known and int.from_bytes(content, "little") not in (0, checksum):
-                        self._losses.begin("has a wrong checksum, so its header or its index is damaged", None)
+                    if not self._harmed and int.from_bytes(content, "little") not in (0, checksum):
+                        self._losses.note("has a wrong checksum, so its header or its index is damaged")
                     elif not _ends_whole(file):
-                        self._losses.begin("is cut or damaged in its index, after its last message", None)
+                        self._losses.note("is cut or damaged in its index, after its last message")
                     return
                 try:
                     if opcode not in OPCODES or len(content) < length:
@@ -74,7 +72,7 @@ class McapFile:
                     if found is None and cut and opcode == Opcode.CHUNK:
                         with suppress(Exception):
                             yield from self._records(_start_of_chunk(content))
-                    self._losses.begin(CUT if cut and found is None else DAMAGED, self._last)
+                    self._losses.begin(CUT if cut and found is None else DAMAGED)
                     if found is None:
                         return
                     place = found
@@ -103,11 +101,9 @@ class McapFile:
                 continue
             channel, _, time, _ = MESSAGE.unpack_from(data, start)
             if channel not in channels:
-                losses.begin(DAMAGED, self._last)
+                losses.begin(DAMAGED)
                 continue
-            if losses.open:
-                losses.close(time)
-            self._last = time
+            losses.heard(time)
             yield channels[channel], time, data[start + MESSAGE.size : place]
 
     def _declare(self, opcode: int, content: bytes) -> None:
@@ -124,8 +120,9 @@ class McapFile:
 
     def _consult_summary(self) -> None:
         """The damage may have taken the names of topics with it. A file that was closed repeats them at its end."""
-        if self._losses and self._channels:
+        if self._harmed:
             return
+        self._harmed = True
         with suppress(Exception), self._path.open("rb") as file:
             if summary := SeekingReader(file, record_size_limit=MAX_RECORD_BYTES).get_summary():
                 self._schemas = summary.schemas | self._schemas
@@ -137,8 +134,8 @@ class McapFile:
         if place >= self._path.stat().st_size:
             return None
         with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as view:
-            if not self._chunked and self._last:
-                era = re.escape(self._last.to_bytes(8, "little")[6:])
+            if not self._chunked and (last := self._losses.last):
+                era = re.escape(last.to_bytes(8, "little")[6:])
                 message = re.compile(rb"\x05.{4}\0{4}.{12}" + era, re.DOTALL).search(view, place)
                 return message.start() if message else None
             while chunk := CHUNK_START.search(view, place):

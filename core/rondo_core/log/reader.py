@@ -36,8 +36,8 @@ def read_log(path: Path, translator: Translator | None = None, pixels: bool = Tr
     log, losses = MatchLog(path, info), Losses()
     topics = Topics(log, pixels)
     topics.read(iter(McapFile(path, losses)))
-    topics.finish([loss.end for loss in losses if loss.end is not None])
-    log.losses[:0] = losses
+    topics.finish([loss.end for loss in losses.found if loss.end is not None])
+    log.losses[:0] = losses.found
     return log
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from rondo_core.log.storage import Channel, Losses, Record
 
 MAGIC = b"SQLite format 3\0"
+HARMED = "is cut or damaged"
 ROWS = "SELECT id, topic_id, timestamp, data FROM messages WHERE id >= ? ORDER BY id"
 
 
@@ -17,25 +18,25 @@ def sqlite_records(path: Path, losses: Losses) -> Iterator[Record]:
     with closing(sqlite3.connect(f"{path.absolute().as_uri()}?{mode}", uri=True)) as database:
         try:
             database.execute("PRAGMA writable_schema = ON")  # Or a file shorter than its header says is refused.
-            channels = _channels(database)
+            channels, (page_size,) = _channels(database), database.execute("PRAGMA page_size").fetchone()
         except sqlite3.DatabaseError:
-            losses.begin("is damaged at its start", None)
+            losses.begin("is damaged at its start")
             return
-        row, stride, last, most = 0, 1, None, path.stat().st_size
-        while row < most:
+        row, stride, size = 0, 1, path.stat().st_size
+        while row < size:
             try:
                 for number, topic, time, data in database.execute(ROWS, (row,)):
+                    # A page fills from its end, so the first row that is left of a cut page is itself cut.
+                    torn = stride > 1 and size % page_size
                     row, stride = max(row, number) + 1, 1
-                    if not (topic in channels and isinstance(time, int) and isinstance(data, bytes)):
-                        losses.begin("is damaged", last)
+                    if torn or not (topic in channels and isinstance(time, int) and isinstance(data, bytes)):
+                        losses.begin(HARMED)
                         continue
-                    if losses.open:
-                        losses.close(time)
-                    last = time
+                    losses.heard(time)
                     yield channels[topic], time, data
                 return
             except sqlite3.DatabaseError:
-                losses.begin("is cut or damaged", last)
+                losses.begin(HARMED)
                 row, stride = row + stride, stride + 1 + stride // 8
 
 

@@ -1,7 +1,7 @@
 """What any file of ROS messages gives: its messages in the order written, and word of those that it has lost."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 MAX_RECORD_BYTES = 2**28
@@ -33,16 +33,28 @@ class Loss:
         return Loss(self.cause, start, end)
 
 
-class Losses(list[Loss]):
+class Losses:
     """Kept by a reader as it goes. A loss stays open until the next message."""
 
-    open = False
+    def __init__(self) -> None:
+        self.found: list[Loss] = []
+        self.part = ""
+        """Opens each cause, in a bag of several parts."""
+        self.last: int | None = None
+        """The time of the last message."""
+        self._open: dict[str, int] = {}
 
-    def begin(self, cause: str, last: int | None) -> None:
-        """`last` is the time of the last message before it. A loss that is still open takes this one in."""
-        if not self.open:
-            self.append(Loss(cause, None if last is None else last / 1e9))
-        self.open = True
+    def begin(self, cause: str) -> None:
+        """One that is still open in the same part takes this one in."""
+        if self._open.setdefault(self.part, len(self.found)) == len(self.found):
+            self.found.append(Loss(self.part + cause, None if self.last is None else self.last / 1e9))
 
-    def close(self, time: int) -> None:
-        self[-1], self.open = Loss(self[-1].cause, self[-1].start, time / 1e9), False
+    def note(self, cause: str) -> None:
+        """Harm that has cost no message."""
+        self.found.append(Loss(self.part + cause))
+
+    def heard(self, time: int) -> None:
+        self.last = time
+        while self._open:
+            _, index = self._open.popitem()
+            self.found[index] = replace(self.found[index], end=time / 1e9)

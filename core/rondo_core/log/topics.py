@@ -74,7 +74,7 @@ class Topics:
                     log.beliefs = list(zip(series.time.tolist(), series.values, strict=True))
                 case ("robots" | "obstacles" as group, "poses") if series.values:
                     poses, series.values = np.stack(series.values, 1), []
-                    for body, own in zip(log.info.members(group), poses, strict=True):  # type: ignore[arg-type]
+                    for body, own in zip(log.info.members(group), poses, strict=True):
                         log.add_poses(body, series.time, own)
 
     def _gatherer(self, parts: list[str]) -> Numbers | Objects | None:

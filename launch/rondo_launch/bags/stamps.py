@@ -1,4 +1,4 @@
-"""From each sender's clock to the recorder's. A message has a stamp by the first, and a time of arrival by the other."""
+"""From each sender's clock to the recorder's. A message is stamped by the one, and its arrival by the other."""
 
 import numpy as np
 

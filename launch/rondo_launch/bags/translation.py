@@ -38,7 +38,7 @@ def translate(wiring: Wiring, bag: Bag, pixels: bool) -> MatchLog:
     arrived = arrivals.time
     if clock := feeds.get(("", CLOCK)):  # The stamps are then in simulated time, which may run at any speed.
         simulated = partial(np.interp, xp=arrived[clock.order], fp=clock.values)
-        arrived, jumps = simulated(arrived), [(float(simulated(time)), size) for time, size in jumps]
+        arrived, jumps = np.array(simulated(arrived)), [(float(simulated(time)), size) for time, size in jumps]
         bag.losses = [loss.mapped(lambda time: float(simulated(time))) for loss in bag.losses]
     times, offsets = _on_one_clock(feeds, arrived, notes)
     paces = [pace for name in names if (pace := feeds.get((name, DECISION)) or feeds.get((name, COMMAND)))]

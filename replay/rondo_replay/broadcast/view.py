@@ -45,7 +45,7 @@ class Broadcast:
         self._boards = Boards(info.arena.size) if markings else None
         self._goals = [Goal(markings, team) for team in (0, 1)] if markings else []
         self.hold_seconds = NOTE_SECONDS if markings else SOLO_HOLD_SECONDS
-        self._insets = Insets(match, info.robots, size[0] // 2)
+        self._insets = Insets(match, size[0] * 5 // 8)
         numbers = shirt_numbers(match)
         self._numbers = numbers if max(numbers.values()) > 1 else {}
         setting = [each.stance for each in humanoids], markings.pitch if markings else None, size[0] / size[1], rate

@@ -58,7 +58,8 @@ def _pressure(match: Match, episode: Episode) -> Pressure:
         known = np.flatnonzero(np.isfinite(distance[:, index]))
         if evader in captured and len(known) and captured[evader] - times[known[-1]] <= 2 * PERIOD:
             at_capture.append(float(closed[known[-1], index]))
-        for closest in known[list(_closest_calls(distance[known, index] / radius, evader in captured))]:
+        escaped = evader not in captured and episode.winner is not None
+        for closest in known[list(_closest_calls(distance[known, index] / radius, escaped))]:
             pursuer = pursuers[nearest[closest, index]]
             misses.append(NearMiss(times[closest], pursuer, evader, float(distance[closest, index])))
     misses.sort(key=lambda miss: miss.time)
@@ -97,9 +98,9 @@ def _nearest(pursuers: np.ndarray, evaders: np.ndarray) -> np.ndarray:
     return ring
 
 
-def _closest_calls(radii: np.ndarray, captured: bool) -> Iterator[int]:
-    """The closest sample of each near miss. The approach that ends in a capture is none."""
+def _closest_calls(radii: np.ndarray, escaped: bool) -> Iterator[int]:
+    """The closest sample of each near miss. An approach that lasts to the end is one only if it `escaped`."""
     near, approach = np.flatnonzero(radii <= NEAR_RADII), np.cumsum(radii > AWAY_RADII)
     for samples in np.split(near, np.flatnonzero(np.diff(approach[near])) + 1) if len(near) else ():
-        if not (captured and approach[samples[0]] == approach[-1]):
+        if escaped or approach[samples[0]] < approach[-1]:
             yield samples[radii[samples].argmin()]

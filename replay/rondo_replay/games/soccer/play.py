@@ -139,6 +139,6 @@ def _credit_goal(ball: Track, touches: list[Touch], shots: list[Shot | None], te
         shots[index] = replace(shot, scored=True)
         return shot.robot
     if (touch := touches[-1]).robot.team == team:
-        speed, place = abs(_velocity(ball, touch, len(ball) - 1)), complex(ball.position[touch.last])
-        shots[-1] = Shot(ball.time[touch.last], touch.robot, place, speed, on_target=True, scored=True)
+        speed, place = abs(_velocity(ball, touch, len(ball) - 1)), complex(ball.position[touch.first])
+        shots[-1] = Shot(ball.time[touch.first], touch.robot, place, speed, on_target=True, scored=True)
     return touch.robot
