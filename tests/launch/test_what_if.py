@@ -13,6 +13,7 @@ from rondo_core.log.format import Entrant, Event, MatchInfo
 from rondo_core.log.writer import LogWriter
 from rondo_core.rules import PursuitRules
 from rondo_replay.match import load_match
+from tests.replay.bags import drive, write_bag
 from tests.replay.test_verification import integrator
 
 CALM = "--set", "randomisation.push_speed=0"
@@ -128,3 +129,11 @@ def test_a_restart_follows_the_log_which_its_policy_repeats(rondo, recipe, at, l
         np.testing.assert_allclose(
             second.joints["blue1"].rows[2, 1:], first.joints["blue1"].rows[step + 2, 1:], atol=0.05
         )
+
+
+def test_a_bag_is_played_on_from(rondo):
+    bag = write_bag(Path("my bag"), drive())
+    assert rondo("play", "--from", bag, "--profile", "turtlebot3", "--at", 2, "--seconds", 0.2)[0] == 0
+    match = load_match([Path("match.mcap")])
+    assert [match.tracks[name].position[0] for name in ("blue1", "red1")] == pytest.approx([-0.6 + 0.5j, 1 + 0.5j])
+    np.testing.assert_allclose(match.decisions["blue1"][0][1].readings["last_command"], [0.2, 0.5], atol=1e-6)

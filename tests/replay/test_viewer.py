@@ -50,7 +50,7 @@ class Recording:
 
 @pytest.fixture(autouse=True)
 def own_environment(monkeypatch):
-    monkeypatch.setattr(os, "environ", {**os.environ, "FORCE_RERUN_ANALYTICS": "1", "CI": ""})
+    monkeypatch.setenv("CI", "")
 
 
 def test_poses_guards_and_events_share_one_timeline(chase):
@@ -115,7 +115,8 @@ def test_the_viewer_is_opened_on_loopback_without_analytics(chase, monkeypatch):
         return 0
 
     monkeypatch.setattr(subprocess, "call", viewer)
-    os.environ["DISPLAY"] = "a screen"
+    monkeypatch.setenv("DISPLAY", "a screen")
+    monkeypatch.setenv("FORCE_RERUN_ANALYTICS", "0")
     view_match(load_match([chase.write()]))
     [(words, environment, recordings)] = calls
     assert words[words.index("--bind") + 1] == "127.0.0.1" and "--hide-welcome-screen" in words
@@ -123,8 +124,9 @@ def test_the_viewer_is_opened_on_loopback_without_analytics(chase, monkeypatch):
     assert recordings == 1 and not Path(words[3]).exists()
 
 
-def test_without_a_display_it_says_how_to_save(chase, replay):
-    os.environ.update(DISPLAY="", WAYLAND_DISPLAY="")
+def test_without_a_display_it_says_how_to_save(chase, replay, monkeypatch):
+    for name in ("DISPLAY", "WAYLAND_DISPLAY"):
+        monkeypatch.delenv(name, raising=False)
     with pytest.raises(RondoError, match=r"no display.*--view match\.rrd"):
         replay(chase.write(), "--view")
     with pytest.raises(RondoError, match=r"ends in \.rrd"):

@@ -89,6 +89,8 @@ def gaze_figures(match: Match) -> list[Gaze]:
 def watches(match: Match, robot: Entrant) -> Iterator[Watch]:
     if (camera := camera_of(match, robot)) is None:
         return
+    if camera.neck and not {camera.neck.pan, camera.neck.tilt} <= set(match.joints[robot.name].names):
+        return
     steps = match.decisions[robot.name]
     filmed = np.sort(steps.time[steps.has(IMAGE)])
     name, humanoid = BALL if BALL in match.tracks else subjects.OPPONENT, shipped_humanoid(robot.model)

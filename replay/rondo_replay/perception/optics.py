@@ -62,14 +62,16 @@ def joint_angles(joints: JointStates, name: str, times: np.ndarray) -> np.ndarra
 
 
 def mounting(camera: Camera, joints: JointStates, times: np.ndarray) -> tuple[np.ndarray, Rotation]:
-    """The camera's place `[time, 3]` and orientation on its robot. It looks along its x, with z up."""
+    """The camera's place `[time, 3]` and orientation on its robot. It looks along its x, with z up.
+
+    A neck that was not logged is straight.
+    """
     place, pitch = np.tile(camera.position, (len(times), 1)), _about((0, 1, 0), np.full(len(times), camera.pitch))
     if not (neck := camera.neck):
         return place, pitch
-    angles = np.array([joint_angles(joints, name, times) for name in (neck.pan, neck.tilt)])
-    pan, tilt = _about((0, 0, 1), np.nan_to_num(angles[0])), _about((0, -1, 0), np.nan_to_num(angles[1]))
-    place = pan.apply(neck.pivot + tilt.apply(place - neck.pivot))
-    return np.where(np.isfinite(angles).all(0)[:, None], place, np.nan), pan * tilt * pitch
+    angles = np.nan_to_num([joint_angles(joints, name, times) for name in (neck.pan, neck.tilt)])
+    pan, tilt = _about((0, 0, 1), angles[0]), _about((0, -1, 0), angles[1])
+    return pan.apply(neck.pivot + tilt.apply(place - neck.pivot)), pan * tilt * pitch
 
 
 def cylinder(robot: Entrant, track: Track, times: np.ndarray) -> Cylinder:

@@ -6,6 +6,7 @@ The fields of the results are public, as JSON. An error is the median distance t
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -64,19 +65,12 @@ class Probes:
 def probe(matches: Iterable[Match], policy: PolicyFile) -> Probes:
     """Only one match at a time need be in memory."""
     found: list[tuple[int, Recollection]] = []
-    sources: dict[bytes, tuple[int, str]] = {}
+    visited: list[tuple[Path, np.ndarray]] = []
     for number, match in enumerate(matches):
-        name, before = str(next(iter(match.logs))), len(found)
-        for each in recollections(match, policy):
-            first, other = sources.setdefault(each.fingerprint, (number, name))
-            if first != number:
-                raise RondoError(
-                    f"{other} and {name} hold the same play, so neither can be held out; leave one out, name the "
-                    "logs of one match after --match, or play each match with its own --seed"
-                )
-            found.append((number, each))
-        if len(found) == before:
-            raise RondoError(f"{name} has no steps in play that the policy's memory can be rebuilt for")
+        _require_new(match, visited)
+        if not (own := [(number, each) for each in recollections(match, policy)]):
+            raise RondoError(f"{visited[-1][0]} has no steps in play that the policy's memory can be rebuilt for")
+        found += own
     count, episodes = found[-1][0] + 1, {(number, each.episode) for number, each in found}
     groups = np.concatenate([np.full(len(each.memory), n if count > 1 else each.episode) for n, each in found])
     scores = [score for subject in found[0][1].truths for score in _scores(subject, [e for _, e in found], groups)]
@@ -96,13 +90,26 @@ def held_out_guesses(model: object, features: np.ndarray, places: np.ndarray, gr
         return cross_val_predict(model, features, targets, groups=groups, cv=_folds(groups)) @ [1, 1j]
 
 
-def linear() -> object:
+def _linear() -> object:
     return make_pipeline(StandardScaler(), RidgeCV(np.logspace(0, 4, 5)))
 
 
-def network() -> object:
+def _network() -> object:
     layers = MLPRegressor(hidden_layer_sizes=(128, 64), alpha=0.1, learning_rate_init=3e-3, max_iter=25, random_state=0)
     return make_pipeline(StandardScaler(), TransformedTargetRegressor(layers, transformer=StandardScaler()))
+
+
+def _require_new(match: Match, visited: list[tuple[Path, np.ndarray]]) -> None:
+    """Two logs of one match have most of their poses in common, to the last digit. It adds this one to `visited`."""
+    path = next(iter(match.logs))
+    places = np.unique(np.concatenate([match.tracks[robot.name].position for robot in match.info.robots]))
+    for other, known in visited:
+        if len(np.intersect1d(places, known, assume_unique=True)) > min(len(places), len(known)) / 2:
+            raise RondoError(
+                f"{other} and {path} hold the same play, so neither can be held out; leave one out, name the logs of "
+                "one match after --match, or play each match with its own --seed"
+            )
+    visited.append((path, places))
 
 
 def _scores(subject: str, found: list[Recollection], groups: np.ndarray) -> Iterator[Score]:
@@ -117,7 +124,7 @@ def _scores(subject: str, found: list[Recollection], groups: np.ndarray) -> Iter
         return np.concatenate([np.asarray(pick(each)) for each in found])[known]
 
     memory, glance = np.nan_to_num(column(lambda each: each.memory)), np.nan_to_num(column(lambda each: each.glance))
-    probes = (linear(), memory), (network(), memory), (network(), glance), (DummyRegressor(), memory)
+    probes = (_linear(), memory), (_network(), memory), (_network(), glance), (DummyRegressor(), memory)
     guesses = [held_out_guesses(model, features, places, groups) for model, features in probes]
     last = column(lambda each: each.truths[subject].last_seen)
     errors = abs(np.array([*guesses, np.where(np.isfinite(last), last, guesses[-1])]) - places)

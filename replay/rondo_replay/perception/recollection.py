@@ -1,6 +1,5 @@
 """What a policy's memory held during a match, beside where things really were: the data that probes are fitted to."""
 
-import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -41,8 +40,6 @@ class Recollection:
     """One robot's, in one episode."""
 
     episode: int
-    fingerprint: bytes
-    """Of its first readings. Two logs of one match share it."""
     memory: np.ndarray
     """`[sample, width]`"""
     glance: np.ndarray
@@ -64,10 +61,7 @@ def recollections(match: Match, policy: PolicyFile) -> Iterator[Recollection]:
             decisions = [decision for _, decision in run.steps[steps]]
             glances = [_glance(policy, decisions[last + 1 - every : last + 1]) for last in taken]
             truths = _truths(match, robot, policy, episode, run.steps.time[steps], decisions, taken)
-            first = b"".join(values.tobytes() for each in decisions[:every] for values in each.readings.values())
-            yield Recollection(
-                number, hashlib.sha256(first).digest(), run.memory[steps[taken]], np.array(glances), truths
-            )
+            yield Recollection(number, run.memory[steps[taken]], np.array(glances), truths)
 
 
 def _glance(policy: PolicyFile, decisions: list[Decision]) -> np.ndarray:
