@@ -14,7 +14,7 @@ from rondo_core.settings import write_yaml
 from rondo_sim.dynamics import Dynamics
 
 POLICIES = {"turtlebot3": "soccer-1v1", "op3": "op3-soccer"}
-SPEEDS = {"turtlebot3": 1.0, "op3": 0.4}
+SPEEDS = {"turtlebot3": 0.25, "op3": 0.15}
 HIDDEN = {
     "turtlebot3": {
         "command_delay": (0.08, 0.25),

@@ -28,7 +28,7 @@ if __name__ == "__main__":
     parser.add_argument("--samples", type=int, default=3_600_000, help="of the fine-tuning")
     parser.add_argument("--episodes", type=int, default=500)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--speed", type=float, default=1.0, help="of /clock while the log is recorded")
+    parser.add_argument("--speed", type=float, default=0.25, help="of /clock while the log is recorded")
     parser.add_argument("--out", type=Path, default=Path("runs/loop"), help="a log that is there is used again")
     args = parser.parse_args()
     folder, plant = args.out.resolve(), Dynamics(robot="turtlebot3", ranges=PLANT)

@@ -14,7 +14,7 @@ from rondo_core.rules import SoccerRules
 PLAYER = "excitation"
 HOME = "home"
 """A reading: the middle of its circle, in the robot's frame and as a share of the radius."""
-TURN_BACK, HEAD_HOME = 0.4, 0.65
+TURN_BACK, HEAD_HOME = 0.5, 0.7
 """Beyond these shares of the radius it only drives inwards, and then also leaves off turning at random."""
 OPEN_FLOOR = SoccerRules(goal_width=0.2, border=0.2)
 """Lines that fit any arena, for a policy that has no pitch."""
@@ -37,7 +37,7 @@ def stand_in(policy: PolicyFile, shirt: int) -> PolicyFile:
     recipe["robot"] = (robot if robot.get("name") == spec.robot else {}) | {"name": spec.robot, "planar": False}
     recipe["randomisation"] = recipe.get("randomisation", {}) | {"push_speed": 0}
     changes = {
-        "inputs": (*own, Signal(name="memory", shape=(1,))),
+        "inputs": (*own, Signal(name="memory", shape=(2,))),
         "bodies": (),
         "message_size": 0,
         "camera": None,
@@ -51,23 +51,28 @@ def stand_in(policy: PolicyFile, shirt: int) -> PolicyFile:
 
 
 class Routine:
-    """It takes a policy's place in a controller. Its memory counts its steps, so a stop starts it from rest again."""
+    """It takes a policy's place in a controller. A stop clears its memory, and so starts it again.
+
+    That holds the count of its steps, and 1 while it drives its script backwards.
+    """
 
     def __init__(self, spec: PolicySpec, script: np.ndarray) -> None:
         self.spec, self._script = spec, script
 
     def blank_memory(self, robots: int) -> np.ndarray:
-        return np.zeros((robots, 1))
+        return np.zeros((robots, 2))
 
     def run(self, readings: Readings, memory: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        command = self._script[int(memory[0, 0]) % len(self._script)]
-        return (self._kept_in(command, *readings[HOME][0]) if HOME in readings else command)[None], memory + 1
-
-    def _kept_in(self, twist: np.ndarray, ahead: float, left: float) -> np.ndarray:
-        out, (speed, turn), (top_speed, top_turn) = math.hypot(ahead, left), twist, self.spec.limits.high
-        if out > HEAD_HOME:
-            return np.array([0.6 * top_speed * ahead, math.copysign(0.3 * top_turn, ahead) * left]) / out
-        return np.array([math.copysign(speed, ahead) if out > TURN_BACK else speed, turn])
+        [(step, backwards)] = memory
+        command = self._script[int(step) % len(self._script)]
+        if HOME in readings:
+            [(ahead, left)], (top_speed, top_turn) = readings[HOME], self.spec.limits.high
+            if (out := math.hypot(ahead, left)) > TURN_BACK:
+                backwards = command[0] * ahead < 0
+            command = command * [-1 if backwards else 1, 1]
+            if out > HEAD_HOME:
+                command = np.array([0.6 * top_speed * ahead, math.copysign(0.3 * top_turn, ahead) * left]) / out
+        return command[None], np.array([[step + 1, backwards]])
 
 
 def on_wheels(spec: PolicySpec) -> Routine:

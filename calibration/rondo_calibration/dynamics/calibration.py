@@ -85,7 +85,7 @@ def calibrate_dynamics(
     robot = load_robot(RobotChoice(name=entrant.model, mjcf=mjcf))
     body: Experiment
     if robot.legs:
-        body = Servos(robot, records)
+        body = Servos(robot, robot.legs, records)
     elif isinstance(robot.drive, DifferentialDrive) and not robot.planar:
         body = Wheels(robot, robot.drive, records)
     else:

@@ -26,6 +26,8 @@ class Channel:
     """No sensor is taken to be better than this."""
     late: bool = False
     """It is a reading, logged when it was used. A pose is logged at its stamp."""
+    trust: float = 1.0
+    """A factor on its weight, for one that depends on what is neither known nor fitted."""
 
 
 @dataclass(frozen=True)

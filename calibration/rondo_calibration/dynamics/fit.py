@@ -15,10 +15,12 @@ EVALUATIONS = 12
 """At most, in each round."""
 OUTLIER = 3.0
 """An error counts ever less beyond this many standard deviations."""
+LASTING = 0.5
+"""The share of a segment for which an error of the model lasts."""
 DIVERGED = 1e3
 """The error of a simulation that has blown up, in standard deviations."""
-STEP = 0.2
-"""Of finite differences, in margins: large enough to rise above the solver's tolerance."""
+PROBE = 0.15
+"""A finite difference changes the residuals by about this many standard deviations, or the values by a margin."""
 PRIOR = 30.0
 """A standard deviation about the nominal value, in margins. It only keeps what the logs do not show from wandering."""
 SCAN = 9
@@ -74,6 +76,7 @@ class Fit:
         """From `point`, with the `held` parameters at their nominal values."""
         free = np.array([name not in held for name in self.names])
         self.point = np.where(free, self.point, self.nominal)
+        self._probes = PROBE * np.eye(free.sum())
         self._weigh(segments=False)
         if "command_delay" in self.names and "command_delay" not in held:
             self._scan(self.names.index("command_delay"))
@@ -89,44 +92,65 @@ class Fit:
         self._on_rollout()
         return experiment.align(simulated, self._measured, self._times, self._known) - self._measured
 
-    def _residuals(self, points: np.ndarray) -> np.ndarray:
-        """`[candidate, segment, residual]`, whose squares sum to Cauchy's loss."""
+    def _scaled(self, points: np.ndarray) -> np.ndarray:
+        """`[candidate, residual]`: the errors in standard deviations, segment after segment."""
         scaled = np.nan_to_num(self._errors(points) * self._weights, nan=DIVERGED).clip(-DIVERGED, DIVERGED)
-        softened = np.sign(scaled) * OUTLIER * np.sqrt(np.log1p((scaled / OUTLIER) ** 2))
-        return (softened * self._known).reshape(*softened.shape[:2], -1)
+        return (scaled * self._known).reshape(len(points), -1)
 
     def _weigh(self, segments: bool) -> None:
         """A channel that the model follows closely counts for more. A segment with a push in it counts for less."""
-        errors = np.ma.masked_invalid(abs(self._errors(self.point[None])[0]))
-        resolutions = [channel.resolution for channel in self._experiment.channels]
-        spread = np.maximum(np.ma.median(errors, (0, 1)).filled(0) / stats.norm.ppf(0.75), resolutions)
+        errors = np.ma.masked_invalid(self._errors(self.point[None])[0])
+        whole, noise = (_deviation(each) ** 2 for each in (errors, np.ma.diff(errors, axis=1) / np.sqrt(2)))
+        # What is not noise is the model's own error, which is the same for many samples and does not average out.
+        lasting = np.maximum(whole - noise, 0) * errors.shape[1] * LASTING
+        resolution, trust = np.transpose([(each.resolution, each.trust) for each in self._experiment.channels])
+        spread = np.maximum(np.sqrt(whole + lasting), resolution)
         worse = np.sqrt(((errors / spread) ** 2).mean(1, keepdims=True).filled(1)) / 2
-        self._weights = 1 / spread / (np.maximum(worse, 1) if segments else 1)
+        self._weights = trust / spread / (np.maximum(worse, 1) if segments else 1)
 
     def _scan(self, index: int) -> None:
         points = np.tile(self.point, (SCAN + 1, 1))
         points[1:, index] = np.linspace(0, self._bounds[1, index], SCAN + 1)[:-1]
-        self.point = points[(self._residuals(points) ** 2).sum((1, 2)).argmin()]
+        self.point = points[(_softened(self._scaled(points))[0] ** 2).sum(1).argmin()]
 
     def _descend(self, free: np.ndarray) -> Evidence:
         """The optimiser's unknowns are the free parameters, in margins from their nominal values."""
-        directions, last = np.diag(self.margins)[free], {}
+        directions = np.diag(self.margins)[free]
+        low, high, start = (((each - self.nominal) / self.margins)[free] for each in (*self._bounds, self.point))
+        last = {}
 
         def residuals(x: np.ndarray) -> np.ndarray:
-            last["residuals"] = self._residuals((self.nominal + x @ directions)[None])[0]
-            return np.concatenate([last["residuals"].ravel(), x / PRIOR])
+            last["scaled"] = self._scaled((self.nominal + x @ directions)[None])[0]
+            return np.concatenate([_softened(last["scaled"])[0], x / PRIOR])
 
         def jacobian(x: np.ndarray) -> np.ndarray:
             """The optimiser asks for it only where it has just asked for the residuals."""
-            moved = self._residuals(self.nominal + (x + STEP * np.eye(len(x))) @ directions)
-            slopes = (moved - last["residuals"]).reshape(len(x), -1).T / STEP
-            return np.vstack([slopes, np.eye(len(x)) / PRIOR])
+            outside = (low - x - self._probes).clip(0).sum(1) > (low - x + self._probes).clip(0).sum(1)
+            probed = np.maximum(x + np.where(outside[:, None], -self._probes, self._probes), low)
+            changes = self._scaled(self.nominal + probed @ directions) - last["scaled"]
+            slopes = np.linalg.pinv(probed - x) @ changes * _softened(last["scaled"])[1]
+            # Contacts make the physics rough, and short steps would take that for a slope along a flat valley. So the
+            # next probes follow the valley's own axes, each as far as it takes to see a change.
+            curvatures, axes = np.linalg.eigh(slopes @ slopes.T / self._known.sum())
+            self._probes = (axes * PROBE / np.sqrt(curvatures.clip(PROBE**2))).T
+            return np.vstack([slopes.T, np.eye(len(x)) / PRIOR])
 
-        low, high, start = (((each - self.nominal) / self.margins)[free] for each in (*self._bounds, self.point))
         result = optimize.least_squares(
-            residuals, start, jacobian, (low, high), "dogbox", ftol=1e-4, xtol=1e-3, max_nfev=EVALUATIONS
+            residuals, start, jacobian, (low, high), x_scale="jac", ftol=3e-4, xtol=1e-3, max_nfev=EVALUATIONS
         )
         self.point, count = self.nominal + result.x @ directions, len(self._segments)
         slopes = result.jac[: -len(start)].reshape(count, -1, len(start)) @ np.eye(len(free))[free]
         left = result.fun[: -len(start)].reshape(count, -1)
         return Evidence(np.einsum("srp,sr->sp", slopes, left), slopes.mT @ slopes)
+
+
+def _deviation(errors: np.ma.MaskedArray) -> np.ndarray:
+    """Each channel's standard deviation, from its median so that outliers do not count."""
+    return np.ma.median(abs(errors), (0, 1)).filled(0) / stats.norm.ppf(0.75)
+
+
+def _softened(errors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Residuals whose squares sum to Cauchy's loss, and their slopes."""
+    squares = (errors / OUTLIER) ** 2 + 1e-12
+    shrinkage = np.sqrt(np.log1p(squares) / squares)
+    return errors * shrinkage, 1 / (shrinkage * (1 + squares))

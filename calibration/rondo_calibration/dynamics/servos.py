@@ -12,6 +12,7 @@ from rondo_calibration.dynamics.segments import END, Segment, around, moments
 from rondo_core.controller import JOINT_ANGLES
 from rondo_core.errors import RondoError
 from rondo_sim.contacts import FLOOR_BIT
+from rondo_sim.legs.spec import Legs
 from rondo_sim.plant import Fields, set_plant
 from rondo_sim.robot import Robot
 from rondo_sim.scene import actuators_of, alone
@@ -23,12 +24,14 @@ UPRIGHT = 8.5
 """On its feet, the accelerometer's mean along the trunk is above this, in m/s²."""
 STIRRING = 0.02
 """Some target must move this far in a segment, in radians."""
+LEGS_TRUST = 0.05
+"""Under a payload that the model lacks, a leg's servos look softer than they are. The arms' and the head's do not."""
 
 
 class Servos(Experiment):
     subject, lead, run_up, most = "servos", 0.3, 0.6, 100
 
-    def __init__(self, robot: Robot, records: Sequence[Record]) -> None:
+    def __init__(self, robot: Robot, legs: Legs, records: Sequence[Record]) -> None:
         self._robot, self.model = robot, alone(robot)
         model, names = self.model, robot.drive.names
         self._actuators = actuators_of(model, names)
@@ -44,7 +47,9 @@ class Servos(Experiment):
             Parameter("servo_friction", "Nm", model.dof_frictionloss[dofs].mean(), (0.0, gain / 20), gain / 1000),
             factor("motor_strength", "", 1.0, 4, 0.1),
         )
-        self.channels = (*(Channel(name, "rad", 0.001, late=True) for name in names), Channel("height", "m", 0.001))
+        trusts = np.where(sum(abs(legs.pose(move)) for move in ("lift", "aside", "turn")), LEGS_TRUST, 1)
+        angles = (Channel(name, "rad", 0.001, late=True, trust=each) for name, each in zip(names, trusts, strict=True))
+        self.channels = (*angles, Channel("height", "m", 0.001))
         self.measures = (Measure("joint angles", tuple(range(len(names)))),)
         self.segments = [segment for record in records for segment in self._cut(record)]
         self.blind = {}
