@@ -51,6 +51,7 @@ class Recording:
 @pytest.fixture(autouse=True)
 def own_environment(monkeypatch):
     monkeypatch.setenv("CI", "")
+    monkeypatch.setenv("RUST_LOG", "warn")
 
 
 def test_poses_guards_and_events_share_one_timeline(chase):

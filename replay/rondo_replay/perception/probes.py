@@ -94,8 +94,12 @@ def _linear() -> object:
     return make_pipeline(StandardScaler(), RidgeCV(np.logspace(0, 4, 5)))
 
 
-def _network() -> object:
-    layers = MLPRegressor(hidden_layer_sizes=(128, 64), alpha=0.1, learning_rate_init=3e-3, max_iter=25, random_state=0)
+def _network(samples: int) -> object:
+    """Few samples get more passes, or it would hardly be fitted."""
+    passes = max(25, 60_000 // samples)
+    layers = MLPRegressor(
+        hidden_layer_sizes=(128, 64), alpha=0.1, learning_rate_init=3e-3, max_iter=passes, random_state=0
+    )
     return make_pipeline(StandardScaler(), TransformedTargetRegressor(layers, transformer=StandardScaler()))
 
 
@@ -124,7 +128,8 @@ def _scores(subject: str, found: list[Recollection], groups: np.ndarray) -> Iter
         return np.concatenate([np.asarray(pick(each)) for each in found])[known]
 
     memory, glance = np.nan_to_num(column(lambda each: each.memory)), np.nan_to_num(column(lambda each: each.glance))
-    probes = (_linear(), memory), (_network(), memory), (_network(), glance), (DummyRegressor(), memory)
+    network = _network(len(known))
+    probes = (_linear(), memory), (network, memory), (network, glance), (DummyRegressor(), memory)
     guesses = [held_out_guesses(model, features, places, groups) for model, features in probes]
     last = column(lambda each: each.truths[subject].last_seen)
     errors = abs(np.array([*guesses, np.where(np.isfinite(last), last, guesses[-1])]) - places)
