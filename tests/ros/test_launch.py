@@ -63,3 +63,11 @@ def test_bad_input_fails_the_launch_before_any_node_starts(nodes, policy):
     assert "did you mean 'turtlebot3'?" in process.output
     assert "Traceback" not in process.output
     assert "process started" not in process.output
+
+
+def test_the_routine_ends_its_own_launch_with_the_robot_at_rest(console, nodes, floor, policy):
+    process = launch(nodes, "excite", policy=policy, seconds=2, radius=0.3)
+    console.arm()
+    assert process.wait(60) == 0
+    assert any(speed for _, speed, _ in floor.commands) and not floor.driving
+    assert len(list(nodes.folder.glob("runs/matches/*-blue1.mcap"))) == 1

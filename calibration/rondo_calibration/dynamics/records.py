@@ -58,8 +58,7 @@ class Record:
 
     @property
     def start(self) -> float:
-        """Of its log."""
-        return min(float(steps.time[0]) for steps in self.log.decisions.values() if steps) if self.log.decisions else 0
+        return first_step(self.log)
 
     def poses(self, name: str | None = None) -> Series:
         """x, y, a yaw that does not wrap, and the height. By default its own."""
@@ -93,6 +92,11 @@ class Record:
                 disturbed |= distance < self.radius + radius + CLEARANCE
         kinds = ("start", "restart") if self.name == BALL else ("start",)
         return np.sort([*own.times[disturbed], *(time for time, event in self.log.events if event.kind in kinds)])
+
+
+def first_step(log: MatchLog) -> float:
+    """The time of its first control step."""
+    return min((float(steps.time[0]) for steps in log.decisions.values() if steps), default=0.0)
 
 
 def robots_of(logs: Sequence[MatchLog], names: Collection[str]) -> tuple[Entrant, list[Record]]:

@@ -5,9 +5,13 @@ import json
 import sys
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rondo_core.errors import RondoError
+from rondo_launch.bags import add_bag_arguments, bag_translator
+
+if TYPE_CHECKING:
+    from rondo_core.log.reader import MatchLog
 
 HELP = "fit the simulator to logs, measure a camera's lens or its colours, or print a board"
 
@@ -40,7 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     colour.add_argument("--pitch", type=float, metavar="RADIANS", help="of the camera, downwards")
 
     dynamics = subject("dynamics", "fit the simulator's delays, motors, wheels and ball to logs")
-    dynamics.add_argument("logs", nargs="+", type=Path, metavar="LOG", help="logs of excite.launch.py, or of matches")
+    dynamics.add_argument("logs", nargs="+", type=Path, metavar="LOG", help="a log or a bag, of the routine or a match")
     dynamics.add_argument("--report", type=Path, metavar="FILE", help="write the gap report, an HTML page")
     dynamics.add_argument(
         "--robot", action="append", default=[], metavar="NAME", help="a robot to fit; by default the policy's team"
@@ -49,6 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--hold", action="append", default=[], metavar="PARAMETER", help="leave one as it is, such as wheel_radius"
     )
     dynamics.add_argument("--mjcf", metavar="FILE", help="the model to fit, if recipes name one as robot.mjcf")
+    add_bag_arguments(dynamics)
 
     for fit in (camera, colour):
         fit.add_argument("images", nargs="+", type=Path, metavar="IMAGES", help="image files, or folders of them")
@@ -111,23 +116,45 @@ def _colour(args: argparse.Namespace) -> None:
 
 
 def _dynamics(args: argparse.Namespace) -> None:
-    _check_out(args.out, args.logs)
+    _check_out(args.out, [*args.logs, *map(Path, filter(None, [args.roster, args.profile]))])
     if args.report and args.report.suffix.lower() not in (".html", ".htm"):
         raise RondoError(f"{args.report} should end in .html")
+    for path in filter(None, [args.out, args.report]):
+        if path.is_dir():
+            raise RondoError(f"{path} is a folder; name a file")
 
     from rondo_core.log.reader import read_log
     from rondo_core.settings import write_yaml
+    from rondo_replay.summary import printable
 
-    logs = [read_log(path, pixels=False) for path in args.logs]
+    translator, paths = bag_translator(args), {path.resolve(): path for path in args.logs}.values()
+    logs = [read_log(path, translator, pixels=False) for path in paths]
+    damage = [printable(notice) for log in logs for notice in _damage(log)]
 
     from rondo_calibration.dynamics.calibration import calibrate_dynamics
     from rondo_calibration.dynamics.report import write_report
 
-    calibration = calibrate_dynamics(logs, args.robot, args.hold, args.mjcf)
+    try:
+        calibration = calibrate_dynamics(logs, args.robot, args.hold, args.mjcf)
+    except RondoError as error:
+        raise RondoError(printable("; ".join([str(error), *damage]))) from None
+    calibration.warnings[:0] = damage
     write_yaml(args.out, calibration.dynamics, compact=True)
     if args.report:
-        write_report(calibration, [path.name for path in args.logs], args.report)
+        write_report(calibration, [path.name for path in paths], args.report)
     _report(args, calibration.figures(), calibration.describe())
+
+
+def _damage(log: "MatchLog") -> list[str]:
+    """What `rondo replay` would say of it, timed from its first command as the gap report is."""
+    from rondo_calibration.dynamics.records import first_step
+    from rondo_replay.clocks import Clock
+    from rondo_replay.sources import Source
+
+    start = first_step(log)
+    losses = [loss.mapped(lambda time: time - start) for loss in log.losses]
+    jumps = [(time - start, size) for time, size in log.jumps]
+    return Source(log.path, Clock(), log.offsets, losses, jumps).warnings() + [f"{log.path} {n}" for n in log.notes]
 
 
 def _check_out(path: Path, inputs: Iterable[Path]) -> None:

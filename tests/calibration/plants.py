@@ -1,0 +1,77 @@
+"""Logs of robots whose physics is written out here, and shares nothing with the fit."""
+
+from pathlib import Path
+
+import mujoco
+import numpy as np
+
+from rondo_assets import ROBOTS
+from rondo_core.arena import Arena
+from rondo_core.controller import Decision
+from rondo_core.log.format import Entrant, MatchInfo
+from rondo_core.log.writer import LogWriter
+from rondo_core.rules import SoccerRules
+from tests.deploy_ros.toy_humanoid import JOINTS, STANCE
+
+CART = {
+    "command_delay": 0.15,
+    "sensor_delay": 0.07,
+    "wheel_radius": 0.038,
+    "wheel_separation": 0.14,
+    "motor_gain": 0.8,
+    "dead_band": 0.03,
+    "ball_rolling": 0.025,
+}
+SERVO = {"command_delay": 0.05, "servo_gain": 16.0, "servo_damping": 1.4}
+
+
+def _open(path: Path, rate: float, *robots: Entrant) -> LogWriter:
+    arena = Arena(size=(50, 50), obstacles=0)
+    return LogWriter(path, MatchInfo(source="ros", game=SoccerRules(), arena=arena, robots=robots, control_rate=rate))
+
+
+def write_cart(
+    path: Path, seconds: int = 30, name: str = "blue1", odometry: bool = True, turns: bool = True, **changes: float
+) -> Path:
+    """A Burger's driver on a cart with the values of `CART`, whose wheels lag by 45 ms and never slip."""
+    rng, true, ticks = np.random.default_rng(0), CART | changes, 1000 * seconds
+    rims = np.repeat(rng.uniform(-0.2, 0.2, (ticks // 400 + 1, 2 if turns else 1)) * [1, 1], 400, 0)[:ticks]
+    late = np.pad(rims, ((round(1000 * true["command_delay"]), 0), (0, 0)))[:ticks]
+    wanted = true["motor_gain"] * np.sign(late) * (abs(late) - true["dead_band"]).clip(0)
+    lag = np.exp(-np.arange(500) / 45)
+    counted = np.stack([np.convolve(wheel, lag / lag.sum())[:ticks] for wheel in wanted.T], -1)
+    left, right = counted.T * true["wheel_radius"] / 0.033
+    yaw = np.cumsum(right - left) / true["wheel_separation"] / 1000
+    place = np.cumsum((left + right) / 2 * np.exp(1j * yaw)) / 1000
+    # A shell's inertia takes two fifths of the force that slows it.
+    rolled = np.arange(ticks) % 5000 / 1000
+    ball = 10 + 10j + np.exp(1j) * (0.9 * rolled - 0.6 * 9.81 * true["ball_rolling"] * rolled**2 / 2)
+    twist = np.array([[0.5, -1 / 0.16], [0.5, 1 / 0.16]])
+    with _open(path, 10, Entrant(name=name, team=0, radius=0.105, model="turtlebot3")) as log:
+        for tick in range(0, ticks, 100):
+            time, noise = tick * 10**6, rng.normal(0, 0.002, 7)
+            log.pose(name, time, place[tick].real + noise[0], place[tick].imag + noise[1], yaw[tick] + 3 * noise[2])
+            log.pose("ball", time, ball[tick].real + noise[3], ball[tick].imag + noise[4], 0)
+            read = (counted[max(0, tick - round(1000 * true["sensor_delay"]))] + noise[5:]) @ twist
+            log.decision(name, time, Decision({"odometry": read} if odometry else {}, rims[tick] @ twist))
+    return path
+
+
+def write_humanoid(path: Path, seconds: int = 25) -> Path:
+    """An OP3 that hangs by its trunk and waves its head and arms, with the servos of `SERVO` and no motion capture."""
+    spec, rng = mujoco.MjSpec.from_file(str(ROBOTS / "op3.xml")), np.random.default_rng(0)
+    spec.delete(spec.joint("body_link"))
+    spec.option.timestep, spec.option.integrator = 1 / 120, mujoco.mjtIntegrator.mjINT_IMPLICITFAST
+    model = spec.compile()
+    model.actuator_gainprm[:, 0], model.actuator_biasprm[:, 1] = SERVO["servo_gain"], -SERVO["servo_gain"]
+    model.dof_damping[:], data = SERVO["servo_damping"], mujoco.MjData(model)
+    order = [model.joint(name).id for name in JOINTS]
+    waves = np.repeat(rng.uniform(-0.08, 0.08, (4 * seconds, 20)), 10, 0) * (np.arange(20) < 8)
+    data.qpos[order], targets = STANCE, STANCE + waves
+    with _open(path, 40, Entrant(name="blue1", team=0, radius=0.12, model="op3", joints=JOINTS)) as log:
+        for step, target in enumerate(targets):
+            read = {"joint_angles": data.qpos[order] + rng.normal(0, 0.002, 20)}
+            log.decision("blue1", step * 25 * 10**6, Decision(read, target))
+            data.ctrl[order] = targets[max(0, step - round(40 * SERVO["command_delay"]))]
+            mujoco.mj_step(model, data, 3)
+    return path

@@ -1,0 +1,78 @@
+"""The excitation routine's bounds, on made-up clocks."""
+
+import cmath
+from collections import deque
+
+import numpy as np
+import pytest
+
+from rondo_core.errors import RondoError
+from rondo_ros.deployment import Deployment
+from rondo_ros.exciter import Exciter
+from rondo_ros.options import Options
+from rondo_ros.plan import plan
+from tests.deploy_ros.messages import angles, imu, joints, pose
+from tests.deploy_ros.toy_humanoid import JOINTS, STANCE, write_toy_humanoid
+
+
+def exciter(policy, **options):
+    return Exciter(Deployment(Options(policy=str(policy), namespace="blue1", excite=True, **options)), "blue1")
+
+
+def sense(pilot, now, place=0j, yaw=0.0, force=(0, 0, 9.81)):
+    pilot.watchdog_heard = now
+    if pilot.on_legs:
+        pilot.sensors["joint_angles"].receive(angles(now, JOINTS, STANCE), now)
+        for name in ("gyro", "accelerometer"):
+            pilot.sensors[name].receive(imu(now, force=force), now)
+    else:
+        pilot.sensors["odometry"].receive(joints(now, wheel_left_joint=0, wheel_right_joint=0), now)
+        pilot.tracked["blue1"].receive(pose(now, place.real, place.imag, yaw), now)
+    return pilot.step(now, now)
+
+
+def test_a_fast_and_late_robot_stays_in_its_circle_until_the_time_is_up(policy):
+    pilot, middle = exciter(policy, seconds=60), 0.5 + 0.5j
+    place, yaw, on_their_way, distances = middle, 0.0, deque([np.zeros(2)] * 3), []
+    sense(pilot, 1.0, place)
+    pilot.arm(1.0, 1.0)
+    while pilot.armed:
+        on_their_way.append(sense(pilot, 1.1 + len(distances) / 10, place, yaw).command)
+        speed, turn = 1.3 * on_their_way.popleft()
+        place, yaw = place + cmath.rect(speed / 10, yaw + turn / 20), yaw + turn / 10
+        distances.append(abs(place - middle))
+    assert (pilot.state, len(distances)) == ("finished", 600)
+    assert 0.25 < max(distances) < 0.5
+
+
+def test_it_stops_outside_its_circle_and_does_not_arm_where_that_meets_a_wall(policy):
+    pilot = exciter(policy, radius=0.3)
+    sense(pilot, 1.0, 1.2 + 0j)
+    assert "leaves the geofence" in pilot.objection(1.0, 1.0)
+    sense(pilot, 1.1, 1.1 + 0j)
+    assert pilot.objection(1.1, 1.1) is None
+    pilot.arm(1.1, 1.1)
+    assert sense(pilot, 1.2, 1.1 + 0.29j).command.any()
+    stopped = sense(pilot, 1.3, 1.1 + 0.31j)
+    assert (stopped.fault, *stopped.command) == ("outside the routine's circle", 0, 0)
+
+
+def test_a_humanoid_needs_no_pose_keeps_within_its_swing_and_stops_if_it_falls(tmp_path):
+    pilot = exciter(write_toy_humanoid(tmp_path / "op3.onnx", "walk"), swing=0.2)
+    pilot.arm(1.0, 1.0)
+    offsets = np.array([sense(pilot, 1 + step / 40).command for step in range(400)]) - STANCE
+    reach = dict(zip(JOINTS, abs(offsets).max(0), strict=True))
+    assert max(reach.values()) <= 0.2
+    assert min(reach["l_el"], reach["head_pan"], reach["r_knee"]) > 0.1 and reach["l_hip_yaw"] == 0
+    assert abs(np.diff(offsets, axis=0)).max() <= 0.1 + 1e-9
+    assert sense(pilot, 11.0, force=(9.81, 0, 0)).fault == "it is not upright"
+
+
+def test_the_launch_singles_one_robot_out_of_a_roster(deploy, tmp_path):
+    roster = deploy("blue: [blue1, {name: blue2, mocap: Burger2}]\nred: [red1]\nobstacles: [pillar]").options.roster
+    nodes = plan("excite", {"roster": roster, "namespace": "blue2"}, tmp_path)
+    assert [(node.namespace, node.executable) for node in nodes] == [("/blue2", "watchdog"), ("/blue2", "policy")]
+    sources = deploy(excite=True, namespace="blue2").pose_sources()
+    assert sources.keys() == {"blue2", "ball"}
+    with pytest.raises(RondoError, match="no policy drives red1"):
+        plan("excite", {"roster": roster, "namespace": "red1"}, tmp_path)
