@@ -11,6 +11,8 @@ EARLIEST, LATEST = -0.1, 0.6
 """The shifts that are tried, in seconds. A best one at either end is no answer."""
 LEAST_WINDOWS, MOST_WINDOWS = 30, 4000
 LEAST_CORRELATION = 0.5
+WIDENING = 5
+"""Motion is averaged over so many samples. Over one, the answer would depend on where the samples fall in a step."""
 
 Motion = tuple[np.ndarray, np.ndarray, np.ndarray]
 """The starts and the ends of windows of time, and the robot's mean motion in each, in its command's columns."""
@@ -21,7 +23,7 @@ def response_delay(match: Match, robot: Entrant) -> float | None:
     time, commands = match.decisions[robot.name].series(COMMAND, (len(robot.joints) or 2,))
     if len(time) < LEAST_WINDOWS:
         return None
-    start, end, moved = _motion(match, robot)
+    start, end, moved = _widened(*_motion(match, robot))
     # Between the episodes, and across missing steps, it is not known what the robot was doing.
     gaps = np.diff(time) > 2.5 / match.info.control_rate
     edges = [time[0], *time[:-1][gaps], *time[1:][gaps], time[-1], *(episode.start for episode in match.episodes)]
@@ -51,6 +53,14 @@ def response_delay(match: Match, robot: Entrant) -> float | None:
         return None
     best = max(rough + np.arange(-20, 21, 2) / 1000, key=correlation)
     return float(best) if correlation(best) >= LEAST_CORRELATION else None
+
+
+def _widened(start: np.ndarray, end: np.ndarray, moved: np.ndarray) -> Motion:
+    count = max(len(start) - WIDENING + 1, 0)
+    parts = [slice(first, first + count) for first in range(WIDENING)]
+    seconds = (end - start)[:, None]
+    mean = np.sum([moved[part] * seconds[part] for part in parts], 0) / np.sum([seconds[part] for part in parts], 0)
+    return start[parts[0]], end[parts[-1]], mean
 
 
 def _motion(match: Match, robot: Entrant) -> Motion:

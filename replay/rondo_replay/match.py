@@ -111,8 +111,9 @@ def load_match(paths: list[Path], translator: Translator | None = None, pixels: 
     # A robot that plays from its camera, or alone, may know no pose at all.
     filmed = any(steps.has(IMAGE).any() for steps in decisions.values())
     if not (filmed or isinstance(info.game, SoloRules) or any(len(tracks[robot]) for robot in robots)):
+        harm = "" if all(log.complete for log in logs) else " in what is not cut or damaged"
         raise RondoError(
-            f"{_names(paths)}: no poses of any robot, so there is nothing to replay; "
+            f"{_names(paths)}: no poses of any robot{harm}, so there is nothing to replay; "
             "add a log that has them, such as the recorder's"
         )
     if unseen := [body for body, track in tracks.items() if not len(track)]:

@@ -27,6 +27,9 @@ def span(log: MatchLog) -> tuple[float, float]:
 
 def merge_info(logs: list[MatchLog]) -> MatchInfo:
     """The match's description. A robot's own log may be the only one that knows what drove it."""
+    if all(log.inferred for log in logs):
+        return _inferred_info([log.info for log in logs])
+    logs = [log for log in logs if not log.inferred]
     first = logs[0]
     robots: dict[str, tuple[MatchLog, Entrant]] = {}
     for log in logs:
@@ -131,6 +134,16 @@ def merge_decisions(logs: list[MatchLog], robot: str) -> Steps:
             merged = Steps.joined([merged, steps[new]])
             merged = merged[np.argsort(merged.time, kind="stable")]
     return merged
+
+
+def _inferred_info(infos: list[MatchInfo]) -> MatchInfo:
+    """Each robot's own bag may show only part of the match."""
+    robots = {robot.name: robot for info in infos for robot in info.robots}
+    robots |= {robot.name: robot for info in infos for robot in info.robots if robot.player or robot.joints}
+    fullest = max(infos, key=lambda info: (info.game.name == "soccer", info.arena.obstacles))
+    size = tuple(np.max([info.arena.size for info in infos], 0).tolist())
+    entrants = tuple(sorted(robots.values(), key=lambda robot: robot.team))
+    return fullest.model_copy(update={"robots": entrants, "arena": fullest.arena.model_copy(update={"size": size})})
 
 
 def _sampled(log: MatchLog) -> list[np.ndarray]:

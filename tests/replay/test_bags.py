@@ -13,6 +13,7 @@ from rondo_core.errors import RondoError
 from rondo_core.log.bag import Bag
 from rondo_core.log.format import Entrant, Event
 from rondo_core.log.reader import read_log
+from rondo_core.log.writer import LogWriter
 from rondo_core.rules import PursuitRules
 from rondo_launch.bags import bag_translator
 from rondo_ros.match import MatchState
@@ -135,6 +136,23 @@ def test_rondos_own_topics_give_the_game_the_score_and_the_steps(tmp_path, repla
     assert len(errors.splitlines()) == 2
 
 
+def test_each_robots_own_bag_merges_with_the_others_and_with_a_log(tmp_path, replay, chase):
+    second = [(time + 9, topic, message) for time, topic, message in drive(robot="/blue2", ahead=9)]
+    paths = write_bag(tmp_path / "one", drive()), write_bag(tmp_path / "two", second, "SQLITE3")
+    result = json.loads(replay(*paths, "--profile", "turtlebot3", "--json")[1])
+    assert (result["logs"][1]["clock_offset"] - result["logs"][0]["clock_offset"], result["seconds"]) == (9, 3)
+    assert {robot["name"]: robot["control_rate"] for robot in result["robots"]} == {
+        "blue1": 10,
+        "blue2": 10,
+        "red1": None,
+    }
+    with LogWriter(log := tmp_path / "referee.mcap", chase.info(source="ros")) as writer:
+        writer.event(EPOCH * 10**9, Event(kind="start"))
+        writer.event((EPOCH + 2) * 10**9, Event(kind="end", winner="red"))
+    result = json.loads(replay(paths[0], log, "--profile", "turtlebot3", "--json")[1])
+    assert (result["score"]["red"], result["robots"][0]["distance"]) == (1, 0.4)
+
+
 def test_a_roster_places_a_driver_without_a_namespace(tmp_path):
     roster = tmp_path / "my lab.yaml"
     roster.write_text("profile: turtlebot3\narena: {size: [5, 4]}\nblue: [{name: bob, start: [1, 1, 1.5707963]}]\n")
@@ -178,7 +196,7 @@ def test_silent_sensors_wrong_types_and_jumping_stamps_are_named(tmp_path, repla
     robot = json.loads(output)["robots"][0]
     assert (robot["dropped_readings"], robot["missed_steps"], robot["control_rate"]) == (3, 0, 10)
     assert "stamps that jump on '/blue1/cmd_vel'" in errors
-    assert "has no /match/state, so no score" in errors
+    assert "has no /match/state to give the game and the score" in errors
     errors = replay(bag, "--profile", "turtlebot3-twist")[2]
     assert "has /blue1/cmd_vel as geometry_msgs/msg/TwistStamped, not geometry_msgs/msg/Twist" in errors
 

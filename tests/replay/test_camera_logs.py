@@ -51,3 +51,15 @@ def test_a_log_with_frames_and_no_poses_replays_and_the_video_shows_them(request
     pictures = decode(tmp_path / "a.mp4")
     insets = [picture[-90, picture.shape[1] // 2] for picture in (pictures[4], pictures[5])]
     assert np.array(insets, float) == pytest.approx(colours.astype(float), abs=8)
+
+
+def test_every_robots_view_is_inset_in_the_rosters_order(kickabout, replay, tmp_path):
+    colours, info = np.uint8([(250, 120, 10), (20, 200, 90), (150, 0, 200), (0, 90, 90)]), kickabout.info(teams=(2, 2))
+    with LogWriter(path := tmp_path / "four.mcap", info) as log:
+        for robot, colour in zip(info.robots, colours, strict=True):
+            log.decision(robot.name, 0, Decision({"image": np.tile(colour, (30, 40, 1))}, np.zeros(2)))
+    replay(path, "--video", tmp_path / "a.gif")
+    row = decode(tmp_path / "a.gif")[0][-60]
+    places = [np.flatnonzero((row == colour).all(1)) for colour in colours]
+    assert [len(each) for each in places] == [80] * 4
+    assert (np.diff(np.concatenate(places)) > 0).all()

@@ -14,11 +14,13 @@ from rondo_replay.statistics import match_statistics
 def obey(chase, tmp_path):
     """For 10 s, integrated by the millisecond. The sets name the steps at which each thing goes wrong."""
 
-    def figures(delay=0, joints=(), deaf=False, unposed=(), missed=(), frozen=(), stale=()):
+    def figures(delay=0, joints=(), lag=0, phase=0, deaf=False, unposed=(), missed=(), frozen=(), stale=()):
         random = np.random.default_rng(0)
         commands = random.uniform([0, -2], [0.2, 2], (101, 2))
         done = np.repeat(random.permutation(commands) if deaf else commands, 100, 0)
         done = np.vstack([np.zeros((delay, 2)), done])
+        if lag:
+            done = np.column_stack([np.convolve(each, np.exp(-np.arange(600) / lag) / lag) for each in done.T])
         yaw = np.append(0, np.cumsum(done[:, 1])) / 1000
         place = np.append(0, np.cumsum(done[:, 0] * np.exp(1j * yaw[1:]))) / 1000
         robots = [Entrant(name="blue1", team=0, radius=0.1, joints=joints), Entrant(name="red1", team=1, radius=0.1)]
@@ -26,7 +28,13 @@ def obey(chase, tmp_path):
             for step in (step for step in range(101) if step not in missed):
                 time, now = step * 10**8, 100 * step
                 if step not in unposed:
-                    log.pose("blue1", time, place[now].real, place[now].imag, yaw[now])
+                    log.pose(
+                        "blue1",
+                        time + phase * 10**6,
+                        place[now + phase].real,
+                        place[now + phase].imag,
+                        yaw[now + phase],
+                    )
                 if joints:
                     log.joints("blue1", time, joints, done[max(now - 50, 0) : now + 50].mean(0))
                 frame = np.full((16, 16, 3), step - (step in frozen), np.uint8)
@@ -40,6 +48,12 @@ def obey(chase, tmp_path):
 @pytest.mark.parametrize(("delay", "joints"), [(0, ()), (37, ()), (240, ()), (80, ("hip", "knee"))])
 def test_the_delay_is_found_within_a_step(obey, delay, joints):
     assert obey(delay, joints)["delay"] == pytest.approx(delay / 1000, abs=0.003)
+
+
+@pytest.mark.parametrize("phase", [0, 50])
+def test_the_motors_lag_is_part_of_it_wherever_the_poses_fall_in_a_step(obey, phase):
+    half_done, mean = 0.03 + 0.05 * np.log(2), 0.03 + 0.05
+    assert half_done <= obey(30, lag=50, phase=phase)["delay"] <= mean
 
 
 def test_motion_that_does_not_follow_the_commands_has_no_delay(obey):

@@ -6,7 +6,7 @@ or with no metadata.yaml, and a recorder that dies leaves just such a bag.
 
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -27,10 +27,7 @@ ZSTD = b"\x28\xb5\x2f\xfd"
 
 def is_bag(path: Path) -> bool:
     """Whether it is a folder, a folder's metadata.yaml, or a file that can only be a bag's part."""
-    if path.is_dir() or path.name == "metadata.yaml":
-        return True
-    with path.open("rb") as file:
-        return file.read(len(sqlite_file.MAGIC)).startswith((ZSTD, sqlite_file.MAGIC))
+    return path.is_dir() or path.name == "metadata.yaml" or _start(path).startswith((ZSTD, sqlite_file.MAGIC))
 
 
 class Bag:
@@ -94,12 +91,9 @@ def _parts(folder: Path) -> list[Path]:
 
 
 def _part_records(path: Path, losses: Losses) -> Iterator[Record]:
-    if not path.exists():
-        losses.begin("is missing")
-        return
-    with path.open("rb") as file:
-        start = file.read(len(sqlite_file.MAGIC))
-    if start.startswith(ZSTD):
+    if not path.exists() or not path.stat().st_size:
+        losses.begin("is empty" if path.exists() else "is missing")
+    elif _start(path).startswith(ZSTD):
         with tempfile.TemporaryDirectory() as folder:
             _decompress(path, plain := Path(folder, "part"))
             yield from _plain_records(plain, losses)
@@ -107,15 +101,15 @@ def _part_records(path: Path, losses: Losses) -> Iterator[Record]:
         yield from _plain_records(path, losses)
 
 
-def _plain_records(path: Path, losses: Losses) -> Iterator[Record]:
+def _plain_records(path: Path, losses: Losses) -> Iterable[Record]:
+    if _start(path) == sqlite_file.MAGIC:
+        return sqlite_file.sqlite_records(path, losses)
+    return mcap_file.McapFile(path, losses)
+
+
+def _start(path: Path) -> bytes:
     with path.open("rb") as file:
-        start = file.read(len(sqlite_file.MAGIC))
-    if start == sqlite_file.MAGIC:
-        yield from sqlite_file.sqlite_records(path, losses)
-    elif start:
-        yield from mcap_file.McapFile(path, losses)
-    else:
-        losses.begin("is empty")
+        return file.read(len(sqlite_file.MAGIC))
 
 
 def _decompress(path: Path, plain: Path) -> None:

@@ -24,6 +24,8 @@ class MatchLog:
 
     path: Path
     info: MatchInfo
+    inferred: bool = False
+    """Whether `info` was worked out from a bag's topics, and so gives way to another log's."""
     poses: dict[str, np.ndarray] = field(default_factory=dict)
     """For each robot, obstacle and ball, `[sample, 4]`: time, x, y, yaw."""
     attitudes: dict[str, np.ndarray] = field(default_factory=dict)

@@ -45,7 +45,8 @@ def translate(wiring: Wiring, bag: Bag, pixels: bool) -> MatchLog:
     periods = np.concatenate([[], *(np.diff(times[pace]) for pace in paces)])
     rate = 1 / np.median(periods[periods > 0]) if (periods > 0).any() else None
     info = match_info(wiring, feeds, rate, bag.path)
-    log = MatchLog(bag.path, info, losses=bag.losses, jumps=jumps, offsets=offsets, notes=notes)
+    inferred = referees_venue(feeds) is None
+    log = MatchLog(bag.path, info, inferred, losses=bag.losses, jumps=jumps, offsets=offsets, notes=notes)
     _add_events(log, feeds, arrived)
     _add_poses(log, wiring, feeds, times)
     for robot in info.robots:
@@ -89,7 +90,7 @@ def _gather(wiring: Wiring, bag: Bag, pixels: bool) -> tuple[Feeds, Series, list
 
 def _nothing_found(wiring: Wiring, bag: Bag, notes: list[str], topics: list[str]) -> str:
     if not topics:
-        return f"{bag.path} is a bag with no messages" + "".join(f": it {loss.cause}" for loss in bag.losses[:1])
+        return f"{bag.path} is a bag with no messages" + "".join(f" left: it {loss.cause}" for loss in bag.losses[:1])
     wanted = wiring.expected(next(iter(wiring.members), "<robot>"), COMMAND)
     found = notes[0] if notes else f"has {listed(topics, 8)}"
     return f"{bag.path} has no topic of any robot, such as {wanted}; it {found}. Check --profile and --roster"
@@ -117,11 +118,10 @@ def _on_one_clock(feeds: Feeds, arrived: np.ndarray, notes: list[str]) -> tuple[
 
 
 def _add_events(log: MatchLog, feeds: Feeds, arrived: np.ndarray) -> None:
+    if log.inferred:
+        game = log.info.game.name
+        log.notes.append(f"has no {REFEREE} to give the game and the score; alone, it is replayed as {game}")
     if not (referee := feeds.get(("", REFEREE))):
-        log.notes.append(f"has no {REFEREE}, so no score")
-    if not referees_venue(feeds):
-        log.notes.append(f"does not say what was played; it is taken as {log.info.game.name}, which --roster can set")
-    if not referee:
         return
     heard: dict[tuple, int] = {}
     for order, state in zip(referee.order, referee.values, strict=True):
