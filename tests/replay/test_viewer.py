@@ -64,7 +64,7 @@ def test_poses_guards_and_events_share_one_timeline(chase):
     assert lane == [(0, ["playing"]), (pytest.approx(0.5), ["odom is stale"]), (pytest.approx(0.8), ["playing"])]
     events = {text: time for time, (text,) in recording.series("/events", "TextLog:text")}
     assert [events["blue1 captures red1"], events["Episode 2 is won by red"]] == pytest.approx([2, 4.1])
-    assert recording.at(3, "/score", "StateChange:state") == ["episode 2, 1–0"]
+    assert recording.at(3, "/episodes", "StateChange:state") == ["episode 2, 1–0"]
     assert len(recording.reader.blueprints()) == 1
 
 

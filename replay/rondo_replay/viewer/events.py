@@ -11,7 +11,7 @@ from rondo_replay.episodes import Episode
 from rondo_replay.match import Match
 from rondo_replay.viewer.stream import EVENTS, Stream
 
-SCORE = "/score"
+SCORE = "/episodes"
 WINNERS: dict[str, colours.Colour] = dict(zip(TEAM_NAMES, colours.JERSEYS, strict=True))
 
 
