@@ -1,3 +1,4 @@
+import shlex
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -71,7 +72,7 @@ def run(args: Namespace) -> int:
         print(f"{tally(recipe.game.name, winners)}.")
     else:
         print(f"Blue {winners.count('blue')}, red {winners.count('red')}.")
-    print(f"Watch it: rondo replay {path} --video {path.with_suffix('.mp4')}")
+    print("Watch it:", shlex.join(["rondo", "replay", str(path), "--video", str(path.with_suffix(".mp4"))]))
     return 0
 
 

@@ -28,6 +28,7 @@ def view_match(match: Match, path: Path | None = None) -> None:
     # This is the only switch for Rerun's analytics that leaves the user's own settings alone.
     os.environ["CI"] = "1"
     os.environ.pop("FORCE_RERUN_ANALYTICS", None)
+    os.environ.pop("RERUN", None)  # `off` would leave the recording empty.
     os.environ.setdefault("RUST_LOG", "error")
     from rondo_replay.viewer.recording import record
 

@@ -22,6 +22,7 @@ def record(match: Match, path: Path) -> None:
     recording = rr.RecordingStream(f"rondo-{match.info.game.name}-{uuid4().hex[:8]}")
     recording.set_log_time_enabled(False)
     recording.set_log_tick_enabled(False)
+    path.touch()  # If it cannot be written, Python says why more plainly than Rerun does.
     recording.save(path)
     try:
         recording.send_recording_name(next(iter(match.logs)).stem.encode(errors="replace").decode())
