@@ -12,9 +12,10 @@ CASES = {
     "pursuit-swarm": {
         "6v2": (200, "teams=[6,2]"),
         "30v10": (50, "teams=[30,10]"),
-        "300v100": (5, "teams=[300,100]"),
+        "300v100": (10, "teams=[300,100]"),
         "1000v1000": (1, "teams=[1000,1000]"),
-        "failures": (5, "teams=[300,100]", "failures=0.25"),
+        "30v10-failures": (50, "teams=[30,10]", "failures=0.25"),
+        "300v100-failures": (10, "teams=[300,100]", "failures=0.25"),
         "wheels": (50, "teams=[30,10]", "robot.planar=false"),
     },
     "tracking": {f"{n}v{n}": (max(2, 800 // n), f"teams=[{n},{n}]") for n in (4, 20, 100, 1000)},

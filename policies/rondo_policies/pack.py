@@ -12,18 +12,20 @@ EAGER = 1.6
 """A factor on actions. Pulled several ways at once, a mean action is short, and the robot would dawdle."""
 ELBOW_ROOM = 2.0
 """Teammates nearer than this, in metres, push a course away."""
-SPACING = 0.55
+SPACING = 0.6
 """How hard one does when it is very near, in units of an action."""
 CLOSING_IN = 0.8
 """Within this distance of its focus, in metres, a robot no longer gives way."""
 STRAIGHT = 0.3
 """The sine of the angle within which a course is bent towards dead ahead."""
-RING = 1.0
+RING = 1.5
 """A pursuer's part in surrounding an evader falls by e over this distance, in metres."""
-SURROUNDED = 1.5
+SURROUNDED = 2.0
 """How much nearer an evader counts, in metres, for each pursuer at its side that another one balances."""
-ONCOMING = 0.65
+ONCOMING = 0.9
 """And for coming on at the pursuer's own top speed."""
+UNDER_WAY = 0.25
+"""A teammate slower than this share of the top speed may have failed, and counts fully only at twice that."""
 
 
 def prospects(readings: Readings, robot: Robot) -> Tensor:
@@ -32,10 +34,11 @@ def prospects(readings: Readings, robot: Robot) -> Tensor:
     A faster evader is never caught from behind. Better one that is coming this way, or has teammates on its far side.
     """
     offset, velocity, _ = readings["opponents"].split([2, 2, 1], -1)
-    mates, _, present = readings["teammates"].split([2, 2, 1], -1)
+    mates, pace, present = readings["teammates"].split([2, 2, 1], -1)
+    helps = present * (length(pace) / (UNDER_WAY * robot.drive.max_speed) - 1).clamp(0, 1)
     pursuers = pad(mates, (0, 0, 1, 0))[:, None] - offset[:, :, None]  # From each evader, the robot itself first.
     distance = length(pursuers).clamp(min=1e-3)
-    weight = torch.exp(distance / -RING) * pad(present, (0, 0, 1, 0), value=1)[:, None]
+    weight = torch.exp(distance / -RING) * pad(helps, (0, 0, 1, 0), value=1)[:, None]
     balanced = weight.sum(2) - length((pursuers * (weight / distance)).sum(2))
     receding = (velocity * bearing(offset)).sum(-1, keepdim=True) / robot.drive.max_speed
     return SURROUNDED * balanced - ONCOMING * receding

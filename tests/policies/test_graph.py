@@ -134,14 +134,18 @@ def test_what_has_no_place_in_a_game_is_refused():
 
 @pytest.mark.parametrize(
     ("mate", "far_velocity", "chosen"),
-    [([-2, -2], [0, 0], [1, 0]), ([0, 1.6], [0, 0], [0, 1.2]), ([-2, -2], [0, -0.3], [0, 1.2])],
-    ids=["the nearest", "the one with a teammate behind it", "the one that is coming"],
+    [
+        pytest.param([-2, -2, 0.2, 0], [0, 0], [1, 0], id="the nearest"),
+        pytest.param([0, 1.6, 0.2, 0], [0, 0], [0, 1.2], id="the one with a teammate behind it"),
+        pytest.param([0, 1.6, 0, 0], [0, 0], [1, 0], id="not one with a wreck behind it"),
+        pytest.param([-2, -2, 0.2, 0], [0, -0.3], [0, 1.2], id="the one that is coming"),
+    ],
 )
 def test_in_a_swarm_a_pursuer_picks_the_evader_that_it_can_catch(mate, far_velocity, chosen):
     policy = made("swarm")
     readings = {name: rows[:1] for name, rows in sensed(policy).items()}
     readings["opponents"] = torch.tensor([[[1.0, 0, 0, 0, 1], [0, 1.2, *far_velocity, 1]]])
-    readings["teammates"] = torch.tensor([[[*mate, 0, 0, 1.0]]])
+    readings["teammates"] = torch.tensor([[[*mate, 1.0]]])
     focus = policy.helm.follow(torch.zeros(1, 2), readings)
     assert focus[0].tolist() == pytest.approx(chosen)
     assert policy.helm.scope("scripted", policy.helm.features(readings, focus)).item() == (chosen == [1, 0])
