@@ -67,7 +67,7 @@ class Experiment(ABC):
 
     @abstractmethod
     def simulate(self, values: Values, segments: Sequence[Segment]) -> np.ndarray:
-        """The channels at each of `clock`. Its `command_delay` is the whole way from a command to a reading."""
+        """The channels at each of `clock`."""
 
     def align(self, simulated: np.ndarray, measured: np.ndarray, times: np.ndarray, known: np.ndarray) -> np.ndarray:
         """Move each simulation to the start that best suits the samples of the mask `known`."""
@@ -78,16 +78,16 @@ class Experiment(ABC):
         step, ahead = self.model.opt.timestep, sum(p.bounds[1] for p in self.parameters if p.name == "sensor_delay")
         return np.arange(-round(self.run_up / step), math.ceil((END + ahead) / step) + 1) * step
 
-    def sample(self, values: Values, segments: Sequence[Segment], times: np.ndarray) -> np.ndarray:
+    def sample(self, values: Values, segments: Sequence[Segment], times: np.ndarray, rough: bool = False) -> np.ndarray:
         """What sensors would have logged at `times` `[segment, sample, channel]`.
 
-        The simulation runs as late as the readings, and poses are taken from further on. Then only poses tell the
-        two delays apart, as on a robot, and not where each happens to fall between two physics steps.
+        Where each delay falls between two physics steps makes ripples, in which a search can stick. A `rough`
+        simulation has none between the two: it runs as late as the readings, and poses are taken from further on.
         """
         lag = values.get("sensor_delay", np.zeros(1))
-        whole_way = {"command_delay": values.get("command_delay", 0) + lag}
-        trace, clock = self.simulate({**values, **whole_way}, segments), self.clock
-        ahead = np.outer(lag, [not channel.late for channel in self.channels])
+        delay = {"command_delay": values.get("command_delay", 0) + lag * rough}
+        trace, clock = self.simulate({**values, **delay}, segments), self.clock
+        ahead = np.outer(lag, [rough - channel.late for channel in self.channels])
         steps = ((np.nan_to_num(times) + ahead[:, None, None] - clock[0]) / (clock[1] - clock[0])).clip(0)
         whole = steps.astype(int).clip(max=len(clock) - 2)
         earlier, later = (np.take_along_axis(trace, index, 2) for index in (whole, whole + 1))

@@ -37,7 +37,7 @@ def identify(
     owners = np.array([segment.record.name for segment in segments])
     pulls = [evidence.pull(owners == owner, free) for owner in np.unique(owners)]
     each_robots = fit.point + (np.array(pulls) * fit.margins if len(pulls) > 1 else np.zeros((1, len(free))))
-    widths = evidence.half_widths(free) * fit.margins
+    widths = np.hypot(evidence.half_widths(free) * fit.margins, [each.grain for each in parameters])
     for parameter, value, width, own in zip(parameters, fit.point, widths, each_robots.T, strict=True):
         name, margin = parameter.name, parameter.margin_at(value)
         if reason := held[name].reason if name in held else _doubt(parameter, value, width):
@@ -58,7 +58,7 @@ def _confounded(
 ) -> dict[str, Blind]:
     """The loose parameters that keep earlier ones loose. Holding them lets those stand for both."""
     free, found = np.array([name not in held for name in fit.names]), {}
-    allowed = np.array([each.margin_at(value) for each, value in zip(parameters, fit.point, strict=True)]) / fit.margins
+    allowed = np.array([each.tolerance(value) for each, value in zip(parameters, fit.point, strict=True)]) / fit.margins
     for index in reversed(range(len(free))):
         loose, without = evidence.half_widths(free) > allowed, free & (np.arange(len(free)) != index)
         if loose[index] and (freed := loose & without & (evidence.half_widths(without) <= allowed / 2)).any():
@@ -72,7 +72,7 @@ def _confounded(
 
 def _doubt(parameter: Parameter, value: float, width: float) -> str | None:
     (low, high), unit = parameter.bounds, parameter.unit
-    if width > parameter.margin_at(value):
+    if width > parameter.tolerance(value):
         return f"the logs show it only to within {f'{width:.2g} {unit}'.strip()}"
     if np.isclose(value, high) or (low and np.isclose(value, low)):
         return f"the fit ran to its limit of {f'{value:.3g} {unit}'.strip()}; check the profile and the clocks"

@@ -76,11 +76,12 @@ class Fit:
         """From `point`, with the `held` parameters at their nominal values."""
         free = np.array([name not in held for name in self.names])
         self.point = np.where(free, self.point, self.nominal)
-        self._probes = PROBE * np.eye(free.sum())
+        self._probes, self._rough = PROBE * np.eye(free.sum()), True
         self._weigh(segments=False)
         if "command_delay" in self.names and "command_delay" not in held:
             self._scan(self.names.index("command_delay"))
         for number in range(ROUNDS):
+            self._rough = number < ROUNDS - 1
             self._weigh(segments=number > 0)
             evidence = self._descend(free)
         return evidence
@@ -88,7 +89,7 @@ class Fit:
     def _errors(self, points: np.ndarray) -> np.ndarray:
         """`[candidate, segment, sample, channel]`, and NaN where nothing was measured or a simulation blew up."""
         experiment, values = self._experiment, dict(zip(self.names, points.T, strict=True))
-        simulated = experiment.sample(values, self._segments, self._times)
+        simulated = experiment.sample(values, self._segments, self._times, self._rough)
         self._on_rollout()
         return experiment.align(simulated, self._measured, self._times, self._known) - self._measured
 

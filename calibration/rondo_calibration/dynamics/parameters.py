@@ -15,12 +15,18 @@ class Parameter:
     """The model's own, or the middle of the range that training draws from."""
     bounds: tuple[float, float]
     margin: float
-    """Training draws at least this far to either side. A value whose interval is wider is undetermined."""
+    """Training draws at least this far to either side."""
     relative: bool = False
     """Whether the margin is a share of the value, where that is above the nominal one."""
+    grain: float = 0.0
+    """No interval is narrower than this to either side."""
 
     def margin_at(self, value: float) -> float:
         return self.margin * max(1, value / self.nominal) if self.relative else self.margin
+
+    def tolerance(self, value: float) -> float:
+        """A value is undetermined if its interval reaches further. One far from the model's is of use even if rough."""
+        return max(self.margin_at(value), abs(value - self.nominal) / 2)
 
 
 def factor(name: str, unit: str, nominal: float, most: float, share: float) -> Parameter:
@@ -36,11 +42,12 @@ def uncalibrated(robot: Robot) -> Scenario:
     return Scenario.model_validate({"game": {"name": "soccer"}, "robot": {"name": robot.name}})
 
 
-def delays(robot: Robot, longest: tuple[float, float], margin: float) -> tuple[Parameter, Parameter]:
+def delays(robot: Robot, longest: tuple[float, float], margin: float) -> list[Parameter]:
     """Of commands, and of readings. A search may pass 0, so that a delay near it gets an interval."""
     usual = uncalibrated(robot)
     sensed = usual.sensors.joint_delay / 2 if robot.legs else middle(usual.sensors.delay)
-    return (
-        Parameter("command_delay", "s", middle(usual.randomisation.command_delay), (-2 * margin, longest[0]), margin),
-        Parameter("sensor_delay", "s", sensed, (-2 * margin, longest[1]), margin),
-    )
+    nominal = {"command_delay": middle(usual.randomisation.command_delay), "sensor_delay": sensed}
+    return [
+        Parameter(name, "s", value, (-2 * margin, most), margin, grain=robot.timestep / 4)
+        for (name, value), most in zip(nominal.items(), longest, strict=True)
+    ]

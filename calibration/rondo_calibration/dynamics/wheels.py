@@ -21,7 +21,7 @@ GAP_PERIODS = 3.5
 
 
 class Wheels(Experiment):
-    subject, lead, run_up, most = "wheels", 0.3, 0.9, 400
+    subject, lead, run_up, most = "wheels", 0.3, 1.0, 400
     channels = (
         Channel("x", "m", 0.001),
         Channel("y", "m", 0.001),
