@@ -120,6 +120,8 @@ def _event_offsets(log: MatchLog, reference: MatchLog) -> list[float]:
 
 def _by_events(log: MatchLog, reference: MatchLog) -> float | None:
     """The offset under which most events agree, if no other event contradicts it."""
+    if set(log.events) & set(reference.events):  # The referee's own stamps.
+        return 0.0
     (first, last), best, most = span(reference), None, 1
     theirs: dict[Event, list[float]] = {}
     for time, event in reference.events:

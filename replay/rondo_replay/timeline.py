@@ -66,4 +66,6 @@ def _gaps(match: Match) -> Iterator[Happening]:
     for gap in match.gaps:
         yield Happening(gap.start, "gap", gap.body, f"no {gap.missing} for {gap.end - gap.start:,.1f} s")
     for source in match.logs.values():
+        for loss in (loss for loss in source.losses if (loss.start, loss.end) != (None, None)):
+            yield Happening(max(loss.start or 0.0, 0.0), "damage", detail=f"{source.path.name} {loss.cause}")
         yield from (Happening(time, "clock jump", detail=f"by {size:+,.1f} s") for time, size in source.jumps)

@@ -161,6 +161,8 @@ def test_a_roster_places_a_driver_without_a_namespace(tmp_path):
     assert log.info.arena.size == (5, 4)
     np.testing.assert_allclose(log.poses["bob"][-1, 1:], [1, 1.2, np.pi / 2], atol=1e-6)
     assert list(read(bag).poses) == ["robot"]
+    tracked = read(write_bag(tmp_path / "tracked", drive(1, robot="")))
+    assert (list(tracked.poses), list(tracked.decisions)) == (["blue1", "red1"], ["blue1"])
 
 
 def test_a_humanoids_joints_are_matched_by_name_and_its_camera_is_kept(tmp_path):

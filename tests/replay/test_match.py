@@ -102,6 +102,7 @@ def test_a_cut_log_replays_up_to_the_cut_and_says_so(chase):
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     result = match_statistics(load_match([path]))
     assert result["logs"][0]["complete"] is False
+    assert [event["time"] for event in result["events"] if event["kind"] == "damage"] == [result["seconds"]]
     assert result["logs"][0]["lost"] == [{"cause": "is cut or damaged", "start": result["seconds"], "end": None}]
     assert 2 < result["seconds"] < 8
     assert f"what came after {result['seconds']:.1f} s is lost" in result["warnings"][0]

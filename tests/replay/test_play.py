@@ -64,7 +64,8 @@ def test_a_dribble_is_no_shot_or_pass_until_it_scores(play):
     ball, robot = [0, 0, 0.7, 0.7, 1.15, 1.6], [-0.2, -0.2, -0.2, 0.5, 0.95, 1.4]
     result = play(ball[:5], blue1=robot)
     assert (result["play"]["blue"]["touches"], result["shots"], result["passes"]) == (2, [], [])
-    assert [shot["scored"] for shot in play(ball, "blue", blue1=robot)["shots"]] == [True]
+    (shot,) = play(ball, "blue", blue1=robot)["shots"]
+    assert (shot["scored"], shot["time"], shot["place"]) == (True, 4.7, [1.465, 0])
 
 
 def test_an_own_goal_is_nobodys_shot(play):

@@ -10,7 +10,7 @@ from rondo_core.profile import Channel
 from rondo_core.rules import BALL, BLUE, RED
 from rondo_core.settings import validate
 from rondo_launch.bags.feeds import Feed
-from rondo_launch.bags.wiring import COMMAND, ENTRANT, OWN_POSE, REFEREE, TRACKED, Wiring, is_robot
+from rondo_launch.bags.wiring import COMMAND, DECISION, ENTRANT, NAMELESS, OWN_POSE, REFEREE, TRACKED, Wiring, is_robot
 from rondo_replay.humanoid import shipped_spec
 from rondo_ros.roster import RESERVED
 from rondo_ros.venue import Venue
@@ -28,6 +28,17 @@ def robot_names(wiring: Wiring, feeds: Feeds) -> list[str]:
     """Motion capture may track other things too, so a rigid body alone is a robot only under a team's name."""
     named = {body for body, role in feeds if role != TRACKED or re.fullmatch(r"(blue|red)\d*", body)}
     return list(wiring.members) or sorted(filter(is_robot, named), key=lambda name: (len(name), name))
+
+
+def name_the_driver(wiring: Wiring, feeds: Feeds) -> Feeds:
+    """A driver with no namespace is that of the only robot with a policy and no driver, or else the only blue one."""
+    driven = {body for body, role in feeds if role not in (TRACKED, ENTRANT, DECISION)}
+    if NAMELESS not in driven or (NAMELESS, ENTRANT) in feeds:
+        return feeds
+    others = [_entrant(wiring, feeds, name) for name in robot_names(wiring, feeds) if name not in driven]
+    owners = [each for each in others if each.policy_sha256] or [each for each in others if each.team == BLUE]
+    owner = owners[0].name if len(owners) == 1 else NAMELESS
+    return {(owner if body == NAMELESS else body, role): feed for (body, role), feed in feeds.items()}
 
 
 def match_info(wiring: Wiring, feeds: Feeds, rate: float | None, source: object) -> MatchInfo:
@@ -73,7 +84,7 @@ def _venue(wiring: Wiring, feeds: Feeds, source: object) -> Venue:
     obstacles = len(roster.obstacles) if roster else max(numbers, default=0)
     arena = {"size": _extent(feeds), "obstacles": 0 if game["name"] == "soccer" else obstacles}
     arena |= roster.arena.model_dump(exclude_unset=True) if roster else {}
-    return validate(Venue, {"game": game, "arena": arena}, source)
+    return validate(Venue, {"game": game, "arena": arena}, wiring.roster_path or source)
 
 
 def _extent(feeds: Feeds) -> list[float]:

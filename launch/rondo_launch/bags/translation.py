@@ -17,7 +17,7 @@ from rondo_core.log.series import Series
 from rondo_core.log.steps import Column, Steps
 from rondo_core.log.storage import Channel
 from rondo_core.rules import BALL
-from rondo_launch.bags.cast import Feeds, match_info, referees_venue, robot_names
+from rondo_launch.bags.cast import Feeds, match_info, name_the_driver, referees_venue, robot_names
 from rondo_launch.bags.feeds import Feed
 from rondo_launch.bags.stamps import clock_offset, sending_times
 from rondo_launch.bags.wiring import CLOCK, COMMAND, DECISION, OWN_POSE, REFEREE, TRACKED, Wiring
@@ -85,7 +85,7 @@ def _gather(wiring: Wiring, bag: Bag, pixels: bool) -> tuple[Feeds, Series, list
     refusals = {feed.topic: feed for feed in feeds.values() if feed.refused}.values()
     notes += [f"has {each.refused:,} of no use on {each.topic}: the first {each.complaint}" for each in refusals]
     filled = {key: feed for key, feed in feeds.items() if feed.values}
-    return filled, arrivals, notes, sorted({channel.topic for channel in channels})
+    return name_the_driver(wiring, filled), arrivals, notes, sorted({channel.topic for channel in channels})
 
 
 def _nothing_found(wiring: Wiring, bag: Bag, notes: list[str], topics: list[str]) -> str:

@@ -17,7 +17,7 @@ REFEREE, CLOCK = "/match/state", "/clock"
 """The roles of topics, beside the names of readings."""
 STRING = "std_msgs/msg/String"
 NAMELESS = "robot"
-"""What a robot is called whose driver has no namespace, unless a roster names just one."""
+"""What a robot is called whose driver has no namespace, unless it can only be one robot that has a name."""
 
 
 class Wire(NamedTuple):
@@ -30,6 +30,7 @@ class Wire(NamedTuple):
 class Wiring:
     def __init__(self, profile: str | None, roster: Path | None) -> None:
         self.roster: Roster | None = read_roster(roster) if roster else None
+        self.roster_path = roster
         self.members = {robot.name: robot for robot in self.roster.robots} if self.roster else {}
         folder = roster.parent if roster else Path()
         choices = {name: robot.profile for name, robot in self.members.items() if robot.profile and not profile}
@@ -40,7 +41,7 @@ class Wiring:
             self._common = _read(choice, folder)
         else:
             raise RondoError(f"{roster} has no 'profile'; name the robots' hardware profile with --profile")
-        self.nameless = next(iter(self.members)) if len(self.members) == 1 else NAMELESS
+        self.nameless = self.roster.blue[0].name if self.roster and len(self.roster.blue) == 1 else NAMELESS
 
     def profile(self, robot: str) -> Profile:
         return self._own.get(robot, self._common)

@@ -92,7 +92,7 @@ def _play(match: Match, pitch: Pitch, episode: Episode) -> Play:
             if following and passed and following.robot != touch.robot:
                 play.passes.append(Pass(ball.time[touch.last], touch.robot, following.robot, released, received))
         if touches and ball is legs[-1] and episode.winner in TEAM_NAMES:
-            play.scorer = _credit_goal(ball, touches, shots, TEAM_NAMES.index(episode.winner))
+            play.scorer = _credit_goal(ball, touches, shots, TEAM_NAMES.index(episode.winner), pitch.goal_line)
         play.shots += filter(None, shots)
     return play
 
@@ -132,13 +132,14 @@ def _shot(ball: Track, touch: Touch, end: int, kept: bool, pitch: Pitch) -> Shot
     return Shot(ball.time[touch.last], touch.robot, attack * complex(run[0]), abs(velocity), bool(wide < pitch.post))
 
 
-def _credit_goal(ball: Track, touches: list[Touch], shots: list[Shot | None], team: int) -> Entrant:
+def _credit_goal(ball: Track, touches: list[Touch], shots: list[Shot | None], team: int, goal_line: float) -> Entrant:
     """Mark the shot that scored. A ball that is pushed in is one too, and so is a shot that a defender only grazed."""
     index = max((index for index, touch in enumerate(touches) if touch.robot.team == team), default=None)
     if index is not None and index >= len(touches) - 2 and (shot := shots[index]) and shot.on_target:
         shots[index] = replace(shot, scored=True)
         return shot.robot
     if (touch := touches[-1]).robot.team == team:
-        speed, place = abs(_velocity(ball, touch, len(ball) - 1)), complex(ball.position[touch.first])
-        shots[-1] = Shot(ball.time[touch.first], touch.robot, place, speed, on_target=True, scored=True)
+        short = np.flatnonzero(abs(ball.position[touch.first : touch.last + 1].real) < goal_line)
+        sample, speed = touch.first + short.max(initial=0), abs(_velocity(ball, touch, len(ball) - 1))
+        shots[-1] = Shot(ball.time[sample], touch.robot, ball.position[sample], speed, on_target=True, scored=True)
     return touch.robot
