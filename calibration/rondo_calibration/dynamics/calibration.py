@@ -91,7 +91,7 @@ def calibrate_dynamics(
     else:
         raise RondoError(f"{entrant.name} is a {robot.name}, and only robots on wheels or legs can be fitted")
     robots = list(dict.fromkeys(record.name for record in records))
-    experiments = [(body, distinct(body.segments))]
+    experiments: list[tuple[Experiment, list[Segment]]] = [(body, distinct(body.segments))]
     if (count := len(experiments[0][1])) < LEAST_SEGMENTS:
         raise RondoError(
             f"the logs hold {count} stretches of {body.lead + END:g} s in which {' or '.join(robots)} is measured "

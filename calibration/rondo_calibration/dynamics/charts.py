@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib import rc_context
@@ -17,7 +18,7 @@ LINES = {
     BEFORE: {"color": "#d97706", "linestyle": "--", "label": "model before"},
     AFTER: {"color": "#1f6fd6", "linestyle": "-", "label": "model after"},
 }
-STYLE = {
+STYLE: Any = {
     "svg.fonttype": "none",
     "svg.hashsalt": "rondo",
     "font.size": 9,

@@ -90,7 +90,7 @@ class Wheels(Experiment):
         gap, leading = GAP_PERIODS * record.period, sources[0] if poses.times.size else odometry
 
         def usable(moment: float) -> bool:
-            return (
+            return bool(
                 told.covers(moment - self.run_up, moment + END, gap)
                 and leading.covers(moment - self.lead, moment + END, gap)
                 and leading.between(moment - self.lead, moment).times.size > 0

@@ -39,7 +39,8 @@ class Proprioception:
         self._bias = within(settings.gyro_bias, 3)
         draws, usual = within(1, 1).abs(), zeros.new_tensor([[0 if ends else settings.joint_delay] for ends in known])
         lags = draws * usual + zeros.new_tensor([0] * zeros.shape[-1] + [settings.imu_lag] * 6)
-        self._delays = torch.lerp(*zeros.new_tensor([ends or (0, 0) for ends in known]).unbind(-1), draws[..., 0])
+        least, most = zeros.new_tensor([ends or (0, 0) for ends in known]).unbind(-1)
+        self._delays = torch.lerp(least, most, draws[..., 0])
         self._lag, self._range = (lags / period).clamp(max=1), settings.accelerometer_range
         noises = (
             [settings.joint_noise] * zeros.shape[-1] + [settings.gyro_noise] * 3 + [settings.accelerometer_noise] * 3
