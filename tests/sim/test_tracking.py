@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 import torch
 
+from rondo_assets import shipped_policies
+from rondo_core.policy_file import PolicyFile
 from rondo_core.rules import BLUE, RED
 from rondo_sim.backends import Compute
 from rondo_sim.environment import Environment
@@ -78,3 +80,15 @@ def test_greedy_trackers_know_far_more_than_idle_ones():
     )
     assert greedy.figures["mean_log_det"] < idle.figures["mean_log_det"] - 10
     assert greedy.teammate_contact_rate == 0
+
+
+def test_one_lost_reading_does_not_trip_a_trackers_guard():
+    scenario = Scenario.model_validate({"game": {"name": "tracking"}, "sensors": {"dropout": 0.2}})
+    env, policy = Environment(scenario, 1, 0, Compute()), PolicyFile(shipped_policies()["tracking"])
+    trackers, targets = field(policy, env, BLUE, guarded=True), field("scripted", env, RED)
+    oldest = 0
+    for _ in range(10):
+        oldest = max(oldest, env.ages[0, env.teams[BLUE]].max())
+        env.step(trackers.act(), targets.act())
+        assert not any(decision.fault for decision in trackers.decisions)
+    assert oldest > 0.5

@@ -16,6 +16,8 @@ from rondo_sim.radio import Radio
 
 ROBOTS_IN_A_CALL = 250
 """So many fit a core's cache."""
+MISSED_STEPS = 5
+"""A guard waits for at least so many. At tracking's 2 Hz, one lost reading would outlast its usual timeout."""
 
 
 class BatchedPolicy:
@@ -54,7 +56,8 @@ class GuardedPolicy:
     def __init__(self, env: Environment, team: int, policy: PolicyFile) -> None:
         self._env, self._team, self._camera = env, team, policy.spec.camera
         limits = (policy.spec.for_shirt(shirt).limits for shirt in range(env.scenario.teams[team]))
-        self._controllers = [Controller(policy, Guard(own, env.scenario.arena, GuardSettings())) for own in limits]
+        guard = GuardSettings(timeout=max(GuardSettings().timeout, MISSED_STEPS * env.period))
+        self._controllers = [Controller(policy, Guard(own, env.scenario.arena, guard)) for own in limits]
         self._radio, self._silence = Radio(env, team, policy.spec.message_size), np.zeros(policy.spec.message_size)
         self.decisions: list[Decision] = []
         """Each robot's last."""
