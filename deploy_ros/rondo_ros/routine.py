@@ -19,8 +19,8 @@ TURN_BACK, HEAD_HOME = 0.5, 0.7
 OPEN_FLOOR = SoccerRules(goal_width=0.2, border=0.2)
 """Lines that fit any arena, for a policy that has no pitch."""
 CYCLE_SECONDS = 600
-JUMP = 0.1
-"""The most that a free joint's target leaps, in radians: a larger error would ask for more torque than it has."""
+SPEEDS = (0.2, 12.0)
+"""Of a free joint's target, in rad/s. The slowest show its friction, and the fastest the limit of its torque."""
 SQUAT_RATES = (0.23, 0.61, 1.13)
 """In Hz. They stay below the rate at which the trunk rocks on the ankles."""
 
@@ -103,8 +103,8 @@ def _wander(rng: np.random.Generator, steps: int, rate: float, swing: float) -> 
     """From 0 to one angle after another within ±`swing`, each at its own speed."""
     moves, angle = [np.zeros(1)], 0.0
     for _ in range(math.ceil(steps / rate / 0.2)):
-        hold, speed = math.ceil(rng.uniform(0.2, 0.6) * rate), math.exp(rng.uniform(math.log(0.2), math.log(4)))
-        most = min(JUMP, speed / rate) * np.arange(1, hold + 1)
+        hold, speed = math.ceil(rng.uniform(0.2, 0.6) * rate), math.exp(rng.uniform(*np.log(SPEEDS)))
+        most = speed / rate * np.arange(1, hold + 1)
         moves.append(angle + np.clip(rng.uniform(-swing, swing) - angle, -most, most))
         angle = moves[-1][-1]
     return np.concatenate(moves)[:steps]

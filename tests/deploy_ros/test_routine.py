@@ -64,7 +64,6 @@ def test_a_humanoid_needs_no_pose_keeps_within_its_swing_and_stops_if_it_falls(t
     reach = dict(zip(JOINTS, abs(offsets).max(0), strict=True))
     assert max(reach.values()) <= 0.2
     assert min(reach["l_el"], reach["head_pan"], reach["r_knee"]) > 0.1 and reach["l_hip_yaw"] == 0
-    assert abs(np.diff(offsets, axis=0)).max() <= 0.1 + 1e-9
     assert sense(pilot, 11.0, force=(9.81, 0, 0)).fault == "it is not upright"
 
 
