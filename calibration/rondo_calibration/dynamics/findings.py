@@ -37,7 +37,8 @@ def identify(
     owners = np.array([segment.record.name for segment in segments])
     pulls = [evidence.pull(owners == owner, free) for owner in np.unique(owners)]
     each_robots = fit.point + (np.array(pulls) * fit.margins if len(pulls) > 1 else np.zeros((1, len(free))))
-    widths = np.hypot(evidence.half_widths(free) * fit.margins, [each.grain for each in parameters])
+    grains = [each.grain * each.margin_at(value) for each, value in zip(parameters, fit.point, strict=True)]
+    widths = np.hypot(evidence.half_widths(free) * fit.margins, grains)
     for parameter, value, width, own in zip(parameters, fit.point, widths, each_robots.T, strict=True):
         name, margin = parameter.name, parameter.margin_at(value)
         if reason := held[name].reason if name in held else _doubt(parameter, value, width):

@@ -19,7 +19,7 @@ class Parameter:
     relative: bool = False
     """Whether the margin is a share of the value, where that is above the nominal one."""
     grain: float = 0.0
-    """No interval is narrower than this to either side."""
+    """No interval is narrower than this share of the margin, because the simulation and its messages come in steps."""
 
     def margin_at(self, value: float) -> float:
         return self.margin * max(1, value / self.nominal) if self.relative else self.margin
@@ -29,9 +29,9 @@ class Parameter:
         return max(self.margin_at(value), abs(value - self.nominal) / 2)
 
 
-def factor(name: str, unit: str, nominal: float, most: float, share: float) -> Parameter:
+def factor(name: str, unit: str, nominal: float, most: float, share: float, grain: float = 0.0) -> Parameter:
     """One that may be `most` times larger or smaller, and whose margin is a `share` of it."""
-    return Parameter(name, unit, nominal, (nominal / most, nominal * most), share * nominal, relative=True)
+    return Parameter(name, unit, nominal, (nominal / most, nominal * most), share * nominal, True, grain)
 
 
 def middle(ends: tuple[float, float]) -> float:
@@ -48,6 +48,6 @@ def delays(robot: Robot, longest: tuple[float, float], margin: float) -> list[Pa
     sensed = usual.sensors.joint_delay / 2 if robot.legs else middle(usual.sensors.delay)
     nominal = {"command_delay": middle(usual.randomisation.command_delay), "sensor_delay": sensed}
     return [
-        Parameter(name, "s", value, (-2 * margin, most), margin, grain=robot.timestep / 4)
+        Parameter(name, "s", value, (-2 * margin, most), margin, grain=robot.timestep / 4 / margin)
         for (name, value), most in zip(nominal.items(), longest, strict=True)
     ]

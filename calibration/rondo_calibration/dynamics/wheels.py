@@ -46,7 +46,8 @@ class Wheels(Experiment):
             factor("wheel_separation", "m", drive.wheel_separation, 1.8, 0.03),
             factor("motor_gain", "", 1.0, 3.5, 0.05),
             Parameter("dead_band", "m/s", 0.0, (0.0, top / 2), 0.02 * top),
-            factor("motor_strength", "", middle(uncalibrated(robot).randomisation.motor_strength), 8, 0.2),
+            # It shows as a lag of about two physics steps, which messages that come a step late also make.
+            factor("motor_strength", "", middle(uncalibrated(robot).randomisation.motor_strength), 8, 0.2, grain=0.6),
         )
         self.segments = [segment for record in records for segment in self._cut(record)]
         tracked, counted = (any(each.measured[kind].times.size for each in self.segments) for kind in (0, 1))
