@@ -218,12 +218,17 @@ class Deployment:
     def _profile_path(self, member: Member, spec: PolicySpec) -> Path:
         robot = spec.for_shirt(self.roster.shirt_of(member.name)).robot
         choice = self.options.profile or member.profile or self.roster.profile or robot
-        if choice.endswith((".yaml", ".yml")) or "/" in choice:
-            return (Path() if self.options.profile else self.lineup.folder) / Path(choice).expanduser()
-        shipped = sorted(path.stem for path in PROFILES.glob("*.yaml"))
-        if choice not in shipped:
-            raise RondoError(f"no profile '{choice}' is shipped, and it is no YAML file; {suggest(choice, shipped)}")
-        return PROFILES / f"{choice}.yaml"
+        return locate_profile(choice, Path() if self.options.profile else self.lineup.folder)
+
+
+def locate_profile(choice: str, folder: Path) -> Path:
+    """Of a shipped hardware profile, or of a YAML file that is named from `folder`."""
+    if choice.endswith((".yaml", ".yml")) or "/" in choice:
+        return folder / Path(choice).expanduser()
+    shipped = sorted(path.stem for path in PROFILES.glob("*.yaml"))
+    if choice not in shipped:
+        raise RondoError(f"no profile '{choice}' is shipped, and it is no YAML file; {suggest(choice, shipped)}")
+    return PROFILES / f"{choice}.yaml"
 
 
 def _joints(spec: PolicySpec) -> tuple[str, ...]:

@@ -8,8 +8,7 @@ from rondo_core.camera import IMAGE
 from rondo_core.errors import RondoError
 from rondo_core.profile import Profile, Topic, read_profile
 from rondo_core.rules import BALL
-from rondo_core.settings import suggest
-from rondo_ros.deployment import PROFILES
+from rondo_ros.deployment import locate_profile
 from rondo_ros.roster import RESERVED, Mocap, Roster, read_roster
 
 COMMAND, OWN_POSE, TRACKED, DECISION, ENTRANT = "/command", "/odometry", "/tracked", "decision", "entrant"
@@ -104,9 +103,4 @@ def _namespaced(wire: Wire) -> str:
 
 
 def _read(choice: str, folder: Path) -> Profile:
-    if choice.endswith((".yaml", ".yml")) or "/" in choice:
-        return read_profile(folder / Path(choice).expanduser())
-    shipped = sorted(path.stem for path in PROFILES.glob("*.yaml"))
-    if choice not in shipped:
-        raise RondoError(f"no profile '{choice}' is shipped, and it is no YAML file; {suggest(choice, shipped)}")
-    return read_profile(PROFILES / f"{choice}.yaml")
+    return read_profile(locate_profile(choice, folder))
