@@ -29,8 +29,10 @@ def test_a_cart_is_found_from_a_cut_log_and_a_recipe_draws_around_it(calibrate, 
     (cut := tmp_path / "cut.mcap").write_bytes(log.read_bytes()[: int(0.9 * log.stat().st_size)])
     found = calibrate(cut, "--report", "gap.html")
     ranges = load_recipe("soccer-1v1", ["dynamics=my lab.yaml"]).dynamics.ranges.given
-    for name, true in CART.items():
-        close = pytest.approx(true, abs=0.01) if name.endswith("delay") else pytest.approx(true, rel=0.05)
+    # The cart moves smoothly, and MuJoCo's poses run half of a 20 ms step ahead of its velocities.
+    stepped = {"command_delay": CART["command_delay"] + 0.01, "sensor_delay": CART["sensor_delay"] - 0.01}
+    for name, true in (CART | stepped).items():
+        close = pytest.approx(true, abs=0.006) if name.endswith("delay") else pytest.approx(true, rel=0.05)
         assert found["estimates"][name]["value"] == close, name
         assert ranges[name][0] < true < ranges[name][1], name
     heading = found["gap"]["wheels"]["errors"]["heading"]
