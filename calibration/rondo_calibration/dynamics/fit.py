@@ -70,7 +70,7 @@ class Fit:
         self.margins = np.array([each.margin for each in parameters])
         self.nominal = np.array([each.nominal for each in parameters])
         self.point, self._bounds = self.nominal.copy(), np.transpose([each.bounds for each in parameters])
-        self._weights = np.ones((len(segments), 1, len(experiment.channels)))
+        self._weights = np.ones(len(experiment.channels))
 
     def solve(self, held: Collection[str]) -> Evidence:
         """From `point`, with the `held` parameters at their nominal values."""
@@ -99,15 +99,15 @@ class Fit:
         return (scaled * self._known).reshape(len(points), -1)
 
     def _weigh(self, segments: bool) -> None:
-        """A channel that the model follows closely counts for more. A segment with a push in it counts for less."""
+        """A channel that the model follows closely counts for more. A segment with a push counts for less."""
         errors = np.ma.masked_invalid(self._errors(self.point[None])[0])
         whole, noise = (_deviation(each) ** 2 for each in (errors, np.ma.diff(errors, axis=1) / np.sqrt(2)))
+        if segments:
+            whole = np.maximum(whole, (errors**2).mean(1, keepdims=True).filled(0))
         # What is not noise is the model's own error, which is the same for many samples and does not average out.
         lasting = np.maximum(whole - noise, 0) * errors.shape[1] * LASTING
         resolution, trust = np.transpose([(each.resolution, each.trust) for each in self._experiment.channels])
-        spread = np.maximum(np.sqrt(whole + lasting), resolution)
-        worse = np.sqrt(((errors / spread) ** 2).mean(1, keepdims=True).filled(1)) / 2
-        self._weights = trust / spread / (np.maximum(worse, 1) if segments else 1)
+        self._weights = trust / np.maximum(np.sqrt(whole + lasting), resolution)
 
     def _scan(self, index: int) -> None:
         points = np.tile(self.point, (SCAN + 1, 1))
