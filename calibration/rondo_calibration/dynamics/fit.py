@@ -17,6 +17,8 @@ OUTLIER = 3.0
 """An error counts ever less beyond this many standard deviations."""
 LASTING = 0.5
 """The share of a segment for which an error of the model lasts."""
+ENOUGH = 40
+"""Samples, for a segment to be weighed by its own variance. With fewer, that would silence each one with a leap."""
 DIVERGED = 1e3
 """The error of a simulation that has blown up, in standard deviations."""
 PROBE = 0.15
@@ -102,12 +104,14 @@ class Fit:
         """A channel that the model follows closely counts for more. A segment with a push counts for less."""
         errors = np.ma.masked_invalid(self._errors(self.point[None])[0])
         whole, noise = (_deviation(each) ** 2 for each in (errors, np.ma.diff(errors, axis=1) / np.sqrt(2)))
-        if segments:
+        if segments and errors.shape[1] >= ENOUGH:
             whole = np.maximum(whole, (errors**2).mean(1, keepdims=True).filled(0))
         # What is not noise is the model's own error, which is the same for many samples and does not average out.
         lasting = np.maximum(whole - noise, 0) * errors.shape[1] * LASTING
         resolution, trust = np.transpose([(each.resolution, each.trust) for each in self._experiment.channels])
-        self._weights = trust / np.maximum(np.sqrt(whole + lasting), resolution)
+        spread = np.maximum(np.sqrt(whole + lasting), resolution)
+        worse = np.sqrt(((errors / spread) ** 2).mean(1, keepdims=True).filled(1)) / 2
+        self._weights = trust / spread / (np.maximum(worse, 1) if segments else 1)
 
     def _scan(self, index: int) -> None:
         points = np.tile(self.point, (SCAN + 1, 1))
