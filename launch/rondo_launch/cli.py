@@ -19,15 +19,18 @@ from rondo_launch.commands import (
     probe,
     replay,
     room,
+    sweep,
     train,
     what_if,
 )
+from rondo_launch.out_of_memory import explained
 
 COMMANDS = {
     "demo": demo,
     "list": listing,
     "doctor": doctor,
     "train": train,
+    "sweep": sweep,
     "export": export,
     "eval": evaluate,
     "play": play,
@@ -54,7 +57,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     # torch's idle threads spin for long by default, which makes it ten times slower when anything else is running.
     os.environ.setdefault("GOMP_SPINCOUNT", "1000")
     try:
-        return COMMANDS[args.command].run(args)
+        return explained(args.command, lambda: COMMANDS[args.command].run(args))
     except (RondoError, OSError) as error:
         message = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
         print(f"rondo {args.command}: {message}", file=sys.stderr)

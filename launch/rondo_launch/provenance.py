@@ -8,6 +8,7 @@ from shutil import which
 
 import torch
 
+from rondo_policies import ranks
 from rondo_sim.backends.batch import cores
 
 CHECKOUT = Path(__file__).parents[2]
@@ -23,4 +24,5 @@ def commit() -> str:
 
 def hardware(device: str) -> str:
     processor = f"{cores()}-core {platform.machine()}"
-    return processor if device == "cpu" else f"{torch.cuda.get_device_name(device)}, {processor}"
+    own = processor if device == "cpu" else f"{torch.cuda.get_device_name(device)}, {processor}"
+    return own if ranks.count() == 1 else f"{ranks.count()} × {own}"

@@ -51,6 +51,11 @@ class RunFolder:
         return self.path / "ratings.json"
 
     @property
+    def scores(self) -> Path:
+        """What a sweep measured."""
+        return self.path / "scores.json"
+
+    @property
     def is_used(self) -> bool:
         return self.checkpoint.exists() or self.policy.exists()
 

@@ -1,14 +1,14 @@
 """A training run from start to export: its budget, checkpoints, curves and progress bar."""
 
 import json
-import signal
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
 from threading import Event
+from typing import Any
 
 from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
@@ -22,6 +22,9 @@ from rondo_core.settings import validate, write_yaml
 from rondo_launch import provenance
 from rondo_launch.recipe import Recipe
 from rondo_launch.run_folder import RunFolder
+from rondo_launch.stopping import stop_requests
+from rondo_launch.torchrun import require_same_run, require_shared
+from rondo_policies import ranks
 from rondo_policies.checkpoint import Checkpoint
 from rondo_policies.export import export
 from rondo_policies.trained import Trained
@@ -39,7 +42,7 @@ def start(
         raise RondoError(
             f"{folder.path} already holds a run; choose another --out, or go on with `rondo train --resume`"
         )
-    trainer = Trainer(recipe, recipe.training, seed, compute, folder.path)
+    trainer = _trainer(recipe, folder, seed, compute)
     return _train(trainer, recipe, folder, seed, spent=0.0, deadline=minutes, exporting=exporting)
 
 
@@ -61,7 +64,7 @@ def resume(
         deadline = checkpoint.minutes + minutes
     if not checkpoint.trainer:
         raise RondoError(f"{folder.checkpoint} is a snapshot, with weights alone; name it as training.warm_start")
-    trainer = Trainer(recipe, recipe.training, past.seed, compute, folder.path, checkpoint.trainer)
+    trainer = _trainer(recipe, folder, past.seed, compute, checkpoint.trainer)
     print(
         f"Resuming {folder.recipe} after {trainer.samples:,} samples, {checkpoint.minutes:.1f} minutes.",
         file=sys.stderr,
@@ -81,6 +84,13 @@ def export_run(run: Path, path: Path, team: Team | None = None) -> None:
     print(f"Exported {path}; it matches torch to {difference:.0e}.", file=sys.stderr)
 
 
+def _trainer(
+    recipe: Recipe, folder: RunFolder, seed: int, compute: Compute, state: dict[str, Any] | None = None
+) -> Trainer:
+    require_same_run(recipe=recipe.model_dump(mode="json"), seed=seed, checkpoint=state and state["samples"])
+    return Trainer(recipe, recipe.training, seed, compute, folder.path, state)
+
+
 def _train(
     trainer: Trainer,
     recipe: Recipe,
@@ -91,7 +101,7 @@ def _train(
     exporting: bool,
 ) -> bool:
     origin = {"commit": provenance.commit(), "hardware": provenance.hardware(str(trainer.camps[0].env.device))}
-    began = time.monotonic()
+    began, stopped = time.monotonic(), False
 
     def minutes() -> float:
         return spent + (time.monotonic() - began) / 60
@@ -114,9 +124,19 @@ def _train(
                 draft.write_text(json.dumps({"format_version": 1, "ratings": ratings}, indent=1), encoding="utf-8")
         return time.monotonic()
 
-    with folder.locked():
+    def iterations(stopping: Event) -> Iterator[dict[str, float]]:
+        """Ranks go by the first one's clock, and all stop if one is asked to."""
+        nonlocal stopped
+        while True:
+            done, asked = zip(*ranks.gathered((progress(), stopping.is_set())), strict=True)
+            if (stopped := any(asked)) or done[0] >= 1:
+                return
+            figures = trainer.iterate(done[0])
+            trainer.snapshot_if_due(made)
+            yield figures
+
+    def lead(stopping: Event) -> None:
         with (
-            _stop_requests() as stopping,
             # Curves past the checkpoint belong to a stretch that was killed, and are dropped.
             SummaryWriter(str(folder.path), purge_step=trainer.samples + 1, flush_secs=10) as curves,
             tqdm(
@@ -132,9 +152,7 @@ def _train(
         ):
             write_yaml(folder.recipe, recipe)
             saved = save()
-            while progress() < 1 and not stopping.is_set():
-                figures = trainer.iterate(progress())
-                trainer.snapshot_if_due(made)
+            for figures in iterations(stopping):
                 for name, value in figures.items():
                     curves.add_scalar(name, value, trainer.samples)
                 bar.set_postfix_str(_status(trainer, figures), refresh=False)
@@ -142,11 +160,22 @@ def _train(
                 if time.monotonic() - saved >= recipe.training.checkpoint_seconds:
                     saved = save()
             save()
-        if stopping.is_set():
+
+    with folder.locked() if ranks.leads() else nullcontext():
+        require_shared(folder.path)
+        with stop_requests() as stopping:
+            if ranks.leads():
+                lead(stopping)
+            else:
+                for _ in iterations(stopping):
+                    pass
+            ranks.wait()  # The next stage reads the last checkpoint.
+        if stopped:
             print(f"Stopped and saved; add `--out {folder.path} --resume` to go on.", file=sys.stderr)
-        for path, camp in zip((folder.policy, folder.opponent), trainer.camps if exporting else (), strict=False):
+        sides = trainer.camps if exporting and ranks.leads() else ()
+        for path, camp in zip((folder.policy, folder.opponent), sides, strict=False):
             export_run(folder.path, path, camp.name)
-    return not stopping.is_set()
+    return not stopped
 
 
 def _status(trainer: Trainer, figures: dict[str, float]) -> str:
@@ -158,15 +187,3 @@ def _status(trainer: Trainer, figures: dict[str, float]) -> str:
     if trainer.diverged:
         parts.append(f"{trainer.diverged} worlds diverged")
     return ", ".join(parts)
-
-
-@contextmanager
-def _stop_requests() -> Iterator[Event]:
-    """Turn Ctrl-C and SIGTERM into a flag, so that no update is left half applied."""
-    requested = Event()
-    handlers = {number: signal.signal(number, lambda *_: requested.set()) for number in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        yield requested
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)

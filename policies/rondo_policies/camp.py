@@ -1,5 +1,6 @@
 """One team in training: its own worlds, opponents, policy and critic. A rollout, then an update."""
 
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -7,9 +8,11 @@ import numpy as np
 import torch
 
 from rondo_core.rules import TEAM_NAMES
+from rondo_policies import ranks
 from rondo_policies.curriculum import syllabus
 from rondo_policies.curriculum.shaping import annealed
 from rondo_policies.episodes import Episode, EpisodeLog
+from rondo_policies.footprint import require_room
 from rondo_policies.form import Form
 from rondo_policies.happo import update_in_turn
 from rondo_policies.league.fixtures import Fixtures
@@ -43,7 +46,7 @@ class Camp:
         rendered = settings.student_squads(env.worlds)
         self._lookout = Lookout(env, policy.eyes, rendered, settings.sight) if policy.eyes else None
         self.env = TeamEnv(env, policy, self.fixtures, self._lookout)
-        self.syllabus = syllabus(settings.curriculum, len(self.fixtures.fixed), rng)
+        self.syllabus = syllabus(settings.curriculum, len(self.fixtures.fixed) * ranks.count(), rng)
         self._starts = Starts(self.env, settings, self.syllabus, self.fixtures.fixed)
         self.log = EpisodeLog(self.env, self._starts)
         self._fixed = set(self.fixtures.fixed.tolist())
@@ -53,6 +56,7 @@ class Camp:
         self._rows = [
             (role == index).nonzero()[:, 0] if len(policy.roles) > 1 else slice(None) for index in role.unique()
         ]
+        require_room(self.env, settings)
         self.learners = [
             TeamPPO(observations, student, settings, self._stage(0.0, len(observations)))
             for observations, student in zip(self._by_role(self.env.get_observations()), policy.students, strict=True)
@@ -69,7 +73,7 @@ class Camp:
     def play(self, progress: float) -> list[tuple[str, int]]:
         """Collect a rollout. `progress` is the share of the run done.
 
-        Returns the students' results that count for ratings: the opponent, and 1, 0 or -1.
+        Returns the students' results, of all ranks, that count for ratings: the opponent, and 1, 0 or -1.
         """
         env, learners, logged = self.env, self.learners, self.settings.logged_starts
         self._progress = progress
@@ -100,7 +104,10 @@ class Camp:
             self._paid += rewards.mean()
         for learner, seen in zip(learners, observations, strict=True):
             learner.compute_returns(seen)
-        return [result for episode in self.log.take() if (result := self._take_in(episode))]
+        # Every rank takes in all episodes in the same order, which keeps curriculum, shaping and pool the same.
+        everyones = chain(*ranks.gathered([(episode, *self._setting(episode)) for episode in self.log.take()]))
+        ended = sorted(((Episode(*episode), *rest) for episode, *rest in everyones), key=lambda each: each[0].ended)
+        return [result for each in ended if (result := self._take_in(*each))]
 
     def learn(self, spent: float) -> dict[str, float]:
         """Update on the rollout just played; returns the curves. `spent` is the share of the budget of samples."""
@@ -116,8 +123,8 @@ class Camp:
         reports = update_in_turn(self.learners, aids, self.env.squads)
         self.updates += 1
 
-        curves = {"play/reward": float(self._paid) / settings.steps, "play/shaping": self.env.shaping}
-        curves["play/difficulty"] = float(self._starts.difficulty.mean())
+        paid, difficulty = ranks.stacked(torch.stack([self._paid, self._starts.difficulty.mean()])).mean(0).tolist()
+        curves = {"play/reward": paid / settings.steps, "play/shaping": self.env.shaping, "play/difficulty": difficulty}
         for role, (losses, optimiser) in zip(self.policy.roles, reports, strict=True):
             suffix = f"/{role}" if len(reports) > 1 else ""
             curves |= {f"loss/{name}{suffix}": value for name, value in losses.items()}
@@ -163,16 +170,20 @@ class Camp:
             return Stage(0, reinforce=True, imitation=0.0)
         return Stage(everyone, reinforce=False, imitation=1.0)
 
-    def _take_in(self, episode: Episode) -> tuple[str, int] | None:
-        if not episode.real:
-            if self.syllabus:
-                self.syllabus.record(episode.difficulty, episode.result > 0, episode.reward)
-            return None
+    def _setting(self, episode: Episode) -> tuple[bool, bool, str | None]:
+        """What only its own rank knows: if a student played, if in a fixed world, and whom it counts against."""
         learner = self.learners[0]
         by_student = episode.world < learner.stage.students * self.env.squads // learner.storage.num_envs
-        if episode.world in self._fixed and (win_rate := self._form.add(episode, by_student)) is not None:
+        return by_student, episode.world in self._fixed, self.fixtures.opponent_of(episode.world, episode.began)
+
+    def _take_in(self, episode: Episode, by_student: bool, fixed: bool, opponent: str | None) -> tuple[str, int] | None:
+        if not episode.real:
+            if self.syllabus:
+                self.syllabus.record(np.array(episode.difficulty), episode.result > 0, episode.reward)
+            return None
+        if fixed and (win_rate := self._form.add(episode, by_student)) is not None:
             self.env.shaping = annealed(self.env.shaping, win_rate, self.settings.shaping)
-        if not (opponent := self.fixtures.opponent_of(episode.world, episode.began)):
+        if not opponent:
             return None
         self.pool.record(opponent, episode.result)
         return (opponent, episode.result) if by_student else None

@@ -1,18 +1,20 @@
 """The episodes that end during training, gathered once a rollout so that no step waits for the device."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from rondo_policies import ranks
 from rondo_policies.starts import Starts
 from rondo_policies.team_env import TeamEnv
 from rondo_sim.environment import Outcome
 
 
-@dataclass(frozen=True)
-class Episode:
+class Episode(NamedTuple):
+    """Plain values, so that ranks can tell each other of it."""
+
     world: int
     began: int
     ended: int
@@ -21,11 +23,11 @@ class Episode:
     result: int
     """The learner's: 1, 0 or -1."""
     reward: float
-    difficulty: np.ndarray
+    difficulty: list[float]
 
     @property
     def real(self) -> bool:
-        return bool((self.difficulty == 1).all())
+        return self.difficulty == [1, 1]
 
 
 class EpisodeLog:
@@ -44,11 +46,11 @@ class EpisodeLog:
         """Those that were played whole, from a start of their own, since the last call."""
         rows, first, episodes = torch.stack(self._rows).cpu().numpy(), self._tick + 1, []
         self._rows, self._tick = [], self._tick + len(rows)
-        self.diverged += int(rows[..., 1].sum())
+        self.diverged += sum(ranks.gathered(int(rows[..., 1].sum())))
         period, sign = self._team.env.period, 1 - 2 * self._team.team
         for tick, world in np.argwhere(rows[..., 0]).tolist():
             _, _, steps, result, reward = rows[tick, world, :5].tolist()
             if (began := first + tick - int(steps)) >= 0:
-                how = steps * period, sign * int(result), reward, rows[tick, world, 5:]
+                how = steps * period, sign * int(result), reward, rows[tick, world, 5:].tolist()
                 episodes.append(Episode(world, began, first + tick, *how))
         return episodes

@@ -8,12 +8,13 @@ from collections.abc import Sequence
 
 import torch
 
+from rondo_policies import ranks
 from rondo_policies.ppo import Aid, TeamPPO
 
 
 def update_in_turn(learners: Sequence[TeamPPO], aids: Sequence[Sequence[Aid]], squads: int) -> list[tuple[dict, dict]]:
     """Each learner's rows must come squad by squad. Returns what each `update` did."""
-    order, reports, gain = torch.randperm(len(learners)).tolist(), {}, None
+    order, reports, gain = ranks.leaders(torch.randperm(len(learners)).tolist()), {}, None
     for role in order:
         learner = learners[role]
         robots = learner.storage.num_envs // squads

@@ -2,6 +2,7 @@
 
 from rondo_core.errors import RondoError
 from rondo_core.rules import BLUE, RED, by_shirt
+from rondo_policies import ranks
 from rondo_policies.settings import Training
 from rondo_sim.attendance import Turnover
 from rondo_sim.robot import load_robot
@@ -9,6 +10,11 @@ from rondo_sim.scenario import Scenario
 
 
 def check_plan(scenario: Scenario, settings: Training) -> None:
+    if ranks.share(settings.worlds) < 2:
+        raise RondoError(
+            f"training.worlds: {settings.worlds} are shared out among {ranks.count()} ranks, which need 2 each; raise "
+            "it, or start fewer processes"
+        )
     _check_swarm(scenario, settings)
     _check_sides(scenario, settings)
 

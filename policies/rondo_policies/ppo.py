@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import torch
@@ -11,6 +12,7 @@ from rsl_rl.storage import RolloutStorage
 from tensordict import TensorDict
 from torch import Tensor, nn
 
+from rondo_policies import ranks
 from rondo_policies.settings import Training
 from rondo_policies.student import Student
 from rondo_policies.teacher_student import LATENT, Critic, TeacherStudent
@@ -119,6 +121,7 @@ class TeamPPO(PPO):
         totals: dict[str, Tensor] = {}
         for robots, students in self._minibatches():
             loss, parts = self._loss(robots, students, gain)
+            parts = ranks.averaged(parts)
             exploration = self.actor.distribution.std.detach().mean()
             if self.stage.reinforce:
                 self._adapt_learning_rate(float(parts["kl"]))
@@ -128,6 +131,7 @@ class TeamPPO(PPO):
             self.optimizer.zero_grad()
             self.memory_optimizer.zero_grad()
             loss.backward()
+            ranks.average_gradients(chain(self.actor.parameters(), self.critic.parameters()))
             if self.stage.reinforce or self.stage.settling:
                 for model in (self.actor, self.critic):
                     nn.utils.clip_grad_norm_(model.parameters(), self.max_grad_norm, foreach=True)
@@ -170,6 +174,7 @@ class TeamPPO(PPO):
                 yield torch.cat([own, taught]), len(own)
 
     def _loss(self, robots: Tensor, students: int, gain: Tensor | None) -> tuple[Tensor, dict[str, Tensor]]:
+        """Its mean over the ranks is the loss of all their robots as one minibatch."""
         storage, distribution = self.storage, self.actor.distribution
 
         def take(values: Tensor) -> Tensor:
@@ -181,8 +186,9 @@ class TeamPPO(PPO):
         values = self.critic({**observations, LATENT: latent})
 
         advantage = take(storage.advantages)[..., 0]
-        advantage = advantage - masked_mean(advantage, acted)
-        advantage = advantage / (masked_mean(advantage.square(), acted).sqrt() + 1e-8)
+        advantages, played = ranks.stacked(advantage), ranks.stacked(acted)
+        centre = masked_mean(advantages, played)
+        advantage = (advantage - centre) / (masked_mean((advantages - centre).square(), played).sqrt() + 1e-8)
         if gain is not None:
             advantage = advantage * take(gain)
         ratio = (distribution.log_prob(take(storage.actions)) - take(storage.actions_log_prob)[..., 0]).exp()
@@ -192,12 +198,13 @@ class TeamPPO(PPO):
             kl = distribution.kl_divergence(tuple(map(take, storage.distribution_params)), distribution.params)
         own = latent[:, :students]
         mismatch = own.detach() - target if self.stage.settling else own - target.detach()
+        steps, own_steps = (mask.sum().clamp(min=1) / len(played) for mask in (played, played[..., :students]))
         parts = {
-            "surrogate": masked_mean(surrogate, acted),
-            "value": masked_mean((values - take(storage.returns))[..., 0].square(), acted),
-            "entropy": masked_mean(distribution.entropy, acted),
-            "imitation": masked_mean(mismatch.square().sum(-1), acted[:, :students]),
-            "kl": masked_mean(kl, acted),
+            "surrogate": (surrogate * acted).sum() / steps,
+            "value": ((values - take(storage.returns))[..., 0].square() * acted).sum() / steps,
+            "entropy": (distribution.entropy * acted).sum() / steps,
+            "imitation": (mismatch.square().sum(-1) * acted[:, :students]).sum() / own_steps,
+            "kl": (kl * acted).sum() / steps,
         }
         loss = self.stage.imitation * parts["imitation"]
         if self.stage.reinforce:

@@ -10,6 +10,7 @@ import torch
 from rondo_core.errors import RondoError
 from rondo_core.policy_file import Provenance
 from rondo_core.rules import Team
+from rondo_policies import ranks
 from rondo_policies.camp import Camp
 from rondo_policies.checkpoint import Checkpoint
 from rondo_policies.heap import keep_freed_memory
@@ -30,7 +31,7 @@ from rondo_sim.scenario import Scenario
 
 
 class Trainer:
-    """The same seed gives the same iterations on a CPU."""
+    """The same seed gives the same iterations on a CPU. Ranks play worlds of their own, and all have the same state."""
 
     def __init__(
         self,
@@ -52,13 +53,14 @@ class Trainer:
         """The furthest so far, so that nothing which has faded comes back when a run is made longer."""
         self.earlier: dict[str, tuple[float, int]] = saved.get("earlier", {})
         """The minutes and samples of each run that this one builds on."""
-        torch.manual_seed(seed_for("networks", seed, self.samples))
+        rank = () if ranks.leads() else (ranks.index(),)
+        torch.manual_seed(seed_for("networks", seed, self.samples, *rank))
         teams = [scenario.side] if settings.league.sides == "one" else [scenario.side, 1 - scenario.side]
         policies = [Policy(scenario, settings, team).to(compute.device) for team in teams]
         self.camps: list[Camp] = []
         for index, policy in enumerate(policies):
-            own_seed = seed_for("training", seed, self.samples, index)
-            env = Environment(scenario, settings.worlds, own_seed, compute, settings.turnover)
+            own_seed = seed_for("training", seed, self.samples, index, *rank)
+            env = Environment(scenario, ranks.share(settings.worlds), own_seed, compute, settings.turnover)
             own = _for_the_other_side(settings) if index else settings
             if own.warm_start and not state:
                 warm_start(policy, self._source(own.warm_start, env, policy.team))
@@ -73,6 +75,8 @@ class Trainer:
         self.results.restore(saved.get("results", []))
         for camp, camp_state in zip(self.camps, saved.get("camps", []), strict=False):
             camp.restore(camp_state)
+        for camp in self.camps:
+            ranks.copy_leader(camp.policy, *(model for each in camp.learners for model in (each.actor, each.critic)))
 
     def iterate(self, progress: float) -> dict[str, float]:
         """Collect one rollout and learn from it; returns its curves. `progress` is the share of the run done."""
@@ -89,7 +93,7 @@ class Trainer:
         for camp in camps:
             prefix = "" if camp is self.camps[0] else f"{camp.name}/"
             curves |= {prefix + name: value for name, value in camp.learn(spent).items()}
-            self.samples += self.settings.steps * camp.env.num_envs
+            self.samples += self.settings.steps * camp.env.num_envs * ranks.count()
         return curves | {"play/diverged_worlds": self.diverged}
 
     def snapshot_if_due(self, provenance: Callable[[], Provenance]) -> None:
@@ -98,10 +102,12 @@ class Trainer:
         if league.pool and self.samples >= (self._snapshots + 1) * league.snapshot_samples:
             for index, camp in enumerate(self.camps):
                 name = self._next_snapshot(camp)
-                snapshot = Checkpoint(provenance=provenance(), policies={camp.name: camp.policy.state_dict()})
-                snapshot.save(self._folder / POOL_FOLDER / name)
+                if ranks.leads():
+                    snapshot = Checkpoint(provenance=provenance(), policies={camp.name: camp.policy.state_dict()})
+                    snapshot.save(self._folder / POOL_FOLDER / name)
                 self.camps[index - 1].pool.add(name)
             self._snapshots += 1
+            ranks.wait()  # No rank may draw a member before its file is there.
 
     @property
     def diverged(self) -> int:
@@ -135,7 +141,7 @@ class Trainer:
         wanted = self.settings.experience.record
         if self._kept < wanted and self._progress >= (self._kept + 0.5) / wanted:
             self._kept += 1
-            for camp in camps:
+            for camp in camps if ranks.leads() else ():
                 for post, learner in zip(camp.policy.posts, camp.learners, strict=True):
                     experience.record(learner, self._folder, camp.name, post, self._kept)
 

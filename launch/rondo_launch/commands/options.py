@@ -29,13 +29,14 @@ def between(kind: type, low: float, high: float) -> Callable[[str], float]:
 
 
 MINUTES = between(float, 0.001, 1_000_000)
+SEED = between(int, 0, 2**32 - 1)
 
 
 def add_seed(parser: ArgumentParser, default: int | None = 0) -> None:
-    parser.add_argument("--seed", type=between(int, 0, 2**32 - 1), default=default, help="default: 0")
+    parser.add_argument("--seed", type=SEED, default=default, help="default: 0")
 
 
-def add_recipe(parser: ArgumentParser, seed: int | None = 0, nargs: str | None = None) -> None:
+def add_recipe(parser: ArgumentParser, seed: int | None = 0, nargs: str | None = None, seeds: bool = False) -> None:
     parser.add_argument("recipe", nargs=nargs, metavar="RECIPE", help="a name from `rondo list`, or a YAML file")
     parser.add_argument(
         "--set",
@@ -44,7 +45,10 @@ def add_recipe(parser: ArgumentParser, seed: int | None = 0, nargs: str | None =
         metavar="KEY=VALUE",
         help="change a setting, such as teams=[4,1]",
     )
-    add_seed(parser, seed)
+    if seeds:
+        parser.add_argument("--seeds", type=SEED, nargs="+", default=[0, 1, 2], metavar="N", help="default: 0 1 2")
+    else:
+        add_seed(parser, seed)
     parser.add_argument("--backend", help="mujoco or warp (default: warp on a CUDA device, else mujoco)")
     parser.add_argument("--device", help="cpu, cuda or cuda:N (default: the fastest present)")
 

@@ -33,20 +33,20 @@ def run(args: Namespace) -> int:
 
     from rondo_launch import training
     from rondo_launch.stages import with_own_stages
-    from rondo_sim.backends import Compute
+    from rondo_launch.torchrun import joined
 
-    compute = Compute.choose(args.backend, args.device)
-    if args.resume and folder.is_used:
-        training.resume(folder, args.set, args.seed, args.minutes, compute)
-    else:
-        if args.resume:
-            print(f"{folder.path} has no checkpoint yet, so the run starts from the beginning.", file=sys.stderr)
-        recipe, seed = load_recipe(args.recipe, args.set, compute.device), args.seed or 0
-        if args.stages and not folder.is_used:
-            if not (staged := with_own_stages(recipe, args.set, folder.path / "stages", seed, compute)):
-                print("The later stages have not begun; repeat this command to go on.", file=sys.stderr)
-                return 0
-            recipe = staged
-        training.start(recipe, folder, seed, args.minutes, compute)
-    print(folder.policy)
+    with joined(args.backend, args.device) as compute:
+        if args.resume and folder.is_used:
+            training.resume(folder, args.set, args.seed, args.minutes, compute)
+        else:
+            if args.resume:
+                print(f"{folder.path} has no checkpoint yet, so the run starts from the beginning.", file=sys.stderr)
+            recipe, seed = load_recipe(args.recipe, args.set, compute.device), args.seed or 0
+            if args.stages and not folder.is_used:
+                if not (staged := with_own_stages(recipe, args.set, folder.path / "stages", seed, compute)):
+                    print("The later stages have not begun; repeat this command to go on.", file=sys.stderr)
+                    return 0
+                recipe = staged
+            training.start(recipe, folder, seed, args.minutes, compute)
+        print(folder.policy)
     return 0

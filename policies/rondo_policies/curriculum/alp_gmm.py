@@ -8,6 +8,8 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
 
+from rondo_policies import ranks
+
 FIT_EPISODES = 250
 HISTORY = 2000
 """How many episodes are searched for the nearest earlier one."""
@@ -52,7 +54,7 @@ class AlpGmm:
             self._fit()
 
     def _fit(self) -> None:
-        points, seed = np.array(self._history)[-FIT_EPISODES:, :3], int(self._rng.integers(2**31))
+        points, seed = np.array(self._history)[-FIT_EPISODES:, :3], ranks.leaders(int(self._rng.integers(2**31)))
         # The floor on variance keeps a component from collapsing onto the edge, where draws are clipped to.
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             fits = [GaussianMixture(count, reg_covar=1e-3, random_state=seed).fit(points) for count in COMPONENTS]

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from rondo_core.errors import RondoError
+from rondo_policies import ranks
 from rondo_policies.helm import Helm
 from rondo_policies.league.pool import Pool
 from rondo_policies.policy import Policy
@@ -52,7 +53,8 @@ class Fixtures:
         shares = [round(share * env.worlds) for share in (settings.latest, settings.latest + settings.pool)]
         newest, pooled, self.fixed = torch.randperm(env.worlds, device=env.device).tensor_split(shares)
         if (settings.latest and not len(newest)) or (settings.pool and not len(pooled)):
-            raise RondoError(f"training.worlds: {env.worlds} are too few for the shares in training.league; raise it")
+            count = f"{env.worlds}" + " on each rank" * (ranks.count() > 1)
+            raise RondoError(f"training.worlds: {count} are too few for the shares in training.league; raise it")
         self.kinds = torch.zeros(env.worlds, 2, device=env.device)
         """`[world, 2]`: whether it plays the latest policy, and whether the pool."""
         self.kinds[newest, 0] = self.kinds[pooled, 1] = 1

@@ -8,6 +8,7 @@ from torch.nn.functional import pad
 
 from rondo_core.camera import IMAGE
 from rondo_core.readings import Readings
+from rondo_policies import ranks
 from rondo_policies.focus import length
 from rondo_policies.settings import Sight
 from rondo_policies.sight.eyes import Eyes
@@ -66,7 +67,7 @@ class Lookout:
         self._optimizer.param_groups[0]["lr"] = settings.learning_rate * min(1.0, 1.55 - 1.5 * progress)
         errors = []
         order = torch.cat([torch.randperm(sequences[0].shape[1]) for _ in range(settings.epochs)])
-        for batch in order.split(max(1, settings.batch // stretch)):
+        for batch in order.split(max(1, ranks.share(settings.batch // stretch))):
             frames, motion, before, keep, targets = (values[:, batch] for values in sequences)
             states, glimpse = tracker(frames, motion, before[0], keep)
             belief, (position, velocity, there) = tracker.belief(states), targets.split([2, 2, 1], -1)
@@ -75,10 +76,11 @@ class Lookout:
             loss = there * (_surprise(belief, position) + _surprise(glimpse.belief, position) / 2 + lag + miss)
             self._optimizer.zero_grad()
             loss.mean().backward()
+            ranks.average_gradients(self._eyes.parameters())
             nn.utils.clip_grad_norm_(tracker.parameters(), 1.0, foreach=True)
             self._optimizer.step()
             errors.append(length(belief.position.detach() - position).flatten(0, 1))
-        medians = torch.cat(errors).median(0).values.flatten().tolist()
+        medians = ranks.stacked(torch.cat(errors)).flatten(0, 1).median(0).values.flatten().tolist()
         return {f"sight/{name}": error for name, error in zip(self._eyes.landmarks.names, medians, strict=True)}
 
     def state(self) -> dict[str, Any]:

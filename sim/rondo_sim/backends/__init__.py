@@ -1,6 +1,8 @@
 """Physics backends. A backend only steps, reads and resets many worlds of one model."""
 
+import os
 from dataclasses import dataclass
+from importlib.util import find_spec
 from typing import Protocol
 
 import mujoco
@@ -42,13 +44,15 @@ class Compute:
         """Fill in what is not given with the faster choice: warp on a CUDA device, else mujoco."""
         if backend is not None and backend not in BACKENDS:
             raise RondoError(f"--backend: there is no backend '{backend}'; {suggest(backend, BACKENDS)}")
+        if backend == "warp" and not find_spec("mujoco_warp"):
+            raise RondoError("--backend: warp is not installed; `pip install mujoco-warp`, or use --backend mujoco")
         gpus = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
         if device is None:
             device = gpus[0] if gpus and backend != "mujoco" else "cpu"
         device = "cuda:0" if device == "cuda" else device
         if device not in ("cpu", *gpus):
             raise RondoError(
-                f"--device: this machine has no '{device}', only {', '.join(['cpu', *gpus])}; see `rondo doctor`"
+                f"--device: this machine has no '{device}', only {', '.join(['cpu', *gpus])}; {_way_to_a_gpu()}"
             )
         if backend == "mujoco" and device != "cpu":
             raise RondoError(f"the mujoco backend runs on the cpu; use --backend warp for {device}")
@@ -63,3 +67,11 @@ class Compute:
         from rondo_sim.backends.batch import BatchBackend
 
         return BatchBackend(model, worlds, fields)
+
+
+def _way_to_a_gpu() -> str:
+    if torch.version.cuda is None:
+        return "this torch has no CUDA: for a GPU, install a CUDA build of torch, as pip does on Linux"
+    if (visible := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
+        return f"CUDA_VISIBLE_DEVICES='{visible}' hides any others, so unset it, or ask the scheduler for more GPUs"
+    return f"a GPU must be NVIDIA's, be listed by `nvidia-smi`, and have a driver for CUDA {torch.version.cuda}"
