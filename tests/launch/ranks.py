@@ -82,7 +82,7 @@ def learn_together():
         found = {}
         for name, plan in PLANS.items():
             run = trainer(folder=Path(name), steps=8, epochs=1, minibatches=2, **plan)
-            began = torch.nn.utils.parameters_to_vector(run.camps[0].policy.parameters()).detach()
+            began = torch.cat([weights.flatten() for weights in run.policies["blue"].values()])
             curves = train(run, 3)
             found[name] = {"state": run.state(), "curves": curves, "positions": world(run).state.position}
             found[name] |= {"began": began, "policies": run.policies}

@@ -16,8 +16,8 @@ from tests.launch.ranks import ONE_BATCH, PATIENCE, PLANS, Ranks, command, learn
 from tests.policies.runs import collect, learner, trainer
 
 
-def plain(value):
-    return json.dumps(value, default=torch.Tensor.tolist)
+def digest(value):
+    return hash(json.dumps(value, default=lambda tensor: hash(tensor.numpy().tobytes())))
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +34,7 @@ def test_ranks_play_other_worlds_and_hold_the_same_state(pair, plan):
     assert len(first["positions"]) == PLANS[plan]["worlds"] // 2
     assert not torch.isclose(first["positions"][:, 0], second["positions"][:, 0]).any()
     for part in ("began", "state", "policies", "curves", "means"):
-        assert plain(first.get(part)) == plain(second.get(part)), part
+        assert digest(first.get(part)) == digest(second.get(part)), part
     ended = torch.cat([weights.flatten() for weights in first["policies"]["blue"].values()])
     assert (ended != first["began"]).float().mean() > 0.5
 
@@ -161,4 +161,4 @@ def test_each_rank_gets_a_gpu_of_its_own_or_is_refused(monkeypatch, gpus, device
             pass
     else:
         with joined(None, device) as compute:
-            assert [compute.device, "cpu:gloo,cuda:nccl"] == calls == ["cuda:1", calls[1]]
+            assert compute.device == "cuda:1" and calls == ["cuda:1", "cpu:gloo,cuda:nccl"]
