@@ -105,9 +105,9 @@ class Camp:
         for learner, seen in zip(learners, observations, strict=True):
             learner.compute_returns(seen)
         # Every rank takes in all episodes in the same order, which keeps curriculum, shaping and pool the same.
-        everyones = chain(*ranks.gathered([(episode, *self._setting(episode)) for episode in self.log.take()]))
-        ended = sorted(((Episode(*episode), *rest) for episode, *rest in everyones), key=lambda each: each[0].ended)
-        return [result for each in ended if (result := self._take_in(*each))]
+        everyones = chain(*ranks.gathered([(episode, self._setting(episode)) for episode in self.log.take()]))
+        ended = sorted(((Episode(*episode), setting) for episode, setting in everyones), key=lambda each: each[0].ended)
+        return [result for episode, setting in ended if (result := self._take_in(episode, *setting))]
 
     def learn(self, spent: float) -> dict[str, float]:
         """Update on the rollout just played; returns the curves. `spent` is the share of the budget of samples."""

@@ -18,7 +18,7 @@ def require_room(env: TeamEnv, settings: Training) -> None:
     if env.device.type != "cpu":
         return
     network, sides = settings.network, 1 if settings.league.sides == "one" else 2
-    seen = sum(values.nbytes for values in env.get_observations().values())
+    seen = env.get_observations().bytes()
     students = settings.student_squads(env.squads) * env.team_size
     activations = FLOAT * (2 * sum(network.hidden) * env.num_envs + GRU_VALUES * network.memory * students)
     minibatch = (seen + activations) / settings.minibatches / len(set(settings.roles))

@@ -37,8 +37,8 @@ def variants(
         raise RondoError(f"--vary gives {count:,} combinations, and a sweep takes {MOST_VARIANTS:,}; vary less")
     load_recipe(recipe, device=device)
     found: dict[str, Variant] = {}
-    for values in product(*(values for _, *values in axes)):
-        varied = dict(zip(keys, values, strict=True))
+    for chosen in product(*(axis[1:] for axis in axes)):
+        varied = dict(zip(keys, chosen, strict=True))
         own = [f"{key}={value}" for key, value in varied.items()]
         try:
             settings = load_recipe(recipe, [*assignments, *own], device).model_dump_json(exclude={"description"})
