@@ -186,7 +186,7 @@ class TeamPPO(PPO):
         values = self.critic({**observations, LATENT: latent})
 
         advantage = take(storage.advantages)[..., 0]
-        advantages, played = ranks.stacked(advantage), ranks.stacked(acted)
+        advantages, played = ranks.stacked(torch.stack([advantage, acted])).unbind(1)
         centre = masked_mean(advantages, played)
         advantage = (advantage - centre) / (masked_mean((advantages - centre).square(), played).sqrt() + 1e-8)
         if gain is not None:
