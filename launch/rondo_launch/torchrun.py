@@ -26,8 +26,12 @@ def joined(backend: str | None, device: str | None) -> Iterator[Compute]:
         compute = Compute(compute.backend, _own_gpu(device))
         torch.cuda.set_device(compute.device)
     try:
+        store, rank, count = next(distributed.rendezvous("env://"))
+        # torchrun's store outlives a restart, with the addresses of the ranks that died.
+        store = distributed.PrefixStore(f"attempt-{os.environ.get('TORCHELASTIC_RESTART_COUNT')}", store)
         # Beside NCCL, gloo carries the episodes and the decisions, which are on the host.
-        distributed.init_process_group("gloo" if compute.device == "cpu" else "cpu:gloo,cuda:nccl")
+        carriers = "gloo" if compute.device == "cpu" else "cpu:gloo,cuda:nccl"
+        distributed.init_process_group(carriers, store=store, rank=rank, world_size=count)
     except (ValueError, RuntimeError) as error:
         raise RondoError(
             f"WORLD_SIZE asks for several processes, and they cannot meet: {str(error).splitlines()[0]}; start them "

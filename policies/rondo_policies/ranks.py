@@ -108,5 +108,5 @@ def _in_touch() -> Iterator[None]:
     except RuntimeError as error:  # All that gloo raises, and the base of NCCL's errors.
         raise RondoError(
             f"rank {index()} lost touch with another, which was killed or has said why it stopped; `--resume` goes on "
-            f"from the last checkpoint ({str(error).splitlines()[0][:200]})"
+            f"from the last checkpoint ({str(error).splitlines()[0].partition('. ')[0]})"
         ) from None

@@ -154,7 +154,8 @@ def test_each_rank_gets_a_gpu_of_its_own_or_is_refused(monkeypatch, gpus, device
     monkeypatch.setattr(torch.cuda, "device_count", lambda: gpus)
     monkeypatch.setattr(torch.cuda, "set_device", calls.append)
     monkeypatch.setattr(torch.distributed, "is_nccl_available", lambda: True)
-    monkeypatch.setattr(torch.distributed, "init_process_group", calls.append)
+    monkeypatch.setattr(torch.distributed, "init_process_group", lambda carriers, **_: calls.append(carriers))
+    monkeypatch.setattr(torch.distributed, "rendezvous", lambda _: iter([(torch.distributed.HashStore(), 3, 4)]))
     monkeypatch.setattr(torch.distributed, "destroy_process_group", lambda: None)
     if cause:
         with pytest.raises(RondoError, match=cause), joined(None, device):
