@@ -14,7 +14,7 @@ GRU_VALUES = 8
 
 
 def require_room(env: TeamEnv, settings: Training) -> None:
-    """The estimate is a lower bound, so nothing that fits is refused. A GPU raises an error by itself."""
+    """The estimate is a lower bound. A GPU raises an error by itself."""
     if env.device.type != "cpu":
         return
     network, sides = settings.network, 1 if settings.league.sides == "one" else 2

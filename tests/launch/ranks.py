@@ -21,14 +21,14 @@ PATIENCE = 300
 
 
 class Ranks:
-    def __init__(self, folder, work, arguments):
-        """A rank for each of `arguments` calls `work` with them in `folder`."""
-        listener = socket.create_server(("127.0.0.1", 0))
-        port = listener.getsockname()[1]
-        self._store = TCPStore("127.0.0.1", port, is_master=True, master_listen_fd=listener.detach())
+    def __init__(self, folder, work, arguments, after=None):
+        """A rank for each of `arguments` calls `work` with them in `folder`. They may restart those `after`."""
+        self._store = after._store if after else _loopback_store()
+        port = self._store.port
         self._folder, count = folder, str(len(arguments))
         shared = {"WORLD_SIZE": count, "LOCAL_WORLD_SIZE": count, "MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(port)}
         shared |= {"TORCHELASTIC_USE_AGENT_STORE": "True", "GLOO_SOCKET_IFNAME": socket.if_indextoname(1)}
+        shared["TORCHELASTIC_RESTART_COUNT"] = "1" if after else "0"
         self.processes = [
             FORKS.Process(target=_rank, args=(shared | {"RANK": str(rank)}, folder, work, own), daemon=True)
             for rank, own in enumerate(arguments)
@@ -43,6 +43,11 @@ class Ranks:
             process.kill()
         said = [(self._folder / f"rank-{rank}.txt").read_text("utf-8") for rank in range(len(self.processes))]
         return [process.exitcode for process in self.processes], said
+
+
+def _loopback_store():
+    listener = socket.create_server(("127.0.0.1", 0))
+    return TCPStore("127.0.0.1", listener.getsockname()[1], is_master=True, master_listen_fd=listener.detach())
 
 
 def _rank(environment, folder, work, arguments):

@@ -87,8 +87,8 @@ def saved(run):
     return Checkpoint.load(run / "checkpoint.pt")
 
 
-def running_past(samples, folder, count, *arguments):
-    team = Ranks(folder, command, [("pursuit", "--out", "my run", *arguments)] * count)
+def running_past(samples, folder, count, *arguments, after=None):
+    team = Ranks(folder, command, [("pursuit", "--out", "my run", *arguments)] * count, after)
     deadline = time.monotonic() + PATIENCE
     while not (folder / "my run/checkpoint.pt").exists() or saved(folder / "my run").trainer["samples"] <= samples:
         assert all(process.is_alive() for process in team.processes) and time.monotonic() < deadline, team.finish()
@@ -104,7 +104,7 @@ def test_a_killed_rank_ends_the_run_and_any_number_of_ranks_resume_it(folder, ro
     assert codes == [2, -signal.SIGKILL] and "--resume" in said[0] and "Traceback" not in said[0]
     killed = saved(run).trainer["samples"]
 
-    team = running_past(killed, folder, 3, "--resume")
+    team = running_past(killed, folder, 3, "--resume", after=team)
     os.kill(team.processes[2].pid, signal.SIGTERM)
     codes, said = team.finish()
     assert codes == [0, 0, 0] and f"after {killed:,} samples" in said[0] and "Stopped and saved" in said[0]

@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 import shutil
+from fnmatch import fnmatch
 from pathlib import Path
 from threading import Event
 
@@ -23,14 +24,14 @@ TEAMS = ("--vary", "teams", "[2, 1]", "[4, 1]")
 
 @pytest.fixture
 def commands(monkeypatch, tmp_path):
-    """Those that were run. One with an argument that is in `failing` fails."""
+    """Those that were run. One that names a run folder in `failing` fails."""
     (tmp_path / "my game.yaml").write_text(TINY)
     ran, failing = [], set()
 
     def here(arguments, _):
         ran.append(arguments[0])
         with contextlib.redirect_stdout(io.StringIO()) as output:
-            if (failing and failing <= set(arguments)) or main(arguments):
+            if any(fnmatch(arguments[1], f"--out=*{run}") for run in failing) or main(arguments):
                 raise RondoError("it broke")
         return output.getvalue()
 
@@ -43,7 +44,7 @@ def commands(monkeypatch, tmp_path):
 
 def test_a_failed_run_loses_no_other_and_only_it_is_repeated(rondo, commands):
     ran, failing = commands
-    failing |= {"--seed=1", "--set=teams=[2, 1]"}
+    failing.add("teams-2-1-*/seed-1")
     code, output, _ = rondo(*SWEEP, *TEAMS)
     header, two, four, failure = output.splitlines()
     assert code == 1 and header.split()[:3] == ["teams", "runs", "win_rate"]
@@ -66,8 +67,7 @@ def test_runs_of_other_settings_are_not_reused_and_damaged_scores_are_made_again
     one = (*SWEEP, "--seeds", 1)
     assert rondo(*one)[0] == 0
     (scores,) = Path("my sweep").glob("*/seed-1/scores.json")
-    before = scores.read_text()
-    scores.write_text(before[:20])
+    scores.write_text(scores.read_text()[:20])
     assert rondo(*one)[0] == 0 and json.loads(scores.read_text())["figures"]["samples"] == 24
     assert rondo(*one, "--set", "training.kl=0.5")[0] == 0
     assert len(list(Path("my sweep").iterdir())) == 2 and ran.count("eval") == 3

@@ -8,15 +8,15 @@ from dataclasses import dataclass
 from itertools import product
 
 from rondo_core.errors import RondoError
-from rondo_launch.recipe import load_recipe
+from rondo_launch.recipe import Recipe, load_recipe
 
 MOST_VARIANTS = 1000
 
 
 @dataclass(frozen=True)
 class Variant:
-    recipe: str
-    assignments: list[str]
+    recipe: Recipe
+    """As it was when the sweep began, however its file is edited later."""
     varied: dict[str, str]
     minutes: float | None
     name: str
@@ -41,11 +41,12 @@ def variants(
         varied = dict(zip(keys, chosen, strict=True))
         own = [f"{key}={value}" for key, value in varied.items()]
         try:
-            settings = load_recipe(recipe, [*assignments, *own], device).model_dump_json(exclude={"description"})
+            settings = load_recipe(recipe, [*assignments, *own], device)
         except RondoError as error:
             raise RondoError(f"with {' '.join(own)}: {error}" if own else str(error)) from None
-        digest = hashlib.sha256(f"{settings} {minutes}".encode()).hexdigest()[:8]
+        identity = f"{settings.model_dump_json(exclude={'description'})} {minutes}"
+        digest = hashlib.sha256(identity.encode()).hexdigest()[:8]
         words = [f"{key.rpartition('.')[2]}-{value}" for key, value in sorted(varied.items())]
         name = re.sub(r"[^\w.]+", "-", f"{'-'.join(words)[:60]}-{digest}", flags=re.ASCII).lstrip("-.")
-        found.setdefault(digest, Variant(recipe, [*assignments, *own], varied, minutes, name))
+        found.setdefault(digest, Variant(settings, varied, minutes, name))
     return list(found.values())

@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from rondo_core.atomic import replacing
 from rondo_core.errors import RondoError
-from rondo_core.settings import Settings
+from rondo_core.settings import Settings, write_yaml
 from rondo_launch.run_folder import RunFolder
 from rondo_launch.sweep.grid import Variant
 from rondo_policies.checkpoint import Checkpoint
@@ -47,11 +47,11 @@ class Trial:
         variant, folder = self.variant, self.folder
         # A run that goes on keeps its own deadline, which --minutes would move.
         timed = [f"--minutes={variant.minutes}"] if variant.minutes else []
-        settings = [f"--set={assignment}" for assignment in variant.assignments]
+        write_yaml(recipe := RunFolder(folder.path.parent).recipe, variant.recipe)
         own = [f"--out={folder.path}", f"--seed={self.seed}", *(["--resume"] if folder.is_used else timed)]
-        rondo(["train", *own, *settings, *self._compute, "--", variant.recipe], stopping)
+        rondo(["train", *own, *self._compute, "--", str(recipe)], stopping)
         saved = Checkpoint.load(folder.checkpoint)
-        budget = saved.provenance.recipe["training"]["samples"]
+        budget = variant.recipe.training.samples
         if saved.minutes < saved.deadline if saved.deadline else saved.trainer["samples"] < budget:
             raise RondoError("`rondo train` was stopped before its end")
         return {"samples": saved.provenance.samples, "minutes": saved.provenance.minutes}
