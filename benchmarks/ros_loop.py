@@ -26,7 +26,7 @@ FINE_TUNING = {"warm_start": "pursuit", "student_share": 0.75, "exploration": 0.
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--samples", type=int, default=3_600_000, help="of the fine-tuning")
+    parser.add_argument("--samples", type=int, default=4_400_000, help="of the fine-tuning")
     parser.add_argument("--episodes", type=int, default=500)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--speed", type=float, default=0.25, help="of /clock while the log is recorded")

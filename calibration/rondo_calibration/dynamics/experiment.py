@@ -73,6 +73,10 @@ class Experiment(ABC):
         """Move each simulation to the start that best suits the samples of the mask `known`."""
         return simulated + mean_where(measured - simulated, known)
 
+    def rivals(self, values: Mapping[str, float]) -> list[dict[str, float]]:
+        """Changes to a fit that may suit the logs better, though a search from it would not find them."""
+        return []
+
     @property
     def clock(self) -> np.ndarray:
         step, ahead = self.model.opt.timestep, sum(p.bounds[1] for p in self.parameters if p.name == "sensor_delay")

@@ -1,6 +1,6 @@
 """Robust least squares over segments, and how far its answer can be trusted."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -81,10 +81,13 @@ class Fit:
         self._probes, self._rough = PROBE * np.eye(free.sum()), True
         self._weigh(segments=False)
         if "command_delay" in self.names and "command_delay" not in held:
-            self._scan(self.names.index("command_delay"))
+            delays = np.linspace(0, self._bounds[1, self.names.index("command_delay")], SCAN, endpoint=False)
+            self._try([{"command_delay": delay} for delay in delays], free)
         for number in range(ROUNDS):
             self._rough = number < ROUNDS - 1
             self._weigh(segments=number > 0)
+            if not self._rough:
+                self._try(self._experiment.rivals(dict(zip(self.names, self.point, strict=True))), free)
             evidence = self._descend(free)
         return evidence
 
@@ -113,9 +116,10 @@ class Fit:
         worse = np.sqrt(((errors / spread) ** 2).mean(1, keepdims=True).filled(1)) / 2
         self._weights = trust / spread / (np.maximum(worse, 1) if segments else 1)
 
-    def _scan(self, index: int) -> None:
-        points = np.tile(self.point, (SCAN + 1, 1))
-        points[1:, index] = np.linspace(0, self._bounds[1, index], SCAN + 1)[:-1]
+    def _try(self, changes: Sequence[Mapping[str, float]], free: np.ndarray) -> None:
+        """Make the best of these changes, if any is for the better."""
+        rows = [[each.get(*pair) for pair in zip(self.names, self.point, strict=True)] for each in [{}, *changes]]
+        points = np.unique(np.where(free, np.array(rows, float), self.point).clip(*self._bounds), axis=0)
         self.point = points[(_softened(self._scaled(points))[0] ** 2).sum(1).argmin()]
 
     def _descend(self, free: np.ndarray) -> Evidence:

@@ -1,6 +1,6 @@
 """A differential drive: its commands, against its poses and its own wheels' odometry."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import torch
@@ -83,6 +83,15 @@ class Wheels(Experiment):
         place = (simulated[..., X] + 1j * simulated[..., Y]) * np.exp(1j * turn)
         turned = np.concatenate([np.stack([place.real, place.imag], -1), simulated[..., YAW:]], -1)
         return turned + mean_where(measured - turned, known) * (np.arange(len(self.channels)) <= YAW)
+
+    def rivals(self, values: Mapping[str, float]) -> list[dict[str, float]]:
+        """Between samples this far apart, a late and strong motor looks much like an early and weak one."""
+        return [
+            {name: values[name] + shift for name in ("command_delay", "sensor_delay")}
+            | {"motor_strength": values["motor_strength"] * strength}
+            for shift in np.linspace(-0.4, 0.4, 5) * self.model.opt.timestep
+            for strength in (0.7, 0.85, 1, 1.2, 1.4)
+        ]
 
     def _cut(self, record: Record) -> Iterator[Segment]:
         twists, poses, odometry = record.commands(2), record.poses(), record.readings("odometry", 2)
