@@ -69,7 +69,7 @@ def test_list_and_doctor(rondo):
         "rooms": rooms,
         "policies": SHIPPED,
     }
-    assert "Burger" in rondo("list")[1]
+    assert "turtlebot3-waffle  TurtleBot3" in rondo("list")[1]
     code, report, _ = rondo("doctor")
     assert code == 0 and "ok  mujoco backend" in report
 

@@ -28,7 +28,8 @@ def run(args: Namespace) -> int:
     if args.json:
         print(json.dumps({kind: list(entries) for kind, entries in shipped.items()}))
         return 0
+    width = 2 + max(len(name) for entries in shipped.values() for name in entries)
     for kind, entries in shipped.items():
         if entries:
-            print(kind.capitalize(), *(f"  {name:<16}{about}" for name, about in entries.items()), sep="\n")
+            print(kind.capitalize(), *(f"  {name:<{width}}{about}" for name, about in entries.items()), sep="\n")
     return 0
