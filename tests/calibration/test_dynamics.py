@@ -40,7 +40,7 @@ def test_a_cart_is_found_from_a_cut_log_and_a_recipe_draws_around_it(calibrate, 
     assert sum(fitted) == pytest.approx(sum(true), abs=0.02)
     heading = found["gap"]["wheels"]["errors"]["heading"]
     assert heading["after"] < heading["before"] / 5
-    assert "is lost" in found["warnings"][0]
+    assert "cut.mcap is cut or damaged" in found["warnings"][0]
     page = (tmp_path / "gap.html").read_text(encoding="utf-8")
     assert page.count("<svg") == 4
     assert "&lt;script&gt;" in page and "<script" not in page
