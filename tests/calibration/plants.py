@@ -57,7 +57,7 @@ def write_cart(
     return path
 
 
-def write_humanoid(path: Path, seconds: int = 25) -> Path:
+def write_humanoid(path: Path, seconds: int = 23) -> Path:
     """An OP3 that hangs by its trunk and waves its head and arms, with the servos of `SERVO` and no motion capture."""
     spec, rng = mujoco.MjSpec.from_file(str(ROBOTS / "op3.xml")), np.random.default_rng(0)
     spec.delete(spec.joint("body_link"))

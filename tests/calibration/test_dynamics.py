@@ -28,7 +28,7 @@ def calibrate(rondo):  # noqa: F811
 def test_a_cart_is_found_from_a_cut_log_and_a_recipe_draws_around_it(calibrate, tmp_path):
     log = write_cart(tmp_path / "cart.mcap", seconds=30, name=NAME)
     (cut := tmp_path / "cut.mcap").write_bytes(log.read_bytes()[: int(0.9 * log.stat().st_size)])
-    found = calibrate(cut, "--report", "gap.html")
+    found = calibrate(cut, "--report", "gap.html", fitting=CART)
     ranges = load_recipe("soccer-1v1", ["dynamics=my lab.yaml"]).dynamics.ranges.given
     values = {name: estimate["value"] for name, estimate in found["estimates"].items()}
     for name in CART.keys() - {*DELAYS}:
