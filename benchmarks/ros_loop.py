@@ -26,7 +26,7 @@ FINE_TUNING = {"warm_start": "pursuit", "student_share": 0.75, "exploration": 0.
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--samples", type=int, default=4_400_000, help="of the fine-tuning")
+    parser.add_argument("--minutes", type=float, default=5, help="of the fine-tuning; give it idle cores")
     parser.add_argument("--episodes", type=int, default=500)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--speed", type=float, default=0.25, help="of /clock while the log is recorded")
@@ -42,8 +42,10 @@ if __name__ == "__main__":
     record("pursuit", hidden, log, args.seed, args.speed)
     print(json.dumps(calibrate(log, plant)), flush=True)
     real, fitted = (("--set", f"dynamics={path}") for path in (hidden, log.with_suffix(".yaml")))
-    settings = (f"--set=training.{key}={value}" for key, value in (FINE_TUNING | {"samples": args.samples}).items())
-    _, cost = rondo("train", "pursuit", *fitted, *settings, "--seed", args.seed, "--out", run)
+    settings = (f"--set=training.{key}={value}" for key, value in FINE_TUNING.items())
+    _, cost = rondo(
+        "train", "pursuit", *fitted, *settings, "--minutes", args.minutes, "--seed", args.seed, "--out", run
+    )
     usual, degraded, tuned = win_rate(), win_rate(*real), win_rate(*real, "--policy", run)
     scores = {"as_trained": usual, "on_the_plant": degraded, "foreseen": win_rate(*fitted), "fine_tuned": tuned}
     print(json.dumps(scores | {"regained": round((tuned - degraded) / (usual - degraded), 3), "training": cost}))
