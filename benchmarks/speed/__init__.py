@@ -1,0 +1,1 @@
+"""Rondo beside its peers, in one run on the same cores."""
