@@ -11,6 +11,7 @@ export ORT_DISABLE_TELEMETRY := 1
 # Tests start many processes, and without bytecode each would spend 15 s on importing torch.
 unexport PYTHONDONTWRITEBYTECODE
 
+.PHONY: setup-peers lock-peers benchmark-speed
 .PHONY: setup setup-ros setup-nerfstudio lock-nerfstudio demo rooms test test-browser test-ros test-nerfstudio lint
 
 setup: .venv/.synced
@@ -53,6 +54,16 @@ test-ros: build/ros/.built
 test-nerfstudio: setup-nerfstudio
 	$(BIN)/pytest tests/nerfstudio $(ARGS)
 
+# The peers of the speed benchmark, which CI never installs.
+setup-peers: .venv-peers/.synced
+
+lock-peers: | $(UV)
+	$(UV) pip compile --quiet --universal --python .tools/bin/python --python-version 3.11 --no-header --no-annotate \
+		benchmarks/speed/peers.in --output-file benchmarks/speed/peers.txt
+
+benchmark-speed: setup setup-peers
+	@$(BIN)/python -m benchmarks.speed $(ARGS)
+
 # benchmark-ros-matches, benchmark-ros-latency and benchmark-ros-memory
 benchmark-ros-%: build/ros/.built
 	@$(ROS_PYTHON) -m benchmarks.ros_$* $(ARGS)
@@ -75,6 +86,11 @@ $(UV):
 .venv-ros/.synced: pyproject.toml uv.lock | $(UV)
 	UV_PROJECT_ENVIRONMENT=.venv-ros $(UV) sync --locked --inexact --no-default-groups --group ros \
 		--python .tools/bin/python
+	touch $@
+
+.venv-peers/.synced: benchmarks/speed/peers.txt | $(UV)
+	$(UV) venv --quiet --allow-existing --python .tools/bin/python .venv-peers
+	$(UV) pip sync --quiet --python .venv-peers/bin/python $<
 	touch $@
 
 build/ros/.built: .venv-ros/.synced $(shell find core deploy_ros -name __pycache__ -prune -o -type f -print)

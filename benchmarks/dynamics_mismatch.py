@@ -8,8 +8,8 @@ import json
 from pathlib import Path
 
 import mujoco
-from benchmarks.excitation import calibrate, rondo
 
+from benchmarks.excitation import calibrate, rondo
 from rondo_assets import POLICIES, ROBOTS
 from rondo_core.settings import write_yaml
 from rondo_sim.dynamics import Dynamics

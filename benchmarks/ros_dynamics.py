@@ -8,8 +8,8 @@ import json
 from pathlib import Path
 
 import numpy as np
-from benchmarks.excitation import calibrate, record
 
+from benchmarks.excitation import calibrate, record
 from rondo_core.settings import write_yaml
 from rondo_sim.dynamics import Dynamics
 

@@ -9,7 +9,6 @@ import json
 from pathlib import Path
 
 from benchmarks.excitation import calibrate, record, rondo
-
 from rondo_core.settings import write_yaml
 from rondo_sim.dynamics import Dynamics
 
