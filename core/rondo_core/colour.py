@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from rondo_core.errors import RondoError
-from rondo_core.settings import Settings, check_version, read_yaml, validate
+from rondo_core.settings import Settings, read_settings
 
 Weight = Annotated[float, Field(ge=-20, le=20)]
 Triple = tuple[Weight, Weight, Weight]
@@ -41,10 +41,9 @@ def _tables(fit: ColourFit) -> tuple[np.ndarray, np.ndarray]:
 
 
 def read_colour(path: Path) -> ColourFit:
-    values = read_yaml(path)
-    check_version(values, 1, path)
+    fit = read_settings(ColourFit, path)
     # Every key has a default, so a file that was cut short would otherwise pass as a fit that changes little.
     for key in ("gamma", "matrix", "offset"):
-        if key not in values:
+        if key not in fit.model_fields_set:
             raise RondoError(f"{path} has no '{key}'; name a file that `rondo calibrate colour` wrote")
-    return validate(ColourFit, values, path)
+    return fit

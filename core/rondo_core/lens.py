@@ -12,9 +12,16 @@ from ruamel.yaml import YAML
 
 from rondo_core.atomic import replacing
 from rondo_core.errors import RondoError
-from rondo_core.settings import Settings, read_yaml, validate
+from rondo_core.settings import Settings, validate
+from rondo_core.yaml_file import YamlFile
 
 COEFFICIENTS = {"plumb_bob": 5, "rational_polynomial": 8, "equidistant": 4}
+CAMERA_INFO_KEYS = {
+    "width": "image_width",
+    "height": "image_height",
+    "model": "distortion_model",
+    "distortion": "distortion_coefficients.data",
+}
 SHAPE_TOLERANCE = 0.02
 """Between two ratios of width to height that count as one."""
 FROM_OPTICAL = np.array([[0, 0, 1], [-1, 0, 0], [0, -1, 0]], float)
@@ -84,25 +91,35 @@ class Lens(Settings):
 def read_camera_info(path: Path) -> Lens:
     mend = "name a ROS camera_info file, as `rondo calibrate camera` writes"
     try:
-        values = read_yaml(path)
+        file = YamlFile.read(path)
     except RondoError as error:
         raise RondoError(f"{error}; {mend}") from None
+    values = file.values
     try:
-        fx, _, cx, zero, fy, cy, *last_row = values["camera_matrix"]["data"]
+        fx, _, cx, zero, fy, cy, *last_row = _numbers(file, "camera_matrix", least=9)
         lens = {"width": values["image_width"], "height": values["image_height"]}
-        lens |= {"fx": fx, "fy": fy, "cx": cx, "cy": cy, "distortion": values["distortion_coefficients"]["data"]}
+        lens |= {"fx": fx, "fy": fy, "cx": cx, "cy": cy, "distortion": _numbers(file, "distortion_coefficients")}
     except KeyError as key:
         raise RondoError(f"{path} has no {key}; {mend}") from None
-    except (TypeError, ValueError):
-        raise RondoError(f"{path}: camera_matrix and distortion_coefficients each need `data`, a flat list") from None
     if fx == 0:
         raise RondoError(f"{path} is of a camera that was never calibrated; run `rondo calibrate camera`")
     # MATLAB's matrix is the transpose, which would pass for a camera with its centre in a corner.
     if [zero, *last_row] != [0, 0, 0, 1]:
-        raise RondoError(f"{path}: camera_matrix should be, row by row, [fx, 0, cx, 0, fy, cy, 0, 0, 1]")
+        raise file.error(("camera_matrix",), "should be, row by row, [fx, 0, cx, 0, fy, cy, 0, 0, 1]")
     # Some releases of ROS's camera_calibration write `fisheye`, and the oldest name no model.
     model = values.get("distortion_model", "plumb_bob")
-    return validate(Lens, lens | {"model": "equidistant" if model == "fisheye" else model}, path)
+    names = dict.fromkeys(("fx", "fy", "cx", "cy"), "camera_matrix.data") | CAMERA_INFO_KEYS
+    return validate(Lens, lens | {"model": "equidistant" if model == "fisheye" else model}, file.naming(**names))
+
+
+def _numbers(file: YamlFile, matrix: str, least: int = 0) -> list[float]:
+    try:
+        data = file.values[matrix]["data"]
+        if isinstance(data, list) and len(data) >= least:
+            return [float(value) for value in data]
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise file.error((matrix,), f"needs `data`, a flat list of {least or 'its'} numbers")
 
 
 def write_camera_info(path: Path, lens: Lens, name: str = "camera") -> None:

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, TypeVar
 
 from pydantic import AfterValidator, Field, model_validator
 
-from rondo_core.settings import Settings, check_version, read_yaml, validate
+from rondo_core.settings import Settings, read_settings
 
 OFFSET = "offset"
 
@@ -178,6 +178,4 @@ class Profile(Settings):
 
 
 def read_profile(path: Path) -> Profile:
-    values = read_yaml(path)
-    check_version(values, 1, path)
-    return validate(Profile, values, path)
+    return read_settings(Profile, path)

@@ -1,4 +1,4 @@
-"""Typed settings, and the one place where users' YAML is read and checked."""
+"""Typed settings, and the one place where what users write is checked."""
 
 import difflib
 import io
@@ -9,15 +9,11 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic_core import ErrorDetails, PydanticCustomError
-from ruamel.yaml import YAML, YAMLError
-from ruamel.yaml.error import MarkedYAMLError
-from ruamel.yaml.nodes import MappingNode, SequenceNode
+from ruamel.yaml import YAML
 
 from rondo_core.atomic import replacing
 from rondo_core.errors import RondoError
-
-MAX_BYTES = 1_000_000
-MAX_VALUES = 100_000
+from rondo_core.yaml_file import Keys, YamlFile
 
 
 class Settings(BaseModel):
@@ -48,11 +44,18 @@ def suggest(word: str, choices: Iterable[str]) -> str:
 
 
 def validate(kind: type[SettingsT], values: Any, source: object) -> SettingsT:
-    """Build `kind` from plain values, or say which key of `source` is wrong."""
+    """Build `kind` from plain values, or say which key of `source` is wrong. Of a `YamlFile`, also on which line."""
     try:
         return kind.model_validate(values)
     except ValidationError as error:
-        raise RondoError(f"{source}: {_describe(error.errors()[0])}") from None
+        keys, message = _describe(error.errors()[0])
+    except RondoError as error:
+        if not isinstance(source, YamlFile):
+            raise
+        keys, message = (), str(error)
+    if isinstance(source, YamlFile):
+        raise source.error(keys, message)
+    raise RondoError(f"{source}: {'.'.join(keys)}: {message}" if keys else f"{source}: {message}")
 
 
 def merged(old: Any, new: Any) -> Any:
@@ -69,38 +72,14 @@ def check_version(values: Any, supported: int, source: object) -> None:
         raise RondoError(f"{source} has format version {version}, and this Rondo reads {supported}; upgrade Rondo")
 
 
-def parse_yaml(text: str | bytes, source: object) -> Any:
-    """Parse YAML 1.2, refusing duplicate keys and aliases that expand without bound."""
-    try:
-        pending, count = [YAML(typ="safe", pure=True).compose(text)], 0
-        while pending:
-            node, count = pending.pop(), count + 1
-            if count + len(pending) > MAX_VALUES:
-                raise RondoError(f"{source} expands to more than {MAX_VALUES:,} values")
-            if isinstance(node, SequenceNode):
-                pending += node.value
-            elif isinstance(node, MappingNode):
-                pending += [part for pair in node.value for part in pair]
-        return YAML(typ="safe", pure=True).load(text)
-    except MarkedYAMLError as error:
-        raise RondoError(f"{source}, line {error.problem_mark.line + 1}: {error.problem}") from None
-    except (YAMLError, ValueError, TypeError, RecursionError) as error:
-        raise RondoError(f"{source} is not YAML in UTF-8: {str(error).splitlines()[0]}") from None
-
-
 def read_yaml(path: Path) -> dict[str, Any]:
-    """Read a file of `key: value` settings."""
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise RondoError(f"cannot read {path}: {error.strerror}") from None
-    if len(content) > MAX_BYTES:
-        raise RondoError(f"{path} is over {MAX_BYTES:,} bytes, the limit for a settings file")
-    values = parse_yaml(content, path)
-    if not isinstance(values, dict):
-        raise RondoError(f"{path} holds no 'key: value' settings")
-    return values
+    return YamlFile.read(path).values
+
+
+def read_settings(kind: type[SettingsT], path: Path) -> SettingsT:
+    file = YamlFile.read(path)
+    check_version(file.values, kind.model_fields["format_version"].default, path)
+    return validate(kind, file.values, file)
 
 
 def write_yaml(path: Path, settings: Settings, compact: bool = False) -> None:
@@ -115,12 +94,14 @@ def write_yaml(path: Path, settings: Settings, compact: bool = False) -> None:
         draft.write_text(text.getvalue(), encoding="utf-8")
 
 
-def _describe(error: ErrorDetails) -> str:
-    keys, message = list(error["loc"]), error["msg"].removeprefix("Value error, ")
+def _describe(error: ErrorDetails) -> tuple[Keys, str]:
+    keys, message = tuple(map(str, error["loc"])), error["msg"].removeprefix("Value error, ")
     if error["type"] == "unknown_key":
-        keys.append(error["ctx"]["key"])
-    elif error["type"] == "model_type":
-        message = f"should be a section of 'key: value' settings, not {reprlib.repr(error['input'])}"
-    elif error["type"] not in ("missing", "value_error"):
-        message = f"{message.removeprefix('Input ')}, not {reprlib.repr(error['input'])}"
-    return f"{'.'.join(map(str, keys))}: {message}" if keys else message
+        return (*keys, str(error["ctx"]["key"])), message
+    if error["type"] == "missing":
+        return keys, "is missing"
+    if error["type"] == "value_error":
+        return keys, message
+    expected = "should be a section of 'key: value' settings" if error["type"] == "model_type" else message
+    given = "empty" if error["input"] is None else reprlib.repr(error["input"])
+    return keys, f"{expected.removeprefix('Input ')}, not {given}"

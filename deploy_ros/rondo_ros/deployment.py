@@ -17,6 +17,7 @@ from rondo_core.profile import CameraTopic, Feed, Profile, read_profile
 from rondo_core.readings import MESSAGES, TWIST, VELOCITY, Signal
 from rondo_core.rules import BALL, SoloRules
 from rondo_core.settings import suggest, validate
+from rondo_core.yaml_file import YamlFile
 from rondo_ros import routine
 from rondo_ros.descent import SILENCE_SECONDS, Descent, Driver
 from rondo_ros.fields import FieldMap
@@ -191,7 +192,8 @@ class Deployment:
         if misfit := roster.misfit(game.name):
             raise RondoError(f"{lead.path} plays {game.name}, but {source} {misfit}; change the policy or the roster")
         changes = {**roster.arena.model_dump(exclude_unset=True), "obstacles": len(roster.obstacles)}
-        return validate(Venue, {"game": game.model_dump() | roster.game, "arena": arena.model_dump() | changes}, source)
+        values = {"game": game.model_dump() | roster.game, "arena": arena.model_dump() | changes}
+        return validate(Venue, values, YamlFile.read(Path(source).expanduser()) if self.options.roster else source)
 
     def _camera(self, member: Member, topic: CameraTopic, trained: Camera) -> tuple[CameraTopic, Framer]:
         options, roster = self.options, self.roster

@@ -11,7 +11,7 @@ from rondo_core.arena import Arena
 from rondo_core.guard import GuardSettings
 from rondo_core.profile import Feed, PoseTopic, TopicName, matching
 from rondo_core.rules import BALL, BLUE, GAMES, RED, SoloRules
-from rondo_core.settings import Settings, check_version, read_yaml, suggest, validate
+from rondo_core.settings import Settings, read_settings, suggest
 
 Name = Annotated[str, matching(r"[A-Za-z]\w*", "a ROS name: a letter, then letters, digits or underscores")]
 RESERVED = re.compile(r"obstacle\d+")
@@ -178,6 +178,4 @@ class Roster(CameraChoices):
 
 
 def read_roster(path: Path) -> Roster:
-    values = read_yaml(path)
-    check_version(values, 1, path)
-    return validate(Roster, values, path)
+    return read_settings(Roster, path)

@@ -6,7 +6,8 @@ from typing import Any, Literal
 
 from rondo_assets import shipped_policies
 from rondo_core.errors import RondoError
-from rondo_core.settings import check_version, merged, parse_yaml, read_yaml, suggest, validate
+from rondo_core.settings import check_version, merged, suggest, validate
+from rondo_core.yaml_file import YamlFile, parse_yaml
 from rondo_policies.settings import Training
 from rondo_sim.dynamics import Dynamics, read_dynamics
 from rondo_sim.players.lineup import BUILT_IN
@@ -43,12 +44,13 @@ def load_recipe(name: str, assignments: Iterable[str] = (), device: str = "cpu")
     path = RECIPES / f"{name}.yaml" if name in shipped_recipes() else Path(name)
     if not path.exists():
         raise RondoError(f"'{name}' is neither a file nor a shipped recipe; {suggest(name, shipped_recipes())}")
-    values = read_yaml(path)
+    file = YamlFile.read(path)
+    values = dict(file.values)
     check_version(values, 1, path)
     scaled = _anchored({"training": values.pop("gpu", None)}, path.parent)
     values = _anchored(values, path.parent)
-    validate(Recipe, values, path)
-    validate(Recipe, merged(values, scaled), f"{path}, gpu")
+    validate(Recipe, values, file)
+    validate(Recipe, merged(values, scaled), file.naming(training="gpu"))
     return _assigned(values if device == "cpu" else merged(values, scaled), assignments)
 
 

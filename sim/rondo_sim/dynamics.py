@@ -13,7 +13,7 @@ from pydantic import (
 )
 
 from rondo_core.errors import RondoError
-from rondo_core.settings import Settings, check_version, read_yaml, validate
+from rondo_core.settings import Settings, read_settings
 from rondo_sim.drive import DifferentialDrive
 from rondo_sim.intervals import Factor, Seconds, ascending
 from rondo_sim.robot import RobotChoice, load_robot
@@ -110,6 +110,4 @@ class Dynamics(Settings):
 
 
 def read_dynamics(path: Path) -> Dynamics:
-    values = read_yaml(path)
-    check_version(values, 1, path)
-    return validate(Dynamics, values, path)
+    return read_settings(Dynamics, path)

@@ -2,7 +2,8 @@ import pytest
 
 from rondo_core.atomic import replacing
 from rondo_core.errors import RondoError
-from rondo_core.settings import MAX_BYTES, read_yaml
+from rondo_core.settings import read_yaml
+from rondo_core.yaml_file import MAX_BYTES
 
 CLEAN = "training:\n  learning_rate: 0.001\nteams: [3, 1]\n"
 
@@ -14,6 +15,7 @@ CLEAN = "training:\n  learning_rate: 0.001\nteams: [3, 1]\n"
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
         CLEAN.replace("0.001", "1e-3").encode(),
+        CLEAN.replace(" ", "\N{NO-BREAK SPACE}").encode(),
         f"---\n# é\n{CLEAN}".rstrip().encode(),
     ],
 )
@@ -30,12 +32,19 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}, *a{i}]\
     ("content", "cause"),
     [
         (b"a: 1\nb: 2\na: 3\n", "line 3.*duplicate key"),
-        (b"a:\n\tb: 1\n", "line 2"),
+        (b"a: &a {x: 1}\nb:\n  <<: *a\n  y: 1\n  y: 2\n", "line 5: duplicate key 'y'; line 4"),
+        (b"a:\n\tb: 1\n", "line 2.*not tabs"),
+        (b"a: 1\nb:2\nc: 3\n", "line 2.*space"),
+        (b"a: [1, 2\n\nb: 3\n", "line 1"),
+        (b'a: 1\nb: "C:\\my\\lens.yaml"\n', "line 2.*Windows"),
+        (b"a: 1\nb: \x1a\n", "line 2.*001A"),
+        (b"a: {{name}}\n", "line 1.*quotes"),
         (b"", "no 'key: value'"),
-        (b"a: caf\xe9\n", "UTF-8"),
+        (b"a: 1\r\nb: caf\xe9\n", "line 2.*UTF-8"),
         (b"a: !!python/object/apply:os.getcwd []\n", "line 1"),
         (b"a: &a [*a]\n", "expands"),
         (BOMB.encode(), "expands"),
+        (b"a: &a " + b"x" * 20_000 + b"\nb: [" + b"*a, " * 600 + b"]", "expands"),
         (b"#" * (MAX_BYTES + 1), "limit"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -146,7 +146,7 @@ def test_a_recipes_gpu_section_applies_there_alone_and_is_checked_everywhere(tmp
     scaled = load_recipe(str(path), ["training.epochs=3"], "cuda:0").training
     assert (scaled.worlds, scaled.steps, scaled.epochs) == (4096, 4, 3) and load_recipe(str(path)).training.worlds == 8
     path.write_text("gpu: {wrlds: 4096}\n")
-    with pytest.raises(RondoError, match=r"gpu: training\.wrlds"):
+    with pytest.raises(RondoError, match=r"line 1: gpu\.wrlds"):
         load_recipe(str(path))
 
 

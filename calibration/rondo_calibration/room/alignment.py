@@ -10,7 +10,7 @@ from pydantic import Field
 from rondo_calibration.boards import Board
 from rondo_calibration.room.capture import Similarity, View, unit
 from rondo_core.errors import RondoError
-from rondo_core.settings import Settings, check_version, read_yaml, suggest, validate
+from rondo_core.settings import Settings, read_settings, suggest
 
 MIN_PARALLAX, MAX_MISS = np.radians(2), np.radians(1)
 MAX_MISFIT = 0.1
@@ -32,9 +32,7 @@ class Points(Settings):
 
     @staticmethod
     def read(path: Path) -> "Points":
-        values = read_yaml(path)
-        check_version(values, 1, path)
-        points = validate(Points, values, path)
+        points = read_settings(Points, path)
         _check_spread(np.array([point.arena for point in points.points]), f"{path}: the points")
         return points
 

@@ -19,7 +19,7 @@ from rondo_calibration.room.nerf import Nerf
 from rondo_calibration.room.photos import warn_skipped
 from rondo_calibration.room.transforms import read_transforms
 from rondo_core.errors import RondoError
-from rondo_core.settings import MAX_BYTES
+from rondo_core.yaml_file import MAX_BYTES
 
 PYTHON_TAG = "tag:yaml.org,2002:python/"
 

@@ -9,6 +9,7 @@ from rondo_core.log.format import Entrant, MatchInfo
 from rondo_core.profile import Channel
 from rondo_core.rules import BALL, BLUE, RED
 from rondo_core.settings import validate
+from rondo_core.yaml_file import YamlFile
 from rondo_launch.bags.feeds import Feed
 from rondo_launch.bags.wiring import COMMAND, DECISION, ENTRANT, NAMELESS, OWN_POSE, REFEREE, TRACKED, Wiring, is_robot
 from rondo_replay.humanoid import shipped_spec
@@ -84,7 +85,8 @@ def _venue(wiring: Wiring, feeds: Feeds, source: object) -> Venue:
     obstacles = len(roster.obstacles) if roster else max(numbers, default=0)
     arena = {"size": _extent(feeds), "obstacles": 0 if game["name"] == "soccer" else obstacles}
     arena |= roster.arena.model_dump(exclude_unset=True) if roster else {}
-    return validate(Venue, {"game": game, "arena": arena}, wiring.roster_path or source)
+    written = YamlFile.read(wiring.roster_path) if wiring.roster_path else source
+    return validate(Venue, {"game": game, "arena": arena}, written)
 
 
 def _extent(feeds: Feeds) -> list[float]:

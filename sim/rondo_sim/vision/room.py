@@ -19,7 +19,8 @@ from pydantic import Field, PositiveFloat, model_validator
 from rondo_assets import shipped_rooms
 from rondo_core.atomic import replacing
 from rondo_core.errors import RondoError
-from rondo_core.settings import Settings, check_version, parse_yaml, suggest, validate
+from rondo_core.settings import Settings, check_version, suggest, validate
+from rondo_core.yaml_file import parse_yaml
 
 SUFFIX = ".room"
 MAX_BYTES = 256_000_000
