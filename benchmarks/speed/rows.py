@@ -1,22 +1,68 @@
 """The rows of the table, in its order."""
 
-from benchmarks.speed.measurement import Measurement
+from pathlib import Path
+from typing import Any
+
+from benchmarks.speed.measurement import CHECKOUT, Measurement
 from benchmarks.speed.row import Row, Side
 
+EQUAL = {"epochs": 3, "hidden": [64, 64]}
+"""What Rondo and BenchMARL both train with."""
+BEST = "{rate:,.0f} at {worlds:,} worlds"
 
-def rows() -> list[Row]:
+
+def rows(jaxrobotarium: Path | None) -> list[Row]:
+    return [*_training(), *_whole_steps(), *_scaling(), *_stepping(jaxrobotarium)]
+
+
+def _peer(function: str, **arguments: Any) -> Measurement:
+    environment = CHECKOUT / ".venv-peers"
+    measurement = Measurement(function, environment / "bin" / "python", **arguments)
+    return measurement.needing(environment / ".synced", "the peers are not installed; run `make setup-peers`")
+
+
+def _training() -> list[Row]:
+    benchmarl = Side(_peer("benchmarl.training", **EQUAL), f"BenchMARL: {BEST}")
+    planar, wheels = (Side(Measurement("rondo.training", planar=each, **EQUAL), BEST) for each in (True, False))
     return [
-        whole_step("step-wheels", "pursuit", worlds=1024, steps=60),
-        whole_step("step-op3", "op3-walk", worlds=1024, steps=40),
+        Row("train-planar", "Training planar pursuit, agent samples/s", planar, benchmarl, at_least=1.5),
+        Row("train-wheels", "Training pursuit on wheels, agent samples/s", wheels, benchmarl, at_least=0.8),
     ]
 
 
-def whole_step(name: str, recipe: str, worlds: int, steps: int) -> Row:
-    both = Measurement("stepping.beside_bare", recipe=recipe, worlds=worlds, steps=steps)
-    return Row(
-        name,
-        f"A whole step of `{recipe}`, world steps/s",
-        Side(both, "{whole:,.0f} at {worlds:,} worlds", "whole"),
-        Side(both, "Bare `mujoco.batch`: {bare:,.0f}", "bare"),
-        at_least=0.75,
-    )
+def _whole_steps() -> list[Row]:
+    def row(name: str, recipe: str, steps: int) -> Row:
+        both = Measurement("stepping.beside_bare", recipe=recipe, worlds=1024, steps=steps)
+        whole = Side(both, "{whole:,.0f} at {worlds:,} worlds", "whole")
+        bare = Side(both, "Bare `mujoco.batch`: {bare:,.0f}", "bare")
+        return Row(name, f"A whole step of `{recipe}`, world steps/s", whole, bare, at_least=0.75)
+
+    return [row("step-wheels", "pursuit", 60), row("step-op3", "op3-walk", 40)]
+
+
+def _scaling() -> list[Row]:
+    many = Measurement("scaling.iteration", worlds=5120, iterations=2)
+    few = Measurement("scaling.iteration", worlds=512, iterations=10)
+
+    def row(name: str, title: str, cell: str, key: str) -> Row:
+        return Row(name, title, Side(many, cell, key), Side(few, cell, key), at_most=11)
+
+    memory = "{added_mb:,.0f} of {peak_mb:,.0f} at {worlds:,} worlds"
+    return [
+        row("worlds-time", "An iteration of `pursuit`, seconds", "{seconds:.2f} at {worlds:,} worlds", "seconds"),
+        row("worlds-memory", "What its worlds add to the peak memory, MB", memory, "added_mb"),
+    ]
+
+
+def _stepping(checkout: Path | None) -> list[Row]:
+    planar = Side(Measurement("stepping.pursuit", planar=True, worlds=[1024, 4096, 16_384]), BEST)
+    wheels = Side(Measurement("stepping.pursuit", planar=False, worlds=[1024, 4096]), BEST)
+    vmas = Side(_peer("vmas.stepping", worlds=[4096, 16_384, 65_536]), f"VMAS: {BEST}")
+    jax = _peer("jaxrobotarium.stepping", checkout=checkout, worlds=[64, 256, 2048])
+    jax.needing(checkout, "name your checkout of JaxRobotarium with --jaxrobotarium")
+    on_a_plane, on_wheels = "Stepping planar pursuit, world steps/s", "Stepping pursuit on wheels, world steps/s"
+    return [
+        Row("vmas-planar", on_a_plane, planar, vmas),
+        Row("vmas-wheels", on_wheels, wheels, vmas),
+        Row("jaxrobotarium", on_a_plane, planar, Side(jax, f"JaxRobotarium: {BEST}")),
+    ]
