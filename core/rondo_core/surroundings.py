@@ -83,72 +83,95 @@ def surroundings(
     """
     xp = array_namespace(bodies.position)
     viewers, team, opponents = viewpoint.viewers, viewpoint.team, viewpoint.opponents
-    origin = bodies.position[:, viewers, None]
-    turn = xp.conj(bodies.heading[:, viewers, None])
-    rosters = shortlist or Shortlist(team, opponents, slice(None))
-    worlds = xp.arange(origin.shape[0], device=device(origin))[:, None, None]
-
-    def pick(values: Array, others: Array | slice) -> Array:
-        """From `[world, body, ...]` to `[world, viewer or 1, other, ...]`."""
-        return values[worlds, others] if getattr(others, "ndim", 1) == 3 else values[:, None, others]
-
-    def among(mask: Array, others: Array) -> Array:
-        return pick(mask, others) & (others >= 0)
-
-    def nearest(offset: Array, details: list[Array], sensed: Array, most: int, reach: float = senses.range) -> Array:
-        distance = abs(offset)
-        sensed = sensed & (distance <= reach)
-        rows = xp.stack(xp.broadcast_arrays(offset.real, offset.imag, *details, xp.ones_like(distance)), axis=-1)
-        rows = xp.where(sensed[..., None], rows, 0.0)
-        if offset.shape[-1] <= 1:
-            return rows[:, :, :most]
-        order = xp.argsort(xp.where(sensed, distance, xp.inf), axis=-1)[..., : min(most, senses.neighbours)]
-        return xp.take_along_axis(rows, order[..., None], axis=-2)
-
-    def relative(others: Array | slice) -> tuple[Array, list[Array]]:
-        velocity = pick(bodies.velocity, others) * turn
-        return (pick(bodies.position, others) - origin) * turn, [velocity.real, velocity.imag]
-
-    pillars = (pick(obstacles, rosters.obstacles) - origin) * turn
+    # From here on arrays are `[other, viewer, world]`, since loops are fast only along a long last axis.
+    origin, turn = bodies.position.T[viewers], xp.conj(bodies.heading.T[viewers])
+    worlds = xp.arange(origin.shape[1], device=device(origin))
+    mates, rivals, discs = team[:, None, None], opponents[:, None, None], None
     if shortlist:
-        pillars = xp.where(shortlist.obstacles >= 0, pillars, NOWHERE)
-    rivals, rival_velocity = relative(rosters.opponents)
-    visible = among(present, rosters.opponents)
-    if senses.occlusion and pitch is None:
-        visible = visible & ~hidden(rivals, pillars, arena.obstacle_radius)
-    mates = among(present, rosters.team) & (viewers[:, None] != rosters.team)
-    to_mates, mate_velocity = relative(rosters.team)
+        mates, rivals, discs = (
+            each.swapaxes(0, 2) for each in (shortlist.team, shortlist.opponents, shortlist.obstacles)
+        )
 
+    def pick(values: Array, others: Array) -> Array:
+        """From `[world, body]`."""
+        return values[worlds, others] if shortlist else values.T[others[..., 0]]
+
+    def relative(others: Array) -> tuple[Array, Array, Array]:
+        """Their offsets and velocities, and whether they are there."""
+        offset, velocity = (pick(bodies.position, others) - origin) * turn, pick(bodies.velocity, others) * turn
+        return offset, velocity, pick(present, others) & (others >= 0)
+
+    def nearest(offset: Array, velocity: Array, sensed: Array, most: int) -> Array:
+        return _nearest(offset, [velocity.real, velocity.imag], sensed, min(most, senses.neighbours), senses.range)
+
+    to_mates, mate_velocity, with_us = relative(mates)
+    with_us = with_us & (mates != viewers[:, None])
+    to_rivals, rival_velocity, visible = relative(rivals)
+    shirts = xp.astype(xp.searchsorted(xp.sort(team), viewers), origin.real.dtype)
     forwards = -1 if viewpoint.side == RED else 1
-    outwards = forwards * xp.asarray([1, 1j, -1, -1j], dtype=origin.dtype, device=device(origin))
-    length, width = arena.size
-    x, y = forwards * origin.real, forwards * origin.imag
-    to_walls = xp.concat([length / 2 - x, width / 2 - y, length / 2 + x, width / 2 + y], axis=-1)
-    towards = outwards * turn
     readings = {
-        "shirt": xp.zeros_like(x) + xp.astype(xp.searchsorted(xp.sort(team), viewers), x.dtype)[:, None],
-        "walls": xp.stack([towards.real, towards.imag, to_walls], axis=-1),
-        "teammates": nearest(to_mates, mate_velocity, mates, len(team) - 1),
-        "opponents": nearest(rivals, rival_velocity, visible, len(opponents)),
+        "shirt": xp.tile(shirts[:, None], (len(worlds), 1, 1)),
+        "walls": _walls(forwards * origin, forwards * turn, arena),
+        "teammates": nearest(to_mates, mate_velocity, with_us, len(team) - 1),
     }
     if inbox:
-        facing, words = pick(bodies.heading, rosters.team) * turn, pick(inbox.words, rosters.team)
-        said = [facing.real, facing.imag, *xp.unstack(words, axis=-1)]
-        readings[MESSAGES] = nearest(to_mates, said, mates & pick(inbox.heard, rosters.team), len(team) - 1)
-    if pitch is None:
-        radius = xp.full_like(pillars.real, arena.obstacle_radius)
-        return readings | {"obstacles": nearest(pillars, [radius], abs(pillars) < NOWHERE, pillars.shape[-1])}
-    goals = (outwards[::2] * pitch.goal_line - origin) * turn
-    return readings | {
-        "ball": nearest(*relative(slice(-1, None)), present[:, None, -1:], 1, math.inf),
-        "goals": xp.stack([goals.real, goals.imag, xp.full_like(goals.real, pitch.rules.goal_width)], axis=-1),
-    }
+        facing, words = pick(bodies.heading, mates) * turn, xp.unstack(inbox.words, axis=-1)
+        said = [facing.real, facing.imag, *(pick(word, mates) for word in words)]
+        heard, most = with_us & pick(inbox.heard, mates), min(len(team) - 1, senses.neighbours)
+        readings[MESSAGES] = _nearest(to_mates, said, heard, most, senses.range)
+    if pitch:
+        ball, rolling = (bodies.position[:, -1] - origin) * turn, bodies.velocity[:, -1] * turn
+        readings["ball"] = _nearest(ball[None], [rolling.real, rolling.imag], present[:, -1], 1, math.inf)
+        goals = xp.stack([(end * pitch.goal_line - origin) * turn for end in (forwards, -forwards)])
+        readings["goals"] = _table([goals.real, goals.imag, pitch.rules.goal_width])
+    else:
+        pillars = obstacles.T[:, None] if discs is None else xp.where(discs >= 0, obstacles[worlds, discs], NOWHERE)
+        pillars = (pillars - origin) * turn
+        reach = min(senses.range, NOWHERE / 2)
+        readings["obstacles"] = _nearest(pillars, [arena.obstacle_radius], True, senses.neighbours, reach)
+        if senses.occlusion:
+            visible = visible & ~hidden(to_rivals, pillars, arena.obstacle_radius)
+    return readings | {"opponents": nearest(to_rivals, rival_velocity, visible, len(opponents))}
 
 
 def hidden(targets: Array, obstacles: Array, radius: float) -> Array:
-    """Whether a disc at any of `obstacles` `[..., O]` cuts the line from the origin to `targets` `[..., T]`."""
-    xp = array_namespace(targets)
-    distance = abs(targets)[..., None]
+    """Whether a disc at any of `obstacles` `[disc, ...]` cuts the line from the origin to `targets` `[target, ...]`."""
+    xp, distance = array_namespace(targets), abs(targets)
     # In axes along each line of sight, a disc's centre is (how far along, how far aside).
-    centres = obstacles[..., None, :] * xp.conj(targets[..., None] / (distance + 1e-9))
-    return xp.any((centres.real > 0) & (centres.real < distance) & (abs(centres.imag) < radius), axis=-1)
+    centres = obstacles[:, None] * (xp.conj(targets) * (1 / (distance + 1e-9)))
+    return xp.any((centres.real > 0) & (centres.real < distance) & (abs(centres.imag) < radius), axis=0)
+
+
+def _walls(origin: Array, turn: Array, arena: Arena) -> Array:
+    xp, (length, width), x, y = array_namespace(origin), arena.size, origin.real, origin.imag
+    towards = xp.stack([turn, 1j * turn, -turn, -1j * turn])
+    distance = xp.stack([length / 2 - x, width / 2 - y, length / 2 + x, width / 2 + y])
+    return _table([towards.real, towards.imag, distance])
+
+
+def _nearest(offset: Array, details: list[Array], sensed: Array, most: int, reach: float) -> Array:
+    """A set of at most that many rows: x, y, the details, and `present`. What is not sensed is all zeros."""
+    xp, distance, home = array_namespace(offset), abs(offset), device(offset)
+    sensed, (others, viewers, worlds) = sensed & (distance <= reach), offset.shape
+    columns = [offset.real, offset.imag, *details]
+    if others <= 1:
+        return _table([*(xp.where(sensed, column, 0.0) for column in columns), sensed])[:, :, :most]
+    # The rows are copied whole into their order, with one more that stands for nobody.
+    rows = xp.empty((others + 1, viewers, worlds, len(columns) + 1), dtype=distance.dtype, device=home)
+    for index, column in enumerate([*columns, 1]):
+        rows[:others, ..., index] = column
+    rows[others] = 0
+    order = xp.argsort(xp.where(sensed, distance, xp.inf), axis=0)[:most]
+    order = xp.where(xp.arange(len(order), device=home)[:, None, None] < sensed.sum(0), order, others)
+    places = order * (viewers * worlds) + xp.arange(viewers * worlds, device=home).reshape(viewers, worlds)
+    table = xp.take(rows.reshape(-1, rows.shape[-1]), places.swapaxes(0, 2).flatten(), axis=0)
+    return table.reshape(worlds, viewers, len(order), rows.shape[-1])
+
+
+def _table(columns: list[Array]) -> Array:
+    """From `[row, viewer, world]` or less for each column, to `[world, viewer, row, column]`."""
+    xp, first = array_namespace(columns[0]), columns[0]
+    table = xp.empty((*first.shape[::-1], len(columns)), dtype=first.dtype, device=device(first))
+    for index, column in enumerate(columns):
+        table.swapaxes(0, 2)[..., index] = column
+    return table

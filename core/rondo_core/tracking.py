@@ -46,10 +46,10 @@ class Tracks:
         continuous = gap < FORGET_SECONDS
         gap = xp.where(continuous, gap, 0.0)
         # A first-order low-pass over the finite difference, in a form that is safe as the gap goes to zero.
-        velocity = (position - self.position + SMOOTHING_SECONDS * self.velocity) / (gap + SMOOTHING_SECONDS)
+        travel = position - self.position + SMOOTHING_SECONDS * self.velocity
         return Tracks(
             position=position,
             heading=xp.where(news, heading, self.heading),
-            velocity=velocity * continuous,
+            velocity=travel * (continuous / (gap + SMOOTHING_SECONDS)),
             stamp=xp.where(news, stamp, self.stamp),
         )

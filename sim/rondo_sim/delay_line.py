@@ -2,20 +2,23 @@
 
 import math
 
-import torch
-from torch import Tensor
+from array_api_compat import array_namespace, device
+
+from rondo_core.tracking import Array
 
 
 class DelayLine:
-    """Values are `[world, body, column]`, and come once a `period`. No delay may exceed `longest`."""
+    """Values have three axes, and come once a `period`. No delay may exceed `longest`."""
 
-    def __init__(self, first: Tensor, period: float, longest: float) -> None:
+    def __init__(self, first: Array, period: float, longest: float) -> None:
+        self._xp = xp = array_namespace(first)
         depth, self._period = math.ceil(longest / period) + 1, period
-        self._ages = torch.arange(depth, device=first.device)[:, None, None]
-        self._history = first.expand(depth, -1, -1, -1)
+        self._ages = xp.arange(depth, dtype=first.dtype, device=device(first))[:, None, None, None]
+        self._history = xp.broadcast_to(first, (depth, *first.shape))
 
-    def pass_through(self, now: Tensor, delays: Tensor, fresh: Tensor) -> Tensor:
-        """`delays` are `[world, body]`. The bodies of the mask `fresh` `[world, body or 1]` have no past."""
-        self._history = torch.cat([now[None], torch.where(fresh[..., None], now, self._history[:-1])])
-        weights = (1 - (delays / self._period - self._ages).abs()).clamp(min=0)
-        return (weights[..., None] * self._history).sum(0)
+    def pass_through(self, now: Array, delays: Array, fresh: Array) -> Array:
+        """`delays` and the mask `fresh`, of values that have no past, broadcast against the values."""
+        xp = self._xp
+        self._history = xp.concat([now[None], xp.where(fresh, now, self._history[:-1])])
+        weights = (1 - abs(delays / self._period - self._ages)).clip(min=0)
+        return (weights * self._history).sum(0)

@@ -58,8 +58,9 @@ class DifferentialDrive(Settings):
 
     def motion(self, twist: Tensor) -> Tensor:
         """What the wheels make of a twist: the speeds forwards and sideways, and the turn rate, `[..., 3]`."""
-        most = self.max_speed / self.wheel_radius
-        return self.twist(self.controls(twist).clamp(-most, most)) @ twist.new_tensor([[1, 0, 0], [0, 0, 1]])
+        speed, turn = twist[..., 0], twist[..., 1] * (self.wheel_separation / 2)
+        left, right = (rim.clamp_(-self.max_speed, self.max_speed) for rim in (speed - turn, speed + turn))
+        return torch.stack([(left + right) / 2, torch.zeros_like(left), (right - left) / self.wheel_separation], -1)
 
     def steer(self, velocity: Tensor) -> Tensor:
         """The twist that follows a velocity `[..., 2]` in the robot's frame, with whichever end of it is nearer.

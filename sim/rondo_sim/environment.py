@@ -11,7 +11,8 @@ from rondo_core.camera import IMAGE, Camera
 from rondo_core.readings import Readings
 from rondo_core.rules import BLUE, RED, PursuitRules
 from rondo_core.surroundings import Inbox, Senses, Shortlist, Viewpoint, surroundings
-from rondo_core.tracking import Array, Tracks
+from rondo_core.tracking import Tracks
+from rondo_sim.arrays import native, tensor
 from rondo_sim.attendance import Attendance, Turnover
 from rondo_sim.backends import Compute
 from rondo_sim.fleet import Fleet
@@ -98,7 +99,7 @@ class Environment:
         blues, reds = scenario.teams
         self.teams = (slice(0, blues), slice(blues, blues + reds))
         self.fleets = (Fleet(scenario.robots(BLUE), self.device), Fleet(scenario.robots(RED), self.device))
-        blue, red = map(self._arrays, torch.arange(blues + reds, device=self.device).split([blues, reds]))
+        blue, red = map(native, torch.arange(blues + reds, device=self.device).split([blues, reds]))
         self._viewpoints = (Viewpoint(blue, blue, red, BLUE), Viewpoint(red, red, blue, RED))
         self._pitch = scenario.pitch
         self.game = GAMES[scenario.game.name](simulation)
@@ -177,7 +178,7 @@ class Environment:
     def readings(self, team: int, inbox: Inbox | None = None) -> Readings:
         """What the team's robots really sense, each `[world, robot, ...]`."""
         tracks, senses = self._sensors.tracks, self.scenario.senses
-        present = self._with_ball(self.alive | self._in_the_way(), True) & (tracks.stamp >= -senses.timeout)
+        present = self._with_ball(self.alive | self._in_the_way(), True) & tensor(tracks.stamp >= -senses.timeout)
         around = self._around(team, tracks, present, senses, inbox)
         return self.own_readings(team) | around | self.game.readings(true=False)
 
@@ -187,9 +188,9 @@ class Environment:
         if self._proprioception:
             own = {name: values[:, members] for name, values in self._proprioception.readings.items()}
         elif self.robot.flight:
-            own = {"odometry": self._sensors.tracks.own_velocity()[:, members]}
+            own = {"odometry": tensor(self._sensors.tracks.own_velocity()[:, members])}
         else:
-            own = {"odometry": self.simulation.fleet.twists(self._sensors.wheel_speeds)[:, members]}
+            own = {"odometry": self.simulation.fleet.twists(tensor(self._sensors.wheel_speeds))[:, members]}
         return own | {"last_command": self._commands[:, members]}
 
     def seen(self, worlds: int | None = None) -> Readings:
@@ -213,13 +214,13 @@ class Environment:
         Broken opponents are left out, since they can do nothing.
         """
         state, members = self.state, self.teams[team]
-        tracks = Tracks(state.position, state.heading, state.velocity, stamp=None)
+        tracks = Tracks(native(state.position), native(state.heading), native(state.velocity), stamp=None)
         own = {"last_command": self._commands[:, members]}
         if posture := state.posture:
             own |= {name: values[:, members] for name, values in posture.truth().items()}
             own |= {"payload": self.simulation.payloads[:, members], "zeros": self.simulation.zeros[:, members]}
         elif self.robot.flight:
-            own["odometry"] = tracks.own_velocity()[:, members]
+            own["odometry"] = tensor(tracks.own_velocity()[:, members])
         else:
             own["odometry"] = self.simulation.fleet.twists(state.wheel_speeds)[:, members]
         present = self._with_ball(self.alive | self._in_the_way() if team == BLUE else self.alive, True)
@@ -228,7 +229,7 @@ class Environment:
     @property
     def ages(self) -> Tensor:
         """Seconds since each body was last measured, `[world, body]`."""
-        return -self._sensors.tracks.stamp
+        return tensor(-self._sensors.tracks.stamp)
 
     def _in_the_way(self) -> Tensor:
         """The broken robots that others still sense. Drones fly over one that has landed."""
@@ -259,7 +260,8 @@ class Environment:
 
     def _measure(self, placed: Tensor) -> None:
         """The mask `placed` `[world, body or 1]` is of bodies just put in place."""
-        self._sensors.measure(self.state, placed)
+        if not self.scenario.solo:  # Nothing tracks a robot that is alone.
+            self._sensors.measure(self.state, placed)
         if self._proprioception and self.state.posture:
             self._proprioception.measure(self.state.posture, self.fresh)
 
@@ -268,25 +270,21 @@ class Environment:
     ) -> Readings:
         if self.scenario.solo:
             return {"shirt": torch.zeros_like(self._commands[:, self.teams[team], :1])}
-        arrays, arena, sides = self._arrays, self.scenario.arena, (self.teams[team], self.teams[1 - team])
-        few = shortlist(tracks.position, present, self.state.obstacles, arena.obstacle_radius, sides, senses)
-        few = few and Shortlist(arrays(few.team), arrays(few.opponents), arrays(few.obstacles))
-        inbox = inbox and Inbox(arrays(inbox.words), arrays(inbox.heard))
-        tracks = Tracks(arrays(tracks.position), arrays(tracks.heading), arrays(tracks.velocity), stamp=None)
-        obstacles, viewpoint = arrays(self.state.obstacles), self._viewpoints[team]
-        around = surroundings(tracks, arrays(present), obstacles, viewpoint, arena, senses, self._pitch, few, inbox)
-        return {name: torch.as_tensor(values) for name, values in around.items()}
-
-    def _arrays(self, values: Tensor) -> Array:
-        """On a CPU numpy is the faster on arrays this small, and it shares torch's memory."""
-        return values.numpy() if self.device.type == "cpu" else values
+        arena, sides = self.scenario.arena, (self.teams[team], self.teams[1 - team])
+        few = shortlist(tensor(tracks.position), present, self.state.obstacles, arena.obstacle_radius, sides, senses)
+        few = few and Shortlist(native(few.team), native(few.opponents), native(few.obstacles))
+        inbox = inbox and Inbox(native(inbox.words), native(inbox.heard))
+        obstacles, viewpoint = native(self.state.obstacles), self._viewpoints[team]
+        around = surroundings(tracks, native(present), obstacles, viewpoint, arena, senses, self._pitch, few, inbox)
+        return {name: tensor(values) for name, values in around.items()}
 
     def _restart(self) -> None:
         """Begin a new episode in the fresh worlds, and read the state of all."""
         if self._ticks % LAYOUT_STEPS == 1 or not self._ticks:
             self._layout = self.starts(self.worlds)
+            self._beginning = self.simulation.prepare(self._layout)
         self._ticks += 1
-        self.simulation.reset(self.fresh, self._layout)
+        self.simulation.begin(self.fresh, self._beginning)
         self.steps = torch.where(self.fresh, 0, self.steps)
         self._call_roll()
         self.state = self.simulation.read()
@@ -298,7 +296,8 @@ class Environment:
         self.newcomers, out = self.fresh[:, None].expand_as(self.alive), torch.zeros_like(self.alive)
         if attendance := self._attendance:
             attendance.update(self.fresh, self.steps, self._vacancies() if attendance.admits else False)
-            self.simulation.put(attendance.joined, self._layout)
+            if attendance.admits:
+                self.simulation.put(attendance.joined, self._beginning)
             self.newcomers, out = self.newcomers | attendance.joined, attendance.away
             self.broken, self._failed = attendance.broken, attendance.failed
         self.alive = (self.alive | self.newcomers) & ~(out | self.broken)

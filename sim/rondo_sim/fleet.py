@@ -13,15 +13,21 @@ class Fleet:
         self.robots, self.kinds = list(robots), list(dict.fromkeys(robots))
         self.radii = torch.tensor([robot.radius for robot in robots], device=device)
         self.largest = max((robot.radius for robot in robots), default=0.0)
-        self._masks = [torch.tensor([[robot == kind] for robot in robots], device=device) for kind in self.kinds[1:]]
+        self._masks = [
+            (kind, torch.tensor([[each == kind] for each in robots], device=device)) for kind in self.kinds[1:]
+        ]
 
-    def each(self, work: Callable[[Robot], Tensor]) -> Tensor:
-        """`work` gives `[world, robot, column]` as if all were of one kind. Each robot gets its own kind's."""
+    def each(self, work: Callable[[Robot], Tensor], at_any_speed: bool = False) -> Tensor:
+        """`work` gives `[world, robot, column]` as if all were of one kind. Each robot gets its own kind's.
+
+        With `at_any_speed`, it gives the same for kinds that differ only in their top speed.
+        """
         values = work(self.kinds[0])
-        for kind, mask in zip(self.kinds[1:], self._masks, strict=True):
-            values = torch.where(mask, work(kind), values)
+        for kind, mask in self._masks:
+            if not (at_any_speed and kind.name == self.kinds[0].name):
+                values = torch.where(mask, work(kind), values)
         return values
 
     def twists(self, wheel_speeds: Tensor) -> Tensor:
         """`[world, robot, 2]`, from `[world, body, 2]`."""
-        return self.each(lambda robot: robot.mover.twist(wheel_speeds[:, : len(self.robots)]))
+        return self.each(lambda robot: robot.mover.twist(wheel_speeds[:, : len(self.robots)]), at_any_speed=True)

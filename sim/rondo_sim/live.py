@@ -201,18 +201,20 @@ class LiveWorld:
         self._sensors.measure(env.state, self._just_put)
         self._just_put[:] = False
         tracks = self._sensors.tracks
-        age = -tracks.stamp[0].numpy()
+        age = -tracks.stamp[0]
         if self._humanoids:
             readings = self._humanoids.readings()
         elif self._drones:
             readings = {}
         else:
-            readings = {"odometry": self._simulation.fleet.twists(self._sensors.wheel_speeds)[0].numpy()}
+            readings = {
+                "odometry": self._simulation.fleet.twists(torch.from_numpy(self._sensors.wheel_speeds))[0].numpy()
+            }
         return Measurement(
             age=age,
             received=self._received,
-            position=tracks.position[0].numpy(),
-            heading=tracks.heading[0].numpy(),
+            position=tracks.position[0],
+            heading=tracks.heading[0],
             readings=readings,
             frames=self._film() if self._ticks % env.robot.substeps == 0 else {},
             attitudes=self._attitudes.measure(age) if self._attitudes else None,

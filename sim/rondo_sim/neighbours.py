@@ -34,7 +34,7 @@ def nearest(
         return torch.where(distance.isfinite(), index, -1), distance
 
     def spread(points: Tensor) -> np.ndarray:
-        apart = points.cpu().numpy().astype(complex) + APART * np.arange(worlds)[:, None]
+        apart = points.cpu().numpy().astype(complex, order="C") + APART * np.arange(worlds)[:, None]
         return np.nan_to_num(apart.view(float).reshape(-1, 2), posinf=0, neginf=0)  # A world may have diverged.
 
     members = np.flatnonzero(present.cpu().numpy())

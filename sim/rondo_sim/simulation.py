@@ -1,5 +1,6 @@
 """Robots in many worlds, driven by their commands, and perhaps a ball. It knows no game."""
 
+import math
 from dataclasses import dataclass, fields
 
 import numpy as np
@@ -10,13 +11,14 @@ from torch.nn.functional import pad
 
 from rondo_core.errors import RondoError
 from rondo_core.rules import BALL
+from rondo_sim.arrays import native, overwrite, surely_none
 from rondo_sim.backends import Compute
 from rondo_sim.chassis import Chassis
 from rondo_sim.chassis.flying import Flying
 from rondo_sim.chassis.free import Free
 from rondo_sim.chassis.planar import Planar
 from rondo_sim.fleet import Fleet
-from rondo_sim.legs.skeleton import Posture, Skeleton
+from rondo_sim.legs.skeleton import Holding, Posture, Skeleton
 from rondo_sim.neighbours import CANDIDATES
 from rondo_sim.randomisation import draw_fields, draw_legs, draw_plants
 from rondo_sim.robot import load_robot
@@ -62,6 +64,16 @@ class State(Layout):
     """Of drones, `[world, body]`."""
 
 
+@dataclass(frozen=True)
+class Beginning:
+    """A layout as the backend holds it, `[world, ...]`, so that a reset only copies rows."""
+
+    qpos: Tensor
+    qvel: Tensor
+    mocap_pos: Tensor
+    holding: Holding | None
+
+
 class Simulation:
     def __init__(self, scenario: Scenario, worlds: int, seed: int, compute: Compute) -> None:
         _check_size(scenario, worlds)
@@ -95,6 +107,13 @@ class Simulation:
             dead_bands = self.zeros.new_tensor(bands) if bands.any() else None
             self.chassis = Free(scene, self.fleet, backend, self.zeros, dead_bands)
         self._pushed = self.chassis.velocities[: len(scene.names)]
+        self._defaults = backend.qpos.new_tensor(model.qpos0)
+        owners = scene.body_robot[model.jnt_bodyid]
+        widths = (
+            np.diff(starts, append=end) for starts, end in ((model.jnt_qposadr, model.nq), (model.jnt_dofadr, model.nv))
+        )
+        self._owners = [torch.tensor(owners.repeat(each), device=self.device) for each in widths]
+        """For each column of qpos, and of qvel, its robot; -1 for the ball."""
         self.skeleton = Skeleton(scene, self.robot.legs, backend, self.generator) if self.robot.legs else None
         self.geom_scales = torch.ones(worlds, model.ngeom, device=self.device)
         """`[world, geom]`: its size there, over its size in the model."""
@@ -112,42 +131,60 @@ class Simulation:
         self.push(substeps)
         self.chassis.drive(commands, working, substeps)
 
-    def push(self, substeps: int, among: Tensor | bool = True) -> None:
+    def push(self, substeps: int, among: Tensor | None = None) -> None:
         """Give the random pushes of that many physics steps, to the robots of a mask `[world, robot]`."""
         settings = self.scenario.randomisation
         chance = torch.rand((self.worlds, len(self._pushed), 3), generator=self.generator, device=self.device)
-        pushed = (chance[..., 0] < substeps * self.robot.timestep / settings.push_interval) & among
-        self.backend.qvel[:, self._pushed] += pushed[..., None] * (2 * chance[..., 1:] - 1) * settings.push_speed
+        luck, kick = native(chance).swapaxes(0, 2)[0], native(chance).swapaxes(0, 2)[1:]
+        pushed = luck < substeps * self.robot.timestep / settings.push_interval
+        pushed = pushed if among is None else pushed & native(among).T
+        native(self.backend.qvel).T[native(self._pushed).T] += (2 * kick - 1) * settings.push_speed * pushed
 
     def diverged(self) -> Tensor:
         """The mask of worlds whose physics has blown up, and which need a reset."""
-        return ~(self.backend.qvel.abs().amax(1) < MAX_VELOCITY) | ~self.backend.qpos.sum(1).isfinite()
+        return ~((self.backend.qvel.abs().amax(1) < MAX_VELOCITY) & (self.backend.qpos.sum(1).abs() < math.inf))
+
+    def prepare(self, layout: Layout) -> Beginning:
+        """It draws the poses of robots on legs."""
+        backend, own = self.backend, slice(len(self.scene.names))
+        qpos, qvel = self._defaults.repeat(self.worlds, 1), backend.qvel.new_zeros(backend.qvel.shape)
+        self.chassis.place(qpos, qvel, layout.position[:, own], layout.heading[:, own], layout.velocity[:, own])
+        if self.scene.balls:
+            qpos[:, -7:], qvel[:, -6:] = self._rolling(layout.position[:, -1], layout.velocity[:, -1])
+        obstacles = pad(torch.view_as_real(layout.obstacles), (0, 1)).to(backend.mocap_pos.dtype)
+        return Beginning(qpos, qvel, obstacles, self.skeleton.pose(qpos) if self.skeleton else None)
+
+    def begin(self, worlds: Tensor, beginning: Beginning) -> None:
+        """Reset the masked worlds to their rows of `beginning`."""
+        if surely_none(worlds):
+            return
+        backend = self.backend
+        backend.reset(worlds)
+        overwrite(backend.qpos, worlds, beginning.qpos)
+        overwrite(backend.qvel, worlds, beginning.qvel)
+        overwrite(backend.mocap_pos, worlds, beginning.mocap_pos)
+        self.chassis.settle(worlds[:, None])
+        if self.skeleton and beginning.holding:
+            self.skeleton.hold(worlds, beginning.holding)
 
     def reset(self, worlds: Tensor, layout: Layout) -> None:
         """Put the masked worlds' bodies at their rows of `layout`."""
-        self.backend.reset(worlds)
-        self.put(worlds[:, None], layout)
-        obstacles = self.backend.mocap_pos[..., :2]
-        obstacles[:] = torch.where(worlds[:, None, None], torch.view_as_real(layout.obstacles), obstacles)
-        if self.skeleton:
-            self.skeleton.reset(worlds)
-        if self.scene.balls:
-            self.put_ball(worlds, layout.position[:, -1], layout.velocity[:, -1])
+        self.begin(worlds, self.prepare(layout))
 
-    def put(self, robots: Tensor, layout: Layout) -> None:
-        """Put the robots of a mask `[world, robot or 1]` at their places in `layout`."""
-        own = slice(len(self.scene.names))
-        self.chassis.put(robots, layout.position[:, own], layout.heading[:, own], layout.velocity[:, own])
+    def put(self, robots: Tensor, beginning: Beginning) -> None:
+        """Put the robots of a mask `[world, robot]` at their places in `beginning`. They have no legs."""
+        if surely_none(robots):
+            return
+        bodies = pad(robots, (0, 1))
+        overwrite(self.backend.qpos, bodies[:, self._owners[0]], beginning.qpos)
+        overwrite(self.backend.qvel, bodies[:, self._owners[1]], beginning.qvel)
+        self.chassis.settle(robots)
 
     def put_ball(self, worlds: Tensor, position: Tensor, velocity: Tensor) -> None:
         """Set the masked worlds' ball down on the floor, rolling. All are `[world]`."""
-        zero, radius = torch.zeros_like(self._ball_radius), self._ball_radius
-        vx, vy = velocity.real, velocity.imag
-        for view, values in (
-            (self.backend.qpos[:, -7:], [position.real, position.imag, radius, zero + 1, zero, zero, zero]),
-            (self.backend.qvel[:, -6:], [vx, vy, zero, -vy / radius, vx / radius, zero]),
-        ):
-            view.copy_(torch.where(worlds[:, None], torch.stack(values, -1), view))
+        pose, twist = self._rolling(position, velocity)
+        overwrite(self.backend.qpos[:, -7:], worlds, pose)
+        overwrite(self.backend.qvel[:, -6:], worlds, twist)
 
     def poses(self) -> Tensor:
         """`[world, body, 7]`, as MuJoCo writes a pose: of each body, then each obstacle, then the world itself."""
@@ -155,19 +192,24 @@ class Simulation:
         return torch.cat([self.chassis.poses(), upright.float()], 1)
 
     def read(self) -> State:
-        backend = self.backend
-        x, y, z, qw, qx, qy, qz = self.chassis.poses().unbind(-1)
-        forwards = torch.complex(1 - 2 * (qy * qy + qz * qz), 2 * (qx * qy + qw * qz))
-        obstacles = backend.mocap_pos.float()
+        position, heading, velocity, wheel_speeds, height = self.chassis.read()
+        obstacles = self.backend.mocap_pos[..., :2].swapaxes(0, 1)
+        obstacles = obstacles.to(torch.float32, memory_format=torch.contiguous_format, copy=True)
         return State(
-            position=torch.complex(x, y),
-            heading=forwards.sgn(),
-            obstacles=torch.complex(obstacles[..., 0], obstacles[..., 1]),
-            velocity=torch.complex(*backend.qvel[:, self.chassis.velocities].float().unbind(-1)),
-            wheel_speeds=pad(self.chassis.wheel_speeds(), (0, 0, 0, self.scene.balls)),
+            position=position,
+            heading=heading,
+            obstacles=torch.view_as_complex(obstacles).T,
+            velocity=velocity,
+            wheel_speeds=wheel_speeds,
             posture=self.skeleton.read() if self.skeleton else None,
-            height=z if self.robot.flight else None,
+            height=height if self.robot.flight else None,
         )
+
+    def _rolling(self, position: Tensor, velocity: Tensor) -> tuple[Tensor, Tensor]:
+        """The ball's qpos and qvel."""
+        zero, radius, vx, vy = torch.zeros_like(self._ball_radius), self._ball_radius, velocity.real, velocity.imag
+        pose = torch.stack([position.real, position.imag, radius, zero + 1, zero, zero, zero], -1)
+        return pose, torch.stack([vx, vy, zero, -vy / radius, vx / radius, zero], -1)
 
 
 def _check_size(scenario: Scenario, worlds: int) -> None:

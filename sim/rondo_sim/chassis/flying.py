@@ -12,7 +12,7 @@ from torch import Tensor
 
 from rondo_core.flight import Flight
 from rondo_sim.backends import Backend
-from rondo_sim.chassis.free import Free, overwrite
+from rondo_sim.chassis.free import Free, fill
 from rondo_sim.fleet import Fleet
 from rondo_sim.scene import Scene
 
@@ -68,17 +68,16 @@ class Flying(Free):
             backend.step(1)
         self._trim = torch.where(powered[..., 0], self._trim, self._hover)
 
-    def put(self, robots: Tensor, position: Tensor, heading: Tensor, velocity: Tensor) -> None:
+    def settle(self, robots: Tensor) -> None:
         """In a steady hover."""
-        super().put(robots, position, heading, velocity)
         self._trim = torch.where(robots, self._hover, self._trim)
         self._thrusts = torch.where(robots[..., None], self._hovering(), self._thrusts)
         self._sent = torch.where(robots[..., None], 0.0, self._sent)
 
     def ground(self, robots: Tensor) -> None:
         """Set the masked drones down on the floor beneath them, with their motors still."""
-        overwrite(self._backend.qpos, self._own_poses[:, 2:3], robots, self._on_floor[:, None])
-        overwrite(self._backend.qvel, self._own_twists, robots, 0.0)
+        fill(self._backend.qpos, self._own_poses[:, 2:3], robots, self._on_floor[:, None])
+        fill(self._backend.qvel, self._own_twists, robots, 0.0)
         self._thrusts = self._thrusts * ~robots[..., None]
 
     def _hovering(self) -> Tensor:

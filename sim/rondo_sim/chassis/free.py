@@ -3,10 +3,13 @@
 import mujoco
 import numpy as np
 import torch
+from array_api_compat import array_namespace
 from torch import Tensor
 
+from rondo_core.tracking import Array
+from rondo_sim.arrays import native, surely_none, tensor, unit
 from rondo_sim.backends import Backend
-from rondo_sim.chassis import LIFT
+from rondo_sim.chassis import LIFT, Motion
 from rondo_sim.fleet import Fleet
 from rondo_sim.plant import past_dead_band
 from rondo_sim.scene import Scene
@@ -27,33 +30,51 @@ class Free:
         self._dofs = torch.tensor(scene.joint_dofs, device=device)
         self._actuators = torch.tensor(scene.joint_actuators, device=device)
         self._wheeled = self._dofs.shape[1] == 2
+        self._xp = array_namespace(native(zeros))
 
     def drive(self, commands: Tensor, working: Tensor | None, substeps: int) -> None:
-        backend, controls = self._backend, self._fleet.each(lambda robot: robot.drive.controls(commands))
+        backend = self._backend
+        controls = native(self._fleet.each(lambda robot: robot.drive.controls(commands), at_any_speed=True))
         if self._dead_bands is not None:
-            controls = past_dead_band(controls, self._dead_bands)
-        backend.ctrl[:, self._actuators] = (controls + self._zeros).to(backend.ctrl.dtype)
+            controls = past_dead_band(controls, native(self._dead_bands))
+        ctrl = native(backend.ctrl)
+        ctrl[:, native(self._actuators)] = self._xp.astype(controls + native(self._zeros), ctrl.dtype)
         backend.step(substeps)
 
-    def put(self, robots: Tensor, position: Tensor, heading: Tensor, velocity: Tensor) -> None:
+    def place(self, qpos: Tensor, qvel: Tensor, position: Tensor, heading: Tensor, velocity: Tensor) -> None:
         half_turn, zero = heading.angle() / 2, torch.zeros_like(position.real)
         pose = [position.real, position.imag, zero + self._heights, half_turn.cos(), zero, zero, half_turn.sin()]
-        overwrite(self._backend.qpos, self._own_poses, robots, torch.stack(pose, -1))
-        twist = torch.stack([velocity.real, velocity.imag, *[zero] * 4], -1)
-        overwrite(self._backend.qvel, self._own_twists, robots, twist)
+        qpos[:, self._own_poses] = torch.stack(pose, -1).to(qpos.dtype)
+        qvel[:, self._own_twists[:, :2]] = torch.stack([velocity.real, velocity.imag], -1).to(qvel.dtype)
+
+    def settle(self, robots: Tensor) -> None:
+        pass
 
     def lift(self, robots: Tensor) -> None:
-        overwrite(self._backend.qpos, self._own_poses[:, 2:3], robots, LIFT)
-        overwrite(self._backend.qvel, self._own_twists, robots, 0.0)
+        if not surely_none(robots):
+            fill(self._backend.qpos, self._own_poses[:, 2:3], robots, LIFT)
+            fill(self._backend.qvel, self._own_twists, robots, 0.0)
 
     def poses(self) -> Tensor:
         return self._backend.qpos[:, self._poses].float()
 
-    def wheel_speeds(self) -> Tensor:
-        qvel = self._backend.qvel
-        return (qvel[:, self._dofs] if self._wheeled else qvel.new_zeros(len(qvel), len(self._dofs), 2)).float()
+    def read(self) -> Motion:
+        xp, backend = self._xp, self._backend
+
+        def columns(array: Tensor, index: Tensor) -> Array:
+            """`[column, body, world]`"""
+            return xp.astype(native(array).T[native(index).T], xp.float32, copy=False)
+
+        x, y, z, qw, qx, qy, qz = columns(backend.qpos, self._poses)
+        forwards = 1 - 2 * (qy * qy + qz * qz) + 2j * (qx * qy + qw * qz)
+        vx, vy = columns(backend.qvel, self.velocities)
+        wheel_speeds = xp.zeros((2, *x.shape), dtype=x.dtype, device=x.device)
+        if self._wheeled:
+            wheel_speeds[:, : len(self._dofs)] = columns(backend.qvel, self._dofs)
+        motion = (x + 1j * y).T, unit(forwards).T, (vx + 1j * vy).T, wheel_speeds.swapaxes(0, 2), z.T
+        return Motion(*map(tensor, motion))
 
 
-def overwrite(array: Tensor, columns: Tensor, robots: Tensor, values: Tensor | float) -> None:
+def fill(array: Tensor, columns: Tensor, robots: Tensor, values: Tensor | float) -> None:
     """In `array` `[world, ...]`, each robot has its row of `columns`. Give `values` to those of the mask."""
     array[:, columns] = torch.where(robots[..., None], values, array[:, columns])

@@ -5,10 +5,13 @@ It takes its robot's commands within the same limits, and answers them about as 
 
 import mujoco
 import torch
+from array_api_compat import array_namespace
 from torch import Tensor
 
+from rondo_core.tracking import Array
+from rondo_sim.arrays import native, tensor
 from rondo_sim.backends import Backend
-from rondo_sim.chassis import LIFT
+from rondo_sim.chassis import LIFT, Motion
 from rondo_sim.contacts import PLANAR_BIT, STANDING_BIT
 from rondo_sim.fleet import Fleet
 from rondo_sim.robot import Robot
@@ -48,26 +51,30 @@ class Planar:
         self._fleet, self._backend, robots = fleet, backend, len(fleet.robots)
         self._qpos, self._qvel = (values.unflatten(1, (robots, 4)) for values in (backend.qpos, backend.qvel))
         self.velocities = torch.arange(4 * robots, device=backend.qpos.device).view(robots, 4)[:, :YAW]
+        self._xp = array_namespace(native(backend.qpos))
 
     def drive(self, commands: Tensor, working: Tensor | None, substeps: int) -> None:
-        forwards, sideways, turn = self._fleet.each(lambda robot: robot.mover.motion(commands)).unbind(-1)
+        xp, motion = self._xp, self._fleet.each(lambda robot: robot.mover.motion(commands))
+        forwards, sideways, turn = native(motion).swapaxes(0, 2)
+        yaw, turning = (self._single(array[..., YAW]) for array in (self._qpos, self._qvel))
         # The actuators push along the arena's axes, so they are aimed along the chord of the arc that is to come.
-        seconds, turning = substeps * self._fleet.robots[0].timestep, self._qvel[..., YAW]
-        half_arc = turning * seconds / 2 + (turn - turning) * max(seconds / 2 - RESPONSE, 0)
-        chord = torch.polar(torch.sinc(half_arc / torch.pi), self._qpos[..., YAW] + half_arc)
-        velocity = torch.complex(forwards, sideways) * chord
-        self._backend.ctrl[:] = torch.stack([velocity.real, velocity.imag, turn], -1).flatten(1)
+        seconds = substeps * self._fleet.robots[0].timestep
+        half_arc = turning * (seconds / 2) + (turn - turning) * max(seconds / 2 - RESPONSE, 0)
+        arc = abs(half_arc) + 1e-9
+        shortening, course = xp.sin(arc) / arc, yaw + half_arc
+        x, y = shortening * xp.cos(course), shortening * xp.sin(course)
+        controls = xp.stack([forwards * x - sideways * y, forwards * y + sideways * x, turn], axis=1)
+        native(self._backend.ctrl)[:] = controls.reshape(-1, len(commands)).T
         self._backend.step(substeps)
         # A contact is a knife edge: left alone, rounding would grow until one sphere slipped over another.
-        self._qpos[..., Z], self._qvel[..., Z] = 0, 0
+        native(self._qpos)[..., Z], native(self._qvel)[..., Z] = 0, 0
 
-    def put(self, robots: Tensor, position: Tensor, heading: Tensor, velocity: Tensor) -> None:
-        zero = torch.zeros_like(position.real)
-        for array, values in (
-            (self._qpos, [position.real, position.imag, heading.angle(), zero]),
-            (self._qvel, [velocity.real, velocity.imag, zero, zero]),
-        ):
-            array[:] = torch.where(robots[..., None], torch.stack(values, -1), array)
+    def place(self, qpos: Tensor, qvel: Tensor, position: Tensor, heading: Tensor, velocity: Tensor) -> None:
+        qpos[:, X::4], qpos[:, Y::4], qpos[:, YAW::4] = position.real, position.imag, heading.angle()
+        qvel[:, X::4], qvel[:, Y::4] = velocity.real, velocity.imag
+
+    def settle(self, robots: Tensor) -> None:
+        pass
 
     def lift(self, robots: Tensor) -> None:
         self._qpos[..., Z] = robots * LIFT
@@ -78,10 +85,19 @@ class Planar:
         zero = torch.zeros_like(x)
         return torch.stack([x, y, z, (yaw / 2).cos(), zero, zero, (yaw / 2).sin()], -1).float()
 
-    def wheel_speeds(self) -> Tensor:
-        """Those that would give it this motion."""
-        vx, vy, turn, _ = self._qvel.unbind(-1)
-        own = torch.complex(vx, vy) * torch.polar(torch.ones_like(vx), -self._qpos[..., YAW])
-        twist = torch.stack([own.real, turn], -1).float()
-        velocity = torch.view_as_real(own).float()
-        return self._fleet.each(lambda robot: velocity if robot.holonomic else robot.drive.controls(twist))
+    def read(self) -> Motion:
+        """The wheels' speeds are those that would give it this motion."""
+        xp, (x, y, yaw, z), (vx, vy, turn, _) = self._xp, self._single(self._qpos), self._single(self._qvel)
+        heading, velocity = xp.cos(yaw) + 1j * xp.sin(yaw), vx + 1j * vy
+        own = velocity * xp.conj(heading)
+
+        def speeds(robot: Robot) -> Tensor:
+            pair = tensor(xp.stack([own.real, own.imag if robot.holonomic else turn]).swapaxes(0, 2))
+            return pair if robot.holonomic else robot.drive.controls(pair)
+
+        wheel_speeds = self._fleet.each(speeds, at_any_speed=True)
+        return Motion(tensor((x + 1j * y).T), tensor(heading.T), tensor(velocity.T), wheel_speeds, tensor(z.T))
+
+    def _single(self, values: Tensor) -> Array:
+        """A copy in single precision, with the worlds last."""
+        return native(values.swapaxes(0, -1).to(torch.float32, memory_format=torch.contiguous_format, copy=True))

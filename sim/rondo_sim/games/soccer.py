@@ -9,6 +9,7 @@ from torch.nn.functional import pad
 from rondo_core.log.format import Event
 from rondo_core.pitch import StuckClock
 from rondo_core.readings import Readings
+from rondo_sim.arrays import native, surely_none, tensor
 from rondo_sim.games import Figures, Verdict
 from rondo_sim.games.kickoff import KickOff
 from rondo_sim.rewards import SoccerRewards
@@ -29,7 +30,8 @@ class Soccer:
         self._radius, self._period = simulation.fleet.largest, 1 / simulation.robot.control_rate
         self._kickoff = KickOff(pitch, scenario.teams, self._radius, simulation.generator)
         self._sign = torch.tensor([1.0] * scenario.teams[0] + [-1.0] * scenario.teams[1], device=simulation.device)
-        self._clock = StuckClock(pitch, torch.zeros(simulation.worlds, device=simulation.device) * 1j)
+        self._spot = torch.zeros(simulation.worlds, dtype=torch.complex64, device=simulation.device)
+        self._clock = StuckClock(pitch, native(self._spot))
         self._speed = self._fastest = torch.zeros(simulation.worlds, device=simulation.device)
 
     def starts(self, worlds: int) -> Layout:
@@ -51,13 +53,19 @@ class Soccer:
         return self._weights.advance * advance + self._weights.opening * opening - self._weights.approach * nearest
 
     def judge(self, state: State, alive: Tensor, fresh: Tensor) -> Verdict:
-        robots, ball = state.position[:, :-1], state.position[:, -1]
-        self._goal, self._last = self._pitch.goal(ball), (state, fresh)
-        self._stuck = self._clock.tick(ball, self._period, fresh) & (self._goal == 0)
-        self._spot = self._pitch.restart_spot(ball, robots, self._radius)
+        robots, ball = native(state.position)[:, :-1], native(state.position)[:, -1]
+        goal, self._last = self._pitch.goal(ball), (state, fresh)
+        self._goal, self._stuck = (
+            tensor(goal),
+            tensor(self._clock.tick(ball, self._period, native(fresh)) & (goal == 0)),
+        )
+        if not surely_none(self._stuck):
+            self._spot = tensor(self._pitch.restart_spot(ball, robots, self._radius))
         return Verdict(alive, result=self._goal, reward=self._weights.goal * self._goal[:, None] * self._sign)
 
-    def intervene(self) -> Tensor:
+    def intervene(self) -> Tensor | bool:
+        if surely_none(self._stuck):
+            return False
         self._simulation.put_ball(self._stuck, self._spot, torch.zeros_like(self._spot))
         return pad(self._stuck[:, None], (len(self._sign), 0))
 

@@ -64,7 +64,7 @@ class Proprioception:
         exact = torch.cat([posture.angles - self._zeros, gyro + self._bias, force.clamp(-self._range, self._range)], -1)
         late = torch.where(moving, torch.lerp(exact, self._exact, self._lag), exact)
         if self._line:
-            late = self._line.pass_through(late, self._delays, fresh[:, None])
+            late = self._line.pass_through(late, self._delays[..., None], ~moving)
         measured = late + self._noise * torch.randn(late.shape, generator=self._generator, device=late.device)
         self.readings = dict(
             zip(("joint_angles", "gyro", "accelerometer"), measured.tensor_split([-6, -3], -1), strict=True)

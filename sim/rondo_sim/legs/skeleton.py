@@ -9,6 +9,7 @@ from torch import Tensor
 
 from rondo_core.standing import fallen, standing
 from rondo_sim import quaternions
+from rondo_sim.arrays import overwrite
 from rondo_sim.backends import Backend
 from rondo_sim.legs.falls import KINDS, falls
 from rondo_sim.legs.spec import Legs
@@ -39,25 +40,35 @@ class Posture:
         return {"up": self.up, "spin": self.spin, "velocity": velocity, "height": self.height[..., None]}
 
 
+@dataclass(frozen=True)
+class Holding:
+    targets: Tensor
+    """`[world, actuator, sample]`: what fills the servos' delay lines."""
+    began: Tensor
+    """As `Skeleton.began`."""
+
+
 class Skeleton:
     def __init__(self, scene: Scene, legs: Legs, backend: Backend, generator: torch.Generator) -> None:
         self._scene, self._legs, self._backend, self._generator = scene, legs, backend, generator
         model, robots = scene.model, len(scene.names)
-        self._qpos = backend.qpos[:, : model.nq - 7 * scene.balls].unflatten(1, (robots, -1))
+        self._columns = model.nq - 7 * scene.balls
+        self._qpos = backend.qpos[:, : self._columns].unflatten(1, (robots, -1))
         self._qvel = backend.qvel[:, : model.nv - 6 * scene.balls].unflatten(1, (robots, -1))
         self._angles = torch.tensor(scene.joint_dofs[0], device=generator.device) + 1
         self._stance = self._qpos.new_tensor([legs.height + 0.002, 1, 0, 0, 0, *legs.pose("stance")])
         # MuJoCo keeps each delayed control as two counters, the samples' times, and then their values.
         samples = int(model.actuator_history[0, 0])
-        first = model.actuator_historyadr[scene.joint_actuators] + 2 + samples
-        self._delayed = torch.tensor(first[..., None] + np.arange(samples), device=generator.device)
+        lines = backend.history[:, : model.nu * (2 + 2 * samples)].unflatten(1, (model.nu, -1))
+        self._delayed = lines[..., -samples:]
+        self._actuators = torch.tensor(scene.joint_actuators, device=generator.device)
         self.fallen_share = 0.0
         """Of robots, that begin an episode on the floor."""
         self.began = torch.full(self._qpos.shape[:2], -1, device=generator.device)
         """`[world, robot]`: an index of `KINDS`, or -1 for on its feet."""
 
-    def reset(self, worlds: Tensor) -> None:
-        """Pose the masked worlds' robots, which have just been put in place upright. Each holds the pose it is in."""
+    def pose(self, qpos: Tensor) -> Holding:
+        """Draw a pose for every robot, which stands upright in `qpos`, and write it there."""
         pose, began = self._stance.expand(*self.began.shape, -1), torch.full_like(self.began, -1)
         if self.fallen_share:
             lying, which = torch.rand((2, *began.shape), generator=self._generator, device=self._generator.device)
@@ -65,12 +76,17 @@ class Skeleton:
             pose = torch.where(lying[..., None], self._falls[which], pose)
             began = torch.where(lying, which * len(KINDS) // len(self._falls), began)
         height, tilt, angles = pose.tensor_split([1, 5], -1)
-        qpos, history, mask = self._qpos, self._backend.history, worlds[:, None, None]
-        trunk = torch.cat([height, quaternions.product(qpos[..., 3:7], tilt)], -1)
-        qpos[..., 2:7] = torch.where(mask, trunk, qpos[..., 2:7])
-        qpos[..., self._angles] = torch.where(mask, angles, qpos[..., self._angles])
-        history[:, self._delayed] = torch.where(mask[..., None], angles[..., None], history[:, self._delayed])
-        self.began = torch.where(worlds[:, None], began, self.began)
+        qpos = qpos[:, : self._columns].view_as(self._qpos)
+        qpos[..., 2:7] = torch.cat([height, quaternions.product(qpos[..., 3:7], tilt)], -1)
+        qpos[..., self._angles] = angles
+        targets = angles.new_zeros(self._delayed.shape[:2])
+        targets[:, self._actuators] = angles
+        return Holding(targets[..., None].expand_as(self._delayed), began)
+
+    def hold(self, worlds: Tensor, holding: Holding) -> None:
+        """The masked worlds' robots have just been put in those poses, and their servos are to keep them."""
+        overwrite(self._delayed, worlds, holding.targets)
+        self.began = torch.where(worlds[:, None], holding.began, self.began)
 
     def angles(self) -> Tensor:
         return self._qpos[..., self._angles].float()
