@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from rondo_assets import shipped_policies
+from rondo_core.code_names import anchored_code, names_code
 from rondo_core.errors import RondoError
 from rondo_core.settings import check_version, merged, suggest, validate
 from rondo_core.yaml_file import YamlFile, parse_yaml
@@ -17,7 +18,7 @@ from rondo_sim.vision.settings import room_names
 RECIPES = Path(__file__).parent / "recipes"
 PATH_KEYS = ("robot.mjcf", "camera.lens", "camera.rooms", "training.logged_starts.logs", "training.experience.runs")
 POLICY_KEYS = ("training.warm_start", "training.kickstart.teachers", "training.league.opponents")
-"""These take paths too, or the names of shipped policies and built-in players."""
+"""These take paths too, or the names of shipped policies, built-in players and controllers."""
 DYNAMICS_KEYS = ("dynamics", "opponent_dynamics")
 """These name a file, whose content the recipe then holds."""
 
@@ -26,6 +27,11 @@ class Recipe(Scenario):
     format_version: Literal[1] = 1
     description: str = ""
     training: Training = Training()
+
+    @property
+    def controllers(self) -> set[str]:
+        """The code that training would import."""
+        return set(filter(names_code, self.training.league.opponents + self.training.kickstart.teachers))
 
     def overridden(self, assignments: Iterable[str]) -> "Recipe":
         """Apply `KEY=VALUE` assignments, where KEY is dotted and VALUE is YAML."""
@@ -80,6 +86,8 @@ def _anchored(values: Any, folder: Path, key: str = "") -> Any:
         return {name: _anchored(value, folder, f"{key}.{name}".lstrip(".")) for name, value in values.items()}
     if isinstance(values, list):
         return [_anchored(value, folder, key) for value in values]
+    if isinstance(values, str) and key in POLICY_KEYS and names_code(values) and not (folder / values).exists():
+        return anchored_code(values, folder)
     names = (*BUILT_IN, *shipped_policies()) if key in POLICY_KEYS else room_names() if key == "camera.rooms" else ()
     if isinstance(values, str) and key in PATH_KEYS + POLICY_KEYS and values not in names:
         return str((folder / Path(values).expanduser()).resolve())

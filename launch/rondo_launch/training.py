@@ -3,7 +3,7 @@
 import json
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
@@ -27,6 +27,7 @@ from rondo_launch.torchrun import require_same_run, require_shared
 from rondo_policies import ranks
 from rondo_policies.checkpoint import Checkpoint
 from rondo_policies.export import export
+from rondo_policies.reuse.lost import is_lost
 from rondo_policies.trained import Trained
 from rondo_policies.trainer import Trainer
 from rondo_sim.backends import Compute
@@ -47,9 +48,17 @@ def start(
 
 
 def resume(
-    folder: RunFolder, assignments: Sequence[str], seed: int | None, minutes: float | None, compute: Compute
+    folder: RunFolder,
+    assignments: Sequence[str],
+    seed: int | None,
+    minutes: float | None,
+    compute: Compute,
+    trusted: Collection[str] = (),
 ) -> bool:
-    """Go on from the last checkpoint, with the recipe stored in it, for `minutes` more or to the run's own end."""
+    """Go on from the last checkpoint, with the recipe stored in it, for `minutes` more or to the run's own end.
+
+    That may import no controller but those `trusted`, which the user has just named.
+    """
     checkpoint = Checkpoint.load(folder.checkpoint)
     past = checkpoint.provenance
     stored = validate(Recipe, past.recipe, folder.checkpoint)
@@ -57,6 +66,11 @@ def resume(
     if recipe.model_dump(exclude=FREE_ON_RESUME) != stored.model_dump(exclude=FREE_ON_RESUME):
         free = ", ".join(f"training.{key}" for key in sorted(FREE_ON_RESUME["training"]))
         raise RondoError(f"--resume keeps the recipe in {folder.recipe}; --set may change only {free}")
+    if unasked := [name for name in sorted(recipe.controllers) if name not in trusted and not is_lost(name)]:
+        raise RondoError(
+            f"{folder.checkpoint} would run the code {unasked[0]}, which this command does not name; if you trust "
+            f"it, resume with the recipe that does: rondo train {folder.recipe} --out {folder.path} --resume"
+        )
     if seed not in (None, past.seed):
         raise RondoError(f"{folder.path} was started with --seed {past.seed}; leave --seed out to resume it")
     deadline = checkpoint.deadline if recipe.training.samples == stored.training.samples else None

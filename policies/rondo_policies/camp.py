@@ -27,6 +27,7 @@ from rondo_policies.sight.lookout import Lookout
 from rondo_policies.starts import Starts
 from rondo_policies.team_env import TeamEnv
 from rondo_sim.environment import Environment
+from rondo_sim.players.lineup import Coded, coded, is_coded
 
 
 class Camp:
@@ -62,6 +63,10 @@ class Camp:
             for observations, student in zip(self._by_role(self.env.get_observations()), policy.students, strict=True)
         ]
         self._kickstarters = [Kickstarter(teachers, policy.helm, learner) for learner in self.learners]
+        self._advice: dict[Coded, list[torch.Tensor]] = {
+            coded(name): [] for name in settings.kickstart.teachers if is_coded(name)
+        }
+        """What each teacher that is code would have done, at each step of the rollout."""
         runs = settings.experience.runs
         self._experience = [
             experience.OldExperience(runs, self.name, post.body, learner, rng)
@@ -88,11 +93,11 @@ class Camp:
         observations = self._by_role(env.get_observations())
         actions = torch.zeros(env.num_envs, env.num_actions, device=env.device)
         self._paid = actions.new_zeros(())
-        kickstart, self._advice = self.settings.kickstart, []
+        kickstart, self._advice = self.settings.kickstart, {teacher: [] for teacher in self._advice}
         self._kick = kickstart.weight * max(0, 1 - progress / kickstart.fade) if kickstart.teachers else 0
         for _ in range(self.settings.steps):
-            if self._kick and "scripted" in kickstart.teachers:
-                self._advice.append(env.scripted_actions())
+            for teacher, advice in self._advice.items() if self._kick else ():
+                advice.append(env.scripted_actions(teacher))
             for learner, rows, seen in zip(learners, self._rows, observations, strict=True):
                 actions[rows] = learner.act(seen)
             seen, rewards, dones, extras = env.step(actions)
@@ -115,7 +120,7 @@ class Camp:
         aids: list[list[Aid]] = [[] for _ in self.learners]
         for own, kickstarter, rows in zip(aids, self._kickstarters if self._kick else (), self._rows, strict=False):
             weight = 1.0 if self.learners[0].stage.copying else self._kick
-            own.append(kickstarter.aid(weight, [actions[rows] for actions in self._advice]))
+            own.append(kickstarter.aid(weight, [actions[rows] for actions in chain(*self._advice.values())]))
         for own, old in zip(aids, self._experience, strict=False):
             own += old.aids(settings.experience.weight)
         for learner in self.learners:

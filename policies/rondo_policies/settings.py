@@ -57,7 +57,7 @@ class League(Settings):
     """Whom a team trains against. The worlds that `latest` and `pool` leave play the fixed `opponents`."""
 
     opponents: Sources = Field(("scripted",), min_length=1)
-    """`scripted`, `random`, or policies. They are also the pool's first members."""
+    """`scripted`, `random`, controllers or policies. They are also the pool's first members."""
     latest: Share = 0.0
     """Share of worlds that play the other side's newest weights; in soccer with one learner, its own."""
     pool: Share = 0.0
@@ -102,7 +102,7 @@ class Curriculum(Settings):
 
 class Kickstart(Settings):
     teachers: Sources = ()
-    """Policies, or `scripted`, whose actions the learner is drawn towards."""
+    """Policies, controllers or `scripted`, whose actions the learner is drawn towards."""
     weight: float = Field(0.5, gt=0)
     fade: float = Field(0.3, gt=0, le=1)
     """The share of the budget over which the weight falls to zero."""

@@ -1,6 +1,6 @@
 """One team's side of a game, as an rsl-rl `VecEnv` in which each robot is one environment."""
 
-from functools import cached_property
+from functools import cache
 from typing import Any
 
 import torch
@@ -8,14 +8,12 @@ from rsl_rl.env import VecEnv
 from tensordict import TensorDict
 from torch import Tensor
 
-from rondo_core.rules import BLUE, RED
 from rondo_policies.league.fixtures import Fixtures
 from rondo_policies.policy import Policy
 from rondo_policies.sight.lookout import Lookout
 from rondo_policies.view import TeamView
 from rondo_sim.environment import Environment
-from rondo_sim.players import Player
-from rondo_sim.players.lineup import steering
+from rondo_sim.players.lineup import Coded, steering
 
 PRIVILEGED, CONTEXT = "privileged", "context"
 
@@ -39,6 +37,7 @@ class TeamEnv(VecEnv):
         self.opponent_speed = torch.ones(env.worlds, 1, device=env.device)
         """The share of their commands that each world's opponents get."""
         self._view = TeamView(env, team, policy.helm, lookout)
+        self._steering = cache(lambda kind, team: steering(kind, env, team))
         self._collect()
 
     def get_observations(self) -> TensorDict:
@@ -55,16 +54,12 @@ class TeamEnv(VecEnv):
         extras = {"acted": self._rows(outcome.acted), "outcome": outcome}
         return self._observations, rewards, self._rows(outcome.terminated), extras
 
-    def scripted_actions(self) -> Tensor:
-        """What the scripted players would do now in each row's place."""
-        actions = self._view.actions(self._scripted[self.team].act())
+    def scripted_actions(self, kind: Coded = "scripted") -> Tensor:
+        """What those players would do now in each row's place."""
+        actions = self._view.actions(self._steering(kind, self.team).act())
         if (mirror := self._fixtures.mirror) is None:
             return actions
-        return torch.cat([actions, mirror.actions(self._scripted[1 - self.team].act())[self._fixtures.mirror_rows]])
-
-    @cached_property
-    def _scripted(self) -> list[Player]:
-        return [steering("scripted", self.env, team) for team in (BLUE, RED)]
+        return torch.cat([actions, mirror.actions(self._steering(kind, 1 - self.team).act())[self._fixtures.mirror_rows]])
 
     def _rows(self, values: Tensor) -> Tensor:
         """From `[world, robot]`."""

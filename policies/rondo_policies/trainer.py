@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 
+from rondo_core.code_names import names_code
 from rondo_core.errors import RondoError
 from rondo_core.policy_file import Provenance
 from rondo_core.rules import Team
@@ -26,7 +27,7 @@ from rondo_policies.settings import Training
 from rondo_policies.trained import Trained
 from rondo_sim.backends import Compute
 from rondo_sim.environment import Environment, seed_for
-from rondo_sim.players.lineup import BUILT_IN, require_game
+from rondo_sim.players.lineup import BUILT_IN, is_coded, require_game
 from rondo_sim.scenario import Scenario
 
 
@@ -65,7 +66,7 @@ class Trainer:
             if own.warm_start and not state:
                 warm_start(policy, self._source(own.warm_start, env, policy.team))
             teaching = own.kickstart.teachers if self._progress < own.kickstart.fade else ()
-            teachers = [self._source(teacher, env, policy.team).policy for teacher in teaching if teacher != "scripted"]
+            teachers = [self._source(teacher, env, policy.team).policy for teacher in teaching if not _steers(teacher)]
             for teacher in teachers:
                 require_like_features(teacher, policy)
             self.camps.append(Camp(env, policy, policies[index - 1], teachers, own, folder / POOL_FOLDER))
@@ -146,7 +147,7 @@ class Trainer:
                     experience.record(learner, self._folder, camp.name, post, self._kept)
 
     def _source(self, name: str, env: Environment, team: int) -> Trained:
-        if name in BUILT_IN:
+        if is_coded(name):
             raise RondoError(f"'{name}' has no weights to reuse; name a policy file, a run folder or a shipped policy")
         source = Trained.load(name, team)
         # Features are in units of each robot's own limits, so what one body has learned is a start for its teammates.
@@ -158,6 +159,10 @@ class Trainer:
         made = source.spec.provenance  # Keyed so that a run counts once, whichever of its files is named.
         self.earlier[f"{made.seed} {made.samples} {made.minutes}"] = made.minutes, made.samples
         return source
+
+
+def _steers(teacher: str) -> bool:
+    return teacher == "scripted" or names_code(teacher)
 
 
 def _for_the_other_side(settings: Training) -> Training:

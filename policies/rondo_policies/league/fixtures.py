@@ -16,7 +16,7 @@ from rondo_policies.trained import Trained
 from rondo_policies.view import KEEP, TeamView
 from rondo_sim.environment import Environment
 from rondo_sim.players import Player
-from rondo_sim.players.lineup import BuiltIn, field
+from rondo_sim.players.lineup import Coded, field
 
 BOUT_EPISODES = 2
 """A member of the pool holds a court for this many times the longest episode."""
@@ -31,7 +31,7 @@ class Court:
     """Of their robots, in a `TeamView`."""
     name: str | None = None
     """None for the latest policy, which is no member of the pool."""
-    opponent: Policy | BuiltIn = "none"
+    opponent: Policy | Coded = "none"
     state: Tensor | None = None
     since: float = 0
     until: float = math.inf
@@ -47,7 +47,7 @@ class Fixtures:
         self._views: dict[Helm, TeamView] = {}
         self._widths = {latest.helm: latest.students[0].actions}
         """Of an action under each helm. A humanoid without a camera has no head to turn."""
-        self._players: dict[BuiltIn, Player] = {}
+        self._players: dict[Coded, Player] = {}
         self._courts: list[Court] = []
         # Shuffled, so that teachers and students meet the same mix.
         shares = [round(share * env.worlds) for share in (settings.latest, settings.latest + settings.pool)]
@@ -127,7 +127,7 @@ class Fixtures:
         self._courts += courts
         return courts
 
-    def _seat(self, court: Court, name: str | None, member: Trained | Policy | BuiltIn) -> None:
+    def _seat(self, court: Court, name: str | None, member: Trained | Policy | Coded) -> None:
         env = self._env
         court.name = name
         if isinstance(member, str) or not len(court.rows):

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from rondo_core.code_names import names_code
 from rondo_core.errors import RondoError
 from rondo_policies.trained import Trained
 from rondo_sim.environment import Environment
-from rondo_sim.players.lineup import BUILT_IN, BuiltIn, require_fit
+from rondo_sim.players.lineup import BUILT_IN, Coded, coded, require_fit
 
 MEMORY = 100
 """Roughly how many episodes a member's score looks back over."""
@@ -28,8 +29,11 @@ class Pool:
         self.scores: dict[str, float] = {}
         """Each member's recent score against the learner: 1 for a win, and a half for a draw."""
         self._skipped: set[str] = set()
+        self._coded: dict[str, Coded] = {player: player for player in BUILT_IN}
 
     def add(self, name: str) -> None:
+        if names_code(name):  # Here alone, so that a name in a checkpoint's pool never imports anything.
+            self._coded[name] = coded(name)
         self.scores.setdefault(name, 0.5)
 
     def record(self, name: str, result: int) -> None:
@@ -41,7 +45,7 @@ class Pool:
         weights = np.maximum(list(scores.values()), LEAST_SCORE) ** self._hardness
         return dict(zip(scores, weights / weights.sum(), strict=True))
 
-    def draw(self) -> tuple[str, Trained | BuiltIn] | None:
+    def draw(self) -> tuple[str, Trained | Coded] | None:
         """None if no member can be opened."""
         while chances := self.chances():
             name = list(chances)[self._rng.choice(len(chances), p=list(chances.values()))]
@@ -49,11 +53,10 @@ class Pool:
                 return name, member
         return None
 
-    def open(self, name: str) -> Trained | BuiltIn | None:
+    def open(self, name: str) -> Trained | Coded | None:
         """None if its file is missing, damaged or from another game. It is then skipped until the next resume."""
-        for player in BUILT_IN:
-            if name == player:
-                return player
+        if name in self._coded:
+            return self._coded[name]
         if name in self._skipped:
             return None
         try:

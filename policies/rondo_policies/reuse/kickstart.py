@@ -34,10 +34,10 @@ class Kickstarter:
         self._states = [torch.zeros(robots, teacher.state_size, device=learner.device) for teacher in teachers]
 
     def aid(self, weight: float, scripted: list[Tensor]) -> Aid:
-        """For the rollout just collected. `scripted` has that teacher's actions at each step, if it is one."""
+        """For the rollout just collected. `scripted` has the actions of each teacher that is code, step by step."""
         learner = self._learner
         advice = torch.stack(self._advice() + scripted).unflatten(0, (-1, learner.storage.num_transitions_per_env))
-        names = [teacher.scenario.game.name for teacher in self._teachers] + ["scripted"] * bool(scripted)
+        names = [teacher.scenario.game.name for teacher in self._teachers] + ["scripted"] * (len(advice) - len(self._teachers))
         ones, seen = torch.ones_like(advice[0]), learner.storage.observations
         scopes = torch.stack([ones * self._helm.scope(name, seen) for name in names])
 

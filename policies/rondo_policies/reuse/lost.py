@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 
+from rondo_core.code_names import code_file, names_code
 from rondo_core.settings import merged
 from rondo_policies.settings import Training
 from rondo_policies.trained import locate
@@ -11,11 +12,16 @@ from rondo_sim.players.lineup import BUILT_IN
 log = logging.getLogger(__name__)
 
 
+def is_lost(name: str) -> bool:
+    path = code_file(name) if names_code(name) else None if name in BUILT_IN else locate(name)
+    return path is not None and not path.exists()
+
+
 def without_lost_files(settings: Training) -> Training:
     """Each one that is gone is named. `scripted` stands in if no fixed opponent is left."""
 
     def found(names: Sequence[str]) -> list[str]:
-        lost = [name for name in names if name not in BUILT_IN and not locate(name).exists()]
+        lost = [name for name in names if is_lost(name)]
         for name in lost:
             log.warning("Going on without %s, which is gone.", name)
         return [name for name in names if name not in lost]

@@ -5,6 +5,7 @@ from typing import Literal, Protocol, get_args
 
 from torch import Tensor
 
+from rondo_core.code_names import names_code
 from rondo_core.errors import RondoError
 from rondo_core.policy_file import PolicyFile, PolicySpec
 from rondo_core.rules import BLUE, RED, TEAM_NAMES
@@ -13,12 +14,14 @@ from rondo_sim.players import Player
 from rondo_sim.players.evader import ScriptedEvader
 from rondo_sim.players.exported import BatchedPolicy, GuardedPolicy
 from rondo_sim.players.footballers import ScriptedFootballers
+from rondo_sim.players.own import OwnController, OwnPlayer
 from rondo_sim.players.pursuers import ScriptedPursuers
 from rondo_sim.players.simple import Idle, Wanderer
 from rondo_sim.players.trackers import DriftingTargets, GreedyTrackers
 from rondo_sim.players.walking import Walking
 from rondo_sim.robot import Robot
 from rondo_sim.scenario import Scenario
+from rondo_sim.seat import Seat
 
 
 class Unexported(Protocol):
@@ -35,11 +38,22 @@ class Unexported(Protocol):
 
 BuiltIn = Literal["scripted", "random", "none"]
 BUILT_IN: tuple[BuiltIn, ...] = get_args(BuiltIn)
-Side = PolicyFile | Unexported | BuiltIn
+Coded = BuiltIn | OwnController
+"""A player that is written, not trained."""
+Side = PolicyFile | Unexported | Coded
+
+
+def is_coded(name: str) -> bool:
+    return name in BUILT_IN or names_code(name)
+
+
+def coded(name: str) -> Coded:
+    """It may import the user's code, so `name` must never come from a policy, a log or a checkpoint."""
+    return next((player for player in BUILT_IN if player == name), None) or OwnController.load(name)
 
 
 def name_of(side: Side) -> str:
-    return side if isinstance(side, str) else side.path.name
+    return Path(side if isinstance(side, str) else side.path).name
 
 
 def line_up(scenario: Scenario, policy: Side, opponent: Side) -> tuple[Scenario, tuple[Side, Side]]:
@@ -90,16 +104,20 @@ def _built_in(kind: BuiltIn, env: Environment, team: int, robot: Robot) -> Playe
     return ScriptedPursuers(env, robot) if team == BLUE else ScriptedEvader(env, robot)
 
 
-def steering(kind: BuiltIn, env: Environment, team: int) -> Player:
-    """A built-in player of twists."""
+def steering(kind: Coded, env: Environment, team: int) -> Player:
+    """A player of twists, which reads from motion capture."""
     if env.scenario.solo:
-        raise RondoError(f"{env.scenario.game.name} has no {kind} player; name a policy")
+        raise RondoError(f"{env.scenario.game.name} has no scripted player, nor any other of twists; name a policy")
+    if isinstance(kind, OwnController):
+        return OwnPlayer(kind, Seat(env, team, cameras=False), twists_only=True)
     return _Steering(kind, env, team)
 
 
 def field(side: Side, env: Environment, team: int, guarded: bool = False) -> Player:
     if side == "none" or not env.scenario.teams[team]:
         return Idle(env, team)
+    if isinstance(side, OwnController):
+        return OwnPlayer(side, Seat(env, team))
     if isinstance(side, str):
         return Walking(env, team, steering(side, env, team)) if env.robot.legs else steering(side, env, team)
     require_fit(side.path, side.spec, env, team)

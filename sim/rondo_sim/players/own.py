@@ -1,0 +1,186 @@
+"""A lab's own controller: a Python callable from readings to commands."""
+
+import importlib
+import inspect
+import re
+import sys
+import traceback
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from rondo_core.code_names import code_file
+from rondo_core.errors import RondoError
+from rondo_core.readings import TWIST
+from rondo_core.settings import suggest
+from rondo_sim.environment import by_robot
+from rondo_sim.players import Player
+from rondo_sim.players.walking import Walking
+from rondo_sim.seat import Seat
+
+FRESH = "fresh"
+_lent: dict[str, "OwnController"] = {}
+
+
+class OwnController(str):
+    """A player's name, like `scripted`, that carries its code. A plain string from a file never becomes one unasked."""
+
+    target: Callable[..., Any]
+    """It takes the readings; or it is a class, whose instances do."""
+
+    def __new__(cls, name: str, target: Callable[..., Any]) -> "OwnController":
+        self = super().__new__(cls, name)
+        self.target = target
+        return self
+
+    @staticmethod
+    def of(target: Callable[..., Any]) -> "OwnController":
+        named = target if hasattr(target, "__name__") else type(target)
+        return OwnController(f"{named.__module__}:{re.sub(r'[<>]', '', named.__name__)}", target)
+
+    @staticmethod
+    def load(name: str) -> "OwnController":
+        """This runs the code that `name` points to, so the name must be the user's own word."""
+        if name in _lent:
+            return _lent[name]
+        (source, _, attribute), file = name.rpartition(":"), code_file(name)
+        if file and not file.is_file():
+            raise RondoError(f"there is no file {file}, for the controller {attribute}")
+        with _users_code(source, str(file.resolve()) if file else None):
+            module = _run(file.resolve()) if file else importlib.import_module(source)
+        if not callable(target := getattr(module, attribute, None)):
+            own = [key for key, value in vars(module).items() if getattr(value, "__module__", "") == module.__name__]
+            raise RondoError(f"{source} has no function '{attribute}'" + f"; {suggest(attribute, own)}" * bool(own))
+        return OwnController(name, target)
+
+
+@contextmanager
+def lending(controllers: Iterable[OwnController]) -> Iterator[None]:
+    """A recipe holds only names. Within the block, `load` finds these by theirs, though no import would."""
+    before = dict(_lent)
+    _lent.update({str(each): each for each in controllers})
+    try:
+        yield
+    finally:
+        _lent.clear()
+        _lent.update(before)
+
+
+class OwnPlayer:
+    """One call a step, for every robot of the team in every world."""
+
+    def __init__(self, controller: OwnController, seat: Seat, twists_only: bool = False) -> None:
+        """On legs it gives joint targets, or twists for the shipped walker. `twists_only` passes twists on."""
+        self._seat, self._call, env = seat, controller.target, seat.env
+        self._name, self._file, self._line = str(controller), *_source(controller.target)
+        if inspect.isclass(self._call):
+            with _users_code(self._name, self._file):
+                self._call = self._call()
+        self._columns = [env.robot.drive.command.columns] * (not twists_only or not env.robot.legs)
+        self._columns += [TWIST.columns] * bool(env.robot.legs)
+        self._twists_only, self._twists = twists_only, _Held()
+        self._walking: Player | None = None
+
+    def act(self) -> Tensor:
+        seat, env = self._seat, self._seat.env
+        commands = torch.from_numpy(self._commands()).to(env.device).unflatten(0, (env.worlds, -1))
+        if not env.robot.legs or commands.shape[-1] == seat.low.shape[-1]:
+            return seat.limited(commands)
+        self._twists.commands = env.robot.legs.feasible(commands)
+        if self._twists_only:
+            return self._twists.commands
+        self._walking = self._walking or Walking(env, seat.team, self._twists)
+        return self._walking.act()
+
+    def _readings(self) -> dict[str, np.ndarray]:
+        """Copies, which the controller may keep or change."""
+        readings = self._seat.readings() | {FRESH: self._seat.env.newcomers[:, self._seat.members]}
+        return {name: values.cpu().numpy().copy() for name, values in by_robot(readings).items()}
+
+    def _commands(self) -> np.ndarray:
+        readings, playing = self._readings(), self._seat.env.alive[:, self._seat.members].flatten().cpu().numpy()
+        with _users_code(self._name, self._file):
+            returned = self._call(readings)
+        expected = " or ".join(f"{(len(playing), len(each))}, with columns {', '.join(each)}" for each in self._columns)
+        try:
+            commands = np.array(returned, np.float32)
+        except (TypeError, ValueError, RuntimeError):
+            commands = np.zeros(())
+        if commands.shape not in [(len(playing), len(each)) for each in self._columns]:
+            received = f"the shape {commands.shape}" if commands.ndim else f"a {type(returned).__name__}"
+            raise self._fault(f"returned {received}; it should return an array of a row for each robot: {expected}")
+        commands[~playing] = 0
+        if not (finite := np.isfinite(commands).all(1)).all():
+            row = int(finite.argmin())
+            raise self._fault(f"returned {commands[row].tolist()} in row {row}; commands must be finite{self._cause()}")
+        return commands
+
+    def _cause(self) -> str:
+        """Call it once more, with numpy set to stop where a NaN or an infinity is made."""
+        try:
+            with np.errstate(divide="raise", invalid="raise", over="raise"), redirect_stdout(sys.stderr):
+                self._call(self._readings())
+        except Exception as error:
+            if isinstance(error, FloatingPointError) and (line := _line_in(self._file, error)):
+                return f", and on line {line} numpy finds: {error}"
+        return ""
+
+    def _fault(self, message: str) -> RondoError:
+        where = f"{self._file}, line {self._line}: " if self._file else ""
+        return RondoError(f"{where}the controller {self._name.rpartition(':')[2]} {message}")
+
+
+class _Held:
+    commands: Tensor
+
+    def act(self) -> Tensor:
+        return self.commands
+
+
+def _run(file: Path) -> ModuleType:
+    """As a module, afresh each time, so that an edit counts at once. It may import the files beside it."""
+    module = ModuleType(f"rondo_controller_{file.stem}")
+    module.__file__, sys.modules[module.__name__] = str(file), module
+    if str(file.parent) not in sys.path:
+        sys.path.append(str(file.parent))
+    exec(compile(file.read_bytes(), file, "exec"), vars(module))
+    return module
+
+
+def _source(target: Any) -> tuple[str | None, int]:
+    """The file and the first line of what is called each step."""
+    target = inspect.unwrap(getattr(target, "func", target))
+    for function in (target, getattr(target, "forward", None), target.__call__):
+        if code := getattr(function, "__code__", None):
+            return code.co_filename, code.co_firstlineno
+    return None, 0
+
+
+def _line_in(file: str | None, error: BaseException) -> int | None:
+    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
+    return lines[-1] if lines else None
+
+
+@contextmanager
+def _users_code(name: str, file: str | None) -> Iterator[None]:
+    """What it raises is traced to the user's own line. What it prints is kept out of a command's JSON."""
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    except SyntaxError as error:
+        raise RondoError(f"{error.filename}, line {error.lineno}: SyntaxError: {error.msg}") from error
+    except (Exception, SystemExit) as error:
+        if file is None:  # A module that is being imported: the first frame that is neither ours nor Python's.
+            machinery = ("<frozen", *importlib.__path__, __file__, inspect.getfile(contextmanager))
+            frames = (frame.filename for frame in traceback.extract_tb(error.__traceback__))
+            file = next((each for each in frames if not each.startswith(machinery)), None)
+        where = f"{file}, line {line}" if (line := _line_in(file, error)) else name
+        absent = isinstance(error, ModuleNotFoundError) and not line
+        mend = "; install it, or name its file, as in controller.py:act" * absent
+        raise RondoError(f"{where}: {type(error).__name__}: {error}{mend}") from error
