@@ -9,9 +9,9 @@ import json
 from pathlib import Path
 
 from rondo_launch import training
-from rondo_launch.commands.options import side
 from rondo_launch.recipe import load_recipe
 from rondo_launch.run_folder import RunFolder
+from rondo_launch.sides import side
 from rondo_policies.checkpoint import Checkpoint
 from rondo_policies.trained import Trained
 from rondo_sim.backends import Compute

@@ -8,8 +8,8 @@ from pathlib import Path
 import mujoco
 from restart import begin_again
 
-from rondo_launch.commands.options import side
 from rondo_launch.recipe import load_recipe
+from rondo_launch.sides import side
 from rondo_sim.backends import Compute
 from rondo_sim.environment import Environment
 from rondo_sim.evaluation import evaluate

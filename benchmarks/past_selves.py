@@ -4,9 +4,9 @@ import argparse
 import json
 from pathlib import Path
 
-from rondo_launch.commands.options import side
 from rondo_launch.recipe import load_recipe
 from rondo_launch.run_folder import RunFolder
+from rondo_launch.sides import side
 from rondo_sim.backends import Compute
 from rondo_sim.evaluation import evaluate
 

@@ -8,9 +8,9 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from rondo_launch.commands.options import side
 from rondo_launch.recipe import load_recipe
 from rondo_launch.restart import start_at
+from rondo_launch.sides import side
 from rondo_replay.match import Match, load_match
 from rondo_sim.backends import Compute
 from rondo_sim.match import play

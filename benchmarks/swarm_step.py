@@ -10,8 +10,8 @@ import numpy as np
 import torch
 
 from rondo_core.rules import BLUE, RED
-from rondo_launch.commands.options import side
 from rondo_launch.recipe import load_recipe
+from rondo_launch.sides import side
 from rondo_sim.backends import Compute
 from rondo_sim.environment import Environment
 from rondo_sim.players.lineup import field

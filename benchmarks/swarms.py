@@ -3,8 +3,8 @@
 import argparse
 import json
 
-from rondo_launch.commands.options import side
 from rondo_launch.recipe import load_recipe
+from rondo_launch.sides import side
 from rondo_sim.backends import Compute
 from rondo_sim.evaluation import evaluate
 

@@ -23,8 +23,8 @@ from mujoco_camera import MujocoCamera
 from restart import begin_again
 
 from rondo_calibration.labs import LABS
-from rondo_launch.commands.options import side
 from rondo_launch.recipe import load_recipe
+from rondo_launch.sides import side
 from rondo_policies.checkpoint import Checkpoint
 from rondo_policies.sight.landmarks import DOUBT
 from rondo_policies.teacher_student import TeacherStudent

@@ -1,6 +1,11 @@
-"""The robots, rooms and trained policies that ship with Rondo."""
+"""The robots, rooms and trained policies that ship with Rondo.
+
+This package is private: `rondo_launch` holds the public API.
+"""
 
 from pathlib import Path
+
+__all__: list[str] = []
 
 ROBOTS = Path(__file__).parent / "robots"
 ROOMS = Path(__file__).parent / "rooms"

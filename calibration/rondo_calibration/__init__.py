@@ -1,1 +1,6 @@
-"""From the real world to the simulator: cameras, colour and rooms."""
+"""From the real world to the simulator: cameras, colour and rooms.
+
+This package is private: `rondo_launch` holds the public API.
+"""
+
+__all__: list[str] = []

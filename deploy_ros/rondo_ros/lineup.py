@@ -3,6 +3,7 @@
 from functools import cache
 from pathlib import Path
 
+from rondo_core.code_names import anchored_code, names_code
 from rondo_core.errors import RondoError
 from rondo_core.policy_file import PolicyFile, PolicySpec
 from rondo_core.rules import TEAM_NAMES, TrackingRules, robot_names
@@ -23,14 +24,23 @@ class Lineup:
         self.folder = roster_path.parent
         self._load = cache(_load)
 
+        def code(argument: str, key: str | None) -> str:
+            name = argument or key or ""
+            return anchored_code(name, Path() if argument else self.folder) if names_code(name) else SCRIPTED
+
         def locate(argument: str, key: str | None) -> Path | None:
-            if (argument or key or SCRIPTED) == SCRIPTED:
+            if (name := argument or key or SCRIPTED) == SCRIPTED or names_code(name):
                 return None
             return Path(argument).expanduser() if argument else self.folder / Path(key or "").expanduser()
 
         policy = locate(options.policy, roster.policy if roster else None)
         opponent = locate(options.opponent, roster.opponent if roster else None)
         own = {robot.name: locate("", robot.policy) for robot in (roster.robots if roster else ()) if robot.policy}
+        for robot in roster.robots if roster else ():
+            if names_code(robot.policy or ""):
+                raise RondoError(
+                    f"{roster_path}: a controller plays a whole side, not {robot.name}; name it as 'opponent'"
+                )
         if not (first := next(filter(None, [policy, opponent, *own.values()]), None)):
             raise RondoError("no policy is named; give policy:=FILE, or a roster with the key 'policy'")
         self.lead = self._load(first)
@@ -41,6 +51,9 @@ class Lineup:
 
         red_only = policy and not self.lead.spec.can_play("blue")
         sides = (opponent, policy) if red_only else (policy, opponent)
+        coded = code(options.policy, roster.policy), code(options.opponent, roster.opponent)
+        self.coded = coded[::-1] if red_only else coded
+        """What the simulator drives each side's other robots with: `scripted`, or the name of a controller."""
         if options.namespace and options.policy:
             own[options.namespace] = policy
         self._paths = {

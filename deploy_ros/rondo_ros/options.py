@@ -13,7 +13,7 @@ class Options(Settings):
     policy: str = ""
     """The policy file; by default, the roster's."""
     opponent: str = ""
-    """The other side's policy file, or `scripted` for none; by default, the roster's."""
+    """The other side's policy file, or for the simulator `scripted` or `file.py:function`; by default, the roster's."""
     namespace: str = ""
     """The name of the one robot that is started. `policy` is then its own, whichever its side."""
     profile: str = ""

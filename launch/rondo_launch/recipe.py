@@ -1,8 +1,12 @@
 """A recipe: a game, robots, sensors, randomisation and training."""
 
-from collections.abc import Iterable
+import json
+import os
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
+
+import numpy as np
 
 from rondo_assets import shipped_policies
 from rondo_core.code_names import anchored_code, names_code
@@ -12,6 +16,7 @@ from rondo_core.yaml_file import YamlFile, parse_yaml
 from rondo_policies.settings import Training
 from rondo_sim.dynamics import Dynamics, read_dynamics
 from rondo_sim.players.lineup import BUILT_IN
+from rondo_sim.players.own import OwnController
 from rondo_sim.scenario import Scenario
 from rondo_sim.vision.settings import room_names
 
@@ -58,6 +63,25 @@ def load_recipe(name: str, assignments: Iterable[str] = (), device: str = "cpu")
     validate(Recipe, values, file)
     validate(Recipe, merged(values, scaled), file.naming(training="gpu"))
     return _assigned(values if device == "cpu" else merged(values, scaled), assignments)
+
+
+def as_assignments(changes: Mapping[str, Any] | Sequence[str]) -> tuple[list[str], list[OwnController]]:
+    """`KEY=VALUE` strings, in which each callable stands by its name; and those callables."""
+    if not isinstance(changes, Mapping):
+        return [changes] if isinstance(changes, str) else list(changes), []
+    controllers: list[OwnController] = []
+
+    def plain(value: Any) -> Any:
+        if callable(value):
+            name = OwnController.of(value)
+            controllers.append(OwnController(f"{name}_{len(controllers)}" if name in controllers else name, value))
+            return controllers[-1]
+        if isinstance(value, os.PathLike | np.ndarray | np.generic):
+            return os.fspath(value) if isinstance(value, os.PathLike) else value.tolist()
+        raise RondoError(f"settings: {value!r} is not a number, text, path, list, dict or controller")
+
+    lines = [f"{key}={json.dumps(value, ensure_ascii=False, default=plain)}" for key, value in changes.items()]
+    return lines, controllers
 
 
 def _assigned(values: dict[str, Any], assignments: Iterable[str]) -> Recipe:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from rondo_assets import shipped_policies
 from rondo_core.errors import RondoError
 from rondo_policies.run_files import CHECKPOINT_NAME, EXPERIENCE_FOLDER, POLICY_NAME, POOL_FOLDER
 
@@ -72,3 +73,16 @@ class RunFolder:
                 for draft in folder.glob(".*.draft.*"):  # Left by a run that was killed as it wrote.
                     draft.unlink()
             yield
+
+
+def policy_path(name: str, *others: str) -> Path:
+    """Of a shipped policy, a run folder or a file. `others` are the further names that the user could have meant."""
+    path = shipped_policies().get(name, Path(name))
+    if not path.exists():
+        names = ", ".join([*others, *shipped_policies()])
+        raise RondoError(f"there is no policy '{name}'; name a file, a run folder, or one of {names}")
+    if path.is_dir():
+        path = RunFolder(path).policy
+        if not path.exists():
+            raise RondoError(f"{name} has no {path.name}; for an unfinished run, `rondo export {name} -o {path}`")
+    return path

@@ -59,7 +59,9 @@ class TeamEnv(VecEnv):
         actions = self._view.actions(self._steering(kind, self.team).act())
         if (mirror := self._fixtures.mirror) is None:
             return actions
-        return torch.cat([actions, mirror.actions(self._steering(kind, 1 - self.team).act())[self._fixtures.mirror_rows]])
+        return torch.cat(
+            [actions, mirror.actions(self._steering(kind, 1 - self.team).act())[self._fixtures.mirror_rows]]
+        )
 
     def _rows(self, values: Tensor) -> Tensor:
         """From `[world, robot]`."""

@@ -40,7 +40,7 @@ class Scores:
     def flat(self) -> dict[str, Any]:
         values = asdict(self)
         figures = values.pop("figures")
-        return values | figures
+        return values | {"win_rate_ci95": list(self.win_rate_ci95)} | figures
 
 
 def evaluate(

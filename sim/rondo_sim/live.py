@@ -17,7 +17,7 @@ from rondo_sim.chassis.flying import Flying
 from rondo_sim.commander import TOUCHDOWN, Commander
 from rondo_sim.environment import Environment
 from rondo_sim.legs.proprioception import Proprioception
-from rondo_sim.players.lineup import field
+from rondo_sim.players.lineup import Coded, field
 from rondo_sim.scenario import Scenario
 from rondo_sim.sensors import SensorRig
 from rondo_sim.simulation import Layout
@@ -131,8 +131,9 @@ class LiveWorld:
         fixed: dict[int, complex],
         scripted: Sequence[int],
         commanders: Mapping[int, Commander] | None = None,
+        players: Sequence[Coded] = ("scripted", "scripted"),
     ) -> None:
-        """`starts` pins robots at x, y and yaw, `fixed` pins obstacles, and `scripted` robots drive themselves.
+        """`starts` pins robots at x, y and yaw, `fixed` pins obstacles, and `players` drive the `scripted` robots.
 
         Drones are flown by their `commanders`, and begin on the floor unless their motors are running.
         Each names them by index.
@@ -153,7 +154,7 @@ class LiveWorld:
             self.commands = (posture.angles - env.simulation.zeros)[0].numpy()
         self._scripted, self._ticks = list(scripted), 0
         sides = {RED if robot >= scenario.teams[BLUE] else BLUE for robot in scripted}
-        self._players = [field("scripted" if team in sides else "none", env, team) for team in (BLUE, RED)]
+        self._players = [field(players[team] if team in sides else "none", env, team) for team in (BLUE, RED)]
         self._moved = torch.zeros_like(env.state.position, dtype=torch.bool)
         """Put in place since the scripted players last looked."""
         self._just_put = self._moved.clone()

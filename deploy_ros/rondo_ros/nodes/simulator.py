@@ -15,7 +15,6 @@ from rondo_core.rules import BALL, BLUE, RED
 from rondo_core.settings import validate
 from rondo_ros.deployment import MEAN_READINGS, Deployment
 from rondo_ros.fields import FieldMap
-from rondo_ros.lineup import SCRIPTED
 from rondo_ros.match import MatchState
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.drone_server import DroneServer
@@ -27,6 +26,7 @@ from rondo_sim.commander import Commander
 from rondo_sim.dynamics import read_dynamics
 from rondo_sim.environment import seed_for
 from rondo_sim.live import LiveWorld, Measurement
+from rondo_sim.players.lineup import coded, name_of
 from rondo_sim.robot import RobotChoice, load_robot
 from rondo_sim.scenario import Scenario
 
@@ -43,10 +43,11 @@ class SimulatorNode(RondoNode):
         self._names = [*deployment.robots, *([BALL] if deployment.pitch else [])]
         driven = {self._names.index(robot.name): robot for robot in deployment.lineup.driven}
         self._scripted = [index for index in range(len(deployment.robots)) if index not in driven]
+        self._players = [coded(name) for name in deployment.lineup.coded]
         bodies = self._scenario.robots(BLUE) + self._scenario.robots(RED)
         for index, (entrant, body) in enumerate(zip(deployment.match_info().robots, bodies, strict=True)):
             if index in self._scripted:
-                known = {"player": SCRIPTED, "model": body.name, "radius": body.radius}
+                known = {"player": name_of(self._players[entrant.team]), "model": body.name, "radius": body.radius}
                 topics.introduce(self, entrant.model_copy(update=known))
         # A scripted humanoid has no node to tell the recorder how it moves its joints.
         self._decisions = {
@@ -99,7 +100,7 @@ class SimulatorNode(RondoNode):
         fixed = {index: complex(*each.position) for index, each in enumerate(roster.obstacles) if each.position}
         self._layouts += 1
         seed = seed_for("ros", self.deployment.options.seed, self._layouts)
-        return LiveWorld(self._scenario, seed, starts, fixed, self._scripted, self._commanders)
+        return LiveWorld(self._scenario, seed, starts, fixed, self._scripted, self._commanders, self._players)
 
     def _on_match(self, match: MatchState) -> None:
         if match.phase == "countdown" and self._match.phase != "countdown":

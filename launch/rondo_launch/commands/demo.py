@@ -1,12 +1,15 @@
 import sys
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 from pathlib import Path
 
+from rondo_launch import api
 from rondo_launch.commands import options
 from rondo_launch.commands.evaluate import summary
 from rondo_launch.commands.play import SECONDS
 
 HELP = "train a pursuit team from scratch, then play, film and report a match"
+RECIPE = "pursuit"
 MINUTES = 2.5
 EPISODES = 200
 
@@ -24,26 +27,21 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from rondo_core.policy_file import PolicyFile
-    from rondo_launch import training
     from rondo_launch.recipe import load_recipe
     from rondo_launch.run_folder import RunFolder
     from rondo_replay.match import load_match
     from rondo_replay.report import write_report
     from rondo_replay.video import write_video
-    from rondo_sim.backends import Compute
-    from rondo_sim.evaluation import evaluate
-    from rondo_sim.match import play
 
-    recipe, folder, compute = load_recipe("pursuit"), RunFolder.choose(args.out, "demo"), Compute.choose()
+    folder = RunFolder.choose(args.out, "demo")
     log, video, report = (folder.path / name for name in ("match.mcap", "match.mp4", "report.html"))
-    print(recipe.description, file=sys.stderr)
-    training.start(recipe, folder, args.seed, args.minutes, compute)
+    print(load_recipe(RECIPE).description, file=sys.stderr)
+    with suppress(api.Stopped):  # It goes on with what has been learned.
+        api.train(RECIPE, out=folder.path, minutes=args.minutes, seed=args.seed)
 
-    policy = PolicyFile(folder.policy)
-    print(summary(evaluate(recipe, policy, "scripted", EPISODES, args.seed, compute)), flush=True)
+    print(summary(api.evaluate(RECIPE, policy=folder.policy, episodes=EPISODES, seed=args.seed)), flush=True)
     print("Playing and filming a match.", file=sys.stderr)
-    play(recipe, policy, "scripted", SECONDS, args.seed, compute, log)
+    api.play(RECIPE, out=log, policy=folder.policy, seconds=SECONDS, seed=args.seed)
     match = load_match([log])
     write_video(match, video)
     write_report(match, report)

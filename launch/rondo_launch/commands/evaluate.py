@@ -1,13 +1,16 @@
 import json
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
+from typing import Any
 
+from rondo_launch import api
 from rondo_launch.commands import options
 
-if TYPE_CHECKING:
-    from rondo_sim.evaluation import Scores
-
 HELP = "score a policy over many episodes, with randomisation, noise and delay on"
+SUMMARY = (
+    "Won {win_rate:.1%} of {episodes} episodes (95% interval {win_rate_ci95[0]:.1%} to {win_rate_ci95[1]:.1%}), "
+    "lost {loss_rate:.1%}, drew {draw_rate:.1%}.\n"
+    "An episode took {mean_seconds:.1f} s on average; teammates touched in {teammate_contact_rate:.1%} of them."
+)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -18,29 +21,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from rondo_launch.recipe import load_recipe
-
-    recipe = load_recipe(args.recipe, args.set)
-    policy, opponent = options.sides(args, recipe)
-
-    from tqdm import tqdm
-
-    from rondo_sim.backends import Compute
-    from rondo_sim.evaluation import evaluate
-
-    compute = Compute.choose(args.backend, args.device)
-    with tqdm(total=args.episodes, desc="Evaluating", unit="episode", leave=False, disable=None) as bar:
-        scores = evaluate(recipe, policy, opponent, args.episodes, args.seed, compute, bar.update)
-    print(json.dumps(scores.flat()) if args.json else summary(scores))
+    own = {"policy": args.policy, "opponent": args.opponent, "episodes": args.episodes}
+    scores = api.evaluate(args.recipe, **own, **options.of_the_recipe(args))
+    print(json.dumps(scores) if args.json else summary(scores))
     return 0
 
 
-def summary(scores: "Scores") -> str:
-    low, high = scores.win_rate_ci95
-    own = ", ".join(f"{name} {value:g}" for name, value in scores.figures.items() if value is not None)
-    return (
-        f"Won {scores.win_rate:.1%} of {scores.episodes} episodes (95% interval {low:.1%} to {high:.1%}), "
-        f"lost {scores.loss_rate:.1%}, drew {scores.draw_rate:.1%}.\n"
-        f"An episode took {scores.mean_seconds:.1f} s on average; "
-        f"teammates touched in {scores.teammate_contact_rate:.1%} of them."
-    ) + (own and f"\n{own}")
+def summary(scores: dict[str, Any]) -> str:
+    text = SUMMARY.format_map(scores)
+    own = [f"{name} {value:g}" for name, value in scores.items() if f"{{{name}" not in SUMMARY and value is not None]
+    return f"{text}\n{', '.join(own)}" if own else text

@@ -100,6 +100,7 @@ def _cell(payoff: float | None, colour: bool) -> str:
 def _entrants(players: list[str]) -> dict[str, "Side"]:
     """By the names given. A pool's damaged snapshot is skipped, but a file that was named itself must open."""
     from rondo_launch.run_folder import RunFolder
+    from rondo_launch.sides import side
 
     names: list[tuple[str, bool]] = []
     for player in players:
@@ -111,7 +112,7 @@ def _entrants(players: list[str]) -> dict[str, "Side"]:
     entrants: dict[str, Side] = {}
     for name, pooled in names:
         try:
-            side, label, copy = options.side(name), name, 1
+            entrant, label, copy = side(name), name, 1
         except RondoError as error:
             if not pooled:
                 raise
@@ -120,7 +121,7 @@ def _entrants(players: list[str]) -> dict[str, "Side"]:
         while label in entrants:
             copy += 1
             label = f"{name} ({copy})"
-        entrants[label] = side
+        entrants[label] = entrant
     if not entrants:
         raise RondoError("none of the players can be opened")
     return entrants

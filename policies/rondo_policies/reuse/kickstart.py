@@ -37,7 +37,9 @@ class Kickstarter:
         """For the rollout just collected. `scripted` has the actions of each teacher that is code, step by step."""
         learner = self._learner
         advice = torch.stack(self._advice() + scripted).unflatten(0, (-1, learner.storage.num_transitions_per_env))
-        names = [teacher.scenario.game.name for teacher in self._teachers] + ["scripted"] * (len(advice) - len(self._teachers))
+        names = [teacher.scenario.game.name for teacher in self._teachers] + ["scripted"] * (
+            len(advice) - len(self._teachers)
+        )
         ones, seen = torch.ones_like(advice[0]), learner.storage.observations
         scopes = torch.stack([ones * self._helm.scope(name, seen) for name in names])
 

@@ -42,7 +42,8 @@ class OwnController(str):
     @staticmethod
     def of(target: Callable[..., Any]) -> "OwnController":
         named = target if hasattr(target, "__name__") else type(target)
-        return OwnController(f"{named.__module__}:{re.sub(r'[<>]', '', named.__name__)}", target)
+        module, name = (re.sub(r"[^\w.]", "", getattr(named, key, "")) for key in ("__module__", "__name__"))
+        return OwnController(f"{module}:{name}", target)
 
     @staticmethod
     def load(name: str) -> "OwnController":
@@ -77,9 +78,10 @@ class OwnPlayer:
 
     def __init__(self, controller: OwnController, seat: Seat, twists_only: bool = False) -> None:
         """On legs it gives joint targets, or twists for the shipped walker. `twists_only` passes twists on."""
-        self._seat, self._call, env = seat, controller.target, seat.env
+        self._seat, env = seat, seat.env
+        self._call: Any = controller.target
         self._name, self._file, self._line = str(controller), *_source(controller.target)
-        if inspect.isclass(self._call):
+        if inspect.isclass(controller.target):
             with _users_code(self._name, self._file):
                 self._call = self._call()
         self._columns = [env.robot.drive.command.columns] * (not twists_only or not env.robot.legs)
@@ -111,7 +113,7 @@ class OwnPlayer:
         try:
             commands = np.array(returned, np.float32)
         except (TypeError, ValueError, RuntimeError):
-            commands = np.zeros(())
+            commands = np.zeros((), np.float32)
         if commands.shape not in [(len(playing), len(each)) for each in self._columns]:
             received = f"the shape {commands.shape}" if commands.ndim else f"a {type(returned).__name__}"
             raise self._fault(f"returned {received}; it should return an array of a row for each robot: {expected}")

@@ -1,0 +1,60 @@
+"""From what a user names as a player to the policy or the code behind it."""
+
+import os
+import sys
+from pathlib import Path
+
+from rondo_assets import shipped_policies
+from rondo_core.errors import RondoError
+from rondo_core.policy_file import PolicyFile
+from rondo_launch.api import Player
+from rondo_launch.recipe import Recipe
+from rondo_launch.run_folder import policy_path
+from rondo_sim.players.lineup import BUILT_IN, Side, coded, is_coded
+from rondo_sim.players.own import OwnController
+from rondo_sim.robot import load_robot
+
+
+def sides(recipe: Recipe, name: str | None, policy: Player | None, opponent: Player) -> tuple[Side, Side]:
+    """`policy` defaults to the one shipped for the recipe of that `name`, or else for one like it."""
+    if policy is None:
+        policy = name if name is not None and name in shipped_policies() else _nearest_shipped(recipe)
+    own = side(policy)
+    trained = None if isinstance(own, str) else own.spec.camera
+    if trained and recipe.camera and trained != recipe.camera.on(load_robot(recipe.robot)):
+        print(
+            "warning: the policy trained through another lens or mounting than this recipe's; to play it as it "
+            "trained, name the recipe.yaml of its run",
+            file=sys.stderr,
+        )
+    return own, side(opponent)
+
+
+def side(player: Player) -> Side:
+    if callable(player):
+        return OwnController.of(player)
+    if not isinstance(player, str | os.PathLike):
+        raise RondoError(f"a player should be a name, a path or a callable, not a {type(player).__name__}")
+    if (name := os.fspath(player)) in BUILT_IN or (is_coded(name) and not Path(name).exists()):
+        return coded(name)
+    if name.lower().endswith(".py"):
+        raise RondoError(f"{name}: name its function too, as in {name}:act")
+    if (path := policy_path(name, *BUILT_IN)).suffix.lower() == ".pt":
+        from rondo_policies.trained import Trained
+
+        return Trained.load(path)
+    return PolicyFile(path)
+
+
+def _nearest_shipped(recipe: Recipe) -> str:
+    """For a recipe with no shipped policy of its own."""
+    game = recipe.game.name + "-vision" * bool(recipe.camera)
+    if (name := f"{recipe.robot.name}-{game}") in shipped_policies():
+        return name
+    if recipe.camera or game == "tracking":
+        return game
+    if recipe.pitch:
+        return "soccer-1v1" if recipe.teams[recipe.side] == 1 else "soccer-2v2"
+    if recipe.team == "red":
+        return "pursuit-evader"
+    return "pursuit-crazyflie" if load_robot(recipe.robot).flight else "pursuit-swarm" if recipe.density else "pursuit"
