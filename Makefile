@@ -2,6 +2,7 @@ PYTHON ?= python3
 UV := .tools/bin/uv
 BIN := .venv/bin
 WORKER := calibration/rondo_calibration/room/worker
+ISAAC := sim/rondo_sim/backends/isaac/worker
 # They find the build through these paths, because colcon's local_setup.sh fails under a path with a space.
 ROS_PREFIX := $(CURDIR)/build/ros/install
 ROS_PYTHON := AMENT_PREFIX_PATH="$(ROS_PREFIX)$${AMENT_PREFIX_PATH:+:$$AMENT_PREFIX_PATH}" \
@@ -11,6 +12,7 @@ export ORT_DISABLE_TELEMETRY := 1
 # Tests start many processes, and without bytecode each would spend 15 s on importing torch.
 unexport PYTHONDONTWRITEBYTECODE
 
+.PHONY: setup-isaac lock-isaac test-isaac
 .PHONY: setup-peers lock-peers benchmark-speed
 .PHONY: setup setup-ros setup-nerfstudio lock-nerfstudio demo rooms test test-browser test-ros test-nerfstudio lint
 
@@ -26,6 +28,14 @@ setup-nerfstudio: setup
 lock-nerfstudio: | $(UV)
 	$(UV) pip compile --quiet --universal --python .tools/bin/python --python-version 3.11 --no-header --no-annotate \
 		--excludes $(WORKER)/unused.txt $(WORKER)/requirements.in --output-file $(WORKER)/requirements.txt
+
+# Isaac Lab's environment, on a Python 3.12 that uv finds or downloads.
+setup-isaac: setup
+	$(BIN)/python -m rondo_sim.backends.isaac
+
+lock-isaac: | $(UV)
+	$(UV) pip compile --quiet --universal --python .tools/bin/python --python-version 3.12 --no-header --no-annotate \
+		--excludes $(ISAAC)/unused.txt $(ISAAC)/requirements.in --output-file $(ISAAC)/requirements.txt
 
 # The shipped rooms, from photos of the synthetic labs. `make room-office` remakes one.
 rooms: room-basement room-hall room-office room-workshop
@@ -53,6 +63,9 @@ test-ros: build/ros/.built
 
 test-nerfstudio: setup-nerfstudio
 	$(BIN)/pytest tests/nerfstudio $(ARGS)
+
+test-isaac: setup-isaac
+	$(BIN)/pytest tests/isaac --numprocesses 2 --dist loadfile $(ARGS)
 
 # The peers of the speed benchmark, which CI never installs.
 setup-peers: .venv-peers/.synced

@@ -31,6 +31,7 @@ class Scene:
     A ball's free joint follows theirs.
     """
 
+    spec: mujoco.MjSpec
     model: mujoco.MjModel
     robots: list[Robot]
     names: list[str]
@@ -117,7 +118,8 @@ def ball_alone(robot: Robot, radius: float) -> mujoco.MjModel:
 
 
 def compose(scenario: Scenario) -> Scene:
-    model, names = specify(scenario).compile(), robot_names(scenario.teams)
+    spec = specify(scenario)
+    model, names = spec.compile(), robot_names(scenario.teams)
     robots, actuators = scenario.robots(BLUE) + scenario.robots(RED), np.zeros(model.njnt, int)
     if robots[0].planar or robots[0].flight:
         dofs, actuators = np.zeros((len(names), 0), int), np.arange(model.nu).reshape(len(names), -1)
@@ -129,6 +131,7 @@ def compose(scenario: Scenario) -> Scene:
     roots = np.flatnonzero((model.body_parentid == 0) & (model.body_jntnum > 0))
     owners = np.searchsorted(roots, model.body_rootid, side="right") - 1
     return Scene(
+        spec=spec,
         model=model,
         robots=robots,
         names=names,

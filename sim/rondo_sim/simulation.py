@@ -94,7 +94,7 @@ class Simulation:
         size, mass, sliding friction and rolling resistance."""
         model = scene.model
         delays = varied.pop("actuator_delay") if self.robot.flight else None
-        self.backend = backend = compute.start(model, worlds, varied)
+        self.backend = backend = compute.start(scene.spec, model, worlds, varied)
         self.chassis: Chassis
         if self.robot.flight and delays is not None:
             bodies, motors = np.flatnonzero(model.body_jntnum), scene.joint_actuators[:, 0]

@@ -86,7 +86,7 @@ def fit(source: Path, folder: Path, plan: Plan, device: str | None = None) -> Ne
         record = _resumed(source, folder, plan) if (folder / RECORD).exists() else _posed(source, folder)
         if record.plan != plan:
             record = _aligned(record, folder, plan)
-        environment.python()
+        environment.NERFSTUDIO.install()
         report = training.train(_nerf(record, folder), plan.steps, plan.minutes, device)
         figures = {
             "steps": report["steps"],

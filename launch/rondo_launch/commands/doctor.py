@@ -4,8 +4,12 @@ from collections.abc import Callable
 from importlib import import_module
 from importlib.metadata import version
 from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
 from rondo_core.errors import RondoError
+
+if TYPE_CHECKING:
+    from rondo_sim.pinned import PinnedEnvironment
 
 HELP = "say what this machine can run, and how to get the rest"
 REINSTALL = "run `make setup` in the checkout, or install Rondo again"
@@ -24,6 +28,7 @@ def run(args: Namespace) -> int:
         _report("video", _video, REINSTALL),
     ]
     _report("warp backend", _warp, REINSTALL)
+    _report("isaac backend", _isaac, "`python -m rondo_sim.backends.isaac` installs it; see docs/backends.md")
     _report("CUDA", _cuda, "it needs an NVIDIA GPU and driver; everything also runs without one")
     _report("nerfstudio", _nerfstudio, "the first `rondo room fit` installs it; shipped rooms need none")
     _report("ROS 2", _ros, "source a Humble or Jazzy install to drive robots; docs/deploy.md has the steps")
@@ -82,14 +87,24 @@ def _cuda() -> str:
     return ", ".join(torch.cuda.get_device_name(index) for index in range(torch.cuda.device_count()))
 
 
-def _nerfstudio() -> str:
-    from rondo_calibration.room import environment
+def _isaac() -> str:
+    from rondo_sim.backends.isaac import ISAAC_LAB
 
+    return _pinned(ISAAC_LAB)
+
+
+def _nerfstudio() -> str:
+    from rondo_calibration.room.environment import NERFSTUDIO
+
+    return _pinned(NERFSTUDIO)
+
+
+def _pinned(environment: "PinnedEnvironment") -> str:
     if own := environment.own_python():
-        return f"left to {own}, as RONDO_NERFSTUDIO_PYTHON says"
-    if not environment.is_installed():
+        return f"left to {own}, as {environment.variable} says"
+    if not environment.python():
         raise RondoError("its environment is not made yet")
-    return f"in {environment.folder()}"
+    return f"{environment.title} in {environment.folder()}"
 
 
 def _ros() -> str:

@@ -46,7 +46,7 @@ def add_recipe(parser: ArgumentParser, seed: int | None = 0, nargs: str | None =
         parser.add_argument("--seeds", type=SEED, nargs="+", default=[0, 1, 2], metavar="N", help="default: 0 1 2")
     else:
         add_seed(parser, seed)
-    parser.add_argument("--backend", help="mujoco or warp (default: warp on a CUDA device, else mujoco)")
+    parser.add_argument("--backend", help="mujoco, warp or isaac (default: warp on a CUDA device, else mujoco)")
     parser.add_argument("--device", help="cpu, cuda or cuda:N (default: the fastest present)")
 
 

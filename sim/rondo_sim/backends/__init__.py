@@ -12,8 +12,9 @@ from torch import Tensor
 
 from rondo_core.errors import RondoError
 from rondo_core.settings import suggest
+from rondo_sim.backends import isaac
 
-BACKENDS = ("mujoco", "warp")
+BACKENDS = ("mujoco", "warp", "isaac")
 
 
 class Backend(Protocol):
@@ -46,6 +47,8 @@ class Compute:
             raise RondoError(f"--backend: there is no backend '{backend}'; {suggest(backend, BACKENDS)}")
         if backend == "warp" and not find_spec("mujoco_warp"):
             raise RondoError("--backend: warp is not installed; `pip install mujoco-warp`, or use --backend mujoco")
+        if backend == "isaac":
+            isaac.python()
         gpus = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
         if device is None:
             device = gpus[0] if gpus and backend != "mujoco" else "cpu"
@@ -58,8 +61,12 @@ class Compute:
             raise RondoError(f"the mujoco backend runs on the cpu; use --backend warp for {device}")
         return Compute(backend or ("mujoco" if device == "cpu" else "warp"), device)
 
-    def start(self, model: mujoco.MjModel, worlds: int, fields: dict[str, np.ndarray]) -> Backend:
-        """`fields` gives some of the model's arrays a value for each world, `[world, ...]`."""
+    def start(self, spec: mujoco.MjSpec, model: mujoco.MjModel, worlds: int, fields: dict[str, np.ndarray]) -> Backend:
+        """`spec` compiles to `model`. `fields` gives some of its arrays a value for each world, `[world, ...]`."""
+        if self.backend == "isaac":
+            from rondo_sim.backends.isaac.backend import IsaacBackend
+
+            return IsaacBackend(spec, model, worlds, fields, self.device)
         if self.backend == "warp":
             from rondo_sim.backends.warp import WarpBackend
 

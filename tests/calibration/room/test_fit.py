@@ -85,7 +85,7 @@ def test_a_later_format(tmp_path):
 def test_a_failed_install_is_announced_and_not_kept(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("RONDO_CACHE", str(tmp_path))
     monkeypatch.delenv("RONDO_NERFSTUDIO_PYTHON", raising=False)
-    monkeypatch.setattr(environment, "find_uv_bin", lambda: "false")
+    monkeypatch.setattr("rondo_sim.pinned.find_uv_bin", lambda: "false")
     with pytest.raises(RondoError, match="could not install"):
-        environment.python()
-    assert f"in {tmp_path}" in capsys.readouterr().err and not environment.is_installed()
+        environment.NERFSTUDIO.install()
+    assert f"in {tmp_path}" in capsys.readouterr().err and not environment.NERFSTUDIO.python()
