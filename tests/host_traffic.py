@@ -8,7 +8,7 @@
 
 A tensor stands for one on the GPU if it was given a device, or comes from one that was. Its `is_cpu` is then False,
 so code that branches on that takes its CUDA branch, with real values. The `mujoco` backend stands in for `warp`, and
-is not watched. Nor is what Warp does outside torch.
+is not watched. Nor is Warp, which on a CPU takes a kernel's arguments through numpy.
 """
 
 import traceback
@@ -23,7 +23,7 @@ from torch.utils._device import _device_constructors
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
-STAND_IN = "backends/batch.py"
+UNWATCHED = "backends/batch.py", "warp/_src/context.py"
 TO_THE_HOST = {"item", "tolist", "numpy", "cpu", "equal", "allclose", "is_nonzero"}
 TO_THE_HOST |= {f"__{name}__" for name in ("array", "bool", "int", "index", "float", "complex", "contains", "format")}
 UNKNOWN_SHAPE = {"nonzero", "argwhere", "masked_select", "unique", "unique_consecutive", "bincount"}
@@ -44,7 +44,7 @@ def no_host_traffic():
 
     def report(what):
         frames = traceback.extract_stack()
-        if not any(frame.filename.endswith(STAND_IN) for frame in frames):
+        if not any(frame.filename.endswith(UNWATCHED) for frame in frames):
             ours = [each for each in frames if each.filename != __file__ and "site-packages" not in each.filename]
             found.setdefault(f"{Path(ours[-1].filename).name}:{ours[-1].lineno}: {ours[-1].line}", what)
 

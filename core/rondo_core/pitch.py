@@ -40,7 +40,8 @@ class Pitch:
     def restart_spot(self, ball: Array, robots: Array, robot_radius: float) -> Array:
         """The free neutral spot nearest to `ball` `[...]`, given `robots` `[..., robot]`; or else the least crowded."""
         xp = array_namespace(ball)
-        spots = xp.asarray(self.spots, dtype=ball.dtype, device=device(ball))
+        # They are filled in where the ball is, because a copy to a GPU would wait for it.
+        spots = xp.stack([xp.full((), spot, dtype=ball.dtype, device=device(ball)) for spot in self.spots])
         room = xp.min(abs(robots[..., None] - spots), axis=-2)
         crowding = xp.clip(2 * (robot_radius + self.rules.ball_radius) - room, min=0.0)
         return spots[xp.argmin(abs(ball[..., None] - spots) + 1e4 * crowding, axis=-1)]

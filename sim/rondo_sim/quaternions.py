@@ -17,15 +17,16 @@ def unrotate(orientation: Tensor, vectors: Tensor) -> Tensor:
 
 
 def rotate(orientation: Tensor, vectors: Tensor) -> Tensor:
-    return unrotate(orientation * orientation.new_tensor([-1, 1, 1, 1]), vectors)
+    return unrotate(torch.cat([-orientation[..., :1], orientation[..., 1:]], -1), vectors)
 
 
 def about(axis: tuple[float, float, float], angle: Tensor) -> Tensor:
     """`angle` is `[..., 1]`."""
-    return torch.cat([(angle / 2).cos(), (angle / 2).sin() * angle.new_tensor(axis)], -1)
+    sine = (angle / 2).sin()
+    return torch.cat([(angle / 2).cos(), *(share * sine for share in axis)], -1)
 
 
 def turned(before: Tensor, after: Tensor) -> Tensor:
     """The small rotation between two orientations, as a vector in the body's frame."""
-    w, u = product(before * before.new_tensor([1, -1, -1, -1]), after).split([1, 3], -1)
-    return 2 * u * w.sign()
+    (a, u), (b, v) = before.split([1, 3], -1), after.split([1, 3], -1)
+    return (a * v - b * u - torch.linalg.cross(u, v)) * (2 * (before * after).sum(-1, keepdim=True).sign())

@@ -40,7 +40,7 @@ class Beliefs:
         """
         pull = (information @ (positions - self.mean[..., None, :2])[..., None]).sum(2)
         total, across = information.sum(2), self.covariance[..., :2]
-        gain = across @ torch.linalg.inv(self._identity[:2, :2] + total @ across[..., :2, :])
+        gain = across @ torch.linalg.inv_ex(self._identity[:2, :2] + total @ across[..., :2, :]).inverse
         self.mean = self.mean + (gain @ pull)[..., 0]
         covariance = self.covariance - gain @ total @ across.mT
         self.covariance = (covariance + covariance.mT) / 2

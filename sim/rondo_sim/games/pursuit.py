@@ -36,7 +36,7 @@ class Pursuit:
         self._placement, device = Placement(scenario, simulation.generator), simulation.device
         marks = (torch.arange(GROUND_SAMPLES, device=device) + 0.5) / GROUND_SAMPLES - 0.5
         length, width = scenario.arena.size
-        self._ground = torch.cartesian_prod(marks * length, marks * width).T.contiguous()
+        self._ground = torch.stack([marks * length, marks * width])[..., None]
         self._sign = torch.tensor([1.0] * self._blues + [-1.0] * reds, device=device)
         self._run = BREAK_OUT * self._rules.capture_radius
         self._ways = self._run * torch.exp(2j * math.pi / WAYS_OUT * torch.arange(WAYS_OUT, device=device))
@@ -100,12 +100,17 @@ class Pursuit:
         """The share of the arena that an evader would reach before any pursuer, `[world, 1]`."""
 
         def least(robots: Tensor) -> Tensor:
-            x, y = robots.real[..., None] - self._ground[0], robots.imag[..., None] - self._ground[1]
-            return (x * x + y * y).amin(1).sqrt()
+            """`[x, y, world]`"""
+            x, y = (
+                (torch.view_as_real(robots).permute(1, 2, 0).contiguous()[:, :, None] - self._ground)
+                .square_()
+                .unbind(1)
+            )
+            return (x[:, :, None] + y[:, None]).amin(0).sqrt_()
 
-        lead = least(pursuers) - least(evaders) / self._scenario.opponent_speed
+        lead = least(pursuers).sub_(least(evaders), alpha=1 / self._scenario.opponent_speed)
         spacing = max(self._scenario.arena.size) / GROUND_SAMPLES
-        return torch.sigmoid((lead - self._rules.capture_radius) * (2 / spacing)).mean(1, keepdim=True)
+        return lead.sub_(self._rules.capture_radius).mul_(2 / spacing).sigmoid_().mean((0, 1))[:, None]
 
     def _ways_out(self, evaders: Tensor, ring: Tensor) -> Tensor:
         """The share that is open, `[world, evader]`, given the places of each one's nearest pursuers.

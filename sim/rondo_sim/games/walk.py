@@ -34,6 +34,7 @@ class Walk(Solo):
         new = self._before.position.real.new_tensor
         self._top, self._bounds = new(legs.top_twist), new(SHARES).cumsum(0)
         self._drills = new([[1, 0, 0], [0, 0, 1], [SLOW / legs.max_speed, 0, 0], [0, 0, 0], [0, 0, 0]])
+        self._either_way, self._lowest = new([0, 0, 0.5]), new([-0.5, -1, -1])
         self._drill, self._wanted = self._draw()
         self._error, self._held = torch.zeros_like(self._wanted), torch.zeros_like(self._wanted[:, 0])
 
@@ -79,7 +80,7 @@ class Walk(Solo):
         """For each world an index of `DRILLS`, or one past them, and a twist."""
         kind, chance, used = self._uniform(self._simulation.worlds, 7).split([1, 3, 3], 1)
         drill = torch.bucketize(kind[:, 0].contiguous(), self._bounds)
-        fixed = self._drills[drill] * torch.where(chance < chance.new_tensor([0, 0, 0.5]), -1, 1)
+        fixed = self._drills[drill] * torch.where(chance < self._either_way, -1, 1)
         # Mostly forwards, and often along one axis or two alone.
-        mixed = feasible(torch.lerp(chance.new_tensor([-0.5, -1, -1]), chance.new_ones(3), chance) * (used < 0.7))
+        mixed = feasible(torch.lerp(self._lowest, chance.new_ones(3), chance) * (used < 0.7))
         return drill, torch.where(drill[:, None] < len(DRILLS), fixed, mixed) * self._top

@@ -5,11 +5,12 @@ from functools import cached_property
 
 import numpy as np
 import torch
+from array_api_compat import array_namespace
 from torch import Tensor
 
 from rondo_core.standing import fallen, standing
 from rondo_sim import quaternions
-from rondo_sim.arrays import overwrite
+from rondo_sim.arrays import native, overwrite, tensor
 from rondo_sim.backends import Backend
 from rondo_sim.legs.falls import KINDS, falls
 from rondo_sim.legs.spec import Legs
@@ -92,20 +93,24 @@ class Skeleton:
         return self._qpos[..., self._angles].float()
 
     def read(self) -> Posture:
-        legs, qpos, qvel = self._legs, self._qpos.float(), self._qvel[..., :6].float()
-        height, orientation = qpos[..., 2].clone(), qpos[..., 3:7].clone()
-        up = quaternions.unrotate(orientation, qpos.new_tensor([0, 0, 1]).expand_as(qvel[..., :3]))
-        return Posture(
-            angles=self.angles(),
-            height=height,
-            orientation=orientation,
-            velocity=qvel[..., :3].clone(),
-            spin=qvel[..., 3:].clone(),
-            up=up,
-            stature=((height + legs.shoulders * up[..., 2]) / (legs.height + legs.shoulders)).clamp(0, 1),
-            standing=standing(up[..., 2], height / legs.height),
-            fallen=fallen(up[..., 2], height / legs.height),
+        legs, qpos, qvel = (
+            self._legs,
+            *(native(each.to(torch.float32, copy=True)) for each in (self._qpos, self._qvel[..., :6])),
         )
+        height, w, x, y, z = (qpos[..., column] for column in range(2, 7))
+        upright = 1 - 2 * (x * x + y * y)
+        arrays = {
+            "angles": qpos[..., native(self._angles)],
+            "height": height,
+            "orientation": qpos[..., 3:7],
+            "velocity": qvel[..., :3],
+            "spin": qvel[..., 3:],
+            "up": array_namespace(qpos).stack([2 * (x * z - w * y), 2 * (y * z + w * x), upright], axis=-1),
+            "stature": ((height + legs.shoulders * upright) / (legs.height + legs.shoulders)).clip(0, 1),
+            "standing": standing(upright, height / legs.height),
+            "fallen": fallen(upright, height / legs.height),
+        }
+        return Posture(**{name: tensor(values) for name, values in arrays.items()})
 
     @cached_property
     def _falls(self) -> Tensor:

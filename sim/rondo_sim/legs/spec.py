@@ -128,7 +128,7 @@ class Legs(Settings):
         return self.feasible(torch.cat(twist, -1)) * (speed / self.max_speed).clamp(max=1)
 
     def feasible(self, twist: Tensor) -> Tensor:
-        top = twist.new_tensor(self.top_twist)
+        top = torch.stack([twist.new_full((), each) for each in self.top_twist])
         return feasible(twist / top) * top
 
 

@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 
 import torch
+from array_api_compat import array_namespace
 from torch import Tensor
 
-from rondo_core.readings import Readings
 from rondo_core.rules import BLUE, RED, PursuitRules
+from rondo_core.tracking import Array
+from rondo_sim.arrays import native, surely_none
 from rondo_sim.environment import Environment
 from rondo_sim.neighbours import gather, nearest
-from rondo_sim.players.steering import FAR, Fan, by_column
+from rondo_sim.players.steering import FAR, Fan
 from rondo_sim.robot import Robot
 
 # These and the weights in `act` come from a cross-entropy search for the longest survival against the
@@ -26,6 +28,8 @@ ROOM = 1.23
 """Walls nearer than this to the end of a run, in metres, count against it."""
 FLYING = 0.5
 """A factor on the times, for drones. They are twice as fast, and survive longest looking half as far ahead."""
+WRECKS = 3
+"""It steers round this many of the nearest broken pursuers."""
 
 
 class ScriptedEvader:
@@ -38,48 +42,75 @@ class ScriptedEvader:
     def __init__(self, env: Environment, robot: Robot) -> None:
         self._env, self._robot, drive, rules = env, robot, robot.drive, env.scenario.game
         assert isinstance(rules, PursuitRules)
-        self._fan = Fan(drive, robot.radius + 0.03, env.device)
+        self._fan = Fan(drive, robot.radius + 0.03, env.scenario.arena, env.device)
         haste = FLYING if robot.flight else 1.0
-        times, self._lead = haste * torch.tensor(TIMES, device=env.device)[:, None, None], haste * LEAD
-        self._runs = (times - self._fan.turn.abs() / drive.max_turn_rate).clamp(min=0) * drive.max_speed
+        times, self._lead = native(haste * torch.tensor(TIMES, device=env.device)[:, None, None]), haste * LEAD
+        self._runs = (times - self._fan.turn / drive.max_turn_rate).clip(min=0) * drive.max_speed
         chase = CHASE * max(pursuer.drive.max_speed for pursuer in env.fleets[BLUE].kinds)
-        self._reach = rules.capture_radius + times * chase
+        self._reach, self._xp = rules.capture_radius + times * chase, array_namespace(times)
 
     def act(self) -> Tensor:
-        fan, truth = self._fan, self._env.truth(RED)
-        free = torch.minimum(fan.to_walls(truth), fan.to_discs(*by_column(truth["obstacles"])))
-        for x, y, radius, present in self._in_the_way(truth):
-            free = torch.minimum(free, fan.to_discs(x, y, radius, present))
-        run = torch.minimum(self._runs, free)  # [time, direction, robot]
+        fan, env, xp, state = self._fan, self._env, self._xp, self._env.state
+        position, heading = (_by_robot(each[:, env.teams[RED]]) for each in (state.position, state.heading))
+        directions, turn = fan.in_arena(heading), heading.conj()
+        nearness = fan.walls(position, directions)
+        for places, radius, mask, count in self._in_the_way():
+            centres, present = self._nearest(count, mask, places)
+            nearness = xp.maximum(nearness, fan.discs((centres - position) * turn, radius, present))
+        free = fan.free(nearness)
+        run = xp.minimum(self._runs, free)  # [time, direction, robot]
 
-        x, y, vx, vy, present = by_column(truth["opponents"])[:, :, None]
-        x, y = torch.where(present > 0, x + self._lead * vx, FAR), y + self._lead * vy
-        ahead, aside = x * fan.x + y * fan.y - run, x * fan.y - y * fan.x
-        margin = torch.addcmul(aside * aside, ahead, ahead).amin(0).sqrt() - self._reach
+        hunters = (each[:, env.teams[BLUE]] for each in (env.alive, state.position, state.velocity))
+        places, velocity, present = self._nearest(env.scenario.senses.neighbours, *hunters)
+        margin = self._margin(xp.where(present, (places + self._lead * velocity - position) * turn, FAR), run)
+        score = xp.min(margin, axis=0).clip(-FAR, SAFE) + 0.14 / len(TIMES) * margin.sum(0)
+        score += 0.23 * free.clip(0, 0.56)
+        for side, place, rate in zip(env.scenario.arena.size, (position.real, position.imag), directions, strict=True):
+            end, spare = place + run[-1] * rate, side / 2 - ROOM
+            score -= 0.15 * ((end - spare).clip(0, FAR) + (-spare - end).clip(0, FAR))
+        score += fan.along(0.06 / self._robot.drive.max_speed * self._own_velocity(turn)) - 0.03 * fan.turn
+        return fan.drive(score).unflatten(0, (-1, env.worlds)).transpose(0, 1)
 
-        towards_x, towards_y, to_walls = by_column(truth["walls"])
-        cramped = (ROOM - to_walls + run[-1] * (towards_x * fan.x + towards_y * fan.y)).clamp(min=0).sum(0)
-        forwards, sideways = (truth["odometry"].flatten(0, 1) / self._robot.drive.max_speed).T
-        onwards = fan.x * forwards + fan.y * sideways * self._robot.holonomic
-        score = (
-            margin.amin(0).clamp(max=SAFE)
-            + 0.14 * margin.mean(0)
-            + 0.23 * free.clamp(max=0.56)
-            - 0.15 * cramped
-            + 0.06 * onwards
-            - 0.03 * fan.turn.abs()
-        )
-        return fan.drive(score).unflatten(0, (self._env.worlds, -1))
+    def _margin(self, pursuers: Array, run: Array) -> Array:
+        """How far out of their reach each run is at each time. It works in place, as these arrays are the largest."""
+        xp, squares, alongs = self._xp, abs(pursuers) ** 2, self._fan.along(-2 * pursuers)
+        least = run * alongs[0]
+        least += squares[0]
+        for square, along in zip(squares[1:], alongs[1:], strict=True):
+            each = run * along
+            each += square
+            xp.minimum(least, each, out=least)
+        least += run * run
+        margin = xp.sqrt(xp.abs(least, out=least), out=least)
+        margin -= self._reach
+        return margin
 
-    def _in_the_way(self, truth: Readings) -> Iterator[tuple[Tensor, Tensor, float, Tensor]]:
-        """Other evaders, and pursuers that have broken down on the floor."""
-        env, state = self._env, self._env.state
-        if env.scenario.teams[RED] > 1:
-            x, y, _, _, present = by_column(truth["teammates"])
-            yield x, y, env.fleets[RED].largest, present
-        if not self._robot.flight and env.broken.any():
-            own, turn = state.position[:, env.teams[RED]], state.heading[:, env.teams[RED], None].conj()
-            wrecks, _ = nearest(own, state.position, env.broken, 3)
-            offset = (gather(state.position, wrecks) - own[..., None]) * turn
-            x, y, present = by_column(torch.stack([offset.real, offset.imag, wrecks >= 0], -1))
-            yield x, y, env.fleets[BLUE].largest, present
+    def _own_velocity(self, turn: Array) -> Array:
+        state, own = self._env.state, self._env.teams[RED]
+        if self._robot.holonomic:
+            return _by_robot(state.velocity[:, own]) * turn
+        return _by_robot(self._robot.mover.twist(state.wheel_speeds[:, own])[..., 0]) + 0j
+
+    def _in_the_way(self) -> Iterator[tuple[Tensor, float, Tensor, int]]:
+        """Obstacles, other evaders, and pursuers that have broken down on the floor: places, radius, mask and count."""
+        env, state, most = self._env, self._env.state, self._env.scenario.senses.neighbours
+        if (arena := env.scenario.arena).obstacles:
+            yield state.obstacles, arena.obstacle_radius, torch.ones_like(state.obstacles, dtype=torch.bool), most
+        if env.scenario.teams[RED] > 1:  # It counts itself, which lies ahead in no direction.
+            yield state.position[:, env.teams[RED]], env.fleets[RED].largest, env.alive[:, env.teams[RED]], most + 1
+        if not self._robot.flight and not surely_none(env.broken):
+            yield state.position, env.fleets[BLUE].largest, env.broken, WRECKS
+
+    def _nearest(self, count: int, mask: Tensor, places: Tensor, *more: Tensor) -> list[Array]:
+        """From `[world, place]` to `[place, robot]`, in any order: the places, what `more` there is, and the mask."""
+        own = self._env.state.position[:, self._env.teams[RED]]
+        if places.shape[1] <= count:
+            return [_by_robot(each[:, None].expand(-1, own.shape[1], -1)) for each in (places, *more, mask)]
+        index, _ = nearest(own, places, mask, count)
+        return [_by_robot(each) for each in (*(gather(each, index) for each in (places, *more)), index >= 0)]
+
+
+def _by_robot(values: Tensor) -> Array:
+    """From `[world, robot]` or `[world, robot, place]` to `[place, robot × world]`."""
+    array = native(values).swapaxes(0, -1)
+    return array.reshape(*array.shape[:-2], -1)

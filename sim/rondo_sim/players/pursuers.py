@@ -1,11 +1,13 @@
 """The scripted pursuers. They have the student's senses, and nothing more."""
 
 import torch
+from array_api_compat import array_namespace
 from torch import Tensor
 
 from rondo_core.rules import BLUE, PursuitRules
+from rondo_sim.arrays import native
 from rondo_sim.environment import Environment
-from rondo_sim.players.steering import Fan, by_column
+from rondo_sim.players.steering import Fan
 from rondo_sim.robot import Robot
 
 LEAD = 2.0
@@ -20,7 +22,7 @@ class ScriptedPursuers:
     def __init__(self, env: Environment, robot: Robot) -> None:
         assert isinstance(env.scenario.game, PursuitRules)
         self._env, self._robot, self._capture_radius = env, robot, env.scenario.game.capture_radius
-        self._fan = Fan(robot.drive, robot.radius + 0.02, env.device)
+        self._fan = Fan(robot.drive, robot.radius + 0.02, env.scenario.arena, env.device)
         self._aim = torch.zeros(env.worlds, env.scenario.teams[BLUE], dtype=torch.complex64, device=env.device)
 
     def act(self) -> Tensor:
@@ -52,12 +54,17 @@ class ScriptedPursuers:
         crowding = (to_mates.sgn() * (1 - to_mates.abs() / SPREAD).clamp(min=0)).sum(-1)
         wish = (to_aim.sgn() - crowding * to_aim.abs().clamp(max=1)).sgn().flatten()
 
-        mate_x, mate_y, _, _, present = by_column(mates)
-        free = fan.to_discs(*by_column(readings["obstacles"]))
-        free = torch.minimum(free, fan.to_discs(mate_x, mate_y, env.fleets[BLUE].largest, present))
-        free = torch.minimum(free, 3 * fan.to_walls(readings))
-        blocked = (1 - free / to_aim.abs().flatten().clamp(0.1, 0.6)).clamp(min=0)
-        score = wish.real * fan.x + wish.imag * fan.y - 2 * blocked - 0.02 * fan.turn.abs()
+        nearness = fan.walls(native(position.flatten()), fan.in_arena(native(heading.flatten()))) / 3
+        for discs, radius in (
+            (readings["obstacles"], env.scenario.arena.obstacle_radius),
+            (mates, env.fleets[BLUE].largest),
+        ):
+            if discs.shape[2]:
+                columns = native(discs.flatten(0, 1)).swapaxes(0, 2)
+                near = fan.discs(columns[0] + 1j * columns[1], radius, columns[-1] > 0)
+                nearness = array_namespace(near).maximum(nearness, near)
+        blocked = (1 - fan.free(nearness) / native(to_aim.abs().flatten().clamp(0.1, 0.6))).clip(0, 1)
+        score = fan.along(native(wish)) - 2 * blocked - 0.02 * fan.turn
         return fan.drive(score).unflatten(0, (env.worlds, -1))
 
 

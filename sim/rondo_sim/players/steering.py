@@ -1,14 +1,18 @@
-"""What scripted players share: a fan of directions, how far each is free, and driving along one.
+"""What scripted players share: a fan of directions, how soon each is blocked, and driving along one.
 
-Robots are the last axis here, flattened over worlds, because torch is fast along a long last axis.
+Arrays are `native`, and their last axis is over all the robots of all the worlds. A nearness is one over the
+distance that a robot can go: unlike that, it is simply 0 where nothing is in the way, which spares a slow `where`.
 """
 
 import math
 
 import torch
+from array_api_compat import array_namespace
 from torch import Tensor
 
-from rondo_core.readings import Readings
+from rondo_core.arena import Arena
+from rondo_core.tracking import Array
+from rondo_sim.arrays import native, tensor
 from rondo_sim.drive import TURN_GAIN
 from rondo_sim.holonomic import Holonomic
 from rondo_sim.robot import Drive
@@ -17,42 +21,49 @@ DIRECTIONS = 24
 FAR = 100.0
 
 
-def by_column(reading: Tensor) -> Tensor:
-    """`[world, robot, row, column]` to `[column, row, 1, world × robot]`, ready to broadcast over a fan."""
-    return reading.flatten(0, 1).permute(2, 1, 0).contiguous()[:, :, None]
-
-
 class Fan:
     """Directions around a robot, `[direction, 1]`, each driven forwards or in reverse, whichever turns less."""
 
-    def __init__(self, drive: Drive, radius: float, device: torch.device) -> None:
-        self._drive, self._radius = drive, radius
+    def __init__(self, drive: Drive, radius: float, arena: Arena, device: torch.device) -> None:
+        self._radius, self._halves = radius, [side / 2 for side in arena.size]
         angle = torch.arange(DIRECTIONS, device=device)[:, None] * (2 * math.pi / DIRECTIONS)
-        self.x, self.y = angle.cos(), angle.sin()
-        self.turn = torch.remainder(angle + math.pi / 2, math.pi) - math.pi / 2
-        """The angle to turn through."""
+        x, y, turn = angle.cos(), angle.sin(), torch.remainder(angle + math.pi / 2, math.pi) - math.pi / 2
         if isinstance(drive, Holonomic):
-            self.turn = 0 * self.turn
+            turn, twists = 0 * turn, torch.cat([x, y], 1) * drive.max_speed
+        else:
+            twists = drive.feasible(torch.cat([x * x.abs() * drive.max_speed, TURN_GAIN * turn], 1))
+        self.turn = native(turn.abs())
+        """The angle to turn through."""
+        self._axes, self._twists = native(torch.cat([x, y], 1)), native(twists)
+        self._xp = array_namespace(self.turn)
 
-    def to_walls(self, readings: Readings) -> Tensor:
-        """How far each robot can go in each direction, `[direction, robot]`."""
-        x, y, distance = by_column(readings["walls"])
-        room = (distance - self._radius).clamp(min=1e-3)
-        return (room / (x * self.x + y * self.y).clamp(min=1e-6)).amin(0)
+    def along(self, vectors: Array) -> Array:
+        """The part along each direction, `[..., direction, robot]`, of vectors `[..., robot]` in the robots' frames."""
+        return self._axes @ self._xp.stack([vectors.real, vectors.imag], axis=-2)
 
-    def to_discs(self, x: Tensor, y: Tensor, radius: Tensor | float, present: Tensor) -> Tensor:
-        """The same, until it meets one of some discs, `[disc, 1, robot]`."""
-        along, aside = x * self.x + y * self.y, x * self.y - y * self.x
-        overlap = (radius + self._radius) ** 2 - aside * aside
-        hit = (along > 0) & (overlap > 0) & (present > 0)
-        distance = torch.where(hit, along - overlap.abs().sqrt(), FAR).clamp(min=0)
-        return distance.amin(0) if len(distance) else distance.new_full(distance.shape[1:], FAR)
+    def in_arena(self, heading: Array) -> Array:
+        """The directions' x and y in the arena's frame, `[2, direction, robot]`."""
+        return self.along(self._xp.stack([heading.conj(), 1j * heading.conj()]))
 
-    def drive(self, score: Tensor) -> Tensor:
+    def walls(self, position: Array, directions: Array) -> Array:
+        """Their nearness `[direction, robot]`, given the directions `in_arena`."""
+        xp, nearness = self._xp, []
+        for half, place, rate in zip(self._halves, (position.real, position.imag), directions, strict=True):
+            ahead, behind = ((half - self._radius + each).clip(min=1e-3) for each in (-place, place))
+            nearness.append(xp.maximum(rate / ahead, rate / -behind))
+        return xp.maximum(*nearness)
+
+    def discs(self, centres: Array, radius: float, present: Array) -> Array:
+        """The nearness of discs `[disc, robot]` in the robots' frames. There must be at least one."""
+        xp, along = self._xp, self.along(centres)
+        # A ray meets a circle at two distances, whose product is the same in every direction.
+        product = xp.where(present, abs(centres) ** 2 - (radius + self._radius) ** 2, FAR**4).clip(min=1e-12)[:, None]
+        further = along + xp.sqrt(abs(along * along - product))
+        return xp.max(further / product * (along > xp.sqrt(product)), axis=0)
+
+    def free(self, nearness: Array) -> Array:
+        return 1 / nearness.clip(1 / FAR, math.inf)
+
+    def drive(self, score: Array) -> Tensor:
         """The twist `[robot, 2]` that follows each robot's best direction of `score`, `[direction, robot]`."""
-        best = score.max(0).indices
-        along = self.x[best, 0]
-        if isinstance(self._drive, Holonomic):
-            return torch.stack([along, self.y[best, 0]], -1) * self._drive.max_speed
-        twist = torch.stack([along * along.abs() * self._drive.max_speed, TURN_GAIN * self.turn[best, 0]], -1)
-        return self._drive.feasible(twist)
+        return tensor(self._twists[score.argmax(0)])

@@ -13,7 +13,8 @@ class Head:
         """It remembers `depth` control steps."""
         assert simulation.skeleton is not None
         self._skeleton, self._members, self._rate = simulation.skeleton, members, simulation.robot.control_rate
-        self._joints = [simulation.robot.drive.names.index(joint) for joint in (neck.pan, neck.tilt)]
+        joints = [simulation.robot.drive.names.index(joint) for joint in (neck.pan, neck.tilt)]
+        self._joints = torch.tensor(joints, device=simulation.device)
         self._history = self._now().expand(depth, -1, -1, -1)
         self._pivot = self._history.new_tensor(neck.pivot)
         self.pan_rate = torch.zeros_like(self._history[0, ..., 0])

@@ -42,6 +42,9 @@ class CameraRig:
         self._ages = torch.arange(math.ceil(scenario.camera.delay[1] / self._period) + 1, device=self._device)[:, None]
         self._history = simulation.poses().expand(len(self._ages), -1, -1, -1)
         self._head = Head(simulation, members, self.camera.neck, len(self._ages)) if self.camera.neck else None
+        new = self._colours.new_tensor
+        self._pitch, self._position = new([0, self.camera.pitch, 0]), new(self.camera.position)
+        self._overhead, self._grey = new([0, 0, 1]), new(LUMA).expand(3, 3)
         self._views, self._film, self._timing = self._draw()
 
     def follow(self, fresh: Tensor) -> None:
@@ -73,7 +76,7 @@ class CameraRig:
     def _draw(self) -> tuple[Views, Film, Tensor]:
         """A look for every row, and its delay and shutter time."""
         settings, worlds, size = self._settings, self._simulation.worlds, len(self._viewers)
-        rows, new = worlds * size, self._colours.new_tensor
+        rows = worlds * size
 
         def between(low: float, high: float, *shape: int) -> Tensor:
             return low + (high - low) * torch.rand(rows, *shape, generator=self._generator, device=self._device)
@@ -82,9 +85,9 @@ class CameraRig:
             return between(-most, most, *shape)
 
         # The errors in the mounting are small enough to add to the pitch as a rotation vector.
-        turn = within(settings.mount_angle, 3) + new([0, self.camera.pitch, 0])
+        turn = within(settings.mount_angle, 3) + self._pitch
         angle = turn.norm(dim=1, keepdim=True)
-        position = new(self.camera.position) + within(settings.mount_offset, 3)
+        position = self._position + within(settings.mount_offset, 3)
         paint = self._colours + within(settings.paint, 1, 3) / 2 + within(settings.paint, *self._colours.shape) / 2
         room = between(0, len(settings.rooms))[::size].int().clamp(max=len(settings.rooms) - 1)
         views = Views(
@@ -92,16 +95,16 @@ class CameraRig:
             viewer=self._viewers.repeat(worlds),
             mount=torch.cat([position, (angle / 2).cos(), normalize(turn) * (angle / 2).sin()], 1),
             room=room.repeat_interleave(size),
-            light=normalize(within(1, 3) + new([0, 0, 1])) * between(0.1, 0.6, 1),
+            light=normalize(within(1, 3) + self._overhead) * between(0.1, 0.6, 1),
             boards=(between(*settings.boards, 1) + within(settings.paint / 2, 3)).clamp(0, 1),
             paint=torch.cat([paint.clamp(0, 1), self._sizes], -1),
         )
-        grey, saturation = new(LUMA).expand(3, 3), between(*settings.saturation, 1, 1)
+        saturation = between(*settings.saturation, 1, 1)
         dimmest, brightest = map(math.log, settings.exposure)
         gain = between(dimmest, brightest, 1, 1).exp() * (1 + within(settings.white_balance, 3, 1))
         film = Film(
             blur=between(0, settings.blur, 1).square().repeat(1, 2),
-            colour=gain * torch.lerp(grey, torch.eye(3, device=self._device), saturation),
+            colour=gain * torch.lerp(self._grey, torch.eye(3, device=self._device), saturation),
             tone=within(settings.tone),
             noise=between(0, settings.noise),
         )
