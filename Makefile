@@ -13,7 +13,7 @@ export ORT_DISABLE_TELEMETRY := 1
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: setup-isaac lock-isaac test-isaac
-.PHONY: setup-peers lock-peers benchmark-speed
+.PHONY: setup-peers lock-peers benchmark-speed check-gpu
 .PHONY: setup setup-ros setup-nerfstudio lock-nerfstudio demo rooms test test-browser test-ros test-nerfstudio lint
 
 setup: .venv/.synced
@@ -76,6 +76,9 @@ lock-peers: | $(UV)
 
 benchmark-speed: setup setup-peers
 	@$(BIN)/python -m benchmarks.speed $(ARGS)
+
+check-gpu: setup
+	@$(BIN)/python -m benchmarks.gpu $(ARGS)
 
 # benchmark-ros-matches, benchmark-ros-latency and benchmark-ros-memory
 benchmark-ros-%: build/ros/.built
