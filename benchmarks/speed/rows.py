@@ -5,6 +5,7 @@ from typing import Any
 
 from benchmarks.speed.measurement import CHECKOUT, Measurement
 from benchmarks.speed.row import Row, Side
+from rondo_sim.backends.isaac import ISAAC_LAB
 
 EQUAL = {"epochs": 3, "hidden": [64, 64]}
 """What Rondo and BenchMARL both train with."""
@@ -60,9 +61,12 @@ def _stepping(checkout: Path | None) -> list[Row]:
     vmas = Side(_peer("vmas.stepping", worlds=[4096, 16_384, 65_536]), f"VMAS: {BEST}")
     jax = _peer("jaxrobotarium.stepping", checkout=checkout, worlds=[64, 256, 2048])
     jax.needing(checkout, "name your checkout of JaxRobotarium with --jaxrobotarium")
+    isaac = Measurement("stepping.isaac", worlds=[256, 1024])
+    isaac.needing(ISAAC_LAB.python(), "Isaac Lab is not installed; run `make setup-isaac`")
     on_a_plane, on_wheels = "Stepping planar pursuit, world steps/s", "Stepping pursuit on wheels, world steps/s"
     return [
         Row("vmas-planar", on_a_plane, planar, vmas),
         Row("vmas-wheels", on_wheels, wheels, vmas),
         Row("jaxrobotarium", on_a_plane, planar, Side(jax, f"JaxRobotarium: {BEST}")),
+        Row("isaac", on_wheels, wheels, Side(isaac, f"Isaac Lab: {BEST}")),
     ]

@@ -26,6 +26,22 @@ def pursuit(planar: bool, worlds: list[int]) -> dict[str, Any]:
     return fastest(partial(_rate, recipe), ({"worlds": each} for each in worlds))
 
 
+def isaac(worlds: list[int]) -> dict[str, Any]:
+    return fastest(_isaac_rate, ({"worlds": each} for each in worlds))
+
+
+@torch.inference_mode()
+def _isaac_rate(worlds: int) -> float:
+    """The same scene on wheels in Isaac Lab: its physics alone, with no readings, rules or resets."""
+    env = Environment(load_recipe("pursuit"), worlds, 0, Compute.choose("isaac", "cpu"))
+    players = [field("random", env, team) for team in (BLUE, RED)]
+
+    def step() -> None:
+        env.simulation.step(torch.cat([player.act() for player in players], 1))
+
+    return worlds * calls_per_second(step, warm_up=2)
+
+
 @torch.inference_mode()
 def _rate(recipe: Recipe, worlds: int) -> float:
     """World steps a second. As in VMAS, every robot drives at random, and is given its readings and its reward."""
