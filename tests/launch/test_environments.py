@@ -19,6 +19,11 @@ RECIPES = {load_recipe(name).game.name: name for name in sorted(shipped_recipes(
 EXAMPLE = Path(__file__).parents[2] / "examples" / "stock_runner.py"
 
 
+@pytest.fixture(autouse=True)
+def few_falls(monkeypatch):
+    monkeypatch.setattr("rondo_sim.legs.falls.EACH", 2)
+
+
 def briefly(recipe):
     return {"game.seconds": 3 / load_robot(load_recipe(recipe).robot).control_rate}
 

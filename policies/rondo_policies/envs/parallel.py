@@ -11,13 +11,15 @@ from pettingzoo import ParallelEnv
 from rondo_core.errors import RondoError
 from rondo_core.rules import BLUE, RED, robot_names
 from rondo_sim.backends import Compute
-from rondo_sim.environment import Environment, seed_for
+from rondo_sim.environment import Environment, Outcome, seed_for
 from rondo_sim.match import SOLO_WINNERS, WINNERS
 from rondo_sim.players.lineup import Side, field, line_up
 from rondo_sim.scenario import Scenario
 from rondo_sim.seat import Seat
 
 Observation = dict[str, np.ndarray]
+EPISODES_IN_A_WORLD = 10
+"""A world keeps its robots' masses and motors for life, and a new one can cost as much as several episodes."""
 
 
 class ParallelGame(ParallelEnv):
@@ -29,6 +31,8 @@ class ParallelGame(ParallelEnv):
         self._scenario = scenario if opponent is None else line_up(scenario, "none", opponent)[0]
         self._opponent, self._compute, self._rng = opponent, compute, np.random.default_rng()
         self._names = robot_names(self._scenario.teams)
+        self._episodes: int
+        self._ended: bool
         self._build(0)
         self.possible_agents = [name for seat in self._seats for name in self._names[seat.members]]
         self.agents: list[str] = []
@@ -50,7 +54,11 @@ class ParallelGame(ParallelEnv):
     ) -> tuple[dict[str, Observation], dict[str, dict[str, Any]]]:
         if seed is not None:
             self._rng = np.random.default_rng(seed)
-        self._build(seed_for("parallel", int(self._rng.integers(2**32))))
+        if seed is None and self._ended and self._episodes < EPISODES_IN_A_WORLD:
+            self._episodes += 1
+            self._play({seat.team: seat.low[None] for seat in self._seats})  # The step after an end only resets.
+        else:
+            self._build(seed_for("parallel", int(self._rng.integers(2**32))))
         self.agents = list(self.possible_agents)
         return dict(self._observations()), {agent: {} for agent in self.agents}
 
@@ -59,9 +67,7 @@ class ParallelGame(ParallelEnv):
         if not self.agents:
             raise RondoError("no episode is under way; call reset() first")
         env, playing = self._env, set(self.agents)
-        commands = {seat.team: self._commands(seat, actions, playing) for seat in self._seats}
-        commands |= {team: player.act() for team, player in self._players.items()}
-        outcome = env.step(commands[BLUE], commands[RED])
+        outcome = self._play({seat.team: self._commands(seat, actions, playing) for seat in self._seats})
 
         def by_agent(values: torch.Tensor) -> dict[str, Any]:
             return {name: value for name, value in zip(self._names, values[0].tolist(), strict=True) if name in playing}
@@ -82,9 +88,15 @@ class ParallelGame(ParallelEnv):
         )
 
     @torch.inference_mode()
+    def _play(self, commands: dict[int, torch.Tensor]) -> Outcome:
+        commands = commands | {team: player.act() for team, player in self._players.items()}
+        outcome = self._env.step(commands[BLUE], commands[RED])
+        self._ended = bool(outcome.ended[0])
+        return outcome
+
+    @torch.inference_mode()
     def _build(self, seed: int) -> None:
-        """A world keeps its robots' masses and motors for life, so each episode gets a new one."""
-        scenario = self._scenario
+        scenario, self._episodes, self._ended = self._scenario, 1, False
         self._env = env = Environment(scenario, 1, seed, self._compute)
         own = [
             team for team in (BLUE, RED) if team == scenario.side or (self._opponent is None and scenario.teams[team])
