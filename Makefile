@@ -12,6 +12,7 @@ export ORT_DISABLE_TELEMETRY := 1
 # Tests start many processes, and without bytecode each would spend 15 s on importing torch.
 unexport PYTHONDONTWRITEBYTECODE
 
+.PHONY: test-wheel
 .PHONY: setup-isaac lock-isaac test-isaac
 .PHONY: setup-peers lock-peers benchmark-speed check-gpu
 .PHONY: setup setup-ros setup-nerfstudio lock-nerfstudio demo rooms test test-browser test-ros test-nerfstudio lint
@@ -60,6 +61,16 @@ test-browser: setup
 
 test-ros: build/ros/.built
 	$(ROS_PYTHON) -m pytest tests/ros $(ARGS)
+
+# Installs outside the checkout, at the locked versions, and runs the demo there. SOURCE may be a git URL instead.
+test-wheel: | $(UV)
+	set -e; away=$$(mktemp -d); trap 'rm -rf "$$away"' EXIT; \
+	$(if $(SOURCE),,$(UV) build --quiet --python .tools/bin/python --out-dir "$$away";) \
+	$(UV) export --quiet --frozen --no-dev --no-emit-project --no-hashes --python .tools/bin/python -o "$$away/locked.txt"; \
+	$(UV) venv --quiet --python .tools/bin/python "$$away/venv"; \
+	$(UV) pip install --quiet --python "$$away/venv" --constraints "$$away/locked.txt" \
+		$(if $(SOURCE),"$(SOURCE)","$$away"/*.whl); \
+	cd "$$away" && venv/bin/python -I "$(CURDIR)/tests/wheel/installed.py"
 
 test-nerfstudio: setup-nerfstudio
 	$(BIN)/pytest tests/nerfstudio $(ARGS)

@@ -129,3 +129,11 @@ def test_a_policy_that_does_not_fit_the_roster(policy, tmp_path, policy_name, ke
 def test_teams_that_cannot_play(policy, tmp_path, teams, message):
     with pytest.raises(RondoError, match=message):
         players(tmp_path, "robot", f"policy: toy.onnx\n{teams}", namespace="red1")
+
+
+def test_a_rosters_controller_is_found_beside_it_and_plays_the_other_side(tmp_path):
+    (tmp_path / "lab").mkdir()
+    (roster := tmp_path / "lab" / "lab.yaml").write_text("opponent: mine.py:act\nblue: [blue1]\nred: [red1]\n")
+    lineup = Deployment(Options(policy="evader.onnx", roster=str(roster))).lineup
+    assert lineup.coded == (f"{roster.parent.resolve()}/mine.py:act", "scripted")
+    assert [robot.name for robot in lineup.driven] == ["red1"]

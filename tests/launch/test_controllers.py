@@ -121,16 +121,17 @@ def test_a_controller_that_is_not_there(name, cause):
 
 
 def test_a_teacher_is_copied_and_an_opponent_drives():
-    def speeds(teacher):
+    def speed(teacher):
         kickstart = {"teachers": [f"{__name__}:{teacher}"], "copy_first": 1}
         league = {"opponents": [f"{__name__}:forwards"]}
-        run = runs.trainer(steps=8, kickstart=kickstart, league=league, learning_rate=3e-3, barrier={"enabled": False})
-        runs.train(run, 1)
+        run = runs.trainer(steps=8, kickstart=kickstart, league=league, learning_rate=0.01, exploration=0.05)
+        runs.train(run, 4)
         env = runs.world(run)
-        assert env.own_readings(1)["last_command"][~env.fresh][..., 0].numpy() == pytest.approx(0.33)
-        return runs.weights(run.camps[0].policy)
+        blue, red = (env.own_readings(team)["last_command"][~env.fresh][..., 0] for team in (0, 1))
+        assert red.numpy() == pytest.approx(0.33)
+        return blue.mean()
 
-    assert (speeds("forwards") - speeds("backwards")).abs().max() > 1e-3
+    assert speed("forwards") > 0.03 and speed("backwards") < -0.03
 
 
 def backwards(readings):

@@ -57,6 +57,15 @@ def test_a_capture_terminates_and_is_paid_and_a_time_out_truncates():
     assert all(truncated.values()) and not any(terminated.values()) and infos["blue1"] == {"winner": "red"}
 
 
+@pytest.mark.filterwarnings("error::UserWarning:pettingzoo")
+def test_robots_leave_one_by_one():
+    settings = {"teams": [4, 3], "failures": 0.5, "game": {"capture_radius": 0.6, "seconds": 3}, "arena.size": [4, 4]}
+    parallel_api_test(parallel_env("pursuit", opponent=None, settings=settings))
+    env = vec_env("pursuit", worlds=2, settings=settings)
+    dones = torch.stack([env.step(torch.zeros(8, 2))[2] for _ in range(30)])
+    assert dones.sum(0).tolist() == [1] * 8 and 0 < dones[:-1].sum() < 8
+
+
 def test_a_bad_action_names_its_agent():
     env = parallel_env("soccer-1v1")
     env.reset(seed=0)

@@ -71,3 +71,18 @@ def test_two_policies_and_a_scripted_robot_in_the_simulator(console, nodes, tmp_
     for path, robot in ((ours, "blue1"), (theirs, "red1")):
         verification = verify(merged, PolicyFile(path))
         assert (verification.passed, verification.robots) == (True, [robot])
+
+
+def test_a_controller_in_the_simulator(console, nodes, tmp_path):
+    ours = write_toy_policy(tmp_path / "ours.onnx", game="soccer", speed=0.02)
+    (tmp_path / "spin.py").write_text("def act(readings):\n    return [[0, 1]] * len(readings['ball'])\n")
+    (roster := tmp_path / "lab.yaml").write_text("game: {seconds: 2}\nblue: [blue1]\nred: [red1]\n")
+    nodes.launch("sim", policy=ours, opponent=f"{tmp_path}/spin.py:act", roster=roster, use_sim_time=True)
+    console.status("/recorder")
+    console.play_match()
+    console.status("/recorder", "last log")
+    nodes.end()
+    log = read_log(*nodes.folder.glob("logs/*-team.mcap"))
+    assert [robot.player for robot in log.info.robots] == ["ours.onnx", "spin.py:act"]
+    time, _, _, yaw = log.poses["red1"].T
+    assert np.median(np.diff(np.unwrap(yaw)[::10]) / np.diff(time[::10])) == pytest.approx(1, abs=0.3)
