@@ -1,5 +1,6 @@
 import json
 from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
 from typing import Any
 
 from rondo_launch import api
@@ -14,16 +15,28 @@ SUMMARY = (
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    options.add_recipe(parser)
+    options.add_recipe(parser, backends=True)
     options.add_sides(parser)
     options.add_episodes(parser)
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 
 def run(args: Namespace) -> int:
-    own = {"policy": args.policy, "opponent": args.opponent, "episodes": args.episodes}
-    scores = api.evaluate(args.recipe, **own, **options.of_the_recipe(args))
-    print(json.dumps(scores) if args.json else summary(scores))
+    keywords = {"policy": args.policy, "opponent": args.opponent, "episodes": args.episodes}
+    keywords |= options.of_the_recipe(args)
+    backends = list(dict.fromkeys(keywords.pop("backend") or [None]))
+    if len(backends) == 1:
+        scores = api.evaluate(args.recipe, backend=backends[0], **keywords)
+        print(json.dumps(scores) if args.json else summary(scores))
+        return 0
+
+    from rondo_sim.backends import Compute
+
+    # All are chosen first, so that a missing one is not found out after the others have played.
+    device = keywords.pop("device")
+    computes = [Compute.choose(backend, None if backend == "mujoco" else device) for backend in backends]
+    compared = {each.backend: api.evaluate(args.recipe, **asdict(each), **keywords) for each in computes}
+    print(json.dumps(compared) if args.json else side_by_side(compared))
     return 0
 
 
@@ -31,3 +44,17 @@ def summary(scores: dict[str, Any]) -> str:
     text = SUMMARY.format_map(scores)
     own = [f"{name} {value:g}" for name, value in scores.items() if f"{{{name}" not in SUMMARY and value is not None]
     return f"{text}\n{', '.join(own)}" if own else text
+
+
+def side_by_side(compared: dict[str, dict[str, Any]]) -> str:
+    """A row for each figure, and a column for each backend."""
+
+    def cell(value: Any) -> str:
+        if isinstance(value, list | tuple):
+            return " to ".join(map(cell, value))
+        return "-" if value is None else f"{value:.3f}" if isinstance(value, float) else str(value)
+
+    names = list(dict.fromkeys(name for scores in compared.values() for name in scores))
+    rows = [["", *compared], *([name, *(cell(each.get(name)) for each in compared.values())] for name in names)]
+    width = max(map(len, names))
+    return "\n".join(name.ljust(width) + "".join(text.rjust(18) for text in cells) for name, *cells in rows)

@@ -33,7 +33,9 @@ def add_seed(parser: ArgumentParser, default: int | None = 0) -> None:
     parser.add_argument("--seed", type=SEED, default=default, help="default: 0")
 
 
-def add_recipe(parser: ArgumentParser, seed: int | None = 0, nargs: str | None = None, seeds: bool = False) -> None:
+def add_recipe(
+    parser: ArgumentParser, seed: int | None = 0, nargs: str | None = None, seeds: bool = False, backends: bool = False
+) -> None:
     parser.add_argument("recipe", nargs=nargs, metavar="RECIPE", help="a name from `rondo list`, or a YAML file")
     parser.add_argument(
         "--set",
@@ -46,7 +48,11 @@ def add_recipe(parser: ArgumentParser, seed: int | None = 0, nargs: str | None =
         parser.add_argument("--seeds", type=SEED, nargs="+", default=[0, 1, 2], metavar="N", help="default: 0 1 2")
     else:
         add_seed(parser, seed)
-    parser.add_argument("--backend", help="mujoco, warp or isaac (default: warp on a CUDA device, else mujoco)")
+    backend = "mujoco, warp or isaac (default: warp on a CUDA device, else mujoco)"
+    if backends:
+        parser.add_argument("--backend", action="append", help=f"{backend}; repeat it to compare them")
+    else:
+        parser.add_argument("--backend", help=backend)
     parser.add_argument("--device", help="cpu, cuda or cuda:N (default: the fastest present)")
 
 

@@ -1,19 +1,24 @@
-"""The `warp` backend: mujoco-warp. On CUDA, tensors stay on the device and a step is one captured graph."""
+"""The `warp` backend: mujoco-warp. Tensors stay on their device, and a step is one captured graph."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 
 import mujoco
 import mujoco_warp
 import numpy as np
 import torch
 import warp as wp
+from mujoco_warp import OverflowType
 from torch import Tensor
 
 import rondo_sim.kernels  # noqa: F401 - It starts Warp quietly.
+from rondo_sim.backends.capacity import capacity
 
-CONTACTS_PER_BODY = 4
-ROWS_PER_CONTACT = 3
 DERIVED_FROM_MASS = ("body_subtreemass", "body_invweight0", "dof_invweight0", "actuator_acc0")
+DERIVED_FROM_SIZE = ("geom_rbound", "geom_aabb")
+"""If the worlds shared these, all would get the last one's."""
+OUT_OF_ROOM = OverflowType.NEFC | OverflowType.NJMAX_NNZ | OverflowType.BROADPHASE | OverflowType.NARROWPHASE
+FAILED = int(OUT_OF_ROOM | OverflowType.CCD | OverflowType.BADQACC)
 
 
 class WarpBackend:
@@ -21,11 +26,12 @@ class WarpBackend:
         self._device = wp.get_device(device)
         self._graphs: dict[Hashable, wp.Graph] = {}
         with wp.ScopedDevice(self._device):
-            self._model = mujoco_warp.put_model(model, dict.fromkeys([*fields, *DERIVED_FROM_MASS], worlds))
+            own = [*fields, *DERIVED_FROM_MASS, *(DERIVED_FROM_SIZE if "geom_size" in fields else ())]
+            self._model = mujoco_warp.put_model(model, dict.fromkeys(own, worlds))
+            self._model.opt.warn_overflow = 0  # Its kernels would print into `--json` output.
             for name, values in fields.items():
                 getattr(self._model, name).assign(values.astype(np.float32))
-            contacts = CONTACTS_PER_BODY * model.nbody
-            self._data = mujoco_warp.make_data(model, worlds, nconmax=contacts, njmax=ROWS_PER_CONTACT * contacts)
+            self._data = mujoco_warp.make_data(model, worlds, **capacity(model))
             mujoco_warp.set_const(self._model, self._data)
             self._resetting = wp.zeros(worlds, dtype=wp.bool)
             wp.synchronize_device()
@@ -34,6 +40,7 @@ class WarpBackend:
         self.ctrl = wp.to_torch(self._data.ctrl)
         self.mocap_pos = wp.to_torch(self._data.mocap_pos)
         self.history = wp.to_torch(self._data.history)
+        self._overflow = wp.to_torch(self._data.overflow)
 
     def step(self, substeps: int) -> None:
         def advance() -> None:
@@ -41,19 +48,14 @@ class WarpBackend:
                 mujoco_warp.step(self._model, self._data)
 
         self._run(substeps, advance)
+        self.qpos.masked_fill_((self._overflow & FAILED != 0)[:, None], torch.nan)
 
     def reset(self, worlds: Tensor) -> None:
         wp.to_torch(self._resetting).copy_(worlds)
         self._run("reset", lambda: mujoco_warp.reset_data(self._model, self._data, self._resetting))
 
     def _run(self, key: Hashable, kernels: Callable[[], None]) -> None:
-        with wp.ScopedDevice(self._device):
-            if not self._device.is_cuda:
-                kernels()
-                return
-            # Warp has its own stream, as torch's default one cannot be captured. The waits are on the device.
-            ours, theirs = wp.stream_to_torch(self._device), torch.cuda.current_stream(self.qpos.device)
-            ours.wait_stream(theirs)
+        with wp.ScopedDevice(self._device), self._in_turn_with_torch():
             if key in self._graphs:
                 wp.capture_launch(self._graphs[key])
             else:
@@ -61,4 +63,14 @@ class WarpBackend:
                 with wp.ScopedCapture() as capture:
                     kernels()
                 self._graphs[key] = capture.graph
-            theirs.wait_stream(ours)
+
+    @contextmanager
+    def _in_turn_with_torch(self) -> Iterator[None]:
+        """Warp has its own stream, as torch's default one cannot be captured. The waits are on the device."""
+        if not self._device.is_cuda:
+            yield
+            return
+        ours, theirs = wp.stream_to_torch(self._device), torch.cuda.current_stream(self.qpos.device)
+        ours.wait_stream(theirs)
+        yield
+        theirs.wait_stream(ours)

@@ -58,9 +58,11 @@ def set_fields(fields: Fields, places: dict[str, Places], solver: SolverMuJoCo) 
         shift = (fields["body_pos"] - fields.model.body_pos)[:, fields.model.jnt_bodyid[joint.mjcf]]
         write(newton.joint_X_p, hinges, newton.joint_X_p.numpy()[hinges] + shift)
     solver.notify_model_changed(ModelFlags.ALL)
-    # Newton's model has no place for these two.
+    # Newton's model has no place for the rest. All worlds share the boxes, so these fit the largest.
+    boxes, solids = solver.mjw_model.geom_aabb, (slice(None), geom.solver)
+    write(boxes, solids, boxes.numpy()[solids] * growth.max(0, initial=1)[..., None])
     write(solver.mjw_model.actuator_forcerange, (slice(None), servo.solver), own("actuator_forcerange"))
-    write(solver.mjw_model.geom_rbound, (slice(None), geom.solver), own("geom_rbound"))
+    write(solver.mjw_model.geom_rbound, solids, own("geom_rbound"))
 
 
 def inertia_matrices(moments: np.ndarray, axes: np.ndarray) -> np.ndarray:

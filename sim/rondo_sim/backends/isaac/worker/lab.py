@@ -81,7 +81,7 @@ class Lab:
         scene.update(len(controls) * sim.get_physics_dt())
         for asset in self._assets:
             asset.read(*state)
-        state[0][overflow & int(OUT_OF_ROOM) != 0] = torch.nan
+        state[0][overflow & int(OUT_OF_ROOM | OverflowType.CCD) != 0] = torch.nan
         return tuple(each.cpu().numpy() for each in state)
 
 
