@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn.functional import pad
 
 from rondo_policies.features import OWN, SETS
+from rondo_policies.layers.dense import dense
 from rondo_policies.settings import HEADS, Network
 
 SHARPEST = 12.0
@@ -21,7 +22,8 @@ class PooledEncoder(nn.Module):
         self.member = nn.Linear(features, width)
 
     def forward(self, members: Tensor, own: Tensor) -> Tensor:
-        return (self.member(members).relu() * members[..., -1:]).sum(-2)
+        members = members.movedim(-2, 0).contiguous()  # A sum over the first axis is five times as fast.
+        return (dense(self.member, members, rectified=True) * members[..., -1:]).sum(0)
 
 
 class GraphEncoder(nn.Module):
@@ -41,7 +43,7 @@ class GraphEncoder(nn.Module):
         self.register_buffer("_channels", torch.eye(HEADS).repeat_interleave(width // HEADS, 1), persistent=False)
 
     def forward(self, members: Tensor, own: Tensor) -> Tensor:
-        edges = (self.member(members) + self.own(own).unsqueeze(-2)).relu()
+        edges = (dense(self.member, members) + self.own(own).unsqueeze(-2)).relu()
         # A member's last feature falls with its distance, and is 0 if it is absent: attention starts out as pooling.
         interest = self.score(edges).clamp(max=SHARPEST).exp() * members[..., -1:]
         attention = interest / (interest.sum(-2, keepdim=True) + 0.25)
@@ -56,7 +58,8 @@ class FlatEncoder(nn.Module):
         self._rows, self.members = rows, nn.Linear(rows * features, width)
 
     def forward(self, members: Tensor, own: Tensor) -> Tensor:
-        return self.members(pad(members, (0, 0, 0, self._rows))[..., : self._rows, :].flatten(-2)).relu()
+        nearest = pad(members, (0, 0, 0, self._rows))[..., : self._rows, :]
+        return dense(self.members, nearest.flatten(-2), rectified=True)
 
 
 class SetEncoders(nn.ModuleDict):

@@ -1,7 +1,7 @@
 """rsl-rl's PPO, extended with alive masks, exact time-outs and a student that learns beside its teacher."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
@@ -13,6 +13,7 @@ from tensordict import TensorDict
 from torch import Tensor, nn
 
 from rondo_policies import ranks
+from rondo_policies.minibatches import Minibatch, deal
 from rondo_policies.settings import Training
 from rondo_policies.student import Student
 from rondo_policies.teacher_student import LATENT, Critic, TeacherStudent
@@ -20,6 +21,7 @@ from rondo_policies.team_env import PRIVILEGED
 
 Aid = Callable[[Tensor, Tensor], Tensor]
 """A further loss, given the indices of a minibatch's robots and the actor's mean actions for them."""
+FIGURES = ("surrogate", "value", "entropy", "imitation", "kl")
 SLOWEST, FASTEST = 1e-5, 3e-3
 """The range of the learning rate."""
 
@@ -40,7 +42,7 @@ class Stage:
 
 
 class TeamPPO(PPO):
-    """Every robot of one role shares the parameters. Minibatches are whole sequences, for the student's memory."""
+    """Every robot of one role shares the parameters."""
 
     actor: TeacherStudent
     critic: Critic
@@ -118,29 +120,29 @@ class TeamPPO(PPO):
 
     def update(self, aids: Sequence[Aid] = (), gain: Tensor | None = None) -> tuple[dict[str, float], dict[str, float]]:
         """`gain` `[time, robot]` multiplies the advantages."""
-        totals: dict[str, Tensor] = {}
-        for robots, students in self._minibatches():
-            loss, parts = self._loss(robots, students, gain)
-            parts = ranks.averaged(parts)
-            exploration = self.actor.distribution.std.detach().mean()
-            if self.stage.reinforce:
-                self._adapt_learning_rate(float(parts["kl"]))
-            if self.stage.reinforce or self.stage.copying:
+        stage, models = self.stage, [list(model.parameters()) for model in (self.actor, self.critic)]
+        plan = stage.students, self.num_mini_batches, self.num_learning_epochs
+        parameters, history = [*chain(*models)], []
+        for batch in deal(self.storage.advantages[..., 0], self.acted, *plan):
+            loss, figures = self._loss(batch, gain)
+            if stage.reinforce or stage.copying:
                 mean = self.actor.distribution.mean
-                loss = sum((aid(robots, mean) for aid in aids), loss)
-            self.optimizer.zero_grad()
-            self.memory_optimizer.zero_grad()
+                loss = sum((aid(batch.robots, mean) for aid in aids), loss)
+            for parameter in parameters:
+                parameter.grad = None
             loss.backward()
-            ranks.average_gradients(chain(self.actor.parameters(), self.critic.parameters()))
-            if self.stage.reinforce or self.stage.settling:
-                for model in (self.actor, self.critic):
-                    nn.utils.clip_grad_norm_(model.parameters(), self.max_grad_norm, foreach=True)
+            ranks.average_gradients(parameters, figures)
+            history.append(figures)
+            if stage.reinforce:
+                self._adapt_learning_rate(float(figures[FIGURES.index("kl")]))
+            if stage.reinforce or stage.settling:
+                for model in models:
+                    nn.utils.clip_grad_norm_(model, self.max_grad_norm, foreach=True)
                 self.optimizer.step()
             self.memory_optimizer.step()
-            totals = {name: totals.get(name, 0) + value.detach() for name, value in parts.items()}
         self.storage.clear()
-        count = self.num_learning_epochs * self.num_mini_batches
-        losses = {name: float(total) / count for name, total in totals.items()}
+        losses = dict(zip(FIGURES, torch.stack(history).mean(0).tolist(), strict=True))
+        exploration = self.actor.distribution.std[0, 0].detach().mean()
         return losses, {"learning_rate": self.learning_rate, "exploration": float(exploration)}
 
     @torch.no_grad()
@@ -161,57 +163,48 @@ class TeamPPO(PPO):
 
     def _look(self, obs: TensorDict) -> tuple[dict[str, Tensor], Tensor]:
         """Run the actor for one step: the observations with its latent added, and the students' next memory."""
-        latent, _, memory = self.actor({name: values[None] for name, values in obs.items()}, self._memory)
+        latent, memory = self.actor({name: values[None] for name, values in obs.items()}, self._memory)
         return {**obs, LATENT: latent[0]}, memory
 
-    def _minibatches(self) -> Iterator[tuple[Tensor, int]]:
-        """Indices of robots, students first, and how many are students."""
-        students, parts = self.stage.students, self.num_mini_batches
-        for _ in range(self.num_learning_epochs):
-            order = torch.randperm(students, device=self.device)
-            rest = students + torch.randperm(self.storage.num_envs - students, device=self.device)
-            for own, taught in zip(order.tensor_split(parts), rest.tensor_split(parts)[::-1], strict=True):
-                yield torch.cat([own, taught]), len(own)
-
-    def _loss(self, robots: Tensor, students: int, gain: Tensor | None) -> tuple[Tensor, dict[str, Tensor]]:
-        """Its mean over the ranks is the loss of all their robots as one minibatch."""
-        storage, distribution = self.storage, self.actor.distribution
+    def _loss(self, batch: Minibatch, gain: Tensor | None) -> tuple[Tensor, Tensor]:
+        """The loss, and the `FIGURES`."""
+        stage, storage, distribution = self.stage, self.storage, self.actor.distribution
 
         def take(values: Tensor) -> Tensor:
-            return values.index_select(1, robots)
+            return values.index_select(1, batch.robots)
+
+        def mean(values: Tensor) -> Tensor:
+            return values.flatten() @ weights
 
         observations = {name: take(values) for name, values in storage.observations.items()}
         acted = take(self.acted)
-        latent, target, _ = self.actor(observations, self._first_memory[robots[:students]])
-        values = self.critic({**observations, LATENT: latent})
+        weights = acted.flatten() / batch.steps
+        latent, _ = self.actor(observations, self._first_memory[batch.robots[: batch.students]])
+        value = mean((self.critic({**observations, LATENT: latent}) - take(storage.returns)).square())
 
-        advantage = take(storage.advantages)[..., 0]
-        advantages, played = ranks.stacked(torch.stack([advantage, acted])).unbind(1)
-        centre = masked_mean(advantages, played)
-        advantage = (advantage - centre) / (masked_mean((advantages - centre).square(), played).sqrt() + 1e-8)
+        advantage = (take(storage.advantages[..., 0]) - batch.centre) / batch.spread
         if gain is not None:
             advantage = advantage * take(gain)
-        ratio = (distribution.log_prob(take(storage.actions)) - take(storage.actions_log_prob)[..., 0]).exp()
-        clipped = ratio.clamp(1 - self.clip_param, 1 + self.clip_param)
-        surrogate = -torch.minimum(ratio * advantage, clipped * advantage)
+        ratio = (distribution.log_prob(take(storage.actions)) - take(storage.actions_log_prob[..., 0])).exp()
         with torch.no_grad():
-            kl = distribution.kl_divergence(tuple(map(take, storage.distribution_params)), distribution.params)
-        own = latent[:, :students]
-        mismatch = own.detach() - target if self.stage.settling else own - target.detach()
-        steps, own_steps = (mask.sum().clamp(min=1) / len(played) for mask in (played, played[..., :students]))
-        parts = {
-            "surrogate": (surrogate * acted).sum() / steps,
-            "value": ((values - take(storage.returns))[..., 0].square() * acted).sum() / steps,
-            "entropy": (distribution.entropy * acted).sum() / steps,
-            "imitation": (mismatch.square().sum(-1) * acted[:, :students]).sum() / own_steps,
-            "kl": (kl * acted).sum() / steps,
-        }
-        loss = self.stage.imitation * parts["imitation"]
-        if self.stage.reinforce:
-            loss = loss + parts["surrogate"] + parts["value"] - self.entropy_coef * parts["entropy"]
-        elif self.stage.settling:
-            loss = loss + parts["value"]
-        return loss, parts
+            # PPO's clipped objective is flat wherever the clipped term is the smaller.
+            gained, capped = ratio * advantage, ratio.clamp(1 - self.clip_param, 1 + self.clip_param) * advantage
+            surrogate, slope = -mean(torch.minimum(gained, capped)), advantage * (gained <= capped)
+            old_mean, old_std = storage.distribution_params
+            kl = mean(distribution.divergence(take(old_mean), old_std[0, 0]))
+        entropy, imitation = distribution.entropy * weights.sum(), latent.new_zeros(())
+        if stage.imitation:
+            with torch.set_grad_enabled(stage.settling):
+                target = self.actor.teach(observations[PRIVILEGED][:, : batch.students])
+            mismatch = (latent.detach() if stage.settling else latent)[:, : batch.students] - target
+            imitation = ((mismatch * mismatch).sum(-1) * acted[:, : batch.students]).sum() / batch.student_steps
+
+        loss = stage.imitation * imitation
+        if stage.reinforce:
+            loss = loss + value - mean(ratio * slope) - self.entropy_coef * entropy
+        elif stage.settling:
+            loss = loss + value
+        return loss, torch.stack([surrogate, value, entropy, imitation, kl]).detach()
 
     def _adapt_learning_rate(self, kl: float) -> None:
         if kl > 2 * self.desired_kl:

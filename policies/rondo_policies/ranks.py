@@ -66,18 +66,11 @@ def wait() -> None:
     stacked(torch.zeros(1))
 
 
-def averaged(figures: dict[str, Tensor]) -> dict[str, Tensor]:
-    """Of scalars."""
-    if count() == 1:
-        return figures
-    return dict(zip(figures, stacked(torch.stack([*figures.values()]).detach()).mean(0), strict=True))
-
-
-def average_gradients(parameters: Iterable[nn.Parameter]) -> None:
-    """rsl-rl's own reduction cannot take the channels-last gradients of the eyes."""
+def average_gradients(parameters: Iterable[nn.Parameter], *figures: Tensor) -> None:
+    """Any `figures` are averaged too, in place. rsl-rl's own reduction cannot take channels-last gradients."""
     if count() > 1:
         gradients = [parameter.grad for parameter in parameters if parameter.grad is not None]
-        with _as_one(gradients) as packed:
+        with _as_one([*gradients, *figures]) as packed:
             distributed.all_reduce(packed)
             packed /= count()
 

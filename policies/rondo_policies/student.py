@@ -5,48 +5,21 @@ from collections.abc import Mapping
 import torch
 from rsl_rl.modules import MLP
 from torch import Tensor, nn
-from torch.nn.functional import normalize
 
 from rondo_policies.encoders import SetEncoders
 from rondo_policies.features import OWN, SPEAKERS
+from rondo_policies.layers.dense import Perceptron
+from rondo_policies.layers.memory import Memory
 from rondo_policies.settings import Network
 from rondo_policies.sight.landmarks import DOUBT
 from rondo_policies.speech import DRAFTS, WORDS
-
-
-class Memory(nn.Module):
-    """A GRU over the robot's own readings, and the latent that it makes of them."""
-
-    def __init__(self, inputs: int, width: int, latent: int) -> None:
-        super().__init__()
-        self.from_input, self.from_state = (
-            nn.Linear(inputs, 3 * width),
-            nn.Linear(width, 3 * width, bias=False),
-        )
-        self.width = width
-        self.head = nn.Linear(width, latent)
-
-    def forward(self, inputs: Tensor, state: Tensor, keep: Tensor) -> tuple[Tensor, Tensor]:
-        """Latents for `inputs` `[time, robot, feature]`, and the last state. Where `keep` is 0, it forgets first.
-
-        Written out because `nn.GRU` cannot forget mid-sequence, and `nn.GRUCell` projects inputs step by step.
-        """
-        width, states = self.width, []
-        for projected, kept in zip(self.from_input(inputs).unbind(), keep.unbind(), strict=True):
-            state = state * kept
-            gates, candidate = projected.split([2 * width, width], -1)
-            own_gates, own_candidate = self.from_state(state).split([2 * width, width], -1)
-            reset, update = (gates + own_gates).sigmoid().split(width, -1)
-            state = torch.lerp(torch.addcmul(candidate, reset, own_candidate).tanh(), state, update)
-            states.append(state)
-        return normalize(self.head(torch.stack(states)), dim=-1), state
 
 
 class Student(nn.Module):
     """What the networks of all robots share. A subclass adds the memory and the actor."""
 
     memory: Memory
-    actor: MLP
+    actor: Perceptron
     actions: int
     footwork = 0
     """The first this many parts of an action move joints, and the rest steer."""
@@ -77,7 +50,7 @@ class Student(nn.Module):
 
     def action(self, embedding: Tensor, latent: Tensor) -> Tensor:
         """The mean action. The latent is its own, or the teacher's."""
-        return self.actor(torch.cat([embedding, latent], -1))
+        return self.actor(embedding, latent)
 
     def forward(self, parts: Mapping[str, Tensor], state: Tensor, keep: Tensor) -> tuple[Tensor, Tensor]:
         """One step on its own latent: the action and the next state, each `[robot, ...]`."""
@@ -99,13 +72,13 @@ class Driver(Student):
     def __init__(self, example: Mapping[str, Tensor], network: Network, flees: bool) -> None:
         super().__init__(example, network)
         self.memory = Memory(self.width, network.memory, network.latent)
-        self.actor = MLP(self.width + network.latent, self.actions, network.hidden, "relu")
+        self.actor = Perceptron(self.width + network.latent, self.actions, network.hidden)
         with torch.no_grad():
             # Exploration starts around heading for the focus, or away: noise about a standstill goes nowhere.
-            self.actor.output_layer.weight.mul_(0.1)
-            self.actor.output_layer.bias.copy_(torch.tensor([-1.0 if flees else 1.0, 0.0]))
+            self.actor.layers[-1].weight.mul_(0.1)
+            self.actor.layers[-1].bias.copy_(torch.tensor([-1.0 if flees else 1.0, 0.0]))
             # A set that training leaves empty gets no gradient. Its random weights would upset a larger team.
             for index, name in enumerate(self.sets):
                 first = example[OWN].shape[-1] + index * network.embedding
-                for layer in (self.memory.from_input, self.actor[0]) if not example[name].shape[-2] else ():
+                for layer in (self.memory.from_input, self.actor.layers[0]) if not example[name].shape[-2] else ():
                     layer.weight[:, first : first + network.embedding] = 0

@@ -7,13 +7,13 @@ its own history, and both give the shared actor a latent of unit length.
 from collections.abc import Mapping
 
 import torch
-from rsl_rl.modules import MLP
-from rsl_rl.modules.distribution import GaussianDistribution
 from torch import Tensor, nn
-from torch.nn.functional import normalize
 
 from rondo_policies.encoders import SetEncoders
+from rondo_policies.exploration import Exploration
 from rondo_policies.features import OWN, SETS, SPEAKERS
+from rondo_policies.layers.dense import Perceptron
+from rondo_policies.layers.unit import unit
 from rondo_policies.settings import Training
 from rondo_policies.student import Student
 from rondo_policies.team_env import CONTEXT, PRIVILEGED
@@ -26,24 +26,28 @@ class TeacherStudent(nn.Module):
     def __init__(self, student: Student, privileged: int, settings: Training) -> None:
         super().__init__()
         self.student = student
-        self.teacher = MLP(privileged, settings.network.latent, settings.network.hidden[-1:], "relu")
-        self.distribution = GaussianDistribution(student.actions, settings.exploration, (0.05, 2.0), std_type="log")
+        self.teacher = Perceptron(privileged, settings.network.latent, settings.network.hidden[-1:])
+        self.distribution = Exploration(student.actions, settings.exploration)
 
-    def forward(self, observations: Mapping[str, Tensor], memory: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def forward(self, observations: Mapping[str, Tensor], memory: Tensor) -> tuple[Tensor, Tensor]:
         """Set `distribution` for observations `[time, robot, ...]`.
 
         The first robots, one for each row of `memory`, are students, and the rest teachers. Returns the latent
-        that each acted on, what the teacher would have given each student, and the students' last memory.
+        that each acted on, and the students' last memory.
         """
-        students = len(memory)
-        embedding = self.student.embed(observations)
-        taught = normalize(self.teacher(observations[PRIVILEGED]), dim=-1)
-        target, latent = taught.split([students, taught.shape[1] - students], 1)
+        students, embedding, latents = len(memory), self.student.embed(observations), []
         if students:
             own, memory = self.student.recall(embedding[:, :students], memory, observations[KEEP][:, :students])
-            latent = torch.cat([own, latent], 1)
+            latents.append(own)
+        if students < embedding.shape[1]:
+            latents.append(self.teach(observations[PRIVILEGED][:, students:]))
+        latent = torch.cat(latents, 1) if len(latents) > 1 else latents[0]
         self.distribution.update(self.student.action(embedding, latent))
-        return latent, target, memory
+        return latent, memory
+
+    def teach(self, privileged: Tensor) -> Tensor:
+        """The teacher's latent."""
+        return unit(self.teacher(privileged))
 
 
 class Critic(nn.Module):
@@ -60,14 +64,14 @@ class Critic(nn.Module):
             parts, rest = _unflattened(example)
             self.sets = SetEncoders(parts, network)
             inputs = self.sets.width + rest.shape[-1]
-        self.value = MLP(inputs + example[CONTEXT].shape[-1] + network.latent, 1, network.hidden, "relu")
+        self.value = Perceptron(inputs + example[CONTEXT].shape[-1] + network.latent, 1, network.hidden)
 
     def forward(self, observations: Mapping[str, Tensor]) -> Tensor:
         truth = [observations[PRIVILEGED]]
         if self.sets is not None:
             parts, rest = _unflattened(observations)
             truth = [self.sets(parts), rest]
-        return self.value(torch.cat([*truth, observations[CONTEXT], observations[LATENT].detach()], -1))
+        return self.value(*truth, torch.cat([observations[CONTEXT], observations[LATENT].detach()], -1))
 
     def get_hidden_state(self) -> None:
         """rsl-rl asks every critic; this one has no memory."""

@@ -75,7 +75,7 @@ def test_no_action_takes_a_target_out_of_range_or_moves_it_too_fast(walker):
 
 def test_a_player_starts_as_its_walker_and_copies_each_skill_where_that_applies(walker, tmp_path):
     riser = trainer(seed=1, scenario=op3("getup"))
-    riser.camps[0].policy.students[0].actor.output_layer.bias.data += 0.3
+    riser.camps[0].policy.students[0].actor.layers[-1].bias.data += 0.3
     skills = [str(saved(run, tmp_path / f"{name}.pt")) for name, run in (("walk", walker), ("getup", riser))]
     kickstart = {"teachers": skills, "copy_first": 1, "fade": 1}
     settings = {"warm_start": skills[0], "kickstart": kickstart, "fallen_starts": 0.5, "steps": 8, "epochs": 10}

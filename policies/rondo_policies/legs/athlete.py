@@ -3,15 +3,16 @@
 from collections.abc import Mapping
 
 import torch
-from rsl_rl.modules import MLP
 from torch import Tensor
 
 from rondo_policies.features import OWN
+from rondo_policies.layers.dense import Perceptron
+from rondo_policies.layers.memory import Memory
 from rondo_policies.legs.gaze import GAZE_SIZE
 from rondo_policies.legs.helm import BALL_SIZE, BODY, PACE_SIZE
 from rondo_policies.settings import Network
 from rondo_policies.sight.landmarks import DOUBT
-from rondo_policies.student import Memory, Student
+from rondo_policies.student import Student
 
 
 class Athlete(Student):
@@ -22,15 +23,15 @@ class Athlete(Student):
         self._body, self.footwork = example[BODY].shape[-1], joints + 1
         self.actions = self.footwork + PACE_SIZE * (OWN in example) + GAZE_SIZE * (DOUBT in example)
         self.memory = Memory(self._body, network.memory, network.latent)
-        self.actor = MLP(self._body + network.latent, self.footwork, network.hidden, "relu")
-        self.tactics = MLP(self.width, PACE_SIZE, network.hidden, "relu") if OWN in example else None
-        self.gaze = MLP(self.width, GAZE_SIZE, network.hidden[-1:], "relu") if DOUBT in example else None
+        self.actor = Perceptron(self._body + network.latent, self.footwork, network.hidden)
+        self.tactics = Perceptron(self.width, PACE_SIZE, network.hidden) if OWN in example else None
+        self.gaze = Perceptron(self.width, GAZE_SIZE, network.hidden[-1:]) if DOUBT in example else None
         with torch.no_grad():
             for corrections in filter(None, (self.actor, self.gaze)):
-                corrections.output_layer.weight.mul_(0.1)
-                corrections.output_layer.bias.zero_()
+                corrections.layers[-1].weight.mul_(0.1)
+                corrections.layers[-1].bias.zero_()
             # Without a ball these get no gradient. Random ones would trip a walker that meets its first.
-            for layer in (self.memory.from_input, self.actor[0]):
+            for layer in (self.memory.from_input, self.actor.layers[0]):
                 layer.weight[:, self._body - BALL_SIZE : self._body] = 0
 
     def embed(self, parts: Mapping[str, Tensor]) -> Tensor:
@@ -40,6 +41,8 @@ class Athlete(Student):
         return self.memory(embedding[..., : self._body], state, keep)
 
     def action(self, embedding: Tensor, latent: Tensor) -> Tensor:
-        body, pitch = embedding.tensor_split([self._body], -1)
-        footwork = self.actor(torch.cat([body, latent], -1))
+        if self.tactics is None:
+            return self.actor(embedding, latent)
+        body, pitch = embedding.split([self._body, self.width], -1)
+        footwork = self.actor(body, latent)
         return torch.cat([footwork, *(part(pitch) for part in (self.tactics, self.gaze) if part)], -1)
