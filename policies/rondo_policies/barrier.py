@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from rondo_core.readings import Readings
-from rondo_policies.focus import length
+from rondo_policies.constants import constant
 from rondo_policies.settings import BarrierSettings
 from rondo_sim.robot import Robot
 
@@ -32,46 +32,58 @@ def safe_twist(velocity: Tensor, readings: Readings, robot: Robot, settings: Bar
     A teammate's radius is at most `larger` more than its own.
     """
     normal, bound = half_planes(readings, robot.radius + settings.margin, larger)
-    speed, turn = robot.mover.steer(project(velocity, normal, bound)).split(1, -1)
+    speed, turn = robot.mover.steer(project(velocity.T.contiguous(), normal, bound).T).unbind(1)
     # The share of its speed that each half-plane allows.
-    shares = (bound.clamp(min=0) + SLIP) / (normal[..., :1] * speed[:, None]).clamp(min=1e-6)
-    return torch.cat([speed * shares.amin(1).clamp(max=1), turn], -1)
+    shares = (bound.clamp(min=0) + SLIP) / (normal[0] * speed.contiguous()).clamp(min=1e-6)
+    return torch.stack([speed * shares.amin(0).clamp(max=1), turn], 1)
 
 
 def half_planes(readings: Readings, radius: float, larger: float = 0) -> tuple[Tensor, Tensor]:
-    """Unit normals `[robot, half-plane, 2]` and bounds `[robot, half-plane, 1]`: safe is normal · velocity ≤ bound."""
-    mate, _, mate_present = readings["teammates"].split([2, 2, 1], -1)
-    wall, to_wall = readings["walls"].split([2, 1], -1)
-    to_mate = length(mate).clamp(min=1e-4)
+    """Unit normals `[2, half-plane, robot]` and bounds `[half-plane, robot]`: safe is normal · velocity ≤ bound."""
+    mates, walls = _columns(readings["teammates"]), _columns(readings["walls"])
+    to_mate = _distance(mates)
     h = to_mate * to_mate - (2 * radius + larger) ** 2
     # A teammate runs the same barrier, so each takes half of the duty. The cubic is flat around zero, and would
     # leave a robot that noise has carried inside where it is.
     mate_bound = torch.where(h > 0, GAMMA / 4 * h**3, GAIN / 2 * h) / to_mate
-    edges, to_edges = [wall], to_wall
+    edges, to_edges = [walls[:2]], walls[2]
     if "obstacles" in readings:
-        obstacle, size, present = readings["obstacles"].split([2, 1, 1], -1)
-        to_obstacle = length(obstacle).clamp(min=1e-4)
-        edges = [obstacle / to_obstacle, wall]
-        to_edges = torch.cat([torch.where(present > 0.5, to_obstacle - size, UNBOUNDED), to_wall], 1)
-    bound = torch.cat([torch.where(mate_present > 0.5, mate_bound, UNBOUNDED), GAIN * (to_edges - radius)], 1)
-    return torch.cat([mate / to_mate, *edges], 1), bound.clamp(-RETREAT, UNBOUNDED)
+        obstacles = _columns(readings["obstacles"])
+        to_obstacle = _distance(obstacles)
+        edges.insert(0, obstacles[:2] / to_obstacle)
+        to_edges = torch.cat([torch.where(obstacles[3] > 0.5, to_obstacle - obstacles[2], UNBOUNDED), to_edges])
+    bound = torch.cat([torch.where(mates[4] > 0.5, mate_bound, UNBOUNDED), GAIN * (to_edges - radius)])
+    return torch.cat([mates[:2] / to_mate, *edges], 1), bound.clamp(-RETREAT, UNBOUNDED)
 
 
 def project(point: Tensor, normal: Tensor, bound: Tensor) -> Tensor:
-    """The nearest point to `point` `[robot, 2]` within all the half-planes; or zero if there is none.
+    """The nearest point to `point` `[2, robot]` within all the half-planes; or zero if there is none.
 
     If `point` is outside, the answer lies on one of the lines. So take each line's best point within the
     stretch that the other half-planes leave it, and keep the nearest.
     """
-    excess = (normal * point[:, None]).sum(-1, keepdim=True) - bound
-    foot, tangent = point[:, None] - excess * normal, normal @ normal.new_tensor([[0, 1], [-1, 0]])
-    # Line i is foot + t · tangent, and half-plane j asks that slope[i, j] · t ≤ room[i, j].
+    x, y = normal.unbind()
+    excess = torch.addcmul(x * point[0], y, point[1]) - bound
+    foot, tangent = point[:, None] - excess * normal, torch.stack([-y, x])
+
+    def along_normals(vectors: Tensor, start: Tensor) -> Tensor:
+        return torch.addcmul(start, x[:, None], vectors[0]).addcmul_(y[:, None], vectors[1])
+
+    # Line i is foot + t · tangent, and half-plane j asks that slope[j, i] · t ≤ room[j, i].
     # The small terms settle parallel lines, and a line against itself.
-    slope, room = tangent @ normal.mT + 1e-6, bound.mT + 1e-6 - foot @ normal.mT
-    limit, open_end = room / slope, -UNBOUNDED * slope.sign()
-    low = torch.minimum(limit, open_end).amax(-1, keepdim=True)
-    high = torch.maximum(limit, open_end).amin(-1, keepdim=True)
+    slope, room = along_normals(tangent, constant(1e-6, x)), along_normals(-foot, bound[:, None] + 1e-6)
+    limit, open_end = room.div_(slope), slope.sign_().mul_(-UNBOUNDED)
+    low, high = torch.minimum(limit, open_end).amax(0), torch.maximum(limit, open_end).amin(0)
     t = torch.minimum(low.clamp(min=0), high)
-    least, best = torch.where((low <= high) & (excess > 0), excess * excess + t * t, 1e6).min(1, keepdim=True)
-    nearest = torch.where(least < 1e6, (foot + t * tangent).gather(1, best.expand(-1, 1, 2)), 0.0)[:, 0]
-    return torch.where(excess.amax(1) > 0, nearest, point)
+    least, best = torch.where((low <= high) & (excess > 0), excess * excess + t * t, 1e6).min(0, keepdim=True)
+    nearest = torch.where(least < 1e6, (foot + t * tangent).gather(1, best.expand(2, 1, -1))[:, 0], 0.0)
+    return torch.where(excess.amax(0) > 0, nearest, point)
+
+
+def _columns(members: Tensor) -> Tensor:
+    """`[column, row, robot]`. With the robots last, each operation runs along a long axis, five times as fast."""
+    return members.permute(2, 1, 0).contiguous()
+
+
+def _distance(columns: Tensor) -> Tensor:
+    return torch.addcmul(columns[0] * columns[0], columns[1], columns[1]).clamp(min=1e-8).sqrt()

@@ -89,6 +89,7 @@ class Camp:
             if final := self.settings.final_exploration:
                 learner.limit_exploration(final + (self.settings.exploration - final) * max(0, 1 - progress))
         self._starts.logged_share = logged.share * max(0, 1 - progress / logged.fade)
+        self._starts.prepare()
         self.fixtures.rotate()
         observations = self._by_role(env.get_observations())
         actions = torch.zeros(env.num_envs, env.num_actions, device=env.device)

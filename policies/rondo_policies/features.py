@@ -7,6 +7,7 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from rondo_core.readings import Readings
+from rondo_policies.constants import constant
 from rondo_policies.focus import axes, bearing, handedness, length
 from rondo_policies.sight.landmarks import DOUBT
 from rondo_sim.holonomic import Holonomic
@@ -90,7 +91,7 @@ class _PitchView:
     def of_focus(self) -> list[Tensor]:
         aims, distances = bearing(self._goals), length(self._goals)
         # Both posts of the goal to attack, and how far short of its line and outside each post the ball is.
-        posts = self._goals[:, :1] + self._width * (aims.new_tensor([[0, 0.5], [0, -0.5]]) @ self._to_pitch.mT)
+        posts = self._goals[:, :1] + self._width * (constant([[0, 0.5], [0, -0.5]], aims) @ self._to_pitch.mT)
         place, to_posts = self._goals.mean(-2, keepdim=True) @ self._to_pitch, bearing(posts)
         rows = [
             self._seen,

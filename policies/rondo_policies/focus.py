@@ -10,6 +10,7 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from rondo_core.readings import Readings
+from rondo_policies.constants import constant
 
 FOCUS_SIZE = 2
 SWEEP = 2.0
@@ -37,7 +38,7 @@ def follow(
     towards, to_walls = readings["walls"].split([2, 1], -1)
     if prospects is not None:
         remembered = _swept(
-            torch.where(length(focus) > 1e-3, remembered, focus.new_tensor([SWEEP, 0])), readings, period
+            torch.where(length(focus) > 1e-3, remembered, constant([SWEEP, 0], focus)), readings, period
         )
     else:
         remembered = torch.where(length(focus) > 0, remembered, (towards * to_walls).sum(-2) / 2)
@@ -68,7 +69,7 @@ def handedness(focus: Tensor, readings: Readings) -> Tensor:
         return torch.ones_like(focus[:1])
     theirs, ours = readings["goals"][..., :2].unbind(1)
     left = ((focus - ours)[:, None] @ axes(bearing(theirs - ours)))[..., 1]
-    return torch.where(left < -WING, focus.new_tensor([1, -1]), 1.0)
+    return torch.where(left < -WING, constant([1, -1], focus), 1.0)
 
 
 def bearing(focus: Tensor) -> Tensor:
@@ -78,7 +79,7 @@ def bearing(focus: Tensor) -> Tensor:
 
 def axes(direction: Tensor) -> Tensor:
     """`rows @ axes(direction)` gives vectors `[robot, row, 2]` in axes whose x is the unit vector `direction`."""
-    return (direction @ direction.new_tensor([[1, 0, 0, 1], [0, -1, 1, 0]])).unflatten(-1, (2, 2))
+    return (direction @ constant([[1, 0, 0, 1], [0, -1, 1, 0]], direction)).unflatten(-1, (2, 2))
 
 
 def length(vectors: Tensor) -> Tensor:

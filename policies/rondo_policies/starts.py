@@ -1,5 +1,8 @@
 """How training's episodes begin: by the rules, eased by a curriculum, or at a moment from a log."""
 
+from itertools import cycle
+
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -7,6 +10,7 @@ from rondo_policies.curriculum import Syllabus
 from rondo_policies.reuse.logged import LoggedMoments
 from rondo_policies.settings import Training
 from rondo_policies.team_env import TeamEnv
+from rondo_sim.environment import LAYOUT_STEPS
 from rondo_sim.simulation import Layout
 
 CANDIDATES = 8
@@ -30,6 +34,13 @@ class Starts:
         self._active = bool(syllabus or logs)
         if self._active:
             self._env.starts = self._draw
+        self.prepare()
+
+    def prepare(self) -> None:
+        """Before a rollout: draw the syllabus's games for all of it, so that no step copies them to the device."""
+        if self._syllabus:
+            draws = [self._syllabus.draw(len(self._taught)) for _ in range(self._settings.steps // LAYOUT_STEPS + 1)]
+            self._lessons = cycle(self.difficulty.new_tensor(np.stack(draws)).unbind())
 
     def follow(self) -> None:
         """After each step, take up what was drawn for the worlds that have begun again."""
@@ -49,7 +60,7 @@ class Starts:
         eased, logged = torch.rand(2, worlds, generator=env.simulation.generator, device=env.device)
         if self._syllabus:
             self._next_difficulty = difficulty = torch.ones_like(self.difficulty)
-            difficulty[self._taught] = difficulty.new_tensor(self._syllabus.draw(len(self._taught)))
+            difficulty[self._taught] = next(self._lessons)
             layout = self._favourable(difficulty[:, 1]).where(eased > difficulty[:, 1], layout)
         if self._moments:
             self._next_logged = logged < self.logged_share

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from rondo_core.readings import Readings
+from rondo_policies.constants import constant
 from rondo_policies.features import OWN, flatten
 from rondo_policies.focus import bearing, length
 from rondo_policies.sight.motion import Motion
@@ -35,13 +36,13 @@ class TrackerHelm:
         raise TypeError("a tracker has no camera")
 
     def features(self, readings: Readings, state: Tensor) -> dict[str, Tensor]:
-        unit, top = self.sensor_range, state.new_tensor(self.robot.drive.top_twist)
+        unit, top = self.sensor_range, constant(self.robot.drive.top_twist, state)
         mate, mate_velocity, mate_present = readings["teammates"].split([2, 2, 1], -1)
         target, velocity, log_det, seen, present = readings[TARGETS].split([2, 2, 1, 1, 1], -1)
         mate, target, own = mate / unit, target / unit, readings["odometry"] / top
         direction, distance = bearing(target), length(target)
         x, y = direction.split(1, -1)
-        relative = velocity / top[0] - (own * own.new_tensor([1, 0]))[:, None]
+        relative = velocity / top[0] - (own * constant([1, 0], own))[:, None]
         closing, passing = (relative * direction).sum(-1, keepdim=True), x * relative[..., 1:] - y * relative[..., :1]
         # The edges between targets and teammates: whether a target is this robot's or another's to follow.
         between = length(target[:, :, None] - mate[:, None])[..., 0] + NO_ONE * (1 - mate_present.mT)
@@ -69,11 +70,11 @@ class TrackerHelm:
     def command(self, action: Tensor, readings: Readings, state: Tensor) -> tuple[Tensor, Tensor]:
         """It never reverses."""
         drive = self.robot.mover
-        twist = action.clamp(action.new_tensor([0, -1]), action.new_tensor([1, 1])) * action.new_tensor(drive.top_twist)
+        twist = action.clamp(constant([0, -1], action), constant([1, 1], action)) * constant(drive.top_twist, action)
         return keep_clear(drive.feasible(twist), readings["teammates"], self.robot), state
 
     def action(self, twist: Tensor, readings: Readings, state: Tensor) -> Tensor:
-        return twist / twist.new_tensor(self.robot.drive.top_twist)
+        return twist / constant(self.robot.drive.top_twist, twist)
 
     def scope(self, teacher: str, features: Mapping[str, Tensor]) -> float:
         return 1.0

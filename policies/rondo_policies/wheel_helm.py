@@ -9,6 +9,7 @@ from torch.nn.functional import pad
 
 from rondo_core.readings import MESSAGES, Readings
 from rondo_policies.barrier import safe_twist
+from rondo_policies.constants import constant
 from rondo_policies.features import features, flatten, focus_is_nearest
 from rondo_policies.focus import FOCUS_SIZE, axes, bearing, follow, handedness
 from rondo_policies.pack import in_a_pack, prospects
@@ -40,7 +41,7 @@ class WheelHelm:
         return follow(focus, readings, 1 / self.robot.control_rate, self.robot.holonomic, promise)
 
     def motion(self, readings: Readings, focus: Tensor) -> Motion:
-        twists = [readings[name] @ focus.new_tensor([[1, 0, 0], [0, 0, 1]]) for name in ("odometry", "last_command")]
+        twists = [readings[name] @ constant([[1, 0, 0], [0, 0, 1]], focus) for name in ("odometry", "last_command")]
         fixed = torch.zeros_like(focus[:, :1])
         return Motion(twists[0], twists[1], pan=fixed, pan_rate=fixed, up=pad(fixed + 1, (2, 0)))
 

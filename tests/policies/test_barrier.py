@@ -17,8 +17,8 @@ def test_the_projection_solves_the_quadratic_programme():
     angles, bounds = rng.uniform(-np.pi, np.pi, (6, cases)), rng.uniform(-0.04, 0.2, (6, cases))
     angles[1], angles[3] = angles[0] + np.pi, angles[2]  # Facing walls, and one thing behind another.
     wishes = rng.uniform(-0.22, 0.22, (2, cases))
-    inputs = (wishes.T, np.stack([np.cos(angles.T), np.sin(angles.T)], -1), bounds.T[..., None])
-    answers = project(*(torch.tensor(values, dtype=torch.float32) for values in inputs))
+    inputs = (wishes, np.stack([np.cos(angles), np.sin(angles)]), bounds)
+    answers = project(*(torch.tensor(values, dtype=torch.float32) for values in inputs)).T
     kinds = set()
     for wish, angle, bound, answer in zip(wishes.T, angles.T, bounds.T, answers, strict=True):
         normals, expected = np.stack([np.cos(angle), np.sin(angle)], 1), np.zeros(2)

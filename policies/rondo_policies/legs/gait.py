@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from rondo_policies.constants import constant
 from rondo_policies.focus import axes, length
 from rondo_sim.legs.spec import Legs
 
@@ -52,7 +53,7 @@ class Gait:
         (along, lift), (forward, across) = phase.split(1, -1), pace.split([1, 2], -1)
         lift, apart = lift * stepping(pace), across.abs() - across * along
         waves = torch.cat([lift.relu(), -forward * along, apart, (-lift).relu(), forward * along, apart], -1)
-        return waves @ waves.new_tensor(self._sketch)
+        return waves @ constant(self._sketch, waves)
 
 
 def stepping(pace: Tensor) -> Tensor:

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from rondo_core.camera import Camera
+from rondo_policies.constants import constant
 from rondo_policies.focus import axes, bearing, length
 from rondo_sim.legs.spec import Legs
 
@@ -33,7 +34,7 @@ class Gaze:
         """`[pan and tilt, joint]`"""
 
     def tick(self, clock: Tensor) -> Tensor:
-        return bearing(clock @ axes(clock.new_tensor(self._tick)))
+        return bearing(clock @ axes(constant(self._tick, clock)))
 
     def angles(self, action: Tensor, ball: Tensor, doubt: Tensor, clock: Tensor) -> Tensor:
         """Pan and tilt `[robot, 2]`, for a ball that is believed to be at that point in the robot's frame."""

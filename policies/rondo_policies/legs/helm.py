@@ -16,6 +16,7 @@ from torch.nn.functional import pad
 
 from rondo_core.readings import TWIST, Readings
 from rondo_core.standing import FALLEN_TILT, STANDING_TILT
+from rondo_policies.constants import constant
 from rondo_policies.features import features as planar_features
 from rondo_policies.features import flatten
 from rondo_policies.focus import FOCUS_SIZE, bearing, follow, handedness, length
@@ -81,14 +82,14 @@ class LegHelm:
 
     def follow(self, state: Tensor, readings: Readings) -> Tensor:
         old, period, angles = self._unpack(state), 1 / self.robot.control_rate, readings["joint_angles"]
-        begun, start = length(old.phase) > 0, angles.new_tensor([1, 0])
+        begun, start = length(old.phase) > 0, constant([1, 0], angles)
         up = upwards(old.up, readings["gyro"], readings["accelerometer"], period)
-        bent = ((angles - self._stance(angles)) * angles.new_tensor(self.legs.pose("freedom") ** 2)).abs()
+        bent = ((angles - self._stance(angles)) * constant(self.legs.pose("freedom") ** 2, angles)).abs()
         risen = (up[:, 2:] > math.cos(STANDING_TILT)) & (bent.amax(-1, keepdim=True) < RISEN)
         down = torch.where(up[:, 2:] < math.cos(FALLEN_TILT), 1.0, torch.where(risen, 0.0, old.down))
         pace = old.pace
         if TWIST.name in readings:
-            pace = self._towards(pace, readings[TWIST.name] / angles.new_tensor(self.legs.top_twist))
+            pace = self._towards(pace, readings[TWIST.name] / constant(self.legs.top_twist, angles))
         pace = pace * (1 - down)
         return Carried(
             focus=follow(old.focus, self._planar(readings, pace), period) if self.plays_soccer else old.focus,
@@ -107,8 +108,8 @@ class LegHelm:
         assert self.gaze is not None
         old = self._unpack(state)
         up = old.up + pad(1 - length(old.up), (2, 0))
-        head, rates = (values @ state.new_tensor(self.gaze.joints.T) for values in (old.angles, old.speeds))
-        wanted = old.pace * state.new_tensor(self.legs.top_twist)
+        head, rates = (values @ constant(self.gaze.joints.T, state) for values in (old.angles, old.speeds))
+        wanted = old.pace * constant(self.legs.top_twist, state)
         measured = torch.cat([wanted[:, :2], (readings["gyro"] * up).sum(-1, keepdim=True)], -1)
         return Motion(measured, wanted, head[:, :1], rates[:, :1], self.gaze.upwards(up, head))
 
@@ -119,8 +120,8 @@ class LegHelm:
         joints = torch.stack([own.angles - self._stance(state), own.speeds, readings["last_command"] - own.angles], 1)
         if self.gaze:
             joints = joints * (1 - self._gazing(own)[:, None])
-        modes = self._modes(joints, hand[:, None]) * state.new_tensor([[2], [0.3], [4]])
-        senses = [own.up * state.new_tensor([5, 5, 1]), own.up, readings["accelerometer"] / GRAVITY - own.up]
+        modes = self._modes(joints, hand[:, None]) * constant([[2], [0.3], [4]], state)
+        senses = [own.up * constant([5, 5, 1], state), own.up, readings["accelerometer"] / GRAVITY - own.up]
         senses += [readings["gyro"] / 1.5, 2 * own.pace]
         felt = _mirrored(torch.cat(senses, -1), 3 * POLAR + AXIAL + PLANAR, hand)
         squashed = 3 * torch.tanh(torch.cat([modes.flatten(1), felt], -1) / 3)
@@ -129,13 +130,13 @@ class LegHelm:
         body = torch.cat([squashed, *clock, self._ball(readings, own, hand)], -1)
         planar = planar_features(self._planar(readings, own.pace), own.focus, self.legs) if self.plays_soccer else {}
         if self.gaze:  # To correct the sketch, it must know where it looks and how far a search has got.
-            head, wing = own.angles @ state.new_tensor(self.gaze.joints.T), handedness(own.focus, readings)
+            head, wing = own.angles @ constant(self.gaze.joints.T, state), handedness(own.focus, readings)
             planar[DOUBT] = torch.cat([planar[DOUBT], head * wing.flip(-1), own.searching * wing], -1)
         return {BODY: body, **planar}
 
     def privileged(self, truth: Readings, state: Tensor, features: Mapping[str, Tensor]) -> Tensor:
         own = self._unpack(state)
-        hand, top = swinging(own.phase), state.new_tensor(self.legs.top_twist)
+        hand, top = swinging(own.phase), constant(self.legs.top_twist, state)
         error = truth[TWIST_ERROR] * 4 / top[[0, 0, 2]] if TWIST_ERROR in truth else torch.zeros_like(own.pace)
         trunk = torch.cat([(5 * truth["up"]).tanh(), 3 * truth["velocity"], truth["spin"] / 2, error], -1)
         rows = [features[BODY], _mirrored(trunk, 2 * POLAR + AXIAL + PLANAR, hand)]
@@ -156,22 +157,22 @@ class LegHelm:
         own, gait, limits, joints = self._unpack(state), self.gait, self.legs.limits, len(self.gait.odd)
         modes, tempo, pace, glance = action.tensor_split([joints, joints + 1, joints + 1 + PACE_SIZE], -1)
         reach = torch.where(own.down > 0, REACH_DOWN, REACH)
-        offset = _mirrored(modes * reach, gait.odd.tolist(), swinging(own.phase)) @ action.new_tensor(gait.modes)
+        offset = _mirrored(modes * reach, gait.odd.tolist(), swinging(own.phase)) @ constant(gait.modes, action)
         own = own._replace(phase=gait.tick(own.phase, own.pace, tempo), rising=self.rise.tick(own.rising, tempo))
         sketch = gait.sketch(own.phase, own.pace) + self.rise.sketch(own.rising)
         target, last = self._stance(state) + sketch + offset, readings["last_command"]
         if self.gaze:
             glance = glance * handedness(own.focus, readings).flip(-1)
             head = self.gaze.angles(glance, own.focus, doubts(readings)[:, -1, :1], own.searching)
-            target = torch.lerp(target, head @ head.new_tensor(self.gaze.joints), self._gazing(own))
+            target = torch.lerp(target, head @ constant(self.gaze.joints, head), self._gazing(own))
         most = self.legs.max_joint_speed / self.robot.control_rate
         command = last + (SMOOTHING * (target - last)).clamp(-most, most)
         if self.plays_soccer:
             own = own._replace(pace=self._towards(own.pace, self._by_wing(pace, readings, own)))
-        return command.clamp(action.new_tensor(limits.low), action.new_tensor(limits.high)), own.packed()
+        return command.clamp(constant(limits.low, action), constant(limits.high, action)), own.packed()
 
     def action(self, twist: Tensor, readings: Readings, state: Tensor) -> Tensor:
-        pace = self._by_wing(twist / twist.new_tensor(self.legs.top_twist), readings, self._unpack(state))
+        pace = self._by_wing(twist / constant(self.legs.top_twist, twist), readings, self._unpack(state))
         return pad(pace, (len(self.gait.odd) + 1, GAZE_SIZE * bool(self.gaze)))
 
     def scope(self, teacher: str, features: Mapping[str, Tensor]) -> Tensor:
@@ -191,15 +192,15 @@ class LegHelm:
         return Carried(*state.split(self._sizes, -1))
 
     def _stance(self, like: Tensor) -> Tensor:
-        return like.new_tensor(self.legs.pose("stance"))
+        return constant(self.legs.pose("stance"), like)
 
     def _gazing(self, own: Carried) -> Tensor:
         """`[robot, joint]`: 1 for those of the head, which the footwork neither feels nor moves until it falls."""
         assert self.gaze is not None
-        return (1 - own.down) * own.down.new_tensor(self.gaze.joints.sum(0))
+        return (1 - own.down) * constant(self.gaze.joints.sum(0), own.down)
 
     def _modes(self, joints: Tensor, hand: Tensor) -> Tensor:
-        return _mirrored(joints @ joints.new_tensor(self.gait.modes.T), self.gait.odd.tolist(), hand)
+        return _mirrored(joints @ constant(self.gait.modes.T, joints), self.gait.odd.tolist(), hand)
 
     def _towards(self, pace: Tensor, wanted: Tensor) -> Tensor:
         return torch.lerp(pace, feasible(wanted), 1 / (self.robot.control_rate * PACE_SECONDS))
@@ -210,7 +211,7 @@ class LegHelm:
 
     def _planar(self, readings: Readings, pace: Tensor) -> Readings:
         """As a robot on wheels would have them. Legs have no odometry, so the pace stands in for it."""
-        twist = (pace * pace.new_tensor(self.legs.top_twist))[:, ::2]
+        twist = (pace * constant(self.legs.top_twist, pace))[:, ::2]
         return readings | {"odometry": twist, "last_command": twist}
 
     def _ball(self, readings: Readings, own: Carried, hand: Tensor) -> Tensor:
@@ -225,4 +226,4 @@ class LegHelm:
 
 def _mirrored(values: Tensor, odd: list[bool], hand: Tensor) -> Tensor:
     """Negate the `odd` columns where `hand` is -1."""
-    return values * (1 + (hand - 1) * values.new_tensor(odd))
+    return values * (1 + (hand - 1) * constant(odd, values))

@@ -4,6 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from rondo_policies.constants import constant
 from rondo_policies.legs.gait import TEMPO
 from rondo_sim.legs.spec import Legs
 
@@ -39,6 +40,6 @@ class Rise:
 
     def sketch(self, clock: Tensor) -> Tensor:
         """Offsets from the stance, `[robot, joint]`: straight from each pose to the next, and at last to the stance."""
-        near = (1 - (clock.abs() - clock.new_tensor(np.arange(self._count))).abs()).relu()
+        near = (1 - (clock.abs() - constant(np.arange(self._count), clock)).abs()).relu()
         weights = torch.cat([near * clock.sign().relu(), near * (-clock.sign()).relu()], -1)
-        return weights @ clock.new_tensor(np.concatenate(self._poses))
+        return weights @ constant(np.concatenate(self._poses), clock)

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from rondo_core.camera import Camera
 from rondo_core.lens import FROM_OPTICAL
+from rondo_policies.constants import constant
 from rondo_policies.focus import bearing, length
 
 WIDTH = 128
@@ -81,15 +82,13 @@ class Encoder(nn.Module):
 
         outputs = self.head(features).unflatten(1, (-1, 6)) + (spots[..., None] * self.direct).sum(-2)
         guess, log_range, aside, in_view, spread = outputs.split([2, 1, 1, 1, 1], -1)
-        sighted = log_range.clamp(max=5).exp() * (ahead + aside / 8 * ahead @ ahead.new_tensor([[0, 1], [-1, 0]]))
+        sighted = log_range.clamp(max=5).exp() * (ahead + aside / 8 * ahead @ constant([[0, 1], [-1, 0]], ahead))
         return Encoded(features, torch.lerp(guess, sighted, (2 * in_view).sigmoid()), 2 * spread, weights)
 
     def miss(self, heat: Tensor, level: Tensor, points: Tensor) -> Tensor:
         """How little of the heat lies on the bearing of each true point. One out of view gives no gradient."""
         ahead = bearing(points)
-        along, aside = (
-            each @ level[:, :2] @ self._rays for each in (ahead, ahead.flip(-1) * ahead.new_tensor([-1, 1]))
-        )
+        along, aside = (each @ level[:, :2] @ self._rays for each in (ahead, ahead.flip(-1) * constant([-1, 1], ahead)))
         on_course = torch.exp((aside / self._cell).square().clamp(max=30) / -2) * (along > 0)
         if self._height:  # A head can also look over a landmark, or under it.
             dips, dip = -level[:, 2:] @ self._rays, self._height / (length(points).square() + self._height**2).sqrt()

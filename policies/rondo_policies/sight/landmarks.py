@@ -4,6 +4,7 @@ import torch
 from torch import Tensor
 
 from rondo_core.readings import READINGS, Readings
+from rondo_policies.constants import constant
 from rondo_policies.focus import axes, bearing, handedness, length
 from rondo_policies.sight.tracker import Belief
 from rondo_sim.scenario import Scenario
@@ -49,11 +50,11 @@ class Landmarks:
     def readings(self, belief: Belief) -> Readings:
         """With one row in each set, whose `present` lies between 0 and 1; and the `doubt` about each landmark."""
         ends, weights = belief.position[:, :ENDS], belief.spread[:, :ENDS] ** -2
-        along = (ends[:, 0] - ends[:, 1]) + ends.new_tensor([1e-3, 0])
-        outwards = ends.new_tensor([[1, 0], [0, 1], [-1, 0], [0, -1]]) @ axes(bearing(along)).mT
+        along = (ends[:, 0] - ends[:, 1]) + constant([1e-3, 0], ends)
+        outwards = constant([[1, 0], [0, 1], [-1, 0], [0, -1]], ends) @ axes(bearing(along)).mT
         from_centre = self._end * outwards[:, ::2]
         centre = ((ends - from_centre) * weights).sum(1, keepdim=True) / weights.sum(1, keepdim=True)
-        to_walls = (outwards * centre).sum(-1, keepdim=True) + ends.new_tensor(self._arena.size * 2)[:, None] / 2
+        to_walls = (outwards * centre).sum(-1, keepdim=True) + constant(self._arena.size * 2, ends)[:, None] / 2
         present = 1 / (1 + (belief.spread / SURE).square())
         doubt = torch.cat([1 - present, belief.spread / (belief.spread + SURE / 4)], -1).flatten(1)
         readings = {"walls": torch.cat([outwards, to_walls], -1), DOUBT: doubt}

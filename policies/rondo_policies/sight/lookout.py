@@ -9,6 +9,7 @@ from torch.nn.functional import pad
 from rondo_core.camera import IMAGE
 from rondo_core.readings import Readings
 from rondo_policies import ranks
+from rondo_policies.constants import constant
 from rondo_policies.focus import length
 from rondo_policies.settings import Sight
 from rondo_policies.sight.eyes import Eyes
@@ -72,7 +73,7 @@ class Lookout:
             states, glimpse = tracker(frames, motion, before[0], keep)
             belief, (position, velocity, there) = tracker.belief(states), targets.split([2, 2, 1], -1)
             lag = length(belief.velocity - velocity) * (belief.spread < SURE) / SPEED_SCALE
-            miss = tracker.miss(glimpse, motion, position) * position.new_tensor(self._eyes.landmarks.visible)[:, None]
+            miss = tracker.miss(glimpse, motion, position) * constant(self._eyes.landmarks.visible, position)[:, None]
             loss = there * (_surprise(belief, position) + _surprise(glimpse.belief, position) / 2 + lag + miss)
             self._optimizer.zero_grad()
             loss.mean().backward()

@@ -6,6 +6,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
+from rondo_policies.constants import constant
+
 SIZES = (3, 3, 1, 1, 3)
 
 
@@ -30,5 +32,5 @@ class Motion(NamedTuple):
 
     def level(self) -> Tensor:
         """`[..., 3, 3]`: forward, left and up, in the head's frame, of the level frame that faces where it looks."""
-        left = normalize(self.up.new_tensor([0, 1, 0]) - self.up * self.up[..., 1:2], dim=-1, eps=1e-3)
+        left = normalize(constant([0, 1, 0], self.up) - self.up * self.up[..., 1:2], dim=-1, eps=1e-3)
         return torch.stack([torch.linalg.cross(left, self.up), left, self.up], -2)

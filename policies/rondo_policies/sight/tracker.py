@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn.functional import pad
 
 from rondo_core.camera import Camera
+from rondo_policies.constants import constant
 from rondo_policies.focus import axes, length
 from rondo_policies.sight.encoder import WIDTH, Encoder
 from rondo_policies.sight.motion import SIZES, Motion
@@ -62,7 +63,7 @@ class Tracker(nn.Module):
 
         Where `keep` is 0, it forgets first.
         """
-        motion, top = Motion.unpack(packed), packed.new_tensor(self._top * 2)
+        motion, top = Motion.unpack(packed), constant(self._top * 2, packed)
         encoded = self.encoder(frames.flatten(0, 1), motion.level().flatten(0, 1))
         features, points, spreads, heat = (values.unflatten(0, frames.shape[:2]) for values in encoded)
         rates = torch.cat([torch.cat([motion.measured, motion.wanted], -1) / top, motion.pan_rate / top[-1]], -1)
