@@ -15,10 +15,10 @@ from torch import Tensor, nn
 from torch.utils.flop_counter import FlopCounterMode
 
 from benchmarks.speed.rondo import trainer
+from benchmarks.speed.tuning import cores
 from rondo_policies.features import OWN, SETS
 from rondo_policies.settings import Network, Training
 from rondo_policies.team_env import CONTEXT, PRIVILEGED
-from rondo_sim.backends.batch import cores
 
 GAUSSIAN = {"class_name": "GaussianDistribution", "init_std": 0.4, "std_type": "log"}
 PADDING = "padding"
@@ -95,7 +95,7 @@ def fastest(jobs: dict[str, Callable[[], object]], repeats: int) -> dict[str, fl
     medians = []
     for count in {1, cores()}:
         with threads(count):
-            times = [[_timed(job) for job in jobs.values()] for _ in range(repeats)]
+            times = [[timed(job) for job in jobs.values()] for _ in range(repeats)]
         medians.append(torch.tensor(times).median(0).values)
     return dict(zip(jobs, torch.stack(medians).amin(0).tolist(), strict=True))
 
@@ -108,7 +108,7 @@ def threads(count: int) -> Iterator[None]:
     torch.set_num_threads(before)
 
 
-def _timed(job: Callable[[], object]) -> float:
+def timed(job: Callable[[], object]) -> float:
     began = time.perf_counter()
     job()
     return time.perf_counter() - began

@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 
 from rondo_core.readings import Readings
+from rondo_policies.columns import columns, norm
 from rondo_policies.constants import constant
 from rondo_policies.settings import BarrierSettings
 from rondo_sim.robot import Robot
@@ -40,16 +41,16 @@ def safe_twist(velocity: Tensor, readings: Readings, robot: Robot, settings: Bar
 
 def half_planes(readings: Readings, radius: float, larger: float = 0) -> tuple[Tensor, Tensor]:
     """Unit normals `[2, half-plane, robot]` and bounds `[half-plane, robot]`: safe is normal · velocity ≤ bound."""
-    mates, walls = _columns(readings["teammates"]), _columns(readings["walls"])
-    to_mate = _distance(mates)
+    mates, walls = columns(readings["teammates"]), columns(readings["walls"])
+    to_mate = norm(mates[:2])[0].clamp(min=1e-4)
     h = to_mate * to_mate - (2 * radius + larger) ** 2
     # A teammate runs the same barrier, so each takes half of the duty. The cubic is flat around zero, and would
     # leave a robot that noise has carried inside where it is.
     mate_bound = torch.where(h > 0, GAMMA / 4 * h**3, GAIN / 2 * h) / to_mate
     edges, to_edges = [walls[:2]], walls[2]
     if "obstacles" in readings:
-        obstacles = _columns(readings["obstacles"])
-        to_obstacle = _distance(obstacles)
+        obstacles = columns(readings["obstacles"])
+        to_obstacle = norm(obstacles[:2])[0].clamp(min=1e-4)
         edges.insert(0, obstacles[:2] / to_obstacle)
         to_edges = torch.cat([torch.where(obstacles[3] > 0.5, to_obstacle - obstacles[2], UNBOUNDED), to_edges])
     bound = torch.cat([torch.where(mates[4] > 0.5, mate_bound, UNBOUNDED), GAIN * (to_edges - radius)])
@@ -78,12 +79,3 @@ def project(point: Tensor, normal: Tensor, bound: Tensor) -> Tensor:
     least, best = torch.where((low <= high) & (excess > 0), excess * excess + t * t, 1e6).min(0, keepdim=True)
     nearest = torch.where(least < 1e6, (foot + t * tangent).gather(1, best.expand(2, 1, -1))[:, 0], 0.0)
     return torch.where(excess.amax(0) > 0, nearest, point)
-
-
-def _columns(members: Tensor) -> Tensor:
-    """`[column, row, robot]`. With the robots last, each operation runs along a long axis, five times as fast."""
-    return members.permute(2, 1, 0).contiguous()
-
-
-def _distance(columns: Tensor) -> Tensor:
-    return torch.addcmul(columns[0] * columns[0], columns[1], columns[1]).clamp(min=1e-8).sqrt()

@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 
 from rondo_core.readings import MESSAGES
+from rondo_policies.columns import columns, rows
 from rondo_policies.features import SPEAKERS, member_features
 from rondo_policies.focus import axes, bearing
 
@@ -26,8 +27,9 @@ def message(focus: Tensor, words: Tensor) -> Tensor:
 
 def listen(readings: dict[str, Tensor], focus: Tensor) -> dict[str, Tensor]:
     """The features of the speakers, in the axes of the listener's focus, and their words."""
-    rows, turn = readings[MESSAGES], axes(bearing(focus))
-    offset, heading, said, present = rows.split([2, 2, rows.shape[-1] - 5, 1], -1)
+    heard, turn = readings[MESSAGES], axes(bearing(focus))
+    offset, heading, said, present = heard.split([2, 2, heard.shape[-1] - 5, 1], -1)
     said = said.clamp(-LOUDEST, LOUDEST) * present
     axis = (axes(heading) * said[..., None, :AXIS]).sum(-1)
-    return {SPEAKERS: member_features(offset @ turn, [axis @ turn], present), WORDS: said[..., AXIS:]}
+    speakers = member_features(columns(offset @ turn), [columns(axis @ turn)], columns(present))
+    return {SPEAKERS: rows(speakers), WORDS: said[..., AXIS:]}

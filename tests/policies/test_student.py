@@ -7,9 +7,9 @@ from rondo_core.errors import RondoError
 from rondo_core.policy_file import PolicyFile, Provenance
 from rondo_core.rules import BLUE
 from rondo_policies import export
+from rondo_policies.layers.memory import Memory
 from rondo_policies.policy import Policy
 from rondo_policies.settings import Training
-from rondo_policies.layers.memory import Memory
 from rondo_policies.trained import Trained
 from rondo_sim.backends import Compute
 from rondo_sim.environment import Environment, by_robot
