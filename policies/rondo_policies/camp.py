@@ -80,9 +80,21 @@ class Camp:
 
         Returns the students' results, of all ranks, that count for ratings: the opponent, and 1, 0 or -1.
         """
-        env, learners, logged = self.env, self.learners, self.settings.logged_starts
+        self.begin_rollout(progress)
+        for _ in range(self.settings.steps):
+            self.step()
+        for learner, seen in zip(self.learners, self._observations, strict=True):
+            learner.compute_returns(seen)
+        # Every rank takes in all episodes in the same order, which keeps curriculum, shaping and pool the same.
+        everyones = chain(*ranks.gathered([(episode, self._setting(episode)) for episode in self.log.take()]))
+        ended = sorted(((Episode(*episode), setting) for episode, setting in everyones), key=lambda each: each[0].ended)
+        return [result for episode, setting in ended if (result := self._take_in(episode, *setting))]
+
+    def begin_rollout(self, progress: float) -> None:
+        """All that the host decides for a rollout."""
+        logged, kickstart = self.settings.logged_starts, self.settings.kickstart
         self._progress = progress
-        for learner in learners:
+        for learner in self.learners:
             if (stage := self._stage(progress, learner.storage.num_envs)) != learner.stage:
                 learner.begin(stage)
                 self._form.clear()
@@ -91,29 +103,26 @@ class Camp:
         self._starts.logged_share = logged.share * max(0, 1 - progress / logged.fade)
         self._starts.prepare()
         self.fixtures.rotate()
-        observations = self._by_role(env.get_observations())
-        actions = torch.zeros(env.num_envs, env.num_actions, device=env.device)
-        self._paid = actions.new_zeros(())
-        kickstart, self._advice = self.settings.kickstart, {teacher: [] for teacher in self._advice}
+        self._observations = self._by_role(self.env.get_observations())
+        self._paid = torch.zeros((), device=self.env.device)
+        self._advice = {teacher: [] for teacher in self._advice}
         self._kick = kickstart.weight * max(0, 1 - progress / kickstart.fade) if kickstart.teachers else 0
-        for _ in range(self.settings.steps):
-            for teacher, advice in self._advice.items() if self._kick else ():
-                advice.append(env.scripted_actions(teacher))
-            for learner, rows, seen in zip(learners, self._rows, observations, strict=True):
-                actions[rows] = learner.act(seen)
-            seen, rewards, dones, extras = env.step(actions)
-            observations = self._by_role(seen)
-            for learner, rows, seen in zip(learners, self._rows, observations, strict=True):
-                learner.process_env_step(seen, rewards[rows], dones[rows], {"acted": extras["acted"][rows]})
-            self.log.follow(extras["outcome"], rewards)
-            self._starts.follow()
-            self._paid += rewards.mean()
-        for learner, seen in zip(learners, observations, strict=True):
-            learner.compute_returns(seen)
-        # Every rank takes in all episodes in the same order, which keeps curriculum, shaping and pool the same.
-        everyones = chain(*ranks.gathered([(episode, self._setting(episode)) for episode in self.log.take()]))
-        ended = sorted(((Episode(*episode), setting) for episode, setting in everyones), key=lambda each: each[0].ended)
-        return [result for episode, setting in ended if (result := self._take_in(episode, *setting))]
+
+    def step(self) -> None:
+        """One control step of a rollout. On a GPU, it copies nothing to or from the host and never waits."""
+        env, learners = self.env, self.learners
+        for teacher, advice in self._advice.items() if self._kick else ():
+            advice.append(env.scripted_actions(teacher))
+        actions = torch.empty(env.num_envs, env.num_actions, device=env.device)
+        for learner, rows, seen in zip(learners, self._rows, self._observations, strict=True):
+            actions[rows] = learner.act(seen)
+        seen, rewards, dones, extras = env.step(actions)
+        self._observations = self._by_role(seen)
+        for learner, rows, seen in zip(learners, self._rows, self._observations, strict=True):
+            learner.process_env_step(seen, rewards[rows], dones[rows], {"acted": extras["acted"][rows]})
+        self.log.follow(extras["outcome"], rewards)
+        self._starts.follow()
+        self._paid += rewards.mean()
 
     def learn(self, spent: float) -> dict[str, float]:
         """Update on the rollout just played; returns the curves. `spent` is the share of the budget of samples."""

@@ -11,6 +11,7 @@ from torch import Tensor
 from rondo_assets import shipped_policies
 from rondo_core.errors import RondoError
 from rondo_core.policy_file import PolicyFile, PolicySpec, Provenance
+from rondo_core.readings import Readings
 from rondo_core.rules import TEAM_NAMES, Team
 from rondo_core.settings import validate
 from rondo_policies.checkpoint import Checkpoint
@@ -18,6 +19,7 @@ from rondo_policies.policy import Policy
 from rondo_policies.run_files import CHECKPOINT_NAME, POLICY_NAME
 from rondo_policies.settings import Training
 from rondo_sim.environment import Environment, by_robot
+from rondo_sim.players.walking import Skill, exported_skill
 from rondo_sim.radio import Radio
 from rondo_sim.scenario import Scenario
 
@@ -59,12 +61,21 @@ class TorchPlayer:
         self._radio = Radio(env, team, policy.message_size)
 
     def act(self) -> Tensor:
+        policy = self._policy
+        commands = self.act_on(self._env.senses(self._team, policy.camera, self._radio.listen()))
+        self._radio.send(self._memory[:, policy.memory_size - policy.message_size :])
+        return commands
+
+    def act_on(self, sensed: Readings) -> Tensor:
         env = self._env
         memory = torch.where(env.newcomers[:, env.teams[self._team]].flatten()[:, None], 0.0, self._memory)
-        policy, inbox = self._policy, self._radio.listen()
-        commands, self._memory = policy(by_robot(env.senses(self._team, policy.camera, inbox)), memory)
-        self._radio.send(self._memory[:, policy.memory_size - policy.message_size :])
+        commands, self._memory = self._policy(by_robot(sensed), memory)
         return commands.unflatten(0, (env.worlds, self._size))
+
+
+def nearest_skill(path: Path, env: Environment, team: int) -> Skill:
+    """ONNX Runtime is the faster on a CPU. Beside a GPU, it would take every reading to the host."""
+    return exported_skill(path, env, team) if env.fresh.is_cpu else Trained.load(path).player(env, team)
 
 
 def locate(source: str | Path) -> Path:

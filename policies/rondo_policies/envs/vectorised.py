@@ -12,6 +12,7 @@ from torch import Tensor
 from rondo_core.camera import IMAGE
 from rondo_core.errors import RondoError
 from rondo_core.readings import Readings
+from rondo_policies.trained import nearest_skill
 from rondo_sim.backends import Compute
 from rondo_sim.environment import Environment, by_robot, seed_for
 from rondo_sim.players.lineup import Side, field, line_up
@@ -34,7 +35,7 @@ class VectorisedGame(VecEnv):
         team = scenario.side
         with torch.inference_mode():
             self._env = env = Environment(scenario, worlds, seed_for("vectorised", seed), compute)
-            self._seat, self._opponent = Seat(env, team), field(sides[1 - team], env, 1 - team)
+            self._seat, self._opponent = Seat(env, team), field(sides[1 - team], env, 1 - team, skill=nearest_skill)
         self._size, self.num_actions = self._seat.low.shape
         self.num_envs, self.max_episode_length = worlds * self._size, env.max_steps
         self.device, self.cfg = env.device, scenario.model_dump(mode="json")

@@ -12,7 +12,7 @@ from rondo_policies.helm import Helm
 from rondo_policies.league.pool import Pool
 from rondo_policies.policy import Policy
 from rondo_policies.settings import League
-from rondo_policies.trained import Trained
+from rondo_policies.trained import Trained, nearest_skill
 from rondo_policies.view import KEEP, TeamView
 from rondo_sim.environment import Environment
 from rondo_sim.players import Player
@@ -132,7 +132,7 @@ class Fixtures:
         court.name = name
         if isinstance(member, str) or not len(court.rows):
             court.opponent = kind = member if isinstance(member, str) else "none"
-            self._players[kind] = self._players.get(kind) or field(kind, env, self._team)
+            self._players[kind] = self._players.get(kind) or field(kind, env, self._team, skill=nearest_skill)
         else:
             court.opponent = policy = (member.policy if isinstance(member, Trained) else member).to(env.device)
             court.state = torch.zeros(len(court.rows), policy.state_size, device=env.device)

@@ -136,8 +136,9 @@ class LegHelm:
 
     def privileged(self, truth: Readings, state: Tensor, features: Mapping[str, Tensor]) -> Tensor:
         own = self._unpack(state)
-        hand, top = swinging(own.phase), constant(self.legs.top_twist, state)
-        error = truth[TWIST_ERROR] * 4 / top[[0, 0, 2]] if TWIST_ERROR in truth else torch.zeros_like(own.pace)
+        hand, (ahead, _, turn) = swinging(own.phase), self.legs.top_twist
+        top = constant([ahead, ahead, turn], state)
+        error = truth[TWIST_ERROR] * 4 / top if TWIST_ERROR in truth else torch.zeros_like(own.pace)
         trunk = torch.cat([(5 * truth["up"]).tanh(), 3 * truth["velocity"], truth["spin"] / 2, error], -1)
         rows = [features[BODY], _mirrored(trunk, 2 * POLAR + AXIAL + PLANAR, hand)]
         rows += [

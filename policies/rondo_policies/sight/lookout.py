@@ -67,9 +67,11 @@ class Lookout:
         ]
         self._optimizer.param_groups[0]["lr"] = settings.learning_rate * min(1.0, 1.55 - 1.5 * progress)
         errors = []
-        order = torch.cat([torch.randperm(sequences[0].shape[1]) for _ in range(settings.epochs)])
+        order = torch.cat(
+            [torch.randperm(sequences[0].shape[1], device=self._env.device) for _ in range(settings.epochs)]
+        )
         for batch in order.split(max(1, ranks.share(settings.batch // stretch))):
-            frames, motion, before, keep, targets = (values[:, batch] for values in sequences)
+            frames, motion, before, keep, targets = (values.index_select(1, batch) for values in sequences)
             states, glimpse = tracker(frames, motion, before[0], keep)
             belief, (position, velocity, there) = tracker.belief(states), targets.split([2, 2, 1], -1)
             lag = length(belief.velocity - velocity) * (belief.spread < SURE) / SPEED_SCALE

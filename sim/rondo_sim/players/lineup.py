@@ -18,7 +18,7 @@ from rondo_sim.players.own import OwnController, OwnPlayer
 from rondo_sim.players.pursuers import ScriptedPursuers
 from rondo_sim.players.simple import Idle, Wanderer
 from rondo_sim.players.trackers import DriftingTargets, GreedyTrackers
-from rondo_sim.players.walking import Walking
+from rondo_sim.players.walking import SkillLoader, Walking, exported_skill
 from rondo_sim.robot import Robot
 from rondo_sim.scenario import Scenario
 from rondo_sim.seat import Seat
@@ -113,13 +113,15 @@ def steering(kind: Coded, env: Environment, team: int) -> Player:
     return _Steering(kind, env, team)
 
 
-def field(side: Side, env: Environment, team: int, guarded: bool = False) -> Player:
+def field(
+    side: Side, env: Environment, team: int, guarded: bool = False, skill: SkillLoader = exported_skill
+) -> Player:
     if side == "none" or not env.scenario.teams[team]:
         return Idle(env, team)
     if isinstance(side, OwnController):
         return OwnPlayer(side, Seat(env, team))
     if isinstance(side, str):
-        return Walking(env, team, steering(side, env, team)) if env.robot.legs else steering(side, env, team)
+        return Walking(env, team, steering(side, env, team), skill) if env.robot.legs else steering(side, env, team)
     require_fit(side.path, side.spec, env, team)
     if isinstance(side, PolicyFile):
         return (GuardedPolicy if guarded else BatchedPolicy)(env, team, side)

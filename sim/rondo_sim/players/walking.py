@@ -1,11 +1,15 @@
 """A player of twists on legs: it steers the robot's shipped walker, and its shipped riser takes over after a fall."""
 
+from collections.abc import Callable
+from pathlib import Path
+from typing import Protocol
+
 import torch
 from torch import Tensor
 
 from rondo_assets import POLICIES
 from rondo_core.policy_file import PolicyFile
-from rondo_core.readings import TWIST
+from rondo_core.readings import TWIST, Readings
 from rondo_sim.environment import Environment
 from rondo_sim.players import Player
 from rondo_sim.players.exported import BatchedPolicy
@@ -14,13 +18,24 @@ STEADY_SECONDS = 0.3
 """It walks on once it has stood for this long."""
 
 
+class Skill(Protocol):
+    def act_on(self, sensed: Readings) -> Tensor: ...
+
+
+SkillLoader = Callable[[Path, Environment, int], Skill]
+"""Takes a policy file's path and the team."""
+
+
+def exported_skill(path: Path, env: Environment, team: int) -> Skill:
+    return BatchedPolicy(env, team, PolicyFile(path))
+
+
 class Walking:
-    def __init__(self, env: Environment, team: int, steering: Player) -> None:
+    def __init__(self, env: Environment, team: int, steering: Player, skill: SkillLoader) -> None:
         legs = env.robot.legs
         assert legs is not None
         self._env, self._team, self._steering = env, team, steering
-        files = (PolicyFile(POLICIES / f"{name}.onnx") for name in (legs.walker, legs.riser))
-        self._walker, self._riser = (BatchedPolicy(env, team, file) for file in files)
+        self._walker, self._riser = (skill(POLICIES / f"{name}.onnx", env, team) for name in (legs.walker, legs.riser))
         self._wait = torch.zeros(env.worlds, env.scenario.teams[team], 1, device=env.device)
 
     def act(self) -> Tensor:
