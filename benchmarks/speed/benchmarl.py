@@ -33,6 +33,13 @@ def training(epochs: int, hidden: list[int]) -> dict[str, Any]:
     return fastest(partial(_rate, epochs, hidden), settings)
 
 
+def usual(epochs: int, hidden: list[int]) -> dict[str, Any]:
+    """The same with batches of a common size, which take eight times as many gradient steps for each sample."""
+    keep_freed_memory()
+    settings = [{"worlds": 1024, "steps": 16, "minibatch": 2048, "threads": count} for count in {1, cores()}]
+    return fastest(partial(_rate, epochs, hidden), settings)
+
+
 class Clock(Callback):
     """Marks the end of each iteration, at which the last group has been updated."""
 

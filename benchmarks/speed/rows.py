@@ -13,7 +13,7 @@ BEST = "{rate:,.0f} at {worlds:,} worlds"
 
 
 def rows(jaxrobotarium: Path | None) -> list[Row]:
-    return [*_training(), *_whole_steps(), *_scaling(), *_stepping(jaxrobotarium)]
+    return [*_training(), *_learning(), *_whole_steps(), *_scaling(), *_stepping(jaxrobotarium)]
 
 
 def _peer(function: str, **arguments: Any) -> Measurement:
@@ -24,10 +24,37 @@ def _peer(function: str, **arguments: Any) -> Measurement:
 
 def _training() -> list[Row]:
     benchmarl = Side(_peer("benchmarl.training", **EQUAL), f"BenchMARL: {BEST}")
+    usual = Side(_peer("benchmarl.usual", **EQUAL), f"BenchMARL: {BEST}")
     planar, wheels = (Side(Measurement("rondo.training", planar=each, **EQUAL), BEST) for each in (True, False))
+    on_a_plane, on_wheels = "Training planar pursuit, agent samples/s", "Training pursuit on wheels, agent samples/s"
     return [
-        Row("train-planar", "Training planar pursuit, agent samples/s", planar, benchmarl, at_least=1.5),
-        Row("train-wheels", "Training pursuit on wheels, agent samples/s", wheels, benchmarl, at_least=0.8),
+        Row("train-planar", on_a_plane, planar, benchmarl, at_least=1.5),
+        Row("train-planar-usual", on_a_plane, planar, usual),
+        Row("train-wheels", on_wheels, wheels, benchmarl, at_least=0.8),
+        Row("train-wheels-usual", on_wheels, wheels, usual),
+    ]
+
+
+def _learning() -> list[Row]:
+    update, eyes, stock_eyes = Measurement("rsl_rl.update"), Measurement("vision.rondo"), Measurement("vision.rsl_rl")
+    ranks = Side(update, "{ranks:,.0f}: {ranks_share:.0%} of {gflops:.0f} GFLOP/s", "ranks")
+    alone = Side(update, "{alone:,.0f}: {alone_share:.0%}", "alone")
+    stock = Side(update, "rsl-rl: {stock:,.0f}", "stock")
+
+    def vision(name: str, title: str, key: str, epochs: int, at_least: float | None) -> Row:
+        peer = f"{key}_{epochs}"
+        sides = (
+            Side(eyes, f"{{{key}:,.0f}}", key),
+            Side(stock_eyes, f"rsl-rl, {epochs} epochs: {{{peer}:,.0f}}", peer),
+        )
+        return Row(name, title, *sides, at_least=at_least)
+
+    return [
+        Row("update", "The PPO update of `pursuit`, samples/s", ranks, stock, at_least=1.5),
+        Row("update-alone", "The same in one process", alone, stock),
+        vision("vision-update", "The update of `soccer-vision`, frames/s", "update", 5, 3),
+        vision("vision", "Its whole training, with rendering, frames/s", "whole", 5, 3),
+        vision("vision-short", "Its whole training, with rendering, frames/s", "whole", 2, None),
     ]
 
 

@@ -1,6 +1,5 @@
 """Stock rsl-rl's PPO beside Rondo's, on the same batches. Only the models are ours, as rsl-rl has none like them."""
 
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -14,13 +13,18 @@ from tensordict import TensorDict
 from torch import Tensor, nn
 from torch.utils.flop_counter import FlopCounterMode
 
-from benchmarks.speed.rondo import trainer
+from benchmarks.speed.rondo import on_ranks, timed, trainer
 from benchmarks.speed.tuning import cores
+from rondo_launch.recipe import load_recipe
 from rondo_policies.features import OWN, SETS
+from rondo_policies.ppo import TeamPPO
 from rondo_policies.settings import Network, Training
 from rondo_policies.team_env import CONTEXT, PRIVILEGED
 
 GAUSSIAN = {"class_name": "GaussianDistribution", "init_std": 0.4, "std_type": "log"}
+SIDE = 1536
+"""Of the square matrices whose product gives the machine's rate."""
+REPEATS = 11
 PADDING = "padding"
 """Stands in for the latent that Rondo's critic reads, so that both critics have the same size."""
 
@@ -42,62 +46,60 @@ class SetsAndMemory(RNNModel):
         return torch.cat([embedding if masks is None else unpad_trajectories(embedding, masks), latent], -1)
 
 
-def stock(actor: MLPModel, example: TensorDict, settings: Training, epochs: int) -> PPO:
+def stock(actor: MLPModel, example: TensorDict, settings: Training) -> PPO:
     """With the choices that an expert makes for speed: ReLU, a fused Adam, and no clipping of values."""
     groups = {"critic": [name for name in (PRIVILEGED, CONTEXT, PADDING) if name in example]}
     critic = MLPModel(example, groups, "critic", 1, settings.network.hidden, "relu")
     storage = RolloutStorage("rl", len(example), settings.steps, example, [actor.distribution.output_dim], "cpu")
-    ppo = PPO(actor, critic, storage, epochs, settings.minibatches, use_clipped_value_loss=False)
+    ppo = PPO(actor, critic, storage, settings.epochs, settings.minibatches, use_clipped_value_loss=False)
     ppo.optimizer = torch.optim.Adam(ppo.optimizer.param_groups[0]["params"], settings.learning_rate, fused=True)
     return ppo
 
 
-def update(recipe: str, repeats: int = 12) -> dict[str, float]:
-    """Samples a second through the recipe's update when all robots are students, each at its best thread count."""
-    run = trainer(recipe, "training.scheme=student-only", "training.warm_start=null")
-    camp, settings = run.camps[0], run.settings
-    for _ in range(3):
-        camp.play(0.5)
-        camp.learn(0.5)
-    camp.play(0.5)
-    ours = camp.learners[0]
-    seen = ours.storage.observations.exclude("shirt", "keep")
+def update() -> dict[str, float]:
+    """Samples a second through an update in which all robots are students, and its share of the machine's best rate."""
+    ours = _played()
+    settings, seen = load_recipe("pursuit").training, ours.storage.observations.exclude("shirt", "keep")
     seen[PADDING] = torch.rand(*seen.shape, settings.network.latent)
-    theirs = stock(SetsAndMemory(seen[0], settings.network, camp.env.num_actions), seen[0], settings, settings.epochs)
+    theirs = stock(SetsAndMemory(seen[0], settings.network, ours.actor.student.actions), seen[0], settings)
     with torch.inference_mode():
         for step, rewards, dones in zip(seen, ours.storage.rewards, ours.storage.dones, strict=True):
             theirs.act(step)
             theirs.process_env_step(step, rewards[:, 0], dones[:, 0], {})
         theirs.compute_returns(seen[-1])
 
-    seconds = fastest({"rondo": ours.update, "stock": theirs.update, "product": _product()}, repeats)
+    square, best = torch.rand(SIDE, SIDE), []
+    for count in {1, cores()}:
+        with threads(count):
+            best.append(_medians({"alone": ours.update, "stock": theirs.update, "product": lambda: square @ square}))
+    seconds = {name: min(each[name] for each in best) for name in best[0]} | on_ranks(_on_a_rank)
     with FlopCounterMode(display=False, custom_mapping={torch.ops.aten.addmm_: _addmm_flops}) as counter:
         ours.update()
-    peak = 2 * SIDE**3 / seconds["product"]
-    rates = {name: seen.numel() / seconds[name] for name in ("rondo", "stock")}
-    return rates | {"gflops": peak / 1e9, "share": counter.get_total_flops() / seconds["rondo"] / peak}
+    peak = 2 * SIDE**3 / seconds.pop("product")
+    shares = {f"{name}_share": counter.get_total_flops() / seconds[name] / peak for name in ("alone", "ranks")}
+    return {name: seen.numel() / each for name, each in seconds.items()} | shares | {"gflops": peak / 1e9}
 
 
-SIDE = 1536
+def _played() -> TeamPPO:
+    run = trainer("pursuit", "training.scheme=student-only")
+    for _ in range(3):
+        run.iterate(0.5)
+    run.camps[0].play(0.5)
+    return run.camps[0].learners[0]
 
 
-def _product() -> Callable[[], object]:
-    square = torch.rand(SIDE, SIDE)
-    return lambda: square @ square
+def _on_a_rank() -> dict[str, float]:
+    return _medians({"ranks": _played().update})
+
+
+def _medians(jobs: dict[str, Callable[[], object]]) -> dict[str, float]:
+    """In seconds. The jobs take turns, so that all meet the same machine."""
+    times = torch.tensor([[timed(job) for job in jobs.values()] for _ in range(REPEATS)])
+    return dict(zip(jobs, times.median(0).values.tolist(), strict=True))
 
 
 def _addmm_flops(_: torch.Size, left: torch.Size, right: torch.Size, **__: object) -> int:
     return 2 * left.numel() * right[1]
-
-
-def fastest(jobs: dict[str, Callable[[], object]], repeats: int) -> dict[str, float]:
-    """Each job's median time, at its best number of threads. They take turns, so that all meet the same machine."""
-    medians = []
-    for count in {1, cores()}:
-        with threads(count):
-            times = [[timed(job) for job in jobs.values()] for _ in range(repeats)]
-        medians.append(torch.tensor(times).median(0).values)
-    return dict(zip(jobs, torch.stack(medians).amin(0).tolist(), strict=True))
 
 
 @contextmanager
@@ -106,9 +108,3 @@ def threads(count: int) -> Iterator[None]:
     torch.set_num_threads(count)
     yield
     torch.set_num_threads(before)
-
-
-def timed(job: Callable[[], object]) -> float:
-    began = time.perf_counter()
-    job()
-    return time.perf_counter() - began

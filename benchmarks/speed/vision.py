@@ -8,8 +8,8 @@ from rsl_rl.modules import CNN, RNN
 from tensordict import TensorDict
 from torch import Tensor, nn
 
-from benchmarks.speed.rondo import on_ranks, rate
-from benchmarks.speed.rsl_rl import GAUSSIAN, stock, threads, timed
+from benchmarks.speed.rondo import on_ranks, rates, timed
+from benchmarks.speed.rsl_rl import GAUSSIAN, stock, threads
 from benchmarks.speed.tuning import cores
 from rondo_core.camera import IMAGE
 from rondo_launch.recipe import load_recipe
@@ -46,17 +46,17 @@ class EyesAndMemory(RNNModel):
 
 
 def rondo() -> dict[str, float]:
-    return {"rate": on_ranks(partial(rate, RECIPE, SETTINGS, iterations=2))}
+    return on_ranks(partial(rates, RECIPE, SETTINGS, iterations=2))
 
 
 def rsl_rl() -> dict[str, float]:
-    """Frames a second at its default of five epochs, and at the recipe's."""
+    """Frames a second at its default of five epochs, and at two. An update's time is in proportion to its epochs."""
     keep_freed_memory()
     recipe = load_recipe(RECIPE, SETTINGS)
     settings = recipe.training
     env = VectorisedGame(recipe, "scripted", settings.worlds, 0, Compute())
     first = env.get_observations()
-    ppo = stock(EyesAndMemory(first, settings.network.hidden, env.num_actions), first, settings, settings.epochs)
+    ppo = stock(EyesAndMemory(first, settings.network.hidden, env.num_actions), first, settings)
 
     @torch.inference_mode()
     def collect() -> None:
@@ -72,4 +72,5 @@ def rsl_rl() -> dict[str, float]:
             rollouts.append(timed(collect))
             updates.append(timed(ppo.update))
     frames, epoch = settings.steps * env.num_envs, min(updates) / settings.epochs
-    return {"default": frames / (min(rollouts) + 5 * epoch), "equal": frames / (min(rollouts) + min(updates))}
+    whole = {f"whole_{epochs}": frames / (min(rollouts) + epochs * epoch) for epochs in (2, 5)}
+    return whole | {"update_5": frames / (5 * epoch)}

@@ -31,7 +31,7 @@ def exported_skill(path: Path, env: Environment, team: int) -> Skill:
 
 
 class Walking:
-    def __init__(self, env: Environment, team: int, steering: Player, skill: SkillLoader) -> None:
+    def __init__(self, env: Environment, team: int, steering: Player, skill: SkillLoader = exported_skill) -> None:
         legs = env.robot.legs
         assert legs is not None
         self._env, self._team, self._steering = env, team, steering
