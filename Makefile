@@ -12,7 +12,7 @@ export ORT_DISABLE_TELEMETRY := 1
 # Tests start many processes, and without bytecode each would spend 15 s on importing torch.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: test-wheel
+.PHONY: test-wheel test-examples
 .PHONY: setup-isaac lock-isaac test-isaac
 .PHONY: setup-peers lock-peers benchmark-speed check-gpu
 .PHONY: setup setup-ros setup-nerfstudio lock-nerfstudio demo rooms test test-browser test-ros test-nerfstudio lint
@@ -58,6 +58,10 @@ test: setup
 # The report in headless Chromium, which must be on the PATH.
 test-browser: setup
 	$(BIN)/pytest tests/browser $(ARGS)
+
+# Each of examples/, copied outside the checkout and used as a lab would use its own files.
+test-examples: setup
+	$(BIN)/pytest tests/examples --numprocesses 2 --dist loadfile $(ARGS)
 
 test-ros: build/ros/.built
 	$(ROS_PYTHON) -m pytest tests/ros $(ARGS)
