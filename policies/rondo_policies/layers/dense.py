@@ -41,7 +41,7 @@ class _Dense(torch.autograd.Function):
         return output
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
         weight, output, *rows = context.saved_tensors
         if output is not None:
             gradient = torch.ops.aten.threshold_backward(gradient, output, 0)

@@ -53,7 +53,7 @@ class _Recurrence(torch.autograd.Function):
         return torch.stack(states)
 
     @staticmethod
-    def backward(context: Any, gradients: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
+    def backward(context: Any, gradients: Tensor) -> tuple[Tensor | None, ...]:
         steps, width, sigmoid_backward = context.steps, gradients.shape[-1], torch.ops.aten.sigmoid_backward.grad_input
         # In this order, the gradients of what came from the state and of what came from the input are both slices.
         parts = gradients.new_empty(*gradients.shape[:2], 4 * width)

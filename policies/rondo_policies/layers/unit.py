@@ -20,6 +20,6 @@ class _Unit(torch.autograd.Function):
         return units
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> Tensor:  # type: ignore[override]
+    def backward(context: Any, gradient: Tensor) -> Tensor:
         units, scale = context.saved_tensors
         return torch.addcmul(gradient, units, (gradient * units).sum(-1, keepdim=True), value=-1).mul_(scale)

@@ -120,7 +120,7 @@ class LegHelm:
         joints = torch.stack([own.angles - self._stance(state), own.speeds, readings["last_command"] - own.angles], 1)
         if self.gaze:
             joints = joints * (1 - self._gazing(own)[:, None])
-        modes = self._modes(joints, hand[:, None]) * constant([[2], [0.3], [4]], state)
+        modes = self._modes(joints, hand[:, None]) * constant([[2.0], [0.3], [4.0]], state)
         senses = [own.up * constant([5, 5, 1], state), own.up, readings["accelerometer"] / GRAVITY - own.up]
         senses += [readings["gyro"] / 1.5, 2 * own.pace]
         felt = _mirrored(torch.cat(senses, -1), 3 * POLAR + AXIAL + PLANAR, hand)

@@ -8,12 +8,13 @@ from rondo_calibration.room import environment, fit, training
 from rondo_calibration.room.sources import fingerprint
 from rondo_core.errors import RondoError
 from rondo_launch.cli import main
+from rondo_sim.pinned import PinnedEnvironment
 from tests.calibration.room import cellar
 
 
 @pytest.fixture
 def command(views, photos, tmp_path, monkeypatch):
-    monkeypatch.setattr(environment, "python", lambda: None)
+    monkeypatch.setattr(PinnedEnvironment, "install", lambda _: None)
     monkeypatch.setattr(training, "train", lambda *_: {"steps": 1, "seconds": 1, "device": "cpu"})
     source = cellar.write_transforms(tmp_path / "transforms.json", views[:8])
     return ["room", "fit", str(source), "--out", str(tmp_path / "fit"), "--board", str(cellar.BOARD)]
