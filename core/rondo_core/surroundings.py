@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 from array_api_compat import array_namespace, device
 from pydantic import Field
@@ -15,6 +16,8 @@ from rondo_core.tracking import Array, Tracks
 
 NOWHERE = 1e6
 """Further than anything in an arena, in metres."""
+FEW = 8
+"""Up to so many are put in order faster by comparing every pair than by a sort."""
 
 
 class Senses(Settings):
@@ -39,6 +42,12 @@ class Viewpoint:
     """The viewers' whole team, themselves included."""
     opponents: Array
     side: int = BLUE
+
+    @cached_property
+    def shirts(self) -> Array:
+        """Each viewer's place in its team, `[viewer, 1]`."""
+        xp = array_namespace(self.team)
+        return xp.searchsorted(xp.sort(self.team), self.viewers)[:, None]
 
 
 @dataclass(frozen=True)
@@ -81,11 +90,11 @@ def surroundings(
     `[world, obstacle]`, x + iy in the arena's frame. Sets come nearest first. Red senses the arena turned half round,
     so that both sides see the same game.
     """
-    xp = array_namespace(bodies.position)
     viewers, team, opponents = viewpoint.viewers, viewpoint.team, viewpoint.opponents
     # From here on arrays are `[other, viewer, world]`, since loops are fast only along a long last axis.
-    origin, turn = bodies.position.T[viewers], xp.conj(bodies.heading.T[viewers])
-    worlds = xp.arange(origin.shape[1], device=device(origin))
+    origin, turn = bodies.position.T[viewers], bodies.heading.T[viewers].conj()
+    tables = _Tables(origin, senses)
+    xp, worlds = tables.xp, tables.places[0]
     mates, rivals, discs = team[:, None, None], opponents[:, None, None], None
     if shortlist:
         mates, rivals, discs = (
@@ -96,42 +105,41 @@ def surroundings(
         """From `[world, body]`."""
         return values[worlds, others] if shortlist else values.T[others[..., 0]]
 
-    def relative(others: Array) -> tuple[Array, Array, Array]:
+    def relative(others: Array) -> tuple[Array, list[Array], Array]:
         """Their offsets and velocities, and whether they are there."""
         offset, velocity = (pick(bodies.position, others) - origin) * turn, pick(bodies.velocity, others) * turn
-        return offset, velocity, pick(present, others) & (others >= 0)
+        there = pick(present, others)
+        return offset, [velocity.real, velocity.imag], there & (others >= 0) if shortlist else there
 
-    def nearest(offset: Array, velocity: Array, sensed: Array, most: int) -> Array:
-        return _nearest(offset, [velocity.real, velocity.imag], sensed, min(most, senses.neighbours), senses.range)
-
-    to_mates, mate_velocity, with_us = relative(mates)
-    with_us = with_us & (mates != viewers[:, None])
-    to_rivals, rival_velocity, visible = relative(rivals)
-    shirts = xp.astype(xp.searchsorted(xp.sort(team), viewers), origin.real.dtype)
     forwards = -1 if viewpoint.side == RED else 1
     readings = {
-        "shirt": xp.tile(shirts[:, None], (len(worlds), 1, 1)),
-        "walls": _walls(forwards * origin, forwards * turn, arena),
-        "teammates": nearest(to_mates, mate_velocity, with_us, len(team) - 1),
+        "shirt": tables.shirts(viewpoint),
+        "walls": tables.rows(_walls(forwards * origin, forwards * turn, arena)),
     }
+    to_mates, mate_velocity, with_us = relative(mates)
+    with_us = with_us & (mates != viewers[:, None])
+    readings["teammates"] = tables.nearest(to_mates, mate_velocity, with_us, len(team) - 1)
     if inbox:
         facing, words = pick(bodies.heading, mates) * turn, xp.unstack(inbox.words, axis=-1)
         said = [facing.real, facing.imag, *(pick(word, mates) for word in words)]
-        heard, most = with_us & pick(inbox.heard, mates), min(len(team) - 1, senses.neighbours)
-        readings[MESSAGES] = _nearest(to_mates, said, heard, most, senses.range)
+        readings[MESSAGES] = tables.nearest(to_mates, said, with_us & pick(inbox.heard, mates), len(team) - 1)
+    to_rivals, rival_velocity, visible = relative(rivals)
     if pitch:
         ball, rolling = (bodies.position[:, -1] - origin) * turn, bodies.velocity[:, -1] * turn
-        readings["ball"] = _nearest(ball[None], [rolling.real, rolling.imag], present[:, -1], 1, math.inf)
-        goals = xp.stack([(end * pitch.goal_line - origin) * turn for end in (forwards, -forwards)])
-        readings["goals"] = _table([goals.real, goals.imag, pitch.rules.goal_width])
+        readings["ball"] = tables.single(
+            [ball.real, ball.imag, rolling.real, rolling.imag], present[:, -1] & xp.isfinite(ball)
+        )
+        goals = ((end * pitch.goal_line - origin) * turn for end in (forwards, -forwards))
+        width = xp.full_like(origin.real, pitch.rules.goal_width)
+        readings["goals"] = tables.rows([[goal.real, goal.imag, width] for goal in goals])
     else:
         pillars = obstacles.T[:, None] if discs is None else xp.where(discs >= 0, obstacles[worlds, discs], NOWHERE)
         pillars = (pillars - origin) * turn
-        reach = min(senses.range, NOWHERE / 2)
-        readings["obstacles"] = _nearest(pillars, [arena.obstacle_radius], True, senses.neighbours, reach)
+        radius = xp.full_like(pillars.real, arena.obstacle_radius)
+        readings["obstacles"] = tables.nearest(pillars, [radius], None if discs is None else discs >= 0, len(pillars))
         if senses.occlusion:
             visible = visible & ~hidden(to_rivals, pillars, arena.obstacle_radius)
-    return readings | {"opponents": nearest(to_rivals, rival_velocity, visible, len(opponents))}
+    return readings | {"opponents": tables.nearest(to_rivals, rival_velocity, visible, len(opponents))}
 
 
 def hidden(targets: Array, obstacles: Array, radius: float) -> Array:
@@ -142,36 +150,66 @@ def hidden(targets: Array, obstacles: Array, radius: float) -> Array:
     return xp.any((centres.real > 0) & (centres.real < distance) & (abs(centres.imag) < radius), axis=0)
 
 
-def _walls(origin: Array, turn: Array, arena: Arena) -> Array:
-    xp, (length, width), x, y = array_namespace(origin), arena.size, origin.real, origin.imag
-    towards = xp.stack([turn, 1j * turn, -turn, -1j * turn])
-    distance = xp.stack([length / 2 - x, width / 2 - y, length / 2 + x, width / 2 + y])
-    return _table([towards.real, towards.imag, distance])
+def _walls(origin: Array, turn: Array, arena: Arena) -> list[list[Array]]:
+    (length, width), x, y, cos, sin = arena.size, origin.real, origin.imag, turn.real, turn.imag
+    return [
+        [cos, sin, length / 2 - x],
+        [-sin, cos, width / 2 - y],
+        [-cos, -sin, length / 2 + x],
+        [sin, -cos, width / 2 + y],
+    ]
 
 
-def _nearest(offset: Array, details: list[Array], sensed: Array, most: int, reach: float) -> Array:
-    """A set of at most that many rows: x, y, the details, and `present`. What is not sensed is all zeros."""
-    xp, distance, home = array_namespace(offset), abs(offset), device(offset)
-    sensed, (others, viewers, worlds) = sensed & (distance <= reach), offset.shape
-    columns = [offset.real, offset.imag, *details]
-    if others <= 1:
-        return _table([*(xp.where(sensed, column, 0.0) for column in columns), sensed])[:, :, :most]
-    # The rows are copied whole into their order, with one more that stands for nobody.
-    rows = xp.empty((others + 1, viewers, worlds, len(columns) + 1), dtype=distance.dtype, device=home)
-    for index, column in enumerate([*columns, 1]):
-        rows[:others, ..., index] = column
-    rows[others] = 0
-    order = xp.argsort(xp.where(sensed, distance, xp.inf), axis=0)[:most]
-    order = xp.where(xp.arange(len(order), device=home)[:, None, None] < sensed.sum(0), order, others)
-    places = order * (viewers * worlds) + xp.arange(viewers * worlds, device=home).reshape(viewers, worlds)
-    table = xp.take(rows.reshape(-1, rows.shape[-1]), places.swapaxes(0, 2).flatten(), axis=0)
-    return table.reshape(worlds, viewers, len(order), rows.shape[-1])
+class _Tables:
+    """Makes readings `[world, viewer, row, column]` from arrays that end in `[viewer, world]`, as `origin` does."""
 
+    def __init__(self, origin: Array, senses: Senses) -> None:
+        self.xp, self._device, self._senses = array_namespace(origin), device(origin), senses
+        self._shape, self._dtype = origin.shape[::-1], origin.real.dtype
+        self._size = math.prod(self._shape)
+        self.places = self.xp.arange(self._size, device=self._device).reshape(origin.shape)
 
-def _table(columns: list[Array]) -> Array:
-    """From `[row, viewer, world]` or less for each column, to `[world, viewer, row, column]`."""
-    xp, first = array_namespace(columns[0]), columns[0]
-    table = xp.empty((*first.shape[::-1], len(columns)), dtype=first.dtype, device=device(first))
-    for index, column in enumerate(columns):
-        table.swapaxes(0, 2)[..., index] = column
-    return table
+    def shirts(self, viewpoint: Viewpoint) -> Array:
+        shirts = self.xp.empty((*self._shape, 1), dtype=self._dtype, device=self._device)
+        shirts[:] = viewpoint.shirts
+        return shirts
+
+    def rows(self, rows: list[list[Array]]) -> Array:
+        return self._turned(self.xp.stack([column for row in rows for column in row]), len(rows))
+
+    def single(self, columns: list[Array], sensed: Array) -> Array:
+        """A set of one, which ends in `present`. What is not sensed is all zeros."""
+        return self._turned(self.xp.where(sensed, self.xp.stack([*columns, sensed]), 0.0), 1)
+
+    def nearest(self, offset: Array, details: list[Array], there: Array | None, most: int) -> Array:
+        """A set of the nearest that are there and in range: x, y, the details, and `present`."""
+        xp, others, columns = self.xp, len(offset), [offset.real, offset.imag, *details]
+        if not (most := min(most, others, self._senses.neighbours)):
+            return xp.zeros((*self._shape, 0, len(columns) + 1), dtype=self._dtype, device=self._device)
+        distance = abs(offset)
+        sensed = distance <= self._senses.range
+        sensed = sensed if there is None else sensed & there
+        if others == 1:
+            return self.single([column[0] for column in columns], sensed[0])
+        # The rows are copied whole into their order, with one more of zeros for what is not sensed.
+        rows = xp.empty((others + 1, *offset.shape[1:], len(columns) + 1), dtype=self._dtype, device=self._device)
+        for index, column in enumerate([*columns, 1]):
+            rows[:others, ..., index] = column
+        rows[others] = 0
+        chosen = self._order(xp.where(sensed, distance, xp.inf), sensed, most) * self._size + self.places
+        table = xp.take(rows.reshape(-1, len(columns) + 1), chosen.swapaxes(0, 2).flatten(), axis=0)
+        return table.reshape(*self._shape, most, -1)
+
+    def _order(self, distance: Array, sensed: Array, most: int) -> Array:
+        """The indices of the nearest, `[most, viewer, world]`; one past the last where no more are sensed."""
+        xp, others = self.xp, len(distance)
+        index = xp.arange(others, device=self._device)[:, None, None]
+        if others > FEW:
+            return xp.where(index[:most] < sensed.sum(0), xp.argsort(distance, axis=0)[:most], others)
+        rivals, index = distance[:, None], xp.astype(index, xp.int8)
+        ahead = (rivals < distance) | ((rivals == distance) & (index[:, None] < index))
+        ranked = ahead.sum(0, dtype=xp.int8) == index[:most, None]
+        return others - xp.astype((ranked * (sensed * (others - index))).sum(1, dtype=xp.int8), xp.int64)
+
+    def _turned(self, columns: Array, rows: int) -> Array:
+        return columns.swapaxes(0, 2).flatten().reshape(*self._shape, rows, -1)

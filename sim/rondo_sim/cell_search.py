@@ -42,7 +42,7 @@ def _search(
     index: wp.array3d(dtype=wp.int64),
     distance: wp.array3d(dtype=float),
 ) -> None:
-    """Points are measured from the grid's corner. A cell's places are those of `order` from its entry in `firsts` on."""
+    """Points are measured from the grid's corner. `firsts` says where each cell's places begin in `order`."""
     world, robot = wp.tid()
     origin, side, width, last = origins[world, robot], sides[world], widths[world], distance.shape[2] - 1
     inside = wp.min(wp.max(origin, wp.vec2(0.0)), wp.vec2(width * float(side)))

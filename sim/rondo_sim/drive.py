@@ -1,12 +1,14 @@
 """Differential drive: between a twist (m/s, rad/s) and the speeds of two wheels (rad/s)."""
 
 import torch
+from array_api_compat import array_namespace
 from pydantic import PositiveFloat
 from torch import Tensor
 
 from rondo_core.policy_file import Limits
 from rondo_core.readings import COMMAND, Signal
 from rondo_core.settings import Settings
+from rondo_core.tracking import Array
 
 TURN_GAIN = 4.4
 """Turn rate for each radian off course, in 1/s."""
@@ -47,20 +49,20 @@ class DifferentialDrive(Settings):
         update = {"max_speed": self.max_speed * factor, "max_turn_rate": self.max_turn_rate * factor}
         return self.model_copy(update=update)
 
-    def controls(self, twist: Tensor) -> Tensor:
+    def controls(self, twist: Array) -> Array:
         """The speeds of the wheels, `[..., 2]`, left then right."""
         speed, turn = twist[..., 0], twist[..., 1] * (self.wheel_separation / 2)
-        return torch.stack([speed - turn, speed + turn], -1) / self.wheel_radius
+        return array_namespace(twist).stack([speed - turn, speed + turn], axis=-1) / self.wheel_radius
 
-    def twist(self, wheel_speeds: Tensor) -> Tensor:
-        left, right = (wheel_speeds * self.wheel_radius).unbind(-1)
-        return torch.stack([(left + right) / 2, (right - left) / self.wheel_separation], -1)
+    def twist(self, wheel_speeds: Array) -> Array:
+        left, right = wheel_speeds[..., 0] * self.wheel_radius, wheel_speeds[..., 1] * self.wheel_radius
+        return array_namespace(left).stack([(left + right) / 2, (right - left) / self.wheel_separation], axis=-1)
 
-    def motion(self, twist: Tensor) -> Tensor:
+    def motion(self, twist: Array) -> Array:
         """What the wheels make of a twist: the speeds forwards and sideways, and the turn rate, `[..., 3]`."""
-        speed, turn = twist[..., 0], twist[..., 1] * (self.wheel_separation / 2)
-        left, right = (rim.clamp_(-self.max_speed, self.max_speed) for rim in (speed - turn, speed + turn))
-        return torch.stack([(left + right) / 2, torch.zeros_like(left), (right - left) / self.wheel_separation], -1)
+        most, xp = self.max_speed / self.wheel_radius, array_namespace(twist)
+        twist = self.twist(self.controls(twist).clip(-most, most))
+        return xp.stack([twist[..., 0], xp.zeros_like(twist[..., 0]), twist[..., 1]], axis=-1)
 
     def steer(self, velocity: Tensor) -> Tensor:
         """The twist that follows a velocity `[..., 2]` in the robot's frame, with whichever end of it is nearer.

@@ -10,9 +10,9 @@ from torch import Tensor
 from rondo_core.camera import IMAGE, Camera
 from rondo_core.readings import Readings
 from rondo_core.rules import BLUE, RED, PursuitRules
-from rondo_core.surroundings import Inbox, Senses, Shortlist, Viewpoint, surroundings
-from rondo_core.tracking import Tracks
-from rondo_sim.arrays import native, tensor
+from rondo_core.surroundings import Inbox, Senses, Viewpoint, surroundings
+from rondo_core.tracking import Array, Tracks
+from rondo_sim.arrays import native, surely_none, tensor
 from rondo_sim.attendance import Attendance, Turnover
 from rondo_sim.backends import Compute
 from rondo_sim.fleet import Fleet
@@ -92,6 +92,7 @@ class Environment:
         self.scenario, self.worlds, self._rewarded, rules = scenario, worlds, rewarded, scenario.game
         if isinstance(rules, PursuitRules):
             grid(scenario)  # It refuses a crowd at once, which a model would take minutes to be built for.
+        self._removes = isinstance(rules, PursuitRules) and rules.remove_captured
         self.simulation = simulation = Simulation(scenario, worlds, seed, compute)
         self.robot, self.device = simulation.robot, simulation.device
         self.period = 1 / self.robot.control_rate
@@ -118,7 +119,6 @@ class Environment:
         """Robots that have failed. They are still there to be sensed and run into."""
         self.newcomers = self.alive
         """`[world, robot]`: in a fresh world, or it has just joined. It has no past to remember."""
-        self._removes = isinstance(rules, PursuitRules) and rules.remove_captured
         self._attendance = None
         if scenario.failures or turnover not in (None, Turnover()):
             self._attendance = Attendance(
@@ -178,7 +178,7 @@ class Environment:
     def readings(self, team: int, inbox: Inbox | None = None) -> Readings:
         """What the team's robots really sense, each `[world, robot, ...]`."""
         tracks, senses = self._sensors.tracks, self.scenario.senses
-        present = self._with_ball(self.alive | self._in_the_way(), True) & tensor(tracks.stamp >= -senses.timeout)
+        present = self._present(wrecks=True) & (tracks.stamp >= -senses.timeout)
         around = self._around(team, tracks, present, senses, inbox)
         return self.own_readings(team) | around | self.game.readings(true=False)
 
@@ -190,7 +190,7 @@ class Environment:
         elif self.robot.flight:
             own = {"odometry": tensor(self._sensors.tracks.own_velocity()[:, members])}
         else:
-            own = {"odometry": self.simulation.fleet.twists(tensor(self._sensors.wheel_speeds))[:, members]}
+            own = {"odometry": self.simulation.fleet.twists(self._sensors.wheel_speeds)[:, members]}
         return own | {"last_command": self._commands[:, members]}
 
     def seen(self, worlds: int | None = None) -> Readings:
@@ -222,8 +222,8 @@ class Environment:
         elif self.robot.flight:
             own["odometry"] = tensor(tracks.own_velocity()[:, members])
         else:
-            own["odometry"] = self.simulation.fleet.twists(state.wheel_speeds)[:, members]
-        present = self._with_ball(self.alive | self._in_the_way() if team == BLUE else self.alive, True)
+            own["odometry"] = self.simulation.fleet.twists(native(state.wheel_speeds))[:, members]
+        present = self._present(wrecks=team == BLUE)
         return own | self._around(team, tracks, present, self._perfect_senses) | self.game.readings(true=True)
 
     @property
@@ -231,10 +231,12 @@ class Environment:
         """Seconds since each body was last measured, `[world, body]`."""
         return tensor(-self._sensors.tracks.stamp)
 
-    def _in_the_way(self) -> Tensor:
-        """The broken robots that others still sense. Drones fly over one that has landed."""
-        flight = self.robot.flight
-        return self.broken & ~flight.below(self.state.height) if flight else self.broken
+    def _present(self, wrecks: bool) -> Array:
+        """The mask of bodies that can be sensed, with or without broken robots. Drones fly over one that has landed."""
+        robots, flight = self.alive, self.robot.flight
+        if wrecks and not surely_none(self.broken):
+            robots = robots | (self.broken & ~flight.below(self.state.height) if flight else self.broken)
+        return native(self._with_ball(robots, True))
 
     def _with_ball(self, robots: Tensor, ball: Tensor | bool) -> Tensor:
         """From a mask of robots to one of bodies."""
@@ -266,16 +268,15 @@ class Environment:
             self._proprioception.measure(self.state.posture, self.fresh)
 
     def _around(
-        self, team: int, tracks: Tracks, present: Tensor, senses: Senses, inbox: Inbox | None = None
+        self, team: int, tracks: Tracks, present: Array, senses: Senses, inbox: Inbox | None = None
     ) -> Readings:
         if self.scenario.solo:
             return {"shirt": torch.zeros_like(self._commands[:, self.teams[team], :1])}
         arena, sides = self.scenario.arena, (self.teams[team], self.teams[1 - team])
-        few = shortlist(tensor(tracks.position), present, self.state.obstacles, arena.obstacle_radius, sides, senses)
-        few = few and Shortlist(native(few.team), native(few.opponents), native(few.obstacles))
-        inbox = inbox and Inbox(native(inbox.words), native(inbox.heard))
         obstacles, viewpoint = native(self.state.obstacles), self._viewpoints[team]
-        around = surroundings(tracks, native(present), obstacles, viewpoint, arena, senses, self._pitch, few, inbox)
+        few = shortlist(tracks.position, present, obstacles, arena.obstacle_radius, sides, senses)
+        inbox = inbox and Inbox(native(inbox.words), native(inbox.heard))
+        around = surroundings(tracks, present, obstacles, viewpoint, arena, senses, self._pitch, few, inbox)
         return {name: tensor(values) for name, values in around.items()}
 
     def _restart(self) -> None:

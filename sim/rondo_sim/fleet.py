@@ -3,8 +3,11 @@
 from collections.abc import Callable, Sequence
 
 import torch
+from array_api_compat import array_namespace
 from torch import Tensor
 
+from rondo_core.tracking import Array
+from rondo_sim.arrays import native, tensor
 from rondo_sim.robot import Robot
 
 
@@ -17,7 +20,7 @@ class Fleet:
             (kind, torch.tensor([[each == kind] for each in robots], device=device)) for kind in self.kinds[1:]
         ]
 
-    def each(self, work: Callable[[Robot], Tensor], at_any_speed: bool = False) -> Tensor:
+    def each(self, work: Callable[[Robot], Array], at_any_speed: bool = False) -> Array:
         """`work` gives `[world, robot, column]` as if all were of one kind. Each robot gets its own kind's.
 
         With `at_any_speed`, it gives the same for kinds that differ only in their top speed.
@@ -25,9 +28,13 @@ class Fleet:
         values = work(self.kinds[0])
         for kind, mask in self._masks:
             if not (at_any_speed and kind.name == self.kinds[0].name):
-                values = torch.where(mask, work(kind), values)
+                values = array_namespace(values).where(
+                    mask if isinstance(values, Tensor) else native(mask), work(kind), values
+                )
         return values
 
-    def twists(self, wheel_speeds: Tensor) -> Tensor:
+    def twists(self, wheel_speeds: Array) -> Tensor:
         """`[world, robot, 2]`, from `[world, body, 2]`."""
-        return self.each(lambda robot: robot.mover.twist(wheel_speeds[:, : len(self.robots)]), at_any_speed=True)
+        return tensor(
+            self.each(lambda robot: robot.mover.twist(wheel_speeds[:, : len(self.robots)]), at_any_speed=True)
+        )

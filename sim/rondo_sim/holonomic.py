@@ -10,6 +10,8 @@ from rondo_core.flight import Flight
 from rondo_core.policy_file import Limits
 from rondo_core.readings import VELOCITY, Signal
 from rondo_core.settings import Settings
+from rondo_core.tracking import Array
+from rondo_sim.arrays import native, tensor
 
 
 class Holonomic(Settings):
@@ -53,14 +55,14 @@ class Holonomic(Settings):
     def steer(self, velocity: Tensor) -> Tensor:
         return self.feasible(velocity)
 
-    def controls(self, velocity: Tensor) -> Tensor:
+    def controls(self, velocity: Array) -> Array:
         return self.feasible(velocity)
 
     def course(self, velocity: Tensor) -> Tensor:
         return velocity
 
-    def twist(self, velocity: Tensor) -> Tensor:
+    def twist(self, velocity: Array) -> Array:
         return velocity
 
-    def motion(self, velocity: Tensor) -> Tensor:
-        return torch.nn.functional.pad(self.feasible(velocity), (0, 1))
+    def motion(self, velocity: Array) -> Array:
+        return native(torch.nn.functional.pad(self.feasible(tensor(velocity)), (0, 1)))

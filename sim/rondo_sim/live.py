@@ -208,9 +208,7 @@ class LiveWorld:
         elif self._drones:
             readings = {}
         else:
-            readings = {
-                "odometry": self._simulation.fleet.twists(torch.from_numpy(self._sensors.wheel_speeds))[0].numpy()
-            }
+            readings = {"odometry": self._simulation.fleet.twists(self._sensors.wheel_speeds)[0].numpy()}
         return Measurement(
             age=age,
             received=self._received,

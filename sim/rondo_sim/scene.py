@@ -9,7 +9,7 @@ import numpy as np
 from rondo_core.arena import Arena
 from rondo_core.errors import RondoError
 from rondo_core.rules import BALL, BLUE, RED, robot_names
-from rondo_sim.chassis.planar import add_planar
+from rondo_sim.chassis.planar import add_planar, streamline
 from rondo_sim.contacts import FLOOR, FLOOR_BIT, STANDING, STANDING_BIT
 from rondo_sim.pitch import add_ball, add_pitch
 from rondo_sim.robot import Robot, load_robot
@@ -117,8 +117,11 @@ def ball_alone(robot: Robot, radius: float) -> mujoco.MjModel:
     return spec.compile()
 
 
-def compose(scenario: Scenario) -> Scene:
+def compose(scenario: Scenario, streamlined: bool = False) -> Scene:
+    """Only planar bodies can be `streamlined`."""
     spec = specify(scenario)
+    if streamlined:
+        streamline(spec)
     model, names = spec.compile(), robot_names(scenario.teams)
     robots, actuators = scenario.robots(BLUE) + scenario.robots(RED), np.zeros(model.njnt, int)
     if robots[0].planar or robots[0].flight:

@@ -6,12 +6,13 @@ from dataclasses import dataclass, fields
 import numpy as np
 import psutil
 import torch
+from array_api_compat import array_namespace
 from torch import Tensor
 from torch.nn.functional import pad
 
 from rondo_core.errors import RondoError
 from rondo_core.rules import BALL
-from rondo_sim.arrays import native, overwrite, surely_none
+from rondo_sim.arrays import native, overwrite, surely_none, tensor
 from rondo_sim.backends import Compute
 from rondo_sim.chassis import Chassis
 from rondo_sim.chassis.flying import Flying
@@ -80,7 +81,7 @@ class Simulation:
         self.scenario, self.worlds, self.device = scenario, worlds, torch.device(compute.device)
         self.robot = load_robot(scenario.robot)
         """The recipe's, which sets the rates. `fleet` has every robot's own body."""
-        self.scene = scene = compose(scenario)
+        self.scene = scene = compose(scenario, streamlined=self.robot.planar and compute.backend == "mujoco")
         self.fleet = Fleet(scene.robots, self.device)
         self.generator = torch.Generator(self.device).manual_seed(seed)
         rng = np.random.default_rng(seed)
@@ -93,6 +94,8 @@ class Simulation:
         """`[world, body, 4]`, from -1 to 1: a robot's mass, friction, motor strength and command delay, or a ball's
         size, mass, sliding friction and rolling resistance."""
         model = scene.model
+        if self.robot.planar:  # It has neither, and every field is copied for every step of a world.
+            del varied["geom_friction"], varied["actuator_forcerange"]
         delays = varied.pop("actuator_delay") if self.robot.flight else None
         self.backend = backend = compute.start(scene.spec, model, worlds, varied)
         self.chassis: Chassis
@@ -142,7 +145,8 @@ class Simulation:
 
     def diverged(self) -> Tensor:
         """The mask of worlds whose physics has blown up, and which need a reset."""
-        return ~((self.backend.qvel.abs().amax(1) < MAX_VELOCITY) & (self.backend.qpos.sum(1).abs() < math.inf))
+        qpos, qvel = native(self.backend.qpos), native(self.backend.qvel)
+        return tensor(~((abs(qvel) < MAX_VELOCITY).all(1) & (abs(qpos) < math.inf).all(1)))
 
     def prepare(self, layout: Layout) -> Beginning:
         """It draws the poses of robots on legs."""
@@ -193,12 +197,13 @@ class Simulation:
 
     def read(self) -> State:
         position, heading, velocity, wheel_speeds, height = self.chassis.read()
-        obstacles = self.backend.mocap_pos[..., :2].swapaxes(0, 1)
-        obstacles = obstacles.to(torch.float32, memory_format=torch.contiguous_format, copy=True)
+        x, y, _ = native(self.backend.mocap_pos).swapaxes(0, 2)
+        obstacles = array_namespace(x).empty(x.shape, dtype=native(position).dtype, device=x.device)
+        obstacles.real[:], obstacles.imag[:] = x, y
         return State(
             position=position,
             heading=heading,
-            obstacles=torch.view_as_complex(obstacles).T,
+            obstacles=tensor(obstacles.T),
             velocity=velocity,
             wheel_speeds=wheel_speeds,
             posture=self.skeleton.read() if self.skeleton else None,

@@ -1,7 +1,9 @@
 """The `mujoco` backend: `mujoco.batch` on every core."""
 
 import copy
+import ctypes
 import os
+from pathlib import Path
 
 import mujoco
 import numpy as np
@@ -31,10 +33,12 @@ class BatchBackend:
         log = mujoco.MjLogConfig.get()
         log.logto_file = False
         log.set()
+        _stop_profiling()
         self.batch = Batch(model, worlds, nthread=min(cores(), max(1, worlds // WORLDS_PER_THREAD)))
         for name, values in fields.items():
             self.batch.expand(name)[:] = values
         self.batch.set_const()
+        self._defaults = self.batch.state[0].copy()
         self.qpos = torch.from_numpy(self.batch.qpos)
         self.qvel = torch.from_numpy(self.batch.qvel)
         self.ctrl = torch.from_numpy(self.batch.ctrl)
@@ -48,4 +52,10 @@ class BatchBackend:
             self.batch.qpos[error.ids] = np.nan
 
     def reset(self, worlds: Tensor) -> None:
-        self.batch.reset(np.flatnonzero(worlds.numpy()), stage=mujoco.mjtStage.mjSTAGE_NONE)
+        self.batch.state[worlds.numpy()] = self._defaults  # `Batch.reset` would wake the threads for the same.
+
+
+def _stop_profiling() -> None:
+    """MuJoCo's bindings time every stage, which is a sixth of a small model's step, and offer no way to stop."""
+    for library in Path(mujoco.__file__).parent.glob("*mujoco.*"):
+        ctypes.c_void_p.in_dll(ctypes.CDLL(str(library)), "mjcb_time").value = None

@@ -15,7 +15,7 @@ class Motion(NamedTuple):
     heading: Tensor
     velocity: Tensor
     wheel_speeds: Tensor
-    height: Tensor
+    height: Tensor | None = None
 
 
 class Chassis(Protocol):

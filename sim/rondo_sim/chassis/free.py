@@ -34,7 +34,7 @@ class Free:
 
     def drive(self, commands: Tensor, working: Tensor | None, substeps: int) -> None:
         backend = self._backend
-        controls = native(self._fleet.each(lambda robot: robot.drive.controls(commands), at_any_speed=True))
+        controls = self._fleet.each(lambda robot: robot.drive.controls(native(commands)), at_any_speed=True)
         if self._dead_bands is not None:
             controls = past_dead_band(controls, native(self._dead_bands))
         ctrl = native(backend.ctrl)

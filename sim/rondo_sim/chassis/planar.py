@@ -3,6 +3,8 @@
 It takes its robot's commands within the same limits, and answers them about as promptly as wheels do.
 """
 
+import itertools
+
 import mujoco
 import torch
 from array_api_compat import array_namespace
@@ -20,6 +22,9 @@ RESPONSE = 0.035
 """The time constant of its velocity, in seconds: a Burger's, with its rotors' inertia."""
 CENTRE = 0.1
 """The height of every sphere's centre, in metres. With all at one height, no contact pushes up or down."""
+UNUSED = ("EQUALITY", "FRICTIONLOSS", "LIMIT", "SPRING", "DAMPER", "GRAVITY", "SENSOR", "CLAMPCTRL")
+FEW_PAIRS = 400
+"""Up to about so many, trying each pair of geoms is faster than MuJoCo's search for those that are near."""
 X, Y, YAW, Z = range(4)
 """A body's joints, in order. All but the last are driven."""
 
@@ -46,16 +51,33 @@ def add_planar(spec: mujoco.MjSpec, name: str, robot: Robot, delay: float) -> No
     body.add_joint(type=slide, axis=[0, 0, 1])
 
 
+def streamline(spec: mujoco.MjSpec) -> None:
+    """Spare MuJoCo the work that planar bodies do not need. They move just the same."""
+    for name in UNUSED:
+        spec.option.disableflags |= int(getattr(mujoco.mjtDisableBit, f"mjDSBL_{name}"))
+    geoms = spec.geoms
+    bodies = [geom for geom in geoms if geom.contype]
+    if len(bodies) * len(geoms) > FEW_PAIRS:
+        return
+    for index, geom in enumerate(geoms):
+        geom.name = geom.name or f"geom{index}"
+    for other, body in itertools.combinations(geoms, 2):  # The bodies come last, and their contacts have priority.
+        if body.contype & other.conaffinity:
+            spec.add_pair(geomname1=other.name, geomname2=body.name, condim=1, solref=body.solref, solimp=body.solimp)
+    for geom in geoms:
+        geom.contype = geom.conaffinity = 0
+
+
 class Planar:
     def __init__(self, fleet: Fleet, backend: Backend) -> None:
         self._fleet, self._backend, robots = fleet, backend, len(fleet.robots)
-        self._qpos, self._qvel = (values.unflatten(1, (robots, 4)) for values in (backend.qpos, backend.qvel))
-        self.velocities = torch.arange(4 * robots, device=backend.qpos.device).view(robots, 4)[:, :YAW]
+        self._qpos, self._qvel = (values.unflatten(1, (robots, -1)) for values in (backend.qpos, backend.qvel))
+        self.velocities = torch.arange(backend.qvel.shape[1], device=backend.qpos.device).view(robots, -1)[:, :YAW]
         self._xp = array_namespace(native(backend.qpos))
 
     def drive(self, commands: Tensor, working: Tensor | None, substeps: int) -> None:
-        xp, motion = self._xp, self._fleet.each(lambda robot: robot.mover.motion(commands))
-        forwards, sideways, turn = native(motion).swapaxes(0, 2)
+        xp, twists = self._xp, self._single(commands).swapaxes(0, 2)
+        forwards, sideways, turn = self._fleet.each(lambda robot: robot.mover.motion(twists)).swapaxes(0, 2)
         yaw, turning = (self._single(array[..., YAW]) for array in (self._qpos, self._qvel))
         # The actuators push along the arena's axes, so they are aimed along the chord of the arc that is to come.
         seconds = substeps * self._fleet.robots[0].timestep
@@ -70,8 +92,9 @@ class Planar:
         native(self._qpos)[..., Z], native(self._qvel)[..., Z] = 0, 0
 
     def place(self, qpos: Tensor, qvel: Tensor, position: Tensor, heading: Tensor, velocity: Tensor) -> None:
-        qpos[:, X::4], qpos[:, Y::4], qpos[:, YAW::4] = position.real, position.imag, heading.angle()
-        qvel[:, X::4], qvel[:, Y::4] = velocity.real, velocity.imag
+        qpos, qvel = qpos.view_as(self._qpos), qvel.view_as(self._qvel)
+        qpos[..., X], qpos[..., Y], qpos[..., YAW] = position.real, position.imag, heading.angle()
+        qvel[..., X], qvel[..., Y] = velocity.real, velocity.imag
 
     def settle(self, robots: Tensor) -> None:
         pass
@@ -87,17 +110,20 @@ class Planar:
 
     def read(self) -> Motion:
         """The wheels' speeds are those that would give it this motion."""
-        xp, (x, y, yaw, z), (vx, vy, turn, _) = self._xp, self._single(self._qpos), self._single(self._qvel)
+        xp, (x, y, yaw), (vx, vy, turn) = self._xp, self._single(self._qpos)[:Z], self._single(self._qvel)[:Z]
         heading, velocity = xp.cos(yaw) + 1j * xp.sin(yaw), vx + 1j * vy
         own = velocity * xp.conj(heading)
 
-        def speeds(robot: Robot) -> Tensor:
-            pair = tensor(xp.stack([own.real, own.imag if robot.holonomic else turn]).swapaxes(0, 2))
+        def speeds(robot: Robot) -> Array:
+            pair = xp.stack([own.real, own.imag if robot.holonomic else turn]).swapaxes(0, 2)
             return pair if robot.holonomic else robot.drive.controls(pair)
 
         wheel_speeds = self._fleet.each(speeds, at_any_speed=True)
-        return Motion(tensor((x + 1j * y).T), tensor(heading.T), tensor(velocity.T), wheel_speeds, tensor(z.T))
+        return Motion(*map(tensor, ((x + 1j * y).T, heading.T, velocity.T, wheel_speeds)))
 
     def _single(self, values: Tensor) -> Array:
         """A copy in single precision, with the worlds last."""
-        return native(values.swapaxes(0, -1).to(torch.float32, memory_format=torch.contiguous_format, copy=True))
+        array, xp = native(values).swapaxes(0, -1), self._xp
+        copy = xp.empty(array.shape, dtype=xp.float32, device=array.device)
+        copy[:] = array
+        return copy

@@ -3,11 +3,14 @@
 import math
 
 import torch
+from array_api_compat import array_namespace
 from torch import Tensor
 
 from rondo_core.log.format import Event
 from rondo_core.readings import Readings
 from rondo_core.rules import PursuitRules
+from rondo_core.tracking import Array
+from rondo_sim.arrays import native, tensor
 from rondo_sim.games import Figures, Verdict
 from rondo_sim.neighbours import gather, nearest
 from rondo_sim.placement import Placement
@@ -25,6 +28,8 @@ NEAR = 3.0
 
 
 class Pursuit:
+    """It works on `native` arrays."""
+
     result_on_time = -1
 
     def __init__(self, simulation: Simulation) -> None:
@@ -36,11 +41,10 @@ class Pursuit:
         self._placement, device = Placement(scenario, simulation.generator), simulation.device
         marks = (torch.arange(GROUND_SAMPLES, device=device) + 0.5) / GROUND_SAMPLES - 0.5
         length, width = scenario.arena.size
-        self._ground = torch.stack([marks * length, marks * width])[..., None]
-        self._sign = torch.tensor([1.0] * self._blues + [-1.0] * reds, device=device)
-        self._run = BREAK_OUT * self._rules.capture_radius
-        self._ways = self._run * torch.exp(2j * math.pi / WAYS_OUT * torch.arange(WAYS_OUT, device=device))
-        self._began = self._free = torch.ones(simulation.worlds, device=device)
+        self._ground = native(torch.stack([marks * length, marks * width])[..., None])
+        self._xp, self._run = array_namespace(self._ground), BREAK_OUT * self._rules.capture_radius
+        self._ways = native(self._run * torch.exp(2j * math.pi / WAYS_OUT * torch.arange(WAYS_OUT, device=device)))
+        self._began = self._free = native(torch.ones(simulation.worlds, device=device))
         """How many evaders each episode began with, and how many are still free."""
 
     def starts(self, worlds: int) -> Layout:
@@ -50,35 +54,33 @@ class Pursuit:
 
     def potential(self, layout: Layout, alive: Tensor) -> Tensor:
         (pursuers, evaders), (hunting, free) = self._sides(layout.position), self._sides(alive)
-        weights, far = self._weights, 10 * max(self._scenario.arena.size)
+        xp, weights, far = self._xp, self._weights, 10 * max(self._scenario.arena.size)
         quarry, to_quarry = nearest(pursuers, evaders, free)
         ring, to_ring = nearest(evaders, pursuers, hunting, RING if weights.surround else 1)
-        potential = weights.approach * torch.cat([to_quarry, to_ring[..., :1]], 1)[..., 0].clamp(max=far)
+        blue, red = (weights.approach * distance[..., 0].clip(0, far) for distance in (to_quarry, to_ring))
         if weights.encircle:
-            ground = self._evaders_ground(torch.where(hunting, pursuers, far), torch.where(free, evaders, far))
-            potential = potential + weights.encircle * ground
+            ground = self._evaders_ground(xp.where(hunting, pursuers, far), xp.where(free, evaders, far))
+            blue, red = blue + weights.encircle * ground, red + weights.encircle * ground
         if weights.surround:
-            ways_out = self._ways_out(evaders, torch.where(ring >= 0, gather(pursuers, ring), far))
-            potential = potential + weights.surround * torch.cat([gather(ways_out, quarry)[..., 0], ways_out], 1)
-        return -self._sign * potential
+            ways_out = weights.surround * self._ways_out(evaders, xp.where(ring >= 0, gather(pursuers, ring), far))
+            blue, red = blue + gather(ways_out, quarry.clip(min=0))[..., 0], red + ways_out
+        return tensor(xp.concat([-blue, red], axis=1))
 
     def judge(self, state: State, alive: Tensor, fresh: Tensor) -> Verdict:
         (pursuers, evaders), (hunting, free) = self._sides(state.position), self._sides(alive)
-        self._began = torch.where(fresh, free.sum(1), self._began)
-        captor, _ = nearest(evaders, pursuers, hunting, reach=2 * self._rules.capture_radius)
-        held = self._rules.captures(gather(pursuers, captor), evaders[..., None])[..., 0, 0]
+        xp, rules, weights = self._xp, self._rules, self._weights
+        self._began = xp.where(native(fresh), free.sum(1, dtype=xp.float32), self._began)
+        captor, _ = nearest(evaders, pursuers, hunting, reach=2 * rules.capture_radius)
+        held = rules.captures(gather(pursuers, captor), evaders[..., None])[..., 0, 0]
         captured = held & free & (captor[..., 0] >= 0)
-        self._captors, free = torch.where(captured, captor[..., 0], -1), free & ~captured
-        self._free, price = free.sum(1), self._weights.capture * captured.float()
-        pay = (price.sum(1) / self._began)[:, None].expand_as(hunting)
-        if self._weights.assist:
+        self._captors, free = xp.where(captured, captor[..., 0], -1), free & ~captured
+        self._free, price = free.sum(1, dtype=xp.float32), weights.capture * xp.astype(captured, xp.float32)
+        pay = xp.zeros_like(pursuers.real) + (price.sum(1) / self._began)[:, None]
+        if weights.assist:
             _, distance = nearest(pursuers, evaders, captured)
-            pay = pay + self._weights.assist * torch.exp(
-                -((distance[..., 0] / (NEAR * self._rules.capture_radius)) ** 2)
-            )
-        return Verdict(
-            torch.cat([hunting, free], 1), result=(self._free == 0).long(), reward=torch.cat([pay, -price], 1)
-        )
+            pay += weights.assist * xp.exp(-((distance[..., 0] / (NEAR * rules.capture_radius)) ** 2))
+        in_play, reward = xp.concat([hunting, free], axis=1), xp.concat([pay, -price], axis=1)
+        return Verdict(tensor(in_play), result=tensor(1 * (self._free == 0)), reward=tensor(reward))
 
     def intervene(self) -> bool:
         return False
@@ -91,35 +93,44 @@ class Pursuit:
         return {}
 
     def figures(self, ended: Tensor) -> Figures:
-        return {"captured_fraction": (1 - self._free / self._began, ended)}
+        return {"captured_fraction": (tensor(1 - self._free / self._began), ended)}
 
-    def _sides(self, values: Tensor) -> tuple[Tensor, Tensor]:
-        return values[:, : self._blues], values[:, self._blues :]
+    def _sides(self, values: Tensor) -> tuple[Array, Array]:
+        array = native(values)
+        return array[:, : self._blues], array[:, self._blues :]
 
-    def _evaders_ground(self, pursuers: Tensor, evaders: Tensor) -> Tensor:
+    def _evaders_ground(self, pursuers: Array, evaders: Array) -> Array:
         """The share of the arena that an evader would reach before any pursuer, `[world, 1]`."""
+        xp, steepness = self._xp, 2 * GROUND_SAMPLES / max(self._scenario.arena.size)
 
-        def least(robots: Tensor) -> Tensor:
-            """`[x, y, world]`"""
+        def least(robots: Array, scale: float) -> Array:
+            """The scaled distance to the nearest, `[x, y, world]`."""
             x, y = (
-                (torch.view_as_real(robots).permute(1, 2, 0).contiguous()[:, :, None] - self._ground)
-                .square_()
-                .unbind(1)
+                ((place.T[:, None] - marks) * scale) ** 2
+                for place, marks in zip((robots.real, robots.imag), self._ground, strict=True)
             )
-            return (x[:, :, None] + y[:, None]).amin(0).sqrt_()
+            squares = x[:, :, None] + y[:, None]
+            return xp.sqrt(xp.min(squares, axis=0) if len(squares) > 1 else squares[0])
 
-        lead = least(pursuers).sub_(least(evaders), alpha=1 / self._scenario.opponent_speed)
-        spacing = max(self._scenario.arena.size) / GROUND_SAMPLES
-        return lead.sub_(self._rules.capture_radius).mul_(2 / spacing).sigmoid_().mean((0, 1))[:, None]
+        lead = least(pursuers, steepness)
+        lead -= least(evaders, steepness / self._scenario.opponent_speed)
+        lead -= steepness * self._rules.capture_radius
+        return _sigmoid(lead).reshape(GROUND_SAMPLES**2, -1).sum(0)[:, None] / GROUND_SAMPLES**2
 
-    def _ways_out(self, evaders: Tensor, ring: Tensor) -> Tensor:
+    def _ways_out(self, evaders: Array, ring: Array) -> Array:
         """The share that is open, `[world, evader]`, given the places of each one's nearest pursuers.
 
         It depends on nothing far away, so it means the same in an arena of any size.
         """
         (length, width), radius = self._scenario.arena.size, self._rules.capture_radius
-        ends, ring = evaders[..., None] + self._ways, ring - evaders[..., None]
-        x, y = ring.real[..., None] - self._ways.real, ring.imag[..., None] - self._ways.imag
-        lead = (x * x + y * y).amin(2).sqrt() - radius - self._run / self._scenario.opponent_speed
-        inside = torch.minimum(length / 2 - ends.real.abs(), width / 2 - ends.imag.abs())
-        return (torch.sigmoid(lead / radius) * torch.sigmoid(inside / radius)).mean(-1)
+        xp, ways, evaders = self._xp, self._ways[:, None, None], evaders.T
+        ends, ring = evaders + ways, (ring.swapaxes(0, 2) - evaders)[:, None]  # [pursuer, way, evader, world]
+        x, y = ring.real - ways.real, ring.imag - ways.imag
+        lead = xp.sqrt(xp.min(x * x + y * y, axis=0)) - radius - self._run / self._scenario.opponent_speed
+        inside = xp.minimum(length / 2 - abs(ends.real), width / 2 - abs(ends.imag))
+        return (_sigmoid(lead / radius) * _sigmoid(inside / radius)).mean(0).T
+
+
+def _sigmoid(values: Array) -> Array:
+    """In place."""
+    return native(tensor(values).sigmoid_())

@@ -11,6 +11,7 @@ from torch import Tensor
 from rondo_core.policy_file import Limits, Poses
 from rondo_core.readings import Signal, joint_signal
 from rondo_core.settings import Settings
+from rondo_core.tracking import Array
 
 BACKWARDS = 0.5
 """Its top speed backwards, as a share of that forwards."""
@@ -117,7 +118,7 @@ class Legs(Settings):
     def faster(self, factor: float) -> "Legs":
         return self
 
-    def controls(self, targets: Tensor) -> Tensor:
+    def controls(self, targets: Array) -> Array:
         return targets
 
     def steer(self, velocity: Tensor) -> Tensor:

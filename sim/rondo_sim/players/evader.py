@@ -8,7 +8,7 @@ from torch import Tensor
 
 from rondo_core.rules import BLUE, RED, PursuitRules
 from rondo_core.tracking import Array
-from rondo_sim.arrays import native, surely_none
+from rondo_sim.arrays import native, surely_none, tensor
 from rondo_sim.environment import Environment
 from rondo_sim.neighbours import gather, nearest
 from rondo_sim.players.steering import FAR, Fan
@@ -51,7 +51,7 @@ class ScriptedEvader:
 
     def act(self) -> Tensor:
         fan, env, xp, state = self._fan, self._env, self._xp, self._env.state
-        position, heading = (_by_robot(each[:, env.teams[RED]]) for each in (state.position, state.heading))
+        position, heading = (_by_robot(native(each)[:, env.teams[RED]]) for each in (state.position, state.heading))
         directions, turn = fan.in_arena(heading), heading.conj()
         nearness = fan.walls(position, directions)
         for places, radius, mask, count in self._in_the_way():
@@ -60,7 +60,7 @@ class ScriptedEvader:
         free = fan.free(nearness)
         run = xp.minimum(self._runs, free)  # [time, direction, robot]
 
-        hunters = (each[:, env.teams[BLUE]] for each in (env.alive, state.position, state.velocity))
+        hunters = (native(each)[:, env.teams[BLUE]] for each in (env.alive, state.position, state.velocity))
         places, velocity, present = self._nearest(env.scenario.senses.neighbours, *hunters)
         margin = self._margin(xp.where(present, (places + self._lead * velocity - position) * turn, FAR), run)
         score = xp.min(margin, axis=0).clip(-FAR, SAFE) + 0.14 / len(TIMES) * margin.sum(0)
@@ -69,7 +69,7 @@ class ScriptedEvader:
             end, spare = place + run[-1] * rate, side / 2 - ROOM
             score -= 0.15 * ((end - spare).clip(0, FAR) + (-spare - end).clip(0, FAR))
         score += fan.along(0.06 / self._robot.drive.max_speed * self._own_velocity(turn)) - 0.03 * fan.turn
-        return fan.drive(score).unflatten(0, (-1, env.worlds)).transpose(0, 1)
+        return tensor(fan.drive(score).reshape(-1, env.worlds, 2).swapaxes(0, 1))
 
     def _margin(self, pursuers: Array, run: Array) -> Array:
         """How far out of their reach each run is at each time. It works in place, as these arrays are the largest."""
@@ -88,29 +88,30 @@ class ScriptedEvader:
     def _own_velocity(self, turn: Array) -> Array:
         state, own = self._env.state, self._env.teams[RED]
         if self._robot.holonomic:
-            return _by_robot(state.velocity[:, own]) * turn
-        return _by_robot(self._robot.mover.twist(state.wheel_speeds[:, own])[..., 0]) + 0j
+            return _by_robot(native(state.velocity)[:, own]) * turn
+        return self._robot.mover.twist(native(state.wheel_speeds)[:, own])[..., 0].T.flatten() + 0j
 
-    def _in_the_way(self) -> Iterator[tuple[Tensor, float, Tensor, int]]:
+    def _in_the_way(self) -> Iterator[tuple[Array, float, Array, int]]:
         """Obstacles, other evaders, and pursuers that have broken down on the floor: places, radius, mask and count."""
         env, state, most = self._env, self._env.state, self._env.scenario.senses.neighbours
+        position, obstacles, own = native(state.position), native(state.obstacles), env.teams[RED]
         if (arena := env.scenario.arena).obstacles:
-            yield state.obstacles, arena.obstacle_radius, torch.ones_like(state.obstacles, dtype=torch.bool), most
+            yield obstacles, arena.obstacle_radius, self._xp.ones_like(obstacles, dtype=self._xp.bool), most
         if env.scenario.teams[RED] > 1:  # It counts itself, which lies ahead in no direction.
-            yield state.position[:, env.teams[RED]], env.fleets[RED].largest, env.alive[:, env.teams[RED]], most + 1
+            yield position[:, own], env.fleets[RED].largest, native(env.alive)[:, own], most + 1
         if not self._robot.flight and not surely_none(env.broken):
-            yield state.position, env.fleets[BLUE].largest, env.broken, WRECKS
+            yield position, env.fleets[BLUE].largest, native(env.broken), WRECKS
 
-    def _nearest(self, count: int, mask: Tensor, places: Tensor, *more: Tensor) -> list[Array]:
+    def _nearest(self, count: int, mask: Array, places: Array, *more: Array) -> list[Array]:
         """From `[world, place]` to `[place, robot]`, in any order: the places, what `more` there is, and the mask."""
-        own = self._env.state.position[:, self._env.teams[RED]]
+        own, arrays = native(self._env.state.position)[:, self._env.teams[RED]], (places, *more)
         if places.shape[1] <= count:
-            return [_by_robot(each[:, None].expand(-1, own.shape[1], -1)) for each in (places, *more, mask)]
+            return [self._xp.concat([each.T] * own.shape[1], axis=1) for each in (*arrays, mask)]
         index, _ = nearest(own, places, mask, count)
-        return [_by_robot(each) for each in (*(gather(each, index) for each in (places, *more)), index >= 0)]
+        return [_by_robot(each) for each in (*(gather(each, index) for each in arrays), index >= 0)]
 
 
-def _by_robot(values: Tensor) -> Array:
+def _by_robot(values: Array) -> Array:
     """From `[world, robot]` or `[world, robot, place]` to `[place, robot × world]`."""
-    array = native(values).swapaxes(0, -1)
+    array = values.swapaxes(0, -1)
     return array.reshape(*array.shape[:-2], -1)

@@ -5,7 +5,7 @@ from array_api_compat import array_namespace
 from torch import Tensor
 
 from rondo_core.rules import BLUE, PursuitRules
-from rondo_sim.arrays import native
+from rondo_sim.arrays import native, tensor
 from rondo_sim.environment import Environment
 from rondo_sim.players.steering import Fan
 from rondo_sim.robot import Robot
@@ -65,7 +65,7 @@ class ScriptedPursuers:
                 nearness = array_namespace(near).maximum(nearness, near)
         blocked = (1 - fan.free(nearness) / native(to_aim.abs().flatten().clamp(0.1, 0.6))).clip(0, 1)
         score = fan.along(native(wish)) - 2 * blocked - 0.02 * fan.turn
-        return fan.drive(score).unflatten(0, (env.worlds, -1))
+        return tensor(fan.drive(score)).unflatten(0, (env.worlds, -1))
 
 
 def _mirrored(values: Tensor, bound: float) -> Tensor:

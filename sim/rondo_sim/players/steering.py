@@ -8,11 +8,10 @@ import math
 
 import torch
 from array_api_compat import array_namespace
-from torch import Tensor
 
 from rondo_core.arena import Arena
 from rondo_core.tracking import Array
-from rondo_sim.arrays import native, tensor
+from rondo_sim.arrays import native
 from rondo_sim.drive import TURN_GAIN
 from rondo_sim.holonomic import Holonomic
 from rondo_sim.robot import Drive
@@ -64,6 +63,6 @@ class Fan:
     def free(self, nearness: Array) -> Array:
         return 1 / nearness.clip(1 / FAR, math.inf)
 
-    def drive(self, score: Array) -> Tensor:
+    def drive(self, score: Array) -> Array:
         """The twist `[robot, 2]` that follows each robot's best direction of `score`, `[direction, robot]`."""
-        return tensor(self._twists[score.argmax(0)])
+        return self._twists[score.argmax(0)]
