@@ -65,7 +65,10 @@ def _whole_steps() -> list[Row]:
         bare = Side(both, "Bare `mujoco.batch`: {bare:,.0f}", "bare")
         return Row(name, f"A whole step of `{recipe}`, world steps/s", whole, bare, at_least=0.75)
 
-    return [row("step-wheels", "pursuit", 60), row("step-op3", "op3-walk", 40)]
+    wheels = row("step-wheels", "pursuit", 60)
+    alone = Measurement("stepping.beside_bare", recipe="pursuit", worlds=1024, steps=60, one_core=True)
+    cores = Row("step-cores", wheels.title, wheels.rondo, Side(alone, "On one core: {whole:,.0f}", "whole"))
+    return [wheels, row("step-op3", "op3-walk", 40), cores]
 
 
 def _scaling() -> list[Row]:

@@ -1,12 +1,15 @@
 """Rondo's environments, stepped without learning."""
 
+import time
 from functools import partial
 from typing import Any
 
+import psutil
 import torch
 
 from benchmarks.speed.tuning import calls_per_second, fastest
-from benchmarks.step_rate import rates
+from rondo_assets import shipped_policies
+from rondo_core.policy_file import PolicyFile
 from rondo_core.rules import BLUE, RED
 from rondo_launch.recipe import Recipe, load_recipe
 from rondo_policies.heap import keep_freed_memory
@@ -14,10 +17,37 @@ from rondo_sim.backends import Compute
 from rondo_sim.environment import Environment
 from rondo_sim.players.lineup import field
 
+WARM_UP = 50
 
-def beside_bare(recipe: str, worlds: int, steps: int) -> dict[str, float]:
+
+@torch.inference_mode()
+def beside_bare(recipe: str, worlds: int, steps: int, one_core: bool = False) -> dict[str, float]:
+    """World steps a second, with the shipped policy's commands.
+
+    A whole step is all that a trainer asks of the environment: physics, pushes, resets, sensors, rules, rewards, any
+    scripted opponent, and the team's readings, sensed and true. Bare physics is timed on the same batch, from the same
+    states and controls, in turn with it.
+    """
     _as_in_a_rollout()
-    return rates(load_recipe(recipe), worlds, steps)
+    if one_core:
+        psutil.Process().cpu_affinity(psutil.Process().cpu_affinity()[:1])
+    env = Environment(load_recipe(recipe), worlds, 0, Compute())
+    team, opponent = field(PolicyFile(shipped_policies()[recipe]), env, BLUE), field("scripted", env, RED)
+    batch, whole, bare = env.simulation.backend.batch, [], []
+    for _ in range(WARM_UP + steps):
+        commands, before = team.act(), batch.state.copy()
+        start = time.perf_counter()
+        env.step(commands, opponent.act())
+        env.readings(BLUE), env.truth(BLUE)
+        whole.append(time.perf_counter() - start)
+
+        after, controls = batch.state.copy(), batch.ctrl.copy()
+        batch.state[:], batch.ctrl[:] = before, controls
+        start = time.perf_counter()
+        batch.step(nstep=env.robot.substeps)
+        bare.append(time.perf_counter() - start)
+        batch.state[:] = after
+    return {name: worlds * steps / sum(times[WARM_UP:]) for name, times in (("whole", whole), ("bare", bare))}
 
 
 def pursuit(planar: bool, worlds: list[int]) -> dict[str, Any]:
