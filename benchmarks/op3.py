@@ -36,7 +36,7 @@ def scatter(env: Environment) -> None:
 
 def fine(folder: Path) -> list[str]:
     robot = load_robot(RobotChoice(name="op3"))
-    spec = mujoco.MjSpec.from_file(str(robot.mjcf))
+    spec = mujoco.MjSpec.from_file(str(robot.model))
     for geom in spec.geoms:
         geom.solref = [STIFF, 1]
     (folder / "stiff.xml").write_text(spec.to_xml())

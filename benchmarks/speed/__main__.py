@@ -52,5 +52,5 @@ if __name__ == "__main__":
         results = run(rows(args.jaxrobotarium and args.jaxrobotarium.resolve()), args.rows, args.page, hardware())
     except RondoError as error:
         parser.error(str(error))
-    print(json.dumps({"hardware": hardware(), "rows": results}))
+    print(json.dumps({"hardware": hardware(), "rows": results}, default=str))
     sys.exit(any("failed" in result for result in results.values()))

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
-import onnxruntime
 from pydantic import Field
 
 from rondo_core.arena import Arena
@@ -15,6 +14,7 @@ from rondo_core.errors import RondoError
 from rondo_core.flight import Flight
 from rondo_core.readings import Readings, Signal
 from rondo_core.rules import Rules, Team, by_shirt
+from rondo_core.runtime import session
 from rondo_core.settings import Settings, check_version, validate
 from rondo_core.surroundings import Senses
 
@@ -86,6 +86,8 @@ class PolicySpec(Settings):
     senses: Senses
     camera: Camera | None = None
     game: Rules
+    rules_graph: str = ""
+    """In a lab's own game, its rules as ONNX in base 64."""
     team: Team = "blue"
     """The side that it trained on. See `can_play`."""
     arena: Arena
@@ -149,17 +151,12 @@ class PolicyFile:
             raise RondoError(f"cannot read the policy {path}: {error.strerror}") from None
         self.sha256 = hashlib.sha256(content).hexdigest()
 
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.log_severity_level = 4
         mend = "copy it again, or make it again with `rondo export`"
         try:
-            self._session = onnxruntime.InferenceSession(
-                content, options, providers=["CPUExecutionProvider"], enable_fallback=False
-            )
+            self._session = session(content)
             metadata = self._session.get_modelmeta().custom_metadata_map
             values = json.loads(metadata.get(METADATA_KEY, "null"))
-        except Exception:  # ONNX Runtime's exceptions share no narrower base.
+        except Exception:
             raise RondoError(f"{path} is damaged, or is not an ONNX file; {mend}") from None
         if values is None:
             raise RondoError(f"{path} has no '{METADATA_KEY}' metadata; make policy files with `rondo export`")

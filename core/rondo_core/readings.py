@@ -55,7 +55,7 @@ _IN_ANY_GAME = (
     _in_robot_frame("teammates", (None,), **_NEIGHBOUR),
     _in_robot_frame("opponents", (None,), **_NEIGHBOUR),
 )
-READINGS = {
+_READINGS = {
     "pursuit": (*_IN_ANY_GAME, _in_robot_frame("obstacles", (None,), x="m", y="m", radius="m", present="1")),
     "soccer": (
         *_IN_ANY_GAME,
@@ -69,10 +69,14 @@ READINGS = {
     "walk": (TWIST,),
     "getup": (),
 }
-"""What a robot reads in each game beside its own body, unless it has a camera in place of motion capture.
 
-Velocities are over the ground. `goals` are the middles of the goal lines: the one to attack, then its own.
-"""
+
+def game_readings(game: str) -> tuple[Signal, ...]:
+    """What a robot reads beside its own body, unless it has a camera. In a lab's own game they are pursuit's.
+
+    Velocities are over the ground. `goals` are the middles of the goal lines: the one to attack, then its own.
+    """
+    return _READINGS.get(game, _READINGS["pursuit"])
 
 
 def joint_signal(name: str, joints: tuple[str, ...]) -> Signal:

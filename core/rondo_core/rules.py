@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import Field, PlainValidator, SerializeAsAny
+from pydantic import ConfigDict, Field, PlainValidator, SerializeAsAny
 
 from rondo_core.settings import Settings, suggest
 from rondo_core.tracking import Array
@@ -12,6 +12,8 @@ BLUE, RED = 0, 1
 Team = Literal["blue", "red"]
 TEAM_NAMES: tuple[Team, Team] = ("blue", "red")
 BALL = "ball"
+FAR_AWAY = 1e4
+"""In a lab's own game, x and y of a body whose place is unknown."""
 Item = TypeVar("Item")
 
 
@@ -98,8 +100,19 @@ class GetUpRules(Settings):
     seconds: float = Field(4.0, gt=0, le=600)
 
 
+class OwnRules(Settings):
+    """Of a lab's own game, whose settings are its further keys. Reading them runs none of its code."""
+
+    model_config = ConfigDict(extra="allow")
+
+    name: str = Field(pattern=r"^[\w.-]{1,64}$")
+    code: str
+    """Where its class was found."""
+    seconds: float = Field(30.0, gt=0, le=36_000)
+
+
 SoloRules = WalkRules | GetUpRules
-AnyRules = PursuitRules | SoccerRules | TrackingRules | SoloRules
+AnyRules = PursuitRules | SoccerRules | TrackingRules | SoloRules | OwnRules
 GAMES: dict[str, type[AnyRules]] = {
     "pursuit": PursuitRules,
     "soccer": SoccerRules,
@@ -113,6 +126,8 @@ def _by_name(values: Any) -> AnyRules:
     if isinstance(values, AnyRules):
         return values
     name = str(values.get("name", "pursuit")) if isinstance(values, dict) else "pursuit"
+    if name not in GAMES and "code" in values:
+        return OwnRules.model_validate(values)
     if name not in GAMES:
         raise ValueError(f"there is no game '{name}'; {suggest(name, GAMES)}")
     return GAMES[name].model_validate(values)

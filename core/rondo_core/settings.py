@@ -26,7 +26,7 @@ class Settings(BaseModel):
     def _refuse_unknown_keys(cls, values: Any) -> Any:
         if values is None:  # A YAML section whose every line is commented out.
             return {}
-        for key in values if isinstance(values, dict) else ():
+        for key in values if isinstance(values, dict) and cls.model_config["extra"] == "forbid" else ():
             if key not in cls.model_fields:
                 context = {"key": key, "hint": suggest(str(key), cls.model_fields)}
                 raise PydanticCustomError("unknown_key", "unknown key; {hint}", context)

@@ -15,7 +15,7 @@ from rondo_core.log.format import Entrant, MatchInfo
 from rondo_core.policy_file import PolicySpec
 from rondo_core.profile import CameraTopic, Feed, Profile, read_profile
 from rondo_core.readings import MESSAGES, TWIST, VELOCITY, Signal
-from rondo_core.rules import BALL, SoloRules
+from rondo_core.rules import BALL, OwnRules, SoloRules
 from rondo_core.settings import suggest, validate
 from rondo_core.yaml_file import YamlFile
 from rondo_ros import routine
@@ -159,8 +159,9 @@ class Deployment:
         return MatchInfo(
             source="ros",
             game=self.game,
+            rules_graph=spec.rules_graph if isinstance(self.game, OwnRules) else "",
             arena=self.arena,
-            robots=tuple(entrants.get(name) or self._entrant(name, spec) for name in self.robots),
+            robots=tuple(entrants.get(name) or self._entrant(name, self.lineup.likely(name)) for name in self.robots),
             control_rate=spec.control_rate,
             recipe=spec.provenance.recipe,
         )

@@ -1,18 +1,18 @@
 """Each game's rules, applied to tracked poses. The rules themselves are `rondo_core`'s, which the simulator shares."""
 
 import math
-from typing import Literal, Protocol
+from typing import Protocol
 
 import numpy as np
 
 from rondo_core.flight import Flight
-from rondo_core.log.format import Event
+from rondo_core.log.format import Event, Winner
 from rondo_core.pitch import Pitch, StuckClock
-from rondo_core.rules import PursuitRules, Team
+from rondo_core.rules import OwnRules, PursuitRules, Team
+from rondo_core.rules_graph import RulesGraph, Ruling
 from rondo_ros.bodies import Bodies
 from rondo_ros.deployment import Deployment
 
-Winner = Team | Literal["draw"]
 LEAP_METRES = 0.5
 """A ball that turns up this far from where it just was may be a reflection, so a goal needs a second sighting."""
 
@@ -39,6 +39,10 @@ def appoint(deployment: Deployment, bodies: Bodies) -> Judge:
         return SoccerJudge(deployment.pitch, bodies, radius, deployment.timeout)
     if deployment.solo:
         return Timekeeper()
+    if isinstance(deployment.game, OwnRules):
+        lead = deployment.lineup.lead
+        rules = RulesGraph(lead.spec.rules_graph, deployment.arena, lead.path)
+        return OwnJudge(rules, bodies, len(deployment.roster.blue))
     assert isinstance(deployment.game, PursuitRules)
     return PursuitJudge(deployment.game, bodies, len(deployment.roster.blue), deployment.flight)
 
@@ -57,6 +61,34 @@ class Timekeeper:
 
     def rule(self, seen: np.ndarray, captured: set[str]) -> tuple[list[Event], Winner | None]:
         return [], None
+
+
+class OwnJudge:
+    """For a lab's own game, by the rules in the policy file. A robot that is lost counts where it was last seen."""
+
+    winner_on_time: Winner | None = "draw"
+    request = ""
+
+    def __init__(self, rules: RulesGraph, bodies: Bodies, blues: int) -> None:
+        self._rules, self._bodies, self._blues = rules, bodies, blues
+        self._winners: dict[int, Winner] = {1: "blue", -1: "red" if len(bodies.moving) > blues else "nobody"}
+        self._ruling()  # So that a roster which the rules cannot take is refused before any match.
+
+    def objection(self) -> str:
+        return ""
+
+    def begin(self) -> None:
+        self._rules.begin()
+        self._ruling()
+
+    def rule(self, seen: np.ndarray, captured: set[str]) -> tuple[list[Event], Winner | None]:
+        ruling = self._ruling()
+        self.winner_on_time = self._winners.get(ruling.result_on_time, "draw")
+        return [], self._winners.get(ruling.result)
+
+    def _ruling(self) -> Ruling:
+        places = self._bodies.tracks.position[0]
+        return self._rules.rule(places[: self._blues], places[self._blues :], self._bodies.obstacles[0])
 
 
 class PursuitJudge:

@@ -77,6 +77,11 @@ class Lineup:
         """Of its policy, with its own body's name, radius and limits."""
         return self.policy(name).spec.for_shirt(self.roster.shirt_of(name))
 
+    def likely(self, name: str) -> PolicySpec:
+        """Of its policy if this computer has that, and else of the lead."""
+        path = self._paths.get(name)
+        return (self._load(path) if path and path.is_file() else self.lead).spec
+
     def _path(self, name: str) -> Path:
         if name not in self._paths:
             raise RondoError(f"the namespace '{name}' is not a robot of the roster; {suggest(name, self._paths)}")

@@ -2,10 +2,10 @@
 
 import math
 
-from rondo_core.log.format import Event
+from rondo_core.log.format import Event, Winner
 from rondo_ros.bodies import Bodies
 from rondo_ros.deployment import Deployment
-from rondo_ros.judges import Winner, appoint
+from rondo_ros.judges import appoint
 from rondo_ros.match import MatchState
 
 COUNTDOWN_SECONDS = 1.0

@@ -142,6 +142,9 @@ class Roster(CameraChoices):
         """What shows that this roster is not for a game, if anything does."""
         if self.game.get("name", game) != game:
             return f"is for {self.game['name']}"
+        if game not in GAMES:
+            fixed = sorted(self.game.keys() - {"seconds"})
+            return f"sets game.{fixed[0]}, and only game.seconds can differ from training" if fixed else None
         for other, rules in GAMES.items():
             for key in sorted(self.game.keys() & rules.model_fields.keys() - GAMES[game].model_fields.keys()):
                 return f"sets game.{key}, which is for {other}"
@@ -162,7 +165,7 @@ class Roster(CameraChoices):
     @model_validator(mode="after")
     def _consistent(self) -> "Roster":
         if (game := str(self.game.get("name", "pursuit"))) not in GAMES:
-            raise ValueError(f"game.name: there is no game '{game}'; {suggest(game, GAMES)}")
+            raise ValueError(f"game.name: there is no game '{game}'; {suggest(game, GAMES)} Leave it out for your own")
         rigid_bodies = [robot.mocap or robot.name for robot in self.robots if not robot.start]
         rigid_bodies += [obstacle.mocap for obstacle in self.obstacles if obstacle.mocap]
         rigid_bodies += [] if self.obstacles else [self.ball.mocap]  # Where there are obstacles, there is no ball.

@@ -8,8 +8,8 @@ import numpy as np
 
 from rondo_core.errors import RondoError
 from rondo_core.policy_file import PolicyFile, PolicySpec
-from rondo_core.readings import OWN_MOTION, Readings, Signal, proprioception
-from rondo_core.rules import SoccerRules
+from rondo_core.readings import OWN_MOTION, VELOCITY, Readings, Signal, proprioception
+from rondo_core.rules import SoccerRules, by_shirt
 
 PLAYER = "excitation"
 HOME = "home"
@@ -30,11 +30,14 @@ def stand_in(policy: PolicyFile, shirt: int) -> PolicyFile:
     spec = policy.spec.for_shirt(shirt)
     if spec.limits.flight:
         raise RondoError(f"{policy.path} flies, and the routine is for robots on wheels or legs")
+    if spec.outputs[0].columns == VELOCITY.columns:
+        raise RondoError(f"{policy.path} drives on omni wheels, and the routine is for two wheels or legs")
     own = proprioception(spec.outputs[0].columns) if spec.limits.poses else OWN_MOTION
     trained = spec.provenance.recipe
     recipe = {key: trained[key] for key in ("robot", "sensors", "senses", "randomisation") if key in trained}
-    robot = recipe.get("robot", {})
-    recipe["robot"] = (robot if robot.get("name") == spec.robot else {}) | {"name": spec.robot, "planar": False}
+    robot, bodies = recipe.get("robot", {}), trained.get("bodies", {}).get(spec.team)
+    name = by_shirt(bodies, shirt) if bodies else robot.get("name", spec.robot)
+    recipe["robot"] = (robot if robot.get("name") == name else {}) | {"name": name, "planar": False}
     recipe["randomisation"] = recipe.get("randomisation", {}) | {"push_speed": 0}
     changes = {
         "inputs": (*own, Signal(name="memory", shape=(2,))),

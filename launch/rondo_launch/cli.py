@@ -9,6 +9,7 @@ from importlib.metadata import version
 from rondo_core.errors import RondoError
 from rondo_launch.commands import (
     calibrate,
+    check,
     demo,
     doctor,
     evaluate,
@@ -29,6 +30,7 @@ COMMANDS = {
     "demo": demo,
     "list": listing,
     "doctor": doctor,
+    "check": check,
     "train": train,
     "sweep": sweep,
     "export": export,

@@ -15,8 +15,10 @@ from rondo_core.settings import check_version, merged, suggest, validate
 from rondo_core.yaml_file import YamlFile, parse_yaml
 from rondo_policies.settings import Training
 from rondo_sim.dynamics import Dynamics, read_dynamics
+from rondo_sim.games.own.loading import adopt
 from rondo_sim.players.lineup import BUILT_IN
 from rondo_sim.players.own import OwnController
+from rondo_sim.robot import names_a_spec
 from rondo_sim.scenario import Scenario
 from rondo_sim.vision.settings import room_names
 
@@ -24,6 +26,7 @@ RECIPES = Path(__file__).parent / "recipes"
 PATH_KEYS = ("robot.mjcf", "camera.lens", "camera.rooms", "training.logged_starts.logs", "training.experience.runs")
 POLICY_KEYS = ("training.warm_start", "training.kickstart.teachers", "training.league.opponents")
 """These take paths too, or the names of shipped policies, built-in players and controllers."""
+ROBOT_KEYS = ("robot.name", "bodies.blue", "bodies.red")
 DYNAMICS_KEYS = ("dynamics", "opponent_dynamics")
 """These name a file, whose content the recipe then holds."""
 
@@ -40,7 +43,7 @@ class Recipe(Scenario):
 
     def overridden(self, assignments: Iterable[str]) -> "Recipe":
         """Apply `KEY=VALUE` assignments, where KEY is dotted and VALUE is YAML."""
-        return _assigned(self.model_dump(mode="json"), assignments)
+        return validate(Recipe, _assigned(self.model_dump(mode="json"), assignments), "--set")
 
 
 def shipped_recipes() -> list[str]:
@@ -60,9 +63,14 @@ def load_recipe(name: str, assignments: Iterable[str] = (), device: str = "cpu")
     check_version(values, 1, path)
     scaled = _anchored({"training": values.pop("gpu", None)}, path.parent)
     values = _anchored(values, path.parent)
+    try:
+        values = _with_game(values, path.parent)
+    except RondoError as error:
+        raise file.error((), str(error) if str(error).startswith("game.") else f"game.name: {error}") from None
     validate(Recipe, values, file)
     validate(Recipe, merged(values, scaled), file.naming(training="gpu"))
-    return _assigned(values if device == "cpu" else merged(values, scaled), assignments)
+    changed = _assigned(values if device == "cpu" else merged(values, scaled), assignments)
+    return validate(Recipe, _with_game(changed, Path.cwd(), adopted=values.get("game")), "--set")
 
 
 def as_assignments(changes: Mapping[str, Any] | Sequence[str]) -> tuple[list[str], list[OwnController]]:
@@ -84,14 +92,22 @@ def as_assignments(changes: Mapping[str, Any] | Sequence[str]) -> tuple[list[str
     return lines, controllers
 
 
-def _assigned(values: dict[str, Any], assignments: Iterable[str]) -> Recipe:
+def _with_game(values: dict[str, Any], folder: Path, adopted: Any = None) -> dict[str, Any]:
+    """It imports a game of the user's own, unless that is the one already `adopted`."""
+    game = values.get("game")
+    if not isinstance(game, dict) or (adopted and all(game.get(key) == adopted.get(key) for key in ("name", "code"))):
+        return values
+    return values | {"game": adopt(game, folder)}
+
+
+def _assigned(values: dict[str, Any], assignments: Iterable[str]) -> dict[str, Any]:
     for assignment in assignments:
         key, equals, text = assignment.partition("=")
         if not equals or not key:
             raise RondoError(f"--set {assignment}: write it as KEY=VALUE, such as training.worlds=128")
         value = parse_yaml(text, f"--set {key}")
         values = _put(values, key.strip().split("."), _anchored(value, Path.cwd(), key.strip()))
-    return validate(Recipe, values, "--set")
+    return values
 
 
 def _put(old: Any, keys: list[str], value: Any) -> Any:
@@ -112,6 +128,8 @@ def _anchored(values: Any, folder: Path, key: str = "") -> Any:
         return [_anchored(value, folder, key) for value in values]
     if isinstance(values, str) and key in POLICY_KEYS and names_code(values) and not (folder / values).exists():
         return anchored_code(values, folder)
+    if isinstance(values, str) and key in ROBOT_KEYS and names_a_spec(values):
+        return str((folder / Path(values).expanduser()).resolve())
     names = (*BUILT_IN, *shipped_policies()) if key in POLICY_KEYS else room_names() if key == "camera.rooms" else ()
     if isinstance(values, str) and key in PATH_KEYS + POLICY_KEYS and values not in names:
         return str((folder / Path(values).expanduser()).resolve())

@@ -7,12 +7,13 @@ from pathlib import Path
 from rondo_assets import shipped_policies
 from rondo_core.errors import RondoError
 from rondo_core.policy_file import PolicyFile
+from rondo_core.rules import OwnRules
 from rondo_launch.api import Player
 from rondo_launch.recipe import Recipe
 from rondo_launch.run_folder import policy_path
 from rondo_sim.players.lineup import BUILT_IN, Side, coded, is_coded
 from rondo_sim.players.own import OwnController
-from rondo_sim.robot import load_robot
+from rondo_sim.robot import load_robot, shipped_robots
 
 
 def sides(recipe: Recipe, name: str | None, policy: Player | None, opponent: Player) -> tuple[Side, Side]:
@@ -48,8 +49,12 @@ def side(player: Player) -> Side:
 
 def _nearest_shipped(recipe: Recipe) -> str:
     """For a recipe with no shipped policy of its own."""
+    if isinstance(recipe.game, OwnRules):
+        raise RondoError(f"no policy is shipped for {recipe.game.name}; name a run, a file or `scripted` with --policy")
+    if (robot := recipe.kit(recipe.side)[0].name) not in shipped_robots():
+        raise RondoError(f"no policy is shipped for {robot}; name a run, a file or `scripted` with --policy")
     game = recipe.game.name + "-vision" * bool(recipe.camera)
-    if (name := f"{recipe.robot.name}-{game}") in shipped_policies():
+    if (name := f"{robot}-{game}") in shipped_policies():
         return name
     if recipe.camera or game == "tracking":
         return game

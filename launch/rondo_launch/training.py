@@ -31,6 +31,7 @@ from rondo_policies.reuse.lost import is_lost
 from rondo_policies.trained import Trained
 from rondo_policies.trainer import Trainer
 from rondo_sim.backends import Compute
+from rondo_sim.games.own.graph import rules_graph
 
 FREE_ON_RESUME = {"training": {"samples", "worlds", "steps", "epochs", "minibatches", "checkpoint_seconds"}}
 
@@ -102,6 +103,7 @@ def _trainer(
     recipe: Recipe, folder: RunFolder, seed: int, compute: Compute, state: dict[str, Any] | None = None
 ) -> Trainer:
     require_same_run(recipe=recipe.model_dump(mode="json"), seed=seed, checkpoint=state and state["samples"])
+    rules_graph(recipe)  # A game that cannot be exported is refused now, and not after it has been trained.
     return Trainer(recipe, recipe.training, seed, compute, folder.path, state)
 
 

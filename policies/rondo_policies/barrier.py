@@ -33,7 +33,10 @@ def safe_twist(velocity: Tensor, readings: Readings, robot: Robot, settings: Bar
     A teammate's radius is at most `larger` more than its own.
     """
     normal, bound = half_planes(readings, robot.radius + settings.margin, larger)
-    speed, turn = robot.mover.steer(project(velocity.T.contiguous(), normal, bound).T).unbind(1)
+    twist = robot.mover.steer(project(velocity.T.contiguous(), normal, bound).T)
+    if robot.holonomic:
+        return twist
+    speed, turn = twist.unbind(1)
     # The share of its speed that each half-plane allows.
     shares = (bound.clamp(min=0) + SLIP) / (normal[0] * speed.contiguous()).clamp(min=1e-6)
     return torch.stack([speed * shares.amin(0).clamp(max=1), turn], 1)

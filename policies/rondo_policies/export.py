@@ -1,8 +1,6 @@
 """Export the policy as one ONNX file, and prove that the file does what the module does."""
 
 import copy
-import logging
-import warnings
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +23,8 @@ from rondo_policies.policy import Policy
 from rondo_policies.trained import WEIGHTS_PREFIX
 from rondo_sim.backends import Compute
 from rondo_sim.environment import Environment, by_robot, seed_for
+from rondo_sim.games.own.graph import exporting, rules_graph
+from rondo_sim.onnx_graph import to_onnx
 from rondo_sim.players.lineup import field
 from rondo_sim.radio import Radio
 
@@ -37,7 +37,7 @@ BROADCASTING = ("Add", "Sub", "Mul", "Div", "Max", "Min", "Greater", "Less", "Wh
 def export(policy: Policy, provenance: Provenance, path: Path) -> float:
     """Write the policy file, unless it differs from `policy`. Returns the largest difference that was found."""
     policy = copy.deepcopy(policy).cpu().eval()
-    spec = policy.describe(provenance)
+    spec = policy.describe(provenance).model_copy(update={"rules_graph": rules_graph(policy.scenario)})
     model = _convert(policy, spec)
     onnx.helper.set_model_props(model, {METADATA_KEY: spec.model_dump_json(), CHECKSUM_KEY: BLANK_CHECKSUM})
     with replacing(path) as draft:
@@ -85,23 +85,10 @@ def _convert(policy: Policy, spec: PolicySpec) -> onnx.ModelProto:
     readings = policy.blank_readings(7, {signal.name: 6 for signal in policy.signals})
     inputs = [*readings.values(), torch.zeros(7, policy.memory_size)]
     axes = [{0: "robots", 1: f"{signal.name}_rows"} if signal.is_set else {0: "robots"} for signal in spec.inputs]
-    # The exporter warns of its own internals, and of packages that it could do without.
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
-    with warnings.catch_warnings(action="ignore"):
-        program = torch.onnx.export(
-            _Positional(policy).eval(),
-            (inputs,),
-            input_names=[signal.name for signal in spec.inputs],
-            output_names=[signal.name for signal in spec.outputs],
-            dynamic_shapes=(axes,),
-            opset_version=18,
-            verbose=False,
-        )
-    assert program is not None
-    model = program.model_proto
+    names = ([signal.name for signal in signals] for signals in (spec.inputs, spec.outputs))
+    with exporting(policy.scenario):
+        model = to_onnx(_Positional(policy), inputs, axes, *names)
     graph = model.graph
-    for part in (graph, *graph.node, *graph.input, *graph.output, *graph.value_info, *graph.initializer):
-        del part.metadata_props[:]  # Stack traces, with the paths of whoever exported.
     # The exporter stores some weights transposed, under names of its own. A warm start needs them as torch has them.
     kept = {tensor.name for tensor in graph.initializer}
     for name, weight in policy.state_dict(prefix=WEIGHTS_PREFIX).items():

@@ -46,8 +46,8 @@ def _check_sides(scenario: Scenario, settings: Training) -> None:
         raise RondoError("training.league needs opponents, and teams has no red robots; set its latest and pool to 0")
     if league.sides == "one" and league.latest + league.pool and not scenario.pitch:
         raise RondoError(
-            "in pursuit a team cannot play itself: training.league.latest and pool need training.league.sides "
-            "to be parallel or alternate"
+            f"in {scenario.game.name} a team cannot play itself: training.league.latest and pool need "
+            "training.league.sides to be parallel or alternate"
         )
     if league.sides == "one" and league.latest + league.pool and scenario.opponent_speed != 1:
         raise RondoError("a team that plays itself is as fast as itself: set opponent_speed to 1, or train both sides")

@@ -8,8 +8,8 @@ from torch import Tensor, nn
 
 from rondo_core.camera import IMAGE, Camera
 from rondo_core.policy_file import Body, PolicySpec, Provenance
-from rondo_core.readings import MESSAGES, READINGS, SHIRT, Readings, Signal, messages, own_motion, proprioception
-from rondo_core.rules import RED, TEAM_NAMES, TrackingRules, by_shirt
+from rondo_core.readings import MESSAGES, SHIRT, Readings, Signal, game_readings, messages, own_motion, proprioception
+from rondo_core.rules import RED, TEAM_NAMES, OwnRules, TrackingRules, by_shirt
 from rondo_policies.features import OWN
 from rondo_policies.helm import Helm
 from rondo_policies.legs.athlete import Athlete
@@ -18,13 +18,14 @@ from rondo_policies.legs.gaze import Gaze
 from rondo_policies.legs.helm import LegHelm
 from rondo_policies.legs.rise import Rise
 from rondo_policies.mixed_helm import MixedHelm
+from rondo_policies.own_helm import OwnHelm
 from rondo_policies.settings import Training
 from rondo_policies.sight.eyes import Eyes
 from rondo_policies.speech import AXIS, message
 from rondo_policies.student import Driver, Student
 from rondo_policies.tracker_helm import TrackerHelm
 from rondo_policies.wheel_helm import WheelHelm
-from rondo_sim.robot import Robot
+from rondo_sim.games.own.umpire import Umpire
 from rondo_sim.scenario import Scenario
 
 LARGEST_READING = 1e5
@@ -47,7 +48,7 @@ class Policy(nn.Module):
         self.scenario, self.team, kit = scenario, team, scenario.kit(team)
         robot, self._kit = kit[0], kit if len(set(kit)) > 1 else []
         self.camera = camera = scenario.camera.on(robot) if scenario.camera else None
-        self.helm, legs = _helm(scenario, kit, camera, settings), robot.legs
+        self.helm, legs = _helm(scenario, team, camera, settings), robot.legs
         self.eyes = Eyes(scenario, team, robot, camera) if camera else None
         roles = settings.roles[: scenario.teams[team]] if team == scenario.side else settings.roles[:1]
         shirts = [Post(by_shirt(roles, n), by_shirt(kit, n).name) for n in range(max(len(roles), len(kit)))]
@@ -57,7 +58,7 @@ class Policy(nn.Module):
         self.register_buffer("_role_of_shirt", torch.tensor([*map(self.posts.index, shirts)]), persistent=False)
         game = scenario.game.name
         own = proprioception(legs.names) if legs else own_motion(robot.drive.command)
-        senses = (camera.signal, *own) if camera else (*own, *READINGS[game])
+        senses = (camera.signal, *own) if camera else (*own, *game_readings(game))
         self.local = settings.network.local
         self.message_size = settings.network.message and AXIS + settings.network.message
         senses += (messages(self.message_size),) if self.message_size else ()
@@ -78,7 +79,7 @@ class Policy(nn.Module):
             blank |= self.eyes.readings(torch.zeros(1, self.eyes.state_size))
             blank |= {name: blank[name][:, :count] for name, count in rows.items()}
         example = self.helm.features(blank, torch.zeros(1, self.helm.state_size))
-        flees = team == RED and scenario.pitch is None
+        flees = team == RED and game == "pursuit"
         students = nn.ModuleList(
             Athlete(example, settings.network, len(legs.names)) if legs else Driver(example, settings.network, flees)
             for _ in self.roles
@@ -151,8 +152,8 @@ def _clean(values: Tensor, is_set: bool) -> Tensor:
     return nn.functional.pad(values, (0, 0, 0, 1)) if is_set else values  # An absent member: no set has zero rows.
 
 
-def _helm(scenario: Scenario, kit: list[Robot], camera: Camera | None, settings: Training) -> Helm:
-    robot = kit[0]
+def _helm(scenario: Scenario, team: int, camera: Camera | None, settings: Training) -> Helm:
+    robot = (kit := scenario.kit(team))[0]
     if legs := robot.legs:
         period = 1 / robot.control_rate
         gaze = Gaze(legs, camera, pitch.rules.ball_radius, period) if camera and (pitch := scenario.pitch) else None
@@ -162,4 +163,7 @@ def _helm(scenario: Scenario, kit: list[Robot], camera: Camera | None, settings:
     network, largest = settings.network, max(body.radius for body in kit)
     shared = scenario.senses.range / 2 if network.local else None, network.message > 0
     helms = [WheelHelm(body, settings.barrier, camera is not None, largest - body.radius, *shared) for body in kit]
-    return MixedHelm(tuple(helms)) if len(set(kit)) > 1 else helms[0]
+    helm: Helm = MixedHelm(tuple(helms)) if len(set(kit)) > 1 else helms[0]
+    if isinstance(rules := scenario.game, OwnRules):
+        return OwnHelm(helm, rules, team, scenario.senses.neighbours, Umpire(rules))
+    return helm

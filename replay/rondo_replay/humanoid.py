@@ -35,4 +35,4 @@ def shipped_humanoid(model: str) -> Humanoid | None:
         return None
     left = {joint["name"]: joint.get("stance", 0.0) for joint in legs["joints"]}
     right = {joint["twin"]: joint["sign"] * left[joint["name"]] for joint in legs["joints"] if "twin" in joint}
-    return Humanoid(ROBOTS / spec["mjcf"], legs["height"], fmean(legs["cadence"]), left | right)
+    return Humanoid(ROBOTS / spec["model"], legs["height"], fmean(legs["cadence"]), left | right)

@@ -13,7 +13,7 @@ from rondo_replay import summary
 from rondo_replay.charts import dot_data
 from rondo_replay.destination import check_destination
 from rondo_replay.figures import counted
-from rondo_replay.games import GAMES
+from rondo_replay.games import game_named
 from rondo_replay.heat import heat_maps
 from rondo_replay.lanes import lanes
 from rondo_replay.match import Match
@@ -29,7 +29,7 @@ MOST_LISTED = 500
 
 def write_report(match: Match, path: Path) -> None:
     check_destination(path, match.logs)
-    statistics, game = match_statistics(match), GAMES[match.info.game.name]
+    statistics, game = match_statistics(match), game_named(match.info.game.name)
     drawn = match.episodes[:MOST_DRAWN]
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("rondo_replay"),

@@ -12,7 +12,7 @@ from rondo_replay.control import control_figures, within
 from rondo_replay.episodes import Episode
 from rondo_replay.falls import fall_figures
 from rondo_replay.figures import Figures, ratio, rounded
-from rondo_replay.games import GAMES
+from rondo_replay.games import game_named
 from rondo_replay.humanoid import shipped_humanoid
 from rondo_replay.match import Match, per_match
 from rondo_replay.sight import Sight
@@ -26,7 +26,7 @@ STRIDE_SECONDS = 0.1
 @per_match
 def match_statistics(match: Match) -> Figures:
     winners = Counter(episode.winner for episode in match.episodes)
-    game = GAMES[match.info.game.name]
+    game = game_named(match.info.game.name)
     robots, teams = game.robot_figures(match), [len(match.team(0)), len(match.team(1))]
     left_at = [episode.left_at() for episode in match.episodes]
     episodes = [_episode(episode) | game.episode_figures(match, episode) for episode in match.episodes]

@@ -2,7 +2,7 @@
 
 from rondo_core.log.format import SWARM_ROBOTS
 from rondo_replay.figures import Figures, counted
-from rondo_replay.games import GAMES
+from rondo_replay.games import game_named
 from rondo_replay.sources import ahead
 from rondo_replay.statistics import team_figures
 from rondo_replay.verification import Verification
@@ -11,8 +11,8 @@ MAX_ROWS = 8
 
 
 def headline(statistics: Figures) -> str:
-    if own := GAMES[statistics["game"]].headline:
-        return own(statistics)
+    if (own := game_named(statistics["game"]).headline) and (text := own(statistics)):
+        return text
     blue, red = statistics["score"]["blue"], statistics["score"]["red"]
     if blue == red:
         decided = any(episode["winner"] for episode in statistics["episodes"])
@@ -24,12 +24,14 @@ def setting(statistics: Figures) -> str:
     blues, reds = statistics["teams"]
     where = "in simulation" if statistics["source"] == "simulation" else "through ROS"
     episodes = counted(len(statistics["episodes"]), "episode")
-    game = GAMES[statistics["game"]].title or f"{statistics['game'].capitalize()}, {blues:,} against {reds:,}"
-    return f"{game}, {where}: {episodes} in {statistics['seconds']:,.1f} s"
+    game = game_named(statistics["game"])
+    teams = counted(blues, "robot") if game.headline and not reds else f"{blues:,} against {reds:,}"
+    title = game.title or f"{statistics['game'].replace('_', ' ').capitalize()}, {teams}"
+    return f"{title}, {where}: {episodes} in {statistics['seconds']:,.1f} s"
 
 
 def describe_match(statistics: Figures) -> str:
-    game = GAMES[statistics["game"]]
+    game = game_named(statistics["game"])
     lines = [setting(statistics), "; ".join([headline(statistics), *game.remarks(statistics)])]
     episodes = [f"episode {n}: {game.outcome(each)}" for n, each in enumerate(statistics["episodes"], 1)]
     swarm = len(statistics["robots"]) > SWARM_ROBOTS

@@ -19,7 +19,7 @@ from rondo_core.errors import RondoError
 from rondo_replay.colours import Colour, covering, palette, sampled_palette
 from rondo_replay.destination import check_destination
 from rondo_replay.frames import Frame, count_frames, match_frames
-from rondo_replay.games import GAMES
+from rondo_replay.games import game_named
 from rondo_replay.humanoid import shipped_humanoid
 from rondo_replay.match import Match
 from rondo_replay.overhead import Overhead
@@ -94,7 +94,7 @@ def _film(match: Match, kind: VideoFormat) -> Film:
     """Shipped humanoids are drawn in 3-D, and all else from above."""
     info, full_colour = match.info, kind.name == "mp4"
     humanoids = [humanoid for robot in info.robots if (humanoid := shipped_humanoid(robot.model))]
-    view, log = GAMES[info.game.name].view, next(iter(match.logs))
+    view, log = game_named(info.game.name).view, next(iter(match.logs))
     if len(humanoids) == len(info.robots) and info.game.name not in ("pursuit", "tracking"):
         if not any(len(match.tracks[robot.name]) for robot in info.robots):
             raise RondoError(f"{log} has no poses of any robot to draw; add a log that has them, or leave out --video")

@@ -1,5 +1,7 @@
 """Differential drive: between a twist (m/s, rad/s) and the speeds of two wheels (rad/s)."""
 
+from typing import Literal
+
 import torch
 from array_api_compat import array_namespace
 from pydantic import PositiveFloat
@@ -15,6 +17,7 @@ TURN_GAIN = 4.4
 
 
 class DifferentialDrive(Settings):
+    kind: Literal["differential"] = "differential"
     left_joint: str = ""
     right_joint: str = ""
     wheel_radius: PositiveFloat

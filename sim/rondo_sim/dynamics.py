@@ -12,11 +12,9 @@ from pydantic import (
     model_validator,
 )
 
-from rondo_core.errors import RondoError
 from rondo_core.settings import Settings, read_settings
-from rondo_sim.drive import DifferentialDrive
 from rondo_sim.intervals import Factor, Seconds, ascending
-from rondo_sim.robot import RobotChoice, load_robot
+from rondo_sim.robot import Robot, RobotChoice, load_robot, shipped_robots
 
 OF_WHEELS = ("wheel_radius", "wheel_separation", "motor_gain", "dead_band")
 OF_LEGS = ("servo_gain", "servo_damping", "servo_friction")
@@ -87,25 +85,30 @@ class Dynamics(Settings):
     undetermined: dict[str, str] = Field(default_factory=dict)
     """Why the logs did not give each of these."""
 
-    @model_validator(mode="after")
-    def _suits_the_robot(self) -> "Dynamics":
-        try:
-            robot = load_robot(RobotChoice(name=self.robot))
-        except RondoError as error:
-            raise ValueError(str(error).replace("robot.name", "robot", 1)) from None
-        if robot.mjcf is None or robot.flight:
-            raise ValueError(f"robot: only robots on wheels or legs have a dynamics file, and {self.robot} has neither")
+    def misfit(self, robot: Robot) -> str | None:
+        """What in it does not suit that robot."""
+        if robot.model is None or robot.flight:
+            return f"robot: only robots on wheels or legs have a dynamics file, and {self.robot} has neither"
         given, drive = self.ranges.given, robot.drive
-        for name in given.keys() & (OF_WHEELS if robot.legs else OF_LEGS):
-            raise ValueError(f"ranges.{name}: {self.robot} has no {'wheels' if robot.legs else 'legs'}; leave it out")
-        if isinstance(drive, DifferentialDrive):
-            for name in given.keys() & {"wheel_radius", "wheel_separation"}:
-                own, (low, high) = getattr(drive, name), given[name]
-                if not own / MOST_RESIZED <= low <= high <= own * MOST_RESIZED:
-                    raise ValueError(
-                        f"ranges.{name}: should be from {own / MOST_RESIZED:g} to {own * MOST_RESIZED:g} metres, "
-                        f"as the model's is {own:g}"
-                    )
+        for name in sorted(
+            given.keys() & {*(() if robot.legs else OF_LEGS), *(OF_WHEELS * (robot.omni or bool(robot.legs)))}
+        ):
+            parts = "legs" if name in OF_LEGS else "plain wheels" if robot.omni else "wheels"
+            return f"ranges.{name}: {self.robot} has no {parts}; leave it out"
+        for name in sorted(given.keys() & {"wheel_radius", "wheel_separation"}):
+            own, (low, high) = getattr(drive, name), given[name]
+            if not own / MOST_RESIZED <= low <= high <= own * MOST_RESIZED:
+                return (
+                    f"ranges.{name}: should be from {own / MOST_RESIZED:g} to {own * MOST_RESIZED:g} metres, "
+                    f"as the model's is {own:g}"
+                )
+        return None
+
+    @model_validator(mode="after")
+    def _suits_a_shipped_robot(self) -> "Dynamics":
+        """A lab's own robot is only known in a recipe, which asks then."""
+        if self.robot in shipped_robots() and (misfit := self.misfit(load_robot(RobotChoice(name=self.robot)))):
+            raise ValueError(misfit)
         return self
 
 

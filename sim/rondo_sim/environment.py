@@ -9,7 +9,7 @@ from torch import Tensor
 
 from rondo_core.camera import IMAGE, Camera
 from rondo_core.readings import Readings
-from rondo_core.rules import BLUE, RED, PursuitRules
+from rondo_core.rules import BLUE, RED, OwnRules, PursuitRules
 from rondo_core.surroundings import Inbox, Senses, Viewpoint, surroundings
 from rondo_core.tracking import Array, Tracks
 from rondo_sim.arrays import native, surely_none, tensor
@@ -18,6 +18,7 @@ from rondo_sim.backends import Compute
 from rondo_sim.fleet import Fleet
 from rondo_sim.games import Game, Verdict
 from rondo_sim.games.getup import GetUp
+from rondo_sim.games.own.play import OwnGame
 from rondo_sim.games.pursuit import Pursuit
 from rondo_sim.games.soccer import Soccer
 from rondo_sim.games.tracking import Tracking
@@ -90,7 +91,7 @@ class Environment:
     ) -> None:
         """Unless `rewarded`, no shaping is worked out."""
         self.scenario, self.worlds, self._rewarded, rules = scenario, worlds, rewarded, scenario.game
-        if isinstance(rules, PursuitRules):
+        if isinstance(rules, PursuitRules | OwnRules):
             grid(scenario)  # It refuses a crowd at once, which a model would take minutes to be built for.
         self._removes = isinstance(rules, PursuitRules) and rules.remove_captured
         self.simulation = simulation = Simulation(scenario, worlds, seed, compute)
@@ -103,7 +104,7 @@ class Environment:
         blue, red = map(native, torch.arange(blues + reds, device=self.device).split([blues, reds]))
         self._viewpoints = (Viewpoint(blue, blue, red, BLUE), Viewpoint(red, red, blue, RED))
         self._pitch = scenario.pitch
-        self.game = GAMES[scenario.game.name](simulation)
+        self.game = GAMES.get(scenario.game.name, OwnGame)(simulation)
         self.starts: Callable[[int], Layout] = self.game.starts
         """Draws where each world's next episode begins. A curriculum puts its own here."""
         self._perfect_senses = scenario.senses.model_copy(update={"occlusion": False, "range": np.inf})

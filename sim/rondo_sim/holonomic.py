@@ -1,6 +1,7 @@
 """The drive of a robot that moves any way without turning, such as a drone. Its command is a velocity."""
 
 import math
+from typing import Literal
 
 import torch
 from pydantic import PositiveFloat
@@ -17,6 +18,7 @@ from rondo_sim.arrays import native, tensor
 class Holonomic(Settings):
     """It offers what `DifferentialDrive` does, with velocities `[..., 2]` in place of twists."""
 
+    kind: Literal["holonomic"] = "holonomic"
     max_speed: PositiveFloat
     flight: Flight | None = None
 
@@ -56,7 +58,7 @@ class Holonomic(Settings):
         return self.feasible(velocity)
 
     def controls(self, velocity: Array) -> Array:
-        return self.feasible(velocity)
+        return velocity
 
     def course(self, velocity: Tensor) -> Tensor:
         return velocity

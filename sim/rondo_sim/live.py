@@ -16,6 +16,7 @@ from rondo_sim.backends import Compute
 from rondo_sim.chassis.flying import Flying
 from rondo_sim.commander import TOUCHDOWN, Commander
 from rondo_sim.environment import Environment
+from rondo_sim.games import Verdict
 from rondo_sim.legs.proprioception import Proprioception
 from rondo_sim.players.lineup import Coded, field
 from rondo_sim.scenario import Scenario
@@ -51,6 +52,10 @@ class _Stage(Environment):
         """Once a control period. The mask `moved` `[world, body]` is of bodies just put in place."""
         self._commands = commands
         self._measure(self.fresh[:, None] | moved)
+
+    def _judge(self) -> Verdict:
+        """That is for a referee, so a lab's own game needs no code here."""
+        return Verdict(self.alive, torch.zeros_like(self.steps), torch.zeros(self.alive.shape))
 
 
 class _Humanoids:
@@ -108,7 +113,7 @@ class _Drones:
         env, simulation = self._env, self._env.simulation
         assert env.state.height is not None
         height, alive = env.state.height[0].numpy(), env.alive[0].numpy()
-        level = simulation.fleet.each(lambda robot: robot.drive.controls(torch.from_numpy(commands)[None]))[0].numpy()
+        level = simulation.fleet.each(lambda robot: robot.mover.feasible(torch.from_numpy(commands)[None]))[0].numpy()
         turned = (level[:, 0] + 1j * level[:, 1]) * env.state.heading[0].numpy()
         climb = np.where(alive, self._flight.hold(height), -self._flight.climb_speed)
         velocity, powered = np.stack([turned.real, turned.imag, climb], -1), alive | (height > TOUCHDOWN)
@@ -247,9 +252,9 @@ class LiveWorld:
             drawn.obstacles[:, obstacle] = torch.tensor(place)
         robots, places = sum(scenario.teams), torch.cat([drawn.position, drawn.obstacles], 1)
         others = [scenario.game.ball_radius] if isinstance(scenario.game, SoccerRules) else []
+        others += [scenario.arena.obstacle_radius] * scenario.arena.obstacles
         if isinstance(scenario.game, PursuitRules):
             radius = max(radius, scenario.game.capture_radius / 2)
-            others = [scenario.arena.obstacle_radius] * scenario.arena.obstacles
         radii = torch.tensor([radius + 0.02] * robots + others)
         pinned = torch.zeros(len(radii), dtype=torch.bool)
         pinned[[*starts, *(robots + obstacle for obstacle in fixed)]] = True

@@ -19,6 +19,7 @@ from rondo_core.policy_file import PolicyFile
 from rondo_core.rules import BLUE, RED
 from rondo_sim.backends import Compute
 from rondo_sim.environment import Environment, Outcome, seed_for
+from rondo_sim.games.own.graph import rules_graph
 from rondo_sim.games.tracking import Tracking
 from rondo_sim.players import Player
 from rondo_sim.players.exported import GuardedPolicy
@@ -27,7 +28,10 @@ from rondo_sim.restart import RemindedPolicy, Restarted, Start
 from rondo_sim.scenario import Scenario
 
 WINNERS: dict[int, Winner] = {1: "blue", 0: "draw", -1: "red"}
-SOLO_WINNERS: dict[int, Winner] = {1: "blue", -1: "nobody"}
+
+
+def winner(scenario: Scenario, result: int) -> Winner:
+    return "nobody" if result < 0 and not (scenario.teams[RED] or scenario.pitch) else WINNERS[result]
 
 
 @torch.inference_mode()
@@ -92,6 +96,7 @@ def _describe(env: Environment, sides: tuple[Side, Side], seed: int) -> MatchInf
     return MatchInfo(
         source="simulation",
         game=scenario.game,
+        rules_graph=rules_graph(scenario),
         arena=scenario.arena,
         robots=robots,
         control_rate=env.robot.control_rate,
@@ -156,8 +161,7 @@ def _events(env: Environment, outcome: Outcome | None, stopping: bool) -> list[E
     failed = compress(env.simulation.scene.names, outcome.failed[0].tolist())
     events = [*(Event(kind="failure", robots=(name,)) for name in failed), *env.game.events(0)]
     if outcome.ended[0]:
-        winners = SOLO_WINNERS if env.scenario.solo else WINNERS
-        events.append(Event(kind="end", winner=winners[int(outcome.result[0])]))
+        events.append(Event(kind="end", winner=winner(env.scenario, int(outcome.result[0]))))
     elif stopping:
         events.append(Event(kind="end"))
     return events

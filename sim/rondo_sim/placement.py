@@ -17,9 +17,9 @@ GAP = 0.15
 
 def clearance(scenario: Scenario) -> float:
     """The radius that each robot is given, so that no evader begins captured."""
-    assert isinstance(scenario.game, PursuitRules)
     largest = max(robot.radius for team in (BLUE, RED) for robot in scenario.kit(team))
-    return max(largest, (scenario.game.capture_radius - GAP) / 2)
+    reach = scenario.game.capture_radius if isinstance(scenario.game, PursuitRules) else 0
+    return max(largest, (reach - GAP) / 2)
 
 
 def grid(scenario: Scenario) -> tuple[int, int]:

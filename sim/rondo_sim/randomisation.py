@@ -49,7 +49,7 @@ def draw_plants(scene: Scene, scenario: Scenario, fields: Fields, rng: np.random
     bands = np.zeros((worlds, len(scene.names), 1))
     for index, (robot, known) in enumerate(zip(scene.robots, scenario.known_ranges(), strict=True)):
         values = {name: rng.uniform(*known[name], worlds) for name in (*OF_WHEELS, *OF_LEGS) if name in known}
-        set_plant(fields, scene.model, robot, scene.joint_actuators[index], values)
+        set_plant(fields, scene.model, robot, scene.joint_actuators[index, : len(robot.drive.names)], values)
         if isinstance(robot.drive, DifferentialDrive) and "dead_band" in values:
             bands[:, index, 0] = values["dead_band"] / robot.drive.wheel_radius
     return bands

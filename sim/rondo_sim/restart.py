@@ -96,9 +96,11 @@ class Restarted(Environment):
             _set(qpos, scene.model.jnt_qposadr[scene.model.dof_jntid[scene.joint_dofs]], start.angles)
             _set(qvel, scene.joint_dofs, start.joint_speeds)
         elif not self.robot.flight:
+            _set(qvel, twists[:robots, 0] + 5, start.spin[:robots, 2])
+            if any(kind.omni for kind in simulation.fleet.kinds):  # Their wheels catch up within a step.
+                return
             twist = torch.tensor(np.column_stack([(velocity * heading.conj()).real, start.spin[:, 2]])[None, :robots])
             wheels = simulation.fleet.each(lambda robot: robot.drive.controls(twist.to(self.device)))
-            _set(qvel, twists[:robots, 0] + 5, start.spin[:robots, 2])
             _set(qvel, scene.joint_dofs, wheels[0].cpu().numpy())
 
     def _ground(self, places: np.ndarray) -> np.ndarray | float:

@@ -73,7 +73,11 @@ class PoiseCosts(Settings):
     """For each rad² of lean."""
 
 
-Rewards = PursuitRewards | SoccerRewards | TrackingRewards | WalkRewards | GetUpRewards
+class OwnRewards(Settings):
+    """A lab's own game has its weights among its settings."""
+
+
+Rewards = PursuitRewards | SoccerRewards | TrackingRewards | WalkRewards | GetUpRewards | OwnRewards
 REWARDS: dict[str, type[Rewards]] = {
     "pursuit": PursuitRewards,
     "soccer": SoccerRewards,

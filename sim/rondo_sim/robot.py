@@ -1,28 +1,31 @@
-"""A robot is an MJCF and a small spec."""
+"""A robot is an MJCF or a URDF, and a small spec."""
 
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-import mujoco
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import Field, PlainValidator, PositiveFloat, model_validator
 
 from rondo_assets import ROBOTS
 from rondo_core.camera import Camera
 from rondo_core.errors import RondoError
 from rondo_core.flight import Flight
-from rondo_core.settings import Settings, read_yaml, suggest, validate
+from rondo_core.settings import Settings, check_version, suggest, validate
+from rondo_core.yaml_file import YamlFile
 from rondo_sim.drive import DifferentialDrive
 from rondo_sim.holonomic import Holonomic
 from rondo_sim.legs.spec import Legs
+from rondo_sim.models.files import read_model
+from rondo_sim.omni import Omni
 
 Drive = DifferentialDrive | Legs | Holonomic
+DRIVES: dict[str, type[Drive]] = {"differential": DifferentialDrive, "omni": Omni, "legs": Legs, "holonomic": Holonomic}
 PLANAR_SUBSTEPS = 2
 
 
 class RobotChoice(Settings):
     name: str = "turtlebot3"
-    """A shipped robot."""
+    """A shipped robot, or the spec of your own."""
     mjcf: str | None = None
     """Another model of the same robot, matched by joint name."""
     substeps: int | None = Field(None, ge=1, le=1000)
@@ -32,28 +35,37 @@ class RobotChoice(Settings):
 
 
 class Bodies(Settings):
-    """For teams that are not all `robot`: a shipped robot for each shirt. The last also names all further ones."""
+    """For teams that are not all `robot`: a robot for each shirt. The last also names all further ones."""
 
     blue: tuple[str, ...] = Field((), max_length=64)
     red: tuple[str, ...] = Field((), max_length=64)
 
 
+def _by_kind(values: Any) -> Drive:
+    kind = str(values.get("kind")) if isinstance(values, dict) else None
+    if kind not in DRIVES:
+        raise ValueError(f"needs a `kind`; {suggest(str(kind), DRIVES)}")
+    return DRIVES[kind].model_validate(values)
+
+
 class Robot(Settings):
     format_version: Literal[1] = 1
-    name: str
+    name: str = Field(pattern=r"^[\w.-]{1,64}$")
     description: str = ""
-    mjcf: Path | None = None
+    model: Path | None = None
+    spec: Path | None = None
+    """The file that this was read from."""
     planar: bool = False
-    """It is simulated as a planar body, which needs no MJCF."""
+    """It is simulated as a planar body, which needs no model."""
     solid: bool = True
     """Whether, as a planar body, it meets other robots."""
     radius: PositiveFloat
     """Of the circle that it turns within, in metres."""
-    control_rate: PositiveFloat
+    control_rate: float = Field(10.0, ge=0.1, le=1000)
     """In Hz."""
-    substeps: PositiveInt
+    substeps: int = Field(5, ge=1, le=1000)
     """Physics steps in a control step."""
-    drive: Drive
+    drive: Annotated[Drive, PlainValidator(_by_kind)]
     camera: Camera | None = None
 
     @property
@@ -63,6 +75,10 @@ class Robot(Settings):
     @property
     def holonomic(self) -> bool:
         return isinstance(self.drive, Holonomic)
+
+    @property
+    def omni(self) -> bool:
+        return isinstance(self.drive, Omni)
 
     @property
     def flight(self) -> Flight | None:
@@ -78,6 +94,18 @@ class Robot(Settings):
     def timestep(self) -> float:
         return 1 / (self.control_rate * self.substeps)
 
+    @model_validator(mode="after")
+    def _has_a_body(self) -> "Robot":
+        if not self.model and (not self.planar or self.legs or self.flight):
+            raise ValueError("model: is missing; name the robot's MJCF or URDF")
+        if not (self.planar or self.flight or self.drive.names):
+            raise ValueError(
+                "drive.kind: holonomic is for a drone, with `flight`, or a planar body; for wheels use omni"
+            )
+        if not self.planar and len({*self.drive.names} - {""}) < len(self.drive.names):
+            raise ValueError("drive: each wheel or joint needs the name of a joint of its own")
+        return self
+
     def faster(self, factor: float) -> "Robot":
         return self.model_copy(update={"drive": self.drive.faster(factor)})
 
@@ -86,27 +114,57 @@ def shipped_robots() -> list[str]:
     return sorted(path.stem for path in ROBOTS.glob("*.yaml"))
 
 
+def names_a_spec(name: str) -> bool:
+    return name.lower().endswith((".yaml", ".yml"))
+
+
 def load_robot(choice: RobotChoice) -> Robot:
-    robot, _ = _shipped(choice.name)
+    robot, _ = _specified(choice.name)
     if choice.planar and not robot.planar:
         robot = robot.model_copy(update={"planar": True, "substeps": PLANAR_SUBSTEPS})
-    mjcf = Path(choice.mjcf) if choice.mjcf else robot.mjcf
-    return robot.model_copy(update={"mjcf": mjcf, "substeps": choice.substeps or robot.substeps})
+    model = Path(choice.mjcf) if choice.mjcf else robot.model
+    return robot.model_copy(update={"model": model, "substeps": choice.substeps or robot.substeps})
 
 
 def recipe_defaults(choice: RobotChoice) -> dict[str, Any]:
     """The spec's `defaults`: values of a recipe that suit this robot better than the usual ones."""
-    return _shipped(choice.name)[1]
+    return _specified(choice.name)[1]
+
+
+def _specified(name: str) -> tuple[Robot, dict[str, Any]]:
+    if name in shipped_robots():
+        return _read(ROBOTS / f"{name}.yaml", 0)
+    if not names_a_spec(name):
+        hint = "A robot of your own is named by its spec, a YAML file; see docs/robots.md"
+        raise RondoError(f"robot.name: no robot '{name}'; {suggest(name, shipped_robots())} {hint}")
+    # A stored recipe has the path on the machine that trained it.
+    if not (path := next(filter(Path.is_file, (Path(name).expanduser(), Path(Path(name).name))), None)):
+        raise RondoError(
+            f"robot.name: there is no spec {name}; if it has moved, run this in the folder that has it now"
+        )
+    return _read(path.resolve(), path.stat().st_mtime_ns)
 
 
 @cache
-def _shipped(name: str) -> tuple[Robot, dict[str, Any]]:
-    if name not in shipped_robots():
-        raise RondoError(f"robot.name: no robot '{name}'; {suggest(name, shipped_robots())}")
-    path = ROBOTS / f"{name}.yaml"
-    values = read_yaml(path)
-    defaults = values.pop("defaults", {})
-    robot = validate(Robot, values | ({"mjcf": ROBOTS / values["mjcf"]} if "mjcf" in values else {}), path)
-    if robot.legs:
-        robot = robot.model_copy(update={"drive": robot.legs.ranged(mujoco.MjModel.from_xml_path(str(robot.mjcf)))})
+def _read(path: Path, modified: int) -> tuple[Robot, dict[str, Any]]:
+    """`modified` only tells the cache of an edit."""
+    file = YamlFile.read(path)
+    check_version(file.values, 1, path)
+    values = dict(file.values)
+    if not isinstance(defaults := values.pop("defaults", None) or {}, dict):
+        raise file.error(("defaults",), "should be a section of a recipe's keys")
+    robot = validate(Robot, values, file)
+    model = robot.model and path.parent / robot.model.expanduser()
+    robot = robot.model_copy(update={"model": model, "spec": path})
+    if (legs := robot.legs) and model:
+        compiled = read_model(model).compile()
+        joints = [compiled.joint(index).name for index in range(compiled.njnt)]
+        for name in (name for name in legs.names if name not in joints):
+            raise file.error(("drive", "joints"), f"{model.name} has no joint '{name}'; {suggest(name, joints)}")
+        files = {
+            key: str(path.parent / name)
+            for key in ("walker", "riser")
+            if (name := getattr(legs, key)).endswith(".onnx")
+        }
+        robot = robot.model_copy(update={"drive": legs.ranged(compiled).model_copy(update=files)})
     return robot, defaults

@@ -1,6 +1,7 @@
 """The part of a recipe that says what is simulated."""
 
 import math
+from itertools import chain
 from typing import Annotated, Any
 
 from pydantic import (
@@ -16,14 +17,15 @@ from pydantic import (
 
 from rondo_core.arena import Arena
 from rondo_core.pitch import Pitch
-from rondo_core.rules import BLUE, RED, PursuitRules, Rules, SoccerRules, SoloRules, Team, by_shirt
+from rondo_core.rules import BLUE, RED, OwnRules, PursuitRules, Rules, SoccerRules, SoloRules, Team, by_shirt
 from rondo_core.settings import Settings, merged, suggest
 from rondo_core.surroundings import Senses
 from rondo_sim.density import Density, with_arena
 from rondo_sim.dynamics import Dynamics
+from rondo_sim.games.own.loading import with_settings
 from rondo_sim.intervals import Delays, Factors, ascending
-from rondo_sim.rewards import REWARDS, PoiseCosts, PursuitRewards, Rewards
-from rondo_sim.robot import Bodies, Robot, RobotChoice, load_robot, recipe_defaults, shipped_robots
+from rondo_sim.rewards import REWARDS, OwnRewards, PoiseCosts, PursuitRewards, Rewards
+from rondo_sim.robot import Bodies, Robot, RobotChoice, load_robot, names_a_spec, recipe_defaults, shipped_robots
 from rondo_sim.vision.settings import Vision
 
 Resistance = Annotated[float, Field(ge=0, le=1)]
@@ -214,6 +216,8 @@ class Scenario(Settings):
             values = merged(TRACKING, values)
         elif name == "soccer":
             values = {"teams": (1, 1), "opponent_speed": 1.0, "rewards": {}} | values
+        elif isinstance(game, OwnRules) or (isinstance(game, dict) and "code" in game):
+            values = {"teams": (3, 0), "opponent_speed": 1.0, "rewards": {}} | values
         # Whatever is wrong with these is reported when their own turn comes.
         try:
             teams = [int(size) for size in values.get("teams", cls.model_fields["teams"].default)]
@@ -225,14 +229,19 @@ class Scenario(Settings):
         if density and 0 <= min(teams) <= largest <= MOST_ROBOTS:
             values = with_arena(values, written, density, sum(teams))
         values = merged(recipe_defaults(choice), values)
-        others = (RobotChoice(name=each) for each in bodies.blue + bodies.red if each in shipped_robots())
+        others = (RobotChoice(name=each) for each in bodies.blue + bodies.red if _known(each))
         radius = max(load_robot(each).radius for each in (choice, *others))
         return merged(_scaled_pitch(radius, largest), values) if name == "soccer" else values
+
+    @field_validator("game", mode="before")
+    @classmethod
+    def _settings_of_an_own_game(cls, values: Any) -> Any:
+        return with_settings(values)
 
     @field_validator("rewards", mode="plain")
     @classmethod
     def _rewards_of_the_game(cls, values: Any, info: ValidationInfo) -> Rewards:
-        return REWARDS[info.data.get("game", PursuitRules()).name].model_validate(values)
+        return REWARDS.get(info.data.get("game", PursuitRules()).name, OwnRewards).model_validate(values)
 
     @model_validator(mode="after")
     def _consistent(self) -> "Scenario":
@@ -242,7 +251,10 @@ class Scenario(Settings):
         self._check_dynamics()
         if self.solo and (self.teams != (1, 0) or self.side == RED or self.arena.obstacles):
             raise ValueError(f"{self.game.name} is for one robot on an open floor; leave teams, team and arena out")
-        if not self.teams[RED] and not self.solo and (self.pitch is None or self.side == RED):
+        own = isinstance(self.game, OwnRules)
+        if own and self.camera:
+            raise ValueError("a game of your own is played from motion capture; leave camera out")
+        if not self.teams[RED] and not self.solo and (not (self.pitch or own) or self.side == RED):
             raise ValueError("teams: red needs at least 1 robot, unless blue plays soccer into an empty goal")
         self.pitch  # noqa: B018 - It refuses an arena that it does not fit.
         if self.sensors.delay[1] >= self.senses.timeout:
@@ -250,10 +262,10 @@ class Scenario(Settings):
         return self
 
     def _check_legs(self) -> None:
-        name, legs = self.robot.name, load_robot(self.robot).legs
+        name, legs = (robot := load_robot(self.robot)).name, robot.legs
         if self.solo and not legs:
             raise ValueError(f"{self.game.name} is for a robot on legs, and {name} has none; set robot.name to op3")
-        if legs and self.game.name in ("pursuit", "tracking"):
+        if legs and not (self.solo or isinstance(self.game, SoccerRules)):
             raise ValueError(f"{self.game.name} is played on wheels, and {name} has legs; try soccer, walk or getup")
         if self.solo and self.camera:
             raise ValueError(f"{self.game.name} has nothing to look at; leave camera out")
@@ -263,7 +275,7 @@ class Scenario(Settings):
     def _check_swarm(self) -> None:
         robot, game = load_robot(self.robot), self.game.name
         if self.robot.planar and (robot.legs or robot.flight or self.robot.mjcf):
-            raise ValueError("robot.planar stands for a shipped robot on wheels; set it to false")
+            raise ValueError("robot.planar stands for a robot on wheels, with no other model; set it to false")
         if (robot.planar or robot.flight) and (self.pitch or self.camera):
             raise ValueError(f"soccer and cameras need wheels or legs; {robot.name} here is planar, or flies")
         if (self.failures or self.density) and game not in ("pursuit", "tracking"):
@@ -279,6 +291,8 @@ class Scenario(Settings):
                 continue
             if file.robot not in (bodies := [robot.name for robot in self.kit(team)]):
                 raise ValueError(f"{key} is for the robot {file.robot}, and that side has {', '.join(bodies)}")
+            if misfit := file.misfit(self.kit(team)[bodies.index(file.robot)]):
+                raise ValueError(f"{key}: {misfit}")
             if self.robot.planar:
                 raise ValueError(f"{key} needs real wheels; set robot.planar to false")
             if max(file.ranges.sensor_delay or [0]) >= self.senses.timeout:
@@ -286,20 +300,31 @@ class Scenario(Settings):
 
     def _check_bodies(self) -> None:
         usual = load_robot(self.robot)
-        for name in sorted({*self.bodies.blue, *self.bodies.red} - {usual.name}):
-            if name not in shipped_robots():
+        for name in sorted({*self.bodies.blue, *self.bodies.red} - {self.robot.name}):
+            if not _known(name):
                 raise ValueError(f"bodies: no robot '{name}'; {suggest(name, shipped_robots())}")
             other = load_robot(self._choice(name))
             if usual.legs or other.legs or usual.flight or other.flight or usual.planar != other.planar:
                 raise ValueError(f"bodies: only robots on wheels mix, so {name} cannot play with {usual.name}")
             if other.control_rate != usual.control_rate:
                 raise ValueError(f"bodies: {name} is controlled at another rate than {usual.name}")
+        kits = [self.kit(team) for team in (BLUE, RED)]
+        if len({each.name for each in chain(*kits)}) < len({each.spec for each in chain(*kits)}):
+            raise ValueError("bodies: two different specs have the same name; give each its own")
+        if any(len({each.holonomic for each in kit}) > 1 for kit in kits):
+            raise ValueError("bodies: teammates take one kind of command, so omni wheels and others need a side each")
+        if self.camera and kits[self.side][0].holonomic:
+            raise ValueError("a robot with a camera must turn to look round, and one on omni wheels never does")
         if self.camera and set(self.kit(self.side)) != {usual.faster(self.opponent_speed if self.side else 1.0)}:
             raise ValueError("bodies: a team with cameras has one body, which robot.name gives; leave its own out")
         reach = sum(max(robot.radius for robot in self.kit(team)) for team in (BLUE, RED))
         chosen = "capture_radius" in self.game.model_fields_set  # A small one makes a chase that never ends.
         if isinstance(self.game, PursuitRules) and not chosen and self.game.capture_radius <= reach:
             raise ValueError(f"these robots' centres stay {reach:g} m apart; set game.capture_radius above that")
+
+
+def _known(robot: str) -> bool:
+    return robot in shipped_robots() or names_a_spec(robot)
 
 
 def _scaled_pitch(radius: float, team_size: int) -> dict[str, Any]:

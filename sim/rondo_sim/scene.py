@@ -7,10 +7,10 @@ import mujoco
 import numpy as np
 
 from rondo_core.arena import Arena
-from rondo_core.errors import RondoError
 from rondo_core.rules import BALL, BLUE, RED, robot_names
 from rondo_sim.chassis.planar import add_planar, streamline
-from rondo_sim.contacts import FLOOR, FLOOR_BIT, STANDING, STANDING_BIT
+from rondo_sim.contacts import FLOOR, STANDING
+from rondo_sim.models.drivable import simulated
 from rondo_sim.pitch import add_ball, add_pitch
 from rondo_sim.robot import Robot, load_robot
 from rondo_sim.scenario import Scenario
@@ -39,7 +39,7 @@ class Scene:
     balls: int
     """0 or 1."""
     joint_dofs: np.ndarray
-    """`[robot, joint]`: where its drive's joints are in qvel."""
+    """`[robot, joint]`: where its drive's joints are in qvel. A robot with fewer than the others repeats them."""
     joint_actuators: np.ndarray
     """The same, in ctrl; a drone's are its motors."""
     body_robot: np.ndarray
@@ -70,7 +70,7 @@ def specify(scenario: Scenario) -> mujoco.MjSpec:
             add_planar(spec, name, each, scenario.randomisation.command_delay[1])
         return spec
 
-    templates = {kind: _load_model(kind) for kind in set(robots)}
+    templates = {kind: simulated(kind) for kind in set(robots)}
     known = [ranges.get("command_delay") for ranges in scenario.known_ranges()]
     longest = max(ends[1] for ends in filter(None, [scenario.randomisation.command_delay, *known]))
     delay_samples = int(longest / robot.timestep) + 2
@@ -102,7 +102,7 @@ def working_memory(scenario: Scenario) -> int:
 
 def alone(robot: Robot) -> mujoco.MjModel:
     """One robot on a floor, with its own names and no delay."""
-    return _with_floor(_load_model(robot), robot, Arena()).compile()
+    return _with_floor(simulated(robot), robot, Arena()).compile()
 
 
 def actuators_of(model: mujoco.MjModel, joints: Iterable[str]) -> np.ndarray:
@@ -128,7 +128,8 @@ def compose(scenario: Scenario, streamlined: bool = False) -> Scene:
         dofs, actuators = np.zeros((len(names), 0), int), np.arange(model.nu).reshape(len(names), -1)
     else:
         pairs = zip(names, robots, strict=True)
-        joints = np.array([[model.joint(f"{name}/{each}").id for each in robot.drive.names] for name, robot in pairs])
+        own = [[model.joint(f"{name}/{each}").id for each in robot.drive.names] for name, robot in pairs]
+        joints = np.array([np.resize(each, max(map(len, own))) for each in own])
         actuators[model.actuator_trnid[:, 0]] = np.arange(model.nu)
         dofs, actuators = model.jnt_dofadr[joints], actuators[joints]
     roots = np.flatnonzero((model.body_parentid == 0) & (model.body_jntnum > 0))
@@ -164,24 +165,3 @@ def _add_arena(spec: mujoco.MjSpec, arena: Arena, obstacle_height: float) -> Non
         body = spec.worldbody.add_body(name=name, mocap=True)
         kind = mujoco.mjtGeom.mjGEOM_CYLINDER
         body.add_geom(type=kind, size=size, pos=[0, 0, size[1]], rgba=OBSTACLE_COLOUR, **STANDING)
-
-
-def _load_model(robot: Robot) -> mujoco.MjSpec:
-    try:
-        spec = mujoco.MjSpec.from_file(str(robot.mjcf))
-        model = spec.compile()
-    except ValueError as error:
-        raise RondoError(f"robot.mjcf: cannot load {robot.mjcf}: {' '.join(str(error).split())}") from None
-    free = model.jnt_type == mujoco.mjtJoint.mjJNT_FREE
-    if free.sum() != 1 or not free[0]:
-        raise RondoError(f"robot.mjcf: {robot.mjcf} must hold one robot, whose first joint is its free joint")
-    driven = {actuator.target for actuator in spec.actuators}
-    for joint in robot.drive.names:
-        if joint not in driven:
-            raise RondoError(f"robot.mjcf: {robot.mjcf} has no actuated joint '{joint}', which {robot.name} needs")
-    if robot.flight and model.actuator_trntype.tolist() != 4 * [mujoco.mjtTrn.mjTRN_SITE]:
-        raise RondoError(f"robot.mjcf: {robot.mjcf} must have four motors, each on a site, and no other actuators")
-    for geom in spec.geoms:
-        if geom.contype == geom.conaffinity == 1:  # MuJoCo's default, which means that it meets everything.
-            geom.contype, geom.conaffinity = FLOOR_BIT | STANDING_BIT, STANDING_BIT
-    return spec

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 
 from rondo_core.errors import RondoError
-from rondo_core.readings import READINGS, SHIRT, Readings
+from rondo_core.readings import SHIRT, Readings, game_readings
 from rondo_core.rules import RED
 from rondo_sim.environment import Environment
 
@@ -19,7 +19,7 @@ class Seat:
             raise RondoError(f"in {game} only blue has readings, so red cannot be played from outside; use scripted")
         self.env, self.team, self.members = env, team, env.teams[team]
         self._sees = cameras and env.cameras is not None and team == env.scenario.side
-        self._names = [*env.own_readings(team), *(signal.name for signal in READINGS[game]), SHIRT.name]
+        self._names = [*env.own_readings(team), *(signal.name for signal in game_readings(game)), SHIRT.name]
         limits = [robot.drive.limits for robot in env.fleets[team].robots]
         self.low = torch.tensor([each.low for each in limits], device=env.device)
         """`[robot, column]`, as is `high`."""

@@ -17,6 +17,7 @@ from rondo_sim.backends import Compute
 from rondo_sim.chassis import Chassis
 from rondo_sim.chassis.flying import Flying
 from rondo_sim.chassis.free import Free
+from rondo_sim.chassis.omni import OmniWheeled
 from rondo_sim.chassis.planar import Planar
 from rondo_sim.fleet import Fleet
 from rondo_sim.legs.skeleton import Holding, Posture, Skeleton
@@ -108,7 +109,8 @@ class Simulation:
             self.chassis = Planar(self.fleet, backend)
         else:
             dead_bands = self.zeros.new_tensor(bands) if bands.any() else None
-            self.chassis = Free(scene, self.fleet, backend, self.zeros, dead_bands)
+            kind = OmniWheeled if any(kind.omni for kind in self.fleet.kinds) else Free
+            self.chassis = kind(scene, self.fleet, backend, self.zeros, dead_bands)
         self._pushed = self.chassis.velocities[: len(scene.names)]
         self._defaults = backend.qpos.new_tensor(model.qpos0)
         owners = scene.body_robot[model.jnt_bodyid]

@@ -8,7 +8,7 @@ from rondo_core.arena import Arena
 from rondo_core.camera import Camera
 from rondo_core.lens import Lens
 from rondo_core.policy_file import METADATA_KEY, Limits, PolicySpec, Provenance
-from rondo_core.readings import COMMAND, OWN_MOTION, READINGS, SHIRT, Signal
+from rondo_core.readings import COMMAND, OWN_MOTION, SHIRT, Signal, game_readings
 from rondo_core.rules import GAMES, Team
 from rondo_core.surroundings import Senses
 
@@ -29,7 +29,7 @@ def write_toy_policy(
     rooms: list[str] | None = None,
 ) -> Path:
     """It goes at `speed`, give or take 0.01 for all it has read, and turns as its odometry says it does."""
-    readings = (*OWN_MOTION, *READINGS[game]) + (SHIRT,) * (game == "soccer")
+    readings = (*OWN_MOTION, *game_readings(game)) + (SHIRT,) * (game == "soccer")
     readings = (camera.signal, *OWN_MOTION, SHIRT) if camera else readings
     inputs = (*readings, Signal(name="memory", shape=(1,)))
     top = 0.33 if team == "red" else 0.22

@@ -1,11 +1,12 @@
 format_version: 1
 name: crazyflie
 description: Bitcraze Crazyflie 2.1, a quadrotor under a velocity controller.
-mjcf: crazyflie.xml
+model: crazyflie.xml
 radius: 0.07
 control_rate: 10
 substeps: 10
 drive:
+  kind: holonomic
   max_speed: 0.5
   flight: {height: 0.6, climb_speed: 0.5}
 defaults:

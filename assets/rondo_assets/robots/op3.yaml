@@ -1,11 +1,12 @@
 format_version: 1
 name: op3
 description: ROBOTIS OP3, a humanoid of 51 cm with 20 joints.
-mjcf: op3.xml
+model: op3.xml
 radius: 0.12
 control_rate: 40
 substeps: 3
 drive:
+  kind: legs
   max_speed: 0.65
   max_side_speed: 0.2
   max_turn_rate: 3.2

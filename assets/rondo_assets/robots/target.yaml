@@ -7,4 +7,5 @@ radius: 0.25
 control_rate: 2
 substeps: 4
 drive:
+  kind: holonomic
   max_speed: 2

@@ -1,11 +1,12 @@
 format_version: 1
 name: turtlebot3-waffle
 description: TurtleBot3 Waffle Pi, a differential drive that is wider and faster than a Burger, and slower to turn.
-mjcf: turtlebot3-waffle.xml
+model: turtlebot3-waffle.xml
 radius: 0.22
 control_rate: 10
 substeps: 5
 drive:
+  kind: differential
   left_joint: wheel_left_joint
   right_joint: wheel_right_joint
   wheel_radius: 0.033

@@ -6,6 +6,7 @@ radius: 0.25
 control_rate: 2
 substeps: 4
 drive:
+  kind: differential
   wheel_radius: 0.1
   wheel_separation: 0.3
   max_speed: 2

@@ -74,22 +74,29 @@ class Calibration:
 
 
 def calibrate_dynamics(
-    logs: Sequence[MatchLog], names: Collection[str] = (), hold: Collection[str] = (), mjcf: str | None = None
+    logs: Sequence[MatchLog],
+    names: Collection[str] = (),
+    hold: Collection[str] = (),
+    mjcf: str | None = None,
+    spec: str | None = None,
 ) -> Calibration:
-    """`names` are the robots to pool, `hold` the parameters to leave as they are, and `mjcf` another model."""
+    """`names` are the robots to pool, `hold` the parameters to leave alone, and `mjcf` another model."""
     for name in sorted({*hold} - {*Ranges.model_fields}):
         raise RondoError(f"--hold: there is no parameter '{name}'; {suggest(name, Ranges.model_fields)}")
     entrant, records = robots_of(logs, names)
-    if entrant.model not in shipped_robots():
-        raise RondoError(f"{records[0].log.path}: {entrant.name} is a '{entrant.model}', of which Rondo has no model")
-    robot = load_robot(RobotChoice(name=entrant.model, mjcf=mjcf))
+    logged = f"{records[0].log.path}: {entrant.name} is a '{entrant.model}'"
+    if not spec and entrant.model not in shipped_robots():
+        raise RondoError(f"{logged}, of which Rondo has no model; name its spec with --spec")
+    robot = load_robot(RobotChoice(name=spec or entrant.model, mjcf=mjcf))
+    if robot.name != entrant.model:
+        raise RondoError(f"{logged}, and {spec} is of '{robot.name}'")
     body: Experiment
     if robot.legs:
         body = Servos(robot, robot.legs, records)
     elif isinstance(robot.drive, DifferentialDrive) and not robot.planar:
         body = Wheels(robot, robot.drive, records)
     else:
-        raise RondoError(f"{entrant.name} is a {robot.name}, and only robots on wheels or legs can be fitted")
+        raise RondoError(f"{entrant.name} is a {robot.name}, and only robots on two wheels or on legs can be fitted")
     robots = list(dict.fromkeys(record.name for record in records))
     experiments: list[tuple[Experiment, list[Segment]]] = [(body, distinct(body.segments))]
     if (count := len(experiments[0][1])) < LEAST_SEGMENTS:

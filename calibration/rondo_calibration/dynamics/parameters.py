@@ -39,7 +39,7 @@ def middle(ends: tuple[float, float]) -> float:
 
 
 def uncalibrated(robot: Robot) -> Scenario:
-    return Scenario.model_validate({"game": {"name": "soccer"}, "robot": {"name": robot.name}})
+    return Scenario.model_validate({"game": {"name": "soccer"}, "robot": {"name": str(robot.spec)}})
 
 
 def delays(robot: Robot, longest: tuple[float, float], margin: float) -> list[Parameter]:

@@ -39,7 +39,7 @@ class Servos(Experiment):
         self._angles, dofs = model.jnt_qposadr[joints], model.jnt_dofadr[joints]
         gain, damping = model.actuator_gainprm[self._actuators, 0].mean(), model.dof_damping[dofs].mean()
         if not damping:
-            raise RondoError(f"--mjcf: the joints of {robot.mjcf} have no damping, from which the fit would start")
+            raise RondoError(f"--mjcf: the joints of {robot.model} have no damping, from which the fit would start")
         self.parameters = (
             *delays(robot, LONGEST_DELAYS, margin=0.008),
             factor("servo_gain", "Nm/rad", gain, 5, 0.1),

@@ -56,7 +56,7 @@ JOINTS = "sensor_msgs/msg/JointState"
 EVENT = "std_msgs/msg/String"
 
 Winner = Team | Literal["draw", "nobody"]
-"""`nobody` wins where a robot that plays alone fails."""
+"""`nobody` wins where a robot or a team that plays alone fails."""
 
 
 class Entrant(Settings):
@@ -70,7 +70,7 @@ class Entrant(Settings):
     """What drove it: a policy's file name, or `scripted`."""
     policy_sha256: str | None = None
     model: str = ""
-    """The shipped robot that it is, such as `op3`."""
+    """The name of the robot that it is, such as `op3`."""
     joints: tuple[str, ...] = ()
     """The joints that its command holds targets for, in that order. Empty if its command is a twist."""
     holonomic: bool = False
@@ -83,6 +83,8 @@ class MatchInfo(Settings):
     format_version: Literal[1] = 1
     source: Literal["simulation", "ros"]
     game: Rules
+    rules_graph: str = ""
+    """As in a policy file."""
     arena: Arena
     """Its obstacles' poses are logged under `Arena.obstacle_names`, and a ball's under `ball`."""
     robots: tuple[Entrant, ...]

@@ -48,7 +48,7 @@ class SimulatorNode(RondoNode):
         for index, (entrant, body) in enumerate(zip(deployment.match_info().robots, bodies, strict=True)):
             if index in self._scripted:
                 known = {"player": name_of(self._players[entrant.team]), "model": body.name, "radius": body.radius}
-                topics.introduce(self, entrant.model_copy(update=known))
+                topics.introduce(self, entrant.model_copy(update=known | {"holonomic": body.holonomic}))
         # A scripted humanoid has no node to tell the recorder how it moves its joints.
         self._decisions = {
             index: self.create_publisher(String, f"/{self._names[index]}/{topics.DECISION}", 100)
@@ -209,7 +209,7 @@ def _scenario(deployment: Deployment) -> Scenario:
         body = scenario.robots(side)[roster.shirt_of(robot.name)]
         spec.require_robot(body.name, lineup.policy(robot.name).path)
         if side == RED and not deployment.joints:
-            red_speeds.append(spec.limits.high[0] / load_robot(RobotChoice(name=body.name)).drive.max_speed)
+            red_speeds.append(spec.limits.high[0] / load_robot(RobotChoice(name=str(body.spec))).drive.max_speed)
     # A policy on red gets the motors that it trained with, whatever the other side trained against.
     return scenario.model_copy(update={"opponent_speed": max(red_speeds, default=scenario.opponent_speed)})
 

@@ -72,7 +72,7 @@ def _entrant(wiring: Wiring, feeds: Feeds, name: str) -> Entrant:
         radius=shipped_spec(profile.robot).get("radius", RADIUS),
         model=profile.robot,
         joints=joints,
-        holonomic=profile.flight is not None,
+        holonomic=profile.flight is not None or any("linear_y" in terms for terms in profile.command.fields.values()),
     )
 
 

@@ -53,6 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--hold", action="append", default=[], metavar="PARAMETER", help="leave one as it is, such as wheel_radius"
     )
     dynamics.add_argument("--mjcf", metavar="FILE", help="the model to fit, if recipes name one as robot.mjcf")
+    dynamics.add_argument("--spec", metavar="FILE", help="the spec of a robot of your own")
     add_bag_arguments(dynamics)
 
     for fit in (camera, colour):
@@ -135,7 +136,7 @@ def _dynamics(args: argparse.Namespace) -> None:
     from rondo_calibration.dynamics.report import write_report
 
     try:
-        calibration = calibrate_dynamics(logs, args.robot, args.hold, args.mjcf)
+        calibration = calibrate_dynamics(logs, args.robot, args.hold, args.mjcf, args.spec)
     except RondoError as error:
         raise RondoError(printable("; ".join([str(error), *damage]))) from None
     calibration.warnings[:0] = damage

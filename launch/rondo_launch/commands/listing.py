@@ -1,7 +1,7 @@
 import json
 from argparse import ArgumentParser, Namespace
 
-HELP = "list the shipped recipes, robots, rooms and policies"
+HELP = "list the shipped recipes, robots, rooms and policies, and the installed games"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -11,7 +11,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     from rondo_assets import shipped_policies, shipped_rooms
     from rondo_core.policy_file import PolicyFile
+    from rondo_core.rules import GAMES
     from rondo_launch.recipe import load_recipe, shipped_recipes
+    from rondo_sim.games.own.loading import installed_games
     from rondo_sim.robot import RobotChoice, load_robot, shipped_robots
     from rondo_sim.vision.room import Room
 
@@ -24,6 +26,7 @@ def run(args: Namespace) -> int:
         "robots": {name: load_robot(RobotChoice(name=name)).description for name in shipped_robots()},
         "rooms": {name: Room.load(name).info.description for name in shipped_rooms()},
         "policies": {name: training(PolicyFile(path)) for name, path in shipped_policies().items()},
+        "games": dict.fromkeys(GAMES, "") | installed_games(),
     }
     if args.json:
         print(json.dumps({kind: list(entries) for kind, entries in shipped.items()}))
@@ -31,5 +34,7 @@ def run(args: Namespace) -> int:
     width = 2 + max(len(name) for entries in shipped.values() for name in entries)
     for kind, entries in shipped.items():
         if entries:
-            print(kind.capitalize(), *(f"  {name:<{width}}{about}" for name, about in entries.items()), sep="\n")
+            print(
+                kind.capitalize(), *(f"  {name:<{width}}{about}".rstrip() for name, about in entries.items()), sep="\n"
+            )
     return 0

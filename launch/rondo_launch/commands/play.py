@@ -58,6 +58,8 @@ def run(args: Namespace) -> int:
         from rondo_replay.games.solo.summary import tally
 
         print(f"{tally(recipe.game.name, winners)}.")
+    elif not (recipe.teams[1] or recipe.pitch):
+        print(f"Won {winners.count('blue')}, lost {winners.count('nobody')}.")
     else:
         print(f"Blue {winners.count('blue')}, red {winners.count('red')}.")
     print("Watch it:", shlex.join(["rondo", "replay", str(path), "--video", str(path.with_suffix(".mp4"))]))

@@ -12,7 +12,7 @@ from rondo_core.errors import RondoError
 from rondo_core.rules import BLUE, RED, robot_names
 from rondo_sim.backends import Compute
 from rondo_sim.environment import Environment, Outcome, seed_for
-from rondo_sim.match import SOLO_WINNERS, WINNERS
+from rondo_sim.match import winner
 from rondo_sim.players.lineup import Side, field, line_up
 from rondo_sim.scenario import Scenario
 from rondo_sim.seat import Seat
@@ -77,7 +77,7 @@ class ParallelGame(ParallelEnv):
         over = (outcome.ended | outcome.diverged)[:, None] | ~env.alive
         info = {}
         if outcome.ended[0] and not outcome.diverged[0]:
-            info["winner"] = (SOLO_WINNERS if env.scenario.solo else WINNERS)[int(outcome.result[0])]
+            info["winner"] = winner(env.scenario, int(outcome.result[0]))
         self.agents = [agent for agent, done in by_agent(over | terminated).items() if not done]
         return (
             {agent: seen for agent, seen in self._observations() if agent in playing},

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from rondo_core.readings import READINGS, Readings
+from rondo_core.readings import Readings, game_readings
 from rondo_policies.constants import constant
 from rondo_policies.focus import axes, bearing, handedness, length
 from rondo_policies.sight.tracker import Belief
@@ -27,7 +27,7 @@ class Landmarks:
         self._end = self._pitch.goal_line if self._pitch else scenario.arena.size[0] / 2
         members = {"teammates": scenario.teams[team] - 1, "opponents": scenario.teams[1 - team]}
         members["obstacles"] = scenario.arena.obstacles
-        self._sets = {s.name: s.shape[1] or 0 for s in READINGS[scenario.game.name] if s.is_set}
+        self._sets = {s.name: s.shape[1] or 0 for s in game_readings(scenario.game.name) if s.is_set}
         self._tracked = [name for name in self._sets if members.get(name, 1)]
         self.names = ["far_end", "near_end", *self._tracked]
         self.visible = [bool(self._pitch)] * ENDS + [True] * len(self._tracked)

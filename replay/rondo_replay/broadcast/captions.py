@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw, ImageFont
 from rondo_core.rules import TEAM_NAMES
 from rondo_replay.colours import BACKDROP, GOLD, TEAMS, WHITE, Colour
 from rondo_replay.frames import Frame
-from rondo_replay.games import GAMES
+from rondo_replay.games import game_named
 from rondo_replay.games.soccer.view import note
 from rondo_replay.games.solo.summary import FAILURE, SUCCESS
 from rondo_replay.match import Match
@@ -20,7 +20,7 @@ Cell = tuple[str, Colour, Colour, float]
 def caption(picture: Image.Image, match: Match, frame: Frame) -> None:
     height, game = picture.height // 16, match.info.game.name
     cells: list[Cell]
-    if title := GAMES[game].title:
+    if title := game_named(game).title:
         cells = [(title.upper(), BACKDROP, TEAMS[0], 0), (f"{frame.clock:.1f} s", WHITE, BACKDROP, 2.4)]
         verdict = (SUCCESS[game], BACKDROP, WHITE) if frame.winner == "blue" else (FAILURE[game], BACKDROP, GOLD)
         words = verdict if frame.winner else None

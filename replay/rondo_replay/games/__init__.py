@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rondo_replay.episodes import Episode
 from rondo_replay.figures import Figures
-from rondo_replay.games import pursuit, soccer, solo, tracking
+from rondo_replay.games import own, pursuit, soccer, solo, tracking
 from rondo_replay.match import Match
 from rondo_replay.timeline import Happening
 from rondo_replay.topdown import TopDown
@@ -29,7 +29,7 @@ class Game:
     happenings: Callable[[Match], Iterable[Happening]] = lambda _: ()
     """What it adds to the timeline."""
     title: str | None = None
-    headline: Callable[[Figures], str] | None = None
+    headline: Callable[[Figures], str | None] | None = None
     """These two take the place of the teams and the score, in a game that has no opponent."""
 
 
@@ -48,7 +48,7 @@ def _solo(title: str, outcome: Callable[[Figures], str]) -> Game:
     )
 
 
-GAMES = {
+_GAMES = {
     "pursuit": Game(
         match_figures=pursuit.statistics.match_figures,
         episode_figures=pursuit.statistics.episode_figures,
@@ -84,3 +84,18 @@ GAMES = {
     "walk": _solo("Walking", solo.summary.walk_outcome),
     "getup": _solo("Getting up", solo.summary.getup_outcome),
 }
+_OWN = Game(
+    match_figures=own.statistics.match_figures,
+    episode_figures=own.statistics.episode_figures,
+    robot_figures=own.statistics.robot_figures,
+    remarks=own.summary.remarks,
+    outcome=own.summary.outcome,
+    charts=own.charts.charts,
+    page="own",
+    view=own.view.OwnView,
+    headline=own.summary.headline,
+)
+
+
+def game_named(name: str) -> Game:
+    return _GAMES.get(name, _OWN)

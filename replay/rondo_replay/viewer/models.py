@@ -45,7 +45,7 @@ def add_model(stream: Stream, entity: str, robot: Entrant, joints: JointStates) 
 
 @cache
 def _compiled(model: str) -> mujoco.MjModel | None:
-    mjcf = shipped_spec(model).get("mjcf")
+    mjcf = shipped_spec(model).get("model")
     return mujoco.MjModel.from_xml_path(str(ROBOTS / mjcf)) if mjcf else None
 
 

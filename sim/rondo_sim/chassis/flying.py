@@ -50,7 +50,7 @@ class Flying(Free):
     def drive(self, commands: Tensor, working: Tensor | None, substeps: int) -> None:
         """Commands are level, and turn with the drone's heading. It holds its height, as the onboard node would."""
         _, _, height, w, _, _, z = self.poses().unbind(-1)
-        level = self._fleet.each(lambda robot: robot.drive.controls(commands))
+        level = self._fleet.each(lambda robot: robot.mover.feasible(commands))
         velocity = torch.view_as_complex(level.contiguous()) * torch.complex(w, z).sgn().square()
         working = torch.ones_like(w, dtype=torch.bool) if working is None else working
         climb = torch.where(working, self._flight.hold(height), -self._flight.climb_speed)

@@ -29,7 +29,7 @@ class Free:
         self._heights = torch.tensor(model.qpos0, dtype=torch.float32, device=device)[self._own_poses[:, 2]]
         self._dofs = torch.tensor(scene.joint_dofs, device=device)
         self._actuators = torch.tensor(scene.joint_actuators, device=device)
-        self._wheeled = self._dofs.shape[1] == 2
+        self._wheeled = not (scene.robots[0].legs or scene.robots[0].flight)
         self._xp = array_namespace(native(zeros))
 
     def drive(self, commands: Tensor, working: Tensor | None, substeps: int) -> None:
@@ -38,7 +38,7 @@ class Free:
         if self._dead_bands is not None:
             controls = past_dead_band(controls, native(self._dead_bands))
         ctrl = native(backend.ctrl)
-        ctrl[:, native(self._actuators)] = self._xp.astype(controls + native(self._zeros), ctrl.dtype)
+        ctrl[:, native(self._actuators)] = self._xp.astype(self._to_joints(controls), ctrl.dtype)
         backend.step(substeps)
 
     def place(self, qpos: Tensor, qvel: Tensor, position: Tensor, heading: Tensor, velocity: Tensor) -> None:
@@ -59,20 +59,26 @@ class Free:
         return self._backend.qpos[:, self._poses].float()
 
     def read(self) -> Motion:
-        xp, backend = self._xp, self._backend
-
-        def columns(array: Tensor, index: Tensor) -> Array:
-            """`[column, body, world]`"""
-            return xp.astype(native(array).T[native(index).T], xp.float32, copy=False)
-
+        xp, backend, columns = self._xp, self._backend, self._columns
         x, y, z, qw, qx, qy, qz = columns(backend.qpos, self._poses)
         forwards = 1 - 2 * (qy * qy + qz * qz) + 2j * (qx * qy + qw * qz)
         vx, vy = columns(backend.qvel, self.velocities)
         wheel_speeds = xp.zeros((2, *x.shape), dtype=x.dtype, device=x.device)
         if self._wheeled:
-            wheel_speeds[:, : len(self._dofs)] = columns(backend.qvel, self._dofs)
+            wheel_speeds[:, : len(self._dofs)] = self._wheel_speeds()
         motion = (x + 1j * y).T, unit(forwards).T, (vx + 1j * vy).T, wheel_speeds.swapaxes(0, 2), z.T
         return Motion(*map(tensor, motion))
+
+    def _to_joints(self, controls: Array) -> Array:
+        return controls + native(self._zeros)
+
+    def _wheel_speeds(self) -> Array:
+        """`[2, robot, world]`"""
+        return self._columns(self._backend.qvel, self._dofs)
+
+    def _columns(self, array: Tensor, index: Tensor) -> Array:
+        """`[column, body, world]`"""
+        return self._xp.astype(native(array).T[native(index).T], self._xp.float32, copy=False)
 
 
 def fill(array: Tensor, columns: Tensor, robots: Tensor, values: Tensor | float) -> None:

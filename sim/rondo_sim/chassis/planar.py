@@ -116,7 +116,7 @@ class Planar:
 
         def speeds(robot: Robot) -> Array:
             pair = xp.stack([own.real, own.imag if robot.holonomic else turn]).swapaxes(0, 2)
-            return pair if robot.holonomic else robot.drive.controls(pair)
+            return robot.drive.controls(pair)
 
         wheel_speeds = self._fleet.each(speeds, at_any_speed=True)
         return Motion(*map(tensor, ((x + 1j * y).T, heading.T, velocity.T, wheel_speeds)))

@@ -1,13 +1,17 @@
 """Games, each written once on tensors shaped `[world, robot, ...]`, for any backend and any robot."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from torch import Tensor
 
 from rondo_core.log.format import Event
 from rondo_core.readings import Readings
-from rondo_sim.simulation import Layout, State
+
+if TYPE_CHECKING:  # A scenario looks up a lab's own game in this package.
+    from rondo_sim.simulation import Layout, State
 
 Figures = dict[str, tuple[Tensor, Tensor]]
 """By name, a value for each world, and whether it counts. Evaluation reports the mean of all that counted."""

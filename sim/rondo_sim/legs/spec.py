@@ -5,7 +5,7 @@ from typing import Literal
 import mujoco
 import numpy as np
 import torch
-from pydantic import Field, PositiveFloat
+from pydantic import Field, PositiveFloat, model_validator
 from torch import Tensor
 
 from rondo_core.policy_file import Limits, Poses
@@ -51,6 +51,7 @@ class RisingJoint(Settings):
 class Legs(Settings):
     """A command is a target for each of `names`. A twist is forward, left and turn, in m/s and rad/s."""
 
+    kind: Literal["legs"] = "legs"
     max_speed: PositiveFloat
     max_side_speed: PositiveFloat
     max_turn_rate: PositiveFloat
@@ -62,13 +63,13 @@ class Legs(Settings):
     """Above that origin."""
     cadence: tuple[PositiveFloat, PositiveFloat]
     """In pairs of steps a second, on the spot and at full speed ahead. Slow servos go fastest in long strides."""
-    walker: str
-    riser: str
-    """The shipped policies through which a scripted player walks, and gets up."""
-    joints: tuple[Joint, ...]
-    rise: tuple[RisingJoint, ...]
+    walker: str = ""
+    riser: str = ""
+    """The policies, shipped or files, through which a scripted player walks, and gets up."""
+    joints: tuple[Joint, ...] = Field(min_length=1, max_length=100)
+    rise: tuple[RisingJoint, ...] = ()
     """A sketch of getting up. Twins move alike, and other joints keep the stance."""
-    rise_seconds: PositiveFloat
+    rise_seconds: PositiveFloat = 0.3
     """From one of its poses to the next."""
     ranges: tuple[tuple[float, float], ...] = ()
     """From the MJCF; see `ranged`."""
@@ -94,7 +95,8 @@ class Legs(Settings):
     def ranged(self, model: mujoco.MjModel) -> "Legs":
         ranges = []
         for joint in self.joints:
-            ranges += [low_high := tuple(model.joint(joint.name).range.clip(*joint.within).tolist())]
+            own = model.joint(joint.name)
+            ranges += [low_high := tuple(own.range.clip(*joint.within).tolist()) if own.limited else joint.within]
             ranges += [tuple(sorted(joint.sign * end for end in low_high))] if joint.twin else []
         return self.model_copy(update={"ranges": tuple(ranges)})
 
@@ -107,13 +109,22 @@ class Legs(Settings):
 
     def rises(self) -> np.ndarray:
         """`rise` as whole poses, `[front or back, pose, joint]`."""
-        poses, joints = np.tile(self.pose("stance"), (2, len(self.rise[0].front), 1)), {j.name: j for j in self.joints}
+        count, joints = len(self.rise[0].front) if self.rise else 1, {joint.name: joint for joint in self.joints}
+        poses = np.tile(self.pose("stance"), (2, count, 1))
         for path in self.rise:
             joint, angles = joints[path.name], np.array([path.front, path.back])
             poses[..., self.names.index(joint.name)] = angles
             if joint.twin:
                 poses[..., self.names.index(joint.twin)] = joint.sign * angles
         return poses
+
+    @model_validator(mode="after")
+    def _rise_fits(self) -> "Legs":
+        for path in (path for path in self.rise if path.name not in (joint.name for joint in self.joints)):
+            raise ValueError(f"rise: '{path.name}' is not among the joints")
+        if len({len(angles) for path in self.rise for angles in (path.front, path.back)}) > 1:
+            raise ValueError("rise: every front and back must have the same number of angles")
+        return self
 
     def faster(self, factor: float) -> "Legs":
         return self

@@ -8,7 +8,7 @@ from torch import Tensor
 from rondo_core.code_names import names_code
 from rondo_core.errors import RondoError
 from rondo_core.policy_file import PolicyFile, PolicySpec
-from rondo_core.rules import BLUE, RED, TEAM_NAMES
+from rondo_core.rules import BLUE, RED, TEAM_NAMES, OwnRules
 from rondo_sim.environment import Environment
 from rondo_sim.players import Player
 from rondo_sim.players.evader import ScriptedEvader
@@ -16,6 +16,7 @@ from rondo_sim.players.exported import BatchedPolicy, GuardedPolicy
 from rondo_sim.players.footballers import ScriptedFootballers
 from rondo_sim.players.own import OwnController, OwnPlayer
 from rondo_sim.players.pursuers import ScriptedPursuers
+from rondo_sim.players.seekers import Seekers
 from rondo_sim.players.simple import Idle, Wanderer
 from rondo_sim.players.trackers import DriftingTargets, GreedyTrackers
 from rondo_sim.players.walking import SkillLoader, Walking, exported_skill
@@ -97,6 +98,8 @@ class _Steering:
 def _built_in(kind: BuiltIn, env: Environment, team: int, robot: Robot) -> Player:
     if kind == "random":
         return Wanderer(env, team, robot)
+    if isinstance(env.scenario.game, OwnRules):
+        return Seekers(env, team, robot)
     if env.scenario.pitch:
         return ScriptedFootballers(env, team, robot)
     if env.scenario.game.name == "tracking":

@@ -1,25 +1,20 @@
 """A lab's own controller: a Python callable from readings to commands."""
 
-import importlib
 import inspect
 import re
 import sys
-import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
-from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from rondo_core.code_names import code_file
 from rondo_core.errors import RondoError
 from rondo_core.readings import TWIST
-from rondo_core.settings import suggest
 from rondo_sim.environment import by_robot
+from rondo_sim.own_code import import_named, line_in, source_of, traced
 from rondo_sim.players import Player
 from rondo_sim.players.walking import Walking
 from rondo_sim.seat import Seat
@@ -50,15 +45,7 @@ class OwnController(str):
         """This runs the code that `name` points to, so the name must be the user's own word."""
         if name in _lent:
             return _lent[name]
-        (source, _, attribute), file = name.rpartition(":"), code_file(name)
-        if file and not file.is_file():
-            raise RondoError(f"there is no file {file}, for the controller {attribute}")
-        with _users_code(source, str(file.resolve()) if file else None):
-            module = _run(file.resolve()) if file else importlib.import_module(source)
-        if not callable(target := getattr(module, attribute, None)):
-            own = [key for key, value in vars(module).items() if getattr(value, "__module__", "") == module.__name__]
-            raise RondoError(f"{source} has no function '{attribute}'" + f"; {suggest(attribute, own)}" * bool(own))
-        return OwnController(name, target)
+        return OwnController(name, import_named(name, "controller"))
 
 
 @contextmanager
@@ -80,9 +67,9 @@ class OwnPlayer:
         """On legs it gives joint targets, or twists for the shipped walker. `twists_only` passes twists on."""
         self._seat, env = seat, seat.env
         self._call: Any = controller.target
-        self._name, self._file, self._line = str(controller), *_source(controller.target)
+        self._name, self._file, self._line = str(controller), *source_of(controller.target)
         if inspect.isclass(controller.target):
-            with _users_code(self._name, self._file):
+            with traced(self._name, self._file):
                 self._call = self._call()
         self._columns = [env.robot.drive.command.columns] * (not twists_only or not env.robot.legs)
         self._columns += [TWIST.columns] * bool(env.robot.legs)
@@ -107,7 +94,7 @@ class OwnPlayer:
 
     def _commands(self) -> np.ndarray:
         readings, playing = self._readings(), self._seat.env.alive[:, self._seat.members].flatten().cpu().numpy()
-        with _users_code(self._name, self._file):
+        with traced(self._name, self._file):
             returned = self._call(readings)
         expected = " or ".join(f"{(len(playing), len(each))}, with columns {', '.join(each)}" for each in self._columns)
         try:
@@ -129,7 +116,7 @@ class OwnPlayer:
             with np.errstate(divide="raise", invalid="raise", over="raise"), redirect_stdout(sys.stderr):
                 self._call(self._readings())
         except Exception as error:
-            if isinstance(error, FloatingPointError) and (line := _line_in(self._file, error)):
+            if isinstance(error, FloatingPointError) and (line := line_in(self._file, error)):
                 return f", and on line {line} numpy finds: {error}"
         return ""
 
@@ -143,46 +130,3 @@ class _Held:
 
     def act(self) -> Tensor:
         return self.commands
-
-
-def _run(file: Path) -> ModuleType:
-    """As a module, afresh each time, so that an edit counts at once. It may import the files beside it."""
-    module = ModuleType(f"rondo_controller_{file.stem}")
-    module.__file__, sys.modules[module.__name__] = str(file), module
-    if str(file.parent) not in sys.path:
-        sys.path.append(str(file.parent))
-    exec(compile(file.read_bytes(), file, "exec"), vars(module))
-    return module
-
-
-def _source(target: Any) -> tuple[str | None, int]:
-    """The file and the first line of what is called each step."""
-    target = inspect.unwrap(getattr(target, "func", target))
-    for function in (target, getattr(target, "forward", None), target.__call__):
-        if code := getattr(function, "__code__", None):
-            return code.co_filename, code.co_firstlineno
-    return None, 0
-
-
-def _line_in(file: str | None, error: BaseException) -> int | None:
-    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
-    return lines[-1] if lines else None
-
-
-@contextmanager
-def _users_code(name: str, file: str | None) -> Iterator[None]:
-    """What it raises is traced to the user's own line. What it prints is kept out of a command's JSON."""
-    try:
-        with redirect_stdout(sys.stderr):
-            yield
-    except SyntaxError as error:
-        raise RondoError(f"{error.filename}, line {error.lineno}: SyntaxError: {error.msg}") from error
-    except (Exception, SystemExit) as error:
-        if file is None:  # A module that is being imported: the first frame that is neither ours nor Python's.
-            machinery = ("<frozen", *importlib.__path__, __file__, inspect.getfile(contextmanager))
-            frames = (frame.filename for frame in traceback.extract_tb(error.__traceback__))
-            file = next((each for each in frames if not each.startswith(machinery)), None)
-        where = f"{file}, line {line}" if (line := _line_in(file, error)) else name
-        absent = isinstance(error, ModuleNotFoundError) and not line
-        mend = "; install it, or name its file, as in controller.py:act" * absent
-        raise RondoError(f"{where}: {type(error).__name__}: {error}{mend}") from error

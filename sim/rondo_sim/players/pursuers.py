@@ -1,13 +1,11 @@
 """The scripted pursuers. They have the student's senses, and nothing more."""
 
 import torch
-from array_api_compat import array_namespace
 from torch import Tensor
 
 from rondo_core.rules import BLUE, PursuitRules
-from rondo_sim.arrays import native, tensor
 from rondo_sim.environment import Environment
-from rondo_sim.players.steering import Fan
+from rondo_sim.players.approach import Approach, pose
 from rondo_sim.robot import Robot
 
 LEAD = 2.0
@@ -22,14 +20,12 @@ class ScriptedPursuers:
     def __init__(self, env: Environment, robot: Robot) -> None:
         assert isinstance(env.scenario.game, PursuitRules)
         self._env, self._robot, self._capture_radius = env, robot, env.scenario.game.capture_radius
-        self._fan = Fan(robot.drive, robot.radius + 0.02, env.scenario.arena, env.device)
+        self._approach = Approach(env, BLUE, robot)
         self._aim = torch.zeros(env.worlds, env.scenario.teams[BLUE], dtype=torch.complex64, device=env.device)
 
     def act(self) -> Tensor:
-        env, fan, readings = self._env, self._fan, self._env.readings(BLUE)
-        walls, evader, mates = readings["walls"], readings["opponents"][:, :, 0], readings["teammates"]
-        heading = torch.complex(walls[..., 0, 0], -walls[..., 0, 1])
-        position = torch.complex(walls[..., 2, 2] - walls[..., 0, 2], walls[..., 3, 2] - walls[..., 1, 2]) / 2
+        env, readings = self._env, self._env.readings(BLUE)
+        (position, heading), evader, mates = pose(readings), readings["opponents"][:, :, 0], readings["teammates"]
 
         offset, velocity = (
             torch.complex(evader[..., 0], evader[..., 1]),
@@ -52,20 +48,8 @@ class ScriptedPursuers:
         to_aim = (self._aim - position) * heading.conj()
         to_mates = torch.complex(mates[..., 0], mates[..., 1])
         crowding = (to_mates.sgn() * (1 - to_mates.abs() / SPREAD).clamp(min=0)).sum(-1)
-        wish = (to_aim.sgn() - crowding * to_aim.abs().clamp(max=1)).sgn().flatten()
-
-        nearness = fan.walls(native(position.flatten()), fan.in_arena(native(heading.flatten()))) / 3
-        for discs, radius in (
-            (readings["obstacles"], env.scenario.arena.obstacle_radius),
-            (mates, env.fleets[BLUE].largest),
-        ):
-            if discs.shape[2]:
-                columns = native(discs.flatten(0, 1)).swapaxes(0, 2)
-                near = fan.discs(columns[0] + 1j * columns[1], radius, columns[-1] > 0)
-                nearness = array_namespace(near).maximum(nearness, near)
-        blocked = (1 - fan.free(nearness) / native(to_aim.abs().flatten().clamp(0.1, 0.6))).clip(0, 1)
-        score = fan.along(native(wish)) - 2 * blocked - 0.02 * fan.turn
-        return tensor(fan.drive(score)).unflatten(0, (env.worlds, -1))
+        wish = (to_aim.sgn() - crowding * to_aim.abs().clamp(max=1)).sgn()
+        return self._approach.commands(readings, wish, to_aim.abs())
 
 
 def _mirrored(values: Tensor, bound: float) -> Tensor:

@@ -1,4 +1,4 @@
-"""A player of twists on legs: it steers the robot's shipped walker, and its shipped riser takes over after a fall."""
+"""A player of twists on legs: it steers the robot's walker, and its riser takes over after a fall."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -7,7 +7,8 @@ from typing import Protocol
 import torch
 from torch import Tensor
 
-from rondo_assets import POLICIES
+from rondo_assets import shipped_policies
+from rondo_core.errors import RondoError
 from rondo_core.policy_file import PolicyFile
 from rondo_core.readings import TWIST, Readings
 from rondo_sim.environment import Environment
@@ -34,8 +35,12 @@ class Walking:
     def __init__(self, env: Environment, team: int, steering: Player, skill: SkillLoader = exported_skill) -> None:
         legs = env.robot.legs
         assert legs is not None
+        if not all(skills := (legs.walker, legs.riser)):
+            raise RondoError(
+                f"{env.robot.spec}: a scripted player needs drive.walker and drive.riser; train them first"
+            )
         self._env, self._team, self._steering = env, team, steering
-        self._walker, self._riser = (skill(POLICIES / f"{name}.onnx", env, team) for name in (legs.walker, legs.riser))
+        self._walker, self._riser = (skill(shipped_policies().get(name, Path(name)), env, team) for name in skills)
         self._wait = torch.zeros(env.worlds, env.scenario.teams[team], 1, device=env.device)
 
     def act(self) -> Tensor:

@@ -4,12 +4,16 @@ from xml.etree import ElementTree
 
 import mujoco
 
+from rondo_core.errors import RondoError
+
 LEFT_OUT = ("input", "nsample", "interp", "delay")
 """Of an actuator. The first only labels its control, and `delay.Delay` stands for the rest."""
 
 
 def portable(spec: mujoco.MjSpec) -> tuple[str, dict[str, list[str]]]:
     """The text, and the names of each kind of element in the model's order."""
+    if any(joint.type == mujoco.mjtJoint.mjJNT_BALL for joint in spec.joints):
+        raise RondoError("the isaac backend cannot drive ball joints, which omni wheels are; use --backend warp")
     spec = spec.copy()
     kinds = {"body": spec.bodies, "geom": spec.geoms, "joint": spec.joints, "actuator": spec.actuators}
     for kind, elements in kinds.items():

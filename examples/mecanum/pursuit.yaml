@@ -1,0 +1,10 @@
+format_version: 1
+description: Three mecanum robots catch a faster Burger.
+robot:
+  name: mecanum.yaml
+bodies:
+  red: [turtlebot3]
+game:
+  capture_radius: 0.33
+training:
+  samples: 2000000

@@ -1,0 +1,11 @@
+format_version: 1
+description: Three Burgers and a faster mecanum robot learn against each other.
+bodies:
+  red: [mecanum.yaml]
+game:
+  capture_radius: 0.33
+training:
+  samples: 3000000
+  league:
+    sides: parallel
+    latest: 0.5

@@ -1,0 +1,55 @@
+"""Every check of a robot: its model, a drive in the simulator, and its hardware profile."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import mujoco
+
+from rondo_core.errors import RondoError
+from rondo_core.profile import OFFSET, Profile, read_profile
+from rondo_core.readings import own_motion, proprioception
+from rondo_ros.deployment import WORLD_VELOCITY
+from rondo_ros.fields import FieldMap
+from rondo_sim.inspection import Finding
+from rondo_sim.inspection.clearance import clearance
+from rondo_sim.inspection.inertia import inertia
+from rondo_sim.inspection.limits import limits
+from rondo_sim.inspection.size import size
+from rondo_sim.inspection.trial import trial
+from rondo_sim.robot import Robot
+
+CHECKS = ("limits", "inertia", "collisions", "size", "time step", "motion", "profile")
+
+
+def check_robot(robot: Robot, model: mujoco.MjModel, data: mujoco.MjData, profile: Path | None) -> list[Finding]:
+    found = [*limits(robot, model), *inertia(model, data), *clearance(robot, model, data), *size(robot, model, data)]
+    return [*found, *trial(robot), *(_hardware(robot, model, read_profile(profile), profile) if profile else ())]
+
+
+def _hardware(robot: Robot, model: mujoco.MjModel, profile: Profile, path: Path) -> Iterator[Finding]:
+    if profile.robot != robot.name:
+        yield Finding("profile", f"{path} is for the robot '{profile.robot}', and this is '{robot.name}'")
+    command = WORLD_VELOCITY if robot.flight else robot.drive.command
+    own = proprioception(robot.legs.names) if robot.legs else () if robot.flight else own_motion(command)
+    channels = {"command": (profile.command, command)}
+    for signal in own[:-1]:  # The last is the command that was sent.
+        if signal.name in profile.readings:
+            channels[f"readings.{signal.name}"] = profile.readings[signal.name], signal
+        else:
+            yield Finding("profile", f"{path}: readings has no '{signal.name}', which its policies will need")
+    for key, (channel, signal) in channels.items():
+        layout = channel.layout(signal.columns)
+        carried = {column for terms in layout.values() for column in terms} - {OFFSET}
+        if lacking := [column for column in signal.columns if column not in carried]:
+            links = [model.body(model.joint(name).bodyid[0]).name for name in lacking if name in robot.drive.names]
+            yield Finding("profile", f"{path}: {key} lacks {', '.join(lacking)}", tuple(links))
+            continue
+        # Where a driver reports wheels by name, it must report those that the model has.
+        named = re.findall(r"\[(\D\w*)\]", " ".join(layout))
+        if named and not robot.legs and (absent := [name for name in robot.drive.names if name not in named]):
+            yield Finding("profile", f"{path}: {key} lacks the joint {', '.join(absent)}")
+        try:
+            FieldMap(channel, signal, f"{path}: {key}")
+        except RondoError as error:
+            yield Finding("profile", str(error))

@@ -1,0 +1,45 @@
+"""The game's rules, applied again to the logged poses."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rondo_core.rules import BLUE, RED
+from rondo_core.rules_graph import RulesGraph
+from rondo_replay.episodes import Episode
+from rondo_replay.match import Match, per_match
+
+MOST_STEPS = 100_000
+"""In an episode. A longer one is ruled on less often than it was played."""
+
+
+@dataclass(frozen=True)
+class Rulings:
+    times: np.ndarray
+    scores: np.ndarray
+    targets: list[np.ndarray]
+    """For each time, `[target, 3]`."""
+
+    def step(self, time: float) -> int:
+        return max(int(np.searchsorted(self.times, time + 1e-6)) - 1, 0)
+
+
+@per_match
+def rulings(match: Match) -> dict[Episode, Rulings]:
+    rules = RulesGraph(match.info.rules_graph, match.info.arena, next(iter(match.logs)))
+    return {episode: _episode(match, episode, rules) for episode in match.episodes}
+
+
+def _episode(match: Match, episode: Episode, rules: RulesGraph) -> Rulings:
+    steps = min(round(episode.seconds * match.info.control_rate), MOST_STEPS)
+    times = np.linspace(episode.start, episode.end, steps + 1)
+
+    def places(team: int) -> np.ndarray:
+        """`[time, robot]`"""
+        tracks = [match.tracks[robot.name].between(episode.start, episode.end) for robot in match.team(team)]
+        return np.array([track.at(times)[0] for track in tracks], complex).reshape(len(tracks), len(times)).T
+
+    obstacles = np.array(match.obstacles((episode.start + episode.end) / 2), complex)
+    rules.begin()
+    each = [rules.rule(blue, red, obstacles) for blue, red in zip(places(BLUE), places(RED), strict=True)]
+    return Rulings(times, np.nan_to_num([ruling.score for ruling in each]), [ruling.targets for ruling in each])

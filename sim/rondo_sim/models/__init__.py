@@ -1,0 +1,1 @@
+"""From a robot's MJCF or URDF, as a lab has it, to a model that Rondo can drive."""

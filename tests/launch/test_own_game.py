@@ -1,0 +1,131 @@
+"""A game from a lab's own file. tests/examples takes one through training and export."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from pettingzoo.test import parallel_api_test, parallel_seed_test
+
+from rondo_launch import RondoError, evaluate, parallel_env, vec_env
+from rondo_launch.recipe import Recipe, load_recipe
+from rondo_policies.policy import Policy
+from rondo_sim.backends import Compute
+from rondo_sim.environment import Environment, by_robot
+from rondo_sim.games.own import loading
+from rondo_sim.players.lineup import field
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+HILL = """from rondo_launch import Game
+import torch
+
+class KingOfTheHill(Game):
+    x: float = 0.5
+
+    def score(self, scene):
+        hill = scene.size.new_tensor([self.x, 0.25])
+        return (scene.red - hill).norm(dim=-1).amin(1) - (scene.blue - hill).norm(dim=-1).amin(1)
+
+    def targets(self, scene, team):
+        return scene.size.new_tensor([self.x, 0.25, 1]).expand(scene.size.shape[0], 1, 3)
+"""
+
+
+@pytest.fixture(autouse=True)
+def lab(tmp_path, monkeypatch):
+    monkeypatch.setattr(loading, "_imported", {})
+    monkeypatch.chdir(tmp_path)
+    for name in ("coverage.py", "coverage.yaml"):
+        shutil.copy(EXAMPLES / name, tmp_path)
+    (tmp_path / "hill.py").write_text(HILL)
+    (tmp_path / "hill.yaml").write_text("teams: [2, 1]\ngame:\n  name: hill.py:KingOfTheHill\n  seconds: 12\n")
+
+
+@torch.inference_mode()
+def test_the_reward_is_the_share_of_cells_swept_and_each_robot_knows_which():
+    exact = {"position_noise": 0, "heading_noise": 0, "delay": [0, 0], "dropout": 0}
+    recipe = load_recipe("coverage.yaml", [f"sensors={exact}", "game.cells=4", "game.goal=2"])
+    env, policy = Environment(recipe, 1, 0, Compute()), Policy(recipe, recipe.training, 0)
+    centres = np.array([complex(x, y) for x in np.arange(4) * 0.75 - 1.125 for y in np.arange(4) * 0.75 - 1.125])
+
+    def swept():
+        return (abs(centres[:, None] - env.state.position[0].numpy()) < 0.35).any(1)
+
+    team, memory, paid = field("scripted", env, 0), torch.zeros(3, policy.memory_size), 0.0
+    done = first = swept()
+    for _ in range(60):
+        _, memory = policy(by_robot(env.readings(0)), memory)
+        assert (memory[:, 2:18].numpy() == done).all()
+        paid += env.step(team.act(), torch.zeros(1, 0, 2)).reward[0, 0].item()
+        done = done | swept()
+    assert done.sum() > first.sum() + 3 and paid == pytest.approx(done.mean() - first.mean())
+
+
+@torch.inference_mode()
+def test_red_is_charged_what_blue_is_paid_and_finds_the_same_target():
+    recipe = load_recipe("hill.yaml", ["game.x=-1", "sensors.dropout=0"])
+    env, policy = Environment(recipe, 4, 0, Compute()), Policy(recipe, recipe.training, 1)
+    _, memory = policy(by_robot(env.readings(1)), torch.zeros(4, policy.memory_size))
+    focus = env.state.position[:, 2] + torch.view_as_complex(memory[:, :2].clone()) * env.state.heading[:, 2]
+    assert (focus - (-1 + 0.25j)).abs().max() < 0.1
+    reward = env.step(*(field("random", env, team).act() for team in (0, 1))).reward
+    assert reward.abs().max() > 0 and reward[:, 0].equal(reward[:, 1]) and reward[:, 0].equal(-reward[:, 2])
+
+
+def test_the_scripted_team_takes_the_hill_from_one_that_stands_still():
+    scores = evaluate("hill.yaml", policy="scripted", opponent="none", episodes=10)
+    assert scores["win_rate"] >= 0.8 and scores["game_score"] > 0.3
+
+
+def test_other_learners_get_it_too():
+    def make():
+        return parallel_env("hill.yaml", opponent=None, settings={"game.seconds": 0.3})
+
+    parallel_api_test(make())
+    parallel_seed_test(make)
+    env = vec_env("coverage.yaml", worlds=2, settings={"game.seconds": 0.2})
+    assert [int(env.step(torch.ones(6, 2))[2].sum()) for _ in range(2)] == [0, 6]
+
+
+def test_a_stored_recipe_runs_no_code_until_the_user_names_it(tmp_path, monkeypatch):
+    stored = load_recipe("hill.yaml").model_dump(mode="json")
+    assert stored["game"] == {
+        "name": "king_of_the_hill",
+        "code": f"{tmp_path}/hill.py:KingOfTheHill",
+        "seconds": 12,
+        "x": 0.5,
+    }
+    monkeypatch.setattr(loading, "_imported", {})
+    (tmp_path / "hill.py").write_text("open('ran', 'w')")
+    with pytest.raises(RondoError, match="only runs if you name it"):
+        Environment(Recipe.model_validate(stored), 1, 0, Compute())
+    assert not (tmp_path / "ran").exists()
+
+
+def test_an_installed_game_is_found_by_its_entry_point(tmp_path, monkeypatch):
+    (info := tmp_path / "lab_games-1.0.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: lab-games\nVersion: 1.0\n")
+    (info / "entry_points.txt").write_text("[rondo.games]\nhill = hill:KingOfTheHill\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    stored = load_recipe("pursuit", ["game.name=hill", "game.x=1"]).model_dump(mode="json")
+    monkeypatch.setattr(loading, "_imported", {})
+    assert Environment(Recipe.model_validate(stored), 1, 0, Compute()).scenario.game.x == 1
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "message"),
+    [
+        ("hill.yaml", "seconds", "second", r"line 4: game.second: unknown key; did you mean 'seconds'"),
+        ("hill.yaml", ":KingOfTheHill", "", "line 3: game.name: name its class too"),
+        ("hill.yaml", "Hill", "Hil", "line 3: .*did you mean 'KingOfTheHill'"),
+        ("hill.py", "def score", "def scor", "needs a method score"),
+        ("hill.py", "scene.red -", "scene.rad -", "hill.py, line 9: AttributeError"),
+        ("hill.py", ".amin(1)", "", r"hill.py, line 7: score returned the shape \(2, 2\); it should be \(2,\)"),
+        ("hill.py", "return (scene.red", "return torch.nan * (scene.red", "score returned values that are not finite"),
+    ],
+)
+def test_a_slip_is_traced_to_its_line(tmp_path, file, old, new, message):
+    (tmp_path / file).write_text((tmp_path / file).read_text().replace(old, new))
+    with pytest.raises(RondoError, match=message):
+        evaluate("hill.yaml", policy="scripted", episodes=2)
