@@ -12,7 +12,7 @@ from rondo_launch import Game, Scene
 class Coverage(Game):
     """The floor is a grid of cells. A cell is swept once a blue robot has come near its centre."""
 
-    seconds: float = 20.0
+    seconds: float = 25.0
     cells: int = 6
     """Along each side of the arena."""
     reach: float = 0.35

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import torch
 from rsl_rl.algorithms import PPO
@@ -17,6 +18,7 @@ from benchmarks.speed.rondo import on_ranks, timed, trainer
 from benchmarks.speed.tuning import cores
 from rondo_launch.recipe import load_recipe
 from rondo_policies.features import OWN, SETS
+from rondo_policies.layers.products import linear
 from rondo_policies.ppo import TeamPPO
 from rondo_policies.settings import Network, Training
 from rondo_policies.team_env import CONTEXT, PRIVILEGED
@@ -71,9 +73,11 @@ def update() -> dict[str, float]:
     square, best = torch.rand(SIDE, SIDE), []
     for count in {1, cores()}:
         with threads(count):
-            best.append(_medians({"alone": ours.update, "stock": theirs.update, "product": lambda: square @ square}))
+            jobs = {"alone": ours.update, "stock": theirs.update, "product": partial(linear, square, square)}
+            best.append(_medians(jobs))
     seconds = {name: min(each[name] for each in best) for name in best[0]} | on_ranks(_on_a_rank)
-    with FlopCounterMode(display=False, custom_mapping={torch.ops.aten.addmm_: _addmm_flops}) as counter:
+    counter = FlopCounterMode(display=False, custom_mapping={torch.ops.aten.addmm_: _addmm_flops})
+    with torch.backends.mkldnn.flags(enabled=False), counter:
         ours.update()
     peak = 2 * SIDE**3 / seconds.pop("product")
     shares = {f"{name}_share": counter.get_total_flops() / seconds[name] / peak for name in ("alone", "ranks")}

@@ -29,6 +29,15 @@ def test_a_perceptron_is_a_sequence_of_linear_layers_on_the_joined_blocks(shape)
     assert_same_with_gradients(*outputs, [learned, *ours.parameters()], [learned, *theirs.parameters()])
 
 
+def test_a_large_batch_gives_what_its_rows_do_in_small_ones():
+    """Where the processor suits it, the large one goes through oneDNN."""
+    torch.manual_seed(0)
+    network, fixed, learned = Perceptron(40, 2, (32, 16)), torch.randn(600, 48)[:, :24], torch.randn(600, 16)
+    inputs = [learned.requires_grad_(), *network.parameters()]
+    parts = torch.cat([network(*blocks) for blocks in zip(fixed.split(100), learned.split(100), strict=True)])
+    assert_same_with_gradients(network(fixed, learned) / 10, parts / 10, inputs, inputs)
+
+
 def test_the_memory_has_the_gradients_of_a_gru_cell_that_is_cleared_between_episodes():
     torch.manual_seed(0)
     memory, cell = Memory(5, 8, 3), nn.GRUCell(5, 8)

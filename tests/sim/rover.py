@@ -12,7 +12,8 @@ URDF = f"""\ufeff<?xml version="1.0"?>
   <link name="base">
     <inertial><origin xyz="-0.03 0 0"/><mass value="2"/>
       <inertia ixx="0.005" iyy="0.007" izz="0.01" ixy="0" ixz="0" iyz="0"/></inertial>
-    <collision><geometry><mesh filename="package://rover/meshes/base.OBJ" scale="0.001 0.001 0.001"/></geometry></collision>
+    <collision>
+      <geometry><mesh filename="package://rover/meshes/base.OBJ" scale="0.001 0.001 0.001"/></geometry></collision>
     <collision><origin xyz="-0.08 0 -0.04"/><geometry><sphere radius="0.01"/></geometry></collision></link>
   {WHEEL.format(side="left", y=0.1, roll=-1.5708)}{WHEEL.format(side="right", y=-0.1, roll=1.5708)}
 </robot>"""

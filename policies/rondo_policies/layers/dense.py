@@ -7,6 +7,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from rondo_policies.layers.products import add_linear, linear, weight_gradient
+
 
 def dense(layer: nn.Linear, *blocks: Tensor, rectified: bool = False) -> Tensor:
     """`layer(cat(blocks, -1))`, then a ReLU if `rectified`. Only blocks that need a gradient cost one."""
@@ -33,10 +35,10 @@ class _Dense(torch.autograd.Function):
     def forward(context: Any, weight: Tensor, bias: Tensor, rectified: bool, *blocks: Tensor) -> Tensor:
         rows = [block.flatten(0, -2) for block in blocks]
         weights = weight.split([block.shape[-1] for block in blocks], 1)
-        output = torch.addmm(bias, rows[0], weights[0].T)
+        output = linear(rows[0], weights[0], bias, rectified and not rows[1:])
         for block, part in zip(rows[1:], weights[1:], strict=True):
-            output.addmm_(block, part.T)
-        output = (output.relu_() if rectified else output).unflatten(0, blocks[0].shape[:-1])
+            output = add_linear(output, block, part)
+        output = (output.relu_() if rectified and rows[1:] else output).unflatten(0, blocks[0].shape[:-1])
         context.save_for_backward(weight, output if rectified else None, *rows)
         return output
 
@@ -47,12 +49,7 @@ class _Dense(torch.autograd.Function):
             gradient = torch.ops.aten.threshold_backward(gradient, output, 0)
         flat, weights = gradient.flatten(0, -2), weight.split([block.shape[-1] for block in rows], 1)
         to_blocks = [
-            (flat @ part).unflatten(0, gradient.shape[:-1]) if needed else None
+            linear(flat, part.T).unflatten(0, gradient.shape[:-1]) if needed else None
             for part, needed in zip(weights, context.needs_input_grad[3:], strict=True)
         ]
         return torch.cat([weight_gradient(flat, block) for block in rows], 1), flat.sum(0), None, *to_blocks
-
-
-def weight_gradient(gradient: Tensor, inputs: Tensor) -> Tensor:
-    """`gradient.T @ inputs`. BLAS is up to three times as fast when the result's rows fill whole vectors."""
-    return gradient.T @ inputs if gradient.shape[1] % 8 else (inputs.T @ gradient).T

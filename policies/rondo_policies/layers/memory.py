@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
-from rondo_policies.layers.dense import dense, weight_gradient
+from rondo_policies.layers.dense import dense
+from rondo_policies.layers.products import weight_gradient
 from rondo_policies.layers.unit import unit
 
 
