@@ -1,0 +1,56 @@
+"""A lab's own game and its own robot, from training through ROS to a replay, outside the checkout."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.ros.console import winner
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+BRIEFLY = ["--set", "training.samples=1", "--set", "training.worlds=4", "--set", "training.steps=2"]
+"""A policy begins by heading for its target, which is enough to play."""
+
+
+@pytest.fixture
+def rondo(nodes):
+    shutil.copytree(EXAMPLES, nodes.folder, dirs_exist_ok=True)
+
+    def run(*arguments):
+        command = [Path(sys.executable).with_name("rondo"), *arguments]
+        return subprocess.check_output(command, cwd=nodes.folder, text=True)
+
+    return run
+
+
+def test_the_referee_judges_coverage_without_its_code(console, nodes, rondo):
+    rondo("train", "coverage.yaml", "--out", "run", "--set", "game.goal=0.35", "--set", "arena.obstacles=1", *BRIEFLY)
+    (nodes.folder / "coverage.py").unlink()
+    nodes.launch("sim", policy=nodes.folder / "run/policy.onnx", use_sim_time=True)
+    console.status("/recorder")
+    assert winner(console.play_match(120)) == "blue"
+    nodes.end()
+    [log] = nodes.folder.glob("logs/*-team.mcap")
+    figures = json.loads(rondo("replay", log, "--json", "--verify", "run/policy.onnx", "--report", "report.html"))
+    assert figures["game"] == "coverage" and figures["verification"]["passed"]
+    assert figures["game_score"] == pytest.approx(0.37, abs=0.06)
+
+
+def test_burgers_play_a_mecanum_robot_and_each_side_has_its_own_policy_and_profile(console, nodes, rondo):
+    rondo("train", "mecanum/versus.yaml", "--out", "run", "--set", "arena.obstacles=0", *BRIEFLY)
+    (roster := nodes.folder / "lab.yaml").write_text(
+        "policy: run/policy.onnx\nopponent: run/opponent.onnx\ngame: {seconds: 5}\n"
+        "blue: [blue1]\nred: [{name: red1, profile: mecanum/profile.yaml}]\n"
+    )
+    nodes.launch("sim", roster=roster, use_sim_time=True)
+    console.status("/recorder")
+    assert winner(console.play_match(120)) in ("blue", "red")
+    nodes.end()
+    for robot, policy in (("blue1", "policy"), ("red1", "opponent")):
+        [log] = nodes.folder.glob(f"logs/*-{robot}.mcap")
+        figures = json.loads(rondo("replay", log, "--json", "--verify", f"run/{policy}.onnx"))
+        [own] = (each for each in figures["robots"] if each["name"] == robot)
+        assert figures["verification"]["passed"] and own["distance"] > 0.05
