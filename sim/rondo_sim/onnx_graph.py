@@ -15,7 +15,7 @@ def to_onnx(
 ) -> onnx.ModelProto:
     """The module takes its inputs as one list. `axes` are those of each that may have any length."""
     # The exporter warns of its own internals, and of packages that it could do without.
-    for name in ("torch.onnx", "onnxscript"):
+    for name in ("torch.onnx", "onnxscript", "onnx_ir"):
         logging.getLogger(name).setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(

@@ -5,9 +5,10 @@ import numpy as np
 from rondo_core.rules import BALL
 from rondo_sim.drive import DifferentialDrive
 from rondo_sim.dynamics import OF_LEGS, OF_WHEELS
+from rondo_sim.imperfections import Randomisation
 from rondo_sim.pitch import SKIN, ball_friction, ball_inertia, springiness
 from rondo_sim.plant import Fields, set_plant
-from rondo_sim.scenario import Randomisation, Scenario
+from rondo_sim.scenario import Scenario
 from rondo_sim.scene import Scene
 
 DRAWN = ("mass", "friction", "motor_strength", "command_delay")

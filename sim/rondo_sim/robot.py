@@ -118,6 +118,10 @@ def names_a_spec(name: str) -> bool:
     return name.lower().endswith((".yaml", ".yml"))
 
 
+def is_robot(name: str) -> bool:
+    return name in shipped_robots() or names_a_spec(name)
+
+
 def load_robot(choice: RobotChoice) -> Robot:
     robot, _ = _specified(choice.name)
     if choice.planar and not robot.planar:

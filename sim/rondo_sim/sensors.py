@@ -10,7 +10,7 @@ from torch import Tensor
 from rondo_core.tracking import Array, Tracks
 from rondo_sim.arrays import native, unit
 from rondo_sim.delay_line import DelayLine
-from rondo_sim.scenario import Sensors
+from rondo_sim.imperfections import Sensors
 from rondo_sim.simulation import State
 
 

@@ -4,6 +4,7 @@ import inspect
 import json
 import subprocess
 import sys
+from argparse import ArgumentParser
 from importlib import import_module
 from pathlib import Path
 
@@ -14,6 +15,7 @@ import rondo_core
 import rondo_launch
 from rondo_assets import POLICIES
 from rondo_launch import RondoError
+from rondo_launch.cli import COMMANDS
 
 ROOT = Path(__file__).parents[2]
 COMPUTE = "backend=None, device=None"
@@ -35,7 +37,7 @@ def signature(function):
 
 def test_the_public_names_and_signatures():
     public = {path.parent.name: import_module(path.parent.name).__all__ for path in ROOT.glob("*/rondo_*/__init__.py")}
-    assert set(public.pop("rondo_launch")) == {*SIGNATURES, "Policy", "RondoError"}
+    assert set(public.pop("rondo_launch")) == {*SIGNATURES, "Game", "Policy", "RondoError", "Scene"}
     assert set(public.pop("rondo_core")) == {"load_policy", "read_log", "Policy", "RondoError"}
     assert public and not any(public.values())
     assert {name: signature(getattr(rondo_launch, name)) for name in SIGNATURES} == SIGNATURES
@@ -44,6 +46,33 @@ def test_the_public_names_and_signatures():
     assert signature(rondo_core.Policy.act) == "(self, readings, memory=None)"
     page = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
     assert all(name + parameters.replace("'", '"') in " ".join(page.split()) for name, parameters in SIGNATURES.items())
+
+
+def test_what_a_game_is_written_against():
+    methods = {name: signature(each) for name, each in vars(rondo_launch.Game).items() if inspect.isfunction(each)}
+    assert {name: each for name, each in methods.items() if name[0] != "_"} == {
+        "remember": "(self, scene)",
+        "score": "(self, scene)",
+        "result": "(self, scene, out_of_time)",
+        "targets": "(self, scene, team)",
+        "reward": "(self, before, after)",
+    }
+    assert signature(rondo_launch.Scene) == "(blue, red, obstacles, size, memory)"
+
+
+def test_no_flag_is_taken_away():
+    def flags(parser, command):
+        for action in parser._actions:
+            yield from (f"{command} {flag}" for flag in action.option_strings if flag not in ("-h", "--help"))
+            for name, part in action.choices.items() if isinstance(action.choices, dict) else ():
+                yield from flags(part, f"{command} {name}")
+
+    present = set()
+    for name, command in COMMANDS.items():
+        command.add_arguments(parser := ArgumentParser())
+        present.update(flags(parser, name))
+    lines = (line.split(":") for line in Path(__file__).with_name("flags.txt").read_text().splitlines())
+    assert {f"{command} {flag}" for command, own in lines for flag in own.split()} <= present
 
 
 def test_evaluate_returns_what_the_command_prints(rondo):

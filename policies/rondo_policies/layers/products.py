@@ -33,4 +33,4 @@ def weight_gradient(gradient: Tensor, inputs: Tensor) -> Tensor:
 def _pays(rows: Tensor, weight: Tensor) -> bool:
     usable = WIDE_VECTORS and torch.backends.mkldnn.enabled and not torch.compiler.is_exporting()
     usable = usable and rows.is_cpu and rows.dtype == torch.float32
-    return usable and rows.shape[0] >= LEAST_ROWS and min(weight.shape) >= LEAST_COLUMNS
+    return bool(usable) and rows.shape[0] >= LEAST_ROWS and min(weight.shape) >= LEAST_COLUMNS

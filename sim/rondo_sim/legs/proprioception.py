@@ -8,8 +8,8 @@ from torch import Tensor
 from rondo_core.readings import Readings
 from rondo_sim import quaternions
 from rondo_sim.delay_line import DelayLine
+from rondo_sim.imperfections import Sensors
 from rondo_sim.legs.skeleton import Posture
-from rondo_sim.scenario import Sensors
 
 GRAVITY = 9.81
 

@@ -22,7 +22,6 @@ from rondo_core.errors import RondoError
 from rondo_core.settings import Settings, check_version, suggest, validate
 from rondo_core.yaml_file import parse_yaml
 
-SUFFIX = ".room"
 MAX_BYTES = 256_000_000
 FACES = ("+x", "-x", "+y", "-y", "top")
 """On a side, rows run up from the floor and columns along +y or +x. On the top, rows run along +y and columns +x."""

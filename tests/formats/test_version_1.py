@@ -1,0 +1,138 @@
+"""The files in v1/ were written by the first release. Every later one must open them whole, so never remake them."""
+
+import csv
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+import rondo_launch as rondo
+from rondo_calibration.room.alignment import Points
+from rondo_calibration.room.fit import Record, load_fit
+from rondo_core.colour import read_colour
+from rondo_core.lens import read_camera_info
+from rondo_core.profile import read_profile
+from rondo_core.settings import read_yaml
+from rondo_launch import training
+from rondo_launch.cli import main
+from rondo_launch.recipe import load_recipe
+from rondo_launch.sweep.trial import Scored
+from rondo_policies.checkpoint import Checkpoint
+from rondo_policies.trained import Trained
+from rondo_ros.deployment import Deployment
+from rondo_ros.options import Options
+from rondo_ros.roster import read_roster
+from rondo_sim.dynamics import read_dynamics
+from rondo_sim.vision.room import Room
+
+V1 = Path(__file__).parent / "v1"
+RUN = V1 / "run"
+
+
+def leaves(values, way=()):
+    if not isinstance(values, dict | list):
+        return {way: values}
+    items = values.items() if isinstance(values, dict) else enumerate(values)
+    return {key: leaf for name, value in items for key, leaf in leaves(value, (*way, name)).items()}
+
+
+@pytest.fixture(autouse=True)
+def unexported(monkeypatch):
+    monkeypatch.setattr(training, "export_run", lambda *_: None)
+
+
+@pytest.mark.parametrize(
+    ("name", "read"),
+    [
+        ("run/recipe.yaml", lambda path: load_recipe(str(path))),
+        ("run/scores.json", lambda path: Scored.model_validate_json(path.read_bytes())),
+        ("fit/fit.json", lambda path: Record.load(path.parent)),
+        ("points.yaml", Points.read),
+        ("colour.yaml", read_colour),
+        ("dynamics.yaml", read_dynamics),
+        ("profile.yaml", read_profile),
+        ("roster.yaml", read_roster),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_every_stored_value_is_read(name, read):
+    assert leaves(read_yaml(V1 / name)).items() <= leaves(read(V1 / name).model_dump(mode="json")).items()
+
+
+def test_the_policy_file_and_the_checkpoint_give_the_logged_commands():
+    policy, log = rondo.load_policy(RUN), rondo.read_log(V1 / "match.mcap")
+    assert log["complete"] and [event["kind"] for event in log["events"]] == ["start", "end", "start", "end"]
+    assert set(log["poses"]) == {"blue1", "red1", "ball"}
+    networks = [Trained.load(RUN / name).policy for name in ("checkpoint.pt", "policy.onnx")]
+    memory = np.zeros((1, *policy.metadata["inputs"][-1]["shape"]), np.float32)
+    for step, sent in enumerate(log["commands"]["blue1"]["values"][:10]):
+        readings = {name: each["values"][None, step] for name, each in log["readings"]["blue1"].items()}
+        for network in networks:
+            tensors = {name: torch.tensor(values) for name, values in readings.items()}
+            assert network(tensors, torch.tensor(memory))[0][0].numpy() == pytest.approx(sent, abs=1e-3)
+        command, memory = policy.act(readings, memory)
+        assert command[0] == pytest.approx(sent, abs=1e-5)
+
+
+def test_the_run_goes_on_with_its_pool_and_its_ratings(tmp_path, caplog):
+    run = shutil.copytree(RUN, tmp_path / "run")
+    before = Checkpoint.load(run / "checkpoint.pt")
+    rondo.train(run / "recipe.yaml", out=run, resume=True, settings={"training.samples": before.provenance.samples + 1})
+    after = Checkpoint.load(run / "checkpoint.pt")
+    assert after.provenance.samples > before.provenance.samples and not caplog.records
+    old, new = (leaves(json.loads((folder / "ratings.json").read_text())) for folder in (RUN, run))
+    assert old.keys() <= new.keys()
+
+
+def test_a_new_run_starts_from_the_snapshot_and_learns_from_the_rollout(tmp_path, caplog):
+    reuse = {"warm_start": RUN / "pool" / "blue-001.pt", "experience": {"runs": [RUN]}, "samples": 1}
+    rondo.train(RUN / "recipe.yaml", out=tmp_path, settings={"training": reuse})
+    earlier = Checkpoint.load(RUN / "checkpoint.pt").provenance.samples
+    assert Checkpoint.load(tmp_path / "checkpoint.pt").provenance.samples > earlier and not caplog.records
+
+
+def test_a_matchs_figures_keep_their_keys(tmp_path, capsys):
+    assert main(["replay", str(V1 / "match.mcap"), "--json", "--csv", str(tmp_path / "figures.csv")]) == 0
+    old, new = json.loads((V1 / "figures.json").read_text()), json.loads(capsys.readouterr().out)
+    assert leaves(old).keys() <= leaves(new).keys()
+    assert all(old[key] == new[key] for key in ("game", "teams", "seconds", "score", "draws"))
+    old, new = ((folder / "figures.csv").read_text(encoding="utf-8-sig").splitlines() for folder in (V1, tmp_path))
+    assert {tuple(row[:4]) for row in csv.reader(old)} <= {tuple(row[:4]) for row in csv.reader(new)}
+
+
+def test_the_room_and_its_fit():
+    room = Room.load(V1 / "lab.room")
+    with np.load(V1 / "lab.room") as stored:
+        assert (room.floor == stored["floor"]).all() and (room.shells == stored["shells"]).all()
+        assert leaves(json.loads(stored["info"].tobytes())).items() <= leaves(room.info.model_dump(mode="json")).items()
+    assert load_fit(V1 / "fit").views[3].position == pytest.approx([1.101, 0.477, 1.262], abs=0.02)
+
+
+def test_the_calibration_files_keep_their_meaning():
+    grey = 0.4**1.28 * np.array([0.92, 1.14, 1.53]) + [-0.03, -0.03, -0.05]
+    assert read_colour(V1 / "colour.yaml").apply(np.full(3, 102, np.uint8)) == pytest.approx(255 * grey, abs=1)
+    assert read_camera_info(V1 / "camera.yaml").project(np.array([0.1, 0, 1])) == pytest.approx([370.3, 240], abs=0.01)
+    recipe = load_recipe("pursuit", [f"dynamics={json.dumps(str(V1 / 'dynamics.yaml'))}"])
+    assert recipe.known_ranges()[0] == {"command_delay": (0.185, 0.215), "wheel_radius": (0.0359, 0.0381)}
+
+
+def test_the_roster_deploys_the_policy_through_the_profile():
+    deployment = Deployment(Options(roster=str(V1 / "roster.yaml")))
+    assert deployment.hardware("blue1").profile.command.resolve("blue1") == "/blue1/cmd_vel"
+    topics = {body: source.topic for body, source in deployment.pose_sources().items()}
+    assert topics == {"blue1": "/mocap/Burger1/pose", "red1": "/mocap/red1/pose", "ball": "/mocap/Orange/pose"}
+
+
+def test_a_labs_own_game_and_robot(capsys):
+    assert main(["replay", str(V1 / "own" / "match.mcap"), "--json"]) == 0
+    blue, red = (
+        complex(*body["position"][-1, :2]) for body in list(rondo.read_log(V1 / "own/match.mcap")["poses"].values())[:2]
+    )
+    hill = -0.5 + 0.25j
+    assert json.loads(capsys.readouterr().out)["game_score"] == pytest.approx(
+        abs(red - hill) - abs(blue - hill), abs=0.01
+    )
+    assert rondo.evaluate(V1 / "own" / "recipe.yaml", policy="scripted", episodes=2)["mean_seconds"] == 1
