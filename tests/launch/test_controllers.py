@@ -101,7 +101,7 @@ def test_a_league_takes_a_module_and_a_file_and_its_json_stays_clean(rondo):
         ("x = readings['odometry'] * 0\n    y = x / x\n    return y", "row 0; commands must be finite, and on line 4"),
         ("return (", "line 3: SyntaxError"),
         ("pass\nimport absent", "line 4: ModuleNotFoundError"),
-        ("pass\nacts = act; del act", "no function 'act'; did you mean 'acts'?"),
+        ("pass\nacts = act; del act", "no function or class 'act'; did you mean 'acts'?"),
     ],
 )
 @pytest.mark.filterwarnings("ignore:invalid value")

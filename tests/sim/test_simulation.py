@@ -112,7 +112,7 @@ def test_another_model_is_matched_by_joint_name(stage, hold, tmp_path):
     torch.testing.assert_close(theirs.state.position, ours.state.position)
 
     other.write_text("\n".join(lines).replace("wheel_left_joint", "port"))
-    with pytest.raises(RondoError, match="no actuated joint 'wheel_left_joint'"):
+    with pytest.raises(RondoError, match="no joint 'wheel_left_joint'"):
         stage(APART, robot={"mjcf": str(other)})
 
 

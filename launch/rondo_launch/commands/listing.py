@@ -11,7 +11,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     from rondo_assets import shipped_policies, shipped_rooms
     from rondo_core.policy_file import PolicyFile
-    from rondo_core.rules import GAMES
     from rondo_launch.recipe import load_recipe, shipped_recipes
     from rondo_sim.games.own.loading import installed_games
     from rondo_sim.robot import RobotChoice, load_robot, shipped_robots
@@ -26,15 +25,13 @@ def run(args: Namespace) -> int:
         "robots": {name: load_robot(RobotChoice(name=name)).description for name in shipped_robots()},
         "rooms": {name: Room.load(name).info.description for name in shipped_rooms()},
         "policies": {name: training(PolicyFile(path)) for name, path in shipped_policies().items()},
-        "games": dict.fromkeys(GAMES, "") | installed_games(),
     }
     if args.json:
         print(json.dumps({kind: list(entries) for kind, entries in shipped.items()}))
         return 0
+    shipped["installed games"] = installed_games()
     width = 2 + max(len(name) for entries in shipped.values() for name in entries)
     for kind, entries in shipped.items():
         if entries:
-            print(
-                kind.capitalize(), *(f"  {name:<{width}}{about}".rstrip() for name, about in entries.items()), sep="\n"
-            )
+            print(kind.capitalize(), *(f"  {name:<{width}}{about}" for name, about in entries.items()), sep="\n")
     return 0
