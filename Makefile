@@ -12,7 +12,7 @@ export ORT_DISABLE_TELEMETRY := 1
 # Tests start many processes, and without bytecode each would spend 15 s on importing torch.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: test-wheel test-examples
+.PHONY: test-slow test-wheel test-examples
 .PHONY: setup-isaac lock-isaac test-isaac
 .PHONY: setup-peers lock-peers benchmark-speed check-gpu
 .PHONY: setup setup-ros setup-nerfstudio lock-nerfstudio demo rooms test test-browser test-ros test-nerfstudio lint
@@ -53,7 +53,10 @@ demo: setup
 	$(BIN)/rondo demo
 
 test: setup
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest -m "not slow" --numprocesses 2 --dist loadfile $(ARGS)
+
+test-slow: setup
+	$(BIN)/pytest -m slow --numprocesses 2 --dist loadfile $(ARGS)
 
 # The report in headless Chromium, which must be on the PATH.
 test-browser: setup

@@ -26,6 +26,7 @@ def test_help_imports_nothing_heavy():
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout.strip() == b""
 
 
+@pytest.mark.slow
 def test_the_demo_leaves_a_policy_a_log_a_video_and_a_report(rondo, monkeypatch):
     monkeypatch.setattr(demo, "EPISODES", 4)
     monkeypatch.setattr(demo, "SECONDS", 2)

@@ -42,6 +42,7 @@ def test_a_run_leaves_a_pool_that_can_be_played_and_a_damaged_snapshot_is_skippe
     assert code == 2 and "is damaged" in message
 
 
+@pytest.mark.slow
 def test_exploitability_is_a_fresh_policys_result_against_the_frozen_one(rondo):
     code, output, _ = rondo("league", "pursuit", "pursuit", "--exploit", 0.005, *SHORT, *TINY, "--json")
     found = json.loads(output)["exploitability"]

@@ -53,6 +53,7 @@ def run(killed, tmp_path):
     return shutil.copytree(killed, tmp_path / "run")
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes_and_ctrl_c_saves_and_exports(run, rondo):
     before = samples(run)
     process = train_past(before, run, "--resume")

@@ -77,6 +77,7 @@ def test_the_barrier_keeps_unlike_teammates_apart(tmp_path):
     assert rates[0] == 0 and rates[1] > 0.25
 
 
+@pytest.mark.slow
 def test_one_file_drives_each_body_within_its_own_limits(tmp_path, monkeypatch):
     monkeypatch.setattr(export, "CHECK_STEPS", 20)
     run = trainer(scenario=MIXED)

@@ -80,6 +80,7 @@ def test_it_trains_against_a_policy_that_has_no_head_to_turn():
     assert (world(run).state.position[:, 1] - before).abs().min() > 0.02
 
 
+@pytest.mark.slow
 def test_it_looks_ten_times_a_second_and_its_file_reads_no_position(tmp_path, monkeypatch):
     monkeypatch.setattr(export, "CHECK_STEPS", 12)
     run, drawn = trainer(scenario=OP3, worlds=4, steps=8), []

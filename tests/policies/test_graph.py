@@ -101,6 +101,7 @@ def test_the_critic_takes_another_team_size():
     torch.testing.assert_close(learner(small).critic(observations), learner(large).critic(observations))
 
 
+@pytest.mark.slow
 def test_the_file_takes_any_number_of_neighbours_and_says_its_message(tmp_path, monkeypatch):
     monkeypatch.setattr(export, "CHECK_STEPS", 20)
     run = trainer(scenario=SWARM, network=NETWORK)

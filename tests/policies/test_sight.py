@@ -90,6 +90,7 @@ def test_a_run_resumes_and_warm_starts_with_its_tracker(tmp_path):
     assert torch.equal(weights(actor), weights(Trained.load(blind).policy.students[0].actor))
 
 
+@pytest.mark.slow
 def test_the_file_reads_frames_and_its_own_motion_and_nothing_else(tmp_path, monkeypatch):
     monkeypatch.setattr(export, "CHECK_STEPS", 40)
     run = trainer(scenario=SOCCER, steps=4)

@@ -90,6 +90,7 @@ def test_the_file_gives_its_weights_back(policy, exported):
     torch.testing.assert_close(Trained.load(exported).policy.state_dict(), policy.state_dict(), atol=0, rtol=0)
 
 
+@pytest.mark.slow
 def test_one_file_holds_every_role_and_the_shirt_picks_one(tmp_path):
     values = {"game": {"name": "soccer"}, "teams": [3, 3]}
     policy = Policy(Scenario.model_validate(values), Training(roles=("keeper", "field")), BLUE).requires_grad_(False)
