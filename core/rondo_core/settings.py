@@ -15,6 +15,8 @@ from rondo_core.atomic import replacing
 from rondo_core.errors import RondoError
 from rondo_core.yaml_file import Keys, YamlFile
 
+NUMBERS = (int, float, int | None, float | None)
+
 
 class Settings(BaseModel):
     """A frozen, typed record that refuses unknown keys."""
@@ -30,6 +32,17 @@ class Settings(BaseModel):
             if key not in cls.model_fields:
                 context = {"key": key, "hint": suggest(str(key), cls.model_fields)}
                 raise PydanticCustomError("unknown_key", "unknown key; {hint}", context)
+        return values
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_switches_for_numbers(cls, values: Any) -> Any:
+        # As a validator of every field, this would upset the serialisers of those that have their own.
+        for key, value in values.items() if isinstance(values, dict) else ():
+            if isinstance(value, bool) and key in cls.model_fields and cls.model_fields[key].annotation in NUMBERS:
+                raise PydanticCustomError(
+                    "switch", "should be a number, not {value}", {"key": key, "value": str(value)}
+                )
         return values
 
 
@@ -96,7 +109,7 @@ def write_yaml(path: Path, settings: Settings, compact: bool = False) -> None:
 
 def _describe(error: ErrorDetails) -> tuple[Keys, str]:
     keys, message = tuple(map(str, error["loc"])), error["msg"].removeprefix("Value error, ")
-    if error["type"] == "unknown_key":
+    if error["type"] in ("unknown_key", "switch"):
         return (*keys, str(error["ctx"]["key"])), message
     if error["type"] == "missing":
         return keys, "is missing"

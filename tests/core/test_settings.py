@@ -2,7 +2,7 @@ import pytest
 
 from rondo_core.atomic import replacing
 from rondo_core.errors import RondoError
-from rondo_core.settings import read_yaml
+from rondo_core.settings import Settings, read_yaml, validate
 from rondo_core.yaml_file import MAX_BYTES
 
 CLEAN = "training:\n  learning_rate: 0.001\nteams: [3, 1]\n"
@@ -63,3 +63,13 @@ def test_a_failed_write_leaves_the_old_file_alone(tmp_path):
         draft.write_text("half")
         raise OSError("full")
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("policy.onnx", "old")]
+
+
+def test_a_switch_does_not_pass_for_a_number():
+    class Lamp(Settings):
+        on: bool = False
+        watts: float | None = None
+
+    assert validate(Lamp, {"on": True, "watts": 1}, "lamp.yaml") == Lamp(on=True, watts=1.0)
+    with pytest.raises(RondoError, match="watts: should be a number, not True"):
+        validate(Lamp, {"watts": True}, "lamp.yaml")

@@ -117,7 +117,7 @@ def _room(name: str, enlarge: float, arena: tuple[float, float]) -> Room:
     if arena[0] > length or arena[1] > width:
         raise RondoError(
             f"camera.rooms: {name} has {length:g} × {width:g} m of clear floor, and arena.size is "
-            f"{arena[0]:g} × {arena[1]:g} m; use a smaller arena, a larger room, camera.enlarge, or `plain`"
+            f"{arena[0]:g} × {arena[1]:g} m; use a smaller arena, a larger room, a larger camera.enlarge, or `plain`"
         )
     return room
 
