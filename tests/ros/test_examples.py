@@ -32,6 +32,7 @@ def test_the_referee_judges_coverage_without_its_code(console, nodes, rondo):
     nodes.launch("sim", policy=nodes.folder / "run/policy.onnx", use_sim_time=True)
     console.status("/recorder")
     assert winner(console.play_match(120)) == "blue"
+    console.status("/recorder", "last log")
     nodes.end()
     [log] = nodes.folder.glob("logs/*-team.mcap")
     figures = json.loads(rondo("replay", log, "--json", "--verify", "run/policy.onnx", "--report", "report.html"))
@@ -48,6 +49,7 @@ def test_burgers_play_a_mecanum_robot_and_each_side_has_its_own_policy_and_profi
     nodes.launch("sim", roster=roster, use_sim_time=True)
     console.status("/recorder")
     assert winner(console.play_match(120)) in ("blue", "red")
+    console.status("/recorder", "last log")
     nodes.end()
     for robot, policy in (("blue1", "policy"), ("red1", "opponent")):
         [log] = nodes.folder.glob(f"logs/*-{robot}.mcap")
