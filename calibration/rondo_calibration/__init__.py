@@ -1,4 +1,4 @@
-"""From the real world to the simulator: cameras, colour and rooms.
+"""From the real world to the simulator: cameras, colour, rooms and dynamics.
 
 This package is private: `rondo_launch` holds the public API.
 """

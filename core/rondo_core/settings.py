@@ -25,24 +25,19 @@ class Settings(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _refuse_unknown_keys(cls, values: Any) -> Any:
+    def _check_keys(cls, values: Any) -> Any:
         if values is None:  # A YAML section whose every line is commented out.
             return {}
-        for key in values if isinstance(values, dict) and cls.model_config["extra"] == "forbid" else ():
-            if key not in cls.model_fields:
-                context = {"key": key, "hint": suggest(str(key), cls.model_fields)}
-                raise PydanticCustomError("unknown_key", "unknown key; {hint}", context)
-        return values
-
-    @model_validator(mode="before")
-    @classmethod
-    def _refuse_switches_for_numbers(cls, values: Any) -> Any:
-        # As a validator of every field, this would upset the serialisers of those that have their own.
         for key, value in values.items() if isinstance(values, dict) else ():
-            if isinstance(value, bool) and key in cls.model_fields and cls.model_fields[key].annotation in NUMBERS:
-                raise PydanticCustomError(
-                    "switch", "should be a number, not {value}", {"key": key, "value": str(value)}
-                )
+            field = cls.model_fields.get(key)
+            if field is None and cls.model_config["extra"] == "forbid":
+                problem = f"unknown key; {suggest(str(key), cls.model_fields)}"
+            # As a validator of every field, this would upset the serialisers of those that have their own.
+            elif field is not None and isinstance(value, bool) and field.annotation in NUMBERS:
+                problem = f"should be a number, not {value}"
+            else:
+                continue
+            raise PydanticCustomError("bad_key", "{problem}", {"key": key, "problem": problem})
         return values
 
 
@@ -109,7 +104,7 @@ def write_yaml(path: Path, settings: Settings, compact: bool = False) -> None:
 
 def _describe(error: ErrorDetails) -> tuple[Keys, str]:
     keys, message = tuple(map(str, error["loc"])), error["msg"].removeprefix("Value error, ")
-    if error["type"] in ("unknown_key", "switch"):
+    if error["type"] == "bad_key":
         return (*keys, str(error["ctx"]["key"])), message
     if error["type"] == "missing":
         return keys, "is missing"

@@ -102,9 +102,7 @@ class Aviator(Pilot):
     def _danger(self, now: float, steady: float) -> str | None:
         """These hold from take-off on, in play or not."""
         guard = self._controller.guard
-        if self.clock.stopped:
-            return "the clock has stopped"
-        if reason := self.dispute or guard.fault({}, self.ages(now, steady), self._position):
+        if reason := self._hindrance() or guard.fault({}, self.ages(now, steady), self._position):
             return reason
         if self._height > guard.ceiling:
             return "above the ceiling"

@@ -101,7 +101,7 @@ class Bodies:
 
 def ball_position(message: Any, radius: float, spatial: bool) -> Sighting:
     """Like `planar_pose`, and from a PointStamped too. A ball has no heading, so any orientation will do."""
-    point = message.point if hasattr(message, "point") else getattr(message.pose, "pose", message.pose).position
+    point = point_of(message)
     if not math.isfinite(point.x + point.y + point.z):
         raise RondoError("gives a position that is not finite")
     if point.z > radius + LIFTED_METRES:
@@ -111,7 +111,7 @@ def ball_position(message: Any, radius: float, spatial: bool) -> Sighting:
 
 def planar_pose(message: Any, origin: tuple[float, float, float]) -> Sighting:
     """Position and heading in the arena's frame, from a PoseStamped or an Odometry."""
-    pose = getattr(message.pose, "pose", message.pose)
+    pose = pose_of(message)
     point, q = pose.position, pose.orientation
     position = complex(point.x, point.y)
     forwards = complex(q.w * q.w + q.x * q.x - q.y * q.y - q.z * q.z, 2 * (q.x * q.y + q.w * q.z))
@@ -125,7 +125,7 @@ def planar_pose(message: Any, origin: tuple[float, float, float]) -> Sighting:
 
 def spatial_pose(message: Any, origin: tuple[float, float, float]) -> Sighting:
     """Like `planar_pose`, with the height and the whole orientation."""
-    planar, pose = planar_pose(message, origin), getattr(message.pose, "pose", message.pose)
+    planar, pose = planar_pose(message, origin), pose_of(message)
     if not math.isfinite(pose.position.z):
         raise RondoError("gives a pose that is not finite")
     q = pose.orientation
@@ -137,3 +137,13 @@ def yawed(orientation: Sequence[float], angle: float) -> tuple[float, ...]:
     (w, x, y, z), turn = orientation, cmath.rect(1 / math.hypot(*orientation), angle / 2)
     upright, tilt = turn * complex(w, z), turn * complex(x, y)
     return upright.real, tilt.real, tilt.imag, upright.imag
+
+
+def pose_of(message: Any) -> Any:
+    """Of a PoseStamped or an Odometry."""
+    return getattr(message.pose, "pose", message.pose)
+
+
+def point_of(message: Any) -> Any:
+    """The position in a PoseStamped, an Odometry or a PointStamped."""
+    return message.point if hasattr(message, "point") else pose_of(message).position

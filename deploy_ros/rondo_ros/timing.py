@@ -2,6 +2,8 @@
 
 import math
 
+from rondo_core.log.jumps import GUARDS_REASON
+
 JUMP_SECONDS = 0.2
 
 
@@ -56,6 +58,6 @@ class ClockWatch:
         if self.hung:
             return f"the node hung for {really_passed:.1f} s"
         if self._simulated:  # It may run at any speed, but not backwards, and not in leaps.
-            return None if 0 <= passed <= self._timeout else f"the clock jumped by {passed:+.1f} s"
+            return None if 0 <= passed <= self._timeout else f"{GUARDS_REASON} by {passed:+.1f} s"
         jump = passed - really_passed
-        return None if abs(jump) <= JUMP_SECONDS else f"the clock jumped by {jump:+.1f} s"
+        return None if abs(jump) <= JUMP_SECONDS else f"{GUARDS_REASON} by {jump:+.1f} s"

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rondo_core.log.format import BELIEF_COLUMNS
+from rondo_replay.track import samples_between
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,7 @@ class Beliefs:
 
     def between(self, start: float, end: float) -> "Beliefs":
         """The steps from `start` to `end`. Of two at either instant, the outer is another episode's."""
-        first, after_start = np.searchsorted(self.time, start), np.searchsorted(self.time, start, "right")
-        last, after_end = np.searchsorted(self.time, end), np.searchsorted(self.time, end, "right")
-        steps = slice(max(first, after_start - 1), min(last + 1, after_end))
+        steps = samples_between(self.time, start, end)
         return Beliefs(self.time[steps], self.values[steps])
 
     def at(self, times: np.ndarray) -> "Beliefs":

@@ -26,9 +26,10 @@ class OpenFloor(TopDown):
     def trend(self, episode: Episode) -> Trend:
         """For the chart under the close-up."""
 
-    @abstractmethod
     def interest(self, episode: Episode, start: float, end: float) -> tuple[np.ndarray, np.ndarray]:
-        """Places that are worth a look between two times, and how much each is worth."""
+        """Places that are worth a look between two times, and how much each is worth: by default, each robot alike."""
+        places = self._match.places(episode, {robot.name: (start + end) / 2 for robot in self._info.robots})
+        return places, np.ones(len(places))
 
     def _draw_ground(self, pen: ImageDraw.ImageDraw, obstacles: list[complex]) -> None:
         arena = self._info.arena

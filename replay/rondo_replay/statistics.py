@@ -7,7 +7,7 @@ import numpy as np
 
 from rondo_core.camera import IMAGE
 from rondo_core.log.format import Entrant
-from rondo_core.rules import TEAM_NAMES, SoloRules
+from rondo_core.rules import BLUE, RED, TEAM_NAMES, SoloRules
 from rondo_replay.control import control_figures, within
 from rondo_replay.episodes import Episode
 from rondo_replay.falls import fall_figures
@@ -27,7 +27,7 @@ STRIDE_SECONDS = 0.1
 def match_statistics(match: Match) -> Figures:
     winners = Counter(episode.winner for episode in match.episodes)
     game = game_named(match.info.game.name)
-    robots, teams = game.robot_figures(match), [len(match.team(0)), len(match.team(1))]
+    robots, teams = game.robot_figures(match), [len(match.team(BLUE)), len(match.team(RED))]
     left_at = [episode.left_at() for episode in match.episodes]
     episodes = [_episode(episode) | game.episode_figures(match, episode) for episode in match.episodes]
     if not isinstance(match.info.game, SoloRules):  # There, to fail is to lose an episode.

@@ -52,9 +52,7 @@ class Track:
 
     def between(self, start: float, end: float) -> "Track":
         """The poses from `start` to `end`. Of two at either instant, the outer is another episode's."""
-        first, after_start = np.searchsorted(self.time, start), np.searchsorted(self.time, start, "right")
-        last, after_end = np.searchsorted(self.time, end), np.searchsorted(self.time, end, "right")
-        return self[max(first, after_start - 1) : min(last + 1, after_end)]
+        return self[samples_between(self.time, start, end)]
 
     def thinned(self, period: float) -> "Track":
         """About one pose a period, and the last."""
@@ -94,3 +92,10 @@ class Track:
         before = index.astype(int)
         driven = np.append(self.driven, False)[before]
         return before, np.minimum(before + 1, len(self) - 1), np.where(driven, index - before, np.round(index - before))
+
+
+def samples_between(times: np.ndarray, start: float, end: float) -> slice:
+    """Those of the sorted `times` from `start` to `end`. Of two at either instant, the outer is another episode's."""
+    first, after_start = np.searchsorted(times, start), np.searchsorted(times, start, "right")
+    last, after_end = np.searchsorted(times, end), np.searchsorted(times, end, "right")
+    return slice(max(first, after_start - 1), min(last + 1, after_end))

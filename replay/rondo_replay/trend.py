@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from rondo_core.rules import BLUE
 from rondo_replay.episodes import Episode
 from rondo_replay.match import Match
 
@@ -40,6 +41,6 @@ def share_by(times: np.ndarray, moments: list[float], total: int) -> np.ndarray:
 
 def failure_curves(match: Match, episode: Episode) -> list[Curve]:
     """One, or none if no blue robot failed."""
-    failed_at, blues = episode.failed_at(), match.team(0)
+    failed_at, blues = episode.failed_at(), match.team(BLUE)
     moments = [failed_at[robot.name] for robot in blues if robot.name in failed_at]
     return [Curve("blue failed", "failures", share_by(trend_times(episode), moments, len(blues)))] if moments else []

@@ -8,6 +8,7 @@ import numpy as np
 from rondo_core.pitch import Pitch
 from rondo_core.rules import BALL
 from rondo_sim.contacts import FLOOR, FLOOR_BIT, STANDING, STANDING_BIT
+from rondo_sim.models.files import UNDRAWN
 
 SLOPE = 0.06
 """Of the border. It is steeper than a ball's rolling resistance, and gentle enough to drive on."""
@@ -39,7 +40,9 @@ def add_pitch(spec: mujoco.MjSpec, pitch: Pitch) -> None:
     foot = np.array([pitch.goal_line, pitch.touchline, 0]) + rules.ball_radius
     for outwards in np.array([[1, 0, 0], [0, 1, 0], [-1, 0, 0], [0, -1, 0]]):
         normal = np.array([0, 0, 1]) - SLOPE * outwards
-        world.add_geom(type=kinds.mjGEOM_PLANE, size=[1, 1, 1], pos=outwards * foot, zaxis=normal, group=3, **FLOOR)
+        world.add_geom(
+            type=kinds.mjGEOM_PLANE, size=[1, 1, 1], pos=outwards * foot, zaxis=normal, group=UNDRAWN, **FLOOR
+        )
     size = [rules.border / 2, NET_THICKNESS / 2, rules.goal_width / 5]
     for end, colour in GOAL_COLOURS.items():
         for side in (-1, 1):
@@ -69,4 +72,4 @@ def add_ball(spec: mujoco.MjSpec, radius: float, bounces: bool) -> None:
     body.add_geom(name=BALL, contype=FLOOR_BIT | STANDING_BIT * (not bounces), conaffinity=0, **sphere, **rolling)
     if bounces:  # A geom has one kind of contact, so a second meets all but the floor.
         elastic = {"priority": 2, "friction": [0.5, 0, 0], "solimp": [0.99, 0.99, 0.001, 0.5, 2]}
-        body.add_geom(name=SKIN, contype=STANDING_BIT, conaffinity=0, group=3, **sphere, **elastic)
+        body.add_geom(name=SKIN, contype=STANDING_BIT, conaffinity=0, group=UNDRAWN, **sphere, **elastic)

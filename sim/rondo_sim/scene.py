@@ -11,6 +11,7 @@ from rondo_core.rules import BALL, BLUE, RED, robot_names
 from rondo_sim.chassis.planar import add_planar, streamline
 from rondo_sim.contacts import FLOOR, STANDING
 from rondo_sim.models.drivable import simulated
+from rondo_sim.models.files import UNDRAWN
 from rondo_sim.pitch import add_ball, add_pitch
 from rondo_sim.robot import Robot, load_robot
 from rondo_sim.scenario import Scenario
@@ -159,7 +160,9 @@ def _add_arena(spec: mujoco.MjSpec, arena: Arena, obstacle_height: float) -> Non
     plane, half = mujoco.mjtGeom.mjGEOM_PLANE, np.array([*arena.size, 0]) / 2
     for outwards in np.array([[1, 0, 0], [0, 1, 0], [-1, 0, 0], [0, -1, 0]]):
         # Half-spaces, which no robot can tunnel through.
-        spec.worldbody.add_geom(type=plane, size=[1, 1, 1], pos=outwards * half, zaxis=-outwards, group=3, **STANDING)
+        spec.worldbody.add_geom(
+            type=plane, size=[1, 1, 1], pos=outwards * half, zaxis=-outwards, group=UNDRAWN, **STANDING
+        )
     size = [arena.obstacle_radius, obstacle_height / 2, 0]
     for name in arena.obstacle_names:
         body = spec.worldbody.add_body(name=name, mocap=True)

@@ -73,7 +73,7 @@ def growth(gap: Gap) -> str:
 
 
 def _shown_channels(gap: Gap) -> list[int]:
-    """Of those that were measured: all, or as many as fit from the one that moves most to the one that moves least."""
+    """Of those that were measured: all, or as many as fit, evenly by rank among the 60% that move most."""
     measured = np.flatnonzero(np.isfinite(gap.measured).any((0, 1)))
     if len(measured) <= SHOWN_CHANNELS:
         return measured.tolist()

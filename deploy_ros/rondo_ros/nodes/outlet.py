@@ -11,7 +11,7 @@ import numpy as np
 from builtin_interfaces.msg import Time
 
 from rondo_core.profile import Feed
-from rondo_ros.bodies import yawed
+from rondo_ros.bodies import pose_of, yawed
 from rondo_ros.fields import FieldMap
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.node import RondoNode
@@ -54,7 +54,7 @@ class Outlet:
         if hasattr(message, "point"):
             point = message.point
         else:
-            pose = getattr(message.pose, "pose", message.pose)
+            pose = pose_of(message)
             point, q = pose.position, pose.orientation
             q.w, q.x, q.y, q.z = turn
         point.x, point.y, point.z = position.real, position.imag, height

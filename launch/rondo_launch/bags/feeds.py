@@ -17,7 +17,7 @@ from rondo_core.readings import Signal
 from rondo_core.rules import BALL
 from rondo_launch.bags import wiring
 from rondo_launch.bags.wiring import Wire
-from rondo_ros.bodies import spatial_pose
+from rondo_ros.bodies import point_of, spatial_pose
 from rondo_ros.fields import FieldMap
 from rondo_ros.match import MatchState
 from rondo_ros.recording import decode_decision
@@ -106,5 +106,5 @@ def _pose(message: Any, origin: tuple[float, float, float]) -> tuple[float, ...]
 
 
 def _ball(message: Any) -> tuple[float, ...]:
-    point = message.point if hasattr(message, "point") else getattr(message.pose, "pose", message.pose).position
+    point = point_of(message)
     return point.x, point.y, point.z, 1.0, 0.0, 0.0, 0.0

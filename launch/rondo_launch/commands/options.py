@@ -83,13 +83,13 @@ def policy_file(name: str) -> "PolicyFile":
     return PolicyFile(policy_path(name))
 
 
-def match(args: Namespace, logs: list[Path]) -> "Match":
+def match(args: Namespace, logs: list[Path], pixels: bool = True) -> "Match":
     """For a command that has `add_bag_arguments`. What is amiss goes to standard error."""
     from rondo_launch.bags import bag_translator
     from rondo_replay.match import load_match
     from rondo_replay.summary import printable
 
-    loaded = load_match(logs, bag_translator(args))
+    loaded = load_match(logs, bag_translator(args), pixels)
     for warning in loaded.warnings:
         print(f"warning: {printable(warning)}", file=sys.stderr)
     return loaded

@@ -6,7 +6,8 @@ import json
 import sys
 from pathlib import Path
 
-from rondo_launch.bags import add_bag_arguments, bag_translator
+from rondo_launch.bags import add_bag_arguments
+from rondo_launch.commands import options
 
 HELP = "explain a logged match in figures, a report, a video or Rerun, or check it against a policy"
 ON_SCREEN = Path("-")
@@ -39,10 +40,9 @@ def run(args: argparse.Namespace) -> int:
     from rondo_core.errors import RondoError
     from rondo_core.policy_file import PolicyFile
     from rondo_replay.destination import check_destination
-    from rondo_replay.match import load_match
     from rondo_replay.report import write_report
     from rondo_replay.statistics import match_statistics
-    from rondo_replay.summary import describe_match, describe_verification, printable
+    from rondo_replay.summary import describe_match, describe_verification
     from rondo_replay.table import write_table
     from rondo_replay.verification import verify
     from rondo_replay.video import video_format, write_video
@@ -67,9 +67,7 @@ def run(args: argparse.Namespace) -> int:
         check_view(recording)
     policy = PolicyFile(args.verify) if args.verify else None
 
-    match = load_match(args.logs, bag_translator(args), pixels=bool(args.video or args.view or args.verify))
-    for warning in match.warnings:
-        print(f"warning: {printable(warning)}", file=sys.stderr)
+    match = options.match(args, args.logs, pixels=bool(args.video or args.view or args.verify))
     statistics = match_statistics(match)
     verification = verify(match, policy) if policy else None
     for path, write in outputs:

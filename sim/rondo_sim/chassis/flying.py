@@ -14,6 +14,7 @@ from rondo_core.flight import Flight
 from rondo_sim.backends import Backend
 from rondo_sim.chassis.free import Free, fill
 from rondo_sim.fleet import Fleet
+from rondo_sim.quaternions import unrotate
 from rondo_sim.scene import Scene
 
 GRAVITY = 9.81
@@ -91,8 +92,7 @@ class Flying(Free):
         up = (GRAVITY + CLIMB_GAIN * error[..., 2:]).clamp(GRAVITY / 2, 1.5 * GRAVITY)
         force = torch.cat([(VELOCITY_GAIN * error[..., :2]).clamp(-STEEPEST * up, STEEPEST * up), up], -1)
         # Into the body's frame, where the turn that brings its z onto the force is z × force.
-        swept = 2 * torch.linalg.cross(force, attitude[..., 1:])
-        x, y, z = (force + attitude[..., :1] * swept + torch.linalg.cross(swept, attitude[..., 1:])).unbind(-1)
+        x, y, z = unrotate(attitude, force).unbind(-1)
         rates = torch.stack([-y, x, torch.zeros_like(x)], -1) * (ATTITUDE_GAIN / up)
         accelerations = torch.cat([(z * self._trim)[..., None], RATE_GAIN * (rates - twist[..., 3:])], -1)
         return (accelerations @ self._mixer).clamp(0, self._most)

@@ -7,7 +7,7 @@ from rondo_core.readings import TWIST, Readings
 from rondo_core.rules import WalkRules
 from rondo_sim.games import Figures, Verdict
 from rondo_sim.games.solo import Solo
-from rondo_sim.legs.spec import feasible
+from rondo_sim.legs.spec import BACKWARDS, feasible
 from rondo_sim.rewards import WalkRewards
 from rondo_sim.simulation import Simulation, State
 
@@ -34,7 +34,7 @@ class Walk(Solo):
         new = self._before.position.real.new_tensor
         self._top, self._bounds = new(legs.top_twist), new(SHARES).cumsum(0)
         self._drills = new([[1, 0, 0], [0, 0, 1], [SLOW / legs.max_speed, 0, 0], [0, 0, 0], [0, 0, 0]])
-        self._either_way, self._lowest = new([0, 0, 0.5]), new([-0.5, -1, -1])
+        self._either_way, self._lowest = new([0, 0, 0.5]), new([-BACKWARDS, -1, -1])
         self._drill, self._wanted = self._draw()
         self._error, self._held = torch.zeros_like(self._wanted), torch.zeros_like(self._wanted[:, 0])
 

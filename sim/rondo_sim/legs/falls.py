@@ -5,6 +5,7 @@ import numpy as np
 
 from rondo_core.errors import RondoError
 from rondo_sim.legs.spec import Legs
+from rondo_sim.scene import actuators_of
 
 KINDS = ("front", "back", "side")
 EACH = 48
@@ -23,7 +24,7 @@ def falls(model: mujoco.MjModel, legs: Legs, rng: np.random.Generator) -> np.nda
     """`[kind, EACH, 5 + joint]`: the trunk's height and quaternion, and the angles. `model` is a robot and a floor."""
     data, (low, high) = mujoco.MjData(model), np.transpose(legs.ranges)
     angles = [model.joint(name).qposadr[0] for name in legs.names]
-    actuators = [model.actuator_trnid[:, 0].tolist().index(model.joint(name).id) for name in legs.names]
+    actuators = actuators_of(model, legs.names)
     found: list[list[np.ndarray]] = [[] for _ in KINDS]
     for _ in range(MOST_TRIES):
         wanted = int(np.argmin([len(each) for each in found]))

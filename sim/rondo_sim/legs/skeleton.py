@@ -51,7 +51,7 @@ class Holding:
 
 class Skeleton:
     def __init__(self, scene: Scene, legs: Legs, backend: Backend, generator: torch.Generator) -> None:
-        self._scene, self._legs, self._backend, self._generator = scene, legs, backend, generator
+        self._scene, self._legs, self._generator = scene, legs, generator
         model, robots = scene.model, len(scene.names)
         self._columns = model.nq - 7 * scene.balls
         self._qpos = backend.qpos[:, : self._columns].unflatten(1, (robots, -1))

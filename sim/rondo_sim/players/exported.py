@@ -11,7 +11,7 @@ from rondo_core.guard import Guard, GuardSettings
 from rondo_core.policy_file import PolicyFile
 from rondo_core.readings import Readings
 from rondo_sim.backends.batch import cores
-from rondo_sim.environment import Environment
+from rondo_sim.environment import Environment, by_robot
 from rondo_sim.radio import Radio
 
 ROBOTS_IN_A_CALL = 250
@@ -40,7 +40,7 @@ class BatchedPolicy:
 
     def act_on(self, sensed: Readings) -> Tensor:
         env = self._env
-        readings = {name: values.flatten(0, 1).cpu().numpy() for name, values in sensed.items()}
+        readings = {name: values.cpu().numpy() for name, values in by_robot(sensed).items()}
         self._memory[env.newcomers[:, env.teams[self._team]].flatten().cpu().numpy()] = 0
 
         def run(robots: slice) -> tuple[np.ndarray, np.ndarray]:

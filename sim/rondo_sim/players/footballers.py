@@ -4,6 +4,7 @@ import torch
 from torch import Tensor
 
 from rondo_sim.environment import Environment
+from rondo_sim.players.approach import pose
 from rondo_sim.robot import Robot
 
 # Lengths are in robot radii.
@@ -43,9 +44,7 @@ class ScriptedFootballers:
 
     def act(self) -> Tensor:
         readings = self._env.readings(self._team)
-        towards, to_walls = readings["walls"].split([2, 1], -1)
-        heading = torch.complex(towards[..., :1, 0], -towards[..., :1, 1])
-        me = torch.complex(*((to_walls[..., 2:, :] - to_walls[..., :2, :]) / 2).unbind(-2))
+        me, heading = (each[..., None] for each in pose(readings))
 
         def located(name: str) -> tuple[Tensor, Tensor, Tensor]:
             x, y, vx, vy, present = readings[name].unbind(-1)

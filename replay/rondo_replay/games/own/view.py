@@ -31,10 +31,6 @@ class OwnView(OpenFloor):
     def trend(self, episode: Episode) -> Trend:
         return trend(self._match, episode)
 
-    def interest(self, episode: Episode, start: float, end: float) -> tuple[np.ndarray, np.ndarray]:
-        places = self._match.places(episode, {robot.name: (start + end) / 2 for robot in self._info.robots})
-        return places, np.ones(len(places))
-
     @property
     def _rulings(self) -> Rulings:
         return rulings(self._match)[self._match.episodes[self._episode - 1]]

@@ -6,7 +6,7 @@ from typing import cast
 
 import numpy as np
 
-from rondo_core.rules import RED, PursuitRules
+from rondo_core.rules import BLUE, RED, PursuitRules
 from rondo_replay.charts import (
     PLOT_HEIGHT,
     PLOT_WIDTH,
@@ -76,12 +76,12 @@ def _episode_charts(match: Match, episode: Episode) -> EpisodeCharts:
 def _distance_plot(match: Match, episode: Episode) -> DistancePlot:
     times, position = sample_robots(match, episode)
     captured_at, failed_at = episode.captured_at(), episode.failed_at()
-    pursuers = position[[robot.team == 0 for robot in match.info.robots]]
-    for robot, places in zip(match.team(0), pursuers, strict=True):
+    pursuers = position[[robot.team == BLUE for robot in match.info.robots]]
+    for robot, places in zip(match.team(BLUE), pursuers, strict=True):
         places[times > failed_at.get(robot.name, np.inf)] = np.nan
     distance = np.full(pursuers.shape, np.nan)
     for robot, evader in zip(match.info.robots, position, strict=True):
-        if robot.team == 1:
+        if robot.team == RED:
             free = times <= captured_at.get(robot.name, np.inf)
             distance = np.fmin(distance, np.where(free, abs(pursuers - evader), np.nan))
     nearest = np.fmin.reduce(distance, axis=0, initial=np.nan)
@@ -96,7 +96,7 @@ def _distance_plot(match: Match, episode: Episode) -> DistancePlot:
     return DistancePlot(
         seconds=episode.seconds,
         metres=metres,
-        pursuers=[(robot.name, curve(values)) for robot, values in zip(match.team(0), each, strict=False)],
+        pursuers=[(robot.name, curve(values)) for robot, values in zip(match.team(BLUE), each, strict=False)],
         nearest=curve(nearest),
         capture_level=PLOT_HEIGHT * (1 - capture_radius / metres),
     )

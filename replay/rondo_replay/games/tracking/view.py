@@ -59,11 +59,6 @@ class TrackingView(OpenFloor):
     def trend(self, episode: Episode) -> Trend:
         return trend(self._match, episode)
 
-    def interest(self, episode: Episode, start: float, end: float) -> tuple[np.ndarray, np.ndarray]:
-        middle = (start + end) / 2
-        places = self._match.places(episode, {robot.name: middle for robot in self._info.robots})
-        return places, np.ones(len(places))
-
     def _follow(self, frame: Frame) -> None:
         super()._follow(frame)
         episode = self._match.episodes[frame.episode - 1]
