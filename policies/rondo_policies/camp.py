@@ -107,6 +107,8 @@ class Camp:
         self._paid = torch.zeros((), device=self.env.device)
         self._advice = {teacher: [] for teacher in self._advice}
         self._kick = kickstart.weight * max(0, 1 - progress / kickstart.fade) if kickstart.teachers else 0
+        if kickstart.teachers and self.learners[0].stage.copying:
+            self._kick = 1.0
 
     def step(self) -> None:
         """One control step of a rollout. On a GPU, it copies nothing to or from the host and never waits."""
@@ -129,8 +131,7 @@ class Camp:
         settings = self.settings
         aids: list[list[Aid]] = [[] for _ in self.learners]
         for own, kickstarter, rows in zip(aids, self._kickstarters if self._kick else (), self._rows, strict=False):
-            weight = 1.0 if self.learners[0].stage.copying else self._kick
-            own.append(kickstarter.aid(weight, [actions[rows] for actions in chain(*self._advice.values())]))
+            own.append(kickstarter.aid(self._kick, [actions[rows] for actions in chain(*self._advice.values())]))
         for own, old in zip(aids, self._experience, strict=False):
             own += old.aids(settings.experience.weight)
         for learner in self.learners:

@@ -65,7 +65,8 @@ class Trainer:
             own = _for_the_other_side(settings) if index else settings
             if own.warm_start and not state:
                 warm_start(policy, self._source(own.warm_start, env, policy.team))
-            teaching = own.kickstart.teachers if self._progress < own.kickstart.fade else ()
+            kickstart = own.kickstart
+            teaching = kickstart.teachers if self._progress < max(kickstart.fade, kickstart.copy_first) else ()
             teachers = [self._source(teacher, env, policy.team).policy for teacher in teaching if not _steers(teacher)]
             for teacher in teachers:
                 require_like_features(teacher, policy)

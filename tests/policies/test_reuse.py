@@ -163,3 +163,13 @@ def test_a_run_resumes_after_what_it_reused_is_gone(tmp_path, log, caplog):
     again = trainer(scenario=soccer(), state=run.state(), league={"opponents": [source]}, **reused)
     train(again, 1)
     assert again.samples == 2 * run.samples and "old.pt" in caplog.text and "old.mcap" in caplog.text
+
+
+def test_copying_goes_on_past_the_fade_of_the_teachers_pull(tmp_path):
+    source = str(saved(trainer(1), tmp_path / "source.pt"))
+    copied = []
+    for fade in (0.3, 1):
+        run = trainer(steps=4, kickstart={"teachers": [source], "copy_first": 0.5, "fade": fade})
+        run.iterate(0.4)
+        copied.append(weights(run.camps[0].policy))
+    torch.testing.assert_close(*copied)
