@@ -193,3 +193,9 @@ def test_the_docs_list_every_key_with_its_default(values):
     for key, value in keys(Recipe.model_validate(values).model_dump(mode="json")):
         fixed = values in ON_LEGS and key.startswith(("game.name", "robot.name", "teams", "arena"))
         assert fixed or f"| `{key}` | `{json.dumps(value)}` |" in page
+
+
+def test_replay_does_not_write_over_its_profile(rondo, tmp_path):
+    (profile := tmp_path / "mine.yaml").write_text("robot: turtlebot3")
+    code, _, message = rondo("replay", "match.mcap", "--profile", profile, "--csv", profile)
+    assert code == 2 and "would be overwritten" in message

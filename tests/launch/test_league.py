@@ -56,3 +56,9 @@ def test_a_best_response_inherits_nothing_and_meets_nobody_else(name):
     settings = best_response(load_recipe(name), side(name)).training
     assert settings.warm_start is None and settings.league.latest == settings.league.pool == 0
     assert [Path(opponent).name for opponent in settings.league.opponents] == [f"{name}.onnx"]
+
+
+def test_ctrl_c_in_a_best_response_ends_the_command(rondo, monkeypatch):
+    monkeypatch.setattr(training, "start", lambda *_: False)
+    code, output, _ = rondo("league", "pursuit", "pursuit", "--exploit", 1, *SHORT, "--json")
+    assert (code, output) == (130, "")

@@ -58,7 +58,7 @@ def run(args: argparse.Namespace) -> int:
     ]
     paths = [path for path, _ in outputs if path]
     for path in paths:
-        check_destination(path, [*args.logs, *filter(None, [args.verify, args.roster])])
+        check_destination(path, [*args.logs, *map(Path, filter(None, [args.verify, args.roster, args.profile]))])
         if sum(path.resolve() == other.resolve() for other in paths) > 1:
             raise RondoError(f"two outputs are both named {path}; give each its own file")
     if args.video:
