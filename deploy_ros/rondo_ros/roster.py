@@ -165,7 +165,7 @@ class Roster(CameraChoices):
     @model_validator(mode="after")
     def _consistent(self) -> "Roster":
         if (game := str(self.game.get("name", "pursuit"))) not in GAMES:
-            raise ValueError(f"game.name: there is no game '{game}'; {suggest(game, GAMES)} Leave it out for your own")
+            raise ValueError(f"game.name: there is no game '{game}'; {suggest(game, GAMES)} (for your own, omit it)")
         rigid_bodies = [robot.mocap or robot.name for robot in self.robots if not robot.start]
         rigid_bodies += [obstacle.mocap for obstacle in self.obstacles if obstacle.mocap]
         rigid_bodies += [] if self.obstacles else [self.ball.mocap]  # Where there are obstacles, there is no ball.
