@@ -72,12 +72,16 @@ class Lens(Settings):
 
     def rays(self) -> np.ndarray:
         """The unit vector through the centre of each pixel, `[row, column, 3]`, in OpenCV's axes."""
-        pixels = np.stack(np.meshgrid(np.arange(self.width), np.arange(self.height)), -1).reshape(-1, 1, 2)
+        return self.unproject(np.stack(np.meshgrid(np.arange(self.width), np.arange(self.height)), -1))
+
+    def unproject(self, pixels: np.ndarray) -> np.ndarray:
+        """The unit vectors `[..., 3]` through pixels `[..., 2]`, in OpenCV's axes."""
         until = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 100, 1e-8)
         pinhole = getattr(cv2, "undistortPointsIter", cv2.undistortPoints)  # OpenCV 4's name for it, on a robot.
         undistort = cv2.fisheye.undistortPoints if self.model == "equidistant" else pinhole
-        flat = undistort(pixels.astype(float), self.matrix, self.coefficients, R=None, P=None, criteria=until)
-        rays = np.pad(flat.reshape(self.height, self.width, 2), ((0, 0), (0, 0), (0, 1)), constant_values=1)
+        points = pixels.reshape(-1, 1, 2).astype(float)
+        flat = undistort(points, self.matrix, self.coefficients, R=None, P=None, criteria=until)
+        rays = np.concatenate([flat.reshape(pixels.shape), np.ones((*pixels.shape[:-1], 1))], -1)
         return rays / np.linalg.norm(rays, axis=-1, keepdims=True)
 
     def project(self, points: np.ndarray) -> np.ndarray:

@@ -63,9 +63,7 @@ class View:
 
     def direction(self, pixels: np.ndarray) -> np.ndarray:
         """Through pixels `[n, 2]` of the user's own photo."""
-        undistort = cv2.fisheye.undistortPoints if self.lens.model == "equidistant" else cv2.undistortPoints
-        flat = undistort(pixels.reshape(-1, 1, 2).astype(float), self.lens.matrix, self.lens.coefficients)
-        return unit(np.pad(flat.reshape(-1, 2), ((0, 0), (0, 1)), constant_values=1)) @ self.rotation.T
+        return self.lens.unproject(pixels.reshape(-1, 2)) @ self.rotation.T
 
     def frames(self, points: np.ndarray) -> np.ndarray:
         """Whether points `[..., 3]` lie within the photo's edges, hidden or not."""
