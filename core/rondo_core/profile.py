@@ -91,12 +91,22 @@ class Sensor(Channel, Feed):
 
 class PoseTopic(Feed):
     type: Literal["geometry_msgs/msg/PoseStamped", "nav_msgs/msg/Odometry"]
+    noiseless: bool = False
+    """It may give the very same pose twice without having lost the body, as another simulator does."""
+
+
+class ImuTopic(Feed):
+    type: Literal["sensor_msgs/msg/Imu"] = "sensor_msgs/msg/Imu"
 
 
 class CameraTopic(Feed):
     type: Literal["sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"]
     noiseless: bool = False
     """It may give the very same picture twice without being frozen, as another simulator's camera does."""
+    swap_red_blue: bool = False
+    """Its pictures say RGB and hold BGR, or the other way round."""
+    other_topics: tuple[TopicName, ...] = ()
+    """Where other drivers of the same camera publish. Rondo reads whichever of them is there."""
 
     def compressed(self) -> "CameraTopic":
         """The same camera, where image_transport publishes it compressed."""
@@ -151,6 +161,8 @@ class Profile(Settings):
     """By the name of the policy's input."""
     pose: PoseTopic | None = None
     """The robot's own estimate of where it is, from where it started. It is used without motion capture."""
+    imu: ImuTopic | None = None
+    """On wheels: an IMU whose z is up. Poses are checked against it, and it tells when the robot has tipped."""
     camera: CameraTopic | None = None
     """Only a policy that trained with a camera listens to it."""
     twist: Channel | None = None
