@@ -42,6 +42,7 @@ class Guard:
     def __init__(self, limits: Limits, arena: Arena, settings: GuardSettings) -> None:
         self.settings, self.on_legs = settings, limits.poses is not None
         self._low, self._high, self._speed = np.array(limits.low), np.array(limits.high), limits.speed or math.inf
+        self._wheels = limits.wheels
         if poses := limits.poses:
             self.stance, self._crouch = self.within_range(poses.stance), self.within_range(poses.crouch)
         else:
@@ -71,7 +72,9 @@ class Guard:
         return np.clip(command, self._low, self._high)
 
     def limit(self, command: np.ndarray, last: np.ndarray, period: float) -> np.ndarray:
-        """A policy's command, within the limits of speed and range."""
+        """A policy's command, within the limits of speed and range. A twist is slowed along its own arc."""
+        if self._wheels:
+            command = self._wheels.slow(command)
         most = self._speed * period + ROUNDING
         return self.within_range(np.clip(command, last - most, last + most))
 

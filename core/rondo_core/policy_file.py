@@ -17,11 +17,17 @@ from rondo_core.rules import Rules, Team, by_shirt
 from rondo_core.runtime import session
 from rondo_core.settings import Settings, check_version, validate
 from rondo_core.surroundings import Senses
+from rondo_core.wheels import WheelLimit
 
 METADATA_KEY = "rondo"
 CHECKSUM_KEY = "rondo_sha256"
 BLANK_CHECKSUM = "-" * 64
 MAX_BYTES = 500_000_000
+WHEELS_OF_OLDER_FILES = {
+    "turtlebot3": WheelLimit(wheel_separation=0.16, wheel_speed=0.20969, max_speed=0.2108, max_turn_rate=2.635),
+    "turtlebot3-waffle": WheelLimit(wheel_separation=0.287, wheel_speed=0.26, max_speed=0.26, max_turn_rate=1.82),
+}
+"""By robot, for policy files that were exported without `limits.wheels`."""
 
 
 class Poses(Settings):
@@ -44,6 +50,11 @@ class Limits(Settings):
     """For joint targets, of which zeros are never safe."""
     flight: Flight | None = None
     """For a drone, whose command is level: its height is held outside the policy."""
+    wheels: WheelLimit | None = None
+    """For a twist: what the wheels can follow. In a policy file they are the real robot's, however fast it trained."""
+
+    def with_wheels(self, wheels: WheelLimit | None) -> "Limits":
+        return self.model_copy(update={"wheels": wheels})
 
 
 class Body(Settings):
@@ -138,6 +149,16 @@ def seal(content: bytes) -> bytes:
     return content.replace(BLANK_CHECKSUM.encode(), hashlib.sha256(content).hexdigest().encode())
 
 
+def _migrated(spec: PolicySpec) -> PolicySpec:
+    """Give an older file its robots' wheel limits. A robot has no specs in which to look them up."""
+
+    def limits(body: PolicySpec | Body) -> dict[str, Limits]:
+        return {"limits": body.limits.with_wheels(body.limits.wheels or WHEELS_OF_OLDER_FILES.get(body.robot))}
+
+    bodies = tuple(body.model_copy(update=limits(body)) for body in spec.bodies)
+    return spec.model_copy(update={**limits(spec), "bodies": bodies})
+
+
 class PolicyFile:
     """A policy file, loaded into ONNX Runtime on one thread. It keeps no state between calls."""
 
@@ -164,7 +185,7 @@ class PolicyFile:
         checksum = metadata.get(CHECKSUM_KEY)
         if checksum and seal(content.replace(checksum.encode(), BLANK_CHECKSUM.encode())) != content:
             raise RondoError(f"{path} is damaged: it differs from what was exported; {mend}")
-        self.spec = validate(PolicySpec, values, path)
+        self.spec = _migrated(validate(PolicySpec, values, path))
 
     def blank_memory(self, robots: int) -> np.ndarray:
         return np.zeros((robots, self.spec.inputs[-1].shape[0] or 0), np.float32)

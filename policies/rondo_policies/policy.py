@@ -26,6 +26,7 @@ from rondo_policies.student import Driver, Student
 from rondo_policies.tracker_helm import TrackerHelm
 from rondo_policies.wheel_helm import WheelHelm
 from rondo_sim.games.own.umpire import Umpire
+from rondo_sim.robot import real_limits
 from rondo_sim.scenario import Scenario
 
 LARGEST_READING = 1e5
@@ -130,8 +131,8 @@ class Policy(nn.Module):
             control_rate=robot.control_rate,
             inputs=(*self.signals, memory),
             outputs=(robot.drive.command, memory.model_copy(update={"name": "next_memory"})),
-            limits=robot.drive.limits,
-            bodies=tuple(Body(robot=body.name, radius=body.radius, limits=body.drive.limits) for body in self._kit),
+            limits=real_limits(robot),
+            bodies=tuple(Body(robot=body.name, radius=body.radius, limits=real_limits(body)) for body in self._kit),
             message_size=self.message_size,
             senses=self.scenario.senses,
             camera=self.camera,

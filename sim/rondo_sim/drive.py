@@ -11,6 +11,7 @@ from rondo_core.policy_file import Limits
 from rondo_core.readings import COMMAND, Signal
 from rondo_core.settings import Settings
 from rondo_core.tracking import Array
+from rondo_core.wheels import WheelDriver, WheelLimit, wheel_speeds
 
 TURN_GAIN = 4.4
 """Turn rate for each radian off course, in 1/s."""
@@ -23,8 +24,10 @@ class DifferentialDrive(Settings):
     wheel_radius: PositiveFloat
     wheel_separation: PositiveFloat
     max_speed: PositiveFloat
-    """Of the robot, and of either wheel's rim, in m/s."""
+    """Of the robot, and of either wheel's rim, in m/s. It also scales a policy's inputs and actions."""
     max_turn_rate: PositiveFloat
+    driver: WheelDriver | None = None
+    """What the real robot does to a command before its wheels follow it."""
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -46,19 +49,24 @@ class DifferentialDrive(Settings):
 
     @property
     def limits(self) -> Limits:
-        return Limits(low=(-self.max_speed, -self.max_turn_rate), high=(self.max_speed, self.max_turn_rate))
+        return Limits(low=(-self.max_speed, -self.max_turn_rate), high=self.top_twist, wheels=self.wheel_limit)
+
+    @property
+    def wheel_limit(self) -> WheelLimit:
+        driver = self.driver or WheelDriver(wheel_separation=self.wheel_separation)
+        return driver.limit(self.max_speed, self.max_turn_rate)
 
     def faster(self, factor: float) -> "DifferentialDrive":
-        update = {"max_speed": self.max_speed * factor, "max_turn_rate": self.max_turn_rate * factor}
-        return self.model_copy(update=update)
+        """A robot that is faster than the real one has other motors, and so not its driver."""
+        speeds = {"max_speed": self.max_speed * factor, "max_turn_rate": self.max_turn_rate * factor}
+        return self.model_copy(update=speeds | {"driver": self.driver if factor <= 1 else None})
 
     def controls(self, twist: Array) -> Array:
         """The speeds of the wheels, `[..., 2]`, left then right."""
-        speed, turn = twist[..., 0], twist[..., 1] * (self.wheel_separation / 2)
-        return array_namespace(twist).stack([speed - turn, speed + turn], axis=-1) / self.wheel_radius
+        return wheel_speeds(twist, self.wheel_separation) / self.wheel_radius
 
-    def twist(self, wheel_speeds: Array) -> Array:
-        left, right = wheel_speeds[..., 0] * self.wheel_radius, wheel_speeds[..., 1] * self.wheel_radius
+    def twist(self, controls: Array) -> Array:
+        left, right = controls[..., 0] * self.wheel_radius, controls[..., 1] * self.wheel_radius
         return array_namespace(left).stack([(left + right) / 2, (right - left) / self.wheel_separation], axis=-1)
 
     def motion(self, twist: Array) -> Array:
@@ -86,7 +94,10 @@ class DifferentialDrive(Settings):
         return direction * self._effort(twist) * self.max_speed
 
     def feasible(self, twist: Tensor) -> Tensor:
-        """Slow a twist down, along the same arc, until neither wheel is asked for more than it has."""
+        """Slow a twist down, along the same arc, until neither wheel is asked for more than `max_speed`.
+
+        This is part of a policy's graph. The driver's limit, `wheel_limit`, is applied after the graph.
+        """
         return twist / self._effort(twist).clamp(min=1)
 
     def _effort(self, twist: Tensor) -> Tensor:

@@ -145,8 +145,12 @@ class Environment:
             self.cameras = CameraRig(simulation, self.teams[scenario.side], seed_for("cameras", seed))
 
     def step(self, blue: Tensor, red: Tensor) -> Outcome:
-        """Play each team's commands, `[world, robot, ...]`, for one control period."""
-        self._commands = torch.where(self.alive[..., None], torch.cat([blue, red], 1), 0.0)
+        """Play each team's commands, `[world, robot, ...]`, for one control period.
+
+        Twists are first slowed to what the wheels can follow, as the guard slows them on a robot.
+        """
+        commands = torch.where(self.alive[..., None], torch.cat([blue, red], 1), 0.0)
+        self._commands = self.simulation.fleet.slowed(commands)
         self.simulation.step(self._commands, working=self.alive)
         diverged = self.simulation.diverged()
         self.fresh = self._ended | diverged

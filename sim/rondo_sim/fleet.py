@@ -16,6 +16,7 @@ class Fleet:
         self.robots, self.kinds = list(robots), list(dict.fromkeys(robots))
         self.radii = torch.tensor([robot.radius for robot in robots], device=device)
         self.largest = max((robot.radius for robot in robots), default=0.0)
+        self._wheel_limits = {kind: kind.drive.limits.wheels for kind in self.kinds}
         self._masks = [
             (kind, torch.tensor([[each == kind] for each in robots], device=device)) for kind in self.kinds[1:]
         ]
@@ -32,6 +33,18 @@ class Fleet:
                     mask if isinstance(values, Tensor) else native(mask), work(kind), values
                 )
         return values
+
+    def slowed(self, commands: Tensor) -> Tensor:
+        """Commands `[world, robot, column]`, each twist slowed along its arc until its robot's wheels can follow it."""
+        if not any(self._wheel_limits.values()):
+            return commands
+        asked = native(commands)
+
+        def slow(robot: Robot) -> Array:
+            limit = self._wheel_limits[robot]
+            return limit.slow(asked) if limit else asked
+
+        return tensor(self.each(slow))
 
     def twists(self, wheel_speeds: Array) -> Tensor:
         """`[world, robot, 2]`, from `[world, body, 2]`."""

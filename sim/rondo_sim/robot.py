@@ -10,6 +10,7 @@ from rondo_assets import ROBOTS
 from rondo_core.camera import Camera
 from rondo_core.errors import RondoError
 from rondo_core.flight import Flight
+from rondo_core.policy_file import Limits
 from rondo_core.settings import Settings, check_version, suggest, validate
 from rondo_core.yaml_file import YamlFile
 from rondo_sim.drive import DifferentialDrive
@@ -128,6 +129,12 @@ def load_robot(choice: RobotChoice) -> Robot:
         robot = robot.model_copy(update={"planar": True, "substeps": PLANAR_SUBSTEPS})
     model = Path(choice.mjcf) if choice.mjcf else robot.model
     return robot.model_copy(update={"model": model, "substeps": choice.substeps or robot.substeps})
+
+
+def real_limits(robot: Robot) -> Limits:
+    """The limits of a robot that may have been sped up, with the wheels that its spec gives it."""
+    real = load_robot(RobotChoice(name=str(robot.spec)))
+    return robot.drive.limits.with_wheels(real.drive.limits.wheels)
 
 
 def recipe_defaults(choice: RobotChoice) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from rondo_sim.environment import Environment
 
 
 class Seat:
-    """It gives what a policy file would be given, and clips commands as the guard would."""
+    """It gives what a policy file would be given, and limits commands as the guard would."""
 
     def __init__(self, env: Environment, team: int, cameras: bool = True) -> None:
         """Unless `cameras`, a team that has them reads from motion capture all the same."""
@@ -33,4 +33,4 @@ class Seat:
         return {name: sensed[name] for name in self._names}
 
     def limited(self, commands: Tensor) -> Tensor:
-        return commands.clamp(self.low, self.high)
+        return self.env.fleets[self.team].slowed(commands).clamp(self.low, self.high)

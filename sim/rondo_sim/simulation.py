@@ -19,6 +19,7 @@ from rondo_sim.chassis.flying import Flying
 from rondo_sim.chassis.free import Free
 from rondo_sim.chassis.omni import OmniWheeled
 from rondo_sim.chassis.planar import Planar
+from rondo_sim.drivers import Drivers
 from rondo_sim.fleet import Fleet
 from rondo_sim.legs.skeleton import Holding, Posture, Skeleton
 from rondo_sim.neighbours import CANDIDATES
@@ -84,6 +85,7 @@ class Simulation:
         """The recipe's, which sets the rates. `fleet` has every robot's own body."""
         self.scene = scene = compose(scenario, streamlined=self.robot.planar and compute.backend == "mujoco")
         self.fleet = Fleet(scene.robots, self.device)
+        self._drivers = Drivers(self.fleet, worlds, self.device)
         self.generator = torch.Generator(self.device).manual_seed(seed)
         rng = np.random.default_rng(seed)
         varied, draws = draw_fields(scene, scenario, worlds, rng)
@@ -130,11 +132,12 @@ class Simulation:
     def step(self, commands: Tensor, substeps: int | None = None, working: Tensor | None = None) -> None:
         """Hold the commands `[world, robot, ...]` for some physics steps: by default, one control step.
 
+        They reach the wheels through each robot's driver, which may truncate, clamp or reject them.
         Drones outside the mask `working` `[world, robot]` land.
         """
         substeps = substeps or self.robot.substeps
         self.push(substeps)
-        self.chassis.drive(commands, working, substeps)
+        self.chassis.drive(self._drivers.send(commands), working, substeps)
 
     def push(self, substeps: int, among: Tensor | None = None) -> None:
         """Give the random pushes of that many physics steps, to the robots of a mask `[world, robot]`."""
@@ -170,6 +173,7 @@ class Simulation:
         overwrite(backend.qvel, worlds, beginning.qvel)
         overwrite(backend.mocap_pos, worlds, beginning.mocap_pos)
         self.chassis.settle(worlds[:, None])
+        self._drivers.reset(worlds[:, None])
         if self.skeleton and beginning.holding:
             self.skeleton.hold(worlds, beginning.holding)
 
@@ -185,6 +189,7 @@ class Simulation:
         overwrite(self.backend.qpos, bodies[:, self._owners[0]], beginning.qpos)
         overwrite(self.backend.qvel, bodies[:, self._owners[1]], beginning.qvel)
         self.chassis.settle(robots)
+        self._drivers.reset(robots)
 
     def put_ball(self, worlds: Tensor, position: Tensor, velocity: Tensor) -> None:
         """Set the masked worlds' ball down on the floor, rolling. All are `[world]`."""

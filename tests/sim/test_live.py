@@ -45,7 +45,7 @@ def test_a_captured_evader_is_lifted_out_of_the_way_only_if_the_rules_say_so():
     for removed in (False, True):
         scenario = Scenario(game={"remove_captured": removed}, teams=(1, 1), arena={"obstacles": 0}, sensors=EXACT)
         world = LiveWorld(scenario, 5, {0: (-0.3, 0, 0), 1: (0, 0, 1.5)}, {}, scripted=[1])
-        world.commands[0] = [0.22, 0]
+        world.commands[0] = [0.21, 0]
         for _ in range(100):
             pursuer, evader = world.step(playing=True, captured=[1]).position
         assert (pursuer.real > evader.real) == removed

@@ -28,10 +28,10 @@ def test_a_burger_drives_like_a_unicycle(stage, hold, speed, turn):
     assert env.readings(0)["odometry"][0, 0].tolist() == pytest.approx([speed, turn], rel=0.03, abs=0.005)
 
 
-def test_motors_saturate_at_the_vendors_speed_and_the_evader_at_half_as_much_again(stage, hold):
+def test_a_burger_is_slowed_to_what_its_driver_takes_and_the_evader_to_its_own_top_speed(stage, hold):
     env = stage(APART)
     hold(env, 10, blue=(5, 0), red=(5, 0))
-    assert env.state.velocity[0].abs().tolist() == pytest.approx([0.22, 0.33], rel=0.02)
+    assert env.state.velocity[0].abs().tolist() == pytest.approx([0.2, 0.33], rel=0.02)
 
 
 def test_walls_obstacles_and_robots_block_the_way(stage, hold):

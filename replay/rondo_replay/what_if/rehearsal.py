@@ -9,9 +9,12 @@ from rondo_core.errors import RondoError
 from rondo_core.guard import Guard, GuardSettings
 from rondo_core.log.format import SWARM_ROBOTS, Entrant
 from rondo_core.log.steps import Steps
-from rondo_core.policy_file import PolicyFile, PolicySpec
+from rondo_core.policy_file import Limits, PolicyFile, PolicySpec
 from rondo_core.rules import TEAM_NAMES
 from rondo_replay.match import Match
+
+AT_THE_LIMIT = 1e-5
+"""A command that was slowed to a limit is within this share of it."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,10 @@ class Rehearsal:
 def rehearse(match: Match, robot: Entrant, policy: PolicyFile, steps: Steps | None = None) -> Rehearsal:
     """Over some of its `steps`, or all."""
     spec = spec_for(match, robot, policy)
-    guard, period = Guard(spec.limits, match.info.arena, GuardSettings()), 1 / spec.control_rate
+    guard, period = (
+        Guard(_limits_in_force(spec.limits, match.decisions[robot.name]), match.info.arena, GuardSettings()),
+        1 / spec.control_rate,
+    )
     repeated, commands, memories = [], [], []
     memory, next_step, skipped, stopped = policy.blank_memory(1), 0, 0, 0
     steps = match.decisions[robot.name] if steps is None else steps
@@ -48,6 +54,18 @@ def rehearse(match: Match, robot: Entrant, policy: PolicyFile, steps: Steps | No
         memories.append(memory[0])
         next_step = decision.step + 1
     return Rehearsal(steps[np.array(repeated, int)], np.array(commands), np.array(memories), skipped, stopped)
+
+
+def _limits_in_force(limits: Limits, steps: Steps) -> Limits:
+    """Without the real wheels' limit if the robot was not held to it: it was sped up, or the log is an older one.
+
+    A guard leaves commands at that limit, never beyond. Counting both keeps one damaged step from deciding.
+    """
+    twists = [decision.command for _, decision in steps if not decision.fault and decision.command.shape == (2,)]
+    if not (limits.wheels and twists):
+        return limits
+    excess = limits.wheels.effort(np.array(twists)) - 1
+    return limits.with_wheels(None) if (excess > AT_THE_LIMIT).sum() > (abs(excess) <= AT_THE_LIMIT).sum() else limits
 
 
 def spec_for(match: Match, robot: Entrant, policy: PolicyFile) -> PolicySpec:

@@ -55,7 +55,11 @@ class GuardedPolicy:
 
     def __init__(self, env: Environment, team: int, policy: PolicyFile) -> None:
         self._env, self._team, self._camera = env, team, policy.spec.camera
-        limits = (policy.spec.for_shirt(shirt).limits for shirt in range(env.scenario.teams[team]))
+        # The wheels are those of the simulated robot, which may be faster than the real one that the file describes.
+        limits = [
+            policy.spec.for_shirt(shirt).limits.with_wheels(robot.drive.limits.wheels)
+            for shirt, robot in enumerate(env.fleets[team].robots)
+        ]
         guard = GuardSettings(timeout=max(GuardSettings().timeout, MISSED_STEPS * env.period))
         self._controllers = [Controller(policy, Guard(own, env.scenario.arena, guard)) for own in limits]
         self._radio, self._silence = Radio(env, team, policy.spec.message_size), np.zeros(policy.spec.message_size)

@@ -92,7 +92,7 @@ class _Steering:
         self._players = {robot: _built_in(kind, env, team, robot) for robot in self._fleet.kinds}
 
     def act(self) -> Tensor:
-        return self._fleet.each(lambda robot: self._players[robot].act())
+        return self._fleet.slowed(self._fleet.each(lambda robot: self._players[robot].act()))
 
 
 def _built_in(kind: BuiltIn, env: Environment, team: int, robot: Robot) -> Player:
