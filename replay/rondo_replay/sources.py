@@ -50,6 +50,7 @@ class Source:
         offsets = [
             f"{self.path}: the clock of {name!r} is {ahead(offset)}; it is corrected"
             for name, offset in self.robot_offsets.items()
+            if abs(offset) >= NOTABLE_SECONDS
         ]
         if abs(self.clock.offset) >= NOTABLE_SECONDS:
             basis = f"by the {self.clock.basis} that the logs share"

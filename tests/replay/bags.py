@@ -2,6 +2,7 @@
 
 import math
 import shutil
+from functools import partial
 
 import numpy as np
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
@@ -41,8 +42,8 @@ def twist(speed, turn):
     )
 
 
-def odometry(time, x, y):
-    estimate = new("geometry_msgs/PoseWithCovariance", pose(time, x, y).pose, np.zeros(36))
+def odometry(time, x, y, yaw=0.0):
+    estimate = new("geometry_msgs/PoseWithCovariance", pose(time, x, y, yaw).pose, np.zeros(36))
     motion = new("geometry_msgs/TwistWithCovariance", twist(0, 0), np.zeros(36))
     return new("nav_msgs/Odometry", header(time), "base_footprint", estimate, motion)
 
@@ -94,3 +95,37 @@ def write_parts(folder, rows, count, storage, compression="NONE"):
         shutil.rmtree(whole)
     (folder / "metadata.yaml").write_text(f"rosbag2_bagfile_information:\n  relative_file_paths: {names}\n")
     return [folder / name for name in names]
+
+
+def obedient(seconds=20, delay=0.1, driver=None, commander=None, mocap=None, transit=0.0):
+    """Rows of a Burger that does as it is told after `delay`, with a new command each second.
+
+    The three clocks are functions of the seconds since the start, and give how far ahead they are. A `commander` of
+    "zero" leaves its stamps at zero, and one of "none" sends a plain Twist. With no `mocap` there is only odometry.
+    Messages of the driver and of motion capture take 1 ms, and up to `transit` more.
+    """
+    rng, rows = np.random.default_rng(0), []
+    wanted = rng.integers([-12, -90], [12, 90], (seconds + 1, 2)) / 100
+    place, yaw = 0j, 0.0
+
+    def send(topic, now, clock, make):
+        rows.append((EPOCH + now + 0.001 + transit * rng.random() ** 3, topic, make(EPOCH + now + clock(now))))
+
+    for tick in range(100 * seconds):
+        now = tick / 100
+        speed, turn = wanted[int(now - delay + 1e-6)] if now >= delay else (0.0, 0.0)
+        if tick % 10 == 0:
+            command = twist(*(wanted[tick // 100] * 1.0001))
+            if commander != "none":
+                time = 0 if commander == "zero" else EPOCH + now + (commander(now) if commander else 0)
+                command = new("geometry_msgs/TwistStamped", header(time), command)
+            rows.append((EPOCH + now, "/blue1/cmd_vel", command))
+        if tick % 5 == 2:
+            names, rims = ["wheel_left_joint", "wheel_right_joint"], [speed - 0.08 * turn, speed + 0.08 * turn]
+            at, own = {"x": place.real, "y": place.imag, "yaw": yaw}, driver or (lambda _: 0)
+            send("/blue1/joint_states", now, own, partial(joints, names=names, velocity=rims))
+            send("/blue1/odom", now, own, partial(odometry, **at))
+            if mocap:
+                send("/vrpn_mocap/blue1/pose", now, mocap, partial(pose, **at))
+        place, yaw = place + speed / 100 * np.exp(1j * (yaw + turn / 200)), yaw + turn / 100
+    return rows

@@ -1,6 +1,5 @@
 """From a bag to what a match log would have held."""
 
-from collections import defaultdict
 from functools import partial
 
 import numpy as np
@@ -10,6 +9,7 @@ from rondo_core.controller import JOINT_ANGLES
 from rondo_core.errors import RondoError
 from rondo_core.log import steps
 from rondo_core.log.bag import Bag
+from rondo_core.log.bag_log import BagLog
 from rondo_core.log.format import Entrant
 from rondo_core.log.jumps import take_out_jumps
 from rondo_core.log.match_log import JointStates, MatchLog, by_name
@@ -19,7 +19,8 @@ from rondo_core.log.storage import Channel
 from rondo_core.rules import BALL
 from rondo_launch.bags.cast import Feeds, match_info, name_the_driver, referees_venue, robot_names
 from rondo_launch.bags.feeds import Feed
-from rondo_launch.bags.stamps import clock_offset, sending_times
+from rondo_launch.bags.senders import Times, Timing, on_one_clock
+from rondo_launch.bags.stamps import clock_offsets
 from rondo_launch.bags.wiring import CLOCK, COMMAND, DECISION, OWN_POSE, REFEREE, TRACKED, Wiring
 from rondo_replay.gaps import listed
 
@@ -27,7 +28,8 @@ MAX_MESSAGES = 5_000_000
 """On the topics that are read."""
 FRESH_SECONDS = 0.5
 """A step has a reading that is at most this old."""
-Times = dict[Feed, np.ndarray]
+REFEREE_SECONDS = 0.05
+"""The referee may tell of an event this much later."""
 
 
 def translate(wiring: Wiring, bag: Bag, pixels: bool) -> MatchLog:
@@ -40,15 +42,16 @@ def translate(wiring: Wiring, bag: Bag, pixels: bool) -> MatchLog:
         simulated = partial(np.interp, xp=arrived[clock.order], fp=clock.values)
         arrived, jumps = np.array(simulated(arrived)), [(float(simulated(time)), size) for time, size in jumps]
         bag.losses = [loss.mapped(lambda time: float(simulated(time))) for loss in bag.losses]
-    times, offsets = _on_one_clock(feeds, arrived, notes)
+    timing = on_one_clock(feeds, arrived)
+    times, notes = timing.times, notes + timing.notes
     paces = [pace for name in names if (pace := feeds.get((name, DECISION)) or feeds.get((name, COMMAND)))]
     periods = np.concatenate([[], *(np.diff(times[pace]) for pace in paces)])
     rate = 1 / np.median(periods[periods > 0]) if (periods > 0).any() else None
     info = match_info(wiring, feeds, rate, bag.path)
     inferred = referees_venue(feeds) is None
-    log = MatchLog(bag.path, info, inferred, losses=bag.losses, jumps=jumps, offsets=offsets, notes=notes)
+    log = BagLog(bag.path, info, inferred, losses=bag.losses, jumps=jumps, offsets=timing.offsets, notes=notes)
     _add_events(log, feeds, arrived)
-    _add_poses(log, wiring, feeds, times)
+    _add_poses(log, wiring, feeds, timing)
     for robot in info.robots:
         _add_steps(log, robot, wiring, feeds, times, pixels)
     return log
@@ -96,27 +99,6 @@ def _nothing_found(wiring: Wiring, bag: Bag, notes: list[str], topics: list[str]
     return f"{bag.path} has no topic of any robot, such as {wanted}; it {found}. Check --profile and --roster"
 
 
-def _on_one_clock(feeds: Feeds, arrived: np.ndarray, notes: list[str]) -> tuple[Times, dict[str, float]]:
-    """Each feed's times, and how far ahead each sender's clock was, if it was off."""
-    senders: dict[str, list[Feed]] = defaultdict(list)
-    for (body, role), feed in feeds.items():
-        senders["motion capture" if role == TRACKED else body].append(feed)
-    times, offsets = {}, {}
-    for sender, own in senders.items():
-        stamps, order = (
-            np.concatenate(lists) for lists in zip(*((each.stamps, each.order) for each in own), strict=True)
-        )
-        if offset := clock_offset(stamps, arrived[order]):
-            offsets[sender] = offset
-        strays = set()
-        for feed in own:
-            times[feed], astray = sending_times(np.array(feed.stamps), arrived[feed.order], offset)
-            strays |= {feed.topic} if astray.any() else set()
-        if strays:
-            notes.append(f"has stamps that jump on {listed(sorted(strays))}; those messages are timed by their arrival")
-    return times, offsets
-
-
 def _add_events(log: MatchLog, feeds: Feeds, arrived: np.ndarray) -> None:
     if log.inferred:
         game = log.info.game.name
@@ -129,20 +111,27 @@ def _add_events(log: MatchLog, feeds: Feeds, arrived: np.ndarray) -> None:
             heard.setdefault(entry, order)
     # The first state may tell of events from long before the recording.
     news = np.array([(time, arrived[order]) for (time, _), order in heard.items() if order != referee.order[0]])
-    if offset := clock_offset(*news.T) if len(news) else 0.0:
+    offset = float(np.median(clock_offsets(*news.T))) if len(news) else 0.0
+    if abs(offset) > REFEREE_SECONDS:
         log.offsets["the referee"] = offset
+    else:
+        offset = 0.0
     if referee.values[0].phase != "playing":
         heard = {entry: order for entry, order in heard.items() if order != referee.order[0]}
     log.events = [(time - offset, event) for time, event in heard]
 
 
-def _add_poses(log: MatchLog, wiring: Wiring, feeds: Feeds, times: Times) -> None:
+def _add_poses(log: BagLog, wiring: Wiring, feeds: Feeds, timing: Timing) -> None:
+    times = timing.times
     robots = [robot.name for robot in log.info.robots]
     spatial = any(robot.joints or wiring.profile(robot.name).flight for robot in log.info.robots)
     adrift = []
     for body in (*robots, BALL, *log.info.arena.obstacle_names):
         if feed := feeds.get((body, TRACKED)) or feeds.get((body, OWN_POSE)):
             log.add_poses(body, times[feed], np.array(feed.values) * [1, 1, spatial, 1, 1, 1, 1])
+            log.pose_lags[body] = max(0.0, -timing.ahead[feed])
+            if feed.wire.role == OWN_POSE:
+                log.odometric.add(body)
             placed = wiring.profile(body).flight or (body in wiring.members and wiring.members[body].start)
             adrift += [body] if feed.wire.role == OWN_POSE and not placed else []
     if adrift and len(log.poses) > 1:
