@@ -23,11 +23,13 @@ METADATA_KEY = "rondo"
 CHECKSUM_KEY = "rondo_sha256"
 BLANK_CHECKSUM = "-" * 64
 MAX_BYTES = 500_000_000
-WHEELS_OF_OLDER_FILES = {
-    "turtlebot3": WheelLimit(wheel_separation=0.16, wheel_speed=0.20969, max_speed=0.2108, max_turn_rate=2.635),
+TURTLEBOT_WHEELS = {
+    "turtlebot3": WheelLimit(wheel_separation=0.16, wheel_speed=0.2096918, max_speed=0.2108, max_turn_rate=2.635),
     "turtlebot3-waffle": WheelLimit(wheel_separation=0.287, wheel_speed=0.26, max_speed=0.26, max_turn_rate=1.82),
 }
-"""By robot, for policy files that were exported without `limits.wheels`."""
+"""For policy files that were exported without `limits.wheels`."""
+TURTLEBOTS_BY_TOP_TWIST: dict[tuple[float, ...], str] = {(0.22, 2.84): "turtlebot3", (0.26, 1.82): "turtlebot3-waffle"}
+"""A lab's copy of a TurtleBot's spec has another name, and the same wheels."""
 
 
 class Poses(Settings):
@@ -153,7 +155,8 @@ def _migrated(spec: PolicySpec) -> PolicySpec:
     """Give an older file its robots' wheel limits. A robot has no specs in which to look them up."""
 
     def limits(body: PolicySpec | Body) -> dict[str, Limits]:
-        return {"limits": body.limits.with_wheels(body.limits.wheels or WHEELS_OF_OLDER_FILES.get(body.robot))}
+        robot = body.robot if body.robot in TURTLEBOT_WHEELS else TURTLEBOTS_BY_TOP_TWIST.get(body.limits.high, "")
+        return {"limits": body.limits.with_wheels(body.limits.wheels or TURTLEBOT_WHEELS.get(robot))}
 
     bodies = tuple(body.model_copy(update=limits(body)) for body in spec.bodies)
     return spec.model_copy(update={**limits(spec), "bodies": bodies})

@@ -14,6 +14,8 @@ from rondo_core.tracking import Array
 
 HEADROOM = 1e-4
 """Commands stay this share below a servo's limit, so that no rounding on their way takes them over it."""
+ROUNDING = 1e-6
+"""A twist that is within this share of a limit is left as it is, so that slowing it twice changes nothing."""
 
 
 def wheel_speeds(twist: Array, separation: float) -> Array:
@@ -39,7 +41,8 @@ class WheelLimit(Settings):
 
     def slow(self, twist: Array) -> Array:
         """The twist, slowed along its own arc until it is within the limit."""
-        return twist / self.effort(twist).clip(1, math.inf)[..., None]
+        effort = self.effort(twist)[..., None]
+        return twist / array_namespace(twist).where(effort > 1 + ROUNDING, effort, 1.0)
 
 
 class WheelDriver(Settings):

@@ -10,7 +10,7 @@ from rondo_assets import ROBOTS
 from rondo_core.camera import Camera
 from rondo_core.errors import RondoError
 from rondo_core.flight import Flight
-from rondo_core.policy_file import Limits
+from rondo_core.policy_file import TURTLEBOT_WHEELS, Limits
 from rondo_core.settings import Settings, check_version, suggest, validate
 from rondo_core.yaml_file import YamlFile
 from rondo_sim.drive import DifferentialDrive
@@ -166,7 +166,7 @@ def _read(path: Path, modified: int) -> tuple[Robot, dict[str, Any]]:
         raise file.error(("defaults",), "should be a section of a recipe's keys")
     robot = validate(Robot, values, file)
     model = robot.model and path.parent / robot.model.expanduser()
-    robot = robot.model_copy(update={"model": model, "spec": path})
+    robot = robot.model_copy(update={"model": model, "spec": path, "drive": _with_known_driver(robot.drive)})
     if (legs := robot.legs) and model:
         compiled = read_model(model).compile()
         joints = [compiled.joint(index).name for index in range(compiled.njnt)]
@@ -179,3 +179,14 @@ def _read(path: Path, modified: int) -> tuple[Robot, dict[str, Any]]:
         }
         robot = robot.model_copy(update={"drive": legs.ranged(compiled).model_copy(update=files)})
     return robot, defaults
+
+
+def _with_known_driver(drive: Drive) -> Drive:
+    """A lab's spec that has copied a TurtleBot's drive, and says nothing of a `driver`, has that TurtleBot's."""
+    if not isinstance(drive, DifferentialDrive) or "driver" in drive.model_fields_set:
+        return drive
+    for name in TURTLEBOT_WHEELS:
+        shipped = _specified(name)[0].drive
+        if shipped.model_copy(update={"driver": None}).model_dump() == drive.model_dump():
+            return shipped
+    return drive

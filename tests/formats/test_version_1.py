@@ -77,6 +77,14 @@ def test_the_policy_file_and_the_checkpoint_give_the_logged_commands():
         assert command[0] == pytest.approx(sent, abs=1e-5)
 
 
+def test_the_log_verifies_though_its_commands_were_not_slowed_to_the_wheels_limit(capsys):
+    sent = rondo.read_log(V1 / "match.mcap")["commands"]["blue1"]["values"]
+    assert (abs(sent) @ [1, 0.08]).max() > 0.215
+    assert rondo.load_policy(RUN).metadata["limits"]["wheels"]["wheel_speed"] == pytest.approx(0.2097, abs=1e-4)
+    assert main(["replay", str(V1 / "match.mcap"), "--verify", str(RUN / "policy.onnx"), "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["verification"]["steps_checked"] == len(sent)
+
+
 def test_the_run_goes_on_with_its_pool_and_its_ratings(tmp_path, caplog):
     run = shutil.copytree(RUN, tmp_path / "run")
     before = Checkpoint.load(run / "checkpoint.pt")

@@ -1,5 +1,6 @@
 """A team of a Burger and a Waffle, from training to the robots."""
 
+import numpy as np
 import pytest
 import torch
 
@@ -89,12 +90,14 @@ def test_one_file_drives_each_body_within_its_own_limits(tmp_path, monkeypatch):
     match = load_match([tmp_path / "match.mcap"])
     assert [(robot.model, robot.radius) for robot in match.info.robots] == [(TEAM[0], 0.105), (TEAM[1], 0.22)] * 2
     burger, waffle = (max(abs(each.command[0]) for _, each in match.decisions[name]) for name in ("blue1", "blue2"))
-    assert burger < 0.2201 < waffle < 0.2601
+    assert burger < 0.2097 and 0.22 < waffle < 0.2601
     assert verify(match, file).steps_mismatched == 0
 
     deployment = Deployment(Options(policy=str(file.path)))
     assert [deployment.hardware(name).profile.robot for name in ("blue1", "blue2")] == TEAM
     assert [deployment.lineup.spec(name).limits.high for name in ("blue1", "blue2")] == [(0.22, 2.84), (0.26, 1.82)]
+    sent = [deployment.guard(name).limit(np.array([1.0, 0]), np.zeros(2), 0.1)[0] for name in ("blue1", "blue2")]
+    assert sent == pytest.approx([0.2097, 0.26], abs=1e-4)
 
     with pytest.raises(RondoError, match="made for the robot 'turtlebot3-waffle' in this place"):
         evaluate(Scenario.model_validate(soccer((2, 2))), file, "scripted", 1, 0, Compute())

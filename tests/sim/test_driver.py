@@ -1,13 +1,16 @@
-"""Simulated robots obey as their real drivers do, and nothing that Rondo sends is rejected by one."""
+"""Simulated robots obey as their real drivers do."""
 
 import numpy as np
 import pytest
 import torch
 
+from rondo_assets import ROBOTS
+from rondo_core.errors import RondoError
 from rondo_sim.backends import Compute
 from rondo_sim.robot import RobotChoice, load_robot
 from rondo_sim.scenario import Scenario
 from rondo_sim.simulation import Layout, Simulation
+from tests.sim.rover import SPEC, write_rover
 from tests.sim.turtlebot_firmware import MODELS, Firmware
 
 CALM = {"push_speed": 0, "command_delay": [0, 0], "mass": [1, 1], "friction": [1, 1], "motor_strength": [1, 1]}
@@ -80,3 +83,42 @@ def test_each_robot_has_its_own_driver_and_a_faster_evader_has_none():
     assert rims_after(simulation, 0.099)[:, 0] == pytest.approx([0.09, 0.09, 0.09, 0.099], abs=0.002)
     assert rims_after(simulation, 0.255)[:, 0] == pytest.approx([0.09, 0.25, 0.09, 0.255], abs=0.002)
     assert rims_after(simulation, 0.33)[:, 0] == pytest.approx([0.09, 0.25, 0.09, 0.33], abs=0.003)
+
+
+def rover_with(folder, driver):
+    return str(write_rover(folder, spec=SPEC.replace("max_turn_rate: 2", f"max_turn_rate: 2, driver: {driver}")))
+
+
+def test_a_labs_robot_may_have_a_driver_of_its_own(tmp_path):
+    driver = "{twist_unit: 0.05, wheel_separation: 0.2, wheel_unit: 0.001, wheel_clamp: 230}"
+    simulation = simulate(robot={"name": rover_with(tmp_path, driver), "planar": True})
+    in_its_wheels = 0.05 / 0.033
+    assert rims_after(simulation, 0.149)[0] * in_its_wheels == pytest.approx([0.1, 0.1], abs=0.002)
+    assert rims_after(simulation, 0.21, 1.02)[0] * in_its_wheels == pytest.approx([0.1, 0.23], abs=0.002)
+    assert simulation.fleet.slowed(torch.tensor([[[0.4, 0.6]] * 2]))[0, 0] == pytest.approx([0.2, 0.3], abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("driver", "message"),
+    [
+        ("{wheel_separation: 0.2, wheel_limit: 265}", "need wheel_unit"),
+        ("{wheel_separation: 0.2, wheel_unit: 0.001, wheel_limit: 0.21}", "wheel_limit: should be a valid integer"),
+        ("{twist_unit: 0.01}", "wheel_separation: is missing"),
+    ],
+)
+def test_a_driver_that_makes_no_sense_is_refused(tmp_path, driver, message):
+    with pytest.raises(RondoError, match=message):
+        drive_of(rover_with(tmp_path, driver))
+
+
+@pytest.mark.parametrize(
+    ("changes", "inherits"),
+    [("max_speed: 0.22", True), ("max_speed: 0.22, driver: null", False), ("max_speed: 0.5", False)],
+)
+def test_an_older_copy_of_a_burgers_spec_has_a_burgers_driver(tmp_path, changes, inherits):
+    (spec := tmp_path / "ours.yaml").write_text(
+        f"name: ours\nmodel: {ROBOTS / 'turtlebot3.xml'}\nradius: 0.12\n"
+        "drive: {kind: differential, left_joint: wheel_left_joint, right_joint: wheel_right_joint,"
+        f" wheel_radius: 0.033, wheel_separation: 0.16, max_turn_rate: 2.84, {changes}}}\n"
+    )
+    assert drive_of(str(spec)).driver == (drive_of("turtlebot3").driver if inherits else None)

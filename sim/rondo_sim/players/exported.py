@@ -8,11 +8,13 @@ from torch import Tensor
 
 from rondo_core.controller import Controller, Decision
 from rondo_core.guard import Guard, GuardSettings
-from rondo_core.policy_file import PolicyFile
+from rondo_core.policy_file import Limits, PolicyFile
 from rondo_core.readings import Readings
+from rondo_core.wheels import ROUNDING
 from rondo_sim.backends.batch import cores
 from rondo_sim.environment import Environment, by_robot
 from rondo_sim.radio import Radio
+from rondo_sim.robot import Robot
 
 ROBOTS_IN_A_CALL = 250
 """So many fit a core's cache."""
@@ -55,11 +57,8 @@ class GuardedPolicy:
 
     def __init__(self, env: Environment, team: int, policy: PolicyFile) -> None:
         self._env, self._team, self._camera = env, team, policy.spec.camera
-        # The wheels are those of the simulated robot, which may be faster than the real one that the file describes.
-        limits = [
-            policy.spec.for_shirt(shirt).limits.with_wheels(robot.drive.limits.wheels)
-            for shirt, robot in enumerate(env.fleets[team].robots)
-        ]
+        robots = enumerate(env.fleets[team].robots)
+        limits = [_in_simulation(policy.spec.for_shirt(shirt).limits, robot) for shirt, robot in robots]
         guard = GuardSettings(timeout=max(GuardSettings().timeout, MISSED_STEPS * env.period))
         self._controllers = [Controller(policy, Guard(own, env.scenario.arena, guard)) for own in limits]
         self._radio, self._silence = Radio(env, team, policy.spec.message_size), np.zeros(policy.spec.message_size)
@@ -76,9 +75,19 @@ class GuardedPolicy:
             own = {name: values[index] for name, values in readings.items()}
             if env.fresh[0]:  # As in training, a humanoid plays at once from the pose that it is in.
                 controller.reset(own["last_command"])
+            elif not env.robot.legs:  # The simulated wheels may have a lower limit than the file knows of.
+                controller.last_command = own["last_command"].astype(float)
             source, position = ("odometry", None) if self._camera else ("pose", positions[index])
             self.decisions.append(controller.step(own, {source: ages[index]}, position))
         said = [self._silence if each.message is None else each.message for each in self._controllers]
         self._radio.send(torch.tensor(np.array(said), dtype=torch.float32, device=env.device))
         commands = np.array([[decision.command for decision in self.decisions]])
         return torch.tensor(commands, dtype=torch.float32, device=env.device)
+
+
+def _in_simulation(limits: Limits, robot: Robot) -> Limits:
+    """A file's limits. A robot that has been sped up is not held to those of the real one's wheels."""
+    real, simulated = limits.wheels, robot.drive.limits.wheels
+    if real and simulated and simulated.wheel_speed > real.wheel_speed * (1 + ROUNDING):
+        return limits.with_wheels(None)
+    return limits
