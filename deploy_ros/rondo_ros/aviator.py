@@ -1,6 +1,5 @@
 """A drone's pilot. Arming takes it up, and whatever would stop a robot on wheels lands it and disarms it."""
 
-import cmath
 import math
 
 import numpy as np
@@ -12,9 +11,12 @@ from rondo_ros.deployment import Deployment
 from rondo_ros.descent import Driver
 from rondo_ros.match import MatchState
 from rondo_ros.pilot import WAITING, Pilot
+from rondo_ros.rotations import conjugate, rotate
 
 TAKING_OFF, LANDING = "taking off", "landing"
-SPIN_UP_SECONDS = 4.0
+SPIN_UP_SECONDS = 1.0
+"""From arming to the first velocity. Brushless motors need it, and a drone that is slow to rise counts as a fault."""
+CLIMB_PATIENCE = 4.0
 """A take-off may last this much longer than a landing does."""
 
 
@@ -23,8 +25,10 @@ class Aviator(Pilot):
         super().__init__(deployment, name)
         assert deployment.flight
         self._flight, self._driver, self.descent = deployment.flight, driver, deployment.descent(name, driver)
-        self._to_driver = cmath.rect(1, -deployment.pose_sources()[name].origin[2])
         self._climbing_since: float | None = None
+        self._spinning_up = False
+        self._velocity = np.zeros(3)
+        """The last that it was sent, in the arena's frame."""
         self._last_airborne, self._landing, self._watched = -math.inf, False, 0.0
 
     @property
@@ -35,7 +39,7 @@ class Aviator(Pilot):
 
     def arm(self, now: float, steady: float) -> None:
         super().arm(now, steady)
-        self._climbing_since = now
+        self._climbing_since, self._velocity = now + SPIN_UP_SECONDS, np.zeros(3)
         if (services := self.hardware.profile.flight) and services.arm:
             self._driver.call("arm")
 
@@ -63,9 +67,12 @@ class Aviator(Pilot):
             self._last_airborne = now
         self._landing = 0 <= now - self._last_airborne < self._flight.landing_seconds
         if not self.armed:
+            self._monitor.reset()
             self._forget_a_dead_referee(steady)
             return self._controller.stop(self.state)
-        if reason := upset or self._danger(now, steady):
+        self._spinning_up = self._climbing_since is not None and now < self._climbing_since
+        self._monitor.forgiving = self.match.phase == "countdown"  # A simulator then moves it to its start.
+        if reason := upset or self._danger(now, steady) or self._monitor.fault(now, self._velocity):
             decision = self._controller.stop(reason)
         else:
             if self._flight.reached(self._height):
@@ -80,9 +87,11 @@ class Aviator(Pilot):
 
     def fly(self, command: np.ndarray) -> None:
         """Send a step's level command, turned into the driver's frame and with the climb that holds its height."""
-        if self.armed:
-            level = complex(*command) * self.bodies.tracks.heading[0, self._index] * self._to_driver
-            self.descent.fly(np.array([level.real, level.imag, self._flight.hold(self._height)]))
+        if self.armed and not self._spinning_up:
+            level = complex(*command) * self.bodies.tracks.heading[0, self._index]
+            self._velocity = np.array([level.real, level.imag, self._flight.hold(self._height)])
+            to_driver = conjugate(self.tracked[self.name].frame.orientation)
+            self.descent.fly(np.array(rotate(to_driver, self._velocity.tolist())))
 
     def objection(self, now: float, steady: float) -> str | None:
         if self.state == LANDING:
@@ -108,7 +117,7 @@ class Aviator(Pilot):
             return "above the ceiling"
         if self._climbing_since is None:
             return "it has lost height; is its battery flat?" if self._flight.below(self._height) else None
-        if now - self._climbing_since > self._flight.landing_seconds + SPIN_UP_SECONDS:
+        if now - self._climbing_since > self._flight.landing_seconds + CLIMB_PATIENCE:
             return "it has not reached its height; check its battery, and that its controller follows velocities"
         return None
 

@@ -2,29 +2,21 @@
 
 import cmath
 import math
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rondo_core.errors import RondoError
 from rondo_core.rules import BALL
 from rondo_core.tracking import Tracks
+from rondo_ros.arena_frame import ArenaFrame
 from rondo_ros.deployment import Deployment
-from rondo_ros.stream import Stream
-
-LIFTED_METRES = 0.15
-"""A ball that is this far clear of the floor is in someone's hand: no robot chases it, and it scores no goal."""
-
-
-class Sighting(NamedTuple):
-    position: complex
-    heading: complex = 1
-    height: float = 0.0
-    orientation: tuple[float, ...] | None = None
-    """A unit quaternion w, x, y, z. It and the height are kept in a match of humanoids or of drones."""
+from rondo_ros.pose_stream import PoseStream
+from rondo_ros.rotations import Transform
+from rondo_ros.sightings import Sighting, ball_sighting, bystander_sighting, marker_sighting, robot_sighting
+from rondo_ros.sightings import point_of as point_of
 
 
 class Pose(NamedTuple):
@@ -35,6 +27,7 @@ class Pose(NamedTuple):
     yaw: float
     height: float = 0.0
     orientation: tuple[float, ...] | None = None
+    """A unit quaternion w, x, y, z. It and the height are kept in a match of humanoids or of drones."""
 
 
 class Bodies:
@@ -44,14 +37,15 @@ class Bodies:
         self._ball_radius = deployment.pitch.rules.ball_radius if deployment.pitch else 0.0
         self.moving = [*deployment.robots, *([BALL] if deployment.pitch else [])]
         """The bodies of `tracks`: blue, red, and then the ball if there is one."""
-        spatial = bool(deployment.joints or deployment.flight)
-        self.streams: dict[str, Stream] = {}
-        for name, source in deployment.pose_sources().items():
-            if name == BALL:
-                decode = partial(ball_position, radius=self._ball_radius, spatial=spatial)
-            else:
-                decode = partial(spatial_pose if spatial else planar_pose, origin=source.origin)
-            self.streams[name] = Stream(source.topic, source.settings, decode)
+        self._spatial = bool(deployment.joints or deployment.flight)
+        self.frames = ArenaFrame(deployment.roster.mocap.frame)
+        sights: dict[str, Callable[[Any, Transform], Sighting]] = dict.fromkeys(deployment.robots, bystander_sighting)
+        sights |= {robot.name: robot_sighting for robot in deployment.lineup.driven}
+        sights[BALL] = partial(ball_sighting, radius=self._ball_radius)
+        self.streams = {
+            name: PoseStream(source, self.frames, sights.get(name, marker_sighting))
+            for name, source in deployment.pose_sources().items()
+        }
         self.restart_spot: complex | None = None
         """Where the ball is about to be put. The way there is no velocity of its own."""
         self._obstacles = dict(zip(deployment.arena.obstacle_names, deployment.roster.obstacles, strict=True))
@@ -92,58 +86,13 @@ class Bodies:
         """Of every body that has been seen."""
         rows = [*zip(self.moving, self.tracks.stamp[0], self._sightings, strict=True)]
         rows += [(name, now, Sighting(place)) for name, place in zip(self._obstacles, self.obstacles[0], strict=True)]
-        return [
-            Pose(name, float(stamp), float(place.real), float(place.imag), cmath.phase(heading), height, orientation)
-            for name, stamp, (place, heading, height, orientation) in rows
-            if math.isfinite(stamp) and cmath.isfinite(place)
-        ]
-
-
-def ball_position(message: Any, radius: float, spatial: bool) -> Sighting:
-    """Like `planar_pose`, and from a PointStamped too. A ball has no heading, so any orientation will do."""
-    point = point_of(message)
-    if not math.isfinite(point.x + point.y + point.z):
-        raise RondoError("gives a position that is not finite")
-    if point.z > radius + LIFTED_METRES:
-        raise RondoError("has the ball in the air; put it down, or set z to zero at the floor")
-    return Sighting(complex(point.x, point.y), height=point.z if spatial else 0.0)
-
-
-def planar_pose(message: Any, origin: tuple[float, float, float]) -> Sighting:
-    """Position and heading in the arena's frame, from a PoseStamped or an Odometry."""
-    pose = pose_of(message)
-    point, q = pose.position, pose.orientation
-    position = complex(point.x, point.y)
-    forwards = complex(q.w * q.w + q.x * q.x - q.y * q.y - q.z * q.z, 2 * (q.x * q.y + q.w * q.z))
-    if not (cmath.isfinite(position) and cmath.isfinite(forwards)):
-        raise RondoError("gives a pose that is not finite")
-    if not 1e-6 < abs(forwards) < 1e6:
-        raise RondoError("gives an orientation that has no heading")
-    turn = cmath.rect(1, origin[2])
-    return Sighting(complex(*origin[:2]) + turn * position, turn * forwards / abs(forwards))
+        poses = []
+        for name, stamp, (place, heading, height, orientation) in rows:
+            if math.isfinite(stamp) and cmath.isfinite(place):
+                pose = Pose(name, float(stamp), float(place.real), float(place.imag), cmath.phase(heading))
+                poses.append(pose._replace(height=height, orientation=orientation) if self._spatial else pose)
+        return poses
 
 
 def spatial_pose(message: Any, origin: tuple[float, float, float]) -> Sighting:
-    """Like `planar_pose`, with the height and the whole orientation."""
-    planar, pose = planar_pose(message, origin), pose_of(message)
-    if not math.isfinite(pose.position.z):
-        raise RondoError("gives a pose that is not finite")
-    q = pose.orientation
-    return planar._replace(height=pose.position.z, orientation=yawed((q.w, q.x, q.y, q.z), origin[2]))
-
-
-def yawed(orientation: Sequence[float], angle: float) -> tuple[float, ...]:
-    """A quaternion w, x, y, z, turned about the vertical and made a unit one."""
-    (w, x, y, z), turn = orientation, cmath.rect(1 / math.hypot(*orientation), angle / 2)
-    upright, tilt = turn * complex(w, z), turn * complex(x, y)
-    return upright.real, tilt.real, tilt.imag, upright.imag
-
-
-def pose_of(message: Any) -> Any:
-    """Of a PoseStamped or an Odometry."""
-    return getattr(message.pose, "pose", message.pose)
-
-
-def point_of(message: Any) -> Any:
-    """The position in a PoseStamped, an Odometry or a PointStamped."""
-    return message.point if hasattr(message, "point") else pose_of(message).position
+    return robot_sighting(message, Transform.planar(*origin))

@@ -5,25 +5,28 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rondo_core.camera import IMAGE, Camera
-from rondo_core.colour import read_colour
+from rondo_core.colour import ColourFit, read_colour
 from rondo_core.errors import RondoError
 from rondo_core.flight import HEIGHT_TOLERANCE
 from rondo_core.frames import Framer
 from rondo_core.guard import Guard
-from rondo_core.lens import read_camera_info
+from rondo_core.lens import Lens, read_camera_info
 from rondo_core.log.format import Entrant, MatchInfo
 from rondo_core.policy_file import PolicySpec
-from rondo_core.profile import CameraTopic, Feed, Profile, read_profile
+from rondo_core.profile import CameraTopic, PoseTopic, Profile, read_profile
 from rondo_core.readings import MESSAGES, TWIST, VELOCITY, Signal
 from rondo_core.rules import BALL, OwnRules, SoloRules
 from rondo_core.settings import suggest, validate
 from rondo_core.yaml_file import YamlFile
 from rondo_ros import routine
 from rondo_ros.descent import SILENCE_SECONDS, Descent, Driver
+from rondo_ros.dimensions import implausible_lengths
 from rondo_ros.fields import FieldMap
 from rondo_ros.lineup import Lineup
+from rondo_ros.mocap import MocapTopic
 from rondo_ros.options import NO_FILE, Options
 from rondo_ros.roster import Member
+from rondo_ros.simulated_camera import SimulatedCamera
 from rondo_ros.venue import Venue
 
 PROFILES = Path(__file__).parent / "profiles"
@@ -51,9 +54,13 @@ class Hardware:
 @dataclass(frozen=True)
 class PoseSource:
     topic: str
-    settings: Feed
+    settings: MocapTopic | PoseTopic
+    body: str = ""
+    """Its name in a message that carries many."""
+    own_frame: bool = False
+    """Its frame is the robot's own, whatever the messages' `frame_id`, and lies at `origin`."""
     origin: tuple[float, float, float] = (0.0, 0.0, 0.0)
-    """x, y and yaw of the messages' frame, in the arena's."""
+    """x, y and yaw, in the arena's frame."""
 
 
 class Deployment:
@@ -75,6 +82,10 @@ class Deployment:
                 f"{options.roster}: guard.timeout should be at least two control periods, {2 * self.period:g} s"
             )
         self._check_flight()
+        if options.roster and (
+            implausible := next(implausible_lengths(roster, self.venue, self.lineup.lead.spec), None)
+        ):
+            raise YamlFile.read(Path(options.roster).expanduser()).error(*implausible)
         self.robots = {member.name: member for member in roster.robots}
         self.logs = Path(options.logs).expanduser()
 
@@ -131,19 +142,18 @@ class Deployment:
         sources, mocap = {}, self.roster.mocap
         for name, member in self.robots.items():
             if member.mocap or not (member.start or self.flight):
-                sources[name] = PoseSource(mocap.resolve(member.mocap or name), mocap)
+                sources[name] = _tracked(mocap, member.mocap or name)
                 continue
             path = self._profile_path(member, self.lineup.lead.spec)
             if (pose := self._profile(path).pose) is None:
                 reason = "gives it a 'start'" if member.start else "gives it no 'mocap'"
                 raise RondoError(f"{path} has no 'pose', which {name} needs since the roster {reason}")
-            sources[name] = PoseSource(pose.resolve(name), pose, member.start or (0.0, 0.0, 0.0))
+            sources[name] = PoseSource(pose.resolve(name), pose, name, bool(member.start), member.start or (0, 0, 0))
         for name, obstacle in zip(self.arena.obstacle_names, self.roster.obstacles, strict=True):
             if obstacle.mocap:
-                sources[name] = PoseSource(mocap.resolve(obstacle.mocap), mocap)
+                sources[name] = _tracked(mocap, obstacle.mocap)
         if self.pitch:
-            ball = self.roster.ball
-            sources[BALL] = PoseSource(ball.resolve(ball.mocap), ball)
+            sources[BALL] = _tracked(self.roster.ball, self.roster.ball.mocap)
         return sources
 
     def entrant(self, name: str) -> Entrant:
@@ -196,14 +206,25 @@ class Deployment:
         values = {"game": game.model_dump() | roster.game, "arena": arena.model_dump() | changes}
         return validate(Venue, values, YamlFile.read(Path(source).expanduser()) if self.options.roster else source)
 
+    def simulated_camera(self, name: str) -> SimulatedCamera:
+        """Of a robot whose policy has a camera: one that errs just as the roster says that the real one does."""
+        camera, trained = self.hardware(name).camera, self.lineup.spec(name).camera
+        assert camera and trained
+        _, lens, colour = self._calibration(self.robots[name])
+        return SimulatedCamera(trained, lens, colour, camera[0].swap_red_blue)
+
+    def _calibration(self, member: Member) -> tuple[Path | None, Lens | None, ColourFit | None]:
+        lens_path = self._file(self.options.lens, member.lens or self.roster.lens)
+        colour_path = self._file(self.options.colour, member.colour or self.roster.colour)
+        return lens_path, lens_path and read_camera_info(lens_path), colour_path and read_colour(colour_path)
+
     def _camera(self, member: Member, topic: CameraTopic, trained: Camera) -> tuple[CameraTopic, Framer]:
         options, roster = self.options, self.roster
         if (options.image_transport or member.image_transport or roster.image_transport) == "compressed":
             topic = topic.compressed()
-        lens_path = self._file(options.lens, member.lens or roster.lens)
-        colour_path = self._file(options.colour, member.colour or roster.colour)
-        lens = read_camera_info(lens_path) if lens_path else None
-        colour = read_colour(colour_path) if colour_path else None
+        if (swap := roster.swap_red_blue if member.swap_red_blue is None else member.swap_red_blue) is not None:
+            topic = topic.model_copy(update={"swap_red_blue": swap})
+        lens_path, lens, colour = self._calibration(member)
         try:
             return topic, Framer(trained, lens, colour)
         except RondoError as error:
@@ -232,6 +253,10 @@ def locate_profile(choice: str, folder: Path) -> Path:
     if choice not in shipped:
         raise RondoError(f"no profile '{choice}' is shipped, and it is no YAML file; {suggest(choice, shipped)}")
     return PROFILES / f"{choice}.yaml"
+
+
+def _tracked(settings: MocapTopic, body: str) -> PoseSource:
+    return PoseSource(settings.resolve(body), settings, body)
 
 
 def _joints(spec: PolicySpec) -> tuple[str, ...]:

@@ -23,7 +23,7 @@ class Exciter(Pilot):
             routine.on_legs(spec, profile.unloaded, options.swing) if deployment.joints else routine.on_wheels(spec)
         )
         super().__init__(deployment, name, script)
-        self.spare = [self.tracked[BALL], *([self.vital.pop("pose")] if self.on_legs else [])]
+        self.spare += [self.tracked[BALL], *([self.vital.pop("pose")] if self.on_legs else [])]
         self._radius, self._length = options.radius, round(options.seconds / deployment.period)
         self._middle, self._steps = 0j, 0
 

@@ -13,11 +13,16 @@ from rondo_core.surroundings import Viewpoint, surroundings
 from rondo_ros.bodies import Bodies
 from rondo_ros.camera_stream import CameraStream
 from rondo_ros.deployment import MEAN_READINGS, Deployment
-from rondo_ros.leg_streams import MeanStream, TwistStream
+from rondo_ros.dimensions import outside
+from rondo_ros.imu_stream import ImuStream, MeanStream
 from rondo_ros.match import MatchState
+from rondo_ros.plausibility.flight import FlightMonitor
+from rondo_ros.plausibility.legs import LegMonitor, ServoBus
+from rondo_ros.plausibility.wheels import IMU, WheelMonitor
 from rondo_ros.radio import Radio
 from rondo_ros.stream import Stream
 from rondo_ros.timing import ClockWatch
+from rondo_ros.twist_stream import TwistStream
 
 POLICY_HEARTBEAT, WATCHDOG_HEARTBEAT = "policy/heartbeat", "watchdog/heartbeat"
 POLICY_TARGETS = "policy/targets"
@@ -43,11 +48,13 @@ class Pilot:
         if self.hardware.camera:
             topic, framer = self.hardware.camera
             self.sensors[IMAGE] = self.camera = CameraStream(topic.resolve(name), topic, framer)
-        self._blind = bool(self.camera) or deployment.solo
-        if self._blind:
-            # Its policy reads no pose. Its own serves the geofence, if the roster says where that comes from.
-            member = deployment.robots[name]
-            self.tracked = {name: self.tracked[name]} if member.start or member.mocap else {}
+        self.blind = bool(self.camera) or deployment.solo
+        """Its policy reads no pose."""
+        member = deployment.robots[name]
+        self._pose_optional = self.blind and not (member.start or member.mocap)
+        """It is blind, and the roster names no pose for it. One that is published still serves the guard."""
+        if self._pose_optional and deployment.solo and "size" not in deployment.roster.arena.model_fields_set:
+            self.tracked, self._pose_optional = {}, False  # There is no arena to keep it in.
         for reading, fields in self.hardware.readings.items():
             sensor = self.hardware.profile.readings[reading]
             if reading in MEAN_READINGS:
@@ -57,13 +64,18 @@ class Pilot:
         self.twist: TwistStream | None = None
         if twist := self.hardware.twist:
             self.twist = TwistStream(twist.channel.resolve(name), twist, deployment.period, deployment.timeout)
-        self.vital = self.sensors | ({"pose": self.tracked[name]} if self.tracked else {})
+        self.vital = self.sensors | ({"pose": self.tracked[name]} if self.tracked and not self._pose_optional else {})
         """The streams that it cannot play without."""
         self.pace = self.vital.get(JOINT_ANGLES) or next(iter(self.vital.values()))
         """The stream whose arrivals set off control steps. A humanoid's are faster than its camera."""
-        self.streams = [*self.sensors.values(), *self.tracked.values()]
-        self.spare: list[Stream] = []
-        """Those of `streams` that it logs if they are there, and arms without."""
+        imu = None if deployment.joints or deployment.flight else self.hardware.profile.imu
+        witnesses = {IMU: ImuStream(imu.resolve(name), imu)} if imu else {}
+        self.streams = [*self.sensors.values(), *self.tracked.values(), *witnesses.values()]
+        self.spare: list[Stream] = [*witnesses.values(), *(self.tracked.values() if self.blind else ())]
+        """Those of `streams` that it uses if they are there, and arms without unless they are `vital`."""
+        kind = FlightMonitor if deployment.flight else LegMonitor if deployment.joints else WheelMonitor
+        self._monitor = kind(deployment, name, self.bodies, self.sensors | witnesses)
+        self._bus = ServoBus(self.sensors[JOINT_ANGLES]) if deployment.joints else None
         self.clock = ClockWatch(deployment.options.use_sim_time, deployment.timeout)
         self.armed = self.emergency = self.finished = False
         self.fault: str | None = None
@@ -124,6 +136,9 @@ class Pilot:
 
     def arm(self, now: float, steady: float) -> None:
         self._controller.reset()
+        self._monitor.reset()
+        if self._bus:
+            self._bus.reset()
         self.armed, self.fault, self._last_sound = True, None, steady
         if not self._refereed:
             events = ((now, Event(kind="start")),)
@@ -145,7 +160,8 @@ class Pilot:
         if upset := self.clock.check(now, steady):
             self._upset = upset
             self.bodies.forget()
-            for stream in filter(None, [*self.sensors.values(), self.twist, *(self.radio or ())]):
+            self._monitor.reset()
+            for stream in filter(None, [*self.streams, self.twist, *(self.radio or ())]):
                 stream.forget()
             if self.clock.hung:  # The watchdog may have moved a humanoid since its last targets.
                 self._controller.reset()
@@ -153,8 +169,15 @@ class Pilot:
 
     def step(self, now: float, steady: float) -> Decision:
         self.bodies.update()
+        self._adopt_pose(now)
         upset, self._upset = self._upset, None
-        if not self.armed or self.match.phase != "playing" or self.name in self.match.captured:
+        in_play = self.armed and self.match.phase == "playing" and self.name not in self.match.captured
+        if lie := self._lie(now, in_play):
+            # A robot that stands still no longer shows the lie, so it must not drive on by itself.
+            self.fault = self.fault or lie
+            self.disarm()
+            return self._controller.stop(lie, self._posture())
+        if not in_play:
             self._forget_a_dead_referee(steady)
             if not (self.armed and self.on_legs):
                 return self._rest(steady)
@@ -179,7 +202,8 @@ class Pilot:
         if self.clock.stopped:
             return "the clock has stopped: use_sim_time is on, and /clock is silent"
         ages = {"watchdog": steady - self.watchdog_heard}
-        return self.dispute or self._controller.guard.fault(self._sensed(), ages, self._position) or self._overreach()
+        fault = self._controller.guard.fault(self._sensed(), ages, self._position)
+        return self.dispute or fault or self._overreach() or self._monitor.objection() or self._stray_obstacle()
 
     def ages(self, now: float, steady: float) -> dict[str, float]:
         ages = {name: stream.age(now) for name, stream in self.vital.items()}
@@ -198,7 +222,36 @@ class Pilot:
 
     @property
     def _position(self) -> complex | None:
-        return self.bodies.tracks.position[0, self._index] if self.tracked else None
+        return self.bodies.tracks.position[0, self._index] if "pose" in self.vital else None
+
+    def _adopt_pose(self, now: float) -> None:
+        """An optional pose is vital from when it is heard, until the robot is disarmed and the pose has gone."""
+        if not self._pose_optional:
+            return
+        if now - self.tracked[self.name].heard < DISARM_SECONDS:
+            self.vital["pose"] = self.tracked[self.name]
+        elif not self.armed:
+            self.vital.pop("pose", None)
+
+    def _lie(self, now: float, in_play: bool) -> str | None:
+        """How its senses contradict each other, if they do. People carry robots about between matches."""
+        command = self._controller.last_command
+        if self.armed and self._bus and (dead := self._bus.fault(now, command)):
+            return dead
+        if in_play:
+            return self._monitor.fault(now, command)
+        self._monitor.reset()
+        return None
+
+    def _stray_obstacle(self) -> str | None:
+        arena = self.deployment.arena
+        for name, place in zip(arena.obstacle_names, self.bodies.obstacles[0], strict=True):
+            if outside(place, arena):
+                return (
+                    f"{name} is at x = {place.real:.2f}, y = {place.imag:.2f}, outside the arena; "
+                    "move it, or check arena.size, and that motion capture is in metres from the arena's centre"
+                )
+        return None
 
     def _hindrance(self) -> str | None:
         """Why it must stop in play, beside what the guard checks."""
@@ -234,7 +287,7 @@ class Pilot:
         return {name: value for name, stream in self.sensors.items() if (value := stream.reading()) is not None}
 
     def _readings(self, now: float) -> Readings:
-        if self._blind:
+        if self.blind:
             twist = {TWIST.name: self.twist.wanted(now)} if self.twist else {}
             return {**self._sensed(), **twist, "shirt": np.flatnonzero(self._viewpoint.team == self._index)}
         bodies, present, arena, pitch = self.bodies, self.present(now), self.deployment.arena, self.deployment.pitch

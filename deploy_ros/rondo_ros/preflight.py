@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from rondo_core.profile import Topic
+from rondo_ros.mocap import DRIVERS, NAMED_POSES, RIGID_BODIES
 from rondo_ros.pilot import POLICY_HEARTBEAT, Pilot
 from rondo_ros.stream import Stream
 
@@ -33,13 +34,14 @@ def findings(pilot: Pilot, publishers: Graph, subscribers: Graph, now: float, st
         yield objection
     topics: dict[str, list[str]] = defaultdict(list)
     for stream in pilot.streams:
-        problem = None if stream in pilot.spare else _stream_problem(stream, pilot, publishers, now)
+        needed = stream not in pilot.spare or stream in pilot.vital.values()
+        problem = _stream_problem(stream, pilot, publishers, now) if needed else None
         if problem and stream.topic not in topics[problem]:  # One topic may carry several readings.
             topics[problem].append(stream.topic)
     for problem, (first, *others) in topics.items():
         yield f"{first} {problem}" + (f" (likewise {', '.join(others)})" if others else "")
     # A robot and the simulator in one domain, say, or nodes started both on a robot and for its team.
-    vital = dict.fromkeys(stream.topic for stream in pilot.vital.values())
+    vital = dict.fromkeys(stream.topic for stream in pilot.vital.values() if stream.exclusive)
     for topic in (*vital, f"/{pilot.name}/{POLICY_HEARTBEAT}"):
         if (count := len(publishers(topic))) > 1:
             yield f"{topic} has {count} publishers; stop all but one, or wait for a killed one to time out"
@@ -55,6 +57,7 @@ def findings(pilot: Pilot, publishers: Graph, subscribers: Graph, now: float, st
 
 
 def _stream_problem(stream: Stream, pilot: Pilot, publishers: Graph, now: float) -> str | None:
+    tracked = pilot.tracked.values()
     timeout, lag = pilot.deployment.timeout, stream.lag(now)
     if lag > timeout / 2:
         return f"is stamped {lag:.2f} s behind this clock; synchronise the clocks"
@@ -63,7 +66,7 @@ def _stream_problem(stream: Stream, pilot: Pilot, publishers: Graph, now: float)
         if stream.complaint:
             return stream.complaint
         if not (offers := publishers(stream.topic)):
-            return "is silent: nothing publishes it"
+            return "is silent: nothing publishes it" + (_other_mocap(publishers) if stream in tracked else "")
         return _mismatch(stream.settings, offers, we_publish=False) or "is silent, though it has a publisher"
     if now - stream.heard_since < LISTEN_SECONDS:
         return "has only just been heard; try again in a second"
@@ -73,6 +76,14 @@ def _stream_problem(stream: Stream, pilot: Pilot, publishers: Graph, now: float)
     if (rate := stream.rate(now)) < LEAST_RATE * expected:
         return f"is slow: {rate:.1f} Hz, where {expected:g} Hz is expected"
     return None
+
+
+def _other_mocap(publishers: Graph) -> str:
+    """Points to a driver of motion capture that is running. Every robot publishes on /tf, so that tells nothing."""
+    for name, driver in DRIVERS.items():
+        if driver["type"] in (NAMED_POSES, RIGID_BODIES) and publishers(driver["topic"]):
+            return f"; for the poses on {driver['topic']}, set 'mocap: {name}' in the roster"
+    return ""
 
 
 def _mismatch(ours: Topic, theirs: list[Endpoint], we_publish: bool) -> str | None:

@@ -9,29 +9,30 @@ from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, mo
 
 from rondo_core.arena import Arena
 from rondo_core.guard import GuardSettings
-from rondo_core.profile import Feed, PoseTopic, TopicName, matching
+from rondo_core.profile import matching
 from rondo_core.rules import BALL, BLUE, GAMES, RED, SoloRules
 from rondo_core.settings import Settings, read_settings, suggest
+from rondo_ros.mocap import ARRAYS, POSE, Mocap, MocapTopic, PoseType, by_driver
 
-Name = Annotated[str, matching(r"[A-Za-z]\w*", "a ROS name: a letter, then letters, digits or underscores")]
+NAME, NAME_IN_WORDS = r"[A-Za-z]\w*", "a ROS name: a letter, then letters, digits or underscores"
+Name = Annotated[str, matching(NAME, NAME_IN_WORDS)]
 RESERVED = re.compile(r"obstacle\d+")
 
 
-class Mocap(PoseTopic):
-    """Where motion capture publishes each rigid body's pose, in the arena's frame."""
-
-    topic: TopicName = "/vrpn_mocap/{name}/pose"
-    type: Literal["geometry_msgs/msg/PoseStamped", "nav_msgs/msg/Odometry"] = "geometry_msgs/msg/PoseStamped"
-    reliability: Literal["reliable", "best_effort"] = "best_effort"
-    rate: float = Field(50.0, gt=0, le=10_000)
+def _body_name(value: Any) -> Any:
+    """mocap4r2 names rigid bodies by their numbers."""
+    return str(value) if type(value) is int else value
 
 
-class Ball(Feed):
+BodyName = Annotated[str, Field(min_length=1, max_length=200), BeforeValidator(_body_name)]
+
+
+class Ball(MocapTopic):
     """A bare name stands for `{mocap: ...}`. Keys that are left out keep the values of the roster's `mocap`."""
 
-    mocap: Name = BALL
+    mocap: BodyName = BALL
     """Its rigid body."""
-    type: Literal["geometry_msgs/msg/PoseStamped", "geometry_msgs/msg/PointStamped", "nav_msgs/msg/Odometry"]
+    type: Literal[PoseType, "geometry_msgs/msg/PointStamped"]
 
 
 class CameraChoices(Settings):
@@ -42,14 +43,16 @@ class CameraChoices(Settings):
     """A ROS camera_info file."""
     colour: str | None = None
     """A file from `rondo calibrate colour`."""
+    swap_red_blue: bool | None = None
+    """For a driver whose pictures say RGB and hold BGR, or the other way round."""
 
 
 class Member(CameraChoices):
     """One robot. A bare name stands for `{name: ...}`."""
 
     name: Name
-    mocap: Name | None = None
-    """Its rigid body, if that has another name. A policy that reads no pose uses one only if it is named here."""
+    mocap: BodyName | None = None
+    """Its rigid body, if that has another name."""
     start: tuple[float, float, float] | None = None
     """x, y and yaw at which its odometry is zero. With this, its pose is the odometry that it shares."""
     policy: str | None = None
@@ -73,7 +76,7 @@ class Member(CameraChoices):
 class Obstacle(Settings):
     """A bare name stands for `{mocap: ...}`, and a bare pair for `{position: ...}`."""
 
-    mocap: Name | None = None
+    mocap: BodyName | None = None
     position: tuple[float, float] | None = None
 
     @model_validator(mode="after")
@@ -88,7 +91,7 @@ def _member(value: Any) -> Any:
 
 
 def _obstacle(value: Any) -> Any:
-    if isinstance(value, str):
+    if isinstance(value, str | int):
         return {"mocap": value}
     return {"position": value} if isinstance(value, list) else value
 
@@ -118,7 +121,7 @@ class Roster(CameraChoices):
     referee: bool = True
     """Whether armed robots wait for a referee to start the match."""
     guard: GuardSettings = GuardSettings()
-    mocap: Mocap = Mocap()
+    mocap: Annotated[Mocap, BeforeValidator(by_driver)] = Mocap()
     blue: Team = Field(min_length=1)
     red: Team = Field(default_factory=list)
     obstacles: Obstacles = Field(default_factory=list)
@@ -159,8 +162,15 @@ class Roster(CameraChoices):
     @field_validator("ball", mode="before")
     @classmethod
     def _tracked_like_the_rest(cls, value: Any, info: ValidationInfo) -> Any:
-        value = {"mocap": value} if isinstance(value, str) else {} if value is None else value
-        return info.data.get("mocap", Mocap()).model_dump() | value if isinstance(value, dict) else value
+        value = {"mocap": value} if isinstance(value, str | int) else {} if value is None else value
+        if not isinstance(value, dict):
+            return value
+        rest = info.data.get("mocap", Mocap()).model_dump(exclude={"frame"})
+        if rest["type"] in ARRAYS and value.get("topic", rest["topic"]) != rest["topic"]:
+            rest["type"] = POSE
+        elif value.get("type", rest["type"]) != rest["type"] and ARRAYS.keys() & {value["type"], rest["type"]}:
+            del rest["topic"]
+        return rest | value
 
     @model_validator(mode="after")
     def _consistent(self) -> "Roster":
@@ -173,11 +183,24 @@ class Roster(CameraChoices):
             for name, count in Counter(names).items():
                 if count > 1:
                     raise ValueError(f"'{name}' is listed {count} times; each body needs a name of its own")
-        if self.mocap.topic.startswith("/") and "{name}" not in self.mocap.topic:
-            raise ValueError("mocap.topic needs {name}, which stands for each rigid body's name")
+        self._check_topic(rigid_bodies)
         if "obstacles" in self.arena.model_fields_set:
             raise ValueError("arena.obstacles: list them under the roster's own key 'obstacles' instead")
         return self
+
+    def _check_topic(self, rigid_bodies: list[str]) -> None:
+        topic, array = self.mocap.topic, self.mocap.type in ARRAYS
+        if array and ("{name}" in topic or not topic.startswith("/")):
+            raise ValueError("mocap.topic should be the one topic that carries all bodies, such as /poses")
+        if not array and topic.startswith("/") and "{name}" not in topic:
+            raise ValueError(
+                "mocap.topic needs {name}, which stands for each rigid body's name; "
+                f"for one topic with all of them, set mocap.type to one of {', '.join(ARRAYS)}"
+            )
+        for name in rigid_bodies:
+            source = self.ball if name == self.ball.mocap else self.mocap
+            if source.type not in ARRAYS and not re.fullmatch(NAME, name, re.ASCII):
+                raise ValueError(f"'{name}' goes into a topic's name, and should be {NAME_IN_WORDS}")
 
 
 def read_roster(path: Path) -> Roster:

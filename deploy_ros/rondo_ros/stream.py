@@ -18,10 +18,14 @@ class Stream:
 
     depth = 2
     """Of its subscription. More than one, so that a message out of order does not push the newest out unread."""
+    exclusive = True
+    """Whether a second publisher on its topic is a fault."""
 
     def __init__(self, topic: str, settings: Feed, decode: Callable[[Any], Any]) -> None:
         self.topic, self.settings, self._decode = topic, settings, decode
         self.out_of_order = 0
+        self.watchers: list[Callable[[Any, float], None]] = []
+        """Each is shown a value and its stamp before it becomes the newest, and may refuse it as `decode` does."""
         self.forget()
 
     def forget(self) -> None:
@@ -29,11 +33,13 @@ class Stream:
         self.stamp = -math.inf
         self.complaint: str | None = None
         """Why the latest message was of no use, if it was not."""
-        self.heard_since = math.inf
+        self.heard, self.heard_since = -math.inf, math.inf
+        """When the latest message came, of use or not; and when the first news did."""
         self._arrivals: deque[tuple[float, float]] = deque()
 
     def receive(self, message: Any, now: float) -> bool:
         """Take in a message, and say whether it was news."""
+        self.heard = now
         header = getattr(message, "header", None)
         stamp = header.stamp.sec + header.stamp.nanosec * 1e-9 if header else now
         try:
@@ -47,6 +53,12 @@ class Stream:
         if stamp <= self.stamp:
             self.complaint = "has stamps that do not advance"
             self.out_of_order += header is not None
+            return False
+        try:
+            for watcher in self.watchers:
+                watcher(value, stamp)
+        except RondoError as error:
+            self.complaint = str(error)
             return False
         self.value, self.stamp, self.complaint = value, stamp, None
         self.heard_since = min(self.heard_since, now)

@@ -1,7 +1,5 @@
 """One world that advances a physics step at a time, for robots that are driven from outside."""
 
-import math
-from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -17,7 +15,7 @@ from rondo_sim.chassis.flying import Flying
 from rondo_sim.commander import TOUCHDOWN, Commander
 from rondo_sim.environment import Environment
 from rondo_sim.games import Verdict
-from rondo_sim.legs.proprioception import Proprioception
+from rondo_sim.live_senses import Attitudes, Humanoids, Imus
 from rondo_sim.players.lineup import Coded, field
 from rondo_sim.scenario import Scenario
 from rondo_sim.sensors import SensorRig
@@ -37,12 +35,17 @@ class Measurement:
     received: np.ndarray
     position: np.ndarray
     heading: np.ndarray
+    attitudes: np.ndarray
+    """`[body, 5]`: the height and the quaternion w, x, y, z, as old as `position`."""
     readings: dict[str, np.ndarray]
     """Those that a robot's own driver publishes."""
     frames: dict[int, np.ndarray]
     """By robot, for the team that has cameras. Empty but for the last step of each control period."""
-    attitudes: np.ndarray | None = None
-    """Among humanoids or drones, `[body, 5]`: the height and the quaternion w, x, y, z, as old as `position`."""
+
+    @property
+    def poses(self) -> np.ndarray:
+        """`[body, 7]`: x, y, z and the quaternion."""
+        return np.column_stack([self.position.real, self.position.imag, self.attitudes])
 
 
 class _Stage(Environment):
@@ -53,48 +56,17 @@ class _Stage(Environment):
         self._commands = commands
         self._measure(self.fresh[:, None] | moved)
 
+    def call_roll(self) -> None:
+        """Once a control period of a match, for the robots that the recipe has fail."""
+        self.steps = self.steps + 1
+        if self._attendance:
+            self._attendance.update(torch.zeros_like(self.fresh), self.steps, False)
+            self.broken = self._attendance.broken
+            self.alive = self.alive & ~self.broken
+
     def _judge(self) -> Verdict:
         """That is for a referee, so a lab's own game needs no code here."""
         return Verdict(self.alive, torch.zeros_like(self.steps), torch.zeros(self.alive.shape))
-
-
-class _Humanoids:
-    """What robots on legs sense of themselves, after each physics step."""
-
-    def __init__(self, env: Environment) -> None:
-        self._env, simulation, sensors = env, env.simulation, env.scenario.sensors
-        assert env.state.posture is not None
-        # Training's noise is that of a control period's mean, so each of the IMU's samples gets more.
-        more = math.sqrt(env.robot.substeps)
-        noises = {key: more * getattr(sensors, key) for key in ("gyro_noise", "accelerometer_noise")}
-        own = sensors.model_copy(update=noises), env.scenario.sensor_delays(of_joints=True), env.robot.timestep
-        self._senses = Proprioception(*own, env.state.posture, simulation.zeros, simulation.generator)
-        self._senses.measure(env.state.posture, env.fresh)
-        self._under_way = ~env.fresh
-
-    def readings(self) -> dict[str, np.ndarray]:
-        assert self._env.state.posture is not None
-        self._senses.measure(self._env.state.posture, self._under_way)
-        return {name: values[0].numpy() for name, values in self._senses.readings.items()}
-
-
-class _Attitudes:
-    """What motion capture gives beside a place on the floor, after each physics step."""
-
-    def __init__(self, env: Environment, rng: np.random.Generator) -> None:
-        self._env, self._rng = env, rng
-        self._history: deque[np.ndarray] = deque(
-            maxlen=math.ceil(env.scenario.sensors.delay[1] / env.robot.timestep) + 1
-        )
-
-    def measure(self, ages: np.ndarray) -> np.ndarray:
-        env, history = self._env, self._history
-        history.appendleft(env.simulation.poses()[0, : len(ages), 2:].numpy())
-        steps = np.rint(ages / env.robot.timestep).clip(0, len(history) - 1).astype(int)
-        height, w, x, y, z = np.transpose([history[back][body] for body, back in enumerate(steps)])
-        error = np.exp(0.5j * self._rng.normal(0, env.scenario.sensors.heading_noise, len(ages)))
-        upright, tilt = error * (w + 1j * z), error * (x + 1j * y)
-        return np.stack([height, upright.real, tilt.real, tilt.imag, upright.imag], -1)
 
 
 class _Drones:
@@ -115,11 +87,13 @@ class _Drones:
         height, alive = env.state.height[0].numpy(), env.alive[0].numpy()
         level = simulation.fleet.each(lambda robot: robot.mover.feasible(torch.from_numpy(commands)[None]))[0].numpy()
         turned = (level[:, 0] + 1j * level[:, 1]) * env.state.heading[0].numpy()
+        turned = turned * alive
         climb = np.where(alive, self._flight.hold(height), -self._flight.climb_speed)
         velocity, powered = np.stack([turned.real, turned.imag, climb], -1), alive | (height > TOUCHDOWN)
         for robot, commander in self._commanders.items():
-            velocity[robot] = commander.step(float(height[robot]), env.robot.timestep)
-            powered[robot] = commander.powered
+            wanted = commander.step(float(height[robot]), env.robot.timestep)
+            if not env.broken[0, robot]:
+                velocity[robot], powered[robot] = wanted, commander.powered
         simulation.push(1, torch.from_numpy(powered)[None])
         self._chassis.fly(torch.from_numpy(velocity).float()[None], torch.from_numpy(powered)[None], 1)
 
@@ -171,8 +145,9 @@ class LiveWorld:
         self._sensors = SensorRig(sensors, delays, self.timestep, env.state, env.simulation.generator)
         self._sensors.measure(env.state, env.fresh[:, None])
         self._carry_on = ~env.fresh
-        self._humanoids = _Humanoids(env) if env.robot.legs else None
-        self._attitudes = _Attitudes(env, self._rng) if self._humanoids or self._drones else None
+        self._humanoids = Humanoids(env) if env.robot.legs else None
+        self._imus = None if self._humanoids or self._drones else Imus(env, self._rng)
+        self._attitudes = Attitudes(env, self._rng)
         self._lifts = isinstance(scenario.game, PursuitRules) and scenario.game.remove_captured
         unpushed = scenario.randomisation.model_copy(update={"push_speed": 0.0})
         self._calm = scenario.model_copy(update={"randomisation": unpushed})
@@ -184,6 +159,8 @@ class LiveWorld:
         if self._ticks % env.robot.substeps == 0:
             self._received = self._rng.random(len(self._received)) >= env.scenario.sensors.dropout
             env.alive[0, captured] = False
+            if playing:
+                env.call_roll()
             if playing and scripted:
                 env.observe(torch.tensor(self.commands)[None], self._moved)
                 commands = torch.cat([player.act() for player in self._players], 1) * env.alive[..., None]
@@ -192,15 +169,16 @@ class LiveWorld:
             elif not self._humanoids:
                 self.commands[scripted] = 0
         self._ticks += 1
-        if self._attitudes:  # Nothing keeps their balance, or their place in the air, between matches.
+        restless = bool(self._humanoids or self._drones)
+        if restless:  # Nothing keeps their balance, or their place in the air, between matches.
             self._simulation.scenario = env.scenario if playing else self._calm
-        if playing or self._attitudes or self.commands.any() or env.state.velocity.abs().max() > 0.005:
+        if playing or restless or self.commands.any() or env.state.velocity.abs().max() > 0.005:
             if self._drones:
                 self._drones.step(self.commands)
             else:
-                self._simulation.step(torch.from_numpy(self.commands)[None], substeps=1)
+                self._simulation.step(torch.from_numpy(self.commands)[None] * ~env.broken[..., None], substeps=1)
                 if self._lifts:
-                    self._simulation.chassis.lift(~env.alive)
+                    self._simulation.chassis.lift(~(env.alive | env.broken))
             if self._simulation.diverged().any():
                 raise RondoError("the physics has diverged")
             env.state = self._simulation.read()
@@ -208,20 +186,18 @@ class LiveWorld:
         self._just_put[:] = False
         tracks = self._sensors.tracks
         age = -tracks.stamp[0]
-        if self._humanoids:
-            readings = self._humanoids.readings()
-        elif self._drones:
-            readings = {}
-        else:
-            readings = {"odometry": self._simulation.fleet.twists(self._sensors.wheel_speeds)[0].numpy()}
+        readings = self._humanoids.readings() if self._humanoids else {}
+        if self._imus:
+            readings = self._imus.readings()
+            readings["odometry"] = self._simulation.fleet.twists(self._sensors.wheel_speeds)[0].numpy()
         return Measurement(
             age=age,
             received=self._received,
             position=tracks.position[0],
             heading=tracks.heading[0],
+            attitudes=self._attitudes.measure(age),
             readings=readings,
             frames=self._film() if self._ticks % env.robot.substeps == 0 else {},
-            attitudes=self._attitudes.measure(age) if self._attitudes else None,
         )
 
     @torch.inference_mode()

@@ -96,7 +96,7 @@ class Flight:
     def take_off(self):
         assert self.pilot.objection(*self.clocks) is None
         self.pilot.arm(*self.clocks)
-        return self.run(2)
+        return self.run(3)
 
     def assert_landed(self):
         assert (self.pilot.armed, self.drone.motors, self.drone.streamed) == (False, False, False)
@@ -122,6 +122,7 @@ def test_it_climbs_straight_up_and_then_flies_the_way_that_it_faces(deploy):
     flight.drone.yaw = math.pi / 2
     assert not flight.drone.calls and not flight.drone.streamed
     flight.pilot.arm(*flight.clocks)
+    assert flight.run(0.9).drone.calls == ["arm"] and not flight.drone.streamed
     assert flight.run(0.8).pilot.state == "taking off"
     assert flight.drone.place == pytest.approx([0, 0, 0.35], abs=0.05)
     assert flight.run(3).drone.velocity == pytest.approx([0, 0.2, 0], abs=0.011)
@@ -134,6 +135,13 @@ def test_a_drone_whose_frame_is_turned_is_sent_velocities_in_that_frame(deploy):
     assert Flight(deploy(roster)).take_off().drone.velocity[:2] == pytest.approx([0.2, 0], abs=0.011)
 
 
+def drift(flight, metres):
+    """Up or down by that much in each control step, until it gives up."""
+    while flight.pilot.armed:
+        flight.drone.place[2] += metres
+        flight.run(0.1)
+
+
 CAPTURE = (1.0, Event(kind="capture", robots=("red1", "blue1")))
 REASONS = {
     "disarm": (lambda flight: flight.pilot.disarm(), None),
@@ -143,8 +151,8 @@ REASONS = {
     "referee": (lambda flight: flight.silent.add("referee"), "referee is stale"),
     "watchdog": (lambda flight: flight.silent.add("watchdog"), "watchdog is stale"),
     "fence": (lambda flight: flight.drone.place.put(1, 2.05), "outside the geofence"),
-    "ceiling": (lambda flight: flight.drone.place.put(2, 1.2), "above the ceiling"),
-    "sag": (lambda flight: flight.drone.place.put(2, 0.2), "it has lost height; is its battery flat?"),
+    "ceiling": (lambda flight: drift(flight, 0.13), "above the ceiling"),
+    "sag": (lambda flight: drift(flight, -0.1), "it has lost height; is its battery flat?"),
     "hang": (lambda flight: setattr(flight, "ticks", flight.ticks + 40), "the node hung for 0.8 s"),
 }
 
@@ -181,8 +189,8 @@ def test_without_the_drivers_services_it_sinks_by_velocities_and_without_a_pose(
 def test_it_gives_up_a_take_off_that_gets_nowhere(deploy):
     flight = Flight(deploy(ALONE))
     flight.drone.strength = 0
-    flight.take_off().run(6).assert_landed()
-    assert "has not reached its height" in flight.pilot.fault
+    flight.take_off().assert_landed()
+    assert "frozen" in flight.pilot.fault
 
 
 def test_the_watchdog_lands_it_and_the_node_that_wakes_leaves_it_there(playing):

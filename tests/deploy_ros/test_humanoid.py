@@ -120,7 +120,7 @@ def test_a_lasting_fault_ends_in_the_crouch_and_disarms(deploy_op3, source, matc
 
 def test_with_a_camera_it_steps_by_its_joints_and_crouches_once_that_freezes(deploy_op3):
     robot = Robot(deploy_op3("soccer", camera=CAMERA), STANCE).arm()
-    assert robot.pilot.pace is robot.pilot.sensors["joint_angles"] and not robot.pilot.tracked
+    assert robot.pilot.pace is robot.pilot.sensors["joint_angles"] and "pose" not in robot.pilot.vital
     assert robot.run(1)[-1, 0] == pytest.approx(NOD, abs=0.011)
     assert (robot.run(6, silent={"image"})[-1] == CROUCH).all()
     assert robot.pilot.fault == "image is stale" and not robot.pilot.armed

@@ -69,11 +69,11 @@ def in_play(pilot, steady, *events, venue=None):
     return pilot
 
 
-def test_an_evader_drives_within_its_own_limits_until_it_is_captured(deploy, tmp_path):
+def test_a_fast_evader_drives_within_a_real_burgers_limit_until_it_is_captured(deploy, tmp_path):
     write_toy_policy(tmp_path / "evader.onnx", team="red", speed=0.3)
     pilot = in_play(Pilot(deploy("opponent: evader.onnx\nblue: [blue1]\nred: [red1, red2]"), "red1"), 0)
     decision = step(pilot, 0.0, blue1=(1, 0), red2=(0, 1))
-    assert decision.command[0] == pytest.approx(0.3, abs=0.011)
+    assert decision.command[0] == pytest.approx(0.2097, abs=1e-4)
     assert decision.readings["opponents"][0, :2] == pytest.approx([1, 0])
     assert decision.readings["teammates"][0, :2] == pytest.approx([0, 1])
     for tick in range(1, 30):

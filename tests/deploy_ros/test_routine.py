@@ -19,14 +19,15 @@ def exciter(policy, **options):
     return Exciter(Deployment(Options(policy=str(policy), namespace="blue1", excite=True, **options)), "blue1")
 
 
-def sense(pilot, now, place=0j, yaw=0.0, force=(0, 0, 9.81)):
+def sense(pilot, now, place=0j, yaw=0.0, force=(0, 0, 9.81), posture=STANCE, twist=(0, 0)):
     pilot.watchdog_heard = now
     if pilot.on_legs:
-        pilot.sensors["joint_angles"].receive(angles(now, JOINTS, STANCE), now)
+        pilot.sensors["joint_angles"].receive(angles(now, JOINTS, posture), now)
         for name in ("gyro", "accelerometer"):
             pilot.sensors[name].receive(imu(now, force=force), now)
     else:
-        pilot.sensors["odometry"].receive(joints(now, wheel_left_joint=0, wheel_right_joint=0), now)
+        left, right = twist[0] - 0.08 * twist[1], twist[0] + 0.08 * twist[1]
+        pilot.sensors["odometry"].receive(joints(now, wheel_left_joint=left, wheel_right_joint=right), now)
         pilot.tracked["blue1"].receive(pose(now, place.real, place.imag, yaw), now)
     return pilot.step(now, now)
 
@@ -36,8 +37,9 @@ def test_a_fast_and_late_robot_stays_in_its_circle_until_the_time_is_up(policy):
     place, yaw, on_their_way, distances = middle, 0.0, deque([np.zeros(2)] * 3), []
     sense(pilot, 1.0, place)
     pilot.arm(1.0, 1.0)
+    speed = turn = 0.0
     while pilot.armed:
-        on_their_way.append(sense(pilot, 1.1 + len(distances) / 10, place, yaw).command)
+        on_their_way.append(sense(pilot, 1.1 + len(distances) / 10, place, yaw, twist=(speed, turn)).command)
         speed, turn = 1.3 * on_their_way.popleft()
         place, yaw = place + cmath.rect(speed / 10, yaw + turn / 20), yaw + turn / 10
         distances.append(abs(place - middle))
@@ -52,15 +54,19 @@ def test_it_stops_outside_its_circle_and_does_not_arm_where_that_meets_a_wall(po
     sense(pilot, 1.1, 1.1 + 0j)
     assert pilot.objection(1.1, 1.1) is None
     pilot.arm(1.1, 1.1)
-    assert sense(pilot, 1.2, 1.1 + 0.29j).command.any()
-    stopped = sense(pilot, 1.3, 1.1 + 0.31j)
+    for step, y in enumerate((0.1, 0.2, 0.29)):
+        assert sense(pilot, 1.2 + step / 10, complex(1.1, y)).command.any()
+    stopped = sense(pilot, 1.5, 1.1 + 0.31j)
     assert (stopped.fault, *stopped.command) == ("outside the routine's circle", 0, 0)
 
 
 def test_a_humanoid_needs_no_pose_keeps_within_its_swing_and_stops_if_it_falls(tmp_path):
     pilot = exciter(write_toy_humanoid(tmp_path / "op3.onnx", "walk"), swing=0.2)
     pilot.arm(1.0, 1.0)
-    offsets = np.array([sense(pilot, 1 + step / 40).command for step in range(400)]) - STANCE
+    targets = [STANCE]
+    for step in range(400):
+        targets.append(sense(pilot, 1 + step / 40, posture=targets[-1]).command)
+    offsets = np.array(targets) - STANCE
     reach = dict(zip(JOINTS, abs(offsets).max(0), strict=True))
     assert max(reach.values()) <= 0.2
     assert min(reach["l_el"], reach["head_pan"], reach["r_knee"]) > 0.1 and reach["l_hip_yaw"] == 0

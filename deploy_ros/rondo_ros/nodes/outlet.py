@@ -1,6 +1,5 @@
 """The simulator node's side of a driver's or a tracker's topic."""
 
-import cmath
 import math
 from array import array
 from collections.abc import Mapping
@@ -11,7 +10,6 @@ import numpy as np
 from builtin_interfaces.msg import Time
 
 from rondo_core.profile import Feed
-from rondo_ros.bodies import pose_of, yawed
 from rondo_ros.fields import FieldMap
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.node import RondoNode
@@ -21,13 +19,14 @@ class Outlet:
     """A publisher that keeps to its topic's rate, to the nearest physics step."""
 
     def __init__(self, node: RondoNode, topic: str, settings: Feed) -> None:
-        self._kind = topics.message_type(settings)
-        self._publisher = node.create_publisher(self._kind, topic, topics.qos(settings, 10))
+        self.blank = topics.message_type(settings)
+        """Makes an empty message."""
+        self._publisher = node.create_publisher(self.blank, topic, topics.qos(settings, 10))
         self._rate, self._sent = settings.rate, -1
         self._readings: dict[str, FieldMap] = {}
 
     def carry(self, reading: str, fields: FieldMap) -> None:
-        fields.check(self._kind())
+        fields.check(self.blank())
         self._readings[reading] = fields
 
     def due(self, elapsed: float) -> bool:
@@ -36,41 +35,28 @@ class Outlet:
 
     def send_readings(self, stamp: float, readings: Mapping[str, np.ndarray], robot: int) -> None:
         """Those that it carries, of arrays `[robot, ...]`."""
-        message = self._kind()
+        message = self.blank()
         for reading, fields in self._readings.items():
             fields.write(readings[reading][robot], message)
-        self._send(stamp, message)
+        self.send(stamp, message)
 
-    def send_pose(
-        self, stamp: float, position: complex, heading: complex, origin: tuple[float, ...], attitude: np.ndarray | None
-    ) -> None:
-        """An `attitude`, the height and a quaternion w, x, y, z, takes the place of the heading."""
-        message, back = self._kind(), cmath.rect(1, -origin[2])
-        position, yaw = (position - complex(*origin[:2])) * back, cmath.phase(heading * back)
-        if attitude is None:
-            height, turn = 0.0, yawed((1, 0, 0, 0), yaw)
-        else:
-            height, turn = float(attitude[0]), yawed(attitude[1:].tolist(), -origin[2])
-        if hasattr(message, "point"):
-            point = message.point
-        else:
-            pose = pose_of(message)
-            point, q = pose.position, pose.orientation
-            q.w, q.x, q.y, q.z = turn
-        point.x, point.y, point.z = position.real, position.imag, height
-        self._send(stamp, message)
+    def send_imu(self, stamp: float, gyro: np.ndarray, force: np.ndarray) -> None:
+        message = self.blank()
+        for vector, values in ((message.angular_velocity, gyro), (message.linear_acceleration, force)):
+            vector.x, vector.y, vector.z = values.tolist()
+        self.send(stamp, message)
 
     def send_frame(self, stamp: float, frame: np.ndarray) -> None:
-        message, (height, width, _) = self._kind(), frame.shape
+        message, (height, width, _) = self.blank(), frame.shape
         if hasattr(message, "format"):  # JPEG's blocks would ruin a picture this small.
             message.format, data = "rgb8; png compressed bgr8", cv2.imencode(".png", frame[..., ::-1])[1]
         else:
             message.encoding, message.height, message.width, message.step = "rgb8", height, width, 3 * width
             data = frame
         message.data = array("B", data.tobytes())
-        self._send(stamp, message)
+        self.send(stamp, message)
 
-    def _send(self, stamp: float, message: Any) -> None:
+    def send(self, stamp: float, message: Any) -> None:
         if hasattr(message, "header"):
             message.header.stamp = ros_time(stamp)
         self._publisher.publish(message)

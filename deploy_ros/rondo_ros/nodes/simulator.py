@@ -2,7 +2,6 @@
 
 import time
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,23 +11,23 @@ from std_msgs.msg import String
 from rondo_core.controller import JOINT_ANGLES, Decision
 from rondo_core.errors import RondoError
 from rondo_core.rules import BALL, BLUE, RED
-from rondo_core.settings import validate
-from rondo_ros.deployment import MEAN_READINGS, Deployment
+from rondo_ros.deployment import MEAN_READINGS
 from rondo_ros.fields import FieldMap
 from rondo_ros.match import MatchState
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.drone_server import DroneServer
 from rondo_ros.nodes.node import RondoNode
 from rondo_ros.nodes.outlet import Outlet, ros_time
+from rondo_ros.nodes.tracker import Tracker
 from rondo_ros.recording import encode_decision
+from rondo_ros.rotations import Transform
+from rondo_ros.scenario import simulated_scenario
+from rondo_ros.simulated_camera import SimulatedCamera
 from rondo_sim.bowler import Bowler
 from rondo_sim.commander import Commander
-from rondo_sim.dynamics import read_dynamics
 from rondo_sim.environment import seed_for
 from rondo_sim.live import LiveWorld, Measurement
 from rondo_sim.players.lineup import coded, name_of
-from rondo_sim.robot import RobotChoice, load_robot
-from rondo_sim.scenario import Scenario
 
 CATCH_UP_STEPS = 5
 EXCITED_AT = (-0.3, 0.0, 0.0)
@@ -39,7 +38,7 @@ class SimulatorNode(RondoNode):
     def __init__(self) -> None:
         super().__init__()
         deployment = self.deployment
-        self._scenario = _scenario(deployment)
+        self._scenario = simulated_scenario(deployment)
         self._names = [*deployment.robots, *([BALL] if deployment.pitch else [])]
         driven = {self._names.index(robot.name): robot for robot in deployment.lineup.driven}
         self._scripted = [index for index in range(len(deployment.robots)) if index not in driven]
@@ -64,10 +63,10 @@ class SimulatorNode(RondoNode):
                 self._world, deployment.pitch, deployment.options.radius + 0.5, deployment.options.seed
             )
 
-        self._sources = deployment.pose_sources()
-        self._poses = {name: Outlet(self, each.topic, each.settings) for name, each in self._sources.items()}
+        self._tracker = Tracker(self)
+        self._imus: dict[int, Outlet] = {}
         self._drivers: dict[tuple[int, str], Outlet] = {}
-        self._cameras: dict[int, Outlet] = {}
+        self._cameras: dict[int, tuple[Outlet, SimulatedCamera]] = {}
         for index, robot in driven.items():
             hardware = deployment.hardware(robot.name)
             # A robot steps on its first reading, so that one goes out last.
@@ -79,7 +78,10 @@ class SimulatorNode(RondoNode):
                 self._drivers[index, topic].carry(reading, fields)
             if hardware.camera:
                 camera, _ = hardware.camera
-                self._cameras[index] = Outlet(self, camera.resolve(robot.name), camera)
+                outlet = Outlet(self, camera.resolve(robot.name), camera)
+                self._cameras[index] = outlet, deployment.simulated_camera(robot.name)
+            if (imu := hardware.profile.imu) and not (deployment.joints or deployment.flight):
+                self._imus[index] = Outlet(self, imu.resolve(robot.name), imu)
             command = hardware.profile.command
             self.create_subscription(
                 topics.message_type(command, hardware.command),
@@ -152,20 +154,20 @@ class SimulatorNode(RondoNode):
     def _send_frames(self, now: float, measurements: list[Measurement]) -> None:
         frames = {robot: frame for each in measurements for robot, frame in each.frames.items()}
         for robot in frames.keys() & self._cameras.keys():
-            self._cameras[robot].send_frame(now, frames[robot])
+            outlet, camera = self._cameras[robot]
+            outlet.send_frame(now, camera.picture(frames[robot]))
 
     def _send_poses(self, now: float, measured: Measurement) -> None:
-        stamps = now - measured.age.astype(float)
-        attitudes = [None] * len(stamps) if measured.attitudes is None else list(measured.attitudes)
-        bodies = [
-            *zip(self._names, stamps, measured.position, measured.heading, attitudes, measured.received, strict=True)
-        ]
-        obstacles = zip(self.deployment.arena.obstacle_names, self._world.obstacles, strict=True)
-        bodies += [(name, now, place, 1, None, True) for name, place in obstacles if name in self._poses]
-        for name, stamp, position, heading, attitude, received in bodies:
-            if self._poses[name].due(self._elapsed) and received:
-                origin = self._sources[name].origin
-                self._poses[name].send_pose(stamp, complex(position), complex(heading), origin, attitude)
+        seen = {
+            name: (now - age, Transform((x, y, z), (qw, qx, qy, qz)))
+            for name, age, (x, y, z, qw, qx, qy, qz), received in zip(
+                self._names, measured.age.tolist(), measured.poses.tolist(), measured.received, strict=True
+            )
+            if received
+        }
+        for name, place in zip(self.deployment.arena.obstacle_names, self._world.obstacles.tolist(), strict=True):
+            seen[name] = now, Transform((place.real, place.imag, 0.0))
+        self._tracker.send(self._elapsed, now, seen)
 
     def _send_readings(self, now: float, measurements: list[Measurement]) -> None:
         measured = measurements[-1]
@@ -174,6 +176,9 @@ class SimulatorNode(RondoNode):
             name: np.mean([each.readings[name] for each in measurements], 0)
             for name in measured.readings.keys() & MEAN_READINGS
         }
+        for robot, outlet in self._imus.items():
+            if outlet.due(self._elapsed):
+                outlet.send_imu(now, means["gyro"][robot], means["accelerometer"][robot])
         for (robot, _), outlet in self._drivers.items():
             if not outlet.due(self._elapsed):
                 continue
@@ -189,43 +194,3 @@ class SimulatorNode(RondoNode):
             for robot, publisher in self._decisions.items():
                 decision = Decision({JOINT_ANGLES: measured.readings[JOINT_ANGLES][robot]}, self._world.commands[robot])
                 publisher.publish(String(data=encode_decision(self._match.number, now, decision)))
-
-
-def _scenario(deployment: Deployment) -> Scenario:
-    """The first policy's recipe, with the roster's teams, game and arena."""
-    lineup, roster = deployment.lineup, deployment.roster
-    keys = Scenario.model_fields.keys() - {"rewards", "team", "density", "failures"}
-    values = {key: value for key, value in lineup.lead.spec.provenance.recipe.items() if key in keys}
-    values |= {"teams": (len(roster.blue), len(roster.red)), **deployment.venue.model_dump()}
-    values |= _cameras(deployment)
-    if plant := deployment.options.plant:
-        values["dynamics"] = read_dynamics(Path(plant).expanduser())
-    if values.get("team", "blue") != lineup.lead.spec.team:
-        values |= {"dynamics": values.get("opponent_dynamics"), "opponent_dynamics": values.get("dynamics")}
-    scenario = validate(Scenario, values, f"the recipe in {lineup.lead.path}")
-    red_speeds = []
-    for robot in lineup.driven:
-        spec, side = lineup.spec(robot.name), roster.side_of(robot.name)
-        body = scenario.robots(side)[roster.shirt_of(robot.name)]
-        spec.require_robot(body.name, lineup.policy(robot.name).path)
-        if side == RED and not deployment.joints:
-            red_speeds.append(spec.limits.high[0] / load_robot(RobotChoice(name=str(body.spec))).drive.max_speed)
-    # A policy on red gets the motors that it trained with, whatever the other side trained against.
-    return scenario.model_copy(update={"opponent_speed": max(red_speeds, default=scenario.opponent_speed)})
-
-
-def _cameras(deployment: Deployment) -> dict[str, Any]:
-    """The scenario's `camera` and `team`, from the policies that play from a camera."""
-    policies = (deployment.lineup.policy(robot.name) for robot in deployment.lineup.driven)
-    seeing = {(each.spec.team, each.spec.camera): each for each in policies if each.spec.camera}
-    if len(seeing) > 1:
-        paths = " and ".join(str(policy.path) for policy in seeing.values())
-        raise RondoError(f"{paths} differ in their side or their camera; the simulator draws one of each")
-    if not seeing:
-        return {"camera": None}
-    [((team, camera), policy)] = seeing.items()
-    vision = (policy.spec.provenance.recipe.get("camera") or {}) | camera.model_dump(exclude={"neck"})
-    # A recipe names the user's own rooms by their paths on the machine that trained it.
-    beside = {room: policy.path.with_name(Path(room).name) for room in vision.get("rooms", ["plain"])}
-    rooms = [str(copy) if Path(room).is_absolute() and copy.is_file() else room for room, copy in beside.items()]
-    return {"team": team, "camera": vision | {"rooms": rooms}}

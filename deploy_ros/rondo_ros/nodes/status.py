@@ -21,7 +21,8 @@ class PolicyStatus:
         pilot, timeout = self._pilot, self._pilot.deployment.timeout
         if pilot.armed:
             ages = zip(pilot.bodies.moving, pilot.bodies.ages(self._node.now()), strict=True)
-            notes = [f"no pose of {name}" for name, age in ages if age > timeout and name in pilot.tracked]
+            lost = [name for name, age in ages if age > timeout and name in pilot.tracked]
+            notes = [f"no pose of {name}" for name in lost if not pilot.blind]
             notes += filter(None, [None if pilot.fault else pilot.dispute])
             notes += [f"{each.topic} {each.complaint}" for each in pilot.radio or () if each.complaint]
             if joint := pilot.straggler:
@@ -39,7 +40,8 @@ class PolicyStatus:
         pilot, now, steps = self._pilot, self._node.now(), self.steps
         span = steps[-1][0] - steps[0][0] if steps else 0
         ages = pilot.ages(now, time.monotonic())
-        ages |= {name: now - stream.stamp for name, stream in pilot.tracked.items() if name != pilot.name}
+        others = {} if pilot.blind else pilot.tracked
+        ages |= {name: now - stream.stamp for name, stream in others.items() if name != pilot.name}
         return {
             "state": pilot.state,
             "guard": pilot.fault or "ok",

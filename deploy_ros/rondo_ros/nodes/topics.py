@@ -1,6 +1,7 @@
 """Rondo's own topics, and publishers and subscriptions made from a profile's."""
 
 import importlib
+import importlib.util
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -16,9 +17,12 @@ from rondo_core.errors import RondoError
 from rondo_core.guard import NOTHING
 from rondo_core.log.format import Entrant
 from rondo_core.profile import Topic
+from rondo_ros.arena_frame import STATIC_TRANSFORMS
 from rondo_ros.fields import FieldMap
 from rondo_ros.match import MatchState
+from rondo_ros.mocap import TF
 from rondo_ros.nodes.node import RondoNode, Unserved
+from rondo_ros.pose_stream import PoseStream
 from rondo_ros.preflight import Endpoint
 from rondo_ros.stream import Stream
 
@@ -107,7 +111,13 @@ class Feeds:
     """Brings streams up to date on demand."""
 
     def __init__(self, node: RondoNode, streams: Iterable[Stream]) -> None:
-        sharing = defaultdict(list)  # An IMU's one message carries two readings.
+        streams = list(streams)
+        self._frames = next((stream.frames for stream in streams if isinstance(stream, PoseStream)), None)
+        self._transforms = None
+        if self._frames and importlib.util.find_spec("tf2_msgs"):  # Without it, nothing can publish a transform.
+            kept = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+            self._transforms = Inbox(node, interface(TF, STATIC_TRANSFORMS), STATIC_TRANSFORMS, kept)
+        sharing = defaultdict(list)  # An IMU's one message carries two readings, and an array's many poses.
         for stream in streams:
             settings = stream.settings
             sharing[stream.topic, settings.type, settings.reliability, settings.durability, stream.depth].append(stream)
@@ -117,6 +127,9 @@ class Feeds:
         ]
 
     def poll(self, now: float) -> None:
+        if self._frames and self._transforms:
+            for message in self._transforms.take():
+                self._frames.hear(message)
         for streams, inbox in self._inboxes:
             for message in inbox.take():
                 for stream in streams:

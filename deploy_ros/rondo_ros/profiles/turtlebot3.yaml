@@ -18,6 +18,9 @@ readings:
     fields:
       velocity[wheel_left_joint]: {linear_x: 1, angular_z: -0.08}
       velocity[wheel_right_joint]: {linear_x: 1, angular_z: 0.08}
+imu:
+  topic: imu
+  rate: 20
 pose:
   topic: odom
   type: nav_msgs/msg/Odometry

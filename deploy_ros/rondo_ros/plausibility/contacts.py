@@ -1,0 +1,47 @@
+"""Whether anything in the arena could be holding a robot back."""
+
+import numpy as np
+
+from rondo_ros.bodies import Bodies
+from rondo_ros.deployment import Deployment
+
+GAP = 0.05
+"""Things this near may touch, in metres: neither poses nor an arena's size are exact."""
+ABEAM = -0.2
+"""The cosine of the widest angle from a robot's way at which a contact can still brake it."""
+
+
+class Contacts:
+    """A body that is lost may have moved at `speed` since, and one never seen may be anywhere."""
+
+    def __init__(self, deployment: Deployment, bodies: Bodies, name: str, speed: float) -> None:
+        self._bodies, self._index, self._speed = bodies, bodies.moving.index(name), speed
+        self._arena, self._pitch = deployment.arena, deployment.pitch
+        radii = [robot.radius for robot in deployment.match_info().robots]
+        radii += [self._pitch.rules.ball_radius] if self._pitch else []
+        self._reach = radii[self._index] + GAP
+        self._radii = np.array(radii + [self._arena.obstacle_radius] * self._arena.obstacles)
+
+    def touching(self, now: float, way: complex) -> tuple[bool, bool]:
+        """Whether something may touch it at all, and whether on the side of its `way`, a direction in the arena."""
+        bodies = self._bodies
+        place = bodies.tracks.position[0, self._index]
+        offsets = np.concatenate([bodies.tracks.position[0], bodies.obstacles[0]]) - place
+        strayed = np.pad(self._speed * bodies.ages(now).clip(min=0), (0, self._arena.obstacles))
+        near = ~(abs(offsets) - self._radii - strayed > self._reach)  # So an obstacle never seen, at NaN, is near.
+        near[self._index] = False
+        if (near & ((strayed > self._reach) | np.isnan(offsets))).any():
+            return True, True
+        towards = [*offsets[near], *(offset for offset in self._fixtures(place) if abs(offset) <= self._reach)]
+        return bool(towards), any((each * way.conjugate()).real >= ABEAM * abs(each * way) for each in towards)
+
+    def _fixtures(self, place: complex) -> list[complex]:
+        """The offsets to the nearest point of each wall, and of the goals' side nets."""
+        x, y = place.real, place.imag
+        length, width = self._arena.size
+        offsets = [side * max(1e-3, length / 2 - side * x) + 0j for side in (-1, 1)]
+        offsets += [1j * side * max(1e-3, width / 2 - side * y) for side in (-1, 1)]
+        if pitch := self._pitch:
+            along = np.copysign(max(abs(x), pitch.goal_line), x)
+            offsets += [complex(along, side * pitch.post) - place for side in (-1, 1)]
+        return offsets

@@ -1,0 +1,64 @@
+"""A drone: its pose against the velocities that it is sent, which is all that its driver gives."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from rondo_ros.bodies import Bodies
+from rondo_ros.deployment import Deployment
+from rondo_ros.plausibility.contacts import Contacts
+from rondo_ros.plausibility.monitor import FROZEN, Monitor, tipped
+from rondo_ros.plausibility.trace import falls_short, integral, shared_times
+from rondo_ros.rotations import tilt
+from rondo_ros.stream import Stream
+
+LAG_SECONDS = 0.4
+"""The time constant with which a drone follows its velocities."""
+GUST_SPEED = 1.0
+"""What a push may add to its speed, in m/s."""
+MOST_TILT, RESTING_TILT = 1.0, 0.35
+"""In radians."""
+LEAST_TRAVEL, DRIFT = 0.035, 0.05
+"""In metres in half a window, and in m/s: a drone that holds its place against a draught is sent a steady velocity."""
+
+
+class FlightMonitor(Monitor):
+    """Its commands are velocities `[3]` in the arena's frame."""
+
+    def __init__(self, deployment: Deployment, name: str, bodies: Bodies, sensors: Mapping[str, Stream]) -> None:
+        top = max(deployment.lineup.spec(name).limits.high)
+        super().__init__(deployment, name, bodies, sensors, top + GUST_SPEED)
+        self._contacts = Contacts(deployment, bodies, name, 2 * top)
+        self._expected, self._velocity = self._trace(), np.zeros(3)
+
+    def objection(self) -> str | None:
+        angle = tilt(self._pose.value.orientation) if self._pose.value else 0.0
+        return tipped(angle) if angle > RESTING_TILT else None
+
+    def _note(self, now: float, command: np.ndarray) -> None:
+        if self._expected:
+            self._velocity += (command - self._velocity) * -math.expm1((self._expected.end - now) / LAG_SECONDS)
+        else:
+            self._velocity = np.zeros(3)
+        _, blocked = self._contacts.touching(now, complex(*self._velocity[:2]))
+        self._expected.add((*self._velocity, blocked), now)
+
+    def _check(self, now: float) -> str | None:
+        _, tilts = self._lasting()
+        if tilts.min() > MOST_TILT:
+            return tipped(tilts[-1])
+        if len(times := shared_times(self._poses, self._expected)) < 2:
+            return None
+        (x, y, z, _, _), (along_x, along_y, up, blocked) = self._poses.at(times), self._expected.at(times)
+        frozen = self._frozen_windows()
+        level = x + 1j * y, integral(along_x + 1j * along_y), blocked > 0
+        for seen, claimed, excused in (level, (z, integral(up), None)):
+            if falls_short(seen, claimed, LEAST_TRAVEL / 4, windows=frozen):
+                return FROZEN
+            if falls_short(seen, claimed, LEAST_TRAVEL, excused, drift=DRIFT):
+                return (
+                    "its pose does not follow its velocities; is the pose another body's, frozen, or in another frame? "
+                    "Or is its battery flat, or its controller one that does not follow velocities?"
+                )
+        return None

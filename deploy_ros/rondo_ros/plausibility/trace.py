@@ -1,0 +1,92 @@
+"""The last seconds of a signal, and the test of whether one motion falls short of another."""
+
+from collections import deque
+from collections.abc import Sequence
+
+import numpy as np
+
+KEPT_SECONDS = 3.5
+STEP = 0.05
+"""Of the grid on which signals are compared, in seconds."""
+WINDOWS = (0.6, 1.2, 3.0)
+"""In seconds. The short one is quick at speed, and the long ones catch a robot that creeps."""
+LEAST_SHARE = 0.3
+"""Of the motion that is claimed. A wheel that slips on an open floor still makes more than this."""
+
+
+class Trace:
+    """Samples in the order of their stamps."""
+
+    def __init__(self) -> None:
+        self._rows: deque[tuple[float, ...]] = deque()
+
+    def __bool__(self) -> bool:
+        return bool(self._rows)
+
+    @property
+    def start(self) -> float:
+        return self._rows[0][0]
+
+    @property
+    def end(self) -> float:
+        return self._rows[-1][0]
+
+    def add(self, values: Sequence[float], stamp: float) -> None:
+        self._rows.append((stamp, *values))
+        while self.start < stamp - KEPT_SECONDS:
+            self._rows.popleft()
+
+    def clear(self) -> None:
+        self._rows.clear()
+
+    def last(self, seconds: float) -> np.ndarray:
+        """`[sample, value]`, of the samples that span that long; none until there are such."""
+        rows = []
+        for row in reversed(self._rows):
+            rows.append(row[1:])
+            if row[0] <= self.end - seconds + 1e-3:
+                return np.array(rows[::-1])
+        return np.empty((0, 0))
+
+    def at(self, times: np.ndarray) -> np.ndarray:
+        """`[value, time]`, interpolated."""
+        stamps, *columns = np.array(self._rows).T
+        return np.array([np.interp(times, stamps, column) for column in columns])
+
+
+def shared_times(*traces: Trace) -> np.ndarray:
+    """The grid over the time that all cover, back from its end."""
+    if not all(traces):
+        return np.empty(0)
+    start, end = max(trace.start for trace in traces), min(trace.end for trace in traces)
+    return end - STEP * np.arange(min(int((end - start) / STEP + 1e-3), round(WINDOWS[-1] / STEP)), -1, -1)
+
+
+def integral(rates: np.ndarray) -> np.ndarray:
+    """Over the grid, from its start."""
+    return np.concatenate([[0], np.cumsum(rates[1:] + rates[:-1]) * (STEP / 2)])
+
+
+def falls_short(
+    seen: np.ndarray,
+    claimed: np.ndarray,
+    least: float,
+    excused: np.ndarray | None = None,
+    windows: Sequence[float] = WINDOWS,
+    drift: float = 0.0,
+) -> bool:
+    """Whether the path `seen` has made too little of the path `claimed`, both real or complex on the grid.
+
+    It has to in both halves of a window, so that a push or a bump does not count. A half counts if it claims over
+    `least`, plus `drift` a second. A window with a time in the mask `excused` does not.
+    """
+    for seconds in windows:
+        half = round(seconds / STEP / 2)
+        if len(seen) <= 2 * half or (excused is not None and excused[-2 * half - 1 :].any()):
+            return False
+        marks = [-2 * half - 1, -half - 1, -1]
+        made, claim = np.diff(seen[marks]), np.diff(claimed[marks])
+        counts = abs(claim) > least + drift * seconds / 2
+        if (counts & ((made * claim.conj()).real < LEAST_SHARE * abs(claim) ** 2)).all():
+            return True
+    return False
