@@ -1,9 +1,17 @@
 """For colcon. A workstation also installs the whole of Rondo from the top-level pyproject.toml."""
 
+import os
+import sys
+from pathlib import Path
+
 from setuptools import find_packages, setup
 
 NODES = ("policy", "recorder", "referee", "simulator", "watchdog")
-LAUNCH_FILES = ("excite", "op3", "robot", "sim", "team")
+
+# setuptools writes this into each executable's first line. The system's colcon ignores an activated environment,
+# so the nodes would not find Rondo from a later shell.
+if environment := os.environ.get("VIRTUAL_ENV"):
+    sys.executable = str(Path(environment, "bin", "python"))
 
 setup(
     name="rondo_ros",
@@ -13,7 +21,12 @@ setup(
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/rondo_ros"]),
         ("share/rondo_ros", ["package.xml"]),
-        ("share/rondo_ros/launch", [f"launch/{name}.launch.py" for name in LAUNCH_FILES]),
+        ("share/rondo_ros/launch", sorted(map(str, Path("launch").glob("*.py")))),
     ],
-    entry_points={"console_scripts": [f"{node} = rondo_ros.nodes.start:main" for node in NODES]},
+    entry_points={
+        "console_scripts": [
+            *(f"{node} = rondo_ros.nodes.start:main" for node in NODES),
+            "planner = rondo_ros.planner:main",
+        ]
+    },
 )

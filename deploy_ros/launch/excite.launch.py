@@ -1,9 +1,10 @@
 """One robot moves through the excitation routine, and logs what `rondo calibrate dynamics` needs."""
 
-from launch import LaunchDescription
+from pathlib import Path
 
-from rondo_ros.launching import describe
+from launch import LaunchDescription
+from launch.launch_description_sources import load_python_launch_file_as_module as load
 
 
 def generate_launch_description() -> LaunchDescription:
-    return describe("excite")
+    return load(str(Path(__file__).with_name("description.py"))).describe("excite")

@@ -1,9 +1,10 @@
 """One robot's policy node and watchdog."""
 
-from launch import LaunchDescription
+from pathlib import Path
 
-from rondo_ros.launching import describe
+from launch import LaunchDescription
+from launch.launch_description_sources import load_python_launch_file_as_module as load
 
 
 def generate_launch_description() -> LaunchDescription:
-    return describe("robot")
+    return load(str(Path(__file__).with_name("description.py"))).describe("robot")

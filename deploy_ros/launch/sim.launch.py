@@ -1,9 +1,10 @@
 """The team, the referee and the recorder, against the simulator node."""
 
-from launch import LaunchDescription
+from pathlib import Path
 
-from rondo_ros.launching import describe
+from launch import LaunchDescription
+from launch.launch_description_sources import load_python_launch_file_as_module as load
 
 
 def generate_launch_description() -> LaunchDescription:
-    return describe("sim")
+    return load(str(Path(__file__).with_name("description.py"))).describe("sim")

@@ -7,6 +7,15 @@ from pydantic import Field
 from rondo_core.settings import Settings
 
 NO_FILE = "none"
+COMMON_ARGUMENTS = ("policy", "profile", "roster", "logs", "use_sim_time")
+SIMULATED = ("plant", "seed", "speed")
+ARGUMENTS = {
+    **dict.fromkeys(("robot", "op3"), (*COMMON_ARGUMENTS, "image_transport", "namespace", "lens", "colour")),
+    "excite": (*COMMON_ARGUMENTS, "namespace", "seconds", "radius", "swing", *SIMULATED),
+    "team": (*COMMON_ARGUMENTS, "image_transport", "opponent"),
+    "sim": (*COMMON_ARGUMENTS, "image_transport", "opponent", *SIMULATED),
+}
+"""The options that each launch file takes."""
 
 
 class Options(Settings):

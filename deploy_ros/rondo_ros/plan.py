@@ -9,17 +9,9 @@ from rondo_core.errors import RondoError
 from rondo_core.settings import validate
 from rondo_ros.deployment import Deployment
 from rondo_ros.exciter import Exciter
-from rondo_ros.options import NO_FILE, Options
+from rondo_ros.options import ARGUMENTS, NO_FILE, Options
 
-COMMON_ARGUMENTS = ("policy", "profile", "roster", "logs", "use_sim_time")
-SIMULATED = ("plant", "seed", "speed")
 ONE_ROBOT = ("robot", "op3", "excite")
-ARGUMENTS = {
-    **dict.fromkeys(("robot", "op3"), (*COMMON_ARGUMENTS, "image_transport", "namespace", "lens", "colour")),
-    "excite": (*COMMON_ARGUMENTS, "namespace", "seconds", "radius", "swing", *SIMULATED),
-    "team": (*COMMON_ARGUMENTS, "image_transport", "opponent"),
-    "sim": (*COMMON_ARGUMENTS, "image_transport", "opponent", *SIMULATED),
-}
 
 
 @dataclass(frozen=True)
