@@ -2,6 +2,7 @@
 
 import io
 import math
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
@@ -12,16 +13,24 @@ from ruamel.yaml import YAML
 
 from rondo_core.atomic import replacing
 from rondo_core.errors import RondoError
+from rondo_core.lens_model import COEFFICIENTS, lens_model
 from rondo_core.settings import Settings, validate
-from rondo_core.yaml_file import YamlFile
+from rondo_core.yaml_file import MAX_BYTES, YamlFile
 
-COEFFICIENTS = {"plumb_bob": 5, "rational_polynomial": 8, "equidistant": 4}
 CAMERA_INFO_KEYS = {
     "width": "image_width",
     "height": "image_height",
-    "model": "distortion_model",
     "distortion": "distortion_coefficients.data",
 }
+OTHER_FORMATS = {
+    b"distortion_coeffs:": "a Kalibr camchain",
+    b"opencv-matrix": "an OpenCV FileStorage file",
+    b"%YAML:1.0": "an OpenCV FileStorage file",
+    b"[image]": "ROS's older INI format, as in ost.txt",
+}
+"""By text that gives each away."""
+MAX_SKEW = 0.01
+"""As a share of fx. A lens has none here, and this much moves a ray by under half a degree."""
 SHAPE_TOLERANCE = 0.02
 """Between two ratios of width to height that count as one."""
 FROM_OPTICAL = np.array([[0, 0, 1], [-1, 0, 0], [0, -1, 0]], float)
@@ -57,6 +66,15 @@ class Lens(Settings):
 
     def has_shape(self, width: int, height: int, tolerance: float = SHAPE_TOLERANCE) -> bool:
         return math.isclose(width / height, self.width / self.height, rel_tol=tolerance)
+
+    def looks_sideways(self) -> bool:
+        """Whether it is a fisheye with a corner 90° or more from its axis. OpenCV's model ends there."""
+        if self.model != "equidistant":
+            return False
+        corner = np.maximum((self.cx, self.cy), (self.width - 1 - self.cx, self.height - 1 - self.cy))
+        angles = np.linspace(0, math.pi / 2, 91)
+        radii = angles * np.polynomial.polynomial.polyval(angles**2, [1, *self.coefficients])
+        return bool((np.diff(radii) > 0).all() and radii[-1] <= np.hypot(*corner / (self.fx, self.fy)))
 
     def has_every_ray(self) -> bool:
         """False where the distortion folds back short of the corners, as it may beyond where the board was."""
@@ -97,23 +115,30 @@ def read_camera_info(path: Path) -> Lens:
     try:
         file = YamlFile.read(path)
     except RondoError as error:
-        raise RondoError(f"{error}; {mend}") from None
+        raise RondoError(f"{_other_format(path) or error}; {mend}") from None
     values = file.values
     try:
-        fx, _, cx, zero, fy, cy, *last_row = _numbers(file, "camera_matrix", least=9)
+        fx, skew, cx, zero, fy, cy, *last_row = _numbers(file, "camera_matrix", least=9)
         lens = {"width": values["image_width"], "height": values["image_height"]}
         lens |= {"fx": fx, "fy": fy, "cx": cx, "cy": cy, "distortion": _numbers(file, "distortion_coefficients")}
     except KeyError as key:
-        raise RondoError(f"{path} has no {key}; {mend}") from None
+        raise RondoError(f"{_other_format(path) or f'{path} has no {key}'}; {mend}") from None
     if fx == 0:
         raise RondoError(f"{path} is of a camera that was never calibrated; run `rondo calibrate camera`")
     # MATLAB's matrix is the transpose, which would pass for a camera with its centre in a corner.
     if [zero, *last_row] != [0, 0, 0, 1]:
         raise file.error(("camera_matrix",), "should be, row by row, [fx, 0, cx, 0, fy, cy, 0, 0, 1]")
-    # Some releases of ROS's camera_calibration write `fisheye`, and the oldest name no model.
-    model = values.get("distortion_model", "plumb_bob")
+    if abs(skew) > MAX_SKEW * abs(fx):
+        raise file.error(("camera_matrix",), f"has a skew of {skew:g}, which Rondo cannot model; calibrate without one")
     names = dict.fromkeys(("fx", "fy", "cx", "cy"), "camera_matrix.data") | CAMERA_INFO_KEYS
-    return validate(Lens, lens | {"model": "equidistant" if model == "fisheye" else model}, file.naming(**names))
+    return validate(Lens, lens | {"model": lens_model(file, len(lens["distortion"]))}, file.naming(**names))
+
+
+def _other_format(path: Path) -> str | None:
+    with suppress(OSError), path.open("rb") as file:
+        content = file.read(MAX_BYTES)
+        return next((f"{path} is {name}" for sign, name in OTHER_FORMATS.items() if sign in content), None)
+    return None
 
 
 def _numbers(file: YamlFile, matrix: str, least: int = 0) -> list[float]:

@@ -76,6 +76,10 @@ def _lens(frame: dict[str, Any], photo: Path, where: str) -> Lens:
     model = frame.get("camera_model", "OPENCV_FISHEYE" if frame.get("is_fisheye") else "OPENCV")
     if model not in ("OPENCV", "OPENCV_FISHEYE", "PINHOLE", "SIMPLE_PINHOLE", "RADIAL", "SIMPLE_RADIAL"):
         raise RondoError(f"{where}: Rondo reads the camera_model OPENCV or OPENCV_FISHEYE, not {model}")
+    if frame.get("is_fisheye") and model != "OPENCV_FISHEYE":
+        raise RondoError(f"{where}: is_fisheye contradicts the camera_model {model}; keep the one that is right")
+    if other := next(filter(frame.get, ("latlong", "equirectangular", "ftheta_p1")), None):  # instant-ngp's keys.
+        raise RondoError(f"{where}: Rondo reads the camera_model OPENCV or OPENCV_FISHEYE, not one with '{other}'")
     if "w" not in frame:
         frame = _size(photo, where) | frame
     width, height = float(frame["w"]), float(frame["h"])

@@ -64,9 +64,15 @@ class Vision(Settings):
         if robot.camera is None:
             raise RondoError(f"camera: the robot {robot.name} has no camera")
         if self.lens and not self.lens.has_every_ray():
+            if self.lens.looks_sideways():
+                raise RondoError(
+                    "camera.lens: the picture's edge looks 90 degrees or more from the axis, and every pixel must "
+                    "look less far; crop the picture in the camera's driver, and calibrate it again"
+                )
+            fisheye = "" if self.lens.model == "equidistant" else ", and with --model fisheye if it is one"
             raise RondoError(
                 "camera.lens: its distortion folds back short of the picture's corners; calibrate it again with the "
-                "board in each corner, and with --fisheye if it is one"
+                f"board in each corner{fisheye}"
             )
         own = {key: getattr(self, key) for key in Camera.model_fields if key != "neck"}
         return robot.camera.model_copy(update={key: value for key, value in own.items() if value is not None})

@@ -42,6 +42,8 @@ def test_transforms_from_any_machine(views, photos, tmp_path, written, capsys):
         ({"w": None}, "wrong kind"),
         ({"k4": 0.1}, "k4"),
         ({"camera_model": "EQUIRECTANGULAR"}, "EQUIRECTANGULAR"),
+        ({"camera_model": "OPENCV", "is_fisheye": True}, "is_fisheye contradicts"),
+        ({"latlong": True}, "not one with 'latlong'"),
         ({}, "0 of its 12 photos"),
     ],
 )
