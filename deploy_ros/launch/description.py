@@ -11,7 +11,7 @@ from ament_index_python import get_package_prefix
 from launch import LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch.launch_description_sources import load_python_launch_file_as_module as load
-from launch.logging import launch_config
+from launch.logging import get_logger, launch_config
 from launch_ros.actions import Node
 
 interpreter = load(str(Path(__file__).with_name("interpreter.py")))
@@ -19,7 +19,12 @@ interpreter = load(str(Path(__file__).with_name("interpreter.py")))
 
 def describe(launch_file: str) -> LaunchDescription:
     executables = Path(get_package_prefix("rondo_ros"), "lib", "rondo_ros")
-    _, declared = interpreter.ask_planner(executables, launch_file=launch_file)
+    try:
+        _, declared = interpreter.ask_planner(executables, launch_file=launch_file)
+    except RuntimeError as error:
+        # Raised while the file loads, it would be reported as a likely syntax error.
+        get_logger("rondo").error(str(error))
+        return LaunchDescription([OpaqueFunction(function=_give_up)])
 
     def start(context: LaunchContext) -> list[Node]:
         arguments = {name: context.launch_configurations[name] for name in declared}
@@ -43,6 +48,10 @@ def describe(launch_file: str) -> LaunchDescription:
 
     declarations = [DeclareLaunchArgument(name, **details) for name, details in declared.items()]
     return LaunchDescription([*declarations, OpaqueFunction(function=start)])
+
+
+def _give_up(context: LaunchContext) -> None:
+    raise RuntimeError("no node was started")
 
 
 def _end_the_launch(event: Any, context: LaunchContext) -> list[Shutdown]:

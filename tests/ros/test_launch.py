@@ -7,7 +7,9 @@ import signal
 import psutil
 import pytest
 
-from tests.ros.console import winner
+from tests.deploy_ros.toy_humanoid import CROUCH, JOINTS, NOD, write_toy_humanoid
+from tests.ros.console import wait_for, winner
+from tests.ros.op3_driver import Op3Driver
 
 pytestmark = pytest.mark.skipif(not shutil.which("ros2"), reason="`ros2 launch` is not installed")
 
@@ -63,6 +65,30 @@ def test_bad_input_fails_the_launch_before_any_node_starts(nodes, policy):
     assert "did you mean 'turtlebot3'?" in process.output
     assert "Traceback" not in process.output
     assert "process started" not in process.output
+
+
+def test_the_arguments_are_described(nodes):
+    process = nodes.start("launch", "ros2", "launch", "--show-args", "rondo_ros", "sim.launch.py")
+    assert process.wait(60) == 0
+    assert "'logs': The folder for match logs. (default: 'runs/matches')" in " ".join(process.output.split())
+
+
+def test_it_says_so_if_no_python_has_rondo(nodes, policy, monkeypatch):
+    monkeypatch.setenv("RONDO_PYTHON", "/nowhere/python")
+    process = launch(nodes, "robot", policy=policy, namespace="blue1")
+    assert process.wait(60) == 1
+    assert "found no Python that has Rondo" in process.output
+    assert "Traceback" not in process.output and "syntax error" not in process.output
+
+
+def test_a_humanoid_plays_and_ends_in_the_crouch(console, nodes, tmp_path):
+    driver = Op3Driver(console.node, dict(zip(JOINTS, CROUCH.tolist(), strict=True)))
+    process = launch(nodes, "op3", policy=write_toy_humanoid(tmp_path / "walker.onnx", "walk"))
+    console.arm()
+    wait_for(lambda: driver.angles["head_pan"] > NOD - 0.02, "the policy to play")
+    nodes.end()
+    assert process.returncode == 0
+    assert [driver.angles[name] for name in JOINTS] == pytest.approx(CROUCH)
 
 
 def test_the_routine_ends_its_own_launch_with_the_robot_at_rest(console, nodes, floor, policy):
