@@ -1,6 +1,7 @@
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,8 +17,11 @@ from rondo_core.log import format as fmt
 from rondo_core.log import pose_array
 from rondo_core.log.format import Entrant, Event, MatchInfo
 from rondo_core.log.reader import read_log
+from rondo_core.log.upgrade import upgrade_log
 from rondo_core.log.writer import LogWriter
+from rondo_core.profile import read_profile
 from rondo_core.rules import PursuitRules
+from rondo_ros.deployment import PROFILES
 
 ROBOT = "lab/blue1"
 INFO = MatchInfo(
@@ -28,6 +32,7 @@ INFO = MatchInfo(
     control_rate=10,
 )
 EPOCH = 1_798_000_000
+OLD_LOG = Path(__file__).parents[1] / "formats" / "v1" / "match.mcap"
 
 
 @pytest.fixture
@@ -72,8 +77,12 @@ def test_a_humanoid_keeps_its_tilt_its_joints_and_its_targets(tmp_path):
     assert [each.command.tolist() for _, each in log.decisions[ROBOT]] == [[0.5, 0.25, -1], []]
     with log.path.open("rb") as file:
         types = {channel.topic: schema.name for schema, channel, _ in make_reader(file).iter_messages()}
-    assert types[f"/{ROBOT}/joint_targets"] == types[f"/{ROBOT}/joint_states"] == "sensor_msgs/msg/JointState"
-    assert f"/{ROBOT}/cmd_vel" not in types
+    assert (
+        types[f"/rondo_log/{ROBOT}/joint_targets"]
+        == types[f"/rondo_log/{ROBOT}/joint_states"]
+        == "sensor_msgs/msg/JointState"
+    )
+    assert f"/rondo_log/{ROBOT}/cmd_vel" not in types
 
 
 def messages(path):
@@ -90,15 +99,64 @@ def messages(path):
 
 def test_other_tools_decode_it_from_its_own_schemas(path):
     last = messages(path)
-    assert last[f"/{ROBOT}/cmd_vel"].twist.angular.z == -29
-    assert last[f"/{ROBOT}/pose"].header.stamp.sec == EPOCH + 2
+    assert last[f"/rondo_log/{ROBOT}/cmd_vel"].twist.angular.z == -29
+    assert last[f"/rondo_log/{ROBOT}/pose"].header.stamp.sec == EPOCH + 2
+
+
+def test_playing_a_log_publishes_nothing_that_a_driver_or_a_node_listens_to(tmp_path):
+    """`ros2 bag play` publishes each channel under its own name."""
+    robots = (Entrant(name="blue1", team=0, radius=0.1), Entrant(name="red1", team=1, radius=0.1, joints=("hip",)))
+    with LogWriter(path := tmp_path / "all.mcap", INFO.model_copy(update={"robots": robots})) as log:
+        log.event(0, Event(kind="start"))
+        log.poses("robots", 0, np.ones((2, 7)))
+        log.beliefs(0, np.ones((1, 7)))
+        for robot, command in (("blue1", [0.2, 1.0]), ("red1", [0.5])):
+            log.pose(robot, 0, 0, 0, 0)
+            log.joints(robot, 0, ["hip"], [0.0])
+            log.decision(robot, 0, Decision({"image": np.ones((2, 2, 3), np.uint8)}, np.array(command)))
+    live = set()
+    for profile in map(read_profile, PROFILES.glob("*.yaml")):
+        for each in (profile, profile.namespaced()):
+            channels = filter(None, [each.command, each.twist, each.pose, each.camera, *each.readings.values()])
+            live |= {channel.resolve(robot.name) for channel in channels for robot in robots}
+    played = messages(path).keys()
+    assert {"/blue1/cmd_vel", "/red1/joint_states"} <= live
+    assert len(played) == 13 and not played & live
+    assert {topic.split("/")[1] for topic in played} == {"rondo_log"}
+
+
+def records(path):
+    with path.open("rb") as file:
+        found = make_reader(file, validate_crcs=True).iter_messages(log_time_order=False)
+        return [(channel.topic, schema.name, schema.data, each.log_time, each.data) for schema, channel, each in found]
+
+
+def test_an_old_log_is_copied_whole_to_topics_that_are_safe_to_play(tmp_path):
+    new = tmp_path / "new.mcap"
+    assert upgrade_log(OLD_LOG, new) == []
+    assert any(topic == "/blue1/cmd_vel" for topic, *_ in records(OLD_LOG))
+    assert records(new) == [(f"/rondo_log{topic}", *rest) for topic, *rest in records(OLD_LOG)]
+    assert read_log(new).info == read_log(OLD_LOG).info.model_copy(update={"format_version": 2})
+    upgrade_log(new, tmp_path / "again.mcap")
+    assert records(tmp_path / "again.mcap") == records(new)
+    with pytest.raises(RondoError, match=r"new\.mcap exists"):
+        upgrade_log(new, new)
+
+
+def test_the_copy_of_a_damaged_log_has_the_steps_that_could_be_read(path):
+    content = bytearray(path.read_bytes())
+    content[len(content) // 2] ^= 0xFF
+    path.write_bytes(content)
+    (loss,) = upgrade_log(path, new := path.with_name("new.mcap"))
+    old_steps, new_steps = ([each.step for _, each in read_log(log).decisions[ROBOT]] for log in (path, new))
+    assert loss.cause == "is damaged" and new_steps == old_steps and 0 < len(old_steps) < 30
 
 
 def test_a_velocity_goes_sideways_and_never_turns(tmp_path):
     drone = Entrant(name=ROBOT, team=0, radius=0.07, holonomic=True)
     with LogWriter(path := tmp_path / "drone.mcap", INFO.model_copy(update={"robots": (drone,)})) as log:
         log.decision(ROBOT, 0, Decision({}, np.array([0.25, -0.5])))
-    twist = messages(path)[f"/{ROBOT}/cmd_vel"].twist
+    twist = messages(path)[f"/rondo_log/{ROBOT}/cmd_vel"].twist
     assert (twist.linear.x, twist.linear.y, twist.angular.z) == (0.25, -0.5, 0)
     assert read_log(path).decisions[ROBOT][0][1].command.tolist() == [0.25, -0.5]
 
@@ -116,8 +174,9 @@ def test_a_swarms_poses_are_one_standard_message(tmp_path, monkeypatch):
         with pytest.raises(ValueError, match=r"shape \(6, 7\), not \(5, 7\)"):
             log.poses("robots", 0, poses[1:])
     decoded, log = messages(path), read_log(path)
-    array = decoded["/robots/poses"]
-    assert (array.header.frame_id, array.header.stamp.nanosec, decoded["/obstacles/poses"].poses) == ("arena", 5e8, [])
+    array = decoded["/rondo_log/robots/poses"]
+    assert (array.header.frame_id, array.header.stamp.nanosec) == ("arena", 5e8)
+    assert decoded["/rondo_log/obstacles/poses"].poses == []
     places = [(each.position, each.orientation) for each in array.poses]
     np.testing.assert_allclose([(p.x, p.y, p.z, q.w, q.x, q.y, q.z) for p, q in places], poses, atol=1e-4)
     np.testing.assert_allclose(log.poses["robot4"][1], [2.5, *poses[4, :2], angles[4, 0]], atol=1e-3)
@@ -201,7 +260,7 @@ def foreign(path, **metadata):
         (lambda path: path.touch(), "empty"),
         (lambda path: path.write_text("robots: 3\n"), "not an MCAP file"),
         (foreign, "not a Rondo match log"),
-        (lambda path: foreign(path, match='{"format_version": 2}'), "upgrade Rondo"),
+        (lambda path: foreign(path, match='{"format_version": 3}'), "upgrade Rondo"),
     ],
 )
 def test_what_is_not_a_log_is_named(tmp_path, make, message):

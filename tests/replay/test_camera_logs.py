@@ -30,7 +30,7 @@ def test_a_simulated_match_holds_standard_images_and_verifies(replay, tmp_path):
     assert "not checked: red1 (scripted)" in text
 
     with path.open("rb") as file:
-        schema, _, message = list(make_reader(file).iter_messages("/blue1/readings/image"))[-1]
+        schema, _, message = list(make_reader(file).iter_messages("/rondo_log/blue1/readings/image"))[-1]
     image = get_typestore(Stores.ROS2_HUMBLE).deserialize_cdr(message.data, schema.name)
     assert (schema.name, image.encoding, image.width, image.step) == ("sensor_msgs/msg/Image", "rgb8", 40, 120)
     frame = read_log(path).decisions["blue1"][-1][1].readings["image"]

@@ -17,10 +17,13 @@
 The messages of one control step share one log time, and the command comes last: `joint_targets` from a robot
 whose entry names joints, and `cmd_vel` from any other. A simulated swarm has the two arrays of poses in place of
 each body's own, and no readings or commands.
+
+In the file, every topic is under `NAMESPACE`. `ros2 bag play` publishes each under the name that it was logged with,
+and a robot's driver would obey `/<robot>/cmd_vel`. Version 1 had the bare names.
 """
 
 from functools import cache
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Final, Literal
 
 from pydantic import Field
 from rosbags.typesys import Stores, get_typestore
@@ -31,6 +34,8 @@ from rondo_core.rules import Rules, Team
 from rondo_core.settings import Settings
 
 LIBRARY = METADATA_NAME = "rondo"
+VERSION: Final = 2
+NAMESPACE = "/rondo_log"
 ARENA_FRAME = "arena"
 EVENTS_TOPIC = "/events"
 BELIEFS_TOPIC = "/beliefs"
@@ -80,7 +85,7 @@ class Entrant(Settings):
 class MatchInfo(Settings):
     """The JSON that opens a log, in the metadata record `rondo`."""
 
-    format_version: Literal[1] = 1
+    format_version: Literal[1, 2] = VERSION
     source: Literal["simulation", "ros"]
     game: Rules
     rules_graph: str = ""
@@ -91,6 +96,11 @@ class MatchInfo(Settings):
     control_rate: float = Field(gt=0)
     recipe: dict[str, Any] = Field(default_factory=dict)
     seed: int | None = None
+
+    @property
+    def namespace(self) -> str:
+        """What the log's topics begin with."""
+        return "" if self.format_version == 1 else NAMESPACE
 
     @property
     def swarm(self) -> bool:

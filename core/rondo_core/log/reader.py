@@ -13,7 +13,7 @@ from rondo_core.log.storage import Losses
 from rondo_core.log.topics import Topics
 from rondo_core.settings import check_version, validate
 
-__all__ = ["MAX_LOG_BYTES", "JointStates", "MatchLog", "Translator", "read_log"]
+__all__ = ["MAX_LOG_BYTES", "JointStates", "MatchLog", "Translator", "read_info", "read_log"]
 
 MAX_LOG_BYTES = 4_000_000_000
 Translator = Callable[[Bag, bool], MatchLog]
@@ -22,11 +22,7 @@ Translator = Callable[[Bag, bool], MatchLog]
 
 def read_log(path: Path, translator: Translator | None = None, pixels: bool = True) -> MatchLog:
     """A bag needs a `translator`. Without `pixels`, which are most of a log with cameras, frames are black."""
-    try:
-        info = None if is_bag(path) else _read_info(path)
-    except OSError as error:
-        raise RondoError(f"cannot read the log {path}: {error.strerror}") from None
-    if info is None:
+    if (info := read_info(path)) is None:
         bag = Bag(path)
         if translator is None:
             raise RondoError(f"{path} is not a Rondo match log; if it is a bag, name its topics with --profile")
@@ -41,6 +37,14 @@ def read_log(path: Path, translator: Translator | None = None, pixels: bool = Tr
     return log
 
 
+def read_info(path: Path) -> fmt.MatchInfo | None:
+    """What opens a match log. None for a bag."""
+    try:
+        return None if is_bag(path) else _read_info(path)
+    except OSError as error:
+        raise RondoError(f"cannot read the log {path}: {error.strerror}") from None
+
+
 def _read_info(path: Path) -> fmt.MatchInfo | None:
     """None for another writer's MCAP file."""
     if not path.stat().st_size:
@@ -53,5 +57,5 @@ def _read_info(path: Path) -> fmt.MatchInfo | None:
         values = json.loads(metadata["match"])
     except Exception:
         raise RondoError(f"{path} is cut or damaged in its header, or not an MCAP file") from None
-    check_version(values, 1, path)
+    check_version(values, fmt.VERSION, path)
     return validate(fmt.MatchInfo, values, path)

@@ -38,7 +38,7 @@ class Topics:
         gatherers: dict[str, Numbers | Objects | None] = {}
         for order, ((topic, _, _), time, data) in enumerate(records):
             if topic not in gatherers:
-                gatherers[topic] = self._gatherer(_split_topic(topic))
+                gatherers[topic] = self._gatherer(_split_topic(topic, log.info.namespace))
             if (gatherer := gatherers[topic]) is None:
                 continue
             try:
@@ -201,7 +201,10 @@ def _angles(message: Any) -> tuple[Hashable, np.ndarray]:
     return tuple(message.name), message.position.reshape(len(message.name))
 
 
-def _split_topic(topic: str) -> list[str]:
+def _split_topic(topic: str, namespace: str) -> list[str]:
     """Split from the right, because a robot's namespace may itself have slashes, as in `lab/blue1`."""
-    parts = topic[1:].rsplit("/", 2)
-    return parts if parts[1:-1] == ["readings"] else topic[1:].rsplit("/", 1)
+    if not topic.startswith(f"{namespace}/"):
+        return []
+    name = topic.removeprefix(f"{namespace}/")
+    parts = name.rsplit("/", 2)
+    return parts if parts[1:-1] == ["readings"] else name.rsplit("/", 1)

@@ -12,6 +12,7 @@ from rondo_core.camera import IMAGE
 from rondo_core.controller import Decision
 from rondo_core.log import format as fmt
 from rondo_core.log import pose_array
+from rondo_core.log.storage import Channel
 from rondo_core.rules import RED
 
 FLUSH_SECONDS = 0.5
@@ -33,6 +34,7 @@ class LogWriter:
         self._file = path.open("wb")
         self._writer = Writer(self._file, enable_crcs=True)
         self._writer.start(profile="ros2", library=fmt.LIBRARY)
+        info = info.model_copy(update={"format_version": fmt.VERSION})  # It may be an older log's.
         self._writer.add_metadata(fmt.METADATA_NAME, {"match": info.model_dump_json()})
         self.flush()
 
@@ -91,6 +93,10 @@ class LogWriter:
         self._write(fmt.EVENTS_TOPIC, time, fmt.EVENT, event.model_dump_json())
         self.flush()
 
+    def copy(self, channel: Channel, time: int, data: bytes) -> None:
+        """A message of another log, as it is. The channel's topic is without that log's namespace."""
+        self._append(channel.topic, time, channel.type, data, channel.definition)
+
     def flush(self) -> None:
         """Hand all that was written to the operating system. Writing does so every half second of the match."""
         self._writer.flush()
@@ -133,15 +139,15 @@ class LogWriter:
     def _write(self, topic: str, time: int, kind: str, *fields: Any) -> None:
         self._append(topic, time, kind, bytes(self._store.serialize_cdr(self._new(kind, *fields), kind)))
 
-    def _append(self, topic: str, time: int, kind: str, data: bytes) -> None:
+    def _append(self, topic: str, time: int, kind: str, data: bytes, definition: str = "") -> None:
         if abs(time - self._flushed) >= FLUSH_SECONDS * 1e9:
             self._flushed = time
             self.flush()
         if kind not in self._schemas:
-            definition, _ = self._store.generate_msgdef(kind, ros_version=2)
+            definition = definition or self._store.generate_msgdef(kind, ros_version=2)[0]
             self._schemas[kind] = self._writer.register_schema(kind, "ros2msg", definition.encode())
         if topic not in self._channels:
-            self._channels[topic] = self._writer.register_channel(topic, "cdr", self._schemas[kind])
+            self._channels[topic] = self._writer.register_channel(fmt.NAMESPACE + topic, "cdr", self._schemas[kind])
         self._writer.add_message(self._channels[topic], log_time=time, publish_time=time, data=data)
 
 
