@@ -21,6 +21,8 @@ class ColourFit(Settings):
     format_version: Literal[1] = 1
     room: str = ""
     """The room that it was fitted to, for the record."""
+    swap_red_blue: bool = False
+    """The camera's driver says RGB and sends BGR, or the other way round. They are swapped before the rest."""
     gamma: float = Field(1.0, ge=0.2, le=5)
     matrix: tuple[Triple, Triple, Triple] = ((1, 0, 0), (0, 1, 0), (0, 0, 1))
     """A row for each of the room's red, green and blue."""
@@ -37,7 +39,8 @@ class ColourFit(Settings):
 
 @lru_cache(maxsize=16)
 def _tables(fit: ColourFit) -> tuple[np.ndarray, np.ndarray]:
-    return np.linspace(0, 1, 256, dtype=np.float32) ** fit.gamma, 255.0 * np.column_stack([fit.matrix, fit.offset])
+    matrix = np.fliplr(fit.matrix) if fit.swap_red_blue else fit.matrix
+    return np.linspace(0, 1, 256, dtype=np.float32) ** fit.gamma, 255.0 * np.column_stack([matrix, fit.offset])
 
 
 def read_colour(path: Path) -> ColourFit:

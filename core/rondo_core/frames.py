@@ -28,13 +28,19 @@ class Framer:
         self.cropped = False
         """The latest picture had another shape than in training, and only its middle was used."""
 
-    def frame(self, message: Any) -> np.ndarray:
-        """uint8 `[row, column, 3]` in RGB, from an Image or a CompressedImage. Errors are `read_picture`'s kind."""
+    def frame(self, message: Any, swap_red_blue: bool = False) -> np.ndarray:
+        """uint8 `[row, column, 3]` in RGB, from an Image or a CompressedImage. Errors are `read_picture`'s kind.
+
+        `swap_red_blue` is for a driver that sends another order than it states. The colour fit may say so too, and
+        they are then swapped once.
+        """
         if self._warp:
             picture = self._warp.apply(read_picture(message, self._warp.size))
         else:
             picture = self._middle(read_picture(message, self._fine))
         frame = cv2.resize(picture, self._camera.size, interpolation=cv2.INTER_AREA)
+        if swap_red_blue and not (self._colour and self._colour.swap_red_blue):
+            frame = cv2.cvtColor(frame, cv2.COLOR_BGR2RGB)
         return self._colour.apply(frame) if self._colour else frame
 
     def _middle(self, picture: np.ndarray) -> np.ndarray:

@@ -1,14 +1,20 @@
 """A robot that plays from its camera, on made-up clocks."""
 
 import json
+import math
 from types import SimpleNamespace as Message
 
+import cv2
 import numpy as np
 import pytest
 
+from rondo_core.colour import ColourFit
 from rondo_core.errors import RondoError
+from rondo_core.frames import Framer
 from rondo_core.lens import write_camera_info
+from rondo_core.profile import CameraTopic
 from rondo_ros import preflight
+from rondo_ros.camera_stream import CameraStream
 from rondo_ros.deployment import PROFILES, Deployment
 from rondo_ros.options import Options
 from rondo_ros.pilot import Pilot
@@ -99,9 +105,64 @@ def test_a_frozen_camera_stops_the_robot_then_disarms_it_and_is_named_before_a_f
     assert any(each.startswith(f"{TOPIC} {cause or 'is silent'}") for each in findings)
 
 
-def test_old_pictures_are_stale(deploy):
-    decisions = run(armed(deploy(ALONE)), range(5), lambda tick, now: image(now - 0.6, picture(tick)))
-    assert {each.fault for each in decisions} == {"image is stale"}
+def stamped(early):
+    """A camera whose stamps are `early(tick)` seconds before their arrival. It is silent where that is None."""
+    return lambda tick, now: None if early(tick) is None else image(now - early(tick), picture(tick))
+
+
+def camera_findings(pilot, tick):
+    findings = preflight.findings(pilot, lambda _: [], lambda _: [], EPOCH + tick / 10, tick / 10)
+    return [each for each in findings if TOPIC in each]
+
+
+@pytest.mark.parametrize("microseconds", [0, 260_000, 620_000, 999_999])
+def test_usb_cam_passes_preflight_and_plays_whenever_it_was_started(deploy, microseconds):
+    """0.8.1 divides the microseconds of its starting time by 1000, so every stamp lacks the rest."""
+    latency = np.random.default_rng(0).uniform(0.03, 0.12, 100)
+    camera = stamped(lambda tick: (microseconds - microseconds / 1000) / 1e6 + latency[tick])
+    pilot = armed(deploy(ALONE))
+    assert not any(each.fault for each in run(pilot, range(60), camera))
+    assert camera_findings(pilot, 59) == []
+    assert [bool(each.fault) for each in run(pilot, range(60, 70), FAULTS[""])][5:] == [True] * 5
+
+
+def test_pictures_older_than_any_driver_explains_are_stale(deploy):
+    pilot = armed(deploy(ALONE))
+    assert {each.fault for each in run(pilot, range(15), stamped(lambda _: 1.3))} == {"image is stale"}
+    assert "1.30 s behind this clock" in camera_findings(pilot, 14)[0]
+
+
+@pytest.mark.parametrize("offset", [0.0, 0.4, 0.95])
+@pytest.mark.parametrize("growth", [0.0021, 0.06])
+def test_a_camera_that_falls_ever_further_behind_stops_the_robot(deploy, offset, growth):
+    pilot, ticks = armed(deploy(ALONE)), range(math.ceil(0.5 / growth) + 30)
+    decisions = run(pilot, ticks, stamped(lambda tick: offset + growth * tick))
+    assert [bool(each.fault) for each in decisions] == [growth * tick > 0.5 for tick in ticks]
+    assert pilot.fault.startswith(f"image is stale: {TOPIC} has fallen 0.5")
+    assert not pilot.armed and camera_findings(pilot, ticks[-1])
+
+
+def test_a_new_offset_after_a_silence_disarms_the_robot_before_it_is_believed(deploy):
+    """A driver that was started again cannot be told from a backlog, but the operator can then arm again."""
+    pilot, camera = armed(deploy(ALONE)), stamped(lambda tick: 0.1 if tick < 20 else None if tick < 30 else 0.9)
+    assert not any(each.command.any() for each in run(pilot, range(70), camera)[25:])
+    assert not pilot.armed and camera_findings(pilot, 69) == []
+    pilot.arm(EPOCH + 7, 7)
+    assert not any(each.fault for each in run(pilot, range(70, 80), camera))
+
+
+def jpeg(now, pixels):
+    return Message(header=header(now), format="jpeg", data=cv2.imencode(".jpg", pixels[..., ::-1])[1].tobytes())
+
+
+@pytest.mark.parametrize("encode", [image, jpeg])
+@pytest.mark.parametrize(("by_profile", "by_colour"), [(True, False), (False, True), (True, True)])
+def test_red_and_blue_are_swapped_back_once(encode, by_profile, by_colour):
+    settings = CameraTopic(topic="image", type="sensor_msgs/msg/Image", rate=30, swap_red_blue=by_profile)
+    colour = ColourFit(swap_red_blue=by_colour, matrix=((0.8, 0, 0), (0, 1, 0), (0, 0, 1)))
+    stream = CameraStream(TOPIC, settings, Framer(CAMERA, colour=colour))
+    stream.receive(encode(EPOCH, picture(0)[..., ::-1]), EPOCH)
+    assert stream.reading()[15, 20].tolist() == pytest.approx([200, 120, 10], abs=3)
 
 
 def test_one_damaged_picture_costs_no_memory(deploy):
@@ -117,7 +178,7 @@ def test_a_noiseless_camera_may_repeat_itself(deploy, tmp_path):
 
 def test_only_the_picture_that_a_step_uses_is_converted(deploy, monkeypatch):
     pilot, converted = armed(deploy(ALONE)), []
-    monkeypatch.setattr(pilot.camera.framer, "frame", lambda each: converted.append(each) or picture(0)[:30, :40])
+    monkeypatch.setattr(pilot.camera.framer, "frame", lambda each, _: converted.append(each) or picture(0)[:30, :40])
     for number in range(3):
         pilot.camera.receive(message := image(EPOCH + number / 100, picture(number)), EPOCH)
     run(pilot, range(3), FAULTS[""])

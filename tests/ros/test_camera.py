@@ -6,6 +6,7 @@ from array import array
 
 import numpy as np
 import pytest
+from rclpy.duration import Duration
 from sensor_msgs.msg import Image
 
 from rondo_assets import ROOMS
@@ -21,19 +22,19 @@ from tests.ros.test_preflight import refused
 
 
 class Webcam:
-    """640 × 480 in YUYV, of a red wall."""
+    """A red wall, as usb_cam 0.8.1 sends it by default: 640 × 480 in YUYV, reliably, and stamped up to 1 s early."""
 
     def __init__(self, node):
         self.encoding, self.frozen = "yuv422_yuy2", False
         self._node, self._data = node, array("B", [81, 90, 81, 240] * (320 * 480))
-        self._publisher = node.create_publisher(Image, "/blue1/camera/image_raw", 1)
-        node.create_timer(1 / 15, self._send)
+        self._publisher = node.create_publisher(Image, "/blue1/camera/image_raw", 100)
+        node.create_timer(1 / 30, self._send)
 
     def _send(self):
         if not self.frozen:
             self._data[0] = (self._data[0] + 1) % 256
         message = Image(width=640, height=480, step=1280, encoding=self.encoding, data=self._data)
-        message.header.stamp = self._node.get_clock().now().to_msg()
+        message.header.stamp = (self._node.get_clock().now() - Duration(seconds=0.9)).to_msg()
         self._publisher.publish(message)
 
 
