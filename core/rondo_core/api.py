@@ -27,7 +27,11 @@ class Policy:
         return self._file.spec.model_dump(mode="json")
 
     def act(self, readings: Mapping[str, Any], memory: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
-        """From readings and memory, each `[robot, ...]`, to commands and the next memory. None is a blank memory."""
+        """From readings and memory, each `[robot, ...]`, to commands and the next memory. None is a blank memory.
+
+        A twist is slowed to what the real robot's wheels accept. That of an evader that trained with faster
+        motors is not: it is an opponent for simulation, and only the guard holds it to the real robot's limit.
+        """
         import numpy as np
 
         file, arrays = self._file, {}
@@ -47,7 +51,13 @@ class Policy:
             ):
                 axes = ", ".join(["robots", *("any" if size is None else str(size) for size in signal.shape)])
                 raise RondoError(f"'{signal.name}' should have the shape ({axes}), and has {shape}")
-        return file.run(arrays, arrays["memory"])
+        commands, memory = file.run(arrays, arrays["memory"])
+        if not file.spec.sped_up:
+            shirts = arrays["shirt"][:, 0].astype(int).clip(min=0) if file.spec.bodies else np.zeros(robots, int)
+            for shirt in np.unique(shirts):
+                if wheels := file.spec.for_shirt(shirt).limits.wheels:
+                    commands[shirts == shirt] = wheels.slow(commands[shirts == shirt])
+        return commands, memory
 
 
 def load_policy(policy: str | os.PathLike[str]) -> Policy:

@@ -111,6 +111,11 @@ class PolicySpec(Settings):
     def readings(self) -> tuple[Signal, ...]:
         return self.inputs[:-1]
 
+    @property
+    def sped_up(self) -> bool:
+        """Whether it trained with faster motors than the real robot has."""
+        return self.team == "red" and self.provenance.recipe.get("opponent_speed", 1) > 1
+
     def message(self, memory: np.ndarray) -> np.ndarray:
         """What each robot says after the step that left it with this memory, `[robot, message_size]`."""
         return memory[..., memory.shape[-1] - self.message_size :]

@@ -14,6 +14,7 @@ from rondo_calibration.room.alignment import Points
 from rondo_calibration.room.fit import Record, load_fit
 from rondo_core.colour import read_colour
 from rondo_core.lens import read_camera_info
+from rondo_core.policy_file import PolicyFile
 from rondo_core.profile import read_profile
 from rondo_core.settings import read_yaml
 from rondo_launch import training
@@ -66,6 +67,7 @@ def test_the_policy_file_and_the_checkpoint_give_the_logged_commands():
     policy, log = rondo.load_policy(RUN), rondo.read_log(V1 / "match.mcap")
     assert log["complete"] and [event["kind"] for event in log["events"]] == ["start", "end", "start", "end"]
     assert set(log["poses"]) == {"blue1", "red1", "ball"}
+    file = PolicyFile(RUN / "policy.onnx")
     networks = [Trained.load(RUN / name).policy for name in ("checkpoint.pt", "policy.onnx")]
     memory = np.zeros((1, *policy.metadata["inputs"][-1]["shape"]), np.float32)
     for step, sent in enumerate(log["commands"]["blue1"]["values"][:10]):
@@ -73,7 +75,9 @@ def test_the_policy_file_and_the_checkpoint_give_the_logged_commands():
         for network in networks:
             tensors = {name: torch.tensor(values) for name, values in readings.items()}
             assert network(tensors, torch.tensor(memory))[0][0].numpy() == pytest.approx(sent, abs=1e-3)
-        command, memory = policy.act(readings, memory)
+        slowed, _ = policy.act(readings, memory)
+        assert slowed[0] == pytest.approx(sent * min(1, 0.2097 / (abs(sent) @ [1, 0.08])), rel=1e-4, abs=1e-5)
+        command, memory = file.run(readings, memory)
         assert command[0] == pytest.approx(sent, abs=1e-5)
 
 

@@ -17,9 +17,12 @@ from rondo_core.policy_file import METADATA_KEY, Limits, PolicyFile, PolicySpec,
 from rondo_core.readings import COMMAND, OWN_MOTION, Signal
 from rondo_core.rules import PursuitRules
 from rondo_core.surroundings import Senses
+from rondo_core.wheels import WheelLimit
+
+AMPLE = WheelLimit(wheel_separation=0.16, wheel_speed=99, max_speed=99, max_turn_rate=99)
 
 
-def integrator(path, gain):
+def integrator(path, gain, wheels=AMPLE):
     """A policy whose command is the sum of all its odometry so far, so that any slip of memory shows."""
     model = onnx.parser.parse_model(f"""
         <ir_version: 9, opset_import: ["" : 18]>
@@ -33,7 +36,7 @@ def integrator(path, gain):
         control_rate=10,
         inputs=(OWN_MOTION[0], Signal(name="memory", shape=(2,))),
         outputs=(COMMAND, Signal(name="next_memory", shape=(2,))),
-        limits=Limits(low=(-0.2, -9), high=(0.2, 9)),
+        limits=Limits(low=(-0.2, -9), high=(0.2, 9), wheels=wheels),
         senses=Senses(),
         game=PursuitRules(),
         arena=Arena(),
@@ -99,6 +102,16 @@ def test_one_command_that_is_off(record, policy, verify, error, passes):
     assert result.passed == passes
     assert result.max_difference == (None if np.isnan(error) else pytest.approx(error, rel=0.02))
     assert result.first_mismatch == (None if passes else {"robot": "robot0", "time": 2.3, "step": 3})
+
+
+def test_one_command_beyond_the_wheels_limit_is_the_only_mismatch(record, verify, tmp_path):
+    def edit(tick, decision):
+        return dataclasses.replace(decision, command=decision.command * 1.04) if tick == 27 else decision
+
+    burger = integrator(tmp_path / "burger.onnx", 1.0, wheels=None)
+    assert verify(record(policies=(burger,)), burger).passed
+    result = verify(record(edit, (burger,)), burger)
+    assert (result.steps_mismatched, result.first_mismatch["time"]) == (1, 2.7)
 
 
 def test_steps_after_a_gap_are_skipped_until_memory_is_blank_again(record, policy, verify):

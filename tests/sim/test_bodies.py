@@ -16,8 +16,8 @@ CATCH = {"game": {"capture_radius": 0.4}}
 def test_each_body_keeps_to_its_own_top_speed(stage, hold):
     env = stage([-1.5 - 1j, -1.5, -1.5 + 1j, 1.5], **MIXED, **CATCH)
     hold(env, 20, blue=(1, 0))
-    # ROBOTIS's figures. The last name holds for the third robot too.
-    assert env.state.velocity[0, :3].real.tolist() == pytest.approx([0.22, 0.26, 0.26], abs=0.005)
+    # A Burger's driver truncates its limit, 0.2097 m/s. The last name holds for the third robot too.
+    assert env.state.velocity[0, :3].real.tolist() == pytest.approx([0.2, 0.26, 0.26], abs=0.005)
 
 
 def test_each_body_turns_as_told_and_its_odometry_says_so(stage, hold):

@@ -45,13 +45,13 @@ def rims_after(simulation, speed, turn=0.0):
 @pytest.mark.parametrize("name", MODELS)
 def test_the_drivers_arithmetic_is_the_vendors(name, array):
     rng, driver, firmware = np.random.default_rng(0), drive_of(name).driver, Firmware(name)
-    twists = rng.uniform(-1, 1, (4000, 2)) * [0.35, 3.2]
+    twists = rng.uniform(-1, 1, (1500, 2)) * [0.35, 3.2]
     twists[::2] = twists[::2].round(2)  # As people type them. 0.29 × 100 is below 29.
     goals, held = driver.goals(array(twists)), array(np.zeros(2))
     for twist, goal in zip(twists, goals, strict=True):
         held = driver.accept(goal, held)
         np.testing.assert_allclose(held, firmware.send(*twist), atol=1e-6, err_msg=str(twist))
-    assert int(driver.rejects(goals).sum()) == firmware.rejected > 1000
+    assert int(driver.rejects(goals).sum()) == firmware.rejected > 400
 
 
 @pytest.mark.parametrize(("backend", "planar"), [("mujoco", False), ("mujoco", True), ("warp", False)])

@@ -30,9 +30,8 @@ def test_wheels_follow_the_file_and_the_other_side_does_not(stage, hold, twist):
 
 
 def test_delays_are_not_rounded_to_physics_steps(stage, hold):
-    env = stage(
-        APART, dynamics=burger(command_delay=0.025), opponent_dynamics=burger(command_delay=0.135, sensor_delay=0.15)
-    )
+    late = burger(command_delay=0.135, sensor_delay=0.15)
+    env = stage(APART, opponent_speed=1, dynamics=burger(command_delay=0.025), opponent_dynamics=late)
     hold(env, 10, (0.2, 0), (0.2, 0))
     prompt, late = env.state.position[0].real.tolist()
     assert prompt - late == pytest.approx(0.2 * 0.11, abs=0.001)

@@ -79,7 +79,7 @@ def test_planar_bodies_pass_through_nothing(stage, hold):
 @pytest.mark.parametrize("robot", [{}, PLANAR])
 def test_a_captured_evader_can_be_lifted_out_of_the_way(stage, hold, robot):
     env = stage([-0.5, 0, 1.5j], reds=2, game={"remove_captured": True}, **robot)
-    hold(env, 50, blue=(0.22, 0))
+    hold(env, 55, blue=(0.2, 0))
     assert env.alive[0].tolist() == [True, False, True]
     assert env.state.position[0, 0].real > 0.5 and abs(env.state.position[0, 1]) < 0.01
 

@@ -51,9 +51,9 @@ def any_twists():
     return twists
 
 
-def older_file(path, robot, **changes):
+def older_file(path, robot, toy=None, **changes):
     """A policy file as the first release wrote it, with nothing about wheels."""
-    model = onnx.load(write_toy_policy(path, robot))
+    model = onnx.load(write_toy_policy(path, robot, **toy or {}))
     spec = json.loads(model.metadata_props[0].value)
     del spec["limits"]["wheels"]
     onnx.helper.set_model_props(model, {METADATA_KEY: json.dumps(spec | changes)})
@@ -81,6 +81,21 @@ def test_older_files_get_each_bodys_limit(tmp_path):
         expected = guarded(load_robot(RobotChoice(name=robot)).drive.limits, any_twists())
         np.testing.assert_allclose(guarded(spec.for_shirt(shirt).limits, any_twists()), expected, rtol=5e-7)
     assert spec.for_shirt(3).limits.wheels is None
+
+
+def test_the_python_api_slows_each_row_to_its_own_bodys_limit(tmp_path):
+    bodies = [{"robot": name, "radius": 0.1, "limits": {"low": [-1, -1], "high": [1, 1]}} for name in MODELS]
+    older_file(tmp_path / "team.onnx", "turtlebot3", {"game": "soccer", "speed": 0.5}, bodies=bodies)
+    policy = rondo.load_policy(tmp_path / "team.onnx")
+    shapes = {each["name"]: [size or 1 for size in each["shape"]] for each in policy.metadata["inputs"]}
+    readings = {name: np.zeros((3, *shape)) for name, shape in shapes.items()} | {"shirt": [[1], [0], [5]]}
+    assert policy.act(readings)[0][:, 0] == pytest.approx([0.26, 0.2097, 0.26], abs=1e-4)
+
+
+def test_the_python_api_does_not_weaken_an_evader_that_trained_with_faster_motors():
+    env = Environment(load_recipe("pursuit-evader"), 8, 0, Compute())
+    readings = {name: values[:, 0].numpy() for name, values in env.readings(1).items()}
+    assert faster_rim(rondo.load_policy("pursuit-evader").act(readings)[0]).max() > 0.3
 
 
 def test_a_faster_evaders_policy_is_held_to_a_real_burgers_limit_onboard():
