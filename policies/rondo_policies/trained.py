@@ -64,7 +64,7 @@ class TorchPlayer:
         policy = self._policy
         commands = self.act_on(self._env.senses(self._team, policy.camera, self._radio.listen()))
         self._radio.send(self._memory[:, policy.memory_size - policy.message_size :])
-        return commands
+        return self._env.fleets[self._team].slowed(commands)
 
     def act_on(self, sensed: Readings) -> Tensor:
         env = self._env

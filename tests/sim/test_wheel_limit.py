@@ -129,6 +129,14 @@ def test_what_players_return_is_accepted_and_is_their_last_command(player):
         assert twists[..., 1] == pytest.approx(2 * twists[..., 0])
 
 
+@pytest.mark.parametrize("load", [Trained.load, PolicyFile])
+def test_a_policy_without_a_guard_returns_what_a_log_should_show_as_sent(load):
+    env = Environment(load_recipe("pursuit"), 16, 0, Compute())
+    with torch.inference_mode():
+        sent = field(load(POLICIES / "pursuit.onnx"), env, 0).act()
+    assert rejected(sent.numpy()) == 0 and faster_rim(sent).max() == pytest.approx(0.2097, abs=1e-4)
+
+
 @pytest.mark.parametrize(("team", "speed"), [(0, 2), (1, 2), (1, 1.3), (1, 1), (1, 0.5)])
 def test_a_policy_plays_alike_in_training_in_eval_and_behind_the_guard(team, speed):
     name = ("pursuit", "pursuit-evader")[team]

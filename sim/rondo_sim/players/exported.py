@@ -38,7 +38,7 @@ class BatchedPolicy:
         spec = self._policy.spec
         commands = self.act_on(self._env.senses(self._team, spec.camera, self._radio.listen()))
         self._radio.send(commands.new_tensor(spec.message(self._memory)))
-        return commands
+        return self._env.fleets[self._team].slowed(commands)
 
     def act_on(self, sensed: Readings) -> Tensor:
         env = self._env
