@@ -28,6 +28,34 @@ CAUTION = 0.01
 """Hues that vary by less than this in the room are not mixed. A grey room says nothing about an orange ball."""
 REACHES = ((1, 0.7), (1, 0.7, 0.5), (1, 0.7, 0.5, 0.35, 0.25, 0.18, 0.12, 0.08))
 """Of each search for poses. A new row starts again from the survey, with the better map."""
+LIKE_HUES = 0.75
+"""The `hue_agreement` above which frames have the room's red and blue."""
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Frames beside the views of the room that are most like them, both uint8 `[frame, pixel, 3]`."""
+
+    frames: np.ndarray
+    views: np.ndarray
+    misses: np.ndarray
+    """Of each pixel from its view's, in levels of 255."""
+    weights: np.ndarray
+
+    @property
+    def hue_agreement(self) -> float:
+        """The correlation of red less blue between frames and views: near 1, or negative if those two are swapped.
+
+        Each channel's gain and each pixel's brightness are taken out first, so white balance does not count.
+        """
+        weights, hues = self.weights.ravel() / self.weights.sum(), []
+        for colours in (self.frames, self.views):
+            centred = colours.reshape(-1, 3) - weights @ colours.reshape(-1, 3)
+            scaled = centred / np.sqrt(weights @ centred**2 + 1e-9)
+            brightness, hue = scaled.sum(1), scaled[:, 0] - scaled[:, 2]
+            hue -= brightness * (weights @ (hue * brightness)) / (weights @ brightness**2 + 1e-9)
+            hues.append(hue / np.sqrt(weights @ hue**2 + 1e-9))
+        return float(weights @ (hues[0] * hues[1]))
 
 
 @dataclass(frozen=True)
@@ -44,7 +72,7 @@ class ColourCalibration:
     def figures(self) -> dict[str, Any]:
         figures: dict[str, Any] = {"frames": self.frames, "before": self.before, "after": self.after}
         figures |= {"unexplained": self.unexplained, "warnings": self.warnings}
-        return self.fit.model_dump(mode="json", include={"gamma", "matrix", "offset"}) | figures
+        return self.fit.model_dump(mode="json", include={"swap_red_blue", "gamma", "matrix", "offset"}) | figures
 
     def describe(self) -> str:
         return (
@@ -61,23 +89,20 @@ def calibrate_colour(paths: Sequence[Path], room: Room, camera: Camera) -> Colou
     if viewpoints.survey.reshape(-1, THUMBNAIL[0], 3).std(1).mean() < MIN_CONTRAST / 4:
         raise RondoError("the room looks the same from everywhere, so no frame can be placed in it; name a baked room")
 
-    # The search paints the room in the frames' colours. The other way round, it would settle on a map that turns
-    # everything grey, and on views of a blank wall.
-    look = _match_medians(viewpoints.survey, frames)
-    for reaches in REACHES:
-        poses = viewpoints.nearest(frames, look)
-        for reach in reaches:
-            poses, views = viewpoints.improve(frames, look, poses, reach)
-            misses = _distance(look.apply(views), frames)
-            weights = (1 + (misses / (2 * np.median(misses) + 0.5)) ** 2) ** -2 * np.where(_clipped(frames), 1e-3, 1)
-            look = _match_pixels(views, frames, weights)
-    fit = _match_pixels(frames, views, weights)
+    placement, swapped = _place(frames, viewpoints), False
+    if placement.hue_agreement < 0:
+        other = _place(frames[..., ::-1].copy(), viewpoints)
+        if swapped := other.hue_agreement > LIKE_HUES:
+            placement = other
+    views, misses = placement.views, placement.misses
+    fit = _match_pixels(placement.frames, views, placement.weights).model_copy(update={"swap_red_blue": swapped})
 
     before, after = (float(np.median(_distance(each, views))) for each in (frames, fit.apply(frames)))
     # Any room explains that the floor is below the walls. Only the right one explains how the frames differ.
     unexplained = float(np.median(misses) / max(np.median(_distance(np.median(frames, 0), frames)), 1))
     clipped = _clipped(frames).mean()
     checks = {
+        "red and blue are swapped, as when a driver says RGB and sends BGR; the colour file swaps them back": swapped,
         f"only {len(frames)} frames; take {GOOD_FRAMES} or more, facing every way": len(frames) < GOOD_FRAMES,
         f"{clipped:.0%} of the pixels are black or burnt out; change the exposure": clipped > GOOD_CLIPPED,
         "the frames do not look like this room; check --room, --camera, --height and --pitch, and fix the exposure": (
@@ -88,6 +113,20 @@ def calibrate_colour(paths: Sequence[Path], room: Room, camera: Camera) -> Colou
     return ColourCalibration(
         fit, len(frames), before, after, unexplained, warnings + [text for text in checks if checks[text]]
     )
+
+
+def _place(frames: np.ndarray, viewpoints: Viewpoints) -> Placement:
+    # The search paints the room in the frames' colours. The other way round, it would settle on a map that turns
+    # everything grey, and on views of a blank wall.
+    look = _match_medians(viewpoints.survey, frames)
+    for reaches in REACHES:
+        poses = viewpoints.nearest(frames, look)
+        for reach in reaches:
+            poses, views = viewpoints.improve(frames, look, poses, reach)
+            misses = _distance(look.apply(views), frames)
+            weights = (1 + (misses / (2 * np.median(misses) + 0.5)) ** 2) ** -2 * np.where(_clipped(frames), 1e-3, 1)
+            look = _match_pixels(views, frames, weights)
+    return Placement(frames, views, misses, weights)
 
 
 def _read_frames(paths: Sequence[Path], camera: Camera) -> tuple[np.ndarray, dict[Path, str]]:

@@ -67,10 +67,20 @@ def test_a_known_distortion_is_undone_in_views_that_the_fit_never_saw(tmp_path, 
     assert (fit.gamma, fit.room) == (pytest.approx(1.3, abs=0.15), "lab")
 
 
+def test_swapped_red_and_blue_are_named_and_undone(tmp_path, calibrate):
+    room = patchwork(0)
+    figures = calibrate(through_the_camera(views(room, 1, 20))[..., ::-1], room)
+    (warning,) = figures["warnings"]
+    assert figures["swap_red_blue"] and warning.startswith("red and blue are swapped")
+    truth = np.concatenate([views(room, 2, 20).reshape(-1, 3), [(0.9, 0.45, 0.1)]])  # The last is a ball's orange.
+    errors = np.abs(read_colour(tmp_path / "colour.yaml").apply(through_the_camera(truth)[..., ::-1]) - 255 * truth)
+    assert errors.mean() < 2 and errors[-1].max() < 10
+
+
 def test_frames_of_another_room_are_warned_of(calibrate):
     warnings = " ".join(calibrate(through_the_camera(views(patchwork(1), 1, 10)), patchwork(0))["warnings"])
     assert "do not look like this room" in warnings
-    assert "only 10 frames" in warnings
+    assert "only 10 frames" in warnings and "swapped" not in warnings
 
 
 def test_what_cannot_give_a_fit_is_refused_with_its_cause(tmp_path, calibrate):
