@@ -63,9 +63,7 @@ class Console:
         rclpy.shutdown(context=self._context)
 
     def call(self, service: str, kind: Any = Trigger, **request: Any) -> Any:
-        if service not in self._clients:
-            self._clients[service] = self.node.create_client(kind, service)
-        client = self._clients[service]
+        client = self._client(service, kind)
         wait_for(client.service_is_ready, service)
         answer = client.call_async(kind.Request(**request))
         wait_for(answer.done, f"an answer from {service}")
@@ -73,6 +71,8 @@ class Console:
 
     def arm(self, owner: str = "/blue1") -> None:
         """Keep trying, since the pre-flight check fails until every node has found the others."""
+        for stop in ("disarm", "estop"):  # Now, so that a test that times one does not time its discovery.
+            self._client(f"{owner}/{stop}", Trigger)
         deadline = time.monotonic() + PATIENCE
         while not (answer := self.call(f"{owner}/arm")).success:
             assert time.monotonic() < deadline, answer.message
@@ -100,6 +100,11 @@ class Console:
             seconds,
         )
         return dict(self.match)
+
+    def _client(self, service: str, kind: Any) -> Any:
+        if service not in self._clients:
+            self._clients[service] = self.node.create_client(kind, service)
+        return self._clients[service]
 
     def _on_diagnostics(self, array: DiagnosticArray) -> None:
         for status in array.status:

@@ -1,9 +1,12 @@
 """A TurtleBot3's driver and motion capture, as their vendors have them, with a switch for each fault.
 
-It shares no code with Rondo's profiles or its simulator node, and nothing on it moves unless a test moves it.
+It shares no code with Rondo's profiles or its simulator node, and blue1 follows its commands, with no inertia.
+Nothing else moves unless a test moves it.
 """
 
+import cmath
 import math
+import random
 import time
 from collections.abc import Callable
 from typing import Any
@@ -14,11 +17,12 @@ from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from rclpy.qos import qos_profile_sensor_data
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import JointState
+from sensor_msgs.msg import Imu, JointState
 
 from tests.ros.console import wait_for
 
 RELIABLE = 10
+HALF_TRACK = 0.08
 PLACES = {"blue1": (-1.0, 0.0), "blue2": (0.0, -1.0), "red1": (1.0, 0.5), "obstacle1": (-0.5, 1.0)}
 
 
@@ -32,11 +36,14 @@ class Floor:
         places: dict[str, tuple[float, float]] = PLACES,
         mocap_rate: float = 20,
     ) -> None:
-        self.places = dict(places)
+        self.places = places
+        self.yaw, self._odometry, self._moved = 0.0, 0.25 + 0j, time.monotonic()
+        self._noise = random.Random(0)
         self.wheels = {"blue1/wheel_left_joint": 0.0, "blue1/wheel_right_joint": 0.0}
-        """Rim speeds in m/s, in the order sent."""
+        """Rim speeds in m/s, in the order sent. They follow the commands, unless a test puts its own in their place."""
+        self._rims = self.wheels
         self.silent: set[str] = set()
-        """Bodies, `joints`, `odom` or `clock`."""
+        """Bodies, `joints`, `imu`, `odom` or `clock`."""
         self.clock_offset = 0.0
         self.stamp_offsets: dict[str, float] = {}
         self.joint_stride = 1
@@ -52,15 +59,26 @@ class Floor:
         }
         self._joints = node.create_publisher(JointState, "/blue1/joint_states", joint_qos)
         self._odom = node.create_publisher(Odometry, "/blue1/odom", RELIABLE)
+        self._imu = node.create_publisher(Imu, "/blue1/imu", RELIABLE)
         self._clock = node.create_publisher(Clock, "/clock", 1) if clock else None
         node.create_subscription(command_type, "/blue1/cmd_vel", self._on_command, RELIABLE)
         node.create_timer(0.05, self._tick)
         node.create_timer(1 / mocap_rate, self._capture)
 
+    @property
+    def places(self) -> dict[str, tuple[float, float]]:
+        return self._places
+
+    @places.setter
+    def places(self, places: dict[str, tuple[float, float]]) -> None:
+        self._places = dict(places)
+
     def send_pose(self, name: str, x: float, y: float, offset: float = 0.0) -> None:
         message = PoseStamped()
         message.header.stamp = self._stamp(offset)
         message.pose.position.x, message.pose.position.y = x, y
+        if name == "blue1":
+            self._face(message.pose.orientation)
         self._mocap[name].publish(message)
 
     def send_joints(self, wheels: dict[str, float], offset: float = 0.0) -> None:
@@ -94,9 +112,36 @@ class Floor:
     def _on_command(self, message: Any, info: dict[str, Any]) -> None:
         twist = getattr(message, "twist", message)
         assert math.isfinite(twist.linear.x + twist.angular.z)
+        self._move()
         self.commands.append((info["received_timestamp"] / 1e9, twist.linear.x, twist.angular.z))
+        for joint, side in zip(self._rims, (-1, 1), strict=True):
+            self._rims[joint] = twist.linear.x + side * HALF_TRACK * twist.angular.z
+
+    def _move(self) -> None:
+        before, self._moved = self._moved, time.monotonic()
+        if self.driving:
+            (_, speed, turn), seconds = self.commands[-1], self._moved - before
+            way = cmath.rect(speed * seconds, self.yaw + turn * seconds / 2)
+            self.yaw += turn * seconds
+            self._odometry += way
+            if "blue1" in self.places:
+                x, y = self.places["blue1"]
+                self.places["blue1"] = (x + way.real, y + way.imag)
+
+    def _face(self, orientation: Any) -> None:
+        orientation.w, orientation.z = math.cos(self.yaw / 2), math.sin(self.yaw / 2)
+
+    def _send_imu(self) -> None:
+        imu, turn = Imu(), self.commands[-1][2] if self.commands else 0.0
+        imu.header.stamp = self._stamp(0)
+        self._face(imu.orientation)
+        gyro, force, gauss = imu.angular_velocity, imu.linear_acceleration, self._noise.gauss
+        gyro.x, gyro.y, gyro.z = (gauss(mean, 0.003) for mean in (0, 0, turn))
+        force.x, force.y, force.z = (gauss(mean, 0.03) for mean in (0, 0, 9.81))
+        self._imu.publish(imu)
 
     def _capture(self) -> None:
+        self._move()
         for name in self.places.keys() - self.silent:
             self.send_pose(name, *self.places[name], self.stamp_offsets.get(name, 0))
             if self.old_news:
@@ -104,12 +149,17 @@ class Floor:
 
     def _tick(self) -> None:
         self._ticks += 1
+        self._move()
         if self._clock and "clock" not in self.silent:
             self._clock.publish(Clock(clock=self._stamp(0)))
         if "odom" not in self.silent and self._odom.get_subscription_count():
             odometry = Odometry()
-            odometry.header.stamp, odometry.pose.pose.position.x = self._stamp(0), 0.25
+            odometry.header.stamp, pose = self._stamp(0), odometry.pose.pose
+            pose.position.x, pose.position.y = self._odometry.real, self._odometry.imag
+            self._face(pose.orientation)
             self._odom.publish(odometry)
+        if "imu" not in self.silent and self._imu.get_subscription_count():
+            self._send_imu()
         if "joints" not in self.silent and self._ticks % self.joint_stride == 0:
             self.send_joints(self.wheels, self.stamp_offsets.get("joints", 0))
         if self.old_news:

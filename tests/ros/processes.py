@@ -21,6 +21,9 @@ class Process(subprocess.Popen):
         environment = {
             **os.environ,
             "ROS_DOMAIN_ID": str(domain),
+            # An emergency stop's latch is kept in these two.
+            "ROS_HOME": str(folder / "ros-home"),
+            "TMPDIR": str(folder),
             "ROS_LOG_DIR": str(folder / "ros-log"),
         }
         super().__init__(

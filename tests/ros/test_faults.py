@@ -52,9 +52,10 @@ def test_readings_that_arrive_late_are_stale(driving, console, floor):
 
 
 def test_nan_reaches_neither_the_motors_nor_the_memory(driving, console, floor):
-    assert floor.seconds_to_stop(lambda: floor.wheels.update(dict.fromkeys(floor.wheels, math.nan))) < AT_ONCE
+    wheels = floor.wheels
+    assert floor.seconds_to_stop(lambda: setattr(floor, "wheels", dict.fromkeys(wheels, math.nan))) < AT_ONCE
     console.status(POLICY, "odometry is not finite")
-    floor.wheels = dict.fromkeys(floor.wheels, 0.0)
+    floor.wheels = wheels
     floor.wait_until_driving()
 
     floor.places["red1"] = (math.nan, 0.0)
@@ -83,9 +84,13 @@ def test_joints_are_matched_by_name(driving, console, floor):
     console.status(POLICY, "lacks the joints wheel_right_joint")
 
 
-def test_the_geofence_stops_the_robot(driving, console, floor):
-    assert floor.seconds_to_stop(lambda: floor.places.update(blue1=(-1.45, 0.0))) < AT_ONCE
+def test_the_geofence_stops_the_robot(console, nodes, floor, policy):
+    floor.places["blue1"] = (1.3, 0.0)
+    nodes.launch("robot", policy=policy, namespace="blue1")
+    console.arm()
     console.status(POLICY, "outside the geofence")
+    assert stays_stopped(floor)
+    assert 1.42 < floor.places["blue1"][0] < 1.42 + 0.11 * AT_ONCE
 
 
 def test_a_clock_that_jumps_or_stops(console, nodes, policy):
@@ -115,7 +120,8 @@ def test_the_robot_plays_on_without_a_teammate(driving, console, nodes, floor):
     decisions = read_log(*nodes.folder.glob("logs/*.mcap")).decisions["blue1"]
     first, last = decisions[0][1].readings, decisions[-1][1].readings
     assert (first["teammates"][0, -1], last["teammates"][0, -1]) == (1, 0)
-    assert last["obstacles"][0] == pytest.approx([0.5, 1.0, 0.15, 1]), "an obstacle stays where it was seen"
+    ahead = PLACES["obstacle1"][0] - floor.places["blue1"][0]
+    assert last["obstacles"][0] == pytest.approx([ahead, 1.0, 0.15, 1], abs=0.03), "an obstacle stays where it was seen"
 
 
 def test_a_referee_that_dies_stops_the_robot(playing, console, nodes, floor):
