@@ -16,6 +16,7 @@ from rclpy.timer import Timer
 from rondo_core.settings import validate
 from rondo_ros.deployment import Deployment
 from rondo_ros.options import Options
+from rondo_ros.transport import without_shared_memory
 
 RCLPY_PARAMETERS = ("start_type_description_service",)
 
@@ -66,8 +67,9 @@ class RondoNode(Node):
 
         That is asked when the executor wakes, so every node needs a timer on the steady clock.
         """
-        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-        node = cls()
+        with without_shared_memory(rclpy.get_rmw_implementation_identifier()):
+            rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+            node = cls()
         executor = SingleThreadedExecutor()
         executor.add_node(node)
         gc.freeze()  # A full collection over all that was imported would outlast a control step.
