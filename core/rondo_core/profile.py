@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -123,6 +123,19 @@ class Enable(Topic):
     data: str
 
 
+class Override(Topic):
+    """A topic on which an operator takes the robot over."""
+
+    unless: dict[str, str] = Field(default_factory=dict)
+    """A message is no takeover if each of these fields holds just this text, alone or throughout a list."""
+    optional: bool = False
+    """It is left out where its type is not installed."""
+
+    def harmless(self, message: Any) -> bool:
+        fields = [(getattr(message, field), text) for field, text in self.unless.items()]
+        return bool(fields) and all(value in (text, [text] * len(value)) for value, text in fields)
+
+
 class Service(Settings):
     """A call that Rondo makes to a driver."""
 
@@ -137,6 +150,9 @@ class Service(Settings):
         return _resolve(self.service, name)
 
 
+Stop = Literal["land", "release", "emergency"]
+
+
 class FlightServices(Settings):
     """A drone flies on a stream of velocities, and lands by itself."""
 
@@ -146,10 +162,28 @@ class FlightServices(Settings):
     """Plans a landing, which ends with the motors off. Any later velocity cancels it."""
     release: Service
     """Says that no more velocities will come, so that the landing takes their place."""
+    emergency: Service = Service(service="emergency", type="std_srvs/srv/Empty")
+    """An operator's, which cuts the motors. The driver need not have it."""
+    broadcast: TopicName | None = "/all"
+    """The namespace in which the driver has the same services for all its drones at once."""
 
     @property
     def services(self) -> dict[str, Service]:
-        return {key: service for key, service in self if service}
+        """Those that Rondo needs."""
+        return {key: service for key in ("arm", "land", "release") if (service := getattr(self, key))}
+
+    @property
+    def stops(self) -> list[tuple[Stop, Service]]:
+        """Those with which an operator ends a flight."""
+        keys: tuple[Stop, ...] = ("land", "release", "emergency")
+        return [(key, service) for key in keys for service in self.with_broadcast(getattr(self, key))]
+
+    def with_broadcast(self, service: Service) -> list[Service]:
+        """One drone's service, and the same for all drones."""
+        if not self.broadcast:
+            return [service]
+        name = f"{self.broadcast}/{service.service.rpartition('/')[2]}"
+        return [service, service.model_copy(update={"service": name})]
 
 
 class Profile(Settings):
@@ -169,10 +203,21 @@ class Profile(Settings):
     """Where a walker is told how to walk, by a joystick or a planner."""
     enable: Enable | None = None
     """Sent each time that the robot is armed."""
+    overrides: tuple[Override, ...] = ()
+    """Where else an operator can take the robot over, beside `command` and `enable`."""
     unloaded: tuple[str, ...] = ()
     """The joints that bear none of a standing humanoid's weight, which the excitation routine moves freely."""
     flight: FlightServices | None = None
     """For a drone. Its `command` then has the columns x, y and z: a velocity in the frame of its `pose`."""
+
+    @property
+    def operator_topics(self) -> list[Override]:
+        """All on which a message that is not Rondo's makes the policy give way."""
+        keys = set(Topic.model_fields)
+        own = [Override(**self.command.model_dump(include=keys))]
+        if self.enable:
+            own.append(Override(**self.enable.model_dump(include=keys), unless={"data": self.enable.data}))
+        return [*own, *self.overrides]
 
     def namespaced(self) -> "Profile":
         """For a driver whose absolute topics have been remapped, from /a/b to /<robot>/a/b."""
@@ -182,8 +227,9 @@ class Profile(Settings):
 
         changes: dict[str, object] = {key: moved(value) for key, value in self if isinstance(value, Topic)}
         changes["readings"] = {key: moved(each) for key, each in self.readings.items()}
+        changes["overrides"] = tuple(map(moved, self.overrides))
         if self.flight:
-            services = self.flight.services.items()
+            services = [(key, each) for key, each in self.flight if isinstance(each, Service)]
             calls = {key: each.model_copy(update={"service": _namespaced(each.service)}) for key, each in services}
             changes["flight"] = self.flight.model_copy(update=calls)
         return self.model_copy(update=changes)

@@ -18,6 +18,8 @@ HAND_OVER = ("land", "release", "land")
 PAUSES = (0.05, 0.4)
 """Before each hand-over, in seconds. Services can overtake a topic, so the second mends what a straggler cancels."""
 ANSWER_SECONDS = 1.0
+OPERATOR_SECONDS = 0.5
+"""A drone is landed when an operator who was flying it has sent nothing for this long. Its firmware levels out then."""
 HOVER = np.zeros(3)
 
 
@@ -43,6 +45,8 @@ class Descent:
         self._sink_seconds = ceiling / flight.climb_speed + 1
         self.airborne = False
         """It has been sent velocities, and would fall without more."""
+        self.given_way = False
+        """An operator is sending it commands, and the landing waits for them to end."""
         self._steps: Iterator[None] | None = None
         self._steady = 0.0
 
@@ -55,15 +59,24 @@ class Descent:
             self.airborne = True
             self._driver.send(velocity)
 
-    def begin(self) -> None:
+    def begin(self, brake: bool = True) -> None:
         """Unless it is on the floor already, where a landing would start its motors."""
         if self.airborne and not self.under_way:
-            self._steps = self._land(brake=True)
+            self._steps = self._land(brake)
+
+    def give_way(self) -> None:
+        """At each of an operator's commands, which would cancel a landing."""
+        if self.airborne:
+            self.given_way, self._steps = True, self._land_after_the_operator()
+
+    def abandon(self) -> None:
+        """It needs no more from this node."""
+        self.airborne, self.given_way, self._steps = False, False, None
 
     def wake(self, seconds: float) -> None:
         """After a hang that the watchdog will have seen, whose landing a velocity would cancel."""
         self.airborne &= seconds < SILENCE_SECONDS
-        self._steps = self._land(brake=False) if self.airborne else None
+        self.given_way, self._steps = False, self._land(brake=False) if self.airborne else None
 
     def tick(self, steady: float) -> None:
         self._steady = steady
@@ -71,7 +84,12 @@ class Descent:
             if self._steps:
                 next(self._steps)
         except StopIteration:
-            self.airborne, self._steps = False, None
+            self.abandon()
+
+    def _land_after_the_operator(self) -> Iterator[None]:
+        yield from self._wait(OPERATOR_SECONDS / max(1, self._speed))
+        self.given_way = False
+        yield from self._land(brake=False)
 
     def _land(self, brake: bool) -> Iterator[None]:
         if brake:

@@ -16,6 +16,7 @@ class Commander:
         self.powered = False
         self.mishap: str | None = None
         """Why its motors stopped in the air, if they have. Whoever reports it clears it."""
+        self._locked = False
         self._velocity: np.ndarray | None = None
         self._sink_speed: float | None = None
         self._height = self._silence = 0.0
@@ -30,11 +31,17 @@ class Commander:
     def release(self) -> None:
         self._velocity = None
 
+    def emergency(self) -> None:
+        """Cuts the motors. Nothing but a restart of the drone undoes it."""
+        self._locked = True
+
     def step(self, height: float, seconds: float) -> np.ndarray:
         """The velocity for its controller, in the arena's frame. It counts only if the drone is then `powered`."""
         self._height, self._silence = height, self._silence + seconds
         velocity, why = self._velocity, "it was released from its velocities with no landing planned"
-        if not self.armed:
+        if self._locked:
+            velocity, why = None, "an emergency stop has cut its motors, until it is restarted"
+        elif not self.armed:
             velocity, why = None, "it was disarmed"
         elif velocity is not None and self._silence > SILENCE_SECONDS:
             velocity, why = None, f"no velocity has come for {SILENCE_SECONDS:g} s"

@@ -1,10 +1,11 @@
 """Drones through the nodes: on a mock of Crazyswarm2, and against the simulator node."""
 
 import signal
+import time
 
 import numpy as np
 import pytest
-from std_srvs.srv import SetBool
+from std_srvs.srv import Empty, SetBool
 
 from rondo_core.errors import RondoError
 from rondo_core.log.reader import read_log
@@ -15,7 +16,15 @@ from rondo_replay.verification import verify
 from rondo_ros.nodes.rotors import fill_request
 from tests.deploy_ros.toy_drone import HEIGHT, write_toy_drone
 from tests.ros.console import wait_for, winner
-from tests.ros.crazyswarm import PROFILE, Crazyswarm
+from tests.ros.crazyswarm import (
+    PROFILE,
+    Crazyswarm,
+    Land,
+    NotifySetpointsStop,
+    VelocityWorld,
+    land_request,
+    velocity_message,
+)
 
 
 @pytest.mark.parametrize(
@@ -72,6 +81,66 @@ def test_every_stop_is_a_landing(console, nodes, drone):
     assert drone.parked
     fly_until(nodes.end)
     assert {process.returncode for process in nodes.values()} == {0}
+
+
+def take_off(console, drone, height: float) -> int:
+    """Returns how many statuses the policy node has given."""
+    drone.place[:2] = 0
+    console.arm("/blue1/policy")
+    wait_for(lambda: drone.place[2] > height, "the climb")
+    return len(console.statuses["/blue1/policy"])
+
+
+def test_an_operators_landing_wins_over_the_policy(console, nodes, drone):
+    # A gamepad's, in play; a script's, which releases it first; and one while it still climbs.
+    for name, release, height in (("all", False, 0.55), ("blue1", True, 0.55), ("blue1", False, 0.1)):
+        seen = take_off(console, drone, height)
+        if release:
+            console.call(f"/{name}/notify_setpoints_stop", NotifySetpointsStop)
+        console.call(f"/{name}/land", Land, **land_request())
+        wait_for(lambda: drone.parked, "the landing", 10)
+        console.status("/blue1/policy", f"disarmed: an operator called /{name}/", seen)
+        assert release or not drone.fell, "only the operator's own release, with no landing planned, stops the motors"
+        drone.fell = False
+    wait_for(lambda: console.node.count_services("/all/land") == 1, "the driver to be the only server again")
+
+
+def test_an_operators_emergency_disarms_the_node(console, nodes, drone):
+    seen = take_off(console, drone, 0.55)
+    console.call("/all/emergency", Empty)
+    assert drone.locked
+    console.status("/blue1/policy", "disarmed: an operator called /all/emergency", seen)
+
+
+def test_an_operator_flies_it_alone_and_it_lands_when_they_let_go(console, nodes, drone):
+    stick = console.node.create_publisher(VelocityWorld, "/blue1/cmd_velocity_world", 10)
+    take_off(console, drone, 0.55)
+    heard = []
+    for _ in range(40):
+        stick.publish(velocity_message(-0.1, 0.0, 0.0))
+        time.sleep(0.05)
+        heard.append(drone.streamed and drone.velocity.tolist() == [-0.1, 0, 0])
+    assert all(heard[10:])
+    console.status("/blue1/policy", "an operator published on /blue1/cmd_velocity_world")
+    wait_for(lambda: drone.parked or drone.fell, "the landing")
+    assert not drone.fell
+
+
+def test_the_simulator_serves_all_drones_at_once(console, nodes, tmp_path):
+    write_toy_drone(tmp_path / "toy.onnx", speed=0.05)
+    roster = tmp_path / "lab.yaml"
+    roster.write_text(f"policy: toy.onnx\nprofile: {PROFILE}\nguard: {{timeout: 1}}\nblue: [blue1]\nred: [red1]\n")
+    nodes.launch("sim", only=["simulator"], roster=roster, use_sim_time=True)
+    wait_for(lambda: console.node.count_publishers("/clock"), "the simulator")
+    nodes.launch("sim", only=["policy", "watchdog", "referee"], roster=roster, use_sim_time=True)
+    for service, kind, request in (("land", Land, land_request()), ("emergency", Empty, {})):
+        assert "falls" not in nodes["/simulator"].output
+        seen = len(console.statuses["/blue1/policy"])
+        console.arm("/team")
+        console.status("/blue1/policy", "waiting for the referee", seen)
+        console.call(f"/all/{service}", kind, **request)
+        console.status("/blue1/policy", f"disarmed: an operator called /all/{service}", seen)
+    assert "blue1 falls: an emergency stop has cut its motors" in nodes["/simulator"].output
 
 
 def test_three_pursue_one_in_the_simulator_and_one_of_them_lands(console, nodes, tmp_path):

@@ -23,6 +23,8 @@ class Firmware(Protocol):
 
     def release(self) -> None: ...
 
+    def emergency(self) -> None: ...
+
 
 class DroneServer:
     def __init__(self, node: RondoNode, name: str, commander: Firmware) -> None:
@@ -33,9 +35,11 @@ class DroneServer:
         self._to_arena = cmath.rect(1, deployment.pose_sources()[name].origin[2])
         self._commander = commander
         self._arms_itself = services.arm is None
-        for key, settings in services.services.items():
-            kind = topics.interface(settings.type, settings.service)
-            node.create_service(kind, settings.resolve(name), partial(self._serve, key, settings))
+        for key, service in {**services.services, "emergency": services.emergency}.items():
+            kind = topics.interface(service.type, service.service)
+            # Each drone serves the broadcast for itself, since every server of a service gets each request.
+            for settings in services.with_broadcast(service):
+                node.create_service(kind, settings.resolve(name), partial(self._serve, key, settings))
 
     def follow(self, velocity: np.ndarray) -> None:
         level = complex(*velocity[:2]) * self._to_arena
@@ -56,6 +60,8 @@ class DroneServer:
         elif key == "land":
             duration = field(settings.duration) if settings.duration else None
             self._commander.land((duration and duration.sec + duration.nanosec * 1e-9) or self._seconds)
+        elif key == "emergency":
+            self._commander.emergency()
         else:
             self._commander.release()
         return response

@@ -1,6 +1,7 @@
 """The policy node: a lifecycle node that drives one robot while it is active, which is to say armed."""
 
 import time
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -11,22 +12,29 @@ from std_msgs.msg import Bool, Empty, Float64MultiArray, String
 from std_srvs.srv import Trigger
 
 from rondo_core.controller import Decision
+from rondo_core.guard import NOTHING
 from rondo_ros import preflight
+from rondo_ros.authority import Authority
 from rondo_ros.aviator import Aviator
 from rondo_ros.backlog import Backlog
 from rondo_ros.exciter import Exciter
 from rondo_ros.nodes import topics
+from rondo_ros.nodes.button import Button, open_latch
 from rondo_ros.nodes.diagnostics import ERROR
+from rondo_ros.nodes.motors import Motors, others_subscribed
 from rondo_ros.nodes.node import RondoNode
+from rondo_ros.nodes.operators import Operators
+from rondo_ros.nodes.pulses import JsonInbox
 from rondo_ros.nodes.rotors import AIRBORNE, Rotors
 from rondo_ros.nodes.status import PolicyStatus
-from rondo_ros.pilot import POLICY_HEARTBEAT, POLICY_TARGETS, WATCHDOG_HEARTBEAT, Pilot
+from rondo_ros.pilot import POLICY_HEARTBEAT, POLICY_TARGETS, Pilot
 from rondo_ros.radio import MESSAGE
 from rondo_ros.recording import Recording, encode_decision
 from rondo_ros.timing import Pacer
+from rondo_ros.watch import ANSWER, PULSE, Answer, Pulse
 
-STOP_SECONDS = 1.0
-"""A disarmed node sends wheels stops for this long, and then leaves the robot to whoever else wants to drive it."""
+STORE_SECONDS = 0.05
+"""Once the stop is out, the answer to `estop` or `release` waits this long at most for the latch to be stored."""
 
 
 class PolicyNode(RondoNode, LifecycleNode):
@@ -36,7 +44,11 @@ class PolicyNode(RondoNode, LifecycleNode):
         self._rotors = Rotors(self) if deployment.flight else None
         self._aviator = Aviator(deployment, self.robot, self._rotors) if self._rotors else None
         self._pilot = pilot = self._aviator or (Exciter if deployment.options.excite else Pilot)(deployment, self.robot)
-        self._motors = self._rotors or topics.Motors(self, pilot.hardware.command)
+        self._motors = self._rotors or Motors(self)
+        self._authority = Authority(pilot, self._aviator.descent if self._aviator else None)
+        self._operators = Operators(self)
+        self._latch = open_latch(self, f"{self.robot}.estop")
+        pilot.emergency = self._latch.latched
         self._airborne = self.create_publisher(Bool, AIRBORNE, topics.NEWEST) if self._aviator else None
         self._voice = self.create_publisher(Joy, MESSAGE, topics.BEST_EFFORT) if pilot.radio else None
         entrant = deployment.entrant(self.robot)
@@ -45,7 +57,8 @@ class PolicyNode(RondoNode, LifecycleNode):
         self._status = PolicyStatus(self, pilot, self._recording)
         self._decisions, self._sharing = self.create_publisher(String, topics.DECISION, 100), Backlog()
         self._heartbeat = self.create_publisher(Empty, POLICY_HEARTBEAT, topics.BEST_EFFORT)
-        self._watchdog = topics.Inbox(self, Empty, WATCHDOG_HEARTBEAT, topics.BEST_EFFORT)
+        self._pulse = self.create_publisher(String, PULSE, topics.BEST_EFFORT)
+        self._answers, self._pulses = JsonInbox(self, Answer, ANSWER), JsonInbox(self, Pulse, PULSE)
         self._targets = (
             self.create_publisher(Float64MultiArray, POLICY_TARGETS, topics.NEWEST) if pilot.on_legs else None
         )
@@ -54,7 +67,7 @@ class PolicyNode(RondoNode, LifecycleNode):
             self.create_publisher(String, enable.resolve(self.robot), topics.qos(enable, 1)).publish,
             String(data=enable.data),
         )
-        self._active, self._stops_owed, self._findings = False, STOP_SECONDS, ["starting"]
+        self._active, self._findings = False, ["starting"]
 
         for fields in filter(None, [*pilot.hardware.readings.values(), pilot.hardware.twist]):
             topics.message_type(fields.channel, fields)
@@ -67,9 +80,7 @@ class PolicyNode(RondoNode, LifecycleNode):
         profile = topics.qos(settings, pilot.pace.depth)
         self.create_subscription(topics.message_type(settings), pilot.pace.topic, self._on_reading, profile)
         topics.follow_match(self, lambda match: pilot.follow(match, time.monotonic()))
-        # Twice, because a reliable subscriber hears nothing from a best-effort button.
-        for profile in (10, topics.BEST_EFFORT):
-            self.create_subscription(Bool, topics.TEAM_ESTOP, self._on_button, profile)
+        self._button = Button(self, self._stop_and_latch)
         for action in (self._arm, self._disarm, self._estop, self._release):
             service = deployment.service(self.robot, action.__name__.lstrip("_"))
             self.create_service(Trigger, service, partial(self._serve, action))
@@ -86,19 +97,24 @@ class PolicyNode(RondoNode, LifecycleNode):
         return TransitionCallbackReturn.SUCCESS
 
     def on_activate(self, state: Any) -> TransitionCallbackReturn:
+        self._heed_operators(time.monotonic())
         self._preflight()
         if self._findings:
             return TransitionCallbackReturn.FAILURE
         self._active = True
         if self._enable:
             self._enable()
+        self._operators.overhear_services(True)
+        self._authority.arm()
         self._pilot.arm(self.now(), time.monotonic())
+        self._beat()
         return TransitionCallbackReturn.SUCCESS
 
     def on_deactivate(self, state: Any) -> TransitionCallbackReturn:
-        self._active, self._stops_owed = False, STOP_SECONDS
+        was_active, self._active = self._active, False
         self._pilot.disarm()
-        self._motors.stop()
+        if was_active:
+            self._motors.stop()
         return TransitionCallbackReturn.SUCCESS
 
     def on_shutdown(self, state: Any) -> TransitionCallbackReturn:
@@ -106,14 +122,18 @@ class PolicyNode(RondoNode, LifecycleNode):
         return self.on_deactivate(state)
 
     def close(self, reason: str) -> None:
-        self._motors.stop()
+        stop = self._authority.may_stop(time.monotonic())
+        if stop:
+            self._motors.stop()
         self._status.diagnostics.report(ERROR, f"stopped: {reason}")
         match, now = self._pilot.match, self.now()
         if self._pilot.on_legs:
             self._crouch()
         if self._aviator:
             self._land(self._aviator)
-        self._motors.stop_for_good()
+        if stop:
+            self._motors.stop_for_good()
+        self._latch.close()
         self._sharing.finish()
         self._recording.close(match, now)
         if self._pilot.finished:
@@ -122,24 +142,40 @@ class PolicyNode(RondoNode, LifecycleNode):
     def _crouch(self) -> None:
         pilot = self._pilot
         pilot.disarm()
-        while not pilot.halted and self._motors.connected:
+        while self._authority.in_control and self._motors.connected:
             now, steady = self.now(), time.monotonic()
             pilot.watch_clock(now, steady)
             self._send_targets(pilot.step(now, steady).command, steady)
+            self._beat()
             time.sleep(self.deployment.period)
+            self._heed_operators(time.monotonic())
 
     def _land(self, aviator: Aviator) -> None:
         """Until the drone needs no more from this node. It finishes the landing by itself."""
         aviator.disarm()
-        while aviator.descent.airborne:
+        while aviator.descent.airborne and not aviator.descent.given_way:
             aviator.watch_clock(self.now(), time.monotonic())
             self._tend_flight()
+            self._beat()
             time.sleep(0.02)
+            self._heed_operators(time.monotonic())
+
+    def _beat(self) -> None:
+        """From the thread that controls, so that the watchdog sees that thread hang."""
+        self._pulse.publish(String(data=self._authority.pulse(time.monotonic()).model_dump_json()))
+        self._heartbeat.publish(Empty())
+
+    def _heed_operators(self, steady: float) -> None:
+        for intervention in self._operators.poll():
+            self._authority.hear_operator(intervention, steady)
+        if not self._pilot.armed:
+            self._disarm()
 
     def _tend_flight(self) -> None:
         if self._aviator and self._airborne:
             self._aviator.descent.tick(time.monotonic())
-            self._airborne.publish(Bool(data=self._aviator.armed or self._aviator.descent.airborne))
+            self._airborne.publish(Bool(data=self._authority.in_control))
+            self._operators.overhear_services(self._authority.in_control)
 
     def _say(self) -> None:
         if self._voice and self._pilot.radio and (words := self._pilot.message) is not None:
@@ -156,7 +192,7 @@ class PolicyNode(RondoNode, LifecycleNode):
     def _serve(self, action: Any, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         refusal = action()
         response.success, response.message = not refusal, refusal or self._pilot.state
-        self._status.report(self._findings)
+        self._report()
         return response
 
     def _arm(self) -> str | None:
@@ -173,17 +209,20 @@ class PolicyNode(RondoNode, LifecycleNode):
             self.trigger_deactivate()
 
     def _estop(self) -> None:
-        self._pilot.emergency = True
-        self._motors.stop()
-        self._disarm()
+        self._stop_and_latch()
+        self._latch.wait(STORE_SECONDS)
 
     def _release(self) -> None:
         self._pilot.emergency = False
+        self._latch.set(False)
+        self._latch.wait(STORE_SECONDS)
         self._preflight()
 
-    def _on_button(self, pressed: Bool) -> None:
-        if pressed.data:  # Letting go of it releases nothing.
-            self._estop()
+    def _stop_and_latch(self) -> None:
+        self._pilot.emergency = True
+        self._motors.stop()
+        self._disarm()
+        self._latch.set(True)
 
     def _on_reading(self, message: Any) -> None:
         now, steady = self.now(), time.monotonic()
@@ -197,12 +236,15 @@ class PolicyNode(RondoNode, LifecycleNode):
     def _on_timer(self) -> None:
         now, steady = self.now(), time.monotonic()
         self._ticked = True
-        # From the thread that controls, so that the watchdog sees that thread hang.
-        self._heartbeat.publish(Empty())
-        if list(self._watchdog.take()):
-            self._pilot.watchdog_heard = steady
+        self._beat()
+        for answer in self._answers.take():
+            self._authority.hear_answer(answer, steady)
+        for pulse in self._pulses.take():
+            self._authority.hear_pulse(pulse, steady)
         if self._pilot.watch_clock(now, steady) or self._pacer.on_timer(now):
             self._step(now, steady)
+        else:
+            self._heed_operators(steady)
         self._tend_flight()
         if steady - self._checked > 1:
             self._checked = steady
@@ -210,19 +252,22 @@ class PolicyNode(RondoNode, LifecycleNode):
 
     def _step(self, now: float, steady: float) -> None:
         pilot = self._pilot
+        if not pilot.clock.hung:  # Queues may have overflowed, and the step that follows a hang is a stop anyway.
+            self._heed_operators(steady)
         self._feeds.poll(now)
         started = time.perf_counter()
         decision = pilot.step(now, steady)
         self._status.steps.append((now, time.perf_counter() - started))
-        if pilot.on_legs:
-            self._send_targets(decision.command, steady)
-        elif self._aviator:
+        if self._aviator:
             self._tend_flight()
             if time.monotonic() - steady <= self.deployment.timeout:  # Or it would cancel the watchdog's landing.
                 self._aviator.fly(decision.command)
-        elif self._active or pilot.emergency or self._stops_owed > 0:
+        elif not self._authority.may_send(steady, pilot.armed or self._motors.connected):
+            decision = replace(decision, command=NOTHING) if pilot.on_legs else decision
+        elif pilot.on_legs:
+            self._send_targets(decision.command, steady)
+        else:
             self._motors.send(decision.command)
-            self._stops_owed -= self.deployment.period * self._motors.connected
         # The command is out, so nothing below can delay it.
         self._say()
         self._obstacles.poll(now)
@@ -230,7 +275,10 @@ class PolicyNode(RondoNode, LifecycleNode):
             self._disarm()
         self._record(now, decision)
         self.finished |= pilot.finished
-        self._status.report(self._findings)
+        self._report()
+
+    def _report(self) -> None:
+        self._status.report([*self._findings, *filter(None, [self._latch.problem])])
 
     def _record(self, now: float, decision: Decision) -> None:
         match = self._pilot.match
@@ -245,8 +293,9 @@ class PolicyNode(RondoNode, LifecycleNode):
             findings = preflight.findings(
                 self._pilot,
                 lambda topic: topics.endpoints(self.get_publishers_info_by_topic(topic)),
-                lambda topic: topics.endpoints(self.get_subscriptions_info_by_topic(topic)),
+                lambda topic: topics.endpoints(others_subscribed(self, topic)),
                 self.now(),
                 time.monotonic(),
             )
-            self._findings = [*findings, *(self._rotors.missing() if self._rotors else ())]
+            missing = self._rotors.missing() if self._rotors else ()
+            self._findings = [*findings, *missing, *self._authority.findings(time.monotonic())]

@@ -9,18 +9,19 @@ from builtin_interfaces.msg import Duration
 from rondo_core.errors import RondoError
 from rondo_core.profile import Service
 from rondo_ros.nodes import topics
+from rondo_ros.nodes.motors import Motors
 from rondo_ros.nodes.node import RondoNode, Unserved
 
 AIRBORNE = "policy/airborne"
 
 
-class Rotors(topics.Motors):
+class Rotors(Motors):
     """Answers are taken on demand, so that a node can still land a drone after its executor has stopped."""
 
     def __init__(self, node: RondoNode) -> None:
         hardware, flight = node.deployment.hardware(node.robot), node.deployment.flight
         assert flight and hardware.profile.flight
-        super().__init__(node, hardware.command)
+        super().__init__(node)
         self._calls = {}
         for key, settings in hardware.profile.flight.services.items():
             kind = topics.interface(settings.type, settings.service)
@@ -44,6 +45,7 @@ class Rotors(topics.Motors):
 
     def call(self, service: str) -> None:
         client, request = self._calls[service]
+        self._give_receipt(client.srv_name)
         with client.handle:
             self._awaited = client, client.handle.send_request(request)
 

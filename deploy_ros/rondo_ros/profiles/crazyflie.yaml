@@ -28,3 +28,10 @@ flight:
   release:
     service: notify_setpoints_stop
     type: crazyflie_interfaces/srv/NotifySetpointsStop
+# The server's other setpoints, with which a gamepad or a script flies the drone.
+overrides:
+  - {topic: cmd_vel_legacy, type: geometry_msgs/msg/Twist}
+  - {topic: cmd_hover, type: crazyflie_interfaces/msg/Hover}
+  - {topic: cmd_position, type: crazyflie_interfaces/msg/Position}
+  - {topic: cmd_full_state, type: crazyflie_interfaces/msg/FullState}
+  - {topic: /all/cmd_full_state, type: crazyflie_interfaces/msg/FullState}
