@@ -3,7 +3,7 @@
 import difflib
 import io
 import reprlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,8 +14,6 @@ from ruamel.yaml import YAML
 from rondo_core.atomic import replacing
 from rondo_core.errors import RondoError
 from rondo_core.yaml_file import Keys, YamlFile
-
-NUMBERS = (int, float, int | None, float | None)
 
 
 class Settings(BaseModel):
@@ -28,17 +26,21 @@ class Settings(BaseModel):
     def _check_keys(cls, values: Any) -> Any:
         if values is None:  # A YAML section whose every line is commented out.
             return {}
-        for key, value in values.items() if isinstance(values, dict) else ():
-            field = cls.model_fields.get(key)
-            if field is None and cls.model_config["extra"] == "forbid":
-                problem = f"unknown key; {suggest(str(key), cls.model_fields)}"
-            # As a validator of every field, this would upset the serialisers of those that have their own.
-            elif field is not None and isinstance(value, bool) and field.annotation in NUMBERS:
-                problem = f"should be a number, not {value}"
-            else:
-                continue
-            raise PydanticCustomError("bad_key", "{problem}", {"key": key, "problem": problem})
+        if isinstance(values, dict) and cls.model_config["extra"] == "forbid":
+            for key in values:
+                if key not in cls.model_fields:
+                    raise _bad_key((str(key),), f"unknown key; {suggest(str(key), cls.model_fields)}")
         return values
+
+    # As a validator of every field, this would upset the serialisers of those that have their own.
+    @model_validator(mode="wrap")
+    @classmethod
+    def _check_booleans(cls, values: Any, handler: Callable[[Any], "Settings"]) -> Any:
+        """pydantic reads true as 1. Comparing what went in with what came out finds that under any type."""
+        settings = handler(values)
+        if isinstance(values, dict):
+            _refuse_booleans_as_numbers(values, vars(settings), ())
+        return settings
 
 
 SettingsT = TypeVar("SettingsT", bound=Settings)
@@ -95,17 +97,39 @@ def write_yaml(path: Path, settings: Settings, compact: bool = False) -> None:
 
     In a `compact` file, each list of plain values takes one line.
     """
+    with replacing(path) as draft:
+        draft.write_text(yaml_text(settings.model_dump(mode="json"), compact), encoding="utf-8")
+
+
+def yaml_text(values: dict[str, Any], compact: bool = False) -> str:
     text, yaml = io.StringIO(), YAML()
     yaml.default_flow_style = None if compact else False
-    yaml.dump(settings.model_dump(mode="json"), text)
-    with replacing(path) as draft:
-        draft.write_text(text.getvalue(), encoding="utf-8")
+    yaml.dump(values, text)
+    return text.getvalue()
+
+
+def _refuse_booleans_as_numbers(given: Any, read: Any, keys: Keys) -> None:
+    """A section within has checked its own."""
+    if isinstance(given, bool):
+        # One number may stand for a range.
+        if any(type(each) in (int, float) for each in (read if isinstance(read, list | tuple) else [read])):
+            raise _bad_key(keys, f"should be a number, not {given}")
+    elif isinstance(given, dict) and isinstance(read, dict):
+        for key, value in given.items():
+            _refuse_booleans_as_numbers(value, read.get(key), (*keys, str(key)))
+    elif isinstance(given, list | tuple) and isinstance(read, list | tuple | set | frozenset):
+        for index, (value, number) in enumerate(zip(given, read, strict=False)):
+            _refuse_booleans_as_numbers(value, number, (*keys, str(index)))
+
+
+def _bad_key(keys: Keys, problem: str) -> PydanticCustomError:
+    return PydanticCustomError("bad_key", "{problem}", {"keys": keys, "problem": problem})
 
 
 def _describe(error: ErrorDetails) -> tuple[Keys, str]:
     keys, message = tuple(map(str, error["loc"])), error["msg"].removeprefix("Value error, ")
     if error["type"] == "bad_key":
-        return (*keys, str(error["ctx"]["key"])), message
+        return (*keys, *error["ctx"]["keys"]), message
     if error["type"] == "missing":
         return keys, "is missing"
     if error["type"] == "value_error":
