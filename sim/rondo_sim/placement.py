@@ -13,6 +13,8 @@ from rondo_sim.simulation import Layout
 
 GAP = 0.15
 """The least free space between two things at the start, in metres."""
+MOST_CELLS, MOST_CELLS_EACH = 10_000, 16
+"""A grid has no more cells than the first, or than the second for each thing on it. Every world draws for each."""
 
 
 def clearance(scenario: Scenario) -> float:
@@ -20,6 +22,15 @@ def clearance(scenario: Scenario) -> float:
     largest = max(robot.radius for team in (BLUE, RED) for robot in scenario.kit(team))
     reach = scenario.game.capture_radius if isinstance(scenario.game, PursuitRules) else 0
     return max(largest, (reach - GAP) / 2)
+
+
+def coarsened(nx: int, ny: int, things: int) -> tuple[int, int]:
+    """Fewer and larger cells, where there are far more than `things` need. A thing may stand anywhere in its cell."""
+    most = max(MOST_CELLS, MOST_CELLS_EACH * things)
+    if nx * ny <= most:
+        return nx, ny
+    across = min(nx, ny, math.isqrt(most))
+    return (most // across, across) if nx >= ny else (across, most // across)
 
 
 def grid(scenario: Scenario) -> tuple[int, int]:
@@ -37,7 +48,7 @@ def grid(scenario: Scenario) -> tuple[int, int]:
             f"teams {list(scenario.teams)} and {arena.obstacles} obstacles do not fit in arena.size "
             f"{list(arena.size)}; set {mend}"
         )
-    return nx, ny
+    return coarsened(nx, ny, robots + arena.obstacles)
 
 
 class Placement:

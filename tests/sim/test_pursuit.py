@@ -11,7 +11,7 @@ from rondo_sim.backends import Compute
 from rondo_sim.environment import Environment
 from rondo_sim.evaluation import evaluate, wilson_interval
 from rondo_sim.match import play
-from rondo_sim.placement import Placement
+from rondo_sim.placement import Placement, grid
 from rondo_sim.players.lineup import steering
 from rondo_sim.scenario import Scenario
 
@@ -82,6 +82,15 @@ def test_nothing_starts_touching_or_captured(teams):
     assert (distances - radii - radii[:, None]).min() > 0.1
     assert distances[:, : teams[0], teams[0] : sum(teams)].min() > (0.8 if teams == (3, 1) else 0.3)
     assert (things.abs() + radii[:, None]).max() < 1.5
+
+
+@pytest.mark.parametrize("size", [(10_000, 10_000), (2, 10_000)])
+def test_a_huge_arena_is_filled_evenly_at_the_cost_of_a_small_one(size):
+    scenario = Scenario.model_validate({"arena": {"size": size}})
+    assert math.prod(grid(scenario)) <= 10_000
+    places = torch.view_as_real(Placement(scenario, torch.Generator().manual_seed(0)).draw(200).position)
+    shares = places.flatten(0, 1) / torch.tensor(size)
+    assert shares.abs().max() < 0.5 and shares[:, 1].std() == pytest.approx(12**-0.5, rel=0.05)
 
 
 def test_the_evader_breaks_out_of_a_corner(stage):

@@ -7,6 +7,7 @@ from torch import Tensor
 
 from rondo_core.errors import RondoError
 from rondo_core.pitch import Pitch
+from rondo_sim.placement import coarsened
 from rondo_sim.simulation import Layout
 
 GAP = 0.5
@@ -39,7 +40,8 @@ class KickOff:
 
     def _grid(self, middle: float, length: float, width: float, need: float) -> tuple[Tensor, complex]:
         """The centres of cells at least `need` across, and how far from one a body may stand along x and y."""
-        counts = [max(0, int(side / need)) for side in (length, width)]
+        nx, ny = (max(0, int(side / need)) for side in (length, width))
+        counts = coarsened(nx, ny, sum(self._teams) + 1)
         cell = [side / max(count, 1) for side, count in zip((length, width), counts, strict=True)]
         x, y = (torch.arange(count, device=self._generator.device) - (count - 1) / 2 for count in counts)
         return (middle + x[:, None] * cell[0] + 1j * y * cell[1]).flatten(), complex(cell[0] - need, cell[1] - need) / 2
