@@ -4,11 +4,16 @@ import contextlib
 import io
 import json
 import shutil
+import signal
+import subprocess
+import sys
+import time
 from fnmatch import fnmatch
 from pathlib import Path
 from threading import Event
 
 import numpy as np
+import psutil
 import pytest
 
 from rondo_assets import shipped_policies
@@ -86,6 +91,24 @@ def test_runs_of_other_settings_are_not_reused_and_damaged_scores_are_made_again
 def test_a_bad_sweep_is_refused_before_its_first_run(rondo, commands, arguments, cause):
     code, _, message = rondo(*SWEEP, *arguments)
     assert code == 2 and cause in message and not commands[0]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_a_killed_sweep_leaves_no_trainer(tmp_path, number):
+    words = ["sweep", "pursuit", "--out", tmp_path, "--set", "training.worlds=2", "--device", "cpu"]
+    with subprocess.Popen([sys.executable, "-m", "rondo_launch", *words], stderr=subprocess.PIPE) as sweep:
+        while not list(tmp_path.glob("*/seed-0/checkpoint.pt")):
+            assert sweep.poll() is None
+            time.sleep(0.1)
+        family = psutil.Process(sweep.pid).children(recursive=True)
+        sweep.send_signal(number)
+        try:  # The pipe closes when the last process that holds it has ended.
+            assert b"Stopped and saved" in sweep.communicate(timeout=60)[1]
+        finally:
+            for process in family:
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    process.kill()
 
 
 def test_a_real_command_gives_its_output_or_its_exit_code():

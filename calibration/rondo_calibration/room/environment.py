@@ -9,6 +9,7 @@ from typing import Any
 from rondo_calibration.room.progress import progress_bar
 from rondo_core.errors import RondoError
 from rondo_sim.pinned import PinnedEnvironment
+from rondo_sim.tether import tethered
 
 NERFSTUDIO = PinnedEnvironment("nerfstudio", "nerfstudio 1.1.5", "3.11", Path(__file__).parent / "worker")
 
@@ -21,6 +22,7 @@ def run_job(title: str, work: str, device: str | None, **job: Any) -> dict[str, 
     with (
         tempfile.TemporaryFile("w+") as log,
         subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True) as worker,
+        tethered(worker),
         progress_bar(title) as bar,
     ):
         try:

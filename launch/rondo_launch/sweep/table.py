@@ -7,6 +7,8 @@ from typing import Any
 from rondo_launch.sweep.trial import Trial
 
 UNPRINTED = ("draw_rate", "teammate_contact_rate")
+DIVERGED = "diverged_episodes"
+"""It is printed if there are any."""
 
 
 def report(trials: Sequence[Trial]) -> dict[str, Any]:
@@ -35,6 +37,8 @@ def report(trials: Sequence[Trial]) -> dict[str, Any]:
 def summary(report: dict[str, Any]) -> str:
     rows = report["table"]
     figures = [name for name in dict.fromkeys(name for row in rows for name in row["mean"]) if name not in UNPRINTED]
+    if not any(row["mean"].get(DIVERGED) for row in rows):
+        figures = [name for name in figures if name != DIVERGED]
     lines = [[*rows[0]["settings"], "runs", *figures]]
     for row in rows:
         scored = f"{sum(bool(run['scores']) for run in row['runs'])}/{len(row['runs'])}"

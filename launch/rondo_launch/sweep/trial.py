@@ -15,6 +15,7 @@ from rondo_launch.run_folder import RunFolder
 from rondo_launch.sweep.grid import Variant
 from rondo_policies.checkpoint import Checkpoint
 from rondo_sim.backends import Compute
+from rondo_sim.tether import tethered
 
 
 class Scored(Settings):
@@ -28,6 +29,7 @@ class Trial:
     def __init__(self, variant: Variant, seed: int, out: Path, episodes: int, compute: Compute) -> None:
         self.variant, self.seed, self.folder = variant, seed, RunFolder(out / variant.name / f"seed-{seed}")
         self._episodes, self._compute = episodes, [f"--backend={compute.backend}", f"--device={compute.device}"]
+        self._recipe = RunFolder(out / variant.name).recipe
         self.failure: str | None = None
         try:
             scored = Scored.model_validate_json(self.folder.scores.read_bytes())
@@ -47,9 +49,9 @@ class Trial:
         variant, folder = self.variant, self.folder
         # A run that goes on keeps its own deadline, which --minutes would move.
         timed = [f"--minutes={variant.minutes}"] if variant.minutes else []
-        write_yaml(recipe := RunFolder(folder.path.parent).recipe, variant.recipe)
+        write_yaml(self._recipe, variant.recipe)
         own = [f"--out={folder.path}", f"--seed={self.seed}", *(["--resume"] if folder.is_used else timed)]
-        rondo(["train", *own, *self._compute, "--", str(recipe)], stopping)
+        rondo(["train", *own, *self._compute, "--", str(self._recipe)], stopping)
         saved = Checkpoint.load(folder.checkpoint)
         budget = variant.recipe.training.samples
         if saved.minutes < saved.deadline if saved.deadline else saved.trainer["samples"] < budget:
@@ -59,10 +61,10 @@ class Trial:
     def _score(self, stopping: Event, cost: dict[str, float]) -> dict[str, float | None]:
         folder, own = self.folder, [f"--episodes={self._episodes}", "--json", *self._compute]
         scores: dict[str, Any] = json.loads(
-            rondo(["eval", f"--policy={folder.policy}", *own, "--", str(folder.recipe)], stopping)
+            rondo(["eval", f"--policy={folder.policy}", *own, "--", str(self._recipe)], stopping)
         )
-        del scores["win_rate_ci95"]
-        scored = Scored(episodes=scores.pop("episodes"), figures=scores | cost)
+        del scores["win_rate_ci95"], scores["episodes"]
+        scored = Scored(episodes=self._episodes, figures=scores | cost)
         with replacing(folder.scores) as draft:
             draft.write_text(scored.model_dump_json(indent=1), encoding="utf-8")
         return scored.figures
@@ -73,7 +75,7 @@ def rondo(arguments: list[str], stopping: Event) -> str:
     if stopping.is_set():
         raise RondoError("the sweep was stopped")
     command = [sys.executable, "-P", "-m", "rondo_launch", *arguments]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process, tethered(process):
         while True:
             try:
                 output, _ = process.communicate(timeout=0.2)

@@ -12,6 +12,7 @@ from typing import Any
 
 from rondo_core.errors import RondoError
 from rondo_sim.backends import isaac
+from rondo_sim.tether import tethered
 
 OUT_OF_MEMORY = re.compile(r"out of memory|MemoryError|failed to allocate", re.IGNORECASE)
 
@@ -27,6 +28,7 @@ class Worker:
             pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": self._log}
             # In a session of its own, or Ctrl-C would end it under a run that still has a checkpoint to write.
             self._process = subprocess.Popen(command, cwd=folder, start_new_session=True, **pipes)
+            stack.enter_context(tethered(self._process))
             stack.callback(self._process.communicate)
             stack.callback(self._process.kill)
             weakref.finalize(self, stack.pop_all().close)
