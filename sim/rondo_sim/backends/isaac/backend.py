@@ -1,11 +1,13 @@
 """Rondo's end of the `isaac` backend."""
 
+import math
+
 import mujoco
 import numpy as np
 import torch
 from torch import Tensor
 
-from rondo_sim.backends.capacity import capacity
+from rondo_sim.backends.capacity import capacity, shared_contacts
 from rondo_sim.backends.isaac.delay import Delay
 from rondo_sim.backends.isaac.mjcf import portable
 from rondo_sim.backends.isaac.process import Worker
@@ -25,8 +27,9 @@ class IsaacBackend:
         self.qpos, self.qvel, self.ctrl, self.mocap_pos = (torch.stack(worlds * [each]) for each in self._defaults[:4])
         self.history = self._delay.history
         mjcf, names = portable(spec)
+        room = capacity(model) | {"nconmax": math.ceil(shared_contacts(model, worlds) / worlds)}
         self._worker = Worker()
-        self._worker.ask(mjcf=mjcf, names=names, worlds=worlds, fields=fields, capacity=capacity(model), device=device)
+        self._worker.ask(mjcf=mjcf, names=names, worlds=worlds, fields=fields, capacity=room, device=device)
 
     def step(self, substeps: int) -> None:
         controls = self._delay.pass_through(self.ctrl, substeps)
