@@ -39,7 +39,8 @@ class EpisodeLog:
     def follow(self, outcome: Outcome, rewards: Tensor) -> None:
         env, starts = self._team.env, self._starts
         self._reward = self._reward * ~env.fresh + rewards.view(self._team.squads, -1)[: env.worlds].mean(1)
-        columns = [outcome.ended & ~starts.logged, outcome.diverged, env.steps, outcome.result, self._reward]
+        whole = outcome.ended & ~outcome.diverged & ~starts.logged
+        columns = [whole, outcome.diverged, env.steps, outcome.result, self._reward]
         self._rows.append(torch.stack([*columns, *starts.difficulty.T], -1))
 
     def take(self) -> list[Episode]:

@@ -1,5 +1,6 @@
 """Scores over many episodes, with randomisation, noise and delay on."""
 
+import logging
 import math
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
@@ -9,6 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from rondo_core.errors import RondoError
 from rondo_core.rules import BLUE, RED
 from rondo_sim.backends import Compute
 from rondo_sim.environment import Environment, seed_for
@@ -19,6 +21,9 @@ from rondo_sim.scenario import Scenario
 ROBOTS_AT_ONCE = 2000
 TOUCHING = 0.002
 """Hulls this close, in metres, count as in contact."""
+STEADYING = "run `rondo check` on the robot, or narrow the randomisation"
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -26,14 +31,17 @@ class Scores:
     """From the side of the recipe's own team."""
 
     episodes: int
+    """Those that were scored."""
     win_rate: float
     loss_rate: float
     draw_rate: float
-    """Soccer with no goal in time, and any episode whose physics diverged."""
+    """Soccer with no goal in time."""
     win_rate_ci95: tuple[float, float]
     mean_seconds: float
     teammate_contact_rate: float
     """The share of episodes in which two of its robots touched."""
+    diverged_episodes: int = 0
+    """Further episodes whose physics blew up. They say nothing of either side, and are in no other figure."""
     figures: dict[str, float | None] = default(default_factory=dict)
     """The game's own. One that no episode gave occasion for is None."""
 
@@ -67,7 +75,14 @@ def evaluate(
         if prepare:
             prepare(env)
         results.append(_first_episodes(env, blue, red, sums, on_progress))
-    wins, losses, steps, contacts = torch.cat(results, 1).sum(1).tolist()
+    wins, losses, steps, contacts, diverged = torch.cat(results, 1).sum(1).tolist()
+    if diverged == episodes:
+        raise RondoError(f"the physics diverged in all {episodes:,} episodes, so there is no score; {STEADYING}")
+    if diverged:
+        log.warning(
+            "The physics diverged in %d of %d episodes, which are not scored; %s.", diverged, episodes, STEADYING
+        )
+    episodes -= diverged
     figures = {name: round(float(total / count), 4) if count else None for name, (total, count) in sums.items()}
     return Scores(
         episodes=episodes,
@@ -77,6 +92,7 @@ def evaluate(
         win_rate_ci95=wilson_interval(wins, episodes),
         mean_seconds=round(figures.pop("mean_seconds", None) or steps * env.period / episodes, 3),
         teammate_contact_rate=contacts / episodes,
+        diverged_episodes=diverged,
         figures=figures,
     )
 
@@ -91,13 +107,18 @@ def wilson_interval(successes: int, trials: int, z: float = 1.959964) -> tuple[f
 def _first_episodes(
     env: Environment, blue: Side, red: Side, sums: dict[str, Tensor], on_progress: Callable[[int], object]
 ) -> Tensor:
-    """`[4, world]`: won, lost, steps, teammates touched. `sums` gathers a total and a count for each figure."""
+    """`[5, world]`: won, lost, steps, teammates touched, and diverged; where it did, the others are 0.
+
+    `sums` gathers a total and a count for each figure.
+    """
     players = field(blue, env, BLUE), field(red, env, RED)
     sign = 1 - 2 * env.scenario.side
     playing, steps = env.fresh.clone(), torch.zeros_like(env.steps)
-    won, lost, touched = (~playing for _ in range(3))
+    won, lost, touched, diverged = (~playing for _ in range(4))
+    by_world: dict[str, Tensor] = {}
     while playing.any():
         outcome = env.step(*(player.act() for player in players))
+        diverged |= playing & outcome.diverged
         touched |= playing & _touching(env)
         won |= playing & (outcome.result == sign)
         lost |= playing & (outcome.result == -sign)
@@ -105,10 +126,12 @@ def _first_episodes(
         over = playing & (outcome.ended | outcome.diverged)
         for name, (values, counts) in env.game.figures(over).items():
             counts = counts & playing
-            sums[name] = sums.get(name, 0) + torch.stack([torch.where(counts, values, 0.0), counts]).double().sum(1)
+            by_world[name] = by_world.get(name, 0) + torch.stack([torch.where(counts, values, 0.0), counts]).double()
         playing &= ~over
         on_progress(int(over.sum()))
-    return torch.stack([won, lost, steps, touched])
+    for name, values in by_world.items():
+        sums[name] = sums.get(name, 0) + values[:, ~diverged].sum(1)
+    return torch.cat([torch.stack([won, lost, steps, touched]) * ~diverged, diverged[None]])
 
 
 def _touching(env: Environment) -> Tensor:

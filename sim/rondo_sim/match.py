@@ -3,6 +3,7 @@
 A swarm's run in one batch instead, and only its poses, events and beliefs are logged.
 """
 
+import logging
 from itertools import compress
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,8 @@ from rondo_sim.restart import RemindedPolicy, Restarted, Start
 from rondo_sim.scenario import Scenario
 
 WINNERS: dict[int, Winner] = {1: "blue", 0: "draw", -1: "red"}
+
+logger = logging.getLogger(__name__)
 
 
 def winner(scenario: Scenario, result: int) -> Winner:
@@ -74,6 +77,10 @@ def play(
             for team in (BLUE, RED) if running and not swarm else ():
                 _log_decisions(log, env, time, team, players[team], commands[team])
             outcome = env.step(*commands)
+            if running and outcome.diverged[0] and step < last_step:
+                logger.warning("The physics diverged at %.1f s, so that episode has no result.", time / 1e9)
+                endings.append(Event(kind="end"))
+                log.event(round((step + 1) * env.period * 1e9), endings[-1])
     return endings
 
 
@@ -156,8 +163,7 @@ def _log_decisions(log: LogWriter, env: Environment, time: int, team: int, playe
 
 def _events(env: Environment, outcome: Outcome | None, stopping: bool) -> list[Event]:
     if outcome is None or env.fresh[0]:
-        cut_short = [Event(kind="end")] if outcome is not None and outcome.diverged[0] else []
-        return [*cut_short, Event(kind="start"), *(env.earlier_events if isinstance(env, Restarted) else ())]
+        return [Event(kind="start"), *(env.earlier_events if isinstance(env, Restarted) else ())]
     failed = compress(env.simulation.scene.names, outcome.failed[0].tolist())
     events = [*(Event(kind="failure", robots=(name,)) for name in failed), *env.game.events(0)]
     if outcome.ended[0]:

@@ -42,6 +42,7 @@ def run(args: Namespace) -> int:
 
 def summary(scores: dict[str, Any]) -> str:
     text = SUMMARY.format_map(scores)
+    scores = scores | {"diverged_episodes": scores["diverged_episodes"] or None}
     own = [f"{name} {value:g}" for name, value in scores.items() if f"{{{name}" not in SUMMARY and value is not None]
     return f"{text}\n{', '.join(own)}" if own else text
 

@@ -21,6 +21,8 @@ class Standings:
     columns: list[str]
     """The same as `rows` where the sides are alike. Else rows played blue, and columns red."""
     results: Results
+    diverged_episodes: int = 0
+    """They are in no result."""
 
     def record(self, player: str, opponent: str) -> list[int] | None:
         """Wins, draws and losses, if they met."""
@@ -41,7 +43,8 @@ class Standings:
             records = [record for other in names if (record := self.record(name, other))]
             table.append({"player": name, **_counts([*map(sum, zip(*records, strict=True))]), **asdict(rating)})
         matches = [{"player": a, "opponent": b, **_counts(counts)} for (a, b), counts in self.results.pairs.items()]
-        return {"table": table, "matches": matches, "rows": self.rows, "columns": self.columns, "payoff": self.payoff()}
+        payoff = {"rows": self.rows, "columns": self.columns, "payoff": self.payoff()}
+        return {"table": table, "matches": matches, **payoff, "diverged_episodes": self.diverged_episodes}
 
 
 class RoundRobin:
@@ -70,12 +73,13 @@ class RoundRobin:
 
     def play(self, episodes: int, seed: int, compute: Compute, on_progress: Callable[[int], object]) -> Standings:
         """Every pair plays the same worlds."""
-        results = Results()
+        results, diverged = Results(), 0
         for blue, red in self.pairs:
             scores = evaluate(self._scenario, self._blues[blue], self._reds[red], episodes, seed, compute, on_progress)
             for result, rate in ((1, scores.win_rate), (0, scores.draw_rate), (-1, scores.loss_rate)):
-                results.add(blue, red, result, round(rate * episodes))
-        return Standings(list(self._blues), list(self._reds), results)
+                results.add(blue, red, result, round(rate * scores.episodes))
+            diverged += scores.diverged_episodes
+        return Standings(list(self._blues), list(self._reds), results, diverged)
 
 
 def _able(entrants: Mapping[str, Side], team: int, scenario: Scenario) -> dict[str, Side]:
