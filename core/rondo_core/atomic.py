@@ -7,6 +7,8 @@ from pathlib import Path
 
 from rondo_core.errors import RondoError
 
+PROBE_BYTES = 2**20
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
@@ -20,5 +22,19 @@ def replacing(path: Path) -> Iterator[Path]:
         with draft.open("rb+") as written:
             os.fsync(written.fileno())
         draft.replace(path)
+    except RondoError:
+        raise
+    except Exception:
+        _require_room(draft, path)
+        raise
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _require_room(draft: Path, path: Path) -> None:
+    """Libraries such as Rerun and torch report a full disk as an error of their own, so the disk itself is asked."""
+    try:
+        with draft.open("ab") as file:
+            file.write(bytes(PROBE_BYTES))
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None

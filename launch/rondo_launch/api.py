@@ -55,7 +55,7 @@ def train(
 
     On Ctrl-C it saves and exports, and then raises KeyboardInterrupt.
     """
-    from rondo_launch.recipe import as_assignments, load_recipe
+    from rondo_launch.recipe import as_assignments, load_recipe, recipe_path
     from rondo_launch.run_folder import RunFolder
 
     _require_ranges(**{name: value for name, value in (("minutes", minutes), ("seed", seed)) if value is not None})
@@ -72,16 +72,18 @@ def train(
     with joined(backend, device) as compute, lending(controllers):
         chosen = load_recipe(name, assignments, compute.device)
         if resume and folder.is_used:
-            finished = training.resume(folder, assignments, seed, minutes, compute, chosen.controllers)
+            finished = training.resume(folder, assignments, seed, minutes, compute, chosen.controllers, name)
             policy = folder.policy
         else:
+            folder.require_free(recipe_path(name))
             if resume:
                 print(f"{folder.path} has no checkpoint yet, so the run starts from the beginning.", file=sys.stderr)
             staged: Recipe | None = chosen
-            if stages and not folder.is_used:
+            if stages:
                 staged = with_own_stages(chosen, assignments, folder.path / "stages", int(seed or 0), compute)
             if staged:
-                finished, policy = training.start(staged, folder, int(seed or 0), minutes, compute), folder.policy
+                finished = training.start(staged, folder, int(seed or 0), minutes, compute, name=name)
+                policy = folder.policy
             else:
                 print("The later stages have not begun; repeat this command to go on.", file=sys.stderr)
     if policy is None or not finished:
@@ -192,6 +194,7 @@ def _recipe(name: FilePath, settings: Changes) -> Recipe:
 def _require_ranges(**arguments: Any) -> None:
     for name, value in arguments.items():
         kind, low, high = RANGES[name]
-        if not isinstance(value, Integral if kind is int else Real) or not low <= float(value) <= high:
+        numeric = isinstance(value, Integral if kind is int else Real) and not isinstance(value, bool)
+        if not numeric or not low <= float(value) <= high:
             number = "a whole number" if kind is int else "a number"
             raise RondoError(f"{name} should be {number} from {low:,} to {high:,}, not {value!r}")

@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 from importlib.metadata import version
 
 from rondo_core.errors import RondoError
@@ -25,6 +26,7 @@ from rondo_launch.commands import (
     what_if,
 )
 from rondo_launch.out_of_memory import explained
+from rondo_launch.stopping import Terminated, unwinding_on_sigterm
 
 COMMANDS = {
     "demo": demo,
@@ -59,10 +61,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     # torch's idle threads spin for long by default, which makes it ten times slower when anything else is running.
     os.environ.setdefault("GOMP_SPINCOUNT", "1000")
     try:
-        return explained(args.command, lambda: COMMANDS[args.command].run(args))
+        # A rank that waits for the others runs no handler, and training removes its own drafts.
+        with nullcontext() if args.command == "train" else unwinding_on_sigterm():
+            return explained(args.command, lambda: COMMANDS[args.command].run(args))
     except (RondoError, OSError) as error:
         message = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
         print(f"rondo {args.command}: {message}", file=sys.stderr)
         return 2
+    except Terminated:
+        return 143
     except KeyboardInterrupt:
         return 130

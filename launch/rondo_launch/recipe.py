@@ -41,21 +41,46 @@ class Recipe(Scenario):
         """The code that training would import."""
         return set(filter(names_code, self.training.league.opponents + self.training.kickstart.teachers))
 
+    @property
+    def files(self) -> list[str]:
+        """The paths that it names, among the names of what is shipped or built in."""
+        return named_files(self.model_dump(mode="json"))
+
     def overridden(self, assignments: Iterable[str]) -> "Recipe":
         """Apply `KEY=VALUE` assignments, where KEY is dotted and VALUE is YAML."""
         return validate(Recipe, _assigned(self.model_dump(mode="json"), assignments), "--set")
+
+
+def leaves(values: Any, key: str = "") -> dict[str, Any]:
+    """Plain values by their dotted keys. A list counts as one value."""
+    if not isinstance(values, dict):
+        return {key: values}
+    return {
+        way: leaf for name, part in values.items() for way, leaf in leaves(part, f"{key}.{name}".lstrip(".")).items()
+    }
+
+
+def named_files(values: dict[str, Any]) -> list[str]:
+    """`Recipe.files`, of a recipe's plain values."""
+    named = [value for key, value in leaves(values).items() if key in PATH_KEYS + POLICY_KEYS + ROBOT_KEYS]
+    return [each for value in named for each in (value if isinstance(value, list) else [value]) if each]
+
+
+def recipe_path(name: str) -> Path:
+    return RECIPES / f"{name}.yaml" if name in shipped_recipes() else Path(name)
 
 
 def shipped_recipes() -> list[str]:
     return sorted(path.stem for path in RECIPES.glob("*.yaml"))
 
 
-def load_recipe(name: str, assignments: Iterable[str] = (), device: str = "cpu") -> Recipe:
+def load_recipe(name: str, assignments: Iterable[str] = (), device: str = "cpu", importing: bool = True) -> Recipe:
     """`name` is a shipped recipe's, or a YAML file's. Defaults that follow from other keys see the assignments.
 
-    The file's section `gpu` holds keys of `training`, which apply on any `device` but the CPU.
+    The file's section `gpu` holds keys of `training`, which apply on any `device` but the CPU. Unless
+    `importing`, the code of the file's game is not run.
     """
-    path = RECIPES / f"{name}.yaml" if name in shipped_recipes() else Path(name)
+    path = recipe_path(name)
     if not path.exists():
         raise RondoError(f"'{name}' is neither a file nor a shipped recipe; {suggest(name, shipped_recipes())}")
     file = YamlFile.read(path)
@@ -64,7 +89,7 @@ def load_recipe(name: str, assignments: Iterable[str] = (), device: str = "cpu")
     scaled = _anchored({"training": values.pop("gpu", None)}, path.parent)
     values = _anchored(values, path.parent)
     try:
-        values = _with_game(values, path.parent)
+        values = _with_game(values, path.parent) if importing else values
     except RondoError as error:
         raise file.error((), str(error) if str(error).startswith("game.") else f"game.name: {error}") from None
     validate(Recipe, values, file)

@@ -36,7 +36,9 @@ def side(player: Player) -> Side:
         return OwnController.of(player)
     if not isinstance(player, str | os.PathLike):
         raise RondoError(f"a player should be a name, a path or a callable, not a {type(player).__name__}")
-    if (name := os.fspath(player)) in BUILT_IN or (is_coded(name) and not Path(name).exists()):
+    if not (name := os.fspath(player)):
+        raise RondoError("a player's name is empty; name a policy, or `scripted`")
+    if name in BUILT_IN or (is_coded(name) and not Path(name).exists()):
         return coded(name)
     if name.lower().endswith(".py"):
         raise RondoError(f"{name}: name its function too, as in {name}:act")

@@ -32,7 +32,7 @@ def with_own_stages(
             return None
         print(f"Stage {name}, in {run.path}", file=sys.stderr)
         if run.is_used:
-            finished = training.resume(run, (), seed, None, compute)
+            finished = training.resume(run, shared, seed, None, compute)
         else:
             finished = training.start(stage, run, seed, None, compute)
         if not finished:

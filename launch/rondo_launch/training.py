@@ -1,6 +1,7 @@
 """A training run from start to export: its budget, checkpoints, curves and progress bar."""
 
 import json
+import shlex
 import sys
 import time
 from collections.abc import Collection, Iterator, Sequence
@@ -18,9 +19,10 @@ from rondo_core.atomic import replacing
 from rondo_core.errors import RondoError
 from rondo_core.policy_file import Provenance
 from rondo_core.rules import TEAM_NAMES, Team
-from rondo_core.settings import validate, write_yaml
-from rondo_launch import provenance
-from rondo_launch.recipe import Recipe
+from rondo_core.settings import validate
+from rondo_launch import outputs, provenance
+from rondo_launch.recipe import Recipe, named_files, recipe_path
+from rondo_launch.recipe_files import RecipeFiles
 from rondo_launch.run_folder import RunFolder
 from rondo_launch.stopping import stop_requests
 from rondo_launch.torchrun import require_same_run, require_shared
@@ -33,19 +35,24 @@ from rondo_policies.trainer import Trainer
 from rondo_sim.backends import Compute
 from rondo_sim.games.own.graph import rules_graph
 
-FREE_ON_RESUME = {"training": {"samples", "worlds", "steps", "epochs", "minibatches", "checkpoint_seconds"}}
-
 
 def start(
-    recipe: Recipe, folder: RunFolder, seed: int, minutes: float | None, compute: Compute, exporting: bool = True
+    recipe: Recipe,
+    folder: RunFolder,
+    seed: int,
+    minutes: float | None,
+    compute: Compute,
+    exporting: bool = True,
+    name: str | None = None,
 ) -> bool:
-    """Train for `minutes` or, if None, for the recipe's samples; then export. False if the user stopped it."""
-    if folder.is_used:
-        raise RondoError(
-            f"{folder.path} already holds a run; choose another --out, or go on with `rondo train --resume`"
-        )
+    """Train for `minutes` or, if None, for the recipe's samples; then export. False if the user stopped it.
+
+    `name` is the one that the recipe was loaded by.
+    """
+    folder.require_free(recipe_path(name) if name else None)
+    files = RecipeFiles.read(folder, name)
     trainer = _trainer(recipe, folder, seed, compute)
-    return _train(trainer, recipe, folder, seed, spent=0.0, deadline=minutes, exporting=exporting)
+    return _train(trainer, recipe, files, folder, seed, spent=0.0, deadline=minutes, exporting=exporting)
 
 
 def resume(
@@ -55,48 +62,69 @@ def resume(
     minutes: float | None,
     compute: Compute,
     trusted: Collection[str] = (),
+    name: str | None = None,
 ) -> bool:
-    """Go on from the last checkpoint, with the recipe stored in it, for `minutes` more or to the run's own end.
+    """Go on from the last checkpoint, for `minutes` more or to the run's own end.
 
-    That may import no controller but those `trusted`, which the user has just named.
+    The recipe is the checkpoint's, with what has changed in the recipe `name` and in the folder's own. It may import
+    no controller but those `trusted`, which the user has just named.
     """
     checkpoint = Checkpoint.load(folder.checkpoint)
     past = checkpoint.provenance
+    if not checkpoint.trainer:
+        raise RondoError(f"{folder.checkpoint} is a snapshot, with weights alone; name it as training.warm_start")
     stored = validate(Recipe, past.recipe, folder.checkpoint)
-    recipe = stored.overridden(assignments)
-    if recipe.model_dump(exclude=FREE_ON_RESUME) != stored.model_dump(exclude=FREE_ON_RESUME):
-        free = ", ".join(f"training.{key}" for key in sorted(FREE_ON_RESUME["training"]))
-        raise RondoError(f"--resume keeps the recipe in {folder.recipe}; --set may change only {free}")
-    if unasked := [name for name in sorted(recipe.controllers) if name not in trusted and not is_lost(name)]:
-        raise RondoError(
-            f"{folder.checkpoint} would run the code {unasked[0]}, which this command does not name; if you trust "
-            f"it, resume with the recipe that does: rondo train {folder.recipe} --out {folder.path} --resume"
-        )
+    _require_trusted(stored, trusted, folder)
+    files = RecipeFiles.read(folder, name, checkpoint)
+    recipe = files.resumed(stored, assignments, compute.device)
+    _require_trusted(recipe, trusted, folder)
     if seed not in (None, past.seed):
         raise RondoError(f"{folder.path} was started with --seed {past.seed}; leave --seed out to resume it")
     deadline = checkpoint.deadline if recipe.training.samples == stored.training.samples else None
     if minutes is not None:
         deadline = checkpoint.minutes + minutes
-    if not checkpoint.trainer:
-        raise RondoError(f"{folder.checkpoint} is a snapshot, with weights alone; name it as training.warm_start")
     trainer = _trainer(recipe, folder, past.seed, compute, checkpoint.trainer)
     print(
         f"Resuming {folder.recipe} after {trainer.samples:,} samples, {checkpoint.minutes:.1f} minutes.",
         file=sys.stderr,
     )
-    return _train(trainer, recipe, folder, past.seed, checkpoint.minutes, deadline, exporting=True)
+    return _train(trainer, recipe, files, folder, past.seed, checkpoint.minutes, deadline, exporting=True)
+
+
+def check_export(run: Path, path: Path, team: Team | None) -> None:
+    """Refuse to write over a policy that the run builds on, or to pass the export off as another run's or side's."""
+    source = _checkpoint_of(run)
+    checkpoint, there = Checkpoint.load(source), RunFolder(path.parent)
+    outputs.check_outputs([(path, outputs.POLICY)], named_files(checkpoint.provenance.recipe))
+    if there.checkpoint.exists() and path in (there.policy, there.opponent):
+        proper = there.policy if team in (None, next(iter(checkpoint.policies))) else there.opponent
+        if path != proper or not source.samefile(there.checkpoint):
+            raise RondoError(f"{path} is where the run in {there.path} keeps a policy of its own; name another file")
 
 
 def export_run(run: Path, path: Path, team: Team | None = None) -> None:
     """`run` is a run's folder, or a snapshot from its pool."""
-    source = run if run.suffix.lower() == ".pt" and run.is_file() else RunFolder(run).checkpoint
-    if not source.is_file():
-        raise RondoError(f"{run} has no {source.name}; name a folder that `rondo train` wrote")
+    source = _checkpoint_of(run)
     trained = Trained.load(source, TEAM_NAMES.index(team) if team else None)
     if team not in (None, trained.spec.team):
         raise RondoError(f"{source} holds no policy for {team}; training.league.sides trains both sides")
     difference = export(trained.policy, trained.spec.provenance, path)
     print(f"Exported {path}; it matches torch to {difference:.0e}.", file=sys.stderr)
+
+
+def _checkpoint_of(run: Path) -> Path:
+    source = run if run.suffix.lower() == ".pt" and run.is_file() else RunFolder(run).checkpoint
+    if not source.is_file():
+        raise RondoError(f"{run} has no {source.name}; name a folder that `rondo train` wrote")
+    return source
+
+
+def _require_trusted(recipe: Recipe, trusted: Collection[str], folder: RunFolder) -> None:
+    if unasked := [name for name in sorted(recipe.controllers) if name not in trusted and not is_lost(name)]:
+        raise RondoError(
+            f"{folder.checkpoint} would run the code {unasked[0]}, which this command does not name; if you trust "
+            f"it, resume with the recipe that does: {folder.resume_command()}"
+        )
 
 
 def _trainer(
@@ -110,6 +138,7 @@ def _trainer(
 def _train(
     trainer: Trainer,
     recipe: Recipe,
+    files: RecipeFiles,
     folder: RunFolder,
     seed: int,
     spent: float,
@@ -117,7 +146,7 @@ def _train(
     exporting: bool,
 ) -> bool:
     origin = {"commit": provenance.commit(), "hardware": provenance.hardware(str(trainer.camps[0].env.device))}
-    began, stopped = time.monotonic(), False
+    began, stopped, resumed_at = time.monotonic(), False, trainer.samples
 
     def minutes() -> float:
         return spent + (time.monotonic() - began) / 60
@@ -131,8 +160,11 @@ def _train(
         return Provenance(recipe=recipe.model_dump(mode="json"), seed=seed, minutes=total, samples=samples, **origin)
 
     def save() -> float:
+        if trainer.samples > resumed_at:
+            folder.set_exports_aside()
+        state = trainer.state() | files.state()
         Checkpoint(
-            provenance=made(), policies=trainer.policies, minutes=minutes(), deadline=deadline, trainer=trainer.state()
+            provenance=made(), policies=trainer.policies, minutes=minutes(), deadline=deadline, trainer=state
         ).save(folder.checkpoint)
         if recipe.training.league.pool:
             ratings = {name: asdict(rating) for name, rating in trainer.results.ratings().items()}
@@ -166,8 +198,8 @@ def _train(
             ) as bar,
             logging_redirect_tqdm(),
         ):
-            write_yaml(folder.recipe, recipe)
             saved = save()
+            files.write(recipe)
             for figures in iterations(stopping):
                 for name, value in figures.items():
                     curves.add_scalar(name, value, trainer.samples)
@@ -178,6 +210,8 @@ def _train(
             save()
 
     with folder.locked() if ranks.leads() else nullcontext():
+        if ranks.leads() and not files.resuming and folder.is_used:  # Another run began while this one was built.
+            folder.require_free()
         require_shared(folder.path)
         with stop_requests() as stopping:
             if ranks.leads():
@@ -187,10 +221,12 @@ def _train(
                     pass
             ranks.wait()  # The next stage reads the last checkpoint.
         if stopped:
-            print(f"Stopped and saved; add `--out {folder.path} --resume` to go on.", file=sys.stderr)
+            flags = shlex.join(["--out", str(folder.path), "--resume"])
+            print(f"Stopped and saved; add `{flags}` to go on.", file=sys.stderr)
         sides = trainer.camps if exporting and ranks.leads() else ()
         for path, camp in zip((folder.policy, folder.opponent), sides, strict=False):
             export_run(folder.path, path, camp.name)
+            folder.drop_previous()
     return not stopped
 
 

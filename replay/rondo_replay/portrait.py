@@ -16,6 +16,7 @@ DISTANCE = 8.0
 """In radii of the robot's bounding sphere."""
 PAPER, SOLID, AT_FAULT = np.array([[245, 245, 242], [110, 150, 200], [230, 50, 50]])
 SHOWN_GROUPS = 3
+SIZE = SIDE * len(VIEWS), 2 * (SIDE + CAPTION)
 
 
 def write_portrait(model: mujoco.MjModel, data: mujoco.MjData, at_fault: Collection[str], path: Path) -> None:
@@ -28,7 +29,7 @@ def write_portrait(model: mujoco.MjModel, data: mujoco.MjData, at_fault: Collect
         "Looks": (model.geom_group < SHOWN_GROUPS, 40 + 200 * paint[:, :3]),
         "Collides": (model.geom_contype | model.geom_conaffinity > 0, SOLID),
     }
-    sheet = Image.new("RGB", (SIDE * len(VIEWS), (SIDE + CAPTION) * len(rows)), tuple(PAPER))
+    sheet = Image.new("RGB", SIZE, tuple(PAPER))
     pen, font, groups = ImageDraw.Draw(sheet), ImageFont.load_default(14), model.geom_group.copy()
     for row, (title, (shown, colours)) in enumerate(rows.items()):
         model.geom_group[:] = ~shown

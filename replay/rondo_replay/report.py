@@ -11,7 +11,6 @@ from ruamel.yaml import YAML
 from rondo_core.atomic import replacing
 from rondo_replay import summary
 from rondo_replay.charts import dot_data
-from rondo_replay.destination import check_destination
 from rondo_replay.figures import counted
 from rondo_replay.games import game_named
 from rondo_replay.heat import heat_maps
@@ -28,7 +27,6 @@ MOST_LISTED = 500
 
 
 def write_report(match: Match, path: Path) -> None:
-    check_destination(path, match.logs)
     statistics, game = match_statistics(match), game_named(match.info.game.name)
     drawn = match.episodes[:MOST_DRAWN]
     templates = jinja2.Environment(

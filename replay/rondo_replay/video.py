@@ -1,6 +1,7 @@
 """A match as an MP4 or a GIF, made without a display or a GPU."""
 
-from collections.abc import Callable
+import io
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice
@@ -17,7 +18,6 @@ from tqdm import tqdm
 from rondo_core.atomic import replacing
 from rondo_core.errors import RondoError
 from rondo_replay.colours import Colour, covering, palette, sampled_palette
-from rondo_replay.destination import check_destination
 from rondo_replay.frames import Frame, count_frames, match_frames
 from rondo_replay.games import game_named
 from rondo_replay.humanoid import shipped_humanoid
@@ -27,6 +27,8 @@ from rondo_replay.overhead import Overhead
 SMPTE_170M = 6
 """FFmpeg's number for the BT.601 colour matrix."""
 PALETTE_FRAMES = 10
+COMMENT = "Rondo"
+"""In each video, by which a later one knows that it may take its place."""
 Converter = Callable[[Image.Image], av.VideoFrame]
 
 
@@ -62,21 +64,35 @@ def video_format(path: Path) -> VideoFormat:
     return FORMATS[path.suffix.lower()]
 
 
+def can_film(game: str, models: Sequence[str], seconds: float) -> bool:
+    """Whether a match of robots with those models makes an MP4."""
+    drawable = _in_three_dimensions(game, models) or game_named(game).view is not None
+    return drawable and seconds / 60 <= FORMATS[".mp4"].max_minutes
+
+
 def write_video(match: Match, path: Path) -> None:
     """Write every episode, in real time. The suffix of `path` chooses the format."""
     kind = video_format(path)
-    check_destination(path, match.logs)
     if (minutes := sum(episode.seconds for episode in match.episodes) / 60) > kind.max_minutes:
         raise RondoError(
             f"{path} would run for {minutes:,.1f} minutes, and the limit for {kind.name.upper()} is "
             f"{kind.max_minutes}; replay a shorter match"
         )
-    film, rate = _film(match, kind), float(kind.rate)
+    film = _film(match, kind)
+    with replacing(path) as draft:
+        _encode(match, film, kind, draft)
+        if kind.name == "gif":
+            _comment_gif(draft)
+
+
+def _encode(match: Match, film: Film, kind: VideoFormat, path: Path) -> None:
+    rate = float(kind.rate)
     count = count_frames(match, rate, film.hold_seconds)
     frames = tqdm(match_frames(match, rate, film.hold_seconds), "Video", count, leave=False, unit="frame", disable=None)
     options = {"movflags": "faststart"} if kind.name == "mp4" else {}
     # An absolute path, because FFmpeg takes a name such as `12:30.mp4` for a protocol.
-    with replacing(path) as draft, av.open(str(draft.absolute()), "w", kind.name, options=options) as file:
+    with av.open(str(path.absolute()), "w", kind.name, options=options) as file:
+        file.metadata["comment"] = COMMENT
         stream, convert = (
             _mp4_stream(file, kind.rate)
             if kind.name == "mp4"
@@ -90,12 +106,23 @@ def write_video(match: Match, path: Path) -> None:
         file.mux(stream.encode())
 
 
-def _film(match: Match, kind: VideoFormat) -> Film:
+def _comment_gif(path: Path) -> None:
+    """FFmpeg writes no comment extension. It goes before the trailer, which is the last byte."""
+    with path.open("rb+") as file:
+        file.seek(-1, io.SEEK_END)
+        file.write(b"!\xfe%c%s\0;" % (len(COMMENT), COMMENT.encode()))
+
+
+def _in_three_dimensions(game: str, models: Sequence[str]) -> bool:
     """Shipped humanoids are drawn in 3-D, and all else from above."""
+    return all(map(shipped_humanoid, models)) and game not in ("pursuit", "tracking")
+
+
+def _film(match: Match, kind: VideoFormat) -> Film:
     info, full_colour = match.info, kind.name == "mp4"
     humanoids = [humanoid for robot in info.robots if (humanoid := shipped_humanoid(robot.model))]
     view, log = game_named(info.game.name).view, next(iter(match.logs))
-    if len(humanoids) == len(info.robots) and info.game.name not in ("pursuit", "tracking"):
+    if _in_three_dimensions(info.game.name, [robot.model for robot in info.robots]):
         if not any(len(match.tracks[robot.name]) for robot in info.robots):
             raise RondoError(f"{log} has no poses of any robot to draw; add a log that has them, or leave out --video")
         from rondo_replay.broadcast.view import Broadcast  # It loads MuJoCo and OpenCV.

@@ -186,7 +186,7 @@ def test_the_second_role_learns_from_advantages_weighted_by_the_firsts_change(mo
     [
         ({"league": {"latest": 0.5}}, "cannot play itself"),
         ({"scenario": soccer((1, 0)), "league": {"pool": 0.5}}, "no red robots"),
-        ({"league": {"opponents": ["absent.onnx"]}}, "none of them can be opened"),
+        ({"league": {"opponents": ["scripted", "absent.onnx"]}}, "opponents: cannot read the policy absent.onnx"),
         ({"scenario": soccer() | {"opponent_speed": 2}, "league": {"pool": 0.5}}, "as fast as itself"),
         ({"scenario": soccer(), "league": {"pool": 0.01}}, "too few"),
         ({"scenario": soccer(), "roles": ["keeper", "field"]}, "more roles"),

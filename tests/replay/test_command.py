@@ -39,9 +39,9 @@ def test_json_stands_alone_and_no_simulator_is_imported(chase, tmp_path):
     [
         (["--report", "match.mcap"], "is an input"),
         (["--video", "link.mp4"], "is an input"),
-        (["--report", "other.mcap"], "named like a log"),
+        (["--report", "other.mcap"], r"should end in \.html"),
         (["--report", "."], "is a folder"),
-        (["--video", "match.avi"], r"must end in \.mp4 or \.gif"),
+        (["--video", "match.avi"], r"should end in \.mp4 or \.gif"),
         (["--video", "same.mp4", "--report", "same.mp4"], "its own file"),
     ],
 )

@@ -1,7 +1,6 @@
 """Recordings are read back with Rerun's own reader."""
 
 import os
-import subprocess
 from collections import defaultdict
 from pathlib import Path
 
@@ -115,7 +114,7 @@ def test_the_viewer_is_opened_on_loopback_without_analytics(chase, monkeypatch):
         calls.append((words, dict(os.environ), len(RrdReader(words[3]).recordings())))
         return 0
 
-    monkeypatch.setattr(subprocess, "call", viewer)
+    monkeypatch.setattr("rondo_replay.viewer._show", viewer)
     monkeypatch.setenv("DISPLAY", "a screen")
     monkeypatch.setenv("FORCE_RERUN_ANALYTICS", "0")
     view_match(load_match([chase.write()]))
@@ -130,5 +129,5 @@ def test_without_a_display_it_says_how_to_save(chase, replay, monkeypatch):
         monkeypatch.delenv(name, raising=False)
     with pytest.raises(RondoError, match=r"no display.*--view match\.rrd"):
         replay(chase.write(), "--view")
-    with pytest.raises(RondoError, match=r"ends in \.rrd"):
+    with pytest.raises(RondoError, match=r"should end in \.rrd"):
         replay(chase.write(), "--view", chase.folder / "match.txt")

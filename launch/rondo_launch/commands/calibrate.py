@@ -3,11 +3,11 @@
 import argparse
 import json
 import sys
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rondo_core.errors import RondoError
+from rondo_launch import outputs
 from rondo_launch.bags import add_bag_arguments, bag_translator
 
 if TYPE_CHECKING:
@@ -72,6 +72,7 @@ def _board(args: argparse.Namespace) -> None:
     from rondo_calibration.boards import FLOOR_BOARD, Board
     from rondo_calibration.printout import write_printout
 
+    outputs.check_outputs([(args.out, outputs.BOARD)])
     board = FLOOR_BOARD if args.board is None else Board.parse(args.board)
     paper = write_printout(args.out, board, args.paper)
     print(f"Wrote {args.out}: {board}. Print it on {paper} at 100%, and measure its ruler.", file=sys.stderr)
@@ -83,7 +84,7 @@ def _camera(args: argparse.Namespace) -> None:
     from rondo_calibration.images import list_images
     from rondo_core.lens import read_camera_info, write_camera_info
 
-    _check_out(args.out, [])
+    outputs.check_outputs([(args.out, outputs.CAMERA_INFO)], [args.guess])
     board, guess = Board.parse(args.board), read_camera_info(args.guess) if args.guess else None
     fisheye = args.model == "fisheye" if args.model else guess is not None and guess.model == "equidistant"
     calibration = calibrate_camera(list_images(args.images), board, fisheye, guess)
@@ -92,7 +93,7 @@ def _camera(args: argparse.Namespace) -> None:
 
 
 def _colour(args: argparse.Namespace) -> None:
-    _check_out(args.out, filter(None, [args.camera]))
+    outputs.check_outputs([(args.out, outputs.COLOUR_FIT)], [args.camera, args.robot, args.room])
 
     from rondo_calibration.colour import calibrate_colour
     from rondo_calibration.images import list_images
@@ -117,12 +118,8 @@ def _colour(args: argparse.Namespace) -> None:
 
 
 def _dynamics(args: argparse.Namespace) -> None:
-    _check_out(args.out, [*args.logs, *map(Path, filter(None, [args.roster, args.profile]))])
-    if args.report and args.report.suffix.lower() not in (".html", ".htm"):
-        raise RondoError(f"{args.report} should end in .html")
-    for path in filter(None, [args.out, args.report]):
-        if path.is_dir():
-            raise RondoError(f"{path} is a folder; name a file")
+    inputs = [*args.logs, args.roster, args.profile, args.spec, args.mjcf]
+    outputs.check_outputs([(args.out, outputs.DYNAMICS), (args.report, outputs.REPORT)], inputs)
 
     from rondo_core.log.reader import read_log
     from rondo_core.settings import write_yaml
@@ -156,14 +153,6 @@ def _damage(log: "MatchLog") -> list[str]:
     losses = [loss.mapped(lambda time: time - start) for loss in log.losses]
     jumps = [(time - start, size) for time, size in log.jumps]
     return Source(log.path, Clock(), log.offsets, losses, jumps).warnings() + [f"{log.path} {n}" for n in log.notes]
-
-
-def _check_out(path: Path, inputs: Iterable[Path]) -> None:
-    """The suffix keeps `-o *.jpg` from costing the user a photo, and ROS chooses its parser by it."""
-    if path.suffix.lower() not in (".yaml", ".yml"):
-        raise RondoError(f"{path} should end in .yaml")
-    if any(path.resolve() == other.resolve() for other in inputs):
-        raise RondoError(f"{path} is an input, and would be overwritten; name another file")
 
 
 def _report(args: argparse.Namespace, figures: dict[str, Any], description: str) -> None:

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from pathlib import Path
 
-from rondo_core.errors import RondoError
+from rondo_launch import outputs
 
 HELP = "find what in a robot's model would break training or transfer, and draw it"
 
@@ -18,9 +18,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     """1 if anything is found."""
-    if args.output and args.output.suffix.lower() not in (".png", ".jpg", ".jpeg"):
-        raise RondoError(f"-o {args.output}: a picture's name ends in .png or .jpg")
-
     from rondo_launch.robot_check import CHECKS, check_robot
     from rondo_replay.portrait import write_portrait
     from rondo_replay.summary import printable
@@ -31,6 +28,7 @@ def run(args: Namespace) -> int:
     robot = load_robot(RobotChoice(name=args.robot))
     name = args.profile or (robot.name if (PROFILES / f"{robot.name}.yaml").exists() else None)
     profile, picture = locate_profile(name, Path()) if name else None, args.output or Path(f"{robot.name}-check.png")
+    outputs.check_outputs([(picture, outputs.PORTRAIT)], [args.robot, profile])
     model, data = at_rest(drivable(robot), robot)
     findings = check_robot(robot, model, data, profile)
     write_portrait(model, data, {body for each in findings for body in each.bodies}, picture)

@@ -3,7 +3,7 @@ from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 from pathlib import Path
 
-from rondo_launch import api
+from rondo_launch import api, outputs
 from rondo_launch.commands import options
 from rondo_launch.commands.evaluate import summary
 from rondo_launch.commands.play import SECONDS
@@ -35,6 +35,8 @@ def run(args: Namespace) -> int:
 
     folder = RunFolder.choose(args.out, "demo")
     log, video, report = (folder.path / name for name in ("match.mcap", "match.mp4", "report.html"))
+    folder.require_free()
+    outputs.check_outputs([(log, outputs.LOG), (video, outputs.VIDEO), (report, outputs.REPORT)])
     print(load_recipe(RECIPE).description, file=sys.stderr)
     with suppress(api.Stopped):  # It goes on with what has been learned.
         api.train(RECIPE, out=folder.path, minutes=args.minutes, seed=args.seed)

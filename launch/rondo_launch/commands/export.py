@@ -1,7 +1,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from rondo_core.errors import RondoError
+from rondo_launch import outputs
 
 HELP = "export a run's last checkpoint as one ONNX file"
 
@@ -14,13 +14,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    if args.output.suffix.lower() != ".onnx":
-        raise RondoError(f"-o {args.output}: a policy file's name ends in .onnx")
+    outputs.check_outputs([(args.output, outputs.POLICY)])
 
-    from rondo_launch.training import export_run
+    from rondo_launch.training import check_export, export_run
     from rondo_sim.games.own.loading import adopt
 
     if args.game:
         adopt({"name": args.game}, Path.cwd())
+    check_export(args.run, args.output, args.team)
     export_run(args.run, args.output, args.team)
     return 0

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rondo_core.errors import RondoError
+from rondo_launch import outputs
 from rondo_launch.commands import options
 
 if TYPE_CHECKING:
@@ -12,7 +13,6 @@ if TYPE_CHECKING:
 
 HELP = "play a round robin, and give a table, pay-offs and ratings"
 MOST_PLAYERS = 200
-PICTURES = (".png", ".svg", ".pdf")
 SHADES = ((-0.5, 41), (-0.1, 31), (0.1, 0), (0.5, 34), (2, 44))
 """Pay-offs below each bound get this terminal colour."""
 
@@ -33,8 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    if args.heatmap and args.heatmap.suffix.lower() not in PICTURES:
-        raise RondoError(f"--heatmap {args.heatmap}: its name must end in {', '.join(PICTURES)}")
+    outputs.check_outputs([(args.heatmap, outputs.CHART)], [args.recipe, *args.players])
     if args.out and not args.exploit:
         raise RondoError("--out is the folder for the run that --exploit trains; add --exploit, or leave it out")
 

@@ -76,6 +76,11 @@ def add_sides(parser: ArgumentParser) -> None:
     )
 
 
+def argument(path: str | Path) -> str:
+    """For a hint, in a form that is not taken for a flag."""
+    return f"./{path}" if str(path).startswith("-") else str(path)
+
+
 def policy_file(name: str) -> "PolicyFile":
     from rondo_core.policy_file import PolicyFile
     from rondo_launch.run_folder import policy_path

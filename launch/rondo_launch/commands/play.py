@@ -1,10 +1,12 @@
 import shlex
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rondo_core.errors import RondoError
-from rondo_launch import api
+from rondo_launch import api, outputs
 from rondo_launch.bags import add_bag_arguments
 from rondo_launch.commands import options
 
@@ -50,9 +52,8 @@ def run(args: Namespace) -> int:
         raise RondoError("--profile and --roster describe a bag; name it with --from, or leave them out")
     if not (args.recipe or args.logs):
         raise RondoError("name a recipe from `rondo list`, or a logged match with --from")
-    path = args.output or _unused_name()
-    if path.exists() and any(log.exists() and path.samefile(log) for log in args.logs or ()):
-        raise RondoError(f"-o {path} is the log to play from, and would be overwritten; name another file")
+    path = args.output or next(path for path in _numbered(Path("match.mcap")) if not path.exists())
+    outputs.check_outputs([(path, outputs.LOG)], args.logs or ())
     recipe, winners = _from_a_log(args, path) if args.logs else _afresh(args, path)
     if recipe.solo:
         from rondo_replay.games.solo.summary import tally
@@ -62,14 +63,34 @@ def run(args: Namespace) -> int:
         print(f"Won {winners.count('blue')}, lost {winners.count('nobody')}.")
     else:
         print(f"Blue {winners.count('blue')}, red {winners.count('red')}.")
-    print("Watch it:", shlex.join(["rondo", "replay", str(path), "--video", str(path.with_suffix(".mp4"))]))
+    if hint := _hint(recipe, args.seconds, path):
+        print(hint)
     return 0
+
+
+def _hint(recipe: "Recipe", seconds: float, log: Path) -> str | None:
+    """The best that `rondo replay` can make of the log."""
+    from rondo_core.log.reader import MAX_LOG_BYTES
+    from rondo_core.rules import BLUE, RED
+    from rondo_launch.matches import beyond_replay
+    from rondo_replay.video import can_film
+
+    if beyond_replay(recipe, seconds) or log.stat().st_size > MAX_LOG_BYTES:
+        return None
+    models = [robot.name for team in (BLUE, RED) for robot in recipe.robots(team)]
+    if can_film(recipe.game.name, models, seconds):
+        verb, flag, kind = "Watch", "--video", outputs.VIDEO
+    else:
+        verb, flag, kind = "Study", "--report", outputs.REPORT
+    path = next(path for path in _numbered(log.with_suffix(kind.suffixes[0])) if kind.may_replace(path))
+    return f"{verb} it: {shlex.join(['rondo', 'replay', options.argument(log), flag, options.argument(path)])}"
 
 
 def _afresh(args: Namespace, path: Path) -> "tuple[Recipe, list[str | None]]":
     from rondo_launch.recipe import load_recipe
 
-    own = {"out": path, "policy": args.policy, "opponent": args.opponent or "scripted", "seconds": args.seconds}
+    opponent = "scripted" if args.opponent is None else args.opponent
+    own = {"out": path, "policy": args.policy, "opponent": opponent, "seconds": args.seconds}
     args.seed = args.seed or 0
     return load_recipe(args.recipe, args.set), api.play(args.recipe, **own, **options.of_the_recipe(args))
 
@@ -85,17 +106,19 @@ def _from_a_log(args: Namespace, path: Path) -> "tuple[Recipe, list[str | None]]
     from rondo_sim.players.lineup import line_up
 
     recipe = logged_recipe(match, args.recipe, args.set)
-    policy = args.policy or logged_player(match, recipe.side, "--policy")
-    opponent = args.opponent or logged_player(match, 1 - recipe.side, "--opponent") or "scripted"
+    policy, opponent = args.policy, args.opponent
+    if policy is None:
+        policy = logged_player(match, recipe.side, "--policy")
+    if opponent is None:
+        opponent = logged_player(match, 1 - recipe.side, "--opponent") or "scripted"
     seed, players = match.info.seed if args.seed is None else args.seed, sides(recipe, args.recipe, policy, opponent)
     start = start_at(match, args.at, *line_up(recipe, *players))
     compute = Compute.choose(args.backend, args.device)
     return recipe, record(recipe, *players, args.seconds, seed or 0, compute, path, start)
 
 
-def _unused_name() -> Path:
-    path, number = Path("match.mcap"), 1
-    while path.exists():
-        number += 1
-        path = Path(f"match-{number}.mcap")
-    return path
+def _numbered(path: Path) -> Iterator[Path]:
+    """match.mcap, match-2.mcap, match-3.mcap, ..."""
+    yield path
+    for number in count(2):
+        yield path.with_stem(f"{path.stem}-{number}")

@@ -6,6 +6,7 @@ import json
 import sys
 from pathlib import Path
 
+from rondo_launch import outputs
 from rondo_launch.bags import add_bag_arguments
 from rondo_launch.commands import options
 
@@ -37,40 +38,33 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from rondo_core.errors import RondoError
     from rondo_core.policy_file import PolicyFile
-    from rondo_replay.destination import check_destination
     from rondo_replay.report import write_report
     from rondo_replay.statistics import match_statistics
     from rondo_replay.summary import describe_match, describe_verification
     from rondo_replay.table import write_table
     from rondo_replay.verification import verify
-    from rondo_replay.video import video_format, write_video
-    from rondo_replay.viewer import check_view, view_match
+    from rondo_replay.video import write_video
+    from rondo_replay.viewer import require_display, view_match
 
     # Whatever can be refused without reading the logs is refused first.
     recording = None if args.view == ON_SCREEN else args.view
-    outputs = [
-        (args.report, write_report),
-        (args.csv, write_table),
-        (args.video, write_video),
-        (recording, view_match),
+    wanted = [
+        (args.report, outputs.REPORT, write_report),
+        (args.csv, outputs.TABLE, write_table),
+        (args.video, outputs.VIDEO, write_video),
+        (recording, outputs.RECORDING, view_match),
     ]
-    paths = [path for path, _ in outputs if path]
-    for path in paths:
-        check_destination(path, [*args.logs, *map(Path, filter(None, [args.verify, args.roster, args.profile]))])
-        if sum(path.resolve() == other.resolve() for other in paths) > 1:
-            raise RondoError(f"two outputs are both named {path}; give each its own file")
-    if args.video:
-        video_format(args.video)
-    if args.view:
-        check_view(recording)
+    inputs = [*args.logs, args.verify, args.roster, args.profile]
+    outputs.check_outputs([(path, kind) for path, kind, _ in wanted], inputs)
+    if args.view == ON_SCREEN:
+        require_display()
     policy = PolicyFile(args.verify) if args.verify else None
 
     match = options.match(args, args.logs, pixels=bool(args.video or args.view or args.verify))
     statistics = match_statistics(match)
     verification = verify(match, policy) if policy else None
-    for path, write in outputs:
+    for path, _, write in wanted:
         if path:
             write(match, path)
             print(f"Wrote {path}", file=sys.stderr)

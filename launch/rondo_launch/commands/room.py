@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rondo_core.errors import RondoError
+from rondo_launch import outputs
 from rondo_launch.commands import options
 
 if TYPE_CHECKING:
@@ -75,7 +76,7 @@ def _fit(args: Namespace) -> None:
 
 
 def _bake(args: Namespace) -> None:
-    _check_output(args.output, ".room")
+    outputs.check_outputs([(args.output, outputs.ROOM)])
     nerf = _open(args)
 
     from rondo_calibration.room.bake import STEPS, bake
@@ -85,7 +86,7 @@ def _bake(args: Namespace) -> None:
 
 
 def _check(args: Namespace) -> None:
-    _check_output(args.output, ".png")
+    outputs.check_outputs([(args.output, outputs.ROOM_CHECK)], [args.room, args.points])
     nerf = _open(args)
 
     from rondo_calibration.room.bake import bake
@@ -123,11 +124,6 @@ def _aligner(args: Namespace) -> "Board | Points":
     if board.kind != "charuco":
         raise RondoError("a chessboard looks the same when turned, so it cannot align a room; use a ChArUco board")
     return board
-
-
-def _check_output(path: Path, suffix: str) -> None:
-    if path.suffix.lower() != suffix or path.is_dir():
-        raise RondoError(f"-o should name a file that ends in {suffix}, not {path}")
 
 
 def _arena(text: str) -> tuple[float, float]:

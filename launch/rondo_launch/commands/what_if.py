@@ -7,6 +7,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from rondo_launch import outputs
 from rondo_launch.bags import add_bag_arguments
 from rondo_launch.commands import options
 
@@ -22,21 +23,18 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from rondo_replay.destination import check_destination
     from rondo_replay.summary import printable
     from rondo_replay.what_if.comparison import compare, traces
     from rondo_replay.what_if.summary import describe_comparison
 
-    if args.plot:
-        from rondo_replay.what_if import plot
-
-        check_destination(args.plot, args.logs)
-        plot.check_format(args.plot)
+    outputs.check_outputs([(args.plot, outputs.CHART)], [*args.logs, args.policy, args.roster, args.profile])
     policy, match = options.policy_file(args.policy), options.match(args, args.logs)
     found = traces(match, policy)
     comparison = compare(match, policy, found)
     if args.plot:
-        plot.write_plot(match, comparison, found, args.plot)
+        from rondo_replay.what_if.plot import write_plot
+
+        write_plot(match, comparison, found, args.plot)
         print(f"Wrote {args.plot}", file=sys.stderr)
     if args.json:
         print(json.dumps({**dataclasses.asdict(comparison), "warnings": match.warnings}, allow_nan=False))
@@ -45,7 +43,8 @@ def run(args: Namespace) -> int:
     if first := next((moment for moment in comparison.moments if moment.episode), None):
         own = next(trace.robot.team for trace in found if trace.robot.name == first.robot)
         flag = "--policy" if own == (match.info.recipe.get("team") == "red") else "--opponent"
-        words = ["rondo", "play", "--from", *map(str, args.logs), "--at", str(first.time), flag, args.policy]
+        words = ["rondo", "play", "--from", *map(options.argument, args.logs), "--at", str(first.time)]
+        words += [flag, options.argument(args.policy)]
         words += [f"--{key}={value}" for key in ("profile", "roster") if (value := getattr(args, key))]
         lines.append(f"Play on from there: {shlex.join(words)}")
     print("\n".join(map(printable, lines)))

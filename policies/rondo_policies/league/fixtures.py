@@ -66,11 +66,9 @@ class Fixtures:
             for court in self._open_courts(newest, 1):
                 self._seat(court, None, latest)
 
-        for name in settings.opponents:
-            pool.add(name)
-        members = [(name, member) for name in settings.opponents if (member := pool.open(name))]
-        if not members:
-            raise RondoError("training.league.opponents: none of them can be opened; add `scripted`, or mend the paths")
+        if not settings.opponents:
+            raise RondoError("training.league.opponents is empty; add `scripted`, or a policy")
+        members = [(name, pool.enter(name)) for name in settings.opponents]
         self._stand_in = members[0]
         for court, (name, member) in zip(self._open_courts(self.fixed, len(members)), members, strict=False):
             self._seat(court, name, member)

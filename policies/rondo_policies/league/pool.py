@@ -36,6 +36,14 @@ class Pool:
             self._coded[name] = coded(name)
         self.scores.setdefault(name, 0.5)
 
+    def enter(self, name: str) -> Trained | Coded:
+        """Add an opponent that the recipe names. Unlike a snapshot it must open, or the run would be another."""
+        try:
+            self.add(name)
+            return self._load(name)
+        except RondoError as error:
+            raise RondoError(f"training.league.opponents: {error}") from None
+
     def record(self, name: str, result: int) -> None:
         """`result` is the learner's: 1, 0 or -1."""
         self.scores[name] += ((1 - result) / 2 - self.scores[name]) / MEMORY
@@ -55,18 +63,14 @@ class Pool:
 
     def open(self, name: str) -> Trained | Coded | None:
         """None if its file is missing, damaged or from another game. It is then skipped until the next resume."""
-        if name in self._coded:
-            return self._coded[name]
         if name in self._skipped:
             return None
         try:
-            member = Trained.load(self._folder / name if name.endswith(".pt") else name, self._team)
-            require_fit(member.path, member.spec, self._env, self._team)
+            return self._load(name)
         except RondoError as error:
             log.warning("Skipping an opponent: %s", error)
             self._skipped.add(name)
             return None
-        return member
 
     def state(self) -> dict[str, Any]:
         return dict(self.scores)
@@ -75,3 +79,10 @@ class Pool:
         self.scores.update(state)
         for name in state:  # To name what is lost now, and not some time later.
             self.open(name)
+
+    def _load(self, name: str) -> Trained | Coded:
+        if name in self._coded:
+            return self._coded[name]
+        member = Trained.load(self._folder / name if name.endswith(".pt") else name, self._team)
+        require_fit(member.path, member.spec, self._env, self._team)
+        return member

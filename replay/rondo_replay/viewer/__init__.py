@@ -8,23 +8,18 @@ from tempfile import TemporaryDirectory
 
 from rondo_core.atomic import replacing
 from rondo_core.errors import RondoError
-from rondo_replay.destination import check_destination
 from rondo_replay.match import Match
 
 SAVE_INSTEAD = "save it with `--view match.rrd`, and open that with `rerun match.rrd` on a machine that has a screen"
 
 
-def check_view(path: Path | None) -> None:
-    """Refuse what `view_match` would, before any log is read."""
-    if path and path.suffix.lower() != ".rrd":
-        raise RondoError(f"--view {path}: a Rerun recording's name ends in .rrd; name the logs before --view")
-    if not path and sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+def require_display() -> None:
+    if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
         raise RondoError(f"there is no display to open Rerun on; {SAVE_INSTEAD}")
 
 
 def view_match(match: Match, path: Path | None = None) -> None:
     """Save the match as a Rerun recording. With no `path`, open it, and return when the window is closed."""
-    check_view(path)
     # This is the only switch for Rerun's analytics that leaves the user's own settings alone.
     os.environ["CI"] = "1"
     os.environ.pop("FORCE_RERUN_ANALYTICS", None)
@@ -33,12 +28,18 @@ def view_match(match: Match, path: Path | None = None) -> None:
     from rondo_replay.viewer.recording import record
 
     if path:
-        check_destination(path, match.logs)
         with replacing(path) as draft:
             record(match, draft)
         return
     with TemporaryDirectory(prefix="rondo-") as folder:
-        record(match, recording := Path(folder, "match.rrd"))
+        view_match(match, recording := Path(folder, "match.rrd"))
         options = ["--bind", "127.0.0.1", "--port", "auto", "--hide-welcome-screen"]
-        if code := subprocess.call([sys.executable, "-m", "rerun_cli", str(recording), *options]):
+        if code := _show([sys.executable, "-m", "rerun_cli", str(recording), *options]):
             raise RondoError(f"Rerun's viewer ended with code {code}; if it cannot run here, {SAVE_INSTEAD}")
+
+
+def _show(command: list[str]) -> int:
+    from rondo_sim.tether import tethered
+
+    with subprocess.Popen(command) as viewer, tethered(viewer):
+        return viewer.wait()

@@ -1,9 +1,11 @@
 """A match as a Rerun recording."""
 
+import warnings
 from pathlib import Path
 from uuid import uuid4
 
 import rerun as rr
+from rerun.chunk import RrdReader
 
 from rondo_replay.match import Match
 from rondo_replay.viewer.events import add_events
@@ -39,3 +41,6 @@ def record(match: Match, path: Path) -> None:
         recording.flush()
     finally:
         recording.disconnect()
+    # Rerun says nothing if the disk fills as it ends the file. Its reader makes no store of one that lacks its footer.
+    with warnings.catch_warnings(action="ignore"):
+        RrdReader(path).store()

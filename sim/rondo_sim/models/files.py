@@ -1,5 +1,6 @@
 """Reading an MJCF or a URDF."""
 
+import shlex
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -31,7 +32,8 @@ def read_model(path: Path) -> mujoco.MjSpec:
 
 def _from_urdf(root: ElementTree.Element, path: Path) -> mujoco.MjSpec:
     if any("xacro" in element.tag for element in root.iter()):
-        raise RondoError(f"{path} has macros; expand them first, with `xacro {path.name} -o robot.urdf`")
+        command = shlex.join(["xacro", str(path), "-o", str(path.with_name("expanded.urdf"))])
+        raise RondoError(f"{path} has macros; expand them first, with `{command}`")
     for link in root.iter("link"):
         for part in link.findall("visual") + link.findall("collision"):
             if (mesh := part.find("geometry/mesh")) is None:

@@ -1,0 +1,112 @@
+"""What `--resume` makes of the recipes that it meets, and of what the run left before."""
+
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+import rondo_launch
+from rondo_assets import POLICIES
+from rondo_core.errors import RondoError
+from rondo_launch import training
+from rondo_launch.recipe import load_recipe
+from rondo_policies.checkpoint import Checkpoint
+from rondo_policies.trainer import Trainer
+
+V1_RUN = Path(__file__).parents[1] / "formats" / "v1" / "run"
+MINE = "# My notes\ntraining: {worlds: 2, steps: 2, samples: 12, epochs: 1, minibatches: 1, kl: 0.02}\n"
+OWN = Path("my run/recipe.yaml")
+
+
+@pytest.fixture
+def train(rondo, monkeypatch):
+    """An export holds the samples of its checkpoint, as text."""
+    monkeypatch.setattr(training, "export_run", lambda _, path, team: path.write_text(str(saved().samples)))
+    Path("mine.yaml").write_text(MINE)
+    return lambda recipe, *flags: rondo("train", recipe, "--out", "my run", *flags)
+
+
+def saved():
+    return Checkpoint.load(Path("my run/checkpoint.pt")).provenance
+
+
+def edit(path, old, new):
+    text = Path(path).read_text()
+    assert old in text
+    Path(path).write_text(text := text.replace(old, new))
+    return text
+
+
+def test_a_recipe_in_its_own_run_folder_stays_the_users(train):
+    OWN.parent.mkdir()
+    OWN.write_text(MINE)
+    assert train(OWN, "--set", "sensors.dropout=0.2")[0] == 0 and OWN.read_text() == MINE
+    assert train(OWN, "--resume", "--set", "training.samples=24")[0] == 0 and OWN.read_text() == MINE
+    assert train(OWN, "--resume")[0] == 0
+    assert (saved().samples, saved().recipe["training"]["samples"], saved().recipe["sensors"]["dropout"]) == (
+        24,
+        24,
+        0.2,
+    )
+
+
+@pytest.mark.parametrize(("edited", "named"), [("mine.yaml", "mine.yaml"), (OWN, OWN), (OWN, "mine.yaml")])
+def test_an_edit_takes_effect_or_is_refused_and_is_never_undone(train, edited, named):
+    assert train("mine.yaml", "--set", "teams=[2,1]", "--set", "training.steps=3")[0] == 0
+    text = edit(edited, " samples: 12", " samples: 36")
+    assert train(named, "--resume")[0] == 0 and Path(edited).read_text() == text
+    assert (saved().samples, saved().recipe["teams"], saved().recipe["training"]["steps"]) == (36, [2, 1], 3)
+
+    text = edit(edited, "kl: 0.02", "kl: 0.05")
+    code, _, message = train(named, "--resume")
+    assert code == 2 and f"{edited} has training.kl 0.05, where the run has 0.02" in message
+    assert Path(edited).read_text() == text
+
+
+def test_another_recipe_is_refused_with_a_command_that_goes_on(train, rondo):
+    assert train("mine.yaml")[0] == 0
+    code, _, message = train("soccer-1v1", "--resume")
+    assert code == 2 and 'game.name "soccer"' in message
+    assert rondo(*shlex.split(message.split("`")[1])[1:], "--set", "training.samples=24")[0] == 0
+    assert saved().samples == load_recipe(str(OWN)).training.samples == 24
+
+
+def test_a_lost_opponent_stops_the_run_until_another_is_named(train):
+    shutil.copy(POLICIES / "pursuit-evader.onnx", "rival.onnx")
+    assert train("mine.yaml", "--set", "training.league.opponents=[rival.onnx]")[0] == 0
+    assert train("mine.yaml", "--resume", "--set", "training.league.opponents=[scripted]")[0] == 2
+    moved = Path("rival.onnx").rename("moved.onnx").resolve()
+    code, _, message = train("mine.yaml", "--resume")
+    assert code == 2 and "rival.onnx, which is gone" in message
+    assert train("mine.yaml", "--resume", "--set", "training.league.opponents=[moved.onnx]")[0] == 0
+    assert saved().recipe["training"]["league"]["opponents"] == [str(moved)]
+
+
+def test_an_opponent_with_an_empty_name_is_not_the_scripted_one(rondo):
+    code, _, message = rondo("play", "pursuit", "--opponent", "")
+    assert code == 2 and "name is empty" in message
+
+
+def test_a_run_that_dies_keeps_its_older_policy_aside_until_there_is_a_newer(train, monkeypatch):
+    assert train("mine.yaml", "--set", "training.checkpoint_seconds=0")[0] == 0
+    iterate = Trainer.iterate
+    with monkeypatch.context() as dying, pytest.raises(ZeroDivisionError):
+        dying.setattr(Trainer, "iterate", lambda self, done: iterate(self, done) if self.samples < 24 else 1 / 0)
+        train("mine.yaml", "--resume", "--set", "training.samples=36")
+    assert {path.name: path.read_text() for path in OWN.parent.glob("*.onnx")} == {"policy.previous.onnx": "12"}
+    with pytest.raises(RondoError, match="rondo export 'my run' -o 'my run/policy"):
+        rondo_launch.load_policy("my run")
+
+    assert train("mine.yaml", "--resume")[0] == 0
+    assert {path.name: path.read_text() for path in OWN.parent.glob("*.onnx")} == {"policy.onnx": "36"}
+
+
+def test_a_folder_whose_checkpoint_is_newer_does_not_serve_its_policy(tmp_path):
+    run = shutil.copytree(V1_RUN, tmp_path / "run")
+    made = rondo_launch.load_policy(run).metadata["provenance"]
+    checkpoint = Checkpoint.load(run / "checkpoint.pt")
+    later = checkpoint.provenance.model_copy(update={"samples": made["samples"] + 1})
+    checkpoint.model_copy(update={"provenance": later}).save(run / "checkpoint.pt")
+    with pytest.raises(RondoError, match="older than the run's checkpoint"):
+        rondo_launch.load_policy(run)
