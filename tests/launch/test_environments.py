@@ -93,4 +93,5 @@ def test_an_actor_plays_as_a_controller_on_what_it_saw_in_training():
     readings = {name: values.flatten(0, 1).numpy() for name, values in reversed(env._seat.readings().items())}
     commands = env.controller(lambda groups: seen.append(groups) or torch.full((4, 2), -0.5))(readings)
     assert seen[0]["policy"].equal(env.get_observations()["policy"])
-    assert commands == pytest.approx(np.tile([-0.11, -1.42], (4, 1)))
+    # Half of both top speeds asks more of a wheel than it accepts.
+    assert commands == pytest.approx(np.tile([-0.11, -1.42], (4, 1)) * 0.2097 / (0.11 + 0.08 * 1.42), rel=1e-4)

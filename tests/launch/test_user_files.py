@@ -36,7 +36,7 @@ def recipe(path):
         (recipe, "description: a\nteams: [3, 0]", "line 2: teams: red needs"),
         (recipe, "description: a\nsensors:\n  delay: [0, 0.4]\nsenses: {timeout: 0.2}", "line 3: sensors.delay"),
         (recipe, "training:\n  worlds: 8\ngpu:\n  worlds: -1", "line 4: gpu.worlds: should be greater"),
-        (read_roster, "blue:\n  - a\n  - name: b\n    mocap: 2b", "line 4: blue.1.mocap: '2b' should be"),
+        (read_roster, "blue:\n  - a\n  - name: b\n    mocap: 2b", "line 4: '2b' goes into a topic's name"),
         (read_roster, "blue:\n  - a\nred:\n  - b\n  - a", "line 5: 'a' is listed 2 times"),
         (read_profile, "robot: a\ncommand:\n  type: a/msg/B", "line 2: command.topic: is missing"),
         (read_dynamics, "robot: turtlebot3\nranges:\n  wheel_radius: 33", "line 3: ranges.wheel_radius"),
