@@ -36,9 +36,13 @@ def _nodes(launch_file: str, arguments: dict[str, str], folder: str) -> Any:
 
     try:
         import_module("rclpy")
-    except ImportError:
+    except ImportError as error:
         version = f"{sys.version_info.major}.{sys.version_info.minor}"
-        sys.exit(f"rclpy does not load in this Python {version}; make the environment with ROS's own python3")
+        cause = str(error).partition("\n")[0]
+        sys.exit(
+            f"rclpy does not load in this Python {version} ({cause}); "
+            "make the environment with ROS's own `python3 -m venv --system-site-packages`"
+        )
     nodes = plan(launch_file, arguments, Path(folder))
     if any(node.executable == "simulator" for node in nodes) and not find_spec("rondo_sim"):
         sys.exit("it has only what a robot needs, and the simulator needs the whole of Rondo")

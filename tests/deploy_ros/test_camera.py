@@ -65,7 +65,7 @@ def armed(deployment):
 
 def test_it_plays_with_no_pose_of_anything(deploy):
     pilot = armed(deploy(ALONE))
-    assert [stream.topic for stream in pilot.streams] == [TOPIC, "/blue1/joint_states"]
+    assert [stream.topic for stream in pilot.vital.values()] == [TOPIC, "/blue1/joint_states"]
     decision = run(pilot, range(20))[-1]
     assert (decision.fault, decision.step, *decision.readings["shirt"]) == (None, 19, 1)
     assert decision.readings.keys() == {"image", "odometry", "last_command", "shirt"}
@@ -73,12 +73,12 @@ def test_it_plays_with_no_pose_of_anything(deploy):
 
 
 @pytest.mark.parametrize(("keys", "topic"), [("start: [0, 0, 0]", "/blue1/odom"), ("mocap: B", "/vrpn_mocap/B/pose")])
-def test_a_geofence_needs_the_roster_to_give_a_pose(deploy, keys, topic):
+def test_a_pose_that_the_roster_names_is_needed_and_serves_the_geofence(deploy, keys, topic):
     pilot = armed(deploy(f"referee: false\nblue: [{{name: blue1, {keys}}}]\nred: [red1]"))
-    assert [stream.topic for stream in pilot.streams[2:]] == [topic]
+    assert pilot.vital["pose"].topic == topic
     assert run(pilot, [0])[0].fault == "pose is missing"
     for tick, x, fault in ((1, 1.4, None), (2, 1.5, "outside the geofence")):
-        pilot.streams[2].receive(pose(EPOCH + tick / 10, x, 0), EPOCH + tick / 10)
+        pilot.vital["pose"].receive(pose(EPOCH + tick / 10, x, 0), EPOCH + tick / 10)
         assert run(pilot, [tick])[0].fault == fault
 
 
