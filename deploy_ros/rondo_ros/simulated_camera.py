@@ -1,5 +1,7 @@
 """From a frame of training to the picture that a robot's own camera would give: `Framer`, the other way round."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
@@ -14,18 +16,19 @@ class SimulatedCamera:
 
     def __init__(self, trained: Camera, lens: Lens | None, colour: ColourFit | None, swap_red_blue: bool) -> None:
         self._colour, self._swap = colour, swap_red_blue
-        self._pixels: np.ndarray | None = None
+        self._maps: Sequence[np.ndarray] = ()
         if lens:
             # Fine enough that each pixel of the frame keeps several of its own, however wide the lens is.
             scale = min(1.0, 2 * SAMPLES * trained.lens.resized(*trained.size).fx / lens.fx)
             rays = lens.resized(round(scale * lens.width), round(scale * lens.height)).rays()
-            self._pixels = np.nan_to_num(trained.lens.resized(*trained.size).project(rays)).astype(np.float32)
+            self._maps = cv2.split(trained.lens.resized(*trained.size).project(rays).astype(np.float32))
 
     def picture(self, frame: np.ndarray) -> np.ndarray:
         """Both are uint8 `[row, column, 3]`."""
         if colour := self._colour:
             light = (frame / 255 - colour.offset) @ np.linalg.pinv(colour.matrix).T
             frame = np.rint(255 * light.clip(0, 1) ** (1 / colour.gamma)).astype(np.uint8)
-        if self._pixels is not None:
-            frame = cv2.remap(frame, self._pixels, np.empty(0), cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
+        if self._maps:
+            x, y = self._maps
+            frame = cv2.remap(frame, x, y, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
         return frame[..., ::-1] if self._swap else frame

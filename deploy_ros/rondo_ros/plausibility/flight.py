@@ -54,9 +54,9 @@ class FlightMonitor(Monitor):
         frozen = self._frozen_windows()
         level = x + 1j * y, integral(along_x + 1j * along_y), blocked > 0
         for seen, claimed, excused in (level, (z, integral(up), None)):
-            if falls_short(seen, claimed, LEAST_TRAVEL / 4, windows=frozen):
+            if falls_short(seen, claimed, LEAST_TRAVEL / 4, windows=frozen, skew=0):
                 return FROZEN
-            if falls_short(seen, claimed, LEAST_TRAVEL, excused, drift=DRIFT):
+            if falls_short(seen, claimed, LEAST_TRAVEL, excused, drift=DRIFT, skew=0):
                 return (
                     "its pose does not follow its velocities; is the pose another body's, frozen, or in another frame? "
                     "Or is its battery flat, or its controller one that does not follow velocities?"

@@ -117,6 +117,8 @@ class ServoBus:
 
     def fault(self, now: float, targets: np.ndarray) -> str | None:
         """At each control step, with the last targets that were sent."""
+        if self._joints.value is self._angles:  # Silence is the guard's to report.
+            return None
         before, self._angles = self._angles, self._joints.value
         if before is None or self._angles is None or not targets.size or not np.array_equal(before, self._angles):
             self._targets.clear()

@@ -8,10 +8,14 @@ import numpy as np
 KEPT_SECONDS = 3.5
 STEP = 0.05
 """Of the grid on which signals are compared, in seconds."""
+SKEW = 2
+"""By how many steps the stamps of two senders may be apart. An array of poses hides how late they are."""
 WINDOWS = (0.6, 1.2, 3.0)
 """In seconds. The short one is quick at speed, and the long ones catch a robot that creeps."""
 LEAST_SHARE = 0.3
 """Of the motion that is claimed. A wheel that slips on an open floor still makes more than this."""
+DITHER_ERROR = 0.3
+"""Of the motion that a claim takes back again. Samples 20 times a second follow a robot that dithers only roughly."""
 
 
 class Trace:
@@ -74,19 +78,32 @@ def falls_short(
     excused: np.ndarray | None = None,
     windows: Sequence[float] = WINDOWS,
     drift: float = 0.0,
+    skew: int = SKEW,
 ) -> bool:
     """Whether the path `seen` has made too little of the path `claimed`, both real or complex on the grid.
 
     It has to in both halves of a window, so that a push or a bump does not count. A half counts if it claims over
-    `least`, plus `drift` a second. A window with a time in the mask `excused` does not.
+    `least`, plus `drift` a second. A window with a time in the mask `excused` does not. It also has to
+    with either path `skew` steps late.
     """
     for seconds in windows:
         half = round(seconds / STEP / 2)
-        if len(seen) <= 2 * half or (excused is not None and excused[-2 * half - 1 :].any()):
+        span = 2 * half + skew + 1
+        if len(seen) < span or (excused is not None and excused[-span:].any()):
             return False
-        marks = [-2 * half - 1, -half - 1, -1]
-        made, claim = np.diff(seen[marks]), np.diff(claimed[marks])
-        counts = abs(claim) > least + drift * seconds / 2
-        if (counts & ((made * claim.conj()).real < LEAST_SHARE * abs(claim) ** 2)).all():
+        shifts = dict.fromkeys([(0, 0), (skew, 0), (0, skew)])
+        pairs = ((_window(seen, half, one), _window(claimed, half, other)) for one, other in shifts)
+        if all(_short(*pair, least + drift * seconds / 2) for pair in pairs):
             return True
     return False
+
+
+def _window(path: np.ndarray, half: int, back: int) -> np.ndarray:
+    """`[2, half]`: the steps of a path in each half of a window that ends `back` steps before it does."""
+    return np.diff(path[len(path) - back - 2 * half - 1 : len(path) - back]).reshape(2, half)
+
+
+def _short(seen: np.ndarray, claimed: np.ndarray, least: float) -> bool:
+    made, claim = seen.sum(1), claimed.sum(1)
+    counts = abs(claim) > least + DITHER_ERROR * (abs(claimed).sum(1) - abs(claim))
+    return bool((counts & ((made * claim.conj()).real < LEAST_SHARE * abs(claim) ** 2)).all())

@@ -4,18 +4,20 @@ import math
 from collections.abc import Mapping
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from rondo_ros.bodies import Bodies
 from rondo_ros.deployment import Deployment
 from rondo_ros.plausibility.contacts import Contacts
 from rondo_ros.plausibility.monitor import FROZEN, WRONG_BODY, Monitor, tipped
-from rondo_ros.plausibility.trace import STEP, WINDOWS, falls_short, integral, shared_times
+from rondo_ros.plausibility.trace import SKEW, STEP, WINDOWS, falls_short, integral, shared_times
 from rondo_ros.rotations import lean, tilt
 from rondo_ros.sightings import Sighting
 from rondo_ros.stream import Stream
 
 IMU = "imu"
 TWIST = ("linear_x", "linear_y", "angular_z")
+GRAVITY = 9.81
 PUSH_SPEED = 0.6
 """What a push or a collision may add to its speed, in m/s."""
 MOST_TILT, MOST_LEAN = 0.35, 0.5
@@ -23,8 +25,8 @@ MOST_TILT, MOST_LEAN = 0.35, 0.5
 LIFT_METRES, LIFT_ACCELERATION = 0.05, 1.2
 LEAST_TRAVEL, LEAST_TURN = 0.015, 0.1
 """In half a window, in metres and radians: several times motion capture's noise."""
-TURN_ERROR, SKEW_SECONDS = 0.3, 0.1
-"""A pose's turn and a gyro's differ by less than this many radians, beside what stamps this far apart explain."""
+TURN_ERROR, JOLTED_TURN_ERROR = 0.15, 0.35
+"""A pose's turn and a gyro's differ by less than this many radians: on an open floor, and in a contact."""
 
 
 class WheelMonitor(Monitor):
@@ -50,7 +52,7 @@ class WheelMonitor(Monitor):
     def objection(self) -> str | None:
         if self._pose.value and (angle := tilt(self._pose.value.orientation)) > MOST_TILT:
             return tipped(angle)
-        return self._leaning(self._imu.value[3:]) if self._imu and self._imu.value is not None else None
+        return _leaning(self._imu.value[3:]) if self._imu and self._imu.value is not None else None
 
     def _sighted(self, sighting: Sighting, stamp: float) -> None:
         super()._sighted(sighting, stamp)
@@ -75,20 +77,21 @@ class WheelMonitor(Monitor):
         return None
 
     def _felt(self) -> str | None:
-        """The same from the IMU alone. Medians pass over the blows of a collision."""
-        if not (recent := self._inertial.last(0.4)).size:
+        """The same from the IMU alone. Wheels that slip chatter, and slow samples can catch one phase of that."""
+        inertial = self._inertial
+        if not (recent := inertial.last(0.4)).size:
             return None
-        if leaning := self._leaning(np.median(recent[:, 3:], axis=0)):
-            return leaning
-        upwards = self._inertial.last(min(WINDOWS[-1], self._inertial.end - self._inertial.start))[:, 5]
-        surge = self._inertial.last(0.15)[:, 5] - np.median(upwards)
-        if surge.min() > LIFT_ACCELERATION or surge.max() < -LIFT_ACCELERATION:
-            return "its IMU feels it being lifted"
-        return None
-
-    def _leaning(self, force: np.ndarray) -> str | None:
-        angle = lean(force.tolist())
-        return f"its IMU leans by {math.degrees(angle):.0f}°; is it tipped over?" if angle > MOST_LEAN else None
+        if all(leanings := [_leaning(force) for force in recent[:, 3:]]):
+            return leanings[-1]
+        usual = np.median(inertial.last(min(WINDOWS[-1], inertial.end - inertial.start))[:, 3:], axis=0)
+        surge = inertial.last(0.15)[:, 3:] - usual
+        steady = np.ptp(surge[:, 2]) < abs(surge[:, 2]).max()
+        upright = np.hypot(surge[:, 0], surge[:, 1]) < abs(surge[:, 2]) / 2
+        return (
+            "its IMU feels it being lifted"
+            if steady and (upright & (abs(surge[:, 2]) > LIFT_ACCELERATION)).all()
+            else None
+        )
 
     def _disagreement(self) -> str | None:
         times = shared_times(self._poses, self._odometry)
@@ -103,33 +106,54 @@ class WheelMonitor(Monitor):
 
         (rolled, steered), (sent, sent_turn) = path(self._odometry.at(times)), path(self._commands.at(times))
         touched, blocked = self._touches.at(times) > 0
+        blocked |= _pushed(place, rolled)
         frozen = self._frozen_windows()
         for seen, wheels, commanded, least, excused in (
             (place, rolled, sent, LEAST_TRAVEL, blocked),
             (yaw, steered, sent_turn, LEAST_TURN, touched),
         ):
-            if falls_short(seen, wheels, least / 2, windows=frozen):
+            if falls_short(seen, wheels, least / 2, windows=frozen, skew=0):
                 return FROZEN
-            if falls_short(seen, wheels, least, excused):
+            if falls_short(seen, wheels, least, excused) and falls_short(seen, commanded, least, excused):
                 return f"its pose does not follow its wheels, and nothing blocks it; {WRONG_BODY}"
             dead = falls_short(wheels, seen, 2 * least, touched) and falls_short(wheels, commanded, 2 * least)
             if dead and not falls_short(seen, commanded, 2 * least):
                 return f"its odometry does not follow its pose and its commands; has {self._wheels.topic} frozen?"
-        if self._turns_otherwise(times, yaw, steered):
+        if self._turns_otherwise(times, yaw, steered, touched):
             return f"its pose turns otherwise than its gyro and its wheels; {WRONG_BODY}"
         return None
 
-    def _turns_otherwise(self, times: np.ndarray, yaw: np.ndarray, steered: np.ndarray) -> bool:
-        """No contact explains that. The wheels have the casting vote, so that a bad gyro stops no robot."""
+    def _turns_otherwise(self, times: np.ndarray, yaw: np.ndarray, steered: np.ndarray, touched: np.ndarray) -> bool:
+        """Than its gyro and its wheels, which agree. No contact explains that, and a bad gyro stops no robot."""
         if not self._inertial or self._inertial.end < times[-1] - 2 * STEP:
             return False
-        rates = self._inertial.at(times)[2]
-        felt = integral(rates)
+        felt = integral(self._inertial.at(times)[2])
         for seconds in WINDOWS:
-            first = max(0, len(times) - 1 - round(seconds / STEP))
-            seen, by_gyro, by_wheels = (each[-1] - each[first] for each in (yaw, felt, steered))
-            skew = SKEW_SECONDS * (abs(rates[first : first + 3]).max() + abs(rates[-3:]).max())
-            most = TURN_ERROR + skew + 0.1 * seconds + 0.1 * abs(by_gyro)
-            if min(abs(seen - by_gyro), abs(seen - by_wheels)) > most:
-                return True
+            window = slice(-1 - round(seconds / STEP), None)
+            if len(yaw[window]) < 6 * SKEW:
+                return False
+            most = JOLTED_TURN_ERROR if touched[window].any() else TURN_ERROR
+            most += 0.03 * seconds + 0.05 * np.ptp(felt[window])
+            if (off := _apart(yaw[window], felt[window])) > most:
+                most += _apart(felt[window], steered[window])
+                if min(off, _apart(yaw[window], steered[window])) > most:
+                    return True
         return False
+
+
+def _apart(one: np.ndarray, other: np.ndarray) -> float:
+    """How far two paths on the grid drift apart, at the skew that fits them best."""
+    middle = one[SKEW:-SKEW]
+    return float(np.ptp(middle - sliding_window_view(other, len(middle)), axis=1).min())
+
+
+def _leaning(force: np.ndarray) -> str | None:
+    """Of a robot that rests on its side, as the size of the force shows."""
+    angle, resting = lean(force.tolist()), abs(math.hypot(*force) / GRAVITY - 1) < 0.2
+    return f"its IMU leans by {math.degrees(angle):.0f}°; is it tipped over?" if resting and angle > MOST_LEAN else None
+
+
+def _pushed(place: np.ndarray, rolled: np.ndarray) -> np.ndarray:
+    """The mask of times at which it slides faster than its wheels would explain in any frame."""
+    made, claimed = (path[2:] - path[:-2] for path in (place, rolled))
+    return np.pad(abs(made - claimed) > 2 * abs(claimed) + LEAST_TRAVEL, (2, 0))

@@ -1,0 +1,200 @@
+"""The nodes' own pilots and referee against the simulator node's world, on a made-up clock and with no ROS between."""
+
+from array import array
+from collections import defaultdict, deque
+from collections.abc import Callable
+from types import SimpleNamespace as Message
+from typing import Any
+
+import numpy as np
+
+from rondo_core.controller import Decision
+from rondo_core.rules import BALL
+from rondo_ros.aviator import Aviator
+from rondo_ros.deployment import Deployment
+from rondo_ros.mocap import ARRAYS
+from rondo_ros.pilot import Pilot
+from rondo_ros.referee import Referee
+from rondo_ros.rotations import Transform
+from rondo_ros.scenario import simulated_scenario
+from rondo_ros.stream import Stream
+from rondo_sim.commander import Commander
+from rondo_sim.live import LiveWorld, Measurement
+from tests.deploy_ros import messages
+
+EPOCH = 1.8e9
+Poses = dict[str, Transform]
+
+
+class Radio:
+    """Carries a drone's velocities and calls to its firmware."""
+
+    listening = True
+
+    def __init__(self, commander: Commander, landing_seconds: float) -> None:
+        self._commander, self._landing_seconds = commander, landing_seconds
+
+    def send(self, command: np.ndarray) -> None:
+        self._commander.follow(command)
+
+    def call(self, service: str) -> None:
+        if service == "arm":
+            self._commander.armed = True
+        elif service == "land":
+            self._commander.land(self._landing_seconds)
+        else:
+            self._commander.release()
+
+    def answered(self) -> bool:
+        return True
+
+
+class ControlLoop:
+    """A match. Its attributes are where a fault gets in."""
+
+    def __init__(self, deployment: Deployment, seed: int) -> None:
+        self.deployment, self.referee = deployment, Referee(deployment)
+        self.names = [*deployment.robots, *([BALL] if deployment.pitch else [])]
+        self.pilots: dict[str, Pilot] = {}
+        commanders = {}
+        for robot in deployment.lineup.driven:
+            if flight := deployment.flight:
+                commanders[self.names.index(robot.name)] = commander = Commander()
+                self.pilots[robot.name] = Aviator(deployment, robot.name, Radio(commander, flight.landing_seconds))
+            else:
+                self.pilots[robot.name] = Pilot(deployment, robot.name)
+        scripted = [index for index, name in enumerate(deployment.robots) if name not in self.pilots]
+        self.world = LiveWorld(simulated_scenario(deployment), seed, {}, {}, scripted, commanders)
+        self.decisions: dict[str, Decision] = {}
+        """Of the latest control step."""
+        self.seconds = 0.0
+        self.truth: Poses = {}
+        self.reported: Poses = {}
+        self.falsify: Callable[[Poses], Poses] = lambda poses: poses
+        """From what motion capture measures to what it publishes."""
+        self.tamper: Callable[[str, Any], Any] = lambda topic, message: message
+        """From a topic's message to the one that arrives, or None."""
+        self.handle: Callable[[], None] = lambda: None
+        """What a person does, before each physics step."""
+        self.silent: set[str] = set()
+        """`watchdog` and `referee`, if they have died."""
+        self.clock_error = 0.0
+        self.judged = True
+        """Whether the match can still end."""
+        self._sources, self._ticks = deployment.pose_sources(), 0
+        self._substeps = round(deployment.period / self.world.timestep)
+        self._queues: dict[Stream, deque[Any]] = {}
+        self._listeners: dict[str, list[Stream]] = defaultdict(list)
+        heard = [stream for pilot in self.pilots.values() for stream in pilot.streams]
+        for stream in (*heard, *self.referee.bodies.streams.values()):
+            self._queues[stream] = deque(maxlen=stream.depth)
+            self._listeners[stream.topic].append(stream)
+        self._sent: dict[str, int] = {}
+
+    @property
+    def now(self) -> float:
+        return EPOCH + self.seconds
+
+    def start(self) -> dict[str, str]:
+        """Arm the robots and start the countdown. Returns the objections of those that did not arm."""
+        self.run(0.6)
+        objections = {}
+        for name, pilot in self.pilots.items():
+            if objection := pilot.objection(self.now, self.seconds):
+                objections[name] = objection
+            else:
+                pilot.arm(self.now, self.seconds)
+        self.referee.start(self.now)
+        return objections
+
+    def run(self, seconds: float) -> None:
+        for _ in range(round(seconds / self.deployment.period)):
+            self.step()
+
+    def step(self) -> None:
+        """One control period."""
+        match = self.referee.state
+        captured = [self.names.index(name) for name in match.captured]
+        for _ in range(self._substeps):
+            self.handle()
+            self._ticks += 1
+            self.seconds = self._ticks * self.world.timestep
+            self._publish(self.world.step(match.phase == "playing", captured))
+            for pilot in self.pilots.values():
+                if isinstance(pilot, Aviator):
+                    pilot.descent.tick(self.seconds)
+        self._deliver(self.referee.bodies.streams.values(), self.now)
+        if self.judged or match.phase != "playing":
+            self.referee.judge(self.now)
+        if self.referee.state.restarts != match.restarts:
+            self.world.put_ball(self.referee.state.restarts[-1])
+        for name, pilot in self.pilots.items():
+            self._control(name, pilot)
+
+    def _control(self, name: str, pilot: Pilot) -> None:
+        now = self.now + self.clock_error
+        pilot.watch_clock(now, self.seconds)
+        self._deliver(pilot.streams, now)
+        if "watchdog" not in self.silent:
+            pilot.watchdog_heard = self.seconds
+        if "referee" not in self.silent:
+            pilot.follow(self.referee.state, self.seconds)
+        self.decisions[name] = decision = pilot.step(now, self.seconds)
+        if isinstance(pilot, Aviator):
+            pilot.fly(decision.command)
+        elif decision.command.size:
+            self.world.commands[self.names.index(name)] = decision.command
+
+    def _deliver(self, streams: Any, now: float) -> None:
+        for stream in streams:
+            while queue := self._queues[stream]:
+                stream.receive(queue.popleft(), now)
+
+    def _due(self, topic: str) -> bool:
+        if not self._listeners[topic]:
+            return False
+        count = int(self.seconds * self._listeners[topic][0].settings.rate + 1e-6)
+        sent, self._sent[topic] = self._sent.get(topic), count
+        return sent != count
+
+    def _send(self, topic: str, message: Any) -> None:
+        if (message := self.tamper(topic, message)) is not None:
+            for stream in self._listeners[topic]:
+                self._queues[stream].append(message)
+
+    def _publish(self, measured: Measurement) -> None:
+        self._publish_poses(measured)
+        for name, pilot in self.pilots.items():
+            robot, hardware = self.names.index(name), pilot.hardware
+            readings = {key: values[robot] for key, values in measured.readings.items()}
+            if pilot.camera and robot in measured.frames:
+                self._send(pilot.camera.topic, messages.image(self.now, measured.frames[robot]))
+            imu = hardware.profile.readings.get("gyro") or hardware.profile.imu
+            if imu and self._due(topic := imu.resolve(name)):
+                self._send(topic, messages.imu(self.now, readings["gyro"].tolist(), readings["accelerometer"].tolist()))
+            for key in hardware.readings.keys() & {"odometry", "joint_angles"}:
+                topic, on_time = pilot.sensors[key].topic, key == "joint_angles"
+                if self._due(topic) and (on_time or measured.received[robot]):
+                    header = messages.header(self.now - (0 if on_time else float(measured.age[robot])))
+                    blank = Message(header=header, name=[], position=array("d"), velocity=array("d"))
+                    self._send(topic, hardware.readings[key].write(readings[key], blank))
+
+    def _publish_poses(self, measured: Measurement) -> None:
+        due = [topic for topic in dict.fromkeys(source.topic for source in self._sources.values()) if self._due(topic)]
+        if not due:
+            return
+        rows = zip(self.names, measured.poses.tolist(), strict=True)
+        self.truth = {name: Transform(tuple(row[:3]), tuple(row[3:])) for name, row in rows}
+        for name, place in zip(self.deployment.arena.obstacle_names, self.world.obstacles.tolist(), strict=True):
+            self.truth[name] = Transform((place.real, place.imag, 0.0))
+        self.reported = self.falsify(dict(self.truth))
+        hidden = {name for name, received in zip(self.names, measured.received, strict=True) if not received}
+        ages = dict(zip(self.names, measured.age.tolist(), strict=True))
+        for topic in due:
+            sources = {name: source for name, source in self._sources.items() if source.topic == topic}
+            seen = {name: pose for name, pose in self.reported.items() if name in sources and name not in hidden}
+            if next(iter(sources.values())).settings.type in ARRAYS:
+                self._send(topic, messages.named_poses(self.now, {sources[name].body: seen[name] for name in seen}))
+            else:
+                for name, pose in seen.items():
+                    self._send(topic, messages.spatial_pose(self.now - ages.get(name, 0), *pose))

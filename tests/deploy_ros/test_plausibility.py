@@ -1,0 +1,353 @@
+"""Senses that lie, and fair play that looks like it, on robots whose motion is worked out here."""
+
+import cmath
+import math
+
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+
+from rondo_ros.match import MatchState
+from rondo_ros.pilot import Pilot
+from tests.deploy_ros.messages import angles, image, imu, joints, spatial_pose
+from tests.deploy_ros.test_drone import ALONE, Flight
+from tests.deploy_ros.toy_drone import write_toy_drone
+from tests.deploy_ros.toy_humanoid import CROUCH, JOINTS, STANCE, write_toy_humanoid
+from tests.deploy_ros.toy_policy import CAMERA, write_toy_policy
+
+UP, Y_UP = np.array([0, 0, 9.81]), Rotation.from_euler("x", -90, degrees=True)
+
+
+class Body:
+    """A robot and its pilot. `report` turns its measured place and attitude into those that are published."""
+
+    rate = 10
+
+    def __init__(self, deployment, place):
+        self.pilot, self.rng, self.now = Pilot(deployment, "blue1"), np.random.default_rng(0), 100.0
+        self.place, self.attitude = np.array(place, float), Rotation.identity()
+        self.others = {"blue2": (-1, -1, 0.1), "red1": (1, -1, 0.1), "obstacle1": (0, 1, 0), "ball": (1, 1, 0.05)}
+        self.report, self.noise, self.silent = lambda place, attitude: (place, attitude), 0.002, set()
+        self.command = np.zeros(0)
+
+    def capture(self):
+        jitter = Rotation.from_rotvec(self.rng.normal(0, self.noise, 3))
+        self.measured = self.rng.normal(self.place, self.noise), self.attitude * jitter
+        place, attitude = self.report(*self.measured)
+        poses = {name: (self.rng.normal(each, self.noise),) for name, each in self.others.items()}
+        poses["blue1"] = place, attitude.as_quat(scalar_first=True)
+        for name in self.pilot.tracked.keys() - self.silent:
+            self.pilot.tracked[name].receive(spatial_pose(self.now, *poses[name]), self.now)
+
+    def run(self, seconds):
+        """How long it played for, if it stopped."""
+        for step in range(round(seconds * self.rate)):
+            for _ in range(2):
+                self.now += 0.5 / self.rate
+                self.move(0.5 / self.rate)
+                self.capture()
+            self.pilot.watchdog_heard = self.now
+            self.command = self.pilot.step(self.now, self.now).command
+            if self.pilot.fault:
+                return (step + 1) / self.rate
+        return None
+
+    def play(self):
+        self.run(1)
+        assert self.pilot.objection(self.now, self.now) is None
+        self.pilot.arm(self.now, self.now)
+        assert self.run(1) is None
+        return self
+
+    def assert_stops(self, why):
+        assert (self.run(1) or math.inf) <= 1 and why in self.pilot.fault
+        for _ in range(25 * self.rate // 10):
+            self.run(1 / self.rate)
+            assert self.pilot.state != "driving"
+        assert not self.pilot.armed
+
+
+class Burger(Body):
+    """`grip` is the share of its wheels' motion that it makes. While it drives, it turns at `turn`."""
+
+    def __init__(self, deployment, place=(-1, 0, 0.1), turn=0.0):
+        super().__init__(deployment, place)
+        self.grip, self.turn, self.stalled, self.lift, self.encoders = 1.0, turn, False, 0.0, 1.0
+
+    def move(self, seconds):
+        speed, turn = (self.command[0], self.turn) if self.command.any() and not self.stalled else (0.0, 0.0)
+        self.place += self.attitude.apply([self.grip * speed * seconds, 0, 0])
+        self.attitude *= Rotation.from_rotvec([0, 0, self.grip * turn * seconds])
+        left, right = self.rng.normal([speed - 0.08 * turn, speed + 0.08 * turn], 0.003) * self.encoders
+        streams = {stream.topic: stream for stream in self.pilot.streams}
+        streams["/blue1/joint_states"].receive(
+            joints(self.now, wheel_left_joint=left, wheel_right_joint=right), self.now
+        )
+        if "imu" not in self.silent:
+            force = self.attitude.inv().apply(UP + np.array([0, 0, self.lift]))
+            felt = imu(self.now, self.rng.normal([0, 0, self.grip * turn], 0.02), self.rng.normal(force, 0.2))
+            streams["/blue1/imu"].receive(felt, self.now)
+        if self.pilot.camera:
+            self.pilot.camera.receive(image(self.now, self.rng.integers(0, 255, (30, 40, 3), np.uint8)), self.now)
+
+
+@pytest.fixture
+def arena(deploy, policy):
+    write_toy_policy(policy, speed=0.19)
+    return deploy(ALONE + "obstacles: [obstacle1]")
+
+
+def freeze(robot, noise=0.0):
+    place, attitude = robot.measured
+    robot.report = lambda *_: (robot.rng.normal(place, noise), attitude)
+
+
+def swap(robot):
+    robot.report = lambda *_: (robot.rng.normal(robot.others["blue2"], 0.002), Rotation.identity())
+
+
+def lift(robot):
+    robot.grip, robot.place = 0.0, robot.place + np.array([0, 0, 0.08])
+
+
+def tip(robot):
+    robot.attitude *= Rotation.from_euler("x", 0.5)
+
+
+def misreport(change):
+    return lambda robot: setattr(robot, "report", change)
+
+
+LIES = {
+    "frozen": (freeze, "repeats one pose|has frozen"),
+    "frozen with noise": (lambda robot: freeze(robot, 0.002), "does not follow its wheels"),
+    "swapped": (swap, "jumped by 1."),
+    "jumped": (misreport(lambda place, attitude: (place + np.array([0, 0.25, 0]), attitude)), "jumped by 0.2"),
+    "flipped": (misreport(lambda place, turn: (place, turn * Rotation.from_euler("z", math.pi))), "jumped by 1"),
+    "origin": (misreport(lambda *_: (np.zeros(3), Rotation.identity())), "repeats one pose"),
+    "lifted": (lift, "is it lifted"),
+    "tipped": (tip, "tipped over"),
+    "dead encoders": (lambda robot: setattr(robot, "encoders", 0.0), "its odometry does not follow"),
+}
+
+
+@pytest.mark.parametrize("silent", [set(), {"imu"}], ids=["imu", "no imu"])
+@pytest.mark.parametrize("lie", LIES)
+def test_a_lie_stops_a_burger_within_a_second_and_for_good(arena, lie, silent):
+    robot, (tell, why) = Burger(arena), LIES[lie]
+    robot.silent = silent
+    tell(robot.play())
+    robot.assert_stops("")
+    assert any(each in robot.pilot.fault for each in why.split("|"))
+
+
+@pytest.mark.parametrize(
+    ("report", "why"),
+    [
+        (lambda place, attitude: (np.zeros(3), Rotation.identity()), "has frozen"),
+        (lambda place, attitude: (np.array([0.5, 0.5, 0.1]) + 1e-3 * np.sin(1e4 * place), attitude), "not follow"),
+        (lambda place, attitude: (place, attitude * Rotation.from_euler("z", math.pi / 2)), "not follow"),
+        (lambda place, attitude: (Y_UP.apply(place), Y_UP * attitude * Y_UP.inv()), "in another frame"),
+    ],
+    ids=["at the origin", "another body", "defined sideways", "y up"],
+)
+def test_a_pose_that_is_wrong_from_the_start_shows_as_it_drives_off(arena, report, why):
+    robot = Burger(arena, turn=0.8)
+    robot.report = report
+    robot.run(1)
+    robot.pilot.arm(robot.now, robot.now)
+    robot.assert_stops(why)
+
+
+def test_a_world_with_y_up_keeps_it_from_arming(arena):
+    robot = Burger(arena)
+    robot.report = lambda place, attitude: (Y_UP.apply(place), Y_UP * attitude)
+    robot.run(1)
+    assert "y up" in robot.pilot.objection(robot.now, robot.now)
+
+
+def test_the_gyro_shows_a_frozen_pose_even_where_it_could_be_blocked(arena):
+    robot = Burger(arena, turn=1.0).play()
+    robot.others["blue2"] = robot.place + robot.attitude.apply([0.2, 0, 0])
+    freeze(robot, 0.002)
+    robot.assert_stops("turns otherwise than its gyro")
+
+
+@pytest.mark.parametrize("stalled", [False, True], ids=["slipping", "stalled"])
+@pytest.mark.parametrize(
+    ("place", "others"),
+    [((1.38, 0, 0.1), {}), ((-0.26, 1, 0.1), {}), ((0, 0, 0.1), {"red1": (0.15, 0.15, 0.1)})],
+    ids=["wall", "obstacle", "robot"],
+)
+def test_a_robot_that_is_blocked_plays_on(arena, place, others, stalled):
+    robot = Burger(arena, place, turn=0.5)
+    robot.grip, robot.stalled, robot.others = 0.0, stalled, robot.others | others
+    assert robot.play().run(5) is None
+
+
+def test_what_is_behind_it_blocks_nothing(arena):
+    robot = Burger(arena, (0.26, 1, 0.1))
+    robot.grip = 0.0
+    robot.run(1)
+    robot.pilot.arm(robot.now, robot.now)
+    robot.assert_stops("nothing blocks it")
+
+
+def test_it_plays_on_when_it_slips_is_pushed_or_its_tracker_glitches(arena):
+    robot = Burger(arena, turn=0.3).play()
+    robot.grip = 0.5
+    assert robot.run(3) is None
+    for push in (0.5j, -0.5, 0.5):
+        for _ in range(3):
+            robot.place[:2] += 0.1 * np.array([push.real, push.imag])
+            assert robot.run(0.1) is None
+        assert robot.run(1) is None
+    swap(robot)
+    assert robot.run(0.1) is None
+    robot.report = lambda *measured: measured
+    assert robot.run(1) is None
+    assert robot.pilot.bodies.tracks.position[0, 0] == pytest.approx(complex(*robot.place[:2]), abs=0.01)
+
+
+def test_it_may_be_carried_between_matches(deploy):
+    robot = Burger(deploy())
+    robot.pilot.arm(robot.now, robot.now)
+    for phase, place in (
+        ("playing", (-1, 0, 0.1)),
+        ("over", (0, 0, 0.8)),
+        ("countdown", (0, 1, 0.1)),
+        ("playing", None),
+    ):
+        robot.place = np.array(place or robot.place, float)
+        for _ in range(10):
+            robot.pilot.follow(MatchState(number=1, phase=phase), robot.now)
+            assert robot.run(0.1) is None
+    assert robot.pilot.state == "driving"
+
+
+@pytest.fixture
+def from_pixels(deploy, policy):
+    write_toy_policy(policy, game="soccer", camera=CAMERA, speed=0.19)
+    return deploy(ALONE)
+
+
+def test_a_camera_policy_is_fenced_by_a_pose_that_the_roster_does_not_name(from_pixels):
+    robot = Burger(from_pixels, (1, 0, 0.1)).play()
+    robot.run(5)
+    assert (robot.pilot.fault, robot.place[0]) == ("outside the geofence", pytest.approx(1.48, abs=0.03))
+
+
+def test_once_it_has_had_that_pose_it_needs_it_until_it_is_disarmed(from_pixels):
+    robot = Burger(from_pixels).play()
+    robot.silent = set(robot.pilot.tracked)
+    robot.assert_stops("pose is stale")
+    robot.pilot.fault = None
+    assert robot.play().run(1) is None
+
+
+@pytest.mark.parametrize(("handle", "why"), [(tip, "tipped"), (lambda robot: setattr(robot, "lift", 2.5), "lifted")])
+def test_with_no_pose_at_all_the_imu_tells(from_pixels, handle, why):
+    robot = Burger(from_pixels)
+    robot.silent = set(robot.pilot.tracked)
+    handle(robot.play())
+    handle(robot)
+    robot.assert_stops(why)
+
+
+class Humanoid(Body):
+    """It sways from side to side at 2 Hz as it walks along x, and may fall."""
+
+    rate = 40
+
+    def __init__(self, deployment):
+        super().__init__(deployment, (-1, 0, 0.25))
+        self.angles, self.pitch, self.falling, self.dead = STANCE, 0.0, 0.0, set()
+
+    def move(self, seconds):
+        self.pitch = min(math.pi / 2, self.pitch + self.falling * seconds)
+        before, self.attitude = (
+            self.attitude,
+            Rotation.from_euler("xy", [0.08 * math.sin(4 * math.pi * self.now), self.pitch]),
+        )
+        self.place[0] += 0.3 * seconds
+        if "imu" not in self.dead:
+            gyro = (before.inv() * self.attitude).as_rotvec() / seconds
+            self.felt = self.rng.normal(gyro, 0.03), self.rng.normal(self.attitude.inv().apply(UP), 0.3)
+        if self.command.size and "servos" not in self.dead:
+            self.angles = self.command
+        self.pilot.sensors["joint_angles"].receive(angles(self.now, JOINTS, self.angles), self.now)
+        for name in ("gyro", "accelerometer"):
+            self.pilot.sensors[name].receive(imu(self.now, *self.felt), self.now)
+
+
+@pytest.fixture
+def humanoid(deploy, policy):
+    write_toy_humanoid(policy)
+    return Humanoid(deploy(ALONE))
+
+
+def raise_up(robot):
+    for _ in range(8):
+        robot.place[2] += 0.02
+        robot.run(0.025)
+
+
+@pytest.mark.parametrize(
+    ("tell", "why"),
+    [
+        (freeze, ""),
+        (lambda robot: freeze(robot, 0.002), "its pose is still while its gyro sways"),
+        (swap, "jumped"),
+        (raise_up, "is it lifted"),
+        (lambda robot: robot.dead.add("imu"), "the IMU or its bus is dead"),
+    ],
+    ids=["frozen", "frozen with noise", "swapped", "lifted", "dead imu"],
+)
+def test_a_lie_stops_a_humanoid(humanoid, tell, why):
+    tell(humanoid.play())
+    humanoid.assert_stops(why)
+
+
+def test_a_fall_is_no_lie(humanoid):
+    humanoid.play().falling = 4.0
+    assert humanoid.run(3) is None
+
+
+def test_a_humanoid_whose_pose_has_y_up_does_not_arm(humanoid):
+    humanoid.report = lambda place, attitude: (Y_UP.apply(place), Y_UP * attitude)
+    humanoid.run(1)
+    assert "y up" in humanoid.pilot.objection(humanoid.now, humanoid.now)
+
+
+def test_a_bus_that_was_dead_before_arming_shows_on_the_way_to_the_stance(humanoid):
+    humanoid.angles, humanoid.dead = CROUCH, {"servos"}
+    humanoid.run(0.5)
+    humanoid.pilot.arm(humanoid.now, humanoid.now)
+    humanoid.assert_stops("is the servos' bus dead")
+
+
+@pytest.mark.parametrize("noise", [0, 0.002])
+@pytest.mark.parametrize("after", [0.9, 1.5, 4.0], ids=["on the floor", "climbing", "playing"])
+def test_a_drone_whose_pose_freezes_lands_near_where_it_did(deploy, policy, after, noise):
+    write_toy_drone(policy, speed=0.4)
+    flight, rng = Flight(deploy(ALONE)), np.random.default_rng(0)
+    flight.pilot.arm(*flight.clocks)
+    frozen_at = flight.run(after).drone.place.copy()
+    for _ in range(10 + (after < 1)):
+        x, y, z = rng.normal(frozen_at, noise)
+        flight.others["blue1"] = (x, y, 0, z)
+        flight.run(0.1)
+    assert flight.pilot.state == "landing" and "frozen" in flight.pilot.fault
+    flight.run(5).assert_landed()
+    assert abs(complex(*(flight.drone.place - frozen_at)[:2])) < 0.45
+
+
+def test_a_drone_whose_frame_is_a_quarter_turn_off_lands(deploy, policy):
+    write_toy_drone(policy, speed=0.4)
+    flight = Flight(deploy(ALONE))
+    flight.pilot.arm(*flight.clocks)
+    for _ in range(50):
+        place = complex(*flight.drone.place[:2]) * cmath.rect(1, math.pi / 2)
+        flight.others["blue1"] = (place.real, place.imag, 0, flight.drone.place[2])
+        flight.run(0.1)
+    assert "does not follow its velocities" in flight.pilot.fault and abs(place) < 0.45
