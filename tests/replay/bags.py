@@ -6,11 +6,20 @@ from functools import partial
 
 import numpy as np
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
-
-from rondo_core.log.format import typestore
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 EPOCH = 1_798_000_000
-STORE = typestore()
+STORE = get_typestore(Stores.ROS2_JAZZY)
+VENDORS_TYPES = {
+    "motion_capture_tracking_interfaces/msg/NamedPose": "string name; geometry_msgs/Pose pose",
+    "motion_capture_tracking_interfaces/msg/NamedPoseArray": "std_msgs/Header header; NamedPose[] poses",
+    "mocap4r2_msgs/msg/Marker": "int8 id_type; int32 marker_index; string marker_name; geometry_msgs/Point translation",
+    "mocap4r2_msgs/msg/RigidBody": "string rigid_body_name; Marker[] markers; geometry_msgs/Pose pose",
+    "mocap4r2_msgs/msg/RigidBodies": "std_msgs/Header header; uint32 frame_number; RigidBody[] rigidbodies",
+}
+for kind, fields in VENDORS_TYPES.items():
+    STORE.register(get_types_from_msg(fields.replace("; ", "\n"), kind))
+ARRAY_TOPICS = {"motion_capture_tracking": "/poses", "mocap4r2": "/rigid_bodies", "tf": "/tf"}
 
 
 def new(kind, *fields):
@@ -22,8 +31,8 @@ def stamp(time):
     return new("builtin_interfaces/Time", *divmod(round(time * 1e9), 10**9))
 
 
-def header(time):
-    return new("std_msgs/Header", stamp(time), "")
+def header(time, frame=""):
+    return new("std_msgs/Header", stamp(time), frame)
 
 
 def text(data):
@@ -51,6 +60,37 @@ def odometry(time, x, y, yaw=0.0):
 def joints(time, names, position=(), velocity=()):
     arrays = (np.array(each, float) for each in (position, velocity, ()))
     return new("sensor_msgs/JointState", header(time), list(names), *arrays)
+
+
+def transforms(time, parent, **poses):
+    links = []
+    for child, each in poses.items():
+        offset = new("geometry_msgs/Vector3", each.position.x, each.position.y, each.position.z)
+        link = new("geometry_msgs/Transform", offset, each.orientation)
+        links.append(new("geometry_msgs/TransformStamped", header(time, parent), child, link))
+    return new("tf2_msgs/TFMessage", links)
+
+
+def as_array(rows, driver, names=None):
+    """The same rows, with the poses of each moment in that driver's one message, perhaps under other `names`."""
+    frames = {}
+    for time, topic, message in rows:
+        if topic.startswith("/vrpn_mocap"):
+            name, stamped = topic.split("/")[2], message.header.stamp.sec + message.header.stamp.nanosec / 1e9
+            frames.setdefault((time, stamped), {})[(names or {}).get(name, name)] = message.pose
+    rows = [row for row in rows if not row[1].startswith("/vrpn_mocap")]
+    for (time, stamped), poses in frames.items():
+        if driver == "tf":
+            message = transforms(stamped, "world", **poses)
+        elif driver == "mocap4r2":
+            markers = [new("mocap4r2_msgs/Marker", 1, 3, "tip", new("geometry_msgs/Point", 5.0, 5.0, 5.0))]
+            bodies = [new("mocap4r2_msgs/RigidBody", name, markers, each) for name, each in poses.items()]
+            message = new("mocap4r2_msgs/RigidBodies", header(stamped, "map"), 0, bodies)
+        else:
+            bodies = [new("motion_capture_tracking_interfaces/NamedPose", *each) for each in poses.items()]
+            message = new("motion_capture_tracking_interfaces/NamedPoseArray", header(stamped, "world"), bodies)
+        rows.append((time, ARRAY_TOPICS[driver], message))
+    return rows
 
 
 def drive(seconds=3, robot="/blue1", ahead=0.0, mocap=True):

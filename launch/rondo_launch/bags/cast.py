@@ -31,6 +31,10 @@ def robot_names(wiring: Wiring, feeds: Feeds) -> list[str]:
     return list(wiring.members) or sorted(filter(is_robot, named), key=lambda name: (len(name), name))
 
 
+def has_a_part(wiring: Wiring, feeds: Feeds, body: str) -> bool:
+    return not is_robot(body) or body in robot_names(wiring, feeds)
+
+
 def name_the_driver(wiring: Wiring, feeds: Feeds) -> Feeds:
     """A driver with no namespace is that of the only robot with a policy and no driver, or else the only blue one."""
     driven = {body for body, role in feeds if role not in (TRACKED, ENTRANT, DECISION)}

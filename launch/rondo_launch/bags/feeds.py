@@ -1,8 +1,8 @@
 """One topic of a bag, as the values that it means."""
 
 import math
+import sys
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import cv2
@@ -14,13 +14,16 @@ from rondo_core.log.format import Entrant
 from rondo_core.pictures import read_picture
 from rondo_core.profile import OFFSET, Channel
 from rondo_core.readings import Signal
-from rondo_core.rules import BALL
 from rondo_launch.bags import wiring
-from rondo_launch.bags.wiring import Wire
-from rondo_ros.bodies import point_of, spatial_pose
+from rondo_launch.bags.wiring import Wire, is_robot
+from rondo_ros.arena_frame import ArenaFrame
 from rondo_ros.fields import FieldMap
 from rondo_ros.match import MatchState
+from rondo_ros.mocap import ARRAYS, Pose, StampedPose
 from rondo_ros.recording import decode_decision
+from rondo_ros.repeats import Repeats
+from rondo_ros.rotations import Transform
+from rondo_ros.sightings import bystander_sighting, marker_sighting, point_of, pose_of
 
 FRAME_WIDTH, FRAME_SECONDS = 80, 0.09
 """A camera's pictures are kept this small, and this far apart."""
@@ -31,7 +34,7 @@ COLUMNS = ("linear_x", "linear_y", "angular_z", "x", "y", "z")
 class Feed:
     """Each list has an entry for each message that could be read."""
 
-    def __init__(self, topic: str, wire: Wire, origin: tuple[float, float, float], pixels: bool) -> None:
+    def __init__(self, topic: str, wire: Wire, pixels: bool) -> None:
         self.topic, self.wire, self._pixels = topic, wire, pixels
         self.order: list[int] = []
         """Its place among all the messages that are kept."""
@@ -43,8 +46,6 @@ class Feed:
         self._fields: FieldMap | None = None
         self._filmed = -math.inf
         readers: dict[str, Callable[[Any], Any]] = {
-            wiring.TRACKED: _ball if wire.body == BALL else partial(_pose, origin=(0.0, 0.0, 0.0)),
-            wiring.OWN_POSE: partial(_pose, origin=origin),
             wiring.DECISION: lambda message: decode_decision(message.data)[1:],
             wiring.ENTRANT: lambda message: Entrant.model_validate_json(message.data),
             wiring.REFEREE: lambda message: MatchState.model_validate_json(message.data),
@@ -52,13 +53,17 @@ class Feed:
         }
         self._read = readers.get(wire.role, self._columns)
 
+    @property
+    def label(self) -> str:
+        """Where its messages are."""
+        return f"for {self.wire.body!r} on {self.topic}" if self.wire.type in ARRAYS else f"on {self.topic}"
+
     def add(self, order: int, received: float, decode: Callable[[], Any]) -> None:
         try:
             message = decode()
             value = self._frame(message, received) if self.wire.role == IMAGE else self._read(message)
         except Exception as error:  # A bad message surfaces as whatever zstd, CDR or pydantic happens to raise.
-            reason = str(error) if isinstance(error, RondoError) else "is damaged, or lacks a field that it should have"
-            self.refused, self.complaint = self.refused + 1, self.complaint or reason
+            self._refuse(error)
             return
         stamp = _seconds(message.header.stamp) if hasattr(message, "header") else 0.0
         if self.wire.role == wiring.DECISION:
@@ -66,6 +71,11 @@ class Feed:
         self.order.append(order)
         self.stamps.append(stamp or math.nan)
         self.values.append(value)
+
+    def _refuse(self, error: Exception) -> None:
+        reason = str(error) if isinstance(error, RondoError) else "is damaged, or lacks a field that it should have"
+        self.refused += 1
+        self.complaint = self.complaint or reason
 
     def _columns(self, message: Any) -> np.ndarray:
         if fields := self._fields:
@@ -95,16 +105,40 @@ class Feed:
         return cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
 
 
+class PoseFeed(Feed):
+    """Once it is placed, its values are rows for `MatchLog.add_poses`."""
+
+    def __init__(self, topic: str, wire: Wire, pixels: bool) -> None:
+        super().__init__(topic, wire, pixels)
+        self.frames: list[str] = []
+        """Each pose's `frame_id`."""
+        self._read = self._unplaced
+
+    def place(self, frames: ArenaFrame | Transform) -> None:
+        """Into the arena's frame, from the one that each pose names, or from one that all are in."""
+        sight = bystander_sighting if is_robot(self.wire.body) else marker_sighting
+        watched = self.wire.role == wiring.TRACKED and not getattr(self.wire.settings, "noiseless", False)
+        repeats, kept, rows = Repeats(), [], []
+        for index, (pose, name) in enumerate(zip(self.values, self.frames, strict=True)):
+            try:
+                seen = sight(StampedPose(None, pose), frames.locate(name) if isinstance(frames, ArenaFrame) else frames)
+                row = (*seen.point, *seen.orientation)
+                if watched and repeats.frozen(row):
+                    raise RondoError("repeats one pose exactly: the body is hidden, or its tracker has frozen")
+            except RondoError as error:
+                self._refuse(error)
+                continue
+            kept.append(index)
+            rows.append(row)
+        self.order = [self.order[index] for index in kept]
+        self.stamps = [self.stamps[index] for index in kept]
+        self.values = rows
+
+    def _unplaced(self, message: Any) -> Pose:
+        pose = Pose(point_of(message), pose_of(message).orientation if is_robot(self.wire.body) else None)
+        self.frames.append(sys.intern(message.header.frame_id))
+        return pose
+
+
 def _seconds(stamp: Any) -> float:
     return stamp.sec + stamp.nanosec * 1e-9
-
-
-def _pose(message: Any, origin: tuple[float, float, float]) -> tuple[float, ...]:
-    """A row for `MatchLog.add_poses`."""
-    position, _, height, orientation = spatial_pose(message, origin)
-    return position.real, position.imag, height, *(orientation or ())
-
-
-def _ball(message: Any) -> tuple[float, ...]:
-    point = point_of(message)
-    return point.x, point.y, point.z, 1.0, 0.0, 0.0, 0.0

@@ -13,19 +13,16 @@ from rondo_core.log.bag_log import BagLog
 from rondo_core.log.format import Entrant
 from rondo_core.log.jumps import take_out_jumps
 from rondo_core.log.match_log import JointStates, MatchLog, by_name
-from rondo_core.log.series import Series
 from rondo_core.log.steps import Column, Steps
-from rondo_core.log.storage import Channel
 from rondo_core.rules import BALL
-from rondo_launch.bags.cast import Feeds, match_info, name_the_driver, referees_venue, robot_names
+from rondo_launch.bags.cast import Feeds, match_info, referees_venue, robot_names
 from rondo_launch.bags.feeds import Feed
+from rondo_launch.bags.gathering import Gathering
 from rondo_launch.bags.senders import Times, Timing, on_one_clock
 from rondo_launch.bags.stamps import clock_offsets
 from rondo_launch.bags.wiring import CLOCK, COMMAND, DECISION, OWN_POSE, REFEREE, TRACKED, Wiring
 from rondo_replay.gaps import listed
 
-MAX_MESSAGES = 5_000_000
-"""On the topics that are read."""
 FRESH_SECONDS = 0.5
 """A step has a reading that is at most this old."""
 REFEREE_SECONDS = 0.05
@@ -33,9 +30,10 @@ REFEREE_SECONDS = 0.05
 
 
 def translate(wiring: Wiring, bag: Bag, pixels: bool) -> MatchLog:
-    feeds, arrivals, notes, topics = _gather(wiring, bag, pixels)
+    gathered = Gathering(wiring, bag, pixels)
+    feeds, arrivals, notes = gathered.feeds, gathered.arrivals, gathered.notes
     if not (names := robot_names(wiring, feeds)) or not any(body in names for body, _ in feeds):
-        raise RondoError(_nothing_found(wiring, bag, notes, topics))
+        raise RondoError(_nothing_found(wiring, bag, notes, gathered.topics))
     jumps = take_out_jumps(arrivals, [], None)
     arrived = arrivals.time
     if clock := feeds.get(("", CLOCK)):  # The stamps are then in simulated time, which may run at any speed.
@@ -55,40 +53,6 @@ def translate(wiring: Wiring, bag: Bag, pixels: bool) -> MatchLog:
     for robot in info.robots:
         _add_steps(log, robot, wiring, feeds, times, pixels)
     return log
-
-
-def _gather(wiring: Wiring, bag: Bag, pixels: bool) -> tuple[Feeds, Series, list[str], list[str]]:
-    """The feeds, when each of their messages arrived, what is amiss, and all of the bag's topics."""
-    feeds: Feeds = {}
-    channels: dict[Channel, list[Feed]] = {}
-    arrivals, notes, count = Series(), list[str](), 0
-
-    def connect(channel: Channel) -> list[Feed]:
-        wires = wiring.wires(channel.topic)
-        if wires and (channel.type != wires[0].type or not bag.knows(channel)):
-            problem = "which it does not define" if channel.type == wires[0].type else f"not {wires[0].type}"
-            notes.append(f"has {channel.topic} as {channel.type}, {problem}, so that is left out")
-            return []
-        member = wiring.members.get(wires[0].body) if wires else None
-        origin = (member and member.start) or (0.0, 0.0, 0.0)
-        own = [feeds.setdefault(wire[:2], Feed(channel.topic, wire, origin, pixels)) for wire in wires]
-        return [feed for feed in own if feed.topic == channel.topic]  # Of a camera's two topics, the first will do.
-
-    for channel, time, data in bag.records():
-        if channel not in channels:
-            channels[channel] = connect(channel)
-        if not (listeners := channels[channel]):
-            continue
-        decode = partial(bag.decode, channel, data)
-        for feed in listeners:
-            feed.add(count, time / 1e9, decode)
-        arrivals.note(time / 1e9, count)
-        if (count := count + 1) > MAX_MESSAGES:
-            raise RondoError(f"{bag.path} has over {MAX_MESSAGES:,} messages to read, the limit; name one of its parts")
-    refusals = {feed.topic: feed for feed in feeds.values() if feed.refused}.values()
-    notes += [f"has {each.refused:,} of no use on {each.topic}: the first {each.complaint}" for each in refusals]
-    filled = {key: feed for key, feed in feeds.items() if feed.values}
-    return name_the_driver(wiring, filled), arrivals, notes, sorted({channel.topic for channel in channels})
 
 
 def _nothing_found(wiring: Wiring, bag: Bag, notes: list[str], topics: list[str]) -> str:

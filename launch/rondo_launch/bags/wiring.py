@@ -9,12 +9,14 @@ from rondo_core.errors import RondoError
 from rondo_core.profile import Profile, Topic, read_profile
 from rondo_core.rules import BALL
 from rondo_ros.deployment import locate_profile
-from rondo_ros.roster import RESERVED, Mocap, Roster, read_roster
+from rondo_ros.mocap import ARRAYS, Mocap
+from rondo_ros.roster import RESERVED, Roster, read_roster
 
 COMMAND, OWN_POSE, TRACKED, DECISION, ENTRANT = "/command", "/odometry", "/tracked", "decision", "entrant"
 REFEREE, CLOCK = "/match/state", "/clock"
 """The roles of topics, beside the names of readings."""
 STRING = "std_msgs/msg/String"
+MOCAP = Mocap()
 NAMELESS = "robot"
 """What a robot is called whose driver has no namespace, unless it can only be one robot that has a name."""
 
@@ -52,7 +54,7 @@ class Wiring:
         words = topic.strip("/").split("/")
         for body, settings, name in self._rigid_bodies(words):
             if settings.resolve(name) == topic:
-                return [Wire(body, TRACKED, settings.type)]
+                return [Wire(body, TRACKED, settings.type, settings)]
         if len(words) == 2 and words[1] in (DECISION, ENTRANT):
             return [Wire(words[0], words[1], STRING)] if words[0] in self.members or not self.roster else []
         bare = [wire for wire in self._topics(self.nameless) if wire.settings and _bare(wire.settings) == topic]
@@ -60,6 +62,18 @@ class Wiring:
             return bare
         robots = (word for word in dict.fromkeys(words) if word in self.members or not self.roster)
         return [wire for robot in robots for wire in self._topics(robot) if topic == _namespaced(wire)]
+
+    def is_array(self, topic: str, kind: str) -> bool:
+        """Whether it carries motion capture's bodies by name. Without a roster, every topic of such a type does."""
+        sources = {(settings.topic, settings.type) for _, settings, _ in self._rigid_bodies([])}
+        return kind in ARRAYS and (not self.roster or (topic, kind) in sources)
+
+    def in_array(self, topic: str, kind: str, name: str) -> Wire | None:
+        """What the rigid body of that name is, on a topic that `is_array`."""
+        if not self.roster:
+            return Wire(name, TRACKED, kind, MOCAP) if name else None
+        bodies = (each for each in self._rigid_bodies([]) if (each[1].topic, each[2]) == (topic, name))
+        return next((Wire(body, TRACKED, kind, settings) for body, settings, _ in bodies), None)
 
     def expected(self, robot: str, role: str) -> str:
         """The topic that would have had that role."""
@@ -78,7 +92,7 @@ class Wiring:
     def _rigid_bodies(self, words: list[str]) -> Iterator[tuple[str, Topic, str]]:
         """Each one's name in the match, its topic, and its name there. Without a roster, any word may be one."""
         if not (roster := self.roster):
-            yield from ((word, Mocap(), word) for word in words)
+            yield from ((word, MOCAP, word) for word in words)
             return
         yield BALL, roster.ball, roster.ball.mocap
         yield from ((name, roster.mocap, each.mocap or name) for name, each in self.members.items() if not each.start)
