@@ -1,5 +1,6 @@
 """Logs of robots whose physics is written out here, and shares nothing with the fit."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import mujoco
@@ -30,13 +31,35 @@ def _open(path: Path, rate: float, *robots: Entrant) -> LogWriter:
     return LogWriter(path, MatchInfo(source="ros", game=SoccerRules(), arena=arena, robots=robots, control_rate=rate))
 
 
+def burgers_goals(twists: np.ndarray, rejecting: bool = True) -> np.ndarray:
+    """The rim speeds that a Burger's servos hold after each twist. Other firmware clamps what this has rejected."""
+    unit, top, held, goals = 1 / 1263.632956882, 61 * 2 * np.pi / 60 * 0.033, [0, 0], []
+    for speed, turn in twists:
+        speed, turn = np.clip([int(100 * speed) / 100, int(100 * turn) / 100], [-top, -top / 0.08], [top, top / 0.08])
+        asked = [int((speed + side * turn) / unit) for side in (-0.08, 0.08)]
+        refused = held if rejecting else np.sign(asked) * 265
+        held = [new if abs(new) <= 265 else other for new, other in zip(asked, refused, strict=True)]
+        goals.append(held)
+    return unit * np.array(goals)
+
+
 def write_cart(
-    path: Path, seconds: int = 30, name: str = "blue1", odometry: bool = True, turns: bool = True, **changes: float
+    path: Path,
+    seconds: int = 30,
+    name: str = "blue1",
+    odometry: bool = True,
+    turns: bool = True,
+    seed: int = 0,
+    fastest: float = 0.2,
+    driver: Callable[[np.ndarray], np.ndarray] = burgers_goals,
+    **changes: float,
 ) -> Path:
     """A Burger's driver on a cart with the values of `CART`, whose wheels lag by 45 ms and never slip."""
-    rng, true, ticks = np.random.default_rng(0), CART | changes, 1000 * seconds
-    rims = np.repeat(rng.uniform(-0.2, 0.2, (ticks // 400 + 1, 2 if turns else 1)) * [1, 1], 400, 0)[:ticks]
-    late = np.pad(rims, ((round(1000 * true["command_delay"]), 0), (0, 0)))[:ticks]
+    rng, true, ticks = np.random.default_rng(seed), CART | changes, 1000 * seconds
+    twist = np.array([[0.5, -1 / 0.16], [0.5, 1 / 0.16]])
+    rims = rng.uniform(-fastest, fastest, (ticks // 400 + 1, 2 if turns else 1)) * [1, 1]
+    commands = (rims @ twist).astype(np.float32).astype(float)
+    late = np.pad(np.repeat(driver(commands), 400, 0), ((round(1000 * true["command_delay"]), 0), (0, 0)))[:ticks]
     wanted = true["motor_gain"] * np.sign(late) * (abs(late) - true["dead_band"]).clip(0)
     lag = np.exp(-np.arange(500) / 45)
     counted = np.stack([np.convolve(wheel, lag / lag.sum())[:ticks] for wheel in wanted.T], -1)
@@ -46,14 +69,13 @@ def write_cart(
     # A shell's inertia takes two fifths of the force that slows it.
     rolled = np.arange(ticks) % 5000 / 1000
     ball = 10 + 10j + np.exp(1j) * (0.9 * rolled - 0.6 * 9.81 * true["ball_rolling"] * rolled**2 / 2)
-    twist = np.array([[0.5, -1 / 0.16], [0.5, 1 / 0.16]])
     with _open(path, 10, Entrant(name=name, team=0, radius=0.105, model="turtlebot3")) as log:
         for tick in range(0, ticks, 100):
             time, noise = tick * 10**6, rng.normal(0, 0.002, 7)
             log.pose(name, time, place[tick].real + noise[0], place[tick].imag + noise[1], yaw[tick] + 3 * noise[2])
             log.pose("ball", time, ball[tick].real + noise[3], ball[tick].imag + noise[4], 0)
             read = (counted[max(0, tick - round(1000 * true["sensor_delay"]))] + noise[5:]) @ twist
-            log.decision(name, time, Decision({"odometry": read} if odometry else {}, rims[tick] @ twist))
+            log.decision(name, time, Decision({"odometry": read} if odometry else {}, commands[tick // 400]))
     return path
 
 

@@ -1,6 +1,6 @@
 """The excitation routine against the simulator's live world, without ROS: the real pilot, on a made-up clock."""
 
-from cmath import phase
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from rondo_ros.exciter import Exciter
 from rondo_ros.options import Options
 from rondo_ros.recording import Recording
 from rondo_sim.bowler import Bowler
-from rondo_sim.live import LiveWorld
+from rondo_sim.live import LiveWorld, Measurement
 from rondo_sim.scenario import Scenario
 from tests.deploy_ros import messages
 
@@ -30,22 +30,9 @@ def rehearse(
     for step in range(1, round(1.5 * deployment.options.seconds / deployment.period) + 100):
         now = 1 + step * deployment.period
         bowler.tick(now)
-        measured = [world.step(True, []) for _ in range(substeps)][-1]
-        for body, stream in enumerate(pilot.tracked.values() if tracked else ()):
-            place, height = measured.position[body], 0 if measured.attitudes is None else measured.attitudes[body, 0]
-            pose = messages.pose(
-                now - float(measured.age[body]), place.real, place.imag, phase(measured.heading[body]), height
-            )
-            if measured.received[body] or step == 1:
-                stream.receive(pose, now)
-        own = {name: values[0] for name, values in measured.readings.items()}
-        if pilot.on_legs:
-            pilot.sensors["joint_angles"].receive(messages.angles(now, deployment.joints, own["joint_angles"]), now)
-            for name in ("gyro", "accelerometer"):
-                pilot.sensors[name].receive(messages.imu(now, own["gyro"], own["accelerometer"]), now)
-        elif measured.received[0] or step == 1:
-            left, right = own["odometry"][0] + own["odometry"][1] * np.array([-0.08, 0.08])
-            pilot.sensors["odometry"].receive(messages.joints(now, wheel_left_joint=left, wheel_right_joint=right), now)
+        for left in reversed(range(substeps)):
+            measured = world.step(True, [])
+            _publish(pilot, deployment.joints, measured, now - left * world.timestep, tracked, lossless=step == 1)
         if step == 1:
             pilot.bodies.update()
             pilot.arm(now, now)
@@ -59,3 +46,23 @@ def rehearse(
     recording.close(pilot.match, now)
     assert pilot.finished, pilot.fault
     return recording.path
+
+
+def _publish(
+    pilot: Exciter, joints: Sequence[str], measured: Measurement, now: float, tracked: bool, lossless: bool
+) -> None:
+    """What the simulator node would send after a physics step."""
+    received, stamps = measured.received | lossless, now - measured.age.astype(float)
+    for body, stream in enumerate(pilot.tracked.values() if tracked else ()):
+        place, (height, *orientation) = measured.position[body], measured.attitudes[body].tolist()
+        if received[body]:
+            stream.receive(messages.spatial_pose(stamps[body], (place.real, place.imag, height), orientation), now)
+    own = {name: values[0] for name, values in measured.readings.items()}
+    if pilot.on_legs:
+        pilot.sensors["joint_angles"].receive(messages.angles(now, joints, own["joint_angles"]), now)
+        for name in ("gyro", "accelerometer"):
+            pilot.sensors[name].receive(messages.imu(now, own["gyro"], own["accelerometer"]), now)
+    elif received[0]:
+        left, right = own["odometry"][0] + own["odometry"][1] * np.array([-0.08, 0.08])
+        wheels = messages.joints(stamps[0], wheel_left_joint=left, wheel_right_joint=right)
+        pilot.sensors["odometry"].receive(wheels, now)

@@ -4,9 +4,13 @@ import json
 
 import pytest
 
+from rondo_assets import POLICIES
 from rondo_launch.recipe import load_recipe
+from rondo_sim.dynamics import Dynamics
 from tests.calibration.plants import CART, SERVO, write_cart, write_humanoid
+from tests.calibration.rehearsal import rehearse
 from tests.launch.conftest import rondo  # noqa: F401
+from tests.replay.bags import as_array, obedient, write_bag
 
 NAME = "<script>alert(1)<script>"
 DELAYS = ("command_delay", "sensor_delay")
@@ -28,22 +32,52 @@ def calibrate(rondo):  # noqa: F811
 def test_a_cart_is_found_from_a_cut_log_and_a_recipe_draws_around_it(calibrate, tmp_path):
     log = write_cart(tmp_path / "cart.mcap", seconds=30, name=NAME)
     (cut := tmp_path / "cut.mcap").write_bytes(log.read_bytes()[: int(0.9 * log.stat().st_size)])
-    found = calibrate(cut, "--report", "gap.html", fitting=CART)
+    found = calibrate(cut, "--report", "gap.html")
     ranges = load_recipe("soccer-1v1", ["dynamics=my lab.yaml"]).dynamics.ranges.given
     values = {name: estimate["value"] for name, estimate in found["estimates"].items()}
     for name in CART.keys() - {*DELAYS}:
         assert values[name] == pytest.approx(CART[name], rel=0.05), name
         assert ranges[name][0] < CART[name] < ranges[name][1], name
-    # The cart moves smoothly, and MuJoCo's poses run about one 20 ms step ahead of its wheels' speeds.
-    fitted, true = ([each[name] for name in DELAYS] for each in (values, CART))
-    assert fitted == pytest.approx(true, abs=0.03)
-    assert sum(fitted) == pytest.approx(sum(true), abs=0.02)
+    for name, true in CART.items():
+        low, high = found["estimates"][name]["interval"]
+        assert low <= true <= high, name
+    # The cart moves smoothly. The values that make 20 ms steps move as it does are further off.
+    assert [found["continuous"][name] for name in DELAYS] == pytest.approx([CART[name] for name in DELAYS], abs=0.006)
     heading = found["gap"]["wheels"]["errors"]["heading"]
     assert heading["after"] < heading["before"] / 5
     assert "cut.mcap is cut or damaged" in found["warnings"][0]
     page = (tmp_path / "gap.html").read_text(encoding="utf-8")
     assert page.count("<svg") == 4
     assert "&lt;script&gt;" in page and "<script" not in page
+
+
+@pytest.mark.slow
+def test_the_simulators_own_delays_are_found_within_6_ms(calibrate, tmp_path):
+    hidden = {"command_delay": 0.137, "sensor_delay": 0.064, "motor_strength": 0.8}
+    plant = {"dynamics": Dynamics(robot="turtlebot3", ranges=hidden)}
+    found = calibrate(rehearse(POLICIES / "pursuit.onnx", tmp_path, plant, seconds=40), fitting=hidden)
+    for name in DELAYS:
+        assert found["estimates"][name]["value"] == pytest.approx(hidden[name], abs=0.006), name
+
+
+def test_a_bags_clocks_do_not_enter_the_delay_and_what_may_be_latency_enters_its_interval(calibrate, tmp_path):
+    def delay(folder, **clocks):
+        bag = write_bag(tmp_path / folder, as_array(obedient(26, **clocks), "mocap4r2"))
+        found = calibrate(bag, "--profile", "turtlebot3", fitting=[*DELAYS, "wheel_radius"])
+        assert found["estimates"]["wheel_radius"]["value"] == pytest.approx(0.033, rel=0.02)
+        return found["estimates"]["command_delay"]
+
+    same = delay("same", driver=lambda _: 0.3, commander=lambda _: 0.3, mocap=lambda _: 0.3)
+    apart = delay("apart", driver=lambda time: 0.6 + time / 1000, commander=lambda _: -5, mocap=lambda _: -0.02)
+    assert apart["value"] == pytest.approx(same["value"], abs=0.003)
+    assert apart["interval"] == pytest.approx([same["interval"][0] - 0.02, same["interval"][1]], abs=0.004)
+
+
+def test_poses_that_are_odometry_say_nothing_of_the_geometry(calibrate, tmp_path):
+    bag = write_bag(tmp_path / "run", obedient(26))
+    found = calibrate(bag, "--profile", "turtlebot3", fitting=[*GEOMETRY, *DELAYS, "motor_gain"])
+    assert all("own odometry" in found["undetermined"][name] for name in GEOMETRY)
+    assert found["estimates"]["motor_gain"]["value"] == pytest.approx(1, abs=0.02)
 
 
 def test_what_a_log_does_not_show_is_named_and_left_to_the_recipe(calibrate, tmp_path):
@@ -83,7 +117,8 @@ def test_servos_without_motion_capture_give_the_sum_of_the_delays(calibrate, tmp
         ("", "4 stretches of 1.4 s"),
         ("--robot blu1", "did you mean 'blue1'?"),
         ("--hold radius", "did you mean 'wheel_radius'?"),
-        ("--report cart.mcap", "should end in .html"),
+        ("--report cart.mcap", "is an input"),
+        ("--report gap.txt", ".html"),
         ("other.mcap", "other.mcap"),
     ],
 )

@@ -36,7 +36,7 @@ class Ball(Experiment):
         self.segments = [segment for record in records for segment in self._cut(record)]
         self.blind = {}
 
-    def simulate(self, values: Values, segments: Sequence[Segment]) -> np.ndarray:
+    def simulate(self, values: Values, segments: Sequence[Segment], clock: np.ndarray) -> np.ndarray:
         model, rolling = self.model, values["ball_rolling"]
         friction = np.repeat(model.geom_friction[None], len(rolling), 0)
         friction[:, model.geom(BALL).id] = ball_friction(np.full_like(rolling, self._sliding), rolling, self._radius)
@@ -44,7 +44,7 @@ class Ball(Experiment):
         qvel = np.stack([vx, vy, 0 * vx, -vy / self._radius, vx / self._radius, 0 * vx], -1)
         state, idle = (
             (np.tile(model.qpos0, (len(vx), 1)), qvel),
-            np.empty((len(rolling), len(vx), len(self.clock) - 1, 0)),
+            np.empty((len(rolling), len(vx), len(clock) - 1, 0)),
         )
         return self.roll_out({"geom_friction": friction}, state, idle, lambda qpos, _: qpos[:, :2].copy())
 

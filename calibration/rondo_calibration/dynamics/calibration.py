@@ -4,7 +4,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-import numpy as np
 from tqdm import tqdm
 
 from rondo_calibration.dynamics.ball import Ball
@@ -13,7 +12,7 @@ from rondo_calibration.dynamics.findings import Findings, identify
 from rondo_calibration.dynamics.gap import Gap
 from rondo_calibration.dynamics.parameters import Parameter
 from rondo_calibration.dynamics.records import balls_of, robots_of
-from rondo_calibration.dynamics.segments import END, Segment, distinct
+from rondo_calibration.dynamics.segments import END, Segment, distinct, evenly
 from rondo_calibration.dynamics.servos import Servos
 from rondo_calibration.dynamics.wheels import Wheels
 from rondo_core.errors import RondoError
@@ -34,6 +33,8 @@ UNEXPLAINED = 3.0
 @dataclass(frozen=True)
 class Calibration:
     dynamics: Dynamics
+    continuous: dict[str, float]
+    """Each estimate without the effect of the physics step: the value of a robot that moves smoothly."""
     parameters: dict[str, Parameter]
     gaps: list[Gap]
     """The robot's, then any ball's."""
@@ -52,15 +53,21 @@ class Calibration:
             for gap in self.gaps
         }
         stored = self.dynamics.model_dump(mode="json", exclude={"format_version"})
-        return stored | {"robots": self.robots, "gap": subjects, "warnings": self.warnings}
+        return stored | {
+            "continuous": self.continuous,
+            "robots": self.robots,
+            "gap": subjects,
+            "warnings": self.warnings,
+        }
 
     def describe(self) -> str:
-        lines = [f"{'':18}{'model':>8}{'fitted':>10}  95% interval"]
+        lines = [f"{'':18}{'model':>8}{'fitted':>10}{'continuous':>12}  95% interval"]
         for name, estimate in self.dynamics.estimates.items():
             parameter, (low, high) = self.parameters[name], estimate.interval
-            caveat = f", if {' and '.join(estimate.assumes)} is the model's" if estimate.assumes else ""
+            caveat = f"; fitted with the model's {' and '.join(estimate.assumes)}" if estimate.assumes else ""
             interval = f"{low:g} to {high:g} {parameter.unit}".strip()
-            lines.append(f"{name:18}{parameter.nominal:8.4g}{estimate.value:10.4g}  {interval}{caveat}")
+            values = f"{parameter.nominal:8.4g}{estimate.value:10.4g}{self.continuous[name]:12.4g}"
+            lines.append(f"{name:18}{values}  {interval}{caveat}")
         lines += [f"{name:18}not determined: {reason}" for name, reason in self.dynamics.undetermined.items()]
         for gap in self.gaps:
             lines.append(
@@ -119,19 +126,22 @@ def calibrate_dynamics(
             found.estimates |= own.estimates
             found.ranges |= own.ranges
             found.undetermined |= own.undetermined
-            gaps.append(Gap(experiment, held_out, {name: each.value for name, each in own.estimates.items()}))
+            found.continuous |= own.continuous
+            gaps.append(Gap(experiment, held_out, own.predicting))
             counts[experiment.subject] = len(fitted)
     if rolls < LEAST_ROLLS:
         reason = f"the logs hold {rolls} stretches of {Ball.lead + END:g} s in which a ball rolls freely"
         found.undetermined["ball_rolling"] = f"{reason}, and the fit needs {LEAST_ROLLS}"
-    dynamics = Dynamics.model_validate({"robot": robot.name, **vars(found)})
+    stored = {"ranges": found.ranges, "estimates": found.estimates, "undetermined": found.undetermined}
+    dynamics = Dynamics.model_validate({"robot": robot.name, **stored})
     parameters = {each.name: each for experiment, _ in experiments for each in experiment.parameters}
-    return Calibration(dynamics, parameters, gaps, counts, robots, [*filter(None, map(_misgiving, gaps))])
+    warnings = [*body.warnings, *filter(None, map(_misgiving, gaps))]
+    return Calibration(dynamics, found.continuous, parameters, gaps, counts, robots, warnings)
 
 
 def _split(segments: Sequence[Segment], most: int) -> tuple[list[Segment], list[Segment]]:
     """To fit, and to hold out. At most `most` are used, evenly spread."""
-    kept = [segments[index] for index in np.linspace(0, len(segments) - 1, min(most, len(segments))).astype(int)]
+    kept = evenly(segments, most)
     return [each for index, each in enumerate(kept) if index % HELD_OUT != 1], kept[1::HELD_OUT]
 
 
@@ -141,6 +151,6 @@ def _misgiving(gap: Gap) -> str | None:
         if miss.after > UNEXPLAINED * miss.noise and miss.after > miss.before / 5:
             return (
                 f"the error in {name} of the {subject} is still {miss.after / miss.noise:.1f} times the noise: the "
-                "model lacks something, such as slip, play or pushes, and the intervals do not allow for that"
+                "model lacks something, such as slip, play or pushes, and a value may have absorbed it"
             )
     return None

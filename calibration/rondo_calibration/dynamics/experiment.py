@@ -1,15 +1,17 @@
 """One kind of motion in the logs, and the simulation that is held against it."""
 
+import copy
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from types import MappingProxyType
+from typing import Self
 
 import mujoco
 import numpy as np
 
 from rondo_calibration.dynamics.parameters import Parameter
-from rondo_calibration.dynamics.records import Series
 from rondo_calibration.dynamics.segments import END, Segment
 from rondo_sim.backends.batch import BatchBackend
 from rondo_sim.plant import Fields
@@ -58,6 +60,11 @@ class Experiment(ABC):
     measures: tuple[Measure, ...]
     segments: list[Segment]
     blind: dict[str, Blind]
+    nuisances: Mapping[str, tuple[float, float]] = MappingProxyType({})
+    """What differs between robots, is not fitted, and so biases the fit: the ends of the range of each."""
+    incidental: Mapping[str, str] = MappingProxyType({})
+    """Parameters that are fitted, but then describe the logs and not the robot; and why."""
+    warnings: Sequence[str] = ()
     lead: float
     """A segment is measured from this long before its moment, in seconds."""
     run_up: float
@@ -66,8 +73,8 @@ class Experiment(ABC):
     """Segments. More would take long, and add little."""
 
     @abstractmethod
-    def simulate(self, values: Values, segments: Sequence[Segment]) -> np.ndarray:
-        """The channels at each of `clock`."""
+    def simulate(self, values: Values, segments: Sequence[Segment], clock: np.ndarray) -> np.ndarray:
+        """The channels at each of `clock`. Each step gets the mean of its commands, which is smooth in the delay."""
 
     def align(self, simulated: np.ndarray, measured: np.ndarray, times: np.ndarray, known: np.ndarray) -> np.ndarray:
         """Move each simulation to the start that best suits the samples of the mask `known`."""
@@ -77,9 +84,16 @@ class Experiment(ABC):
         """Changes to a fit that may suit the logs better, though a search from it would not find them."""
         return []
 
-    @property
-    def clock(self) -> np.ndarray:
-        step, ahead = self.model.opt.timestep, sum(p.bounds[1] for p in self.parameters if p.name == "sensor_delay")
+    def refined(self, times: int) -> Self:
+        """The same, with physics steps that are so many times shorter."""
+        other = copy.copy(self)
+        other.model = copy.copy(self.model)
+        other.model.opt.timestep /= times
+        return other
+
+    def clock(self, ahead: float) -> np.ndarray:
+        """The times of the physics steps, until `ahead` seconds past a segment's end."""
+        step = self.model.opt.timestep
         return np.arange(-round(self.run_up / step), math.ceil((END + ahead) / step) + 1) * step
 
     def sample(self, values: Values, segments: Sequence[Segment], times: np.ndarray, rough: bool = False) -> np.ndarray:
@@ -90,8 +104,12 @@ class Experiment(ABC):
         """
         lag = values.get("sensor_delay", np.zeros(1))
         delay = {"command_delay": values.get("command_delay", 0) + lag * rough}
-        trace, clock = self.simulate({**values, **delay}, segments), self.clock
         ahead = np.outer(lag, [rough - channel.late for channel in self.channels])
+        clock = self.clock(ahead.max())
+        physical = {name: each for name, each in {**values, **delay}.items() if name != "sensor_delay"}
+        # Candidates that differ only in the sensor's delay share a simulation.
+        unlike, like = np.unique(np.broadcast_arrays(*physical.values()), axis=1, return_inverse=True)
+        trace = self.simulate(dict(zip(physical, unlike, strict=True)), segments, clock)[like]
         steps = ((np.nan_to_num(times) + ahead[:, None, None] - clock[0]) / (clock[1] - clock[0])).clip(0)
         whole = steps.astype(int).clip(max=len(clock) - 2)
         earlier, later = (np.take_along_axis(trace, index, 2) for index in (whole, whole + 1))
@@ -121,14 +139,6 @@ class Experiment(ABC):
             backend.step(1)
             trace.append(read(qpos, qvel))
         return np.stack(trace, 1).reshape(candidates, segments, steps + 1, -1)
-
-    def delayed(self, commands: Series, delay: float) -> np.ndarray:
-        """`[step, column]`: the mean of the held commands over each physics step, which is smooth in the delay."""
-        times, values, edges = commands.times, commands.values, self.clock - delay
-        sums = np.cumsum(values[:-1] * np.diff(times)[:, None], 0)
-        last = (np.searchsorted(times, edges, side="right") - 1).clip(0)
-        integral = np.pad(sums, ((1, 0), (0, 0)))[last] + (edges - times[last])[:, None] * values[last]
-        return np.diff(integral, axis=0) / self.model.opt.timestep
 
 
 def mean_where(values: np.ndarray, known: np.ndarray) -> np.ndarray:

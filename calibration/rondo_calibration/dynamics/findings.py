@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from rondo_calibration.dynamics.evidence import Evidence
 from rondo_calibration.dynamics.experiment import Blind, Experiment
-from rondo_calibration.dynamics.fit import Evidence, Fit
+from rondo_calibration.dynamics.fit import Fit
 from rondo_calibration.dynamics.parameters import Parameter
 from rondo_calibration.dynamics.segments import Segment
 from rondo_sim.dynamics import Estimate
@@ -19,6 +20,10 @@ class Findings:
     estimates: dict[str, Estimate] = field(default_factory=dict)
     ranges: dict[str, tuple[float, float]] = field(default_factory=dict)
     undetermined: dict[str, str] = field(default_factory=dict)
+    continuous: dict[str, float] = field(default_factory=dict)
+    """Each estimate without the effect of the physics step."""
+    predicting: dict[str, float] = field(default_factory=dict)
+    """The values with which to predict the logs: the estimates, and those that describe only the logs."""
 
 
 def identify(
@@ -28,46 +33,89 @@ def identify(
     held = experiment.blind | {name: Blind("it was held") for name in fit.names if name in hold}
     if len(held) == len(parameters):
         return Findings(undetermined={name: blind.reason for name, blind in held.items()})
-    evidence = fit.solve(held)
-    if confounded := _confounded(fit, parameters, evidence, held):
+    evidence, free = fit.solve(held), _free(fit, held)
+    widths = _half_widths(fit, parameters, evidence, free)
+    # An interval holds whatever the loose parameters are, even if they are then held for the sake of the value.
+    plausible = [fit.point - widths, fit.point + widths]
+    if confounded := _confounded(fit, parameters, evidence, free):
         held |= confounded
-        evidence = fit.solve(held)
+        evidence, free = fit.solve(held), _free(fit, held)
+        widths = _half_widths(fit, parameters, evidence, free)
+    continuous = fit.continuous(evidence, free)
+    plausible += [point + side * widths for point in (fit.point, continuous) for side in (-1, 1)]
+    ends = np.column_stack([np.min(plausible, 0), np.max(plausible, 0)]) + _late_poses(fit, segments)
+    each_robots = _each_robots(fit, segments, evidence, free)
 
-    findings, free = Findings(), np.array([name not in held for name in fit.names])
-    owners = np.array([segment.record.name for segment in segments])
-    pulls = [evidence.pull(owners == owner, free) for owner in np.unique(owners)]
-    each_robots = fit.point + (np.array(pulls) * fit.margins if len(pulls) > 1 else np.zeros((1, len(free))))
-    grains = [each.grain * each.margin_at(value) for each, value in zip(parameters, fit.point, strict=True)]
-    widths = np.hypot(evidence.half_widths(free) * fit.margins, grains)
-    for parameter, value, width, own in zip(parameters, fit.point, widths, each_robots.T, strict=True):
-        name, margin = parameter.name, parameter.margin_at(value)
+    findings = Findings()
+    for index, parameter in enumerate(parameters):
+        name, value, width = parameter.name, fit.point[index], widths[index]
+        if name in experiment.incidental and name not in held:
+            findings.undetermined[name], findings.predicting[name] = experiment.incidental[name], value
+            continue
         if reason := held[name].reason if name in held else _doubt(parameter, value, width):
             findings.undetermined[name] = reason
             continue
         assumes = tuple(other for other, blind in held.items() if name in blind.absorbed_by)
-        interval = _rounded(value - width), _rounded(value + width)
+        interval = _rounded(ends[index, 0]), _rounded(min(ends[index, 1], parameter.bounds[1] + width))
         findings.estimates[name] = Estimate(value=_rounded(value), interval=interval, assumes=assumes)
-        # The robots will not be as they were on the day, so the range is wider than the interval.
-        reach, (least, most) = max(margin, 2 * width), parameter.bounds
-        low, high = np.clip([min(value, *own) - reach, max(value, *own) + reach], least, most)
+        findings.continuous[name], findings.predicting[name] = _rounded(continuous[index]), _rounded(value)
+        # The robots will not be as they were on the day, so the range is wider than what the logs leave open.
+        reach, own = max(parameter.margin_at(value), 2 * width), each_robots[:, index]
+        low, high = np.clip([min(value, *own) - reach, max(value, *own) + reach], *parameter.bounds)
         findings.ranges[name] = _rounded(low), _rounded(high)
     return findings
 
 
-def _confounded(
-    fit: Fit, parameters: Sequence[Parameter], evidence: Evidence, held: Collection[str]
-) -> dict[str, Blind]:
-    """The loose parameters that keep earlier ones loose. Holding them lets those stand for both."""
-    free, found = np.array([name not in held for name in fit.names]), {}
-    allowed = np.array([each.tolerance(value) for each, value in zip(parameters, fit.point, strict=True)]) / fit.margins
-    for index in reversed(range(len(free))):
-        loose, without = evidence.half_widths(free) > allowed, free & (np.arange(len(free)) != index)
-        if loose[index] and (freed := loose & without & (evidence.half_widths(without) <= allowed / 2)).any():
-            others = tuple(np.array(fit.names)[freed].tolist())
-            found[fit.names[index]], free = (
-                Blind(f"the logs cannot tell it from {' and '.join(others)}", others),
-                without,
-            )
+def _free(fit: Fit, held: Collection[str]) -> np.ndarray:
+    return np.array([name not in held for name in fit.names])
+
+
+def _half_widths(fit: Fit, parameters: Sequence[Parameter], evidence: Evidence, free: np.ndarray) -> np.ndarray:
+    grains = [each.grain * each.margin_at(value) for each, value in zip(parameters, fit.point, strict=True)]
+    return np.hypot(evidence.half_widths(free) * fit.margins, grains)
+
+
+def _late_poses(fit: Fit, segments: Sequence[Segment]) -> np.ndarray:
+    """`[parameter, end]`: poses that are timed too late move that time from the sensor's delay to the command's."""
+    lag = max(segment.record.pose_lag for segment in segments)
+    moves = {"command_delay": (-lag, 0.0), "sensor_delay": (0.0, lag)}
+    return np.array([moves.get(name, (0.0, 0.0)) for name in fit.names])
+
+
+def _each_robots(fit: Fit, segments: Sequence[Segment], evidence: Evidence, free: np.ndarray) -> np.ndarray:
+    """`[robot, parameter]`: the values that each one's own segments suggest."""
+    owners = np.array([segment.record.name for segment in segments])
+    if len(names := np.unique(owners)) == 1:
+        return fit.point[None]
+    return fit.point + np.array([evidence.pull(owners == name, free) for name in names]) * fit.margins
+
+
+def _confounded(fit: Fit, parameters: Sequence[Parameter], evidence: Evidence, free: np.ndarray) -> dict[str, Blind]:
+    """The loose parameters that other ones can stand for, once they are held.
+
+    One is held if that makes an earlier one determined. Training leaves an undetermined one at the model's value, so
+    that is also held if this moves a determined one by more than its interval.
+    """
+    found, point, order = {}, fit.point, np.arange(len(free))
+
+    def judge(values: np.ndarray, mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The half widths, and which are determined."""
+        widths = _half_widths(fit, parameters, evidence, mask)
+        return widths, widths <= [each.tolerance(value) for each, value in zip(parameters, values, strict=True)]
+
+    for index in reversed(order[free]):
+        (widths, determined), without = judge(point, free), free & (order != index)
+        if widths[index] <= parameters[index].margin_at(point[index]) or not without.any():
+            continue
+        moved = point.copy()
+        change = evidence.slopes[..., index] * (fit.nominal - point)[index] / fit.margins[index]
+        moved[without] += evidence.shift(change, without) * fit.margins[without]
+        freed = ~determined & (order < index)
+        biased = determined & ~determined[index] & (abs(moved - point) > widths)
+        if (absorbing := without & judge(moved, without)[1] & (freed | biased)).any():
+            others = tuple(np.array(fit.names)[absorbing].tolist())
+            found[fit.names[index]] = Blind(f"the logs cannot tell it from {' and '.join(others)}", others)
+            free, point = without, moved
     return found
 
 
@@ -82,4 +130,4 @@ def _doubt(parameter: Parameter, value: float, width: float) -> str | None:
 
 def _rounded(value: float) -> float:
     """No parameter is below zero."""
-    return float(f"{max(value, 0):.{DIGITS}g}")
+    return float(f"{max(round(value, 9), 0):.{DIGITS}g}")

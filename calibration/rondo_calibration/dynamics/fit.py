@@ -1,20 +1,19 @@
-"""Robust least squares over segments, and how far its answer can be trusted."""
+"""Robust least squares over segments."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from scipy import optimize, stats
 
+from rondo_calibration.dynamics.evidence import PRIOR, Evidence
 from rondo_calibration.dynamics.experiment import Experiment
-from rondo_calibration.dynamics.segments import Segment, tabulate
+from rondo_calibration.dynamics.loss import softened
+from rondo_calibration.dynamics.segments import Segment, evenly, tabulate
 
-ROUNDS = 3
-"""Of weighing the channels and the segments by what is left of their errors, and fitting again."""
+FIRST_SEGMENTS = 24
+"""The search comes near the answer on so many, before it takes them all."""
 EVALUATIONS = 12
-"""At most, in each round."""
-OUTLIER = 3.0
-"""An error counts ever less beyond this many standard deviations."""
+"""At most, in each descent."""
 LASTING = 0.5
 """The share of a segment for which an error of the model lasts."""
 ENOUGH = 40
@@ -23,47 +22,20 @@ DIVERGED = 1e3
 """The error of a simulation that has blown up, in standard deviations."""
 PROBE = 0.15
 """A finite difference changes the residuals by about this many standard deviations, or the values by a margin."""
-PRIOR = 30.0
-"""A standard deviation about the nominal value, in margins. It only keeps what the logs do not show from wandering."""
 SCAN = 9
 """The delay is first tried at this many values, because a search from the wrong one can lock on the wrong beat."""
-
-
-@dataclass(frozen=True)
-class Evidence:
-    """The fit's gradient and curvature, segment by segment, with the parameters counted in margins."""
-
-    gradients: np.ndarray
-    """`[segment, parameter]`"""
-    curvatures: np.ndarray
-    """`[segment, parameter, parameter]`"""
-
-    def half_widths(self, free: np.ndarray) -> np.ndarray:
-        """Of 95% intervals, with the parameters outside the mask `free` held.
-
-        Errors within a segment hang together, so the scatter between segments gives the variance: a cluster-robust
-        sandwich. It is never taken to be less than that of independent errors.
-        """
-        gradients, count = self.gradients[:, free], len(self.gradients)
-        inverse = np.linalg.inv(self.curvatures.sum(0)[np.ix_(free, free)] + np.eye(free.sum()) / PRIOR**2)
-        spare = count - free.sum()
-        sandwich = inverse @ (gradients.T @ gradients) @ inverse * count / spare
-        widths = np.zeros(len(free))
-        widths[free] = stats.t.ppf(0.975, spare) * np.sqrt(np.maximum(sandwich.diagonal(), inverse.diagonal()))
-        return widths
-
-    def pull(self, segments: np.ndarray, free: np.ndarray) -> np.ndarray:
-        """How far the segments of a mask would move the fit by themselves. What they hardly show stays."""
-        curvature = self.curvatures[segments].sum(0)[np.ix_(free, free)] + np.eye(free.sum())
-        steps = np.zeros(len(free))
-        steps[free] = -np.linalg.solve(curvature, self.gradients[segments].sum(0)[free])
-        return steps
+REFINEMENT = 3
+"""The effect of the physics step is found from steps that are so many times shorter."""
+REFINED_SEGMENTS, REFINED_EVALUATIONS = 12, 4
+"""That takes few, because it is fitted to a simulation, which has no noise."""
 
 
 class Fit:
     """`point` has a value for each of the experiment's parameters."""
 
     def __init__(self, experiment: Experiment, segments: Sequence[Segment], on_rollout: Callable[[], object]) -> None:
+        self._rough = False
+        """See `Experiment.sample`."""
         self._experiment, self._segments, self._on_rollout = experiment, segments, on_rollout
         self._times, self._measured = tabulate(segments)
         self._known = np.isfinite(self._measured)
@@ -77,31 +49,64 @@ class Fit:
     def solve(self, held: Collection[str]) -> Evidence:
         """From `point`, with the `held` parameters at their nominal values."""
         free = np.array([name not in held for name in self.names])
-        self.point = np.where(free, self.point, self.nominal)
+        few = Fit(self._experiment, evenly(self._segments, FIRST_SEGMENTS), self._on_rollout)
+        few.point = np.where(free, self.point, self.nominal)
+        few._approach(free)
+        self.point, self._probes = few.point, few._probes
+        self._weigh(segments=True)
+        residuals, slopes = self._descend(free)
+        return Evidence(residuals, slopes, self._nuisance_changes())
+
+    def continuous(self, evidence: Evidence, free: np.ndarray) -> np.ndarray:
+        """The values that would give the same motion as `point` does, if the physics had no steps.
+
+        They are fitted to that motion with a shorter step, whose effect is of first order, and extrapolated to none.
+        """
+        finer = Fit(self._experiment.refined(REFINEMENT), self._segments, self._on_rollout)
+        finer.point, finer._probes = self.point, self._probes
+        chosen = np.argsort(-evidence.leverages(free))[:REFINED_SEGMENTS]
+        finer._segments = [self._segments[index] for index in chosen]
+        finer._times, finer._known = self._times[chosen], self._known[chosen]
+        finer._weights = np.broadcast_to(self._weights, self._known.shape)[chosen]
+        finer._measured = (self._measured + self._errors(self.point[None])[0])[chosen]
+        finer._descend(free, REFINED_EVALUATIONS)
+        return self.point + (finer.point - self.point) * REFINEMENT / (REFINEMENT - 1)
+
+    def _approach(self, free: np.ndarray) -> None:
+        """Descend twice on the rough simulation, and then try the rivals on the true one."""
         self._probes, self._rough = PROBE * np.eye(free.sum()), True
         self._weigh(segments=False)
-        if "command_delay" in self.names and "command_delay" not in held:
+        if "command_delay" in np.array(self.names)[free]:
             delays = np.linspace(0, self._bounds[1, self.names.index("command_delay")], SCAN, endpoint=False)
             self._try([{"command_delay": delay} for delay in delays], free)
-        for number in range(ROUNDS):
-            self._rough = number < ROUNDS - 1
-            self._weigh(segments=number > 0)
-            if not self._rough:
-                self._try(self._experiment.rivals(dict(zip(self.names, self.point, strict=True))), free)
-            evidence = self._descend(free)
-        return evidence
+        for again in (False, True):
+            self._weigh(segments=again)
+            self._descend(free)
+        self._rough = False
+        if rivals := self._experiment.rivals(dict(zip(self.names, self.point, strict=True))):
+            self._weigh(segments=True)
+            self._try(rivals, free)
 
-    def _errors(self, points: np.ndarray) -> np.ndarray:
+    def _nuisance_changes(self) -> np.ndarray:
+        """As `Evidence` has them."""
+        nuisances, changes = self._experiment.nuisances, []
+        scaled = self._scaled(self.point[None])
+        for name, ends in nuisances.items():
+            moved = self._scaled(np.tile(self.point, (2, 1)), **{name: np.array(ends, float)})
+            changes.append((moved - scaled) * softened(scaled)[1])
+        return np.reshape(changes, (len(nuisances), 2, *self._known.shape))
+
+    def _errors(self, points: np.ndarray, **nuisances: np.ndarray) -> np.ndarray:
         """`[candidate, segment, sample, channel]`, and NaN where nothing was measured or a simulation blew up."""
         experiment, values = self._experiment, dict(zip(self.names, points.T, strict=True))
-        simulated = experiment.sample(values, self._segments, self._times, self._rough)
+        simulated = experiment.sample(values | nuisances, self._segments, self._times, self._rough)
         self._on_rollout()
         return experiment.align(simulated, self._measured, self._times, self._known) - self._measured
 
-    def _scaled(self, points: np.ndarray) -> np.ndarray:
+    def _scaled(self, points: np.ndarray, **nuisances: np.ndarray) -> np.ndarray:
         """`[candidate, residual]`: the errors in standard deviations, segment after segment."""
-        scaled = np.nan_to_num(self._errors(points) * self._weights, nan=DIVERGED).clip(-DIVERGED, DIVERGED)
-        return (scaled * self._known).reshape(len(points), -1)
+        scaled = np.nan_to_num(self._errors(points, **nuisances) * self._weights, nan=DIVERGED)
+        return (scaled.clip(-DIVERGED, DIVERGED) * self._known).reshape(len(points), -1)
 
     def _weigh(self, segments: bool) -> None:
         """A channel that the model follows closely counts for more. A segment with a push counts for less."""
@@ -120,24 +125,24 @@ class Fit:
         """Make the best of these changes, if any is for the better."""
         rows = [[each.get(*pair) for pair in zip(self.names, self.point, strict=True)] for each in [{}, *changes]]
         points = np.unique(np.where(free, np.array(rows, float), self.point).clip(*self._bounds), axis=0)
-        self.point = points[(_softened(self._scaled(points))[0] ** 2).sum(1).argmin()]
+        self.point = points[(softened(self._scaled(points))[0] ** 2).sum(1).argmin()]
 
-    def _descend(self, free: np.ndarray) -> Evidence:
-        """The optimiser's unknowns are the free parameters, in margins from their nominal values."""
+    def _descend(self, free: np.ndarray, evaluations: int = EVALUATIONS) -> tuple[np.ndarray, np.ndarray]:
+        """Returns the residuals and their slopes. The unknowns are the free parameters, in margins from the nominal."""
         directions = np.diag(self.margins)[free]
         low, high, start = (((each - self.nominal) / self.margins)[free] for each in (*self._bounds, self.point))
         last = {}
 
         def residuals(x: np.ndarray) -> np.ndarray:
             last["scaled"] = self._scaled((self.nominal + x @ directions)[None])[0]
-            return np.concatenate([_softened(last["scaled"])[0], x / PRIOR])
+            return np.concatenate([softened(last["scaled"])[0], x / PRIOR])
 
         def jacobian(x: np.ndarray) -> np.ndarray:
             """The optimiser asks for it only where it has just asked for the residuals."""
             outside = (low - x - self._probes).clip(0).sum(1) > (low - x + self._probes).clip(0).sum(1)
             probed = np.maximum(x + np.where(outside[:, None], -self._probes, self._probes), low)
             changes = self._scaled(self.nominal + probed @ directions) - last["scaled"]
-            slopes = np.linalg.pinv(probed - x) @ changes * _softened(last["scaled"])[1]
+            slopes = np.linalg.pinv(probed - x) @ changes * softened(last["scaled"])[1]
             # Contacts make the physics rough, and short steps would take that for a slope along a flat valley. So the
             # next probes follow the valley's own axes, each as far as it takes to see a change.
             curvatures, axes = np.linalg.eigh(slopes @ slopes.T / self._known.sum())
@@ -145,21 +150,13 @@ class Fit:
             return np.vstack([slopes.T, np.eye(len(x)) / PRIOR])
 
         result = optimize.least_squares(
-            residuals, start, jacobian, (low, high), x_scale="jac", ftol=3e-4, xtol=1e-3, max_nfev=EVALUATIONS
+            residuals, start, jacobian, (low, high), x_scale="jac", ftol=3e-4, xtol=1e-3, max_nfev=evaluations
         )
-        self.point, count = self.nominal + result.x @ directions, len(self._segments)
-        slopes = result.jac[: -len(start)].reshape(count, -1, len(start)) @ np.eye(len(free))[free]
-        left = result.fun[: -len(start)].reshape(count, -1)
-        return Evidence(np.einsum("srp,sr->sp", slopes, left), slopes.mT @ slopes)
+        self.point, shape = self.nominal + result.x @ directions, self._known.shape
+        slopes = result.jac[: -len(start)].reshape(*shape, -1) @ np.eye(len(free))[free]
+        return result.fun[: -len(start)].reshape(shape), slopes
 
 
 def _deviation(errors: np.ma.MaskedArray) -> np.ndarray:
     """Each channel's standard deviation, from its median so that outliers do not count."""
     return np.ma.median(abs(errors), (0, 1)).filled(0) / stats.norm.ppf(0.75)
-
-
-def _softened(errors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Residuals whose squares sum to Cauchy's loss, and their slopes."""
-    squares = (errors / OUTLIER) ** 2 + 1e-12
-    shrinkage = np.sqrt(np.log1p(squares) / squares)
-    return errors * shrinkage, 1 / (shrinkage * (1 + squares))

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from rondo_sim.robot import Robot
 from rondo_sim.scenario import Scenario
 
+TIMING = 0.005
+"""No delay is known better than this, in seconds: poses come in frames, and commands wait for a driver's cycle."""
+
 
 @dataclass(frozen=True)
 class Parameter:
@@ -48,6 +51,6 @@ def delays(robot: Robot, longest: tuple[float, float], margin: float) -> list[Pa
     sensed = usual.sensors.joint_delay / 2 if robot.legs else middle(usual.sensors.delay)
     nominal = {"command_delay": middle(usual.randomisation.command_delay), "sensor_delay": sensed}
     return [
-        Parameter(name, "s", value, (-2 * margin, most), margin, grain=robot.timestep / 4 / margin)
+        Parameter(name, "s", value, (-2 * margin, most), margin, grain=TIMING / margin)
         for (name, value), most in zip(nominal.items(), longest, strict=True)
     ]

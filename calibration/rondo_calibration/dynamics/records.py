@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rondo_core.errors import RondoError
+from rondo_core.log.bag_log import BagLog
 from rondo_core.log.format import Entrant
 from rondo_core.log.reader import MatchLog
 from rondo_core.log.steps import COMMAND
@@ -14,6 +15,8 @@ from rondo_core.settings import suggest
 
 CLEARANCE = 0.04
 """A body nearer than this to another or to a wall, in metres, may be touching it."""
+LONGEST_LATENCY = 0.1
+"""Poses that all come later than this after their stamps, in seconds, can only be stamped by a clock that is behind."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,13 @@ class Series:
         """The last sample at or before each time, or else the first."""
         return self.values[(np.searchsorted(self.times, times, side="right") - 1).clip(0)]
 
+    def means(self, edges: np.ndarray) -> np.ndarray:
+        """`[..., window, column]`: of the held samples, between neighbours among the times `edges` `[..., edge]`."""
+        sums = np.pad(np.cumsum(self.values[:-1] * np.diff(self.times)[:, None], 0), ((1, 0), (0, 0)))
+        last = (np.searchsorted(self.times, edges, side="right") - 1).clip(0)
+        integral = sums[last] + (edges - self.times[last])[..., None] * self.values[last]
+        return np.diff(integral, axis=-2) / np.diff(edges)[..., None]
+
 
 @dataclass(frozen=True)
 class Record:
@@ -60,6 +70,17 @@ class Record:
     def start(self) -> float:
         return first_step(self.log)
 
+    @property
+    def odometric(self) -> bool:
+        """Whether its poses are known to be its own odometry."""
+        return isinstance(self.log, BagLog) and self.name in self.log.odometric
+
+    @property
+    def pose_lag(self) -> float:
+        """By how many seconds its poses may be timed too late."""
+        lag = self.log.pose_lags.get(self.name, 0.0) if isinstance(self.log, BagLog) else 0.0
+        return lag if lag < LONGEST_LATENCY else 0.0
+
     def poses(self, name: str | None = None) -> Series:
         """x, y, a yaw that does not wrap, and the height. By default its own."""
         if (name := name or self.name) not in self.log.poses:
@@ -73,10 +94,13 @@ class Record:
         return Series.of(*self.log.decisions[self.name].series(COMMAND, (columns,)))
 
     def readings(self, name: str, columns: int) -> Series:
-        """At the times of the control steps that read them. One that repeats the last was not measured anew."""
+        """At the times of the control steps that read them.
+
+        Of a noisy sensor, one that repeats the last was not measured anew. A coarse or an exact one mostly repeats.
+        """
         read = Series.of(*self.log.decisions[self.name].series(name, (columns,)))
         news = np.diff(read.values, axis=0, prepend=np.nan).any(1)
-        return Series(read.times[news], read.values[news])
+        return Series(read.times[news], read.values[news]) if 2 * news.sum() > len(news) else read
 
     def disturbances(self) -> np.ndarray:
         """The times, in order, at which it was put in place, or may have touched something or been on a slope."""

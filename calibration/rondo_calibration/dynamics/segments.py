@@ -60,6 +60,11 @@ def distinct(segments: Iterable[Segment]) -> list[Segment]:
     return kept
 
 
+def evenly(segments: Sequence[Segment], most: int) -> list[Segment]:
+    """At most so many, evenly spread."""
+    return [segments[index] for index in np.linspace(0, len(segments) - 1, min(most, len(segments))).astype(int)]
+
+
 def tabulate(segments: Sequence[Segment]) -> tuple[np.ndarray, np.ndarray]:
     """The times and the values of all that was measured, each `[segment, sample, channel]` and padded with NaN."""
     samples = max(len(series.times) for segment in segments for series in segment.measured)

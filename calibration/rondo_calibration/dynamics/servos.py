@@ -6,6 +6,7 @@ import mujoco
 import numpy as np
 
 from rondo_calibration.dynamics.experiment import Blind, Channel, Experiment, Measure, Values
+from rondo_calibration.dynamics.nuisances import nuisance_fields, nuisances_of
 from rondo_calibration.dynamics.parameters import Parameter, delays, factor
 from rondo_calibration.dynamics.records import Record, Series
 from rondo_calibration.dynamics.segments import END, Segment, around, moments
@@ -13,7 +14,7 @@ from rondo_core.controller import JOINT_ANGLES
 from rondo_core.errors import RondoError
 from rondo_sim.contacts import FLOOR_BIT
 from rondo_sim.legs.spec import Legs
-from rondo_sim.plant import Fields, set_plant
+from rondo_sim.plant import set_plant
 from rondo_sim.robot import Robot
 from rondo_sim.scene import actuators_of, alone
 
@@ -52,17 +53,17 @@ class Servos(Experiment):
         self.channels = (*angles, Channel("height", "m", 0.001))
         self.measures = (Measure("joint angles", tuple(range(len(names)))),)
         self.segments = [segment for record in records for segment in self._cut(record)]
-        self.blind = {}
+        self.blind, self.nuisances = {}, nuisances_of(robot)
         if not any(each.measured[1].times.size for each in self.segments):
             reason = "the logs hold no poses of the trunk, so only the sum of the delays shows"
             self.blind["sensor_delay"] = Blind(reason, ("command_delay",))
 
-    def simulate(self, values: Values, segments: Sequence[Segment]) -> np.ndarray:
-        fields: Fields = {}
+    def simulate(self, values: Values, segments: Sequence[Segment], clock: np.ndarray) -> np.ndarray:
+        fields = nuisance_fields(self.model, values)
         set_plant(fields, self.model, self._robot, self._actuators, values)
-        controls = np.zeros((len(values["command_delay"]), len(segments), len(self.clock) - 1, self.model.nu))
+        controls = np.zeros((len(values["command_delay"]), len(segments), len(clock) - 1, self.model.nu))
         for rows, delay in zip(controls, values["command_delay"], strict=True):
-            rows[..., self._actuators] = [self.delayed(each.commands, delay) for each in segments if each.commands]
+            rows[..., self._actuators] = [each.commands.means(clock - delay) for each in segments if each.commands]
         state = np.array([each.start for each in segments]), np.zeros((len(segments), self.model.nv))
         read = [*self._angles, 2]
         return self.roll_out(fields, state, controls, lambda qpos, _: qpos[:, read])

@@ -1,16 +1,19 @@
 """A differential drive: its commands, against its poses and its own wheels' odometry."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
 
 import numpy as np
 import torch
 
+from rondo_calibration.dynamics.drivers import Driver, find_driver, wheel_goals
 from rondo_calibration.dynamics.experiment import Blind, Channel, Experiment, Measure, Values, mean_where
+from rondo_calibration.dynamics.nuisances import nuisance_fields, nuisances_of
 from rondo_calibration.dynamics.parameters import Parameter, delays, factor, middle, uncalibrated
 from rondo_calibration.dynamics.records import Record, Series
 from rondo_calibration.dynamics.segments import END, Segment, around, moments
 from rondo_sim.drive import DifferentialDrive
-from rondo_sim.plant import Fields, past_dead_band, set_plant
+from rondo_sim.plant import past_dead_band, set_plant
 from rondo_sim.robot import Robot
 from rondo_sim.scene import actuators_of, alone
 
@@ -49,27 +52,41 @@ class Wheels(Experiment):
             # It shows as a lag of about two physics steps, which messages that come a step late also make.
             factor("motor_strength", "", middle(uncalibrated(robot).randomisation.motor_strength), 8, 0.2, grain=0.6),
         )
-        self.segments = [segment for record in records for segment in self._cut(record)]
+        drivers = [(record, find_driver(drive, record)) for record in records]
+        self._odometric = all(record.odometric for record in records if record.name in record.log.poses)
+        self.segments = [segment for record, driver in drivers for segment in self._cut(record, driver)]
+        self.warnings = [
+            f"in {record.log.path}, {record.name} moves {driver.value}; the fit allows for that, and training does not"
+            for record, driver in drivers
+            if driver is not Driver.SPECIFIED
+        ]
         tracked, counted = (any(each.measured[kind].times.size for each in self.segments) for kind in (0, 1))
-        self.blind = {}
+        self.blind, self.nuisances = {}, nuisances_of(robot)
         if not tracked:
             reason = "the logs hold no poses of the robot"
             self.blind |= dict.fromkeys(("wheel_radius", "wheel_separation"), Blind(reason))
             self.blind["sensor_delay"] = Blind(f"{reason}, so only the sum of the delays shows", ("command_delay",))
+        elif self._odometric:
+            reason = "the poses are the robot's own odometry, which takes the driver's geometry for true"
+            self.blind["wheel_radius"] = Blind(reason)
+            # A TurtleBot3's odometry has its heading from the IMU, so the fit needs the freedom.
+            self.incidental = {"wheel_separation": reason}
+            if not counted:
+                self.blind["sensor_delay"] = Blind("the logs hold no speeds of the wheels")
         elif not counted:
             reason = "the logs hold no odometry"
             self.blind["sensor_delay"] = Blind(reason)
             self.blind["motor_gain"] = Blind(f"{reason}, so a larger wheel looks the same", ("wheel_radius",))
 
-    def simulate(self, values: Values, segments: Sequence[Segment]) -> np.ndarray:
+    def simulate(self, values: Values, segments: Sequence[Segment], clock: np.ndarray) -> np.ndarray:
         model, drive = self.model, self._drive
-        fields: Fields = {}
+        fields = nuisance_fields(model, values)
         set_plant(fields, model, self._robot, self._actuators, values)
-        controls = np.zeros((len(values["dead_band"]), len(segments), len(self.clock) - 1, model.nu))
+        controls = np.zeros((len(values["dead_band"]), len(segments), len(clock) - 1, model.nu))
         for index, (delay, band) in enumerate(zip(values["command_delay"], values["dead_band"], strict=True)):
             for row, told in zip(controls[index], filter(None, (each.commands for each in segments)), strict=True):
                 left = past_dead_band(told.values, band / drive.wheel_radius)
-                row[:, self._actuators] = self.delayed(Series(told.times, left), delay)
+                row[:, self._actuators] = Series(told.times, left).means(clock - delay)
         dofs = model.jnt_dofadr[model.actuator_trnid[self._actuators, 0]]
         at_rest = np.tile(model.qpos0, (len(segments), 1)), np.zeros((len(segments), model.nv))
         trace = self.roll_out(fields, at_rest, controls, lambda qpos, qvel: np.hstack([qpos[:, :7], qvel[:, dofs]]))
@@ -85,17 +102,30 @@ class Wheels(Experiment):
         return turned + mean_where(measured - turned, known) * (np.arange(len(self.channels)) <= YAW)
 
     def rivals(self, values: Mapping[str, float]) -> list[dict[str, float]]:
-        """Between samples this far apart, a late and strong motor looks much like an early and weak one."""
+        """Between samples this far apart, a late and strong motor looks much like an early and weak one.
+
+        Physics steps make ripples along that valley, so all of it is tried, a step to either side.
+        """
+        model, actuator = self.model, self._actuators[0]
+        wheel = model.jnt_dofadr[model.actuator_trnid[actuator, 0]]
+        inertia = model.dof_M0[wheel] + model.body_subtreemass[0] * values["wheel_radius"] ** 2 / 2
+        lag = inertia / abs(model.actuator_biasprm[actuator, 2]) / values["motor_strength"]
+        shifts = np.linspace(-1, 1, 11) * model.opt.timestep
         return [
-            {name: values[name] + shift for name in ("command_delay", "sensor_delay")}
-            | {"motor_strength": values["motor_strength"] * strength}
-            for shift in np.linspace(-0.4, 0.4, 5) * self.model.opt.timestep
-            for strength in (0.7, 0.85, 1, 1.2, 1.4)
+            {
+                "command_delay": values["command_delay"] + shift + aside * model.opt.timestep,
+                "sensor_delay": values["sensor_delay"] + sensed,
+                "motor_strength": values["motor_strength"] * lag / (lag - shift),
+            }
+            for shift, aside, sensed in product(shifts[shifts < lag], (-0.1, 0, 0.1), shifts)
         ]
 
-    def _cut(self, record: Record) -> Iterator[Segment]:
-        twists, poses, odometry = record.commands(2), record.poses(), record.readings("odometry", 2)
-        told = Series(twists.times, self._drive.controls(torch.tensor(twists.values)).numpy())
+    def _cut(self, record: Record, driver: Driver) -> Iterator[Segment]:
+        poses, odometry = record.poses(), record.readings("odometry", 2)
+        if record.odometric and not self._odometric:  # It would pull the others' measured geometry to the driver's.
+            poses = poses.between(0, 0)
+        goals = wheel_goals(self._drive, record.commands(2), driver)
+        told = Series(goals.times, goals.values / self._drive.wheel_radius)
         sources = [Series(poses.times, poses.values[:, :3]), odometry]
         gap, leading = GAP_PERIODS * record.period, sources[0] if poses.times.size else odometry
 
