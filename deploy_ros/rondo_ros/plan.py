@@ -9,7 +9,7 @@ from rondo_core.errors import RondoError
 from rondo_core.settings import validate
 from rondo_ros.deployment import Deployment
 from rondo_ros.exciter import Exciter
-from rondo_ros.options import ARGUMENTS, NO_FILE, Options
+from rondo_ros.options import ARGUMENTS, Options
 
 ONE_ROBOT = ("robot", "op3", "excite")
 
@@ -25,9 +25,7 @@ def plan(launch_file: str, arguments: dict[str, str], folder: Path) -> list[Plan
     """An empty argument means its default. The parameter file is written in `folder`."""
     namespace = arguments.get("namespace", "").strip("/") or ("blue1" if launch_file in ("op3", "excite") else "")
     given = {name: value for name, value in {**arguments, "namespace": namespace}.items() if value}
-    # The simulator's camera is the one of training, whatever the roster says of the real ones.
-    fixed: dict[str, object] = {"lens": NO_FILE, "colour": NO_FILE} if launch_file == "sim" else {}
-    fixed |= {"excite": True} if launch_file == "excite" else {}
+    fixed: dict[str, object] = {"excite": True} if launch_file == "excite" else {}
     options = validate(Options, given | fixed, f"{launch_file}.launch.py")
     if launch_file == "team" and not options.roster:
         raise RondoError("team.launch.py needs roster:=FILE")

@@ -190,7 +190,7 @@ def test_only_the_picture_that_a_step_uses_is_converted(deploy, monkeypatch):
     [
         ("robot", {}, f"{TOPIC}/compressed", ORANGE[::-1]),
         ("robot", {"image_transport": "raw", "colour": "none"}, TOPIC, ORANGE),
-        ("sim", {}, f"{TOPIC}/compressed", ORANGE),
+        ("sim", {}, f"{TOPIC}/compressed", ORANGE[::-1]),
     ],
 )
 def test_the_roster_and_the_launch_choose_a_topic_and_a_calibration(tmp_path, launch_file, arguments, topic, colour):
