@@ -4,6 +4,7 @@ It shares no code with Rondo's profiles or its simulator node. It speaks Crazysw
 """
 
 import time
+from functools import partial
 
 import numpy as np
 from builtin_interfaces.msg import Duration
@@ -40,6 +41,8 @@ class Crazyswarm:
     def __init__(self, node: Node) -> None:
         self.place, self.velocity = np.zeros(3), np.zeros(3)
         self.armed = self.streamed = self.landing = self.fell = self.silent = self.locked = False
+        self.missed_emergencies = 0
+        """So many requests are lost, as when their caller has not yet found this server."""
         self._noise = np.random.default_rng(0)
         self._node, self._heard, self._moved = node, 0.0, time.monotonic()
         self._poses = [node.create_publisher(PoseStamped, f"/{name}/pose", 10) for name in ("blue1", "red1")]
@@ -49,7 +52,7 @@ class Crazyswarm:
     def serve(self) -> None:
         for name in ("blue1", "all"):
             self._node.create_service(Arm, f"/{name}/arm", self._arm)
-            self._node.create_service(Land, f"/{name}/land", self._land)
+            self._node.create_service(Land, f"/{name}/land", partial(self.land, name))
             self._node.create_service(NotifySetpointsStop, f"/{name}/notify_setpoints_stop", self._release)
             self._node.create_service(Empty, f"/{name}/emergency", self._emergency)
 
@@ -71,12 +74,14 @@ class Crazyswarm:
         self.armed = request.arm if PROFILE == "crazyflie" else request.data
         return response
 
-    def _land(self, request, response):
+    def land(self, name, request, response):
+        self._node.get_logger().info(f"[{name}] land(height=...)")
         self.landing = PROFILE != "crazyflie" or (0 < request.height < 0.05 and request.duration.sec == 2)
         return response
 
     def _emergency(self, _, response):
-        self.locked = True
+        self.locked |= self.missed_emergencies <= 0
+        self.missed_emergencies -= 1
         return response
 
     def _release(self, _, response):

@@ -81,6 +81,7 @@ def test_every_stop_is_a_landing(console, nodes, drone):
     assert drone.parked
     fly_until(nodes.end)
     assert {process.returncode for process in nodes.values()} == {0}
+    assert "operator" not in nodes["/blue1/policy"].output, "its own landings and the watchdog's are no operator's"
 
 
 def take_off(console, drone, height: float) -> int:
@@ -105,10 +106,17 @@ def test_an_operators_landing_wins_over_the_policy(console, nodes, drone):
     wait_for(lambda: console.node.count_services("/all/land") == 1, "the driver to be the only server again")
 
 
-def test_an_operators_emergency_disarms_the_node(console, nodes, drone):
+def test_a_stop_wins_though_its_caller_has_found_only_the_driver_or_only_the_node(console, nodes, drone):
+    seen = take_off(console, drone, 0.55)
+    drone.land("all", Land.Request(**land_request()), Land.Response())
+    console.status("/blue1/policy", "disarmed: an operator called /all/land", seen)
+    wait_for(lambda: drone.parked, "the landing")
+    assert not drone.fell
+
+    seen, drone.missed_emergencies = take_off(console, drone, 0.55), 1
     seen = take_off(console, drone, 0.55)
     console.call("/all/emergency", Empty)
-    assert drone.locked
+    wait_for(lambda: drone.locked, "the motors to be cut")
     console.status("/blue1/policy", "disarmed: an operator called /all/emergency", seen)
 
 

@@ -20,7 +20,7 @@ class Button:
         # Twice, because a reliable subscriber hears nothing from a best-effort button.
         for profile in (10, topics.BEST_EFFORT):
             node.create_subscription(Bool, topics.TEAM_ESTOP, self._receive, profile)
-        self._timer = node.every(0.25, self._look_for_a_held_button)
+        self._timer = node.every(0.5, self._look_for_a_held_button)
 
     def _look_for_a_held_button(self) -> None:
         """A transient-local one also tells a node that starts later. Any other would warn of such a subscriber."""

@@ -12,7 +12,7 @@ from rondo_ros.nodes.node import RondoNode
 
 LISTENERS = ("policy", "watchdog")
 GRAPH_SECONDS = 0.2
-"""ROS's graph is slow to ask, so what it said is used for this long."""
+"""ROS's graph is slow to ask, so a driver that it has shown is taken to be there for this long."""
 
 
 class Motors(topics.Motors):
@@ -28,7 +28,7 @@ class Motors(topics.Motors):
 
     @property
     def connected(self) -> bool:
-        if time.monotonic() - self._asked > GRAPH_SECONDS:
+        if not self._connected or time.monotonic() - self._asked > GRAPH_SECONDS:
             subscribers = self._node.get_subscriptions_info_by_topic(self._topic)
             ours = sum(each.node_name in LISTENERS and each.topic_type == self._type for each in subscribers)
             self._connected, self._asked = self.publisher.get_subscription_count() > ours, time.monotonic()

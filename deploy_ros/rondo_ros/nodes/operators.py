@@ -1,5 +1,7 @@
 """Listens to all that an operator can tell a robot's driver."""
 
+import math
+import time
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,70 +13,51 @@ from rondo_core.profile import Override
 from rondo_ros.intervention import QUEUE, RECEIPTS, Intervention, Receipts
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.node import RondoNode, Unserved
+from rondo_ros.nodes.overhearing import Overhearing
+
+LOG_SECONDS = 2.0
+"""A call that the driver logs within this time of one of Rondo's is taken for that one."""
 
 
 class Operators:
-    def __init__(self, node: RondoNode) -> None:
-        self._node, self._profile = node, node.deployment.hardware(node.robot).profile
+    def __init__(self, node: RondoNode, overhearing: Overhearing | None = None) -> None:
+        self._node = node
         self._receipts = Receipts()
         self._receipts_in = self._subscribe(String, RECEIPTS, QoSProfile(depth=QUEUE))
         self._topics = []
-        for override in self._profile.operator_topics:
+        for override in node.deployment.hardware(node.robot).profile.operator_topics:
             if kind := _message_type(override):
                 # Shorter than the receipts' queue, so that an overflow drops no receipt of a command that is kept.
                 profile = topics.qos(override, QUEUE // 2)
                 self._topics.append((override, self._subscribe(kind, override.resolve(node.robot), profile)))
-        self._stops: list[tuple[Intervention, Any]] = []
-        """A drone's services with which an operator stops it, and their types."""
-        self._relays = {}
-        for key, settings in self._profile.flight.stops if self._profile.flight else ():
-            stop = Intervention(settings.resolve(node.robot), key)
-            kind = topics.interface(settings.type, settings.service)
-            self._stops.append((stop, kind))
-            if key == "emergency":
-                self._relays[stop] = node.create_client(kind, stop.channel, callback_group=Unserved())
-        self._servers: dict[Intervention, Any] = {}
-        self._relayed = False
-
-    def overhear_services(self, wanted: bool) -> None:
-        """Every server of a service gets each request, so one that never answers overhears the driver's.
-
-        It would also pass for the driver, to the pre-flight check and to callers, so it is there only during a flight.
-        """
-        if wanted and not self._servers:
-            self._relayed = False
-            for stop, kind in self._stops:
-                self._servers[stop] = self._node.create_service(kind, stop.channel, _ignore, callback_group=Unserved())
-        while self._servers and not wanted:
-            self._node.destroy_service(self._servers.popitem()[1])
+        self._overhearing = overhearing
+        self._last_receipts: dict[str, float] = {}
+        """When the last came for each channel, on the steady clock."""
 
     def poll(self) -> list[Intervention]:
         """What has come since the last call, and is not Rondo's own."""
-        heard = [*self._messages(), *self._requests()]
+        overhearing, messages = self._overhearing, list(self._messages())
+        requests, logged = (list(overhearing.requests()), list(overhearing.logged())) if overhearing else ([], [])
         # Afterwards, because each receipt was sent before its command.
+        steady = time.monotonic()
         for receipt, sent in _take(self._receipts_in):
             self._receipts.add(receipt.data, sent)
-        return [each for each, sent in heard if not self._receipts.claim(each.channel, sent)]
+            self._last_receipts[receipt.data] = steady
+        heard = [each for each, sent in messages if not self._receipts.claim(each.channel, sent)]
+        for stop, sent, request in requests:
+            if overhearing and not self._receipts.claim(stop.channel, sent):
+                overhearing.pass_on(stop, request)
+                heard.append(stop)
+        # The driver's log is on the driver's clock, so it cannot be held against a receipt's stamp.
+        return heard + [
+            each for each in logged if steady - self._last_receipts.get(each.channel, -math.inf) > LOG_SECONDS
+        ]
 
     def _messages(self) -> Iterator[tuple[Intervention, float]]:
         for override, subscription in self._topics:
             for message, sent in _take(subscription, raw=not override.unless):
                 if not override.harmless(message):
                     yield Intervention(subscription.topic_name), sent
-
-    def _requests(self) -> Iterator[tuple[Intervention, float]]:
-        for stop, server in self._servers.items():
-            for _ in range(server.qos_profile.depth):
-                with server.handle:
-                    request, header = server.handle.service_take_request(server.srv_type.Request)
-                if header is None:
-                    break
-                # A caller that has just started may have found this server before the driver's. So pass it on, once.
-                if not self._relayed and (relay := self._relays.get(stop)):
-                    self._relayed = True
-                    with relay.handle:
-                        relay.handle.send_request(request)
-                yield stop, header.source_timestamp * 1e-9
 
     def _subscribe(self, kind: Any, topic: str, profile: QoSProfile) -> Any:
         return self._node.create_subscription(kind, topic, lambda _: None, profile, callback_group=Unserved())
@@ -103,7 +86,3 @@ def _take(subscription: Any, raw: bool = False) -> Iterator[tuple[Any, float]]:
             return
         message, info = taken
         yield message, info["source_timestamp"] * 1e-9
-
-
-def _ignore(request: Any, response: Any) -> Any:
-    return response

@@ -24,6 +24,7 @@ from rondo_ros.nodes.diagnostics import ERROR
 from rondo_ros.nodes.motors import Motors, others_subscribed
 from rondo_ros.nodes.node import RondoNode
 from rondo_ros.nodes.operators import Operators
+from rondo_ros.nodes.overhearing import Overhearing
 from rondo_ros.nodes.pulses import JsonInbox
 from rondo_ros.nodes.rotors import AIRBORNE, Rotors
 from rondo_ros.nodes.status import PolicyStatus
@@ -46,7 +47,9 @@ class PolicyNode(RondoNode, LifecycleNode):
         self._pilot = pilot = self._aviator or (Exciter if deployment.options.excite else Pilot)(deployment, self.robot)
         self._motors = self._rotors or Motors(self)
         self._authority = Authority(pilot, self._aviator.descent if self._aviator else None)
-        self._operators = Operators(self)
+        services = pilot.hardware.profile.flight if self._aviator else None
+        self._overhearing = Overhearing(self, services) if services else None
+        self._operators = Operators(self, self._overhearing)
         self._latch = open_latch(self, f"{self.robot}.estop")
         pilot.emergency = self._latch.latched
         self._airborne = self.create_publisher(Bool, AIRBORNE, topics.NEWEST) if self._aviator else None
@@ -104,7 +107,8 @@ class PolicyNode(RondoNode, LifecycleNode):
         self._active = True
         if self._enable:
             self._enable()
-        self._operators.overhear_services(True)
+        if self._overhearing:
+            self._overhearing.serve(True)
         self._authority.arm()
         self._pilot.arm(self.now(), time.monotonic())
         self._beat()
@@ -175,7 +179,8 @@ class PolicyNode(RondoNode, LifecycleNode):
         if self._aviator and self._airborne:
             self._aviator.descent.tick(time.monotonic())
             self._airborne.publish(Bool(data=self._authority.in_control))
-            self._operators.overhear_services(self._authority.in_control)
+        if self._overhearing:
+            self._overhearing.serve(self._authority.in_control)
 
     def _say(self) -> None:
         if self._voice and self._pilot.radio and (words := self._pilot.message) is not None:

@@ -27,6 +27,7 @@ class Rotors(Motors):
             kind = topics.interface(settings.type, settings.service)
             client = node.create_client(kind, settings.resolve(node.robot), callback_group=Unserved())
             self._calls[key] = client, fill_request(kind, settings, flight.landing_seconds)
+        self._served = False
         self._awaited: tuple[Any, int] | None = None
 
     @property
@@ -35,7 +36,9 @@ class Rotors(Motors):
 
     @property
     def connected(self) -> bool:
-        return self.listening and not any(self.missing())
+        # Services are looked for once for each driver, as they seem to be gone whenever another server comes or goes.
+        self._served = self.listening and (self._served or not any(self.missing()))
+        return self._served
 
     def missing(self) -> Iterator[str]:
         """For the pre-flight check."""
