@@ -82,15 +82,17 @@ def check_outputs(outputs: Sequence[tuple[Path | None, Kind]], inputs: Iterable[
     """
     wanted = [(path, kind) for path, kind in outputs if path is not None]
     read = [path for path in inputs if path is not None and os.path.isfile(path)]  # noqa: PTH113 - It never raises.
-    for path, _ in wanted:
+    for path, kind in wanted:
         if path.is_dir():
             raise RondoError(f"{path} is a folder; name a file")
         if any(_same(path, Path(other)) for other in read):
-            raise RondoError(f"{path} is an input, and would be overwritten; name another file")
+            mend = _misnamed(path, kind) or "name another file"
+            raise RondoError(f"{path} is an input, and would be overwritten; {mend}")
         if sum(_same(path, other) for other, _ in wanted) > 1:
             raise RondoError(f"two outputs are both named {path}; give each its own file")
     for path, kind in wanted:
-        _check_name(path, kind)
+        if mend := _misnamed(path, kind):
+            raise RondoError(f"{path}: {mend}")
         _check_place(path)
         if not kind.may_replace(path):
             raise RondoError(f"{path} is not {kind.name}, and would be overwritten; name another file, or delete it")
@@ -103,11 +105,12 @@ def _same(path: Path, other: Path) -> bool:
     return os.path.realpath(path) == os.path.realpath(other)
 
 
-def _check_name(path: Path, kind: Kind) -> None:
+def _misnamed(path: Path, kind: Kind) -> str | None:
+    """What is wrong with its suffix."""
     suffix, (*others, last) = path.suffix.lower(), kind.suffixes
-    if suffix not in kind.suffixes and (not kind.any_suffix or suffix in INPUT_SUFFIXES):
-        choices = f"{', '.join(others)} or {last}" if others else last
-        raise RondoError(f"{path} should end in {choices}, as the name of {kind.name} does")
+    if suffix in kind.suffixes or (kind.any_suffix and suffix not in INPUT_SUFFIXES):
+        return None
+    return f"the name of {kind.name} should end in " + (f"{', '.join(others)} or {last}" if others else last)
 
 
 def _check_place(path: Path) -> None:

@@ -148,6 +148,7 @@ def test_what_a_command_writes_it_may_replace(rondo, files, words, name, kind):
     [
         (outputs.POLICY, POLICIES / "op3-soccer-vision.onnx"),
         (outputs.ROOM, shipped_rooms()["hall"]),
+        (outputs.REPORT, V1.parents[2] / "calibration/rondo_calibration/dynamics/templates/gap.html.jinja"),
         (outputs.TABLE, V1 / "figures.csv"),
         (outputs.CAMERA_INFO, V1 / "camera.yaml"),
         (outputs.COLOUR_FIT, V1 / "colour.yaml"),
