@@ -169,6 +169,10 @@ class PolicyNode(RondoNode, LifecycleNode):
         self._pulse.publish(String(data=self._authority.pulse(time.monotonic()).model_dump_json()))
         self._heartbeat.publish(Empty())
 
+    def _hear_watchdogs(self, steady: float) -> None:
+        for answer in self._answers.take():
+            self._authority.hear_answer(answer, steady)
+
     def _heed_operators(self, steady: float) -> None:
         for intervention in self._operators.poll():
             self._authority.hear_operator(intervention, steady)
@@ -242,8 +246,7 @@ class PolicyNode(RondoNode, LifecycleNode):
         now, steady = self.now(), time.monotonic()
         self._ticked = True
         self._beat()
-        for answer in self._answers.take():
-            self._authority.hear_answer(answer, steady)
+        self._hear_watchdogs(steady)
         for pulse in self._pulses.take():
             self._authority.hear_pulse(pulse, steady)
         if self._pilot.watch_clock(now, steady) or self._pacer.on_timer(now):
@@ -259,6 +262,7 @@ class PolicyNode(RondoNode, LifecycleNode):
         pilot = self._pilot
         if not pilot.clock.hung:  # Queues may have overflowed, and the step that follows a hang is a stop anyway.
             self._heed_operators(steady)
+        self._hear_watchdogs(steady)  # Or an answer that waits for a late timer would count as none.
         self._feeds.poll(now)
         started = time.perf_counter()
         decision = pilot.step(now, steady)
