@@ -71,8 +71,9 @@ class Console:
 
     def arm(self, owner: str = "/blue1") -> None:
         """Keep trying, since the pre-flight check fails until every node has found the others."""
-        for stop in ("disarm", "estop"):  # Now, so that a test that times one does not time its discovery.
-            self._client(f"{owner}/{stop}", Trigger)
+        # Now, so that a test that times a stop does not time its discovery.
+        for stop in (f"{owner}/disarm", f"{owner}/estop", "/team/disarm", "/team/estop"):
+            self._client(stop, Trigger)
         deadline = time.monotonic() + PATIENCE
         while not (answer := self.call(f"{owner}/arm")).success:
             assert time.monotonic() < deadline, answer.message
