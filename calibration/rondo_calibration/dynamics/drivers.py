@@ -45,8 +45,12 @@ def wheel_goals(drive: DifferentialDrive, twists: Series, kind: Driver) -> Serie
 def find_driver(drive: DifferentialDrive, record: Record) -> Driver:
     """The spec's, unless the robot's motion clearly follows another."""
     twists, motion = record.commands(2), _motion(record)
-    if not drive.driver or min(len(twists.times), len(motion.times)) < LEAST_SAMPLES:
+    if not drive.driver or not twists.times.size:
         return Driver.SPECIFIED
+    if len(driven := np.flatnonzero(twists.held(motion.times).any(1))) < LEAST_SAMPLES:
+        return Driver.SPECIFIED
+    driven = driven[:: 1 + len(driven) // MOST_SAMPLES]
+    motion = Series(motion.times[driven], motion.values[driven])
     misfits = {kind: _misfit(wheel_goals(drive, twists, kind), motion, drive) for kind in Driver}
     misfits[Driver.SPECIFIED] -= DECISIVE
     return min(misfits, key=lambda kind: misfits[kind])
@@ -60,7 +64,7 @@ def _motion(record: Record) -> Series:
         times, (x, y, yaw, _) = poses.times[apart], poses.values[apart].T
         forwards = (np.diff(x + 1j * y) * np.exp(-0.5j * (yaw[1:] + yaw[:-1]))).real
         motion = Series(times[1:], np.column_stack([forwards, np.diff(yaw)]) / np.diff(times)[:, None])
-    return Series(motion.times[:MOST_SAMPLES], motion.values[:MOST_SAMPLES])
+    return motion
 
 
 def _misfit(goals: Series, motion: Series, drive: DifferentialDrive) -> float:

@@ -1,5 +1,6 @@
 """Robust least squares over segments."""
 
+import copy
 from collections.abc import Callable, Collection, Mapping, Sequence
 
 import numpy as np
@@ -45,6 +46,8 @@ class Fit:
         self.nominal = np.array([each.nominal for each in parameters])
         self.point, self._bounds = self.nominal.copy(), np.transpose([each.bounds for each in parameters])
         self._weights = np.ones(len(experiment.channels))
+        self._probes = np.empty((0, 0))
+        """The steps of the finite differences, `[probe, free parameter]`, in margins."""
 
     def solve(self, held: Collection[str]) -> Evidence:
         """From `point`, with the `held` parameters at their nominal values."""
@@ -62,9 +65,9 @@ class Fit:
 
         They are fitted to that motion with a shorter step, whose effect is of first order, and extrapolated to none.
         """
-        finer = Fit(self._experiment.refined(REFINEMENT), self._segments, self._on_rollout)
-        finer.point, finer._probes = self.point, self._probes
         chosen = np.argsort(-evidence.leverages(free))[:REFINED_SEGMENTS]
+        finer = copy.copy(self)
+        finer._experiment = self._experiment.refined(REFINEMENT)
         finer._segments = [self._segments[index] for index in chosen]
         finer._times, finer._known = self._times[chosen], self._known[chosen]
         finer._weights = np.broadcast_to(self._weights, self._known.shape)[chosen]

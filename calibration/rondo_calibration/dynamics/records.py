@@ -100,7 +100,7 @@ class Record:
         """
         read = Series.of(*self.log.decisions[self.name].series(name, (columns,)))
         news = np.diff(read.values, axis=0, prepend=np.nan).any(1)
-        return Series(read.times[news], read.values[news]) if 2 * news.sum() > len(news) else read
+        return Series(read.times[news], read.values[news]) if news.sum() > len(read.times) / 2 else read
 
     def disturbances(self) -> np.ndarray:
         """The times, in order, at which it was put in place, or may have touched something or been on a slope."""
