@@ -23,7 +23,7 @@ from tests.calibration.plants import CART, write_cart
 from tests.calibration.rehearsal import rehearse
 
 PLANTS = HIDDEN | {"cart": {name: HIDDEN["turtlebot3"][name] for name in CART}}
-FIRST_SEED = 100
+FIRST_SEED = 200
 """The method was developed on lower ones."""
 
 

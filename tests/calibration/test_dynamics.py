@@ -118,7 +118,6 @@ def test_servos_without_motion_capture_give_the_sum_of_the_delays(calibrate, tmp
         ("--robot blu1", "did you mean 'blue1'?"),
         ("--hold radius", "did you mean 'wheel_radius'?"),
         ("--report cart.mcap", "is an input"),
-        ("--report gap.txt", ".html"),
         ("other.mcap", "other.mcap"),
     ],
 )

@@ -13,6 +13,8 @@ from rondo_calibration.dynamics.segments import Segment
 from rondo_sim.dynamics import Estimate
 
 DIGITS = 4
+RIPPLE = 0.25
+"""The share of the physics step's effect on a value that depends on where the delays fall between two steps."""
 
 
 @dataclass
@@ -42,6 +44,7 @@ def identify(
         evidence, free = fit.solve(held), _free(fit, held)
         widths = _half_widths(fit, parameters, evidence, free)
     continuous = fit.continuous(evidence, free)
+    widths = np.hypot(widths, RIPPLE * (continuous - fit.point))
     plausible += [point + side * widths for point in (fit.point, continuous) for side in (-1, 1)]
     ends = np.column_stack([np.min(plausible, 0), np.max(plausible, 0)]) + _late_poses(fit, segments)
     each_robots = _each_robots(fit, segments, evidence, free)

@@ -21,8 +21,11 @@ ENOUGH = 40
 """Samples, for a segment to be weighed by its own variance. With fewer, that would silence each one with a leap."""
 DIVERGED = 1e3
 """The error of a simulation that has blown up, in standard deviations."""
-PROBE = 0.15
-"""A finite difference changes the residuals by about this many standard deviations, or the values by a margin."""
+PROBE = 0.5
+"""A finite difference changes the residuals by about this many standard deviations, or the values by a margin.
+
+Contacts make the simulation itself noisy, and a smaller change would be lost in that.
+"""
 SCAN = 9
 """The delay is first tried at this many values, because a search from the wrong one can lock on the wrong beat."""
 REFINEMENT = 3
@@ -58,7 +61,13 @@ class Fit:
         self.point, self._probes = few.point, few._probes
         self._weigh(segments=True)
         residuals, slopes = self._descend(free)
-        return Evidence(residuals, slopes, self._nuisance_changes())
+        evidence = Evidence(residuals, slopes, self._nuisance_changes())
+        # Noise in the simulation stops a descent early. A Gauss-Newton step does not ask whether the loss falls.
+        last = self.point.copy()
+        last[free] += evidence.shift(residuals, free) * self.margins[free]
+        if (last == last.clip(*self._bounds)).all():
+            self.point = last
+        return evidence
 
     def continuous(self, evidence: Evidence, free: np.ndarray) -> np.ndarray:
         """The values that would give the same motion as `point` does, if the physics had no steps.
