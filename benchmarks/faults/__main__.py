@@ -30,6 +30,7 @@ def summary(results: list[dict[str, Any]]) -> dict[str, Any]:
         "over_1_s": sum(each > 1 + 1e-6 for each in times),
         "median_s": round(float(np.median(stopped)), 3) if stopped else None,
         "slowest_s": round(max(stopped), 3) if stopped else None,
+        "furthest_m": max((each["metres"] for each in results), default=None),
     }
 
 

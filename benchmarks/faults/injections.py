@@ -265,5 +265,11 @@ def watchdog_dies(loop: ControlLoop, name: str, rng: np.random.Generator) -> Non
 
 
 @fault()
+def policy_node_dies(loop: ControlLoop, name: str, rng: np.random.Generator) -> None:
+    loop.silent.add("policy")
+    loop.idle_pair = rng.random() < 0.5
+
+
+@fault()
 def referee_dies(loop: ControlLoop, name: str, rng: np.random.Generator) -> None:
     loop.silent.add("referee")

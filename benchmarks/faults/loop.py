@@ -10,6 +10,7 @@ import numpy as np
 
 from rondo_core.controller import Decision
 from rondo_core.rules import BALL
+from rondo_ros.authority import Authority
 from rondo_ros.aviator import Aviator
 from rondo_ros.deployment import Deployment
 from rondo_ros.mocap import ARRAYS
@@ -18,6 +19,7 @@ from rondo_ros.referee import Referee
 from rondo_ros.rotations import Transform
 from rondo_ros.scenario import simulated_scenario
 from rondo_ros.stream import Stream
+from rondo_ros.watch import Answer, Pulse, Watch
 from rondo_sim.commander import Commander
 from rondo_sim.live import LiveWorld, Measurement
 from tests.deploy_ros import messages
@@ -77,7 +79,11 @@ class ControlLoop:
         self.handle: Callable[[], None] = lambda: None
         """What a person does, before each physics step."""
         self.silent: set[str] = set()
-        """`watchdog` and `referee`, if they have died."""
+        """`policy`, `watchdog` and `referee`, if those nodes have died."""
+        self.idle_pair = False
+        """A second policy node and watchdog, which nobody has armed, share each robot's namespace."""
+        self._authorities = {name: Authority(pilot) for name, pilot in self.pilots.items()}
+        self.watches = {name: Watch(deployment.timeout) for name in self.pilots}
         self.clock_error = 0.0
         self.judged = True
         """Whether the match can still end."""
@@ -129,14 +135,24 @@ class ControlLoop:
         if self.referee.state.restarts != match.restarts:
             self.world.put_ball(self.referee.state.restarts[-1])
         for name, pilot in self.pilots.items():
-            self._control(name, pilot)
+            self._exchange_pulses(name)
+            if "policy" not in self.silent:
+                self._control(name, pilot)
+
+    def _exchange_pulses(self, name: str) -> None:
+        authority, watch = self._authorities[name], self.watches[name]
+        pulses = [] if "policy" in self.silent else [authority.pulse(self.seconds)]
+        if self.idle_pair:
+            pulses.append(Pulse(node="idle"))
+        if "watchdog" not in self.silent:
+            for pulse in pulses:
+                watch.hear(pulse, self.seconds)
+            authority.hear_answer(Answer(watchdog=watch.name, nodes=[each.node for each in pulses]), self.seconds)
 
     def _control(self, name: str, pilot: Pilot) -> None:
         now = self.now + self.clock_error
         pilot.watch_clock(now, self.seconds)
         self._deliver(pilot.streams, now)
-        if "watchdog" not in self.silent:
-            pilot.watchdog_heard = self.seconds
         if "referee" not in self.silent:
             pilot.follow(self.referee.state, self.seconds)
         self.decisions[name] = decision = pilot.step(now, self.seconds)

@@ -59,6 +59,9 @@ def new_match(policy: str, seed: int) -> ControlLoop:
 
 def stops(loop: ControlLoop) -> dict[str, str]:
     """The robots that a fault has stopped in the last step, and why."""
+    if "policy" in loop.silent:
+        silent = (name for name, watch in loop.watches.items() if watch.must_stop(loop.seconds))
+        return dict.fromkeys(silent, "the policy node is silent")
     unhurt = (None, RISING, WAITING, TAKING_OFF)
     return {
         name: each.fault
@@ -72,9 +75,10 @@ def inject(loop: ControlLoop, kind: str, name: str, rng: np.random.Generator) ->
     fault, pilot, loop.judged = FAULTS[kind], loop.pilots[name], False
     fault.inject(loop, name, rng)
     if fault.from_the_start and (objection := loop.start().get(name)):
-        return {"seconds": 0.0, "reason": objection}
+        return {"seconds": 0.0, "metres": 0.0, "reason": objection}
     injected, origin = loop.seconds, loop.truth[name]
     began, stopped = math.inf if fault.latent else injected, None
+    metres, reason = 0.0, None
     while pilot.armed and loop.seconds < (stopped + WATCHED_SECONDS if stopped else injected + PATIENCE):
         before = loop.seconds
         loop.step()
@@ -84,9 +88,11 @@ def inject(loop: ControlLoop, kind: str, name: str, rng: np.random.Generator) ->
         moved = math.dist(pose.position, origin.position), angle_between(pose.orientation, origin.orientation)
         if moved[0] > MOVED_METRES or moved[1] > MOVED_RADIANS:
             began = min(began, before)
-        stopped = (stopped or loop.seconds) if name in stops(loop) else None
+        metres = metres if stopped else max(metres, moved[0])
+        reason = stops(loop).get(name)
+        stopped = (stopped or loop.seconds) if reason else None
     seconds = max(0.0, stopped - began) if stopped else None if began == math.inf else math.inf
-    return {"seconds": seconds, "reason": pilot.fault}
+    return {"seconds": seconds, "metres": round(metres, 3), "reason": reason}
 
 
 def in_a_fork(job: Callable[[], Result]) -> Result:

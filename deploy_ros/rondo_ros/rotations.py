@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 Quaternion = tuple[float, float, float, float]
 Vector = tuple[float, float, float]
 UNTURNED: Quaternion = (1.0, 0.0, 0.0, 0.0)
 
 
-def product(first: Sequence[float], second: Sequence[float]) -> Quaternion:
+def product(first: Any, second: Any) -> Quaternion:
+    """Also of arrays `[4, ...]`, as is `conjugate`."""
     (a, b, c, d), (w, x, y, z) = first, second
     return (
         a * w - b * x - c * y - d * z,
@@ -19,7 +20,7 @@ def product(first: Sequence[float], second: Sequence[float]) -> Quaternion:
     )
 
 
-def conjugate(turn: Sequence[float]) -> Quaternion:
+def conjugate(turn: Any) -> Quaternion:
     return turn[0], -turn[1], -turn[2], -turn[3]
 
 

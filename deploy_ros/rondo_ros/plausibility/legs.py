@@ -10,16 +10,19 @@ from rondo_core.standing import STANDING_TILT
 from rondo_ros.bodies import Bodies
 from rondo_ros.deployment import Deployment
 from rondo_ros.plausibility.monitor import FROZEN, WRONG_BODY, Monitor
-from rondo_ros.plausibility.trace import STEP, Trace, shared_times
-from rondo_ros.rotations import UNTURNED, Quaternion, about, angle_between, conjugate, lean, product, rotate, tilt
+from rondo_ros.plausibility.trace import SKEW, STEP, Trace, shared_times
+from rondo_ros.rotations import UNTURNED, Quaternion, about, conjugate, lean, product, rotate, tilt
 from rondo_ros.sightings import Sighting
 from rondo_ros.stream import Stream
 
 FALL_SPEED = 3.0
 """In m/s."""
 WINDOW_SECONDS = 0.6
-MOST_LEAN, MOST_TURN = 0.7, 0.5
-"""In radians: of the mean force on its IMU as its pose has that, and between its pose's turn and its gyro's."""
+SKEWS = np.linspace(-SKEW * STEP, SKEW * STEP, 9)
+MOST_LEAN = 0.7
+"""Of the mean force on its IMU, as its pose has that, in radians."""
+MOST_WANDER = 0.06
+"""The standard deviation of the turn between its pose's orientation and its gyro's, in radians."""
 LEAST_SWAY, FROZEN_SWAY = 0.03, 0.015
 """A trunk whose orientation has this standard deviation, in radians, visibly sways; and does so to a frozen pose."""
 LIFT_SHARE, NEAR_STANCE = 0.3, 0.5
@@ -97,12 +100,12 @@ class LegMonitor(Monitor):
         halves = slice(0, len(times) // 2), slice(len(times) // 2, None)
         if all(_sway(felt[:, half]) > max(LEAST_SWAY, 2.5 * _sway(seen[:, half])) for half in halves):
             return f"its pose is still while its gyro sways; {WRONG_BODY}"
-        turned = product(conjugate(seen[:, 0]), seen[:, -1])
-        for skew in np.linspace(-0.1, 0.1, 9):
-            first, last = _unit(self._felt.at(times[[0, -1]] + skew)).T
-            if angle_between(turned, product(conjugate(first), last)) < MOST_TURN + 2 * _sway(felt):
-                return None
-        return f"its pose turns otherwise than its gyro; {WRONG_BODY}"
+        # If both tell of one body, the turn from one to the other stays the same, whatever frames they began in.
+        skewed = _unit(self._felt.at(times + SKEWS[:, None]))
+        offsets = np.array(product(seen[:, None], conjugate(skewed)))
+        if min(_sway(offsets[:, skew]) for skew in range(len(SKEWS))) > MOST_WANDER + 0.3 * _sway(felt):
+            return f"its pose turns otherwise than its gyro; {WRONG_BODY}"
+        return None
 
 
 class ServoBus:

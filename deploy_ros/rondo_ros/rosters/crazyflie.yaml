@@ -7,6 +7,7 @@ arena:
   obstacle_radius: 0.15
 guard:
   ceiling: 1.1                    # a drone that is higher lands
+mocap: motion_capture_tracking    # as Crazyswarm2 starts it, for any body that names a `mocap`
 blue: [blue1, blue2, blue3]       # their poses are their own estimates, on /blue1/pose and so on
 red: [red1]                       # flown by someone else, unless `opponent` names a policy
 obstacles:                        # taller than the ceiling

@@ -3,10 +3,9 @@ format_version: 1
 policy: pursuit.onnx      # paths count from this file's folder
 profile: turtlebot3       # a shipped profile, or a YAML file
 arena:
-  size: [3.0, 3.0]        # measure yours: the walls and the geofence follow from it
+  size: [3.0, 3.0]        # measure yours, in metres: the walls and the geofence follow from it
   obstacle_radius: 0.15
-mocap:
-  topic: /vrpn_mocap/{name}/pose
+mocap: vrpn_mocap         # or motion_capture_tracking, mocap4r2 or tf
 blue:                     # the policy drives these; a name is also a ROS namespace
   - blue1
   - name: blue2
