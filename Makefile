@@ -14,7 +14,7 @@ unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: test-slow test-wheel test-examples
 .PHONY: setup-isaac lock-isaac test-isaac
-.PHONY: setup-peers lock-peers benchmark-speed check-gpu
+.PHONY: setup-peers lock-peers benchmark-speed benchmark-faults check-gpu
 .PHONY: setup setup-ros setup-nerfstudio lock-nerfstudio demo rooms test test-browser test-ros test-nerfstudio lint
 
 setup: .venv/.synced
@@ -94,6 +94,9 @@ lock-peers: | $(UV)
 
 benchmark-speed: setup setup-peers
 	@$(BIN)/python -m benchmarks.speed $(ARGS)
+
+benchmark-faults: setup
+	@$(BIN)/python -m benchmarks.faults $(ARGS)
 
 check-gpu: setup
 	@$(BIN)/python -m benchmarks.gpu $(ARGS)

@@ -1,6 +1,7 @@
 """The arena: a walled rectangle with round obstacles. Its frame has the origin at the centre and z up."""
 
-from typing import Annotated
+import math
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -20,3 +21,16 @@ class Arena(Settings):
     @property
     def obstacle_names(self) -> list[str]:
         return [f"obstacle{number + 1}" for number in range(self.obstacles)]
+
+
+class Density(Settings):
+    """An arena that grows with the teams. Both keys are for each robot of either team. The arena is square."""
+
+    area: float = Field(2.25, ge=0.01, le=5000)
+    """In m²."""
+    obstacles: float = Field(0.5, ge=0, le=100)
+
+    def arena(self, robots: int) -> dict[str, Any]:
+        """The keys of `Arena` that follow for that many robots."""
+        side = max(1.0, round(math.sqrt(self.area * robots), 2))
+        return {"size": (side, side), "obstacles": int(self.obstacles * robots)}

@@ -144,7 +144,7 @@ def _other_format(path: Path) -> str | None:
 def _numbers(file: YamlFile, matrix: str, least: int = 0) -> list[float]:
     try:
         data = file.values[matrix]["data"]
-        if isinstance(data, list) and len(data) >= least:
+        if isinstance(data, list) and len(data) >= least and not any(isinstance(value, bool) for value in data):
             return [float(value) for value in data]
     except (TypeError, ValueError, OverflowError):
         pass

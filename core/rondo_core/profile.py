@@ -111,9 +111,15 @@ class CameraTopic(Feed):
     def compressed(self) -> "CameraTopic":
         """The same camera, where image_transport publishes it compressed."""
         kind = "sensor_msgs/msg/CompressedImage"
-        return (
-            self if self.type == kind else self.model_copy(update={"topic": f"{self.topic}/compressed", "type": kind})
-        )
+        if self.type == kind:
+            return self
+        topic, *others = (f"{each}/compressed" for each in (self.topic, *self.other_topics))
+        return self.model_copy(update={"topic": topic, "other_topics": tuple(others), "type": kind})
+
+    def resolve_others(self, name: str, alone: bool) -> list[str]:
+        """A topic that does not name the robot could be any robot's camera, unless it is `alone`."""
+        own = (each for each in self.other_topics if alone or "{name}" in each or not each.startswith("/"))
+        return [_resolve(each, name) for each in own]
 
 
 class Enable(Topic):

@@ -1,6 +1,7 @@
 """A camera's topic: the newest picture, made into a frame only when one is asked for."""
 
 import math
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import cv2
@@ -50,12 +51,25 @@ class CameraStream(Stream):
     Its `age` and `lag` leave out the stamps' constant offset.
     """
 
-    def __init__(self, topic: str, settings: CameraTopic, framer: Framer) -> None:
+    def __init__(self, topic: str, settings: CameraTopic, framer: Framer, others: Sequence[str] = ()) -> None:
+        """`others` are the topics of other drivers, for when `topic` has no publisher."""
         super().__init__(topic, settings, (lambda message: message) if settings.noiseless else self._unless_repeated)
-        self.framer = framer
+        self.framer, self._topics = framer, (topic, *others)
         self._swap_red_blue = settings.swap_red_blue
         self._offset = StampOffset()
         cv2.setNumThreads(1)  # A control step must not wait for a thread that has no core.
+
+    @property
+    def others(self) -> list[str]:
+        return [topic for topic in self._topics if topic != self.topic]
+
+    def choose_topic(self, published: Callable[[str], bool]) -> bool:
+        """Turn to the first that is published, and say whether that is another than before."""
+        before, self.topic = self.topic, next(filter(published, self._topics), self._topics[0])
+        if self.topic != before:
+            self._offset = StampOffset()
+            self.forget()
+        return self.topic != before
 
     def forget(self) -> None:
         super().forget()

@@ -216,7 +216,8 @@ class Deployment:
     def _calibration(self, member: Member) -> tuple[Path | None, Lens | None, ColourFit | None]:
         lens_path = self._file(self.options.lens, member.lens or self.roster.lens)
         colour_path = self._file(self.options.colour, member.colour or self.roster.colour)
-        return lens_path, lens_path and read_camera_info(lens_path), colour_path and read_colour(colour_path)
+        lens = read_camera_info(lens_path) if lens_path else None
+        return lens_path, lens, read_colour(colour_path) if colour_path else None
 
     def _camera(self, member: Member, topic: CameraTopic, trained: Camera) -> tuple[CameraTopic, Framer]:
         options, roster = self.options, self.roster

@@ -43,7 +43,9 @@ def implausible_lengths(roster: Roster, venue: Venue, trained: PolicySpec) -> It
     if (flight := trained.limits.flight) and (guard.ceiling or 0) > MOST_GROWTH * flight.height:
         yield ("guard", "ceiling"), f"is no ceiling for a policy that flies at {flight.height:g} m; {METRES}"
 
-    places = {("obstacles", str(index)): each.position for index, each in enumerate(roster.obstacles) if each.position}
+    places: dict[Keys, tuple[float, float]] = {
+        ("obstacles", str(index)): each.position for index, each in enumerate(roster.obstacles) if each.position
+    }
     for side, team in zip(("blue", "red"), roster.teams, strict=True):
         for index, robot in enumerate(team):
             if robot.start:

@@ -3,13 +3,14 @@
 from functools import cache
 from pathlib import Path
 
+from rondo_core.arena import Arena, Density
 from rondo_core.code_names import anchored_code, names_code
 from rondo_core.errors import RondoError
 from rondo_core.policy_file import PolicyFile, PolicySpec
 from rondo_core.rules import TEAM_NAMES, TrackingRules, robot_names
 from rondo_core.settings import suggest, validate
 from rondo_ros.options import Options
-from rondo_ros.roster import Roster, read_roster
+from rondo_ros.roster import Obstacle, Roster, read_roster
 from rondo_ros.routine import stand_in
 
 SCRIPTED = "scripted"
@@ -47,6 +48,8 @@ class Lineup:
         """The first that is named. It gives the game, and whatever else the roster leaves out."""
         if options.excite and not roster:
             roster = validate(Roster, {"blue": [options.namespace]}, "namespace")
+        if options.simulated and roster:
+            roster = _at_the_density_of_training(roster, self.lead)
         self.roster = roster = roster or _roster_of_training(self.lead)
 
         red_only = policy and not self.lead.spec.can_play("blue")
@@ -107,6 +110,18 @@ def _load(path: Path) -> PolicyFile:
             "use `rondo play` or `rondo eval`"
         )
     return policy
+
+
+def _at_the_density_of_training(roster: Roster, policy: PolicyFile) -> Roster:
+    """With the arena and the obstacles that the recipe's `density` gives its teams, unless it has its own arena."""
+    density = policy.spec.provenance.recipe.get("density")
+    if not density or "size" in roster.arena.model_fields_set:
+        return roster
+    grown = validate(Arena, validate(Density, density, policy.path).arena(len(roster.robots)), policy.path)
+    changes: dict[str, object] = {"arena": roster.arena.model_copy(update={"size": grown.size})}
+    if "obstacles" not in roster.model_fields_set:
+        changes["obstacles"] = [Obstacle(mocap=name) for name in grown.obstacle_names]
+    return roster.model_copy(update=changes)
 
 
 def _roster_of_training(policy: PolicyFile) -> Roster:

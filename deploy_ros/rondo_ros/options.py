@@ -13,7 +13,7 @@ ARGUMENTS = {
     **dict.fromkeys(("robot", "op3"), (*COMMON_ARGUMENTS, "image_transport", "namespace", "lens", "colour")),
     "excite": (*COMMON_ARGUMENTS, "namespace", "seconds", "radius", "swing", *SIMULATED),
     "team": (*COMMON_ARGUMENTS, "image_transport", "opponent"),
-    "sim": (*COMMON_ARGUMENTS, "image_transport", "opponent", *SIMULATED),
+    "sim": (*COMMON_ARGUMENTS, "image_transport", "opponent", "lens", "colour", *SIMULATED),
 }
 """The options that each launch file takes."""
 
@@ -45,6 +45,8 @@ class Options(Settings):
     """Simulated seconds in a real one; any but 1 needs use_sim_time."""
     plant: str = ""
     """A dynamics file for the simulated robots of the policy's side. With it, excite.launch.py starts a simulator."""
+    simulated: bool = False
+    """The match is the simulator node's, so what the roster leaves out may follow from the recipe's `density`."""
     excite: bool = False
     """The robot `namespace` runs the excitation routine in place of its policy."""
     seconds: float = Field(120.0, ge=1, le=3600)

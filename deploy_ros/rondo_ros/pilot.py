@@ -47,7 +47,8 @@ class Pilot:
         self.camera: CameraStream | None = None
         if self.hardware.camera:
             topic, framer = self.hardware.camera
-            self.sensors[IMAGE] = self.camera = CameraStream(topic.resolve(name), topic, framer)
+            others = topic.resolve_others(name, alone=len(deployment.lineup.driven) == 1)
+            self.sensors[IMAGE] = self.camera = CameraStream(topic.resolve(name), topic, framer, others)
         self.blind = bool(self.camera) or deployment.solo
         """Its policy reads no pose."""
         member = deployment.robots[name]

@@ -25,7 +25,7 @@ def plan(launch_file: str, arguments: dict[str, str], folder: Path) -> list[Plan
     """An empty argument means its default. The parameter file is written in `folder`."""
     namespace = arguments.get("namespace", "").strip("/") or ("blue1" if launch_file in ("op3", "excite") else "")
     given = {name: value for name, value in {**arguments, "namespace": namespace}.items() if value}
-    fixed: dict[str, object] = {"excite": True} if launch_file == "excite" else {}
+    fixed = {"excite": {"excite": True}, "sim": {"simulated": True}}.get(launch_file, {})
     options = validate(Options, given | fixed, f"{launch_file}.launch.py")
     if launch_file == "team" and not options.roster:
         raise RondoError("team.launch.py needs roster:=FILE")

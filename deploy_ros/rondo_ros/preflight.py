@@ -60,13 +60,14 @@ def _stream_problem(stream: Stream, pilot: Pilot, publishers: Graph, now: float)
     tracked = pilot.tracked.values()
     timeout, lag = pilot.deployment.timeout, stream.lag(now)
     if lag > timeout / 2:
-        return f"is stamped {lag:.2f} s behind this clock; synchronise the clocks"
+        return stream.complaint or f"is stamped {lag:.2f} s behind this clock; synchronise the clocks"
     stream.reading()  # What is wrong with a picture shows only when it is converted.
     if stream.age(now) > timeout:
         if stream.complaint:
             return stream.complaint
         if not (offers := publishers(stream.topic)):
-            return "is silent: nothing publishes it" + (_other_mocap(publishers) if stream in tracked else "")
+            others = "".join(f", or {topic}" for topic in pilot.camera.others) if stream is pilot.camera else ""
+            return f"is silent: nothing publishes it{others}" + (_other_mocap(publishers) if stream in tracked else "")
         return _mismatch(stream.settings, offers, we_publish=False) or "is silent, though it has a publisher"
     if now - stream.heard_since < LISTEN_SECONDS:
         return "has only just been heard; try again in a second"

@@ -15,7 +15,7 @@ class SimulatedCamera:
     """What lies outside the trained view is filled from its edge, and colours that the camera cannot give are lost."""
 
     def __init__(self, trained: Camera, lens: Lens | None, colour: ColourFit | None, swap_red_blue: bool) -> None:
-        self._colour, self._swap = colour, swap_red_blue
+        self._colour, self._swap = colour, swap_red_blue or bool(colour and colour.swap_red_blue)
         self._maps: Sequence[np.ndarray] = ()
         if lens:
             # Fine enough that each pixel of the frame keeps several of its own, however wide the lens is.

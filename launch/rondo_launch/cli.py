@@ -23,6 +23,7 @@ from rondo_launch.commands import (
     room,
     sweep,
     train,
+    upgrade,
     what_if,
 )
 from rondo_launch.out_of_memory import explained
@@ -42,6 +43,7 @@ COMMANDS = {
     "replay": replay,
     "what-if": what_if,
     "probe": probe,
+    "upgrade": upgrade,
     "calibrate": calibrate,
     "room": room,
 }

@@ -13,13 +13,13 @@ from pydantic import (
     model_validator,
 )
 
-from rondo_core.arena import Arena
+from rondo_core.arena import Arena, Density
 from rondo_core.pitch import Pitch
 from rondo_core.rules import BLUE, RED, OwnRules, PursuitRules, Rules, SoccerRules, SoloRules, Team, by_shirt
 from rondo_core.settings import Settings, merged
 from rondo_core.surroundings import Senses
 from rondo_sim.consistency import require_consistent
-from rondo_sim.density import Density, with_arena
+from rondo_sim.density import with_arena
 from rondo_sim.dynamics import Dynamics
 from rondo_sim.games.own.loading import with_settings
 from rondo_sim.imperfections import Randomisation, Sensors

@@ -218,3 +218,12 @@ def test_a_camera_that_does_not_fit(deploy, tmp_path, keys, message):
     (tmp_path / "blind.yaml").write_text((PROFILES / "turtlebot3.yaml").read_text().partition("camera:")[0])
     with pytest.raises(RondoError, match=message):
         deploy(f"{ALONE}red: [red1]\n{keys}").hardware("red1" if "opponent" in keys else "blue1")
+
+
+def test_usb_cams_own_topic_is_read_unless_it_could_be_another_robots(deploy):
+    camera = Pilot(deploy("blue: [blue1]\nimage_transport: compressed"), "blue1").camera
+    assert camera.choose_topic({"/image_raw/compressed"}.__contains__) and camera.topic == "/image_raw/compressed"
+    assert camera.choose_topic(lambda _: True) and camera.topic == f"{TOPIC}/compressed"
+    camera = Pilot(deploy("blue: [blue1, blue2]"), "blue1").camera
+    assert not camera.choose_topic({"/image_raw"}.__contains__)
+    assert camera.choose_topic({"/blue1/image_raw"}.__contains__)

@@ -14,6 +14,7 @@ from rondo_ros.deployment import PROFILES, Deployment
 from rondo_ros.fields import FieldMap
 from rondo_ros.options import Options
 from rondo_ros.plan import plan
+from rondo_ros.scenario import simulated_scenario
 from tests.deploy_ros.conftest import TEAMS
 from tests.deploy_ros.messages import Message, joints
 from tests.deploy_ros.toy_policy import write_toy_policy
@@ -132,3 +133,17 @@ def test_without_a_roster_simulated_robots_still_wait_for_the_referee(policy, tm
 def test_bad_arguments(policy, tmp_path, launch_file, arguments, message):
     with pytest.raises(RondoError, match=message):
         plan(launch_file, {"policy": str(policy), **arguments}, tmp_path)
+
+
+def test_only_a_simulated_arena_grows_with_the_teams_and_its_robots_fail_as_in_the_recipe(deploy, policy, tmp_path):
+    write_toy_policy(policy, density={"area": 4, "obstacles": 0.5}, failures=0.5)
+
+    def launched(launch_file, keys=""):
+        roster = deploy("blue: [blue1, blue2, blue3]\nred: [red1]\n" + keys).options.roster
+        node, *_ = plan(launch_file, {"roster": roster}, tmp_path)
+        return Deployment(Options(**json.loads(node.parameters.read_text())["/**"]["ros__parameters"]))
+
+    scenario = simulated_scenario(launched("sim"))
+    assert (scenario.arena.size, scenario.arena.obstacles, scenario.failures) == ((4, 4), 2, 0.5)
+    assert launched("sim", "arena: {size: [5, 2]}").arena.size == (5, 2)
+    assert launched("team").arena.size == (3, 3)

@@ -27,6 +27,7 @@ def write_toy_policy(
     control_rate: float = 10,
     camera: Camera | None = None,
     rooms: list[str] | None = None,
+    **recipe,
 ) -> Path:
     """It goes at `speed`, give or take 0.01 for all it has read, and turns as its odometry says it does."""
     readings = (*OWN_MOTION, *game_readings(game)) + (SHIRT,) * (game == "soccer")
@@ -34,7 +35,7 @@ def write_toy_policy(
     inputs = (*readings, Signal(name="memory", shape=(1,)))
     top = 0.33 if team == "red" else 0.22
     outputs = (COMMAND, Signal(name="next_memory", shape=(1,)))
-    recipe = {"teams": teams} | ({"camera": {"rooms": rooms}} if rooms else {})
+    recipe |= {"teams": teams} | ({"camera": {"rooms": rooms}} if rooms else {})
     spec = PolicySpec(
         robot=robot,
         radius=0.105,

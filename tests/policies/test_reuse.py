@@ -156,11 +156,11 @@ def test_kept_rollouts_are_learned_from_and_a_damaged_one_is_skipped(tmp_path, c
 def test_a_run_resumes_after_what_it_reused_is_gone(tmp_path, log, caplog):
     source, copy = str(saved(trainer(1, soccer()), tmp_path / "old.pt")), shutil.copy(log, tmp_path / "old.mcap")
     reused = {"kickstart": {"teachers": [source]}, "logged_starts": {"logs": [str(copy)]}, "warm_start": source}
-    run = trainer(scenario=soccer(), league={"opponents": [source]}, **reused)
+    run = trainer(scenario=soccer(), **reused)
     train(run, 1)
     for path in tmp_path.iterdir():
         path.unlink()
-    again = trainer(scenario=soccer(), state=run.state(), league={"opponents": [source]}, **reused)
+    again = trainer(scenario=soccer(), state=run.state(), **reused)
     train(again, 1)
     assert again.samples == 2 * run.samples and "old.pt" in caplog.text and "old.mcap" in caplog.text
 

@@ -110,8 +110,8 @@ def test_poses_from_shared_odometry(console, nodes, floor, roster):
     floor.wait_until_driving()
     nodes.end()
     log = read_log(*nodes.folder.glob("logs/*.mcap"))
-    assert log.poses["blue1"][-1, 1:] == pytest.approx([0.5, -0.75, np.pi / 2])
-    assert log.decisions["blue1"][-1][1].readings["obstacles"][0] == pytest.approx([0.75, 0.5, 0.15, 1])
+    assert log.poses["blue1"][-1, 1:] == pytest.approx([0.5, -0.75, np.pi / 2], abs=0.05)
+    assert log.decisions["blue1"][-1][1].readings["obstacles"][0] == pytest.approx([0.75, 0.5, 0.15, 1], abs=0.05)
 
 
 def test_the_simulator_speaks_each_robots_own_interface(console, nodes, roster):

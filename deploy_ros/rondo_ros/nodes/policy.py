@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
+from rclpy.subscription import Subscription
 from sensor_msgs.msg import Joy
 from std_msgs.msg import Bool, Empty, Float64MultiArray, String
 from std_srvs.srv import Trigger
@@ -31,6 +32,7 @@ from rondo_ros.nodes.status import PolicyStatus
 from rondo_ros.pilot import POLICY_HEARTBEAT, POLICY_TARGETS, Pilot
 from rondo_ros.radio import MESSAGE
 from rondo_ros.recording import Recording, encode_decision
+from rondo_ros.stream import Stream
 from rondo_ros.timing import Pacer
 from rondo_ros.watch import ANSWER, PULSE, Answer, Pulse
 
@@ -76,12 +78,14 @@ class PolicyNode(RondoNode, LifecycleNode):
             topics.message_type(fields.channel, fields)
         still = [stream for name, stream in pilot.tracked.items() if name not in pilot.bodies.moving]
         self._obstacles = topics.Feeds(self, still)
-        polled = [each for each in (*pilot.streams, pilot.twist) if each and each not in (pilot.pace, *still)]
+        polled = [
+            each for each in (*pilot.streams, pilot.twist) if each and each not in (pilot.pace, pilot.camera, *still)
+        ]
         self._feeds = topics.Feeds(self, [*polled, *(pilot.radio or ())])
-        settings = pilot.pace.settings
-        self._pacer = Pacer(deployment.period, settings.rate)
-        profile = topics.qos(settings, pilot.pace.depth)
-        self.create_subscription(topics.message_type(settings), pilot.pace.topic, self._on_reading, profile)
+        self._pacer = Pacer(deployment.period, pilot.pace.settings.rate)
+        self._subscriptions_by_stream: dict[Stream, Subscription] = {}
+        for stream in filter(None, {pilot.pace, pilot.camera}):
+            self._subscribe(stream)
         topics.follow_match(self, lambda match: pilot.follow(match, time.monotonic()))
         self._button = Button(self, self._stop_and_latch)
         for action in (self._arm, self._disarm, self._estop, self._release):
@@ -163,6 +167,16 @@ class PolicyNode(RondoNode, LifecycleNode):
             self._beat()
             time.sleep(0.02)
             self._heed_operators(time.monotonic())
+
+    def _subscribe(self, stream: Stream) -> None:
+        """To the stream's present topic, in place of any earlier one."""
+        if earlier := self._subscriptions_by_stream.get(stream):
+            self.destroy_subscription(earlier)
+        receive = (
+            self._on_reading if stream is self._pilot.pace else lambda message: stream.receive(message, self.now())
+        )
+        kind, profile = topics.message_type(stream.settings), topics.qos(stream.settings, stream.depth)
+        self._subscriptions_by_stream[stream] = self.create_subscription(kind, stream.topic, receive, profile)
 
     def _beat(self) -> None:
         """From the thread that controls, so that the watchdog sees that thread hang."""
@@ -299,6 +313,8 @@ class PolicyNode(RondoNode, LifecycleNode):
 
     def _preflight(self) -> None:
         if not self._active:
+            if (camera := self._pilot.camera) and camera.choose_topic(lambda topic: self.count_publishers(topic) > 0):
+                self._subscribe(camera)
             findings = preflight.findings(
                 self._pilot,
                 lambda topic: topics.endpoints(self.get_publishers_info_by_topic(topic)),

@@ -7,7 +7,6 @@ import numpy as np
 
 from rondo_ros.bodies import Bodies
 from rondo_ros.deployment import Deployment
-from rondo_ros.plausibility.contacts import Contacts
 from rondo_ros.plausibility.monitor import FROZEN, Monitor, tipped
 from rondo_ros.plausibility.trace import falls_short, integral, shared_times
 from rondo_ros.rotations import tilt
@@ -24,12 +23,11 @@ LEAST_TRAVEL, DRIFT = 0.035, 0.05
 
 
 class FlightMonitor(Monitor):
-    """Its commands are velocities `[3]` in the arena's frame."""
+    """Its commands are velocities `[3]` in the arena's frame. One that presses on against something lands too."""
 
     def __init__(self, deployment: Deployment, name: str, bodies: Bodies, sensors: Mapping[str, Stream]) -> None:
         top = max(deployment.lineup.spec(name).limits.high)
         super().__init__(deployment, name, bodies, sensors, top + GUST_SPEED)
-        self._contacts = Contacts(deployment, bodies, name, 2 * top)
         self._expected, self._velocity = self._trace(), np.zeros(3)
 
     def objection(self) -> str | None:
@@ -41,8 +39,7 @@ class FlightMonitor(Monitor):
             self._velocity += (command - self._velocity) * -math.expm1((self._expected.end - now) / LAG_SECONDS)
         else:
             self._velocity = np.zeros(3)
-        _, blocked = self._contacts.touching(now, complex(*self._velocity[:2]))
-        self._expected.add((*self._velocity, blocked), now)
+        self._expected.add(self._velocity.tolist(), now)
 
     def _check(self, now: float) -> str | None:
         _, tilts = self._lasting()
@@ -50,13 +47,12 @@ class FlightMonitor(Monitor):
             return tipped(tilts[-1])
         if len(times := shared_times(self._poses, self._expected)) < 2:
             return None
-        (x, y, z, _, _), (along_x, along_y, up, blocked) = self._poses.at(times), self._expected.at(times)
+        (x, y, z, _, _), (along_x, along_y, up) = self._poses.at(times), self._expected.at(times)
         frozen = self._frozen_windows()
-        level = x + 1j * y, integral(along_x + 1j * along_y), blocked > 0
-        for seen, claimed, excused in (level, (z, integral(up), None)):
+        for seen, claimed in ((x + 1j * y, integral(along_x + 1j * along_y)), (z, integral(up))):
             if falls_short(seen, claimed, LEAST_TRAVEL / 4, windows=frozen, skew=0):
                 return FROZEN
-            if falls_short(seen, claimed, LEAST_TRAVEL, excused, drift=DRIFT, skew=0):
+            if falls_short(seen, claimed, LEAST_TRAVEL, drift=DRIFT, skew=0):
                 return (
                     "its pose does not follow its velocities; is the pose another body's, frozen, or in another frame? "
                     "Or is its battery flat, or its controller one that does not follow velocities?"

@@ -12,6 +12,13 @@ enable:
   topic: /robotis/enable_ctrl_module
   type: std_msgs/msg/String
   data: none
+# An operator who calls for the initial pose, or gives a joint to a motion module, takes the robot over.
+overrides:
+  - {topic: /robotis/base/ini_pose, type: std_msgs/msg/String}
+  - topic: /robotis/present_joint_ctrl_modules
+    type: robotis_controller_msgs/msg/JointCtrlModule
+    unless: {module_name: none}
+    optional: true
 unloaded: [head_pan, head_tilt, l_sho_pitch, r_sho_pitch, l_sho_roll, r_sho_roll, l_el, r_el]
 readings:
   joint_angles:
@@ -39,6 +46,7 @@ readings:
 # As op3_bringup's usb_cam publishes it. Only op3-soccer-vision listens.
 camera:
   topic: /usb_cam_node/image_raw
+  other_topics: [image_raw, /image_raw]    # usb_cam, started on its own
   type: sensor_msgs/msg/Image
   rate: 30
 twist:

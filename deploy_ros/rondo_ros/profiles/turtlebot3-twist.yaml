@@ -24,5 +24,6 @@ pose:
   rate: 20
 camera:
   topic: camera/image_raw
+  other_topics: [image_raw, /image_raw]    # usb_cam
   type: sensor_msgs/msg/Image
   rate: 30

@@ -26,5 +26,6 @@ pose:
 # Reliable, as camera_ros publishes it. `image_transport: compressed` in a roster picks the compressed topic.
 camera:
   topic: camera/image_raw
+  other_topics: [image_raw, /image_raw]    # usb_cam
   type: sensor_msgs/msg/Image
   rate: 30

@@ -18,7 +18,7 @@ def is_lost(name: str) -> bool:
 
 
 def without_lost_files(settings: Training) -> Training:
-    """Each one that is gone is named. `scripted` stands in if no fixed opponent is left."""
+    """Each one that is gone is named."""
 
     def found(names: Sequence[str]) -> list[str]:
         lost = [name for name in names if is_lost(name)]
@@ -27,7 +27,6 @@ def without_lost_files(settings: Training) -> Training:
         return [name for name in names if name not in lost]
 
     left = {
-        "league": {"opponents": found(settings.league.opponents) or ["scripted"]},
         "kickstart": {"teachers": found(settings.kickstart.teachers)},
         "logged_starts": {"logs": found(settings.logged_starts.logs)},
         "experience": {"runs": found(settings.experience.runs)},

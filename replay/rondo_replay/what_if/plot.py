@@ -9,20 +9,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 
 from rondo_core.atomic import replacing
-from rondo_core.errors import RondoError
 from rondo_core.rules import SoloRules
 from rondo_replay.match import Match
 from rondo_replay.what_if.comparison import Comparison, Trace
 
-FORMATS = (".png", ".svg", ".pdf")
 MOST_ROBOTS, MOST_COLUMNS = 4, 2
 """Those that differ most are drawn."""
 LOGGED, OTHER, MARK = "#5d6880", "#1f6fd6", "#c88a00"
-
-
-def check_format(path: Path) -> None:
-    if path.suffix.lower() not in FORMATS:
-        raise RondoError(f"--plot {path}: its name should end in {', '.join(FORMATS[:-1])} or {FORMATS[-1]}")
 
 
 def write_plot(match: Match, comparison: Comparison, traces: list[Trace], path: Path) -> None:
