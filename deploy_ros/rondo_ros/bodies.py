@@ -16,7 +16,6 @@ from rondo_ros.deployment import Deployment
 from rondo_ros.pose_stream import PoseStream
 from rondo_ros.rotations import Transform
 from rondo_ros.sightings import Sighting, ball_sighting, bystander_sighting, marker_sighting, robot_sighting
-from rondo_ros.sightings import point_of as point_of
 
 
 class Pose(NamedTuple):
@@ -92,7 +91,3 @@ class Bodies:
                 pose = Pose(name, float(stamp), float(place.real), float(place.imag), cmath.phase(heading))
                 poses.append(pose._replace(height=height, orientation=orientation) if self._spatial else pose)
         return poses
-
-
-def spatial_pose(message: Any, origin: tuple[float, float, float]) -> Sighting:
-    return robot_sighting(message, Transform.planar(*origin))

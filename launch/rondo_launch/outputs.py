@@ -91,8 +91,8 @@ def check_outputs(outputs: Sequence[tuple[Path | None, Kind]], inputs: Iterable[
         if sum(_same(path, other) for other, _ in wanted) > 1:
             raise RondoError(f"two outputs are both named {path}; give each its own file")
     for path, kind in wanted:
-        if mend := _misnamed(path, kind):
-            raise RondoError(f"{path}: {mend}")
+        if misnamed := _misnamed(path, kind):
+            raise RondoError(f"{path}: {misnamed}")
         _check_place(path)
         if not kind.may_replace(path):
             raise RondoError(f"{path} is not {kind.name}, and would be overwritten; name another file, or delete it")

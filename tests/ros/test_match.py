@@ -131,7 +131,7 @@ def test_the_simulator_speaks_each_robots_own_interface(console, nodes, roster):
         (node.get_publishers_info_by_topic, "/one/odom", "Odometry", "RELIABLE"),
         (node.get_publishers_info_by_topic, "/vrpn_mocap/Burger/pose", "PoseStamped", "BEST_EFFORT"),
     ):
-        (endpoint,) = find(topic)
+        (endpoint,) = (each for each in find(topic) if each.node_name == "simulator")
         assert (endpoint.topic_type.split("/")[-1], endpoint.qos_profile.reliability.name) == (
             kind,
             reliability,
