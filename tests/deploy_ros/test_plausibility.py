@@ -28,7 +28,7 @@ class Body:
         self.place, self.attitude = np.array(place, float), Rotation.identity()
         self.others = {"blue2": (-1, -1, 0.1), "red1": (1, -1, 0.1), "obstacle1": (0, 1, 0), "ball": (1, 1, 0.05)}
         self.report, self.noise, self.silent = lambda place, attitude: (place, attitude), 0.002, set()
-        self.command = np.zeros(0)
+        self.command, self.late = np.zeros(0), 0.0
 
     def capture(self):
         jitter = Rotation.from_rotvec(self.rng.normal(0, self.noise, 3))
@@ -37,7 +37,7 @@ class Body:
         poses = {name: (self.rng.normal(each, self.noise),) for name, each in self.others.items()}
         poses["blue1"] = place, attitude.as_quat(scalar_first=True)
         for name in self.pilot.tracked.keys() - self.silent:
-            self.pilot.tracked[name].receive(spatial_pose(self.now, *poses[name]), self.now)
+            self.pilot.tracked[name].receive(spatial_pose(self.now - self.late, *poses[name]), self.now)
 
     def run(self, seconds):
         """How long it played for, if it stopped."""
@@ -185,6 +185,29 @@ def test_a_robot_that_is_blocked_plays_on(arena, place, others, stalled):
     assert robot.play().run(5) is None
 
 
+@pytest.mark.parametrize("upset", ["a body is lost", "one odometry is NaN"])
+def test_an_earlier_upset_hides_no_lie(arena, upset):
+    robot = Burger(arena).play()
+    if upset == "a body is lost":
+        robot.silent = {"red1"}
+        assert robot.run(4) is None
+    else:
+        robot.pilot.sensors["odometry"].receive(
+            joints(robot.now + 0.01, wheel_left_joint=math.nan, wheel_right_joint=0), robot.now
+        )
+    freeze(robot, 0.002)
+    robot.assert_stops("does not follow its wheels")
+
+
+def test_a_clock_that_is_as_far_off_as_arming_allows_stops_no_robot_that_weaves(arena):
+    robot = Burger(arena)
+    robot.late = 0.24
+    robot.play()
+    for tick in range(80):
+        robot.turn = 2.0 * (-1) ** (tick // 5)
+        assert robot.run(0.1) is None
+
+
 def test_what_is_behind_it_blocks_nothing(arena):
     robot = Burger(arena, (0.26, 1, 0.1))
     robot.grip = 0.0
@@ -235,6 +258,14 @@ def test_a_camera_policy_is_fenced_by_a_pose_that_the_roster_does_not_name(from_
     robot = Burger(from_pixels, (1, 0, 0.1)).play()
     robot.run(5)
     assert (robot.pilot.fault, robot.place[0]) == ("outside the geofence", pytest.approx(1.48, abs=0.03))
+
+
+def test_among_untracked_robots_it_may_be_blocked_anywhere_but_not_leave_the_arena(from_pixels):
+    robot = Burger(from_pixels, (0, 0, 0.1))
+    robot.silent = {"blue2", "red1", "ball"}
+    freeze(robot.play(), 0.002)
+    assert robot.run(10) > 5 and "went beyond the geofence" in robot.pilot.fault
+    assert robot.place[0] == pytest.approx(1.48, abs=0.05)
 
 
 def test_once_it_has_had_that_pose_it_needs_it_until_it_is_disarmed(from_pixels):
@@ -306,6 +337,14 @@ def raise_up(robot):
 def test_a_lie_stops_a_humanoid(humanoid, tell, why):
     tell(humanoid.play())
     humanoid.assert_stops(why)
+
+
+def test_a_humanoid_plays_on_through_occlusions_shorter_than_the_time_out(humanoid):
+    humanoid.play()
+    for hidden in (0.2, 0.3, 0.35, 0.45):
+        for silent, seconds in (({"blue1"}, hidden), (set(), 0.9)):
+            humanoid.silent = silent
+            assert humanoid.run(seconds) is None
 
 
 def test_a_fall_is_no_lie(humanoid):

@@ -12,26 +12,31 @@ ABEAM = -0.2
 
 
 class Contacts:
-    """A body that is lost may have moved at `speed` since, and one never seen may be anywhere."""
+    """A body counts where it was last seen, and as far around as `speed` takes it within the time-out."""
 
     def __init__(self, deployment: Deployment, bodies: Bodies, name: str, speed: float) -> None:
         self._bodies, self._index, self._speed = bodies, bodies.moving.index(name), speed
+        self._timeout, self._robots = deployment.timeout, len(deployment.robots)
         self._arena, self._pitch = deployment.arena, deployment.pitch
         radii = [robot.radius for robot in deployment.match_info().robots]
         radii += [self._pitch.rules.ball_radius] if self._pitch else []
         self._reach = radii[self._index] + GAP
         self._radii = np.array(radii + [self._arena.obstacle_radius] * self._arena.obstacles)
 
+    @property
+    def untracked_robots(self) -> bool:
+        """Whether the roster has a robot that was never seen. Only a policy that reads no poses arms so."""
+        return not np.isfinite(self._bodies.tracks.stamp[0, : self._robots]).all()
+
     def touching(self, now: float, way: complex) -> tuple[bool, bool]:
         """Whether something may touch it at all, and whether on the side of its `way`, a direction in the arena."""
         bodies = self._bodies
         place = bodies.tracks.position[0, self._index]
         offsets = np.concatenate([bodies.tracks.position[0], bodies.obstacles[0]]) - place
-        strayed = np.pad(self._speed * bodies.ages(now).clip(min=0), (0, self._arena.obstacles))
-        near = ~(abs(offsets) - self._radii - strayed > self._reach)  # So an obstacle never seen, at NaN, is near.
+        ages = np.pad(bodies.ages(now), (0, self._arena.obstacles))
+        strayed = self._speed * ages.clip(0, self._timeout)
+        near = np.isfinite(ages) & (abs(offsets) - self._radii - strayed <= self._reach)
         near[self._index] = False
-        if (near & ((strayed > self._reach) | np.isnan(offsets))).any():
-            return True, True
         towards = [*offsets[near], *(offset for offset in self._fixtures(place) if abs(offset) <= self._reach)]
         return bool(towards), any((each * way.conjugate()).real >= ABEAM * abs(each * way) for each in towards)
 

@@ -10,7 +10,7 @@ from rondo_core.standing import STANDING_TILT
 from rondo_ros.bodies import Bodies
 from rondo_ros.deployment import Deployment
 from rondo_ros.plausibility.monitor import FROZEN, WRONG_BODY, Monitor
-from rondo_ros.plausibility.trace import SKEW, STEP, Trace, shared_times
+from rondo_ros.plausibility.trace import STEP, Trace, shared_times
 from rondo_ros.rotations import UNTURNED, Quaternion, about, conjugate, lean, product, rotate, tilt
 from rondo_ros.sightings import Sighting
 from rondo_ros.stream import Stream
@@ -18,7 +18,8 @@ from rondo_ros.stream import Stream
 FALL_SPEED = 3.0
 """In m/s."""
 WINDOW_SECONDS = 0.6
-SKEWS = np.linspace(-SKEW * STEP, SKEW * STEP, 9)
+LONGEST_GAP = 0.1
+"""Across a longer one, in seconds, there is no telling how a trunk has swayed."""
 MOST_LEAN = 0.7
 """Of the mean force on its IMU, as its pose has that, in radians."""
 MOST_WANDER = 0.06
@@ -78,7 +79,7 @@ class LegMonitor(Monitor):
             if rise > LIFT_SHARE * max(standing, 2 * self._radius):
                 return f"its pose is {rise:.2f} m higher than it stands; is it lifted?"
         forces = self._forces.last(WINDOW_SECONDS)
-        return (forces.size and self._upside(forces.mean(0))) or self._disagreement()
+        return (forces.size and self._upside(forces.mean(0))) or self._disagreement(now)
 
     def _upside(self, force: np.ndarray | tuple[float, ...]) -> str | None:
         if (angle := lean(list(force))) > MOST_LEAN:
@@ -88,9 +89,11 @@ class LegMonitor(Monitor):
             )
         return None
 
-    def _disagreement(self) -> str | None:
+    def _disagreement(self, now: float) -> str | None:
         times = shared_times(self._seen, self._felt)[-1 - round(WINDOW_SECONDS / STEP) :]
         if not times.size or times[-1] - times[0] < WINDOW_SECONDS - STEP / 2:
+            return None
+        if max(trace.longest_gap(times[0]) for trace in (self._seen, self._felt)) > LONGEST_GAP:
             return None
         times = np.linspace(times[0], times[-1], 2 * len(times))
         seen, felt = _unit(self._seen.at(times)), _unit(self._felt.at(times))
@@ -101,9 +104,11 @@ class LegMonitor(Monitor):
         if all(_sway(felt[:, half]) > max(LEAST_SWAY, 2.5 * _sway(seen[:, half])) for half in halves):
             return f"its pose is still while its gyro sways; {WRONG_BODY}"
         # If both tell of one body, the turn from one to the other stays the same, whatever frames they began in.
-        skewed = _unit(self._felt.at(times + SKEWS[:, None]))
+        most = 2 * self._skew(now, self._accelerometer)
+        skews = np.arange(-most, most + 1) * STEP / 2
+        skewed = _unit(self._felt.at(times + skews[:, None]))
         offsets = np.array(product(seen[:, None], conjugate(skewed)))
-        if min(_sway(offsets[:, skew]) for skew in range(len(SKEWS))) > MOST_WANDER + 0.3 * _sway(felt):
+        if min(_sway(offsets[:, skew]) for skew in range(len(skews))) > MOST_WANDER + 0.3 * _sway(felt):
             return f"its pose turns otherwise than its gyro; {WRONG_BODY}"
         return None
 

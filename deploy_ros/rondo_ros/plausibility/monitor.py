@@ -10,7 +10,7 @@ from rondo_core.errors import RondoError
 from rondo_ros.bodies import Bodies
 from rondo_ros.deployment import Deployment
 from rondo_ros.plausibility.jumps import JumpGate
-from rondo_ros.plausibility.trace import Trace
+from rondo_ros.plausibility.trace import SKEW, STEP, Trace
 from rondo_ros.rotations import tilt
 from rondo_ros.sightings import Sighting
 from rondo_ros.stream import Stream
@@ -77,6 +77,11 @@ class Monitor:
         if stream:
             stream.watchers.append(trace.add)
         return trace
+
+    def _skew(self, now: float, *others: Stream | None) -> int:
+        """By how many steps the pose's stamps and those of other streams may be apart, as their clocks can be."""
+        apart = max(abs(self._pose.lag(now) - stream.lag(now)) for stream in others if stream)
+        return SKEW if apart <= SKEW * STEP else math.ceil(apart / STEP) + 1
 
     def _lasting(self) -> tuple[np.ndarray, np.ndarray]:
         """The heights and the tilts of a time that outlasts a bump; NaN until there is such a time."""

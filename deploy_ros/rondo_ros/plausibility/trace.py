@@ -1,5 +1,6 @@
 """The last seconds of a signal, and the test of whether one motion falls short of another."""
 
+import math
 from collections import deque
 from collections.abc import Sequence
 
@@ -9,7 +10,7 @@ KEPT_SECONDS = 3.5
 STEP = 0.05
 """Of the grid on which signals are compared, in seconds."""
 SKEW = 2
-"""By how many steps the stamps of two senders may be apart. An array of poses hides how late they are."""
+"""By how many steps two senders may be apart, unless their stamps show more. An array hides how late its poses are."""
 WINDOWS = (0.6, 1.2, 3.0)
 """In seconds. The short one is quick at speed, and the long ones catch a robot that creeps."""
 LEAST_SHARE = 0.3
@@ -36,6 +37,8 @@ class Trace:
         return self._rows[-1][0]
 
     def add(self, values: Sequence[float], stamp: float) -> None:
+        if not math.isfinite(sum(values)):  # It would spoil every integral that it is in.
+            return
         self._rows.append((stamp, *values))
         while self.start < stamp - KEPT_SECONDS:
             self._rows.popleft()
@@ -51,6 +54,11 @@ class Trace:
             if row[0] <= self.end - seconds + 1e-3:
                 return np.array(rows[::-1])
         return np.empty((0, 0))
+
+    def longest_gap(self, since: float) -> float:
+        """Between two samples, in seconds."""
+        stamps = np.array([row[0] for row in self._rows])
+        return float(np.diff(stamps)[stamps[1:] > since].max(initial=0))
 
     def at(self, times: np.ndarray) -> np.ndarray:
         """`[value, time]`, interpolated."""

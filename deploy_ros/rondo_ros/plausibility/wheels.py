@@ -1,7 +1,9 @@
 """A robot on wheels: its pose against its odometry, its commands and, if it has one, its IMU."""
 
+import cmath
 import math
 from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -10,7 +12,7 @@ from rondo_ros.bodies import Bodies
 from rondo_ros.deployment import Deployment
 from rondo_ros.plausibility.contacts import Contacts
 from rondo_ros.plausibility.monitor import FROZEN, WRONG_BODY, Monitor, tipped
-from rondo_ros.plausibility.trace import SKEW, STEP, WINDOWS, falls_short, integral, shared_times
+from rondo_ros.plausibility.trace import STEP, WINDOWS, falls_short, integral, shared_times
 from rondo_ros.rotations import lean, tilt
 from rondo_ros.sightings import Sighting
 from rondo_ros.stream import Stream
@@ -25,6 +27,9 @@ MOST_TILT, MOST_LEAN = 0.35, 0.5
 LIFT_METRES, LIFT_ACCELERATION = 0.05, 1.2
 LEAST_TRAVEL, LEAST_TURN = 0.015, 0.1
 """In half a window, in metres and radians: several times motion capture's noise."""
+LONGEST_GAP = 0.25
+"""Across a longer one, in seconds, there is no telling how it has turned."""
+STANDSTILL_METRES = 0.05
 TURN_ERROR, JOLTED_TURN_ERROR = 0.15, 0.35
 """A pose's turn and a gyro's differ by less than this many radians: on an open floor, and in a contact."""
 
@@ -44,9 +49,12 @@ class WheelMonitor(Monitor):
         self._commands, self._touches = self._trace(), self._trace()
         self._floor: float | None = None
         """The height of its pose when play began."""
+        self._anchor = self._reckoned = complex(math.inf)
+        """Where its pose has stayed, and where its wheels have gone from there."""
 
     def reset(self) -> None:
         super().reset()
+        self._anchor = self._reckoned = complex(math.inf)
         self._floor = self._pose.value.height if self._pose.value else None
 
     def objection(self) -> str | None:
@@ -59,13 +67,26 @@ class WheelMonitor(Monitor):
         self._floor = sighting.height if self._floor is None else self._floor
 
     def _note(self, now: float, command: np.ndarray) -> None:
+        seconds = now - self._commands.end if self._commands else 0.0
         self._commands.add(command.tolist(), now)
-        if self._pose.value and self._wheels.value is not None:
-            way = complex(*(self._to_twist @ self._wheels.value)[:2]) * self._pose.value.heading
-            self._touches.add(self._contacts.touching(now, way), now)
+        if (pose := self._pose.value) and self._wheels.value is not None:
+            way = complex(*(self._to_twist @ self._wheels.value)[:2]) * pose.heading
+            self._touches.add(
+                (True, True) if self._contacts.untracked_robots else self._contacts.touching(now, way), now
+            )
+            if abs(pose.position - self._anchor) > STANDSTILL_METRES:
+                self._anchor = self._reckoned = pose.position
+            self._reckoned += way * seconds if cmath.isfinite(way) else 0
+
+    def _reckoned_out(self) -> str | None:
+        """An untracked robot may be blocking it anywhere, but that is no excuse for leaving the arena."""
+        stayed = abs(self._reckoned - self._anchor) > 4 * STANDSTILL_METRES
+        if stayed and self._contacts.untracked_robots and self._guard.fault({}, {}, self._reckoned):
+            return f"its pose has stayed while its wheels went beyond the geofence; {WRONG_BODY}"
+        return None
 
     def _check(self, now: float) -> str | None:
-        return self._handled() or self._felt() or self._disagreement()
+        return self._handled() or self._felt() or self._disagreement(now) or self._reckoned_out()
 
     def _handled(self) -> str | None:
         heights, tilts = self._lasting()
@@ -93,7 +114,7 @@ class WheelMonitor(Monitor):
             else None
         )
 
-    def _disagreement(self) -> str | None:
+    def _disagreement(self, now: float) -> str | None:
         times = shared_times(self._poses, self._odometry)
         if len(times) < 2 or not self._touches:
             return None
@@ -107,43 +128,47 @@ class WheelMonitor(Monitor):
         (rolled, steered), (sent, sent_turn) = path(self._odometry.at(times)), path(self._commands.at(times))
         touched, blocked = self._touches.at(times) > 0
         blocked |= _pushed(place, rolled)
-        frozen = self._frozen_windows()
+        frozen, skew = self._frozen_windows(), self._skew(now, self._wheels, self._imu)
+        short = partial(falls_short, skew=skew)
         for seen, wheels, commanded, least, excused in (
             (place, rolled, sent, LEAST_TRAVEL, blocked),
             (yaw, steered, sent_turn, LEAST_TURN, touched),
         ):
             if falls_short(seen, wheels, least / 2, windows=frozen, skew=0):
                 return FROZEN
-            if falls_short(seen, wheels, least, excused) and falls_short(seen, commanded, least, excused):
+            if short(seen, wheels, least, excused) and short(seen, commanded, least, excused):
                 return f"its pose does not follow its wheels, and nothing blocks it; {WRONG_BODY}"
-            dead = falls_short(wheels, seen, 2 * least, touched) and falls_short(wheels, commanded, 2 * least)
-            if dead and not falls_short(seen, commanded, 2 * least):
+            dead = short(wheels, seen, 2 * least, touched) and short(wheels, commanded, 2 * least)
+            if dead and not short(seen, commanded, 2 * least):
                 return f"its odometry does not follow its pose and its commands; has {self._wheels.topic} frozen?"
-        if self._turns_otherwise(times, yaw, steered, touched):
+        if self._turns_otherwise(times, yaw, steered, touched, skew):
             return f"its pose turns otherwise than its gyro and its wheels; {WRONG_BODY}"
         return None
 
-    def _turns_otherwise(self, times: np.ndarray, yaw: np.ndarray, steered: np.ndarray, touched: np.ndarray) -> bool:
+    def _turns_otherwise(
+        self, times: np.ndarray, yaw: np.ndarray, steered: np.ndarray, touched: np.ndarray, skew: int
+    ) -> bool:
         """Than its gyro and its wheels, which agree. No contact explains that, and a bad gyro stops no robot."""
         if not self._inertial or self._inertial.end < times[-1] - 2 * STEP:
             return False
         felt = integral(self._inertial.at(times)[2])
         for seconds in WINDOWS:
-            window = slice(-1 - round(seconds / STEP), None)
-            if len(yaw[window]) < 6 * SKEW:
+            window = slice(-1 - max(round(seconds / STEP), 2 * skew + 8), None)
+            gap = max(trace.longest_gap(times[window][0]) for trace in (self._poses, self._inertial, self._odometry))
+            if gap > LONGEST_GAP or len(times) < 2 * skew + 8:
                 return False
             most = JOLTED_TURN_ERROR if touched[window].any() else TURN_ERROR
             most += 0.03 * seconds + 0.05 * np.ptp(felt[window])
-            if (off := _apart(yaw[window], felt[window])) > most:
-                most += _apart(felt[window], steered[window])
-                if min(off, _apart(yaw[window], steered[window])) > most:
+            if (off := _apart(yaw[window], felt[window], skew)) > most:
+                most += _apart(felt[window], steered[window], skew)
+                if min(off, _apart(yaw[window], steered[window], skew)) > most:
                     return True
         return False
 
 
-def _apart(one: np.ndarray, other: np.ndarray) -> float:
+def _apart(one: np.ndarray, other: np.ndarray, skew: int) -> float:
     """How far two paths on the grid drift apart, at the skew that fits them best."""
-    middle = one[SKEW:-SKEW]
+    middle = one[skew:-skew]
     return float(np.ptp(middle - sliding_window_view(other, len(middle)), axis=1).min())
 
 
