@@ -64,6 +64,8 @@ class Experiment(ABC):
     """What differs between robots, is not fitted, and so biases the fit: the ends of the range of each."""
     incidental: Mapping[str, str] = MappingProxyType({})
     """Parameters that are fitted, but then describe the logs and not the robot; and why."""
+    delay_split: float = 0.0
+    """So many seconds of either delay may belong to the other, beyond what the fit's slopes show."""
     warnings: Sequence[str] = ()
     lead: float
     """A segment is measured from this long before its moment, in seconds."""

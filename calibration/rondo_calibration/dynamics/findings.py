@@ -46,7 +46,7 @@ def identify(
     continuous = fit.continuous(evidence, free)
     widths = np.hypot(widths, RIPPLE * (continuous - fit.point))
     plausible += [point + side * widths for point in (fit.point, continuous) for side in (-1, 1)]
-    ends = np.column_stack([np.min(plausible, 0), np.max(plausible, 0)]) + _late_poses(fit, segments)
+    ends = np.column_stack([np.min(plausible, 0), np.max(plausible, 0)]) + _traded(fit, experiment, segments)
     each_robots = _each_robots(fit, segments, evidence, free)
 
     findings = Findings()
@@ -78,10 +78,11 @@ def _half_widths(fit: Fit, parameters: Sequence[Parameter], evidence: Evidence, 
     return np.hypot(evidence.half_widths(free) * fit.margins, grains)
 
 
-def _late_poses(fit: Fit, segments: Sequence[Segment]) -> np.ndarray:
-    """`[parameter, end]`: poses that are timed too late move that time from the sensor's delay to the command's."""
+def _traded(fit: Fit, experiment: Experiment, segments: Sequence[Segment]) -> np.ndarray:
+    """`[parameter, end]`: time that may belong to the other delay. Poses that are timed late move it to commands."""
     lag = max(segment.record.pose_lag for segment in segments)
-    moves = {"command_delay": (-lag, 0.0), "sensor_delay": (0.0, lag)}
+    split = 0.0 if "sensor_delay" in experiment.blind else experiment.delay_split
+    moves = {"command_delay": (-lag - split, split), "sensor_delay": (-split, lag + split)}
     return np.array([moves.get(name, (0.0, 0.0)) for name in fit.names])
 
 

@@ -31,6 +31,8 @@ LEGS_TRUST = 0.05
 
 class Servos(Experiment):
     subject, lead, run_up, most = "servos", 0.3, 0.6, 100
+    # The trunk's height hardly tells the delays apart, so the fit settles on a ripple, a physics step or so away.
+    delay_split = 0.01
 
     def __init__(self, robot: Robot, legs: Legs, records: Sequence[Record]) -> None:
         self._robot, self.model = robot, alone(robot)
