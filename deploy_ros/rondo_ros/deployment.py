@@ -223,8 +223,7 @@ class Deployment:
         options, roster = self.options, self.roster
         if (options.image_transport or member.image_transport or roster.image_transport) == "compressed":
             topic = topic.compressed()
-        if (swap := roster.swap_red_blue if member.swap_red_blue is None else member.swap_red_blue) is not None:
-            topic = topic.model_copy(update={"swap_red_blue": swap})
+        topic = roster.camera_of(member.name, topic)
         lens_path, lens, colour = self._calibration(member)
         try:
             return topic, Framer(trained, lens, colour)

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, mo
 
 from rondo_core.arena import Arena
 from rondo_core.guard import GuardSettings
-from rondo_core.profile import matching
+from rondo_core.profile import CameraTopic, matching
 from rondo_core.rules import BALL, BLUE, GAMES, RED, SoloRules
 from rondo_core.settings import Settings, read_settings, suggest
 from rondo_ros.mocap import ARRAYS, POSE, Mocap, MocapTopic, PoseType, by_driver
@@ -140,6 +140,12 @@ class Roster(CameraChoices):
 
     def side_of(self, name: str) -> int:
         return RED if any(robot.name == name for robot in self.red) else BLUE
+
+    def camera_of(self, name: str, camera: CameraTopic) -> CameraTopic:
+        """A profile's camera, with the order of colours that the roster gives that robot."""
+        choices = next(robot for robot in self.robots if robot.name == name), self, camera
+        swap = next(each.swap_red_blue for each in choices if each.swap_red_blue is not None)
+        return camera.model_copy(update={"swap_red_blue": swap})
 
     def misfit(self, game: str) -> str | None:
         """What shows that this roster is not for a game, if anything does."""

@@ -184,6 +184,17 @@ def test_a_humanoids_joints_are_matched_by_name_and_its_camera_is_kept(tmp_path)
     assert "has no /red1/robotis/open_cr/imu" in log.notes
 
 
+def test_usb_cams_own_topic_is_read_with_the_rosters_order_of_colours(tmp_path):
+    Image.new("RGB", (64, 48), (0, 100, 200)).save(picture := io.BytesIO(), "PNG")
+    rows, png = drive(1), np.frombuffer(picture.getvalue(), np.uint8)
+    for time in EPOCH + np.arange(10) / 10:
+        frame = bags.new("sensor_msgs/CompressedImage", bags.header(time), "png", png)
+        rows.append((time, "/blue1/image_raw/compressed", frame))
+    (roster := tmp_path / "lab.yaml").write_text("swap_red_blue: true\nblue: [blue1]\nred: [red1]")
+    log = read(write_bag(tmp_path / "run", rows), roster=roster)
+    assert log.decisions["blue1"][5][1].readings["image"][0, 0].tolist() == [200, 100, 0]
+
+
 def test_simulated_time_is_followed(tmp_path):
     rows = drive(1)
     rows = [(time, "/clock", bags.new("rosgraph_msgs/Clock", bags.stamp(time))) for time, *_ in rows[::5]] + rows

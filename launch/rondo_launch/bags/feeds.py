@@ -12,7 +12,7 @@ from rondo_core.camera import IMAGE
 from rondo_core.errors import RondoError
 from rondo_core.log.format import Entrant
 from rondo_core.pictures import read_picture
-from rondo_core.profile import OFFSET, Channel
+from rondo_core.profile import OFFSET, CameraTopic, Channel
 from rondo_core.readings import Signal
 from rondo_launch.bags import wiring
 from rondo_launch.bags.wiring import Wire, is_robot
@@ -98,6 +98,8 @@ class Feed:
         if self.values and (not self._pixels or abs(received - self._filmed) < FRAME_SECONDS):
             return self.values[-1]
         picture = read_picture(message, (FRAME_WIDTH, 1))
+        if isinstance(self.wire.settings, CameraTopic) and self.wire.settings.swap_red_blue:
+            picture = picture[..., ::-1]
         width = min(FRAME_WIDTH, picture.shape[1])
         height = max(1, round(width * picture.shape[0] / picture.shape[1]))
         self._filmed = received

@@ -86,7 +86,11 @@ class Wiring:
         topics: list[tuple[str, Topic | None]] = [(COMMAND, profile.command), (OWN_POSE, profile.pose)]
         topics += profile.readings.items()
         if camera := profile.camera:
-            topics += [(IMAGE, each) for each in dict.fromkeys((camera, camera.compressed()))]
+            if self.roster and robot in self.members:
+                camera = self.roster.camera_of(robot, camera)
+            names = dict.fromkeys([camera.topic, *(topic.lstrip("/") for topic in camera.other_topics)])
+            raw = [camera.model_copy(update={"topic": topic}) for topic in names]
+            topics += [(IMAGE, each) for each in dict.fromkeys([*raw, *(each.compressed() for each in raw)])]
         return [Wire(robot, role, settings.type, settings) for role, settings in topics if settings]
 
     def _rigid_bodies(self, words: list[str]) -> Iterator[tuple[str, Topic, str]]:
