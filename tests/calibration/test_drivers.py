@@ -1,6 +1,7 @@
 """A driver's truncation, clamps and rejections are told from the motion, and not left to the fit."""
 
 from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -44,6 +45,18 @@ def test_the_goals_are_those_that_the_servos_hold(drive, kind):
 def test_the_driver_is_told_whatever_the_plant(drive, tmp_path, kind, cart):
     _, [record] = robots_of([read_log(write_cart(tmp_path / "cart.mcap", driver=DRIVERS[kind], **cart))], ())
     assert find_driver(drive, record) is kind
+
+
+def test_short_and_noisy_logs_do_not_overrule_the_spec_by_chance(drive):
+    for seed in range(30):
+        rng, times = np.random.default_rng(seed), np.arange(160) / 10
+        twists = np.array([0.17, 0]) + rng.uniform(-1, 1, (160, 2)) * (0.01, 0.3)
+        left, right = rng.normal(np.roll(burgers_goals(twists), 1, 0), 0.01).T
+        odometry = times, np.column_stack([(left + right) / 2, (right - left) / 0.16])
+        log = SimpleNamespace(decisions={"blue1": SimpleNamespace(series=lambda *_, odometry=odometry: odometry)})
+        sent = Series(times, twists)
+        record = SimpleNamespace(name="blue1", log=log, commands=lambda _, sent=sent: sent)
+        assert find_driver(drive, record) is Driver.SPECIFIED
 
 
 def test_noisy_poses_alone_show_that_no_goal_was_rejected(drive, tmp_path):

@@ -17,8 +17,9 @@ LAGS = np.linspace(-1.0, 0.1, 12)
 """The edges of the windows, in seconds about a sample, whose mean goals explain it."""
 KNEES = (0.08, 0.2, 1.0)
 """Goals are also clipped at these shares of the top speed, which lets the regression bend as a dead band does."""
-DECISIVE = 0.05
-"""Another driver than the spec's must leave this much less unexplained, as a natural logarithm."""
+DECISIVE, CHANCE = 0.05, 3.0
+"""Another driver than the spec's must leave this much less unexplained, as a natural logarithm, and the second over
+the root of the number of samples: in a short log, chance alone makes up to two thirds of that."""
 LEAST_SAMPLES, MOST_SAMPLES = 150, 5000
 
 
@@ -52,7 +53,7 @@ def find_driver(drive: DifferentialDrive, record: Record) -> Driver:
     driven = driven[:: 1 + len(driven) // MOST_SAMPLES]
     motion = Series(motion.times[driven], motion.values[driven])
     misfits = {kind: _misfit(wheel_goals(drive, twists, kind), motion, drive) for kind in Driver}
-    misfits[Driver.SPECIFIED] -= DECISIVE
+    misfits[Driver.SPECIFIED] -= max(DECISIVE, CHANCE / len(driven) ** 0.5)
     return min(misfits, key=lambda kind: misfits[kind])
 
 
