@@ -16,6 +16,8 @@ from rondo_ros.rotations import conjugate, rotate
 TAKING_OFF, LANDING = "taking off", "landing"
 SPIN_UP_SECONDS = 1.0
 """From arming to the first velocity. Brushless motors need it, and a drone that is slow to rise counts as a fault."""
+TURN_SECONDS, TURNS = 0.7, 8
+"""Drones take off one after another, in so many turns. Two whose poses are swapped would else climb and fly alike."""
 CLIMB_PATIENCE = 4.0
 """A take-off may last this much longer than a landing does."""
 
@@ -26,7 +28,9 @@ class Aviator(Pilot):
         assert deployment.flight
         self._flight, self._driver, self.descent = deployment.flight, driver, deployment.descent(name, driver)
         self._climbing_since: float | None = None
-        self._spinning_up = False
+        turn = [robot.name for robot in deployment.lineup.driven].index(name) % TURNS
+        self._wait, self._spinning_up = SPIN_UP_SECONDS + turn * TURN_SECONDS, False
+        self._resting_height = self._height
         self._velocity = np.zeros(3)
         """The last that it was sent, in the arena's frame."""
         self._last_airborne, self._landing, self._watched = -math.inf, False, 0.0
@@ -39,7 +43,8 @@ class Aviator(Pilot):
 
     def arm(self, now: float, steady: float) -> None:
         super().arm(now, steady)
-        self._climbing_since, self._velocity = now + SPIN_UP_SECONDS, np.zeros(3)
+        self._climbing_since, self._velocity = now + self._wait, np.zeros(3)
+        self._resting_height = self._height
         if (services := self.hardware.profile.flight) and services.arm:
             self._driver.call("arm")
 
@@ -115,6 +120,8 @@ class Aviator(Pilot):
             return reason
         if self._height > guard.ceiling:
             return "above the ceiling"
+        if self._spinning_up and self._height > self._resting_height + HEIGHT_TOLERANCE:
+            return "its pose has risen before its turn to take off; are two bodies swapped?"
         if self._climbing_since is None:
             return "it has lost height; is its battery flat?" if self._flight.below(self._height) else None
         if now - self._climbing_since > self._flight.landing_seconds + CLIMB_PATIENCE:

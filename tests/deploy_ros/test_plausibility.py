@@ -381,6 +381,17 @@ def test_a_drone_whose_pose_freezes_lands_near_where_it_did(deploy, policy, afte
     assert abs(complex(*(flight.drone.place - frozen_at)[:2])) < 0.45
 
 
+def test_drones_take_off_in_turn_so_that_one_with_anothers_pose_stays_down(deploy, policy):
+    write_toy_drone(policy)
+    flight = Flight(deploy("referee: false\nblue: [blue2, blue1]\nred: [red1]"))
+    flight.pilot.arm(*flight.clocks)
+    flight.run(1)
+    for tick in range(1, 10):
+        flight.others["blue1"] = (0, 0, 0, 0.03 * tick)
+        flight.run(0.1)
+    assert "has risen before its turn" in flight.pilot.fault and not flight.drone.streamed
+
+
 def test_a_drone_whose_frame_is_a_quarter_turn_off_lands(deploy, policy):
     write_toy_drone(policy, speed=0.4)
     flight = Flight(deploy(ALONE))

@@ -14,8 +14,8 @@ from rondo_ros.stream import Stream
 
 LAG_SECONDS = 0.4
 """The time constant with which a drone follows its velocities."""
-GUST_SPEED = 1.0
-"""What a push may add to its speed, in m/s."""
+GUST_SPEED, GUST_TURN_RATE = 1.0, 4.0
+"""What a push may add to its motion, in m/s and rad/s."""
 MOST_TILT, RESTING_TILT = 1.0, 0.35
 """In radians."""
 LEAST_TRAVEL, DRIFT = 0.035, 0.05
@@ -27,7 +27,7 @@ class FlightMonitor(Monitor):
 
     def __init__(self, deployment: Deployment, name: str, bodies: Bodies, sensors: Mapping[str, Stream]) -> None:
         top = max(deployment.lineup.spec(name).limits.high)
-        super().__init__(deployment, name, bodies, sensors, top + GUST_SPEED)
+        super().__init__(deployment, name, bodies, top + GUST_SPEED, GUST_TURN_RATE)
         self._expected, self._velocity = self._trace(), np.zeros(3)
 
     def objection(self) -> str | None:

@@ -8,15 +8,15 @@ from rondo_ros.sightings import Sighting
 
 LASTING_SECONDS = 0.2
 """A tracker's glitch is over by then, and the robot has played on from its last good pose."""
-TURN_SLACK, TURN_RATE = 0.6, 10.0
-"""No robot turns or falls further than this many radians, plus this many a second."""
+TURN_SLACK = 0.5
+"""In radians."""
 
 
 class JumpGate:
-    """A pose may move by `slack` metres, plus `speed` a second."""
+    """A pose may move by `slack` metres, plus `speed` a second, and turn by `TURN_SLACK`, plus `turn_rate`."""
 
-    def __init__(self, slack: float, speed: float) -> None:
-        self._slack, self._speed = slack, speed
+    def __init__(self, slack: float, speed: float, turn_rate: float) -> None:
+        self._slack, self._speed, self._turn_rate = slack, speed, turn_rate
         self.reset()
 
     def reset(self) -> None:
@@ -42,7 +42,8 @@ class JumpGate:
         if distance > self._slack + self._speed * (stamp - then):
             return "jumped to the origin" if not any(sighting.point) else f"jumped by {distance:.2f} m"
         angle = angle_between(sighting.orientation, before.orientation)
-        return f"jumped by {math.degrees(angle):.0f}°" if angle > TURN_SLACK + TURN_RATE * (stamp - then) else None
+        most = TURN_SLACK + self._turn_rate * (stamp - then)
+        return f"jumped by {math.degrees(angle):.0f}°" if angle > most else None
 
 
 def _apart(one: Sighting, other: Sighting) -> float:

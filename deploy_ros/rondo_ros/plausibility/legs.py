@@ -15,8 +15,8 @@ from rondo_ros.rotations import UNTURNED, Quaternion, about, conjugate, lean, pr
 from rondo_ros.sightings import Sighting
 from rondo_ros.stream import Stream
 
-FALL_SPEED = 3.0
-"""In m/s."""
+FALL_SPEED, FALL_TURN_RATE = 3.0, 12.0
+"""In m/s and rad/s."""
 WINDOW_SECONDS = 0.6
 LONGEST_GAP = 0.1
 """Across a longer one, in seconds, there is no telling how a trunk has swayed."""
@@ -34,7 +34,7 @@ SILENT_SECONDS, LEAST_MOVE = 0.5, 0.05
 
 class LegMonitor(Monitor):
     def __init__(self, deployment: Deployment, name: str, bodies: Bodies, sensors: Mapping[str, Stream]) -> None:
-        super().__init__(deployment, name, bodies, sensors, FALL_SPEED)
+        super().__init__(deployment, name, bodies, FALL_SPEED, FALL_TURN_RATE)
         self._joints, self._accelerometer = sensors[JOINT_ANGLES], sensors["accelerometer"]
         self._seen, self._felt, self._forces = self._trace(), self._trace(), self._trace()
         """Orientations by its pose and by its gyro, and the force on its IMU in the arena's frame."""

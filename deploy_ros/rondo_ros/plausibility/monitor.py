@@ -2,7 +2,6 @@
 
 import cmath
 import math
-from collections.abc import Mapping
 
 import numpy as np
 
@@ -29,13 +28,11 @@ WRONG_BODY = "is it lifted, or is the pose another body's, frozen, or in another
 class Monitor:
     """It watches from a `reset` on. A robot that it stops stands still, which hides the lie, so it must be disarmed."""
 
-    def __init__(
-        self, deployment: Deployment, name: str, bodies: Bodies, sensors: Mapping[str, Stream], speed: float
-    ) -> None:
-        """`speed` is more than the robot ever reaches, pushed or falling, in m/s."""
+    def __init__(self, deployment: Deployment, name: str, bodies: Bodies, speed: float, turn_rate: float) -> None:
+        """`speed` and `turn_rate` are more than the robot ever reaches, pushed or falling, in m/s and rad/s."""
         self._pose, self._guard = bodies.streams[name], deployment.guard(name)
         self._radius = deployment.lineup.spec(name).radius
-        self._gate = JumpGate(max(LEAST_JUMP, self._radius), speed)
+        self._gate = JumpGate(max(LEAST_JUMP, self._radius), speed, turn_rate)
         self._noiseless = deployment.pose_sources()[name].settings.noiseless
         self._traces: list[Trace] = []
         self._poses = self._trace()

@@ -11,7 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from rondo_ros.bodies import Bodies
 from rondo_ros.deployment import Deployment
 from rondo_ros.plausibility.contacts import Contacts
-from rondo_ros.plausibility.monitor import FROZEN, WRONG_BODY, Monitor, tipped
+from rondo_ros.plausibility.monitor import FROZEN, LASTING_SECONDS, WRONG_BODY, Monitor, tipped
 from rondo_ros.plausibility.trace import STEP, WINDOWS, falls_short, integral, shared_times
 from rondo_ros.rotations import lean, tilt
 from rondo_ros.sightings import Sighting
@@ -20,11 +20,13 @@ from rondo_ros.stream import Stream
 IMU = "imu"
 TWIST = ("linear_x", "linear_y", "angular_z")
 GRAVITY = 9.81
-PUSH_SPEED = 0.6
-"""What a push or a collision may add to its speed, in m/s."""
+PUSH_SPEED, PUSH_TURN_RATE = 0.6, 3.0
+"""What a push or a collision may add to its motion, in m/s and rad/s."""
 MOST_TILT, MOST_LEAN = 0.35, 0.5
 """In radians: of its pose, and of the force on its IMU, which braking leans as well."""
 LIFT_METRES, LIFT_ACCELERATION = 0.05, 1.2
+ROCKING_RATE = 0.3
+"""A robot that chatters rolls or pitches faster than this, in rad/s."""
 LEAST_TRAVEL, LEAST_TURN = 0.015, 0.1
 """In half a window, in metres and radians: several times motion capture's noise."""
 LONGEST_GAP = 0.25
@@ -41,8 +43,9 @@ class WheelMonitor(Monitor):
         spec = deployment.lineup.spec(name)
         signal = spec.outputs[0]
         self._to_twist = np.array([[float(part == column) for column in signal.columns] for part in TWIST])
-        top = math.hypot(*(self._to_twist @ spec.limits.high)[:2])
-        super().__init__(deployment, name, bodies, sensors, top + PUSH_SPEED)
+        forwards, left, turn = self._to_twist @ spec.limits.high
+        top = math.hypot(forwards, left)
+        super().__init__(deployment, name, bodies, top + PUSH_SPEED, turn + PUSH_TURN_RATE)
         self._contacts = Contacts(deployment, bodies, name, 2 * top)
         self._wheels, self._imu = sensors["odometry"], sensors.get(IMU)
         self._odometry, self._inertial = self._trace(self._wheels), self._trace(self._imu)
@@ -105,8 +108,9 @@ class WheelMonitor(Monitor):
         if all(leanings := [_leaning(force) for force in recent[:, 3:]]):
             return leanings[-1]
         usual = np.median(inertial.last(min(WINDOWS[-1], inertial.end - inertial.start))[:, 3:], axis=0)
-        surge = inertial.last(0.15)[:, 3:] - usual
-        steady = np.ptp(surge[:, 2]) < abs(surge[:, 2]).max()
+        rates, forces = np.hsplit(inertial.last(LASTING_SECONDS), 2)
+        surge = forces - usual
+        steady = np.ptp(surge[:, 2]) < abs(surge[:, 2]).max() and abs(rates[:, :2]).max() < ROCKING_RATE
         upright = np.hypot(surge[:, 0], surge[:, 1]) < abs(surge[:, 2]) / 2
         return (
             "its IMU feels it being lifted"
@@ -130,6 +134,9 @@ class WheelMonitor(Monitor):
         blocked |= _pushed(place, rolled)
         frozen, skew = self._frozen_windows(), self._skew(now, self._wheels, self._imu)
         short = partial(falls_short, skew=skew)
+        counts = self._odometry.last(WINDOWS[0])
+        # Others can shove a robot along on wheels that are still, but those would not be still in every digit.
+        shoved = None if counts.size and (counts == counts[0]).all() else touched
         for seen, wheels, commanded, least, excused in (
             (place, rolled, sent, LEAST_TRAVEL, blocked),
             (yaw, steered, sent_turn, LEAST_TURN, touched),
@@ -138,7 +145,7 @@ class WheelMonitor(Monitor):
                 return FROZEN
             if short(seen, wheels, least, excused) and short(seen, commanded, least, excused):
                 return f"its pose does not follow its wheels, and nothing blocks it; {WRONG_BODY}"
-            dead = short(wheels, seen, 2 * least, touched) and short(wheels, commanded, 2 * least)
+            dead = short(wheels, seen, 2 * least, shoved) and short(wheels, commanded, 2 * least)
             if dead and not short(seen, commanded, 2 * least):
                 return f"its odometry does not follow its pose and its commands; has {self._wheels.topic} frozen?"
         if self._turns_otherwise(times, yaw, steered, touched, skew):
