@@ -24,6 +24,8 @@ def test_the_latch_outlives_a_kill_until_it_is_released(driving, console, nodes,
     floor.wait_until_driving()
     assert console.call("/blue1/estop").success
     assert restart(nodes, policy=policy, namespace="blue1") == "emergency stop"
+    # The killed node's service still seems ready, so a call is lost until the new node has found the console's.
+    wait_for(lambda: "/team/release\n" in nodes[POLICY].output, "the latch to be the only finding")
     assert LATCHED in console.call("/blue1/arm").message
     assert stays_stopped(floor)
     assert console.call("/blue1/release").success
