@@ -381,6 +381,18 @@ def test_a_drone_whose_pose_freezes_lands_near_where_it_did(deploy, policy, afte
     assert abs(complex(*(flight.drone.place - frozen_at)[:2])) < 0.45
 
 
+@pytest.mark.parametrize(("seconds", "armed"), [(0.7, True), (1.5, False)])
+def test_a_drone_may_bounce_off_another_but_not_press_on(deploy, policy, seconds, armed):
+    write_toy_drone(policy, speed=0.4)
+    flight, rng = Flight(deploy(ALONE)).take_off().run(1), np.random.default_rng(0)
+    x, y, z = flight.drone.place
+    flight.others["red1"] = (x + 0.14, y, 0, z)
+    for _ in range(round(seconds / 0.02)):
+        flight.drone.place[:2] = rng.normal([x, y], 0.002)
+        flight.run(0.02)
+    assert flight.run(0.5).pilot.armed == armed
+
+
 def test_drones_take_off_in_turn_so_that_one_with_anothers_pose_stays_down(deploy, policy):
     write_toy_drone(policy)
     flight = Flight(deploy("referee: false\nblue: [blue2, blue1]\nred: [red1]"))

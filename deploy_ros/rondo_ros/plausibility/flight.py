@@ -7,8 +7,9 @@ import numpy as np
 
 from rondo_ros.bodies import Bodies
 from rondo_ros.deployment import Deployment
+from rondo_ros.plausibility.contacts import Contacts
 from rondo_ros.plausibility.monitor import FROZEN, Monitor, tipped
-from rondo_ros.plausibility.trace import falls_short, integral, shared_times
+from rondo_ros.plausibility.trace import STEP, WINDOWS, falls_short, integral, shared_times
 from rondo_ros.rotations import tilt
 from rondo_ros.stream import Stream
 
@@ -28,6 +29,7 @@ class FlightMonitor(Monitor):
     def __init__(self, deployment: Deployment, name: str, bodies: Bodies, sensors: Mapping[str, Stream]) -> None:
         top = max(deployment.lineup.spec(name).limits.high)
         super().__init__(deployment, name, bodies, top + GUST_SPEED, GUST_TURN_RATE)
+        self._contacts = Contacts(deployment, bodies, name, 2 * top)
         self._expected, self._velocity = self._trace(), np.zeros(3)
 
     def objection(self) -> str | None:
@@ -39,7 +41,8 @@ class FlightMonitor(Monitor):
             self._velocity += (command - self._velocity) * -math.expm1((self._expected.end - now) / LAG_SECONDS)
         else:
             self._velocity = np.zeros(3)
-        self._expected.add(self._velocity.tolist(), now)
+        touched, _ = self._contacts.touching(now, complex(*self._velocity[:2]))
+        self._expected.add((*self._velocity.tolist(), touched), now)
 
     def _check(self, now: float) -> str | None:
         _, tilts = self._lasting()
@@ -47,12 +50,15 @@ class FlightMonitor(Monitor):
             return tipped(tilts[-1])
         if len(times := shared_times(self._poses, self._expected)) < 2:
             return None
-        (x, y, z, _, _), (along_x, along_y, up) = self._poses.at(times), self._expected.at(times)
+        (x, y, z, _, _), (along_x, along_y, up, touched) = self._poses.at(times), self._expected.at(times)
         frozen = self._frozen_windows()
-        for seen, claimed in ((x + 1j * y, integral(along_x + 1j * along_y)), (z, integral(up))):
+        # A bounce is over within the shortest window.
+        bounced = touched[-1 - round(WINDOWS[0] / STEP) :].any()
+        level = x + 1j * y, integral(along_x + 1j * along_y), WINDOWS[1:] if bounced else WINDOWS
+        for seen, claimed, windows in (level, (z, integral(up), WINDOWS)):
             if falls_short(seen, claimed, LEAST_TRAVEL / 4, windows=frozen, skew=0):
                 return FROZEN
-            if falls_short(seen, claimed, LEAST_TRAVEL, drift=DRIFT, skew=0):
+            if falls_short(seen, claimed, LEAST_TRAVEL, windows=windows, drift=DRIFT, skew=0):
                 return (
                     "its pose does not follow its velocities; is the pose another body's, frozen, or in another frame? "
                     "Or is its battery flat, or its controller one that does not follow velocities?"
