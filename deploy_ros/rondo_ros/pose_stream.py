@@ -7,7 +7,7 @@ from rondo_core.errors import RondoError
 from rondo_ros.arena_frame import ArenaFrame
 from rondo_ros.deployment import PoseSource
 from rondo_ros.mocap import ARRAYS, TF
-from rondo_ros.repeats import Repeats
+from rondo_ros.repeats import REPEATED_POSE, Repeats
 from rondo_ros.rotations import Transform
 from rondo_ros.sightings import Sighting
 from rondo_ros.stream import Stream
@@ -52,7 +52,7 @@ class PoseStream(Stream):
 
     def _unless_repeated(self, value: Sighting, stamp: float) -> None:
         if self._repeats.frozen((*value.point, *value.orientation)):
-            raise RondoError("repeats one pose exactly: the body is hidden, or its tracker has frozen")
+            raise RondoError(REPEATED_POSE)
 
     def _sighting(self, message: Any) -> Sighting:
         if not self._source.own_frame:

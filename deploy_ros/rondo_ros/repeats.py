@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Sequence
 from itertools import pairwise
 
+REPEATED_POSE = "repeats one pose exactly: the body is hidden, or its tracker has frozen"
 SAME = 1e-7
 """Values this close are one value: a driver's low-pass only creeps up on an input that has frozen."""
 REVERSALS = 5

@@ -21,7 +21,7 @@ from rondo_ros.fields import FieldMap
 from rondo_ros.match import MatchState
 from rondo_ros.mocap import ARRAYS, Pose, StampedPose
 from rondo_ros.recording import decode_decision
-from rondo_ros.repeats import Repeats
+from rondo_ros.repeats import REPEATED_POSE, Repeats
 from rondo_ros.rotations import Transform
 from rondo_ros.sightings import bystander_sighting, marker_sighting, point_of, pose_of
 
@@ -126,7 +126,7 @@ class PoseFeed(Feed):
                 seen = sight(StampedPose(None, pose), frames.locate(name) if isinstance(frames, ArenaFrame) else frames)
                 row = (*seen.point, *seen.orientation)
                 if watched and repeats.frozen(row):
-                    raise RondoError("repeats one pose exactly: the body is hidden, or its tracker has frozen")
+                    raise RondoError(REPEATED_POSE)
             except RondoError as error:
                 self._refuse(error)
                 continue
