@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from rondo_core.profile import Feed, TopicName
 from rondo_core.settings import suggest
 
-POSE, POINT = "geometry_msgs/msg/PoseStamped", "geometry_msgs/msg/PointStamped"
+POSE = "geometry_msgs/msg/PoseStamped"
 NAMED_POSES = "motion_capture_tracking_interfaces/msg/NamedPoseArray"
 RIGID_BODIES = "mocap4r2_msgs/msg/RigidBodies"
 TF = "tf2_msgs/msg/TFMessage"

@@ -4,8 +4,10 @@ import math
 import time
 
 import numpy as np
+from rclpy.duration import Duration
 from std_msgs.msg import String
 
+from rondo_core.guard import NOTHING
 from rondo_ros.intervention import RECEIPTS
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.node import RondoNode
@@ -15,14 +17,21 @@ GRAPH_SECONDS = 0.2
 """ROS's graph is slow to ask, so a driver that it has shown is taken to be there for this long."""
 
 
-class Motors(topics.Motors):
-    """It gives a receipt for each command, and does not take Rondo's own nodes for the driver."""
+class Motors:
+    """It gives a receipt for each command, and does not take Rondo's own nodes for the driver.
+
+    `stop` sends a humanoid or a drone nothing: a crouch or a landing takes many steps.
+    """
 
     def __init__(self, node: RondoNode) -> None:
         fields = node.deployment.hardware(node.robot).command
         # Before the command's publisher, so that other nodes find it first.
         self._receipts = node.create_publisher(String, RECEIPTS, topics.NEWEST)
-        super().__init__(node, fields)
+        self._node, self._fields, self._kind = node, fields, topics.message_type(fields.channel, fields)
+        self._stop = NOTHING if node.deployment.flight else node.deployment.guard(node.robot).stop()
+        self.publisher = node.create_publisher(
+            self._kind, fields.channel.resolve(node.robot), topics.qos(fields.channel, 1)
+        )
         self._topic, self._type = fields.channel.resolve(node.robot), fields.channel.type
         self._connected, self._asked = False, -math.inf
 
@@ -35,9 +44,23 @@ class Motors(topics.Motors):
         return self._connected
 
     def send(self, command: np.ndarray) -> None:
-        if command.size:
-            self._give_receipt(self._topic)
-            super().send(command)
+        if not command.size:
+            return
+        self._give_receipt(self._topic)
+        message = self._fields.write(command, self._kind())
+        if hasattr(message, "header"):
+            message.header.stamp = self._node.get_clock().now().to_msg()
+        self.publisher.publish(message)
+
+    def stop(self) -> None:
+        self.send(self._stop)
+
+    def stop_for_good(self) -> None:
+        """For a process that is about to end, and will not be there to send a lost message again."""
+        for _ in range(3):
+            self.stop()
+            time.sleep(0.02)
+        self.publisher.wait_for_all_acked(Duration(seconds=0.3))
 
     def _give_receipt(self, channel: str) -> None:
         self._receipts.publish(String(data=channel))

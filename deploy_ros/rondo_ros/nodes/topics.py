@@ -2,19 +2,15 @@
 
 import importlib
 import importlib.util
-import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-import numpy as np
 from pydantic import ValidationError
-from rclpy.duration import Duration
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from std_msgs.msg import String
 
 from rondo_core.errors import RondoError
-from rondo_core.guard import NOTHING
 from rondo_core.log.format import Entrant
 from rondo_core.profile import Topic
 from rondo_ros.arena_frame import STATIC_TRANSFORMS
@@ -134,34 +130,3 @@ class Feeds:
             for message in inbox.take():
                 for stream in streams:
                     stream.receive(message, now)
-
-
-class Motors:
-    """A robot's command topic. `stop` sends a humanoid or a drone nothing: a crouch or a landing takes many steps."""
-
-    def __init__(self, node: RondoNode, fields: FieldMap) -> None:
-        self._node, self._fields, self._kind = node, fields, message_type(fields.channel, fields)
-        self._stop = NOTHING if node.deployment.flight else node.deployment.guard(node.robot).stop()
-        self.publisher = node.create_publisher(self._kind, fields.channel.resolve(node.robot), qos(fields.channel, 1))
-
-    @property
-    def connected(self) -> bool:
-        return self.publisher.get_subscription_count() > 0
-
-    def send(self, command: np.ndarray) -> None:
-        if not command.size:
-            return
-        message = self._fields.write(command, self._kind())
-        if hasattr(message, "header"):
-            message.header.stamp = self._node.get_clock().now().to_msg()
-        self.publisher.publish(message)
-
-    def stop(self) -> None:
-        self.send(self._stop)
-
-    def stop_for_good(self) -> None:
-        """For a process that is about to end, and will not be there to send a lost message again."""
-        for _ in range(3):
-            self.stop()
-            time.sleep(0.02)
-        self.publisher.wait_for_all_acked(Duration(seconds=0.3))
