@@ -41,7 +41,13 @@ LOCAL_PEERS_RANGE = "<maxInitialPeersRange>32</maxInitialPeersRange>"
 LOCAL_DISCOVERY = """<builtin>
         <metatrafficUnicastLocatorList><locator/></metatrafficUnicastLocatorList>
         <initialPeersList>{peers}</initialPeersList>
+        {announcements}
       </builtin>"""
+# A node that starts can miss the one reply of each that runs, and then waits for its next announcement: 3 s by default.
+# That is left so on a network, where announcements take a radio's time.
+FREQUENT_ANNOUNCEMENTS = """<discovery_config>
+          <leaseAnnouncement><sec>0</sec><nanosec>200000000</nanosec></leaseAnnouncement>
+        </discovery_config>"""
 PEER = "<locator><udpv4><address>{}</address></udpv4></locator>"
 
 
@@ -77,7 +83,8 @@ def _profile() -> tuple[bytes, dict[str, str]]:
     """Fast DDS's XML, and the variables that go with it."""
     if os.environ.get(RANGE) != "LOCALHOST" or os.environ.get("ROS_DISTRO") == "humble":  # Which has no ranges.
         return PROFILE.format(peers_range="", discovery="").encode(), {}
-    hosts = filter(None, os.environ.get("ROS_STATIC_PEERS", "").split(";"))
+    hosts = list(filter(None, os.environ.get("ROS_STATIC_PEERS", "").split(";")))
     peers = "".join(PEER.format(address) for address in (*map(socket.gethostbyname, hosts), "127.0.0.1"))
-    profile = PROFILE.format(peers_range=LOCAL_PEERS_RANGE, discovery=LOCAL_DISCOVERY.format(peers=peers))
+    discovery = LOCAL_DISCOVERY.format(peers=peers, announcements="" if hosts else FREQUENT_ANNOUNCEMENTS)
+    profile = PROFILE.format(peers_range=LOCAL_PEERS_RANGE, discovery=discovery)
     return profile.encode(), {RANGE: "SYSTEM_DEFAULT", "ROS_STATIC_PEERS": ""}

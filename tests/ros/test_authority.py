@@ -54,6 +54,7 @@ def test_a_watchdog_that_started_first_stops_a_robot_whose_own_pair_is_killed(co
     idle.launch("robot", only=["watchdog"], policy=policy, namespace="blue1")
     console.status(WATCHDOG, "waiting for the policy node")
     nodes.launch("robot", policy=policy, namespace="blue1")
+    wait_for(lambda: "watching" in idle[WATCHDOG].output, "it to find the policy node")
     console.arm()
     assert floor.seconds_to_stop(lambda: [node.kill() for node in nodes.values()]) < AFTER_TIMEOUT
 
