@@ -9,7 +9,7 @@ from rondo_core.camera import IMAGE
 from rondo_core.rules import BALL
 from rondo_launch.bags.cast import Feeds
 from rondo_launch.bags.feeds import Feed
-from rondo_launch.bags.stamps import ASTRAY, clock_offsets, sending_times
+from rondo_launch.bags.stamps import ASTRAY, clock_offsets, sending_times, without_outliers
 from rondo_launch.bags.wiring import CLOCK, COMMAND, DECISION, TRACKED
 from rondo_replay.gaps import listed
 from rondo_replay.sources import NOTABLE_SECONDS
@@ -68,14 +68,14 @@ def _follow(timing: Timing, sender: str, own: list[Feed], arrived: np.ndarray, t
     """Add one sender's feeds. They are judged together, so that their stamps keep their order."""
     order = np.concatenate([feed.order for feed in own])
     by_arrival = np.argsort(order, kind="stable")
-    stamps = np.concatenate([feed.stamps for feed in own])
+    stamps = np.concatenate([without_outliers(np.array(feed.stamps), arrived[feed.order]) for feed in own])
     offsets = np.empty(len(order))
     offsets[by_arrival] = clock_offsets(stamps[by_arrival], arrived[order[by_arrival]])
     known = offsets[np.isfinite(offsets)]
     if (abs(known) > tolerance).any():
         usual, change = float(np.median(known)), float(np.ptp(known))
     else:
-        offsets, usual, change = np.zeros(len(order)), 0.0, 0.0
+        offsets, usual, change = np.where(np.isfinite(offsets), 0.0, np.nan), 0.0, 0.0
     if abs(usual) > tolerance:
         timing.offsets[sender] = usual
 
