@@ -8,6 +8,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 
+from rondo_launch.bags import gathering
 from tests.replay import bags
 from tests.replay.bags import ARRAY_TOPICS, EPOCH, as_array, drive, obedient, write_bag
 from tests.replay.test_bags import read, ticks
@@ -63,3 +64,32 @@ def test_a_hidden_body_that_is_repeated_leaves_a_gap(tmp_path):
     log = read(write_bag(tmp_path / "run", as_array(rows, "tf") + drive(mocap=False)))
     np.testing.assert_allclose(log.poses["red1"][:, 0], np.delete(times, range(40, 50)), rtol=0, atol=1e-6)
     assert any(note.startswith("has 10 of no use for 'red1' on /tf: the first repeats") for note in log.notes)
+
+
+@pytest.mark.parametrize("driver", ["tf", "mocap4r2"])
+def test_only_the_bodies_of_the_match_are_kept_and_counted(tmp_path, monkeypatch, driver):
+    """The driver of the robot `fox` is first heard after half of its poses."""
+    rows = [row for row in drive(1, "/fox") if row[1].startswith("/vrpn") or row[0] > EPOCH + 0.5]
+    times = sorted({row[0] for row in rows})
+    rows += [(time, f"/vrpn_mocap/link{n}/pose", bags.pose(time, n, 0)) for time in times for n in range(10)]
+    monkeypatch.setattr(gathering, "MAX_MESSAGES", 70)
+    log = read(write_bag(tmp_path / "run", as_array(rows, driver, {"blue1": "fox"})))
+    assert {body: len(poses) for body, poses in log.poses.items()} == {"fox": 21, "red1": 21}
+    assert any("link0" in note for note in log.notes) == (driver != "tf")
+
+
+@pytest.mark.parametrize("source", ["/vrpn_mocap/blue1/pose", "/blue1/pose"])
+@pytest.mark.parametrize("turned", [0.0, 1.0])
+def test_a_drones_commands_are_in_its_own_frame(tmp_path, source, turned):
+    """It faces along y of its driver's frame, which is `turned` in the arena's; later it faces along -x."""
+    rows = [(EPOCH, "/tf_static", bags.transforms(EPOCH, "arena", world=bags.pose(0, 0, 0, turned).pose))]
+    for tick in range(20):
+        time, velocity = EPOCH + tick / 10, bags.twist(0.1, 0.0)
+        velocity.linear.y, velocity.linear.z = 0.4, 0.2
+        pose = bags.pose(time, 0.0, tick / 25, math.pi / 2 if tick < 10 else math.pi, 1.0)
+        pose.header.frame_id = "world"
+        command = bags.new("geometry_msgs/TwistStamped", bags.header(time), velocity)
+        rows += [(time, source, pose), (time, "/blue1/cmd_velocity_world", command)]
+    log = read(write_bag(tmp_path / "run", rows), "crazyflie-standard")
+    commands = [step.command for _, step in log.decisions["blue1"]]
+    np.testing.assert_allclose(commands, [[0.4, -0.1]] * 10 + [[-0.1, -0.4]] * 10, atol=1e-5)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Collection
 
 import numpy as np
 
@@ -23,16 +24,18 @@ RADIUS, CONTROL_RATE = 0.1, 10.0
 MARGIN = 0.3
 LEAST_SIDE, MOST_SIDE = 3.0, 1000.0
 """An arena that nothing describes holds all the poses, with this margin, and is within these sizes."""
+TEAM_MEMBER = re.compile(r"(blue|red)\d*")
 
 
 def robot_names(wiring: Wiring, feeds: Feeds) -> list[str]:
     """Motion capture may track other things too, so a rigid body alone is a robot only under a team's name."""
-    named = {body for body, role in feeds if role != TRACKED or re.fullmatch(r"(blue|red)\d*", body)}
+    named = {body for body, role in feeds if role != TRACKED or TEAM_MEMBER.fullmatch(body)}
     return list(wiring.members) or sorted(filter(is_robot, named), key=lambda name: (len(name), name))
 
 
-def has_a_part(wiring: Wiring, feeds: Feeds, body: str) -> bool:
-    return not is_robot(body) or body in robot_names(wiring, feeds)
+def has_a_part(body: str, robots: Collection[str]) -> bool:
+    """Whether a rigid body is one of the match's: by its name alone, or as one of those `robots`."""
+    return body in robots or not is_robot(body) or TEAM_MEMBER.fullmatch(body) is not None
 
 
 def name_the_driver(wiring: Wiring, feeds: Feeds) -> Feeds:

@@ -114,6 +114,8 @@ class PoseFeed(Feed):
         super().__init__(topic, wire, pixels)
         self.frames: list[str] = []
         """Each pose's `frame_id`."""
+        self.frame = Transform()
+        """Where the frame of the last pose that was placed lies in the arena's."""
         self._read = self._unplaced
 
     def place(self, frames: ArenaFrame | Transform) -> None:
@@ -123,7 +125,8 @@ class PoseFeed(Feed):
         repeats, kept, rows = Repeats(), [], []
         for index, (pose, name) in enumerate(zip(self.values, self.frames, strict=True)):
             try:
-                seen = sight(StampedPose(None, pose), frames.locate(name) if isinstance(frames, ArenaFrame) else frames)
+                self.frame = frames.locate(name) if isinstance(frames, ArenaFrame) else frames
+                seen = sight(StampedPose(None, pose), self.frame)
                 row = (*seen.point, *seen.orientation)
                 if watched and repeats.frozen(row):
                     raise RondoError(REPEATED_POSE)

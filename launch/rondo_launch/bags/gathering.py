@@ -1,6 +1,6 @@
-"""One pass over a bag, which sorts its messages into feeds."""
+"""Sorting a bag's messages into feeds."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -18,14 +18,29 @@ from rondo_ros.mocap import ARRAYS, TF
 from rondo_ros.rotations import Transform
 
 MAX_MESSAGES = 5_000_000
-"""On the topics that are read. Each pose in an array counts as one."""
+"""On the topics that are read. In an array, each pose of a body of the match counts as one."""
 Listener = Callable[[float, Callable[[], Any]], None]
 """It takes a message's time of arrival, and what decodes it."""
 
 
+def gather(wiring: Wiring, bag: Bag, pixels: bool) -> "Gathering":
+    """A bag is read twice if a body in an array turns out to be a robot, by a driver that is heard after it."""
+    gathered = Gathering(wiring, bag, pixels, wiring.members)
+    if not gathered.passed_over.keys() & (robots := gathered.robots):
+        return gathered
+    del gathered  # Its memory is needed.
+    return Gathering(wiring, bag, pixels, robots)
+
+
 class Gathering:
-    def __init__(self, wiring: Wiring, bag: Bag, pixels: bool) -> None:
+    """One pass. Of an array it keeps the bodies of the match alone: TF also holds every link of every robot."""
+
+    def __init__(self, wiring: Wiring, bag: Bag, pixels: bool, robots: Collection[str]) -> None:
         self._wiring, self._bag, self._pixels = wiring, bag, pixels
+        self.robots = set(robots)
+        """Those known beforehand, and those that have a topic of their own."""
+        self.passed_over: dict[str, str] = {}
+        """The other bodies in arrays, each with its array's type."""
         self._frames = ArenaFrame(wiring.roster.mocap.frame if wiring.roster else None)
         self._feeds: Feeds = {}
         self._count = 0
@@ -58,6 +73,7 @@ class Gathering:
             problem = "which it does not define" if channel.type == wires[0].type else f"not {wires[0].type}"
             self.notes.append(f"has {topic} as {channel.type}, {problem}, so that is left out")
             return None
+        self.robots |= {wire.body for wire in wires if wire.role != TRACKED}
         feeds = [feed for wire in wires if (feed := self._feed(topic, wire))]
         return partial(self._deliver, feeds) if feeds else None
 
@@ -85,7 +101,9 @@ class Gathering:
             return
         for name in poses:
             wire = self._wiring.in_array(channel.topic, channel.type, name)
-            if wire and (feed := self._feed(channel.topic, wire)):
+            if wire and not has_a_part(wire.body, self.robots):
+                self.passed_over.setdefault(wire.body, channel.type)
+            elif wire and (feed := self._feed(channel.topic, wire)):
                 self._deliver([feed], time, partial(poses.get, name))
 
     def _hear_frames(self, time: float, decode: Callable[[], Any]) -> None:
@@ -94,12 +112,7 @@ class Gathering:
 
     def _finish(self) -> Feeds:
         """Poses are placed last, because the static transforms may be recorded after the first of them."""
-        feeds = {
-            key: feed
-            for key, feed in self._feeds.items()
-            # TF also holds every link of every robot.
-            if feed.wire.type != TF or has_a_part(self._wiring, self._feeds, feed.wire.body)
-        }
+        feeds = self._feeds
         poses = [feed for feed in feeds.values() if isinstance(feed, PoseFeed)]
         for frame in dict.fromkeys(frame for feed in poses if feed.wire.role == TRACKED for frame in feed.frames):
             with suppress(RondoError):  # Which frame is the arena's depends on all that are seen.

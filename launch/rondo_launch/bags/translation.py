@@ -16,12 +16,14 @@ from rondo_core.log.match_log import JointStates, MatchLog, by_name
 from rondo_core.log.steps import Column, Steps
 from rondo_core.rules import BALL
 from rondo_launch.bags.cast import Feeds, match_info, referees_venue, robot_names
-from rondo_launch.bags.feeds import Feed
-from rondo_launch.bags.gathering import Gathering
+from rondo_launch.bags.feeds import Feed, PoseFeed
+from rondo_launch.bags.gathering import gather
 from rondo_launch.bags.senders import Times, Timing, on_one_clock
 from rondo_launch.bags.stamps import clock_offsets
 from rondo_launch.bags.wiring import CLOCK, COMMAND, DECISION, OWN_POSE, REFEREE, TRACKED, Wiring
 from rondo_replay.gaps import listed
+from rondo_ros.mocap import TF
+from rondo_ros.rotations import rotate
 
 FRESH_SECONDS = 0.5
 """A step has a reading that is at most this old."""
@@ -30,7 +32,7 @@ REFEREE_SECONDS = 0.05
 
 
 def translate(wiring: Wiring, bag: Bag, pixels: bool) -> MatchLog:
-    gathered = Gathering(wiring, bag, pixels)
+    gathered = gather(wiring, bag, pixels)
     feeds, arrivals, notes = gathered.feeds, gathered.arrivals, gathered.notes
     if not (names := robot_names(wiring, feeds)) or not any(body in names for body, _ in feeds):
         raise RondoError(_nothing_found(wiring, bag, notes, gathered.topics))
@@ -50,6 +52,9 @@ def translate(wiring: Wiring, bag: Bag, pixels: bool) -> MatchLog:
     log = BagLog(bag.path, info, inferred, losses=bag.losses, jumps=jumps, offsets=timing.offsets, notes=notes)
     _add_events(log, feeds, arrived)
     _add_poses(log, wiring, feeds, timing)
+    others = [body for body, role in feeds if role == TRACKED and body not in log.poses]
+    if others := others + [body for body, kind in gathered.passed_over.items() if kind != TF and body not in others]:
+        log.notes.append(f"tracks {listed(others)}, which only a --roster can give a part in the match")
     for robot in info.robots:
         _add_steps(log, robot, wiring, feeds, times, pixels)
     return log
@@ -85,13 +90,18 @@ def _add_events(log: MatchLog, feeds: Feeds, arrived: np.ndarray) -> None:
     log.events = [(time - offset, event) for time, event in heard]
 
 
+def _pose_feed(feeds: Feeds, body: str) -> PoseFeed | None:
+    feed = feeds.get((body, TRACKED)) or feeds.get((body, OWN_POSE))
+    return feed if isinstance(feed, PoseFeed) else None
+
+
 def _add_poses(log: BagLog, wiring: Wiring, feeds: Feeds, timing: Timing) -> None:
     times = timing.times
     robots = [robot.name for robot in log.info.robots]
     spatial = any(robot.joints or wiring.profile(robot.name).flight for robot in log.info.robots)
     adrift = []
     for body in (*robots, BALL, *log.info.arena.obstacle_names):
-        if feed := feeds.get((body, TRACKED)) or feeds.get((body, OWN_POSE)):
+        if feed := _pose_feed(feeds, body):
             log.add_poses(body, times[feed], np.array(feed.values) * [1, 1, spatial, 1, 1, 1, 1])
             log.pose_lags[body] = max(0.0, -timing.ahead[feed])
             if feed.wire.role == OWN_POSE:
@@ -100,8 +110,6 @@ def _add_poses(log: BagLog, wiring: Wiring, feeds: Feeds, timing: Timing) -> Non
             adrift += [body] if feed.wire.role == OWN_POSE and not placed else []
     if adrift and len(log.poses) > 1:
         log.notes.append(f"has only odometry of {listed(adrift)}; give each its 'start' in a --roster to place it")
-    if others := [body for body, role in feeds if role == TRACKED and body not in log.poses]:
-        log.notes.append(f"tracks {listed(others)}, which only a --roster can give a part in the match")
     first = min(each.min() for each in times.values())
     for name, obstacle in zip(
         log.info.arena.obstacle_names, wiring.roster.obstacles if wiring.roster else (), strict=False
@@ -128,6 +136,11 @@ def _add_steps(log: MatchLog, robot: Entrant, wiring: Wiring, feeds: Feeds, time
         log.notes.append(f"has no {', '.join(dict.fromkeys(wiring.expected(name, role) for role in missing))}")
     time, count = times[pace], len(pace.values)
     sent = _ordered(robot, command) if command else np.empty((count, 0))
+    if command and wiring.profile(name).flight:
+        if poses := _pose_feed(feeds, name):
+            sent = _in_own_frame(command, time, poses, log.poses[name])
+        else:
+            log.notes.append(f"has no pose of {name} to give its heading, so its commands stay in the driver's frame")
     columns = [Column(steps.COMMAND, np.arange(count), sent)]
     columns += [Column("last_command", np.arange(count) - 1, sent)] if command else []
     frozen = np.zeros(count, bool)
@@ -147,6 +160,15 @@ def _ordered(robot: Entrant, feed: Feed) -> np.ndarray:
     if set(feed.columns) & set(robot.joints):
         return by_name(values, feed.columns, robot.joints)
     return values[:, :2] if robot.holonomic and feed.wire.role == COMMAND else values
+
+
+def _in_own_frame(command: Feed, time: np.ndarray, poses: PoseFeed, track: np.ndarray) -> np.ndarray:
+    """A drone's level commands. Its driver takes them in the fixed frame that its poses come in."""
+    velocities = by_name(np.array(command.values), command.columns, ("x", "y", "z"))
+    x, y, _ = rotate(poses.frame.orientation, list(velocities.T))
+    track = track[np.argsort(track[:, 0])]
+    own = (x + 1j * y) * np.exp(-1j * np.interp(time, track[:, 0], np.unwrap(track[:, 3])))
+    return np.column_stack([own.real, own.imag])
 
 
 def _frames(rows: np.ndarray, feed: Feed, pixels: bool) -> Column:
