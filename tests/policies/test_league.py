@@ -73,6 +73,16 @@ def test_opponents_are_drawn_by_how_often_they_still_win(tmp_path):
     assert drawn["scripted"] / drawn["random"] == pytest.approx(4, rel=0.15) and 0 < drawn["none"] < 25
 
 
+def test_a_named_opponent_stays_the_one_that_was_loaded(tmp_path):
+    run = trainer(scenario=soccer())
+    pool, path = Pool(world(run), RED, tmp_path, 2, np.random.default_rng(0)), saved(run, tmp_path / "rival.pt")
+    first = pool.enter(str(path)).policy.state_dict()
+    saved(trainer(1, soccer()), path)
+    torch.testing.assert_close(pool.draw()[1].policy.state_dict(), first)
+    path.unlink()
+    torch.testing.assert_close(pool.draw()[1].policy.state_dict(), first)
+
+
 def test_each_world_gets_the_commands_of_its_own_opponent(tmp_path):
     rival = trainer(1, soccer((2, 2)), barrier={"margin": 0.3})
     path = saved(rival, tmp_path / "rival.pt")

@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 
 class Pool:
-    """It holds names and scores. Weights stay on disk until a member plays, so memory does not grow with the pool."""
+    """It holds names and scores. A snapshot stays on disk until it plays, so memory does not grow with the pool."""
 
     def __init__(self, env: Environment, team: int, folder: Path, hardness: float, rng: np.random.Generator) -> None:
         """Members play `team`. A relative name is a snapshot's in `folder`, so a run can be moved."""
@@ -29,18 +29,19 @@ class Pool:
         self.scores: dict[str, float] = {}
         """Each member's recent score against the learner: 1 for a win, and a half for a draw."""
         self._skipped: set[str] = set()
-        self._coded: dict[str, Coded] = {player: player for player in BUILT_IN}
+        self._held: dict[str, Trained | Coded] = {player: player for player in BUILT_IN}
+        """Those that the recipe names stay as they were loaded, whatever becomes of their files."""
 
     def add(self, name: str) -> None:
         if names_code(name):  # Here alone, so that a name in a checkpoint's pool never imports anything.
-            self._coded[name] = coded(name)
+            self._held[name] = coded(name)
         self.scores.setdefault(name, 0.5)
 
     def enter(self, name: str) -> Trained | Coded:
         """Add an opponent that the recipe names. Unlike a snapshot it must open, or the run would be another."""
         try:
             self.add(name)
-            return self._load(name)
+            return self._held.setdefault(name, self._load(name))
         except RondoError as error:
             raise RondoError(f"training.league.opponents: {error}") from None
 
@@ -81,8 +82,8 @@ class Pool:
             self.open(name)
 
     def _load(self, name: str) -> Trained | Coded:
-        if name in self._coded:
-            return self._coded[name]
+        if name in self._held:
+            return self._held[name]
         member = Trained.load(self._folder / name if name.endswith(".pt") else name, self._team)
         require_fit(member.path, member.spec, self._env, self._team)
         return member
