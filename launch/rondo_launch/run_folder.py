@@ -1,5 +1,6 @@
 """Where a training run keeps its files."""
 
+import hashlib
 import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +15,7 @@ from rondo_core.errors import RondoError
 from rondo_policies.run_files import CHECKPOINT_NAME, EXPERIENCE_FOLDER, POLICY_NAME, POOL_FOLDER
 
 RUNS = Path("runs")
+RECEIPT = ".sha256"
 
 
 @dataclass(frozen=True)
@@ -88,12 +90,18 @@ class RunFolder:
         """The checkpoint is about to be newer. They are kept until `drop_previous`, under names that say so."""
         for path in (self.policy, self.opponent):
             if path.exists():
-                path.replace(previous(path))
+                names = (previous(path, number) for number in count(1))
+                aside = next(name for name in names if not name.exists() or _was_set_aside(name))
+                _receipt(aside).write_bytes(_digest(path))
+                path.replace(aside)
 
     def drop_previous(self) -> None:
+        """Those that `set_exports_aside` made, and that are still as it left them."""
         for path in (self.policy, self.opponent):
-            if path.exists():
-                previous(path).unlink(missing_ok=True)
+            for receipt in self.path.glob(f".{path.stem}.previous*{RECEIPT}") if path.exists() else ():
+                if _was_set_aside(aside := receipt.with_name(receipt.stem[1:])):
+                    aside.unlink()
+                receipt.unlink()
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -117,9 +125,22 @@ class RunFolder:
             yield
 
 
-def previous(policy: Path) -> Path:
-    """Where an export waits while its run trains on."""
-    return policy.with_suffix(f".previous{policy.suffix}")
+def previous(policy: Path, number: int = 1) -> Path:
+    """Where an export waits while its run trains on. Later numbers are for when the user has taken the name."""
+    return policy.with_suffix(f".previous{f'-{number}' if number > 1 else ''}{policy.suffix}")
+
+
+def _receipt(aside: Path) -> Path:
+    """It holds the digest of an export that the run itself set aside."""
+    return aside.with_name(f".{aside.name}{RECEIPT}")
+
+
+def _was_set_aside(path: Path) -> bool:
+    return path.is_file() and _receipt(path).exists() and _receipt(path).read_bytes() == _digest(path)
+
+
+def _digest(path: Path) -> bytes:
+    return hashlib.sha256(path.read_bytes()).hexdigest().encode()
 
 
 def policy_path(name: str, *others: str) -> Path:

@@ -1,5 +1,6 @@
 """What `--resume` makes of the recipes that it meets, and of what the run left before."""
 
+import json
 import shlex
 import shutil
 from pathlib import Path
@@ -9,6 +10,7 @@ import pytest
 import rondo_launch
 from rondo_assets import POLICIES
 from rondo_core.errors import RondoError
+from rondo_core.settings import read_yaml
 from rondo_launch import training
 from rondo_launch.recipe import load_recipe
 from rondo_policies.checkpoint import Checkpoint
@@ -62,6 +64,50 @@ def test_an_edit_takes_effect_or_is_refused_and_is_never_undone(train, edited, n
     code, _, message = train(named, "--resume")
     assert code == 2 and f"{edited} has training.kl 0.05, where the run has 0.02" in message
     assert Path(edited).read_text() == text
+
+
+def test_two_files_that_edit_one_key_differently_are_refused(train):
+    assert train("mine.yaml")[0] == 0
+    edit("mine.yaml", " samples: 12", " samples: 36")
+    edit(OWN, " samples: 12", " samples: 24")
+    code, _, message = train("mine.yaml", "--resume")
+    assert code == 2 and f"mine.yaml has training.samples 36, and {OWN} has 24" in message
+    assert train("mine.yaml", "--resume", "--set", "training.samples=24")[0] == 0 and saved().samples == 24
+
+
+def test_an_unedited_recipe_resumes_after_its_project_moves_and_is_calibrated_again(rondo, monkeypatch):
+    monkeypatch.setattr(training, "export_run", lambda _, path, team: path.touch())
+    Path("old/exp").mkdir(parents=True)
+    shutil.copy(POLICIES / "pursuit-evader.onnx", "old/rival.onnx")
+    shutil.copy(V1_RUN.parent / "dynamics.yaml", "old/lab.yaml")
+    shutil.copy(POLICIES / "pursuit.onnx", "old/base.onnx")
+    reused = "warm_start: ../base.onnx, league: {opponents: [../rival.onnx]}, kl:"
+    Path("old/exp/recipe.yaml").write_text(MINE.replace("kl:", reused) + "dynamics: ../lab.yaml\n")
+    assert rondo("train", "old/exp/recipe.yaml", "--out", "old/exp")[0] == 0
+    began = Checkpoint.load(Path("old/exp/checkpoint.pt")).provenance
+
+    new, resume = Path("old").rename("new").resolve(), ("train", "new/exp/recipe.yaml", "--out", "new/exp", "--resume")
+    lab = read_yaml(new / "lab.yaml")
+    lab["ranges"].popitem()
+    (new / "lab.yaml").write_text(json.dumps(lab))
+    edit(new / "exp/recipe.yaml", " samples: 12", " samples: 24")
+    assert rondo(*resume)[0] == 0
+    made = Checkpoint.load(new / "exp/checkpoint.pt").provenance
+    assert made.samples == began.samples + 12 and made.recipe["dynamics"] == began.recipe["dynamics"]
+    assert made.recipe["training"]["league"]["opponents"] == [str(new / "rival.onnx")]
+
+    edit(new / "exp/recipe.yaml", "../base.onnx", "../rival.onnx")
+    code, _, message = rondo(*resume)
+    assert code == 2 and "has training.warm_start" in message
+
+
+def test_a_previous_policy_of_the_users_own_is_kept(train):
+    assert train("mine.yaml")[0] == 0
+    shutil.copy("my run/policy.onnx", "my run/policy.previous.onnx")
+    for samples in ("24", "36"):
+        assert train("mine.yaml", "--resume", "--set", f"training.samples={samples}")[0] == 0
+        found = {path.name: path.read_text() for path in OWN.parent.glob("*.onnx*")}
+        assert found == {"policy.previous.onnx": "12", "policy.onnx": samples}
 
 
 def test_another_recipe_is_refused_with_a_command_that_goes_on(train, rondo):
