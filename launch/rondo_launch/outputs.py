@@ -54,19 +54,26 @@ def _is_portrait(path: Path) -> bool:
 
 
 YAML = (".yaml", ".yml")
-_BY_MATPLOTLIB = _holding(rb"tEXtSoftware\0Matplotlib|<dc:title>Matplotlib v|\A%PDF-1\.4\n%\xac\xdc \xab\xba")
+# A document that includes a figure may hold its metadata too, so the file must also begin as Matplotlib's do.
+_PDF = rb"\A%PDF-1\.4\n%\xac\xdc \xab\xba"
+_IS_CHART = _holding(
+    rb"\A\x89PNG.{,200}tEXtCreator\0Rondo"
+    rb"|\A<\?xml[^>]*>\s*<!DOCTYPE svg.{,1000}<cc:Agent>\s*<dc:title>Rondo<"
+    rb"|" + _PDF + rb".*/Creator \(Rondo\)"
+)
 
 # A real match cannot be played again, so its log is not of this kind.
 LOG = Kind("a simulated match's log", (".mcap",), _holding(rb'\A\x89MCAP.{,200}rondo.{,100}"source":"simulation"'))
+NEW_LOG = Kind("a new log", (".mcap",), lambda _: False)
 POLICY = Kind("a policy file", (".onnx",), _holding(rb"\n\x0crondo_sha256\x12"))
 REPORT = Kind("a report", (".html", ".htm"), _holding(rb"\A\s*<!doctype html>", b"Rondo</title>"), any_suffix=True)
 TABLE = Kind("a match's table", (".csv",), _holding(rb'\A...?"section","item","robot","figure"'), any_suffix=True)
 VIDEO = Kind("a match's video", (".mp4", ".gif"), _holding(rb"(\xa9cmt.{16}|!\xfe\x05)Rondo"))
 RECORDING = Kind("a match's Rerun recording", (".rrd",), _holding(rb"\ARRF.{,1000}rondo-"))
-CHART = Kind("a chart", (".png", ".svg", ".pdf"), _BY_MATPLOTLIB)
-ROOM_CHECK = Kind("a chart", (".png",), _BY_MATPLOTLIB)
+CHART = Kind("a chart of Rondo's", (".png", ".svg", ".pdf"), _IS_CHART)
+ROOM_CHECK = Kind("a chart of Rondo's", (".png",), _IS_CHART)
 PORTRAIT = Kind("a robot's picture", (".png", ".jpg", ".jpeg"), _is_portrait)
-BOARD = Kind("a printable board", (".pdf",), _holding(rb"/Title \((chessboard|charuco):"))
+BOARD = Kind("a printable board", (".pdf",), _holding(_PDF, rb"/Title \((chessboard|charuco):"))
 ROOM = Kind("a room", (".room",), _holding(rb"\APK", rb"shells\.npy"))
 CAMERA_INFO = Kind("a camera_info file", YAML, _holding(rb"^camera_matrix:", rb"^projection_matrix:"))
 COLOUR_FIT = Kind("a colour fit", YAML, _holding(rb"^gamma:", rb"^matrix:"))

@@ -1,10 +1,11 @@
+import json
 from functools import cache
 
 import mujoco
 import numpy as np
 import pytest
 
-from rondo_calibration.labs import LABS, add_lab
+from rondo_calibration.labs import LABS, add_lab, photos
 from rondo_calibration.labs.photos import photograph
 from rondo_calibration.labs.plans import PLANS
 from rondo_calibration.labs.walk import walk
@@ -65,3 +66,21 @@ def test_photos_are_not_overwritten(tmp_path):
     (tmp_path / "0000.jpg").touch()
     with pytest.raises(RondoError, match="already exists"):
         photograph("office", tmp_path, 3)
+
+
+@pytest.mark.parametrize("name", ["notes.json", "notes.txt", "notes.txt/truth.json", "photos/0000.jpg"])
+def test_the_truth_costs_no_file(tmp_path, name):
+    for each in ("notes.json", "notes.txt"):
+        (tmp_path / each).write_text('{"lab": "mine"}')
+    with pytest.raises(RondoError, match=r"would be overwritten|ends in \.json|is not a folder"):
+        photograph("office", tmp_path / "photos", 1, tmp_path / name)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ['{"lab": "mine"}'] * 2
+
+
+def test_the_truth_replaces_an_empty_file_and_an_earlier_truth(tmp_path, monkeypatch):
+    monkeypatch.setattr(photos, "_stage", lambda _: None)
+    monkeypatch.setattr(photos, "_render", lambda _, poses: np.zeros((len(poses), 4, 4, 3)))
+    (truth := tmp_path / "truth.json").touch()
+    for count in (2, 3):
+        photograph("office", tmp_path / str(count), count, truth)
+        assert len(json.loads(truth.read_text())["camera_to_world"]) == count

@@ -12,6 +12,7 @@ import av
 import numpy as np
 import pytest
 import torch
+from matplotlib.figure import Figure
 from PIL import Image
 
 import rondo_launch
@@ -46,6 +47,9 @@ def users_files(tmp_path_factory):
     shutil.copytree(V1 / "run", folder / "other")
     for name in ("photo.png", "photo.pdf", "photo.gif", "turtlebot3-check.png"):
         Image.new("RGB", (8, 8)).save(folder / name)
+    for name in ("figure.png", "figure.svg", "figure.pdf"):
+        Figure((1, 1)).savefig(folder / name, metadata={"Title": "Rondo"})
+    (folder / "thesis.pdf").write_bytes(b"%PDF-1.5\n<< /Creator (Rondo) /Title (charuco:7x5) >>")
     with av.open(folder / "phone.mp4", "w") as file:
         stream = file.add_stream("libx264", 25, width=16, height=16)
         file.mux([*stream.encode(av.VideoFrame.from_ndarray(np.zeros((16, 16, 3), np.uint8))), *stream.encode()])
@@ -85,6 +89,15 @@ def files(users_files, tmp_path):
         ("play --from soft.mcap --at 0.1 -o hard.mcap", "is an input"),
         ("what-if pursuit a.mcap --plot photo.png", "is not a chart"),
         ("league pursuit scripted --heatmap photo.pdf", "is not a chart"),
+        ("what-if pursuit a.mcap --plot figure.svg", "is not a chart"),
+        ("league pursuit scripted --heatmap figure.pdf", "is not a chart"),
+        ("league pursuit scripted --heatmap thesis.pdf", "is not a chart"),
+        ("room check fit -o figure.png", "is not a chart"),
+        ("calibrate board -o thesis.pdf", "is not a printable board"),
+        ("upgrade a.mcap -o new.yaml", "should end in .mcap"),
+        ("upgrade a.mcap -o floor.mcap", "would be overwritten"),
+        ("upgrade a.mcap -o hard.mcap", "is an input"),
+        ("upgrade a.mcap -o thesis.tex/new.mcap", "is not a folder"),
         ("check turtlebot3", "is not a robot's picture"),
         ("calibrate board -o photo.pdf", "is not a printable board"),
         ("calibrate camera . --board chessboard:9x6:0.025 -o roster.yaml", "is not a camera_info file"),
@@ -125,6 +138,7 @@ def test_an_export_does_not_replace_what_its_run_builds_on(rondo, files):
     ("words", "name", "kind"),
     [
         (f"play pursuit {BRIEFLY} -o", "new.mcap", outputs.LOG),
+        ("upgrade a.mcap -o", "new.mcap", outputs.LOG),
         ("replay a.mcap --csv", "new.txt", outputs.TABLE),
         ("replay a.mcap --report", "new.html", outputs.REPORT),
         ("replay a.mcap --video", "new.mp4", outputs.VIDEO),

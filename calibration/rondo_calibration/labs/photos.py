@@ -33,6 +33,8 @@ def photograph(name: str, folder: Path, photos: int, truth: Path | None = None) 
         raise RondoError(f"--photos must be at least 1, not {photos}")
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise RondoError(f"{folder} already exists; name a new or empty folder")
+    if truth:
+        _check_truth(truth, folder)
     poses = walk(rng, photos)
     files = [f"{index:04}.jpg" for index in range(photos)]
     for file, view in zip(files, _render(_stage(name), poses), strict=True):
@@ -44,6 +46,22 @@ def photograph(name: str, folder: Path, photos: int, truth: Path | None = None) 
         facts["camera_to_world"] = dict(zip(files, poses.tolist(), strict=True))
         with replacing(truth) as draft:
             draft.write_text(json.dumps(facts), encoding="utf-8")
+
+
+def _check_truth(path: Path, folder: Path) -> None:
+    """It may take the place of an empty file or of an earlier truth, and of nothing else."""
+    if path.suffix.lower() != ".json" or folder.resolve().is_relative_to(path.resolve()):
+        raise RondoError(f"--truth {path}: name a file that ends in .json")
+    if not (above := next(each for each in path.absolute().parents if each.exists())).is_dir():
+        raise RondoError(f"cannot write {path}: {above} is not a folder")
+    if path.exists() and not (path.is_file() and _is_truth_or_empty(path)):
+        raise RondoError(f"{path} is not a lab's truth, and would be overwritten; name another file, or delete it")
+
+
+def _is_truth_or_empty(path: Path) -> bool:
+    with path.open("rb") as file:
+        start = file.read(1000)
+    return not start or (start.startswith(b'{"lab": ') and b'"camera_to_world": ' in start)
 
 
 def _stage(name: str) -> mujoco.MjModel:

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from rondo_calibration.room.check import Check
-from rondo_core.atomic import replacing
+from rondo_core.charts import save_chart
 
 COLUMNS = 8
 
@@ -43,8 +43,7 @@ def write_sheet(check: Check, path: Path) -> None:
     notes.set_axis_off()
     text = "\n\n".join(textwrap.fill(warning, 70) for warning in check.warnings)
     notes.text(0, 1, text or "No warnings.", verticalalignment="top", fontsize=9)
-    with replacing(path) as draft:
-        figure.savefig(draft, dpi=90)
+    save_chart(figure, path, dpi=90)
 
 
 def _show(axes: Axes, picture: np.ndarray, title: str) -> None:

@@ -14,7 +14,7 @@ def upgrade_log(source: Path, target: Path) -> list[Loss]:
     """Every message keeps its bytes and its time. Returns what could not be read of `source`, which is left alone."""
     if (info := read_info(source)) is None:
         raise RondoError(f"{source} is not a Rondo match log")
-    if target.exists():
+    if target.exists() and target.stat().st_size:
         raise RondoError(f"{target} exists; name a new file")
     losses = Losses()
     with replacing(target) as draft, LogWriter(draft, info) as log:

@@ -4,6 +4,8 @@ import argparse
 import sys
 from pathlib import Path
 
+from rondo_launch import outputs
+
 HELP = "copy an older match log into the present format, which `ros2 bag play` cannot drive a robot with"
 
 
@@ -13,6 +15,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    outputs.check_outputs([(args.out, outputs.NEW_LOG)], [args.log])
+
     from rondo_core.log.upgrade import upgrade_log
 
     for cause in dict.fromkeys(loss.cause for loss in upgrade_log(args.log, args.out)):

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from rondo_core.atomic import replacing
+from rondo_core.charts import save_chart
 from rondo_policies.league.round_robin import Standings
 
 CELL = 0.55
@@ -25,5 +25,4 @@ def write_heat_map(standings: Standings, path: Path) -> None:
         value = payoff[row, column]
         colour = "white" if abs(value) > 0.6 else "black"
         axes.text(column, row, f"{value:+.2f}", ha="center", va="center", size=8, color=colour)
-    with replacing(path) as draft:
-        figure.savefig(draft, dpi=130, bbox_inches="tight")
+    save_chart(figure, path, dpi=130, bbox_inches="tight")

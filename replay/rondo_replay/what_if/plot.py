@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 
-from rondo_core.atomic import replacing
+from rondo_core.charts import save_chart
 from rondo_core.rules import SoloRules
 from rondo_replay.match import Match
 from rondo_replay.what_if.comparison import Comparison, Trace
@@ -26,8 +26,7 @@ def write_plot(match: Match, comparison: Comparison, traces: list[Trace], path: 
         figure = Figure((13, 3.4 * len(drawn)), layout="constrained")
         for row, trace in zip(figure.subfigures(len(drawn), squeeze=False)[:, 0], drawn, strict=True):
             _draw_robot(row, match, comparison, trace)
-        with replacing(path) as draft:
-            figure.savefig(draft, dpi=110)
+        save_chart(figure, path, dpi=110)
 
 
 def _draw_robot(row: SubFigure, match: Match, comparison: Comparison, trace: Trace) -> None:
