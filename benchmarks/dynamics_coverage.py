@@ -1,7 +1,8 @@
 """How often the fit's 95% intervals hold the true values: `python -m benchmarks.dynamics_coverage`.
 
-Each seed draws a plant. `turtlebot3` and `op3` are the simulator under the routine, without ROS, with the recipe's
-masses, friction, payload, joint offsets and noise. `cart` moves smoothly, and shares no code with the simulator.
+Each seed draws a plant. `turtlebot3`, `op3` and `crazyflie` are the simulator under the routine, without ROS, with the
+recipe's masses, friction, payload, joint offsets and noise. `cart` and `drone` move smoothly, and share no code with
+the simulator.
 """
 
 import argparse
@@ -19,10 +20,11 @@ from rondo_assets import POLICIES as SHIPPED
 from rondo_calibration.dynamics.calibration import calibrate_dynamics
 from rondo_core.log.reader import read_log
 from rondo_sim.dynamics import Dynamics
-from tests.calibration.plants import CART, write_cart
+from tests.calibration.plants import CART, write_cart, write_drone
 from tests.calibration.rehearsal import rehearse
 
-PLANTS = HIDDEN | {"cart": {name: HIDDEN["turtlebot3"][name] for name in CART}}
+PLANTS = HIDDEN | {"cart": {name: HIDDEN["turtlebot3"][name] for name in CART}, "drone": HIDDEN["crazyflie"]}
+SMOOTH = {"cart": write_cart, "drone": write_drone}
 FIRST_SEED = 200
 """The method was developed on lower ones."""
 
@@ -32,8 +34,8 @@ def trial(plant: str, seed: int, seconds: int) -> dict[str, Any]:
     rng = np.random.default_rng(seed)
     true = {name: round(rng.uniform(*ends), 3 if "delay" in name else 4) for name, ends in PLANTS[plant].items()}
     with tempfile.TemporaryDirectory() as folder:
-        if plant == "cart":
-            path = write_cart(Path(folder, "cart.mcap"), seconds, seed=seed, **true)
+        if plant in SMOOTH:
+            path = SMOOTH[plant](Path(folder, "smooth.mcap"), seconds, seed=seed, **true)
         else:
             changes = {"dynamics": Dynamics(robot=plant, ranges=true)}
             path = rehearse(SHIPPED / f"{POLICIES[plant]}.onnx", Path(folder), changes, seed, seconds=seconds)
@@ -43,7 +45,7 @@ def trial(plant: str, seed: int, seconds: int) -> dict[str, Any]:
     values: dict[str, Any] = dict.fromkeys(true)
     for name in true.keys() & found.dynamics.estimates.keys():
         estimate, scale = found.dynamics.estimates[name], 1000 if "delay" in name else 100 / true[name]
-        (low, high), value = estimate.interval, found.continuous[name] if plant == "cart" else estimate.value
+        (low, high), value = estimate.interval, found.continuous[name] if plant in SMOOTH else estimate.value
         values[name] = {
             "covered": low <= true[name] <= high,
             "error": round(scale * (value - true[name]), 2),

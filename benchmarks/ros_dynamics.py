@@ -13,8 +13,8 @@ from benchmarks.excitation import calibrate, record
 from rondo_core.settings import write_yaml
 from rondo_sim.dynamics import Dynamics
 
-POLICIES = {"turtlebot3": "soccer-1v1", "op3": "op3-soccer"}
-SPEEDS = {"turtlebot3": 0.25, "op3": 0.15}
+POLICIES = {"turtlebot3": "soccer-1v1", "op3": "op3-soccer", "crazyflie": "pursuit-crazyflie"}
+SPEEDS = {"turtlebot3": 0.25, "op3": 0.15, "crazyflie": 0.25}
 HIDDEN = {
     "turtlebot3": {
         "command_delay": (0.08, 0.25),
@@ -34,6 +34,14 @@ HIDDEN = {
         "servo_friction": (0.05, 0.2),
         "motor_strength": (0.7, 1.1),
         "ball_rolling": (0.01, 0.035),
+    },
+    "crazyflie": {
+        "command_delay": (0.02, 0.15),
+        "sensor_delay": (0.01, 0.1),
+        "velocity_gain": (2, 5),
+        "attitude_gain": (5, 12),
+        "max_tilt": (0.15, 0.35),
+        "drag": (0.1, 0.6),
     },
 }
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from rondo_core.controller import Decision
+from rondo_core.controller import Decision, Runnable
 from rondo_core.flight import HEIGHT_TOLERANCE
 from rondo_core.readings import Readings
 from rondo_ros.deployment import Deployment
@@ -23,8 +23,8 @@ CLIMB_PATIENCE = 4.0
 
 
 class Aviator(Pilot):
-    def __init__(self, deployment: Deployment, name: str, driver: Driver) -> None:
-        super().__init__(deployment, name)
+    def __init__(self, deployment: Deployment, name: str, driver: Driver, routine: Runnable | None = None) -> None:
+        super().__init__(deployment, name, routine)
         assert deployment.flight
         self._flight, self._driver, self.descent = deployment.flight, driver, deployment.descent(name, driver)
         self._climbing_since: float | None = None
@@ -128,5 +128,5 @@ class Aviator(Pilot):
             return "it has not reached its height; check its battery, and that its controller follows velocities"
         return None
 
-    def _readings(self, now: float) -> Readings:
-        return {**super()._readings(now), "odometry": self.bodies.tracks.own_velocity()[0, self._index]}
+    def _sensed(self) -> Readings:
+        return {**super()._sensed(), "odometry": self.bodies.tracks.own_velocity()[0, self._index]}

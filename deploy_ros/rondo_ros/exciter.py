@@ -1,5 +1,7 @@
 """The pilot of the excitation routine. It has the guard of any other, and bounds of its own."""
 
+from typing import Any
+
 import numpy as np
 
 from rondo_core.controller import Decision
@@ -7,7 +9,9 @@ from rondo_core.errors import RondoError
 from rondo_core.readings import Readings
 from rondo_core.rules import BALL
 from rondo_ros import routine
+from rondo_ros.aviator import Aviator
 from rondo_ros.deployment import Deployment
+from rondo_ros.descent import Driver
 from rondo_ros.pilot import Pilot
 
 UPRIGHT = 4.9
@@ -15,14 +19,9 @@ UPRIGHT = 4.9
 
 
 class Exciter(Pilot):
-    def __init__(self, deployment: Deployment, name: str) -> None:
-        spec, options, profile = deployment.lineup.spec(name), deployment.options, deployment.hardware(name).profile
-        if unknown := sorted({*profile.unloaded} - {*deployment.joints}):
-            raise RondoError(f"the profile's 'unloaded' names {unknown[0]}, which is no joint of {spec.robot}")
-        script = (
-            routine.on_legs(spec, profile.unloaded, options.swing) if deployment.joints else routine.on_wheels(spec)
-        )
-        super().__init__(deployment, name, script)
+    def __init__(self, deployment: Deployment, name: str, **platform: Any) -> None:
+        options = deployment.options
+        super().__init__(deployment, name, routine=routine_of(deployment, name), **platform)
         self.spare += [self.tracked[BALL], *([self.vital.pop("pose")] if self.on_legs else [])]
         self._radius, self._length = options.radius, round(options.seconds / deployment.period)
         self._middle, self._steps = 0j, 0
@@ -63,3 +62,19 @@ class Exciter(Pilot):
         tracks = self.bodies.tracks
         home = (self._middle - tracks.position[0, 0]) * tracks.heading[0, 0].conjugate() / self._radius
         return self._sensed() | {routine.HOME: np.array([home.real, home.imag])}
+
+
+class FlyingExciter(Exciter, Aviator):
+    """It takes off for the routine, and lands when that ends."""
+
+    def __init__(self, deployment: Deployment, name: str, driver: Driver) -> None:
+        super().__init__(deployment, name, driver=driver)
+
+
+def routine_of(deployment: Deployment, name: str) -> routine.Routine:
+    spec, options, profile = deployment.lineup.spec(name), deployment.options, deployment.hardware(name).profile
+    if unknown := sorted({*profile.unloaded} - {*deployment.joints}):
+        raise RondoError(f"the profile's 'unloaded' names {unknown[0]}, which is no joint of {spec.robot}")
+    if deployment.joints:
+        return routine.on_legs(spec, profile.unloaded, options.swing)
+    return routine.in_the_air(spec, options.radius) if deployment.flight else routine.on_wheels(spec)

@@ -52,6 +52,6 @@ class Options(Settings):
     seconds: float = Field(120.0, ge=1, le=3600)
     """The routine's length."""
     radius: float = Field(0.5, ge=0.25, le=100)
-    """On wheels, the routine keeps the robot's centre within this many metres of where it was armed."""
+    """On wheels and in the air, the routine keeps the robot's centre within this many metres of where it was armed."""
     swing: float = Field(0.3, ge=0.05, le=0.5)
     """On legs, it keeps every joint's target within this many radians of the stance."""

@@ -8,7 +8,7 @@ from rondo_core.atomic import replacing
 from rondo_core.errors import RondoError
 from rondo_core.settings import validate
 from rondo_ros.deployment import Deployment
-from rondo_ros.exciter import Exciter
+from rondo_ros.exciter import routine_of
 from rondo_ros.options import ARGUMENTS, Options
 
 ONE_ROBOT = ("robot", "op3", "excite")
@@ -42,7 +42,7 @@ def plan(launch_file: str, arguments: dict[str, str], folder: Path) -> list[Plan
     if launch_file == "op3":
         deployment.lineup.spec(namespace).require_robot("op3", deployment.lineup.policy(namespace).path)
     if options.excite:
-        Exciter(deployment, namespace)
+        routine_of(deployment, namespace)
     if launch_file in ONE_ROBOT:
         robots, others = [namespace], []
     else:

@@ -1,5 +1,6 @@
 """The excitation routine: commands that bring out a robot's delays, gains and friction, within set bounds."""
 
+import cmath
 import copy
 import math
 from collections.abc import Collection
@@ -8,7 +9,7 @@ import numpy as np
 
 from rondo_core.errors import RondoError
 from rondo_core.policy_file import PolicyFile, PolicySpec
-from rondo_core.readings import OWN_MOTION, VELOCITY, Readings, Signal, proprioception
+from rondo_core.readings import VELOCITY, Readings, Signal, own_motion, proprioception
 from rondo_core.rules import SoccerRules, by_shirt
 
 PLAYER = "excitation"
@@ -23,16 +24,19 @@ SPEEDS = (0.2, 12.0)
 """Of a free joint's target, in rad/s. The slowest show its friction, and the fastest the limit of its torque."""
 SQUAT_RATES = (0.23, 0.61, 1.13)
 """In Hz. They stay below the rate at which the trunk rocks on the ankles."""
+WAYPOINTS = 0.45
+"""A drone's waypoints lie within this share of the radius. The rest is room for it to overshoot and drift."""
+HOMING_GAIN = 0.3
+"""The velocity with which it returns to its planned path, for each metre that it is off, in 1/s."""
 
 
 def stand_in(policy: PolicyFile, shirt: int) -> PolicyFile:
     """The policy as the nodes should see it in a routine: one blue robot that reads its own body, beside a ball."""
     spec = policy.spec.for_shirt(shirt)
-    if spec.limits.flight:
-        raise RondoError(f"{policy.path} flies, and the routine is for robots on wheels or legs")
-    if spec.outputs[0].columns == VELOCITY.columns:
-        raise RondoError(f"{policy.path} drives on omni wheels, and the routine is for two wheels or legs")
-    own = proprioception(spec.outputs[0].columns) if spec.limits.poses else OWN_MOTION
+    command = spec.outputs[0]
+    if command.columns == VELOCITY.columns and not spec.limits.flight:
+        raise RondoError(f"{policy.path} drives on omni wheels, and the routine is for two wheels, legs or rotors")
+    own = proprioception(command.columns) if spec.limits.poses else own_motion(command)
     trained = spec.provenance.recipe
     recipe = {key: trained[key] for key in ("robot", "sensors", "senses", "randomisation") if key in trained}
     robot, bodies = recipe.get("robot", {}), trained.get("bodies", {}).get(spec.team)
@@ -67,15 +71,36 @@ class Routine:
 
     def run(self, readings: Readings, memory: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         [(step, backwards)] = memory
-        command = self._script[int(step) % len(self._script)]
-        if HOME in readings:
-            [(ahead, left)], (top_speed, top_turn) = readings[HOME], self.spec.limits.high
-            if (out := math.hypot(ahead, left)) > TURN_BACK:
-                backwards = command[0] * ahead < 0
-            command = command * [-1 if backwards else 1, 1]
-            if out > HEAD_HOME:
-                command = np.array([0.6 * top_speed * ahead, math.copysign(0.3 * top_turn, ahead) * left]) / out
+        command, backwards = self._steer(int(step) % len(self._script), readings, bool(backwards))
         return command[None], np.array([[step + 1, backwards]])
+
+    def _steer(self, step: int, readings: Readings, backwards: bool) -> tuple[np.ndarray, bool]:
+        return self._script[step], False
+
+
+class WheelRoutine(Routine):
+    def _steer(self, step: int, readings: Readings, backwards: bool) -> tuple[np.ndarray, bool]:
+        command = self._script[step]
+        [(ahead, left)], (top_speed, top_turn) = readings[HOME], self.spec.limits.high
+        if (out := math.hypot(ahead, left)) > TURN_BACK:
+            backwards = command[0] * ahead < 0
+        command = command * [-1 if backwards else 1, 1]
+        if out > HEAD_HOME:
+            command = np.array([0.6 * top_speed * ahead, math.copysign(0.3 * top_turn, ahead) * left]) / out
+        return command, backwards
+
+
+class FlightRoutine(Routine):
+    """Its script's velocities sum to a path that stays near the middle, so it is safe however late they take effect."""
+
+    def __init__(self, spec: PolicySpec, script: np.ndarray, radius: float) -> None:
+        super().__init__(spec, script)
+        self._path = (np.cumsum(script, 0) - script) / spec.control_rate
+        self._radius = radius
+
+    def _steer(self, step: int, readings: Readings, backwards: bool) -> tuple[np.ndarray, bool]:
+        command = self._script[step] + HOMING_GAIN * (self._path[step] + self._radius * readings[HOME][0])
+        return command / max(1, math.hypot(*command) / min(self.spec.limits.high)), False
 
 
 def on_wheels(spec: PolicySpec) -> Routine:
@@ -86,7 +111,28 @@ def on_wheels(spec: PolicySpec) -> Routine:
     speeds = rng.uniform(-1, 1, (2, len(holds))) * np.where(slow, 0.35, 1)
     left, right = np.where(dash, np.sign(speeds[0]) * (1 - 0.3 * abs(speeds)), speeds)
     twists = np.stack([left + right, right - left], -1) / 2 * spec.limits.high
-    return Routine(spec, np.repeat(twists, holds, 0)[: round(CYCLE_SECONDS * rate)])
+    return WheelRoutine(spec, np.repeat(twists, holds, 0)[: round(CYCLE_SECONDS * rate)])
+
+
+def in_the_air(spec: PolicySpec, radius: float) -> Routine:
+    """It dashes between waypoints, and at times hovers. Turns back at top speed show how far it will lean."""
+    rng, rate, top_speed = np.random.default_rng(0), spec.control_rate, min(spec.limits.high)
+    velocities: list[complex] = []
+    place = 0j
+
+    def fly_to(waypoint: complex, speed: float) -> None:
+        steps = max(1, math.ceil(abs(waypoint - place) / speed * rate))
+        velocities.extend([(waypoint - place) * rate / steps] * steps)
+
+    while len(velocities) < CYCLE_SECONDS * rate:
+        # Mostly across the middle, and no further than it goes in two seconds, as only changes of velocity show much.
+        reach = min(WAYPOINTS * radius, top_speed) * rng.uniform(0.6, 1)
+        waypoint = cmath.rect(reach, cmath.phase(-place) + rng.normal(0, 0.8))
+        fly_to(waypoint, top_speed * min(1, rng.uniform(0.3, 1.6)))
+        velocities.extend([0j] * round(max(0, rng.uniform(-1.2, 0.6)) * rate))
+        place = waypoint
+    fly_to(0j, top_speed / 2)
+    return FlightRoutine(spec, np.column_stack([np.real(velocities), np.imag(velocities)]), radius)
 
 
 def on_legs(spec: PolicySpec, unloaded: Collection[str], swing: float) -> Routine:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
+from pydantic import model_validator
 
 from rondo_assets import shipped_policies
 from rondo_core.code_names import anchored_code, names_code
@@ -18,7 +19,7 @@ from rondo_sim.dynamics import Dynamics, read_dynamics
 from rondo_sim.games.own.loading import adopt
 from rondo_sim.players.lineup import BUILT_IN
 from rondo_sim.players.own import OwnController
-from rondo_sim.robot import names_a_spec
+from rondo_sim.robot import load_robot, names_a_spec
 from rondo_sim.scenario import Scenario
 from rondo_sim.vision.settings import room_names
 
@@ -35,6 +36,12 @@ class Recipe(Scenario):
     format_version: Literal[1] = 1
     description: str = ""
     training: Training = Training()
+
+    @model_validator(mode="after")
+    def _is_playable(self) -> "Recipe":
+        if self.pitch and (robot := load_robot(self.robot)).flight:
+            raise ValueError(f"soccer needs wheels or legs, and {robot.name} flies")
+        return self
 
     @property
     def controllers(self) -> set[str]:

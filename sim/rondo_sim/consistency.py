@@ -44,7 +44,8 @@ def _check_swarm(scenario: "Scenario") -> None:
     robot, game = load_robot(scenario.robot), scenario.game.name
     if scenario.robot.planar and (robot.legs or robot.flight or scenario.robot.mjcf):
         raise ValueError("robot.planar stands for a robot on wheels, with no other model; set it to false")
-    if (robot.planar or robot.flight) and (scenario.pitch or scenario.camera):
+    # A drone can hover over a pitch, as in the excitation routine. `Recipe` refuses it a game there.
+    if (robot.planar and scenario.pitch) or ((robot.planar or robot.flight) and scenario.camera):
         raise ValueError(f"soccer and cameras need wheels or legs; {robot.name} here is planar, or flies")
     if (scenario.failures or scenario.density) and game not in ("pursuit", "tracking"):
         raise ValueError(f"failures and density are for pursuit and tracking; leave them out of {game}")

@@ -18,6 +18,7 @@ from rondo_sim.robot import Robot, RobotChoice, load_robot, shipped_robots
 
 OF_WHEELS = ("wheel_radius", "wheel_separation", "motor_gain", "dead_band")
 OF_LEGS = ("servo_gain", "servo_damping", "servo_friction")
+OF_ROTORS = ("velocity_gain", "attitude_gain", "max_tilt", "drag")
 MOST_RESIZED = 2.0
 """A wheel or an axle that differs from the model's by more than this factor belongs to another robot."""
 
@@ -55,6 +56,14 @@ class Ranges(Settings):
     """In Nm s/rad."""
     servo_friction: Range[Annotated[float, Field(ge=0, le=10)]] | None = None
     """In Nm."""
+    velocity_gain: Range[Annotated[float, Field(ge=0.4, le=12)]] | None = None
+    """The level acceleration that a drone asks for each m/s that it is off its velocity, in 1/s."""
+    attitude_gain: Range[Annotated[float, Field(ge=1.5, le=20)]] | None = None
+    """The rate at which it tilts for each radian that it is off its attitude, in 1/s."""
+    max_tilt: Range[Annotated[float, Field(ge=0.05, le=1)]] | None = None
+    """The most that it leans along each of x and y, in radians."""
+    drag: Range[Annotated[float, Field(ge=0, le=3)]] | None = None
+    """The air slows it by this share of its level velocity each second."""
     ball_rolling: Range[Small] | None = None
     """Coefficient of rolling resistance."""
 
@@ -87,14 +96,14 @@ class Dynamics(Settings):
 
     def misfit(self, robot: Robot) -> str | None:
         """What in it does not suit that robot."""
-        if robot.model is None or robot.flight:
-            return f"robot: only robots on wheels or legs have a dynamics file, and {self.robot} has neither"
+        if robot.model is None:
+            return f"robot: {self.robot} is a planar body, with no wheels, legs or rotors to describe"
         given, drive = self.ranges.given, robot.drive
-        for name in sorted(
-            given.keys() & {*(() if robot.legs else OF_LEGS), *(OF_WHEELS * (robot.omni or bool(robot.legs)))}
-        ):
-            parts = "legs" if name in OF_LEGS else "plain wheels" if robot.omni else "wheels"
-            return f"ranges.{name}: {self.robot} has no {parts}; leave it out"
+        own_keys = OF_LEGS if robot.legs else OF_ROTORS if robot.flight else () if robot.omni else OF_WHEELS
+        parts = {OF_WHEELS: "plain wheels" if robot.omni else "wheels", OF_LEGS: "legs", OF_ROTORS: "rotors"}
+        for keys, part in parts.items():
+            for name in sorted(given.keys() & {*keys} - {*own_keys}):
+                return f"ranges.{name}: {self.robot} has no {part}; leave it out"
         for name in sorted(given.keys() & {"wheel_radius", "wheel_separation"}):
             own, (low, high) = getattr(drive, name), given[name]
             if not own / MOST_RESIZED <= low <= high <= own * MOST_RESIZED:

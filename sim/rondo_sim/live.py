@@ -84,9 +84,9 @@ class _Drones:
     def step(self, commands: np.ndarray) -> None:
         env, simulation = self._env, self._env.simulation
         assert env.state.height is not None
-        height, alive = env.state.height[0].numpy(), env.alive[0].numpy()
+        height, alive = env.state.height[0, : len(commands)].numpy(), env.alive[0].numpy()
         level = simulation.fleet.each(lambda robot: robot.mover.feasible(torch.from_numpy(commands)[None]))[0].numpy()
-        turned = (level[:, 0] + 1j * level[:, 1]) * env.state.heading[0].numpy()
+        turned = (level[:, 0] + 1j * level[:, 1]) * env.state.heading[0, : len(commands)].numpy()
         turned = turned * alive
         climb = np.where(alive, self._flight.hold(height), -self._flight.climb_speed)
         velocity, powered = np.stack([turned.real, turned.imag, climb], -1), alive | (height > TOUCHDOWN)

@@ -37,15 +37,22 @@ def set_plant(
         if key in values:
             field(name)[:, model.jnt_dofadr[joints]] = column[key]
 
-    drive, wheels = robot.drive, model.jnt_bodyid[joints]
-    if isinstance(drive, DifferentialDrive) and "wheel_separation" in values:
+    if not isinstance(drive := robot.drive, DifferentialDrive):
+        return
+    wheels = model.jnt_bodyid[joints]
+    if "wheel_separation" in values:
         field("body_pos")[:, wheels, 1] += (column["wheel_separation"] - drive.wheel_separation) * [0.5, -0.5]
-    if isinstance(drive, DifferentialDrive) and "wheel_radius" in values:
+    if "wheel_radius" in values:
         # The axle rises with the tyre, so that the chassis stays level on its caster.
         field("body_pos")[:, wheels, 2] += column["wheel_radius"] - drive.wheel_radius
         geoms, growth = np.isin(model.geom_bodyid, wheels), column["wheel_radius"] / drive.wheel_radius
         field("geom_size")[:, geoms] *= growth[..., None]
         field("geom_rbound")[:, geoms] *= growth
+
+
+def kept_under_drag(drag: np.ndarray, timestep: float) -> np.ndarray:
+    """The share of a drone's level velocity that outlasts a physics step. Not every backend damps a free joint."""
+    return np.exp(-drag * timestep)
 
 
 def past_dead_band(wheel_speeds: Array, band: Array) -> Array:

@@ -4,7 +4,8 @@ import numpy as np
 
 from rondo_core.rules import BALL
 from rondo_sim.drive import DifferentialDrive
-from rondo_sim.dynamics import OF_LEGS, OF_WHEELS
+from rondo_sim.dynamics import OF_LEGS, OF_ROTORS, OF_WHEELS
+from rondo_sim.flight_controller import TUNING
 from rondo_sim.imperfections import Randomisation
 from rondo_sim.pitch import SKIN, ball_friction, ball_inertia, springiness
 from rondo_sim.plant import Fields, set_plant
@@ -54,6 +55,18 @@ def draw_plants(scene: Scene, scenario: Scenario, fields: Fields, rng: np.random
         if isinstance(robot.drive, DifferentialDrive) and "dead_band" in values:
             bands[:, index, 0] = values["dead_band"] / robot.drive.wheel_radius
     return bands
+
+
+def draw_rotors(scene: Scene, scenario: Scenario, fields: Fields, rng: np.random.Generator) -> dict[str, np.ndarray]:
+    """What `Flying` needs to know of each drone, `[world, robot]`. The delay is taken out of `fields`."""
+    model, motors = scene.model, scene.joint_actuators[:, 0]
+    bodies = [scene.body_robot.tolist().index(robot) for robot in range(len(scene.names))]
+    hover = fields["body_mass"][:, bodies] / model.body_mass[bodies] / fields["actuator_gainprm"][:, motors, 0]
+    values = {name: np.full(hover.shape, TUNING.get(name, 0.0)) for name in OF_ROTORS}
+    for robot, known in enumerate(scenario.known_ranges()):
+        for name in filter(known.__contains__, OF_ROTORS):
+            values[name][:, robot] = rng.uniform(*known[name], len(hover))
+    return values | {"hover": hover, "command_delay": fields.pop("actuator_delay")[:, motors]}
 
 
 def draw_legs(

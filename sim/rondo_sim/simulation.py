@@ -23,7 +23,7 @@ from rondo_sim.drivers import Drivers
 from rondo_sim.fleet import Fleet
 from rondo_sim.legs.skeleton import Holding, Posture, Skeleton
 from rondo_sim.neighbours import CANDIDATES
-from rondo_sim.randomisation import draw_fields, draw_legs, draw_plants
+from rondo_sim.randomisation import draw_fields, draw_legs, draw_plants, draw_rotors
 from rondo_sim.robot import load_robot
 from rondo_sim.scenario import Scenario
 from rondo_sim.scene import compose, working_memory
@@ -99,14 +99,11 @@ class Simulation:
         model = scene.model
         if self.robot.planar:  # It has neither, and every field is copied for every step of a world.
             del varied["geom_friction"], varied["actuator_forcerange"]
-        delays = varied.pop("actuator_delay") if self.robot.flight else None
+        rotors = draw_rotors(scene, scenario, varied, rng) if self.robot.flight else {}
         self.backend = backend = compute.start(scene.spec, model, worlds, varied)
         self.chassis: Chassis
-        if self.robot.flight and delays is not None:
-            bodies, motors = np.flatnonzero(model.body_jntnum), scene.joint_actuators[:, 0]
-            hover = varied["body_mass"][:, bodies] / model.body_mass[bodies] / varied["actuator_gainprm"][:, motors, 0]
-            own = (self.dynamics.new_tensor(values) for values in (hover, delays[:, motors]))
-            self.chassis = Flying(scene, self.fleet, backend, self.robot.flight, *own)
+        if self.robot.flight:
+            self.chassis = Flying(scene, self.fleet, backend, self.robot.flight, rotors)
         elif self.robot.planar:
             self.chassis = Planar(self.fleet, backend)
         else:

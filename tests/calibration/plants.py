@@ -5,6 +5,7 @@ from pathlib import Path
 
 import mujoco
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from rondo_assets import ROBOTS
 from rondo_core.arena import Arena
@@ -22,6 +23,14 @@ CART = {
     "motor_gain": 0.8,
     "dead_band": 0.03,
     "ball_rolling": 0.025,
+}
+DRONE = {
+    "command_delay": 0.08,
+    "sensor_delay": 0.05,
+    "velocity_gain": 4.3,
+    "attitude_gain": 6.0,
+    "max_tilt": 0.25,
+    "drag": 0.35,
 }
 SERVO = {"command_delay": 0.05, "servo_gain": 16.0, "servo_damping": 1.4}
 
@@ -76,6 +85,38 @@ def write_cart(
             log.pose("ball", time, ball[tick].real + noise[3], ball[tick].imag + noise[4], 0)
             read = (counted[max(0, tick - round(1000 * true["sensor_delay"]))] + noise[5:]) @ twist
             log.decision(name, time, Decision({"odometry": read} if odometry else {}, commands[tick // 400]))
+    return path
+
+
+def write_drone(path: Path, seconds: int = 40, seed: int = 0, readings: bool = True, **changes: float) -> Path:
+    """A point mass with the values of `DRONE`, which leans along x and y apart. It faces 2 rad, with markers askew."""
+    rng, true, ticks = np.random.default_rng(seed), DRONE | changes, 1000 * seconds
+    heading = np.exp(2j)
+    commands = 0.5 * np.sqrt(rng.uniform(0.2, 1, ticks // 600 + 1)) * np.exp(2j * np.pi * rng.random(ticks // 600 + 1))
+    late = np.pad(np.repeat(commands * heading, 600), (round(1000 * true["command_delay"]), 0))
+    place, velocity, lean, rate, torque = np.zeros((5, 2))
+    places, leans = np.zeros((2, ticks, 2))
+    for tick in range(ticks):
+        places[tick], leans[tick] = place, lean
+        wanted = np.arctan(true["velocity_gain"] * ([late[tick].real, late[tick].imag] - velocity) / 9.81)
+        wanted_rate = true["attitude_gain"] * (wanted.clip(-true["max_tilt"], true["max_tilt"]) - lean)
+        torque += (28 * (wanted_rate - rate) - torque) / 25
+        rate += torque / 1000
+        lean += rate / 1000
+        velocity += (9.81 * np.tan(lean) - true["drag"] * velocity) / 1000
+        place += velocity / 1000
+    seen, last, tracked = places @ [1, 1j] + rng.normal(0, 0.002, (ticks, 2)) @ [1, 1j], 0j, 0j
+    with _open(path, 10, Entrant(name="blue1", team=0, radius=0.07, model="crazyflie", holonomic=True)) as log:
+        for tick in range(500, ticks, 100):
+            stamp = tick - round(1000 * true["sensor_delay"])
+            to_x, to_y = leans[stamp] + [0.03, -0.02] + rng.normal(0, 0.005, 2)
+            attitude = Rotation.from_rotvec([-to_y, to_x, 0]) * Rotation.from_euler("z", np.angle(heading))
+            pose = seen[stamp].real, seen[stamp].imag, np.angle(heading)
+            log.pose("blue1", stamp * 10**6, *pose, z=0.6, orientation=attitude.as_quat(scalar_first=True).tolist())
+            last, tracked = seen[stamp], (seen[stamp] - last + 0.05 * tracked) / 0.15
+            own, told = tracked / heading, commands[tick // 600]
+            read = {"odometry": np.array([own.real, own.imag])} if readings else {}
+            log.decision("blue1", tick * 10**6, Decision(read, np.array([told.real, told.imag])))
     return path
 
 

@@ -7,13 +7,27 @@ from typing import Any
 import numpy as np
 
 from rondo_ros.deployment import Deployment
-from rondo_ros.exciter import Exciter
+from rondo_ros.exciter import Exciter, FlyingExciter
 from rondo_ros.options import Options
 from rondo_ros.recording import Recording
 from rondo_sim.bowler import Bowler
+from rondo_sim.commander import Commander
 from rondo_sim.live import LiveWorld, Measurement
 from rondo_sim.scenario import Scenario
 from tests.deploy_ros import messages
+
+
+class _Drone(Commander):
+    """The simulator's firmware, as the pilot's driver."""
+
+    listening = True
+    send = Commander.follow
+
+    def call(self, service: str) -> None:
+        self.armed |= service == "arm"
+
+    def answered(self) -> bool:
+        return True
 
 
 def rehearse(
@@ -21,9 +35,11 @@ def rehearse(
 ) -> Path:
     """`changes` to the simulated recipe make the plant. Returns the log."""
     deployment = Deployment(Options(policy=str(policy), namespace="blue1", excite=True, **options))
-    pilot, recipe = Exciter(deployment, "blue1"), deployment.lineup.lead.spec.provenance.recipe
+    drone = _Drone() if deployment.flight else None
+    pilot = FlyingExciter(deployment, "blue1", drone) if drone else Exciter(deployment, "blue1")
+    recipe = deployment.lineup.lead.spec.provenance.recipe
     scenario = Scenario.model_validate(recipe | deployment.venue.model_dump() | {"teams": (1, 0)} | changes)
-    world = LiveWorld(scenario, seed, {0: (-0.3, 0, 0)}, {}, [])
+    world = LiveWorld(scenario, seed, {0: (-0.3, 0, 0)}, {}, [], {0: drone} if drone else None)
     bowler = Bowler(world, deployment.pitch, 1.0, seed)
     recording = Recording(folder, "blue1", deployment.match_info([deployment.entrant("blue1")]))
     substeps = round(deployment.period / world.timestep)
@@ -38,7 +54,10 @@ def rehearse(
             pilot.arm(now, now)
         pilot.watchdog_heard = now
         decision = pilot.step(now, now)
-        world.commands[0] = decision.command
+        if drone:
+            pilot.fly(decision.command)
+        else:
+            world.commands[0] = decision.command
         recording.follow(pilot.match, now, pilot.bodies.poses(now))
         recording.decision("blue1", now, decision)
         if not pilot.armed:
@@ -62,7 +81,7 @@ def _publish(
         pilot.sensors["joint_angles"].receive(messages.angles(now, joints, own["joint_angles"]), now)
         for name in ("gyro", "accelerometer"):
             pilot.sensors[name].receive(messages.imu(now, own["gyro"], own["accelerometer"]), now)
-    elif received[0]:
+    elif received[0] and pilot.sensors:
         left, right = own["odometry"][0] + own["odometry"][1] * np.array([-0.08, 0.08])
         wheels = messages.joints(stamps[0], wheel_left_joint=left, wheel_right_joint=right)
         pilot.sensors["odometry"].receive(wheels, now)

@@ -7,7 +7,7 @@ import pytest
 from rondo_assets import POLICIES
 from rondo_launch.recipe import load_recipe
 from rondo_sim.dynamics import Dynamics
-from tests.calibration.plants import CART, SERVO, write_cart, write_humanoid
+from tests.calibration.plants import CART, DRONE, SERVO, write_cart, write_drone, write_humanoid
 from tests.calibration.rehearsal import rehearse
 from tests.launch.conftest import rondo  # noqa: F401
 from tests.replay.bags import as_array, obedient, write_bag
@@ -109,6 +109,31 @@ def test_servos_without_motion_capture_give_the_sum_of_the_delays(calibrate, tmp
     assert values == pytest.approx(SERVO | {"command_delay": SERVO["command_delay"] - 0.005}, rel=0.05)
     assert found["estimates"]["command_delay"]["assumes"] == ["sensor_delay"]
     assert "only the sum" in found["undetermined"]["sensor_delay"]
+
+
+def test_a_drone_is_found_and_a_recipe_draws_around_it(calibrate, tmp_path):
+    found = calibrate(write_drone(tmp_path / "drone.mcap", seconds=34), "--report", "gap.html")
+    assert (found["undetermined"], found["warnings"]) == ({}, [])
+    ranges = load_recipe("pursuit-crazyflie", ["dynamics=my lab.yaml"]).dynamics.ranges.given
+    for name, true in DRONE.items():
+        low, high = found["estimates"][name]["interval"]
+        assert low <= true <= high and ranges[name][0] < true < ranges[name][1], name
+        tolerance = {"abs": 0.006} if name in DELAYS else {"rel": 0.1}
+        assert found["continuous"][name] == pytest.approx(true, **tolerance), name
+    position = found["gap"]["flight"]["errors"]["position"]
+    assert position["after"] < position["before"] / 5
+    assert (tmp_path / "gap.html").read_text(encoding="utf-8").count("<svg") == 2
+
+
+@pytest.mark.slow
+def test_a_sluggish_drone_flies_the_whole_routine_and_its_unreached_limit_stays_open(calibrate, tmp_path):
+    hidden = {"command_delay": 0.157, "sensor_delay": 0.064, "velocity_gain": 1.8, "attitude_gain": 5, "drag": 0.5}
+    plant = {"dynamics": Dynamics(robot="crazyflie", ranges=hidden)}
+    found = calibrate(rehearse(POLICIES / "pursuit-crazyflie.onnx", tmp_path, plant, seconds=35))
+    assert found["undetermined"].keys() == {"max_tilt"}
+    for name, true in hidden.items():
+        low, high = found["estimates"][name]["interval"]
+        assert low <= true <= high, name
 
 
 @pytest.mark.parametrize(

@@ -64,9 +64,9 @@ class Crazyflie:
 class Flight:
     """Does what the policy node does. blue2 and red1 hover."""
 
-    def __init__(self, deployment):
-        self.drone, self.ticks, self.silent = Crazyflie(), 0, set()
-        self.pilot = Aviator(deployment, "blue1", self.drone)
+    def __init__(self, deployment, kind=Aviator, drone=Crazyflie):
+        self.drone, self.ticks, self.silent = drone(), 0, set()
+        self.pilot = kind(deployment, "blue1", self.drone)
         self.others = {"blue2": (-1, 1, 0, HEIGHT), "red1": (1, -1, 0, HEIGHT)}
         self.match = MatchState() if deployment.roster.referee else None
         self.run(0.2)
@@ -85,7 +85,7 @@ class Flight:
                 if self.match and "referee" not in self.silent:
                     pilot.follow(self.match, steady)
                 for name, place in {"blue1": (*drone.place[:2], drone.yaw, drone.place[2]), **self.others}.items():
-                    if name not in self.silent:
+                    if name in pilot.bodies.streams.keys() - self.silent:
                         pilot.bodies.streams[name].receive(pose(now, *place), now)
                 self.decision = pilot.step(now, steady)
                 pilot.fly(self.decision.command)

@@ -8,10 +8,12 @@ import pytest
 
 from rondo_core.errors import RondoError
 from rondo_ros.deployment import Deployment
-from rondo_ros.exciter import Exciter
+from rondo_ros.exciter import Exciter, FlyingExciter
 from rondo_ros.options import Options
 from rondo_ros.plan import plan
 from tests.deploy_ros.messages import angles, imu, joints, pose
+from tests.deploy_ros.test_drone import Crazyflie, Flight
+from tests.deploy_ros.toy_drone import write_toy_drone
 from tests.deploy_ros.toy_humanoid import JOINTS, STANCE, write_toy_humanoid
 
 
@@ -71,6 +73,43 @@ def test_a_humanoid_needs_no_pose_keeps_within_its_swing_and_stops_if_it_falls(t
     assert max(reach.values()) <= 0.2
     assert min(reach["l_el"], reach["head_pan"], reach["r_knee"]) > 0.1 and reach["l_hip_yaw"] == 0
     assert sense(pilot, 11.0, force=(9.81, 0, 0)).fault == "it is not upright"
+
+
+class Draught(Crazyflie):
+    """It obeys 0.3 s late, and drifts."""
+
+    def __init__(self):
+        super().__init__()
+        self.on_their_way = deque([np.zeros(3)] * 3)
+
+    def send(self, velocity):
+        self.on_their_way.append(velocity)
+        super().send(self.on_their_way.popleft() + np.array([0.03, 0, 0]))
+
+
+@pytest.mark.parametrize("radius", [0.25, 0.5, 1.5])
+def test_a_late_drone_in_a_draught_takes_off_stays_in_its_circle_and_lands(deploy, policy, radius):
+    write_toy_drone(policy)
+    flight = Flight(deploy(excite=True, namespace="blue1", seconds=40, radius=radius), FlyingExciter, Draught)
+    flight.drone.yaw = 2.0
+    flight.take_off()
+    distances, speeds = [], []
+    while flight.run(0.1).pilot.armed:
+        distances.append(np.hypot(*flight.drone.place[:2]))
+        speeds.append(np.hypot(*flight.decision.command))
+    assert (flight.pilot.state, flight.pilot.fault) == ("finished", None)
+    assert len(distances) == pytest.approx(400, abs=10) and 0.3 * radius < max(distances) < radius
+    assert 0.45 < max(speeds) <= 0.5 + 1e-6
+    flight.run(4).assert_landed()
+
+
+def test_a_drone_that_is_blown_out_of_its_circle_lands(deploy, policy):
+    write_toy_drone(policy)
+    flight = Flight(deploy(excite=True, namespace="blue1", radius=0.25), FlyingExciter).take_off()
+    while flight.run(0.02).pilot.armed:
+        flight.drone.place[0] += 0.005
+    assert flight.pilot.fault == "outside the routine's circle"
+    flight.run(4).assert_landed()
 
 
 def test_the_launch_singles_one_robot_out_of_a_roster(deploy, tmp_path):

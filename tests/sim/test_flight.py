@@ -3,7 +3,9 @@ import math
 import pytest
 import torch
 
+from rondo_core.errors import RondoError
 from rondo_core.rules import BLUE
+from rondo_launch.recipe import load_recipe
 from rondo_sim.backends import Compute
 from rondo_sim.environment import Environment
 from rondo_sim.scenario import Scenario
@@ -25,6 +27,28 @@ def test_a_drone_tilts_to_follow_its_command_in_its_own_frame_and_keeps_its_heig
         env.truth(BLUE)["odometry"], torch.tensor([0.3, -0.4]).expand(8, 1, 2), atol=0.02, rtol=0
     )
     torch.testing.assert_close(env.state.height, torch.full((8, 2), 0.6), atol=0.01, rtol=0)
+
+
+def test_a_dynamics_file_gives_its_side_a_delay_a_limit_on_tilt_and_drag():
+    ranges = {"command_delay": 0.3, "velocity_gain": 4, "max_tilt": 0.1, "drag": 1}
+    values = DRONES | {"teams": [1, 1], "arena": {"size": [40, 40], "obstacles": 0}, "randomisation": {"push_speed": 0}}
+    env = Environment(Scenario(**values, dynamics={"robot": "crazyflie", "ranges": ranges}), 2, 0, Compute())
+    speeds, tilts = [], []
+    for _ in range(40):
+        env.step(*torch.tensor([0.5, 0.0]).expand(2, 2, 1, 2))
+        speeds.append(env.state.velocity.abs())
+        tilts.append(2 * env.simulation.poses()[:, :2, 4:6].norm(dim=-1).asin())
+    (blue, red), (blue_tilt, red_tilt) = torch.stack(speeds).unbind(-1), torch.stack(tilts).unbind(-1)
+    assert blue[2].max() < 1e-3 and red[2].min() > 0.1
+    assert blue_tilt.max() < 0.1 * math.sqrt(2) + 0.005 < red_tilt.max()
+    # It settles where what its controller asks for, 4 (0.5 - v), makes up for the drag, 1 v.
+    assert blue[-1].tolist() == pytest.approx([0.4, 0.4], abs=0.005)
+    assert red[-1].tolist() == pytest.approx([0.5, 0.5], abs=0.005)
+
+
+def test_a_drone_plays_no_soccer():
+    with pytest.raises(RondoError, match="soccer needs wheels or legs, and crazyflie flies"):
+        load_recipe("soccer-1v1", ["robot.name=crazyflie"])
 
 
 def test_a_drone_that_fails_lands_softly_and_stops_its_motors(stage, hold):

@@ -12,6 +12,7 @@ from rondo_calibration.dynamics.findings import Findings, identify
 from rondo_calibration.dynamics.gap import Gap
 from rondo_calibration.dynamics.parameters import Parameter
 from rondo_calibration.dynamics.records import balls_of, robots_of
+from rondo_calibration.dynamics.rotors import Rotors
 from rondo_calibration.dynamics.segments import END, Segment, distinct, evenly
 from rondo_calibration.dynamics.servos import Servos
 from rondo_calibration.dynamics.wheels import Wheels
@@ -100,21 +101,23 @@ def calibrate_dynamics(
     body: Experiment
     if robot.legs:
         body = Servos(robot, robot.legs, records)
+    elif robot.flight:
+        body = Rotors(robot, records)
     elif isinstance(robot.drive, DifferentialDrive) and not robot.planar:
         body = Wheels(robot, robot.drive, records)
     else:
-        raise RondoError(f"{entrant.name} is a {robot.name}, and only robots on two wheels or on legs can be fitted")
+        raise RondoError(f"{entrant.name} is a {robot.name}; only two wheels, legs and quadrotors can be fitted")
     robots = list(dict.fromkeys(record.name for record in records))
     experiments: list[tuple[Experiment, list[Segment]]] = [(body, distinct(body.segments))]
     if (count := len(experiments[0][1])) < LEAST_SEGMENTS:
         raise RondoError(
             f"the logs hold {count} stretches of {body.lead + END:g} s in which {' or '.join(robots)} is measured "
-            f"as it moves{' upright' * bool(robot.legs)}, clear of walls and others, and the fit needs "
+            f"as it {body.motion}, clear of walls and others, and the fit needs "
             f"{LEAST_SEGMENTS}; add logs, or record one with excite.launch.py"
         )
 
     found, rolls = Findings(), 0
-    if balls := balls_of(logs):
+    if not robot.flight and (balls := balls_of(logs)):
         ball = Ball(robot, balls)
         rolls = len(segments := distinct(ball.segments))
         experiments += [(ball, segments)] * (rolls >= LEAST_ROLLS)
@@ -129,7 +132,7 @@ def calibrate_dynamics(
             found.continuous |= own.continuous
             gaps.append(Gap(experiment, held_out, own.predicting))
             counts[experiment.subject] = len(fitted)
-    if rolls < LEAST_ROLLS:
+    if rolls < LEAST_ROLLS and not robot.flight:
         reason = f"the logs hold {rolls} stretches of {Ball.lead + END:g} s in which a ball rolls freely"
         found.undetermined["ball_rolling"] = f"{reason}, and the fit needs {LEAST_ROLLS}"
     stored = {"ranges": found.ranges, "estimates": found.estimates, "undetermined": found.undetermined}

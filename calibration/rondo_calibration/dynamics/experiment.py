@@ -54,6 +54,8 @@ class Experiment(ABC):
     """Arrays of channels are `[candidate, segment, sample, channel]`."""
 
     subject: str
+    motion = "moves"
+    """What the robot has to do in a segment."""
     model: mujoco.MjModel
     parameters: tuple[Parameter, ...]
     channels: tuple[Channel, ...]
@@ -123,11 +125,13 @@ class Experiment(ABC):
         state: tuple[np.ndarray, np.ndarray],
         controls: np.ndarray,
         read: Callable[[np.ndarray, np.ndarray], np.ndarray],
+        feedback: Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray] = lambda controls, qpos, qvel: controls,
     ) -> np.ndarray:
         """One world for each candidate and segment, all stepped together.
 
         `fields` have a row for each candidate, and the `state`, qpos and qvel, for each segment. `controls` are
         `[candidate, segment, step, actuator]`, and `read` turns the state of all worlds into a row for each.
+        A controller's `feedback` turns a step's controls, with that state, into what the actuators get.
         """
         candidates, segments, steps, _ = controls.shape
         backend = BatchBackend(
@@ -137,7 +141,7 @@ class Experiment(ABC):
         qpos[:], qvel[:] = (np.tile(each, (candidates, 1)) for each in state)
         trace = [read(qpos, qvel)]
         for step in range(steps):
-            ctrl[:] = controls[:, :, step].reshape(ctrl.shape)
+            ctrl[:] = feedback(controls[:, :, step].reshape(len(ctrl), -1), qpos, qvel)
             backend.step(1)
             trace.append(read(qpos, qvel))
         return np.stack(trace, 1).reshape(candidates, segments, steps + 1, -1)

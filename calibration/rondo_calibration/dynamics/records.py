@@ -90,6 +90,10 @@ class Record:
         poses.values[:, 2] = np.unwrap(poses.values[:, 2])
         return poses
 
+    def attitudes(self) -> Series:
+        """Its orientation, as quaternions w, x, y, z."""
+        return Series.of(self.log.poses[self.name][:, 0], self.log.attitudes[self.name][:, 1:])
+
     def commands(self, columns: int) -> Series:
         return Series.of(*self.log.decisions[self.name].series(COMMAND, (columns,)))
 

@@ -12,6 +12,8 @@ HORIZON = 1.0
 LEEWAY = 0.1
 """The samples this near to the horizon, in seconds, give the error there."""
 END = HORIZON + LEEWAY
+GAP_PERIODS = 3.5
+"""A longer silence, in control periods, is a gap in the log."""
 
 
 @dataclass(frozen=True)
@@ -39,11 +41,17 @@ def around(series: Series, moment: float, before: float) -> Series:
     return Series(part.times - moment, part.values)
 
 
-def moments(record: Record, times: np.ndarray, lead: float, usable: Callable[[float], bool]) -> Iterator[float]:
-    """Of `times`, those whose segments are undisturbed and do not overlap. Each is measured from `lead` before."""
+def moments(
+    record: Record, times: np.ndarray, lead: float, usable: Callable[[float], bool], settling: float = 0.0
+) -> Iterator[float]:
+    """Of `times`, those whose segments are undisturbed and do not overlap.
+
+    Each is measured from `lead` before, and undisturbed for `settling` seconds before that.
+    """
     disturbances, free = record.disturbances(), -np.inf
     for moment in times:
-        first, last = np.searchsorted(disturbances, [moment - lead - record.period, moment + END + record.period])
+        calm = moment - lead - settling - record.period, moment + END + record.period
+        first, last = np.searchsorted(disturbances, calm)
         if moment - lead >= free - 1e-6 and first == last and usable(moment):
             free = moment + END
             yield float(moment)

@@ -31,6 +31,7 @@ LEGS_TRUST = 0.05
 
 class Servos(Experiment):
     subject, lead, run_up, most = "servos", 0.3, 0.6, 100
+    motion = "moves upright"
     # The trunk's height hardly tells the delays apart, so the fit settles on a ripple, a physics step or so away.
     delay_split = 0.01
 

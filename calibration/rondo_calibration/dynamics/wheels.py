@@ -11,7 +11,7 @@ from rondo_calibration.dynamics.experiment import Blind, Channel, Experiment, Me
 from rondo_calibration.dynamics.nuisances import nuisance_fields, nuisances_of
 from rondo_calibration.dynamics.parameters import Parameter, delays, factor, middle, uncalibrated
 from rondo_calibration.dynamics.records import Record, Series
-from rondo_calibration.dynamics.segments import END, Segment, around, moments
+from rondo_calibration.dynamics.segments import END, GAP_PERIODS, Segment, around, moments
 from rondo_sim.drive import DifferentialDrive
 from rondo_sim.plant import past_dead_band, set_plant
 from rondo_sim.robot import Robot
@@ -19,8 +19,6 @@ from rondo_sim.scene import actuators_of, alone
 
 LONGEST_DELAYS = (0.6, 0.45)
 X, Y, YAW, SPEED, TURN = range(5)
-GAP_PERIODS = 3.5
-"""A longer silence, in control periods, is a gap in the log."""
 
 
 class Wheels(Experiment):

@@ -18,7 +18,7 @@ from rondo_ros import preflight
 from rondo_ros.authority import Authority
 from rondo_ros.aviator import Aviator
 from rondo_ros.backlog import Backlog
-from rondo_ros.exciter import Exciter
+from rondo_ros.exciter import Exciter, FlyingExciter
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.button import Button, open_latch
 from rondo_ros.nodes.diagnostics import ERROR
@@ -45,8 +45,9 @@ class PolicyNode(RondoNode, LifecycleNode):
         super().__init__()
         deployment = self.deployment
         self._rotors = Rotors(self) if deployment.flight else None
-        self._aviator = Aviator(deployment, self.robot, self._rotors) if self._rotors else None
-        self._pilot = pilot = self._aviator or (Exciter if deployment.options.excite else Pilot)(deployment, self.robot)
+        on_the_floor, in_the_air = (Exciter, FlyingExciter) if deployment.options.excite else (Pilot, Aviator)
+        self._aviator = in_the_air(deployment, self.robot, self._rotors) if self._rotors else None
+        self._pilot = pilot = self._aviator or on_the_floor(deployment, self.robot)
         self._motors = self._rotors or Motors(self)
         self._authority = Authority(pilot, self._aviator.descent if self._aviator else None)
         services = pilot.hardware.profile.flight if self._aviator else None

@@ -58,7 +58,7 @@ class SimulatorNode(RondoNode):
         self._drones = {index: DroneServer(self, self._names[index], each) for index, each in self._commanders.items()}
         self._match, self._layouts = MatchState(), 0
         self._world, self._bowler = self._new_world(), None
-        if deployment.options.excite and deployment.pitch:
+        if deployment.options.excite and deployment.pitch and not deployment.flight:
             self._bowler = Bowler(
                 self._world, deployment.pitch, deployment.options.radius + 0.5, deployment.options.seed
             )
