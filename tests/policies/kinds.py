@@ -1,0 +1,30 @@
+"""A small run for every kind of policy."""
+
+from pathlib import Path
+
+from rondo_launch.recipe import load_recipe
+from rondo_policies.trainer import Trainer
+from rondo_sim.backends import Compute
+
+COVERAGE = str(Path(__file__).parents[2] / "examples" / "coverage.yaml")
+KINDS = {
+    "pursuit": ["pursuit"],
+    "evader": ["pursuit-evader"],
+    "unlike bodies": ["pursuit", "bodies.blue=[turtlebot3, turtlebot3-waffle]", "game.capture_radius=0.4"],
+    "roles": ["soccer-2v2", "training.roles=[striker, keeper]"],
+    "swarm with messages": ["pursuit-swarm", "training.network.message=2"],
+    "drones": ["pursuit-crazyflie"],
+    "tracking": ["tracking"],
+    "own game": [COVERAGE],
+    "camera": ["soccer-vision", "camera.rooms=[plain]"],
+    "walk": ["op3-walk"],
+    "getup": ["op3-getup"],
+    "soccer on legs": ["op3-soccer"],
+    "head camera": ["op3-soccer-vision", "camera.rooms=[plain]"],
+}
+
+
+def small_run(kind, *assignments):
+    name, *own = KINDS[kind]
+    recipe = load_recipe(name, [*own, "training.worlds=8", "training.steps=8", "training.minibatches=2", *assignments])
+    return Trainer(recipe, recipe.training, 0, Compute(), Path("unused"))
