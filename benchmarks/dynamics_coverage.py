@@ -19,7 +19,7 @@ from benchmarks.ros_dynamics import HIDDEN, POLICIES
 from rondo_assets import POLICIES as SHIPPED
 from rondo_calibration.dynamics.calibration import calibrate_dynamics
 from rondo_core.log.reader import read_log
-from rondo_sim.dynamics import Dynamics
+from rondo_sim.config.dynamics import Dynamics
 from tests.calibration.plants import CART, write_cart, write_drone
 from tests.calibration.rehearsal import rehearse
 

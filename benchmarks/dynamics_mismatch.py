@@ -12,7 +12,7 @@ import mujoco
 from benchmarks.excitation import calibrate, rondo
 from rondo_assets import POLICIES, ROBOTS
 from rondo_core.settings import write_yaml
-from rondo_sim.dynamics import Dynamics
+from rondo_sim.config.dynamics import Dynamics
 from tests.calibration.rehearsal import rehearse
 
 HIDDEN = {

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from rondo_assets import POLICIES
-from rondo_sim.dynamics import Dynamics
+from rondo_sim.config.dynamics import Dynamics
 
 
 def rondo(*arguments: object) -> tuple[str, dict[str, float]]:

@@ -6,12 +6,12 @@ import json
 from pathlib import Path
 
 from rondo_launch.commands.options import policy_file
-from rondo_launch.recipe import load_recipe
-from rondo_replay.match import load_match
+from rondo_launch.recipes.recipe import load_recipe
+from rondo_replay.match.match import load_match
 from rondo_replay.perception.gaze import summarise, watches
 from rondo_replay.perception.probes import probe
 from rondo_sim.backends import Compute
-from rondo_sim.match import play
+from rondo_sim.run.match import play
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

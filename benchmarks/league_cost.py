@@ -12,8 +12,8 @@ from pathlib import Path
 import psutil
 
 from rondo_core.policy_file import Provenance
-from rondo_launch.recipe import Recipe, load_recipe
-from rondo_policies.trainer import Trainer
+from rondo_launch.recipes.recipe import Recipe, load_recipe
+from rondo_policies.training.trainer import Trainer
 from rondo_sim.backends import Compute
 
 ALONE = ["training.league.latest=0", "training.league.pool=0", "training.league.sides=one"]
@@ -33,16 +33,16 @@ def speed(name: str, folder: Path, updates: int) -> dict[str, float]:
     """Samples a second in the league and alone; then the league's share of that rate, and of world steps a second."""
     recipes = [load_recipe(name, OFTEN + changes) for changes in ([], ALONE)]
     trainers = [Trainer(recipe, recipe.training, 0, Compute(), folder) for recipe in recipes]
-    for camp in trainers[0].camps:  # The dearest case: a snapshot on every court.
-        camp.pool.scores["scripted"] = 0
+    for runner in trainers[0].runners:  # The dearest case: a snapshot on every court.
+        runner.pool.scores["scripted"] = 0
     step(trainers[0], recipes[0])
-    for camp in trainers[0].camps:
-        camp.fixtures.tick += 10_000
+    for runner in trainers[0].runners:
+        runner.matchmaker.tick += 10_000
     rounds = [[step(*pair) for pair in zip(trainers, recipes, strict=True)] for _ in range(2 + updates)][2:]
     league, alone = (sum(n for n, _ in run) / sum(s for _, s in run) for run in zip(*rounds, strict=True))
     league_seconds, alone_seconds = (sum(s for _, s in run) for run in zip(*rounds, strict=True))
     # Self-play takes two teams' samples from a world, and two sides have worlds each.
-    worlds = len(trainers[0].camps) * alone_seconds / league_seconds
+    worlds = len(trainers[0].runners) * alone_seconds / league_seconds
     return {
         "league": round(league),
         "alone": round(alone),

@@ -8,15 +8,15 @@ import argparse
 import json
 from pathlib import Path
 
-from rondo_launch import training
-from rondo_launch.recipe import load_recipe
-from rondo_launch.run_folder import RunFolder
-from rondo_launch.sides import side
-from rondo_policies.checkpoint import Checkpoint
-from rondo_policies.trained import Trained
+from rondo_launch.matches.sides import side
+from rondo_launch.recipes.recipe import load_recipe
+from rondo_launch.runs import training
+from rondo_launch.runs.folder import RunFolder
+from rondo_policies.policy.checkpoint import Checkpoint
+from rondo_policies.policy.trained import Trained
 from rondo_sim.backends import Compute
-from rondo_sim.evaluation import evaluate
-from rondo_sim.match import play
+from rondo_sim.run.evaluation import evaluate
+from rondo_sim.run.match import play
 
 PLAIN = ["league.latest=0", "league.pool=0", "shaping.anneal=false", "curriculum.kind=none", "warm_start=null"]
 LEAGUE = ["league.latest=0.4", "league.pool=0.3"]

@@ -10,10 +10,10 @@ import torch
 
 from rondo_calibration.labs import add_lab
 from rondo_core.lens import FROM_OPTICAL
-from rondo_sim.environment import Environment
-from rondo_sim.scene import specify
-from rondo_sim.vision.renderer import BOARD_HEIGHT, Views
-from rondo_sim.vision.shapes import visible_shapes
+from rondo_sim.env.environment import Environment
+from rondo_sim.sensors.camera.renderer import BOARD_HEIGHT, Views
+from rondo_sim.sensors.camera.shapes import visible_shapes
+from rondo_sim.world.builder import specify
 
 OVERSAMPLING = 4
 WIDEST, LARGEST = np.tan(np.radians(80)), 240

@@ -25,10 +25,10 @@ from rondo_core.log.reader import read_log
 from rondo_core.policy_file import PolicyFile
 from rondo_core.profile import CameraTopic
 from rondo_core.readings import Readings
-from rondo_ros.camera_stream import CameraStream
+from rondo_ros.inputs.camera_stream import CameraStream
 from rondo_sim.backends import Compute
-from rondo_sim.match import play
-from rondo_sim.scenario import Scenario
+from rondo_sim.env.scenario import Scenario
+from rondo_sim.run.match import play
 
 WIDTH, HEIGHT, PICTURES = 640, 480, 20
 RAW = {

@@ -8,12 +8,12 @@ from pathlib import Path
 import mujoco
 from restart import begin_again
 
-from rondo_launch.recipe import load_recipe
-from rondo_launch.sides import side
+from rondo_launch.matches.sides import side
+from rondo_launch.recipes.recipe import load_recipe
 from rondo_sim.backends import Compute
-from rondo_sim.environment import Environment
-from rondo_sim.evaluation import evaluate
-from rondo_sim.robot import RobotChoice, load_robot
+from rondo_sim.env.environment import Environment
+from rondo_sim.robots.spec import RobotChoice, load_robot
+from rondo_sim.run.evaluation import evaluate
 
 CASES = {
     "walk": ("op3-walk", "op3-walk", "none"),
@@ -31,7 +31,7 @@ STIFF = 0.005
 
 def scatter(env: Environment) -> None:
     """Begin again, with the robot and the ball anywhere on the pitch."""
-    begin_again(env, env.game.scatter)
+    begin_again(env, env.task.scatter)
 
 
 def fine(folder: Path) -> list[str]:

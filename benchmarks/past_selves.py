@@ -4,11 +4,11 @@ import argparse
 import json
 from pathlib import Path
 
-from rondo_launch.recipe import load_recipe
-from rondo_launch.run_folder import RunFolder
-from rondo_launch.sides import side
+from rondo_launch.matches.sides import side
+from rondo_launch.recipes.recipe import load_recipe
+from rondo_launch.runs.folder import RunFolder
 from rondo_sim.backends import Compute
-from rondo_sim.evaluation import evaluate
+from rondo_sim.run.evaluation import evaluate
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

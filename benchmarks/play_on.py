@@ -8,12 +8,12 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from rondo_launch.recipe import load_recipe
-from rondo_launch.restart import start_at
-from rondo_launch.sides import side
-from rondo_replay.match import Match, load_match
+from rondo_launch.matches.restart import start_at
+from rondo_launch.matches.sides import side
+from rondo_launch.recipes.recipe import load_recipe
+from rondo_replay.match.match import Match, load_match
 from rondo_sim.backends import Compute
-from rondo_sim.match import play
+from rondo_sim.run.match import play
 
 
 def place(match: Match, time: float) -> complex:

@@ -13,8 +13,8 @@ import rondo_launch as rondo
 from rondo_assets import shipped_policies
 from rondo_core.atomic import replacing
 from rondo_launch.commands.demo import RECIPE
-from rondo_launch.recipe import load_recipe
-from rondo_policies.trainer import Trainer
+from rondo_launch.recipes.recipe import load_recipe
+from rondo_policies.training.trainer import Trainer
 from rondo_sim.backends import Compute
 
 RECORDED = Path(__file__).with_suffix(".json")

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import torch
 
-from rondo_sim.environment import Environment
-from rondo_sim.simulation import Layout
+from rondo_sim.env.environment import Environment
+from rondo_sim.world.state import Layout
 
 
 def begin_again(env: Environment, starts: Callable[[int], Layout]) -> None:

@@ -16,7 +16,7 @@ import numpy as np
 
 from rondo_calibration.room.check import HEIGHT, WIDTH, check, robot_views
 from rondo_calibration.room.fit import load_fit
-from rondo_sim.vision.room import Room
+from rondo_sim.sensors.camera.room import Room
 
 REPEATS = 4
 

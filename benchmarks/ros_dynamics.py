@@ -11,7 +11,7 @@ import numpy as np
 
 from benchmarks.excitation import calibrate, record
 from rondo_core.settings import write_yaml
-from rondo_sim.dynamics import Dynamics
+from rondo_sim.config.dynamics import Dynamics
 
 POLICIES = {"turtlebot3": "soccer-1v1", "op3": "op3-soccer", "crazyflie": "pursuit-crazyflie"}
 SPEEDS = {"turtlebot3": 0.25, "op3": 0.15, "crazyflie": 0.25}

@@ -19,7 +19,7 @@ from geometry_msgs.msg import TwistStamped
 from rclpy.qos import qos_profile_sensor_data
 from std_msgs.msg import Empty
 
-from rondo_ros.transport import without_shared_memory
+from rondo_ros.nodes.transport import without_shared_memory
 from tests.deploy_ros.toy_policy import write_toy_policy
 from tests.ros.console import Console
 from tests.ros.floor import Floor

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks.excitation import calibrate, record, rondo
 from rondo_core.settings import write_yaml
-from rondo_sim.dynamics import Dynamics
+from rondo_sim.config.dynamics import Dynamics
 
 PLANT = {
     "command_delay": 0.2,

@@ -16,9 +16,9 @@ from tqdm import trange
 from rondo_assets import POLICIES
 from rondo_core.policy_file import PolicyFile
 from rondo_core.settings import write_yaml
-from rondo_replay.match import load_match
-from rondo_replay.verification import verify
-from rondo_sim.scenario import Scenario
+from rondo_replay.analysis.verification import verify
+from rondo_replay.match.match import load_match
+from rondo_sim.env.scenario import Scenario
 from tests.ros.console import PATIENCE, Console, wait_for, winner
 from tests.ros.processes import Processes
 

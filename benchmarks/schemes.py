@@ -5,11 +5,11 @@ import json
 from pathlib import Path
 
 from rondo_core.policy_file import PolicyFile
-from rondo_launch import training
-from rondo_launch.recipe import load_recipe
-from rondo_launch.run_folder import RunFolder
+from rondo_launch.recipes.recipe import load_recipe
+from rondo_launch.runs import training
+from rondo_launch.runs.folder import RunFolder
 from rondo_sim.backends import Compute
-from rondo_sim.evaluation import evaluate
+from rondo_sim.run.evaluation import evaluate
 
 SCHEMES = ["concurrent", "two-stage", "student-only"]
 

@@ -7,11 +7,11 @@ from pathlib import Path
 from swarms import CASES
 
 from rondo_core.policy_file import PolicyFile
-from rondo_launch import training
-from rondo_launch.recipe import load_recipe
-from rondo_launch.run_folder import RunFolder
+from rondo_launch.recipes.recipe import load_recipe
+from rondo_launch.runs import training
+from rondo_launch.runs.folder import RunFolder
 from rondo_sim.backends import Compute
-from rondo_sim.evaluation import evaluate
+from rondo_sim.run.evaluation import evaluate
 
 NETWORKS = {"graph": "encoder=graph", "pooled": "encoder=pooled", "mlp": "encoder=mlp", "messages": "message=4"}
 SHARED = ["teams=[8,5]", "training.kickstart={weight: 0.1, fade: 0.6, copy_first: 0.07}"]

@@ -10,10 +10,10 @@ import numpy as np
 import torch
 
 from rondo_core.rules import BLUE, RED
-from rondo_launch.recipe import load_recipe
-from rondo_launch.sides import side
+from rondo_launch.matches.sides import side
+from rondo_launch.recipes.recipe import load_recipe
 from rondo_sim.backends import Compute
-from rondo_sim.environment import Environment
+from rondo_sim.env.environment import Environment
 from rondo_sim.players.lineup import field
 
 

@@ -3,10 +3,10 @@
 import argparse
 import json
 
-from rondo_launch.recipe import load_recipe
-from rondo_launch.sides import side
+from rondo_launch.matches.sides import side
+from rondo_launch.recipes.recipe import load_recipe
 from rondo_sim.backends import Compute
-from rondo_sim.evaluation import evaluate
+from rondo_sim.run.evaluation import evaluate
 
 CASES = {
     "pursuit-swarm": {

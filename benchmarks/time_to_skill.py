@@ -20,16 +20,16 @@ from tensordict import TensorDict
 from torch import Tensor
 
 from rondo_core.rules import BLUE, RED
-from rondo_launch.recipe import Recipe, load_recipe
-from rondo_policies.features import flatten
-from rondo_policies.league.fixtures import Fixtures
+from rondo_launch.recipes.recipe import Recipe, load_recipe
+from rondo_policies.adapters.features import flatten
+from rondo_policies.envs.team_env import PRIVILEGED, TeamEnv
+from rondo_policies.league.matchmaker import Matchmaker
 from rondo_policies.league.pool import Pool
-from rondo_policies.policy import Policy
-from rondo_policies.team_env import PRIVILEGED, TeamEnv
-from rondo_policies.trainer import Trainer
-from rondo_policies.view import KEEP
+from rondo_policies.policy.policy import Policy
+from rondo_policies.policy.view import KEEP
+from rondo_policies.training.trainer import Trainer
 from rondo_sim.backends import Compute
-from rondo_sim.environment import Environment, seed_for
+from rondo_sim.env.environment import Environment, seed_for
 
 TARGET, EPISODES = 0.80, 300
 Actor = Callable[[TensorDict], Tensor]
@@ -55,12 +55,12 @@ def flat(observations: TensorDict) -> TensorDict:
 def team_env(kind: type[TeamEnv], recipe: Recipe, worlds: int, seed: int) -> TeamEnv:
     env = Environment(recipe, worlds, seed, Compute())
     policy, pool = Policy(recipe, recipe.training, BLUE), Pool(env, RED, Path(), 0, np.random.default_rng(seed))
-    return kind(env, policy, Fixtures(env, RED, recipe.training.league, pool, policy, mirror=False), None)
+    return kind(env, policy, Matchmaker(env, RED, recipe.training.league, pool, policy, mirror=False), None)
 
 
 def rondo(recipe: Recipe, seed: int) -> Iterator[Actor]:
     trainer = Trainer(recipe, recipe.training, seed, Compute(), Path())
-    policy = trainer.camps[0].policy
+    policy = trainer.runners[0].policy
     memory = torch.zeros(EPISODES * recipe.teams[0], policy.state_size)
 
     def actor(observations: TensorDict) -> Tensor:

@@ -23,17 +23,17 @@ from mujoco_camera import MujocoCamera
 from restart import begin_again
 
 from rondo_calibration.labs import LABS
-from rondo_launch.recipe import load_recipe
-from rondo_launch.sides import side
-from rondo_policies.checkpoint import Checkpoint
-from rondo_policies.sight.landmarks import DOUBT
-from rondo_policies.teacher_student import TeacherStudent
-from rondo_policies.team_env import PRIVILEGED
-from rondo_policies.trained import Trained, recipe_of
-from rondo_policies.view import TeamView
+from rondo_launch.matches.sides import side
+from rondo_launch.recipes.recipe import load_recipe
+from rondo_policies.algorithms.teacher_student import TeacherStudent
+from rondo_policies.envs.team_env import PRIVILEGED
+from rondo_policies.perception.landmarks import UNCERTAINTY
+from rondo_policies.policy.checkpoint import Checkpoint
+from rondo_policies.policy.trained import Trained, recipe_of
+from rondo_policies.policy.view import TeamView
 from rondo_sim.backends import Compute
-from rondo_sim.environment import Environment
-from rondo_sim.evaluation import evaluate
+from rondo_sim.env.environment import Environment
+from rondo_sim.run.evaluation import evaluate
 
 CASES = ["scripted", "empty", "unseen", "teacher", "lab-scripted", "lab-empty"]
 
@@ -42,7 +42,7 @@ def turn_away(env: Environment) -> None:
     """Begin again, with the ball at least 90° off the camera's axis."""
 
     def starts(worlds: int):
-        layout = env.game.starts(worlds)
+        layout = env.task.reset(worlds)
         facing = ((layout.position[:, -1:] - layout.position) * layout.heading.conj()).real > 0
         return replace(layout, heading=torch.where(facing, -layout.heading, layout.heading))
 
@@ -62,13 +62,13 @@ class Teacher:
 
     def player(self, env: Environment, team: int) -> "Teacher":
         policy, settings = self._trained.policy, recipe_of(self.spec.provenance, self.path)[1]
-        self._view = TeamView(env, team, policy.helm, self)
+        self._view = TeamView(env, team, policy.adapter, self)
         self._model = TeacherStudent(policy.students[0], self._view.privileged().shape[1], settings)
         self._model.load_state_dict(Checkpoint.load(self.path).trainer["camps"][0]["learners"][0]["actor_state_dict"])
         return self
 
     def look(self, readings, truth, motion, keep):
-        return readings | {DOUBT: torch.zeros(len(keep), 2 * len(self._trained.policy.eyes.landmarks.names))}
+        return readings | {UNCERTAINTY: torch.zeros(len(keep), 2 * len(self._trained.policy.eyes.landmarks.names))}
 
     def act(self) -> torch.Tensor:
         self._view.observe()

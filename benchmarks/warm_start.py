@@ -6,12 +6,12 @@ import tempfile
 from pathlib import Path
 
 from rondo_core.policy_file import PolicyFile
-from rondo_launch.recipe import load_recipe
-from rondo_launch.run_folder import RunFolder
-from rondo_policies.export import export
-from rondo_policies.trained import Trained
+from rondo_launch.recipes.recipe import load_recipe
+from rondo_launch.runs.folder import RunFolder
+from rondo_policies.policy.export import export
+from rondo_policies.policy.trained import Trained
 from rondo_sim.backends import Compute
-from rondo_sim.evaluation import evaluate
+from rondo_sim.run.evaluation import evaluate
 
 TARGET = 0.60
 

@@ -5,10 +5,10 @@ import json
 
 from rondo_assets import POLICIES
 from rondo_core.policy_file import PolicyFile
-from rondo_launch.recipe import load_recipe
+from rondo_launch.recipes.recipe import load_recipe
 from rondo_sim.backends import Compute
-from rondo_sim.evaluation import evaluate
 from rondo_sim.players.lineup import Side
+from rondo_sim.run.evaluation import evaluate
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

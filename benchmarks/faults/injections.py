@@ -11,7 +11,7 @@ import numpy as np
 import torch
 
 from benchmarks.faults.loop import ControlLoop, Poses
-from rondo_ros.rotations import Transform, about, product
+from rondo_ros.inputs.rotations import Transform, about, product
 from tests.deploy_ros.messages import header
 
 Injection = Callable[[ControlLoop, str, np.random.Generator], None]

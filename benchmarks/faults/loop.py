@@ -10,18 +10,18 @@ import numpy as np
 
 from rondo_core.controller import Decision
 from rondo_core.rules import BALL
-from rondo_ros.authority import Authority
-from rondo_ros.aviator import Aviator
-from rondo_ros.deployment import Deployment
-from rondo_ros.mocap import ARRAYS
-from rondo_ros.pilot import Pilot
-from rondo_ros.referee import Referee
-from rondo_ros.rotations import Transform
-from rondo_ros.scenario import simulated_scenario
-from rondo_ros.stream import Stream
-from rondo_ros.watch import Answer, Pulse, Watch
-from rondo_sim.commander import Commander
-from rondo_sim.live import LiveWorld, Measurement
+from rondo_ros.config.deployment import Deployment
+from rondo_ros.config.mocap import ARRAYS
+from rondo_ros.control.aerial import AerialSupervisor
+from rondo_ros.control.authority import Authority
+from rondo_ros.control.supervisor import Supervisor
+from rondo_ros.control.watch import Answer, Pulse, Watch
+from rondo_ros.inputs.rotations import Transform
+from rondo_ros.inputs.stream import Stream
+from rondo_ros.nodes.scenario import simulated_scenario
+from rondo_ros.referee.referee import Referee
+from rondo_sim.robots.firmware import CrazyflieFirmware
+from rondo_sim.run.live import LiveWorld, Measurement
 from tests.deploy_ros import messages
 
 EPOCH = 1.8e9
@@ -33,7 +33,7 @@ class Radio:
 
     listening = True
 
-    def __init__(self, commander: Commander, landing_seconds: float) -> None:
+    def __init__(self, commander: CrazyflieFirmware, landing_seconds: float) -> None:
         self._commander, self._landing_seconds = commander, landing_seconds
 
     def send(self, command: np.ndarray) -> None:
@@ -57,14 +57,16 @@ class ControlLoop:
     def __init__(self, deployment: Deployment, seed: int) -> None:
         self.deployment, self.referee = deployment, Referee(deployment)
         self.names = [*deployment.robots, *([BALL] if deployment.pitch else [])]
-        self.pilots: dict[str, Pilot] = {}
+        self.pilots: dict[str, Supervisor] = {}
         commanders = {}
         for robot in deployment.lineup.driven:
             if flight := deployment.flight:
-                commanders[self.names.index(robot.name)] = commander = Commander()
-                self.pilots[robot.name] = Aviator(deployment, robot.name, Radio(commander, flight.landing_seconds))
+                commanders[self.names.index(robot.name)] = commander = CrazyflieFirmware()
+                self.pilots[robot.name] = AerialSupervisor(
+                    deployment, robot.name, Radio(commander, flight.landing_seconds)
+                )
             else:
-                self.pilots[robot.name] = Pilot(deployment, robot.name)
+                self.pilots[robot.name] = Supervisor(deployment, robot.name)
         scripted = [index for index, name in enumerate(deployment.robots) if name not in self.pilots]
         self.world = LiveWorld(simulated_scenario(deployment), seed, {}, {}, scripted, commanders)
         self.decisions: dict[str, Decision] = {}
@@ -127,7 +129,7 @@ class ControlLoop:
             self.seconds = self._ticks * self.world.timestep
             self._publish(self.world.step(match.phase == "playing", captured))
             for pilot in self.pilots.values():
-                if isinstance(pilot, Aviator):
+                if isinstance(pilot, AerialSupervisor):
                     pilot.descent.tick(self.seconds)
         self._deliver(self.referee.bodies.streams.values(), self.now)
         if self.judged or match.phase != "playing":
@@ -149,14 +151,14 @@ class ControlLoop:
                 watch.hear(pulse, self.seconds)
             authority.hear_answer(Answer(watchdog=watch.name, nodes=[each.node for each in pulses]), self.seconds)
 
-    def _control(self, name: str, pilot: Pilot) -> None:
+    def _control(self, name: str, pilot: Supervisor) -> None:
         now = self.now + self.clock_error
         pilot.watch_clock(now, self.seconds)
         self._deliver(pilot.streams, now)
         if "referee" not in self.silent:
             pilot.follow(self.referee.state, self.seconds)
         self.decisions[name] = decision = pilot.step(now, self.seconds)
-        if isinstance(pilot, Aviator):
+        if isinstance(pilot, AerialSupervisor):
             pilot.fly(decision.command)
         elif decision.command.size:
             self.world.commands[self.names.index(name)] = decision.command

@@ -16,12 +16,12 @@ from benchmarks.faults.injections import CAMERA, FAULTS, FLIGHT, LEGS, WHEELS
 from benchmarks.faults.loop import ControlLoop
 from rondo_assets import POLICIES
 from rondo_core.controller import RISING
-from rondo_ros.aviator import TAKING_OFF
-from rondo_ros.deployment import Deployment
-from rondo_ros.options import Options
-from rondo_ros.pilot import WAITING
-from rondo_ros.rotations import angle_between
-from rondo_sim.environment import seed_for
+from rondo_ros.config.deployment import Deployment
+from rondo_ros.config.options import Options
+from rondo_ros.control.aerial import TAKING_OFF
+from rondo_ros.control.supervisor import WAITING
+from rondo_ros.inputs.rotations import angle_between
+from rondo_sim.env.environment import seed_for
 
 MATCHES = {
     "pursuit": (WHEELS, 0.25),

@@ -18,7 +18,7 @@ from benchmarks.gpu import checks
 from benchmarks.gpu.bench import Bench
 from rondo_core.errors import RondoError
 from rondo_launch.commands.options import between
-from rondo_launch.provenance import commit, hardware
+from rondo_launch.runs.provenance import commit, hardware
 from rondo_sim.backends import Compute
 
 CHECKOUT = Path(__file__).parents[2]

@@ -14,12 +14,12 @@ from torch.overrides import TorchFunctionMode
 
 from benchmarks.gpu.bench import Bench, Skipped, gap
 from rondo_core.policy_file import Provenance
-from rondo_launch.recipe import load_recipe
-from rondo_launch.torchrun import joined
-from rondo_policies import ranks
-from rondo_policies.export import export
-from rondo_policies.ppo import TeamPPO
-from rondo_policies.trainer import Trainer
+from rondo_launch.recipes.recipe import load_recipe
+from rondo_launch.runs.torchrun import joined
+from rondo_policies.algorithms.ppo import RolePPO
+from rondo_policies.common import ranks
+from rondo_policies.policy.export import export
+from rondo_policies.training.trainer import Trainer
 from rondo_sim.backends import Compute
 
 DRAWS = (torch.rand, torch.rand_like, torch.randn, torch.randn_like, torch.randperm)
@@ -47,12 +47,14 @@ class Pupil:
 
     def __init__(self, device: str, worlds: int) -> None:
         self.recipe, self._device = load_recipe("pursuit", [f"training.worlds={worlds}"]), device
-        (camp,) = Trainer(self.recipe, self.recipe.training, 0, Compute(), Path()).camps
-        self.env, self.policy, self._draws = camp.env, copy.deepcopy(camp.policy).to(device), HostDraws()
+        (runner,) = Trainer(self.recipe, self.recipe.training, 0, Compute(), Path()).runners
+        self.env, self.policy, self._draws = runner.env, copy.deepcopy(runner.policy).to(device), HostDraws()
         with self._draws:
             seen = self.env.get_observations().to(device)
-            self.learner = TeamPPO(seen, self.policy.students[0], self.recipe.training, camp.learners[0].stage)
-        self.learner.load(camp.learners[0].save())
+            self.learner = RolePPO(
+                seen, self.policy.students[0], self.recipe.training, runner.algorithm.learners[0].stage
+            )
+        self.learner.load(runner.algorithm.learners[0].save())
 
     @property
     def weights(self) -> Tensor:

@@ -5,10 +5,11 @@ from torch import Tensor
 
 from benchmarks.gpu.bench import Bench, Skipped, gap
 from rondo_core.errors import RondoError
-from rondo_launch.recipe import Recipe, load_recipe
+from rondo_launch.recipes.recipe import Recipe, load_recipe
 from rondo_sim.backends import Compute
-from rondo_sim.environment import Environment
-from rondo_sim.simulation import Layout, Simulation
+from rondo_sim.env.environment import Environment
+from rondo_sim.world.simulation import Simulation
+from rondo_sim.world.state import Layout
 
 WORLDS = 4
 SECONDS = 1.0

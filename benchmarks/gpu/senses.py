@@ -5,10 +5,10 @@ from dataclasses import replace
 import torch
 
 from benchmarks.gpu.bench import Bench, gap
-from rondo_launch.recipe import load_recipe
+from rondo_launch.recipes.recipe import load_recipe
 from rondo_sim.backends import Compute
-from rondo_sim.environment import Environment
-from rondo_sim.neighbours import nearest
+from rondo_sim.common.neighbours import nearest
+from rondo_sim.env.environment import Environment
 
 LEVELS = 2
 """Of 255, by which a pixel may differ: the kernels use fast arithmetic."""
@@ -20,7 +20,7 @@ EDGES = 0.005
 def camera(bench: Bench) -> str:
     """One scene and one look, in a baked room, drawn on both."""
     compute = bench.warp()
-    from rondo_sim.vision.film import develop
+    from rondo_sim.sensors.camera.augmentation import develop
 
     recipe = load_recipe("soccer-vision", ["teams=[1,1]"])
     host, device = (Environment(recipe, bench.worlds, 0, each) for each in (Compute(), compute))

@@ -11,9 +11,9 @@ import torch
 
 from benchmarks.gpu.bench import Bench
 from rondo_launch.cli import main
-from rondo_launch.recipe import load_recipe
-from rondo_policies.team_env import TeamEnv
-from rondo_policies.trainer import Trainer
+from rondo_launch.recipes.recipe import load_recipe
+from rondo_policies.envs.team_env import TeamEnv
+from rondo_policies.training.trainer import Trainer
 
 
 def rollout(bench: Bench, name: str) -> str:
@@ -21,7 +21,7 @@ def rollout(bench: Bench, name: str) -> str:
     recipe = load_recipe(name, [f"training.worlds={bench.worlds}"])
     trainer = Trainer(recipe, recipe.training, 0, bench.warp(), Path())
     trainer.iterate(0.0)
-    with _never_waiting(bench, trainer.camps[0].env, recipe.training.steps):
+    with _never_waiting(bench, trainer.runners[0].env, recipe.training.steps):
         curves = trainer.iterate(0.0)
     losses = {curve: value for curve, value in curves.items() if curve.startswith("loss/")}
     assert losses and all(map(math.isfinite, losses.values())), f"the losses are {losses}"

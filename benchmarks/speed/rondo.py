@@ -14,8 +14,8 @@ import torch
 from torch import distributed
 
 from benchmarks.speed.tuning import cores, fastest
-from rondo_launch.recipe import load_recipe
-from rondo_policies.trainer import Trainer
+from rondo_launch.recipes.recipe import load_recipe
+from rondo_policies.training.trainer import Trainer
 from rondo_sim.backends import Compute
 
 PLAIN = ["training.scheme=student-only", *(f"training.network.{key}=8" for key in ("embedding", "memory", "latent"))]
@@ -37,13 +37,13 @@ def rates(recipe: str, settings: list[str], iterations: int) -> Rates:
     """Samples a second through the `whole` of training, and through the `update` alone."""
     run, updating = trainer(recipe, *settings), []
     run.iterate(0.5)
-    learn = run.camps[0].learn
+    learn = run.runners[0].learn
 
     def timed_learn(spent: float) -> dict[str, float]:
         updating.append(timed(partial(learn, spent)))
         return {}
 
-    run.camps[0].learn, before = timed_learn, run.samples
+    run.runners[0].learn, before = timed_learn, run.samples
     seconds = sum(timed(partial(run.iterate, 0.5)) for _ in range(iterations))
     return {"whole": (run.samples - before) / seconds, "update": (run.samples - before) / sum(updating)}
 

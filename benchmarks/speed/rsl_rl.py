@@ -16,12 +16,12 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from benchmarks.speed.rondo import on_ranks, timed, trainer
 from benchmarks.speed.tuning import cores
-from rondo_launch.recipe import load_recipe
-from rondo_policies.features import OWN, SETS
-from rondo_policies.layers.products import linear
-from rondo_policies.ppo import TeamPPO
-from rondo_policies.settings import Network, Training
-from rondo_policies.team_env import CONTEXT, PRIVILEGED
+from rondo_launch.recipes.recipe import load_recipe
+from rondo_policies.adapters.features import OWN, SETS
+from rondo_policies.algorithms.ppo import RolePPO
+from rondo_policies.config.settings import Network, Training
+from rondo_policies.envs.team_env import CONTEXT, PRIVILEGED
+from rondo_policies.networks.layers.products import linear
 
 GAUSSIAN = {"class_name": "GaussianDistribution", "init_std": 0.4, "std_type": "log"}
 SIDE = 1536
@@ -84,12 +84,12 @@ def update() -> dict[str, float]:
     return {name: seen.numel() / each for name, each in seconds.items()} | shares | {"gflops": peak / 1e9}
 
 
-def _played() -> TeamPPO:
+def _played() -> RolePPO:
     run = trainer("pursuit", "training.scheme=student-only")
     for _ in range(3):
         run.iterate(0.5)
-    run.camps[0].play(0.5)
-    return run.camps[0].learners[0]
+    run.runners[0].play(0.5)
+    return run.runners[0].algorithm.learners[0]
 
 
 def _on_a_rank() -> dict[str, float]:

@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
-from rondo_launch.recipe import load_recipe
-from rondo_policies.trainer import Trainer
+from rondo_launch.recipes.recipe import load_recipe
+from rondo_policies.training.trainer import Trainer
 from rondo_sim.backends import Compute
 
 MB = 1e6

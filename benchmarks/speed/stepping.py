@@ -11,10 +11,10 @@ from benchmarks.speed.tuning import calls_per_second, fastest
 from rondo_assets import shipped_policies
 from rondo_core.policy_file import PolicyFile
 from rondo_core.rules import BLUE, RED
-from rondo_launch.recipe import Recipe, load_recipe
-from rondo_policies.heap import keep_freed_memory
+from rondo_launch.recipes.recipe import Recipe, load_recipe
+from rondo_policies.common.heap import keep_freed_memory
 from rondo_sim.backends import Compute
-from rondo_sim.environment import Environment
+from rondo_sim.env.environment import Environment
 from rondo_sim.players.lineup import field
 
 WARM_UP = 50

@@ -12,11 +12,11 @@ from benchmarks.speed.rondo import on_ranks, rates, timed
 from benchmarks.speed.rsl_rl import GAUSSIAN, stock, threads
 from benchmarks.speed.tuning import cores
 from rondo_core.camera import IMAGE
-from rondo_launch.recipe import load_recipe
+from rondo_launch.recipes.recipe import load_recipe
+from rondo_policies.common.heap import keep_freed_memory
 from rondo_policies.envs.vectorised import VectorisedGame
-from rondo_policies.heap import keep_freed_memory
-from rondo_policies.sight.encoder import WIDTH
-from rondo_policies.sight.tracker import HIDDEN
+from rondo_policies.perception.encoder import WIDTH
+from rondo_policies.perception.tracker import HIDDEN
 from rondo_sim.backends import Compute
 
 RECIPE = "soccer-vision"

@@ -18,7 +18,7 @@ from rondo_calibration.viewpoints import THUMBNAIL, Viewpoints
 from rondo_core.camera import Camera
 from rondo_core.colour import ColourFit
 from rondo_core.errors import RondoError
-from rondo_sim.vision.room import Room
+from rondo_sim.sensors.camera.room import Room
 
 MIN_FRAMES, GOOD_FRAMES, MOST_USED = 5, 20, 40
 MIN_CONTRAST = 2

@@ -5,8 +5,8 @@ import numpy as np
 from rondo_core.camera import Camera
 from rondo_core.colour import ColourFit
 from rondo_core.lens import FROM_OPTICAL
-from rondo_sim.vision.backdrop import room_colours
-from rondo_sim.vision.room import Room
+from rondo_sim.sensors.camera.backdrop import room_colours
+from rondo_sim.sensors.camera.room import Room
 
 THUMBNAIL = (16, 12)
 RAYS = 2

@@ -1,13 +1,35 @@
 """The arena: a walled rectangle with round obstacles. Its frame has the origin at the centre and z up."""
 
 import math
-from typing import Annotated, Any
+import re
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from rondo_core.settings import Settings
 
 Side = Annotated[float, Field(ge=1, le=10_000)]
+Length = Annotated[float, Field(ge=0.01, le=10)]
+
+
+class Movable(Settings):
+    """An object that robots can push, and that motion capture tracks."""
+
+    name: str = Field(pattern=r"^[A-Za-z]\w{0,63}$")
+    shape: Literal["box", "ball"] = "box"
+    size: tuple[Length, Length, Length] = (0.3, 0.3, 0.15)
+    """A box's length, width and height, in metres."""
+    mass: float = Field(1.0, ge=0.001, le=1000)
+    """A box's, in kg. A ball's mass and friction are those of `randomisation`."""
+    friction: float = Field(0.5, ge=0.01, le=2)
+    """Of a box on the floor."""
+    radius: Length = 0.05
+    """A ball's, in metres."""
+
+    @property
+    def reach(self) -> float:
+        """The radius of the circle that it stands within."""
+        return self.radius if self.shape == "ball" else math.hypot(*self.size[:2]) / 2
 
 
 class Arena(Settings):
@@ -17,6 +39,21 @@ class Arena(Settings):
     """Number of upright cylinders that block motion and sight."""
     obstacle_radius: float = Field(0.15, ge=0.01, le=10)
     """In metres."""
+    objects: tuple[Movable, ...] = Field((), max_length=32, exclude_if=lambda objects: not objects)
+    """In a lab's own game."""
+
+    @field_validator("objects")
+    @classmethod
+    def _named_apart(cls, objects: tuple[Movable, ...]) -> tuple[Movable, ...]:
+        names = [each.name for each in objects]
+        for name in names:
+            if names.count(name) > 1 or re.fullmatch(r"(blue|red|obstacle)\d+|floor|world", name):
+                raise ValueError(f"'{name}' names something else too; give each object a name of its own")
+        return objects
+
+    @property
+    def object_names(self) -> list[str]:
+        return [each.name for each in self.objects]
 
     @property
     def obstacle_names(self) -> list[str]:

@@ -79,6 +79,20 @@ def game_readings(game: str) -> tuple[Signal, ...]:
     return _READINGS.get(game, _READINGS["pursuit"])
 
 
+OBJECTS, GAME_MEMORY = "objects", "game_memory"
+
+
+def objects(count: int) -> Signal:
+    """A row for each of `arena.objects`, in that order. It is all zeros for one that is not sensed."""
+    columns = {"x": "m", "y": "m", "vx": "m/s", "vy": "m/s", "heading_x": "1", "heading_y": "1", "present": "1"}
+    return _in_robot_frame(OBJECTS, (count,), **columns)
+
+
+def game_memory(size: int) -> Signal:
+    """The memory of a lab's game that draws random numbers, as the simulator or the referee has it."""
+    return Signal(name=GAME_MEMORY, shape=(size,))
+
+
 def joint_signal(name: str, joints: tuple[str, ...]) -> Signal:
     return Signal(name=name, shape=(len(joints),), unit=("rad",) * len(joints), columns=joints)
 

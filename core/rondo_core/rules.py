@@ -14,6 +14,8 @@ TEAM_NAMES: tuple[Team, Team] = ("blue", "red")
 BALL = "ball"
 FAR_AWAY = 1e4
 """In a lab's own game, x and y of a body whose place is unknown."""
+MOST_TOLD = 1024
+"""The largest memory of a lab's game that draws random numbers, which the referee sends to every robot."""
 Item = TypeVar("Item")
 
 
@@ -100,7 +102,7 @@ class GetUpRules(Settings):
     seconds: float = Field(4.0, gt=0, le=600)
 
 
-class OwnRules(Settings):
+class CustomRules(Settings):
     """Of a lab's own game, whose settings are its further keys. Reading them runs none of its code."""
 
     model_config = ConfigDict(extra="allow")
@@ -112,7 +114,7 @@ class OwnRules(Settings):
 
 
 SoloRules = WalkRules | GetUpRules
-AnyRules = PursuitRules | SoccerRules | TrackingRules | SoloRules | OwnRules
+AnyRules = PursuitRules | SoccerRules | TrackingRules | SoloRules | CustomRules
 GAMES: dict[str, type[AnyRules]] = {
     "pursuit": PursuitRules,
     "soccer": SoccerRules,
@@ -127,7 +129,7 @@ def _by_name(values: Any) -> AnyRules:
         return values
     name = str(values.get("name", "pursuit")) if isinstance(values, dict) else "pursuit"
     if name not in GAMES and "code" in values:
-        return OwnRules.model_validate(values)
+        return CustomRules.model_validate(values)
     if name not in GAMES:
         raise ValueError(f"there is no game '{name}'; {suggest(name, GAMES)}")
     return GAMES[name].model_validate(values)

@@ -4,6 +4,7 @@ So a referee and a replay apply the very rules of training, with neither torch n
 """
 
 import base64
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,8 @@ from rondo_core.rules import FAR_AWAY
 from rondo_core.runtime import session
 
 INPUTS = ("blue", "red", "obstacles", "size", "memory")
+OBJECTS, HELD = "objects", "held"
+"""Further inputs: in an arena with objects; and of a game that draws random numbers, 1 to keep its memory as given."""
 OUTPUTS = ("next_memory", "score", "result", "result_on_time", "targets")
 MOST_MEMORY = 65_536
 
@@ -35,8 +38,8 @@ class RulesGraph:
         self._size, self._source = np.array([arena.size], np.float32), source
         try:
             self._session = session(base64.b64decode(text))
-            [width] = (each.shape[1] for each in self._session.get_inputs() if each.name == "memory")
-            self._blank = np.zeros((1, min(width, MOST_MEMORY)), np.float32)
+            self._inputs = {each.name: each.shape for each in self._session.get_inputs()}
+            self._blank = np.zeros((1, min(self._inputs["memory"][1], MOST_MEMORY)), np.float32)
         except Exception:
             raise RondoError(f"{source} holds no readable rules for its game; make it again") from None
         self.begin()
@@ -44,12 +47,31 @@ class RulesGraph:
     def begin(self) -> None:
         self._memory = self._blank
 
-    def rule(self, blue: np.ndarray, red: np.ndarray, obstacles: np.ndarray) -> Ruling:
-        """From places x + iy, which are NaN where unknown."""
-        known = (np.where(np.isfinite(each), each, FAR_AWAY * (1 + 1j)) for each in (blue, red, obstacles))
-        places = [np.stack([each.real, each.imag], -1, dtype=np.float32)[None] for each in known]
+    @property
+    def draws(self) -> bool:
+        """Whether its memory depends on chance, so that whoever rules must tell it to the others."""
+        return HELD in self._inputs
+
+    @property
+    def memory(self) -> np.ndarray:
+        return self._memory[0]
+
+    def rule(
+        self,
+        blue: np.ndarray,
+        red: np.ndarray,
+        obstacles: np.ndarray,
+        objects: np.ndarray,
+        memory: Sequence[float] | None = None,
+    ) -> Ruling:
+        """From places x + iy, which are NaN where unknown. A `memory` that was drawn elsewhere replaces its own."""
+        places = {"blue": blue, "red": red, "obstacles": obstacles, OBJECTS: objects}
+        known = {name: np.where(np.isfinite(each), each, FAR_AWAY * (1 + 1j)) for name, each in places.items()}
+        feed = {name: np.stack([each.real, each.imag], -1, dtype=np.float32)[None] for name, each in known.items()}
+        feed["size"], feed[HELD] = self._size, np.array([[memory is not None]], np.float32)
+        feed["memory"] = self._memory if memory is None else np.array([memory], np.float32)
         try:
-            feed = dict(zip(INPUTS, [*places, self._size, self._memory], strict=True))
+            feed = {name: feed[name] for name in self._inputs}
             self._memory, score, result, on_time, [targets] = self._session.run(OUTPUTS, feed)
             return Ruling(score.item(), int(result.item()), int(on_time.item()), targets.reshape(-1, 3))
         except Exception as error:

@@ -75,6 +75,15 @@ def merged(old: Any, new: Any) -> Any:
     return new
 
 
+def leaves(values: Any, key: str = "") -> dict[str, Any]:
+    """Plain values by their dotted keys. A list counts as one value."""
+    if not isinstance(values, dict):
+        return {key: values}
+    return {
+        way: leaf for name, part in values.items() for way, leaf in leaves(part, f"{key}.{name}".lstrip(".")).items()
+    }
+
+
 def check_version(values: Any, supported: int, source: object) -> None:
     """Refuse a format from a later release, before its unknown keys give a misleading message."""
     version = values.get("format_version") if isinstance(values, dict) else None

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from rondo_core.arena import Arena
 from rondo_core.pitch import Pitch
-from rondo_core.readings import MESSAGES, Readings
+from rondo_core.readings import MESSAGES, OBJECTS, Readings
 from rondo_core.rules import BLUE, RED
 from rondo_core.settings import Settings
 from rondo_core.tracking import Array, Tracks
@@ -84,11 +84,11 @@ def surroundings(
     inbox: Inbox | None = None,
 ) -> Readings:
     """The readings `shirt`, `walls`, `teammates` and `opponents`, each `[world, viewer, ...]`; with `obstacles` or,
-    on a pitch, `ball` and `goals`; and with `messages` if there is an inbox.
+    on a pitch, `ball` and `goals`; with `objects` if the arena has any; and with `messages` if there is an inbox.
 
-    `bodies` and the mask `present` are `[world, body]`, and on a pitch the last body is the ball. `obstacles` is
-    `[world, obstacle]`, x + iy in the arena's frame. Sets come nearest first. Red senses the arena turned half round,
-    so that both sides see the same game.
+    `bodies` and the mask `present` are `[world, body]`, and the last bodies are the ball or the objects.
+    `obstacles` is `[world, obstacle]`, x + iy in the arena's frame. Sets come nearest first. Red senses the arena
+    turned half round, so that both sides see the same game.
     """
     viewers, team, opponents = viewpoint.viewers, viewpoint.team, viewpoint.opponents
     # From here on arrays are `[other, viewer, world]`, since loops are fast only along a long last axis.
@@ -123,6 +123,22 @@ def surroundings(
         facing, words = pick(bodies.heading, mates) * turn, xp.unstack(inbox.words, axis=-1)
         said = [facing.real, facing.imag, *(pick(word, mates) for word in words)]
         readings[MESSAGES] = tables.nearest(to_mates, said, with_us & pick(inbox.heard, mates), len(team) - 1)
+    if count := len(arena.objects):
+        offset = (bodies.position.T[-count:, None] - origin) * turn
+        moving, facing = (each.T[-count:, None] * turn for each in (bodies.velocity, bodies.heading))
+        sensed = present.T[-count:, None] & xp.isfinite(offset)
+        columns = [
+            offset.real,
+            offset.imag,
+            moving.real,
+            moving.imag,
+            facing.real,
+            facing.imag,
+            xp.ones_like(offset.real),
+        ]
+        readings[OBJECTS] = tables.rows(
+            [[xp.where(sensed[row], each[row], 0.0) for each in columns] for row in range(count)]
+        )
     to_rivals, rival_velocity, visible = relative(rivals)
     if pitch:
         ball, rolling = (bodies.position[:, -1] - origin) * turn, bodies.velocity[:, -1] * turn

@@ -57,6 +57,11 @@ class YamlFile:
             values["format_version"] = int(version)
         return YamlFile(path, values, root)
 
+    @staticmethod
+    def of(values: dict[str, Any], path: Path) -> "YamlFile":
+        """Values that stand for the file at `path`, and have no lines of their own."""
+        return YamlFile(path, values, _parse(b"{}", path)[1])
+
     def __str__(self) -> str:
         return str(self.path)
 

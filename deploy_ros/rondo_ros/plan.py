@@ -7,9 +7,9 @@ from pathlib import Path
 from rondo_core.atomic import replacing
 from rondo_core.errors import RondoError
 from rondo_core.settings import validate
-from rondo_ros.deployment import Deployment
-from rondo_ros.exciter import routine_of
-from rondo_ros.options import ARGUMENTS, Options
+from rondo_ros.config.deployment import Deployment
+from rondo_ros.config.options import ARGUMENTS, Options
+from rondo_ros.control.exciter import routine_of
 
 ONE_ROBOT = ("robot", "op3", "excite")
 

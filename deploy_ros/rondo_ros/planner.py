@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from rondo_core.errors import RondoError
-from rondo_ros.options import ARGUMENTS, Options
+from rondo_ros.config.options import ARGUMENTS, Options
 
 
 def main() -> None:

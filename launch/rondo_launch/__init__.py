@@ -7,13 +7,40 @@ from rondo_core import Policy, RondoError, read_log
 from rondo_launch.api import evaluate, load_policy, parallel_env, play, train, vec_env
 
 if TYPE_CHECKING:
-    from rondo_sim.games.own.game import Game, Scene
+    from rondo_policies.adapters.adapter import AdapterWrapper
+    from rondo_policies.algorithms.algorithm import Algorithm
+    from rondo_policies.networks.encoders import Encoder
+    from rondo_sim.env.reward_terms import Step
+    from rondo_sim.sensors.sensor import Sensor
+    from rondo_sim.tasks.custom.game import Game
+    from rondo_sim.world.embodiments.wheeled import Wheeled
+    from rondo_sim.world.state import Scene, TrueScene
+
+_INTERFACES = {
+    "AdapterWrapper": "rondo_policies.adapters.adapter",
+    "Algorithm": "rondo_policies.algorithms.algorithm",
+    "Encoder": "rondo_policies.networks.encoders",
+    "Game": "rondo_sim.tasks.custom.game",
+    "Scene": "rondo_sim.world.state",
+    "Sensor": "rondo_sim.sensors.sensor",
+    "Step": "rondo_sim.env.reward_terms",
+    "TrueScene": "rondo_sim.world.state",
+    "Wheeled": "rondo_sim.world.embodiments.wheeled",
+}
+"""Their modules load torch, which `rondo --help` must not."""
 
 __all__ = [
+    "AdapterWrapper",
+    "Algorithm",
+    "Encoder",
     "Game",
     "Policy",
     "RondoError",
     "Scene",
+    "Sensor",
+    "Step",
+    "TrueScene",
+    "Wheeled",
     "evaluate",
     "load_policy",
     "parallel_env",
@@ -25,7 +52,6 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    """These two load torch, which `rondo --help` must not."""
-    if name not in ("Game", "Scene"):
+    if name not in _INTERFACES:
         raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
-    return getattr(import_module("rondo_sim.games.own.game"), name)
+    return getattr(import_module(_INTERFACES[name]), name)

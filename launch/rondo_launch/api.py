@@ -4,23 +4,18 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Mapping, Sequence
 from numbers import Integral, Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rondo_core import Policy, RondoError
+from rondo_launch.arguments import Changes, FilePath, Player
 
 if TYPE_CHECKING:
     from pettingzoo import ParallelEnv
 
-    from rondo_launch.recipe import Recipe
+    from rondo_launch.recipes.recipe import Recipe
     from rondo_policies.envs.vectorised import VectorisedGame
-
-FilePath = str | os.PathLike[str]
-Player = FilePath | Callable[..., Any]
-Changes = Mapping[str, Any] | Sequence[str]
-"""Values by their dotted keys, or `KEY=VALUE` strings as `--set` takes them."""
 
 RANGES: dict[str, tuple[type, float, float]] = {
     "episodes": (int, 1, 10_000_000),
@@ -55,18 +50,18 @@ def train(
 
     On Ctrl-C it saves and exports, and then raises KeyboardInterrupt.
     """
-    from rondo_launch.recipe import as_assignments, load_recipe, recipe_path
-    from rondo_launch.run_folder import RunFolder
+    from rondo_launch.recipes.recipe import as_assignments, load_recipe, recipe_path
+    from rondo_launch.runs.folder import RunFolder
 
     _require_ranges(**{name: value for name, value in (("minutes", minutes), ("seed", seed)) if value is not None})
     name, (assignments, controllers) = os.fspath(recipe), as_assignments(settings)
     load_recipe(name, assignments)  # To refuse a bad one before the slow imports.
-    folder = RunFolder.choose(None if out is None else Path(out), Path(name).stem, resume)
+    folder = RunFolder.choose(None if out is None else Path(out), recipe_path(name).stem, resume)
 
-    from rondo_launch import training
-    from rondo_launch.stages import with_own_stages
-    from rondo_launch.torchrun import joined
-    from rondo_sim.players.own import lending
+    from rondo_launch.runs import training
+    from rondo_launch.runs.stages import with_own_stages
+    from rondo_launch.runs.torchrun import joined
+    from rondo_sim.players.custom import lending
 
     policy = None
     with joined(backend, device) as compute, lending(controllers):
@@ -108,9 +103,9 @@ def evaluate(
 
     from tqdm import tqdm
 
-    from rondo_launch.sides import sides
-    from rondo_sim import evaluation
+    from rondo_launch.matches.sides import sides
     from rondo_sim.backends import Compute
+    from rondo_sim.run import evaluation
 
     players, compute = sides(scenario, os.fspath(recipe), policy, opponent), Compute.choose(backend, device)
     with tqdm(total=episodes, desc="Evaluating", unit="episode", leave=False, disable=None) as bar:
@@ -133,8 +128,8 @@ def play(
     _require_ranges(seconds=seconds, seed=seed)
     scenario = _recipe(recipe, settings)
 
-    from rondo_launch.matches import record
-    from rondo_launch.sides import sides
+    from rondo_launch.matches.record import record
+    from rondo_launch.matches.sides import sides
     from rondo_sim.backends import Compute
 
     players = sides(scenario, os.fspath(recipe), policy, opponent)
@@ -144,7 +139,7 @@ def play(
 def load_policy(policy: FilePath) -> Policy:
     """Open a policy file, a run folder's, or a shipped one by its name."""
     import rondo_core
-    from rondo_launch.run_folder import policy_path
+    from rondo_launch.runs.folder import policy_path
 
     return rondo_core.load_policy(policy_path(os.fspath(policy)))
 
@@ -158,12 +153,12 @@ def parallel_env(
     device: str | None = None,
 ) -> ParallelEnv:
     """The recipe's game as a PettingZoo parallel environment. With `opponent=None` both teams are its agents."""
-    from rondo_launch.sides import side
+    from rondo_launch.matches.sides import side
     from rondo_policies.envs.parallel import ParallelGame
     from rondo_sim.backends import Compute
 
     scenario, compute = _recipe(recipe, settings), Compute.choose(backend, device)
-    return ParallelGame(scenario, None if opponent is None else side(opponent), compute)
+    return ParallelGame(scenario, None if opponent is None else side(opponent, scenario, 1 - scenario.side), compute)
 
 
 def vec_env(
@@ -177,16 +172,19 @@ def vec_env(
     device: str | None = None,
 ) -> VectorisedGame:
     """The recipe's game as an rsl-rl `VecEnv`, with an environment for each of its team's robots in each world."""
-    from rondo_launch.sides import side
+    from rondo_launch.matches.sides import side
     from rondo_policies.envs.vectorised import VectorisedGame
     from rondo_sim.backends import Compute
 
     _require_ranges(worlds=worlds, seed=seed)
-    return VectorisedGame(_recipe(recipe, settings), side(opponent), worlds, seed, Compute.choose(backend, device))
+    scenario = _recipe(recipe, settings)
+    return VectorisedGame(
+        scenario, side(opponent, scenario, 1 - scenario.side), worlds, seed, Compute.choose(backend, device)
+    )
 
 
 def _recipe(name: FilePath, settings: Changes) -> Recipe:
-    from rondo_launch.recipe import as_assignments, load_recipe
+    from rondo_launch.recipes.recipe import as_assignments, load_recipe
 
     return load_recipe(os.fspath(name), as_assignments(settings)[0])
 

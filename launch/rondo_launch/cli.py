@@ -27,7 +27,7 @@ from rondo_launch.commands import (
     what_if,
 )
 from rondo_launch.out_of_memory import explained
-from rondo_launch.stopping import Terminated, unwinding_on_sigterm
+from rondo_launch.runs.stopping import Terminated, unwinding_on_sigterm
 
 COMMANDS = {
     "demo": demo,

@@ -44,7 +44,7 @@ def _holding(*patterns: bytes) -> Callable[[Path], bool]:
 def _is_portrait(path: Path) -> bool:
     from PIL import Image
 
-    from rondo_replay.portrait import SIZE
+    from rondo_replay.video.portrait import SIZE
 
     try:
         with Image.open(path) as picture:

@@ -9,15 +9,15 @@ import mujoco
 from rondo_core.errors import RondoError
 from rondo_core.profile import OFFSET, Profile, read_profile
 from rondo_core.readings import own_motion, proprioception
-from rondo_ros.deployment import WORLD_VELOCITY
-from rondo_ros.fields import FieldMap
-from rondo_sim.inspection import Finding
-from rondo_sim.inspection.clearance import clearance
-from rondo_sim.inspection.inertia import inertia
-from rondo_sim.inspection.limits import limits
-from rondo_sim.inspection.size import size
-from rondo_sim.inspection.trial import trial
-from rondo_sim.robot import Robot
+from rondo_ros.config.deployment import WORLD_VELOCITY
+from rondo_ros.config.fields import FieldMap
+from rondo_sim.robots.spec import Robot
+from rondo_sim.run.inspection import Finding
+from rondo_sim.run.inspection.clearance import clearance
+from rondo_sim.run.inspection.inertia import inertia
+from rondo_sim.run.inspection.limits import limits
+from rondo_sim.run.inspection.size import size
+from rondo_sim.run.inspection.trial import trial
 
 CHECKS = ("limits", "inertia", "collisions", "size", "time step", "motion", "profile")
 

@@ -6,22 +6,22 @@ from typing import Any
 
 import numpy as np
 
-from rondo_ros.deployment import Deployment
-from rondo_ros.exciter import Exciter, FlyingExciter
-from rondo_ros.options import Options
-from rondo_ros.recording import Recording
-from rondo_sim.bowler import Bowler
-from rondo_sim.commander import Commander
-from rondo_sim.live import LiveWorld, Measurement
-from rondo_sim.scenario import Scenario
+from rondo_ros.config.deployment import Deployment
+from rondo_ros.config.options import Options
+from rondo_ros.control.exciter import Exciter, FlyingExciter
+from rondo_ros.recording.recording import Recording
+from rondo_sim.env.scenario import Scenario
+from rondo_sim.robots.firmware import CrazyflieFirmware
+from rondo_sim.run.ball_launcher import BallLauncher
+from rondo_sim.run.live import LiveWorld, Measurement
 from tests.deploy_ros import messages
 
 
-class _Drone(Commander):
+class _Drone(CrazyflieFirmware):
     """The simulator's firmware, as the pilot's driver."""
 
     listening = True
-    send = Commander.follow
+    send = CrazyflieFirmware.follow
 
     def call(self, service: str) -> None:
         self.armed |= service == "arm"
@@ -40,12 +40,12 @@ def rehearse(
     recipe = deployment.lineup.lead.spec.provenance.recipe
     scenario = Scenario.model_validate(recipe | deployment.venue.model_dump() | {"teams": (1, 0)} | changes)
     world = LiveWorld(scenario, seed, {0: (-0.3, 0, 0)}, {}, [], {0: drone} if drone else None)
-    bowler = Bowler(world, deployment.pitch, 1.0, seed)
+    launcher = BallLauncher(world, deployment.pitch, 1.0, seed)
     recording = Recording(folder, "blue1", deployment.match_info([deployment.entrant("blue1")]))
     substeps = round(deployment.period / world.timestep)
     for step in range(1, round(1.5 * deployment.options.seconds / deployment.period) + 100):
         now = 1 + step * deployment.period
-        bowler.tick(now)
+        launcher.tick(now)
         for left in reversed(range(substeps)):
             measured = world.step(True, [])
             _publish(pilot, deployment.joints, measured, now - left * world.timestep, tracked, lossless=step == 1)

@@ -7,8 +7,8 @@ from PIL import Image
 
 from rondo_core.colour import read_colour
 from rondo_launch.cli import main
-from rondo_sim.vision.backdrop import room_colours
-from rondo_sim.vision.room import Room, RoomInfo
+from rondo_sim.sensors.camera.backdrop import room_colours
+from rondo_sim.sensors.camera.room import Room, RoomInfo
 
 MIXING = np.array([[0.85, 0.15, 0.03], [0.06, 0.72, 0.08], [0.02, 0.12, 0.55]])
 

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from rondo_assets import POLICIES
-from rondo_launch.recipe import load_recipe
-from rondo_sim.dynamics import Dynamics
+from rondo_launch.recipes.recipe import load_recipe
+from rondo_sim.config.dynamics import Dynamics
 from tests.calibration.plants import CART, DRONE, SERVO, write_cart, write_drone, write_humanoid
 from tests.calibration.rehearsal import rehearse
 from tests.launch.conftest import rondo  # noqa: F401

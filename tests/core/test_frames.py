@@ -16,9 +16,9 @@ from rondo_core.colour import ColourFit
 from rondo_core.errors import RondoError
 from rondo_core.frames import Framer
 from rondo_core.lens import Lens
-from rondo_sim.vision.renderer import Renderer, Views
-from rondo_sim.vision.room import Room
-from rondo_sim.vision.shapes import SPHERE, Shapes
+from rondo_sim.sensors.camera.renderer import Renderer, Views
+from rondo_sim.sensors.camera.room import Room
+from rondo_sim.sensors.camera.shapes import SPHERE, Shapes
 
 LENS = Lens(width=640, height=480, fx=530, fy=530, cx=325, cy=235, distortion=(-0.2, 0.05))
 CAMERA = Camera(lens=LENS, position=(0, 0, 0.125))

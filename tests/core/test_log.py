@@ -21,7 +21,7 @@ from rondo_core.log.upgrade import upgrade_log
 from rondo_core.log.writer import LogWriter
 from rondo_core.profile import read_profile
 from rondo_core.rules import PursuitRules
-from rondo_ros.deployment import PROFILES
+from rondo_ros.config.deployment import PROFILES
 
 ROBOT = "lab/blue1"
 INFO = MatchInfo(

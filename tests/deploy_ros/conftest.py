@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from rondo_ros.deployment import Deployment
-from rondo_ros.options import Options
+from rondo_ros.config.deployment import Deployment
+from rondo_ros.config.options import Options
 from tests.deploy_ros.toy_policy import write_toy_policy
 
 TEAMS = "blue: [blue1, blue2]\nred: [red1]\n"

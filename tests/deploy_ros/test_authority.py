@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from rondo_core.profile import Override, read_profile
-from rondo_ros.authority import Authority
-from rondo_ros.deployment import PROFILES
-from rondo_ros.intervention import Intervention, Receipts
-from rondo_ros.pilot import Pilot
-from rondo_ros.takeover import Takeover
-from rondo_ros.watch import Answer, Pulse, Watch
+from rondo_ros.config.deployment import PROFILES
+from rondo_ros.control.authority import Authority
+from rondo_ros.control.intervention import Intervention, Receipts
+from rondo_ros.control.supervisor import Supervisor
+from rondo_ros.control.watch import Answer, Pulse, Watch
+from rondo_ros.platforms.failsafe import Failsafe
 from tests.deploy_ros.conftest import TEAMS
 from tests.deploy_ros.test_drone import ALONE, EPOCH, Flight
 from tests.deploy_ros.toy_drone import write_toy_drone
@@ -53,7 +53,7 @@ def test_a_watchdog_is_relieved_only_by_a_fresh_word_that_names_another():
 def test_two_watchdogs_crouch_a_humanoid_as_one(deploy, policy):
     write_toy_humanoid(policy, "walk")
     guard = deploy("blue: [blue1]").guard("blue1")
-    takeovers, sent = {name: Takeover(guard, 1 / 40, name) for name in "ba"}, [STANCE]
+    takeovers, sent = {name: Failsafe(guard, 1 / 40, name) for name in "ba"}, [STANCE]
     for takeover in takeovers.values():
         takeover.hear(STANCE)
     senders = []
@@ -78,7 +78,7 @@ def test_a_receipt_accounts_for_one_command_that_follows_it_on_its_channel():
 
 @pytest.fixture
 def wheels(deploy):
-    pilot = Pilot(deploy(TEAMS + "referee: false"), "blue1")
+    pilot = Supervisor(deploy(TEAMS + "referee: false"), "blue1")
     return pilot, Authority(pilot)
 
 

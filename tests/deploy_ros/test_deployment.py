@@ -10,11 +10,11 @@ import pytest
 from rondo_core.errors import RondoError
 from rondo_core.profile import Channel
 from rondo_core.readings import Signal
-from rondo_ros.deployment import PROFILES, Deployment
-from rondo_ros.fields import FieldMap
-from rondo_ros.options import Options
+from rondo_ros.config.deployment import PROFILES, Deployment
+from rondo_ros.config.fields import FieldMap
+from rondo_ros.config.options import Options
+from rondo_ros.nodes.scenario import simulated_scenario
 from rondo_ros.plan import plan
-from rondo_ros.scenario import simulated_scenario
 from tests.deploy_ros.conftest import TEAMS
 from tests.deploy_ros.messages import Message, joints
 from tests.deploy_ros.toy_policy import write_toy_policy

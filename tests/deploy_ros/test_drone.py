@@ -7,10 +7,10 @@ import pytest
 
 from rondo_core.errors import RondoError
 from rondo_core.log.format import Event
-from rondo_ros.aviator import Aviator
-from rondo_ros.descent import Rescue
-from rondo_ros.match import MatchState
-from rondo_ros.referee import Referee
+from rondo_ros.control.aerial import AerialSupervisor
+from rondo_ros.platforms.descent import Rescue
+from rondo_ros.referee.referee import Referee
+from rondo_ros.referee.state import MatchState
 from tests.deploy_ros.conftest import TEAMS
 from tests.deploy_ros.messages import pose, words
 from tests.deploy_ros.toy_drone import HEIGHT, write_toy_drone
@@ -64,7 +64,7 @@ class Crazyflie:
 class Flight:
     """Does what the policy node does. blue2 and red1 hover."""
 
-    def __init__(self, deployment, kind=Aviator, drone=Crazyflie):
+    def __init__(self, deployment, kind=AerialSupervisor, drone=Crazyflie):
         self.drone, self.ticks, self.silent = drone(), 0, set()
         self.pilot = kind(deployment, "blue1", self.drone)
         self.others = {"blue2": (-1, 1, 0, HEIGHT), "red1": (1, -1, 0, HEIGHT)}

@@ -10,14 +10,14 @@ import pytest
 from rondo_core.errors import RondoError
 from rondo_core.log.format import Event
 from rondo_core.log.reader import read_log
-from rondo_ros.deployment import PROFILES, Deployment
-from rondo_ros.match import MatchState
-from rondo_ros.options import Options
-from rondo_ros.pilot import Pilot
+from rondo_ros.config.deployment import PROFILES, Deployment
+from rondo_ros.config.options import Options
+from rondo_ros.control.supervisor import Supervisor
 from rondo_ros.plan import plan
-from rondo_ros.recording import Recording
-from rondo_ros.referee import Referee
-from rondo_ros.takeover import Takeover
+from rondo_ros.platforms.failsafe import Failsafe
+from rondo_ros.recording.recording import Recording
+from rondo_ros.referee.referee import Referee
+from rondo_ros.referee.state import MatchState
 from tests.deploy_ros.messages import angles, image, imu, pose, twist
 from tests.deploy_ros.toy_humanoid import CROUCH, JOINTS, NOD, RAMP_STEP, STANCE, write_toy_humanoid
 from tests.deploy_ros.toy_policy import CAMERA
@@ -40,7 +40,7 @@ class Robot:
     """A pilot, and servos that are at once where it sends them."""
 
     def __init__(self, deployment, start=CROUCH):
-        self.pilot, self.angles, self.now, self.match = Pilot(deployment, "blue1"), start, 100.0, None
+        self.pilot, self.angles, self.now, self.match = Supervisor(deployment, "blue1"), start, 100.0, None
         self.run(0.1)
 
     def run(self, seconds, silent=()):
@@ -135,7 +135,7 @@ def test_after_a_hang_it_starts_from_where_the_watchdog_has_put_it(deploy_op3):
 
 
 def test_the_watchdog_finishes_the_crouch_unless_the_policy_node_comes_back(deploy_op3):
-    takeover = Takeover(deploy_op3("walk").guard("blue1"), 1 / 40)
+    takeover = Failsafe(deploy_op3("walk").guard("blue1"), 1 / 40)
 
     def sent(steps):
         return [targets for _ in range(steps) if (targets := takeover.step()).size]
@@ -166,7 +166,7 @@ def test_a_joint_far_out_of_range_is_an_objection_and_one_that_lags_a_warning(de
 
 
 def test_the_imu_is_averaged_over_a_control_period(deploy_op3):
-    gyro = Pilot(deploy_op3("walk"), "blue1").sensors["gyro"]
+    gyro = Supervisor(deploy_op3("walk"), "blue1").sensors["gyro"]
     for cycle, rate in enumerate([math.nan, 100, 25, 2, 3, 4]):
         gyro.receive(imu(1 + 0.008 * cycle, gyro=(rate, 0, -1)), 2)
     # The period of 25 ms takes in three whole cycles, and one millisecond of a fourth.

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from rondo_ros.latch import Latch, latch_paths
+from rondo_ros.control.latch import Latch, latch_paths
 
 
 @pytest.fixture(autouse=True)

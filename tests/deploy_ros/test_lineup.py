@@ -6,8 +6,8 @@ import json
 import pytest
 
 from rondo_core.errors import RondoError
-from rondo_ros.deployment import PROFILES, Deployment
-from rondo_ros.options import Options
+from rondo_ros.config.deployment import PROFILES, Deployment
+from rondo_ros.config.options import Options
 from rondo_ros.plan import plan
 from tests.deploy_ros.conftest import TEAMS
 from tests.deploy_ros.toy_policy import write_toy_policy

@@ -10,10 +10,10 @@ from rondo_core.errors import RondoError
 from rondo_core.log.format import Event
 from rondo_core.log.reader import read_log
 from rondo_core.log.writer import LogWriter
-from rondo_ros.backlog import MOST_WAITING
-from rondo_ros.bodies import Pose
-from rondo_ros.match import MatchState
-from rondo_ros.recording import Recording, decode_decision, encode_decision
+from rondo_ros.inputs.bodies import Pose
+from rondo_ros.recording.backlog import MOST_WAITING
+from rondo_ros.recording.recording import Recording, decode_decision, encode_decision
+from rondo_ros.referee.state import MatchState
 
 STOP = Decision({}, np.zeros(2), fault="a test")
 

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from rondo_core.errors import RondoError
-from rondo_ros.deployment import Deployment
-from rondo_ros.exciter import Exciter, FlyingExciter
-from rondo_ros.options import Options
+from rondo_ros.config.deployment import Deployment
+from rondo_ros.config.options import Options
+from rondo_ros.control.exciter import Exciter, FlyingExciter
 from rondo_ros.plan import plan
 from tests.deploy_ros.messages import angles, imu, joints, pose
 from tests.deploy_ros.test_drone import Crazyflie, Flight

@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from rondo_ros.referee import Referee
+from rondo_ros.referee.referee import Referee
 from tests.deploy_ros.messages import point, pose
 
 

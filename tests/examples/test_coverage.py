@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from rondo_launch import RondoError, evaluate, train
-from rondo_sim.games.own import loading
+from rondo_sim.tasks.custom import loading
 
 BRIEFLY = {"training": {"samples": 20_000, "worlds": 64}}
 

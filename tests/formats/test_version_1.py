@@ -17,17 +17,17 @@ from rondo_core.lens import read_camera_info
 from rondo_core.policy_file import PolicyFile
 from rondo_core.profile import read_profile
 from rondo_core.settings import read_yaml
-from rondo_launch import training
 from rondo_launch.cli import main
-from rondo_launch.recipe import load_recipe
-from rondo_launch.sweep.trial import Scored
-from rondo_policies.checkpoint import Checkpoint
-from rondo_policies.trained import Trained
-from rondo_ros.deployment import Deployment
-from rondo_ros.options import Options
-from rondo_ros.roster import read_roster
-from rondo_sim.dynamics import read_dynamics
-from rondo_sim.vision.room import Room
+from rondo_launch.recipes.recipe import load_recipe
+from rondo_launch.runs import training
+from rondo_launch.runs.sweep.trial import Scored
+from rondo_policies.policy.checkpoint import Checkpoint
+from rondo_policies.policy.trained import Trained
+from rondo_ros.config.deployment import Deployment
+from rondo_ros.config.options import Options
+from rondo_ros.config.roster import read_roster
+from rondo_sim.config.dynamics import read_dynamics
+from rondo_sim.sensors.camera.room import Room
 
 V1 = Path(__file__).parent / "v1"
 RUN = V1 / "run"

@@ -4,7 +4,7 @@ import numpy as np
 import torch
 
 from rondo_launch.cli import main
-from rondo_policies.checkpoint import Checkpoint
+from rondo_policies.policy.checkpoint import Checkpoint
 
 
 def test_a_team_trains_in_isaac_lab_and_is_scored_beside_mujoco(tmp_path, capfd):

@@ -2,9 +2,9 @@
 
 import torch
 
-from rondo_launch.recipe import load_recipe
+from rondo_launch.recipes.recipe import load_recipe
 from rondo_sim.backends import Compute
-from rondo_sim.environment import Environment
+from rondo_sim.env.environment import Environment
 from rondo_sim.players.lineup import field
 
 WORLDS = 4

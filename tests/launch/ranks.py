@@ -9,14 +9,16 @@ from pathlib import Path
 import torch
 from torch.distributed import TCPStore
 
-from rondo_launch import training
 from rondo_launch.cli import main
-from rondo_launch.torchrun import joined
-from rondo_policies import ranks
+from rondo_launch.runs import training
+from rondo_launch.runs.torchrun import joined
+from rondo_policies.common import ranks
 from tests.policies.runs import collect, learner, soccer, train, trainer, world
 
 FORKS = multiprocessing.get_context("forkserver")
-FORKS.set_forkserver_preload(["rondo_launch.training", "rondo_policies.curriculum.alp_gmm", "torch._dynamo"])
+FORKS.set_forkserver_preload(
+    ["rondo_launch.runs.training", "rondo_policies.training.curriculum.alp_gmm", "torch._dynamo"]
+)
 PATIENCE = 300
 
 
@@ -59,7 +61,7 @@ def _rank(environment, folder, work, arguments):
 
 def command(*arguments):
     """`rondo train`, with the recipes of the working folder. Exports are slow, and tested elsewhere."""
-    sys.modules["rondo_launch.recipe"].RECIPES = Path.cwd()
+    sys.modules["rondo_launch.recipes.recipe"].RECIPES = Path.cwd()
     training.export_run = lambda _, path, team: print(f"rank {ranks.index()}", file=path.open("a"), flush=True)
     return main(["train", *map(str, arguments), "--device", "cpu"])
 
@@ -92,7 +94,7 @@ def learn_together():
             found[name] = {"state": run.state(), "curves": curves, "positions": world(run).state.position}
             found[name] |= {"began": began, "policies": run.policies}
             if name == "alp-gmm":
-                found[name]["means"] = torch.tensor(run.camps[0].syllabus._mixture.means_)
+                found[name]["means"] = torch.tensor(run.runners[0].curriculum._mixture.means_)
 
         run = trainer(worlds=8, **ONE_BATCH)
         collect(run)

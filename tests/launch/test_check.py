@@ -8,13 +8,13 @@ import pytest
 from PIL import Image
 
 from rondo_assets import ROBOTS
-from rondo_ros.deployment import PROFILES
+from rondo_ros.config.deployment import PROFILES
 from tests.sim.rover import SPEC, URDF, write_rover
 
 
 @pytest.fixture
 def check(rondo, monkeypatch):
-    monkeypatch.setattr("rondo_replay.portrait.SIDE", 40)
+    monkeypatch.setattr("rondo_replay.video.portrait.SIDE", 40)
 
     def run(*arguments):
         code, out, said = rondo("check", *arguments, "--json")

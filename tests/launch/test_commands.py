@@ -11,7 +11,7 @@ from rondo_core.errors import RondoError
 from rondo_core.lens import Lens, write_camera_info
 from rondo_core.policy_file import PolicyFile
 from rondo_launch.commands import demo
-from rondo_launch.recipe import Recipe, load_recipe
+from rondo_launch.recipes.recipe import Recipe, load_recipe
 
 SHIPPED = [
     *("op3-getup", "op3-soccer", "op3-soccer-vision", "op3-walk"),

@@ -8,8 +8,8 @@ import pytest
 
 import rondo_launch
 from rondo_core.errors import RondoError
-from rondo_launch import training
-from rondo_policies.checkpoint import Checkpoint
+from rondo_launch.runs import training
+from rondo_policies.policy.checkpoint import Checkpoint
 from tests.policies import runs
 
 CHASE = f"{Path(__file__).parents[2] / 'examples' / 'chase.py'}:chase"

@@ -11,8 +11,8 @@ from rsl_rl.runners import OnPolicyRunner
 
 from rondo_core.rules import GAMES
 from rondo_launch import RondoError, parallel_env, vec_env
-from rondo_launch.recipe import load_recipe, shipped_recipes
-from rondo_sim.robot import load_robot
+from rondo_launch.recipes.recipe import load_recipe, shipped_recipes
+from rondo_sim.robots.spec import load_robot
 
 RECIPES = {load_recipe(name).game.name: name for name in sorted(shipped_recipes(), key=len, reverse=True)}
 """For each game, its recipe with the shortest name."""
@@ -21,7 +21,7 @@ EXAMPLE = Path(__file__).parents[2] / "examples" / "stock_runner.py"
 
 @pytest.fixture(autouse=True)
 def few_falls(monkeypatch):
-    monkeypatch.setattr("rondo_sim.legs.falls.EACH", 2)
+    monkeypatch.setattr("rondo_sim.world.embodiments.falls.EACH", 2)
 
 
 def briefly(recipe):

@@ -4,10 +4,10 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from rondo_launch import training
-from rondo_launch.exploitability import best_response
-from rondo_launch.recipe import load_recipe
-from rondo_launch.sides import side
+from rondo_launch.matches.sides import side
+from rondo_launch.recipes.recipe import load_recipe
+from rondo_launch.runs import training
+from rondo_launch.runs.exploitability import best_response
 
 SHORT = ["--set", "game.seconds=0.5", "--episodes", 2]
 TINY = ["--set", "training.worlds=8", "--set", "game.seconds=0.5", "--set", "training.league.snapshot_samples=1"]

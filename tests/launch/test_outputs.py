@@ -22,9 +22,9 @@ from rondo_core.log.reader import read_log
 from rondo_core.log.writer import LogWriter
 from rondo_launch import outputs
 from rondo_launch.commands import play
-from rondo_launch.recipe import load_recipe
-from rondo_policies.checkpoint import Checkpoint
-from rondo_policies.tensor_file import save_tensors
+from rondo_launch.recipes.recipe import load_recipe
+from rondo_policies.common.tensor_file import save_tensors
+from rondo_policies.policy.checkpoint import Checkpoint
 
 V1 = Path(__file__).parents[1] / "formats" / "v1"
 BRIEFLY = "--policy scripted --seconds 0.3"

@@ -9,12 +9,12 @@ import torch
 from pettingzoo.test import parallel_api_test, parallel_seed_test
 
 from rondo_launch import RondoError, evaluate, parallel_env, vec_env
-from rondo_launch.recipe import Recipe, load_recipe
-from rondo_policies.policy import Policy
+from rondo_launch.recipes.recipe import Recipe, load_recipe
+from rondo_policies.policy.policy import Policy
 from rondo_sim.backends import Compute
-from rondo_sim.environment import Environment, by_robot
-from rondo_sim.games.own import loading
+from rondo_sim.env.environment import Environment, by_robot
 from rondo_sim.players.lineup import field
+from rondo_sim.tasks.custom import loading
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 HILL = """from rondo_launch import Game

@@ -10,8 +10,8 @@ import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from rondo_core.errors import RondoError
-from rondo_launch.torchrun import joined
-from rondo_policies.checkpoint import Checkpoint
+from rondo_launch.runs.torchrun import joined
+from rondo_policies.policy.checkpoint import Checkpoint
 from tests.launch.ranks import ONE_BATCH, PATIENCE, PLANS, Ranks, command, learn_together
 from tests.policies.runs import collect, learner, trainer
 
@@ -113,7 +113,7 @@ def test_a_killed_rank_ends_the_run_and_any_number_of_ranks_resume_it(folder, ro
 
     end = saved(run).trainer["samples"] + iteration
     time.sleep(1)  # TensorBoard orders its files by the second in which each began.
-    monkeypatch.setattr("rondo_launch.training.export_run", lambda *_: None)
+    monkeypatch.setattr("rondo_launch.runs.training.export_run", lambda *_: None)
     assert rondo("train", "pursuit", "--out", run, "--resume", "--set", f"training.samples={end}")[0] == 0
     adam = saved(run).trainer["camps"][0]["learners"][0]["optimizer_state_dict"]["state"][0]
     assert adam["step"] == end / iteration

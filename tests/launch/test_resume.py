@@ -11,10 +11,10 @@ import rondo_launch
 from rondo_assets import POLICIES
 from rondo_core.errors import RondoError
 from rondo_core.settings import read_yaml
-from rondo_launch import training
-from rondo_launch.recipe import load_recipe
-from rondo_policies.checkpoint import Checkpoint
-from rondo_policies.trainer import Trainer
+from rondo_launch.recipes.recipe import load_recipe
+from rondo_launch.runs import training
+from rondo_policies.policy.checkpoint import Checkpoint
+from rondo_policies.training.trainer import Trainer
 
 V1_RUN = Path(__file__).parents[1] / "formats" / "v1" / "run"
 MINE = "# My notes\ntraining: {worlds: 2, steps: 2, samples: 12, epochs: 1, minibatches: 1, kl: 0.02}\n"

@@ -13,10 +13,10 @@ import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from rondo_core.policy_file import PolicyFile
-from rondo_launch import training
-from rondo_launch.recipe import load_recipe
-from rondo_launch.run_folder import RunFolder
-from rondo_policies.checkpoint import Checkpoint
+from rondo_launch.recipes.recipe import load_recipe
+from rondo_launch.runs import training
+from rondo_launch.runs.folder import RunFolder
+from rondo_policies.policy.checkpoint import Checkpoint
 from rondo_sim.backends import Compute
 
 SMALL = ["--set", "training.worlds=4", "--set", "training.checkpoint_seconds=0"]
@@ -131,7 +131,7 @@ def test_stages_are_trained_first_and_once_and_their_cost_is_counted(rondo, tmp_
     tiny = "training: {worlds: 4, steps: 4, samples: 48, "
     (tmp_path / "pursuit.yaml").write_text(tiny + "}")
     (tmp_path / "second.yaml").write_text(tiny + "warm_start: pursuit, kickstart: {teachers: [pursuit, scripted]}}")
-    monkeypatch.setattr("rondo_launch.recipe.RECIPES", tmp_path)
+    monkeypatch.setattr("rondo_launch.recipes.recipe.RECIPES", tmp_path)
     monkeypatch.setattr(training, "export_run", lambda *_: None)
     assert rondo("train", "second", "--stages", "--out", "my run", "--set", "sensors.dropout=0.2")[0] == 0
 

@@ -7,7 +7,7 @@ import psutil
 import pytest
 import torch
 
-from rondo_policies.trainer import Trainer
+from rondo_policies.training.trainer import Trainer
 
 SMALL = ("train", "pursuit", "--set", "training.worlds=4", "--device", "cpu")
 

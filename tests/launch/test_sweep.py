@@ -19,8 +19,8 @@ import pytest
 from rondo_assets import shipped_policies
 from rondo_core.errors import RondoError
 from rondo_launch.cli import main
-from rondo_launch.sweep import trial
-from rondo_policies.checkpoint import Checkpoint
+from rondo_launch.runs.sweep import trial
+from rondo_policies.policy.checkpoint import Checkpoint
 
 TINY = "game: {seconds: 0.3}\ntraining: {worlds: 2, steps: 2, samples: 24, epochs: 1, minibatches: 1}"
 SWEEP = ("sweep", "my game.yaml", "--out", "my sweep", "--seeds", 1, 2, "--episodes", 2)
@@ -42,7 +42,7 @@ def commands(monkeypatch, tmp_path):
 
     monkeypatch.setattr(trial, "rondo", here)
     monkeypatch.setattr(
-        "rondo_launch.training.export_run", lambda _, path, team: shutil.copy(shipped_policies()["pursuit"], path)
+        "rondo_launch.runs.training.export_run", lambda _, path, team: shutil.copy(shipped_policies()["pursuit"], path)
     )
     return ran, failing
 

@@ -6,9 +6,9 @@ from rondo_core.colour import read_colour
 from rondo_core.errors import RondoError
 from rondo_core.lens import read_camera_info
 from rondo_core.profile import read_profile
-from rondo_launch.recipe import load_recipe
-from rondo_ros.roster import read_roster
-from rondo_sim.dynamics import read_dynamics
+from rondo_launch.recipes.recipe import load_recipe
+from rondo_ros.config.roster import read_roster
+from rondo_sim.config.dynamics import read_dynamics
 
 LENS = """image_width: 640
 image_height: 480

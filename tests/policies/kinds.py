@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from rondo_launch.recipe import load_recipe
-from rondo_policies.trainer import Trainer
+from rondo_launch.recipes.recipe import load_recipe
+from rondo_policies.training.trainer import Trainer
 from rondo_sim.backends import Compute
 
 COVERAGE = str(Path(__file__).parents[2] / "examples" / "coverage.yaml")

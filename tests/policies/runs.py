@@ -5,11 +5,11 @@ from pathlib import Path
 import torch
 
 from rondo_core.policy_file import Provenance
-from rondo_policies.checkpoint import Checkpoint
-from rondo_policies.settings import Training
-from rondo_policies.trainer import Trainer
+from rondo_policies.config.settings import Training
+from rondo_policies.policy.checkpoint import Checkpoint
+from rondo_policies.training.trainer import Trainer
 from rondo_sim.backends import Compute
-from rondo_sim.scenario import Scenario
+from rondo_sim.env.scenario import Scenario
 
 
 def soccer(teams=(1, 1), seconds=1.0):
@@ -22,11 +22,11 @@ def trainer(seed=0, scenario=None, folder=Path("unused"), state=None, **settings
 
 
 def learner(run):
-    return run.camps[0].learners[0]
+    return run.runners[0].algorithm.learners[0]
 
 
 def world(run):
-    return run.camps[0].env.env
+    return run.runners[0].env.env
 
 
 def weights(module):
@@ -52,7 +52,7 @@ def saved(run, path):
 
 def collect(run):
     """One rollout, not yet learned from."""
-    env, algorithm, steps = run.camps[0].env, learner(run), []
+    env, algorithm, steps = run.runners[0].env, learner(run), []
     observations = env.get_observations()
     with torch.no_grad():
         for _ in range(run.settings.steps):

@@ -4,12 +4,12 @@ import torch
 from scipy.optimize import linprog, minimize
 
 from rondo_core.rules import BLUE
-from rondo_policies.barrier import project
-from rondo_policies.settings import BarrierSettings
-from rondo_policies.wheel_helm import WheelHelm
+from rondo_policies.adapters.barrier import project
+from rondo_policies.adapters.planar import PlanarAdapter
+from rondo_policies.config.settings import BarrierSettings
 from rondo_sim.backends import Compute
-from rondo_sim.environment import Environment, by_robot
-from rondo_sim.scenario import Scenario
+from rondo_sim.env.environment import Environment, by_robot
+from rondo_sim.env.scenario import Scenario
 
 
 def test_the_projection_solves_the_quadratic_programme():
@@ -34,11 +34,11 @@ def test_the_projection_solves_the_quadratic_programme():
 @pytest.mark.parametrize("aim", ["teammates", "obstacles", "walls"])
 def test_robots_that_try_to_crash_cannot(aim, enabled):
     env = Environment(Scenario.model_validate({"game": {"capture_radius": 0.01}}), 24, 0, Compute())
-    helm = WheelHelm(env.robot, BarrierSettings(enabled=enabled))
+    adapter = PlanarAdapter(env.robot, BarrierSettings(enabled=enabled))
     least = np.inf
     for _ in range(120):
         readings = by_robot(env.readings(BLUE))
-        charge, _ = helm.command(torch.tensor([[1.0, 0.0]]), readings, focus=readings[aim][:, 0, :2])
+        charge, _ = adapter.command(torch.tensor([[1.0, 0.0]]), readings, focus=readings[aim][:, 0, :2])
         env.step(charge.unflatten(0, (24, 3)), torch.zeros(24, 1, 2))
         team, pillars = env.state.position[:, :3], env.state.obstacles
         gaps = {

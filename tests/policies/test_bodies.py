@@ -6,17 +6,17 @@ import torch
 
 from rondo_core.errors import RondoError
 from rondo_core.policy_file import PolicyFile
-from rondo_policies import export
 from rondo_policies.league.round_robin import RoundRobin
-from rondo_policies.trained import Trained
-from rondo_replay.match import load_match
-from rondo_replay.verification import verify
-from rondo_ros.deployment import Deployment
-from rondo_ros.options import Options
+from rondo_policies.policy import export
+from rondo_policies.policy.trained import Trained
+from rondo_replay.analysis.verification import verify
+from rondo_replay.match.match import load_match
+from rondo_ros.config.deployment import Deployment
+from rondo_ros.config.options import Options
 from rondo_sim.backends import Compute
-from rondo_sim.evaluation import evaluate
-from rondo_sim.match import play
-from rondo_sim.scenario import Scenario
+from rondo_sim.env.scenario import Scenario
+from rondo_sim.run.evaluation import evaluate
+from rondo_sim.run.match import play
 from tests.policies.runs import provenance, saved, soccer, train, trainer, weights, world
 
 TEAM = ["turtlebot3", "turtlebot3-waffle"]
@@ -26,7 +26,7 @@ MIXED = soccer((2, 2), seconds=3) | {"bodies": {"blue": TEAM, "red": TEAM}}
 def test_each_body_has_networks_of_its_own_and_both_learn_in_self_play(tmp_path):
     burger = saved(trainer(scenario=soccer()), tmp_path / "burger.pt")
     run = trainer(scenario=MIXED, warm_start=str(burger), league={"latest": 0.5})
-    students, source = run.camps[0].policy.students, Trained.load(burger).policy.students[0]
+    students, source = run.runners[0].policy.students, Trained.load(burger).policy.students[0]
     assert [torch.equal(weights(student.actor), weights(source.actor)) for student in students] == [True, True]
     run.iterate(0.5)
     assert len({float(weights(each.actor).sum()) for each in (*students, source)}) == 3
@@ -35,7 +35,7 @@ def test_each_body_has_networks_of_its_own_and_both_learn_in_self_play(tmp_path)
 def test_a_warm_start_finds_each_bodys_networks_under_any_shirt(tmp_path):
     source = Trained.load(saved(trainer(scenario=MIXED), tmp_path / "mixed.pt"))
     swapped = soccer((2, 2)) | {"bodies": {"blue": TEAM[::-1]}}
-    students = trainer(1, swapped, warm_start=str(source.path)).camps[0].policy.students
+    students = trainer(1, swapped, warm_start=str(source.path)).runners[0].policy.students
     for student, old in zip(students, source.policy.students[::-1], strict=True):
         assert torch.equal(weights(student), weights(old))
 
@@ -43,7 +43,7 @@ def test_a_warm_start_finds_each_bodys_networks_under_any_shirt(tmp_path):
 def test_a_team_of_one_body_starts_from_that_bodys_networks(tmp_path):
     source = Trained.load(saved(trainer(scenario=MIXED), tmp_path / "mixed.pt"))
     run = trainer(1, soccer() | {"robot": {"name": TEAM[1]}}, warm_start=str(source.path))
-    assert torch.equal(weights(run.camps[0].policy.students[0]), weights(source.policy.students[1]))
+    assert torch.equal(weights(run.runners[0].policy.students[0]), weights(source.policy.students[1]))
 
 
 def test_each_body_learns_only_from_its_own_old_rollouts(tmp_path):
@@ -83,7 +83,7 @@ def test_one_file_drives_each_body_within_its_own_limits(tmp_path, monkeypatch):
     monkeypatch.setattr(export, "CHECK_STEPS", 20)
     run = trainer(scenario=MIXED)
     train(run, 1)
-    export.export(run.camps[0].policy, provenance(run), tmp_path / "team.onnx")
+    export.export(run.runners[0].policy, provenance(run), tmp_path / "team.onnx")
     file = PolicyFile(tmp_path / "team.onnx")
 
     play(world(run).scenario, file, file, 3, 0, Compute(), tmp_path / "match.mcap")

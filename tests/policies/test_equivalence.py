@@ -8,11 +8,11 @@ import torch
 
 from rondo_assets import shipped_policies
 from rondo_core.policy_file import PolicyFile
-from rondo_policies.trained import Trained
+from rondo_policies.policy.trained import Trained
 from rondo_sim.backends import Compute
-from rondo_sim.environment import Environment, by_robot
+from rondo_sim.env.environment import Environment, by_robot
 from rondo_sim.players.lineup import field
-from rondo_sim.radio import Radio
+from rondo_sim.sensors.radio import Radio
 from tests.policies.kinds import KINDS, small_run
 
 STEPS = 9
@@ -33,7 +33,7 @@ def test_a_rollout_gives_the_commands_of_the_policys_own_forward(kind, monkeypat
     render = Environment.seen
     rendered = cache(lambda env, tick: render(env))
     monkeypatch.setattr(Environment, "seen", lambda env, worlds=None: rendered(env, env._ticks))
-    [runner] = small_run(kind, *ALONE).camps
+    [runner] = small_run(kind, *ALONE).runners
     policy, env = runner.policy, runner.env.env
     members, radio = env.teams[policy.team], Radio(env, policy.team, policy.message_size)
     for weight in policy.students.parameters():  # Some begin at zero, and would hide what passes through them.
@@ -45,7 +45,7 @@ def test_a_rollout_gives_the_commands_of_the_policys_own_forward(kind, monkeypat
     env.steps[:] = 0 if looks_rarely else env.max_steps - STEPS // 2
 
     monkeypatch.setattr(torch, "randn_like", torch.zeros_like)
-    for learner in runner.learners:
+    for learner in runner.algorithm.learners:
         learner._noise.zero_()
     played, step = [], env.step
     monkeypatch.setattr(env, "step", lambda *commands: played.append(commands[policy.team]) or step(*commands))

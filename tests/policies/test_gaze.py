@@ -6,13 +6,13 @@ import pytest
 import torch
 
 from rondo_core.policy_file import PolicyFile
-from rondo_policies import export
-from rondo_policies.policy import Policy
-from rondo_policies.settings import Training
-from rondo_policies.sight.motion import Motion
+from rondo_policies.config.settings import Training
+from rondo_policies.perception.motion import EgoMotion
+from rondo_policies.policy import export
+from rondo_policies.policy.policy import Policy
 from rondo_sim.backends import Compute
-from rondo_sim.environment import Environment
-from rondo_sim.scenario import Scenario
+from rondo_sim.env.environment import Environment
+from rondo_sim.env.scenario import Scenario
 from tests.policies.runs import provenance, soccer, train, trainer, world
 from tests.sim.test_vision import PERFECT, ball_centre
 
@@ -37,7 +37,7 @@ def posed(pan, tilt, lean=0.0):
 )
 def test_the_ball_is_drawn_where_the_models_own_camera_has_it(pan, tilt, ball):
     env, data = posed(pan, tilt, lean=0.1)
-    env.simulation.put_ball(env.fresh, torch.tensor([ball]), torch.tensor([0j]))
+    env.simulation.put_object("ball", env.fresh, torch.tensor([ball]), torch.tensor([0j]))
     env.cameras.follow(env.fresh)
     centre = env.simulation.poses()[0, 1, :3].numpy()
     right, up, back = (centre - data.cam_xpos[0]) @ data.cam_xmat[0].reshape(3, 3)
@@ -48,10 +48,11 @@ def test_the_ball_is_drawn_where_the_models_own_camera_has_it(pan, tilt, ball):
 
 def test_the_level_frame_levels_the_cameras_axes():
     _, data = posed(0.9, -0.6, lean=0.2)
-    gaze = Policy(Scenario.model_validate(OP3), Training(), 0).helm.gaze
+    gaze = Policy(Scenario.model_validate(OP3), Training(), 0).adapter.gaze
     up = gaze.upwards(torch.tensor(data.body("blue1/body_link").xmat[None, 6:]), torch.tensor([[0.9, -0.6]]).double())
     level = (
-        Motion(None, None, None, None, up).level()[0].numpy() @ data.body("blue1/head_tilt_link").xmat.reshape(3, 3).T
+        EgoMotion(None, None, None, None, up).level()[0].numpy()
+        @ data.body("blue1/head_tilt_link").xmat.reshape(3, 3).T
     )
     assert level[2] == pytest.approx([0, 0, 1], abs=1e-6)
     assert np.arctan2(level[0, 1], level[0, 0]) == pytest.approx(0.9, abs=0.02)
@@ -59,7 +60,7 @@ def test_the_level_frame_levels_the_cameras_axes():
 
 @pytest.mark.parametrize("ball", [0.25, 0.4 - 0.5j, 0.3 + 1j, 4 - 1j])
 def test_the_sketch_of_the_gaze_keeps_a_known_ball_in_view(ball):
-    gaze, zero = Policy(Scenario.model_validate(OP3), Training(), 0).helm.gaze, torch.zeros(1, 2)
+    gaze, zero = Policy(Scenario.model_validate(OP3), Training(), 0).adapter.gaze, torch.zeros(1, 2)
     pan, tilt = gaze.angles(zero, torch.tensor([[ball.real, ball.imag]]), zero[:, :1], zero)[0].tolist()
     _, data = posed(pan, tilt)
     right, up, back = ([ball.real, ball.imag, 0.07] - data.cam_xpos[0]) @ data.cam_xmat[0].reshape(3, 3)
@@ -88,6 +89,6 @@ def test_it_looks_ten_times_a_second_and_its_file_reads_no_position(tmp_path, mo
     draw = renderer.draw
     monkeypatch.setattr(renderer, "draw", lambda views: drawn.append(1) or draw(views))
     assert "sight/ball" in train(run, 1) and len(drawn) == 2
-    export.export(run.camps[0].policy, provenance(run), tmp_path / "p.onnx")
+    export.export(run.runners[0].policy, provenance(run), tmp_path / "p.onnx")
     readings = [signal.name for signal in PolicyFile(tmp_path / "p.onnx").spec.readings]
     assert readings == ["image", "joint_angles", "gyro", "accelerometer", "last_command"]

@@ -7,15 +7,15 @@ from rondo_core.policy_file import PolicyFile
 from rondo_core.rules import BLUE
 from rondo_core.surroundings import Inbox, Viewpoint, surroundings
 from rondo_core.tracking import Tracks
-from rondo_policies import export
-from rondo_policies.features import OWN
-from rondo_policies.policy import Policy
-from rondo_policies.settings import Training
-from rondo_policies.speech import DRAFTS, WORDS
-from rondo_policies.teacher_student import LATENT
+from rondo_policies.adapters.features import OWN
+from rondo_policies.adapters.speech import DRAFTS, WORDS
+from rondo_policies.algorithms.teacher_student import LATENT
+from rondo_policies.config.settings import Training
+from rondo_policies.policy import export
+from rondo_policies.policy.policy import Policy
 from rondo_sim.backends import Compute
-from rondo_sim.environment import Environment, by_robot
-from rondo_sim.scenario import Scenario
+from rondo_sim.env.environment import Environment, by_robot
+from rondo_sim.env.scenario import Scenario
 from tests.policies.runs import learner, provenance, train, trainer, weights, world
 
 SWARM = {"robot": {"planar": True}, "teams": [5, 3], "density": {}, "senses": {"range": 3}}
@@ -85,10 +85,10 @@ def test_turning_and_moving_the_world_changes_nothing_in_a_robots_frame(mates, r
 
 def test_words_made_by_the_speaker_are_those_that_training_makes_at_the_listener():
     run = trainer(scenario=SWARM | {"sensors": {"message_loss": 0}}, network=NETWORK, steps=8)
-    student, before = run.camps[0].policy.students[0], weights(run.camps[0].policy.students[0].voice)
+    student, before = run.runners[0].policy.students[0], weights(run.runners[0].policy.students[0].voice)
     train(run, 1)
     assert not torch.equal(weights(student.voice), before)
-    parts = dict(run.camps[0].env.get_observations().clone())
+    parts = dict(run.runners[0].env.get_observations().clone())
     spoken = {name: values for name, values in parts.items() if name != DRAFTS} | {WORDS: student.words(parts[DRAFTS])}
     assert parts[DRAFTS].shape[-1] == parts[OWN].shape[-1] and parts[DRAFTS].any()
     torch.testing.assert_close(student.embed(spoken), student.embed(parts))
@@ -96,7 +96,7 @@ def test_words_made_by_the_speaker_are_those_that_training_makes_at_the_listener
 
 def test_the_critic_takes_another_team_size():
     small, large = (trainer(scenario=SWARM | {"teams": teams}, network=NETWORK) for teams in ([2, 1], [9, 7]))
-    observations = {**large.camps[0].env.get_observations(), LATENT: torch.zeros(72, 32)}
+    observations = {**large.runners[0].env.get_observations(), LATENT: torch.zeros(72, 32)}
     learner(large).critic.load_state_dict(learner(small).critic.state_dict())
     torch.testing.assert_close(learner(small).critic(observations), learner(large).critic(observations))
 
@@ -105,7 +105,7 @@ def test_the_critic_takes_another_team_size():
 def test_the_file_takes_any_number_of_neighbours_and_says_its_message(tmp_path, monkeypatch):
     monkeypatch.setattr(export, "CHECK_STEPS", 20)
     run = trainer(scenario=SWARM, network=NETWORK)
-    policy = run.camps[0].policy.requires_grad_(False)
+    policy = run.runners[0].policy.requires_grad_(False)
     export.export(policy, provenance(run), tmp_path / "swarm.onnx")
     file = PolicyFile(tmp_path / "swarm.onnx")
     for changes in ({"teams": [1, 1]}, {"teams": [60, 50], "senses": {"neighbours": 20}}):
@@ -147,6 +147,6 @@ def test_in_a_swarm_a_pursuer_picks_the_evader_that_it_can_catch(mate, far_veloc
     readings = {name: rows[:1] for name, rows in sensed(policy).items()}
     readings["opponents"] = torch.tensor([[[1.0, 0, 0, 0, 1], [0, 1.2, *far_velocity, 1]]])
     readings["teammates"] = torch.tensor([[[*mate, 1.0]]])
-    focus = policy.helm.follow(torch.zeros(1, 2), readings)
+    focus = policy.adapter.follow(torch.zeros(1, 2), readings)
     assert focus[0].tolist() == pytest.approx(chosen)
-    assert policy.helm.scope("scripted", policy.helm.features(readings, focus)).item() == (chosen == [1, 0])
+    assert policy.adapter.scope("scripted", policy.adapter.features(readings, focus)).item() == (chosen == [1, 0])

@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 import torch
 
-from rondo_launch.recipe import load_recipe
-from rondo_policies.trainer import Trainer
+from rondo_launch.recipes.recipe import load_recipe
+from rondo_policies.training.trainer import Trainer
 from rondo_sim.backends import Compute
-from rondo_sim.environment import LAYOUT_STEPS
+from rondo_sim.env.environment import LAYOUT_STEPS
 from tests.host_traffic import as_on_a_gpu, no_host_traffic
 
 CASES = {
@@ -28,11 +28,11 @@ CASES = {
 def test_a_rollout_step_stays_on_the_device(name, settings):
     recipe = load_recipe(name, ["training.worlds=8", "training.steps=8", "training.warm_start=null", *settings])
     with as_on_a_gpu():
-        camp = Trainer(recipe, recipe.training, 0, Compute(), Path("unused")).camps[0]
-        camp.begin_rollout(0.1)
+        runner = Trainer(recipe, recipe.training, 0, Compute(), Path("unused")).runners[0]
+        runner.begin_rollout(0.1)
         for _ in range(4):  # A humanoid looks at every fourth step.
-            camp.step()
-        camp.env.env._ticks = LAYOUT_STEPS  # So that new starts are drawn too.
+            runner.step()
+        runner.env.env._ticks = LAYOUT_STEPS  # So that new starts are drawn too.
         with no_host_traffic():
             for _ in range(4 if "op3" in name else 2):
-                camp.step()
+                runner.step()

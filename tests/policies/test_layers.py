@@ -5,9 +5,9 @@ import torch
 from rsl_rl.modules.distribution import GaussianDistribution
 from torch import nn
 
-from rondo_policies.exploration import Exploration
-from rondo_policies.layers.dense import Perceptron
-from rondo_policies.layers.memory import Memory
+from rondo_policies.algorithms.exploration import Exploration
+from rondo_policies.networks.layers.dense import MLP
+from rondo_policies.networks.layers.memory import MaskedGRU
 
 
 def assert_same_with_gradients(ours, theirs, our_inputs, their_inputs):
@@ -21,7 +21,7 @@ def assert_same_with_gradients(ours, theirs, our_inputs, their_inputs):
 @pytest.mark.parametrize("shape", [(5,), (3, 5), (3, 0)])
 def test_a_perceptron_is_a_sequence_of_linear_layers_on_the_joined_blocks(shape):
     torch.manual_seed(0)
-    ours = Perceptron(9, 2, (16, 7))
+    ours = MLP(9, 2, (16, 7))
     theirs = nn.Sequential(nn.Linear(9, 16), nn.ReLU(), nn.Linear(16, 7), nn.ReLU(), nn.Linear(7, 2))
     theirs.load_state_dict(ours.state_dict())
     fixed, learned = torch.randn(*shape, 8)[..., :4], torch.randn(*shape, 5, requires_grad=True)
@@ -32,7 +32,7 @@ def test_a_perceptron_is_a_sequence_of_linear_layers_on_the_joined_blocks(shape)
 def test_a_large_batch_gives_what_its_rows_do_in_small_ones():
     """Where the processor suits it, the large one goes through oneDNN."""
     torch.manual_seed(0)
-    network, fixed, learned = Perceptron(40, 2, (32, 16)), torch.randn(600, 48)[:, :24], torch.randn(600, 16)
+    network, fixed, learned = MLP(40, 2, (32, 16)), torch.randn(600, 48)[:, :24], torch.randn(600, 16)
     inputs = [learned.requires_grad_(), *network.parameters()]
     parts = torch.cat([network(*blocks) for blocks in zip(fixed.split(100), learned.split(100), strict=True)])
     assert_same_with_gradients(network(fixed, learned) / 10, parts / 10, inputs, inputs)
@@ -40,7 +40,7 @@ def test_a_large_batch_gives_what_its_rows_do_in_small_ones():
 
 def test_the_memory_has_the_gradients_of_a_gru_cell_that_is_cleared_between_episodes():
     torch.manual_seed(0)
-    memory, cell = Memory(5, 8, 3), nn.GRUCell(5, 8)
+    memory, cell = MaskedGRU(5, 8, 3), nn.GRUCell(5, 8)
     cell.weight_ih, cell.bias_ih = memory.from_input.weight, memory.from_input.bias
     cell.weight_hh, cell.bias_hh = memory.from_state.weight, nn.Parameter(torch.zeros(24))
     inputs, keep = torch.randn(7, 4, 5, requires_grad=True), (torch.rand(7, 4, 1) > 0.25).float()

@@ -9,12 +9,12 @@ from scipy.optimize import minimize
 
 from rondo_core.errors import RondoError
 from rondo_core.rules import RED
-from rondo_policies.checkpoint import Checkpoint
+from rondo_policies.algorithms.ppo import RolePPO
 from rondo_policies.league.pool import Pool
 from rondo_policies.league.ratings import Results
-from rondo_policies.policy import Policy
-from rondo_policies.ppo import TeamPPO
-from rondo_policies.trained import Trained
+from rondo_policies.policy.checkpoint import Checkpoint
+from rondo_policies.policy.policy import Policy
+from rondo_policies.policy.trained import Trained
 from rondo_sim.players.lineup import steering
 from tests.policies.runs import collect, learner, saved, soccer, train, trainer, weights, world
 
@@ -87,13 +87,13 @@ def test_each_world_gets_the_commands_of_its_own_opponent(tmp_path):
     rival = trainer(1, soccer((2, 2)), barrier={"margin": 0.3})
     path = saved(rival, tmp_path / "rival.pt")
     run = trainer(scenario=soccer((2, 2)), league={"opponents": ["scripted", str(path)]})
-    env, fixtures = world(run), run.camps[0].fixtures
+    env, matchmaker = world(run), run.runners[0].matchmaker
     players = {"scripted": steering("scripted", env, RED), str(path): Trained.load(path).player(env, RED)}
-    names = [fixtures.opponent_of(index, 0) for index in range(8)]
+    names = [matchmaker.opponent_of(index, 0) for index in range(8)]
     assert Counter(names) == dict.fromkeys(players, 4)
     for _ in range(14):
         expected = {name: player.act() for name, player in players.items()}
-        outcome = run.camps[0].env.step(torch.zeros(16, 2))[3]["outcome"]
+        outcome = run.runners[0].env.step(torch.zeros(16, 2))[3]["outcome"]
         given = env.readings(RED)["last_command"]
         for index in outcome.acted[:, 0].nonzero()[:, 0]:
             torch.testing.assert_close(given[index], expected[names[index]][index], atol=1e-4, rtol=0)
@@ -101,16 +101,16 @@ def test_each_world_gets_the_commands_of_its_own_opponent(tmp_path):
 
 def test_in_self_play_both_sides_teach_the_one_learner():
     run = trainer(scenario=soccer(), league={"latest": 0.5})
-    mirrored = run.camps[0].fixtures.mirrored
+    mirrored = run.runners[0].matchmaker.mirrored
     rewards, _, outcome = collect(run)[3]
     assert len(rewards) == 12 and rewards[8:].any()
     torch.testing.assert_close(rewards[8:], (outcome.reward + outcome.shaping)[mirrored, RED])
 
 
 def test_an_episode_that_a_change_of_opponent_could_cut_is_not_scored():
-    fixtures = trainer(scenario=soccer(), league={"pool": 1, "courts": 1}).camps[0].fixtures
-    fixtures.rotate()
-    assert [fixtures.opponent_of(0, began) for began in (-1, 0, 10, 11)] == [None, "scripted", "scripted", None]
+    matchmaker = trainer(scenario=soccer(), league={"pool": 1, "courts": 1}).runners[0].matchmaker
+    matchmaker.rotate()
+    assert [matchmaker.opponent_of(0, began) for began in (-1, 0, 10, 11)] == [None, "scripted", "scripted", None]
 
 
 @pytest.fixture(scope="module")
@@ -139,7 +139,7 @@ def test_snapshots_are_played_and_rated_and_only_those_on_court_are_in_memory(se
 
 def test_the_league_survives_a_resume_in_another_folder(season, tmp_path):
     run, again = season[0], resumed(shutil.copytree(season[1], tmp_path / "moved"))
-    assert again.camps[0].pool.chances() == run.camps[0].pool.chances()
+    assert again.runners[0].pool.chances() == run.runners[0].pool.chances()
     assert again.results.ratings() == run.results.ratings()
     train(again, 1)
     assert (tmp_path / "moved/pool/blue-011.pt").exists()
@@ -151,7 +151,7 @@ def test_a_lost_or_damaged_snapshot_is_named_and_skipped(season, tmp_path, caplo
     (folder / "pool/blue-003.pt").write_bytes((folder / "pool/blue-003.pt").read_bytes()[:5000])
     run = resumed(folder)
     assert "blue-002.pt: No such file" in caplog.text and "blue-003.pt is damaged" in caplog.text
-    assert len(run.camps[0].pool.chances()) == 9
+    assert len(run.runners[0].pool.chances()) == 9
 
     shutil.rmtree(folder / "pool")  # And all the rest, in the midst of the run.
     for _ in range(8):
@@ -163,22 +163,24 @@ def test_a_lost_or_damaged_snapshot_is_named_and_skipped(season, tmp_path, caplo
 def test_two_sides_learn_together_or_in_turns(tmp_path, sides, changed):
     run = trainer(folder=tmp_path, league=LEAGUE | {"sides": sides, "turn": 2})
     for expected in changed:
-        before = [weights(camp.learners[0].critic) for camp in run.camps]
+        before = [weights(runner.algorithm.learners[0].critic) for runner in run.runners]
         train(run, 1)
-        assert [not weights(c.learners[0].critic).equal(w) for c, w in zip(run.camps, before, strict=True)] == expected
-    assert "red-001.pt" in run.camps[0].pool.scores and "blue-001.pt" not in run.camps[0].pool.scores
+        assert [
+            not weights(c.learners[0].critic).equal(w) for c, w in zip(run.runners, before, strict=True)
+        ] == expected
+    assert "red-001.pt" in run.runners[0].pool.scores and "blue-001.pt" not in run.runners[0].pool.scores
     evader = Trained.load(tmp_path / "pool/red-001.pt").spec
     assert evader.team == "red" and evader.limits.high[0] == pytest.approx(0.33)
 
 
 def test_the_second_role_learns_from_advantages_weighted_by_the_firsts_change(monkeypatch):
-    run, calls, update = trainer(scenario=soccer((3, 1)), roles=["keeper", "field"]), [], TeamPPO.update
+    run, calls, update = trainer(scenario=soccer((3, 1)), roles=["keeper", "field"]), [], RolePPO.update
 
-    def spy(self, aids, gain):
+    def spy(self, auxiliary_losses, gain):
         calls.append((self, gain))
-        return update(self, aids, gain)
+        return update(self, auxiliary_losses, gain)
 
-    monkeypatch.setattr(TeamPPO, "update", spy)
+    monkeypatch.setattr(RolePPO, "update", spy)
     run.iterate(0)
     (first, none), (second, gain) = calls
     storage = first.storage

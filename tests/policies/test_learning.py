@@ -3,8 +3,8 @@ import copy
 import pytest
 import torch
 
-from rondo_policies.teacher_student import LATENT
-from rondo_policies.team_env import PRIVILEGED
+from rondo_policies.algorithms.teacher_student import LATENT
+from rondo_policies.envs.team_env import PRIVILEGED
 from tests.policies.runs import collect, learner, trainer, weights, world
 
 

@@ -3,10 +3,10 @@ import pytest
 import torch
 
 from rondo_core.errors import RondoError
-from rondo_policies.legs.balance import upwards
-from rondo_policies.legs.helm import BODY
+from rondo_policies.adapters.balance import upwards
+from rondo_policies.adapters.features import BODY
 from rondo_sim.backends import Compute
-from rondo_sim.environment import Environment, by_robot
+from rondo_sim.env.environment import Environment, by_robot
 from tests.policies.runs import learner, saved, train, trainer, weights, world
 
 
@@ -34,19 +34,19 @@ def test_the_filter_follows_a_tumbling_robot_from_its_gyro_and_accelerometer():
 
 
 def test_the_sketch_alone_gets_most_robots_up():
-    policy = trainer(scenario={**op3("getup"), "game": {"name": "getup"}}).camps[0].policy
+    policy = trainer(scenario={**op3("getup"), "game": {"name": "getup"}}).runners[0].policy
     env = Environment(policy.scenario, 24, 0, Compute())
-    state = torch.zeros(24, policy.helm.state_size)
+    state = torch.zeros(24, policy.adapter.state_size)
     for _ in range(150):
         readings = by_robot(env.readings(0))
-        command, state = policy.helm.command(torch.zeros(24, 21), readings, policy.helm.follow(state, readings))
+        command, state = policy.adapter.command(torch.zeros(24, 21), readings, policy.adapter.follow(state, readings))
         env.step(command[:, None], command[:, None][:, :0])
     assert env.state.posture.standing.float().mean() > 0.5
 
 
 def test_a_mirrored_robot_half_a_cycle_later_makes_the_mirrored_move(walker):
-    policy, generator = walker.camps[0].policy, torch.Generator().manual_seed(0)
-    names = policy.helm.legs.names
+    policy, generator = walker.runners[0].policy, torch.Generator().manual_seed(0)
+    names = policy.adapter.legs.names
     twins = [names.index({"l_": "r_", "r_": "l_"}.get(name[:2], name[:2]) + name[2:]) for name in names]
     signs = torch.tensor([1 if name == "head_tilt" else -1 for name in names])
     flips = {"gyro": [-1, 1, -1], "accelerometer": [1, -1, 1], "twist": [1, -1, -1]}
@@ -63,11 +63,11 @@ def test_a_mirrored_robot_half_a_cycle_later_makes_the_mirrored_move(walker):
 
 
 def test_no_action_takes_a_target_out_of_range_or_moves_it_too_fast(walker):
-    helm, readings = walker.camps[0].policy.helm, by_robot(world(walker).readings(0))
-    limits, state = helm.legs.limits, torch.zeros(8, helm.state_size)
+    adapter, readings = walker.runners[0].policy.adapter, by_robot(world(walker).readings(0))
+    limits, state = adapter.legs.limits, torch.zeros(8, adapter.state_size)
     action = 100 * torch.randn(8, 21, generator=torch.Generator().manual_seed(0))
     for _ in range(20):
-        command, state = helm.command(action, readings, helm.follow(state, readings))
+        command, state = adapter.command(action, readings, adapter.follow(state, readings))
         assert (command - readings["last_command"]).abs().max() <= limits.speed / 40 + 1e-6
         assert np.all((command.numpy() >= np.float32(limits.low)) & (command.numpy() <= np.float32(limits.high)))
         readings = readings | {"last_command": command}
@@ -75,13 +75,13 @@ def test_no_action_takes_a_target_out_of_range_or_moves_it_too_fast(walker):
 
 def test_a_player_starts_as_its_walker_and_copies_each_skill_where_that_applies(walker, tmp_path):
     riser = trainer(seed=1, scenario=op3("getup"))
-    riser.camps[0].policy.students[0].actor.layers[-1].bias.data += 0.3
+    riser.runners[0].policy.students[0].actor.layers[-1].bias.data += 0.3
     skills = [str(saved(run, tmp_path / f"{name}.pt")) for name, run in (("walk", walker), ("getup", riser))]
     kickstart = {"teachers": skills, "copy_first": 1, "fade": 1}
     settings = {"warm_start": skills[0], "kickstart": kickstart, "fallen_starts": 0.5, "steps": 8, "epochs": 10}
     run = trainer(scenario=op3("soccer", teams=[1, 0]), **settings)
-    student = run.camps[0].policy.students[0]
-    assert torch.equal(weights(student.actor), weights(walker.camps[0].policy.students[0].actor))
+    student = run.runners[0].policy.students[0]
+    assert torch.equal(weights(student.actor), weights(walker.runners[0].policy.students[0].actor))
 
     train(run, 6)
     down = learner(run).storage.observations[BODY][-1, :, -8] > 0

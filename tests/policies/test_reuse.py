@@ -7,14 +7,14 @@ import torch
 from rondo_core.errors import RondoError
 from rondo_core.log.reader import read_log
 from rondo_core.rules import BLUE, RED
-from rondo_policies.reuse.experience import v_trace
-from rondo_policies.reuse.logged import LoggedMoments
-from rondo_policies.reuse.warm_start import SETTLING_UPDATES
+from rondo_policies.algorithms.experience import v_trace
+from rondo_policies.algorithms.team_ppo import SETTLING_UPDATES
+from rondo_policies.training.logged import LoggedMoments
 from rondo_sim.backends import Compute
-from rondo_sim.environment import by_robot
-from rondo_sim.match import play
+from rondo_sim.env.environment import by_robot
+from rondo_sim.env.scenario import Scenario
 from rondo_sim.players.lineup import steering
-from rondo_sim.scenario import Scenario
+from rondo_sim.run.match import play
 from tests.policies.runs import learner, saved, soccer, train, trainer, weights, world
 
 
@@ -28,10 +28,10 @@ def test_a_warm_start_plays_as_its_source_in_a_larger_team_and_holds_still_while
 
     readings, memory = by_robot(world(run).readings(BLUE)), torch.zeros(24, 50)
     alone = readings | {"teammates": readings["teammates"][:, :0]}
-    torch.testing.assert_close(run.camps[0].policy(readings, memory), source.camps[0].policy(alone, memory))
+    torch.testing.assert_close(run.runners[0].policy(readings, memory), source.runners[0].policy(alone, memory))
     assert list(run.earlier.values()) == [(2, source.samples)]
     run.iterate(0)
-    assert not weights(run.camps[0].policy).equal(weights(source.camps[0].policy))
+    assert not weights(run.runners[0].policy).equal(weights(source.runners[0].policy))
 
 
 def test_the_first_policy_gradient_after_copying_takes_a_small_step(tmp_path):
@@ -49,7 +49,7 @@ def test_a_resumed_warm_start_goes_on_at_its_learning_rate(tmp_path):
     state = run.state()
     state["camps"][0]["learners"][0]["optimizer_state_dict"]["param_groups"][0]["lr"] = 7e-4
     again = trainer(state=state, **settings)
-    again.camps[0].play(0.5)
+    again.runners[0].play(0.5)
     assert learner(again).learning_rate == 7e-4
 
 
@@ -82,7 +82,7 @@ def test_kickstarting_draws_the_learner_to_its_teachers_mean_until_it_has_faded(
 
 def test_the_scripted_teachers_advice_gives_the_scripted_commands():
     run = trainer(scenario=soccer(seconds=9), league={"latest": 0.5}, barrier={"enabled": False}, steps=2)
-    team, env, mirrored = run.camps[0].env, world(run), run.camps[0].fixtures.mirrored
+    team, env, mirrored = run.runners[0].env, world(run), run.runners[0].matchmaker.mirrored
     env.steps.zero_()
     players = [steering("scripted", env, side) for side in (BLUE, RED)]
     for _ in range(60):
@@ -171,5 +171,5 @@ def test_copying_goes_on_past_the_fade_of_the_teachers_pull(tmp_path):
     for fade in (0.3, 1):
         run = trainer(steps=4, kickstart={"teachers": [source], "copy_first": 0.5, "fade": fade})
         run.iterate(0.4)
-        copied.append(weights(run.camps[0].policy))
+        copied.append(weights(run.runners[0].policy))
     torch.testing.assert_close(*copied)

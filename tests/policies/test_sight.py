@@ -4,15 +4,15 @@ import torch
 
 from rondo_core.errors import RondoError
 from rondo_core.policy_file import PolicyFile
-from rondo_policies import export
-from rondo_policies.sight.facing import facing
-from rondo_policies.sight.landmarks import DOUBT
-from rondo_policies.sight.tracker import Belief
-from rondo_policies.trained import Trained
+from rondo_policies.adapters.priors.facing import facing
+from rondo_policies.perception.landmarks import UNCERTAINTY
+from rondo_policies.perception.tracker import Belief
+from rondo_policies.policy import export
+from rondo_policies.policy.trained import Trained
 from rondo_sim.backends import Compute
-from rondo_sim.environment import by_robot
-from rondo_sim.evaluation import evaluate
-from rondo_sim.scenario import Scenario
+from rondo_sim.env.environment import by_robot
+from rondo_sim.env.scenario import Scenario
+from rondo_sim.run.evaluation import evaluate
 from tests.policies.runs import provenance, saved, soccer, train, trainer, weights, world
 
 SOCCER = soccer(seconds=3) | {"camera": {}}
@@ -20,7 +20,7 @@ PURSUIT = {"camera": {}}
 
 
 def eyes(run):
-    return run.camps[0].policy.eyes
+    return run.runners[0].policy.eyes
 
 
 @pytest.mark.parametrize("scenario", [SOCCER, {"teams": [2, 1], "arena": {"obstacles": 1, "size": [3, 2]}} | PURSUIT])
@@ -30,7 +30,7 @@ def test_true_landmarks_give_back_the_readings_of_motion_capture(scenario):
     position, velocity, there = landmarks.truth(truth).split([2, 2, 1], -1)
     readings = landmarks.readings(Belief(position, velocity, 1e-3 * there))
     for name, values in readings.items():
-        if name != DOUBT and truth[name].shape[1]:
+        if name != UNCERTAINTY and truth[name].shape[1]:
             torch.testing.assert_close(values, truth[name], atol=2e-3, rtol=0)
 
 
@@ -66,8 +66,8 @@ def test_only_the_students_worlds_are_rendered(monkeypatch):
     monkeypatch.setattr(renderer, "draw", lambda views: drawn.append(len(views.room)) or draw(views))
     train(run, 1)
     assert drawn == [2 * 3] * 4
-    doubts = run.camps[0].env.get_observations()[DOUBT]
-    assert (doubts[:6] > 0).all() and (doubts[6:] == 0).all()
+    uncertainties = run.runners[0].env.get_observations()[UNCERTAINTY]
+    assert (uncertainties[:6] > 0).all() and (uncertainties[6:] == 0).all()
 
 
 def test_the_tracker_learns_where_the_ball_is():
@@ -86,7 +86,7 @@ def test_a_run_resumes_and_warm_starts_with_its_tracker(tmp_path):
         for own, old in zip(eyes(later).parameters(), eyes(run).parameters(), strict=True):
             assert torch.equal(own, old)
     blind = saved(trainer(scenario=soccer()), tmp_path / "blind.pt")
-    actor = trainer(1, SOCCER, warm_start=str(blind)).camps[0].policy.students[0].actor
+    actor = trainer(1, SOCCER, warm_start=str(blind)).runners[0].policy.students[0].actor
     assert torch.equal(weights(actor), weights(Trained.load(blind).policy.students[0].actor))
 
 
@@ -95,7 +95,7 @@ def test_the_file_reads_frames_and_its_own_motion_and_nothing_else(tmp_path, mon
     monkeypatch.setattr(export, "CHECK_STEPS", 40)
     run = trainer(scenario=SOCCER, steps=4)
     train(run, 1)
-    assert export.export(run.camps[0].policy, provenance(run), tmp_path / "p.onnx") < 1e-4
+    assert export.export(run.runners[0].policy, provenance(run), tmp_path / "p.onnx") < 1e-4
     file = PolicyFile(tmp_path / "p.onnx")
     inputs = [(signal.name, signal.dtype) for signal in file.spec.readings]
     assert inputs == [("image", "uint8"), ("odometry", "float32"), ("last_command", "float32")]

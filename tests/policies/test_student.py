@@ -6,14 +6,14 @@ import torch
 from rondo_core.errors import RondoError
 from rondo_core.policy_file import PolicyFile, Provenance
 from rondo_core.rules import BLUE
-from rondo_policies import export
-from rondo_policies.layers.memory import Memory
-from rondo_policies.policy import Policy
-from rondo_policies.settings import Training
-from rondo_policies.trained import Trained
+from rondo_policies.config.settings import Training
+from rondo_policies.networks.layers.memory import MaskedGRU
+from rondo_policies.policy import export
+from rondo_policies.policy.policy import Policy
+from rondo_policies.policy.trained import Trained
 from rondo_sim.backends import Compute
-from rondo_sim.environment import Environment, by_robot
-from rondo_sim.scenario import Scenario
+from rondo_sim.env.environment import Environment, by_robot
+from rondo_sim.env.scenario import Scenario
 
 PROVENANCE = Provenance(recipe={}, seed=0, commit="none", minutes=0, samples=0, hardware="test")
 
@@ -38,7 +38,7 @@ def exported(policy, tmp_path_factory):
 
 def test_memory_is_a_gru_that_can_forget_mid_sequence():
     torch.manual_seed(0)
-    memory, gru, inputs = Memory(5, 4, 3), torch.nn.GRU(5, 4), torch.randn(9, 2, 5)
+    memory, gru, inputs = MaskedGRU(5, 4, 3), torch.nn.GRU(5, 4), torch.randn(9, 2, 5)
     gru.load_state_dict(
         {
             "weight_ih_l0": memory.from_input.weight,

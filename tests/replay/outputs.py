@@ -5,8 +5,8 @@ from html.parser import HTMLParser
 import av
 import numpy as np
 
-from rondo_replay.match import load_match
-from rondo_replay.report import write_report
+from rondo_replay.match.match import load_match
+from rondo_replay.report.report import write_report
 
 
 class Page(HTMLParser):

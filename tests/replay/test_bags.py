@@ -15,10 +15,10 @@ from rondo_core.log.format import Entrant, Event
 from rondo_core.log.reader import read_log
 from rondo_core.log.writer import LogWriter
 from rondo_core.rules import PursuitRules
-from rondo_launch.bags import bag_translator
-from rondo_ros.match import MatchState
-from rondo_ros.recording import encode_decision
-from rondo_ros.venue import Venue
+from rondo_replay.match.bags import bag_translator
+from rondo_ros.config.match_config import MatchConfig
+from rondo_ros.recording.recording import encode_decision
+from rondo_ros.referee.state import MatchState
 from tests.replay import bags
 from tests.replay.bags import EPOCH, drive, write_bag, write_parts
 
@@ -111,7 +111,7 @@ def test_an_mcap_without_chunks_is_read_past_damage(tmp_path):
 
 def test_rondos_own_topics_give_the_game_the_score_and_the_steps(tmp_path, replay):
     """The robot's clock is 40 s ahead of the recorder's, and the referee's 7 s behind."""
-    venue = Venue(game=PursuitRules(capture_radius=0.4), arena=Arena(size=(4, 2), obstacles=0))
+    venue = MatchConfig(game=PursuitRules(capture_radius=0.4), arena=Arena(size=(4, 2), obstacles=0))
     capture = Event(kind="capture", robots=("blue1", "red1"))
     events = [(0.5, Event(kind="start")), (2.5, capture), (2.5, Event(kind="end", winner="blue"))]
     entrant = Entrant(name="blue1", team=0, radius=0.2, player="mine.onnx")

@@ -8,18 +8,18 @@ from PIL import Image
 from scipy.spatial.transform import Rotation
 
 from rondo_core.rules import WalkRules
-from rondo_replay.broadcast.camera import Camera
-from rondo_replay.broadcast.direction import follow_play
-from rondo_replay.broadcast.football import rolled
-from rondo_replay.broadcast.light import Light
-from rondo_replay.broadcast.puppet import Puppet
-from rondo_replay.broadcast.raster import Raster
-from rondo_replay.broadcast.view import Broadcast
-from rondo_replay.frames import match_frames
-from rondo_replay.humanoid import shipped_humanoid
-from rondo_replay.match import load_match
-from rondo_replay.track import Track
-from rondo_replay.video import write_video
+from rondo_replay.drawing.frames import match_frames
+from rondo_replay.match.humanoid import shipped_humanoid
+from rondo_replay.match.match import load_match
+from rondo_replay.match.track import Track
+from rondo_replay.video.broadcast.camera import Camera
+from rondo_replay.video.broadcast.direction import follow_play
+from rondo_replay.video.broadcast.football import rolled
+from rondo_replay.video.broadcast.light import Light
+from rondo_replay.video.broadcast.posed_model import PosedModel
+from rondo_replay.video.broadcast.raster import Raster
+from rondo_replay.video.broadcast.view import Broadcast
+from rondo_replay.video.video import write_video
 from tests.replay.outputs import decode
 
 OP3 = shipped_humanoid("op3")
@@ -44,7 +44,7 @@ def test_a_robot_is_where_mujoco_s_rays_find_it():
         data.joint(name).qpos = angle
     mujoco.mj_kinematics(model, data)
     camera, raster = Camera((100, 100), np.array(trunk[:3]), -1.0, 0.4, 1.3), Raster((100, 100))
-    raster.draw_solids(Puppet(OP3, (0, 0, 255)).pose(trunk, angles), camera, Light(0))
+    raster.draw_solids(PosedModel(OP3, (0, 0, 255)).pose(trunk, angles), camera, Light(0))
     raster.lay_over(picture := np.zeros((100, 100, 3), np.uint8))
 
     depths, geoms, hit = np.zeros((100, 100)), np.zeros((100, 100), int), np.zeros(1, np.int32)

@@ -12,8 +12,8 @@ from rondo_core.log.reader import read_log
 from rondo_core.log.writer import LogWriter
 from rondo_core.policy_file import PolicyFile
 from rondo_sim.backends import Compute
-from rondo_sim.match import play
-from rondo_sim.scenario import Scenario
+from rondo_sim.env.scenario import Scenario
+from rondo_sim.run.match import play
 from tests.deploy_ros.toy_policy import CAMERA, write_toy_policy
 from tests.replay.outputs import decode
 

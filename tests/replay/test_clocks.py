@@ -9,9 +9,9 @@ from rondo_core.controller import Decision
 from rondo_core.errors import RondoError
 from rondo_core.log.format import Event
 from rondo_core.log.writer import LogWriter
-from rondo_replay.match import load_match
-from rondo_replay.statistics import match_statistics
-from rondo_replay.summary import describe_match
+from rondo_replay.match.match import load_match
+from rondo_replay.report.statistics import match_statistics
+from rondo_replay.report.summary import describe_match
 
 EPOCH = 1_798_000_000
 

@@ -12,15 +12,15 @@ from rondo_core.errors import RondoError
 from rondo_core.policy_file import PolicyFile
 from rondo_core.rules import GetUpRules, WalkRules
 from rondo_launch.cli import main
-from rondo_launch.recipe import load_recipe
-from rondo_replay.falls import postures
-from rondo_replay.humanoid import shipped_humanoid
-from rondo_replay.match import load_match
-from rondo_replay.statistics import match_statistics
-from rondo_replay.verification import verify
+from rondo_launch.recipes.recipe import load_recipe
+from rondo_replay.analysis.falls import postures
+from rondo_replay.analysis.verification import verify
+from rondo_replay.match.humanoid import shipped_humanoid
+from rondo_replay.match.match import load_match
+from rondo_replay.report.statistics import match_statistics
 from rondo_sim.backends import Compute
-from rondo_sim.robot import RobotChoice, load_robot
-from rondo_sim.simulation import Simulation
+from rondo_sim.robots.spec import RobotChoice, load_robot
+from rondo_sim.world.simulation import Simulation
 from tests.replay.outputs import Page
 
 

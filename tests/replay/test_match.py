@@ -8,9 +8,9 @@ from rondo_core.errors import RondoError
 from rondo_core.log.format import Entrant, Event
 from rondo_core.log.reader import MAX_LOG_BYTES
 from rondo_core.log.writer import LogWriter
-from rondo_replay.match import load_match
-from rondo_replay.statistics import match_statistics
-from rondo_replay.track import Track
+from rondo_replay.match.match import load_match
+from rondo_replay.match.track import Track
+from rondo_replay.report.statistics import match_statistics
 
 EPOCH = 1_798_000_000_123_456_789
 

@@ -8,7 +8,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from rondo_launch.bags import gathering
+from rondo_replay.match.bags import gathering
 from tests.replay import bags
 from tests.replay.bags import ARRAY_TOPICS, EPOCH, as_array, drive, obedient, write_bag
 from tests.replay.test_bags import read, ticks

@@ -9,7 +9,7 @@ from rondo_core.errors import RondoError
 from rondo_core.log.format import Entrant, Event
 from rondo_core.log.writer import LogWriter
 from rondo_core.rules import SoccerRules
-from rondo_replay.match import load_match
+from rondo_replay.match.match import load_match
 from rondo_replay.perception.gaze import gaze_figures, watches
 from rondo_replay.perception.probes import held_out_guesses, probe
 from tests.replay.test_verification import integrator

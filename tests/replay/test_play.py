@@ -5,8 +5,8 @@ import pytest
 
 from rondo_core.log.format import Event
 from rondo_core.log.writer import LogWriter
-from rondo_replay.match import load_match
-from rondo_replay.statistics import match_statistics
+from rondo_replay.match.match import load_match
+from rondo_replay.report.statistics import match_statistics
 
 AWAY = {"blue1": -1 - 1.5j, "blue2": -1.5j, "red1": 1 - 1.5j}
 

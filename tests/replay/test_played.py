@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from rondo_core.rules import BLUE
-from rondo_launch.recipe import load_recipe
-from rondo_replay.match import load_match
-from rondo_replay.statistics import match_statistics
+from rondo_launch.recipes.recipe import load_recipe
+from rondo_replay.match.match import load_match
+from rondo_replay.report.statistics import match_statistics
 from rondo_sim.backends import Compute
-from rondo_sim.games.tracking import Tracking
-from rondo_sim.match import play
+from rondo_sim.run.match import play
+from rondo_sim.tasks.tracking.task import Tracking
 
 
 def played(tmp_path, recipe, seconds, *settings):

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from rondo_launch.bags.stamps import clock_offsets, sending_times, without_outliers
+from rondo_replay.match.bags.stamps import clock_offsets, sending_times, without_outliers
 from tests.replay.bags import obedient, write_bag
 
 

@@ -9,9 +9,9 @@ from rondo_core.errors import RondoError
 from rondo_core.log.format import Entrant, Event
 from rondo_core.log.writer import LogWriter
 from rondo_replay.games.soccer.ball import Ball
-from rondo_replay.match import load_match
-from rondo_replay.statistics import match_statistics
-from rondo_replay.video import write_video
+from rondo_replay.match.match import load_match
+from rondo_replay.report.statistics import match_statistics
+from rondo_replay.video.video import write_video
 from tests.replay.outputs import Page, decode, points
 
 BLUE, RED, GOLD, WHITE = (77, 163, 255), (255, 99, 99), (255, 209, 102), (240, 244, 250)

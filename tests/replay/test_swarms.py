@@ -10,14 +10,14 @@ from rondo_core.errors import RondoError
 from rondo_core.log.format import Entrant, Event, MatchInfo
 from rondo_core.log.writer import LogWriter
 from rondo_core.rules import PursuitRules, robot_names
-from rondo_replay.colours import TEAMS, WHITE
-from rondo_replay.frames import match_frames
+from rondo_replay.analysis.verification import verify
+from rondo_replay.drawing.colours import TEAMS, WHITE
+from rondo_replay.drawing.frames import match_frames
+from rondo_replay.drawing.shots import busiest
 from rondo_replay.games.pursuit.view import CAPTURED, ArenaView
-from rondo_replay.match import load_match
-from rondo_replay.overhead import Overhead
-from rondo_replay.shots import busiest
-from rondo_replay.verification import verify
-from rondo_replay.video import write_video
+from rondo_replay.match.match import load_match
+from rondo_replay.video.overhead import Overhead
+from rondo_replay.video.video import write_video
 from tests.replay.outputs import Page, decode
 
 SIDE = 60

@@ -7,11 +7,11 @@ from rondo_core.arena import Arena
 from rondo_core.log.format import Entrant, Event, MatchInfo
 from rondo_core.log.writer import LogWriter
 from rondo_core.rules import TrackingRules
-from rondo_replay.beliefs import Beliefs
-from rondo_replay.colours import FLOOR, GRID
-from rondo_replay.frames import match_frames
+from rondo_replay.drawing.colours import FLOOR, GRID
+from rondo_replay.drawing.frames import match_frames
 from rondo_replay.games.tracking.view import TrackingView
-from rondo_replay.match import load_match
+from rondo_replay.match.beliefs import Beliefs
+from rondo_replay.match.match import load_match
 from tests.replay.outputs import Page, decode, points
 
 PLACES = {"blue1": -15 - 15j, "red1": -15 - 10j, "red2": 10 + 10j, "red3": 15 - 15j}

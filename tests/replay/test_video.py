@@ -7,9 +7,9 @@ from rondo_core.arena import Arena
 from rondo_core.errors import RondoError
 from rondo_core.log.format import Entrant
 from rondo_core.log.writer import LogWriter
-from rondo_replay.frames import match_frames
-from rondo_replay.match import load_match
-from rondo_replay.video import write_video
+from rondo_replay.drawing.frames import match_frames
+from rondo_replay.match.match import load_match
+from rondo_replay.video.video import write_video
 from tests.replay.outputs import decode
 
 

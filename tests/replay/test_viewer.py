@@ -14,8 +14,8 @@ from rondo_assets import ROBOTS
 from rondo_core.errors import RondoError
 from rondo_core.log.format import Entrant, Event
 from rondo_core.log.writer import LogWriter
-from rondo_replay.humanoid import shipped_humanoid
-from rondo_replay.match import load_match
+from rondo_replay.match.humanoid import shipped_humanoid
+from rondo_replay.match.match import load_match
 from rondo_replay.viewer import view_match
 
 

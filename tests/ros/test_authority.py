@@ -9,7 +9,7 @@ from geometry_msgs.msg import TwistStamped
 from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 
-from rondo_ros.deployment import PROFILES
+from rondo_ros.config.deployment import PROFILES
 from tests.deploy_ros.toy_humanoid import CROUCH, JOINTS, NOD, write_toy_humanoid
 from tests.deploy_ros.toy_policy import write_toy_policy
 from tests.ros.console import wait_for

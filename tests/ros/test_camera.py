@@ -12,8 +12,8 @@ from sensor_msgs.msg import Image
 from rondo_assets import ROOMS
 from rondo_core.log.reader import read_log
 from rondo_core.policy_file import PolicyFile
-from rondo_replay.match import load_match
-from rondo_replay.verification import verify
+from rondo_replay.analysis.verification import verify
+from rondo_replay.match.match import load_match
 from tests.deploy_ros.toy_policy import CAMERA, write_toy_policy
 from tests.ros.console import winner
 from tests.ros.floor import Floor

@@ -11,8 +11,8 @@ from rondo_core.errors import RondoError
 from rondo_core.log.reader import read_log
 from rondo_core.policy_file import PolicyFile
 from rondo_core.profile import Service
-from rondo_replay.match import load_match
-from rondo_replay.verification import verify
+from rondo_replay.analysis.verification import verify
+from rondo_replay.match.match import load_match
 from rondo_ros.nodes.rotors import fill_request
 from tests.deploy_ros.toy_drone import HEIGHT, write_toy_drone
 from tests.ros.console import wait_for, winner

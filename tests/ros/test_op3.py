@@ -9,8 +9,8 @@ from geometry_msgs.msg import Twist, Vector3
 
 from rondo_core.log.reader import read_log
 from rondo_core.policy_file import PolicyFile
-from rondo_replay.match import load_match
-from rondo_replay.verification import verify
+from rondo_replay.analysis.verification import verify
+from rondo_replay.match.match import load_match
 from tests.deploy_ros.toy_humanoid import CROUCH, JOINTS, NOD, STANCE, write_toy_humanoid
 from tests.ros.console import wait_for, winner
 from tests.ros.op3_driver import Op3Driver

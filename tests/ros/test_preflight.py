@@ -5,7 +5,7 @@ from geometry_msgs.msg import PoseStamped, Twist
 from nav_msgs.msg import Odometry
 from rclpy.qos import qos_profile_sensor_data
 
-from rondo_ros.deployment import PROFILES
+from rondo_ros.config.deployment import PROFILES
 from tests.deploy_ros.toy_policy import write_toy_policy
 from tests.ros.console import wait_for
 from tests.ros.floor import PLACES, Floor

@@ -6,7 +6,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from rondo_ros.transport import RANGE, without_shared_memory
+from rondo_ros.nodes.transport import RANGE, without_shared_memory
 
 
 def start_watchdog(console, nodes, policy) -> int:

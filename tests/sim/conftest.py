@@ -2,9 +2,9 @@ import pytest
 import torch
 
 from rondo_sim.backends import Compute
-from rondo_sim.environment import Environment
-from rondo_sim.scenario import Scenario
-from rondo_sim.simulation import Layout
+from rondo_sim.env.environment import Environment
+from rondo_sim.env.scenario import Scenario
+from rondo_sim.world.state import Layout
 
 IDEAL = {
     "randomisation": {

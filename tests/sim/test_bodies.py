@@ -5,8 +5,8 @@ import torch
 from pydantic import ValidationError
 
 from rondo_sim.backends import Compute
-from rondo_sim.evaluation import evaluate
-from rondo_sim.scenario import Scenario
+from rondo_sim.env.scenario import Scenario
+from rondo_sim.run.evaluation import evaluate
 
 BURGER, WAFFLE = "turtlebot3", "turtlebot3-waffle"
 MIXED = {"bodies": {"blue": [BURGER, WAFFLE]}}

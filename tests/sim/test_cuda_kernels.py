@@ -19,7 +19,7 @@ def modules_with_kernels():
 
 
 def test_the_search_finds_the_renderer():
-    assert "rondo_sim.vision.renderer" in modules_with_kernels()
+    assert "rondo_sim.sensors.camera.renderer" in modules_with_kernels()
 
 
 @pytest.mark.parametrize("name", modules_with_kernels())

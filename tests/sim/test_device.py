@@ -3,12 +3,12 @@ import pytest
 import torch
 
 from rondo_core.rules import BLUE, RED
-from rondo_launch.recipe import load_recipe
-from rondo_sim.attendance import Turnover
+from rondo_launch.recipes.recipe import load_recipe
 from rondo_sim.backends import Compute
-from rondo_sim.environment import Environment
+from rondo_sim.env.environment import Environment
+from rondo_sim.env.turnover import TurnoverSettings
 from rondo_sim.players.lineup import field, steering
-from rondo_sim.radio import Radio
+from rondo_sim.sensors.radio import Radio
 from tests.host_traffic import as_on_a_gpu, no_host_traffic
 
 TRAFFIC = {
@@ -57,11 +57,11 @@ def test_the_detector_names_the_line(name):
 
 def rollout(recipe):
     """Returns a step that gives all that a trainer may ask for."""
-    turnover = Turnover(fail=0.2, leave=0.5, join=1) if recipe.density else None
+    turnover = TurnoverSettings(fail=0.2, leave=0.5, join=1) if recipe.density else None
     env = Environment(recipe, 2, 0, Compute(), turnover)
-    teams, radio = (BLUE,) if recipe.solo else (BLUE, RED), Radio(env, BLUE, 0 if env.robot.legs else 1)
+    teams, radio = (BLUE,) if not recipe.has_arena else (BLUE, RED), Radio(env, BLUE, 0 if env.robot.legs else 1)
     players = [field("none" if env.robot.legs else "scripted", env, team) for team in (BLUE, RED)]
-    advisers = [] if recipe.solo else [steering("random", env, BLUE), steering("scripted", env, RED)]
+    advisers = [] if not recipe.has_arena else [steering("random", env, BLUE), steering("scripted", env, RED)]
     env.max_steps = 2
 
     def step():
@@ -70,7 +70,7 @@ def rollout(recipe):
         radio.send(commands[BLUE][..., :1].flatten(0, 1))
         senses = [(env.readings(team, inbox), env.truth(team)) for team in teams]
         frames = env.seen() if env.cameras else {}
-        return vars(outcome), senses, frames, advice, env.game.figures(outcome.ended), vars(env.game.scatter(2))
+        return vars(outcome), senses, frames, advice, env.task.figures(outcome.ended), vars(env.task.scatter(2))
 
     return step
 

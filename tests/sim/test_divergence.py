@@ -7,10 +7,10 @@ from rondo_core.errors import RondoError
 from rondo_core.log.reader import read_log
 from rondo_policies.league.round_robin import RoundRobin
 from rondo_sim.backends import Compute
-from rondo_sim.evaluation import evaluate, wilson_interval
-from rondo_sim.match import play
-from rondo_sim.scenario import Scenario
-from rondo_sim.simulation import Simulation
+from rondo_sim.env.scenario import Scenario
+from rondo_sim.run.evaluation import evaluate, wilson_interval
+from rondo_sim.run.match import play
+from rondo_sim.world.simulation import Simulation
 
 CHASE = Scenario.model_validate({"game": {"seconds": 0.5}, "arena": {"size": (9, 9)}})
 """Too short for a capture."""

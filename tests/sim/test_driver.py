@@ -7,9 +7,10 @@ import torch
 from rondo_assets import ROBOTS
 from rondo_core.errors import RondoError
 from rondo_sim.backends import Compute
-from rondo_sim.robot import RobotChoice, load_robot
-from rondo_sim.scenario import Scenario
-from rondo_sim.simulation import Layout, Simulation
+from rondo_sim.env.scenario import Scenario
+from rondo_sim.robots.spec import RobotChoice, load_robot
+from rondo_sim.world.simulation import Simulation
+from rondo_sim.world.state import Layout
 from tests.sim.rover import SPEC, write_rover
 from tests.sim.turtlebot_firmware import MODELS, Firmware
 

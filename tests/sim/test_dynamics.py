@@ -5,10 +5,10 @@ import torch
 
 from rondo_core.errors import RondoError
 from rondo_core.settings import write_yaml
-from rondo_launch.recipe import load_recipe
+from rondo_launch.recipes.recipe import load_recipe
 from rondo_sim.backends import Compute
-from rondo_sim.environment import Environment
-from rondo_sim.scenario import Scenario
+from rondo_sim.env.environment import Environment
+from rondo_sim.env.scenario import Scenario
 
 APART = [-1 - 1j, -1 + 1j]
 

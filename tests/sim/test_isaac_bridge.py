@@ -10,8 +10,8 @@ import torch
 from rondo_core.errors import RondoError
 from rondo_sim.backends import Compute
 from rondo_sim.backends.isaac.delay import Delay
-from rondo_sim.scenario import Scenario
-from rondo_sim.simulation import Simulation
+from rondo_sim.env.scenario import Scenario
+from rondo_sim.world.simulation import Simulation
 
 MOTOR = """<mujoco><option timestep="0.01"/><worldbody><body><joint name="j"/><geom size="1"/></body></worldbody>
 <actuator><motor joint="j" nsample="8" delay="{delay}" interp="{interp}"/></actuator></mujoco>"""

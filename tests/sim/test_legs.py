@@ -9,12 +9,12 @@ from scipy.spatial.transform import Rotation
 from rondo_assets import ROBOTS
 from rondo_core.errors import RondoError
 from rondo_core.settings import validate
-from rondo_sim import quaternions
 from rondo_sim.backends import Compute
-from rondo_sim.environment import Environment
-from rondo_sim.evaluation import evaluate
+from rondo_sim.common import quaternions
+from rondo_sim.env.environment import Environment
+from rondo_sim.env.scenario import Scenario
 from rondo_sim.players.simple import Idle
-from rondo_sim.scenario import Scenario
+from rondo_sim.run.evaluation import evaluate
 
 EXACT = {
     "randomisation": {"joint_offset": 0, "payload": 0, "push_speed": 0, "command_delay": [0.025, 0.025]},
@@ -113,7 +113,7 @@ def test_a_robot_that_stands_still_has_no_speed_and_an_error_as_large_as_its_twi
     env = op3({"name": "walk", "seconds": 2.5, "twist_seconds": 1000}, worlds=40)
     hold(env, 80)
     wanted = env.readings(0)["twist"][:, 0]
-    error, _ = env.game.figures(env.fresh)["tracking_error"]
+    error, _ = env.task.figures(env.fresh)["tracking_error"]
     assert torch.allclose(error, wanted[:, :2].norm(dim=1), atol=0.02)
     figures = evaluate(env.scenario, "none", "none", 40, 0, Compute()).figures
     assert abs(figures["speed"]) < 0.01 and figures["fall_rate"] == 0
@@ -126,7 +126,7 @@ def test_the_ball_bounces_as_much_as_it_is_set_to_at_any_time_step(substeps, res
     env = op3({"name": "soccer"}, worlds=5, robot={"substeps": substeps}, randomisation=bounce)
     simulation, wall = env.simulation, env.scenario.arena.size[1] / 2
     # In the air and without spin, from places that meet the wall at different moments of a step.
-    simulation.put_ball(env.fresh, 1j * (wall - 0.1 - torch.arange(5) / 300), torch.zeros(5) * 1j)
+    simulation.put_object("ball", env.fresh, 1j * (wall - 0.1 - torch.arange(5) / 300), torch.zeros(5) * 1j)
     simulation.backend.qpos[:, -5], simulation.backend.qvel[:, -5] = 0.5, 2
     hold(env, 6)
     assert -env.state.velocity[:, -1].imag.mean() / 2 == pytest.approx(restitution, abs=0.08)

@@ -5,11 +5,11 @@ import pytest
 import torch
 
 from rondo_sim.backends import Compute
-from rondo_sim.commander import Commander
-from rondo_sim.environment import Environment
-from rondo_sim.live import LiveWorld
+from rondo_sim.env.environment import Environment
+from rondo_sim.env.scenario import Scenario
 from rondo_sim.players.lineup import field, steering
-from rondo_sim.scenario import Scenario
+from rondo_sim.robots.firmware import CrazyflieFirmware
+from rondo_sim.run.live import LiveWorld
 
 EXACT = {"position_noise": 0, "heading_noise": 0, "wheel_noise": 0, "delay": (0, 0), "dropout": 0}
 
@@ -72,7 +72,7 @@ def test_scripted_drones_fly_as_in_the_environment():
     [("land release", None), ("release", "no landing planned"), ("land follow release", "no landing planned")],
 )
 def test_a_drone_comes_down_gently_only_by_the_firmwares_rules(calls, mishap):
-    drone = Commander()
+    drone = CrazyflieFirmware()
     world = LiveWorld(drone_scenario(), 5, {}, {}, [1], {0: drone})
 
     def heights(seconds):
@@ -92,7 +92,7 @@ def test_a_drone_comes_down_gently_only_by_the_firmwares_rules(calls, mishap):
 
 
 def test_a_drone_that_hears_nothing_for_two_seconds_falls():
-    drone = Commander()
+    drone = CrazyflieFirmware()
     drone.armed = True
     drone.follow(np.ones(3))
     assert drone.step(0.6, 1.9).all() and drone.powered

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from rondo_sim.live import LiveWorld
-from rondo_sim.scenario import Scenario
+from rondo_sim.env.scenario import Scenario
+from rondo_sim.run.live import LiveWorld
 
 CALM = {"push_speed": 0}
 

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from rondo_assets import ROBOTS
-from rondo_sim.contacts import FLOOR
-from rondo_sim.scene import JERSEY
+from rondo_sim.robots.contacts import FLOOR
+from rondo_sim.world.scene import JERSEY
 
 VENDOR = Path(__file__).parents[3] / "shared/data/op3/op3.xml"
 RATE = 120

@@ -9,9 +9,9 @@ import pytest
 import torch
 
 from rondo_core.errors import RondoError
-from rondo_sim.robot import RobotChoice, load_robot
-from rondo_sim.scenario import Scenario
-from rondo_sim.scene import alone
+from rondo_sim.env.scenario import Scenario
+from rondo_sim.robots.spec import RobotChoice, load_robot
+from rondo_sim.world.scene import alone
 from tests.sim.rover import write_rover
 
 MECANUM = Path(__file__).parents[2] / "examples" / "mecanum"

@@ -8,12 +8,12 @@ from rondo_assets import POLICIES
 from rondo_core.log.reader import read_log
 from rondo_core.policy_file import PolicyFile
 from rondo_sim.backends import Compute
-from rondo_sim.environment import Environment
-from rondo_sim.evaluation import evaluate, wilson_interval
-from rondo_sim.match import play
-from rondo_sim.placement import Placement, grid
+from rondo_sim.env.environment import Environment
+from rondo_sim.env.scenario import Scenario
 from rondo_sim.players.lineup import steering
-from rondo_sim.scenario import Scenario
+from rondo_sim.run.evaluation import evaluate, wilson_interval
+from rondo_sim.run.match import play
+from rondo_sim.tasks.placement import Placement, grid
 
 NO_SHAPING = {"approach": 0, "encircle": 0}
 
@@ -25,7 +25,7 @@ def test_a_capture_pays_the_whole_team_and_ends_the_episode(stage, hold):
     assert 0.28 < abs(env.state.position[0, 2] - env.state.position[0, 0]) <= 0.3
     assert outcome.result == 1 and outcome.terminated.all()
     assert outcome.reward.tolist() == [[1, 1, -1]]
-    assert [event.robots for event in env.game.events(0)] == [("blue1", "red1")]
+    assert [event.robots for event in env.task.events(0)] == [("blue1", "red1")]
     after = hold(env, 1)
     assert env.fresh and env.alive.all() and not after.acted.any() and not after.reward.any()
 

@@ -7,10 +7,10 @@ import torch
 from rondo_assets import ROBOTS
 from rondo_core.errors import RondoError
 from rondo_sim.backends import Compute
-from rondo_sim.environment import Environment
-from rondo_sim.placement import Placement
-from rondo_sim.scenario import Scenario
-from rondo_sim.simulation import Simulation
+from rondo_sim.env.environment import Environment
+from rondo_sim.env.scenario import Scenario
+from rondo_sim.tasks.placement import Placement
+from rondo_sim.world.simulation import Simulation
 
 APART = [0j, -1.5 + 1.5j]
 

@@ -9,11 +9,11 @@ from rondo_core.log.reader import read_log
 from rondo_core.pitch import Pitch, StuckClock
 from rondo_core.rules import BLUE, RED, SoccerRules
 from rondo_sim.backends import Compute
-from rondo_sim.environment import Environment
-from rondo_sim.evaluation import evaluate
-from rondo_sim.match import play
+from rondo_sim.env.environment import Environment
+from rondo_sim.env.scenario import Scenario
 from rondo_sim.players.lineup import steering
-from rondo_sim.scenario import Scenario
+from rondo_sim.run.evaluation import evaluate
+from rondo_sim.run.match import play
 
 ASIDE = [-0.9 + 0.7j]
 
@@ -42,7 +42,7 @@ def test_a_goal_needs_the_whole_ball_over_the_line(kickabout, hold, end, scorer)
     outcome = until_the_end(env, hold, 20)
     assert outcome.result == end and outcome.terminated.all() and outcome.reward.tolist() == [[end, -end]]
     assert 1.25 < abs(ball(env).real) < 1.3
-    assert [(event.kind, event.team) for event in env.game.events(0)] == [("goal", scorer)]
+    assert [(event.kind, event.team) for event in env.task.events(0)] == [("goal", scorer)]
     hold(env, 1)
     assert env.fresh and ball(env) == 0
 
@@ -86,9 +86,9 @@ def test_every_world_has_its_own_ball():
 def test_stuck_play_restarts_on_the_nearest_free_spot(kickabout, hold):
     env = kickabout([0.6 + 0.4j], [-0.5], ball=0.9 + 0.35j, game={"stuck_seconds": 2})
     hold(env, 20)
-    assert not env.game.events(0)
+    assert not env.task.events(0)
     hold(env, 1)
-    assert [(event.kind, event.spot) for event in env.game.events(0)] == [("restart", (0.6, 0))]
+    assert [(event.kind, event.spot) for event in env.task.events(0)] == [("restart", (0.6, 0))]
     outcome = hold(env, 1)
     assert ball(env) == pytest.approx(0.6) and not outcome.ended
     assert env.readings(BLUE)["ball"][0, 0, 0].tolist() == pytest.approx([0, -0.4, 0, 0, 1], abs=0.01)
@@ -98,7 +98,7 @@ def test_a_moving_ball_is_never_stuck_and_no_goal_in_time_is_a_draw(kickabout, h
     env = kickabout([-0.9], [0.7j], ball=-0.7, game={"stuck_seconds": 2, "seconds": 4})
     for _ in range(40):
         outcome = hold(env, 1, blue=(0.15, 0))
-        assert not env.game.events(0)
+        assert not env.task.events(0)
     assert outcome.ended and outcome.result == 0 and not outcome.terminated.any()
 
 
@@ -129,13 +129,13 @@ def test_goals_are_read_as_the_one_to_attack_and_then_ones_own(kickabout, hold):
 @pytest.mark.parametrize("teams", [(1, 1), (2, 2), (3, 1), (11, 11)])
 def test_a_kick_off_is_legal_and_fair(teams):
     env = Environment(soccer(teams), 1, 0, Compute())
-    pitch, position = env.scenario.pitch, env.game.starts(300).position
+    pitch, position = env.scenario.pitch, env.task.reset(300).position
     blue, red, centre = position.split([*teams, 1], 1)
     assert not centre.any() and blue.real.max() < 0 < red.real.min()
     assert position[:, :-1].abs().min() > pitch.circle + 0.105
     assert position.real.abs().max() < pitch.goal_line and position.imag.abs().max() < pitch.touchline
     torch.testing.assert_close(blue.abs()[:, : teams[1]], red.abs())
-    for layout in (position, env.game.scatter(300).position):
+    for layout in (position, env.task.scatter(300).position):
         assert ((layout[:, :, None] - layout[:, None]).abs() + torch.eye(layout.shape[1])).min() > 0.21
 
 

@@ -8,13 +8,14 @@ from rondo_core.errors import RondoError
 from rondo_core.rules import BLUE, RED
 from rondo_core.settings import validate
 from rondo_core.surroundings import Inbox
-from rondo_sim import neighbours, simulation
-from rondo_sim.attendance import Turnover
 from rondo_sim.backends import Compute
-from rondo_sim.environment import Environment
-from rondo_sim.evaluation import evaluate
-from rondo_sim.radio import Radio
-from rondo_sim.scenario import Scenario
+from rondo_sim.common import neighbours
+from rondo_sim.env.environment import Environment
+from rondo_sim.env.scenario import Scenario
+from rondo_sim.env.turnover import TurnoverSettings
+from rondo_sim.run.evaluation import evaluate
+from rondo_sim.sensors.radio import Radio
+from rondo_sim.world import simulation
 
 PLANAR = {"robot": {"planar": True}}
 
@@ -124,11 +125,11 @@ def test_the_given_share_of_pursuers_stops_and_captures_nothing(hold):
     qpos = env.simulation.backend.qpos.view(16, 9, 4)
     qpos[:, 8, :2] = qpos[range(16), failed.argmax(1), :2]
     qpos[:, :8, :2][failed[:, :8] == 0] += 50
-    assert not env.game.judge(env.simulation.read(), env.alive, env.fresh).result.any()
+    assert not env.task.step(env.simulation.read()).result.any()
 
 
 def test_in_training_teams_differ_and_robots_come_and_go(hold):
-    turnover = Turnover(fewest=(2, 1), fail=0.3, leave=1, join=1)
+    turnover = TurnoverSettings(fewest=(2, 1), fail=0.3, leave=1, join=1)
     env = Environment(swarm([5, 3], seconds=3), 64, 0, Compute(), turnover)
     assert set(env.alive[:, :5].sum(1).tolist()) == {2, 3, 4, 5} and set(env.alive[:, 5:].sum(1).tolist()) == {1, 2, 3}
     joins = leaves = 0

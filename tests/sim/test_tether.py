@@ -8,7 +8,7 @@ import pytest
 
 PARENT = """
 import subprocess, sys
-from rondo_sim.tether import tethered
+from rondo_sim.common.tether import tethered
 with subprocess.Popen([sys.executable, "-c", sys.argv[1]]) as child, tethered(child):
     print(flush=True)
     child.wait()

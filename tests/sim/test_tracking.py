@@ -6,12 +6,12 @@ from rondo_assets import shipped_policies
 from rondo_core.policy_file import PolicyFile
 from rondo_core.rules import BLUE, RED
 from rondo_sim.backends import Compute
-from rondo_sim.environment import Environment
-from rondo_sim.evaluation import evaluate
-from rondo_sim.games.beliefs import Beliefs
+from rondo_sim.env.environment import Environment
+from rondo_sim.env.scenario import Scenario
 from rondo_sim.players.lineup import field
-from rondo_sim.scenario import Scenario
-from rondo_sim.simulation import Layout
+from rondo_sim.run.evaluation import evaluate
+from rondo_sim.tasks.tracking.beliefs import Beliefs
+from rondo_sim.world.state import Layout
 
 
 def tracking(teams, size=50, **game):
@@ -24,7 +24,7 @@ def placed(robots, targets, worlds=1, **game):
     position = torch.tensor([[*robots, *targets]] * worlds, dtype=torch.complex64)
     env.simulation.reset(env.fresh, Layout(position, torch.ones_like(position), position[:, :0], 0 * position))
     env.state = env.simulation.read()
-    env.game.judge(env.state, env.alive, env.fresh)
+    env.task.step(env.state)
     return env
 
 
@@ -49,7 +49,7 @@ def test_the_filter_is_the_textbook_one():
 
 def test_a_sensor_sees_ten_metres_and_ninety_degrees_and_reads_the_four_nearest_beliefs():
     env = placed([0], [9.8, 10.2, 5 + 4.8j, 5 - 5.2j, -3, 22 + 22j])
-    beliefs = env.game.beliefs(0)
+    beliefs = env.task.beliefs(0)
     assert beliefs[:, 6].tolist() == [1, 0, 1, 0, 0, 0]
     assert beliefs[1, 5] == pytest.approx(4 * np.log(30)) and beliefs[0, 5] < 0
     nearest = beliefs[beliefs[:, :2].norm(dim=1).argsort()[:4]]
@@ -59,7 +59,7 @@ def test_a_sensor_sees_ten_metres_and_ninety_degrees_and_reads_the_four_nearest_
 
 def test_a_sighting_is_as_uncertain_as_it_claims():
     env = placed([0], [8], worlds=400)
-    beliefs = torch.cat([env.game.beliefs(world) for world in range(400)])
+    beliefs = torch.cat([env.task.beliefs(world) for world in range(400)])
     np.testing.assert_allclose(beliefs[:, :2].std(0), [0.2, 0.08], rtol=0.12)
     np.testing.assert_allclose(beliefs[:, [2, 4]].mean(0).sqrt(), [0.2, 0.08], rtol=0.02)
 

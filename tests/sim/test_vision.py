@@ -8,13 +8,14 @@ import warp as wp
 from rondo_core.errors import RondoError
 from rondo_core.lens import FROM_OPTICAL
 from rondo_sim.backends import Compute
-from rondo_sim.environment import Environment
-from rondo_sim.scenario import Scenario
-from rondo_sim.simulation import Layout
-from rondo_sim.vision import film, renderer
-from rondo_sim.vision.backdrop import room_colours
-from rondo_sim.vision.room import Room, RoomInfo
-from rondo_sim.vision.shapes import visible_shapes
+from rondo_sim.env.environment import Environment
+from rondo_sim.env.scenario import Scenario
+from rondo_sim.sensors.camera import augmentation as film
+from rondo_sim.sensors.camera import renderer
+from rondo_sim.sensors.camera.backdrop import room_colours
+from rondo_sim.sensors.camera.room import Room, RoomInfo
+from rondo_sim.sensors.camera.shapes import visible_shapes
+from rondo_sim.world.state import Layout
 from tests.sim.conftest import IDEAL
 
 PERFECT = dict.fromkeys(
@@ -182,7 +183,7 @@ def test_a_look_lasts_for_an_episode_and_each_world_has_its_own(tmp_path):
 def test_film_blurs_and_adds_noise_by_the_amounts_asked_for():
     light = torch.full((2, 31, 41, 3), 0.2)
     light[0, 15, 20] = 1
-    settings = film.Film(
+    settings = film.ImageAugmentation(
         blur=torch.tensor([[0.5, 0.15], [0, 0]]),
         colour=torch.eye(3).repeat(2, 1, 1),
         tone=torch.zeros(2),

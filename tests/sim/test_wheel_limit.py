@@ -12,16 +12,16 @@ from rondo_assets import POLICIES
 from rondo_core.arena import Arena
 from rondo_core.guard import Guard, GuardSettings
 from rondo_core.policy_file import METADATA_KEY, PolicyFile
-from rondo_launch.recipe import load_recipe
-from rondo_policies.trained import Trained
-from rondo_replay.match import load_match
-from rondo_replay.verification import verify
+from rondo_launch.recipes.recipe import load_recipe
+from rondo_policies.policy.trained import Trained
+from rondo_replay.analysis.verification import verify
+from rondo_replay.match.match import load_match
 from rondo_sim.backends import Compute
-from rondo_sim.environment import Environment
+from rondo_sim.env.environment import Environment
+from rondo_sim.env.scenario import Scenario
+from rondo_sim.players.custom import CustomController
 from rondo_sim.players.lineup import field
-from rondo_sim.players.own import OwnController
-from rondo_sim.robot import RobotChoice, load_robot
-from rondo_sim.scenario import Scenario
+from rondo_sim.robots.spec import RobotChoice, load_robot
 from tests.deploy_ros.toy_policy import write_toy_policy
 from tests.sim.turtlebot_firmware import MODELS, Firmware
 
@@ -110,7 +110,7 @@ def reckless(readings):
     return np.tile([3.0, 6.0], (len(readings["odometry"]), 1))
 
 
-@pytest.mark.parametrize("player", ["scripted", "random", OwnController.of(reckless)], ids=str)
+@pytest.mark.parametrize("player", ["scripted", "random", CustomController.of(reckless)], ids=str)
 def test_what_players_return_is_accepted_and_is_their_last_command(player):
     env = Environment(Scenario.model_validate(UNLIKE), 4, 0, Compute())
     blue, red, sent, fled = field(player, env, 0), field("scripted", env, 1), [], []
@@ -125,7 +125,7 @@ def test_what_players_return_is_accepted_and_is_their_last_command(player):
         assert rejected(twists[:, shirt], robot) == 0
         assert faster_rim(twists[:, shirt], robot).max() == pytest.approx(TOP_RIM[robot], rel=0.005)
     assert faster_rim(torch.cat(fled)).max() == pytest.approx(0.33)
-    if isinstance(player, OwnController):
+    if isinstance(player, CustomController):
         assert twists[..., 1] == pytest.approx(2 * twists[..., 0])
 
 

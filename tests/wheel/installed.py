@@ -11,8 +11,8 @@ import numpy as np
 import rondo_launch as rondo
 from rondo_assets import ROBOTS, shipped_policies, shipped_rooms
 from rondo_launch.cli import main
-from rondo_launch.recipe import load_recipe, shipped_recipes
-from rondo_sim.vision.room import Room
+from rondo_launch.recipes.recipe import load_recipe, shipped_recipes
+from rondo_sim.sensors.camera.room import Room
 
 CHECKOUT, INSTALLED = Path(__file__).parents[2], Path(rondo.__file__).parents[1]
 

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.polynomial import polynomial
 
-from rondo_calibration.dynamics.experiment import Channel, Experiment, Measure, Values, mean_where
+from rondo_calibration.dynamics.experiment import Experiment, Measure, Quantity, Values, mean_where
 from rondo_calibration.dynamics.parameters import Parameter, middle, uncalibrated
 from rondo_calibration.dynamics.records import Record, Series
 from rondo_calibration.dynamics.segments import END, Segment, around, moments
 from rondo_core.rules import BALL
-from rondo_sim.pitch import ball_friction
-from rondo_sim.robot import Robot
-from rondo_sim.scene import ball_alone
+from rondo_sim.robots.spec import Robot
+from rondo_sim.world.objects import ball_friction
+from rondo_sim.world.scene import ball_alone
 
 SETTLING = 0.3
 """It must have rolled for this long before a segment, in seconds, so that no hand or skid is in it."""
@@ -25,7 +25,7 @@ ROUGHEST = 0.012
 
 class Ball(Experiment):
     subject, lead, run_up, most = "ball", 0.8, 0.8, 200
-    channels = (Channel("x", "m", 0.001), Channel("y", "m", 0.001))
+    channels = (Quantity("x", "m", 0.001), Quantity("y", "m", 0.001))
     measures = (Measure("position", (0, 1), distance=True),)
 
     def __init__(self, robot: Robot, records: Sequence[Record]) -> None:

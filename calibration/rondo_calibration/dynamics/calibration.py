@@ -19,9 +19,9 @@ from rondo_calibration.dynamics.wheels import Wheels
 from rondo_core.errors import RondoError
 from rondo_core.log.reader import MatchLog
 from rondo_core.settings import suggest
-from rondo_sim.drive import DifferentialDrive
-from rondo_sim.dynamics import Dynamics, Ranges
-from rondo_sim.robot import RobotChoice, load_robot, shipped_robots
+from rondo_sim.config.dynamics import Dynamics, Ranges
+from rondo_sim.robots.differential import DifferentialDrive
+from rondo_sim.robots.spec import RobotChoice, load_robot, shipped_robots
 
 HELD_OUT = 4
 """One segment in this many is kept from the fit."""

@@ -11,7 +11,7 @@ import numpy as np
 
 from rondo_calibration.dynamics.records import Record, Series
 from rondo_core.wheels import wheel_speeds
-from rondo_sim.drive import DifferentialDrive
+from rondo_sim.robots.differential import DifferentialDrive
 
 LAGS = np.linspace(-1.0, 0.1, 12)
 """The edges of the windows, in seconds about a sample, whose mean goals explain it."""

@@ -14,14 +14,14 @@ import numpy as np
 from rondo_calibration.dynamics.parameters import Parameter
 from rondo_calibration.dynamics.segments import END, Segment
 from rondo_sim.backends.batch import BatchBackend
-from rondo_sim.plant import Fields
+from rondo_sim.robots.plant import Fields
 
 Values = Mapping[str, np.ndarray]
 """For each parameter, the value of each candidate."""
 
 
 @dataclass(frozen=True)
-class Channel:
+class Quantity:
     name: str
     unit: str
     resolution: float
@@ -58,7 +58,7 @@ class Experiment(ABC):
     """What the robot has to do in a segment."""
     model: mujoco.MjModel
     parameters: tuple[Parameter, ...]
-    channels: tuple[Channel, ...]
+    channels: tuple[Quantity, ...]
     measures: tuple[Measure, ...]
     segments: list[Segment]
     blind: dict[str, Blind]

@@ -10,7 +10,7 @@ from rondo_calibration.dynamics.experiment import Blind, Experiment
 from rondo_calibration.dynamics.fit import Fit
 from rondo_calibration.dynamics.parameters import Parameter
 from rondo_calibration.dynamics.segments import Segment
-from rondo_sim.dynamics import Estimate
+from rondo_sim.config.dynamics import Estimate
 
 DIGITS = 4
 RIPPLE = 0.25

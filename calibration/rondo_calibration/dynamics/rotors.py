@@ -5,16 +5,16 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 import torch
 
-from rondo_calibration.dynamics.experiment import Blind, Channel, Experiment, Measure, Values, mean_where
+from rondo_calibration.dynamics.experiment import Blind, Experiment, Measure, Quantity, Values, mean_where
 from rondo_calibration.dynamics.nuisances import nuisance_fields, nuisances_of
 from rondo_calibration.dynamics.parameters import Parameter, delays, uncalibrated
 from rondo_calibration.dynamics.records import Record, Series
 from rondo_calibration.dynamics.segments import END, GAP_PERIODS, Segment, around, moments
 from rondo_core.tracking import Tracks
-from rondo_sim.flight_controller import TUNING, FlightController
-from rondo_sim.plant import kept_under_drag, set_plant
-from rondo_sim.robot import Robot
-from rondo_sim.scene import alone
+from rondo_sim.robots.flight_controller import TUNING, FlightController
+from rondo_sim.robots.plant import kept_under_drag, set_plant
+from rondo_sim.robots.spec import Robot
+from rondo_sim.world.scene import alone
 
 LONGEST_DELAYS = (0.5, 0.45)
 PLACE, TILT, VELOCITY = (0, 1), (2, 3), (4, 5)
@@ -31,12 +31,12 @@ class Rotors(Experiment):
     subject, lead, run_up, most = "flight", 0.3, 1.8, 120
     motion = "flies level"
     channels = (
-        Channel("x", "m", 0.001),
-        Channel("y", "m", 0.001),
-        Channel("tilt to x", "rad", 0.005),
-        Channel("tilt to y", "rad", 0.005),
-        Channel("velocity x", "m/s", 0.01, late=True),
-        Channel("velocity y", "m/s", 0.01, late=True),
+        Quantity("x", "m", 0.001),
+        Quantity("y", "m", 0.001),
+        Quantity("tilt to x", "rad", 0.005),
+        Quantity("tilt to y", "rad", 0.005),
+        Quantity("velocity x", "m/s", 0.01, late=True),
+        Quantity("velocity y", "m/s", 0.01, late=True),
     )
     measures = (
         Measure("position", PLACE, distance=True),

@@ -5,18 +5,18 @@ from collections.abc import Iterator, Sequence
 import mujoco
 import numpy as np
 
-from rondo_calibration.dynamics.experiment import Blind, Channel, Experiment, Measure, Values
+from rondo_calibration.dynamics.experiment import Blind, Experiment, Measure, Quantity, Values
 from rondo_calibration.dynamics.nuisances import nuisance_fields, nuisances_of
 from rondo_calibration.dynamics.parameters import Parameter, delays, factor
 from rondo_calibration.dynamics.records import Record, Series
 from rondo_calibration.dynamics.segments import END, Segment, around, moments
 from rondo_core.controller import JOINT_ANGLES
 from rondo_core.errors import RondoError
-from rondo_sim.contacts import FLOOR_BIT
-from rondo_sim.legs.spec import Legs
-from rondo_sim.plant import set_plant
-from rondo_sim.robot import Robot
-from rondo_sim.scene import actuators_of, alone
+from rondo_sim.robots.contacts import FLOOR_BIT
+from rondo_sim.robots.legs import Legs
+from rondo_sim.robots.plant import set_plant
+from rondo_sim.robots.spec import Robot
+from rondo_sim.world.scene import actuators_of, alone
 
 LONGEST_DELAYS = (0.25, 0.1)
 GAP = 0.1
@@ -52,8 +52,8 @@ class Servos(Experiment):
             factor("motor_strength", "", 1.0, 4, 0.1),
         )
         trusts = np.where(sum(abs(legs.pose(move)) for move in ("lift", "aside", "turn")), LEGS_TRUST, 1)
-        angles = (Channel(name, "rad", 0.001, late=True, trust=each) for name, each in zip(names, trusts, strict=True))
-        self.channels = (*angles, Channel("height", "m", 0.001))
+        angles = (Quantity(name, "rad", 0.001, late=True, trust=each) for name, each in zip(names, trusts, strict=True))
+        self.channels = (*angles, Quantity("height", "m", 0.001))
         self.measures = (Measure("joint angles", tuple(range(len(names)))),)
         self.segments = [segment for record in records for segment in self._cut(record)]
         self.blind, self.nuisances = {}, nuisances_of(robot)

@@ -7,15 +7,15 @@ import numpy as np
 import torch
 
 from rondo_calibration.dynamics.drivers import Driver, find_driver, wheel_goals
-from rondo_calibration.dynamics.experiment import Blind, Channel, Experiment, Measure, Values, mean_where
+from rondo_calibration.dynamics.experiment import Blind, Experiment, Measure, Quantity, Values, mean_where
 from rondo_calibration.dynamics.nuisances import nuisance_fields, nuisances_of
 from rondo_calibration.dynamics.parameters import Parameter, delays, factor, middle, uncalibrated
 from rondo_calibration.dynamics.records import Record, Series
 from rondo_calibration.dynamics.segments import END, GAP_PERIODS, Segment, around, moments
-from rondo_sim.drive import DifferentialDrive
-from rondo_sim.plant import past_dead_band, set_plant
-from rondo_sim.robot import Robot
-from rondo_sim.scene import actuators_of, alone
+from rondo_sim.robots.differential import DifferentialDrive
+from rondo_sim.robots.plant import past_dead_band, set_plant
+from rondo_sim.robots.spec import Robot
+from rondo_sim.world.scene import actuators_of, alone
 
 LONGEST_DELAYS = (0.6, 0.45)
 X, Y, YAW, SPEED, TURN = range(5)
@@ -24,11 +24,11 @@ X, Y, YAW, SPEED, TURN = range(5)
 class Wheels(Experiment):
     subject, lead, run_up, most = "wheels", 0.3, 1.0, 400
     channels = (
-        Channel("x", "m", 0.001),
-        Channel("y", "m", 0.001),
-        Channel("heading", "rad", 0.003),
-        Channel("speed", "m/s", 0.001, late=True),
-        Channel("turn rate", "rad/s", 0.01, late=True),
+        Quantity("x", "m", 0.001),
+        Quantity("y", "m", 0.001),
+        Quantity("heading", "rad", 0.003),
+        Quantity("speed", "m/s", 0.001, late=True),
+        Quantity("turn rate", "rad/s", 0.01, late=True),
     )
     measures = (
         Measure("position", (X, Y), distance=True),

@@ -11,7 +11,7 @@ from rondo_calibration.room.nerf import Nerf
 from rondo_calibration.room.progress import progress_bar
 from rondo_calibration.room.shells import composite, cross
 from rondo_calibration.room.sightlines import Targets, draw_targets
-from rondo_sim.vision.room import FACES, Room, RoomInfo
+from rondo_sim.sensors.camera.room import FACES, Room, RoomInfo
 
 SHELLS, FACE_SIZE, FLOOR_SIZE = 14, (48, 96), (256, 256)
 STEPS, BATCH, PASSES, MAX_RAYS = 600, 8192, 10, 2_000_000

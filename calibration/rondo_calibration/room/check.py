@@ -12,8 +12,8 @@ from rondo_calibration.room.nerf import Nerf
 from rondo_calibration.room.sightlines import PIXEL, robot_rays
 from rondo_core.errors import RondoError
 from rondo_core.lens import FROM_OPTICAL, Lens
-from rondo_sim.vision.backdrop import room_colours
-from rondo_sim.vision.room import Room
+from rondo_sim.sensors.camera.backdrop import room_colours
+from rondo_sim.sensors.camera.room import Room
 
 WIDTH, HEIGHT, FINE = 40, 30, 3
 """The NeRF is drawn `FINE` times as large and averaged down, as a photo is. The bake gets one ray a pixel."""

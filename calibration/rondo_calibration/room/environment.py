@@ -8,8 +8,8 @@ from typing import Any
 
 from rondo_calibration.room.progress import progress_bar
 from rondo_core.errors import RondoError
-from rondo_sim.pinned import PinnedEnvironment
-from rondo_sim.tether import tethered
+from rondo_sim.common.pinned import PinnedEnvironment
+from rondo_sim.common.tether import tethered
 
 NERFSTUDIO = PinnedEnvironment("nerfstudio", "nerfstudio 1.1.5", "3.11", Path(__file__).parent / "worker")
 

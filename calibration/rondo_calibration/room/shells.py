@@ -1,11 +1,11 @@
-"""A room's colours in torch, so that its pictures can be fitted. `rondo_sim.vision.room` says what they mean."""
+"""A room's colours in torch, so that its pictures can be fitted. `camera.room` says what they mean."""
 
 from dataclasses import dataclass
 
 import torch
 from torch.nn.functional import grid_sample
 
-from rondo_sim.vision.room import FACES, RoomInfo
+from rondo_sim.sensors.camera.room import FACES, RoomInfo
 
 
 @dataclass(frozen=True)

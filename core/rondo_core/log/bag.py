@@ -16,7 +16,7 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from rondo_core.errors import RondoError
 from rondo_core.log import mcap_file, sqlite_file
-from rondo_core.log.storage import MAX_RECORD_BYTES, Channel, Loss, Losses, Record
+from rondo_core.log.storage import MAX_RECORD_BYTES, Loss, Losses, Record, StoredTopic
 from rondo_core.settings import read_yaml
 
 MAX_BAG_BYTES = 50_000_000_000
@@ -51,7 +51,7 @@ class Bag:
             yield from _part_records(part, losses)
         self.losses = losses.found
 
-    def knows(self, channel: Channel) -> bool:
+    def knows(self, channel: StoredTopic) -> bool:
         """Whether its type is a standard one, or the bag has its definition."""
         if channel.type not in self._store.types and channel.definition:
             with suppress(Exception):  # The text is another program's, and may be damaged.
@@ -59,7 +59,7 @@ class Bag:
                 self._store.register({name: each for name, each in types.items() if name not in self._store.types})
         return channel.type in self._store.types
 
-    def decode(self, channel: Channel, data: bytes) -> Any:
+    def decode(self, channel: StoredTopic, data: bytes) -> Any:
         """A message of a type that it `knows`. A damaged one raises whatever zstd or CDR does."""
         if data.startswith(ZSTD):  # CDR begins with a zero.
             data = zstandard.ZstdDecompressor().stream_reader(data).read(_size(data))

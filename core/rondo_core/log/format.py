@@ -30,7 +30,7 @@ from rosbags.typesys import Stores, get_typestore
 from rosbags.typesys.store import Typestore
 
 from rondo_core.arena import Arena
-from rondo_core.rules import Rules, Team
+from rondo_core.rules import MOST_TOLD, Rules, Team
 from rondo_core.settings import Settings
 
 LIBRARY = METADATA_NAME = "rondo"
@@ -114,7 +114,7 @@ class MatchInfo(Settings):
 class Event(Settings):
     """An episode runs from a `start` to an `end`. A log may hold many. In soccer each `start` is a kick-off."""
 
-    kind: Literal["start", "capture", "failure", "goal", "restart", "end"]
+    kind: Literal["start", "capture", "failure", "goal", "restart", "memory", "end"]
     robots: tuple[str, ...] = ()
     """For a capture: the pursuer, then the evader. For a failure: those that stopped for good."""
     team: Team | None = None
@@ -123,6 +123,8 @@ class Event(Settings):
     """For a restart of stuck play: where the ball is to be put, in the arena's frame."""
     winner: Winner | None = None
     """For an end; None if the episode was stopped before it was decided."""
+    values: tuple[float, ...] = Field((), max_length=MOST_TOLD, exclude_if=lambda values: not values)
+    """For a memory: that of a lab's game which draws random numbers, from now on."""
 
 
 @cache

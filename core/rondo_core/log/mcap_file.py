@@ -17,7 +17,7 @@ from mcap.opcode import Opcode
 from mcap.reader import SeekingReader
 from mcap.stream_reader import StreamReader, get_chunk_data_stream
 
-from rondo_core.log.storage import MAX_RECORD_BYTES, Channel, Losses, Record
+from rondo_core.log.storage import MAX_RECORD_BYTES, Losses, Record, StoredTopic
 
 MAGIC = b"\x89MCAP0\r\n"
 PREFIX, MESSAGE = struct.Struct("<BQ"), struct.Struct("<HIQQ")
@@ -43,7 +43,7 @@ class McapFile:
     def __init__(self, path: Path, losses: Losses) -> None:
         self._path, self._losses = path, losses
         self._schemas: dict[int, records.Schema] = {}
-        self._channels: dict[int, Channel] = {}
+        self._channels: dict[int, StoredTopic] = {}
         self._chunked, self._harmed = True, False
 
     def __iter__(self) -> Iterator[Record]:
@@ -116,7 +116,7 @@ class McapFile:
     def _add(self, channel: records.Channel) -> None:
         schema = self._schemas.get(channel.schema_id)
         definition = schema.data.decode(errors="replace") if schema and schema.encoding == "ros2msg" else ""
-        self._channels.setdefault(channel.id, Channel(channel.topic, schema.name if schema else "", definition))
+        self._channels.setdefault(channel.id, StoredTopic(channel.topic, schema.name if schema else "", definition))
 
     def _consult_summary(self) -> None:
         """The damage may have taken the names of topics with it. A file that was closed repeats them at its end."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
-from rondo_core.log.storage import Channel, Losses, Record
+from rondo_core.log.storage import Losses, Record, StoredTopic
 
 MAGIC = b"SQLite format 3\0"
 HARMED = "is cut or damaged"
@@ -40,10 +40,10 @@ def sqlite_records(path: Path, losses: Losses) -> Iterator[Record]:
                 row, stride = row + stride, stride + 1 + stride // 8
 
 
-def _channels(database: sqlite3.Connection) -> dict[int, Channel]:
+def _channels(database: sqlite3.Connection) -> dict[int, StoredTopic]:
     definitions = {}
     with suppress(sqlite3.DatabaseError):  # Humble stores none.
         query = "SELECT topic_type, encoded_message_definition FROM message_definitions WHERE encoding = 'ros2msg'"
         definitions = dict(database.execute(query))
     topics = database.execute("SELECT id, name, type FROM topics")
-    return {number: Channel(str(name), str(kind), definitions.get(kind, "")) for number, name, kind in topics}
+    return {number: StoredTopic(str(name), str(kind), definitions.get(kind, "")) for number, name, kind in topics}

@@ -8,14 +8,14 @@ MAX_RECORD_BYTES = 2**28
 """Of one message or one chunk of them, once it is decompressed."""
 
 
-class Channel(NamedTuple):
+class StoredTopic(NamedTuple):
     topic: str
     type: str
     definition: str = ""
     """Of the type, as in a .msg file, if it was stored."""
 
 
-Record = tuple[Channel, int, bytes]
+Record = tuple[StoredTopic, int, bytes]
 """A message in CDR, with the time at which it was logged, in nanoseconds."""
 
 

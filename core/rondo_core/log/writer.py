@@ -12,7 +12,7 @@ from rondo_core.camera import IMAGE
 from rondo_core.controller import Decision
 from rondo_core.log import format as fmt
 from rondo_core.log import pose_array
-from rondo_core.log.storage import Channel
+from rondo_core.log.storage import StoredTopic
 from rondo_core.rules import RED
 
 FLUSH_SECONDS = 0.5
@@ -93,7 +93,7 @@ class LogWriter:
         self._write(fmt.EVENTS_TOPIC, time, fmt.EVENT, event.model_dump_json())
         self.flush()
 
-    def copy(self, channel: Channel, time: int, data: bytes) -> None:
+    def copy(self, channel: StoredTopic, time: int, data: bytes) -> None:
         """A message of another log, as it is. The channel's topic is without that log's namespace."""
         self._append(channel.topic, time, channel.type, data, channel.definition)
 

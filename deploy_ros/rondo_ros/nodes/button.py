@@ -5,7 +5,7 @@ from collections.abc import Callable
 from rclpy.qos import DurabilityPolicy
 from std_msgs.msg import Bool
 
-from rondo_ros.latch import Latch, latch_paths
+from rondo_ros.control.latch import Latch, latch_paths
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.node import RondoNode
 

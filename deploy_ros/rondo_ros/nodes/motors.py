@@ -8,7 +8,7 @@ from rclpy.duration import Duration
 from std_msgs.msg import String
 
 from rondo_core.guard import NOTHING
-from rondo_ros.intervention import RECEIPTS
+from rondo_ros.control.intervention import RECEIPTS
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.node import RondoNode
 

@@ -14,9 +14,9 @@ from rclpy.signals import SignalHandlerOptions
 from rclpy.timer import Timer
 
 from rondo_core.settings import validate
-from rondo_ros.deployment import Deployment
-from rondo_ros.options import Options
-from rondo_ros.transport import without_shared_memory
+from rondo_ros.config.deployment import Deployment
+from rondo_ros.config.options import Options
+from rondo_ros.nodes.transport import without_shared_memory
 
 RCLPY_PARAMETERS = ("start_type_description_service",)
 

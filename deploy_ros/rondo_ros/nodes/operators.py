@@ -10,7 +10,7 @@ from std_msgs.msg import String
 
 from rondo_core.errors import RondoError
 from rondo_core.profile import Override
-from rondo_ros.intervention import QUEUE, RECEIPTS, Intervention, Receipts
+from rondo_ros.control.intervention import QUEUE, RECEIPTS, Intervention, Receipts
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.node import RondoNode, Unserved
 from rondo_ros.nodes.overhearing import Overhearing

@@ -8,7 +8,7 @@ from rcl_interfaces.msg import Log
 from rclpy.qos import QoSProfile
 
 from rondo_core.profile import FlightServices
-from rondo_ros.intervention import Intervention
+from rondo_ros.control.intervention import Intervention
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.node import RondoNode, Unserved
 

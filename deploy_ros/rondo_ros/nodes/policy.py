@@ -14,11 +14,15 @@ from std_srvs.srv import Trigger
 
 from rondo_core.controller import Decision
 from rondo_core.guard import NOTHING
-from rondo_ros import preflight
-from rondo_ros.authority import Authority
-from rondo_ros.aviator import Aviator
-from rondo_ros.backlog import Backlog
-from rondo_ros.exciter import Exciter, FlyingExciter
+from rondo_ros.control import preflight
+from rondo_ros.control.aerial import AerialSupervisor
+from rondo_ros.control.authority import Authority
+from rondo_ros.control.exciter import Exciter, FlyingExciter
+from rondo_ros.control.supervisor import POLICY_HEARTBEAT, POLICY_TARGETS, Supervisor
+from rondo_ros.control.timing import Pacer
+from rondo_ros.control.watch import ANSWER, PULSE, Answer, Pulse
+from rondo_ros.inputs.radio import MESSAGE
+from rondo_ros.inputs.stream import Stream
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.button import Button, open_latch
 from rondo_ros.nodes.diagnostics import ERROR
@@ -29,12 +33,8 @@ from rondo_ros.nodes.overhearing import Overhearing
 from rondo_ros.nodes.pulses import JsonInbox
 from rondo_ros.nodes.rotors import AIRBORNE, Rotors
 from rondo_ros.nodes.status import PolicyStatus
-from rondo_ros.pilot import POLICY_HEARTBEAT, POLICY_TARGETS, Pilot
-from rondo_ros.radio import MESSAGE
-from rondo_ros.recording import Recording, encode_decision
-from rondo_ros.stream import Stream
-from rondo_ros.timing import Pacer
-from rondo_ros.watch import ANSWER, PULSE, Answer, Pulse
+from rondo_ros.recording.backlog import Backlog
+from rondo_ros.recording.recording import Recording, encode_decision
 
 STORE_SECONDS = 0.05
 """Once the stop is out, the answer to `estop` or `release` waits this long at most for the latch to be stored."""
@@ -45,7 +45,9 @@ class PolicyNode(RondoNode, LifecycleNode):
         super().__init__()
         deployment = self.deployment
         self._rotors = Rotors(self) if deployment.flight else None
-        on_the_floor, in_the_air = (Exciter, FlyingExciter) if deployment.options.excite else (Pilot, Aviator)
+        on_the_floor, in_the_air = (
+            (Exciter, FlyingExciter) if deployment.options.excite else (Supervisor, AerialSupervisor)
+        )
         self._aviator = in_the_air(deployment, self.robot, self._rotors) if self._rotors else None
         self._pilot = pilot = self._aviator or on_the_floor(deployment, self.robot)
         self._motors = self._rotors or Motors(self)
@@ -159,7 +161,7 @@ class PolicyNode(RondoNode, LifecycleNode):
             time.sleep(self.deployment.period)
             self._heed_operators(time.monotonic())
 
-    def _land(self, aviator: Aviator) -> None:
+    def _land(self, aviator: AerialSupervisor) -> None:
         """Until the drone needs no more from this node. It finishes the landing by itself."""
         aviator.disarm()
         while aviator.descent.airborne and not aviator.descent.given_way:

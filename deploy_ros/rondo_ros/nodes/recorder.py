@@ -11,14 +11,14 @@ from std_msgs.msg import String
 from rondo_core.controller import Decision
 from rondo_core.errors import RondoError
 from rondo_core.log.format import Entrant
-from rondo_ros.bodies import Bodies
-from rondo_ros.match import MatchState
+from rondo_ros.control.supervisor import DISARM_SECONDS
+from rondo_ros.control.timing import ClockWatch
+from rondo_ros.inputs.bodies import Bodies
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.diagnostics import OK, WARN, Diagnostics
 from rondo_ros.nodes.node import RondoNode
-from rondo_ros.pilot import DISARM_SECONDS
-from rondo_ros.recording import Recording, decode_decision
-from rondo_ros.timing import ClockWatch
+from rondo_ros.recording.recording import Recording, decode_decision
+from rondo_ros.referee.state import MatchState
 
 
 class RecorderNode(RondoNode):

@@ -6,12 +6,12 @@ import time
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
+from rondo_ros.control.timing import ClockWatch
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.diagnostics import OK, WARN, Diagnostics
 from rondo_ros.nodes.node import RondoNode
 from rondo_ros.nodes.team import TeamServices
-from rondo_ros.referee import Referee
-from rondo_ros.timing import ClockWatch
+from rondo_ros.referee.referee import Referee
 
 
 class RefereeNode(RondoNode):

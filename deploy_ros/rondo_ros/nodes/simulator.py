@@ -10,24 +10,24 @@ from std_msgs.msg import String
 
 from rondo_core.controller import JOINT_ANGLES, Decision
 from rondo_core.errors import RondoError
-from rondo_core.rules import BALL, BLUE, RED
-from rondo_ros.deployment import MEAN_READINGS
-from rondo_ros.fields import FieldMap
-from rondo_ros.match import MatchState
+from rondo_core.rules import BLUE, RED
+from rondo_ros.config.deployment import MEAN_READINGS
+from rondo_ros.config.fields import FieldMap
+from rondo_ros.config.simulated_camera import SimulatedCamera
+from rondo_ros.inputs.rotations import Transform
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.drone_server import DroneServer
 from rondo_ros.nodes.node import RondoNode
-from rondo_ros.nodes.outlet import Outlet, ros_time
+from rondo_ros.nodes.scenario import simulated_scenario
+from rondo_ros.nodes.sim_publisher import SimPublisher, ros_time
 from rondo_ros.nodes.tracker import Tracker
-from rondo_ros.recording import encode_decision
-from rondo_ros.rotations import Transform
-from rondo_ros.scenario import simulated_scenario
-from rondo_ros.simulated_camera import SimulatedCamera
-from rondo_sim.bowler import Bowler
-from rondo_sim.commander import Commander
-from rondo_sim.environment import seed_for
-from rondo_sim.live import LiveWorld, Measurement
+from rondo_ros.recording.recording import encode_decision
+from rondo_ros.referee.state import MatchState
+from rondo_sim.env.environment import seed_for
 from rondo_sim.players.lineup import coded, name_of
+from rondo_sim.robots.firmware import CrazyflieFirmware
+from rondo_sim.run.ball_launcher import BallLauncher
+from rondo_sim.run.live import LiveWorld, Measurement
 
 CATCH_UP_STEPS = 5
 EXCITED_AT = (-0.3, 0.0, 0.0)
@@ -39,7 +39,7 @@ class SimulatorNode(RondoNode):
         super().__init__()
         deployment = self.deployment
         self._scenario = simulated_scenario(deployment)
-        self._names = [*deployment.robots, *([BALL] if deployment.pitch else [])]
+        self._names = deployment.moving
         driven = {self._names.index(robot.name): robot for robot in deployment.lineup.driven}
         self._scripted = [index for index in range(len(deployment.robots)) if index not in driven]
         self._players = [coded(name) for name in deployment.lineup.coded]
@@ -54,19 +54,19 @@ class SimulatorNode(RondoNode):
             for index in (self._scripted if deployment.joints else ())
         }
         self._reported = 0.0
-        self._commanders = {index: Commander() for index in driven if deployment.flight}
+        self._commanders = {index: CrazyflieFirmware() for index in driven if deployment.flight}
         self._drones = {index: DroneServer(self, self._names[index], each) for index, each in self._commanders.items()}
         self._match, self._layouts = MatchState(), 0
-        self._world, self._bowler = self._new_world(), None
+        self._world, self._launcher = self._new_world(), None
         if deployment.options.excite and deployment.pitch and not deployment.flight:
-            self._bowler = Bowler(
+            self._launcher = BallLauncher(
                 self._world, deployment.pitch, deployment.options.radius + 0.5, deployment.options.seed
             )
 
         self._tracker = Tracker(self)
-        self._imus: dict[int, Outlet] = {}
-        self._drivers: dict[tuple[int, str], Outlet] = {}
-        self._cameras: dict[int, tuple[Outlet, SimulatedCamera]] = {}
+        self._imus: dict[int, SimPublisher] = {}
+        self._drivers: dict[tuple[int, str], SimPublisher] = {}
+        self._cameras: dict[int, tuple[SimPublisher, SimulatedCamera]] = {}
         for index, robot in driven.items():
             hardware = deployment.hardware(robot.name)
             # A robot steps on its first reading, so that one goes out last.
@@ -74,14 +74,14 @@ class SimulatorNode(RondoNode):
                 sensor = hardware.profile.readings[reading]
                 topic = sensor.resolve(robot.name)
                 if (index, topic) not in self._drivers:
-                    self._drivers[index, topic] = Outlet(self, topic, sensor)
+                    self._drivers[index, topic] = SimPublisher(self, topic, sensor)
                 self._drivers[index, topic].carry(reading, fields)
             if hardware.camera:
                 camera, _ = hardware.camera
-                outlet = Outlet(self, camera.resolve(robot.name), camera)
+                outlet = SimPublisher(self, camera.resolve(robot.name), camera)
                 self._cameras[index] = outlet, deployment.simulated_camera(robot.name)
             if (imu := hardware.profile.imu) and not (deployment.joints or deployment.flight):
-                self._imus[index] = Outlet(self, imu.resolve(robot.name), imu)
+                self._imus[index] = SimPublisher(self, imu.resolve(robot.name), imu)
             command = hardware.profile.command
             self.create_subscription(
                 topics.message_type(command, hardware.command),
@@ -131,10 +131,10 @@ class SimulatorNode(RondoNode):
             behind = round((time.monotonic() - self._epoch) / timestep)
             self._epoch, steps = self._epoch + behind * timestep, min(behind, CATCH_UP_STEPS)
         captured = [self._names.index(name) for name in self._match.captured if name in self._names]
-        if self._bowler:
-            self._bowler.tick(self._elapsed)
+        if self._launcher:
+            self._launcher.tick(self._elapsed)
         playing = self._match.phase == "playing" or self.deployment.options.excite
-        measurements = [self._world.step(playing, captured) for _ in range(steps)]
+        measurements = [self._world.step(playing, captured, self._match.memory) for _ in range(steps)]
         if not measurements:
             return
         self._elapsed += steps * timestep

@@ -4,14 +4,14 @@ import math
 import time
 from collections import deque
 
+from rondo_ros.control.supervisor import Supervisor
 from rondo_ros.nodes.diagnostics import ERROR, OK, WARN, Diagnostics
 from rondo_ros.nodes.node import RondoNode
-from rondo_ros.pilot import Pilot
-from rondo_ros.recording import Recording
+from rondo_ros.recording.recording import Recording
 
 
 class PolicyStatus:
-    def __init__(self, node: RondoNode, pilot: Pilot, recording: Recording) -> None:
+    def __init__(self, node: RondoNode, pilot: Supervisor, recording: Recording) -> None:
         self._node, self._pilot, self._recording = node, pilot, recording
         self.diagnostics = Diagnostics(node)
         self.steps: deque[tuple[float, float]] = deque(maxlen=math.ceil(2 / pilot.deployment.period))

@@ -13,14 +13,14 @@ from std_msgs.msg import String
 from rondo_core.errors import RondoError
 from rondo_core.log.format import Entrant
 from rondo_core.profile import Topic
-from rondo_ros.arena_frame import STATIC_TRANSFORMS
-from rondo_ros.fields import FieldMap
-from rondo_ros.match import MatchState
-from rondo_ros.mocap import TF
+from rondo_ros.config.fields import FieldMap
+from rondo_ros.config.mocap import TF
+from rondo_ros.control.preflight import Endpoint
+from rondo_ros.inputs.arena_frame import STATIC_TRANSFORMS
+from rondo_ros.inputs.pose_stream import PoseStream
+from rondo_ros.inputs.stream import Stream
 from rondo_ros.nodes.node import RondoNode, Unserved
-from rondo_ros.pose_stream import PoseStream
-from rondo_ros.preflight import Endpoint
-from rondo_ros.stream import Stream
+from rondo_ros.referee.state import MatchState
 
 MATCH_STATE = "/match/state"
 TEAM_ESTOP = "/estop"

@@ -6,12 +6,12 @@ from typing import Any
 
 from geometry_msgs.msg import TransformStamped
 
-from rondo_ros.mocap import ARRAYS, NAMED_POSES, RIGID_BODIES
+from rondo_ros.config.mocap import ARRAYS, NAMED_POSES, RIGID_BODIES
+from rondo_ros.inputs.rotations import Transform
+from rondo_ros.inputs.sightings import pose_of
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.node import RondoNode
-from rondo_ros.nodes.outlet import Outlet, ros_time
-from rondo_ros.rotations import Transform
-from rondo_ros.sightings import pose_of
+from rondo_ros.nodes.sim_publisher import SimPublisher, ros_time
 
 
 class Tracker:
@@ -25,7 +25,8 @@ class Tracker:
         for name, source in self._sources.items():
             self._bodies[source.topic].append(name)
         self._outlets = {
-            topic: Outlet(node, topic, self._sources[first].settings) for topic, (first, *_) in self._bodies.items()
+            topic: SimPublisher(node, topic, self._sources[first].settings)
+            for topic, (first, *_) in self._bodies.items()
         }
         self._last_seen: dict[str, Transform] = {}
 

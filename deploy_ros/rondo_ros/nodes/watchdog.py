@@ -12,8 +12,9 @@ import numpy as np
 from rclpy.qos import QoSProfile
 from std_msgs.msg import Empty, Float64MultiArray, MultiArrayDimension, MultiArrayLayout, String
 
-from rondo_ros.descent import Rescue
-from rondo_ros.intervention import PRESENT_SECONDS
+from rondo_ros.control.intervention import PRESENT_SECONDS
+from rondo_ros.control.supervisor import POLICY_TARGETS, WATCHDOG_HEARTBEAT
+from rondo_ros.control.watch import ANSWER, PULSE, Answer, Pulse, Watch
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.button import Button, open_latch
 from rondo_ros.nodes.diagnostics import ERROR, OK, Diagnostics
@@ -22,9 +23,8 @@ from rondo_ros.nodes.node import RondoNode
 from rondo_ros.nodes.operators import Operators
 from rondo_ros.nodes.pulses import JsonInbox
 from rondo_ros.nodes.rotors import Rotors
-from rondo_ros.pilot import POLICY_TARGETS, WATCHDOG_HEARTBEAT
-from rondo_ros.takeover import Takeover
-from rondo_ros.watch import ANSWER, PULSE, Answer, Pulse, Watch
+from rondo_ros.platforms.descent import Rescue
+from rondo_ros.platforms.failsafe import Failsafe
 
 LANDING_PATIENCE = 10.0
 """A watchdog that is ending waits this long, in seconds, for a live policy node to land its drone."""
@@ -47,7 +47,7 @@ class WatchdogNode(RondoNode):
         self._heartbeat = self.create_publisher(Empty, WATCHDOG_HEARTBEAT, topics.BEST_EFFORT)
         self._operators, self._operator_heard = Operators(self), -math.inf
         self._period, guard = deployment.period / 2, deployment.guard(self.robot)
-        self._takeover = Takeover(guard, self._period, self._watch.name)
+        self._failsafe = Failsafe(guard, self._period, self._watch.name)
         self._targets = self._targets_out = None
         if guard.on_legs:
             self._targets = topics.Inbox(self, Float64MultiArray, POLICY_TARGETS, QoSProfile(depth=10))
@@ -81,8 +81,8 @@ class WatchdogNode(RondoNode):
         stop = self._watch.guarding or not self._operator_present
         if stop:
             self._motors.stop()
-        deadline = time.monotonic() + self._takeover.longest
-        while not self._takeover.finished and self._motors.connected and time.monotonic() < deadline:
+        deadline = time.monotonic() + self._failsafe.longest
+        while not self._failsafe.finished and self._motors.connected and time.monotonic() < deadline:
             self._linger()
         # The policy node lands a drone once it misses the watchdog, unless it has died.
         deadline = time.monotonic() + self.deployment.timeout + LANDING_PATIENCE
@@ -110,21 +110,21 @@ class WatchdogNode(RondoNode):
                 self._rescue.hear(pulse.in_control, steady)
         for message in self._targets.take() if self._targets else ():
             sender = message.layout.dim[0].label if message.layout.dim else None
-            self._takeover.hear(np.array(message.data), sender)
+            self._failsafe.hear(np.array(message.data), sender)
         if self._operators.poll():
             self._operator_heard = steady
             self._watch.stand_down(steady)
             if self._descent:
                 self._descent.give_way()
         if self._operator_present:  # For a while, since the policy's last targets may come after the operator's.
-            self._takeover.forget()
+            self._failsafe.forget()
         return tuple({pulse.node for pulse in pulses})
 
     def _bring_down(self) -> None:
         """The next step of a crouch or a landing, if one is due."""
         if self._rescue:
             self._rescue.tick(time.monotonic())
-        if self._targets_out and (targets := self._takeover.step()).size:
+        if self._targets_out and (targets := self._failsafe.step()).size:
             self._motors.send(targets)
             layout = MultiArrayLayout(dim=[MultiArrayDimension(label=self._watch.name, size=targets.size)])
             self._targets_out.publish(Float64MultiArray(layout=layout, data=targets.tolist()))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from rondo_core.errors import RondoError
 from rondo_launch import outputs
-from rondo_launch.bags import add_bag_arguments, bag_translator
+from rondo_replay.match.bags import add_bag_arguments, bag_translator
 
 if TYPE_CHECKING:
     from rondo_core.log.reader import MatchLog
@@ -100,8 +100,8 @@ def _colour(args: argparse.Namespace) -> None:
     from rondo_core.camera import Camera
     from rondo_core.lens import read_camera_info
     from rondo_core.settings import validate, write_yaml
-    from rondo_sim.robot import RobotChoice, load_robot
-    from rondo_sim.vision.room import Room
+    from rondo_sim.robots.spec import RobotChoice, load_robot
+    from rondo_sim.sensors.camera.room import Room
 
     robot = load_robot(RobotChoice(name=args.robot))
     standing = (0, 0, robot.drive.height + robot.camera.position[2]) if robot.camera else None
@@ -123,7 +123,7 @@ def _dynamics(args: argparse.Namespace) -> None:
 
     from rondo_core.log.reader import read_log
     from rondo_core.settings import write_yaml
-    from rondo_replay.summary import printable
+    from rondo_replay.report.summary import printable
 
     translator, paths = bag_translator(args), {path.resolve(): path for path in args.logs}.values()
     logs = [read_log(path, translator, pixels=False) for path in paths]
@@ -146,8 +146,8 @@ def _dynamics(args: argparse.Namespace) -> None:
 def _damage(log: "MatchLog") -> list[str]:
     """What `rondo replay` would say of it, timed from its first command as the gap report is."""
     from rondo_calibration.dynamics.records import first_step
-    from rondo_replay.clocks import Clock
-    from rondo_replay.sources import Source
+    from rondo_replay.match.clocks import Clock
+    from rondo_replay.match.sources import Source
 
     start = first_step(log)
     losses = [loss.mapped(lambda time: time - start) for loss in log.losses]

@@ -19,11 +19,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     """1 if anything is found."""
     from rondo_launch.robot_check import CHECKS, check_robot
-    from rondo_replay.portrait import write_portrait
-    from rondo_replay.summary import printable
-    from rondo_ros.deployment import PROFILES, locate_profile
-    from rondo_sim.models.drivable import at_rest, drivable
-    from rondo_sim.robot import RobotChoice, load_robot
+    from rondo_replay.report.summary import printable
+    from rondo_replay.video.portrait import write_portrait
+    from rondo_ros.config.deployment import PROFILES, locate_profile
+    from rondo_sim.robots.models.drivable import at_rest, drivable
+    from rondo_sim.robots.spec import RobotChoice, load_robot
 
     robot = load_robot(RobotChoice(name=args.robot))
     name = args.profile or (robot.name if (PROFILES / f"{robot.name}.yaml").exists() else None)

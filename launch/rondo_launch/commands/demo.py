@@ -27,11 +27,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from rondo_launch.recipe import load_recipe
-    from rondo_launch.run_folder import RunFolder
-    from rondo_replay.match import load_match
-    from rondo_replay.report import write_report
-    from rondo_replay.video import write_video
+    from rondo_launch.recipes.recipe import load_recipe
+    from rondo_launch.runs.folder import RunFolder
+    from rondo_replay.match.match import load_match
+    from rondo_replay.report.report import write_report
+    from rondo_replay.video.video import write_video
 
     folder = RunFolder.choose(args.out, "demo")
     log, video, report = (folder.path / name for name in ("match.mcap", "match.mp4", "report.html"))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from rondo_core.errors import RondoError
 
 if TYPE_CHECKING:
-    from rondo_sim.pinned import PinnedEnvironment
+    from rondo_sim.common.pinned import PinnedEnvironment
 
 HELP = "say what this machine can run, and how to get the rest"
 REINSTALL = "run `make setup` in the checkout, or install Rondo again"
@@ -47,15 +47,15 @@ def _report(name: str, check: Callable[[], str], mend: str) -> bool:
 def _machine() -> str:
     import psutil
 
-    from rondo_launch.provenance import hardware
+    from rondo_launch.runs.provenance import hardware
 
     return f"{hardware('cpu')}, {psutil.virtual_memory().total / 2**30:.0f} GiB, torch {version('torch')}"
 
 
 def _mujoco() -> str:
     from rondo_sim.backends import Compute
-    from rondo_sim.evaluation import evaluate
-    from rondo_sim.scenario import Scenario
+    from rondo_sim.env.scenario import Scenario
+    from rondo_sim.run.evaluation import evaluate
 
     evaluate(Scenario.model_validate({"game": {"seconds": 0.5}}), "scripted", "scripted", 2, 0, Compute())
     return f"MuJoCo {version('mujoco')} steps the pursuit scene"

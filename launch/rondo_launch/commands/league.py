@@ -9,6 +9,7 @@ from rondo_launch import outputs
 from rondo_launch.commands import options
 
 if TYPE_CHECKING:
+    from rondo_launch.recipes.recipe import Recipe
     from rondo_sim.players.lineup import Side
 
 HELP = "play a round robin, and give a table, pay-offs and ratings"
@@ -39,17 +40,17 @@ def run(args: Namespace) -> int:
 
     from tqdm import tqdm
 
-    from rondo_launch.recipe import load_recipe
-    from rondo_launch.run_folder import RunFolder
+    from rondo_launch.recipes.recipe import load_recipe
+    from rondo_launch.runs.folder import RunFolder
     from rondo_policies.league.round_robin import RoundRobin
     from rondo_sim.backends import Compute
 
     recipe, compute = load_recipe(args.recipe, args.set), Compute.choose(args.backend, args.device)
-    entrants = _entrants(args.players)
+    entrants = _entrants(args.players, recipe)
     league = RoundRobin(recipe, entrants)
     exploited = {}
     if args.exploit:
-        from rondo_launch.exploitability import exploitability
+        from rondo_launch.runs.exploitability import exploitability
 
         name, folder = next(iter(entrants)), RunFolder.choose(args.out, f"{Path(args.recipe).stem}-exploiter")
         found = exploitability(recipe, entrants[name], folder, args.exploit, args.episodes, args.seed, compute)
@@ -96,10 +97,10 @@ def _cell(payoff: float | None, colour: bool) -> str:
     return f"  \033[{shade}m{payoff:+.2f}\033[0m" if colour else f"  {payoff:+.2f}"
 
 
-def _entrants(players: list[str]) -> dict[str, "Side"]:
+def _entrants(players: list[str], recipe: "Recipe") -> dict[str, "Side"]:
     """By the names given. A pool's damaged snapshot is skipped, but a file that was named itself must open."""
-    from rondo_launch.run_folder import RunFolder
-    from rondo_launch.sides import side
+    from rondo_launch.matches.sides import side
+    from rondo_launch.runs.folder import RunFolder
 
     names: list[tuple[str, bool]] = []
     for player in players:
@@ -111,7 +112,7 @@ def _entrants(players: list[str]) -> dict[str, "Side"]:
     entrants: dict[str, Side] = {}
     for name, pooled in names:
         try:
-            entrant, label, copy = side(name), name, 1
+            entrant, label, copy = side(name, recipe, recipe.side), name, 1
         except RondoError as error:
             if not pooled:
                 raise

@@ -11,10 +11,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     from rondo_assets import shipped_policies, shipped_rooms
     from rondo_core.policy_file import PolicyFile
-    from rondo_launch.recipe import load_recipe, shipped_recipes
-    from rondo_sim.games.own.loading import installed_games
-    from rondo_sim.robot import RobotChoice, load_robot, shipped_robots
-    from rondo_sim.vision.room import Room
+    from rondo_launch.recipes.recipe import load_recipe, shipped_recipes
+    from rondo_sim.robots.spec import RobotChoice, load_robot, shipped_robots
+    from rondo_sim.sensors.camera.room import Room
+    from rondo_sim.tasks.custom.loading import installed_games
 
     def training(policy: PolicyFile) -> str:
         made = policy.spec.provenance

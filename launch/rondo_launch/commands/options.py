@@ -10,7 +10,7 @@ from rondo_launch.api import RANGES
 
 if TYPE_CHECKING:
     from rondo_core.policy_file import PolicyFile
-    from rondo_replay.match import Match
+    from rondo_replay.match.match import Match
 
 POLICY_FILES = "a policy file, a run folder, or the name of a shipped policy"
 PLAYERS = "a policy file, a run folder, a snapshot, the name of a shipped policy, scripted, random, or file.py:function"
@@ -83,16 +83,16 @@ def argument(path: str | Path) -> str:
 
 def policy_file(name: str) -> "PolicyFile":
     from rondo_core.policy_file import PolicyFile
-    from rondo_launch.run_folder import policy_path
+    from rondo_launch.runs.folder import policy_path
 
     return PolicyFile(policy_path(name))
 
 
 def match(args: Namespace, logs: list[Path], pixels: bool = True) -> "Match":
     """For a command that has `add_bag_arguments`. What is amiss goes to standard error."""
-    from rondo_launch.bags import bag_translator
-    from rondo_replay.match import load_match
-    from rondo_replay.summary import printable
+    from rondo_replay.match.bags import bag_translator
+    from rondo_replay.match.match import load_match
+    from rondo_replay.report.summary import printable
 
     loaded = load_match(logs, bag_translator(args), pixels)
     for warning in loaded.warnings:

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from rondo_core.errors import RondoError
 from rondo_launch import api, outputs
-from rondo_launch.bags import add_bag_arguments
 from rondo_launch.commands import options
+from rondo_replay.match.bags import add_bag_arguments
 
 if TYPE_CHECKING:
-    from rondo_launch.recipe import Recipe
+    from rondo_launch.recipes.recipe import Recipe
 
 HELP = "play a match in simulation, perhaps on from a logged moment, and log it"
 SECONDS = 60
@@ -55,7 +55,7 @@ def run(args: Namespace) -> int:
     path = args.output or next(path for path in _numbered(Path("match.mcap")) if not path.exists())
     outputs.check_outputs([(path, outputs.LOG)], args.logs or ())
     recipe, winners = _from_a_log(args, path) if args.logs else _afresh(args, path)
-    if recipe.solo:
+    if not recipe.has_arena:
         from rondo_replay.games.solo.summary import tally
 
         print(f"{tally(recipe.game.name, winners)}.")
@@ -72,8 +72,8 @@ def _hint(recipe: "Recipe", seconds: float, log: Path) -> str | None:
     """The best that `rondo replay` can make of the log."""
     from rondo_core.log.reader import MAX_LOG_BYTES
     from rondo_core.rules import BLUE, RED
-    from rondo_launch.matches import beyond_replay
-    from rondo_replay.video import can_film
+    from rondo_launch.matches.record import beyond_replay
+    from rondo_replay.video.video import can_film
 
     if beyond_replay(recipe, seconds) or log.stat().st_size > MAX_LOG_BYTES:
         return None
@@ -87,7 +87,7 @@ def _hint(recipe: "Recipe", seconds: float, log: Path) -> str | None:
 
 
 def _afresh(args: Namespace, path: Path) -> "tuple[Recipe, list[str | None]]":
-    from rondo_launch.recipe import load_recipe
+    from rondo_launch.recipes.recipe import load_recipe
 
     opponent = "scripted" if args.opponent is None else args.opponent
     own = {"out": path, "policy": args.policy, "opponent": opponent, "seconds": args.seconds}
@@ -99,9 +99,9 @@ def _from_a_log(args: Namespace, path: Path) -> "tuple[Recipe, list[str | None]]
     """The log gives whatever the arguments leave out."""
     match = options.match(args, args.logs)
 
-    from rondo_launch.matches import record
-    from rondo_launch.restart import logged_player, logged_recipe, start_at
-    from rondo_launch.sides import sides
+    from rondo_launch.matches.record import record
+    from rondo_launch.matches.restart import logged_player, logged_recipe, start_at
+    from rondo_launch.matches.sides import sides
     from rondo_sim.backends import Compute
     from rondo_sim.players.lineup import line_up
 

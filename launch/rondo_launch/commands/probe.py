@@ -6,8 +6,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from rondo_core.errors import RondoError
-from rondo_launch.bags import add_bag_arguments
 from rondo_launch.commands import options
+from rondo_replay.match.bags import add_bag_arguments
 
 HELP = "decode the robot's, the ball's and the opponent's position from a policy's memory"
 

@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 
 from rondo_launch import outputs
-from rondo_launch.bags import add_bag_arguments
 from rondo_launch.commands import options
+from rondo_replay.match.bags import add_bag_arguments
 
 HELP = "explain a logged match in figures, a report, a video or Rerun, or check it against a policy"
 ON_SCREEN = Path("-")
@@ -39,12 +39,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from rondo_core.policy_file import PolicyFile
-    from rondo_replay.report import write_report
-    from rondo_replay.statistics import match_statistics
-    from rondo_replay.summary import describe_match, describe_verification
-    from rondo_replay.table import write_table
-    from rondo_replay.verification import verify
-    from rondo_replay.video import write_video
+    from rondo_replay.analysis.verification import verify
+    from rondo_replay.report.report import write_report
+    from rondo_replay.report.statistics import match_statistics
+    from rondo_replay.report.summary import describe_match, describe_verification
+    from rondo_replay.report.table import write_table
+    from rondo_replay.video.video import write_video
     from rondo_replay.viewer import require_display, view_match
 
     # Whatever can be refused without reading the logs is refused first.

@@ -92,7 +92,7 @@ def _check(args: Namespace) -> None:
     from rondo_calibration.room.bake import bake
     from rondo_calibration.room.check import check
     from rondo_calibration.room.sheet import write_sheet
-    from rondo_sim.vision.room import Room
+    from rondo_sim.sensors.camera.room import Room
 
     result = check(nerf, Room.load(args.room) if args.room else bake(nerf, device=args.device), args.device)
     write_sheet(result, args.output)

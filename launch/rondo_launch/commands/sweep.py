@@ -25,11 +25,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from rondo_launch.run_folder import RUNS
-    from rondo_launch.stopping import stop_requests
-    from rondo_launch.sweep import table
-    from rondo_launch.sweep.grid import variants
-    from rondo_launch.sweep.trial import Trial
+    from rondo_launch.runs.folder import RUNS
+    from rondo_launch.runs.stopping import stop_requests
+    from rondo_launch.runs.sweep import table
+    from rondo_launch.runs.sweep.grid import variants
+    from rondo_launch.runs.sweep.trial import Trial
     from rondo_sim.backends import Compute
 
     compute, out = Compute.choose(args.backend, args.device), args.out or RUNS / f"{Path(args.recipe).stem}-sweep"

@@ -8,8 +8,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from rondo_launch import outputs
-from rondo_launch.bags import add_bag_arguments
 from rondo_launch.commands import options
+from rondo_replay.match.bags import add_bag_arguments
 
 HELP = "run another policy on a match's logged readings, and show where its commands differ"
 
@@ -23,16 +23,16 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from rondo_replay.summary import printable
-    from rondo_replay.what_if.comparison import compare, traces
-    from rondo_replay.what_if.summary import describe_comparison
+    from rondo_replay.analysis.what_if.comparison import compare, traces
+    from rondo_replay.analysis.what_if.summary import describe_comparison
+    from rondo_replay.report.summary import printable
 
     outputs.check_outputs([(args.plot, outputs.CHART)], [*args.logs, args.policy, args.roster, args.profile])
     policy, match = options.policy_file(args.policy), options.match(args, args.logs)
     found = traces(match, policy)
     comparison = compare(match, policy, found)
     if args.plot:
-        from rondo_replay.what_if.plot import write_plot
+        from rondo_replay.analysis.what_if.plot import write_plot
 
         write_plot(match, comparison, found, args.plot)
         print(f"Wrote {args.plot}", file=sys.stderr)

@@ -1,5 +1,5 @@
 # Keys left out take their defaults, which docs/recipes.md lists.
-format_version: 1
+format_version: 2
 description: An OP3 gets up from its front, its back or its side.
 game:
   name: getup
@@ -9,6 +9,7 @@ poise:
   down: 0.3
   jerk: 0.1
 training:
+  priors: {gait: true, getup: true}
   samples: 2000000
   worlds: 256
   steps: 24

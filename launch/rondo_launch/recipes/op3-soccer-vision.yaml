@@ -1,5 +1,5 @@
 # Keys left out take their defaults, which docs/recipes.md lists.
-format_version: 1
+format_version: 2
 description: An OP3 plays soccer from its head camera in four synthetic labs, from pixels to all 20 joints.
 game:
   name: soccer
@@ -33,6 +33,7 @@ poise:
   awry: 0.002
   sway: 0.05
 training:
+  priors: {gait: true, getup: true, gaze: true}
   warm_start: op3-soccer
   samples: 4000000
   worlds: 256

@@ -1,5 +1,5 @@
 # Keys left out take their defaults, which docs/recipes.md lists.
-format_version: 1
+format_version: 2
 description: One OP3 plays soccer against another, from motion capture to all 20 joints, and gets up when it falls.
 game:
   name: soccer
@@ -30,6 +30,7 @@ poise:
   awry: 0.005
   sway: 0.05
 training:
+  priors: {gait: true, getup: true}
   warm_start: op3-walk
   samples: 6500000
   worlds: 256

@@ -1,11 +1,12 @@
 # Keys left out take their defaults, which docs/recipes.md lists.
-format_version: 1
+format_version: 2
 description: An OP3 walks forwards, sideways and round at the twist that it is given, and stands still on zero.
 game:
   name: walk
 robot:
   name: op3
 training:
+  priors: {gait: true, getup: true}
   samples: 8000000
   worlds: 256
   steps: 24

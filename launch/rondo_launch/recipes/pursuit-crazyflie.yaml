@@ -1,5 +1,5 @@
 # Keys left out take their defaults, which docs/recipes.md lists.
-format_version: 1
+format_version: 2
 description: Three Crazyflies catch a faster one among columns that block flight and sight.
 game:
   name: pursuit
@@ -9,6 +9,7 @@ teams: [3, 1]
 arena:
   size: [4, 4]
 training:
+  priors: {approach: true}
   samples: 5000000
   worlds: 160
   steps: 24

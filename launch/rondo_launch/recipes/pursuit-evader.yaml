@@ -1,5 +1,5 @@
 # Keys left out take their defaults, which docs/recipes.md lists.
-format_version: 1
+format_version: 2
 description: An evader learns to escape the scripted pursuers, in the game of pursuit-league.
 game:
   name: pursuit
@@ -9,6 +9,7 @@ opponent_speed: 2
 arena:
   size: [4, 4]
 training:
+  priors: {approach: true}
   samples: 2000000
   worlds: 320
   steps: 32

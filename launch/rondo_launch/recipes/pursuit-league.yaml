@@ -1,5 +1,5 @@
 # Keys left out take their defaults, which docs/recipes.md lists.
-format_version: 1
+format_version: 2
 description: Three pursuers and an evader twice as fast learn against each other in a league.
 game:
   name: pursuit
@@ -14,6 +14,7 @@ rewards:
   approach: 0.3
   encircle: 1.5
 training:
+  priors: {approach: true}
   samples: 4500000
   worlds: 224
   steps: 32

@@ -1,5 +1,5 @@
 # Keys left out take their defaults, which docs/recipes.md lists.
-format_version: 1
+format_version: 2
 description: Many pursuers catch many faster evaders. Trained on a few; run it with teams=[1000,1000].
 game:
   name: pursuit
@@ -19,6 +19,7 @@ rewards:
   encircle: 0
   surround: 2
 training:
+  priors: {approach: true, quarry: true, spacing: true, search: true}
   samples: 4000000
   worlds: 96
   steps: 32

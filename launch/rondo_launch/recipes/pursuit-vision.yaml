@@ -1,5 +1,5 @@
 # Keys left out take their defaults, which docs/recipes.md lists.
-format_version: 1
+format_version: 2
 description: Three Burgers catch a faster evader from fisheye cameras and odometry alone, in four synthetic labs.
 game:
   name: pursuit
@@ -10,6 +10,7 @@ camera:
   lens: {width: 1280, height: 720, fx: 482.5, fy: 482.5, cx: 639.5, cy: 359.5, model: equidistant}
   pitch: 0
 training:
+  priors: {approach: true, facing: true}
   warm_start: pursuit
   samples: 2400000
   worlds: 96

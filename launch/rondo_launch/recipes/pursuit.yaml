@@ -1,8 +1,10 @@
 # Keys left out take their defaults, which docs/recipes.md lists.
-format_version: 1
+format_version: 2
 description: Three TurtleBot3 Burgers catch a faster evader among obstacles that block motion and sight.
 game:
   name: pursuit
 robot:
   name: turtlebot3
 teams: [3, 1]
+training:
+  priors: {approach: true}

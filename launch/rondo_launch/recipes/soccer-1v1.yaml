@@ -1,10 +1,11 @@
 # Keys left out take their defaults, which docs/recipes.md lists.
-format_version: 1
+format_version: 2
 description: One Burger plays soccer against another, having learned by self-play in a league.
 game:
   name: soccer
 teams: [1, 1]
 training:
+  priors: {approach: true}
   samples: 6500000
   worlds: 384
   # An attack takes some 200 steps, so credit and exploration both reach further than in pursuit.

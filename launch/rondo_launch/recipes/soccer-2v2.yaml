@@ -1,10 +1,11 @@
 # Keys left out take their defaults, which docs/recipes.md lists.
-format_version: 1
+format_version: 2
 description: Two Burgers a side play soccer, starting from what the 1v1 policy knows.
 game:
   name: soccer
 teams: [2, 2]
 training:
+  priors: {approach: true}
   warm_start: soccer-1v1
   samples: 12000000
   worlds: 256

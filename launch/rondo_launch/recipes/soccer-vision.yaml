@@ -1,5 +1,5 @@
 # Keys left out take their defaults, which docs/recipes.md lists.
-format_version: 1
+format_version: 2
 description: One Burger plays soccer from its camera and odometry alone, in four synthetic labs.
 game:
   name: soccer
@@ -7,6 +7,7 @@ teams: [1, 1]
 camera:
   rooms: [basement, hall, office, workshop]
 training:
+  priors: {approach: true, facing: true}
   warm_start: soccer-1v1
   samples: 1800000
   worlds: 192

@@ -1,5 +1,5 @@
 # Keys left out take their defaults, which docs/recipes.md lists.
-format_version: 1
+format_version: 2
 description: Unicycles with narrow sensors keep track of wandering targets. Trained on a few; run it on a thousand.
 game:
   name: tracking
@@ -8,6 +8,7 @@ density:
   area: 312.5
   obstacles: 0
 training:
+  priors: {approach: true}
   samples: 6000000
   worlds: 64
   steps: 32

@@ -11,11 +11,11 @@ from pettingzoo import ParallelEnv
 from rondo_core.errors import RondoError
 from rondo_core.rules import BLUE, RED, robot_names
 from rondo_sim.backends import Compute
-from rondo_sim.environment import Environment, Outcome, seed_for
-from rondo_sim.match import winner
+from rondo_sim.env.environment import Environment, Outcome, seed_for
+from rondo_sim.env.scenario import Scenario
+from rondo_sim.env.team_interface import TeamInterface
 from rondo_sim.players.lineup import Side, field, line_up
-from rondo_sim.scenario import Scenario
-from rondo_sim.seat import Seat
+from rondo_sim.run.match import winner
 
 Observation = dict[str, np.ndarray]
 EPISODES_IN_A_WORLD = 10
@@ -101,7 +101,7 @@ class ParallelGame(ParallelEnv):
         own = [
             team for team in (BLUE, RED) if team == scenario.side or (self._opponent is None and scenario.teams[team])
         ]
-        self._seats = [Seat(env, team) for team in own]
+        self._seats = [TeamInterface(env, team) for team in own]
         self._players = {team: field(self._opponent or "none", env, team) for team in (BLUE, RED) if team not in own}
 
     @torch.inference_mode()
@@ -111,7 +111,7 @@ class ParallelGame(ParallelEnv):
             for row, agent in enumerate(self._names[seat.members]):
                 yield agent, {name: values[row].copy() for name, values in readings.items()}
 
-    def _commands(self, seat: Seat, actions: Mapping[str, Any], playing: set[str]) -> torch.Tensor:
+    def _commands(self, seat: TeamInterface, actions: Mapping[str, Any], playing: set[str]) -> torch.Tensor:
         commands = np.zeros(seat.low.shape, np.float32)
         for row, agent in enumerate(self._names[seat.members]):
             if agent not in playing:

@@ -1,27 +1,29 @@
 """Many worlds of a game, as a `VecEnv` that rsl-rl's stock runner trains."""
 
+import os
+import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 from rsl_rl.env import VecEnv
 from tensordict import TensorDict
-from torch import Tensor
+from torch import Tensor, nn
 
-from rondo_core.camera import IMAGE
 from rondo_core.errors import RondoError
-from rondo_core.readings import Readings
-from rondo_policies.trained import nearest_skill
+from rondo_core.policy_file import PolicyFile, Provenance
+from rondo_core.readings import SHIRT
+from rondo_policies.envs.foreign_policy import Actor, ForeignPolicy, flat, grouped
+from rondo_policies.policy.export import export
+from rondo_policies.policy.trained import nearest_skill
 from rondo_sim.backends import Compute
-from rondo_sim.environment import Environment, by_robot, seed_for
+from rondo_sim.env.environment import Environment, by_robot, seed_for
+from rondo_sim.env.scenario import Scenario
+from rondo_sim.env.team_interface import TeamInterface
+from rondo_sim.players.custom import FRESH
 from rondo_sim.players.lineup import Side, field, line_up
-from rondo_sim.players.own import FRESH
-from rondo_sim.scenario import Scenario
-from rondo_sim.seat import Seat
-
-JOINT_SCALE = 0.5
-"""On legs, an action of 1 moves a joint's target this many radians from the stance."""
 
 
 class VectorisedGame(VecEnv):
@@ -35,14 +37,15 @@ class VectorisedGame(VecEnv):
         team = scenario.side
         with torch.inference_mode():
             self._env = env = Environment(scenario, worlds, seed_for("vectorised", seed), compute)
-            self._seat, self._opponent = Seat(env, team), field(sides[1 - team], env, 1 - team, skill=nearest_skill)
+            self._seat, self._opponent = (
+                TeamInterface(env, team),
+                field(sides[1 - team], env, 1 - team, skill=nearest_skill),
+            )
         self._size, self.num_actions = self._seat.low.shape
         self.num_envs, self.max_episode_length = worlds * self._size, env.max_steps
         self.device, self.cfg = env.device, scenario.model_dump(mode="json")
-        self._rest, self._scale = torch.zeros_like(self._seat.high), self._seat.high
-        if legs := env.robot.legs:
-            self._rest = self._rest + self._rest.new_tensor(legs.pose("stance"))
-            self._scale = torch.full_like(self._scale, JOINT_SCALE)
+        self._policy = self._around(lambda _: torch.empty(0)).to(env.device)
+        self._seed, self._samples, self._began = seed, 0, time.monotonic()
         self._playing = self._rows(env.alive)
         self._observe()
 
@@ -67,6 +70,7 @@ class VectorisedGame(VecEnv):
         with torch.inference_mode():
             commands = self._commands(actions.to(self.device)), self._opponent.act()
             outcome = env.step(commands[team], commands[1 - team])
+        self._samples += self.num_envs
         self._observe()
         ended, diverged, alive = self._rows(outcome.ended), self._rows(outcome.diverged), self._rows(env.alive)
         terminated = self._rows(outcome.terminated) & ~diverged
@@ -75,18 +79,41 @@ class VectorisedGame(VecEnv):
         extras = {"time_outs": dones & ~terminated, "final_obs": self._observations, "acted": self._rows(outcome.acted)}
         return self._observations, self._rows(outcome.reward + outcome.shaping), dones, extras
 
-    def controller(self, actor: Callable[[TensorDict], Tensor]) -> Callable[[dict[str, np.ndarray]], np.ndarray]:
+    def controller(self, actor: Actor) -> Callable[[dict[str, np.ndarray]], np.ndarray]:
         """An actor without memory that was trained here, as a controller for `evaluate` and `play`."""
 
         def trained(readings: dict[str, np.ndarray]) -> np.ndarray:
-            given = {name: torch.as_tensor(values, device=self.device) for name, values in readings.items()}
+            given = {
+                name: torch.as_tensor(each, device=self.device) for name, each in readings.items() if name != FRESH
+            }
             with torch.inference_mode():
-                return self._commands(actor(_grouped(given))).flatten(0, 1).cpu().numpy()
+                observations = TensorDict(grouped(given), [len(readings[FRESH])])
+                return self._policy.commands(actor(observations), given[SHIRT.name]).cpu().numpy()
 
         return trained
 
+    def export(self, actor: nn.Module, path: str | os.PathLike[str]) -> Path:
+        """Write an actor without memory that was trained here as a policy file, which the nodes run."""
+        if getattr(actor, "is_recurrent", False):
+            raise RondoError("an actor with a memory cannot be exported from here; train it as a training.algorithm")
+        if (path := Path(path)).exists() and path.stat().st_size:
+            PolicyFile(path)  # It refuses anything else, which is then not replaced.
+        minutes = round((time.monotonic() - self._began) / 60, 3)
+        made = Provenance(
+            recipe=self.cfg, seed=self._seed, commit="", minutes=minutes, samples=self._samples, hardware=""
+        )
+        export(self._around(actor), made, path)
+        return path
+
+    def _around(self, actor: Actor) -> ForeignPolicy:
+        env, sets = self._env, {each.name for each in self._env.task.signals(self._env.scenario) if each.is_set}
+        with torch.inference_mode():
+            rows = {name: values.shape[2] for name, values in self._seat.readings().items() if name in sets}
+        return ForeignPolicy(env.scenario, actor, rows)
+
     def _commands(self, actions: Tensor) -> Tensor:
-        return self._seat.limited(self._rest + self._scale * actions.unflatten(0, (-1, self._size)))
+        commands = self._policy.commands(actions, self._shirts)
+        return self._seat.limited(commands.unflatten(0, (-1, self._size)))
 
     def _rows(self, values: Tensor) -> Tensor:
         """From `[world, robot]` or `[world]`, a copy with a row for each environment."""
@@ -96,15 +123,5 @@ class VectorisedGame(VecEnv):
     def _observe(self) -> None:
         with torch.inference_mode():
             readings, truth = by_robot(self._seat.readings()), by_robot(self._env.truth(self._seat.team))
-        self._observations = _grouped(readings).set("privileged", _flat(truth))
-
-
-def _grouped(readings: Readings) -> TensorDict:
-    groups = {"policy": _flat({name: values for name, values in readings.items() if name not in (IMAGE, FRESH)})}
-    if IMAGE in readings:
-        groups[IMAGE] = readings[IMAGE].permute(0, 3, 1, 2) / 255
-    return TensorDict(groups, groups["policy"].shape[:1])
-
-
-def _flat(readings: Readings) -> Tensor:
-    return torch.cat([readings[name].flatten(1) for name in sorted(readings)], 1)
+        self._observations = TensorDict(grouped(readings) | {"privileged": flat(truth)}, [self.num_envs])
+        self._shirts = readings[SHIRT.name]

@@ -8,8 +8,8 @@ import numpy as np
 
 from rondo_core.code_names import names_code
 from rondo_core.errors import RondoError
-from rondo_policies.trained import Trained
-from rondo_sim.environment import Environment
+from rondo_policies.policy.trained import Trained
+from rondo_sim.env.environment import Environment
 from rondo_sim.players.lineup import BUILT_IN, Coded, coded, require_fit
 
 MEMORY = 100

@@ -9,10 +9,10 @@ from rondo_core.errors import RondoError
 from rondo_core.rules import BLUE, RED, TEAM_NAMES
 from rondo_policies.league.ratings import Results
 from rondo_sim.backends import Compute
-from rondo_sim.environment import Environment
-from rondo_sim.evaluation import evaluate
+from rondo_sim.env.environment import Environment
+from rondo_sim.env.scenario import Scenario
 from rondo_sim.players.lineup import Side, require_fit
-from rondo_sim.scenario import Scenario
+from rondo_sim.run.evaluation import evaluate
 
 
 @dataclass(frozen=True)
@@ -55,9 +55,9 @@ class RoundRobin:
         self._scenario = scenario.model_copy(update={"team": "blue"})
         if not scenario.teams[RED]:
             raise RondoError("teams: a league needs red robots")
-        if scenario.pitch and "none" in entrants.values():
+        if scenario.task.sides_alike and "none" in entrants.values():
             raise RondoError("`none` cannot play in a soccer league; `rondo eval --opponent none` has the empty goal")
-        env = Environment(self._scenario, 1, 0, Compute())
+        env = Environment(self._scenario, 1, 0, Compute(), rewarded=False)
         for side in entrants.values():
             if not isinstance(side, str):
                 team = next((team for team in (BLUE, RED) if _plays(side, team, scenario)), None)

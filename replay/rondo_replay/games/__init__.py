@@ -3,16 +3,17 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from rondo_replay.episodes import Episode
-from rondo_replay.figures import Figures
-from rondo_replay.games import own, pursuit, soccer, solo, tracking
-from rondo_replay.match import Match
-from rondo_replay.timeline import Happening
-from rondo_replay.topdown import TopDown
+from rondo_replay.analysis.timeline import TimelineEvent
+from rondo_replay.drawing.topdown import TopDown
+from rondo_replay.games import custom as own
+from rondo_replay.games import pursuit, soccer, solo, tracking
+from rondo_replay.match.episodes import Episode
+from rondo_replay.match.figures import Figures
+from rondo_replay.match.match import Match
 
 
 @dataclass(frozen=True)
-class Game:
+class GameReplay:
     match_figures: Callable[[Match], Figures]
     episode_figures: Callable[[Match, Episode], Figures]
     robot_figures: Callable[[Match], dict[str, Figures]]
@@ -26,15 +27,15 @@ class Game:
     page: str
     view: type[TopDown] | None
     """None if only humanoids play it, which are drawn in 3-D."""
-    happenings: Callable[[Match], Iterable[Happening]] = lambda _: ()
+    happenings: Callable[[Match], Iterable[TimelineEvent]] = lambda _: ()
     """What it adds to the timeline."""
     title: str | None = None
     headline: Callable[[Figures], str | None] | None = None
     """These two take the place of the teams and the score, in a game that has no opponent."""
 
 
-def _solo(title: str, outcome: Callable[[Figures], str]) -> Game:
-    return Game(
+def _solo(title: str, outcome: Callable[[Figures], str]) -> GameReplay:
+    return GameReplay(
         match_figures=solo.statistics.match_figures,
         episode_figures=solo.statistics.episode_figures,
         robot_figures=solo.statistics.robot_figures,
@@ -49,7 +50,7 @@ def _solo(title: str, outcome: Callable[[Figures], str]) -> Game:
 
 
 _GAMES = {
-    "pursuit": Game(
+    "pursuit": GameReplay(
         match_figures=pursuit.statistics.match_figures,
         episode_figures=pursuit.statistics.episode_figures,
         robot_figures=pursuit.statistics.robot_figures,
@@ -60,7 +61,7 @@ _GAMES = {
         view=pursuit.view.ArenaView,
         happenings=pursuit.statistics.happenings,
     ),
-    "soccer": Game(
+    "soccer": GameReplay(
         match_figures=soccer.statistics.match_figures,
         episode_figures=soccer.statistics.episode_figures,
         robot_figures=soccer.statistics.robot_figures,
@@ -71,7 +72,7 @@ _GAMES = {
         view=soccer.view.PitchView,
         happenings=soccer.statistics.happenings,
     ),
-    "tracking": Game(
+    "tracking": GameReplay(
         match_figures=tracking.statistics.match_figures,
         episode_figures=tracking.statistics.episode_figures,
         robot_figures=tracking.statistics.robot_figures,
@@ -84,7 +85,7 @@ _GAMES = {
     "walk": _solo("Walking", solo.summary.walk_outcome),
     "getup": _solo("Getting up", solo.summary.getup_outcome),
 }
-_OWN = Game(
+_OWN = GameReplay(
     match_figures=own.statistics.match_figures,
     episode_figures=own.statistics.episode_figures,
     robot_figures=own.statistics.robot_figures,
@@ -92,10 +93,10 @@ _OWN = Game(
     outcome=own.summary.outcome,
     charts=own.charts.charts,
     page="own",
-    view=own.view.OwnView,
+    view=own.view.CustomView,
     headline=own.summary.headline,
 )
 
 
-def game_named(name: str) -> Game:
+def game_named(name: str) -> GameReplay:
     return _GAMES.get(name, _OWN)

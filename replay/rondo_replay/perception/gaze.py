@@ -11,13 +11,13 @@ import numpy as np
 from rondo_core.camera import IMAGE
 from rondo_core.log.format import Entrant
 from rondo_core.rules import BALL
-from rondo_replay.falls import postures
-from rondo_replay.figures import rounded
-from rondo_replay.humanoid import shipped_humanoid
-from rondo_replay.match import Match
+from rondo_replay.analysis.falls import postures
+from rondo_replay.match.figures import rounded
+from rondo_replay.match.humanoid import shipped_humanoid
+from rondo_replay.match.match import Match
+from rondo_replay.match.track import GAP_SECONDS
 from rondo_replay.perception import subjects
 from rondo_replay.perception.optics import Look, camera_of
-from rondo_replay.track import GAP_SECONDS
 
 BLINK_SECONDS = 0.25
 """What is out of view for less than this was not lost."""

@@ -12,10 +12,10 @@ from rondo_core.lens import FROM_OPTICAL
 from rondo_core.log.format import Entrant
 from rondo_core.log.reader import JointStates
 from rondo_core.settings import validate
-from rondo_replay.episodes import Episode
-from rondo_replay.humanoid import shipped_humanoid, shipped_spec
-from rondo_replay.match import Match
-from rondo_replay.track import Track
+from rondo_replay.match.episodes import Episode
+from rondo_replay.match.humanoid import shipped_humanoid, shipped_spec
+from rondo_replay.match.match import Match
+from rondo_replay.match.track import Track
 
 SOLID_SHARE = 0.6
 """A robot hides what is behind it as an upright cylinder would, of this share of the radius that it turns within."""

@@ -21,9 +21,9 @@ from sklearn.preprocessing import StandardScaler
 
 from rondo_core.errors import RondoError
 from rondo_core.policy_file import PolicyFile
-from rondo_replay.figures import counted, rounded
-from rondo_replay.match import Match
-from rondo_replay.perception.recollection import Recollection, recollections
+from rondo_replay.match.figures import counted, rounded
+from rondo_replay.match.match import Match
+from rondo_replay.perception.dataset import ProbeDataset, recollections
 
 FOLDS = 4
 FEWEST_SAMPLES = 50
@@ -64,7 +64,7 @@ class Probes:
 
 def probe(matches: Iterable[Match], policy: PolicyFile) -> Probes:
     """Only one match at a time need be in memory."""
-    found: list[tuple[int, Recollection]] = []
+    found: list[tuple[int, ProbeDataset]] = []
     visited: list[tuple[Path, np.ndarray]] = []
     for number, match in enumerate(matches):
         _require_new(match, visited)
@@ -116,7 +116,7 @@ def _require_new(match: Match, visited: list[tuple[Path, np.ndarray]]) -> None:
     visited.append((path, places))
 
 
-def _scores(subject: str, found: list[Recollection], groups: np.ndarray) -> Iterator[Score]:
+def _scores(subject: str, found: list[ProbeDataset], groups: np.ndarray) -> Iterator[Score]:
     places = np.concatenate([each.truths[subject].place for each in found])
     known = np.flatnonzero(np.isfinite(places))
     known = known[:: 1 + len(known) // MOST_SAMPLES]
@@ -124,7 +124,7 @@ def _scores(subject: str, found: list[Recollection], groups: np.ndarray) -> Iter
     if len(set(groups)) < 2 or min(len(fit) for fit, _ in _folds(groups).split(groups, groups=groups)) < FEWEST_SAMPLES:
         return
 
-    def column(pick: Callable[[Recollection], np.ndarray | None]) -> np.ndarray:
+    def column(pick: Callable[[ProbeDataset], np.ndarray | None]) -> np.ndarray:
         return np.concatenate([np.asarray(pick(each)) for each in found])[known]
 
     memory, glance = np.nan_to_num(column(lambda each: each.memory)), np.nan_to_num(column(lambda each: each.glance))

@@ -6,10 +6,10 @@ import numpy as np
 
 from rondo_core.log.format import Entrant
 from rondo_core.rules import SoccerRules
-from rondo_replay.episodes import Episode
 from rondo_replay.games.soccer.ball import Ball
 from rondo_replay.games.soccer.markings import Markings
-from rondo_replay.match import Match
+from rondo_replay.match.episodes import Episode
+from rondo_replay.match.match import Match
 from rondo_replay.perception.optics import Look, cylinder
 
 OPPONENT = "opponent"

@@ -1,6 +1,6 @@
 """The probes' figures in words."""
 
-from rondo_replay.figures import counted
+from rondo_replay.match.figures import counted
 from rondo_replay.perception.probes import Probes
 
 HEADINGS = ("Samples", "Linear", "Network", "Glance", "Mean", "Last seen")

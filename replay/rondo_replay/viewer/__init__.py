@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from rondo_core.atomic import replacing
 from rondo_core.errors import RondoError
-from rondo_replay.match import Match
+from rondo_replay.match.match import Match
 
 SAVE_INSTEAD = "save it with `--view match.rrd`, and open that with `rerun match.rrd` on a machine that has a screen"
 
@@ -39,7 +39,7 @@ def view_match(match: Match, path: Path | None = None) -> None:
 
 
 def _show(command: list[str]) -> int:
-    from rondo_sim.tether import tethered
+    from rondo_sim.common.tether import tethered
 
     with subprocess.Popen(command) as viewer, tethered(viewer):
         return viewer.wait()

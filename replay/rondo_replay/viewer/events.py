@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import rerun as rr
 
 from rondo_core.rules import TEAM_NAMES, SoccerRules, SoloRules
-from rondo_replay import colours
-from rondo_replay.episodes import Episode
-from rondo_replay.match import Match
+from rondo_replay.drawing import colours
+from rondo_replay.match.episodes import Episode
+from rondo_replay.match.match import Match
 from rondo_replay.viewer.stream import EVENTS, Stream
 
 SCORE = "/episodes"

@@ -5,9 +5,9 @@ import rerun as rr
 from scipy.spatial.transform import Rotation
 
 from rondo_core.rules import BALL, SoccerRules, SoloRules
-from rondo_replay import colours
+from rondo_replay.drawing import colours
 from rondo_replay.games.soccer.markings import Markings
-from rondo_replay.match import Match
+from rondo_replay.match.match import Match
 from rondo_replay.perception.optics import OBSTACLE_HEIGHT
 from rondo_replay.viewer.stream import ARENA, Stream
 

@@ -4,8 +4,8 @@ import numpy as np
 import rerun.blueprint as rrb
 
 from rondo_core.rules import SoloRules
-from rondo_replay import colours
-from rondo_replay.match import Match
+from rondo_replay.drawing import colours
+from rondo_replay.match.match import Match
 from rondo_replay.viewer.events import SCORE
 from rondo_replay.viewer.stream import ARENA, EVENTS, GUARDS, ROBOTS, TIMELINE, child
 

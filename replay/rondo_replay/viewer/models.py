@@ -10,10 +10,10 @@ from scipy.spatial.transform import Rotation
 from rondo_assets import ROBOTS
 from rondo_core.log.format import Entrant
 from rondo_core.log.reader import JointStates
-from rondo_replay import colours
-from rondo_replay.broadcast.puppet import BLACK_LEVEL, JERSEY, VISUAL_GROUP
-from rondo_replay.humanoid import shipped_humanoid, shipped_spec
+from rondo_replay.drawing import colours
+from rondo_replay.match.humanoid import shipped_humanoid, shipped_spec
 from rondo_replay.perception.optics import joint_angles
+from rondo_replay.video.broadcast.posed_model import BLACK_LEVEL, JERSEY, VISUAL_GROUP
 from rondo_replay.viewer.ground import SOLID
 from rondo_replay.viewer.stream import Stream, child
 

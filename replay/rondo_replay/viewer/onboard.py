@@ -7,10 +7,10 @@ from rondo_core.camera import IMAGE
 from rondo_core.log.format import Entrant
 from rondo_core.log.steps import COMMAND as SENT
 from rondo_core.readings import COMMAND, VELOCITY
-from rondo_replay import colours
-from rondo_replay.match import Match
+from rondo_replay.drawing import colours
+from rondo_replay.match.match import Match
+from rondo_replay.match.track import GAP_SECONDS
 from rondo_replay.perception.optics import camera_of, mounting
-from rondo_replay.track import GAP_SECONDS
 from rondo_replay.viewer.stream import CAMERAS, COMMANDS, GUARDS, ROBOTS, Stream, child
 
 PLAYING = "playing"

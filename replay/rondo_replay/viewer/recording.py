@@ -7,7 +7,7 @@ from uuid import uuid4
 import rerun as rr
 from rerun.chunk import RrdReader
 
-from rondo_replay.match import Match
+from rondo_replay.match.match import Match
 from rondo_replay.viewer.events import add_events
 from rondo_replay.viewer.ground import add_ground
 from rondo_replay.viewer.layout import layout

@@ -13,7 +13,7 @@ import warp as wp
 from mujoco_warp import OverflowType
 from torch import Tensor
 
-import rondo_sim.kernels  # noqa: F401 - It starts Warp quietly.
+import rondo_sim.common.kernels  # noqa: F401 - It starts Warp quietly.
 from rondo_sim.backends.capacity import capacity, shared_contacts
 
 DERIVED_FROM_MASS = ("body_subtreemass", "body_invweight0", "dof_invweight0", "actuator_acc0")

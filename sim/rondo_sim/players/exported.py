@@ -12,9 +12,9 @@ from rondo_core.policy_file import Limits, PolicyFile
 from rondo_core.readings import Readings
 from rondo_core.wheels import ROUNDING
 from rondo_sim.backends.batch import cores
-from rondo_sim.environment import Environment, by_robot
-from rondo_sim.radio import Radio
-from rondo_sim.robot import Robot
+from rondo_sim.env.environment import Environment, by_robot
+from rondo_sim.robots.spec import Robot
+from rondo_sim.sensors.radio import Radio
 
 ROBOTS_IN_A_CALL = 250
 """So many fit a core's cache."""

@@ -8,21 +8,16 @@ from torch import Tensor
 from rondo_core.code_names import names_code
 from rondo_core.errors import RondoError
 from rondo_core.policy_file import PolicyFile, PolicySpec
-from rondo_core.rules import BLUE, RED, TEAM_NAMES, OwnRules
-from rondo_sim.environment import Environment
-from rondo_sim.players import Player
-from rondo_sim.players.evader import ScriptedEvader
+from rondo_core.rules import BLUE, RED, TEAM_NAMES
+from rondo_sim.env.environment import Environment
+from rondo_sim.env.scenario import Scenario
+from rondo_sim.env.team_interface import TeamInterface
+from rondo_sim.players.custom import CustomController, CustomPlayer
 from rondo_sim.players.exported import BatchedPolicy, GuardedPolicy
-from rondo_sim.players.footballers import ScriptedFootballers
-from rondo_sim.players.own import OwnController, OwnPlayer
-from rondo_sim.players.pursuers import ScriptedPursuers
-from rondo_sim.players.seekers import Seekers
 from rondo_sim.players.simple import Idle, Wanderer
-from rondo_sim.players.trackers import DriftingTargets, GreedyTrackers
 from rondo_sim.players.walking import SkillLoader, Walking, exported_skill
-from rondo_sim.robot import Robot
-from rondo_sim.scenario import Scenario
-from rondo_sim.seat import Seat
+from rondo_sim.robots.spec import Robot
+from rondo_sim.tasks.task import Player
 
 
 class Unexported(Protocol):
@@ -39,7 +34,7 @@ class Unexported(Protocol):
 
 BuiltIn = Literal["scripted", "random", "none"]
 BUILT_IN: tuple[BuiltIn, ...] = get_args(BuiltIn)
-Coded = BuiltIn | OwnController
+Coded = BuiltIn | CustomController
 """A player that is written, not trained."""
 Side = PolicyFile | Unexported | Coded
 
@@ -50,7 +45,7 @@ def is_coded(name: str) -> bool:
 
 def coded(name: str) -> Coded:
     """It may import the user's code, so `name` must never come from a policy, a log or a checkpoint."""
-    return next((player for player in BUILT_IN if player == name), None) or OwnController.load(name)
+    return next((player for player in BUILT_IN if player == name), None) or CustomController.load(name)
 
 
 def name_of(side: Side) -> str:
@@ -60,10 +55,10 @@ def name_of(side: Side) -> str:
 def line_up(scenario: Scenario, policy: Side, opponent: Side) -> tuple[Scenario, tuple[Side, Side]]:
     """The game as these two play it, and who is blue and who red. In soccer, `none` leaves red's goal empty."""
     if scenario.side == RED:
-        if scenario.pitch and opponent == "none":
+        if scenario.task.sides_alike and opponent == "none":
             raise RondoError("only red's goal can be left empty; set team to blue")
         return scenario, (opponent, policy)
-    if scenario.pitch and (opponent == "none" or not scenario.teams[RED]):
+    if scenario.task.sides_alike and (opponent == "none" or not scenario.teams[RED]):
         return scenario.model_copy(update={"teams": (scenario.teams[BLUE], 0)}), (policy, "none")
     return scenario, (policy, opponent)
 
@@ -98,21 +93,17 @@ class _Steering:
 def _built_in(kind: BuiltIn, env: Environment, team: int, robot: Robot) -> Player:
     if kind == "random":
         return Wanderer(env, team, robot)
-    if isinstance(env.scenario.game, OwnRules):
-        return Seekers(env, team, robot)
-    if env.scenario.pitch:
-        return ScriptedFootballers(env, team, robot)
-    if env.scenario.game.name == "tracking":
-        return GreedyTrackers(env, robot) if team == BLUE else DriftingTargets(env, robot)
-    return ScriptedPursuers(env, robot) if team == BLUE else ScriptedEvader(env, robot)
+    if (player := env.task.scripted(team, robot)) is None:
+        raise RondoError(f"{env.scenario.game.name} has no scripted player; name a policy")
+    return player
 
 
 def steering(kind: Coded, env: Environment, team: int) -> Player:
     """A player of twists, which reads from motion capture."""
-    if env.scenario.solo:
+    if not env.task.has_arena:
         raise RondoError(f"{env.scenario.game.name} has no scripted player, nor any other of twists; name a policy")
-    if isinstance(kind, OwnController):
-        return OwnPlayer(kind, Seat(env, team, cameras=False), twists_only=True)
+    if isinstance(kind, CustomController):
+        return CustomPlayer(kind, TeamInterface(env, team, cameras=False), twists_only=True)
     return _Steering(kind, env, team)
 
 
@@ -121,8 +112,8 @@ def field(
 ) -> Player:
     if side == "none" or not env.scenario.teams[team]:
         return Idle(env, team)
-    if isinstance(side, OwnController):
-        return OwnPlayer(side, Seat(env, team))
+    if isinstance(side, CustomController):
+        return CustomPlayer(side, TeamInterface(env, team))
     if isinstance(side, str):
         return Walking(env, team, steering(side, env, team), skill) if env.robot.legs else steering(side, env, team)
     require_fit(side.path, side.spec, env, team)

@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor
 
-from rondo_sim.environment import Environment
-from rondo_sim.robot import Robot
+from rondo_sim.env.environment import Environment
+from rondo_sim.robots.spec import Robot
 
 
 class Idle:

@@ -11,9 +11,9 @@ from rondo_assets import shipped_policies
 from rondo_core.errors import RondoError
 from rondo_core.policy_file import PolicyFile
 from rondo_core.readings import TWIST, Readings
-from rondo_sim.environment import Environment
-from rondo_sim.players import Player
+from rondo_sim.env.environment import Environment
 from rondo_sim.players.exported import BatchedPolicy
+from rondo_sim.tasks.task import Player
 
 STEADY_SECONDS = 0.3
 """It walks on once it has stood for this long."""

@@ -11,8 +11,8 @@ from rondo_calibration.room.capture import Similarity, unit
 from rondo_calibration.room.check import check
 from rondo_calibration.room.shells import composite, cross
 from rondo_calibration.room.sightlines import draw_targets, robot_rays
-from rondo_sim.vision.backdrop import room_colours
-from rondo_sim.vision.room import Room, RoomInfo
+from rondo_sim.sensors.camera.backdrop import room_colours
+from rondo_sim.sensors.camera.room import Room, RoomInfo
 from tests.calibration.room import cellar
 
 

@@ -8,7 +8,7 @@ from rondo_calibration.room import environment, fit, training
 from rondo_calibration.room.sources import fingerprint
 from rondo_core.errors import RondoError
 from rondo_launch.cli import main
-from rondo_sim.pinned import PinnedEnvironment
+from rondo_sim.common.pinned import PinnedEnvironment
 from tests.calibration.room import cellar
 
 
@@ -86,7 +86,7 @@ def test_a_later_format(tmp_path):
 def test_a_failed_install_is_announced_and_not_kept(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("RONDO_CACHE", str(tmp_path))
     monkeypatch.delenv("RONDO_NERFSTUDIO_PYTHON", raising=False)
-    monkeypatch.setattr("rondo_sim.pinned.find_uv_bin", lambda: "false")
+    monkeypatch.setattr("rondo_sim.common.pinned.find_uv_bin", lambda: "false")
     with pytest.raises(RondoError, match="could not install"):
         environment.NERFSTUDIO.install()
     assert f"in {tmp_path}" in capsys.readouterr().err and not environment.NERFSTUDIO.python()

@@ -7,7 +7,8 @@ from typing import cast
 import numpy as np
 
 from rondo_core.rules import BLUE, RED, PursuitRules
-from rondo_replay.charts import (
+from rondo_replay.analysis.trend import Curve, Trend, failure_curves, share_by, trend_times
+from rondo_replay.drawing.charts import (
     PLOT_HEIGHT,
     PLOT_WIDTH,
     PathMap,
@@ -17,9 +18,8 @@ from rondo_replay.charts import (
     sample_robots,
     trend_plot,
 )
-from rondo_replay.episodes import Episode
-from rondo_replay.match import Match
-from rondo_replay.trend import Curve, Trend, failure_curves, share_by, trend_times
+from rondo_replay.match.episodes import Episode
+from rondo_replay.match.match import Match
 
 MOST_CURVES = 8
 """With more pursuers than this, only the nearest one's distance is drawn."""

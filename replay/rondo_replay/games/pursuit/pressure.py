@@ -7,8 +7,8 @@ from typing import cast
 import numpy as np
 
 from rondo_core.rules import BLUE, RED, PursuitRules
-from rondo_replay.episodes import Episode
-from rondo_replay.match import Match, per_match
+from rondo_replay.match.episodes import Episode
+from rondo_replay.match.match import Match, per_match
 
 PERIOD = 0.1
 RING = 8

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from rondo_core.rules import RED
-from rondo_replay.episodes import Episode
-from rondo_replay.figures import Figures, ratio, rounded
+from rondo_replay.analysis.timeline import TimelineEvent
 from rondo_replay.games.pursuit.pressure import Pressure, pressures
-from rondo_replay.match import Match
-from rondo_replay.timeline import Happening
+from rondo_replay.match.episodes import Episode
+from rondo_replay.match.figures import Figures, ratio, rounded
+from rondo_replay.match.match import Match
 
 
 def match_figures(match: Match) -> Figures:
@@ -47,12 +47,12 @@ def robot_figures(match: Match) -> dict[str, Figures]:
     }
 
 
-def happenings(match: Match) -> Iterator[Happening]:
+def happenings(match: Match) -> Iterator[TimelineEvent]:
     for episode, pressure in pressures(match).items():
         for each in episode.captures:
-            yield Happening(each.time, "capture", each.pursuer, f"of {each.evader or 'an evader'}", "blue")
+            yield TimelineEvent(each.time, "capture", each.pursuer, f"of {each.evader or 'an evader'}", "blue")
         for miss in pressure.near_misses or ():
-            yield Happening(miss.time, "near miss", miss.pursuer, f"{miss.distance:.2f} m from {miss.evader}")
+            yield TimelineEvent(miss.time, "near miss", miss.pursuer, f"{miss.distance:.2f} m from {miss.evader}")
 
 
 def _pressure_figures(episodes: list[Pressure]) -> Figures:

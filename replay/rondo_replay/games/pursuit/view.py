@@ -7,16 +7,16 @@ import numpy as np
 from PIL import ImageDraw
 
 from rondo_core.rules import BLUE, RED, PursuitRules
-from rondo_replay.colours import FLOOR, GOLD, STONE, TEAMS, Colour, mix
-from rondo_replay.episodes import Episode
-from rondo_replay.frames import Frame
+from rondo_replay.analysis.sight import OpponentSightings
+from rondo_replay.analysis.trend import Trend
+from rondo_replay.drawing.colours import FLOOR, GOLD, STONE, TEAMS, Colour, mix
+from rondo_replay.drawing.frames import Frame
+from rondo_replay.drawing.marks import Count, Mark
+from rondo_replay.drawing.open_floor import OpenFloor
+from rondo_replay.drawing.topdown import FLASH_SECONDS, OVERSAMPLING, Canvas, xy
 from rondo_replay.games.pursuit.charts import trend
-from rondo_replay.marks import Count, Mark
-from rondo_replay.match import Match
-from rondo_replay.open_floor import OpenFloor
-from rondo_replay.sight import Sight
-from rondo_replay.topdown import FLASH_SECONDS, OVERSAMPLING, Canvas, xy
-from rondo_replay.trend import Trend
+from rondo_replay.match.episodes import Episode
+from rondo_replay.match.match import Match
 
 CAPTURED = Mark("ring", mix(FLOOR, GOLD, 0.7))
 CLOSE_UP_RADII = 20
@@ -35,7 +35,7 @@ class ArenaView(OpenFloor):
         self.close_up = math.ceil(CLOSE_UP_RADII * rules.capture_radius)
         self.tallied |= len(match.team(RED)) > 1
         sights = {
-            index: Sight.from_decisions(match.decisions[robot.name])
+            index: OpponentSightings.from_decisions(match.decisions[robot.name])
             for index, robot in enumerate(match.info.robots)
             if robot.team == BLUE
         }

@@ -7,9 +7,9 @@ from itertools import pairwise
 import numpy as np
 
 from rondo_core.rules import BALL
-from rondo_replay.episodes import Episode, Restart
-from rondo_replay.match import Match
-from rondo_replay.track import Track
+from rondo_replay.match.episodes import Episode, Restart
+from rondo_replay.match.match import Match
+from rondo_replay.match.track import Track
 
 TOP_SPEED = 10.0
 """In m/s. A kicked ball outruns any robot, so it takes more to count as a jump."""

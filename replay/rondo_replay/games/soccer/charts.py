@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from rondo_core.rules import TEAM_NAMES
-from rondo_replay.charts import MOST_POINTS, PLOT_HEIGHT, PLOT_WIDTH, PathMap, arena_map, episode_map, path_data
-from rondo_replay.episodes import Episode
+from rondo_replay.drawing.charts import MOST_POINTS, PLOT_HEIGHT, PLOT_WIDTH, PathMap, arena_map, episode_map, path_data
 from rondo_replay.games.soccer.ball import Ball
 from rondo_replay.games.soccer.markings import Markings
 from rondo_replay.games.soccer.statistics import shirt_numbers
-from rondo_replay.match import Match
+from rondo_replay.match.episodes import Episode
+from rondo_replay.match.match import Match
 
 MATCH_WIDTH, MATCH_HEIGHT = 760, 110
 

@@ -8,7 +8,7 @@ import numpy as np
 from rondo_core.errors import RondoError
 from rondo_core.pitch import Pitch
 from rondo_core.rules import SoccerRules
-from rondo_replay.match import Match
+from rondo_replay.match.match import Match
 
 
 @dataclass(frozen=True)

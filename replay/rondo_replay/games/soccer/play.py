@@ -9,11 +9,11 @@ import numpy as np
 from rondo_core.log.format import Entrant
 from rondo_core.pitch import Pitch
 from rondo_core.rules import BLUE, TEAM_NAMES
-from rondo_replay.episodes import Episode
 from rondo_replay.games.soccer.ball import Ball
 from rondo_replay.games.soccer.markings import Markings
-from rondo_replay.match import Match, per_match
-from rondo_replay.track import Track
+from rondo_replay.match.episodes import Episode
+from rondo_replay.match.match import Match, per_match
+from rondo_replay.match.track import Track
 
 PERIOD = 0.05
 REACH, LEG_REACH = 0.04, 0.08

@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterator
 
 from rondo_core.log.format import Entrant
 from rondo_core.rules import BLUE, RED, TEAM_NAMES
-from rondo_replay.episodes import Episode
-from rondo_replay.figures import Figures, ratio, rounded
+from rondo_replay.analysis.timeline import TimelineEvent
 from rondo_replay.games.soccer.ball import Ball
 from rondo_replay.games.soccer.play import Play, plays
-from rondo_replay.match import Match
-from rondo_replay.timeline import Happening
+from rondo_replay.match.episodes import Episode
+from rondo_replay.match.figures import Figures, ratio, rounded
+from rondo_replay.match.match import Match
 
 BALL_PERIOD = 1.0
 """Seconds between the ball's places in the JSON."""
@@ -83,17 +83,19 @@ def robot_figures(match: Match) -> dict[str, Figures]:
     }
 
 
-def happenings(match: Match) -> Iterator[Happening]:
+def happenings(match: Match) -> Iterator[TimelineEvent]:
     for episode, play in plays(match).items():
-        yield from (Happening(each.time, "restart") for each in episode.restarts)
-        yield from (Happening(each.time, "pass", each.robot.name, f"to {each.receiver.name}") for each in play.passes)
+        yield from (TimelineEvent(each.time, "restart") for each in episode.restarts)
+        yield from (
+            TimelineEvent(each.time, "pass", each.robot.name, f"to {each.receiver.name}") for each in play.passes
+        )
         for shot in play.shots:
             aim = "scored" if shot.scored else "on target" if shot.on_target else "wide"
-            yield Happening(shot.time, "shot", shot.robot.name, f"{aim}, {shot.speed:.2f} m/s")
+            yield TimelineEvent(shot.time, "shot", shot.robot.name, f"{aim}, {shot.speed:.2f} m/s")
         if episode.winner in TEAM_NAMES:
             own = play.scorer and TEAM_NAMES[play.scorer.team] != episode.winner
             scorer = play.scorer.name if play.scorer else None
-            yield Happening(episode.end, "goal", scorer, "own goal" if own else "", episode.winner)
+            yield TimelineEvent(episode.end, "goal", scorer, "own goal" if own else "", episode.winner)
 
 
 def shirt_numbers(match: Match) -> dict[str, int]:

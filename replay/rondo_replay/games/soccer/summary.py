@@ -1,6 +1,6 @@
 """Soccer's figures in words."""
 
-from rondo_replay.figures import Figures, counted
+from rondo_replay.match.figures import Figures, counted
 
 
 def remarks(statistics: Figures) -> list[str]:

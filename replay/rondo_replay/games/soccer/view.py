@@ -7,15 +7,15 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from rondo_core.rules import BALL, TEAM_NAMES
-from rondo_replay.colours import BACKDROP, GOLD, STEEL, TEAMS, WHITE, Colour, mix
-from rondo_replay.episodes import Restart
-from rondo_replay.frames import Frame
+from rondo_replay.drawing.colours import BACKDROP, GOLD, STEEL, TEAMS, WHITE, Colour, mix
+from rondo_replay.drawing.frames import Frame
+from rondo_replay.drawing.sprite import SCANNER, label_sprite
+from rondo_replay.drawing.topdown import MARGIN, OVERSAMPLING, Canvas, TopDown, xy
 from rondo_replay.games.soccer.ball import Ball
 from rondo_replay.games.soccer.markings import Markings
 from rondo_replay.games.soccer.statistics import shirt_numbers
-from rondo_replay.match import Match
-from rondo_replay.sprite import SCANNER, label_sprite
-from rondo_replay.topdown import MARGIN, OVERSAMPLING, Canvas, TopDown, xy
+from rondo_replay.match.episodes import Restart
+from rondo_replay.match.match import Match
 
 TURF, STRIPE, BORDER = (24, 66, 50), (28, 74, 56), (19, 48, 40)
 CHALK = mix(TURF, WHITE, 0.6)

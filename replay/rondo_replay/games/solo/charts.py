@@ -5,9 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rondo_replay.charts import MOST_POINTS, PLOT_HEIGHT, PLOT_WIDTH, PathMap, path_data, path_map, sample_robots
-from rondo_replay.episodes import Episode
-from rondo_replay.match import Match
+from rondo_replay.drawing.charts import (
+    MOST_POINTS,
+    PLOT_HEIGHT,
+    PLOT_WIDTH,
+    PathMap,
+    path_data,
+    path_map,
+    sample_robots,
+)
+from rondo_replay.match.episodes import Episode
+from rondo_replay.match.match import Match
 
 
 @dataclass(frozen=True)

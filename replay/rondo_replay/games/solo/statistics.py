@@ -1,9 +1,9 @@
 """The solo games' own figures."""
 
-from rondo_replay.episodes import Episode
-from rondo_replay.falls import spells_down
-from rondo_replay.figures import Figures, rounded
-from rondo_replay.match import Match
+from rondo_replay.analysis.falls import spells_down
+from rondo_replay.match.episodes import Episode
+from rondo_replay.match.figures import Figures, rounded
+from rondo_replay.match.match import Match
 
 
 def match_figures(match: Match) -> Figures:

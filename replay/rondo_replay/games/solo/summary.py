@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from rondo_replay.figures import Figures, counted
+from rondo_replay.match.figures import Figures, counted
 
 SUCCESS = {"walk": "Stayed on its feet", "getup": "Got up"}
 FAILURE = {"walk": "Fell", "getup": "Did not get up"}

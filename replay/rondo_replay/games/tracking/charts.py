@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rondo_replay.charts import PathMap, TrendPlot, episode_map, trend_plot
-from rondo_replay.episodes import Episode
+from rondo_replay.analysis.trend import Curve, Trend, trend_times
+from rondo_replay.drawing.charts import PathMap, TrendPlot, episode_map, trend_plot
 from rondo_replay.games.tracking.statistics import lost_at_end
-from rondo_replay.match import Match
-from rondo_replay.trend import Curve, Trend, trend_times
+from rondo_replay.match.episodes import Episode
+from rondo_replay.match.match import Match
 
 
 @dataclass(frozen=True)

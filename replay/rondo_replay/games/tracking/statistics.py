@@ -6,10 +6,10 @@ from typing import cast
 import numpy as np
 
 from rondo_core.rules import RED, TrackingRules
-from rondo_replay.beliefs import Beliefs
-from rondo_replay.episodes import Episode
-from rondo_replay.figures import Figures, ratio
-from rondo_replay.match import Match
+from rondo_replay.match.beliefs import Beliefs
+from rondo_replay.match.episodes import Episode
+from rondo_replay.match.figures import Figures, ratio
+from rondo_replay.match.match import Match
 
 
 def lost(match: Match, estimates: np.ndarray, targets: np.ndarray) -> np.ndarray:

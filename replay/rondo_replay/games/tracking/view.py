@@ -5,16 +5,16 @@ from typing import cast
 import numpy as np
 
 from rondo_core.rules import BLUE, RED, TrackingRules
-from rondo_replay.colours import GOLD, STEEL, TEAMS, Colour
-from rondo_replay.episodes import Episode
-from rondo_replay.frames import Frame
+from rondo_replay.analysis.trend import Trend
+from rondo_replay.drawing.colours import GOLD, STEEL, TEAMS, Colour
+from rondo_replay.drawing.frames import Frame
+from rondo_replay.drawing.marks import Count, Mark
+from rondo_replay.drawing.open_floor import OpenFloor
+from rondo_replay.drawing.topdown import DOT_RADIUS, OVERSAMPLING, Canvas
 from rondo_replay.games.tracking.charts import trend
 from rondo_replay.games.tracking.statistics import lost
-from rondo_replay.marks import Count, Mark
-from rondo_replay.match import Match
-from rondo_replay.open_floor import OpenFloor
-from rondo_replay.topdown import DOT_RADIUS, OVERSAMPLING, Canvas
-from rondo_replay.trend import Trend
+from rondo_replay.match.episodes import Episode
+from rondo_replay.match.match import Match
 
 DEVIATIONS = 2
 """An ellipse's size. It holds 86% of the belief."""

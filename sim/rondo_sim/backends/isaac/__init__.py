@@ -7,7 +7,7 @@ in Isaac Lab's environment and only steps, and games and learning stay here.
 from pathlib import Path
 
 from rondo_core.errors import RondoError
-from rondo_sim.pinned import PinnedEnvironment
+from rondo_sim.common.pinned import PinnedEnvironment
 
 ISAAC_LAB = PinnedEnvironment("isaac", "Isaac Lab 3.0", "3.12", Path(__file__).parent / "worker")
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from rondo_core.errors import RondoError
 from rondo_sim.backends import isaac
-from rondo_sim.tether import tethered
+from rondo_sim.common.tether import tethered
 
 OUT_OF_MEMORY = re.compile(r"out of memory|MemoryError|failed to allocate", re.IGNORECASE)
 

@@ -1,0 +1,1 @@
+"""Policies, rosters, hardware profiles and options, checked against each other."""

@@ -1,0 +1,1 @@
+"""Whether a robot may move, and what it is then told."""

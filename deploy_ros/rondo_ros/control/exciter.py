@@ -1,0 +1,80 @@
+"""The pilot of the excitation routine. It has the guard of any other, and bounds of its own."""
+
+from typing import Any
+
+import numpy as np
+
+from rondo_core.controller import Decision
+from rondo_core.errors import RondoError
+from rondo_core.readings import Readings
+from rondo_core.rules import BALL
+from rondo_ros.config.deployment import Deployment
+from rondo_ros.control import routine
+from rondo_ros.control.aerial import AerialSupervisor
+from rondo_ros.control.supervisor import Supervisor
+from rondo_ros.platforms.descent import Driver
+
+UPRIGHT = 4.9
+"""The least that the accelerometer reads along the trunk, in m/s², unless that leans by over 60°."""
+
+
+class Exciter(Supervisor):
+    def __init__(self, deployment: Deployment, name: str, **platform: Any) -> None:
+        options = deployment.options
+        super().__init__(deployment, name, routine=routine_of(deployment, name), **platform)
+        self.spare += [self.tracked[BALL], *([self.vital.pop("pose")] if self.on_legs else [])]
+        self._radius, self._length = options.radius, round(options.seconds / deployment.period)
+        self._middle, self._steps = 0j, 0
+
+    @property
+    def state(self) -> str:
+        return "finished" if self.finished else super().state
+
+    def arm(self, now: float, steady: float) -> None:
+        super().arm(now, steady)
+        self._middle, self._steps = self._position or 0j, 0
+
+    def step(self, now: float, steady: float) -> Decision:
+        decision = super().step(now, steady)
+        self._steps += decision.fault is None
+        if self.armed and self._steps >= self._length:
+            self.finished = True
+            self.disarm()
+        return decision
+
+    def objection(self, now: float, steady: float) -> str | None:
+        corners = (self._position or 0j) + self._radius * np.array([1 + 1j, -1 - 1j])
+        if not self.on_legs and any(self._controller.guard.fault({}, {}, corner) for corner in corners):
+            return f"a circle of {self._radius:g} m about it leaves the geofence; move it, or give a smaller radius"
+        return super().objection(now, steady) or self._fallen()
+
+    def _hindrance(self) -> str | None:
+        strayed = not self.on_legs and abs((self._position or 0j) - self._middle) > self._radius
+        return "outside the routine's circle" if strayed else self._fallen() or super()._hindrance()
+
+    def _fallen(self) -> str | None:
+        force = self._sensed().get("accelerometer")
+        return "it is not upright" if force is not None and force[2] < UPRIGHT else None
+
+    def _readings(self, now: float) -> Readings:
+        if self.on_legs:
+            return self._sensed()
+        tracks = self.bodies.tracks
+        home = (self._middle - tracks.position[0, 0]) * tracks.heading[0, 0].conjugate() / self._radius
+        return self._sensed() | {routine.HOME: np.array([home.real, home.imag])}
+
+
+class FlyingExciter(Exciter, AerialSupervisor):
+    """It takes off for the routine, and lands when that ends."""
+
+    def __init__(self, deployment: Deployment, name: str, driver: Driver) -> None:
+        super().__init__(deployment, name, driver=driver)
+
+
+def routine_of(deployment: Deployment, name: str) -> routine.Routine:
+    spec, options, profile = deployment.lineup.spec(name), deployment.options, deployment.hardware(name).profile
+    if unknown := sorted({*profile.unloaded} - {*deployment.joints}):
+        raise RondoError(f"the profile's 'unloaded' names {unknown[0]}, which is no joint of {spec.robot}")
+    if deployment.joints:
+        return routine.on_legs(spec, profile.unloaded, options.swing)
+    return routine.in_the_air(spec, options.radius) if deployment.flight else routine.on_wheels(spec)

@@ -1,0 +1,52 @@
+"""Whether anything in the arena could be holding a robot back."""
+
+import numpy as np
+
+from rondo_ros.config.deployment import Deployment
+from rondo_ros.inputs.bodies import Bodies
+
+GAP = 0.05
+"""Things this near may touch, in metres: neither poses nor an arena's size are exact."""
+ABEAM = -0.2
+"""The cosine of the widest angle from a robot's way at which a contact can still brake it."""
+
+
+class Contacts:
+    """A body counts where it was last seen, and as far around as `speed` takes it within the time-out."""
+
+    def __init__(self, deployment: Deployment, bodies: Bodies, name: str, speed: float) -> None:
+        self._bodies, self._index, self._speed = bodies, bodies.moving.index(name), speed
+        self._timeout, self._robots = deployment.timeout, len(deployment.robots)
+        self._arena, self._pitch = deployment.arena, deployment.pitch
+        radii = [robot.radius for robot in deployment.match_info().robots]
+        radii += [self._pitch.rules.ball_radius] if self._pitch else [each.reach for each in self._arena.objects]
+        self._reach = radii[self._index] + GAP
+        self._radii = np.array(radii + [self._arena.obstacle_radius] * self._arena.obstacles)
+
+    @property
+    def untracked_robots(self) -> bool:
+        """Whether the roster has a robot that was never seen. Only a policy that reads no poses arms so."""
+        return not np.isfinite(self._bodies.tracks.stamp[0, : self._robots]).all()
+
+    def touching(self, now: float, way: complex) -> tuple[bool, bool]:
+        """Whether something may touch it at all, and whether on the side of its `way`, a direction in the arena."""
+        bodies = self._bodies
+        place = bodies.tracks.position[0, self._index]
+        offsets = np.concatenate([bodies.tracks.position[0], bodies.obstacles[0]]) - place
+        ages = np.pad(bodies.ages(now), (0, self._arena.obstacles))
+        strayed = self._speed * ages.clip(0, self._timeout)
+        near = np.isfinite(ages) & (abs(offsets) - self._radii - strayed <= self._reach)
+        near[self._index] = False
+        towards = [*offsets[near], *(offset for offset in self._fixtures(place) if abs(offset) <= self._reach)]
+        return bool(towards), any((each * way.conjugate()).real >= ABEAM * abs(each * way) for each in towards)
+
+    def _fixtures(self, place: complex) -> list[complex]:
+        """The offsets to the nearest point of each wall, and of the goals' side nets."""
+        x, y = place.real, place.imag
+        length, width = self._arena.size
+        offsets = [side * max(1e-3, length / 2 - side * x) + 0j for side in (-1, 1)]
+        offsets += [1j * side * max(1e-3, width / 2 - side * y) for side in (-1, 1)]
+        if pitch := self._pitch:
+            along = np.copysign(max(abs(x), pitch.goal_line), x)
+            offsets += [complex(along, side * pitch.post) - place for side in (-1, 1)]
+        return offsets

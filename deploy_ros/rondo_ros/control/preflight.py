@@ -1,0 +1,105 @@
+"""What is wrong, before anything moves. Each finding names its topic, and the mend where there is one."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from rondo_core.profile import Topic
+from rondo_ros.config.mocap import DRIVERS, NAMED_POSES, RIGID_BODIES
+from rondo_ros.control.supervisor import POLICY_HEARTBEAT, Supervisor
+from rondo_ros.inputs.stream import Stream
+
+LISTEN_SECONDS = 1.0
+LEAST_RATE = 0.7
+"""Of the rate that is expected."""
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """A publisher or a subscriber, as ROS's graph reports it."""
+
+    type: str
+    reliability: str
+    durability: str
+
+
+Graph = Callable[[str], list[Endpoint]]
+"""From a topic to its publishers, or to its subscribers."""
+
+
+def findings(pilot: Supervisor, publishers: Graph, subscribers: Graph, now: float, steady: float) -> Iterator[str]:
+    if pilot.emergency:
+        yield f"the emergency stop is latched; call /{pilot.name}/release or /team/release"
+    if objection := pilot.objection(now, steady):
+        yield objection
+    topics: dict[str, list[str]] = defaultdict(list)
+    for stream in pilot.streams:
+        needed = stream not in pilot.spare or stream in pilot.vital.values()
+        problem = _stream_problem(stream, pilot, publishers, now) if needed else None
+        if problem and stream.topic not in topics[problem]:  # One topic may carry several readings.
+            topics[problem].append(stream.topic)
+    for problem, (first, *others) in topics.items():
+        yield f"{first} {problem}" + (f" (likewise {', '.join(others)})" if others else "")
+    # A robot and the simulator in one domain, say, or nodes started both on a robot and for its team.
+    vital = dict.fromkeys(stream.topic for stream in pilot.vital.values() if stream.exclusive)
+    for topic in (*vital, f"/{pilot.name}/{POLICY_HEARTBEAT}"):
+        if (count := len(publishers(topic))) > 1:
+            yield f"{topic} has {count} publishers; stop all but one, or wait for a killed one to time out"
+
+    command = pilot.hardware.profile.command
+    topic = command.resolve(pilot.name)
+    listeners = subscribers(topic)
+    if not listeners:
+        where = f" in the namespace {pilot.name}" if topic.startswith(f"/{pilot.name}/") else ""
+        yield f"{topic} has no subscriber; start the robot's driver{where}"
+    elif mismatch := _mismatch(command, listeners, we_publish=True):
+        yield f"{topic} {mismatch}"
+
+
+def _stream_problem(stream: Stream, pilot: Supervisor, publishers: Graph, now: float) -> str | None:
+    tracked = pilot.tracked.values()
+    timeout, lag = pilot.deployment.timeout, stream.lag(now)
+    if lag > timeout / 2:
+        return stream.complaint or f"is stamped {lag:.2f} s behind this clock; synchronise the clocks"
+    stream.reading()  # What is wrong with a picture shows only when it is converted.
+    if stream.age(now) > timeout:
+        if stream.complaint:
+            return stream.complaint
+        if not (offers := publishers(stream.topic)):
+            others = "".join(f", or {topic}" for topic in pilot.camera.others) if stream is pilot.camera else ""
+            return f"is silent: nothing publishes it{others}" + (_other_mocap(publishers) if stream in tracked else "")
+        return _mismatch(stream.settings, offers, we_publish=False) or "is silent, though it has a publisher"
+    if now - stream.heard_since < LISTEN_SECONDS:
+        return "has only just been heard; try again in a second"
+    expected = stream.settings.rate
+    if stream is not pilot.pace or stream is pilot.camera:  # These are read once a control step, and need be no faster.
+        expected = min(expected, 1 / pilot.deployment.period)
+    if (rate := stream.rate(now)) < LEAST_RATE * expected:
+        return f"is slow: {rate:.1f} Hz, where {expected:g} Hz is expected"
+    return None
+
+
+def _other_mocap(publishers: Graph) -> str:
+    """Points to a driver of motion capture that is running. Every robot publishes on /tf, so that tells nothing."""
+    for name, driver in DRIVERS.items():
+        if driver["type"] in (NAMED_POSES, RIGID_BODIES) and publishers(driver["topic"]):
+            return f"; for the poses on {driver['topic']}, set 'mocap: {name}' in the roster"
+    return ""
+
+
+def _mismatch(ours: Topic, theirs: list[Endpoint], we_publish: bool) -> str | None:
+    """Why none of their endpoints can connect to ours, if none can."""
+    verb = "subscribed to" if we_publish else "published"
+    of_our_type = [endpoint for endpoint in theirs if endpoint.type == ours.type]
+    if not of_our_type:
+        return f"is {verb} as {theirs[0].type}, not {ours.type}; choose or write a profile with that type"
+    clashes = []
+    for endpoint in of_our_type:
+        offer, request = (ours, endpoint) if we_publish else (endpoint, ours)
+        if (offer.reliability, request.reliability) == ("best_effort", "reliable"):
+            clashes.append(f"reliability: {endpoint.reliability}")
+        elif (offer.durability, request.durability) == ("volatile", "transient_local"):
+            clashes.append(f"durability: {endpoint.durability}")
+        else:
+            return None
+    return f"is {verb} with incompatible QoS; set '{clashes[0]}' for it in the profile or the roster"

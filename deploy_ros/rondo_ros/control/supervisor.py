@@ -1,0 +1,314 @@
+"""One robot's decisions: whether it may move at all, and if so, what its policy commands."""
+
+import math
+
+import numpy as np
+
+from rondo_core.camera import IMAGE
+from rondo_core.controller import JOINT_ANGLES, RISING, Controller, Decision, Runnable
+from rondo_core.errors import RondoError
+from rondo_core.log.format import Event
+from rondo_core.readings import GAME_MEMORY, TWIST, Readings
+from rondo_core.rules import RED
+from rondo_core.surroundings import Viewpoint, surroundings
+from rondo_ros.config.deployment import MEAN_READINGS, Deployment
+from rondo_ros.config.dimensions import outside
+from rondo_ros.control.plausibility.flight import FlightMonitor
+from rondo_ros.control.plausibility.legs import LegMonitor, ServoBus
+from rondo_ros.control.plausibility.wheels import IMU, WheelMonitor
+from rondo_ros.control.timing import ClockWatch
+from rondo_ros.inputs.bodies import Bodies
+from rondo_ros.inputs.camera_stream import CameraStream
+from rondo_ros.inputs.imu_stream import ImuStream, MeanStream
+from rondo_ros.inputs.radio import Radio
+from rondo_ros.inputs.stream import Stream
+from rondo_ros.inputs.twist_stream import TwistStream
+from rondo_ros.referee.state import MatchState
+
+POLICY_HEARTBEAT, WATCHDOG_HEARTBEAT = "policy/heartbeat", "watchdog/heartbeat"
+POLICY_TARGETS = "policy/targets"
+WAITING = "waiting for the referee"
+DISARM_SECONDS = 2.0
+"""A fault this long disarms the robot: by then someone may be holding it."""
+OVERREACH = 0.25
+"""A joint this far out of its range, in radians, keeps a humanoid from arming: its first target would be a leap."""
+LAG = 0.5
+"""No servo that obeys is this far from a target that stands still or creeps, in radians."""
+
+
+class Supervisor:
+    """`now` is in seconds on ROS's clock, which stamps follow; `steady` is on one that cannot jump."""
+
+    def __init__(self, deployment: Deployment, name: str, routine: Runnable | None = None) -> None:
+        self.name, self.deployment, self.hardware = name, deployment, deployment.hardware(name)
+        self.bodies = Bodies(deployment)
+        self.sensors: dict[str, Stream] = {}
+        self.tracked = self.bodies.streams
+        """The poses that it listens to, by body."""
+        self.camera: CameraStream | None = None
+        if self.hardware.camera:
+            topic, framer = self.hardware.camera
+            others = topic.resolve_others(name, alone=len(deployment.lineup.driven) == 1)
+            self.sensors[IMAGE] = self.camera = CameraStream(topic.resolve(name), topic, framer, others)
+        self.blind = bool(self.camera) or deployment.solo
+        """Its policy reads no pose."""
+        member = deployment.robots[name]
+        self._pose_optional = self.blind and not (member.start or member.mocap)
+        """It is blind, and the roster names no pose for it. One that is published still serves the guard."""
+        if self._pose_optional and deployment.solo and "size" not in deployment.roster.arena.model_fields_set:
+            self.tracked, self._pose_optional = {}, False  # There is no arena to keep it in.
+        for reading, fields in self.hardware.readings.items():
+            sensor = self.hardware.profile.readings[reading]
+            if reading in MEAN_READINGS:
+                self.sensors[reading] = MeanStream(sensor.resolve(name), sensor, fields, deployment.period)
+            else:
+                self.sensors[reading] = Stream(sensor.resolve(name), sensor, fields.read)
+        self.twist: TwistStream | None = None
+        if twist := self.hardware.twist:
+            self.twist = TwistStream(twist.channel.resolve(name), twist, deployment.period, deployment.timeout)
+        self.vital = self.sensors | ({"pose": self.tracked[name]} if self.tracked and not self._pose_optional else {})
+        """The streams that it cannot play without."""
+        self.pace = self.vital.get(JOINT_ANGLES) or next(iter(self.vital.values()))
+        """The stream whose arrivals set off control steps. A humanoid's are faster than its camera."""
+        imu = None if deployment.joints or deployment.flight else self.hardware.profile.imu
+        witnesses = {IMU: ImuStream(imu.resolve(name), imu)} if imu else {}
+        self.streams = [*self.sensors.values(), *self.tracked.values(), *witnesses.values()]
+        self.spare: list[Stream] = [*witnesses.values(), *(self.tracked.values() if self.blind else ())]
+        """Those of `streams` that it uses if they are there, and arms without unless they are `vital`."""
+        kind = FlightMonitor if deployment.flight else LegMonitor if deployment.joints else WheelMonitor
+        self._monitor = kind(deployment, name, self.bodies, self.sensors | witnesses)
+        self._bus = ServoBus(self.sensors[JOINT_ANGLES]) if deployment.joints else None
+        self.clock = ClockWatch(deployment.options.use_sim_time, deployment.timeout)
+        self.armed = self.emergency = self.finished = False
+        self.fault: str | None = None
+        """Why it stopped in play. A fault that disarms it stays here until it is armed again."""
+        self.match = MatchState()
+        self.watchdog_heard = self._referee_heard = self._last_sound = -math.inf
+        self._refereed = deployment.roster.referee
+        self._upset: str | None = None
+        policy = deployment.lineup.policy(name)
+        self._controller = Controller(routine or policy, deployment.guard(name))
+        self.on_legs = self._controller.guard.on_legs
+        self._senses = policy.spec.senses
+        self._told = next((signal.shape for signal in policy.spec.readings if signal.name == GAME_MEMORY), None)
+        """The shape of the game's memory, if it needs the referee to tell it that."""
+        if self._told and not self._refereed:
+            raise RondoError(
+                f"{policy.path} plays a game that draws random numbers, which only a referee can tell it; "
+                "give a roster, without 'referee: false'"
+            )
+        self._index, side = self.bodies.moving.index(name), deployment.roster.side_of(name)
+        blue, red = np.split(np.arange(len(deployment.robots)), [len(deployment.roster.blue)])
+        team, opponents = (red, blue) if side == RED else (blue, red)
+        self._viewpoint = Viewpoint(np.array([self._index]), team, opponents, side)
+        mates = [self.bodies.moving[index] for index in team if index != self._index]
+        self.radio = Radio(policy, self.bodies.moving, mates) if policy.spec.message_size else None
+
+    @property
+    def state(self) -> str:
+        if not self.armed:
+            return "emergency stop" if self.emergency else "disarmed"
+        if not self._controller.ready:
+            return "stopped" if self.fault else RISING
+        if self.match.phase != "playing":
+            return WAITING
+        if self.name in self.match.captured:
+            return "captured"
+        return "stopped" if self.fault else "driving"
+
+    @property
+    def dispute(self) -> str | None:
+        """How the referee's game or arena differs from the one that this robot would play by, if it does."""
+        if not (difference := self.match.venue and self.match.venue.difference(self.deployment.venue)):
+            return None
+        key, theirs, ours = difference
+        return f"{key} is {theirs} for the referee and {ours} here; give both one roster that sets it"
+
+    @property
+    def halted(self) -> bool:
+        """Whether a stop has nothing left to do."""
+        return self._controller.guard.halted(self._controller.last_command)
+
+    @property
+    def message(self) -> np.ndarray | None:
+        """What its last step says to its teammates."""
+        return self._controller.message
+
+    @property
+    def straggler(self) -> str | None:
+        """Which joint does not follow the guard's own targets, if one does not."""
+        targets, angles = self._controller.last_command, self._posture().get(JOINT_ANGLES)
+        if self.state not in (RISING, WAITING) or angles is None or not targets.size:
+            return None
+        lag = abs(targets - angles)
+        return self.deployment.joints[lag.argmax()] if lag.max() > LAG else None
+
+    def arm(self, now: float, steady: float) -> None:
+        self._controller.reset()
+        self._monitor.reset()
+        if self._bus:
+            self._bus.reset()
+        self.armed, self.fault, self._last_sound = True, None, steady
+        if not self._refereed:
+            events = ((now, Event(kind="start")),)
+            self.match = MatchState(number=self.match.number + 1, phase="playing", events=events)
+
+    def disarm(self) -> None:
+        self.armed = False
+        if not self._refereed:
+            self.match = MatchState(number=self.match.number, phase="over")
+
+    def follow(self, match: MatchState, steady: float) -> None:
+        """A referee that has been heard is obeyed from then on, whatever the roster says."""
+        if match.restarts != self.match.restarts:
+            self.bodies.restart_spot = match.restarts[-1] if match.restarts else None
+        self.match, self._refereed, self._referee_heard = match, True, steady
+
+    def watch_clock(self, now: float, steady: float) -> bool:
+        """Whether time has been upset, which voids all that was measured and calls for a step at once."""
+        if upset := self.clock.check(now, steady):
+            self._upset = upset
+            self.bodies.forget()
+            self._monitor.reset()
+            for stream in filter(None, [*self.streams, self.twist, *(self.radio or ())]):
+                stream.forget()
+            if self.clock.hung:  # The watchdog may have moved a humanoid since its last targets.
+                self._controller.reset()
+        return bool(upset) or self.clock.stopped
+
+    def step(self, now: float, steady: float) -> Decision:
+        self.bodies.update()
+        self._adopt_pose(now)
+        upset, self._upset = self._upset, None
+        in_play = self.armed and self.match.phase == "playing" and self.name not in self.match.captured
+        if lie := self._lie(now, in_play):
+            # A robot that stands still no longer shows the lie, so it must not drive on by itself.
+            self.fault = self.fault or lie
+            self.disarm()
+            return self._controller.stop(lie, self._posture())
+        if not in_play:
+            self._forget_a_dead_referee(steady)
+            if not (self.armed and self.on_legs):
+                return self._rest(steady)
+            # People carry robots about between matches, so its pose does not matter yet.
+            ages = {name: age for name, age in self.ages(now, steady).items() if name not in ("pose", "referee")}
+            decision = self._controller.stand(WAITING, self._sensed(), ages)
+        elif reason := upset or self._hindrance():
+            decision = self._controller.stop(reason, self._posture())
+        else:
+            decision = self._controller.step(self._readings(now), self.ages(now, steady), self._position)
+        if decision.fault is None or decision.fault in (RISING, WAITING):
+            self.fault, self._last_sound = None, steady
+        else:
+            # The first cause is the one worth reporting: a clock's jump is followed by missing readings.
+            self.fault = self.fault or self._explain(decision.fault)
+            if steady - self._last_sound > DISARM_SECONDS:
+                self.disarm()
+        return decision
+
+    def objection(self, now: float, steady: float) -> str | None:
+        """Why the guard would stop the robot at once, if it were armed. A referee may still come later."""
+        if self.clock.stopped:
+            return "the clock has stopped: use_sim_time is on, and /clock is silent"
+        ages = {"watchdog": steady - self.watchdog_heard}
+        fault = self._controller.guard.fault(self._sensed(), ages, self._position)
+        return self.dispute or fault or self._overreach() or self._monitor.objection() or self._stray_obstacle()
+
+    def ages(self, now: float, steady: float) -> dict[str, float]:
+        ages = {name: stream.age(now) for name, stream in self.vital.items()}
+        ages["watchdog"] = steady - self.watchdog_heard
+        if self._refereed:
+            ages["referee"] = steady - self._referee_heard
+        return ages
+
+    def present(self, now: float) -> np.ndarray:
+        """Which moving bodies the policy is told of."""
+        captured = self.match.captured
+        fresh = self.bodies.ages(now) <= self._senses.timeout
+        if flight := self.deployment.flight:  # A drone that has landed would pass for one that still plays.
+            fresh &= ~flight.below(self.bodies.heights)
+        return fresh & [name not in captured for name in self.bodies.moving]
+
+    @property
+    def _position(self) -> complex | None:
+        return self.bodies.tracks.position[0, self._index] if "pose" in self.vital else None
+
+    def _adopt_pose(self, now: float) -> None:
+        """An optional pose is vital from when it is heard, until the robot is disarmed and the pose has gone."""
+        if not self._pose_optional:
+            return
+        if now - self.tracked[self.name].heard < DISARM_SECONDS:
+            self.vital["pose"] = self.tracked[self.name]
+        elif not self.armed:
+            self.vital.pop("pose", None)
+
+    def _lie(self, now: float, in_play: bool) -> str | None:
+        """How its senses contradict each other, if they do. People carry robots about between matches."""
+        command = self._controller.last_command
+        if self.armed and self._bus and (dead := self._bus.fault(now, command)):
+            return dead
+        if in_play:
+            return self._monitor.fault(now, command)
+        self._monitor.reset()
+        return None
+
+    def _stray_obstacle(self) -> str | None:
+        arena = self.deployment.arena
+        for name, place in zip(arena.obstacle_names, self.bodies.obstacles[0], strict=True):
+            if outside(place, arena):
+                return (
+                    f"{name} is at x = {place.real:.2f}, y = {place.imag:.2f}, outside the arena; "
+                    "move it, or check arena.size, and that motion capture is in metres from the arena's centre"
+                )
+        return None
+
+    def _hindrance(self) -> str | None:
+        """Why it must stop in play, beside what the guard checks."""
+        if self._told and self.match.phase == "playing" and (len(self.match.memory),) != self._told:
+            return "the referee has not told the game's memory; give it this policy file too"
+        return "the clock has stopped" if self.clock.stopped else self.dispute
+
+    def _forget_a_dead_referee(self, steady: float) -> None:
+        if self._refereed and steady - self._referee_heard > DISARM_SECONDS:
+            self.match = MatchState()
+
+    def _rest(self, steady: float) -> Decision:
+        self._last_sound = steady
+        if self.armed:
+            self.fault = None
+        elif self.halted:  # Others may move it now, which would make its last targets a leap.
+            self._controller.reset()
+        return self._controller.stop(self.state, self._posture())
+
+    def _overreach(self) -> str | None:
+        if (angles := self._posture().get(JOINT_ANGLES)) is None:
+            return None
+        beyond = abs(angles - self._controller.guard.within_range(angles))
+        if beyond.max() <= OVERREACH:
+            return None
+        joint, angle = self.deployment.joints[beyond.argmax()], angles[beyond.argmax()]
+        return f"{joint} is at {angle:.2f} rad, outside its range; move it, or check the profile's signs and units"
+
+    def _posture(self) -> Readings:
+        """A humanoid's joint angles, which the log wants even while it is stopped."""
+        stream = self.sensors.get(JOINT_ANGLES)
+        return {JOINT_ANGLES: stream.value} if stream and stream.value is not None else {}
+
+    def _sensed(self) -> Readings:
+        return {name: value for name, stream in self.sensors.items() if (value := stream.reading()) is not None}
+
+    def _readings(self, now: float) -> Readings:
+        if self.blind:
+            twist = {TWIST.name: self.twist.wanted(now)} if self.twist else {}
+            return {**self._sensed(), **twist, "shirt": np.flatnonzero(self._viewpoint.team == self._index)}
+        bodies, present, arena, pitch = self.bodies, self.present(now), self.deployment.arena, self.deployment.pitch
+        scene = bodies.tracks, present[None], bodies.obstacles
+        inbox = self.radio.inbox(now) if self.radio else None
+        with np.errstate(all="ignore"):  # What is not finite is the guard's to report.
+            around = surroundings(*scene, self._viewpoint, arena, self._senses, pitch, inbox=inbox)
+        told = {GAME_MEMORY: np.array(self.match.memory)} if self._told else {}
+        return {**self._sensed(), **told, **{name: values[0, 0] for name, values in around.items()}}
+
+    def _explain(self, fault: str) -> str:
+        stream = self.vital.get(fault.split()[0])
+        return f"{fault}: {stream.topic} {stream.complaint}" if stream and stream.complaint else fault

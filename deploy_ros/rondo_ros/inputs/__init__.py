@@ -1,0 +1,1 @@
+"""From a robot's topics to its readings."""

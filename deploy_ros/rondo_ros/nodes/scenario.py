@@ -1,0 +1,57 @@
+"""What the simulator node simulates for a deployment. It needs the whole of Rondo, and no ROS."""
+
+from pathlib import Path
+from typing import Any
+
+from rondo_core.errors import RondoError
+from rondo_core.rules import RED
+from rondo_core.settings import validate
+from rondo_ros.config.deployment import Deployment
+from rondo_sim.config.dynamics import read_dynamics
+from rondo_sim.env.extensions import adopt_stored_code
+from rondo_sim.env.scenario import Scenario
+from rondo_sim.robots.spec import RobotChoice, load_robot
+
+
+def simulated_scenario(deployment: Deployment) -> Scenario:
+    """The first policy's recipe, with the roster's teams, game and arena."""
+    lineup, roster = deployment.lineup, deployment.roster
+    keys = Scenario.model_fields.keys() - {"rewards", "reward_terms", "team", "density"}
+    values = {key: value for key, value in lineup.lead.spec.provenance.recipe.items() if key in keys}
+    if code := deployment.options.code:
+        adopt_stored_code(lineup.lead.spec.provenance.recipe | {"training": {}, "reward_terms": {}}, [code])
+    values |= {"teams": (len(roster.blue), len(roster.red)), **deployment.venue.model_dump()}
+    values |= _cameras(deployment)
+    if plant := deployment.options.plant:
+        values["dynamics"] = read_dynamics(Path(plant).expanduser())
+    if values.get("team", "blue") != lineup.lead.spec.team:
+        values |= {"dynamics": values.get("opponent_dynamics"), "opponent_dynamics": values.get("dynamics")}
+    scenario = validate(Scenario, values, f"the recipe in {lineup.lead.path}")
+    red_speeds = []
+    for robot in lineup.driven:
+        spec, side = lineup.spec(robot.name), roster.side_of(robot.name)
+        body = scenario.robots(side)[roster.shirt_of(robot.name)]
+        spec.require_robot(body.name, lineup.policy(robot.name).path)
+        if side == RED and not deployment.joints:
+            red_speeds.append(spec.limits.high[0] / load_robot(RobotChoice(name=str(body.spec))).drive.max_speed)
+    if not red_speeds or len(red_speeds) < len(roster.red):  # A scripted robot keeps the recipe's speed.
+        return scenario
+    # A policy drives the real robot, behind the real driver, however fast the one was that it trained with.
+    return scenario.model_copy(update={"opponent_speed": max(red_speeds) if deployment.flight else min(1, *red_speeds)})
+
+
+def _cameras(deployment: Deployment) -> dict[str, Any]:
+    """The scenario's `camera` and `team`, from the policies that play from a camera."""
+    policies = (deployment.lineup.policy(robot.name) for robot in deployment.lineup.driven)
+    seeing = {(each.spec.team, each.spec.camera): each for each in policies if each.spec.camera}
+    if len(seeing) > 1:
+        paths = " and ".join(str(policy.path) for policy in seeing.values())
+        raise RondoError(f"{paths} differ in their side or their camera; the simulator draws one of each")
+    if not seeing:
+        return {"camera": None}
+    [((team, camera), policy)] = seeing.items()
+    vision = (policy.spec.provenance.recipe.get("camera") or {}) | camera.model_dump(exclude={"neck"})
+    # A recipe names the user's own rooms by their paths on the machine that trained it.
+    beside = {room: policy.path.with_name(Path(room).name) for room in vision.get("rooms", ["plain"])}
+    rooms = [str(copy) if Path(room).is_absolute() and copy.is_file() else room for room, copy in beside.items()]
+    return {"team": team, "camera": vision | {"rooms": rooms}}

@@ -1,0 +1,1 @@
+"""How each kind of robot is brought to rest."""

@@ -1,0 +1,1 @@
+"""Match logs from a live match."""

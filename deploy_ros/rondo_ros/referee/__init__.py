@@ -1,0 +1,1 @@
+"""A match's course and its rules, applied to tracked poses."""

@@ -1,0 +1,81 @@
+"""The course of a match, whichever the game."""
+
+import math
+
+from rondo_core.log.format import Event, Winner
+from rondo_ros.config.deployment import Deployment
+from rondo_ros.inputs.bodies import Bodies
+from rondo_ros.referee.judges import appoint
+from rondo_ros.referee.state import MatchState
+
+COUNTDOWN_SECONDS = 1.0
+
+
+class Referee:
+    """Starts, stops and scores matches from poses alone."""
+
+    def __init__(self, deployment: Deployment) -> None:
+        self.bodies = Bodies(deployment)
+        self.state = MatchState(venue=deployment.venue)
+        self.concern = ""
+        """What holds up the start, what keeps the match from being judged in full, or what a person should do."""
+        self._seconds, self._timeout = deployment.game.seconds, deployment.timeout
+        self._judge = appoint(deployment, self.bodies)
+        self._begins = math.inf
+        self._flight, self._driven = deployment.flight, {robot.name for robot in deployment.lineup.driven}
+
+    @property
+    def under_way(self) -> bool:
+        return self.state.phase in ("countdown", "playing")
+
+    def start(self, now: float) -> None:
+        self._change(number=self.state.number + 1, phase="countdown", events=(), memory=())
+        self.count_down(now)
+
+    def count_down(self, now: float) -> None:
+        self._begins = now + COUNTDOWN_SECONDS
+
+    def stop(self, now: float, winner: Winner | None = None) -> None:
+        if self.state.phase == "playing":
+            self._note(now, Event(kind="end", winner=winner))
+        if self.under_way:
+            blue, red = self.state.score
+            score = (blue + (winner == "blue"), red + (winner == "red"))
+            self._change(phase="over", score=score, draws=self.state.draws + (winner == "draw"))
+
+    def judge(self, now: float) -> None:
+        """Once a control period, as in the simulator."""
+        self.bodies.update()
+        seen, captured = self.bodies.ages(now) <= self._timeout, self.state.captured
+        lost = [name for name, fresh in zip(self.bodies.moving, seen, strict=True) if not (fresh or name in captured)]
+        self.concern = f"no pose of {', '.join(lost)}" if lost else ""
+
+        if self.state.phase == "countdown":
+            self.concern = self.concern or self._climbers() or self._judge.objection()
+            if now >= self._begins and not self.concern:
+                self._begins = now
+                self._judge.begin()
+                self._change(phase="playing", memory=self._judge.memory)
+                self._note(now, Event(kind="start"))
+        elif self.state.phase == "playing":
+            events, winner = self._judge.rule(seen, captured)
+            self._change(memory=self._judge.memory)
+            for event in events:
+                self._note(now, event)
+            if winner or now - self._begins >= self._seconds:
+                self.stop(now, winner or self._judge.winner_on_time)
+            else:
+                self.concern = "; ".join(filter(None, [self._judge.request, self.concern]))
+
+    def _climbers(self) -> str:
+        if not (flight := self._flight):
+            return ""
+        there = zip(self.bodies.moving, flight.reached(self.bodies.heights), strict=True)
+        late = [name for name, reached in there if name in self._driven and not reached]
+        return f"waiting for {', '.join(late)} to fly at {flight.height:g} m" if late else ""
+
+    def _note(self, now: float, event: Event) -> None:
+        self._change(events=(*self.state.events, (now, event)))
+
+    def _change(self, **fields: object) -> None:
+        self.state = self.state.model_copy(update=fields)

@@ -1,0 +1,1 @@
+"""Simulated matches: who plays, and from where."""

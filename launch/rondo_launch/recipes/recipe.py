@@ -1,0 +1,199 @@
+"""A recipe: a game, robots, sensors, randomisation and training."""
+
+import json
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import model_validator
+
+from rondo_assets import shipped_policies
+from rondo_core.code_names import anchored_code, code_file, names_code
+from rondo_core.errors import RondoError
+from rondo_core.settings import check_version, leaves, merged, suggest, validate
+from rondo_core.yaml_file import YamlFile, parse_yaml
+from rondo_policies.config.migration import RECIPE_VERSION, from_version_1, implied_by_version_1
+from rondo_policies.config.settings import Training
+from rondo_sim.config.camera import room_names
+from rondo_sim.config.dynamics import Dynamics, read_dynamics
+from rondo_sim.env.extensions import CODE_KEYS, adopt_named_code
+from rondo_sim.env.scenario import Scenario
+from rondo_sim.players.custom import CustomController
+from rondo_sim.players.lineup import BUILT_IN
+from rondo_sim.robots.spec import load_robot, names_a_spec
+from rondo_sim.tasks.custom.loading import adopt, defaults_of
+
+RECIPES = Path(__file__).parent
+PATH_KEYS = ("robot.mjcf", "camera.lens", "camera.rooms", "training.logged_starts.logs", "training.experience.runs")
+POLICY_KEYS = ("training.warm_start", "training.kickstart.teachers", "training.league.opponents")
+"""These take paths too, or the names of shipped policies, built-in players and controllers."""
+ROBOT_KEYS = ("robot.name", "bodies.blue", "bodies.red")
+DYNAMICS_KEYS = ("dynamics", "opponent_dynamics")
+"""These name a file, whose content the recipe then holds."""
+
+
+class Recipe(Scenario):
+    format_version: Literal[1, 2] = RECIPE_VERSION
+    description: str = ""
+    training: Training = Training()
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _migrated(cls, values: Any, handler: Callable[[Any], "Recipe"]) -> "Recipe":
+        recipe = handler(values)
+        if recipe.format_version == RECIPE_VERSION:
+            return recipe
+        return recipe.model_copy(
+            update={"format_version": RECIPE_VERSION, "training": from_version_1(recipe, recipe.training)}
+        )
+
+    @model_validator(mode="after")
+    def _is_playable(self) -> "Recipe":
+        if self.pitch and (robot := load_robot(self.robot)).flight:
+            raise ValueError(f"soccer needs wheels or legs, and {robot.name} flies")
+        return self
+
+    @property
+    def controllers(self) -> set[str]:
+        """The code that training would import."""
+        return set(filter(names_code, self.training.league.opponents + self.training.kickstart.teachers))
+
+    @property
+    def identity(self) -> str:
+        """Its settings as text. One that version 1 could have held gives the text that it gave there."""
+        same = self.training.model_copy(update={"algorithm": "ppo", "observations": ()})
+        implied = Training.model_validate(implied_by_version_1(self, same))
+        if self.training != same.model_copy(update={"priors": implied.priors, "adapter": implied.adapter}):
+            return self.model_dump_json(exclude={"description"})
+        added = {"description": True, "training": {"algorithm", "observations", "priors", "adapter"}}
+        return self.model_copy(update={"format_version": 1}).model_dump_json(exclude=added)  # type: ignore[arg-type]
+
+    @property
+    def files(self) -> list[str]:
+        """The paths that it names, among the names of what is shipped or built in."""
+        return named_files(self.model_dump(mode="json"))
+
+    def overridden(self, assignments: Iterable[str]) -> "Recipe":
+        """Apply `KEY=VALUE` assignments, where KEY is dotted and VALUE is YAML."""
+        return validate(Recipe, _assigned(self.model_dump(mode="json"), assignments), "--set")
+
+
+def named_files(values: dict[str, Any]) -> list[str]:
+    """`Recipe.files`, of a recipe's plain values."""
+    named = [value for key, value in leaves(values).items() if key in PATH_KEYS + POLICY_KEYS + ROBOT_KEYS]
+    return [each for value in named for each in (value if isinstance(value, list) else [value]) if each]
+
+
+def recipe_file(name: str) -> YamlFile:
+    """A game's class stands for a recipe that names it and nothing else."""
+    path = recipe_path(name)
+    if names_code(name) and not Path(name).exists():
+        return YamlFile.of({"game": {"name": anchored_code(name, Path.cwd())}}, path)
+    if not path.exists():
+        raise RondoError(f"'{name}' is neither a file nor a shipped recipe; {suggest(name, shipped_recipes())}")
+    return YamlFile.read(path)
+
+
+def recipe_path(name: str) -> Path:
+    if names_code(name) and not Path(name).exists():
+        return code_file(name) or Path(name)
+    return RECIPES / f"{name}.yaml" if name in shipped_recipes() else Path(name)
+
+
+def shipped_recipes() -> list[str]:
+    return sorted(path.stem for path in RECIPES.glob("*.yaml"))
+
+
+def load_recipe(name: str, assignments: Iterable[str] = (), device: str = "cpu", importing: bool = True) -> Recipe:
+    """`name` is a shipped recipe's, a YAML file's, or a game's code. Defaults that follow from other keys see the
+    assignments.
+
+    The file's section `gpu` holds keys of `training`, which apply on any `device` but the CPU. Unless
+    `importing`, none of the code that the file names is run.
+    """
+    path, file = recipe_path(name), recipe_file(name)
+    values = dict(file.values)
+    check_version(values, RECIPE_VERSION, path)
+    scaled = _anchored({"training": values.pop("gpu", None)}, path.parent)
+    values = _anchored(values, path.parent)
+    try:
+        values = _with_game(values, path.parent) if importing else values
+    except RondoError as error:
+        raise file.error((), str(error) if str(error).startswith("game.") else f"game.name: {error}") from None
+    values = merged(defaults_of(values.get("game")), values)
+    validate(Recipe, values, file)
+    validate(Recipe, merged(values, scaled), file.naming(training="gpu"))
+    changed = _assigned(values if device == "cpu" else merged(values, scaled), assignments)
+    if (adopted := _with_game(changed, Path.cwd(), adopted=values.get("game"))) is not changed:
+        adopted = merged(defaults_of(adopted["game"]), adopted)
+    recipe = validate(Recipe, adopted, "--set")
+    if importing:
+        adopt_named_code(recipe.model_dump(mode="json"))
+    return recipe
+
+
+def as_assignments(changes: Mapping[str, Any] | Sequence[str]) -> tuple[list[str], list[CustomController]]:
+    """`KEY=VALUE` strings, in which each callable stands by its name; and those callables."""
+    if not isinstance(changes, Mapping):
+        return [changes] if isinstance(changes, str) else list(changes), []
+    controllers: list[CustomController] = []
+
+    def plain(value: Any) -> Any:
+        if callable(value):
+            name = CustomController.of(value)
+            controllers.append(CustomController(f"{name}_{len(controllers)}" if name in controllers else name, value))
+            return controllers[-1]
+        if isinstance(value, os.PathLike | np.ndarray | np.generic):
+            return os.fspath(value) if isinstance(value, os.PathLike) else value.tolist()
+        raise RondoError(f"settings: {value!r} is not a number, text, path, list, dict or controller")
+
+    lines = [f"{key}={json.dumps(value, ensure_ascii=False, default=plain)}" for key, value in changes.items()]
+    return lines, controllers
+
+
+def _with_game(values: dict[str, Any], folder: Path, adopted: Any = None) -> dict[str, Any]:
+    """It imports a game of the user's own, unless that is the one already `adopted`."""
+    game = values.get("game")
+    if not isinstance(game, dict) or (adopted and all(game.get(key) == adopted.get(key) for key in ("name", "code"))):
+        return values
+    return values | {"game": adopt(game, folder)}
+
+
+def _assigned(values: dict[str, Any], assignments: Iterable[str]) -> dict[str, Any]:
+    for assignment in assignments:
+        key, equals, text = assignment.partition("=")
+        if not equals or not key:
+            raise RondoError(f"--set {assignment}: write it as KEY=VALUE, such as training.worlds=128")
+        value = parse_yaml(text, f"--set {key}")
+        values = _put(values, key.strip().split("."), _anchored(value, Path.cwd(), key.strip()))
+    return values
+
+
+def _put(old: Any, keys: list[str], value: Any) -> Any:
+    """A section is laid over the old one, and null takes its place."""
+    if not keys:
+        return None if value is None else merged(old, value)
+    section = old.model_dump() if isinstance(old, Dynamics) else old if isinstance(old, dict) else {}
+    return section | {keys[0]: _put(section.get(keys[0]), keys[1:], value)}
+
+
+def _anchored(values: Any, folder: Path, key: str = "") -> Any:
+    """Make paths absolute, so that they hold wherever the recipe is stored or resumed. Dynamics files are read in."""
+    if isinstance(values, str) and key in DYNAMICS_KEYS:
+        return read_dynamics(folder / Path(values).expanduser())
+    if isinstance(values, dict):
+        return {name: _anchored(value, folder, f"{key}.{name}".lstrip(".")) for name, value in values.items()}
+    if isinstance(values, list):
+        return [_anchored(value, folder, key) for value in values]
+    if isinstance(values, str) and CODE_KEYS.fullmatch(key) and names_code(values):
+        return anchored_code(values, folder)
+    if isinstance(values, str) and key in POLICY_KEYS and names_code(values) and not (folder / values).exists():
+        return anchored_code(values, folder)
+    if isinstance(values, str) and key in ROBOT_KEYS and names_a_spec(values):
+        return str((folder / Path(values).expanduser()).resolve())
+    names = (*BUILT_IN, *shipped_policies()) if key in POLICY_KEYS else room_names() if key == "camera.rooms" else ()
+    if isinstance(values, str) and key in PATH_KEYS + POLICY_KEYS and values not in names:
+        return str((folder / Path(values).expanduser()).resolve())
+    return values

@@ -1,0 +1,192 @@
+"""The adapter in a lab's own game. Each robot applies the game to the scene that it senses, inside its policy."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import torch
+from torch import Tensor
+from torch.nn.functional import pad
+
+from rondo_core.readings import GAME_MEMORY, OBJECTS, Readings
+from rondo_core.rules import FAR_AWAY, RED, AnyRules
+from rondo_policies.adapters.adapter import AdapterWrapper, Features
+from rondo_policies.adapters.features import LENGTH, OWN, REACH, flatten, member_features
+from rondo_policies.adapters.focus import FOCUS_SIZE, follow
+from rondo_policies.common.columns import Axes, columns, direction, rows
+from rondo_policies.common.constants import constant
+from rondo_policies.common.vectors import axes, bearing, length
+from rondo_policies.config.priors import Priors
+from rondo_sim.tasks.custom.rules import CheckedGame
+from rondo_sim.world.state import Scene
+
+SHOWN_MEMORY = 256
+"""The networks see a game's memory up to this size. A larger one reaches them through its targets alone."""
+LISTED_TARGETS = 4
+"""They see up to so many targets in the game's own order too, so that each can have a meaning of its own."""
+
+
+@dataclass(frozen=True)
+class TargetsAdapter(AdapterWrapper):
+    """The networks see the game through its targets, and the focus is the nearest that is worth something.
+
+    Its state is the focus, and then the game's memory unless the robot is told that.
+    """
+
+    rules: AnyRules
+    team: int
+    nearest: int
+    """How many targets the networks see."""
+    objects: tuple[str, ...]
+    priors: Priors
+    game: CheckedGame = field(compare=False)
+
+    @property
+    def state_size(self) -> int:
+        return FOCUS_SIZE + self.game.memory_size * self._remembers
+
+    def follow(self, state: Tensor, readings: Readings) -> Tensor:
+        frame, scene = self._scene(readings, state)
+        scene = self.game.advance(scene) if self._remembers else scene
+        offset, worth = self._targets(frame, scene)
+        wanted = torch.cat([offset, 0 * offset, (worth > 0).to(worth.dtype)], -1)
+        claim, robot = self.priors.claim, self.body
+        prospects = claim.weight * _lead(offset, readings["teammates"]).clamp(max=0) if claim else None
+        seen, period = readings | {"opponents": wanted}, 1 / robot.control_rate
+        focus = follow(state[:, :FOCUS_SIZE], seen, period, robot.holonomic, prospects, self.priors.search)
+        focus = self._or_else(focus, frame, worth)
+        return torch.cat([focus, scene.memory], -1) if self._remembers else focus
+
+    def features(self, readings: Readings, state: Tensor) -> Features:
+        (frame, scene), focus = self._scene(readings, state), state[:, :FOCUS_SIZE]
+        offset, worth = self._targets(frame, scene)
+        order = torch.where(worth != 0, length(offset), FAR_AWAY).topk(self.nearest, 1, largest=False).indices
+        near, value = offset.gather(1, order.expand(-1, -1, 2)), columns(worth.gather(1, order))
+        details = [value, columns(torch.tanh(2 * _lead(near, readings["teammates"])))]
+        members = member_features(Axes(direction(columns(focus)), None)(columns(near)), details, value.abs().sign())
+        parts = self.inner.features(readings, focus)
+        own = [
+            parts[OWN],
+            torch.log1p(worth.abs().sum(1)) / 2,
+            *self._whole(readings, frame, scene, focus, offset, worth),
+        ]
+        return parts | {OWN: torch.cat(own, -1), "targets": rows(members)}
+
+    def privileged(self, truth: Readings, state: Tensor, features: Mapping[str, Tensor]) -> Tensor:
+        return flatten(self.features(truth, state))
+
+    def command(self, action: Tensor, readings: Readings, state: Tensor) -> tuple[Tensor, Tensor]:
+        return self.inner.command(action, readings, state[:, :FOCUS_SIZE])[0], state
+
+    def action(self, twist: Tensor, readings: Readings, state: Tensor) -> Tensor:
+        return self.inner.action(twist, readings, state[:, :FOCUS_SIZE])
+
+    @property
+    def _remembers(self) -> bool:
+        return not (self.game.draws or self.game.secret)
+
+    def _or_else(self, focus: Tensor, frame: "_Frame", worth: Tensor) -> Tensor:
+        """The focus of a robot that may have no target."""
+        return focus
+
+    def _whole(
+        self, readings: Readings, frame: "_Frame", scene: Scene, focus: Tensor, offset: Tensor, worth: Tensor
+    ) -> list[Tensor]:
+        """Further features of its own, each `[robot, feature]`."""
+        return []
+
+    def _scene(self, readings: Readings, state: Tensor) -> tuple["_Frame", Scene]:
+        if self.game.tells:
+            memory = readings[GAME_MEMORY]
+        else:
+            memory = pad(state, (0, 0 if self._remembers else self.game.memory_size))[:, FOCUS_SIZE:]
+        frame = _Frame(readings, self.team)
+        return frame, frame.scene(memory, self.objects)
+
+    def _targets(self, frame: "_Frame", scene: Scene) -> tuple[Tensor, Tensor]:
+        """Offsets and worths, `[robot, target, ...]`, with enough of no worth that there are always `nearest`."""
+        places, worth = pad(self.game.targets(scene, self.team), (0, 0, 0, self.nearest)).split([2, 1], -1)
+        return frame.to_robot(places), worth
+
+
+class GameAdapter(TargetsAdapter):
+    """The networks also see the robot's place, the objects and the game's memory, so a game needs no targets.
+
+    Without a target they see and steer in the arena's axes, in which the way to any place is a plain difference.
+    """
+
+    def privileged(self, truth: Readings, state: Tensor, features: Mapping[str, Tensor]) -> Tensor:
+        privileged = super().privileged(truth, state, features)
+        if not (self.game.secret and GAME_MEMORY in truth):
+            return privileged
+        return torch.cat([privileged, _squashed(truth[GAME_MEMORY][:, :SHOWN_MEMORY])], -1)
+
+    def _or_else(self, focus: Tensor, frame: "_Frame", worth: Tensor) -> Tensor:
+        if self.priors.search:
+            return focus
+        if not self.game.has_targets:
+            return frame.axes[:, 0]
+        return torch.where(worth.amax(1) > 0, focus, frame.axes[:, 0])
+
+    def _whole(
+        self, readings: Readings, frame: "_Frame", scene: Scene, focus: Tensor, offset: Tensor, worth: Tensor
+    ) -> list[Tensor]:
+        turn, half = axes(bearing(focus)), scene.size[:, None] / 2
+        features = [frame.position / half, frame.position / LENGTH, frame.axes[:, :1] @ turn]
+        if not self.game.secret and 0 < self.game.memory_size <= SHOWN_MEMORY:
+            features.append(_squashed(scene.memory))
+        if 0 < (count := self.game.fixed_targets(self.team)) <= LISTED_TARGETS:
+            to_targets, worth = offset[:, :count], worth[:, :count]
+            listed = [*_ways(to_targets @ turn), *_ways((to_targets - focus[:, None]) @ turn)]
+            features += [worth, torch.cat(listed, -1) * worth.abs().sign()]
+        if self.objects:
+            to_objects, velocity, heading, present = readings[OBJECTS].split([2, 2, 2, 1], -1)
+            motion = 2 * torch.tanh(velocity @ turn / (2 * self.body.drive.max_speed))
+            facing = (heading @ turn) * constant(self.game.boxes, heading)[:, None]
+            place = frame.in_arena(to_objects) / LENGTH
+            features += [present, torch.cat([*_ways(to_objects @ turn), motion, facing, place], -1) * present]
+        return [each.flatten(1) for each in features]
+
+
+def _ways(offset: Tensor) -> list[Tensor]:
+    """Which way and how far some places are, on a coarse and on a fine scale."""
+    return [bearing(offset), offset / LENGTH, 2 * torch.exp(length(offset) / -REACH)]
+
+
+def _squashed(values: Tensor) -> Tensor:
+    """A game's memory is in any units."""
+    return 3 * torch.tanh(values / 3)
+
+
+def _lead(offset: Tensor, teammates: Tensor) -> Tensor:
+    """How much nearer a robot is to each target than any teammate is, `[robot, target, 1]` in metres."""
+    places, _, present = pad(teammates, (0, 0, 0, 1))[:, None].split([2, 2, 1], -1)
+    return torch.where(present > 0, length(offset[:, :, None] - places), FAR_AWAY).amin(2) - length(offset)
+
+
+class _Frame:
+    """Between a robot's frame and the arena's, which the walls give. Red reads them turned half round."""
+
+    def __init__(self, readings: Readings, team: int) -> None:
+        self._readings, self._team, sign = readings, team, -1 if team == RED else 1
+        ahead, behind = readings["walls"][:, None, :, 2].split(2, -1)
+        self._size = (ahead + behind)[:, 0]
+        self.position = sign * (behind - ahead) / 2
+        """`[robot, 1, 2]`"""
+        self.axes = sign * readings["walls"][:, :2, :2]
+        """`[robot, 2, 2]`: the arena's x and y, in the robot's frame."""
+
+    def scene(self, memory: Tensor, objects: tuple[str, ...]) -> Scene:
+        own, others = torch.cat([self.position, self._places("teammates")], 1), self._places("opponents")
+        blue, red = (others, own) if self._team == RED else (own, others)
+        named = {name: self._places(OBJECTS)[:, index] for index, name in enumerate(objects)}
+        return Scene(blue, red, self._places("obstacles"), self._size, memory, named)
+
+    def to_robot(self, places: Tensor) -> Tensor:
+        return (places - self.position) @ self.axes
+
+    def in_arena(self, offsets: Tensor) -> Tensor:
+        return self.position + offsets @ self.axes.mT
+
+    def _places(self, name: str) -> Tensor:
+        members = self._readings[name]
+        return torch.where(members[..., -1:] > 0, self.in_arena(members[..., :2]), FAR_AWAY)

@@ -1,0 +1,268 @@
+"""The adapter of a humanoid.
+
+An action moves each mode of the joints away from the stance, or from the reference motion of a prior, and sets the
+tempo of its clock. In soccer it also gives a velocity command, the `pace`, which the next step follows just as a walker
+follows its twist. So one network's tactics are explored in metres, and its footwork in radians. With a camera, it last
+turns the head.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import pad
+
+from rondo_core.camera import Camera
+from rondo_core.readings import TWIST, Readings
+from rondo_core.standing import FALLEN_TILT, STANDING_TILT
+from rondo_policies.adapters.adapter import Adapter
+from rondo_policies.adapters.balance import upwards
+from rondo_policies.adapters.features import BODY, flatten
+from rondo_policies.adapters.features import features as planar_features
+from rondo_policies.adapters.focus import FOCUS_SIZE, follow
+from rondo_policies.adapters.gait import Gait, stepping, swinging
+from rondo_policies.adapters.neck import GAZE_SIZE, in_the_head, neck_joints
+from rondo_policies.adapters.priors.gaze import GazeReference
+from rondo_policies.adapters.priors.getup import GetUpReference
+from rondo_policies.common.constants import constant
+from rondo_policies.common.vectors import bearing, handedness, length
+from rondo_policies.config.priors import Priors
+from rondo_policies.config.settings import Training
+from rondo_policies.perception.landmarks import UNCERTAINTY, misjudged, uncertainties
+from rondo_policies.perception.motion import EgoMotion
+from rondo_sim.env.scenario import Scenario
+from rondo_sim.robots.legs import Legs, feasible
+from rondo_sim.robots.spec import Robot
+from rondo_sim.sensors.proprioception import GRAVITY
+from rondo_sim.tasks.walk.task import TWIST_ERROR
+
+PACE_SIZE, BALL_SIZE = 3, 7
+PACE_SECONDS = 0.2
+"""The pace follows what is asked of it with this lag."""
+SMOOTHING = 0.6
+"""The share of the way to its new target that a command goes in a step."""
+REACH = 0.4
+"""An action of 1 moves a mode this far, in radians."""
+REACH_DOWN = 0.8
+"""The same on the floor."""
+RISEN = 0.45
+"""It is up again once it is upright, with every joint of its legs this near the stance."""
+FOOTWORK = 0.35
+"""Within about this far, in metres, the ball matters to the feet."""
+POLAR, AXIAL, PLANAR = [False, True, False], [True, False, True], [False, True, True]
+"""What a mirror negates: of a vector, of a rate of turn, and of a twist."""
+
+
+class Carried(NamedTuple):
+    focus: Tensor
+    up: Tensor
+    phase: Tensor
+    pace: Tensor
+    down: Tensor
+    """1 from a fall until it has risen."""
+    angles: Tensor
+    speeds: Tensor
+    rising: Tensor
+    """The clock of `GetUpReference`."""
+    searching: Tensor
+    """The clock of `GazeReference`."""
+
+    def packed(self) -> Tensor:
+        return torch.cat(self, -1)
+
+
+@dataclass(frozen=True)
+class LeggedAdapter(Adapter):
+    robot: Robot
+    legs: Legs
+    plays_soccer: bool
+    priors: Priors
+    camera: Camera | None
+    gait: Gait = field(compare=False)
+    rise: GetUpReference | None = field(compare=False)
+    gaze: GazeReference | None = field(compare=False)
+
+    @staticmethod
+    def of(scenario: Scenario, settings: Training, team: int) -> "LeggedAdapter":
+        robot, pitch, named = scenario.kit(team)[0], scenario.pitch, settings.priors
+        legs, period = robot.legs, 1 / robot.control_rate
+        assert legs is not None
+        camera = scenario.camera.on(robot) if scenario.camera else None
+        priors = Priors(gait=named.gait, getup=named.getup, gaze=named.gaze if camera else None)
+        rise = GetUpReference(legs, period, priors.getup) if priors.getup else None
+        gaze = None
+        if camera and pitch and priors.gaze:
+            gaze = GazeReference(legs, camera, pitch.rules.ball_radius, period, priors.gaze)
+        return LeggedAdapter(robot, legs, bool(pitch), priors, camera, Gait(legs, period), rise, gaze)
+
+    @property
+    def body(self) -> Robot:
+        return self.robot
+
+    @property
+    def state_size(self) -> int:
+        return sum(self._sizes)
+
+    def follow(self, state: Tensor, readings: Readings) -> Tensor:
+        old, period, angles = self._unpack(state), 1 / self.robot.control_rate, readings["joint_angles"]
+        begun, start = length(old.phase) > 0, constant([1, 0], angles)
+        up = upwards(old.up, readings["gyro"], readings["accelerometer"], period)
+        bent = ((angles - self._stance(angles)) * constant(self.legs.pose("freedom") ** 2, angles)).abs()
+        risen = (up[:, 2:] > math.cos(STANDING_TILT)) & (bent.amax(-1, keepdim=True) < RISEN)
+        down = torch.where(up[:, 2:] < math.cos(FALLEN_TILT), 1.0, torch.where(risen, 0.0, old.down))
+        pace = old.pace
+        if TWIST.name in readings:
+            pace = self._towards(pace, readings[TWIST.name] / constant(self.legs.top_twist, angles))
+        pace = pace * (1 - down)
+        return Carried(
+            focus=follow(old.focus, self._planar(readings, pace), period) if self.plays_soccer else old.focus,
+            up=up,
+            phase=torch.where(begun, old.phase, start),
+            pace=pace,
+            down=down,
+            angles=angles,
+            speeds=torch.where(begun, (angles - old.angles) / period, 0.0),
+            rising=self.rise.follow(old.rising, up, down) if self.rise else old.rising,
+            searching=torch.where(begun, self.gaze.tick(old.searching), start) if self.gaze else old.searching,
+        ).packed()
+
+    def motion(self, readings: Readings, state: Tensor) -> EgoMotion:
+        """The head and the tilt are a step old, as a frame is at least."""
+        old = self._unpack(state)
+        up = old.up + pad(1 - length(old.up), (2, 0))
+        head, rates = (values @ constant(self._neck.T, state) for values in (old.angles, old.speeds))
+        wanted = old.pace * constant(self.legs.top_twist, state)
+        measured = torch.cat([wanted[:, :2], (readings["gyro"] * up).sum(-1, keepdim=True)], -1)
+        return EgoMotion(measured, wanted, head[:, :1], rates[:, :1], in_the_head(up, head))
+
+    def features(self, readings: Readings, state: Tensor) -> dict[str, Tensor]:
+        """`body` is mirrored with the swinging foot, and ends with `down` and then the ball. Soccer adds its own."""
+        own = self._unpack(state)
+        hand, steps = swinging(own.phase), stepping(own.pace)
+        joints = torch.stack([own.angles - self._stance(state), own.speeds, readings["last_command"] - own.angles], 1)
+        if self.camera:
+            joints = joints * (1 - self._gazing(own)[:, None])
+        modes = self._modes(joints, hand[:, None]) * constant([[2.0], [0.3], [4.0]], state)
+        senses = [own.up * constant([5, 5, 1], state), own.up, readings["accelerometer"] / GRAVITY - own.up]
+        senses += [readings["gyro"] / 1.5, 2 * own.pace]
+        felt = _mirrored(torch.cat(senses, -1), 3 * POLAR + AXIAL + PLANAR, hand)
+        squashed = 3 * torch.tanh(torch.cat([modes.flatten(1), felt], -1) / 3)
+        time = 2 * own.phase * hand * steps
+        if self.rise:  # One clock or the other is at rest.
+            time = time + self.rise.features(own.rising)
+        clock = [time, steps, own.pace[:, 1:].abs(), own.down]
+        body = torch.cat([squashed, *clock, self._ball(readings, own, hand)], -1)
+        planar = planar_features(self._planar(readings, own.pace), own.focus, self.legs) if self.plays_soccer else {}
+        if self.camera:  # It must know where it looks and how far a search has got.
+            head, wing = own.angles @ constant(self._neck.T, state), handedness(own.focus, readings)
+            planar[UNCERTAINTY] = torch.cat([planar[UNCERTAINTY], head * wing.flip(-1), own.searching * wing], -1)
+        return {BODY: body, **planar}
+
+    def privileged(self, truth: Readings, state: Tensor, features: Mapping[str, Tensor]) -> Tensor:
+        own = self._unpack(state)
+        hand, (ahead, _, turn) = swinging(own.phase), self.legs.top_twist
+        top = constant([ahead, ahead, turn], state)
+        error = truth[TWIST_ERROR] * 4 / top if TWIST_ERROR in truth else torch.zeros_like(own.pace)
+        trunk = torch.cat([(5 * truth["up"]).tanh(), 3 * truth["velocity"], truth["spin"] / 2, error], -1)
+        rows = [features[BODY], _mirrored(trunk, 2 * POLAR + AXIAL + PLANAR, hand)]
+        rows += [
+            5 * (truth["height"] / self.legs.height - 1),
+            2 * truth["payload"],
+            15 * self._modes(truth["zeros"], hand),
+        ]
+        if self.plays_soccer:
+            truth, real = self._planar(truth, own.pace), own.focus
+            if self.camera:
+                real = follow(real, truth, 0.0)
+                rows += [misjudged(own.focus, real, truth), features[UNCERTAINTY]]
+            rows.append(flatten(planar_features(truth, real, self.legs)))
+        return torch.cat(rows, -1)
+
+    def command(self, action: Tensor, readings: Readings, state: Tensor) -> tuple[Tensor, Tensor]:
+        own, gait, limits, joints = self._unpack(state), self.gait, self.legs.limits, len(self.gait.odd)
+        modes, tempo, pace, glance = action.tensor_split([joints, joints + 1, joints + 1 + PACE_SIZE], -1)
+        reach = torch.where(own.down > 0, REACH_DOWN, REACH)
+        offset = _mirrored(modes * reach, gait.odd.tolist(), swinging(own.phase)) @ constant(gait.modes, action)
+        own = own._replace(phase=gait.tick(own.phase, own.pace, tempo))
+        reference = torch.zeros_like(offset)
+        if self.priors.gait:
+            reference = self.priors.gait.scale * gait.reference(own.phase, own.pace)
+        if self.rise:
+            own = own._replace(rising=self.rise.tick(own.rising, tempo))
+            reference = reference + self.rise.reference(own.rising)
+        target, last = self._stance(state) + reference + offset, readings["last_command"]
+        if self.camera:
+            head = glance * handedness(own.focus, readings).flip(-1)
+            if self.gaze:
+                head = self.gaze.angles(head, own.focus, uncertainties(readings)[:, -1, :1], own.searching)
+            target = torch.lerp(target, head @ constant(self._neck, head), self._gazing(own))
+        most = self.legs.max_joint_speed / self.robot.control_rate
+        command = last + (SMOOTHING * (target - last)).clamp(-most, most)
+        if self.plays_soccer:
+            own = own._replace(pace=self._towards(own.pace, self._by_wing(pace, readings, own)))
+        return command.clamp(constant(limits.low, action), constant(limits.high, action)), own.packed()
+
+    def action(self, twist: Tensor, readings: Readings, state: Tensor) -> Tensor:
+        pace = self._by_wing(twist / constant(self.legs.top_twist, twist), readings, self._unpack(state))
+        return pad(pace, (len(self.gait.odd) + 1, GAZE_SIZE * bool(self.camera)))
+
+    def scope(self, teacher: str, features: Mapping[str, Tensor]) -> Tensor:
+        """A walker teaches on its feet and a riser off them. Near the ball the feet are left freer, to find a kick."""
+        down, near = features[BODY][..., -BALL_SIZE - 1 : -BALL_SIZE + 1].split(1, -1)
+        none, every = torch.zeros_like(down), torch.ones_like(down)
+        shares = {"walk": ((1 - down) * (1 - 0.9 * near), none), "getup": (down, none), "scripted": (none, 1 - down)}
+        joints, pace = shares.get(teacher, (every, every))
+        parts = [joints] * (len(self.gait.odd) + 1) + [pace] * (PACE_SIZE * self.plays_soccer)
+        return torch.cat(parts + [none] * (GAZE_SIZE * bool(self.camera)), -1)
+
+    @property
+    def _sizes(self) -> list[int]:
+        return [FOCUS_SIZE, 3, 2, PACE_SIZE, 1, len(self.gait.odd), len(self.gait.odd), 1, 2]
+
+    @property
+    def _neck(self) -> np.ndarray:
+        assert self.camera is not None
+        return neck_joints(self.legs, self.camera)
+
+    def _unpack(self, state: Tensor) -> Carried:
+        return Carried(*state.split(self._sizes, -1))
+
+    def _stance(self, like: Tensor) -> Tensor:
+        return constant(self.legs.pose("stance"), like)
+
+    def _gazing(self, own: Carried) -> Tensor:
+        """`[robot, joint]`: 1 for those of the head, which the footwork neither feels nor moves until it falls."""
+        return (1 - own.down) * constant(self._neck.sum(0), own.down)
+
+    def _modes(self, joints: Tensor, hand: Tensor) -> Tensor:
+        return _mirrored(joints @ constant(self.gait.modes.T, joints), self.gait.odd.tolist(), hand)
+
+    def _towards(self, pace: Tensor, wanted: Tensor) -> Tensor:
+        return torch.lerp(pace, feasible(wanted), 1 / (self.robot.control_rate * PACE_SECONDS))
+
+    def _by_wing(self, pace: Tensor, readings: Readings, own: Carried) -> Tensor:
+        """Between the robot's frame and that of soccer's features, which are mirrored on the right wing."""
+        return _mirrored(pace, PLANAR, handedness(own.focus, readings)[:, 1:])
+
+    def _planar(self, readings: Readings, pace: Tensor) -> Readings:
+        """As a robot on wheels would have them. Legs have no odometry, so the pace stands in for it."""
+        twist = (pace * constant(self.legs.top_twist, pace))[:, ::2]
+        return readings | {"odometry": twist, "last_command": twist}
+
+    def _ball(self, readings: Readings, own: Carried, hand: Tensor) -> Tensor:
+        """How near it is, and by that much its place, its velocity and its way to the goal. Zeros in other games."""
+        if not self.plays_soccer:
+            return pad(0 * hand, (0, BALL_SIZE - 1))
+        near = torch.exp(-(length(own.focus) / FOOTWORK).square()) * (1 - own.down)
+        velocity, aim = readings["ball"].sum(-2)[:, 2:4].tanh(), bearing(readings["goals"][:, 0, :2] - own.focus)
+        details = torch.cat([own.focus * (4 / FOOTWORK), velocity, aim], -1)
+        return torch.cat([near, near * _mirrored(details, 3 * POLAR[:2], hand)], -1)
+
+
+def _mirrored(values: Tensor, odd: list[bool], hand: Tensor) -> Tensor:
+    """Negate the `odd` columns where `hand` is -1."""
+    return values * (1 + (hand - 1) * constant(odd, values))

@@ -1,0 +1,18 @@
+"""The prior `facing`: which end of a robot leads, when only one end has a camera."""
+
+import torch
+from torch import Tensor
+
+from rondo_policies.common.vectors import bearing, length
+from rondo_policies.config.priors import Facing
+
+
+def facing(velocity: Tensor, focus: Tensor, prior: Facing) -> Tensor:
+    """Steering takes whichever end is nearer to a course. Bend the course so that it takes the one that keeps the
+    focus in front. Both are `[robot, 2]`, in the robot's frame."""
+    course = bearing(velocity)
+    x, y = course.split(1, -1)
+    gear = torch.where(x + prior.pull * (course * bearing(focus)).sum(-1, keepdim=True) < 0, -1.0, 1.0)
+    ahead = gear * x
+    bent = torch.cat([gear * ahead.clamp(min=prior.least_ahead), y + (-ahead).relu() * torch.tanh(10 * y)], -1)
+    return bearing(bent) * length(velocity)

@@ -1,0 +1,56 @@
+"""Every adapter, by name, and the one that a recipe gives a team."""
+
+from collections.abc import Callable
+from functools import partial
+
+from rondo_core.code_names import names_code
+from rondo_policies.adapters.adapter import Adapter, AdapterWrapper
+from rondo_policies.adapters.game import GameAdapter, TargetsAdapter
+from rondo_policies.adapters.legged import LeggedAdapter
+from rondo_policies.adapters.mixed import MixedAdapter
+from rondo_policies.adapters.observations import WithObservations
+from rondo_policies.adapters.planar import PlanarAdapter
+from rondo_policies.adapters.tracking import TrackingAdapter
+from rondo_policies.config.priors import Priors
+from rondo_policies.config.settings import Training
+from rondo_sim.common.custom_code import named_code
+from rondo_sim.env.scenario import Scenario
+from rondo_sim.tasks.custom.rules import CheckedGame
+
+
+def _planar(scenario: Scenario, settings: Training, team: int) -> Adapter:
+    network, kit = settings.network, scenario.kit(team)
+    horizon, largest = scenario.senses.range / 2 if network.local else None, max(body.radius for body in kit)
+    priors = settings.priors.model_copy(update={"approach": None})  # It only sets the first weights.
+    speaks = network.message > 0
+    adapters = [
+        PlanarAdapter(body, settings.barrier, priors, bool(scenario.camera), largest - body.radius, horizon, speaks)
+        for body in kit
+    ]
+    return MixedAdapter(adapters[0], tuple(adapters)) if len(set(kit)) > 1 else adapters[0]
+
+
+def _in_a_game(kind: type[TargetsAdapter], scenario: Scenario, settings: Training, team: int) -> Adapter:
+    priors, objects = Priors(search=settings.priors.search, claim=settings.priors.claim), scenario.arena.object_names
+    inner, nearest = _planar(scenario, settings, team), scenario.senses.neighbours
+    return kind(inner, scenario.game, team, nearest, tuple(objects), priors, CheckedGame(scenario))
+
+
+ADAPTERS: dict[str, Callable[[Scenario, Training, int], Adapter]] = {
+    "planar": _planar,
+    "legged": LeggedAdapter.of,
+    "tracking": TrackingAdapter.of,
+    "game": partial(_in_a_game, GameAdapter),
+    "targets": partial(_in_a_game, TargetsAdapter),
+}
+
+
+def adapter_of(scenario: Scenario, settings: Training, team: int) -> Adapter:
+    usual = "legged" if scenario.kit(team)[0].legs else scenario.task.adapter
+    chosen = settings.adapter or usual
+    adapter = ADAPTERS[usual if names_code(chosen) else chosen](scenario, settings, team)
+    sensors = tuple(signal.name for signal in scenario.custom_signals)
+    observations = tuple(named_code(code, "training.observations") for code in settings.observations)
+    if sensors or observations:
+        adapter = WithObservations(adapter, sensors, observations)
+    return named_code(chosen, "training.adapter", AdapterWrapper)(adapter) if names_code(chosen) else adapter

@@ -1,0 +1,221 @@
+"""rsl-rl's PPO, extended with alive masks, exact time-outs and a student that learns beside its teacher."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import Any
+
+import torch
+from rsl_rl.algorithms import PPO
+from rsl_rl.storage import RolloutStorage
+from tensordict import TensorDict
+from torch import Tensor, nn
+
+from rondo_policies.algorithms.minibatches import Minibatch, deal
+from rondo_policies.algorithms.teacher_student import LATENT, Critic, TeacherStudent
+from rondo_policies.common import ranks
+from rondo_policies.config.settings import Training
+from rondo_policies.envs.team_env import PRIVILEGED
+from rondo_policies.networks.student import Student
+
+AuxiliaryLoss = Callable[[Tensor, Tensor], Tensor]
+"""A further loss, given the indices of a minibatch's robots and the actor's mean actions for them."""
+FIGURES = ("surrogate", "value", "entropy", "imitation", "kl")
+SLOWEST, FASTEST = 1e-5, 3e-3
+"""The range of the learning rate."""
+
+
+@dataclass(frozen=True)
+class Stage:
+    """Who plays and who learns."""
+
+    students: int
+    """The first this many robots act on their own senses, and the rest on the teacher's latent."""
+    reinforce: bool
+    """Whether the policy gradient is applied. Without it only the student's memory changes."""
+    imitation: float
+    settling: bool = False
+    """The student is already trained and is not reinforced, while a new teacher and critic are fitted to it."""
+    copying: bool = False
+    """While settling, it learns from its aids alone, as fast as it can."""
+
+
+class RolePPO(PPO):
+    """Every robot of one role shares the parameters."""
+
+    actor: TeacherStudent
+    critic: Critic
+    learning_rate: float
+
+    def __init__(self, observations: TensorDict, student: Student, settings: Training, stage: Stage) -> None:
+        (robots, privileged), device = observations[PRIVILEGED].shape, str(observations[PRIVILEGED].device)
+        super().__init__(
+            TeacherStudent(student, privileged, settings),
+            Critic(observations, settings),
+            RolloutStorage("rl", robots, settings.steps, observations, [student.actions], device),
+            num_learning_epochs=settings.epochs,
+            num_mini_batches=min(settings.minibatches, robots),
+            clip_param=settings.clip,
+            gamma=settings.discount,
+            lam=settings.gae_lambda,
+            entropy_coef=settings.entropy,
+            learning_rate=settings.learning_rate,
+            desired_kl=settings.kl,
+            normalize_advantage_per_mini_batch=True,
+            device=device,
+        )
+        self._memory_parameters = list(student.memory.parameters())
+        own = set(self._memory_parameters)
+        shared = [p for p in (*self.actor.parameters(), *self.critic.parameters()) if p not in own]
+        self.optimizer = torch.optim.Adam(shared, self.learning_rate, fused=True)
+        self.memory_optimizer = torch.optim.Adam(self._memory_parameters, settings.learning_rate, fused=True)
+        self.acted = torch.zeros_like(self.storage.rewards[..., 0])
+        self._noise = torch.randn_like(self.storage.actions[0])
+        self._persistence = torch.full_like(self._noise[0], settings.persistence)
+        self._persistence[: student.footwork] = settings.joint_persistence
+        self.stage = stage
+        self.begin(stage)
+
+    def begin(self, stage: Stage) -> None:
+        if self.stage.settling and stage.reinforce:
+            # Adam has not yet met a gradient of this size. At the full rate its first steps would wreck a good policy.
+            self.learning_rate = SLOWEST
+        self.stage = stage
+        self._memory = torch.zeros(stage.students, self.actor.student.memory.width, device=self.device)
+
+    def limit_exploration(self, most: float) -> None:
+        """Left to itself it hardly falls, and a policy that plays through noise never learns a fine touch."""
+        self.actor.distribution.log_std_param.data.clamp_(max=math.log(most))
+
+    def act(self, obs: TensorDict) -> Tensor:
+        if self.storage.step == 0:
+            self._first_memory = self._memory
+        seen, self._memory = self._look(obs)
+        distribution, transition = self.actor.distribution, self.transition
+        # Noise that lasts: a robot averages white noise away, and no reward would tell one sample from another.
+        renewal = (1 - self._persistence**2).sqrt() * torch.randn_like(self._noise)
+        self._noise = self._persistence * self._noise + renewal
+        actions = distribution.mean + distribution.std * self._noise
+        transition.observations, transition.actions, transition.values = obs, actions[0], self.critic(seen)
+        transition.actions_log_prob = distribution.log_prob(actions)[0]
+        transition.distribution_params = tuple(values[0] for values in distribution.params)
+        return actions[0]
+
+    def process_env_step(self, obs: TensorDict, rewards: Tensor, dones: Tensor, extras: dict[str, Any]) -> dict:
+        """Store a step. One that a robot did not play ends its sequence, with its own value as the return.
+
+        That gives it no advantage, and the step before it bootstraps from the true last state of an episode
+        that ran out of time, or from the last sound state of a world that diverged.
+        """
+        acted = extras["acted"]
+        self.acted[self.storage.step] = acted
+        self.transition.rewards = torch.where(acted, rewards, self.transition.values[:, 0])
+        self.transition.dones = dones | ~acted
+        self.storage.add_transition(self.transition)
+        return {}
+
+    def compute_returns(self, obs: TensorDict) -> None:
+        super().compute_returns(self._look(obs)[0])
+
+    def update(
+        self, auxiliary_losses: Sequence[AuxiliaryLoss] = (), gain: Tensor | None = None
+    ) -> tuple[dict[str, float], dict[str, float]]:
+        """`gain` `[time, robot]` multiplies the advantages."""
+        stage, models = self.stage, [list(model.parameters()) for model in (self.actor, self.critic)]
+        plan = stage.students, self.num_mini_batches, self.num_learning_epochs
+        parameters, history = [*chain(*models)], []
+        for batch in deal(self.storage.advantages[..., 0], self.acted, *plan):
+            loss, figures = self._loss(batch, gain)
+            if stage.reinforce or stage.copying:
+                mean = self.actor.distribution.mean
+                loss = sum((auxiliary_loss(batch.robots, mean) for auxiliary_loss in auxiliary_losses), loss)
+            for parameter in parameters:
+                parameter.grad = None
+            loss.backward()
+            ranks.average_gradients(parameters, figures)
+            history.append(figures)
+            if stage.reinforce:
+                self._adapt_learning_rate(float(figures[FIGURES.index("kl")]))
+            if stage.reinforce or stage.settling:
+                for model in models:
+                    nn.utils.clip_grad_norm_(model, self.max_grad_norm, foreach=True)
+                self.optimizer.step()
+            self.memory_optimizer.step()
+        self.storage.clear()
+        losses = dict(zip(FIGURES, torch.stack(history).mean(0).tolist(), strict=True))
+        exploration = self.actor.distribution.std[0, 0].detach().mean()
+        return losses, {"learning_rate": self.learning_rate, "exploration": float(exploration)}
+
+    @torch.no_grad()
+    def ratios(self) -> Tensor:
+        """How many times likelier each action of the last rollout is now than when it was taken, `[time, robot]`."""
+        self.actor(self.storage.observations, self._first_memory)
+        change = self.actor.distribution.log_prob(self.storage.actions) - self.storage.actions_log_prob[..., 0]
+        return (change * self.acted).exp()
+
+    def save(self) -> dict:
+        own = {"memory_optimizer_state_dict": self.memory_optimizer.state_dict(), "settling": self.stage.settling}
+        return {**super().save(), **own}
+
+    def load(self, loaded_dict: dict, load_cfg: dict | None = None, strict: bool = True) -> bool:
+        self.memory_optimizer.load_state_dict(loaded_dict["memory_optimizer_state_dict"])
+        self.stage = replace(self.stage, settling=loaded_dict.get("settling", False))
+        return super().load(loaded_dict, load_cfg, strict)
+
+    def _look(self, obs: TensorDict) -> tuple[dict[str, Tensor], Tensor]:
+        """Run the actor for one step: the observations with its latent added, and the students' next memory."""
+        latent, memory = self.actor({name: values[None] for name, values in obs.items()}, self._memory)
+        return {**obs, LATENT: latent[0]}, memory
+
+    def _loss(self, batch: Minibatch, gain: Tensor | None) -> tuple[Tensor, Tensor]:
+        """The loss, and the `FIGURES`."""
+        stage, storage, distribution = self.stage, self.storage, self.actor.distribution
+
+        def take(values: Tensor) -> Tensor:
+            return values.index_select(1, batch.robots)
+
+        def mean(values: Tensor) -> Tensor:
+            return values.flatten() @ weights
+
+        observations = {name: take(values) for name, values in storage.observations.items()}
+        acted = take(self.acted)
+        weights = acted.flatten() / batch.steps
+        latent, _ = self.actor(observations, self._first_memory[batch.robots[: batch.students]])
+        value = mean((self.critic({**observations, LATENT: latent}) - take(storage.returns)).square())
+
+        advantage = (take(storage.advantages[..., 0]) - batch.centre) / batch.spread
+        if gain is not None:
+            advantage = advantage * take(gain)
+        ratio = (distribution.log_prob(take(storage.actions)) - take(storage.actions_log_prob[..., 0])).exp()
+        with torch.no_grad():
+            # PPO's clipped objective is flat wherever the clipped term is the smaller.
+            gained, capped = ratio * advantage, ratio.clamp(1 - self.clip_param, 1 + self.clip_param) * advantage
+            surrogate, slope = -mean(torch.minimum(gained, capped)), advantage * (gained <= capped)
+            old_mean, old_std = storage.distribution_params
+            kl = mean(distribution.divergence(take(old_mean), old_std[0, 0]))
+        entropy, imitation = distribution.entropy * weights.sum(), latent.new_zeros(())
+        if stage.imitation:
+            with torch.set_grad_enabled(stage.settling):
+                target = self.actor.teach(observations[PRIVILEGED][:, : batch.students])
+            mismatch = (latent.detach() if stage.settling else latent)[:, : batch.students] - target
+            imitation = ((mismatch * mismatch).sum(-1) * acted[:, : batch.students]).sum() / batch.student_steps
+
+        loss = stage.imitation * imitation
+        if stage.reinforce:
+            loss = loss + value - mean(ratio * slope) - self.entropy_coef * entropy
+        elif stage.settling:
+            loss = loss + value
+        return loss, torch.stack([surrogate, value, entropy, imitation, kl]).detach()
+
+    def _adapt_learning_rate(self, kl: float) -> None:
+        if kl > 2 * self.desired_kl:
+            self.learning_rate = max(SLOWEST, self.learning_rate / 1.3)
+        elif 1e-7 < kl < self.desired_kl / 2:
+            self.learning_rate = min(FASTEST, self.learning_rate * 1.1)
+        for optimizer in (self.optimizer, self.memory_optimizer):
+            optimizer.param_groups[0]["lr"] = self.learning_rate
+
+
+def masked_mean(values: Tensor, mask: Tensor) -> Tensor:
+    return (values * mask).sum() / mask.sum().clamp(min=1)

@@ -1,0 +1,1 @@
+"""The part of a recipe that says what learns, and how."""

@@ -1,0 +1,70 @@
+"""Refusals of training settings that do not fit the game."""
+
+from rondo_core.errors import RondoError
+from rondo_core.rules import BLUE, RED, by_shirt
+from rondo_policies.common import ranks
+from rondo_policies.config.settings import Training
+from rondo_sim.env.scenario import Scenario
+from rondo_sim.env.turnover import TurnoverSettings
+from rondo_sim.robots.spec import load_robot
+
+
+def check_plan(scenario: Scenario, settings: Training) -> None:
+    if ranks.share(settings.worlds) < 2:
+        raise RondoError(
+            f"training.worlds: {settings.worlds} are shared out among {ranks.count()} ranks, which need 2 each; raise "
+            "it, or start fewer processes"
+        )
+    if settings.algorithm != "ppo" and ranks.count() > 1:
+        raise RondoError("training.algorithm: one of your own runs in one process, as nothing averages its gradients")
+    if settings.adapter == "targets" and scenario.task.adapter != "game":
+        raise RondoError("training.adapter: targets is for a game of your own; leave it out")
+    if scenario.camera and (settings.observations or scenario.sensors.custom):
+        raise RondoError("training.observations and sensors.custom are for policies without a camera; leave them out")
+    _check_swarm(scenario, settings)
+    _check_sides(scenario, settings)
+
+
+def _check_swarm(scenario: Scenario, settings: Training) -> None:
+    network, game = settings.network, scenario.game.name
+    if network.encoder in ("graph", "mlp") and (scenario.camera or load_robot(scenario.robot).legs):
+        raise RondoError(f"training.network.encoder: {network.encoder} is not for cameras or legs; use pooled")
+    if (network.local or network.message) and (game != "pursuit" or scenario.camera):
+        raise RondoError("training.network.local and message are for pursuit without cameras; leave them out")
+    if network.message and (len(set(settings.roles)) > 1 or any(len(scenario.kit(team)) > 1 for team in (BLUE, RED))):
+        raise RondoError("training.network.message needs teammates that share one network: one role, and one body")
+    if settings.turnover != TurnoverSettings() and (not scenario.task.has_turnover or scenario.camera):
+        raise RondoError("training.turnover is for pursuit and tracking without cameras; leave it out")
+    if (
+        scenario.task.only_tells_blue
+        and scenario.teams[RED]
+        and (settings.league.sides != "one" or len(scenario.kit(BLUE)) > 1)
+    ):
+        raise RondoError(f"in {game} only blue learns, and with one body: set training.league.sides to one")
+
+
+def _check_sides(scenario: Scenario, settings: Training) -> None:
+    league = settings.league
+    if scenario.camera and (league.latest or league.pool or settings.scheme == "two-stage"):
+        raise RondoError(
+            "a team with cameras learns beside its teacher, against fixed opponents: set training.league.latest and "
+            "pool to 0, and training.scheme to concurrent"
+        )
+    if load_robot(scenario.robot).legs and settings.curriculum.kind != "none" and settings.curriculum.slowest != 1:
+        raise RondoError("opponents on legs cannot be slowed: set training.curriculum.slowest to 1")
+    if not scenario.teams[RED] and (league.latest or league.pool or league.sides != "one"):
+        raise RondoError("training.league needs opponents, and teams has no red robots; set its latest and pool to 0")
+    if league.sides == "one" and league.latest + league.pool and not scenario.task.sides_alike:
+        raise RondoError(
+            f"in {scenario.game.name} a team cannot play itself: training.league.latest and pool need "
+            "training.league.sides to be parallel or alternate"
+        )
+    if league.sides == "one" and league.latest + league.pool and scenario.opponent_speed != 1:
+        raise RondoError("a team that plays itself is as fast as itself: set opponent_speed to 1, or train both sides")
+    as_blue = [by_shirt(scenario.kit(BLUE), shirt) for shirt in range(scenario.teams[RED])]
+    if league.sides == "one" and league.latest + league.pool and scenario.robots(RED) != as_blue:
+        raise RondoError("a team that plays itself has its own bodies: give bodies.red blue's, or train both sides")
+    if scenario.task.sides_alike and "none" in league.opponents:
+        raise RondoError("training.league.opponents: for soccer into an empty goal, give red 0 robots in teams")
+    if len(set(settings.roles[: scenario.teams[scenario.side]])) < len(set(settings.roles)):
+        raise RondoError(f"training.roles names more roles than the team's {scenario.teams[scenario.side]} robots fill")

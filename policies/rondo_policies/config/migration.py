@@ -1,0 +1,32 @@
+"""Recipes of earlier versions, in today's terms."""
+
+from typing import Any, Final
+
+from rondo_core.rules import CustomRules
+from rondo_policies.config.settings import Training
+from rondo_sim.env.scenario import Scenario
+
+RECIPE_VERSION: Final = 2
+
+
+def from_version_1(scenario: Scenario, training: Training) -> Training:
+    """Version 1 did not name its priors, and had every one that applied. What `training` does name comes first."""
+    implied, given = implied_by_version_1(scenario, training), training.model_dump(exclude_unset=True)
+    return Training.model_validate(implied | given | {"priors": implied["priors"] | given.get("priors", {})})
+
+
+def implied_by_version_1(scenario: Scenario, training: Training) -> dict[str, Any]:
+    legs, custom = bool(scenario.kit(scenario.side)[0].legs), isinstance(scenario.game, CustomRules)
+    camera, local = bool(scenario.camera), training.network.local
+    applies = {
+        "approach": not legs,
+        "quarry": local,
+        "spacing": local,
+        "search": local or custom,
+        "claim": custom,
+        "facing": camera and not legs,
+        "gait": legs,
+        "getup": legs,
+        "gaze": camera and legs,
+    }
+    return {"priors": {name: {} for name in applies if applies[name]}, "adapter": "targets" if custom else None}

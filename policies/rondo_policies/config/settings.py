@@ -1,0 +1,212 @@
+"""The part of a recipe that says what learns, and how."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, model_validator
+
+from rondo_core.code_names import CodeName, named_or_code, names_code
+from rondo_core.settings import Settings
+from rondo_policies.config.priors import Priors
+from rondo_sim.env.turnover import TurnoverSettings
+
+Width = Annotated[int, Field(ge=1, le=4096)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Sources = Annotated[tuple[str, ...], Field(max_length=1000)]
+HEADS = 4
+"""Of attention, in a graph encoder."""
+
+
+class Network(Settings):
+    encoder: Annotated[str, named_or_code("pooled", "graph", "mlp")] = "pooled"
+    """How each set of neighbours becomes one vector."""
+    local: bool = False
+    """In pursuit: whether it ignores distant walls and sees the others round its quarry, as any arena needs."""
+    message: int = Field(0, ge=0, le=64)
+    """In pursuit: the number of learned words that each robot sends to its teammates."""
+    embedding: Width = 24
+    """Width that each set of neighbours is pooled to."""
+    memory: Width = 48
+    latent: Width = 32
+    hidden: tuple[Width, ...] = Field((96, 64), min_length=1, max_length=8)
+    """Layers of the actor and of the critic."""
+
+    @model_validator(mode="after")
+    def _heads_fit(self) -> "Network":
+        if self.encoder == "graph" and self.embedding % HEADS:
+            raise ValueError(f"embedding is shared among {HEADS} heads, and must be a multiple of {HEADS}")
+        return self
+
+
+class BarrierSettings(Settings):
+    enabled: bool = True
+    """Whether the policy keeps itself off teammates, walls and obstacles."""
+    margin: float = Field(0.02, ge=0, le=1)
+    """Added to each robot's radius for noise and delay, in metres."""
+
+
+class EstimatorSettings(Settings):
+    """How the tracker of a policy with a camera is fitted to the true positions."""
+
+    learning_rate: float = Field(2e-3, gt=0, le=0.1)
+    """It holds for a third of the budget, and then falls to a twentieth."""
+    batch: int = Field(256, ge=1)
+    """Frames in each of its updates."""
+    epochs: int = Field(1, ge=1, le=100)
+    """Passes over each rollout's frames."""
+
+
+class League(Settings):
+    """Whom a team trains against. The worlds that `latest` and `pool` leave play the fixed `opponents`."""
+
+    opponents: Sources = Field(("scripted",), min_length=1)
+    """`scripted`, `random`, controllers or policies. They are also the pool's first members."""
+    latest: Share = 0.0
+    """Share of worlds that play the other side's newest weights; in soccer with one learner, its own."""
+    pool: Share = 0.0
+    """Share of worlds that play the pool."""
+    snapshot_samples: int = Field(1_000_000, ge=1)
+    """A snapshot of each learner joins the pool this often."""
+    courts: int = Field(4, ge=1, le=64)
+    """How many of the pool's members play at a time."""
+    hardness: float = Field(2.0, ge=0, le=10)
+    """A member is drawn in proportion to its recent score against the learner, to this power."""
+    sides: Literal["one", "parallel", "alternate"] = "one"
+    """Whether the other side learns too, with its own policy and critic: at the same time, or in turns."""
+    turn: int = Field(20, ge=1)
+    """Updates in a turn, under `alternate`."""
+
+    @model_validator(mode="after")
+    def _shares_fit(self) -> "League":
+        if self.latest + self.pool > 1 + 1e-9:
+            raise ValueError("latest and pool are shares of the worlds, and must add up to at most 1")
+        if self.sides != "one" and not self.latest + self.pool:
+            raise ValueError("the two sides would never meet; set latest or pool above 0")
+        return self
+
+
+class Shaping(Settings):
+    anneal: bool = False
+    """Whether the weight of shaping falls to 1 less the best win rate so far against the fixed opponents."""
+    floor: Share = 0.1
+    """The least that it falls to."""
+
+
+class CurriculumSettings(Settings):
+    """Easier games against the fixed opponents: they are slowed, and the learner starts well placed."""
+
+    kind: Literal["none", "levels", "alp-gmm"] = "none"
+    slowest: Share = 0.5
+    """The opponents' speed in the easiest game, as a share of their own."""
+    levels: int = Field(5, ge=2, le=100)
+    promotion: Share = 0.75
+    """The win rate at which `levels` moves up."""
+
+
+class Kickstart(Settings):
+    teachers: Sources = ()
+    """Policies, controllers or `scripted`, whose actions the learner is drawn towards."""
+    weight: float = Field(0.5, gt=0)
+    fade: float = Field(0.3, gt=0, le=1)
+    """The share of the budget over which the weight falls to zero."""
+    copy_first: Share = 0.0
+    """The share of the budget, at its start, in which the learner only copies its teachers."""
+
+
+class LoggedStarts(Settings):
+    logs: Sources = ()
+    """Match logs whose moments episodes start from."""
+    share: Share = 0.5
+    """Of episodes, at first."""
+    seconds: float = Field(10.0, gt=0)
+    """Such an episode is cut short after this long."""
+    fade: float = Field(0.5, gt=0, le=1)
+    """The share of the budget over which `share` falls to zero."""
+
+
+class Experience(Settings):
+    record: int = Field(0, ge=0, le=10_000)
+    """How many rollouts this run keeps for later ones, spread over its budget."""
+    runs: Sources = ()
+    """Run folders whose kept rollouts are mixed in."""
+    weight: float = Field(0.3, gt=0)
+
+
+class Training(Settings):
+    algorithm: Annotated[str, named_or_code("ppo")] = "ppo"
+    scheme: Literal["concurrent", "two-stage", "student-only"] = "concurrent"
+    samples: int = Field(6_000_000, ge=1)
+    """The budget, in control steps of one robot. Schedules run over it."""
+    worlds: int = Field(256, ge=2, le=1_000_000)
+    steps: int = Field(16, ge=2, le=1024)
+    """Control steps in each world between updates."""
+    epochs: int = Field(2, ge=1, le=100)
+    minibatches: int = Field(4, ge=1, le=1024)
+    learning_rate: float = Field(1e-3, gt=0, le=0.1)
+    """At the start; it then adapts to keep each update's KL divergence near `kl`."""
+    kl: float = Field(0.02, gt=0, le=1)
+    """Falls to a fifth of this over the budget."""
+    discount: float = Field(0.99, gt=0, lt=1)
+    gae_lambda: float = Field(0.92, ge=0, le=1)
+    clip: float = Field(0.2, gt=0, le=1)
+    entropy: float = Field(0.001, ge=0, le=1)
+    exploration: float = Field(0.4, gt=0, le=10)
+    """Initial standard deviation of actions, where 1 is full speed."""
+    final_exploration: float | None = Field(None, ge=0.05, le=10)
+    """If set, a ceiling on it that falls from `exploration` to this over the budget."""
+    persistence: float = Field(0.9, ge=0, lt=1)
+    """Correlation of exploration noise from one step to the next."""
+    joint_persistence: float = Field(0.5, ge=0, lt=1)
+    """The same, for the noise on the joints of a robot on legs."""
+    fallen_starts: Share | None = None
+    """If set, the share of robots on legs that begin an episode on the floor, whatever the game says."""
+    student_share: float = Field(0.25, gt=0, lt=1)
+    """Under `concurrent`, the share of worlds that the student plays; under `two-stage`, of the budget."""
+    imitation: float = Field(1.0, ge=0)
+    """Weight of the student's fit to the teacher's latent, against its own policy gradient."""
+    checkpoint_seconds: float = Field(20.0, ge=0)
+    network: Network = Network()
+    adapter: Annotated[str, named_or_code("targets")] | None = None
+    """A lab's own, round the usual one; or in a lab's game `targets`, which shows the networks only those."""
+    observations: tuple[CodeName, ...] = Field((), max_length=64)
+    """A lab's functions from readings to further features."""
+    priors: Priors = Priors()
+    barrier: BarrierSettings = BarrierSettings()
+    sight: EstimatorSettings = EstimatorSettings()
+    roles: tuple[Annotated[str, Field(pattern=r"^\w{1,32}$")], ...] = Field(("all",), min_length=1, max_length=64)
+    """A name for each robot of the team; the last also names all further ones. Each name has networks of its own."""
+    turnover: TurnoverSettings = TurnoverSettings()
+    league: League = League()
+    shaping: Shaping = Shaping()
+    curriculum: CurriculumSettings = CurriculumSettings()
+    warm_start: str | None = None
+    """A policy whose weights to start from, of any team size."""
+    kickstart: Kickstart = Kickstart()
+    logged_starts: LoggedStarts = LoggedStarts()
+    experience: Experience = Experience()
+
+    @property
+    def exported_code(self) -> list[str]:
+        """The lab's code that becomes part of the policy file."""
+        return list(filter(names_code, [*self.observations, self.adapter or "", self.network.encoder]))
+
+    def student_squads(self, squads: int) -> int:
+        """How many of a side's squads the student plays, unless it plays them in stages."""
+        share = min(max(round(self.student_share * squads), 1), squads - 1)
+        return share if (self.algorithm, self.scheme) == ("ppo", "concurrent") else squads
+
+    def afresh(self, league: League) -> "Training":
+        """For another team in that league: one role, and nothing from earlier runs."""
+        own = ("roles", "warm_start", "kickstart", "logged_starts", "experience")
+        return self.model_copy(update={key: getattr(Training(), key) for key in own} | {"league": league})
+
+    @model_validator(mode="after")
+    def _pieces_fit(self) -> "Training":
+        if self.algorithm != "ppo" and (self.kickstart.teachers or self.experience.runs or self.experience.record):
+            raise ValueError("kickstart and experience are parts of ppo; leave them out with an algorithm of your own")
+        if self.scheme == "two-stage" and self.league.latest + self.league.pool:
+            raise ValueError("a league's opponents are students, and two-stage has none until late; use concurrent")
+        if self.experience.runs and self.scheme == "student-only":
+            raise ValueError("experience.runs is learned from through the teacher, and student-only has none")
+        if self.league.latest + self.league.pool > 1 - 1e-9 and (self.shaping.anneal or self.curriculum.kind != "none"):
+            raise ValueError("shaping.anneal and curriculum need worlds against fixed opponents; lower league.latest")
+        return self

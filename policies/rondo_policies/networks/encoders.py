@@ -1,0 +1,95 @@
+"""From a set of neighbours, `[..., row, feature]`, to one vector. Each kind of neighbour has an encoder of its own."""
+
+from collections.abc import Mapping
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import pad
+
+from rondo_policies.adapters.features import OWN, SETS
+from rondo_policies.config.settings import HEADS, Network
+from rondo_policies.networks.layers.dense import dense
+from rondo_sim.common.custom_code import checked, named_code
+
+SHARPEST = 12.0
+"""The bound on an attention score, so that its exponential needs no shifting."""
+
+
+class Encoder(nn.Module):
+    """From a set's `members` `[..., row, feature]` and the robot's `own` features `[..., own]` to `[..., width]`.
+
+    A member's last feature is 0 if it is absent, and else its weight in a mean. A robot may have any number of rows.
+    """
+
+    def __init__(self, features: int, width: int, own: int, rows: int) -> None:
+        """`rows` is how many training has."""
+        super().__init__()
+
+
+class PooledEncoder(Encoder):
+    """A weighted mean of each member's encoding, so neither their order nor their number matters."""
+
+    def __init__(self, features: int, width: int, own: int, rows: int) -> None:
+        super().__init__(features, width, own, rows)
+        self.member = nn.Linear(features, width)
+
+    def forward(self, members: Tensor, own: Tensor) -> Tensor:
+        members = members.movedim(-2, 0).contiguous()  # A sum over the first axis is five times as fast.
+        return (dense(self.member, members, rectified=True) * members[..., -1:]).sum(0)
+
+
+class GraphEncoder(Encoder):
+    """Attention over the edges from a robot to its neighbours, after LEGO (arXiv 2509.14431).
+
+    An edge is encoded from both of its ends. Each head may also attend to nobody, so that it can tell few from
+    many, and has an answer when there are none.
+    """
+
+    _channels: Tensor
+    """`[head, width]`: which channels of an edge each head weighs."""
+
+    def __init__(self, features: int, width: int, own: int, rows: int) -> None:
+        super().__init__(features, width, own, rows)
+        self.member, self.own = nn.Linear(features, width), nn.Linear(own, width, bias=False)
+        self.score = nn.Linear(width, HEADS)
+        self.register_buffer("_channels", torch.eye(HEADS).repeat_interleave(width // HEADS, 1), persistent=False)
+
+    def forward(self, members: Tensor, own: Tensor) -> Tensor:
+        edges = (dense(self.member, members) + self.own(own).unsqueeze(-2)).relu()
+        # A member's last feature falls with its distance, and is 0 if it is absent: attention starts out as pooling.
+        interest = self.score(edges).clamp(max=SHARPEST).exp() * members[..., -1:]
+        attention = interest / (interest.sum(-2, keepdim=True) + 0.25)
+        return (edges * (attention @ self._channels)).sum(-2)
+
+
+class FlatEncoder(Encoder):
+    """A plain layer over the nearest few, side by side. It depends on their order, and is there for comparison."""
+
+    def __init__(self, features: int, width: int, own: int, rows: int) -> None:
+        super().__init__(features, width, own, rows)
+        self._rows, self.members = rows, nn.Linear(rows * features, width)
+
+    def forward(self, members: Tensor, own: Tensor) -> Tensor:
+        nearest = pad(members, (0, 0, 0, self._rows))[..., : self._rows, :]
+        return dense(self.members, nearest.flatten(-2), rectified=True)
+
+
+ENCODERS: dict[str, type[Encoder]] = {"pooled": PooledEncoder, "graph": GraphEncoder, "mlp": FlatEncoder}
+
+
+class SetEncoders(nn.ModuleDict):
+    """From all of a robot's features to one vector of `width`."""
+
+    def __init__(self, example: Mapping[str, Tensor], network: Network) -> None:
+        """`example` holds features with as many rows in each set as training will have."""
+        own, width = example[OWN].shape[-1] if OWN in example else 0, network.embedding
+        kind = ENCODERS.get(network.encoder) or named_code(network.encoder, "training.network.encoder", Encoder)
+        shapes = {name: example[name].shape[-2:] for name in SETS if name in example}
+        super().__init__({name: kind(features, width, own, rows) for name, (rows, features) in shapes.items()})
+        if network.encoder not in ENCODERS:
+            for name, encoder in self.items():
+                checked(encoder, [(len(example[OWN]), width)], example[name], example[OWN])
+        self.width = own + len(self) * width
+
+    def forward(self, parts: Mapping[str, Tensor]) -> Tensor:
+        return torch.cat([parts[OWN], *(encoder(parts[name], parts[OWN]) for name, encoder in self.items())], -1)

@@ -1,0 +1,48 @@
+"""A humanoid's networks: footwork from its own body and, in soccer, tactics and gaze from the pitch."""
+
+from collections.abc import Mapping
+
+import torch
+from torch import Tensor
+
+from rondo_policies.adapters.features import BODY, OWN
+from rondo_policies.adapters.legged import BALL_SIZE, PACE_SIZE
+from rondo_policies.adapters.neck import GAZE_SIZE
+from rondo_policies.config.settings import Network
+from rondo_policies.networks.layers.dense import MLP
+from rondo_policies.networks.layers.memory import MaskedGRU
+from rondo_policies.networks.student import Student
+from rondo_policies.perception.landmarks import UNCERTAINTY
+
+
+class LeggedActor(Student):
+    """The footwork has the same shape in every game, so that a player can start from a walker."""
+
+    def __init__(self, example: Mapping[str, Tensor], network: Network, joints: int) -> None:
+        super().__init__(example, network)
+        self._body, self.footwork = example[BODY].shape[-1], joints + 1
+        self.actions = self.footwork + PACE_SIZE * (OWN in example) + GAZE_SIZE * (UNCERTAINTY in example)
+        self.memory = MaskedGRU(self._body, network.memory, network.latent)
+        self.actor = MLP(self._body + network.latent, self.footwork, network.hidden)
+        self.tactics = MLP(self.width, PACE_SIZE, network.hidden) if OWN in example else None
+        self.gaze = MLP(self.width, GAZE_SIZE, network.hidden[-1:]) if UNCERTAINTY in example else None
+        with torch.no_grad():
+            for corrections in filter(None, (self.actor, self.gaze)):
+                corrections.layers[-1].weight.mul_(0.1)
+                corrections.layers[-1].bias.zero_()
+            # Without a ball these get no gradient. Random ones would trip a walker that meets its first.
+            for layer in (self.memory.from_input, self.actor.layers[0]):
+                layer.weight[:, self._body - BALL_SIZE : self._body] = 0
+
+    def embed(self, parts: Mapping[str, Tensor]) -> Tensor:
+        return torch.cat([parts[BODY], super().embed(parts)], -1) if self.tactics else parts[BODY]
+
+    def recall(self, embedding: Tensor, state: Tensor, keep: Tensor) -> tuple[Tensor, Tensor]:
+        return self.memory(embedding[..., : self._body], state, keep)
+
+    def action(self, embedding: Tensor, latent: Tensor) -> Tensor:
+        if self.tactics is None:
+            return self.actor(embedding, latent)
+        body, pitch = embedding.split([self._body, self.width], -1)
+        footwork = self.actor(body, latent)
+        return torch.cat([footwork, *(part(pitch) for part in (self.tactics, self.gaze) if part)], -1)

@@ -1,0 +1,1 @@
+"""For a policy with a camera: from frames to the readings that motion capture would give."""

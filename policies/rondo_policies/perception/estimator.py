@@ -1,0 +1,53 @@
+"""The part of a policy that stands in for motion capture."""
+
+import torch
+from torch import Tensor, nn
+
+from rondo_core.camera import Camera
+from rondo_core.readings import Readings
+from rondo_policies.perception.landmarks import Landmarks
+from rondo_policies.perception.motion import EgoMotion
+from rondo_policies.perception.tracker import Belief, Tracker, displacement
+from rondo_sim.env.scenario import Scenario
+from rondo_sim.robots.spec import Robot
+
+LOOK_RATE = 10
+"""In Hz. A robot that is controlled faster than this goes by dead reckoning between two looks."""
+TALLY = 7
+"""The sums of the measured and the wanted twist since the last look, and the number of steps."""
+
+
+class StateEstimator(nn.Module):
+    """Its state is the tracker's, and then the tally."""
+
+    def __init__(self, scenario: Scenario, team: int, robot: Robot, camera: Camera) -> None:
+        super().__init__()
+        self._period, self.every = 1 / robot.control_rate, max(1, round(robot.control_rate / LOOK_RATE))
+        self.landmarks = Landmarks(scenario, team, field=camera.lens.resized(*camera.size).rays()[:, 0, 2].max())
+        self.tracker = Tracker(robot.drive, camera, len(self.landmarks.names), self.every * self._period)
+        self.state_size = self.tracker.state_size + TALLY
+
+    def forward(self, frame: Tensor, motion: EgoMotion, state: Tensor) -> tuple[Readings, Tensor]:
+        """One control step: the game's readings, and the next state."""
+        state = self.move(state, motion)
+        state = torch.where(state[:, -1:] > self.every - 0.5, self.look(frame, *self.since(state, motion)), state)
+        return self.readings(state), state
+
+    def move(self, state: Tensor, motion: EgoMotion) -> Tensor:
+        step = torch.cat([motion.measured, motion.wanted, torch.ones_like(motion.pan)], -1)
+        return state + nn.functional.pad(step, (self.tracker.state_size, 0))
+
+    def since(self, state: Tensor, motion: EgoMotion) -> tuple[Tensor, Tensor]:
+        """The packed motion since the last look, and the tracker's state then."""
+        tracks, measured, wanted, _ = state.split([self.tracker.state_size, 3, 3, 1], -1)
+        return motion._replace(measured=measured / self.every, wanted=wanted / self.every).packed(), tracks
+
+    def look(self, frame: Tensor, motion: Tensor, tracks: Tensor) -> Tensor:
+        states, _ = self.tracker(frame[None], motion[None], tracks, tracks.new_ones(1))
+        return nn.functional.pad(states[0], (0, TALLY))
+
+    def readings(self, state: Tensor) -> Readings:
+        tracks, measured, _, steps = state.split([self.tracker.state_size, 3, 3, 1], -1)
+        old, (shift, turn) = self.tracker.belief(tracks), displacement(measured * self._period)
+        position = old.position + old.velocity * (steps[..., None] * self._period)
+        return self.landmarks.readings(Belief((position - shift) @ turn, old.velocity @ turn, old.spread))

@@ -1,0 +1,81 @@
+"""What a robot with a camera keeps track of, and the way between that and the readings of motion capture."""
+
+import torch
+from torch import Tensor
+
+from rondo_core.readings import Readings, game_readings
+from rondo_policies.common.constants import constant
+from rondo_policies.common.vectors import axes, bearing, handedness, length
+from rondo_policies.perception.tracker import Belief
+from rondo_sim.env.scenario import Scenario
+
+UNCERTAINTY = "doubt"
+ENDS = 2
+"""The arena's are the first landmarks."""
+SURE = 0.25
+"""A landmark with this spread, in metres, counts as half present."""
+UNSEEN = 2.5
+"""Of each set the nearest member is tracked, and one outside the camera's field counts as this many times as far."""
+
+
+class Landmarks:
+    """The arena's two ends, which fix the robot's pose, and then one member of each set that has any."""
+
+    def __init__(self, scenario: Scenario, team: int, field: float) -> None:
+        """`field` is the cosine of half the camera's angle of view."""
+        self._pitch, self._arena, self._field = scenario.pitch, scenario.arena, field
+        self._end = self._pitch.goal_line if self._pitch else scenario.arena.size[0] / 2
+        members = {"teammates": scenario.teams[team] - 1, "opponents": scenario.teams[1 - team]}
+        members["obstacles"] = scenario.arena.obstacles
+        self._sets = {s.name: s.shape[1] or 0 for s in game_readings(scenario.game.name) if s.is_set}
+        self._tracked = [name for name in self._sets if members.get(name, 1)]
+        self.names = ["far_end", "near_end", *self._tracked]
+        self.visible = [bool(self._pitch)] * ENDS + [True] * len(self._tracked)
+        """Whether each is a thing that a camera can pick out. An end with no goal is not."""
+
+    def truth(self, readings: Readings) -> Tensor:
+        """From perfect readings, `[robot, landmark, 5]`: position, velocity, and whether it is there at all."""
+        towards, to_walls = readings["walls"].split([2, 1], -1)
+        ends = (towards * to_walls).sum(1, keepdim=True) / 2 + self._end * towards[:, ::2]
+        rows = [torch.cat([ends, torch.zeros_like(ends), torch.ones_like(ends[..., :1])], -1)]
+        for name in self._tracked:
+            members = readings[name]
+            offset, present = members[..., :2], members[..., -1:]
+            velocity = torch.zeros_like(offset) if name == "obstacles" else members[..., 2:4]
+            distance = length(offset) * torch.where(bearing(offset)[..., :1] > self._field, 1, UNSEEN)
+            nearest = torch.where(present > 0, distance, torch.inf).argmin(1, keepdim=True)
+            rows.append(torch.cat([offset, velocity, present], -1).take_along_dim(nearest, 1))
+        return torch.cat(rows, 1)
+
+    def readings(self, belief: Belief) -> Readings:
+        """With one row in each set, whose `present` lies between 0 and 1; and the `doubt` about each landmark."""
+        ends, weights = belief.position[:, :ENDS], belief.spread[:, :ENDS] ** -2
+        along = (ends[:, 0] - ends[:, 1]) + constant([1e-3, 0], ends)
+        outwards = constant([[1, 0], [0, 1], [-1, 0], [0, -1]], ends) @ axes(bearing(along)).mT
+        from_centre = self._end * outwards[:, ::2]
+        centre = ((ends - from_centre) * weights).sum(1, keepdim=True) / weights.sum(1, keepdim=True)
+        to_walls = (outwards * centre).sum(-1, keepdim=True) + constant(self._arena.size * 2, ends)[:, None] / 2
+        present = 1 / (1 + (belief.spread / SURE).square())
+        doubt = torch.cat([1 - present, belief.spread / (belief.spread + SURE / 4)], -1).flatten(1)
+        readings = {"walls": torch.cat([outwards, to_walls], -1), UNCERTAINTY: doubt}
+        if self._pitch:
+            width = torch.full_like(weights, self._pitch.rules.goal_width)
+            readings["goals"] = torch.cat([centre + from_centre, width], -1)
+        for name, columns in self._sets.items():
+            readings[name] = torch.zeros_like(present[:, :1]).expand(-1, -1, columns)
+        for index, name in enumerate(self._tracked, ENDS):
+            position, velocity, there = (x[:, index : index + 1] for x in (belief.position, belief.velocity, present))
+            detail = torch.full_like(there, self._arena.obstacle_radius) if name == "obstacles" else velocity
+            readings[name] = torch.cat([position, detail, there], -1)
+        return readings
+
+
+def uncertainties(readings: Readings) -> Tensor:
+    """`[robot, landmark, 2]`, from 0 to 1: whether it is lost, and on a finer scale how vague it is."""
+    return readings[UNCERTAINTY].unflatten(1, (-1, 2))
+
+
+def misjudged(focus: Tensor, real: Tensor, truth: Readings) -> Tensor:
+    """For a critic: how far what a robot takes for its focus is from the real one, in the real one's axes."""
+    miss = ((focus - real)[:, None] @ axes(bearing(real)))[:, 0] * handedness(real, truth)
+    return torch.cat([miss.tanh(), (4 * length(miss)).tanh()], -1)

@@ -1,0 +1,1 @@
+"""The policy as one module, and the files that store it."""

@@ -1,0 +1,61 @@
+"""One team's view of every world: what the policy computes before its networks, done once for all who need it."""
+
+import torch
+from torch import Tensor
+
+from rondo_core.readings import SHIRT
+from rondo_policies.adapters.features import OWN
+from rondo_policies.adapters.speech import AXIS, DRAFTS, WORDS, message
+from rondo_policies.perception.estimator_trainer import EstimatorTrainer
+from rondo_policies.policy.policy import Policy
+from rondo_sim.env.environment import Environment, by_robot
+from rondo_sim.sensors.radio import Radio
+
+KEEP = "keep"
+
+
+class TeamView:
+    """Rows are robots, world by world."""
+
+    def __init__(
+        self, env: Environment, team: int, policy: Policy, estimator_trainer: EstimatorTrainer | None = None
+    ) -> None:
+        self._estimator_trainer, adapter = estimator_trainer, policy.adapter
+        self._env, self._team, self._adapter, self._size = env, team, adapter, env.scenario.teams[team]
+        self._state = torch.zeros(env.worlds * self._size, adapter.state_size, device=env.device)
+        self._radio = None
+        if policy.message_size:
+            own = adapter.features(by_robot(env.readings(team)), self._state)[OWN]
+            self._radio = Radio(env, team, AXIS + own.shape[-1])
+        self.observe()
+
+    def observe(self) -> None:
+        """Set `parts`: the features, `shirt`, and `keep`, which is 0 as a robot begins to play."""
+        env = self._env
+        self._readings = readings = by_robot(env.readings(self._team, self._radio.listen() if self._radio else None))
+        keep = (~env.newcomers[:, env.teams[self._team]]).float().flatten()[:, None]
+        state = self._state * keep
+        if self._estimator_trainer:
+            truth, motion = by_robot(env.truth(self._team)), self._adapter.motion(readings, state)
+            self._readings = readings = self._estimator_trainer.look(readings, truth, motion, keep)
+        seen, self._state = self._adapter.observe(readings, state)
+        if self._radio:
+            self._radio.send(message(self._state, seen[OWN]))
+            seen[DRAFTS] = seen.pop(WORDS)
+        self.parts = {**seen, SHIRT.name: readings[SHIRT.name], KEEP: keep}
+
+    def privileged(self) -> Tensor:
+        """The true state around each robot, and the hidden dynamics of its own body and of the objects."""
+        env, dynamics = self._env, self._env.simulation.dynamics
+        truth = self._adapter.privileged(by_robot(env.truth(self._team)), self._state, self.parts)
+        objects = dynamics[:, sum(env.scenario.teams) :].flatten(1).repeat_interleave(self._size, 0)
+        return torch.cat([truth, dynamics[:, env.teams[self._team]].flatten(0, 1), objects], -1)
+
+    def commands(self, actions: Tensor) -> Tensor:
+        """From an action for each row to commands `[world, robot, ...]`. Once a step, since it moves the state on."""
+        commands, self._state = self._adapter.command(actions, self._readings, self._state)
+        return commands.unflatten(0, (self._env.worlds, self._size))
+
+    def actions(self, twists: Tensor) -> Tensor:
+        """From twists `[world, robot, ...]` to an action for each row."""
+        return self._adapter.action(twists.flatten(0, 1), self._readings, self._state)

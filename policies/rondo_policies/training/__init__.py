@@ -1,0 +1,1 @@
+"""A run's iterations: who plays, where episodes begin, and what comes from earlier runs."""

@@ -1,0 +1,59 @@
+"""Moments from match logs, simulated or real, as places for episodes to start."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from rondo_core.errors import RondoError
+from rondo_core.log.reader import MatchLog, read_log
+from rondo_sim.env.environment import Environment
+from rondo_sim.run.moments import layouts, logged_bodies
+from rondo_sim.world.state import Layout
+
+SPACING = 0.5
+"""Between moments, in seconds. Moments keep twice this far from an episode's end and from a restart."""
+SPAN = 0.2
+"""A velocity is the change of position over this many seconds."""
+MOST_MOMENTS = 1_000_000
+
+
+class LoggedMoments:
+    def __init__(self, paths: Sequence[str], env: Environment) -> None:
+        self._generator = env.simulation.generator
+        found = [_moments(read_log(Path(path)), env) for path in paths]
+        columns = [np.concatenate(column) for column in zip(*found, strict=True)]
+        thinning = 1 + len(columns[0]) // MOST_MOMENTS
+        self._all = Layout(*(torch.tensor(c[::thinning], dtype=torch.complex64, device=env.device) for c in columns))
+
+    def draw(self, worlds: int) -> Layout:
+        count, device = len(self._all.position), self._generator.device
+        return self._all[torch.randint(count, (worlds,), generator=self._generator, device=device)]
+
+
+def _moments(log: MatchLog, env: Environment) -> tuple[np.ndarray, ...]:
+    """A `Layout`'s fields."""
+    scenario = env.scenario
+    bodies = logged_bodies(log.info, log.poses, scenario, f"training.logged_starts: {log.path}")
+    moving, fixed = ([log.poses[name] for name in names] for names in (bodies, scenario.arena.obstacle_names))
+    position, heading, obstacles, velocity, ages = layouts(moving, fixed, _times_in_play(log, bodies[0]), back=SPAN)
+    x, y = (side / 2 for side in scenario.arena.size)
+    if pitch := scenario.pitch:  # Bodies are set down at the floor's height, so not far up the border.
+        x, y = (line + 2 * pitch.rules.ball_radius for line in (pitch.goal_line, pitch.touchline))
+    sound = (abs(position.real) < x) & (abs(position.imag) < y) & (ages < SPAN)
+    usable = (sound & np.isfinite(velocity) & np.isfinite(heading)).all(1)
+    if not usable.any():
+        raise RondoError(f"training.logged_starts: {log.path} has no moment in play at which every pose is known")
+    return position[usable], heading[usable], obstacles[usable], velocity[usable]
+
+
+def _times_in_play(log: MatchLog, body: str) -> np.ndarray:
+    """Play runs from a start or a restart to whatever happens next. After a capture, not everyone is in it."""
+    ends = [*(time for time, _ in log.events[1:]), log.poses[body][-1, 0]]
+    stretches = [
+        np.arange(time + 2 * SPACING, min(end, ends[-1]) - 2 * SPACING, SPACING)
+        for (time, event), end in zip(log.events, ends, strict=False)
+        if event.kind in ("start", "restart")
+    ]
+    return np.concatenate([np.zeros(0), *stretches])

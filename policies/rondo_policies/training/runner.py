@@ -1,0 +1,158 @@
+"""One team in training: its own worlds, opponents, policy and algorithm. A rollout, then an update."""
+
+from contextlib import AbstractContextManager, nullcontext
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from rondo_core.rules import TEAM_NAMES
+from rondo_policies.algorithms.algorithm import Algorithm
+from rondo_policies.algorithms.team_ppo import TeamPPO
+from rondo_policies.common import ranks
+from rondo_policies.config.settings import Training
+from rondo_policies.envs.team_env import TeamEnv
+from rondo_policies.league.matchmaker import Matchmaker
+from rondo_policies.league.pool import Pool
+from rondo_policies.perception.estimator_trainer import EstimatorTrainer
+from rondo_policies.policy.policy import Policy
+from rondo_policies.training.curriculum import curriculum
+from rondo_policies.training.curriculum.shaping import annealed
+from rondo_policies.training.episodes import Episode, EpisodeLog
+from rondo_policies.training.footprint import require_room
+from rondo_policies.training.reset_sampler import ResetSampler
+from rondo_policies.training.win_rates import WinRates
+from rondo_sim.common.custom_code import named_code, source_of, traced
+from rondo_sim.env.environment import Environment
+from rondo_sim.world.embodiments.legged import Legged
+
+
+class TeamRunner:
+    def __init__(
+        self, env: Environment, policy: Policy, rival: Policy, teachers: list[Policy], settings: Training, pool: Path
+    ) -> None:
+        """`rival` is the latest policy of the other side, which may be this one. `pool` is the snapshots' folder."""
+        self.policy, self.settings, self.updates, team = policy, settings, 0, policy.team
+        self.name, league = TEAM_NAMES[team], settings.league
+        rng = np.random.default_rng(env.simulation.generator.initial_seed())
+        # Out of step with each other, or every world would run out of time at once.
+        env.steps = torch.randint_like(env.steps, env.max_steps)
+        if isinstance(env.simulation.embodiment, Legged) and settings.fallen_starts is not None:
+            env.simulation.embodiment.fallen_share = settings.fallen_starts
+        self.pool = Pool(env, 1 - team, pool, league.hardness, rng)
+        self.matchmaker = Matchmaker(
+            env, 1 - team, league, self.pool, rival, rival is policy and env.scenario.symmetric
+        )
+        rendered = settings.student_squads(env.worlds)
+        self._estimator_trainer = EstimatorTrainer(env, policy.eyes, rendered, settings.sight) if policy.eyes else None
+        self.env = TeamEnv(env, policy, self.matchmaker, self._estimator_trainer)
+        self.curriculum = curriculum(settings.curriculum, len(self.matchmaker.fixed) * ranks.count(), rng)
+        self._starts = ResetSampler(self.env, settings, self.curriculum, self.matchmaker.fixed)
+        self.log = EpisodeLog(self.env, self._starts)
+        self._fixed = set(self.matchmaker.fixed.tolist())
+        self._win_rates = WinRates(env.max_steps)
+
+        require_room(self.env, settings)
+        self.algorithm: Algorithm
+        if settings.algorithm == "ppo":
+            self.algorithm = TeamPPO(policy, self.env, settings, teachers)
+        else:
+            kind = named_code(settings.algorithm, "training.algorithm", Algorithm)
+            with self.blamed():
+                self.algorithm = kind(policy, self.env, settings)
+
+    def blamed(self) -> AbstractContextManager[None]:
+        """Within this, an error in a lab's own algorithm is named by its line."""
+        if self.settings.algorithm == "ppo":
+            return nullcontext()
+        file, _ = source_of(named_code(self.settings.algorithm, "training.algorithm").update)
+        return traced(self.settings.algorithm, file)
+
+    @torch.inference_mode()
+    def play(self, progress: float) -> list[tuple[str, int]]:
+        """Collect a rollout. `progress` is the share of the run done.
+
+        Returns the students' results, of all ranks, that count for ratings: the opponent, and 1, 0 or -1.
+        """
+        self.begin_rollout(progress)
+        for _ in range(self.settings.steps):
+            self.step()
+        self.algorithm.end_rollout(self.env.get_observations())
+        # Every rank takes in all episodes in the same order, which keeps curriculum, shaping and pool the same.
+        everyones = chain(*ranks.gathered([(episode, self._setting(episode)) for episode in self.log.take()]))
+        ended = sorted(((Episode(*episode), setting) for episode, setting in everyones), key=lambda each: each[0].ended)
+        return [result for episode, setting in ended if (result := self._take_in(episode, *setting))]
+
+    def begin_rollout(self, progress: float) -> None:
+        """All that the host decides for a rollout."""
+        logged, students = self.settings.logged_starts, self.algorithm.student_squads
+        self._progress = progress
+        self.algorithm.begin_rollout(progress)
+        if self.algorithm.student_squads != students:
+            self._win_rates.clear()
+        self._starts.logged_share = logged.share * max(0, 1 - progress / logged.fade)
+        self._starts.prepare()
+        self.matchmaker.rotate()
+        self._paid: list[Tensor] = []
+
+    def step(self) -> None:
+        """One control step of a rollout. On a GPU, it copies nothing to or from the host and never waits."""
+        env = self.env
+        observations, rewards, dones, extras = env.step(self.algorithm.act(env.get_observations()))
+        self.algorithm.process_env_step(observations, rewards, dones, extras)
+        self.log.follow(extras["outcome"], rewards)
+        self._starts.follow()
+        terms = extras["outcome"].terms[:, :, env.env.teams[env.team]].mean((1, 2))
+        self._paid.append(torch.cat([rewards.mean()[None], terms]))
+
+    def learn(self, spent: float) -> dict[str, float]:
+        """Update on the rollout just played; returns the curves. `spent` is the share of the budget of samples."""
+        curves = self.algorithm.update(spent)
+        self.updates += 1
+        means = torch.cat([self._starts.difficulty.mean()[None], torch.stack(self._paid).mean(0)])
+        names = ["play/difficulty", "play/reward", *(f"reward/{name}" for name in self.env.env.term_names)]
+        curves |= dict(zip(names, ranks.stacked(means).mean(0).tolist(), strict=True))
+        curves |= {"play/shaping": self.env.shaping} | self._win_rates.curves()
+        return curves | (self._estimator_trainer.learn(self._progress) if self._estimator_trainer else {})
+
+    def state(self) -> dict[str, Any]:
+        return {
+            "learners": self.algorithm.save(),
+            "updates": self.updates,
+            "diverged": self.log.diverged,
+            "shaping": self.env.shaping,
+            "pool": self.pool.state(),
+            "syllabus": self.curriculum.state() if self.curriculum else {},
+            "sight": self._estimator_trainer.state() if self._estimator_trainer else {},
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.algorithm.load(state["learners"])
+        self.updates, self.log.diverged, self.env.shaping = state["updates"], state["diverged"], state["shaping"]
+        if isinstance(self.algorithm, TeamPPO):
+            self.algorithm.updates = self.updates
+        self.pool.restore(state["pool"])
+        if self.curriculum:
+            self.curriculum.restore(state["syllabus"])
+        if self._estimator_trainer:
+            self._estimator_trainer.restore(state["sight"])
+
+    def _setting(self, episode: Episode) -> tuple[bool, bool, str | None]:
+        """What only its own rank knows: if a student played, if in a fixed world, and whom it counts against."""
+        by_student = episode.world < self.algorithm.student_squads
+        return by_student, episode.world in self._fixed, self.matchmaker.opponent_of(episode.world, episode.began)
+
+    def _take_in(self, episode: Episode, by_student: bool, fixed: bool, opponent: str | None) -> tuple[str, int] | None:
+        if not episode.real:
+            if self.curriculum:
+                self.curriculum.record(np.array(episode.difficulty), episode.result > 0, episode.reward)
+            return None
+        if fixed and (win_rate := self._win_rates.add(episode, by_student)) is not None:
+            self.env.shaping = annealed(self.env.shaping, win_rate, self.settings.shaping)
+        if not opponent:
+            return None
+        self.pool.record(opponent, episode.result)
+        return (opponent, episode.result) if by_student else None

@@ -1,0 +1,1 @@
+"""The pictures and charts that games, the report and the video share."""

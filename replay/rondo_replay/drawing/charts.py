@@ -1,0 +1,128 @@
+"""The geometry of the charts that every game's report has. The templates turn it into SVG, and alone write markup."""
+
+import math
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from rondo_core.rules import TEAM_NAMES
+from rondo_replay.analysis.trend import Trend
+from rondo_replay.match.episodes import Episode
+from rondo_replay.match.match import Match
+
+MAP_SIDE = 200
+PLOT_WIDTH, PLOT_HEIGHT = 170, 70
+MOST_POINTS, ALL_POINTS = 300, 12_000
+"""For one path, and for all of an episode's paths."""
+
+
+@dataclass(frozen=True)
+class Route:
+    name: str
+    team: str
+    path: str
+    start: complex
+    end: complex
+    radius: float
+
+
+@dataclass
+class PathMap:
+    """An episode from above. Points are x + iy with y down, in a box whose longer side is `MAP_SIDE`."""
+
+    size: complex
+    scale: float
+    """The length of a metre."""
+    routes: list[Route] = field(default_factory=list)
+    obstacles: list[complex] = field(default_factory=list)
+    dots: dict[str, list[complex]] = field(default_factory=dict)
+    """A swarm has no routes or obstacles, but for each team where its robots ended."""
+    failures: list[complex] = field(default_factory=list)
+
+    def place(self, points: np.ndarray) -> np.ndarray:
+        """From the arena's frame to the map's."""
+        return self.size / 2 + self.scale * np.conj(points)
+
+    def point(self, x: float, y: float) -> complex:
+        return complex(self.place(np.array(x + 1j * y)))
+
+    def known(self, points: np.ndarray) -> list[complex]:
+        """The same, without those that are NaN."""
+        return list(self.place(points[np.isfinite(points)]))
+
+
+@dataclass(frozen=True)
+class TrendPlot:
+    """In a box of `PLOT_WIDTH` by `PLOT_HEIGHT`."""
+
+    trend: Trend
+    paths: list[str]
+    """Of each of its curves."""
+    width: int = PLOT_WIDTH
+    height: int = PLOT_HEIGHT
+
+
+def trend_plot(trend: Trend) -> TrendPlot:
+    heights = (curve.heights for curve in trend.curves)
+    points = (np.linspace(0, PLOT_WIDTH, len(each)) + 1j * PLOT_HEIGHT * (1 - each) for each in heights)
+    return TrendPlot(trend, list(map(path_data, points)))
+
+
+def episode_map(match: Match, episode: Episode, apart: Collection[str] = ()) -> PathMap:
+    """Paths, or a swarm's dots. The robots named `apart` get no dot, because the game marks them itself."""
+    if not match.info.swarm:
+        return path_map(match, episode, sample_robots(match, episode)[1])
+    paths = _blank_map(match, episode, match.info.arena.size)
+    failed = episode.failed_at()
+    for team, name in enumerate(TEAM_NAMES):
+        names = (robot.name for robot in match.team(team) if robot.name not in apart and robot.name not in failed)
+        paths.dots[name] = paths.known(match.places(episode, dict.fromkeys(names, episode.end)))
+    return paths
+
+
+def sample_robots(match: Match, episode: Episode) -> tuple[np.ndarray, np.ndarray]:
+    """As many times as a chart needs, and the robots' positions then, `[robot, time]`."""
+    robots = match.info.robots
+    count = min(math.ceil(episode.seconds * 10) + 1, MOST_POINTS, max(ALL_POINTS // len(robots), 20))
+    times = np.linspace(episode.start, episode.end, max(count, 2))
+    tracks = (match.tracks[robot.name].between(episode.start, episode.end) for robot in robots)
+    return times, np.array([track.at(times)[0] for track in tracks])
+
+
+def path_map(match: Match, episode: Episode, position: np.ndarray, size: tuple[float, float] | None = None) -> PathMap:
+    """It shows `size` metres about the centre: by default, the arena."""
+    paths = _blank_map(match, episode, size or match.info.arena.size)
+    paths.obstacles = paths.place(np.array(match.obstacles((episode.start + episode.end) / 2), complex)).tolist()
+    for robot, points in zip(match.info.robots, paths.place(position), strict=True):
+        if len(known := points[np.isfinite(points)]):
+            team, radius = TEAM_NAMES[robot.team], max(0.7 * robot.radius * paths.scale, 0.6)
+            paths.routes.append(Route(robot.name, team, path_data(points), known[0], known[-1], radius))
+    return paths
+
+
+def arena_map(size: tuple[float, float]) -> PathMap:
+    scale = MAP_SIDE / max(size)
+    return PathMap(scale * complex(*size), scale)
+
+
+def _blank_map(match: Match, episode: Episode, size: tuple[float, float]) -> PathMap:
+    """With only the failures, which any game may have."""
+    paths = arena_map(size)
+    paths.failures = paths.known(match.places(episode, episode.failed_at()))
+    return paths
+
+
+def dot_data(points: list[complex], shape: str = "h0") -> str:
+    """SVG path data that draws a `shape` at each point. An element for each would be four times as long."""
+    return "".join(f"M{point.real:.1f} {point.imag:.1f}{shape}" for point in points)
+
+
+def path_data(points: np.ndarray) -> str:
+    """SVG path data that breaks wherever a point is unknown."""
+    known = np.isfinite(points)
+    commands = np.where(np.append(False, known)[:-1], "L", "M")
+    return "".join(
+        f"{command}{point.real:.1f} {point.imag:.1f}"
+        for command, point in zip(commands[known].tolist(), points[known].tolist(), strict=True)
+    )

@@ -1,0 +1,49 @@
+"""The geometry of the report's timeline: a lane for each kind of event."""
+
+from dataclasses import dataclass
+
+from rondo_replay.match.figures import Figures
+
+WIDTH = 900
+NICE_SECONDS = (0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14_400)
+MOST_TICKS = 10
+SLOT = 3
+"""The events of a team that are nearer than this on a lane share one mark."""
+KINDS = ("goal", "capture", "shot", "near miss", "pass", "restart", "fall", "get-up", "failure", "guard stop", "gap")
+"""The lanes' order. Any other kind follows."""
+
+
+@dataclass(frozen=True)
+class Mark:
+    across: float
+    first: Figures
+    count: int
+
+
+@dataclass(frozen=True)
+class Lanes:
+    scale: float
+    """The length of a second."""
+    ticks: list[tuple[float, str]]
+    lanes: dict[str, list[Mark]]
+    width: int = WIDTH
+
+
+def lanes(statistics: Figures) -> Lanes:
+    seconds = statistics["seconds"] or 1
+    scale, apart = WIDTH / seconds, next((each for each in NICE_SECONDS if seconds / each <= MOST_TICKS), seconds)
+    slots: dict[str, dict[tuple[int, str | None], list[Figures]]] = {kind: {} for kind in KINDS}
+    for event in statistics["events"]:
+        if event["kind"] not in ("start", "end"):
+            slot = int(event["time"] * scale / SLOT), event["team"]
+            slots.setdefault(event["kind"], {}).setdefault(slot, []).append(event)
+    times = (number * apart for number in range(int(seconds / apart) + 1))
+    return Lanes(
+        scale,
+        [(time * scale, f"{time:g} s" if apart < 60 else f"{time / 60:g} min") for time in times],
+        {
+            kind: [Mark(events[0]["time"] * scale, events[0], len(events)) for events in lane.values()]
+            for kind, lane in slots.items()
+            if lane
+        },
+    )

@@ -1,0 +1,58 @@
+"""The game's rules, applied again to the logged poses."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rondo_core.errors import RondoError
+from rondo_core.rules import BLUE, RED
+from rondo_core.rules_graph import RulesGraph
+from rondo_replay.match.episodes import Episode
+from rondo_replay.match.match import Match, per_match
+
+MOST_STEPS = 100_000
+"""In an episode. A longer one is ruled on less often than it was played."""
+
+
+@dataclass(frozen=True)
+class Rulings:
+    times: np.ndarray
+    scores: np.ndarray
+    targets: list[np.ndarray]
+    """For each time, `[target, 3]`."""
+
+    def step(self, time: float) -> int:
+        return max(int(np.searchsorted(self.times, time + 1e-6)) - 1, 0)
+
+
+@per_match
+def rulings(match: Match) -> dict[Episode, Rulings]:
+    rules = RulesGraph(match.info.rules_graph, match.info.arena, next(iter(match.logs)))
+    return {episode: _episode(match, episode, rules) for episode in match.episodes}
+
+
+def _episode(match: Match, episode: Episode, rules: RulesGraph) -> Rulings:
+    steps = min(round(episode.seconds * match.info.control_rate), MOST_STEPS)
+    times = np.linspace(episode.start, episode.end, steps + 1)
+
+    def places(names: list[str]) -> np.ndarray:
+        """`[time, body]`"""
+        tracks = [match.tracks[name].between(episode.start, episode.end) for name in names]
+        return np.array([track.at(times)[0] for track in tracks], complex).reshape(len(tracks), len(times)).T
+
+    obstacles = np.array(match.obstacles((episode.start + episode.end) / 2), complex)
+    rules.begin()
+    blue, red = (places([robot.name for robot in match.team(team)]) for team in (BLUE, RED))
+    memories = _memories(match, episode, times) if rules.draws else [None] * len(times)
+    scenes = zip(blue, red, places(match.info.arena.object_names), memories, strict=True)
+    each = [rules.rule(own, others, obstacles, objects, memory) for own, others, objects, memory in scenes]
+    return Rulings(times, np.nan_to_num([ruling.score for ruling in each]), [ruling.targets for ruling in each])
+
+
+def _memories(match: Match, episode: Episode, times: np.ndarray) -> list[tuple[float, ...] | None]:
+    """What the game had drawn at each time. The first that was logged holds from the start."""
+    logged = [(time, values) for time, values in match.memories if episode.start - 1e-6 <= time <= episode.end + 1e-6]
+    if not logged:
+        raise RondoError(f"{next(iter(match.logs))} does not hold what its game drew; replay the recorder's log")
+    latest = (np.searchsorted([time for time, _ in logged], times + 1e-6) - 1).clip(0)
+    return [logged[index][1] for index in latest]

@@ -1,0 +1,66 @@
+"""Its video: the objects, and blue's targets, gold where they are worth something and red where they cost."""
+
+import numpy as np
+
+from rondo_core.rules import RED
+from rondo_replay.analysis.trend import Trend
+from rondo_replay.drawing.colours import GOLD, TEAMS
+from rondo_replay.drawing.frames import Frame
+from rondo_replay.drawing.open_floor import OpenFloor
+from rondo_replay.drawing.topdown import OVERSAMPLING, Canvas, xy
+from rondo_replay.games.custom.charts import trend
+from rondo_replay.games.custom.rulings import Rulings, rulings
+from rondo_replay.match.episodes import Episode
+from rondo_replay.match.match import Match
+
+TARGET_RADIUS = 5 * OVERSAMPLING
+BALL_COLOUR, BOX_COLOUR = (255, 140, 40), (184, 135, 77)
+
+
+class CustomView(OpenFloor):
+    hold_seconds = 1.2
+
+    def __init__(self, match: Match, size: tuple[int, int], span: float | None = None) -> None:
+        super().__init__(match, size, span)
+        self.close_up = 40 * max(robot.radius for robot in match.info.robots)
+
+    def verdict(self, frame: Frame) -> str:
+        ruled = self._rulings
+        word = {"blue": "Blue wins", "red": "Red wins", "draw": "Drawn", "nobody": "Lost"}.get(frame.winner or "")
+        return f"{word or f'Episode {frame.episode}'}, score {ruled.scores[ruled.step(frame.time)]:.2f}"
+
+    def trend(self, episode: Episode) -> Trend:
+        return trend(self._match, episode)
+
+    @property
+    def _rulings(self) -> Rulings:
+        return rulings(self._match)[self._match.episodes[self._episode - 1]]
+
+    def _extent(self, frame: Frame) -> tuple[np.ndarray, float]:
+        return frame.trails[:, -1], max(self._size)  # A target may be anywhere.
+
+    def _draw_glows(self, canvas: Canvas, frame: Frame) -> None:
+        ruled = self._rulings
+        x, y, worth = ruled.targets[ruled.step(frame.time)].T
+        pixels = self._pixels(x + 1j * y)
+        shown = (abs(worth) > 0) & self._in_view(pixels)
+        for pixel, each in zip(pixels[shown].tolist(), worth[shown].clip(-1, 1).tolist(), strict=True):
+            colour = (*(GOLD if each > 0 else TEAMS[RED]), round(60 + 160 * abs(each)))
+            canvas.pen.circle(xy(pixel - canvas.corner), TARGET_RADIUS, colour)
+
+    def _draw_bodies(self, canvas: Canvas, frame: Frame) -> None:
+        episode = self._match.episodes[self._episode - 1]
+        for movable in self._info.arena.objects:
+            [place], [yaw] = (
+                self._match.tracks[movable.name].between(episode.start, episode.end).at(np.array([frame.time]))
+            )
+            if not np.isfinite(place):
+                continue
+            if movable.shape == "ball":
+                centre = complex(self._pixels(np.array([place]))[0]) - canvas.corner
+                canvas.pen.circle(xy(centre), max(movable.radius * self._scale, OVERSAMPLING), BALL_COLOUR)
+            else:
+                half = complex(*movable.size[:2]) / 2
+                corners = place + np.exp(1j * yaw) * np.array([half, half.conjugate(), -half, -half.conjugate()])
+                canvas.pen.polygon([xy(each) for each in (self._pixels(corners) - canvas.corner).tolist()], BOX_COLOUR)
+        super()._draw_bodies(canvas, frame)

@@ -1,0 +1,1 @@
+"""One match, read from logs and bags."""

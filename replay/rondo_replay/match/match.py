@@ -1,0 +1,186 @@
+"""A match, read from its logs. Statistics, the video and the report know only this, not the files."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from pathlib import Path
+from typing import TypeVar
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from rondo_core.camera import IMAGE
+from rondo_core.errors import RondoError
+from rondo_core.log.format import MAX_TEAM, Entrant, MatchInfo
+from rondo_core.log.reader import JointStates, MatchLog, Translator, read_log
+from rondo_core.log.steps import Steps
+from rondo_core.rules import BALL, RED, SoloRules, TrackingRules
+from rondo_replay.match import merge
+from rondo_replay.match.beliefs import Beliefs
+from rondo_replay.match.clocks import Clock, align
+from rondo_replay.match.episodes import Episode, split_episodes
+from rondo_replay.match.gaps import Gap, describe_gaps, find_gaps, listed
+from rondo_replay.match.sources import Source
+from rondo_replay.match.track import Track
+
+MAX_HOURS = 24
+MAX_METRES = 10_000
+"""A pose further than this from the arena's centre is a tracker's way of saying that it lost the body."""
+EQUIPMENT = {"soccer": [BALL]}
+"""The bodies that a game has besides robots and obstacles."""
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    """Times are seconds since the first message of any of its logs."""
+
+    logs: dict[Path, Source]
+    info: MatchInfo
+    seconds: float
+    tracks: dict[str, Track]
+    """Of every robot, obstacle and object; empty for one with no poses."""
+    joints: dict[str, JointStates]
+    """Of every robot; empty for one that logged none."""
+    decisions: dict[str, Steps]
+    """Of every robot, in the order made."""
+    beliefs: Beliefs
+    memories: list[tuple[float, tuple[float, ...]]]
+    """What a lab's game had drawn from each of these times on."""
+    episodes: list[Episode]
+    gaps: list[Gap]
+    warnings: list[str]
+    """What is missing from the logs, or wrong in them."""
+
+    def team(self, team: int) -> list[Entrant]:
+        return [robot for robot in self.info.robots if robot.team == team]
+
+    def obstacles(self, time: float) -> list[complex]:
+        tracks = (self.tracks[name] for name in self.info.arena.obstacle_names)
+        return [track.last_seen(time) for track in tracks if len(track)]
+
+    def places(self, episode: Episode, moments: dict[str, float]) -> np.ndarray:
+        """Where each of some robots was at a time of its own, as x + iy; NaN where the logs do not tell."""
+        places = np.full(len(moments), complex(np.nan, np.nan))
+        for index, (robot, time) in enumerate(moments.items()):
+            if robot in self.tracks:
+                places[index] = self.tracks[robot].between(episode.start, episode.end).at(np.array([time]))[0][0]
+        return places
+
+    def flies(self, robot: Entrant) -> bool:
+        """Whether it is a drone: commanded by velocity, and at some time well clear of the floor."""
+        return robot.holonomic and bool((self.tracks[robot.name].attitude[:, 0] > 2 * robot.radius).any())
+
+
+def per_match(analyse: Callable[[Match], Result]) -> Callable[[Match], Result]:
+    """Work a result out once for a match, however many figures and charts draw on it."""
+    results: WeakKeyDictionary[Match, Result] = WeakKeyDictionary()
+
+    @wraps(analyse)
+    def remembered(match: Match) -> Result:
+        return results[match] if match in results else results.setdefault(match, analyse(match))
+
+    return remembered
+
+
+def load_match(paths: list[Path], translator: Translator | None = None, pixels: bool = True) -> Match:
+    """Read one log, or merge several of the same match. The other arguments are `read_log`'s."""
+    paths = list({path.resolve(): path for path in paths}.values())
+    logs = [read_log(path, translator, pixels) for path in paths]
+    warnings = [warning for log in logs for warning in _clean(log)]
+    info = merge.merge_info(logs)
+    filled = [log for log in logs if _has_messages(log)]
+    if not filled:
+        cause = "the match never began" if all(log.complete for log in logs) else "it is cut or damaged there"
+        raise RondoError(f"{_names(paths)}: nothing to replay after the header; {cause}")
+    clocks = dict(zip((log.path for log in filled), align(filled), strict=True))
+    merge.require_overlap(filled)
+    starts, ends = zip(*map(merge.span, filled), strict=True)
+    if (seconds := max(ends) - min(starts)) > MAX_HOURS * 3600:
+        raise RondoError(
+            f"{_names(paths)}: its times span {seconds / 3600:,.0f} hours, and the limit is {MAX_HOURS}; "
+            "were its topics stamped by clocks that far apart?"
+        )
+    for log in logs:
+        log.shift(-min(starts))
+    sources = {log.path: Source.of(log, clocks.get(log.path, Clock())) for log in logs}
+    warnings[:0] = [warning for source in sources.values() for warning in source.warnings()]
+
+    robots = [robot.name for robot in info.robots]
+    tracks = {body: Track.from_rows(merge.merge_poses(filled, body)) for body in _bodies(info)}
+    joints = {robot: merge.merge_joints(filled, robot) for robot in robots}
+    decisions = {robot: merge.merge_decisions(filled, robot) for robot in robots}
+    # A robot that plays from its camera, or alone, may know no pose at all.
+    filmed = any(steps.has(IMAGE).any() for steps in decisions.values())
+    if not (filmed or isinstance(info.game, SoloRules) or any(len(tracks[robot]) for robot in robots)):
+        harm = "" if all(log.complete for log in logs) else " in what is not cut or damaged"
+        raise RondoError(
+            f"{_names(paths)}: no poses of any robot{harm}, so there is nothing to replay; "
+            "add a log that has them, such as the recorder's"
+        )
+    if unseen := [body for body, track in tracks.items() if not len(track)]:
+        warnings.append(f"no poses of {listed(unseen)}")
+    silent = [robot.name for robot in info.robots if robot.policy_sha256 and not decisions[robot.name]]
+    if silent and not info.swarm:
+        warnings.append(f"no readings or commands of {listed(silent)}")
+    drawn = ([(time, event.values) for time, event in log.events if event.kind == "memory"] for log in filled)
+    memories = max(drawn, key=len)
+    for log in filled:
+        log.events = [(time, event) for time, event in log.events if event.kind != "memory"]
+    events = merge.merge_events(filled)
+    if not events or events[0][1].kind != "start":
+        warnings.append("no start was logged, so the first episode is timed from the first message")
+    targets = sum(robot.team == RED for robot in info.robots)
+    beliefs = Beliefs.from_steps(max((log.beliefs for log in filled), key=len), targets)
+    if isinstance(info.game, TrackingRules) and not len(beliefs):
+        warnings.append("no beliefs were logged, so it is not known how well the targets were tracked")
+    episodes = split_episodes(events, seconds)
+    gaps = find_gaps(info, tracks, decisions, episodes)
+    warnings += describe_gaps(gaps)
+    return Match(sources, info, seconds, tracks, joints, decisions, beliefs, memories, episodes, gaps, warnings)
+
+
+def _clean(log: MatchLog) -> list[str]:
+    """Refuse a roster that makes no sense, drop unusable poses, and say what is amiss."""
+    robots = log.info.robots
+    if max(sum(robot.team == team for robot in robots) for team in (0, 1)) > MAX_TEAM:
+        raise RondoError(f"{log.path} has a team of more than {MAX_TEAM:,} robots, the limit")
+    if isinstance(log.info.game, SoloRules) and len(robots) != 1:
+        raise RondoError(f"{log.path} lists {len(robots):,} robots, but {log.info.game.name} is a game for one")
+    bodies = _bodies(log.info)
+    if len(set(bodies)) < len(bodies):
+        raise RondoError(f"{log.path} gives a robot the name of another robot, an obstacle or the ball")
+
+    warnings = [f"{log.path} {note}" for note in log.notes]
+    usable = {
+        body: (abs(np.hstack([rows[:, 1:], log.attitudes[body]])) <= MAX_METRES).all(1)
+        for body, rows in log.poses.items()
+    }
+    for body, mask in usable.items():
+        if not mask.any():
+            del log.poses[body], log.attitudes[body]
+        elif not mask.all():  # Left alone, a swarm's poses are not copied.
+            log.poses[body], log.attitudes[body] = log.poses[body][mask], log.attitudes[body][mask]
+    if dropped := sum(np.count_nonzero(~mask) for mask in usable.values()):
+        warnings.append(f"{log.path}: poses left out as not finite or over 10 km away: {dropped:,}")
+    finite = [step for step in log.beliefs if np.isfinite(step[1]).all()]
+    if spoilt := len(log.beliefs) - len(finite):
+        warnings.append(f"{log.path}: steps of beliefs left out as not finite: {spoilt:,}")
+    log.beliefs = finite
+    if not _has_messages(log):
+        warnings.append(f"{log.path} holds nothing after its header")
+    return warnings
+
+
+def _bodies(info: MatchInfo) -> list[str]:
+    """A ball comes first, so that a shortened list of what is missing names it."""
+    objects = EQUIPMENT.get(info.game.name, info.arena.object_names)
+    return [*objects, *(robot.name for robot in info.robots), *info.arena.obstacle_names]
+
+
+def _has_messages(log: MatchLog) -> bool:
+    return bool(log.poses or log.joints or log.events or log.decisions or log.beliefs)
+
+
+def _names(paths: list[Path]) -> str:
+    return ", ".join(map(str, paths))

@@ -1,0 +1,1 @@
+"""A match in numbers, words and one HTML page."""

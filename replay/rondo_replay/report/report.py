@@ -1,0 +1,71 @@
+"""A match as one HTML page that needs no network."""
+
+import io
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from ruamel.yaml import YAML
+
+from rondo_core.atomic import replacing
+from rondo_replay.drawing.charts import dot_data
+from rondo_replay.drawing.heat import heat_maps
+from rondo_replay.drawing.lanes import lanes
+from rondo_replay.games import game_named
+from rondo_replay.match.figures import counted
+from rondo_replay.match.match import Match
+from rondo_replay.report import summary
+from rondo_replay.report.statistics import match_statistics, team_figures
+
+MOST_DRAWN = 10
+"""Episodes. All of them are listed."""
+MOST_UNFOLDED = 12
+"""Rows. A longer table starts folded."""
+MOST_LISTED = 500
+"""Events."""
+
+
+def write_report(match: Match, path: Path) -> None:
+    statistics, game = match_statistics(match), game_named(match.info.game.name)
+    drawn = match.episodes[:MOST_DRAWN]
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("rondo_replay"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters.update(figure=_figure, outcome=game.outcome, counted=counted, dots=dot_data)
+    page = templates.get_template(f"{game.page}.html.jinja").render(
+        statistics,
+        headline=summary.headline(statistics),
+        setting=summary.setting(statistics),
+        drawn=len(drawn),
+        charts=game.charts(match, drawn),
+        lanes=lanes(statistics),
+        heat_maps=heat_maps(match) if game.view else [],
+        teams_of={robot["name"]: robot["team"] for robot in statistics["robots"]},
+        players=Counter((each["team"], each["player"], each["policy_sha256"]) for each in statistics["robots"]),
+        sides=team_figures(statistics) if match.info.swarm else [],
+        guarded=any(match.decisions.values()),
+        most_unfolded=MOST_UNFOLDED,
+        most_listed=MOST_LISTED,
+        info=match.info,
+        names=[log.name for log in match.logs],
+        clocks=summary.clocks(statistics),
+        recipe_text=_yaml(statistics["recipe"]),
+    )
+    with replacing(path) as draft:
+        draft.write_text(page, encoding="utf-8", errors="replace")
+
+
+def _figure(value: float | None, form: str = ".1f", unit: str = "") -> str:
+    return "–" if value is None else f"{value:{form}} {unit}".strip()
+
+
+def _yaml(values: dict[str, Any]) -> str:
+    writer, text = YAML(typ="safe", pure=True), io.StringIO()
+    writer.representer.sort_base_mapping_type_on_output = False
+    writer.dump(values, text)
+    return text.getvalue()

@@ -1,0 +1,131 @@
+"""A match in numbers. The summary, the JSON and the report all show these, and the keys are public."""
+
+from collections import Counter
+from dataclasses import asdict
+
+import numpy as np
+
+from rondo_core.camera import IMAGE
+from rondo_core.log.format import Entrant
+from rondo_core.rules import BLUE, RED, TEAM_NAMES, SoloRules
+from rondo_replay.analysis.control import control_figures, within
+from rondo_replay.analysis.falls import fall_figures
+from rondo_replay.analysis.sight import OpponentSightings
+from rondo_replay.analysis.timeline import timeline
+from rondo_replay.games import game_named
+from rondo_replay.match.episodes import Episode
+from rondo_replay.match.figures import Figures, ratio, rounded
+from rondo_replay.match.humanoid import shipped_humanoid
+from rondo_replay.match.match import Match, per_match
+
+FORMAT_VERSION = 1
+STRIDE_SECONDS = 0.1
+"""Distance is summed over strides this long. At motion capture's rate, jitter would count as driving."""
+
+
+@per_match
+def match_statistics(match: Match) -> Figures:
+    winners = Counter(episode.winner for episode in match.episodes)
+    game = game_named(match.info.game.name)
+    robots, teams = game.robot_figures(match), [len(match.team(BLUE)), len(match.team(RED))]
+    left_at = [episode.left_at() for episode in match.episodes]
+    episodes = [_episode(episode) | game.episode_figures(match, episode) for episode in match.episodes]
+    if not isinstance(match.info.game, SoloRules):  # There, to fail is to lose an episode.
+        _add_failures(match, episodes, robots)
+    return {
+        "format_version": FORMAT_VERSION,
+        "logs": [source.figures() for source in match.logs.values()],
+        "warnings": match.warnings,
+        "source": match.info.source,
+        "game": match.info.game.name,
+        "teams": teams,
+        "seconds": rounded(match.seconds),
+        "score": {team: winners[team] for team in TEAM_NAMES},
+        **game.match_figures(match),
+        "episodes": episodes,
+        "robots": [
+            _entry(robot) | robots[robot.name] | _conduct(match, robot, left_at, all(teams))
+            for robot in match.info.robots
+        ],
+        "perception": _perception(match),
+        "events": timeline(match, game.happenings(match)),
+        "seed": match.info.seed,
+        "recipe": match.info.model_dump(mode="json", include={"recipe"})["recipe"],
+    }
+
+
+def team_figures(statistics: Figures) -> list[Figures]:
+    """A swarm's robots are too many to list, so the summary and the report give each team's sums and means."""
+    teams = {team: [robot for robot in statistics["robots"] if robot["team"] == team] for team in TEAM_NAMES}
+    return [
+        {
+            "team": team,
+            "robots": len(robots),
+            "players": list(dict.fromkeys(robot["player"] for robot in robots if robot["player"])),
+            "distance": _mean(robots, "distance"),
+            "mean_speed": _mean(robots, "mean_speed"),
+            "failures": sum(robot["failures"] for robot in robots),
+            "guard_stops": sum(stop["stops"] for robot in robots for stop in robot["guard_stops"]),
+        }
+        for team, robots in teams.items()
+        if robots
+    ]
+
+
+def _perception(match: Match) -> list[Figures]:
+    if not any(steps.has(IMAGE).any() for steps in match.decisions.values()):
+        return []
+    from rondo_replay.perception.gaze import gaze_figures  # It loads SciPy.
+
+    return list(map(asdict, gaze_figures(match)))
+
+
+def _mean(robots: list[Figures], key: str) -> float | None:
+    known = [robot[key] for robot in robots if robot[key] is not None]
+    return ratio(sum(known), len(known))
+
+
+def _episode(episode: Episode) -> Figures:
+    return {"start": rounded(episode.start), "seconds": rounded(episode.seconds), "winner": episode.winner}
+
+
+def _add_failures(match: Match, episodes: list[Figures], robots: dict[str, Figures]) -> None:
+    for episode, figures in zip(match.episodes, episodes, strict=True):
+        figures["failures"] = [
+            {"seconds": rounded(each.time - episode.start), "robot": each.robot} for each in episode.failures
+        ]
+    failures = Counter(each.robot for episode in match.episodes for each in episode.failures)
+    for name, figures in robots.items():
+        figures["failures"] = failures[name]
+
+
+def _entry(robot: Entrant) -> Figures:
+    return {
+        "name": robot.name,
+        "team": TEAM_NAMES[robot.team],
+        "player": robot.player or None,
+        "policy_sha256": robot.policy_sha256,
+    }
+
+
+def _conduct(match: Match, robot: Entrant, left_at: list[dict[str, float]], opposed: bool) -> Figures:
+    """`left_at` has each episode's `Episode.left_at`."""
+    sight = OpponentSightings.from_decisions(match.decisions[robot.name])
+    spans = [(each.start, left.get(robot.name, each.end)) for each, left in zip(match.episodes, left_at, strict=True)]
+    # A humanoid sways from foot to foot, which cancels over a pair of steps.
+    stride = 1 / humanoid.cadence if (humanoid := shipped_humanoid(robot.model)) else STRIDE_SECONDS
+    metres = tracked = 0.0
+    looks = sightings = 0
+    for start, end in spans:
+        track = match.tracks[robot.name].between(start, end).thinned(stride)
+        metres += abs(np.diff(track.position))[track.driven].sum()
+        tracked += np.diff(track.time)[track.driven].sum()
+        offsets = sight.offset[within(sight.time, start, end)]
+        looks, sightings = looks + len(offsets), sightings + int(np.isfinite(offsets).sum())
+    return {
+        "distance": rounded(metres) if tracked else None,
+        "mean_speed": ratio(metres, tracked),
+        "sight_share": ratio(sightings, looks) if opposed else None,
+        **control_figures(match, robot, spans),
+        **(fall_figures(match, robot) if humanoid or robot.joints else {}),
+    }

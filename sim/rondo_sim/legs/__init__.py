@@ -1,1 +1,0 @@
-"""Robots on two legs, which take a target for each joint."""

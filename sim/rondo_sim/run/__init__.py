@@ -1,0 +1,1 @@
+"""Uses of an environment: evaluation, logged matches, the live world and checks of a robot."""

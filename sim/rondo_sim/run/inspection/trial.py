@@ -1,0 +1,118 @@
+"""A short drive in the real simulator: whether the time step holds, and whether the robot moves as its spec says."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from rondo_core.standing import standing
+from rondo_sim.backends import Compute
+from rondo_sim.env.scenario import Scenario
+from rondo_sim.robots.spec import Robot
+from rondo_sim.run.inspection import Finding
+from rondo_sim.world.simulation import Simulation
+from rondo_sim.world.state import Layout
+
+HOLD_SECONDS = 2.0
+FINEST = 16
+"""The reference has a time step this many times as short."""
+SHORTFALL = 0.15
+"""The share by which a speed may differ from its command."""
+SHIVER = 1.0
+"""What a joint's speed may change by in a physics step at rest, in rad/s."""
+DRIFT = 0.15
+"""How far the end of the drive may be from the reference's, as a share of the way, or of the robot's radius."""
+NOMINAL = {"mass": [1, 1], "friction": [1, 1], "motor_strength": [1, 1], "command_delay": [0, 0], "push_speed": 0}
+
+
+@dataclass(frozen=True)
+class Drive:
+    """Each command was held from a standstill, in a world of its own, and then a stop."""
+
+    commands: Tensor
+    twists: Tensor
+    """`[command, 3]`: the speeds forwards and to the left and the turn rate, as the command ended."""
+    poses: Tensor
+    """`[command, 7]`, then."""
+    shiver: float
+    diverged: bool
+
+
+def trial(robot: Robot) -> Iterator[Finding]:
+    drive, reference = _drive(robot, robot.substeps), _drive(robot, FINEST * robot.substeps)
+    if fault := _instability(robot, drive, reference):
+        finer = (factor * robot.substeps for factor in (2, 4, 8, FINEST))
+        enough = next((each for each in finer if not _instability(robot, _drive(robot, each), reference)), None)
+        mend = f"set substeps to {enough}" if enough else "lower the actuators' gains, or give the joints armature"
+        yield Finding("time step", f"at {1e3 * robot.timestep:.3g} ms {fault}; {mend}")
+    if not _instability(robot, reference, reference):
+        yield from _obedience(robot, reference)
+
+
+def _instability(robot: Robot, drive: Drive, reference: Drive) -> str | None:
+    if drive.diverged:
+        return "the physics diverges"
+    if drive.shiver > SHIVER:
+        return f"its joints shiver at rest, by {drive.shiver:.2g} rad/s from step to step"
+    places, wanted = drive.poses[:, :2], reference.poses[:, :2]
+    if ((gaps := (places - wanted).norm(dim=1)) > DRIFT * wanted.norm(dim=1).clamp(min=2 * robot.radius)).any():
+        return f"it ends {gaps.max():.2f} m from where it does with a shorter one"
+    return None
+
+
+def _obedience(robot: Robot, drive: Drive) -> Iterator[Finding]:
+    height, _, x, y, _ = drive.poses[:, 2:].T
+    upright = 1 - 2 * (x * x + y * y)
+    if legs := robot.legs:
+        if not standing(upright, height / legs.height)[0]:
+            yield Finding("motion", "it does not stay standing in its stance; check drive.height and each `stance`")
+        return
+    if (upright < 0.9).any():
+        yield Finding("motion", "it tips over as it drives; check its centre of mass and its casters")
+        return
+    second = ("move left", 1, "m/s") if robot.holonomic else ("turn left", 2, "rad/s")
+    for index, (verb, column, unit) in enumerate([("move forwards", 0, "m/s"), second]):
+        told, got = float(drive.commands[index, index]), float(drive.twists[index, column])
+        if abs(got - told) > SHORTFALL * told:
+            mend = "check the spec's drive against the model, and that nothing drags on the floor"
+            yield Finding("motion", f"told to {verb} at {told:.2f} {unit}, it does so at {got:.2f}; {mend}")
+
+
+@torch.inference_mode()
+def _drive(robot: Robot, substeps: int) -> Drive:
+    simulation = Simulation(_scenario(robot, substeps), 2, 0, Compute())
+    bodies = len(simulation.scene.names)
+    places = torch.tensor([[0j, 100][:bodies]] * 2)
+    simulation.reset(torch.ones(2, dtype=torch.bool), Layout(places, 1 + 0 * places, places[:, :0], 0 * places))
+    if legs := robot.legs:
+        stop, crouch = (torch.tensor(legs.pose(name), dtype=torch.float32) for name in ("stance", "crouch"))
+        commands = torch.stack([stop, stop.lerp(crouch, 0.3)])
+    else:
+        commands, stop = 0.8 * torch.diag(torch.tensor(robot.drive.top_twist)), torch.zeros(2)
+
+    def hold(values: Tensor, seconds: float) -> bool:
+        for _ in range(max(1, round(seconds * robot.control_rate))):
+            simulation.step(values.expand(2, -1)[:, None].expand(-1, bodies, -1))
+            if simulation.diverged().any():
+                return False
+        return True
+
+    sound, before = hold(commands, HOLD_SECONDS), simulation.read().heading[:, 0]
+    sound, state = sound and hold(commands, 0), simulation.read()
+    velocity, turn = state.velocity[:, 0] * state.heading[:, 0].conj(), (state.heading[:, 0] * before.conj()).angle()
+    twists, poses = torch.stack([velocity.real, velocity.imag, turn * robot.control_rate], 1), simulation.poses()[:, 0]
+    sound, speeds = sound and hold(stop, HOLD_SECONDS), []
+    for _ in range(5):
+        simulation.step(stop.expand(2, bodies, -1), substeps=1)
+        speeds.append(simulation.backend.qvel.clone())
+    return Drive(commands, twists, poses, float(torch.stack(speeds).diff(dim=0).abs().mean(0).max()), not sound)
+
+
+def _scenario(robot: Robot, substeps: int) -> Scenario:
+    values = {"robot": {"name": str(robot.spec), "substeps": substeps}}
+    values["randomisation"] = NOMINAL | {"joint_offset": 0, "payload": 0}
+    chase = {"teams": [1, 1], "opponent_speed": 1, "arena": {"size": [1000, 1000], "obstacles": 0}}
+    return Scenario.model_validate(
+        values | ({"game": {"name": "walk"}} if robot.legs else chase | {"game": {"capture_radius": 10}})
+    )

@@ -1,0 +1,1 @@
+"""What robots read of a world, with noise and delay."""

@@ -1,0 +1,1 @@
+"""Rooms, and what each robot's camera sees in them."""

@@ -1,0 +1,220 @@
+"""Draws many views at once: the room, the arena's boards over it, and the game's shapes over both.
+
+The room gets one ray a pixel, because a bake is already as soft as a pixel. The boards' edges are smoothed exactly,
+and shapes get four rays, since a far ball is little more than a pixel wide.
+"""
+# mypy: disable-error-code="valid-type, operator, call-overload, arg-type, index, assignment, return-value, misc"
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+import warp as wp
+from torch import Tensor
+
+from rondo_core.lens import FROM_OPTICAL, Lens
+from rondo_sim.common.kernels import launch
+from rondo_sim.sensors.camera.backdrop import Atlas, floor_colour, pack, room_colour
+from rondo_sim.sensors.camera.room import Room
+from rondo_sim.sensors.camera.shapes import MISS, SPHERE, Shapes, meet
+
+wp.set_module_options({"enable_backward": False, "fast_math": True})
+
+BOARD_HEIGHT = 0.08
+"""Of the arena's walls, in metres: enough to stop a ball, and low enough to see the room over."""
+SUBPIXELS = ((0, 1), (1, 3), (2, 0), (3, 2))
+"""Of a 4 × 4 grid in each pixel. No two share a row or a column, so upright and level edges get five levels."""
+
+
+@dataclass(frozen=True)
+class Views:
+    """Each is `[view, ...]`. A pose is x, y, z and then a quaternion w, x, y, z, as in MuJoCo."""
+
+    poses: Tensor
+    """`[view, body, 7]`, for `Shapes.body`."""
+    viewer: Tensor
+    """int32: the body that carries the camera. Its own shapes are not drawn."""
+    mount: Tensor
+    """`[view, 7]`: the camera on that body, with x forward and z up."""
+    room: Tensor
+    """int32"""
+    light: Tensor
+    """`[view, 3]`: towards the light. Its length is the share of brightness that comes from there."""
+    boards: Tensor
+    """`[view, 3]`: their colour."""
+    paint: Tensor
+    """`[view, shape, 4]`: a colour, then a factor on the size."""
+
+
+@wp.struct
+class Fixed:
+    """What all views share."""
+
+    kind: wp.array(dtype=int)
+    body: wp.array(dtype=int)
+    position: wp.array(dtype=wp.vec3)
+    to_unit: wp.array(dtype=wp.mat33)
+    radius: wp.array(dtype=float)
+    rays: wp.array(dtype=wp.vec3)
+    subrays: wp.array2d(dtype=wp.vec3)
+    pixel: float
+    """The widest pixel, in radians."""
+    field: float
+    """From the camera's axis to its furthest corner, in radians."""
+    arena: wp.vec2
+
+
+@wp.struct
+class Eye:
+    origin: wp.vec3
+    turn: wp.mat33
+    targets: int
+
+
+@wp.struct
+class Target:
+    """A shape that a view may see, in the camera's frame."""
+
+    towards: wp.vec3
+    cone: float
+    """The cosine of the angle from `towards` beyond which no pixel touches it."""
+    kind: int
+    origin: wp.vec3
+    to_unit: wp.mat33
+    colour: wp.vec3
+
+
+@wp.func
+def _transform(pose: wp.array(dtype=float)) -> wp.transform:
+    return wp.transform(wp.vec3(pose[0], pose[1], pose[2]), wp.normalize(wp.quat(pose[4], pose[5], pose[6], pose[3])))
+
+
+@wp.kernel
+def _aim(
+    fixed: Fixed,
+    poses: wp.array3d(dtype=float),
+    viewer: wp.array(dtype=int),
+    mount: wp.array2d(dtype=float),
+    paint: wp.array2d(dtype=wp.vec4),
+    eyes: wp.array(dtype=Eye),
+    targets: wp.array2d(dtype=Target),
+) -> None:
+    view, eye = wp.tid(), Eye()
+    camera = _transform(poses[view, viewer[view]]) * _transform(mount[view])
+    eye.origin = wp.transform_get_translation(camera)
+    eye.turn = wp.quat_to_matrix(wp.transform_get_rotation(camera))
+    count = int(0)  # noqa: RUF046, UP018 - Warp lets a loop change only what is declared so.
+    for shape in range(fixed.kind.shape[0]):
+        body = wp.transform_inverse(camera) * _transform(poses[view, fixed.body[shape]])
+        centre, coat = wp.transform_point(body, fixed.position[shape]), paint[view, shape]
+        sine = fixed.radius[shape] * coat[3] / wp.length(centre)
+        reach = wp.where(sine < 1.0, wp.asin(sine) + 0.6 * fixed.pixel, wp.pi)
+        if fixed.body[shape] != viewer[view] and wp.acos(wp.normalize(centre)[0]) < fixed.field + reach:
+            target = Target()
+            target.towards = wp.normalize(centre)
+            target.cone = wp.cos(reach)
+            target.kind = fixed.kind[shape]
+            to_body = wp.transpose(wp.quat_to_matrix(wp.transform_get_rotation(body)))
+            target.to_unit = fixed.to_unit[shape] * to_body / coat[3]
+            target.origin = -(target.to_unit * centre)
+            target.colour = wp.vec3(coat[0], coat[1], coat[2])
+            targets[view, count] = target
+            count += 1
+    eye.targets = count
+    eyes[view] = eye
+
+
+@wp.func
+def _lit(colour: wp.vec3, normal: wp.vec3, light: wp.vec3) -> wp.vec3:
+    return colour * (1.0 - wp.length(light) + wp.max(wp.dot(normal, light), 0.0))
+
+
+@wp.func
+def _meets_only_floor(fixed: Fixed, origin: wp.vec3, direction: wp.vec3) -> bool:
+    """Whether even the top of a ray's pixel comes down within the boards."""
+    fall = -direction[2] - 0.5 * fixed.pixel
+    landing = wp.abs(origin * fall + direction * origin[2])
+    return landing[0] < fixed.arena[0] * fall and landing[1] < fixed.arena[1] * fall
+
+
+@wp.func
+def _boards(fixed: Fixed, origin: wp.vec3, direction: wp.vec3) -> wp.vec3:
+    """The normal's x and y where a ray leaves the arena, and the share of its pixel that the boards fill there."""
+    sx, sy = wp.sign(direction[0]), wp.sign(direction[1])
+    tx = (fixed.arena[0] - sx * origin[0]) / wp.max(wp.abs(direction[0]), 1e-6)
+    ty = (fixed.arena[1] - sy * origin[1]) / wp.max(wp.abs(direction[1]), 1e-6)
+    t = wp.max(wp.min(tx, ty), 1e-3)
+    z, half = origin[2] + t * direction[2], 0.5 * t * fixed.pixel
+    share = wp.max(wp.min(z + half, BOARD_HEIGHT) - wp.max(z - half, 0.0), 0.0) / (2.0 * half)
+    return wp.where(tx < ty, wp.vec3(-sx, 0.0, share), wp.vec3(0.0, -sy, share))
+
+
+@wp.kernel
+def _draw(
+    fixed: Fixed,
+    atlas: Atlas,
+    eyes: wp.array(dtype=Eye),
+    targets: wp.array2d(dtype=Target),
+    room: wp.array(dtype=int),
+    light: wp.array(dtype=wp.vec3),
+    boards: wp.array(dtype=wp.vec3),
+    out: wp.array2d(dtype=wp.vec3),
+) -> None:
+    view, pixel = wp.tid()
+    eye, ray = eyes[view], fixed.rays[pixel]
+    depths, colours = wp.vec4(MISS), wp.matrix(shape=(4, 3), dtype=float)
+    for index in range(eye.targets):
+        if wp.dot(ray, targets[view, index].towards) >= targets[view, index].cone:
+            target = targets[view, index]
+            for sub in range(4):
+                hit = meet(target.kind, target.origin, target.to_unit * fixed.subrays[pixel, sub])
+                if hit[3] < depths[sub]:
+                    normal = eye.turn * wp.normalize(wp.vec3(hit[0], hit[1], hit[2]) * target.to_unit)
+                    depths[sub] = hit[3]
+                    colours[sub] = _lit(target.colour, normal, light[view])
+    colour, clear = wp.vec4(0.25) * colours, 0.0
+    for sub in range(4):
+        clear += wp.where(depths[sub] == MISS, 0.25, 0.0)
+    direction = eye.turn * ray
+    if _meets_only_floor(fixed, eye.origin, direction):  # Most pixels do.
+        colour += clear * floor_colour(atlas, room[view], eye.origin - direction * (eye.origin[2] / direction[2]))
+    elif clear > 0.0:
+        board = _boards(fixed, eye.origin, direction)
+        colour += clear * board[2] * _lit(boards[view], wp.vec3(board[0], board[1], 0.0), light[view])
+        if board[2] < 0.999:
+            colour += clear * (1.0 - board[2]) * room_colour(atlas, room[view], eye.origin, direction)
+    out[view, pixel] = colour
+
+
+class Renderer:
+    def __init__(
+        self, lens: Lens, shapes: Shapes, rooms: Sequence[Room], arena: tuple[float, float], device: torch.device
+    ) -> None:
+        """`lens` has the size of the frames, and `arena` is the length and width between the boards."""
+        self._lens, self._device, self._atlas = lens, device, pack(rooms, str(device))
+
+        def array(values: np.ndarray, kind: type) -> wp.array:
+            return wp.array(values, dtype=kind, device=str(device))
+
+        self._fixed = fixed = Fixed()
+        fixed.kind, fixed.body = array(shapes.kind, int), array(shapes.body, int)
+        fixed.position, fixed.to_unit = array(shapes.position, wp.vec3), array(np.linalg.inv(shapes.axes), wp.mat33)
+        extents = np.linalg.norm(shapes.axes, axis=1)
+        fixed.radius = array(np.where(shapes.kind == SPHERE, extents.max(1), np.linalg.norm(extents, axis=1)), float)
+        rays, fine = (lens.resized(n * lens.width, n * lens.height).rays() @ FROM_OPTICAL.T for n in (1, 4))
+        subrays = np.stack([fine[row::4, column::4] for row, column in SUBPIXELS], 2)
+        fixed.rays, fixed.subrays = array(rays.reshape(-1, 3), wp.vec3), array(subrays.reshape(-1, 4, 3), wp.vec3)
+        fixed.pixel = max(np.linalg.norm(np.diff(rays, axis=axis), axis=-1).max() for axis in (0, 1))
+        fixed.field, fixed.arena = np.arccos(fine[..., 0].min()), wp.vec2(arena[0] / 2, arena[1] / 2)
+
+    def draw(self, views: Views) -> Tensor:
+        """`[view, row, column, 3]`, from 0 to 1."""
+        (count, shapes, _), lens, device = views.paint.shape, self._lens, self._device
+        eyes = wp.empty(count, dtype=Eye, device=str(device))
+        targets = wp.empty((count, shapes), dtype=Target, device=str(device))
+        out = torch.empty(count, lens.height * lens.width, 3, device=device)
+        launch(_aim, count, device, self._fixed, views.poses, views.viewer, views.mount, views.paint, eyes, targets)
+        scene = self._fixed, self._atlas, eyes, targets, views.room, views.light, views.boards
+        launch(_draw, out.shape[:2], device, *scene, out)
+        return out.unflatten(1, (lens.height, lens.width))

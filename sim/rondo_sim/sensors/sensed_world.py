@@ -1,0 +1,114 @@
+"""A world with its sensors."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import torch
+from torch import Tensor
+
+from rondo_core.camera import IMAGE, Camera
+from rondo_core.errors import RondoError
+from rondo_core.readings import SHIRT, Readings
+from rondo_core.surroundings import Inbox
+from rondo_sim.common.arrays import tensor
+from rondo_sim.common.custom_code import named_code
+from rondo_sim.config.world import WorldConfig
+from rondo_sim.sensors.motion_capture import MotionCapture, TrackedVelocity, WheelOdometry
+from rondo_sim.sensors.proprioception import Proprioception
+from rondo_sim.sensors.sensor import Sensor
+from rondo_sim.world.world import World
+
+if TYPE_CHECKING:
+    from rondo_sim.sensors.camera.rig import CameraRig
+
+OWN_SENSORS: dict[str, Callable[[World, MotionCapture], Sensor]] = {
+    "wheel odometry": WheelOdometry,
+    "tracked velocity": TrackedVelocity,
+    "proprioception": lambda world, _: Proprioception(world),
+}
+"""By `Embodiment.own_sensor`."""
+TAKEN = (
+    *("odometry", "last_command", "joint_angles", "gyro", "accelerometer", "twist", "shirt", "memory", "fresh", IMAGE),
+    *("walls", "teammates", "opponents", "obstacles", "objects", "ball", "goals", "targets", "messages", "game_memory"),
+)
+
+
+def custom_sensors(config: WorldConfig) -> list[type[Sensor]]:
+    kinds, names = [named_code(code, "sensors.custom", Sensor) for code in config.sensors.custom], list(TAKEN)
+    for code, kind in zip(config.sensors.custom, kinds, strict=True):
+        name, columns = getattr(kind, "name", None), getattr(kind, "columns", None)
+        if not (isinstance(name, str) and name.isidentifier() and isinstance(columns, tuple | list) and columns):
+            raise RondoError(f"sensors.custom: {code} needs a `name`, which is one word, and a tuple of `columns`")
+        if name in names:
+            raise RondoError(f"sensors.custom: {code} is named '{name}', as another reading is; rename it")
+        names.append(name)
+    return kinds
+
+
+class SensedWorld(World):
+    """Readings are `[world, robot, ...]`, for the robots of one team."""
+
+    def switch_on(self) -> None:
+        """Make the sensors, once the bodies are in place."""
+        self.motion_capture = MotionCapture(self)
+        self._own_sensor = OWN_SENSORS[self.simulation.embodiment.own_sensor](self, self.motion_capture)
+        self.custom_sensors = [kind(self) for kind in custom_sensors(self.scenario)]
+        shirts = [torch.arange(size, dtype=torch.float32, device=self.device) for size in self.scenario.teams]
+        self._shirts = [each.repeat(self.worlds, 1)[..., None] for each in shirts]
+        self.cameras: CameraRig | None = None
+        """Of the recipe's own team."""
+
+    def mount_cameras(self, seed: int) -> None:
+        if self.scenario.camera:
+            from rondo_sim.sensors.camera.rig import CameraRig  # It loads Warp, which nothing else on a CPU needs.
+
+            self.cameras = CameraRig(self.simulation, self.teams[self.scenario.side], seed)
+
+    def measure(self, placed: Tensor) -> None:
+        """The mask `placed` `[world, body or 1]` is of bodies just put in place."""
+        if self.scenario.has_arena:
+            self.motion_capture.update(placed)
+        self._own_sensor.update(placed)
+
+    def told(self, team: int, noisy: bool) -> Readings:
+        """What a task tells robots."""
+        return {}
+
+    def readings(self, team: int, inbox: Inbox | None = None) -> Readings:
+        """What robots really sense, under motion capture."""
+        return self._read(team, True, inbox)
+
+    def truth(self, team: int) -> Readings:
+        """The same from perfect senses, which no real robot has."""
+        return self._read(team, False)
+
+    def own_readings(self, team: int, noisy: bool = True) -> Readings:
+        """Those of its own body."""
+        own = {"last_command": self.commands[:, self.teams[team]]}
+        for sensor in (self._own_sensor, *self.custom_sensors):
+            own |= sensor.read(team, noisy)
+        return own
+
+    def seen(self, worlds: int | None = None) -> Readings:
+        """All that the recipe's team senses with cameras in place of motion capture, in the first `worlds`."""
+        assert self.cameras is not None
+        side = self.scenario.side
+        own = self.own_readings(side) | {SHIRT.name: self._shirts[side]}
+        turn_rates = self.simulation.embodiment.turn_rates(self.state)[:, self.teams[side]]
+        frames = self.cameras.frames(worlds or self.worlds, turn_rates)
+        return {name: values[:worlds] for name, values in own.items()} | {IMAGE: frames}
+
+    def senses(self, team: int, camera: Camera | None, inbox: Inbox | None = None) -> Readings:
+        """For a policy with that camera, or with none."""
+        return self.seen() if camera else self.readings(team, inbox)
+
+    @property
+    def ages(self) -> Tensor:
+        """Seconds since each body was last measured, `[world, body]`."""
+        return tensor(-self.motion_capture.measured.tracks.stamp)
+
+    def _read(self, team: int, noisy: bool, inbox: Inbox | None = None) -> Readings:
+        readings = self.own_readings(team, noisy) | {SHIRT.name: self._shirts[team]}
+        if self.scenario.has_arena:
+            readings |= self.motion_capture.read(team, noisy, inbox)
+        return readings | self.told(team, noisy)

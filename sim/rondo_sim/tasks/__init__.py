@@ -1,0 +1,1 @@
+"""Tasks, each written once on tensors shaped `[world, robot, ...]`, for any backend."""

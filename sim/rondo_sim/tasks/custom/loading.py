@@ -1,0 +1,94 @@
+"""Finding a game's class. Policies, logs and checkpoints name their game's code, and none of them gets it run."""
+
+import re
+from importlib.metadata import entry_points
+from inspect import isabstract, isclass
+from pathlib import Path
+from typing import Any
+
+from rondo_core.code_names import anchored_code, names_code
+from rondo_core.errors import RondoError
+from rondo_core.rules import GAMES, AnyRules, CustomRules
+from rondo_core.settings import suggest, validate
+from rondo_sim.common.custom_code import import_named
+from rondo_sim.tasks.custom.game import Game
+
+ENTRY_POINTS = "rondo.games"
+_imported: dict[str, type[Game]] = {}
+"""By the game's name."""
+
+
+def installed_games() -> dict[str, str]:
+    """The code of each, by its name."""
+    return {each.name: each.value for each in entry_points(group=ENTRY_POINTS) if each.name not in GAMES}
+
+
+def adopt(section: Any, folder: Path) -> Any:
+    """Import the game that a user's section `game` names, if it is their own, and return it with `name` and `code`."""
+    if not isinstance(section, dict) or (name := str(section.get("name", "pursuit"))) in GAMES:
+        return section
+    if names_code(name):
+        code, name = name, re.sub(r"(?<=[a-z\d])(?=[A-Z])", "_", name.rpartition(":")[2]).lower()
+    elif name.lower().endswith(".py"):
+        raise RondoError(f"game.name: name its class too, as in {name}:MyGame")
+    elif not (code := str(section.get("code") or installed_games().get(name, ""))):
+        hint = suggest(name, [*GAMES, *installed_games()])
+        raise RondoError(f"game.name: there is no game '{name}'; {hint} A game of your own is named as file.py:Class")
+    if name in GAMES:
+        raise RondoError(f"game.name: Rondo has a game '{name}' already; give the class another name")
+    if not names_code(code):
+        raise RondoError(f"game.code: should be file.py:Class or package.module:Class, not '{code}'")
+    _import(name, code := anchored_code(code, folder))
+    return section | {"name": name, "code": code}
+
+
+def with_settings(section: Any) -> Any:
+    """A section `game` with the settings of a game that has been imported checked, and all written out."""
+    if not isinstance(section, dict) or "code" not in section or not (kind := _imported.get(str(section.get("name")))):
+        return section
+    names = {key: section[key] for key in ("name", "code")}
+    settings = kind.model_validate({key: value for key, value in section.items() if key not in names})
+    return names | settings.model_dump(mode="json")
+
+
+def defaults_of(section: Any) -> dict[str, Any]:
+    """The recipe values of a game that has been imported. A class or a function among them stands by its name."""
+    kind = _imported.get(str(section.get("name"))) if isinstance(section, dict) and "code" in section else None
+
+    def plain(values: Any) -> Any:
+        if isinstance(values, dict):
+            return {key: plain(value) for key, value in values.items()}
+        if isinstance(values, list | tuple):
+            return [plain(value) for value in values]
+        return f"{section['code'].rpartition(':')[0]}:{values.__name__}" if callable(values) else values
+
+    return plain(getattr(kind, "defaults", {}))
+
+
+def is_at_hand(rules: AnyRules) -> bool:
+    """Whether `game_of` would find it."""
+    return rules.name in _imported or rules.name in installed_games()
+
+
+def game_of(rules: AnyRules) -> Game:
+    """It must have been adopted, or be installed."""
+    assert isinstance(rules, CustomRules)
+    if rules.name not in _imported and (code := installed_games().get(rules.name)):
+        _import(rules.name, code)
+    if rules.name not in _imported:
+        raise RondoError(
+            f"the game '{rules.name}' needs its code, {rules.code}, which only runs if you name it: in this command's "
+            "recipe, with `rondo export --game`, with code:= for the simulator node, or by installing it"
+        )
+    return validate(_imported[rules.name], rules.model_dump(exclude={"name", "code"}), f"the game {rules.name}")
+
+
+def _import(name: str, code: str) -> None:
+    kind = import_named(code, "game")
+    if not (isclass(kind) and issubclass(kind, Game)):
+        raise RondoError(f"game.name: {code} should be a class that derives from rondo_launch.Game")
+    if isabstract(kind):
+        raise RondoError(f"game.name: {code} needs a method score(self, scene)")
+    if taken := kind.model_fields.keys() & {"name", "code"}:
+        raise RondoError(f"game.name: {code} has a setting '{min(taken)}', which is Rondo's; rename it")
+    _imported[name] = kind

@@ -1,0 +1,140 @@
+"""Every call of a lab's game goes through here, so that a slip in it is named by its line."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import torch
+from torch import Tensor
+
+from rondo_core.errors import RondoError
+from rondo_core.rules import BLUE, MOST_TOLD, RED, TEAM_NAMES, CustomRules
+from rondo_core.rules_graph import MOST_MEMORY
+from rondo_sim.common.custom_code import Shape, require_tensor, source_of, traced
+from rondo_sim.config.world import WorldConfig
+from rondo_sim.tasks.custom.game import Game
+from rondo_sim.tasks.custom.loading import game_of
+from rondo_sim.world.state import Scene, TrueScene
+
+AnyScene = TypeVar("AnyScene", bound=Scene)
+
+
+class CheckedGame:
+    def __init__(self, config: WorldConfig, watchful: bool = False) -> None:
+        """A `watchful` one also refuses values that are not finite, where asking means no wait for a GPU."""
+        rules = config.game
+        assert isinstance(rules, CustomRules)
+        self._game, self._config, self._name = game_of(rules), config, rules.name
+        self._code, self.secret = rules.code, getattr(type(self._game), "secret", False)
+        with traced(rules.name, source_of(self._game.score)[0]):
+            self.memory_size = self._game.memory_size
+        if not isinstance(self.memory_size, int) or not 0 <= self.memory_size <= MOST_MEMORY:
+            raise RondoError(f"{rules.code}: memory_size should be from 0 to {MOST_MEMORY:,}, not {self.memory_size!r}")
+        self._watchful = False  # The scene that it is tried on is no real one.
+        self.draws = self._find_draws()
+        """Whether its memory depends on chance. Then only the simulator or the referee can work it out."""
+        self._fixed_targets = [self._count_targets(team) for team in (BLUE, RED)]
+        self._watchful = watchful
+
+    def _find_draws(self) -> bool:
+        scene = self.example()
+        for name, call in (
+            ("score", lambda: self.score(scene)),
+            ("result", lambda: [self.result(scene, out_of_time) for out_of_time in (False, True)]),
+            ("targets", lambda: self.targets(scene, BLUE)),
+        ):
+            if _draws(call):
+                raise RondoError(
+                    f"{self._where(name)} draws random numbers, so robots and the referee would each get their own; "
+                    "draw them in `remember`, and keep them in the memory"
+                )
+        if (draws := _draws(lambda: self.advance(scene))) and self.memory_size > MOST_TOLD:
+            raise RondoError(f"{self._code} draws random numbers, so its memory_size should be at most {MOST_TOLD:,}")
+        return draws
+
+    @property
+    def tells(self) -> bool:
+        """Whether robots read its memory, in place of working it out from what they sense."""
+        return self.draws and not self.secret
+
+    @property
+    def has_targets(self) -> bool:
+        return type(self._game).targets is not Game.targets
+
+    @property
+    def boxes(self) -> list[bool]:
+        """Which objects face some way. A ball's heading only tells how it has rolled."""
+        return [each.shape == "box" for each in self._config.arena.objects]
+
+    def fixed_targets(self, team: int) -> int:
+        """How many targets it has, or 0 if that depends on the numbers of robots and obstacles."""
+        return self._fixed_targets[team]
+
+    def example(self) -> Scene:
+        """Of one world. The exporter takes an axis of 0 or 1 for fixed, and a roster may have more."""
+        config = self._config
+        blue, red, obstacles = (torch.zeros(1, max(count, 2), 2) for count in (*config.teams, config.arena.obstacles))
+        objects = {name: torch.zeros(1, 2) for name in config.arena.object_names}
+        return Scene(blue, red, obstacles, torch.ones(1, 2), torch.ones(1, self.memory_size), objects)
+
+    def starts(self, scene: Scene) -> Scene:
+        with traced(self._name, source_of(self._game.starts)[0]):
+            chosen = self._game.starts(scene)
+        if not isinstance(chosen, Scene):
+            raise RondoError(f"{self._where('starts')} returned a {type(chosen).__name__}; it should return a Scene")
+        given, found = ({"blue": s.blue, "red": s.red, "obstacles": s.obstacles} | s.objects for s in (scene, chosen))
+        for name, places in given.items():
+            require_tensor(found.get(name), [places.shape], f"{self._where('starts')} returned for {name}", True)
+        return chosen
+
+    def advance(self, scene: AnyScene) -> AnyScene:
+        return replace(scene, memory=self._call("remember", (self.memory_size,), scene))
+
+    def score(self, scene: Scene) -> Tensor:
+        return self._call("score", (), scene)
+
+    def result(self, scene: Scene, out_of_time: bool) -> Tensor:
+        return self._call("result", (), scene, out_of_time).sign()
+
+    def targets(self, scene: Scene, team: int) -> Tensor:
+        return self._call("targets", (None, 3), scene, TEAM_NAMES[team])
+
+    def rewards(self, before: TrueScene, after: TrueScene) -> dict[str, Tensor]:
+        """Each `[world, robot]`."""
+        (worlds, blues, _), reds = after.blue.shape, after.red.shape[1]
+        with traced(self._name, self._source("reward")[0]):
+            returned = self._game.reward(before, after)
+        terms = {}
+        for name, values in (returned if isinstance(returned, dict) else {"game": returned}).items():
+            where = f"{self._where('reward')} returned"
+            paid = require_tensor(values, [(worlds,), (worlds, blues + reds)], where, self._watchful)
+            terms[str(name)] = paid if paid.ndim == 2 else torch.stack([paid] * blues + [-paid] * reds, 1)
+        return terms
+
+    def _count_targets(self, team: int) -> int:
+        scene = self.example()
+        more = {name: getattr(scene, name).repeat(1, 2, 1) for name in ("blue", "red", "obstacles")}
+        few, many = (self.targets(each, team).shape[1] for each in (scene, replace(scene, **more)))
+        return few if few == many else 0
+
+    def _call(self, name: str, shape: Shape, scene: Scene, *more: Any) -> Tensor:
+        """`shape` is what follows the axis of worlds."""
+        with traced(self._name, self._source(name)[0]):
+            values = getattr(self._game, name)(scene, *more)
+        return require_tensor(values, [(scene.size.shape[0], *shape)], f"{self._where(name)} returned", self._watchful)
+
+    def _source(self, name: str) -> tuple[str | None, int]:
+        """What is left to Rondo's own methods comes down to the score."""
+        method = getattr(self._game, name)
+        return source_of(self._game.score if method.__func__ is getattr(Game, name) else method)
+
+    def _where(self, name: str) -> str:
+        file, line = self._source(name)
+        return f"{file}, line {line}: {name}"
+
+
+def _draws(call: Callable[[], object]) -> bool:
+    with torch.random.fork_rng(devices=[]):
+        before = torch.get_rng_state()
+        call()
+        return not torch.equal(before, torch.get_rng_state())

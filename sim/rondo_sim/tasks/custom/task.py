@@ -1,0 +1,143 @@
+"""A lab's `Game` as a task."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, ClassVar
+
+import torch
+from pydantic import ConfigDict, Field
+from torch import Tensor
+
+from rondo_core.errors import RondoError
+from rondo_core.log.format import Event
+from rondo_core.log.writer import LogWriter
+from rondo_core.readings import GAME_MEMORY, Readings, Signal, game_memory, objects
+from rondo_core.rules import RED
+from rondo_core.settings import Settings, suggest
+from rondo_sim.config.world import WorldConfig
+from rondo_sim.robots.spec import Robot
+from rondo_sim.sensors.sensed_world import SensedWorld
+from rondo_sim.tasks.custom.game import Game
+from rondo_sim.tasks.custom.loading import game_of, is_at_hand
+from rondo_sim.tasks.custom.rules import CheckedGame
+from rondo_sim.tasks.custom.seekers import Seekers
+from rondo_sim.tasks.placement import Placement, grid
+from rondo_sim.tasks.task import Figures, Player, Task, Verdict, require_no_legs, require_opponents
+from rondo_sim.world.state import Layout, Scene, State, TrueScene
+from rondo_sim.world.world import pairs
+
+
+class GameRewards(Settings):
+    """The weights of the terms that `Game.reward` names. Each is 1 unless it is given."""
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, float] = Field(init=False)
+
+
+class GameTask(Task):
+    """Until it judges, it needs none of the game's code, so the simulator node can run without."""
+
+    Rewards = GameRewards
+    defaults: ClassVar[dict[str, Any]] = {"teams": (3, 0), "opponent_speed": 1.0}
+    adapter = "game"
+
+    @classmethod
+    def check(cls, config: WorldConfig) -> None:
+        require_no_legs(config)
+        if config.camera:
+            raise ValueError("a game of your own is played from motion capture; leave camera out")
+        if config.side == RED:
+            require_opponents(config)
+        if config.arena.objects and config.kit(0)[0].planar:
+            raise ValueError("arena.objects need real wheels to push them; set robot.planar to false")
+
+    @classmethod
+    def check_room(cls, config: WorldConfig) -> None:
+        grid(config)
+
+    @classmethod
+    def signals(cls, config: WorldConfig) -> tuple[Signal, ...]:
+        game, movables = CheckedGame(config), len(config.arena.objects)
+        told = [game_memory(game.memory_size)] if game.tells else []
+        return (*super().signals(config), *([objects(movables)] if movables else []), *told)
+
+    def __init__(self, world: SensedWorld) -> None:
+        super().__init__(world)
+        self._placement = Placement(world.scenario, world.generator)
+        self._scene: TrueScene | None = None
+        self._chance = torch.Generator().manual_seed(world.generator.initial_seed() + 1).get_state()
+        self._logged: Tensor | None = None
+        self.has_code = is_at_hand(world.scenario.game)
+
+    def reset(self, worlds: int) -> Layout:
+        layout, config = self._placement.draw(worlds), self.world.scenario
+        if not self.has_code or type(game_of(config.game)).starts is Game.starts:
+            return layout
+        blue, red, movables = pairs(layout.position).split([*config.teams, len(config.arena.objects)], 1)
+        size = blue.new_tensor(config.arena.size).expand(worlds, 2)
+        named = dict(zip(config.arena.object_names, movables.unbind(1), strict=True))
+        drawn = Scene(blue, red, pairs(layout.obstacles), size, size.new_zeros(worlds, self.game.memory_size), named)
+        with self._own_chance():
+            scene = self.game.starts(drawn)
+        bodies = torch.cat([scene.blue, scene.red, *(scene.objects[name][:, None] for name in named)], 1)
+        position, obstacles = (torch.complex(*each.float().unbind(-1)) for each in (bodies, scene.obstacles))
+        return replace(layout, position=position, obstacles=obstacles)
+
+    def step(self, state: State) -> Verdict:
+        before, scene = self._scene, self.follow()
+        self._score = self.game.score(scene)
+        self._on_time = self.game.result(scene, out_of_time=True).long()
+        rewards = self.game.rewards(before or scene, scene)
+        for name in sorted((self.world.scenario.rewards.model_extra or {}).keys() - rewards.keys()):
+            raise RondoError(f"rewards.{name}: the game has no such term; {suggest(name, rewards)}")
+        return Verdict(self.game.result(scene, out_of_time=False).long(), rewards)
+
+    def follow(self) -> TrueScene:
+        """Move the game's memory on by a step."""
+        world = self.world
+        blank = world.memory.new_zeros(world.worlds, self.game.memory_size)
+        world.memory = blank if self._scene is None else torch.where(world.fresh[:, None], blank, world.memory)
+        with self._own_chance():
+            self._scene = self.game.advance(world.scene())
+        world.memory = self._scene.memory
+        return self._scene
+
+    def result_on_time(self) -> Tensor:
+        return self._on_time
+
+    def readings(self, team: int, noisy: bool) -> Readings:
+        """A teacher is told the memory of a game that draws, even if it is secret."""
+        memory, size = self.world.memory, self.world.scenario.teams[team]
+        if not (memory.shape[1] and self.has_code and self.game.draws):
+            return {}
+        return {} if noisy and self.game.secret else {GAME_MEMORY: memory[:, None].expand(-1, size, -1)}
+
+    def scripted(self, team: int, robot: Robot) -> Player:
+        return Seekers(self.world, team, robot, self.game)
+
+    def record(self, log: LogWriter, time: int) -> None:
+        """A memory that depends on chance cannot be worked out again from the poses."""
+        memory = self.world.memory[0]
+        if self.game.draws and (self._logged is None or self.world.fresh[0] or not memory.equal(self._logged)):
+            log.event(time, Event(kind="memory", values=memory.tolist()))
+            self._logged = memory
+
+    def figures(self, ended: Tensor) -> Figures:
+        return {"game_score": (self._score, ended)}
+
+    @cached_property
+    def game(self) -> CheckedGame:
+        return CheckedGame(self.world.scenario, watchful=True)
+
+    @contextmanager
+    def _own_chance(self) -> Iterator[None]:
+        """A game draws from torch's global stream. On a CPU it is lent one that follows from the seed alone."""
+        others = torch.get_rng_state()
+        torch.set_rng_state(self._chance)
+        try:
+            yield
+        finally:
+            self._chance = torch.get_rng_state()
+            torch.set_rng_state(others)

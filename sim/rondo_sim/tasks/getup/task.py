@@ -1,0 +1,51 @@
+"""Get up: from lying on the front, the back or a side, stand, and be standing still when time runs out."""
+
+import torch
+from torch import Tensor
+
+from rondo_core.settings import Settings
+from rondo_sim.sensors.sensed_world import SensedWorld
+from rondo_sim.tasks.solo import Solo
+from rondo_sim.tasks.task import Figures, Verdict
+from rondo_sim.world.embodiments.falls import KINDS
+from rondo_sim.world.embodiments.legged import Legged
+from rondo_sim.world.state import State
+
+HOLD_SECONDS = 0.5
+"""It has won if it has stood for this long at the end."""
+
+
+class GetUpRewards(Settings):
+    rise: float = 2.0
+    """For each second with the shoulders at their full height."""
+    stand: float = 0.5
+    """For each second of standing."""
+
+
+class GetUp(Solo):
+    Rewards = GetUpRewards
+
+    def __init__(self, world: SensedWorld) -> None:
+        super().__init__(world)
+        assert isinstance(world.simulation.embodiment, Legged)
+        self._legs, self._period = world.simulation.embodiment, world.period
+        self._legs.fallen_share = 1.0
+        self._seconds = self._stood = torch.zeros(world.worlds, device=world.device)
+
+    def result_on_time(self) -> Tensor:
+        return torch.where(self._stood >= HOLD_SECONDS, 1, -1)
+
+    def step(self, state: State) -> Verdict:
+        posture, fresh = state.posture, self.world.fresh
+        assert posture is not None
+        self._seconds = torch.where(fresh, 0, self._seconds + self._period)
+        self._stood = torch.where(posture.standing[:, 0] & ~fresh, self._stood + self._period, 0)
+        # Height counts most once the trunk is upright, or sitting would do nearly as well as standing.
+        rising = posture.stature * (1 + posture.up[..., 2].clamp(min=0) * posture.stature) / 2
+        rewards = {"rise": self._period * rising, "stand": self._period * posture.standing}
+        return Verdict(torch.zeros_like(fresh, dtype=torch.long), rewards)
+
+    def figures(self, ended: Tensor) -> Figures:
+        won, began = self.result_on_time() > 0, self._legs.began[:, 0]
+        by_kind = {f"win_rate_{kind}": (won, ended & (began == index)) for index, kind in enumerate(KINDS)}
+        return {"mean_seconds": (self._seconds - won * (self._stood - self._period), ended), **by_kind}

@@ -1,0 +1,1 @@
+"""Pursuit, and its scripted pursuers and evader."""

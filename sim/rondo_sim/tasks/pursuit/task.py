@@ -1,0 +1,184 @@
+"""Pursuit: blue wins by capturing every red evader in time."""
+
+import math
+
+import torch
+from array_api_compat import array_namespace
+from torch import Tensor
+
+from rondo_core.log.format import Event
+from rondo_core.rules import BLUE, RED, PursuitRules
+from rondo_core.settings import Settings
+from rondo_core.tracking import Array
+from rondo_sim.common.arrays import native, tensor
+from rondo_sim.common.neighbours import gather, nearest
+from rondo_sim.config.world import WorldConfig
+from rondo_sim.robots.spec import Robot
+from rondo_sim.sensors.sensed_world import SensedWorld
+from rondo_sim.tasks.placement import Placement, grid
+from rondo_sim.tasks.pursuit.evader import ScriptedEvader
+from rondo_sim.tasks.pursuit.pursuers import ScriptedPursuers
+from rondo_sim.tasks.task import Figures, Player, Task, Terms, Verdict, require_no_legs, require_opponents
+from rondo_sim.world.state import Layout, State
+
+GROUND_SAMPLES = 8
+"""Points along each side of the arena, at which the teams' shares of the ground are compared."""
+WAYS_OUT, RING = 16, 6
+"""An evader's ways out are this many directions, and this many of the nearest pursuers may close them."""
+BREAK_OUT = 5.0
+"""A way out is open if the evader would be first to a point this many capture radii along it."""
+NEAR = 3.0
+"""A pursuer this many capture radii from a capture gets 1/e of the pay for assisting."""
+
+
+class PursuitRewards(Settings):
+    """Weights of what each pursuer is paid, and each evader is charged. All but the first two are shaping."""
+
+    capture: float = 1.0
+    """To the whole team, shared out over the evaders."""
+    assist: float = 0.0
+    """To each pursuer that is near a capture. In a swarm, the team's share says little of what one robot did."""
+    approach: float = 0.2
+    """For each metre that it gains on the nearest evader."""
+    encircle: float = 2.0
+    """To the whole team, for taking away the ground that evaders would reach first; 1 is the whole arena."""
+    surround: float = 0.0
+    """For closing the ways out of the evader that is nearest to it; 1 is all of them."""
+
+
+class Pursuit(Task):
+    """It works on `native` arrays."""
+
+    Rewards = PursuitRewards
+    has_turnover = True
+    red_flees = True
+
+    @classmethod
+    def check(cls, config: WorldConfig) -> None:
+        require_no_legs(config)
+        require_opponents(config)
+        reach = sum(max(robot.radius for robot in config.kit(team)) for team in (BLUE, RED))
+        chosen = "capture_radius" in config.game.model_fields_set  # A small one makes a chase that never ends.
+        if not chosen and cls.clearance(config) <= reach:
+            raise ValueError(f"these robots' centres stay {reach:g} m apart; set game.capture_radius above that")
+
+    @classmethod
+    def check_room(cls, config: WorldConfig) -> None:
+        grid(config, cls.clearance(config))
+
+    @classmethod
+    def clearance(cls, config: WorldConfig) -> float:
+        """No evader begins captured."""
+        assert isinstance(config.game, PursuitRules)
+        return config.game.capture_radius
+
+    def __init__(self, world: SensedWorld) -> None:
+        super().__init__(world)
+        self._scenario = scenario = world.scenario
+        assert isinstance(scenario.game, PursuitRules)
+        self._rules, self._names, device = scenario.game, world.simulation.scene.names, world.device
+        self._blues, reds = scenario.teams
+        self.removes_robots, self.lifts_robots = reds > 1, scenario.game.remove_captured
+        self._placement = Placement(scenario, world.generator, self.clearance(scenario))
+        marks = (torch.arange(GROUND_SAMPLES, device=device) + 0.5) / GROUND_SAMPLES - 0.5
+        length, width = scenario.arena.size
+        self._ground = native(torch.stack([marks * length, marks * width])[..., None])
+        self._xp, self._run = array_namespace(self._ground), BREAK_OUT * self._rules.capture_radius
+        self._ways = native(self._run * torch.exp(2j * math.pi / WAYS_OUT * torch.arange(WAYS_OUT, device=device)))
+        self._began = self._free = native(torch.ones(world.worlds, device=device))
+        """How many evaders each episode began with, and how many are still free."""
+
+    def reset(self, worlds: int) -> Layout:
+        return self._placement.draw(worlds)
+
+    def step(self, state: State) -> Verdict:
+        (pursuers, evaders), (hunting, free) = self._sides(state.position), self._sides(self.world.alive)
+        xp, rules = self._xp, self._rules
+        self._began = xp.where(native(self.world.fresh), free.sum(1, dtype=xp.float32), self._began)
+        captor, _ = nearest(evaders, pursuers, hunting, reach=2 * rules.capture_radius)
+        held = rules.captures(gather(pursuers, captor), evaders[..., None])[..., 0, 0]
+        captured = held & free & (captor[..., 0] >= 0)
+        self._captors = xp.where(captured, captor[..., 0], -1)
+        free = free & ~captured
+        self._free = free.sum(1, dtype=xp.float32)
+        caught = xp.astype(captured, xp.float32)
+        rewards = {"capture": self._joined((caught.sum(1) / self._began)[:, None], -caught)}
+        if self.weight("assist"):
+            _, distance = nearest(pursuers, evaders, captured)
+            rewards["assist"] = self._joined(
+                xp.exp(-((distance[..., 0] / (NEAR * rules.capture_radius)) ** 2)), 0 * caught
+            )
+        return Verdict(tensor(1 * (self._free == 0)), rewards, alive=self._joined(hunting, free))
+
+    def result_on_time(self) -> int:
+        return -1
+
+    def potentials(self, layout: Layout, alive: Tensor) -> Terms:
+        (pursuers, evaders), (hunting, free) = self._sides(layout.position), self._sides(alive)
+        xp, far = self._xp, 10 * max(self._scenario.arena.size)
+        quarry, to_quarry = nearest(pursuers, evaders, free)
+        ring, to_ring = nearest(evaders, pursuers, hunting, RING if self.weight("surround") else 1)
+        terms = {"approach": self._joined(-to_quarry[..., 0].clip(0, far), to_ring[..., 0].clip(0, far))}
+        if self.weight("encircle"):
+            ground = self._evaders_ground(xp.where(hunting, pursuers, far), xp.where(free, evaders, far))
+            terms["encircle"] = self._joined(-ground, ground)
+        if self.weight("surround"):
+            ways_out = self._ways_out(evaders, xp.where(ring >= 0, gather(pursuers, ring), far))
+            terms["surround"] = self._joined(-gather(ways_out, quarry.clip(min=0))[..., 0], ways_out)
+        return terms
+
+    def scripted(self, team: int, robot: Robot) -> Player:
+        return (ScriptedPursuers if team == BLUE else ScriptedEvader)(self.world, robot)
+
+    def events(self, world: int) -> list[Event]:
+        pairs = enumerate(self._captors[world].tolist(), self._blues)
+        return [Event(kind="capture", robots=(self._names[by], self._names[of])) for of, by in pairs if by >= 0]
+
+    def figures(self, ended: Tensor) -> Figures:
+        return {"captured_fraction": (tensor(1 - self._free / self._began), ended)}
+
+    def _sides(self, values: Tensor) -> tuple[Array, Array]:
+        array = native(values)
+        return array[:, : self._blues], array[:, self._blues :]
+
+    def _joined(self, blue: Array, red: Array) -> Tensor:
+        """`[world, robot]`. One column serves a whole team."""
+        joined = self._xp.empty((len(blue), sum(self._scenario.teams)), dtype=blue.dtype, device=blue.device)
+        joined[:, : self._blues], joined[:, self._blues :] = blue, red
+        return tensor(joined)
+
+    def _evaders_ground(self, pursuers: Array, evaders: Array) -> Array:
+        """The share of the arena that an evader would reach before any pursuer, `[world, 1]`."""
+        xp, steepness = self._xp, 2 * GROUND_SAMPLES / max(self._scenario.arena.size)
+
+        def least(robots: Array, scale: float) -> Array:
+            """The scaled distance to the nearest, `[x, y, world]`."""
+            x, y = (
+                ((place.T[:, None] - marks) * scale) ** 2
+                for place, marks in zip((robots.real, robots.imag), self._ground, strict=True)
+            )
+            squares = x[:, :, None] + y[:, None]
+            return xp.sqrt(xp.min(squares, axis=0) if len(squares) > 1 else squares[0])
+
+        lead = least(pursuers, steepness)
+        lead -= least(evaders, steepness / self._scenario.opponent_speed)
+        lead -= steepness * self._rules.capture_radius
+        return _sigmoid(lead).reshape(GROUND_SAMPLES**2, -1).sum(0)[:, None] / GROUND_SAMPLES**2
+
+    def _ways_out(self, evaders: Array, ring: Array) -> Array:
+        """The share that is open, `[world, evader]`, given the places of each one's nearest pursuers.
+
+        It depends on nothing far away, so it means the same in an arena of any size.
+        """
+        (length, width), radius = self._scenario.arena.size, self._rules.capture_radius
+        xp, ways, evaders = self._xp, self._ways[:, None, None], evaders.T
+        ends, ring = evaders + ways, (ring.swapaxes(0, 2) - evaders)[:, None]  # [pursuer, way, evader, world]
+        x, y = ring.real - ways.real, ring.imag - ways.imag
+        lead = xp.sqrt(xp.min(x * x + y * y, axis=0)) - radius - self._run / self._scenario.opponent_speed
+        inside = xp.minimum(length / 2 - abs(ends.real), width / 2 - abs(ends.imag))
+        return (_sigmoid(lead / radius) * _sigmoid(inside / radius)).mean(0).T
+
+
+def _sigmoid(values: Array) -> Array:
+    """In place."""
+    return native(tensor(values).sigmoid_())

@@ -1,0 +1,23 @@
+"""Every task, by the name that recipes give it."""
+
+from rondo_core.rules import AnyRules, CustomRules
+from rondo_sim.tasks.custom.task import GameTask
+from rondo_sim.tasks.getup.task import GetUp
+from rondo_sim.tasks.pursuit.task import Pursuit
+from rondo_sim.tasks.soccer.task import Soccer
+from rondo_sim.tasks.task import Task
+from rondo_sim.tasks.tracking.task import Tracking
+from rondo_sim.tasks.walk.task import Walk
+
+TASKS: dict[str, type[Task]] = {
+    "pursuit": Pursuit,
+    "soccer": Soccer,
+    "tracking": Tracking,
+    "walk": Walk,
+    "getup": GetUp,
+}
+
+
+def task_of(rules: AnyRules) -> type[Task]:
+    """It imports nothing, so a stored recipe can be read without its game's code."""
+    return GameTask if isinstance(rules, CustomRules) else TASKS[rules.name]

@@ -1,0 +1,1 @@
+"""Soccer, and its scripted team."""

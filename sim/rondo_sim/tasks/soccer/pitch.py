@@ -1,0 +1,32 @@
+"""The pitch's sloping border and its goals, as MuJoCo geoms."""
+
+import mujoco
+import numpy as np
+
+from rondo_core.pitch import Pitch
+from rondo_sim.robots.contacts import FLOOR, STANDING
+from rondo_sim.robots.models.files import UNDRAWN
+
+SLOPE = 0.06
+"""Of the border. It is steeper than a ball's rolling resistance, and gentle enough to drive on."""
+NET_THICKNESS = 0.02
+GOAL_COLOURS = {-1: [0.95, 0.85, 0.1, 1], 1: [0.1, 0.7, 0.85, 1]}
+"""Yellow and cyan, and not the teams' own, against which a camera would lose their keepers."""
+
+
+def add_pitch(spec: mujoco.MjSpec, pitch: Pitch) -> None:
+    world, rules, kinds = spec.worldbody, pitch.rules, mujoco.mjtGeom
+    # Tilted half-spaces, which rise through the floor just where a ball is wholly over the line.
+    foot = np.array([pitch.goal_line, pitch.touchline, 0]) + rules.ball_radius
+    for outwards in np.array([[1, 0, 0], [0, 1, 0], [-1, 0, 0], [0, -1, 0]]):
+        normal = np.array([0, 0, 1]) - SLOPE * outwards
+        world.add_geom(
+            type=kinds.mjGEOM_PLANE, size=[1, 1, 1], pos=outwards * foot, zaxis=normal, group=UNDRAWN, **FLOOR
+        )
+    size = [rules.border / 2, NET_THICKNESS / 2, rules.goal_width / 5]
+    for end, colour in GOAL_COLOURS.items():
+        for side in (-1, 1):
+            centre = [end * (pitch.goal_line + size[0]), side * (pitch.post + size[1]), size[2]]
+            world.add_geom(type=kinds.mjGEOM_BOX, size=size, pos=centre, rgba=colour, **STANDING)
+        back = {"size": [size[1], pitch.post, size[2]], "pos": [end * (pitch.goal_line + rules.border), 0, size[2]]}
+        world.add_geom(type=kinds.mjGEOM_BOX, rgba=colour, contype=0, conaffinity=0, **back)  # The wall stops the ball.

@@ -1,0 +1,155 @@
+"""Soccer: the first goal wins. The rules themselves are `rondo_core.pitch`'s, which a referee on the floor shares."""
+
+import math
+from typing import Any, ClassVar
+
+import mujoco
+import torch
+from pydantic import Field
+from torch import Tensor
+from torch.nn.functional import pad
+
+from rondo_core.arena import Movable
+from rondo_core.log.format import Event
+from rondo_core.pitch import StuckClock
+from rondo_core.rules import BALL, BLUE, RED, SoccerRules
+from rondo_core.settings import Settings
+from rondo_sim.common.arrays import native, surely_none, tensor
+from rondo_sim.config.world import WorldConfig
+from rondo_sim.robots.spec import Robot
+from rondo_sim.sensors.sensed_world import SensedWorld
+from rondo_sim.tasks.soccer.footballers import ScriptedFootballers
+from rondo_sim.tasks.soccer.kickoff import KickOff
+from rondo_sim.tasks.soccer.pitch import add_pitch
+from rondo_sim.tasks.task import Figures, Player, Task, Terms, Verdict, require_opponents
+from rondo_sim.world.objects import add_object
+from rondo_sim.world.state import Layout, State
+
+KICK = 0.1
+"""A ball that gains this much speed in a step, in m/s, was kicked by the robot nearest to it."""
+
+
+class SoccerRewards(Settings):
+    """Weights of what each robot of a team is paid. All but `goal` are shaping."""
+
+    goal: float = 1.0
+    """For a goal scored, and against one conceded."""
+    advance: float = 0.3
+    """For each metre that the ball moves from its own goal towards the other."""
+    opening: float = 0.6
+    """For widening the angle that the goal makes at the ball, less that of its own; 1 is a half turn."""
+    approach: float = 0.3
+    """For each metre that the team's nearest robot gains on the place from which to push the ball goalwards."""
+    lookahead: float = Field(0.0, ge=0, le=10)
+    """`advance` counts the ball where it would be in this many seconds, so that a kick is paid at once."""
+
+
+class Soccer(Task):
+    Rewards = SoccerRewards
+    defaults: ClassVar[dict[str, Any]] = {"teams": (1, 1), "opponent_speed": 1.0}
+    sides_alike = True
+
+    @classmethod
+    def sized(cls, radius: float, team_size: int) -> dict[str, Any]:
+        """A Burger's pitch is 2.4 × 1.6 m for up to two a side. Beyond that, each player gets as much ground."""
+        rules, scale = SoccerRules(), radius / 0.105
+        growth = math.sqrt(max(team_size, 2) / 2)
+        game = {key: round(getattr(rules, key) * scale, 3) for key in ("goal_width", "border", "ball_radius")}
+        size = [round(side * scale * growth + 2 * game["border"], 2) for side in (2.4, 1.6)]
+        # Or it would run out before anyone is at the ball.
+        game["stuck_seconds"] = round(rules.stuck_seconds * growth, 1)
+        return {"game": game, "arena": {"size": size, "obstacles": 0}}
+
+    @classmethod
+    def check(cls, config: WorldConfig) -> None:
+        # A drone can hover over a pitch, as in the excitation routine. `Recipe` refuses it a game there.
+        if (robot := config.kit(BLUE)[0]).planar:
+            raise ValueError(f"soccer and cameras need wheels or legs; {robot.name} here is planar, or flies")
+        if config.side == RED:
+            require_opponents(config)
+        config.pitch  # noqa: B018 - It refuses an arena that it does not fit.
+
+    @classmethod
+    def build(cls, spec: mujoco.MjSpec, config: WorldConfig) -> None:
+        assert config.pitch
+        add_pitch(spec, config.pitch)
+        add_object(spec, Movable(name=BALL, shape="ball", radius=config.pitch.rules.ball_radius), config.randomisation)
+
+    def __init__(self, world: SensedWorld) -> None:
+        super().__init__(world)
+        scenario, simulation = world.scenario, world.simulation
+        assert scenario.pitch and isinstance(scenario.rewards, SoccerRewards)
+        self._pitch = pitch = scenario.pitch
+        self._lookahead, self._teams, self._radius = (
+            scenario.rewards.lookahead,
+            scenario.teams,
+            simulation.fleet.largest,
+        )
+        self._robots, self._ball = slice(sum(scenario.teams)), simulation.scene.bodies.index(BALL)
+        self._kickoff = KickOff(pitch, scenario.teams, self._radius, simulation.generator)
+        self._sign = torch.tensor([1.0] * scenario.teams[0] + [-1.0] * scenario.teams[1], device=simulation.device)
+        self._spot = torch.zeros(simulation.worlds, dtype=torch.complex64, device=simulation.device)
+        self._clock = StuckClock(pitch, native(self._spot))
+        self._speed = self._fastest = torch.zeros(simulation.worlds, device=simulation.device)
+
+    def reset(self, worlds: int) -> Layout:
+        return self._kickoff.draw(worlds)
+
+    def scatter(self, worlds: int) -> Layout:
+        return self._kickoff.scatter(worlds)
+
+    def potentials(self, layout: Layout, alive: Tensor) -> Terms:
+        # Each robot's own view, in which it attacks +x.
+        robots, ball = layout.position[:, self._robots] * self._sign, layout.position[:, self._ball, None] * self._sign
+        net = self._pitch.goal_line + 2 * self._pitch.rules.ball_radius
+        soon = ball + self._lookahead * layout.velocity[:, self._ball, None] * self._sign
+        advance = ((soon + net).abs() - (soon - net).abs()) / 2
+        behind = ball - (net - ball).sgn() * (self.world.simulation.fleet.radii + self._pitch.rules.ball_radius)
+        teams = [team for team in (robots - behind).abs().split(self._teams, 1) if team.shape[1]]
+        nearest = torch.cat([team.amin(1, keepdim=True).expand_as(team) for team in teams], 1)
+        opening = self._opening(ball) - self._opening(-ball)
+        return {"advance": advance, "opening": opening, "approach": -nearest}
+
+    def step(self, state: State) -> Verdict:
+        robots, ball = native(state.position)[:, self._robots], native(state.position)[:, self._ball]
+        goal, fresh = self._pitch.goal(ball), self.world.fresh
+        self._goal, self._stuck = (
+            tensor(goal),
+            tensor(self._clock.tick(ball, self.world.period, native(fresh)) & (goal == 0)),
+        )
+        if not surely_none(self._stuck):
+            self._spot = tensor(self._pitch.restart_spot(ball, robots, self._radius))
+        return Verdict(self._goal, {"goal": self._goal[:, None] * self._sign})
+
+    def result_on_time(self) -> int:
+        return 0
+
+    def scripted(self, team: int, robot: Robot) -> Player:
+        return ScriptedFootballers(self.world, team, robot)
+
+    def intervene(self) -> Tensor | bool:
+        if surely_none(self._stuck):
+            return False
+        self.world.simulation.put_object(BALL, self._stuck, self._spot, torch.zeros_like(self._spot))
+        return pad(self._stuck[:, None], (len(self._sign), 0))
+
+    def events(self, world: int) -> list[Event]:
+        if goal := int(self._goal[world]):
+            return [Event(kind="goal", team="blue" if goal > 0 else "red")]
+        spot = complex(self._spot[world])
+        return [Event(kind="restart", spot=(round(spot.real, 4), round(spot.imag, 4)))] if self._stuck[world] else []
+
+    def figures(self, ended: Tensor) -> Figures:
+        """`kick_speed` is the mean over episodes of the fastest that the team sent the ball; 0 if it never did."""
+        state, fresh, ours = self.world.state, self.world.fresh, 1 - 2 * self.world.scenario.side
+        distance, nearest = (state.position[:, self._robots] - state.position[:, self._ball, None]).abs().min(1)
+        speed = state.velocity[:, self._ball].abs()
+        near = distance < 2 * (self._radius + self._pitch.rules.ball_radius)
+        kicked = (speed > self._speed + KICK) & near & (self._sign[nearest] == ours)
+        self._speed, self._fastest = speed, torch.maximum(self._fastest * ~fresh, speed * kicked)
+        return {"kick_speed": (self._fastest, ended)}
+
+    def _opening(self, ball: Tensor) -> Tensor:
+        """The angle between the posts at +x, in half turns. Distance alone would pay for a ball in the side netting."""
+        short, post = (self._pitch.goal_line - ball.real).clamp(min=self._pitch.rules.ball_radius), self._pitch.post
+        return (((post - ball.imag) / short).atan() + ((post + ball.imag) / short).atan()) / math.pi

@@ -1,0 +1,41 @@
+"""What the games of one robot alone share."""
+
+import math
+from typing import Any, ClassVar
+
+import torch
+from torch import Tensor
+
+from rondo_core.rules import BLUE, RED
+from rondo_sim.config.world import WorldConfig
+from rondo_sim.tasks.task import Task
+from rondo_sim.world.state import Layout
+
+
+class Solo(Task):
+    """A skill of one robot on legs. It begins in the middle of an open floor, facing anywhere."""
+
+    defaults: ClassVar[dict[str, Any]] = {
+        "teams": (1, 0),
+        "opponent_speed": 1.0,
+        "arena": {"size": (1000, 1000), "obstacles": 0},
+    }
+    has_arena = False
+    only_tells_blue = True
+
+    @classmethod
+    def check(cls, config: WorldConfig) -> None:
+        skill, robot = config.game.name, config.kit(BLUE)[0]
+        if not robot.legs:
+            raise ValueError(f"{skill} is for a robot on legs, and {robot.name} has none; set robot.name to op3")
+        if config.camera:
+            raise ValueError(f"{skill} has nothing to look at; leave camera out")
+        if config.teams != (1, 0) or config.side == RED or config.arena.obstacles:
+            raise ValueError(f"{skill} is for one robot on an open floor; leave teams, team and arena out")
+
+    def reset(self, worlds: int) -> Layout:
+        heading = torch.exp(2j * math.pi * self._uniform(worlds, 1))
+        return Layout(0 * heading, heading, obstacles=heading[:, :0], velocity=0 * heading)
+
+    def _uniform(self, *shape: int) -> Tensor:
+        return torch.rand(shape, generator=self.world.generator, device=self.world.device)

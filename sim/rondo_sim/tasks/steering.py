@@ -1,0 +1,68 @@
+"""What scripted players share: a fan of directions, how soon each is blocked, and driving along one.
+
+Arrays are `native`, and their last axis is over all the robots of all the worlds. A nearness is one over the
+distance that a robot can go: unlike that, it is simply 0 where nothing is in the way, which spares a slow `where`.
+"""
+
+import math
+
+import torch
+from array_api_compat import array_namespace
+
+from rondo_core.arena import Arena
+from rondo_core.tracking import Array
+from rondo_sim.common.arrays import native
+from rondo_sim.robots.differential import TURN_GAIN
+from rondo_sim.robots.holonomic import Holonomic
+from rondo_sim.robots.spec import Drive
+
+DIRECTIONS = 24
+FAR = 100.0
+
+
+class Fan:
+    """Directions around a robot, `[direction, 1]`, each driven forwards or in reverse, whichever turns less."""
+
+    def __init__(self, drive: Drive, radius: float, arena: Arena, device: torch.device) -> None:
+        self._radius, self._halves = radius, [side / 2 for side in arena.size]
+        angle = torch.arange(DIRECTIONS, device=device)[:, None] * (2 * math.pi / DIRECTIONS)
+        x, y, turn = angle.cos(), angle.sin(), torch.remainder(angle + math.pi / 2, math.pi) - math.pi / 2
+        if isinstance(drive, Holonomic):
+            turn, twists = 0 * turn, torch.cat([x, y], 1) * drive.max_speed
+        else:
+            twists = drive.feasible(torch.cat([x * x.abs() * drive.max_speed, TURN_GAIN * turn], 1))
+        self.turn = native(turn.abs())
+        """The angle to turn through."""
+        self._axes, self._twists = native(torch.cat([x, y], 1)), native(twists)
+        self._xp = array_namespace(self.turn)
+
+    def along(self, vectors: Array) -> Array:
+        """The part along each direction, `[..., direction, robot]`, of vectors `[..., robot]` in the robots' frames."""
+        return self._axes @ self._xp.stack([vectors.real, vectors.imag], axis=-2)
+
+    def in_arena(self, heading: Array) -> Array:
+        """The directions' x and y in the arena's frame, `[2, direction, robot]`."""
+        return self.along(self._xp.stack([heading.conj(), 1j * heading.conj()]))
+
+    def walls(self, position: Array, directions: Array) -> Array:
+        """Their nearness `[direction, robot]`, given the directions `in_arena`."""
+        xp, nearness = self._xp, []
+        for half, place, rate in zip(self._halves, (position.real, position.imag), directions, strict=True):
+            ahead, behind = ((half - self._radius + each).clip(min=1e-3) for each in (-place, place))
+            nearness.append(xp.maximum(rate / ahead, rate / -behind))
+        return xp.maximum(*nearness)
+
+    def discs(self, centres: Array, radius: float, present: Array) -> Array:
+        """The nearness of discs `[disc, robot]` in the robots' frames. There must be at least one."""
+        xp, along = self._xp, self.along(centres)
+        # A ray meets a circle at two distances, whose product is the same in every direction.
+        product = xp.where(present, abs(centres) ** 2 - (radius + self._radius) ** 2, FAR**4).clip(min=1e-12)[:, None]
+        further = along + xp.sqrt(abs(along * along - product))
+        return xp.max(further / product * (along > xp.sqrt(product)), axis=0)
+
+    def free(self, nearness: Array) -> Array:
+        return 1 / nearness.clip(1 / FAR, math.inf)
+
+    def drive(self, score: Array) -> Array:
+        """The twist `[robot, 2]` that follows each robot's best direction of `score`, `[direction, robot]`."""
+        return self._twists[score.argmax(0)]

@@ -1,0 +1,162 @@
+"""The interface of a task."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Protocol
+
+import mujoco
+from torch import Tensor
+
+from rondo_core.log.format import Event
+from rondo_core.log.writer import LogWriter
+from rondo_core.readings import Readings, Signal, game_readings
+from rondo_core.settings import Settings
+from rondo_sim.config.world import WorldConfig
+from rondo_sim.robots.spec import Robot
+from rondo_sim.sensors.sensed_world import SensedWorld
+from rondo_sim.world.state import Layout, State
+
+Terms = dict[str, Tensor]
+"""Reward terms by name, each `[world, robot]`. They are not yet weighted: the recipe's `rewards` has the weights."""
+Figures = dict[str, tuple[Tensor, Tensor]]
+"""By name, a value for each world, and whether it counts. Evaluation reports the mean of all that counted."""
+
+
+class Player(Protocol):
+    """Whatever gives a team its commands. It is made for one team of one world."""
+
+    def act(self) -> Tensor:
+        """The team's commands for the next step, `[world, robot, ...]`: twists, or targets for joints."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What the rules make of a step."""
+
+    result: Tensor
+    """`[world]`: 1 if blue has just won, -1 if red has, else 0."""
+    rewards: Terms = field(default_factory=dict)
+    alive: Tensor | None = None
+    """`[world, robot]`: who is still in play, if the task takes anyone out."""
+
+
+class Task(ABC):
+    """A game or a skill: its objects, starts, rules, rewards and scripted players.
+
+    The class says what a recipe needs. An instance plays in one batch of worlds.
+    """
+
+    Rewards: ClassVar[type[Settings]]
+    """The recipe's section `rewards`, with a weight for each term."""
+    defaults: ClassVar[dict[str, Any]] = {}
+    """Values of a recipe that suit it better than the usual ones."""
+    adapter: ClassVar[str] = "planar"
+    """What a policy on wheels or rotors has round its networks, unless the recipe names another."""
+    has_arena: ClassVar[bool] = True
+    """Whether it is played within walls, under motion capture. A skill is practised alone on an open floor."""
+    sides_alike: ClassVar[bool] = False
+    """Whether both sides play the same game, so that a team can play itself."""
+    has_turnover: ClassVar[bool] = False
+    """Whether its rules allow for robots that fail, leave and join, and for teams of any size."""
+    red_flees: ClassVar[bool] = False
+    """Whether red does best to keep away from its focus."""
+    only_tells_blue: ClassVar[bool] = False
+    """Whether red lacks the task's own readings, and so can only be scripted."""
+
+    removes_robots = False
+    """Whether play can go on after a robot has left it."""
+    lifts_robots = False
+    """Whether such a robot is lifted out of the arena."""
+
+    @classmethod
+    def sized(cls, radius: float, team_size: int) -> dict[str, Any]:
+        """Further defaults, which follow from the largest robot's radius and from the larger team."""
+        return {}
+
+    @classmethod
+    def check(cls, config: WorldConfig) -> None:
+        """Raise a ValueError for a recipe that it cannot be played with."""
+
+    @classmethod
+    def check_room(cls, config: WorldConfig) -> None:
+        """Refuse a crowd that has no room to start in, before a model takes minutes to be built for it."""
+
+    @classmethod
+    def clearance(cls, config: WorldConfig) -> float:
+        """How far apart the centres of two robots must begin, beside their own size, in metres."""
+        return 0.0
+
+    @classmethod
+    def build(cls, spec: mujoco.MjSpec, config: WorldConfig) -> None:
+        """Add its own fittings and objects to the model. An object is a body with a free joint, both of one name."""
+
+    @classmethod
+    def signals(cls, config: WorldConfig) -> tuple[Signal, ...]:
+        """What a robot reads beside its own body, unless it has a camera."""
+        return game_readings(config.game.name)
+
+    def __init__(self, world: SensedWorld) -> None:
+        self.world = world
+
+    @abstractmethod
+    def reset(self, worlds: int) -> Layout:
+        """Draw where episodes begin by the rules, for so many worlds."""
+
+    def scatter(self, worlds: int) -> Layout:
+        """Everything anywhere, as in the midst of play."""
+        return self.reset(worlds)
+
+    @abstractmethod
+    def step(self, state: State) -> Verdict:
+        """Apply the rules after a control step. The worlds of `world.fresh` have just been reset."""
+
+    @abstractmethod
+    def result_on_time(self) -> int | Tensor:
+        """The result if time ran out now, in all worlds or in each."""
+
+    def potentials(self, layout: Layout, alive: Tensor) -> Terms:
+        """How well things stand for each robot. It is paid their gain, as potential-based shaping."""
+        return {}
+
+    def intervene(self) -> Tensor | bool:
+        """Move what the last verdict said to move; returns its mask, `[world, body]`."""
+        return False
+
+    def readings(self, team: int, noisy: bool) -> Readings:
+        """What the task itself tells a team's robots; unless `noisy`, also what it keeps back."""
+        return {}
+
+    def scripted(self, team: int, robot: Robot) -> Player | None:
+        """A baseline that is written by hand, and gives twists."""
+        return None
+
+    def events(self, world: int) -> list[Event]:
+        """What the last verdict found in one world, for its log."""
+        return []
+
+    def record(self, log: LogWriter, time: int) -> None:
+        """Add what else it knows of the first world to a log."""
+
+    def figures(self, ended: Tensor) -> Figures:
+        """Its own measures of the last verdict, for the recipe's team. Episodes have `ended` in those worlds."""
+        return {}
+
+    def weight(self, term: str) -> float:
+        return getattr(self.world.scenario.rewards, term, 1.0)
+
+    def potential(self, layout: Layout, alive: Tensor) -> Tensor:
+        """The weighted sum of `potentials`."""
+        terms = self.potentials(layout, alive).items()
+        return sum((self.weight(name) * values for name, values in terms), alive.float() * 0)
+
+
+def require_opponents(config: WorldConfig) -> None:
+    if not config.teams[1]:
+        raise ValueError("teams: red needs at least 1 robot, unless blue plays soccer into an empty goal")
+
+
+def require_no_legs(config: WorldConfig) -> None:
+    if (robot := config.kit(0)[0]).legs:
+        raise ValueError(
+            f"{config.game.name} is played on wheels, and {robot.name} has legs; try soccer, walk or getup"
+        )

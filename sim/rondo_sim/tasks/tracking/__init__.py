@@ -1,0 +1,1 @@
+"""Target tracking, and its scripted trackers and targets."""

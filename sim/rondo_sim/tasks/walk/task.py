@@ -1,0 +1,99 @@
+"""Walk: follow a twist that changes now and then, and do not fall."""
+
+import torch
+from torch import Tensor
+
+from rondo_core.readings import TWIST, Readings
+from rondo_core.rules import WalkRules
+from rondo_core.settings import Settings
+from rondo_sim.robots.legs import BACKWARDS, feasible
+from rondo_sim.sensors.sensed_world import SensedWorld
+from rondo_sim.tasks.solo import Solo
+from rondo_sim.tasks.task import Figures, Verdict
+from rondo_sim.world.state import State
+
+TWIST_ERROR = "twist_error"
+SMOOTHING_SECONDS = 0.2
+"""The trunk sways with each step, so the error in its twist is low-passed."""
+SETTLING_SECONDS = 1.0
+"""Figures leave out this long after each new twist."""
+SLOW = 0.1
+"""In m/s."""
+DRILLS = ("speed", "turn_rate", "slow_speed", "standing_drift")
+SHARES = (0.2, 0.12, 0.05, 0.08)
+"""Of twists: full speed ahead, the fastest turn either way, `SLOW` ahead, and zero. The rest are any."""
+
+
+class WalkRewards(Settings):
+    speed: float = 3.5
+    """For each second at the wanted velocity."""
+    turn: float = 2.0
+    """For each second at the wanted turn rate."""
+    fall: float = 10.0
+    """Against a fall, which also ends the episode."""
+
+
+class Walk(Solo):
+    Rewards = WalkRewards
+
+    def __init__(self, world: SensedWorld) -> None:
+        super().__init__(world)
+        legs = world.robot.legs
+        assert legs and isinstance(world.scenario.game, WalkRules)
+        self._rules, self._period, self._before = world.scenario.game, world.period, world.simulation.read()
+        new = self._before.position.real.new_tensor
+        self._top, self._bounds = new(legs.top_twist), new(SHARES).cumsum(0)
+        self._drills = new([[1, 0, 0], [0, 0, 1], [SLOW / legs.max_speed, 0, 0], [0, 0, 0], [0, 0, 0]])
+        self._either_way, self._lowest = new([0, 0, 0.5]), new([-BACKWARDS, -1, -1])
+        self._drill, self._wanted = self._draw()
+        self._error, self._held = torch.zeros_like(self._wanted), torch.zeros_like(self._wanted[:, 0])
+
+    def step(self, state: State) -> Verdict:
+        fresh = self.world.fresh
+        assert state.posture is not None
+        before, self._before = self._before, state
+        moved = (state.position - before.position) * (state.heading + before.heading).sgn().conj()
+        twist = torch.cat([moved.real, moved.imag, (state.heading * before.heading.conj()).angle()], 1) / self._period
+        error = torch.lerp(self._error, twist - self._wanted, self._period / SMOOTHING_SECONDS)
+        self._error, fallen = torch.where(fresh[:, None], 0, error), state.posture.fallen[:, 0]
+        self._last = twist, self._wanted, self._drill, self._held >= SETTLING_SECONDS, fallen
+
+        misses = torch.stack([self._error[:, :2].norm(dim=1), self._error[:, 2].abs()], 1) / self._top[::2]
+        # A narrow peak for precision, on a wide slope that a beginner can climb.
+        tracking = (torch.exp(-(misses / 0.2).square()) + 2 * (1 - misses)) / 3
+        speed, turn = (self._period * tracking).split(1, 1)
+
+        change = fresh | (self._uniform(len(fresh)) < self._period / self._rules.twist_seconds)
+        drill, wanted = self._draw()
+        self._drill, self._wanted = (
+            torch.where(change, drill, self._drill),
+            torch.where(change[:, None], wanted, self._wanted),
+        )
+        self._held = torch.where(change, 0, self._held + self._period)
+        return Verdict(-fallen.long(), {"speed": speed, "turn": turn, "fall": -fallen.float()[:, None]})
+
+    def result_on_time(self) -> int:
+        return 1
+
+    def readings(self, team: int, noisy: bool) -> Readings:
+        return {TWIST.name: self._wanted[:, None]} | ({} if noisy else {TWIST_ERROR: self._error[:, None]})
+
+    def figures(self, ended: Tensor) -> Figures:
+        twist, wanted, drill, settled, fallen = self._last
+        drift = self._error[:, :2].norm(dim=1)
+        values = twist[:, 0], twist[:, 2] * wanted[:, 2].sign(), twist[:, 0], drift
+        return {
+            **{name: (values[index], settled & (drill == index)) for index, name in enumerate(DRILLS)},
+            "tracking_error": (drift, settled),
+            "turn_error": (self._error[:, 2].abs(), settled),
+            "fall_rate": (fallen, ended),
+        }
+
+    def _draw(self) -> tuple[Tensor, Tensor]:
+        """For each world an index of `DRILLS`, or one past them, and a twist."""
+        kind, chance, used = self._uniform(self.world.worlds, 7).split([1, 3, 3], 1)
+        drill = torch.bucketize(kind[:, 0].contiguous(), self._bounds)
+        fixed = self._drills[drill] * torch.where(chance < self._either_way, -1, 1)
+        # Mostly forwards, and often along one axis or two alone.
+        mixed = feasible(torch.lerp(self._lowest, chance.new_ones(3), chance) * (used < 0.7))
+        return drill, torch.where(drill[:, None] < len(DRILLS), fixed, mixed) * self._top

@@ -1,0 +1,1 @@
+"""The physics of many worlds: a scene, and the robots and objects in it."""

@@ -1,0 +1,118 @@
+"""The interface of a kind of robot."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+import mujoco
+import numpy as np
+import torch
+from torch import Tensor
+
+from rondo_core.rules import robot_names
+from rondo_sim.backends import Backend
+from rondo_sim.config.world import WorldConfig
+from rondo_sim.robots.fleet import Fleet
+from rondo_sim.robots.models.drivable import simulated
+from rondo_sim.robots.plant import Fields
+from rondo_sim.robots.spec import Robot
+from rondo_sim.world.scene import JERSEY, JERSEY_COLOURS, SceneModel
+from rondo_sim.world.state import Layout, State
+
+LIFT = 5.0
+"""A robot that is out of the game waits this high above it, in metres."""
+Draws = Mapping[str, np.ndarray]
+
+
+class Embodiment(ABC):
+    """How robots of one kind are built, randomised, commanded and read. One serves all the robots of a simulation.
+
+    Masks are `[world, robot]`, and commands `[world, robot, column]`.
+    """
+
+    own_sensor: ClassVar[str]
+    """What its robots sense of their own bodies: a name in `OWN_SENSORS`."""
+    bodies_each: ClassVar[int] = 3
+    bytes_each: ClassVar[int] = 400_000
+    """About how many bodies a robot has that can collide, and how much of MuJoCo's working memory it takes."""
+    velocities: Tensor
+    """`[body, 2]`: where x and y are in qvel."""
+
+    @classmethod
+    def obstacle_height(cls, robot: Robot) -> float:
+        """In metres. It must not pass over one."""
+        return 0.3
+
+    @classmethod
+    def attach(cls, spec: mujoco.MjSpec, config: WorldConfig) -> None:
+        """Add every robot to the model, under its name."""
+        robots, blues = config.everyone, config.teams[0]
+        templates = {kind: simulated(kind) for kind in set(robots)}
+        known = [ranges.get("command_delay") for ranges in config.known_ranges()]
+        longest = max(ends[1] for ends in filter(None, [config.randomisation.command_delay, *known]))
+        for index, name in enumerate(robot_names(config.teams)):
+            body = templates[robots[index]].copy()
+            body.option = spec.option
+            if jersey := body.geom(JERSEY):
+                jersey.rgba = JERSEY_COLOURS[index >= blues]
+            for actuator in cls._commanded(body):
+                if index >= blues:
+                    actuator.ctrlrange *= config.opponent_speed
+                actuator.nsample, actuator.delay = int(longest / spec.option.timestep) + 2, longest
+                if known[index]:  # Or a delay that was measured would be rounded up to a whole physics step.
+                    actuator.interp = 1
+            spec.attach(body, prefix=f"{name}/", frame=spec.worldbody.add_frame())
+
+    @classmethod
+    @abstractmethod
+    def randomise(cls, scene: SceneModel, config: WorldConfig, fields: Fields, rng: np.random.Generator) -> Draws:
+        """Add its own variation to the model's `fields`. Returns what it has drawn that is no field."""
+
+    def __init__(
+        self, scene: SceneModel, config: WorldConfig, backend: Backend, drawn: Draws, generator: torch.Generator
+    ) -> None:
+        self.scene, self.backend, self.generator = scene, backend, generator
+        self.fleet = Fleet(scene.robots, generator.device)
+
+    @abstractmethod
+    def apply(self, commands: Tensor, working: Tensor | None, substeps: int) -> None:
+        """Pass the commands through the robots' drivers, and step the physics. A drone that is not `working` lands."""
+
+    @abstractmethod
+    def place(self, qpos: Tensor, qvel: Tensor, layout: Layout) -> Any:
+        """Write every robot into these arrays of the model's defaults. What it returns is given to `reset`."""
+
+    def reset(self, robots: Tensor, placed: Any) -> None:
+        """The robots of a mask `[world, robot or 1]` have just been put in place."""
+
+    @abstractmethod
+    def lift(self, robots: Tensor) -> None:
+        """Hold the masked robots above everything, for one step."""
+
+    @abstractmethod
+    def poses(self) -> Tensor:
+        """`[world, body, 7]`, as MuJoCo writes a pose."""
+
+    @abstractmethod
+    def read(self, obstacles: Tensor) -> State: ...
+
+    def at_rest(self, state: State) -> Tensor | float:
+        """The commands that keep robots as they are."""
+        return 0.0
+
+    def costs(self, state: State, commands: Tensor, fresh: Tensor) -> dict[str, Tensor]:
+        """Weighted reward terms `[world, robot]` for the last step, which hold in any task."""
+        return {}
+
+    def in_the_way(self, state: State, broken: Tensor) -> Tensor:
+        """Which of the `broken` robots the others can still run into."""
+        return broken
+
+    def turn_rates(self, state: State) -> Tensor:
+        """`[world, robot]`, in rad/s."""
+        return self.fleet.twists(state.wheel_speeds)[..., 1]
+
+    @classmethod
+    def _commanded(cls, robot: mujoco.MjSpec) -> list[mujoco.MjsActuator]:
+        """The actuators that commands reach directly, and so late."""
+        return robot.actuators

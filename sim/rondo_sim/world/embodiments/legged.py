@@ -1,0 +1,139 @@
+"""Robots on legs: how they begin an episode, how they hold themselves, and what that costs."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import torch
+from array_api_compat import array_namespace
+from torch import Tensor
+
+from rondo_core.standing import fallen, standing
+from rondo_sim.backends import Backend
+from rondo_sim.common import quaternions
+from rondo_sim.common.arrays import native, overwrite, tensor
+from rondo_sim.config.world import WorldConfig
+from rondo_sim.robots.plant import Fields
+from rondo_sim.world.embodiments.embodiment import Draws
+from rondo_sim.world.embodiments.falls import KINDS, falls
+from rondo_sim.world.embodiments.free import FreeBodies
+from rondo_sim.world.embodiments.legged_costs import LeggedCosts
+from rondo_sim.world.randomisation import draw_legs, draw_plants
+from rondo_sim.world.scene import SceneModel, alone
+from rondo_sim.world.state import Layout, LeggedState, State
+
+
+@dataclass(frozen=True)
+class Holding:
+    targets: Tensor
+    """`[world, actuator, sample]`: what fills the servos' delay lines."""
+    began: Tensor
+    """As `Legged.began`."""
+
+
+class Legged(FreeBodies):
+    """A command is a target for each joint's servo."""
+
+    own_sensor = "proprioception"
+
+    @classmethod
+    def randomise(cls, scene: SceneModel, config: WorldConfig, fields: Fields, rng: np.random.Generator) -> Draws:
+        payloads, zeros = draw_legs(scene, config.randomisation, fields, rng)
+        draw_plants(scene, config, fields, rng)
+        return {"payloads": payloads, "zeros": zeros}
+
+    def __init__(
+        self, scene: SceneModel, config: WorldConfig, backend: Backend, drawn: Draws, generator: torch.Generator
+    ) -> None:
+        super().__init__(scene, config, backend, drawn, generator)
+        model, robots, legs = scene.model, len(scene.names), scene.robots[0].legs
+        assert legs is not None
+        self._legs, self._cost_weights = legs, config.poise
+        self._costs: LeggedCosts | None = None
+        self.payloads = self._heights.new_tensor(drawn["payloads"])
+        """`[world, robot, 1]`: what the trunk carries, in kg."""
+        self.zeros = self._heights.new_tensor(drawn["zeros"])
+        """`[world, robot, joint]`: the true angles that the joints take for 0."""
+        self._width = model.nq - 7 * len(scene.objects)
+        self._qpos = backend.qpos[:, : self._width].unflatten(1, (robots, -1))
+        self._qvel = backend.qvel[:, : model.nv - 6 * len(scene.objects)].unflatten(1, (robots, -1))
+        self._angles = torch.tensor(scene.joint_dofs[0], device=generator.device) + 1
+        self._stance = self._qpos.new_tensor([legs.height + 0.002, 1, 0, 0, 0, *legs.pose("stance")])
+        # MuJoCo keeps each delayed control as two counters, the samples' times, and then their values.
+        samples = int(model.actuator_history[0, 0])
+        lines = backend.history[:, : model.nu * (2 + 2 * samples)].unflatten(1, (model.nu, -1))
+        self._delayed = lines[..., -samples:]
+        self.fallen_share = 0.0
+        """Of robots, that begin an episode on the floor."""
+        self.began = torch.full(self._qpos.shape[:2], -1, device=generator.device)
+        """`[world, robot]`: an index of `KINDS`, or -1 for on its feet."""
+
+    def apply(self, commands: Tensor, working: Tensor | None, substeps: int) -> None:
+        self._hold(self._legs.controls(native(commands)) + native(self.zeros), substeps)
+
+    def place(self, qpos: Tensor, qvel: Tensor, layout: Layout) -> Holding:
+        """Each robot stands, or lies in a pose that is drawn."""
+        super().place(qpos, qvel, layout)
+        pose, began = self._stance.expand(*self.began.shape, -1), torch.full_like(self.began, -1)
+        if self.fallen_share:
+            lying, which = torch.rand((2, *began.shape), generator=self.generator, device=self.generator.device)
+            lying, which = lying < self.fallen_share, (which * len(self._falls)).long().clamp(max=len(self._falls) - 1)
+            pose = torch.where(lying[..., None], self._falls[which], pose)
+            began = torch.where(lying, which * len(KINDS) // len(self._falls), began)
+        height, tilt, angles = pose.tensor_split([1, 5], -1)
+        qpos = qpos[:, : self._width].view_as(self._qpos)
+        qpos[..., 2:7] = torch.cat([height, quaternions.product(qpos[..., 3:7], tilt)], -1)
+        qpos[..., self._angles] = angles
+        targets = angles.new_zeros(self._delayed.shape[:2])
+        targets[:, self._actuators] = angles
+        return Holding(targets[..., None].expand_as(self._delayed), began)
+
+    def reset(self, robots: Tensor, placed: Holding) -> None:
+        """Their servos are to keep those poses. All robots of a world are put in place together."""
+        overwrite(self._delayed, robots[:, 0], placed.targets)
+        self.began = torch.where(robots, placed.began, self.began)
+
+    def read(self, obstacles: Tensor) -> State:
+        return replace(super().read(obstacles), posture=self._posture())
+
+    def at_rest(self, state: State) -> Tensor:
+        assert state.posture is not None
+        return state.posture.angles - self.zeros
+
+    def costs(self, state: State, commands: Tensor, fresh: Tensor) -> dict[str, Tensor]:
+        assert state.posture is not None
+        period = 1 / self.scene.robots[0].control_rate
+        self._costs = self._costs or LeggedCosts(self._legs, self._cost_weights, period, commands)
+        return self._costs.terms(state.posture, commands, fresh)
+
+    def turn_rates(self, state: State) -> Tensor:
+        assert state.posture is not None
+        return state.posture.spin[..., 2]
+
+    def angles(self) -> Tensor:
+        return self._qpos[..., self._angles].float()
+
+    def _posture(self) -> LeggedState:
+        legs, qpos, qvel = (
+            self._legs,
+            *(native(each.to(torch.float32, copy=True)) for each in (self._qpos, self._qvel[..., :6])),
+        )
+        height, w, x, y, z = (qpos[..., column] for column in range(2, 7))
+        upright = 1 - 2 * (x * x + y * y)
+        arrays = {
+            "angles": qpos[..., native(self._angles)],
+            "height": height,
+            "orientation": qpos[..., 3:7],
+            "velocity": qvel[..., :3],
+            "spin": qvel[..., 3:],
+            "up": array_namespace(qpos).stack([2 * (x * z - w * y), 2 * (y * z + w * x), upright], axis=-1),
+            "stature": ((height + legs.shoulders * upright) / (legs.height + legs.shoulders)).clip(0, 1),
+            "standing": standing(upright, height / legs.height),
+            "fallen": fallen(upright, height / legs.height),
+        }
+        return LeggedState(**{name: tensor(values) for name, values in arrays.items()})
+
+    @cached_property
+    def _falls(self) -> Tensor:
+        rng = np.random.default_rng(self.generator.initial_seed())
+        return self._qpos.new_tensor(falls(alone(self.scene.robots[0]), self._legs, rng)).flatten(0, 1)

@@ -1,0 +1,55 @@
+"""Robots on driven wheels."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from rondo_core.tracking import Array
+from rondo_sim.backends import Backend
+from rondo_sim.common.arrays import native
+from rondo_sim.config.world import WorldConfig
+from rondo_sim.robots.drivers import Drivers
+from rondo_sim.robots.plant import Fields, past_dead_band
+from rondo_sim.world.embodiments.embodiment import Draws
+from rondo_sim.world.embodiments.free import FreeBodies
+from rondo_sim.world.randomisation import draw_plants
+from rondo_sim.world.scene import SceneModel
+from rondo_sim.world.state import State
+
+
+class Wheeled(FreeBodies):
+    own_sensor = "wheel odometry"
+
+    @classmethod
+    def randomise(cls, scene: SceneModel, config: WorldConfig, fields: Fields, rng: np.random.Generator) -> Draws:
+        return {"dead_bands": draw_plants(scene, config, fields, rng)}
+
+    def __init__(
+        self, scene: SceneModel, config: WorldConfig, backend: Backend, drawn: Draws, generator: torch.Generator
+    ) -> None:
+        super().__init__(scene, config, backend, drawn, generator)
+        self._drivers = Drivers(self.fleet, len(backend.qpos), generator.device)
+        self._dofs = torch.tensor(scene.joint_dofs, device=generator.device)
+        self._dead_bands = self._heights.new_tensor(drawn["dead_bands"]) if drawn["dead_bands"].any() else None
+
+    def apply(self, commands: Tensor, working: Tensor | None, substeps: int) -> None:
+        obeyed = native(self._drivers.send(commands))
+        controls = self.fleet.each(lambda robot: robot.drive.controls(obeyed), at_any_speed=True)
+        if self._dead_bands is not None:
+            controls = past_dead_band(controls, native(self._dead_bands))
+        self._hold(self._to_joints(controls), substeps)
+
+    def reset(self, robots: Tensor, placed: object) -> None:
+        self._drivers.reset(robots)
+
+    def read(self, obstacles: Tensor) -> State:
+        state = super().read(obstacles)
+        native(state.wheel_speeds).swapaxes(0, 2)[:, : len(self._dofs)] = self._wheel_speeds()
+        return state
+
+    def _to_joints(self, controls: Array) -> Array:
+        return controls
+
+    def _wheel_speeds(self) -> Array:
+        """`[2, robot, world]`"""
+        return self._columns(self.backend.qvel, self._dofs)
