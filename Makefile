@@ -93,17 +93,17 @@ lock-peers: | $(UV)
 		benchmarks/speed/peers.in --output-file benchmarks/speed/peers.txt
 
 benchmark-speed: setup setup-peers
-	@$(BIN)/python -m benchmarks.speed $(ARGS)
+	@$(BIN)/python -m benchmarks speed $(ARGS)
 
 benchmark-faults: setup
-	@$(BIN)/python -m benchmarks.faults $(ARGS)
+	@$(BIN)/python -m benchmarks faults $(ARGS)
 
 check-gpu: setup
-	@$(BIN)/python -m benchmarks.gpu $(ARGS)
+	@$(BIN)/python -m benchmarks gpu $(ARGS)
 
 # benchmark-ros-matches, benchmark-ros-latency and benchmark-ros-memory
 benchmark-ros-%: build/ros/.built
-	@$(ROS_PYTHON) -m benchmarks.ros_$* $(ARGS)
+	@$(ROS_PYTHON) -m benchmarks ros-$* $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check .

@@ -1,4 +1,4 @@
-"""A learner of your own: rsl-rl's stock PPO learns pursuit from raw readings, and Rondo scores it.
+"""A learner of your own: rsl-rl's stock PPO learns pursuit from raw readings, and Rondo exports it.
 
 python examples/stock_runner.py
 """
@@ -24,13 +24,13 @@ def main(iterations=100, worlds=128, episodes=200):
     env = rondo.vec_env("pursuit", worlds=worlds, settings=SETTINGS)
     runner = OnPolicyRunner(env, RUNNER, device=str(env.device))
 
-    def win_rate():
-        controller = env.controller(runner.get_inference_policy())
-        return rondo.evaluate("pursuit", policy=controller, episodes=episodes, settings=SETTINGS)["win_rate"]
+    def win_rate(policy):
+        return rondo.evaluate("pursuit", policy=policy, episodes=episodes, settings=SETTINGS)["win_rate"]
 
-    before = win_rate()
+    before = win_rate(env.controller(runner.get_inference_policy()))
     runner.learn(iterations, init_at_random_ep_len=True)
-    print(f"It won {before:.0%} of episodes before training, and {win_rate():.0%} after.")
+    after = win_rate(env.export(runner.get_inference_policy(), "stock.onnx"))
+    print(f"It won {before:.0%} of episodes before training, and stock.onnx wins {after:.0%}.")
 
 
 if __name__ == "__main__":

@@ -67,7 +67,7 @@ def _freeze(loop: ControlLoop, *topics: str) -> None:
 
 def _own_topic(loop: ControlLoop, name: str, rng: np.random.Generator) -> str:
     """One of those of its driver that its policy reads."""
-    return str(rng.choice(sorted({stream.topic for stream in loop.pilots[name].sensors.values()})))
+    return str(rng.choice(sorted({stream.topic for stream in loop.supervisors[name].sensors.values()})))
 
 
 def _carry(loop: ControlLoop, name: str, seconds: float, way: np.ndarray, turn: np.ndarray) -> None:
@@ -167,7 +167,7 @@ def dead_encoders(loop: ControlLoop, name: str, rng: np.random.Generator) -> Non
         message.velocity = [0.0] * len(message.velocity)
         return message
 
-    _tamper(loop, loop.pilots[name].sensors["odometry"].topic, still)
+    _tamper(loop, loop.supervisors[name].sensors["odometry"].topic, still)
 
 
 @fault(WHEELS, CAMERA, LEGS)
@@ -184,18 +184,18 @@ def tipped(loop: ControlLoop, name: str, rng: np.random.Generator) -> None:
 @fault(LEGS)
 def dead_servo_bus(loop: ControlLoop, name: str, rng: np.random.Generator) -> None:
     """The IMU is on the same bus, or else only the servos have lost their power."""
-    sensors = loop.pilots[name].sensors
+    sensors = loop.supervisors[name].sensors
     _freeze(loop, sensors["joint_angles"].topic, *([sensors["gyro"].topic] if rng.random() < 0.5 else []))
 
 
 @fault(LEGS)
 def frozen_imu(loop: ControlLoop, name: str, rng: np.random.Generator) -> None:
-    _freeze(loop, loop.pilots[name].sensors["gyro"].topic)
+    _freeze(loop, loop.supervisors[name].sensors["gyro"].topic)
 
 
 @fault(CAMERA)
 def frozen_camera(loop: ControlLoop, name: str, rng: np.random.Generator) -> None:
-    _freeze(loop, loop.pilots[name].sensors["image"].topic)
+    _freeze(loop, loop.supervisors[name].sensors["image"].topic)
 
 
 @fault()
@@ -220,7 +220,7 @@ def pose_in_another_frame(loop: ControlLoop, name: str, rng: np.random.Generator
         message.header.frame_id = "camera_link"
         return message
 
-    _tamper(loop, loop.pilots[name].tracked[name].topic, rename)
+    _tamper(loop, loop.supervisors[name].tracked[name].topic, rename)
 
 
 @fault(WHEELS, CAMERA, LEGS)
@@ -242,7 +242,7 @@ def wrong_stamps(loop: ControlLoop, name: str, rng: np.random.Generator) -> None
 @fault(WHEELS, CAMERA, LEGS)
 def bad_joint(loop: ControlLoop, name: str, rng: np.random.Generator) -> None:
     """It is NaN, or missing."""
-    sensors, missing = loop.pilots[name].sensors, rng.random() < 0.5
+    sensors, missing = loop.supervisors[name].sensors, rng.random() < 0.5
 
     def spoil(message: Any) -> Any:
         if missing:

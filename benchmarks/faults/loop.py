@@ -1,4 +1,4 @@
-"""The nodes' own pilots and referee against the simulator node's world, on a made-up clock and with no ROS between."""
+"""A deployment's control loop with no ROS: the simulator node's world, the supervisors and the referee."""
 
 from array import array
 from collections import defaultdict, deque
@@ -57,17 +57,17 @@ class ControlLoop:
     def __init__(self, deployment: Deployment, seed: int) -> None:
         self.deployment, self.referee = deployment, Referee(deployment)
         self.names = [*deployment.robots, *([BALL] if deployment.pitch else [])]
-        self.pilots: dict[str, Supervisor] = {}
+        self.supervisors: dict[str, Supervisor] = {}
         commanders = {}
         for robot in deployment.lineup.driven:
             if flight := deployment.flight:
                 commanders[self.names.index(robot.name)] = commander = CrazyflieFirmware()
-                self.pilots[robot.name] = AerialSupervisor(
+                self.supervisors[robot.name] = AerialSupervisor(
                     deployment, robot.name, Radio(commander, flight.landing_seconds)
                 )
             else:
-                self.pilots[robot.name] = Supervisor(deployment, robot.name)
-        scripted = [index for index, name in enumerate(deployment.robots) if name not in self.pilots]
+                self.supervisors[robot.name] = Supervisor(deployment, robot.name)
+        scripted = [index for index, name in enumerate(deployment.robots) if name not in self.supervisors]
         self.world = LiveWorld(simulated_scenario(deployment), seed, {}, {}, scripted, commanders)
         self.decisions: dict[str, Decision] = {}
         """Of the latest control step."""
@@ -84,8 +84,8 @@ class ControlLoop:
         """`policy`, `watchdog` and `referee`, if those nodes have died."""
         self.idle_pair = False
         """A second policy node and watchdog, which nobody has armed, share each robot's namespace."""
-        self._authorities = {name: Authority(pilot) for name, pilot in self.pilots.items()}
-        self.watches = {name: Watch(deployment.timeout) for name in self.pilots}
+        self._authorities = {name: Authority(supervisor) for name, supervisor in self.supervisors.items()}
+        self.watches = {name: Watch(deployment.timeout) for name in self.supervisors}
         self.clock_error = 0.0
         self.judged = True
         """Whether the match can still end."""
@@ -93,7 +93,7 @@ class ControlLoop:
         self._substeps = round(deployment.period / self.world.timestep)
         self._queues: dict[Stream, deque[Any]] = {}
         self._listeners: dict[str, list[Stream]] = defaultdict(list)
-        heard = [stream for pilot in self.pilots.values() for stream in pilot.streams]
+        heard = [stream for supervisor in self.supervisors.values() for stream in supervisor.streams]
         for stream in (*heard, *self.referee.bodies.streams.values()):
             self._queues[stream] = deque(maxlen=stream.depth)
             self._listeners[stream.topic].append(stream)
@@ -107,11 +107,11 @@ class ControlLoop:
         """Arm the robots and start the countdown. Returns the objections of those that did not arm."""
         self.run(0.6)
         objections = {}
-        for name, pilot in self.pilots.items():
-            if objection := pilot.objection(self.now, self.seconds):
+        for name, supervisor in self.supervisors.items():
+            if objection := supervisor.objection(self.now, self.seconds):
                 objections[name] = objection
             else:
-                pilot.arm(self.now, self.seconds)
+                supervisor.arm(self.now, self.seconds)
         self.referee.start(self.now)
         return objections
 
@@ -128,18 +128,18 @@ class ControlLoop:
             self._ticks += 1
             self.seconds = self._ticks * self.world.timestep
             self._publish(self.world.step(match.phase == "playing", captured))
-            for pilot in self.pilots.values():
-                if isinstance(pilot, AerialSupervisor):
-                    pilot.descent.tick(self.seconds)
+            for supervisor in self.supervisors.values():
+                if isinstance(supervisor, AerialSupervisor):
+                    supervisor.descent.tick(self.seconds)
         self._deliver(self.referee.bodies.streams.values(), self.now)
         if self.judged or match.phase != "playing":
             self.referee.judge(self.now)
         if self.referee.state.restarts != match.restarts:
             self.world.put_ball(self.referee.state.restarts[-1])
-        for name, pilot in self.pilots.items():
+        for name, supervisor in self.supervisors.items():
             self._exchange_pulses(name)
             if "policy" not in self.silent:
-                self._control(name, pilot)
+                self._control(name, supervisor)
 
     def _exchange_pulses(self, name: str) -> None:
         authority, watch = self._authorities[name], self.watches[name]
@@ -151,15 +151,15 @@ class ControlLoop:
                 watch.hear(pulse, self.seconds)
             authority.hear_answer(Answer(watchdog=watch.name, nodes=[each.node for each in pulses]), self.seconds)
 
-    def _control(self, name: str, pilot: Supervisor) -> None:
+    def _control(self, name: str, supervisor: Supervisor) -> None:
         now = self.now + self.clock_error
-        pilot.watch_clock(now, self.seconds)
-        self._deliver(pilot.streams, now)
+        supervisor.watch_clock(now, self.seconds)
+        self._deliver(supervisor.streams, now)
         if "referee" not in self.silent:
-            pilot.follow(self.referee.state, self.seconds)
-        self.decisions[name] = decision = pilot.step(now, self.seconds)
-        if isinstance(pilot, AerialSupervisor):
-            pilot.fly(decision.command)
+            supervisor.follow(self.referee.state, self.seconds)
+        self.decisions[name] = decision = supervisor.step(now, self.seconds)
+        if isinstance(supervisor, AerialSupervisor):
+            supervisor.fly(decision.command)
         elif decision.command.size:
             self.world.commands[self.names.index(name)] = decision.command
 
@@ -182,16 +182,16 @@ class ControlLoop:
 
     def _publish(self, measured: Measurement) -> None:
         self._publish_poses(measured)
-        for name, pilot in self.pilots.items():
-            robot, hardware = self.names.index(name), pilot.hardware
+        for name, supervisor in self.supervisors.items():
+            robot, hardware = self.names.index(name), supervisor.hardware
             readings = {key: values[robot] for key, values in measured.readings.items()}
-            if pilot.camera and robot in measured.frames:
-                self._send(pilot.camera.topic, messages.image(self.now, measured.frames[robot]))
+            if supervisor.camera and robot in measured.frames:
+                self._send(supervisor.camera.topic, messages.image(self.now, measured.frames[robot]))
             imu = hardware.profile.readings.get("gyro") or hardware.profile.imu
             if imu and self._due(topic := imu.resolve(name)):
                 self._send(topic, messages.imu(self.now, readings["gyro"].tolist(), readings["accelerometer"].tolist()))
             for key in hardware.readings.keys() & {"odometry", "joint_angles"}:
-                topic, on_time = pilot.sensors[key].topic, key == "joint_angles"
+                topic, on_time = supervisor.sensors[key].topic, key == "joint_angles"
                 if self._due(topic) and (on_time or measured.received[robot]):
                     header = messages.header(self.now - (0 if on_time else float(measured.age[robot])))
                     blank = Message(header=header, name=[], position=array("d"), velocity=array("d"))

@@ -65,25 +65,25 @@ def stops(loop: ControlLoop) -> dict[str, str]:
     unhurt = (None, RISING, WAITING, TAKING_OFF)
     return {
         name: each.fault
-        for name, each in loop.pilots.items()
+        for name, each in loop.supervisors.items()
         if each.fault and loop.decisions[name].fault not in unhurt
     }
 
 
 def inject(loop: ControlLoop, kind: str, name: str, rng: np.random.Generator) -> dict[str, Any]:
     """`seconds` run from the fault to the stop that lasts: 0 if it does not arm, and None if it never moved."""
-    fault, pilot, loop.judged = FAULTS[kind], loop.pilots[name], False
+    fault, supervisor, loop.judged = FAULTS[kind], loop.supervisors[name], False
     fault.inject(loop, name, rng)
     if fault.from_the_start and (objection := loop.start().get(name)):
         return {"seconds": 0.0, "metres": 0.0, "reason": objection}
     injected, origin = loop.seconds, loop.truth[name]
     began, stopped = math.inf if fault.latent else injected, None
     metres, reason = 0.0, None
-    while pilot.armed and loop.seconds < (stopped + WATCHED_SECONDS if stopped else injected + PATIENCE):
+    while supervisor.armed and loop.seconds < (stopped + WATCHED_SECONDS if stopped else injected + PATIENCE):
         before = loop.seconds
         loop.step()
         pose = loop.truth[name]
-        if pilot.state in (RISING, WAITING) and not stopped:
+        if supervisor.state in (RISING, WAITING) and not stopped:
             origin = pose
         moved = math.dist(pose.position, origin.position), angle_between(pose.orientation, origin.orientation)
         if moved[0] > MOVED_METRES or moved[1] > MOVED_RADIANS:
@@ -122,7 +122,7 @@ def play(policy: str, seconds: float, kinds: list[str], seed: int) -> dict[str, 
 
     for kind in early:
         loop = new_match(policy, match := int(rng.integers(2**31)))
-        attempt(loop, match, kind, list(loop.pilots))
+        attempt(loop, match, kind, list(loop.supervisors))
     while played < seconds or due:
         loop = new_match(policy, match := int(rng.integers(2**31)))
         reasons = set(loop.start().items())
@@ -130,7 +130,7 @@ def play(policy: str, seconds: float, kinds: list[str], seed: int) -> dict[str, 
             loop.step()
             reasons |= stops(loop).items()
             played += loop.deployment.period * (loop.referee.state.phase == "playing")
-            driving = [name for name, pilot in loop.pilots.items() if pilot.state == "driving"]
+            driving = [name for name, supervisor in loop.supervisors.items() if supervisor.state == "driving"]
             if due and due[0][0] < played and driving:
                 attempt(loop, match, due.pop(0)[1], driving)
         matches += 1

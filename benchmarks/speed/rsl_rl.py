@@ -21,7 +21,6 @@ from rondo_policies.adapters.features import OWN, SETS
 from rondo_policies.algorithms.ppo import RolePPO
 from rondo_policies.config.settings import Network, Training
 from rondo_policies.envs.team_env import CONTEXT, PRIVILEGED
-from rondo_policies.networks.layers.products import linear
 
 GAUSSIAN = {"class_name": "GaussianDistribution", "init_std": 0.4, "std_type": "log"}
 SIDE = 1536
@@ -73,11 +72,11 @@ def update() -> dict[str, float]:
     square, best = torch.rand(SIDE, SIDE), []
     for count in {1, cores()}:
         with threads(count):
-            jobs = {"alone": ours.update, "stock": theirs.update, "product": partial(linear, square, square)}
+            jobs = {"alone": ours.update, "stock": theirs.update, "product": partial(torch.mm, square, square)}
             best.append(_medians(jobs))
     seconds = {name: min(each[name] for each in best) for name in best[0]} | on_ranks(_on_a_rank)
-    counter = FlopCounterMode(display=False, custom_mapping={torch.ops.aten.addmm_: _addmm_flops})
-    with torch.backends.mkldnn.flags(enabled=False), counter:
+    counter = FlopCounterMode(display=False)
+    with counter:
         ours.update()
     peak = 2 * SIDE**3 / seconds.pop("product")
     shares = {f"{name}_share": counter.get_total_flops() / seconds[name] / peak for name in ("alone", "ranks")}
@@ -100,10 +99,6 @@ def _medians(jobs: dict[str, Callable[[], object]]) -> dict[str, float]:
     """In seconds. The jobs take turns, so that all meet the same machine."""
     times = torch.tensor([[timed(job) for job in jobs.values()] for _ in range(REPEATS)])
     return dict(zip(jobs, times.median(0).values.tolist(), strict=True))
-
-
-def _addmm_flops(_: torch.Size, left: torch.Size, right: torch.Size, **__: object) -> int:
-    return 2 * left.numel() * right[1]
 
 
 @contextmanager

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.speed.__main__ import run
 from benchmarks.speed.measurement import Measurement
 from benchmarks.speed.row import Row, Side
+from benchmarks.speed.speed import run
 from benchmarks.speed.table import BEGIN, END
 from rondo_core.errors import RondoError
 

@@ -1,4 +1,4 @@
-"""The excitation routine against the simulator's live world, without ROS: the real pilot, on a made-up clock."""
+"""The excitation routine against the simulator's live world, without ROS: the real supervisor, on a made-up clock."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -18,7 +18,7 @@ from tests.deploy_ros import messages
 
 
 class _Drone(CrazyflieFirmware):
-    """The simulator's firmware, as the pilot's driver."""
+    """The simulator's firmware, as the supervisor's driver."""
 
     listening = True
     send = CrazyflieFirmware.follow
@@ -36,7 +36,7 @@ def rehearse(
     """`changes` to the simulated recipe make the plant. Returns the log."""
     deployment = Deployment(Options(policy=str(policy), namespace="blue1", excite=True, **options))
     drone = _Drone() if deployment.flight else None
-    pilot = FlyingExciter(deployment, "blue1", drone) if drone else Exciter(deployment, "blue1")
+    supervisor = FlyingExciter(deployment, "blue1", drone) if drone else Exciter(deployment, "blue1")
     recipe = deployment.lineup.lead.spec.provenance.recipe
     scenario = Scenario.model_validate(recipe | deployment.venue.model_dump() | {"teams": (1, 0)} | changes)
     world = LiveWorld(scenario, seed, {0: (-0.3, 0, 0)}, {}, [], {0: drone} if drone else None)
@@ -48,40 +48,40 @@ def rehearse(
         launcher.tick(now)
         for left in reversed(range(substeps)):
             measured = world.step(True, [])
-            _publish(pilot, deployment.joints, measured, now - left * world.timestep, tracked, lossless=step == 1)
+            _publish(supervisor, deployment.joints, measured, now - left * world.timestep, tracked, lossless=step == 1)
         if step == 1:
-            pilot.bodies.update()
-            pilot.arm(now, now)
-        pilot.watchdog_heard = now
-        decision = pilot.step(now, now)
+            supervisor.bodies.update()
+            supervisor.arm(now, now)
+        supervisor.watchdog_heard = now
+        decision = supervisor.step(now, now)
         if drone:
-            pilot.fly(decision.command)
+            supervisor.fly(decision.command)
         else:
             world.commands[0] = decision.command
-        recording.follow(pilot.match, now, pilot.bodies.poses(now))
+        recording.follow(supervisor.match, now, supervisor.bodies.poses(now))
         recording.decision("blue1", now, decision)
-        if not pilot.armed:
+        if not supervisor.armed:
             break
-    recording.close(pilot.match, now)
-    assert pilot.finished, pilot.fault
+    recording.close(supervisor.match, now)
+    assert supervisor.finished, supervisor.fault
     return recording.path
 
 
 def _publish(
-    pilot: Exciter, joints: Sequence[str], measured: Measurement, now: float, tracked: bool, lossless: bool
+    supervisor: Exciter, joints: Sequence[str], measured: Measurement, now: float, tracked: bool, lossless: bool
 ) -> None:
     """What the simulator node would send after a physics step."""
     received, stamps = measured.received | lossless, now - measured.age.astype(float)
-    for body, stream in enumerate(pilot.tracked.values() if tracked else ()):
+    for body, stream in enumerate(supervisor.tracked.values() if tracked else ()):
         place, (height, *orientation) = measured.position[body], measured.attitudes[body].tolist()
         if received[body]:
             stream.receive(messages.spatial_pose(stamps[body], (place.real, place.imag, height), orientation), now)
     own = {name: values[0] for name, values in measured.readings.items()}
-    if pilot.on_legs:
-        pilot.sensors["joint_angles"].receive(messages.angles(now, joints, own["joint_angles"]), now)
+    if supervisor.on_legs:
+        supervisor.sensors["joint_angles"].receive(messages.angles(now, joints, own["joint_angles"]), now)
         for name in ("gyro", "accelerometer"):
-            pilot.sensors[name].receive(messages.imu(now, own["gyro"], own["accelerometer"]), now)
-    elif received[0] and pilot.sensors:
+            supervisor.sensors[name].receive(messages.imu(now, own["gyro"], own["accelerometer"]), now)
+    elif received[0] and supervisor.sensors:
         left, right = own["odometry"][0] + own["odometry"][1] * np.array([-0.08, 0.08])
         wheels = messages.joints(stamps[0], wheel_left_joint=left, wheel_right_joint=right)
-        pilot.sensors["odometry"].receive(wheels, now)
+        supervisor.sensors["odometry"].receive(wheels, now)

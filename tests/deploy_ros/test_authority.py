@@ -78,8 +78,8 @@ def test_a_receipt_accounts_for_one_command_that_follows_it_on_its_channel():
 
 @pytest.fixture
 def wheels(deploy):
-    pilot = Supervisor(deploy(TEAMS + "referee: false"), "blue1")
-    return pilot, Authority(pilot)
+    supervisor = Supervisor(deploy(TEAMS + "referee: false"), "blue1")
+    return supervisor, Authority(supervisor)
 
 
 def sends(authority, first, steps):
@@ -87,10 +87,14 @@ def sends(authority, first, steps):
 
 
 def test_only_an_answer_to_this_node_counts_as_its_watchdogs(wheels):
-    pilot, authority = wheels
+    supervisor, authority = wheels
     authority.hear_answer(Answer(watchdog="a", nodes=(authority.name, "two")), 1.0)
     authority.hear_answer(Answer(watchdog="b", nodes=("two",)), 1.2)
-    assert (pilot.watchdog_heard, authority.pulse(1.2).watchdogs, authority.pulse(2.0).watchdogs) == (1.0, ("a",), ())
+    assert (supervisor.watchdog_heard, authority.pulse(1.2).watchdogs, authority.pulse(2.0).watchdogs) == (
+        1.0,
+        ("a",),
+        (),
+    )
 
 
 def test_a_node_that_starts_listens_and_then_stops_a_robot_that_nobody_drives(wheels):
@@ -99,8 +103,8 @@ def test_a_node_that_starts_listens_and_then_stops_a_robot_that_nobody_drives(wh
 
 
 def test_an_idle_node_leaves_a_robot_to_the_node_that_drives_it(wheels):
-    pilot, authority = wheels
-    pilot.emergency = True
+    supervisor, authority = wheels
+    supervisor.emergency = True
     for step in range(30):
         authority.hear_pulse(DRIVING, step / 10)
         assert not authority.may_send(step / 10, connected=True) and not authority.may_stop(step / 10)
@@ -109,16 +113,16 @@ def test_an_idle_node_leaves_a_robot_to_the_node_that_drives_it(wheels):
 
 
 def test_an_operator_disarms_the_policy_and_keeps_it_from_arming_while_they_drive(wheels):
-    pilot, authority = wheels
+    supervisor, authority = wheels
     authority.arm()
-    pilot.arm(EPOCH, 0)
+    supervisor.arm(EPOCH, 0)
     authority.hear_pulse(authority.pulse(0.0), 0.0)
-    assert pilot.armed and all(sends(authority, 0, 5))
+    assert supervisor.armed and all(sends(authority, 0, 5))
     authority.hear_operator(TELEOP, 0.5)
-    assert (pilot.armed, pilot.fault) == (False, "an operator published on /blue1/cmd_vel")
+    assert (supervisor.armed, supervisor.fault) == (False, "an operator published on /blue1/cmd_vel")
     assert not any(sends(authority, 5, 9)) and not authority.in_control
     assert "/blue1/cmd_vel" in next(authority.findings(1.4)) and not list(authority.findings(1.6))
-    pilot.emergency = True
+    supervisor.emergency = True
     authority.hear_operator(TELEOP, 2.0)
     assert all(sends(authority, 20, 30)), "an emergency stop wins over everyone"
 
@@ -127,8 +131,8 @@ def test_an_operator_disarms_the_policy_and_keeps_it_from_arming_while_they_driv
 def flying(deploy, policy):
     write_toy_drone(policy, reach=2.5)
     flight = Flight(deploy(ALONE)).take_off()
-    assert flight.pilot.state == "driving"
-    return flight, Authority(flight.pilot, flight.pilot.descent)
+    assert flight.supervisor.state == "driving"
+    return flight, Authority(flight.supervisor, flight.supervisor.descent)
 
 
 def test_no_velocity_follows_an_operators_landing(flying):
@@ -137,7 +141,7 @@ def test_no_velocity_follows_an_operators_landing(flying):
     authority.hear_operator(Intervention("/all/land", "land"), flight.clocks[1])
     flight.drone.send = lambda velocity: pytest.fail("it would cancel the landing")
     flight.run(3).assert_landed()
-    assert flight.pilot.fault == "an operator called /all/land"
+    assert flight.supervisor.fault == "an operator called /all/land"
 
 
 @pytest.mark.parametrize("lands_it", [False, True])

@@ -45,28 +45,28 @@ def healthy(tick, now):
     return image(now, picture(tick))
 
 
-def run(pilot, ticks, camera=healthy):
+def run(supervisor, ticks, camera=healthy):
     decisions = []
     for tick in ticks:
-        pilot.watchdog_heard = steady = tick / 10
+        supervisor.watchdog_heard = steady = tick / 10
         now = EPOCH + steady
-        pilot.sensors["odometry"].receive(joints(now, wheel_left_joint=0, wheel_right_joint=0), now)
+        supervisor.sensors["odometry"].receive(joints(now, wheel_left_joint=0, wheel_right_joint=0), now)
         if message := camera(tick, now):
-            pilot.camera.receive(message, now)
-        decisions.append(pilot.step(now, steady))
+            supervisor.camera.receive(message, now)
+        decisions.append(supervisor.step(now, steady))
     return decisions
 
 
 def armed(deployment):
-    pilot = Supervisor(deployment, "blue1")
-    pilot.arm(EPOCH, 0)
-    return pilot
+    supervisor = Supervisor(deployment, "blue1")
+    supervisor.arm(EPOCH, 0)
+    return supervisor
 
 
 def test_it_plays_with_no_pose_of_anything(deploy):
-    pilot = armed(deploy(ALONE))
-    assert [stream.topic for stream in pilot.vital.values()] == [TOPIC, "/blue1/joint_states"]
-    decision = run(pilot, range(20))[-1]
+    supervisor = armed(deploy(ALONE))
+    assert [stream.topic for stream in supervisor.vital.values()] == [TOPIC, "/blue1/joint_states"]
+    decision = run(supervisor, range(20))[-1]
     assert (decision.fault, decision.step, *decision.readings["shirt"]) == (None, 19, 1)
     assert decision.readings.keys() == {"image", "odometry", "last_command", "shirt"}
     assert (decision.readings["image"] == ORANGE).all()
@@ -74,12 +74,12 @@ def test_it_plays_with_no_pose_of_anything(deploy):
 
 @pytest.mark.parametrize(("keys", "topic"), [("start: [0, 0, 0]", "/blue1/odom"), ("mocap: B", "/vrpn_mocap/B/pose")])
 def test_a_pose_that_the_roster_names_is_needed_and_serves_the_geofence(deploy, keys, topic):
-    pilot = armed(deploy(f"referee: false\nblue: [{{name: blue1, {keys}}}]\nred: [red1]"))
-    assert pilot.vital["pose"].topic == topic
-    assert run(pilot, [0])[0].fault == "pose is missing"
+    supervisor = armed(deploy(f"referee: false\nblue: [{{name: blue1, {keys}}}]\nred: [red1]"))
+    assert supervisor.vital["pose"].topic == topic
+    assert run(supervisor, [0])[0].fault == "pose is missing"
     for tick, x, fault in ((1, 1.4, None), (2, 1.5, "outside the geofence")):
-        pilot.vital["pose"].receive(pose(EPOCH + tick / 10, x, 0), EPOCH + tick / 10)
-        assert run(pilot, [tick])[0].fault == fault
+        supervisor.vital["pose"].receive(pose(EPOCH + tick / 10, x, 0), EPOCH + tick / 10)
+        assert run(supervisor, [tick])[0].fault == fault
 
 
 FAULTS = {
@@ -93,15 +93,15 @@ FAULTS = {
 
 @pytest.mark.parametrize("cause", FAULTS)
 def test_a_frozen_camera_stops_the_robot_then_disarms_it_and_is_named_before_a_flight(deploy, cause):
-    pilot = armed(deploy(ALONE))
-    run(pilot, range(10))
-    decisions = run(pilot, range(10, 20), FAULTS[cause])
+    supervisor = armed(deploy(ALONE))
+    run(supervisor, range(10))
+    decisions = run(supervisor, range(10, 20), FAULTS[cause])
     assert all(each.command.any() for each in decisions[:4])
     assert not any(each.command.any() for each in decisions[5:])
-    assert pilot.fault.startswith(f"image is stale: {TOPIC} {cause}" if cause else "image is stale")
-    run(pilot, range(20, 40), FAULTS[cause])
-    assert not pilot.armed
-    findings = preflight.findings(pilot, lambda _: [], lambda _: [], EPOCH + 3.9, 3.9)
+    assert supervisor.fault.startswith(f"image is stale: {TOPIC} {cause}" if cause else "image is stale")
+    run(supervisor, range(20, 40), FAULTS[cause])
+    assert not supervisor.armed
+    findings = preflight.findings(supervisor, lambda _: [], lambda _: [], EPOCH + 3.9, 3.9)
     assert any(each.startswith(f"{TOPIC} {cause or 'is silent'}") for each in findings)
 
 
@@ -110,8 +110,8 @@ def stamped(early):
     return lambda tick, now: None if early(tick) is None else image(now - early(tick), picture(tick))
 
 
-def camera_findings(pilot, tick):
-    findings = preflight.findings(pilot, lambda _: [], lambda _: [], EPOCH + tick / 10, tick / 10)
+def camera_findings(supervisor, tick):
+    findings = preflight.findings(supervisor, lambda _: [], lambda _: [], EPOCH + tick / 10, tick / 10)
     return [each for each in findings if TOPIC in each]
 
 
@@ -120,35 +120,35 @@ def test_usb_cam_passes_preflight_and_plays_whenever_it_was_started(deploy, micr
     """0.8.1 divides the microseconds of its starting time by 1000, so every stamp lacks the rest."""
     latency = np.random.default_rng(0).uniform(0.03, 0.12, 100)
     camera = stamped(lambda tick: (microseconds - microseconds / 1000) / 1e6 + latency[tick])
-    pilot = armed(deploy(ALONE))
-    assert not any(each.fault for each in run(pilot, range(60), camera))
-    assert camera_findings(pilot, 59) == []
-    assert [bool(each.fault) for each in run(pilot, range(60, 70), FAULTS[""])][5:] == [True] * 5
+    supervisor = armed(deploy(ALONE))
+    assert not any(each.fault for each in run(supervisor, range(60), camera))
+    assert camera_findings(supervisor, 59) == []
+    assert [bool(each.fault) for each in run(supervisor, range(60, 70), FAULTS[""])][5:] == [True] * 5
 
 
 def test_pictures_older_than_any_driver_explains_are_stale(deploy):
-    pilot = armed(deploy(ALONE))
-    assert {each.fault for each in run(pilot, range(15), stamped(lambda _: 1.3))} == {"image is stale"}
-    assert "1.30 s behind this clock" in camera_findings(pilot, 14)[0]
+    supervisor = armed(deploy(ALONE))
+    assert {each.fault for each in run(supervisor, range(15), stamped(lambda _: 1.3))} == {"image is stale"}
+    assert "1.30 s behind this clock" in camera_findings(supervisor, 14)[0]
 
 
 @pytest.mark.parametrize("offset", [0.0, 0.4, 0.95])
 @pytest.mark.parametrize("growth", [0.0021, 0.06])
 def test_a_camera_that_falls_ever_further_behind_stops_the_robot(deploy, offset, growth):
-    pilot, ticks = armed(deploy(ALONE)), range(math.ceil(0.5 / growth) + 30)
-    decisions = run(pilot, ticks, stamped(lambda tick: offset + growth * tick))
+    supervisor, ticks = armed(deploy(ALONE)), range(math.ceil(0.5 / growth) + 30)
+    decisions = run(supervisor, ticks, stamped(lambda tick: offset + growth * tick))
     assert [bool(each.fault) for each in decisions] == [growth * tick > 0.5 for tick in ticks]
-    assert pilot.fault.startswith(f"image is stale: {TOPIC} has fallen 0.5")
-    assert not pilot.armed and camera_findings(pilot, ticks[-1])
+    assert supervisor.fault.startswith(f"image is stale: {TOPIC} has fallen 0.5")
+    assert not supervisor.armed and camera_findings(supervisor, ticks[-1])
 
 
 def test_a_new_offset_after_a_silence_disarms_the_robot_before_it_is_believed(deploy):
     """A driver that was started again cannot be told from a backlog, but the operator can then arm again."""
-    pilot, camera = armed(deploy(ALONE)), stamped(lambda tick: 0.1 if tick < 20 else None if tick < 30 else 0.9)
-    assert not any(each.command.any() for each in run(pilot, range(70), camera)[25:])
-    assert not pilot.armed and camera_findings(pilot, 69) == []
-    pilot.arm(EPOCH + 7, 7)
-    assert not any(each.fault for each in run(pilot, range(70, 80), camera))
+    supervisor, camera = armed(deploy(ALONE)), stamped(lambda tick: 0.1 if tick < 20 else None if tick < 30 else 0.9)
+    assert not any(each.command.any() for each in run(supervisor, range(70), camera)[25:])
+    assert not supervisor.armed and camera_findings(supervisor, 69) == []
+    supervisor.arm(EPOCH + 7, 7)
+    assert not any(each.fault for each in run(supervisor, range(70, 80), camera))
 
 
 def jpeg(now, pixels):
@@ -177,11 +177,13 @@ def test_a_noiseless_camera_may_repeat_itself(deploy, tmp_path):
 
 
 def test_only_the_picture_that_a_step_uses_is_converted(deploy, monkeypatch):
-    pilot, converted = armed(deploy(ALONE)), []
-    monkeypatch.setattr(pilot.camera.framer, "frame", lambda each, _: converted.append(each) or picture(0)[:30, :40])
+    supervisor, converted = armed(deploy(ALONE)), []
+    monkeypatch.setattr(
+        supervisor.camera.framer, "frame", lambda each, _: converted.append(each) or picture(0)[:30, :40]
+    )
     for number in range(3):
-        pilot.camera.receive(message := image(EPOCH + number / 100, picture(number)), EPOCH)
-    run(pilot, range(3), FAULTS[""])
+        supervisor.camera.receive(message := image(EPOCH + number / 100, picture(number)), EPOCH)
+    run(supervisor, range(3), FAULTS[""])
     assert converted == [message]
 
 

@@ -44,9 +44,9 @@ def test_a_sports_hall_is_accepted(deploy):
 
 
 def test_a_tracked_obstacle_outside_the_arena_keeps_a_robot_from_arming(deploy):
-    pilot = Supervisor(deploy(TEAMS + "obstacles: [box]"), "blue1")
+    supervisor = Supervisor(deploy(TEAMS + "obstacles: [box]"), "blue1")
     for now, x, objection in ((1.0, 1.6, "obstacle1 is at x = 1.60, y = 0.00, outside the arena"), (2.0, 1.4, "")):
-        pilot.watchdog_heard = now
-        pilot.tracked["obstacle1"].receive(pose(now, x, 0), now)
-        pilot.step(now, now)
-        assert (pilot.objection(now, now) or "").split(";")[0] == objection
+        supervisor.watchdog_heard = now
+        supervisor.tracked["obstacle1"].receive(pose(now, x, 0), now)
+        supervisor.step(now, now)
+        assert (supervisor.objection(now, now) or "").split(";")[0] == objection

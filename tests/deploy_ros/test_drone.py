@@ -1,4 +1,4 @@
-"""A drone's pilot and its watchdog on made-up clocks, against the rules of a Crazyflie's firmware."""
+"""A drone's supervisor and its watchdog on made-up clocks, against the rules of a Crazyflie's firmware."""
 
 import math
 
@@ -66,7 +66,7 @@ class Flight:
 
     def __init__(self, deployment, kind=AerialSupervisor, drone=Crazyflie):
         self.drone, self.ticks, self.silent = drone(), 0, set()
-        self.pilot = kind(deployment, "blue1", self.drone)
+        self.supervisor = kind(deployment, "blue1", self.drone)
         self.others = {"blue2": (-1, 1, 0, HEIGHT), "red1": (1, -1, 0, HEIGHT)}
         self.match = MatchState() if deployment.roster.referee else None
         self.run(0.2)
@@ -76,30 +76,30 @@ class Flight:
         return EPOCH + self.ticks * TICK, self.ticks * TICK
 
     def run(self, seconds):
-        pilot, drone = self.pilot, self.drone
+        supervisor, drone = self.supervisor, self.drone
         for _ in range(round(seconds / TICK)):
             self.ticks += 1
             now, steady = self.clocks
-            if pilot.watch_clock(now, steady) or self.ticks % 5 == 0:
-                pilot.watchdog_heard = pilot.watchdog_heard if "watchdog" in self.silent else steady
+            if supervisor.watch_clock(now, steady) or self.ticks % 5 == 0:
+                supervisor.watchdog_heard = supervisor.watchdog_heard if "watchdog" in self.silent else steady
                 if self.match and "referee" not in self.silent:
-                    pilot.follow(self.match, steady)
+                    supervisor.follow(self.match, steady)
                 for name, place in {"blue1": (*drone.place[:2], drone.yaw, drone.place[2]), **self.others}.items():
-                    if name in pilot.bodies.streams.keys() - self.silent:
-                        pilot.bodies.streams[name].receive(pose(now, *place), now)
-                self.decision = pilot.step(now, steady)
-                pilot.fly(self.decision.command)
-            pilot.descent.tick(steady)
+                    if name in supervisor.bodies.streams.keys() - self.silent:
+                        supervisor.bodies.streams[name].receive(pose(now, *place), now)
+                self.decision = supervisor.step(now, steady)
+                supervisor.fly(self.decision.command)
+            supervisor.descent.tick(steady)
             drone.tick()
         return self
 
     def take_off(self):
-        assert self.pilot.objection(*self.clocks) is None
-        self.pilot.arm(*self.clocks)
+        assert self.supervisor.objection(*self.clocks) is None
+        self.supervisor.arm(*self.clocks)
         return self.run(3)
 
     def assert_landed(self):
-        assert (self.pilot.armed, self.drone.motors, self.drone.streamed) == (False, False, False)
+        assert (self.supervisor.armed, self.drone.motors, self.drone.streamed) == (False, False, False)
         assert self.drone.place[2] == 0
 
 
@@ -113,7 +113,7 @@ def deploy(deploy, policy):
 def playing(deploy):
     flight = Flight(deploy()).take_off()
     flight.match = MatchState(number=1, phase="playing", events=[START])
-    assert flight.run(0.3).pilot.state == "driving"
+    assert flight.run(0.3).supervisor.state == "driving"
     return flight
 
 
@@ -121,9 +121,9 @@ def test_it_climbs_straight_up_and_then_flies_the_way_that_it_faces(deploy):
     flight = Flight(deploy(ALONE))
     flight.drone.yaw = math.pi / 2
     assert not flight.drone.calls and not flight.drone.streamed
-    flight.pilot.arm(*flight.clocks)
+    flight.supervisor.arm(*flight.clocks)
     assert flight.run(0.9).drone.calls == ["arm"] and not flight.drone.streamed
-    assert flight.run(0.8).pilot.state == "taking off"
+    assert flight.run(0.8).supervisor.state == "taking off"
     assert flight.drone.place == pytest.approx([0, 0, 0.35], abs=0.05)
     assert flight.run(3).drone.velocity == pytest.approx([0, 0.2, 0], abs=0.011)
     assert flight.drone.place[2] == pytest.approx(HEIGHT, abs=0.01)
@@ -137,14 +137,14 @@ def test_a_drone_whose_frame_is_turned_is_sent_velocities_in_that_frame(deploy):
 
 def drift(flight, metres):
     """Up or down by that much in each control step, until it gives up."""
-    while flight.pilot.armed:
+    while flight.supervisor.armed:
         flight.drone.place[2] += metres
         flight.run(0.1)
 
 
 CAPTURE = (1.0, Event(kind="capture", robots=("red1", "blue1")))
 REASONS = {
-    "disarm": (lambda flight: flight.pilot.disarm(), None),
+    "disarm": (lambda flight: flight.supervisor.disarm(), None),
     "end": (lambda flight: setattr(flight, "match", MatchState(number=1, phase="over")), None),
     "capture": (lambda flight: setattr(flight, "match", MatchState(phase="playing", events=[START, CAPTURE])), None),
     "pose": (lambda flight: flight.silent.add("blue1"), "pose is stale"),
@@ -160,21 +160,25 @@ REASONS = {
 @pytest.mark.parametrize(("cause", "fault"), REASONS.values(), ids=REASONS)
 def test_it_lands_and_stays_down_though_the_cause_goes_away(playing, cause, fault):
     cause(playing)
-    assert (playing.run(0.7).pilot.state, playing.pilot.fault, playing.pilot.message) == ("landing", fault, None)
-    assert "landed" in playing.pilot.objection(*playing.clocks)
+    assert (playing.run(0.7).supervisor.state, playing.supervisor.fault, playing.supervisor.message) == (
+        "landing",
+        fault,
+        None,
+    )
+    assert "landed" in playing.supervisor.objection(*playing.clocks)
     playing.silent.clear()
     playing.run(4).assert_landed()
-    assert playing.pilot.state == "disarmed"
+    assert playing.supervisor.state == "disarmed"
 
 
 def test_it_takes_off_again_for_the_next_match(playing):
     playing.match = MatchState(number=1, phase="over")
-    assert playing.run(4).take_off().pilot.state == "waiting for the referee"
+    assert playing.run(4).take_off().supervisor.state == "waiting for the referee"
     assert playing.drone.place[2] > 0.5 and not playing.drone.velocity[:2].any()
 
 
 def test_a_velocity_that_arrives_after_the_hand_over_does_not_strand_it(playing):
-    playing.pilot.disarm()
+    playing.supervisor.disarm()
     playing.run(0.2).drone.send(np.zeros(3))
     playing.run(3).assert_landed()
 
@@ -190,11 +194,11 @@ def test_it_gives_up_a_take_off_that_gets_nowhere(deploy):
     flight = Flight(deploy(ALONE))
     flight.drone.strength = 0
     flight.take_off().assert_landed()
-    assert "frozen" in flight.pilot.fault
+    assert "frozen" in flight.supervisor.fault
 
 
 def test_the_watchdog_lands_it_and_the_node_that_wakes_leaves_it_there(playing):
-    drone, rescue = playing.drone, Rescue(playing.pilot.deployment.descent("blue1", playing.drone), 0.5)
+    drone, rescue = playing.drone, Rescue(playing.supervisor.deployment.descent("blue1", playing.drone), 0.5)
     rescue.hear(True, playing.clocks[1])
     for _ in range(200):
         playing.ticks += 1
@@ -208,10 +212,10 @@ def test_the_watchdog_lands_it_and_the_node_that_wakes_leaves_it_there(playing):
 def test_it_does_not_arm_in_the_air_or_without_its_referee(deploy):
     flight = Flight(deploy())
     flight.silent = {"referee"}
-    assert "no referee" in flight.run(1).pilot.objection(*flight.clocks)
-    flight.pilot.bodies.streams["blue1"].receive(pose(flight.clocks[0] + 0.01, 0, 0, z=0.8), flight.clocks[0])
-    flight.pilot.bodies.update()
-    assert "z = 0.80 m" in flight.pilot.objection(*flight.clocks)
+    assert "no referee" in flight.run(1).supervisor.objection(*flight.clocks)
+    flight.supervisor.bodies.streams["blue1"].receive(pose(flight.clocks[0] + 0.01, 0, 0, z=0.8), flight.clocks[0])
+    flight.supervisor.bodies.update()
+    assert "z = 0.80 m" in flight.supervisor.objection(*flight.clocks)
 
 
 def test_the_referee_waits_for_height_and_a_landed_pursuer_captures_nobody(deploy):
@@ -232,8 +236,8 @@ def test_the_referee_waits_for_height_and_a_landed_pursuer_captures_nobody(deplo
 
 def heard(flight, *values, late=0.0, language=None):
     """The `messages` reading after blue2 says something."""
-    (stream,), (now, _) = flight.pilot.radio, flight.clocks
-    stream.receive(words(now - late, language or flight.pilot.radio.language, *values), now)
+    (stream,), (now, _) = flight.supervisor.radio, flight.clocks
+    stream.receive(words(now - late, language or flight.supervisor.radio.language, *values), now)
     assert flight.run(0.1).decision.fault is None
     return flight.decision.readings["messages"][0]
 

@@ -1,4 +1,4 @@
-"""An OP3's profile, pilot, watchdog and log, on made-up clocks."""
+"""An OP3's profile, supervisor, watchdog and log, on made-up clocks."""
 
 import json
 import math
@@ -37,33 +37,33 @@ def deploy_op3(deploy, policy):
 
 
 class Robot:
-    """A pilot, and servos that are at once where it sends them."""
+    """A supervisor, and servos that are at once where it sends them."""
 
     def __init__(self, deployment, start=CROUCH):
-        self.pilot, self.angles, self.now, self.match = Supervisor(deployment, "blue1"), start, 100.0, None
+        self.supervisor, self.angles, self.now, self.match = Supervisor(deployment, "blue1"), start, 100.0, None
         self.run(0.1)
 
     def run(self, seconds, silent=()):
         """The targets that are sent."""
-        pilot, sent = self.pilot, []
+        supervisor, sent = self.supervisor, []
         for _ in range(round(40 * seconds)):
             now = self.now = self.now + 1 / 40
-            pilot.watch_clock(now, now)
-            pilot.watchdog_heard = now
+            supervisor.watch_clock(now, now)
+            supervisor.watchdog_heard = now
             if self.match:
-                pilot.follow(self.match, now)
+                supervisor.follow(self.match, now)
             messages = {"joint_angles": angles(now, JOINTS[::-1], self.angles[::-1]), "pose": pose(now, 1, 0)}
             messages["image"] = image(now, np.full((30, 40, 3), (round(40 * now) % 256, 0, 255), np.uint8))
-            for name in pilot.vital.keys() - silent:
-                pilot.vital[name].receive(messages.get(name, imu(now)), now)
-            self.decision = pilot.step(now, now)
+            for name in supervisor.vital.keys() - silent:
+                supervisor.vital[name].receive(messages.get(name, imu(now)), now)
+            self.decision = supervisor.step(now, now)
             if self.decision.command.size:
                 sent.append(self.decision.command)
                 self.angles = sent[-1]
         return np.array(sent)
 
     def arm(self):
-        self.pilot.arm(self.now, self.now)
+        self.supervisor.arm(self.now, self.now)
         return self
 
 
@@ -87,20 +87,20 @@ def test_it_stands_between_matches_and_lets_go_once_it_has_crouched(deploy_op3):
     robot.match = MatchState()
     assert not robot.run(1).size
     rising = robot.arm().run(1, silent={"pose"})
-    assert robot.pilot.state == "moving to the stance"
+    assert robot.supervisor.state == "moving to the stance"
     assert largest_step(CROUCH, rising, robot.run(3)) < RAMP_STEP + 1e-6
-    assert (robot.pilot.state, *robot.angles) == ("waiting for the referee", *STANCE)
+    assert (robot.supervisor.state, *robot.angles) == ("waiting for the referee", *STANCE)
 
     robot.match = PLAYING
     played = robot.run(0.5)[-1]
-    assert (robot.pilot.state, robot.decision.step, played[0]) == ("driving", 19, pytest.approx(NOD, abs=0.011))
+    assert (robot.supervisor.state, robot.decision.step, played[0]) == ("driving", 19, pytest.approx(NOD, abs=0.011))
     robot.match = MatchState(number=1, phase="over")
     standing = robot.run(2)
-    robot.pilot.disarm()
+    robot.supervisor.disarm()
     crouching = robot.run(4)
     assert largest_step(played, standing, crouching) < RAMP_STEP + 1e-6
     assert (standing[-1] == STANCE).all() and (crouching[-1] == CROUCH).all()
-    robot.pilot.emergency = True
+    robot.supervisor.emergency = True
     assert not robot.run(1).size
 
 
@@ -111,19 +111,19 @@ def test_a_lasting_fault_ends_in_the_crouch_and_disarms(deploy_op3, source, matc
     robot.match = match
     robot.run(1)
     last = robot.run(0.55, silent={source})[-1]
-    assert (robot.pilot.state, robot.pilot.fault) == ("stopped", f"{source} is stale")
+    assert (robot.supervisor.state, robot.supervisor.fault) == ("stopped", f"{source} is stale")
     stops = robot.run(5, silent={source})
     assert (stops[:15] == last).all() and (stops[-1] == CROUCH).all()
     assert largest_step(last, stops) < RAMP_STEP + 1e-6
-    assert not robot.pilot.armed
+    assert not robot.supervisor.armed
 
 
 def test_with_a_camera_it_steps_by_its_joints_and_crouches_once_that_freezes(deploy_op3):
     robot = Robot(deploy_op3("soccer", camera=CAMERA), STANCE).arm()
-    assert robot.pilot.pace is robot.pilot.sensors["joint_angles"] and "pose" not in robot.pilot.vital
+    assert robot.supervisor.pace is robot.supervisor.sensors["joint_angles"] and "pose" not in robot.supervisor.vital
     assert robot.run(1)[-1, 0] == pytest.approx(NOD, abs=0.011)
     assert (robot.run(6, silent={"image"})[-1] == CROUCH).all()
-    assert robot.pilot.fault == "image is stale" and not robot.pilot.armed
+    assert robot.supervisor.fault == "image is stale" and not robot.supervisor.armed
 
 
 def test_after_a_hang_it_starts_from_where_the_watchdog_has_put_it(deploy_op3):
@@ -154,15 +154,15 @@ def test_the_watchdog_finishes_the_crouch_unless_the_policy_node_comes_back(depl
 
 def test_a_joint_far_out_of_range_is_an_objection_and_one_that_lags_a_warning(deploy_op3):
     robot = Robot(deploy_op3("walk"), np.degrees(CROUCH))
-    assert "l_knee is at 131.78 rad, outside its range" in robot.pilot.objection(robot.now, robot.now)
+    assert "l_knee is at 131.78 rad, outside its range" in robot.supervisor.objection(robot.now, robot.now)
     robot.angles = CROUCH
     robot.run(0.1)
-    assert robot.pilot.objection(robot.now, robot.now) is None
+    assert robot.supervisor.objection(robot.now, robot.now) is None
     robot.arm().run(2)
-    assert robot.pilot.straggler is None
+    assert robot.supervisor.straggler is None
     robot.angles = CROUCH
     robot.run(1 / 40)
-    assert robot.pilot.straggler == "l_knee"
+    assert robot.supervisor.straggler == "l_knee"
 
 
 def test_the_imu_is_averaged_over_a_control_period(deploy_op3):
@@ -175,13 +175,13 @@ def test_the_imu_is_averaged_over_a_control_period(deploy_op3):
 
 def test_a_walker_needs_no_pose_and_stands_without_a_twist(deploy_op3):
     robot = Robot(deploy_op3("walk"), STANCE).arm()
-    assert (robot.pilot.twist.topic, robot.pilot.tracked) == ("/blue1/cmd_vel", {})
+    assert (robot.supervisor.twist.topic, robot.supervisor.tracked) == ("/blue1/cmd_vel", {})
     for sent, seconds, expected in (
         ((0.2, 0.1, -1), 0.4, [0.2, 0.1, -1]),
         ((0.2, 0, 0), 0.6, 0),
         ((math.nan, 0, 1), 0.1, 0),
     ):
-        robot.pilot.twist.receive(twist(*sent), robot.now)
+        robot.supervisor.twist.receive(twist(*sent), robot.now)
         robot.run(seconds)
         assert robot.decision.fault is None
         assert robot.decision.readings["twist"] == pytest.approx(expected)
@@ -203,10 +203,10 @@ def test_the_log_holds_a_fall_in_three_dimensions(deploy_op3, tmp_path):
     robot = Robot(deploy_op3("soccer", DUEL))
     fallen = pose(robot.now + 0.01, 1, 0)
     fallen.pose.position.z, fallen.pose.orientation.y, fallen.pose.orientation.w = 0.06, 0.6, 0.8
-    robot.pilot.tracked["blue1"].receive(fallen, robot.now)
+    robot.supervisor.tracked["blue1"].receive(fallen, robot.now)
     robot.run(1 / 40, silent={"pose"})
-    recording = Recording(tmp_path, "blue1", robot.pilot.deployment.match_info())
-    recording.follow(PLAYING, robot.now, robot.pilot.bodies.poses(robot.now))
+    recording = Recording(tmp_path, "blue1", robot.supervisor.deployment.match_info())
+    recording.follow(PLAYING, robot.now, robot.supervisor.bodies.poses(robot.now))
     recording.decision("blue1", robot.now, robot.decision)
     recording.close(PLAYING, robot.now)
     log = read_log(recording.path)

@@ -19,12 +19,12 @@ UP, Y_UP = np.array([0, 0, 9.81]), Rotation.from_euler("x", -90, degrees=True)
 
 
 class Body:
-    """A robot and its pilot. `report` turns its measured place and attitude into those that are published."""
+    """A robot and its supervisor. `report` turns its measured place and attitude into those that are published."""
 
     rate = 10
 
     def __init__(self, deployment, place):
-        self.pilot, self.rng, self.now = Supervisor(deployment, "blue1"), np.random.default_rng(0), 100.0
+        self.supervisor, self.rng, self.now = Supervisor(deployment, "blue1"), np.random.default_rng(0), 100.0
         self.place, self.attitude = np.array(place, float), Rotation.identity()
         self.others = {"blue2": (-1, -1, 0.1), "red1": (1, -1, 0.1), "obstacle1": (0, 1, 0), "ball": (1, 1, 0.05)}
         self.report, self.noise, self.silent = lambda place, attitude: (place, attitude), 0.002, set()
@@ -36,8 +36,8 @@ class Body:
         place, attitude = self.report(*self.measured)
         poses = {name: (self.rng.normal(each, self.noise),) for name, each in self.others.items()}
         poses["blue1"] = place, attitude.as_quat(scalar_first=True)
-        for name in self.pilot.tracked.keys() - self.silent:
-            self.pilot.tracked[name].receive(spatial_pose(self.now - self.late, *poses[name]), self.now)
+        for name in self.supervisor.tracked.keys() - self.silent:
+            self.supervisor.tracked[name].receive(spatial_pose(self.now - self.late, *poses[name]), self.now)
 
     def run(self, seconds):
         """How long it played for, if it stopped."""
@@ -46,25 +46,25 @@ class Body:
                 self.now += 0.5 / self.rate
                 self.move(0.5 / self.rate)
                 self.capture()
-            self.pilot.watchdog_heard = self.now
-            self.command = self.pilot.step(self.now, self.now).command
-            if self.pilot.fault:
+            self.supervisor.watchdog_heard = self.now
+            self.command = self.supervisor.step(self.now, self.now).command
+            if self.supervisor.fault:
                 return (step + 1) / self.rate
         return None
 
     def play(self):
         self.run(1)
-        assert self.pilot.objection(self.now, self.now) is None
-        self.pilot.arm(self.now, self.now)
+        assert self.supervisor.objection(self.now, self.now) is None
+        self.supervisor.arm(self.now, self.now)
         assert self.run(1) is None
         return self
 
     def assert_stops(self, why):
-        assert (self.run(1) or math.inf) <= 1 and why in self.pilot.fault
+        assert (self.run(1) or math.inf) <= 1 and why in self.supervisor.fault
         for _ in range(25 * self.rate // 10):
             self.run(1 / self.rate)
-            assert self.pilot.state != "driving"
-        assert not self.pilot.armed
+            assert self.supervisor.state != "driving"
+        assert not self.supervisor.armed
 
 
 class Burger(Body):
@@ -79,7 +79,7 @@ class Burger(Body):
         self.place += self.attitude.apply([self.grip * speed * seconds, 0, 0])
         self.attitude *= Rotation.from_rotvec([0, 0, self.grip * turn * seconds])
         left, right = self.rng.normal([speed - 0.08 * turn, speed + 0.08 * turn], 0.003) * self.encoders
-        streams = {stream.topic: stream for stream in self.pilot.streams}
+        streams = {stream.topic: stream for stream in self.supervisor.streams}
         streams["/blue1/joint_states"].receive(
             joints(self.now, wheel_left_joint=left, wheel_right_joint=right), self.now
         )
@@ -87,8 +87,8 @@ class Burger(Body):
             force = self.attitude.inv().apply(UP + np.array([0, 0, self.lift]))
             felt = imu(self.now, self.rng.normal([0, 0, self.grip * turn], 0.02), self.rng.normal(force, 0.2))
             streams["/blue1/imu"].receive(felt, self.now)
-        if self.pilot.camera:
-            self.pilot.camera.receive(image(self.now, self.rng.integers(0, 255, (30, 40, 3), np.uint8)), self.now)
+        if self.supervisor.camera:
+            self.supervisor.camera.receive(image(self.now, self.rng.integers(0, 255, (30, 40, 3), np.uint8)), self.now)
 
 
 @pytest.fixture
@@ -138,7 +138,7 @@ def test_a_lie_stops_a_burger_within_a_second_and_for_good(arena, lie, silent):
     robot.silent = silent
     tell(robot.play())
     robot.assert_stops("")
-    assert any(each in robot.pilot.fault for each in why.split("|"))
+    assert any(each in robot.supervisor.fault for each in why.split("|"))
 
 
 @pytest.mark.parametrize(
@@ -155,7 +155,7 @@ def test_a_pose_that_is_wrong_from_the_start_shows_as_it_drives_off(arena, repor
     robot = Burger(arena, turn=0.8)
     robot.report = report
     robot.run(1)
-    robot.pilot.arm(robot.now, robot.now)
+    robot.supervisor.arm(robot.now, robot.now)
     robot.assert_stops(why)
 
 
@@ -163,7 +163,7 @@ def test_a_world_with_y_up_keeps_it_from_arming(arena):
     robot = Burger(arena)
     robot.report = lambda place, attitude: (Y_UP.apply(place), Y_UP * attitude)
     robot.run(1)
-    assert "y up" in robot.pilot.objection(robot.now, robot.now)
+    assert "y up" in robot.supervisor.objection(robot.now, robot.now)
 
 
 def test_the_gyro_shows_a_frozen_pose_even_where_it_could_be_blocked(arena):
@@ -192,7 +192,7 @@ def test_an_earlier_upset_hides_no_lie(arena, upset):
         robot.silent = {"red1"}
         assert robot.run(4) is None
     else:
-        robot.pilot.sensors["odometry"].receive(
+        robot.supervisor.sensors["odometry"].receive(
             joints(robot.now + 0.01, wheel_left_joint=math.nan, wheel_right_joint=0), robot.now
         )
     freeze(robot, 0.002)
@@ -212,7 +212,7 @@ def test_what_is_behind_it_blocks_nothing(arena):
     robot = Burger(arena, (0.26, 1, 0.1))
     robot.grip = 0.0
     robot.run(1)
-    robot.pilot.arm(robot.now, robot.now)
+    robot.supervisor.arm(robot.now, robot.now)
     robot.assert_stops("nothing blocks it")
 
 
@@ -229,12 +229,12 @@ def test_it_plays_on_when_it_slips_is_pushed_or_its_tracker_glitches(arena):
     assert robot.run(0.1) is None
     robot.report = lambda *measured: measured
     assert robot.run(1) is None
-    assert robot.pilot.bodies.tracks.position[0, 0] == pytest.approx(complex(*robot.place[:2]), abs=0.01)
+    assert robot.supervisor.bodies.tracks.position[0, 0] == pytest.approx(complex(*robot.place[:2]), abs=0.01)
 
 
 def test_it_may_be_carried_between_matches(deploy):
     robot = Burger(deploy())
-    robot.pilot.arm(robot.now, robot.now)
+    robot.supervisor.arm(robot.now, robot.now)
     for phase, place in (
         ("playing", (-1, 0, 0.1)),
         ("over", (0, 0, 0.8)),
@@ -243,9 +243,9 @@ def test_it_may_be_carried_between_matches(deploy):
     ):
         robot.place = np.array(place or robot.place, float)
         for _ in range(10):
-            robot.pilot.follow(MatchState(number=1, phase=phase), robot.now)
+            robot.supervisor.follow(MatchState(number=1, phase=phase), robot.now)
             assert robot.run(0.1) is None
-    assert robot.pilot.state == "driving"
+    assert robot.supervisor.state == "driving"
 
 
 @pytest.fixture
@@ -257,29 +257,29 @@ def from_pixels(deploy, policy):
 def test_a_camera_policy_is_fenced_by_a_pose_that_the_roster_does_not_name(from_pixels):
     robot = Burger(from_pixels, (1, 0, 0.1)).play()
     robot.run(5)
-    assert (robot.pilot.fault, robot.place[0]) == ("outside the geofence", pytest.approx(1.48, abs=0.03))
+    assert (robot.supervisor.fault, robot.place[0]) == ("outside the geofence", pytest.approx(1.48, abs=0.03))
 
 
 def test_among_untracked_robots_it_may_be_blocked_anywhere_but_not_leave_the_arena(from_pixels):
     robot = Burger(from_pixels, (0, 0, 0.1))
     robot.silent = {"blue2", "red1", "ball"}
     freeze(robot.play(), 0.002)
-    assert robot.run(10) > 5 and "went beyond the geofence" in robot.pilot.fault
+    assert robot.run(10) > 5 and "went beyond the geofence" in robot.supervisor.fault
     assert robot.place[0] == pytest.approx(1.48, abs=0.05)
 
 
 def test_once_it_has_had_that_pose_it_needs_it_until_it_is_disarmed(from_pixels):
     robot = Burger(from_pixels).play()
-    robot.silent = set(robot.pilot.tracked)
+    robot.silent = set(robot.supervisor.tracked)
     robot.assert_stops("pose is stale")
-    robot.pilot.fault = None
+    robot.supervisor.fault = None
     assert robot.play().run(1) is None
 
 
 @pytest.mark.parametrize(("handle", "why"), [(tip, "tipped"), (lambda robot: setattr(robot, "lift", 2.5), "lifted")])
 def test_with_no_pose_at_all_the_imu_tells(from_pixels, handle, why):
     robot = Burger(from_pixels)
-    robot.silent = set(robot.pilot.tracked)
+    robot.silent = set(robot.supervisor.tracked)
     handle(robot.play())
     handle(robot)
     robot.assert_stops(why)
@@ -306,9 +306,9 @@ class Humanoid(Body):
             self.felt = self.rng.normal(gyro, 0.03), self.rng.normal(self.attitude.inv().apply(UP), 0.3)
         if self.command.size and "servos" not in self.dead:
             self.angles = self.command
-        self.pilot.sensors["joint_angles"].receive(angles(self.now, JOINTS, self.angles), self.now)
+        self.supervisor.sensors["joint_angles"].receive(angles(self.now, JOINTS, self.angles), self.now)
         for name in ("gyro", "accelerometer"):
-            self.pilot.sensors[name].receive(imu(self.now, *self.felt), self.now)
+            self.supervisor.sensors[name].receive(imu(self.now, *self.felt), self.now)
 
 
 @pytest.fixture
@@ -355,13 +355,13 @@ def test_a_fall_is_no_lie(humanoid):
 def test_a_humanoid_whose_pose_has_y_up_does_not_arm(humanoid):
     humanoid.report = lambda place, attitude: (Y_UP.apply(place), Y_UP * attitude)
     humanoid.run(1)
-    assert "y up" in humanoid.pilot.objection(humanoid.now, humanoid.now)
+    assert "y up" in humanoid.supervisor.objection(humanoid.now, humanoid.now)
 
 
 def test_a_bus_that_was_dead_before_arming_shows_on_the_way_to_the_stance(humanoid):
     humanoid.angles, humanoid.dead = CROUCH, {"servos"}
     humanoid.run(0.5)
-    humanoid.pilot.arm(humanoid.now, humanoid.now)
+    humanoid.supervisor.arm(humanoid.now, humanoid.now)
     humanoid.assert_stops("is the servos' bus dead")
 
 
@@ -370,13 +370,13 @@ def test_a_bus_that_was_dead_before_arming_shows_on_the_way_to_the_stance(humano
 def test_a_drone_whose_pose_freezes_lands_near_where_it_did(deploy, policy, after, noise):
     write_toy_drone(policy, speed=0.4)
     flight, rng = Flight(deploy(ALONE)), np.random.default_rng(0)
-    flight.pilot.arm(*flight.clocks)
+    flight.supervisor.arm(*flight.clocks)
     frozen_at = flight.run(after).drone.place.copy()
     for _ in range(10 + (after < 1)):
         x, y, z = rng.normal(frozen_at, noise)
         flight.others["blue1"] = (x, y, 0, z)
         flight.run(0.1)
-    assert flight.pilot.state == "landing" and "frozen" in flight.pilot.fault
+    assert flight.supervisor.state == "landing" and "frozen" in flight.supervisor.fault
     flight.run(5).assert_landed()
     assert abs(complex(*(flight.drone.place - frozen_at)[:2])) < 0.45
 
@@ -390,26 +390,26 @@ def test_a_drone_may_bounce_off_another_but_not_press_on(deploy, policy, seconds
     for _ in range(round(seconds / 0.02)):
         flight.drone.place[:2] = rng.normal([x, y], 0.002)
         flight.run(0.02)
-    assert flight.run(0.5).pilot.armed == armed
+    assert flight.run(0.5).supervisor.armed == armed
 
 
 def test_drones_take_off_in_turn_so_that_one_with_anothers_pose_stays_down(deploy, policy):
     write_toy_drone(policy)
     flight = Flight(deploy("referee: false\nblue: [blue2, blue1]\nred: [red1]"))
-    flight.pilot.arm(*flight.clocks)
+    flight.supervisor.arm(*flight.clocks)
     flight.run(1)
     for tick in range(1, 10):
         flight.others["blue1"] = (0, 0, 0, 0.03 * tick)
         flight.run(0.1)
-    assert "has risen before its turn" in flight.pilot.fault and not flight.drone.streamed
+    assert "has risen before its turn" in flight.supervisor.fault and not flight.drone.streamed
 
 
 def test_a_drone_whose_frame_is_a_quarter_turn_off_lands(deploy, policy):
     write_toy_drone(policy, speed=0.4)
     flight = Flight(deploy(ALONE))
-    flight.pilot.arm(*flight.clocks)
+    flight.supervisor.arm(*flight.clocks)
     for _ in range(50):
         place = complex(*flight.drone.place[:2]) * cmath.rect(1, math.pi / 2)
         flight.others["blue1"] = (place.real, place.imag, 0, flight.drone.place[2])
         flight.run(0.1)
-    assert "does not follow its velocities" in flight.pilot.fault and abs(place) < 0.45
+    assert "does not follow its velocities" in flight.supervisor.fault and abs(place) < 0.45

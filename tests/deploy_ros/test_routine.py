@@ -21,58 +21,58 @@ def exciter(policy, **options):
     return Exciter(Deployment(Options(policy=str(policy), namespace="blue1", excite=True, **options)), "blue1")
 
 
-def sense(pilot, now, place=0j, yaw=0.0, force=(0, 0, 9.81), posture=STANCE, twist=(0, 0)):
-    pilot.watchdog_heard = now
-    if pilot.on_legs:
-        pilot.sensors["joint_angles"].receive(angles(now, JOINTS, posture), now)
+def sense(supervisor, now, place=0j, yaw=0.0, force=(0, 0, 9.81), posture=STANCE, twist=(0, 0)):
+    supervisor.watchdog_heard = now
+    if supervisor.on_legs:
+        supervisor.sensors["joint_angles"].receive(angles(now, JOINTS, posture), now)
         for name in ("gyro", "accelerometer"):
-            pilot.sensors[name].receive(imu(now, force=force), now)
+            supervisor.sensors[name].receive(imu(now, force=force), now)
     else:
         left, right = twist[0] - 0.08 * twist[1], twist[0] + 0.08 * twist[1]
-        pilot.sensors["odometry"].receive(joints(now, wheel_left_joint=left, wheel_right_joint=right), now)
-        pilot.tracked["blue1"].receive(pose(now, place.real, place.imag, yaw), now)
-    return pilot.step(now, now)
+        supervisor.sensors["odometry"].receive(joints(now, wheel_left_joint=left, wheel_right_joint=right), now)
+        supervisor.tracked["blue1"].receive(pose(now, place.real, place.imag, yaw), now)
+    return supervisor.step(now, now)
 
 
 def test_a_fast_and_late_robot_stays_in_its_circle_until_the_time_is_up(policy):
-    pilot, middle = exciter(policy, seconds=60), 0.5 + 0.5j
+    supervisor, middle = exciter(policy, seconds=60), 0.5 + 0.5j
     place, yaw, on_their_way, distances = middle, 0.0, deque([np.zeros(2)] * 3), []
-    sense(pilot, 1.0, place)
-    pilot.arm(1.0, 1.0)
+    sense(supervisor, 1.0, place)
+    supervisor.arm(1.0, 1.0)
     speed = turn = 0.0
-    while pilot.armed:
-        on_their_way.append(sense(pilot, 1.1 + len(distances) / 10, place, yaw, twist=(speed, turn)).command)
+    while supervisor.armed:
+        on_their_way.append(sense(supervisor, 1.1 + len(distances) / 10, place, yaw, twist=(speed, turn)).command)
         speed, turn = 1.3 * on_their_way.popleft()
         place, yaw = place + cmath.rect(speed / 10, yaw + turn / 20), yaw + turn / 10
         distances.append(abs(place - middle))
-    assert (pilot.state, len(distances)) == ("finished", 600)
+    assert (supervisor.state, len(distances)) == ("finished", 600)
     assert 0.25 < max(distances) < 0.5
 
 
 def test_it_stops_outside_its_circle_and_does_not_arm_where_that_meets_a_wall(policy):
-    pilot = exciter(policy, radius=0.3)
-    sense(pilot, 1.0, 1.2 + 0j)
-    assert "leaves the geofence" in pilot.objection(1.0, 1.0)
-    sense(pilot, 1.1, 1.1 + 0j)
-    assert pilot.objection(1.1, 1.1) is None
-    pilot.arm(1.1, 1.1)
+    supervisor = exciter(policy, radius=0.3)
+    sense(supervisor, 1.0, 1.2 + 0j)
+    assert "leaves the geofence" in supervisor.objection(1.0, 1.0)
+    sense(supervisor, 1.1, 1.1 + 0j)
+    assert supervisor.objection(1.1, 1.1) is None
+    supervisor.arm(1.1, 1.1)
     for step, y in enumerate((0.1, 0.2, 0.29)):
-        assert sense(pilot, 1.2 + step / 10, complex(1.1, y)).command.any()
-    stopped = sense(pilot, 1.5, 1.1 + 0.31j)
+        assert sense(supervisor, 1.2 + step / 10, complex(1.1, y)).command.any()
+    stopped = sense(supervisor, 1.5, 1.1 + 0.31j)
     assert (stopped.fault, *stopped.command) == ("outside the routine's circle", 0, 0)
 
 
 def test_a_humanoid_needs_no_pose_keeps_within_its_swing_and_stops_if_it_falls(tmp_path):
-    pilot = exciter(write_toy_humanoid(tmp_path / "op3.onnx", "walk"), swing=0.2)
-    pilot.arm(1.0, 1.0)
+    supervisor = exciter(write_toy_humanoid(tmp_path / "op3.onnx", "walk"), swing=0.2)
+    supervisor.arm(1.0, 1.0)
     targets = [STANCE]
     for step in range(400):
-        targets.append(sense(pilot, 1 + step / 40, posture=targets[-1]).command)
+        targets.append(sense(supervisor, 1 + step / 40, posture=targets[-1]).command)
     offsets = np.array(targets) - STANCE
     reach = dict(zip(JOINTS, abs(offsets).max(0), strict=True))
     assert max(reach.values()) <= 0.2
     assert min(reach["l_el"], reach["head_pan"], reach["r_knee"]) > 0.1 and reach["l_hip_yaw"] == 0
-    assert sense(pilot, 11.0, force=(9.81, 0, 0)).fault == "it is not upright"
+    assert sense(supervisor, 11.0, force=(9.81, 0, 0)).fault == "it is not upright"
 
 
 class Draught(Crazyflie):
@@ -94,10 +94,10 @@ def test_a_late_drone_in_a_draught_takes_off_stays_in_its_circle_and_lands(deplo
     flight.drone.yaw = 2.0
     flight.take_off()
     distances, speeds = [], []
-    while flight.run(0.1).pilot.armed:
+    while flight.run(0.1).supervisor.armed:
         distances.append(np.hypot(*flight.drone.place[:2]))
         speeds.append(np.hypot(*flight.decision.command))
-    assert (flight.pilot.state, flight.pilot.fault) == ("finished", None)
+    assert (flight.supervisor.state, flight.supervisor.fault) == ("finished", None)
     assert len(distances) == pytest.approx(400, abs=10) and 0.3 * radius < max(distances) < radius
     assert 0.45 < max(speeds) <= 0.5 + 1e-6
     flight.run(4).assert_landed()
@@ -106,9 +106,9 @@ def test_a_late_drone_in_a_draught_takes_off_stays_in_its_circle_and_lands(deplo
 def test_a_drone_that_is_blown_out_of_its_circle_lands(deploy, policy):
     write_toy_drone(policy)
     flight = Flight(deploy(excite=True, namespace="blue1", radius=0.25), FlyingExciter).take_off()
-    while flight.run(0.02).pilot.armed:
+    while flight.run(0.02).supervisor.armed:
         flight.drone.place[0] += 0.005
-    assert flight.pilot.fault == "outside the routine's circle"
+    assert flight.supervisor.fault == "outside the routine's circle"
     flight.run(4).assert_landed()
 
 

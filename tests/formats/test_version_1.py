@@ -1,6 +1,7 @@
 """The files in v1/ were written by the first release. Every later one must open them whole, so never remake them."""
 
 import csv
+import hashlib
 import json
 import shutil
 from pathlib import Path
@@ -60,7 +61,8 @@ def unexported(monkeypatch):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_every_stored_value_is_read(name, read):
-    assert leaves(read_yaml(V1 / name)).items() <= leaves(read(V1 / name).model_dump(mode="json")).items()
+    stored = {key: value for key, value in read_yaml(V1 / name).items() if key != "format_version"}
+    assert leaves(stored).items() <= leaves(read(V1 / name).model_dump(mode="json")).items()
 
 
 def test_the_policy_file_and_the_checkpoint_give_the_logged_commands():
@@ -148,3 +150,21 @@ def test_a_labs_own_game_and_robot(capsys):
         abs(red - hill) - abs(blue - hill), abs=0.01
     )
     assert rondo.evaluate(V1 / "own" / "recipe.yaml", policy="scripted", episodes=2)["mean_seconds"] == 1
+
+
+def test_the_run_has_the_priors_that_it_trained_with_and_its_name_in_a_sweep():
+    recipe, own = (load_recipe(str(folder / "recipe.yaml")) for folder in (RUN, V1 / "own"))
+    assert recipe.training.priors.model_dump(exclude_none=True) == {"approach": {"speed": 1.0}}
+    assert set(own.training.priors.model_dump(exclude_none=True)) == {"approach", "search", "claim"}
+    assert own.training.adapter == "targets"
+    assert hashlib.sha256(recipe.identity.encode()).hexdigest().startswith("af20d72f")
+
+
+def test_the_run_goes_on_from_a_recipe_that_names_no_version_and_no_priors(tmp_path):
+    run = shutil.copytree(RUN, tmp_path / "run")
+    (lab := tmp_path / "lab.yaml").write_text((RUN / "recipe.yaml").read_text().replace("format_version: 1", ""))
+    for more in (1, 500):
+        samples = Checkpoint.load(run / "checkpoint.pt").provenance.samples + more
+        rondo.train(lab, out=run, resume=True, settings={"training.samples": samples})
+        after = Checkpoint.load(run / "checkpoint.pt").provenance
+        assert after.samples >= samples and after.recipe["training"]["priors"]["approach"] == {"speed": 1.0}

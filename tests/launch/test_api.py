@@ -19,6 +19,7 @@ from rondo_launch.cli import COMMANDS
 
 ROOT = Path(__file__).parents[2]
 COMPUTE = "backend=None, device=None"
+INTERFACES = {"AdapterWrapper", "Algorithm", "Encoder", "Game", "Scene", "Sensor", "Step", "TrueScene", "Wheeled"}
 SIGNATURES = {
     "train": f"(recipe, *, out=None, minutes=None, resume=False, stages=False, settings=(), seed=None, {COMPUTE})",
     "evaluate": f"(recipe, *, policy=None, opponent='scripted', episodes=200, settings=(), seed=0, {COMPUTE})",
@@ -37,7 +38,7 @@ def signature(function):
 
 def test_the_public_names_and_signatures():
     public = {path.parent.name: import_module(path.parent.name).__all__ for path in ROOT.glob("*/rondo_*/__init__.py")}
-    assert set(public.pop("rondo_launch")) == {*SIGNATURES, "Game", "Policy", "RondoError", "Scene"}
+    assert set(public.pop("rondo_launch")) == {*SIGNATURES, *INTERFACES, "Policy", "RondoError"}
     assert set(public.pop("rondo_core")) == {"load_policy", "read_log", "Policy", "RondoError"}
     assert public and not any(public.values())
     assert {name: signature(getattr(rondo_launch, name)) for name in SIGNATURES} == SIGNATURES
@@ -51,13 +52,14 @@ def test_the_public_names_and_signatures():
 def test_what_a_game_is_written_against():
     methods = {name: signature(each) for name, each in vars(rondo_launch.Game).items() if inspect.isfunction(each)}
     assert {name: each for name, each in methods.items() if name[0] != "_"} == {
+        "starts": "(self, scene)",
         "remember": "(self, scene)",
         "score": "(self, scene)",
         "result": "(self, scene, out_of_time)",
         "targets": "(self, scene, team)",
         "reward": "(self, before, after)",
     }
-    assert signature(rondo_launch.Scene) == "(blue, red, obstacles, size, memory)"
+    assert signature(rondo_launch.Scene) == "(blue, red, obstacles, size, memory, objects=<factory>)"
 
 
 def test_no_flag_is_taken_away():

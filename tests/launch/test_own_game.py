@@ -121,7 +121,7 @@ def test_an_installed_game_is_found_by_its_entry_point(tmp_path, monkeypatch):
         ("hill.yaml", "Hill", "Hil", "line 3: .*did you mean 'KingOfTheHill'"),
         ("hill.py", "def score", "def scor", "needs a method score"),
         ("hill.py", "scene.red -", "scene.rad -", "hill.py, line 9: AttributeError"),
-        ("hill.py", ".amin(1)", "", r"hill.py, line 7: score returned the shape \(2, 2\); it should be \(2,\)"),
+        ("hill.py", ".amin(1)", "", r"hill.py, line 7: score returned the shape \(1, 2\); it should be \(1,\)"),
         ("hill.py", "return (scene.red", "return torch.nan * (scene.red", "score returned values that are not finite"),
     ],
 )

@@ -78,6 +78,7 @@ def test_the_gradient_is_that_of_one_process_with_both_rollouts(pair):
 @pytest.fixture
 def folder(tmp_path):
     tiny = "training: {worlds: 6, steps: 4, epochs: 1, minibatches: 1, checkpoint_seconds: 0, "
+    tiny += "priors: {approach: true}, "
     (tmp_path / "pursuit.yaml").write_text(tiny + "samples: 72}")
     (tmp_path / "second.yaml").write_text(tiny + "warm_start: pursuit}")
     return tmp_path

@@ -6,6 +6,7 @@ from scipy.optimize import linprog, minimize
 from rondo_core.rules import BLUE
 from rondo_policies.adapters.barrier import project
 from rondo_policies.adapters.planar import PlanarAdapter
+from rondo_policies.config.priors import Priors
 from rondo_policies.config.settings import BarrierSettings
 from rondo_sim.backends import Compute
 from rondo_sim.env.environment import Environment, by_robot
@@ -34,7 +35,7 @@ def test_the_projection_solves_the_quadratic_programme():
 @pytest.mark.parametrize("aim", ["teammates", "obstacles", "walls"])
 def test_robots_that_try_to_crash_cannot(aim, enabled):
     env = Environment(Scenario.model_validate({"game": {"capture_radius": 0.01}}), 24, 0, Compute())
-    adapter = PlanarAdapter(env.robot, BarrierSettings(enabled=enabled))
+    adapter = PlanarAdapter(env.robot, BarrierSettings(enabled=enabled), Priors())
     least = np.inf
     for _ in range(120):
         readings = by_robot(env.readings(BLUE))

@@ -72,7 +72,7 @@ def test_the_barrier_keeps_unlike_teammates_apart(tmp_path):
     scenario = soccer((2, 0), seconds=15) | {"bodies": {"blue": TEAM}}
     rates = []
     for enabled in (True, False):  # Untrained, both head for the ball.
-        run = trainer(scenario=scenario, barrier={"enabled": enabled})
+        run = trainer(scenario=scenario, barrier={"enabled": enabled}, priors={"approach": True})
         policy = Trained.load(saved(run, tmp_path / "run.pt"))
         rates.append(evaluate(world(run).scenario, policy, "none", 16, 0, Compute()).teammate_contact_rate)
     assert rates[0] == 0 and rates[1] > 0.25

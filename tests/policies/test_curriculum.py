@@ -57,7 +57,7 @@ def test_shaping_fades_as_the_team_wins_and_the_games_reward_stays():
     assert train(run, 4)["play/shaping"] == 1
 
     runner = run.runners[0]
-    world(run).game._rules = world(run).scenario.game.model_copy(update={"capture_radius": 9})
+    world(run).task._rules = world(run).scenario.game.model_copy(update={"capture_radius": 9})
     assert train(run, 1)["play/shaping"] == 0.2
     steps = [runner.env.step(torch.ones(64, 2)) for _ in range(2)]
     for _, rewards, _, extras in steps:

@@ -6,6 +6,7 @@ import pytest
 import torch
 
 from rondo_core.policy_file import PolicyFile
+from rondo_policies.adapters.neck import in_the_head
 from rondo_policies.config.settings import Training
 from rondo_policies.perception.motion import EgoMotion
 from rondo_policies.policy import export
@@ -48,8 +49,7 @@ def test_the_ball_is_drawn_where_the_models_own_camera_has_it(pan, tilt, ball):
 
 def test_the_level_frame_levels_the_cameras_axes():
     _, data = posed(0.9, -0.6, lean=0.2)
-    gaze = Policy(Scenario.model_validate(OP3), Training(), 0).adapter.gaze
-    up = gaze.upwards(torch.tensor(data.body("blue1/body_link").xmat[None, 6:]), torch.tensor([[0.9, -0.6]]).double())
+    up = in_the_head(torch.tensor(data.body("blue1/body_link").xmat[None, 6:]), torch.tensor([[0.9, -0.6]]).double())
     level = (
         EgoMotion(None, None, None, None, up).level()[0].numpy()
         @ data.body("blue1/head_tilt_link").xmat.reshape(3, 3).T
@@ -59,8 +59,11 @@ def test_the_level_frame_levels_the_cameras_axes():
 
 
 @pytest.mark.parametrize("ball", [0.25, 0.4 - 0.5j, 0.3 + 1j, 4 - 1j])
-def test_the_sketch_of_the_gaze_keeps_a_known_ball_in_view(ball):
-    gaze, zero = Policy(Scenario.model_validate(OP3), Training(), 0).adapter.gaze, torch.zeros(1, 2)
+def test_the_gaze_prior_keeps_a_known_ball_in_view(ball):
+    gaze, zero = (
+        Policy(Scenario.model_validate(OP3), Training(priors={"gaze": True}), 0).adapter.gaze,
+        torch.zeros(1, 2),
+    )
     pan, tilt = gaze.angles(zero, torch.tensor([[ball.real, ball.imag]]), zero[:, :1], zero)[0].tolist()
     _, data = posed(pan, tilt)
     right, up, back = ([ball.real, ball.imag, 0.07] - data.cam_xpos[0]) @ data.cam_xmat[0].reshape(3, 3)

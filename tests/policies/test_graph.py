@@ -30,8 +30,11 @@ CASES = {
 def made(case, seed=0):
     torch.manual_seed(seed)
     values, network = CASES[case]
-    policy = Policy(Scenario.model_validate(values), Training(network=network), BLUE).requires_grad_(False)
-    policy.students[0].actor.layers[-1].weight.mul_(10)  # So that the command depends on all that it reads.
+    priors = dict.fromkeys(["approach", *(["quarry", "spacing", "search"] if case == "swarm" else [])], True)
+    policy = Policy(Scenario.model_validate(values), Training(network=network, priors=priors), BLUE).requires_grad_(
+        False
+    )
+    policy.students[0].actor[-1].weight.mul_(10)  # So that the command depends on all that it reads.
     return policy
 
 

@@ -1,13 +1,11 @@
-"""The hand-written gradients, against autograd on torch's own layers."""
+"""Rondo's own layers, against torch's and rsl-rl's."""
 
-import pytest
 import torch
 from rsl_rl.modules.distribution import GaussianDistribution
 from torch import nn
 
 from rondo_policies.algorithms.exploration import Exploration
-from rondo_policies.networks.layers.dense import MLP
-from rondo_policies.networks.layers.memory import MaskedGRU
+from rondo_policies.networks.memory import MaskedGRU
 
 
 def assert_same_with_gradients(ours, theirs, our_inputs, their_inputs):
@@ -16,26 +14,6 @@ def assert_same_with_gradients(ours, theirs, our_inputs, their_inputs):
     torch.testing.assert_close(
         torch.autograd.grad(ours, our_inputs, weights), torch.autograd.grad(theirs, their_inputs, weights)
     )
-
-
-@pytest.mark.parametrize("shape", [(5,), (3, 5), (3, 0)])
-def test_a_perceptron_is_a_sequence_of_linear_layers_on_the_joined_blocks(shape):
-    torch.manual_seed(0)
-    ours = MLP(9, 2, (16, 7))
-    theirs = nn.Sequential(nn.Linear(9, 16), nn.ReLU(), nn.Linear(16, 7), nn.ReLU(), nn.Linear(7, 2))
-    theirs.load_state_dict(ours.state_dict())
-    fixed, learned = torch.randn(*shape, 8)[..., :4], torch.randn(*shape, 5, requires_grad=True)
-    outputs = ours(fixed, learned), theirs(torch.cat([fixed, learned], -1))
-    assert_same_with_gradients(*outputs, [learned, *ours.parameters()], [learned, *theirs.parameters()])
-
-
-def test_a_large_batch_gives_what_its_rows_do_in_small_ones():
-    """Where the processor suits it, the large one goes through oneDNN."""
-    torch.manual_seed(0)
-    network, fixed, learned = MLP(40, 2, (32, 16)), torch.randn(600, 48)[:, :24], torch.randn(600, 16)
-    inputs = [learned.requires_grad_(), *network.parameters()]
-    parts = torch.cat([network(*blocks) for blocks in zip(fixed.split(100), learned.split(100), strict=True)])
-    assert_same_with_gradients(network(fixed, learned) / 10, parts / 10, inputs, inputs)
 
 
 def test_the_memory_has_the_gradients_of_a_gru_cell_that_is_cleared_between_episodes():

@@ -166,7 +166,7 @@ def test_two_sides_learn_together_or_in_turns(tmp_path, sides, changed):
         before = [weights(runner.algorithm.learners[0].critic) for runner in run.runners]
         train(run, 1)
         assert [
-            not weights(c.learners[0].critic).equal(w) for c, w in zip(run.runners, before, strict=True)
+            not weights(c.algorithm.learners[0].critic).equal(w) for c, w in zip(run.runners, before, strict=True)
         ] == expected
     assert "red-001.pt" in run.runners[0].pool.scores and "blue-001.pt" not in run.runners[0].pool.scores
     evader = Trained.load(tmp_path / "pool/red-001.pt").spec

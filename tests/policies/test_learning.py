@@ -100,6 +100,6 @@ def test_the_student_comes_to_give_the_teachers_latent():
 def test_a_student_that_flees_learns_to_give_chase():
     run = trainer(scenario={"opponent_speed": 0.1, "rewards": {"encircle": 0}}, worlds=32, scheme="student-only")
     with torch.no_grad():
-        learner(run).actor.student.actor.layers[-1].bias[0] = -0.5
+        learner(run).actor.student.actor[-1].bias[0] = -0.5
     rewards = [run.iterate(0)["play/reward"] for _ in range(15)]
     assert rewards[0] < 0 and sum(rewards[-3:]) / 3 > 0.002

@@ -33,15 +33,17 @@ def test_the_filter_follows_a_tumbling_robot_from_its_gyro_and_accelerometer():
     assert torch.stack(errors).mean() < 0.08 and (env.state.posture.up - first).norm(dim=-1).max() > 0.8
 
 
-def test_the_sketch_alone_gets_most_robots_up():
-    policy = trainer(scenario={**op3("getup"), "game": {"name": "getup"}}).runners[0].policy
+@pytest.mark.parametrize("asked", [True, False])
+def test_the_getup_prior_alone_gets_most_robots_up_and_only_if_asked_for(asked):
+    policy = trainer(scenario={**op3("getup"), "game": {"name": "getup"}}, priors={"getup": asked}).runners[0].policy
     env = Environment(policy.scenario, 24, 0, Compute())
     state = torch.zeros(24, policy.adapter.state_size)
     for _ in range(150):
         readings = by_robot(env.readings(0))
         command, state = policy.adapter.command(torch.zeros(24, 21), readings, policy.adapter.follow(state, readings))
         env.step(command[:, None], command[:, None][:, :0])
-    assert env.state.posture.standing.float().mean() > 0.5
+    standing = env.state.posture.standing.float().mean()
+    assert standing > 0.5 if asked else standing == 0
 
 
 def test_a_mirrored_robot_half_a_cycle_later_makes_the_mirrored_move(walker):
@@ -75,7 +77,7 @@ def test_no_action_takes_a_target_out_of_range_or_moves_it_too_fast(walker):
 
 def test_a_player_starts_as_its_walker_and_copies_each_skill_where_that_applies(walker, tmp_path):
     riser = trainer(seed=1, scenario=op3("getup"))
-    riser.runners[0].policy.students[0].actor.layers[-1].bias.data += 0.3
+    riser.runners[0].policy.students[0].actor[-1].bias.data += 0.3
     skills = [str(saved(run, tmp_path / f"{name}.pt")) for name, run in (("walk", walker), ("getup", riser))]
     kickstart = {"teachers": skills, "copy_first": 1, "fade": 1}
     settings = {"warm_start": skills[0], "kickstart": kickstart, "fallen_starts": 0.5, "steps": 8, "epochs": 10}

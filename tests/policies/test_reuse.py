@@ -65,7 +65,7 @@ def test_kickstarting_draws_the_learner_to_its_teachers_mean_until_it_has_faded(
     paths = []
     for index, action in enumerate([(-1.0, 1.0), (0.0, 1.0)]):
         teacher = trainer(index, soccer(), network={"hidden": [8], "memory": 4})
-        layer = learner(teacher).actor.student.actor.layers[-1]
+        layer = learner(teacher).actor.student.actor[-1]
         layer.weight.data.zero_(), layer.bias.data.copy_(torch.tensor(action))
         paths.append(str(saved(teacher, tmp_path / f"{index}.pt")))
     run = trainer(scenario=soccer(), kickstart={"teachers": paths, "weight": 5}, kl=1)

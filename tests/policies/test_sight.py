@@ -5,6 +5,7 @@ import torch
 from rondo_core.errors import RondoError
 from rondo_core.policy_file import PolicyFile
 from rondo_policies.adapters.priors.facing import facing
+from rondo_policies.config.priors import Facing
 from rondo_policies.perception.landmarks import UNCERTAINTY
 from rondo_policies.perception.tracker import Belief
 from rondo_policies.policy import export
@@ -54,7 +55,7 @@ def test_a_robot_drives_at_its_focus_camera_first_and_leaves_it_backwards():
         heading = torch.exp(1j * torch.linspace(-3, 3, 13))
         for _ in range(40):
             focus = torch.view_as_real(heading.conj().resolve_conj())
-            speed, turn = drive.steer(facing(0.22 * course * focus, focus)).unbind(-1)
+            speed, turn = drive.steer(facing(0.22 * course * focus, focus, Facing())).unbind(-1)
             heading = heading * torch.exp(0.1j * turn)
         assert (heading.real > 0.99).all() and (ends_facing * speed > 0.2).all()
 

@@ -7,7 +7,7 @@ from rondo_core.errors import RondoError
 from rondo_core.policy_file import PolicyFile, Provenance
 from rondo_core.rules import BLUE
 from rondo_policies.config.settings import Training
-from rondo_policies.networks.layers.memory import MaskedGRU
+from rondo_policies.networks.memory import MaskedGRU
 from rondo_policies.policy import export
 from rondo_policies.policy.policy import Policy
 from rondo_policies.policy.trained import Trained

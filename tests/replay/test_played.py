@@ -51,15 +51,15 @@ def test_a_drone_that_fails_lands_and_is_no_longer_commanded(tmp_path):
 
 
 def test_tracking_figures_are_the_games_own(tmp_path, monkeypatch):
-    judge, known = Tracking.judge, []
+    judge, known = Tracking.step, []
 
-    def judging(game, state, alive, fresh):
-        verdict = judge(game, state, alive, fresh)
+    def judging(game, state):
+        verdict, fresh = judge(game, state), game.world.fresh
         if not fresh[0]:
             known.append({name: float(values[0]) for name, (values, _) in game.figures(fresh).items()})
         return verdict
 
-    monkeypatch.setattr(Tracking, "judge", judging)
+    monkeypatch.setattr(Tracking, "step", judging)
     figures = match_statistics(played(tmp_path, "tracking", 15, "teams=[2,12]", "game.sensor_range=2"))
     assert figures["mean_log_det"] == pytest.approx(np.mean([each["mean_log_det"] for each in known]), abs=1e-3)
     assert 0 < figures["episodes"][0]["lost"] == round(12 * (1 - known[-1]["tracked_fraction"]))

@@ -6,13 +6,16 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from rondo_core import read_log
 from tests.ros.console import winner
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 BRIEFLY = ["--set", "training.samples=1", "--set", "training.worlds=4", "--set", "training.steps=2"]
-"""A policy begins by heading for its target, which is enough to play."""
+BRIEFLY += ["--set", "training.priors.approach=true"]
+"""With that prior a policy begins by heading for its target, which is enough to play."""
 
 
 @pytest.fixture
@@ -56,3 +59,35 @@ def test_burgers_play_a_mecanum_robot_and_each_side_has_its_own_policy_and_profi
         figures = json.loads(rondo("replay", log, "--json", "--verify", f"run/{policy}.onnx"))
         [own] = (each for each in figures["robots"] if each["name"] == robot)
         assert figures["verification"]["passed"] and own["distance"] > 0.05
+
+
+def played(console, nodes, rondo, game, **arguments):
+    """The recorder's log of a short match, which verifies."""
+    rondo("train", game, "--out", "run", "--set", "game.seconds=4", *BRIEFLY)
+    nodes.launch("sim", policy=nodes.folder / "run/policy.onnx", use_sim_time=True, **arguments)
+    console.status("/recorder")
+    console.play_match(120)
+    console.status("/recorder", "last log")
+    nodes.end()
+    [log] = nodes.folder.glob("logs/*-team.mcap")
+    figures = json.loads(rondo("replay", log, "--json", "--verify", "run/policy.onnx", "--video", "match.mp4"))
+    assert figures["verification"]["passed"]
+    log = read_log(log)
+    return log, next(event["values"][:2] for event in log["events"] if event["kind"] == "memory"), figures
+
+
+def test_the_referee_draws_a_goal_and_the_robots_learn_of_it_and_of_the_box(console, nodes, rondo):
+    log, goal, figures = played(console, nodes, rondo, "push_box.py:PushBox")
+    box, robot = (log["poses"][name]["position"][:, :2] for name in ("box", "blue1"))
+    readings = {name: each["values"] for name, each in log["readings"]["blue1"].items()}
+    assert np.linalg.norm(goal - box[0]) == pytest.approx(1, abs=0.05)
+    assert readings["game_memory"][-1, :2] == pytest.approx(goal)
+    assert np.hypot(*readings["objects"][-1, 0, :2]) == pytest.approx(np.linalg.norm(box[-1] - robot[-1]), abs=0.1)
+    assert figures["game_score"] == pytest.approx(1 - np.linalg.norm(goal - box[-1]), abs=0.05)
+
+
+def test_a_labs_sensor_smells_the_leak_that_the_referee_keeps_secret(console, nodes, rondo):
+    log, leak, _ = played(console, nodes, rondo, "gas_leak.py:GasLeak", code=nodes.folder / "gas_leak.py")
+    readings, place = log["readings"]["blue1"], log["poses"]["blue1"]["position"][-1, :2]
+    assert "game_memory" not in readings
+    assert readings["gas"]["values"][-5:].mean() == pytest.approx(1 - np.linalg.norm(place - leak), abs=0.2)

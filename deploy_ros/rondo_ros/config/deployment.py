@@ -6,6 +6,7 @@ from pathlib import Path
 
 from rondo_core.camera import IMAGE, Camera
 from rondo_core.colour import ColourFit, read_colour
+from rondo_core.controller import JOINT_ANGLES
 from rondo_core.errors import RondoError
 from rondo_core.flight import HEIGHT_TOLERANCE
 from rondo_core.frames import Framer
@@ -13,7 +14,7 @@ from rondo_core.guard import Guard
 from rondo_core.lens import Lens, read_camera_info
 from rondo_core.log.format import Entrant, MatchInfo
 from rondo_core.policy_file import PolicySpec
-from rondo_core.profile import CameraTopic, PoseTopic, Profile, read_profile
+from rondo_core.profile import CameraTopic, PoseTopic, Profile, Sensor, read_profile
 from rondo_core.readings import GAME_MEMORY, MESSAGES, OBJECTS, TWIST, VELOCITY, Signal
 from rondo_core.rules import BALL, CustomRules, SoloRules
 from rondo_core.settings import suggest, validate
@@ -45,6 +46,7 @@ DERIVED_READINGS = (
 """Worked out from poses, the robot's own commands and the referee's word, so no profile gives them a topic."""
 MEAN_READINGS = ("gyro", "accelerometer")
 """A policy takes their means over the last control period."""
+BODY_READINGS = ("odometry", JOINT_ANGLES, *MEAN_READINGS)
 WORLD_VELOCITY = Signal(name="command", shape=(3,), unit=("m/s",) * 3, frame="world", columns=("x", "y", "z"))
 """What a drone's driver is sent."""
 
@@ -136,8 +138,12 @@ class Deployment:
         if self.flight and profile.flight is None:
             raise RondoError(f"{path} has no 'flight', which {policy.path} needs in order to land")
         elsewhere = (IMAGE, TWIST.name, MESSAGES, *DERIVED_READINGS, *(["odometry"] if self.flight else []))
-        readings = {}
-        for signal in (signal for signal in spec.readings if signal.name not in elsewhere):
+        signals, readings = [signal for signal in spec.readings if signal.name not in elsewhere], {}
+        custom = {
+            each.name: _plain_array(each, spec.control_rate) for each in signals if each.name not in BODY_READINGS
+        }
+        profile = profile.model_copy(update={"readings": custom | profile.readings})
+        for signal in signals:
             if signal.name not in profile.readings:
                 raise RondoError(f"{path}: readings has no '{signal.name}', which the policy needs")
             source = f"{path}: readings.{signal.name}"
@@ -274,6 +280,13 @@ def locate_profile(choice: str, folder: Path) -> Path:
     if choice not in shipped:
         raise RondoError(f"no profile '{choice}' is shipped, and it is no YAML file; {suggest(choice, shipped)}")
     return PROFILES / f"{choice}.yaml"
+
+
+def _plain_array(signal: Signal, rate: float) -> Sensor:
+    """Where a lab's own sensor publishes, unless the profile says otherwise."""
+    fields = {f"data[{index}]": {column: 1.0} for index, column in enumerate(signal.columns)}
+    kind = "std_msgs/msg/Float64MultiArray"
+    return Sensor(topic=signal.name, type=kind, reliability="best_effort", rate=rate, fields=fields)
 
 
 def _tracked(settings: MocapTopic, body: str) -> PoseSource:

@@ -1,4 +1,4 @@
-"""A drone's pilot. Arming takes it up, and whatever would stop a robot on wheels lands it and disarms it."""
+"""A drone's supervisor. Arming takes it up, and whatever would stop a robot on wheels lands it and disarms it."""
 
 import math
 

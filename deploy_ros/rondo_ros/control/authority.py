@@ -13,12 +13,12 @@ STOP_SECONDS = 1.0
 
 
 class Authority:
-    """It disarms the pilot when someone else takes the robot. `steady` is in seconds, on a clock that cannot jump."""
+    """It disarms the robot when someone else takes it. `steady` is in seconds, on a clock that cannot jump."""
 
-    def __init__(self, pilot: Supervisor, descent: Descent | None = None) -> None:
+    def __init__(self, supervisor: Supervisor, descent: Descent | None = None) -> None:
         self.name = unique_name("policy")
-        self._pilot, self._descent = pilot, descent
-        self._timeout = pilot.deployment.timeout
+        self._supervisor, self._descent = supervisor, descent
+        self._timeout = supervisor.deployment.timeout
         self._watchdogs: dict[str, float] = {}
         """When each last answered this node."""
         self._rivals: dict[str, float] = {}
@@ -33,7 +33,7 @@ class Authority:
 
     def hear_answer(self, answer: Answer, steady: float) -> None:
         if self.name in answer.nodes:
-            self._watchdogs[answer.watchdog] = self._pilot.watchdog_heard = steady
+            self._watchdogs[answer.watchdog] = self._supervisor.watchdog_heard = steady
 
     def hear_pulse(self, pulse: Pulse, steady: float) -> None:
         if pulse.node == self.name:
@@ -42,7 +42,7 @@ class Authority:
             self._rivals.pop(pulse.node, None)
             return
         self._rivals[pulse.node] = steady
-        if self._pilot.armed:
+        if self._supervisor.armed:
             self._disarm("another policy node has been armed under this robot's name")
         else:
             self._stops_owed = 0.0
@@ -58,42 +58,42 @@ class Authority:
                 self._descent.abandon()
             else:  # One more velocity would cancel the operator's landing.
                 self._descent.begin(brake=False)
-        if self._pilot.armed:
+        if self._supervisor.armed:
             self._disarm(str(intervention))
 
     def arm(self) -> None:
-        """Call it as the pilot is armed."""
+        """Call it as the supervisor is armed."""
         self._given_way, self._stops_owed, self._listened = False, STOP_SECONDS, math.inf
 
     def may_send(self, steady: float, connected: bool) -> bool:
         """Whether a step's command goes out, on wheels or legs. Ask once a step; `connected` is to the driver."""
-        pilot, period = self._pilot, self._pilot.deployment.period
-        if pilot.armed:
+        supervisor, period = self._supervisor, self._supervisor.deployment.period
+        if supervisor.armed:
             self._sending = True
-        elif pilot.on_legs:
+        elif supervisor.on_legs:
             self._sending = not self._given_way
         else:
             self._listened += period * connected
-            self._sending = self._unopposed(steady) and (pilot.emergency or self._stops_owed > 0)
+            self._sending = self._unopposed(steady) and (supervisor.emergency or self._stops_owed > 0)
             self._stops_owed -= period * (self._sending and connected)
         return self._sending
 
     def may_stop(self, steady: float) -> bool:
         """Whether a node that is ending sends a last stop."""
-        return self._pilot.armed or (self._unopposed(steady) and not self._operator_present(steady))
+        return self._supervisor.armed or (self._unopposed(steady) and not self._operator_present(steady))
 
     @property
     def in_control(self) -> bool:
-        pilot = self._pilot
+        supervisor = self._supervisor
         if self._descent:
-            return pilot.armed or self._descent.airborne
-        if pilot.on_legs:
-            return pilot.armed or not (self._given_way or pilot.halted)
-        return pilot.armed or self._sending
+            return supervisor.armed or self._descent.airborne
+        if supervisor.on_legs:
+            return supervisor.armed or not (self._given_way or supervisor.halted)
+        return supervisor.armed or self._sending
 
     def pulse(self, steady: float) -> Pulse:
         watchdogs = tuple(name for name, heard in self._watchdogs.items() if steady - heard <= self._timeout)
-        return Pulse(node=self.name, armed=self._pilot.armed, in_control=self.in_control, watchdogs=watchdogs)
+        return Pulse(node=self.name, armed=self._supervisor.armed, in_control=self.in_control, watchdogs=watchdogs)
 
     def findings(self, steady: float) -> Iterator[str]:
         """For the pre-flight check."""
@@ -103,8 +103,8 @@ class Authority:
             yield "another policy node is armed under this robot's name"
 
     def _disarm(self, reason: str) -> None:
-        self._pilot.disarm()
-        self._pilot.fault = reason
+        self._supervisor.disarm()
+        self._supervisor.fault = reason
 
     def _unopposed(self, steady: float) -> bool:
         """A node that has just started listens first, in case another is driving."""

@@ -1,4 +1,4 @@
-"""The pilot of the excitation routine. It has the guard of any other, and bounds of its own."""
+"""The supervisor of the excitation routine. It has the guard of any other, and bounds of its own."""
 
 from typing import Any
 

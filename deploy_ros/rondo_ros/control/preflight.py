@@ -27,38 +27,38 @@ Graph = Callable[[str], list[Endpoint]]
 """From a topic to its publishers, or to its subscribers."""
 
 
-def findings(pilot: Supervisor, publishers: Graph, subscribers: Graph, now: float, steady: float) -> Iterator[str]:
-    if pilot.emergency:
-        yield f"the emergency stop is latched; call /{pilot.name}/release or /team/release"
-    if objection := pilot.objection(now, steady):
+def findings(supervisor: Supervisor, publishers: Graph, subscribers: Graph, now: float, steady: float) -> Iterator[str]:
+    if supervisor.emergency:
+        yield f"the emergency stop is latched; call /{supervisor.name}/release or /team/release"
+    if objection := supervisor.objection(now, steady):
         yield objection
     topics: dict[str, list[str]] = defaultdict(list)
-    for stream in pilot.streams:
-        needed = stream not in pilot.spare or stream in pilot.vital.values()
-        problem = _stream_problem(stream, pilot, publishers, now) if needed else None
+    for stream in supervisor.streams:
+        needed = stream not in supervisor.spare or stream in supervisor.vital.values()
+        problem = _stream_problem(stream, supervisor, publishers, now) if needed else None
         if problem and stream.topic not in topics[problem]:  # One topic may carry several readings.
             topics[problem].append(stream.topic)
     for problem, (first, *others) in topics.items():
         yield f"{first} {problem}" + (f" (likewise {', '.join(others)})" if others else "")
     # A robot and the simulator in one domain, say, or nodes started both on a robot and for its team.
-    vital = dict.fromkeys(stream.topic for stream in pilot.vital.values() if stream.exclusive)
-    for topic in (*vital, f"/{pilot.name}/{POLICY_HEARTBEAT}"):
+    vital = dict.fromkeys(stream.topic for stream in supervisor.vital.values() if stream.exclusive)
+    for topic in (*vital, f"/{supervisor.name}/{POLICY_HEARTBEAT}"):
         if (count := len(publishers(topic))) > 1:
             yield f"{topic} has {count} publishers; stop all but one, or wait for a killed one to time out"
 
-    command = pilot.hardware.profile.command
-    topic = command.resolve(pilot.name)
+    command = supervisor.hardware.profile.command
+    topic = command.resolve(supervisor.name)
     listeners = subscribers(topic)
     if not listeners:
-        where = f" in the namespace {pilot.name}" if topic.startswith(f"/{pilot.name}/") else ""
+        where = f" in the namespace {supervisor.name}" if topic.startswith(f"/{supervisor.name}/") else ""
         yield f"{topic} has no subscriber; start the robot's driver{where}"
     elif mismatch := _mismatch(command, listeners, we_publish=True):
         yield f"{topic} {mismatch}"
 
 
-def _stream_problem(stream: Stream, pilot: Supervisor, publishers: Graph, now: float) -> str | None:
-    tracked = pilot.tracked.values()
-    timeout, lag = pilot.deployment.timeout, stream.lag(now)
+def _stream_problem(stream: Stream, supervisor: Supervisor, publishers: Graph, now: float) -> str | None:
+    tracked = supervisor.tracked.values()
+    timeout, lag = supervisor.deployment.timeout, stream.lag(now)
     if lag > timeout / 2:
         return stream.complaint or f"is stamped {lag:.2f} s behind this clock; synchronise the clocks"
     stream.reading()  # What is wrong with a picture shows only when it is converted.
@@ -66,14 +66,18 @@ def _stream_problem(stream: Stream, pilot: Supervisor, publishers: Graph, now: f
         if stream.complaint:
             return stream.complaint
         if not (offers := publishers(stream.topic)):
-            others = "".join(f", or {topic}" for topic in pilot.camera.others) if stream is pilot.camera else ""
+            others = (
+                "".join(f", or {topic}" for topic in supervisor.camera.others) if stream is supervisor.camera else ""
+            )
             return f"is silent: nothing publishes it{others}" + (_other_mocap(publishers) if stream in tracked else "")
         return _mismatch(stream.settings, offers, we_publish=False) or "is silent, though it has a publisher"
     if now - stream.heard_since < LISTEN_SECONDS:
         return "has only just been heard; try again in a second"
     expected = stream.settings.rate
-    if stream is not pilot.pace or stream is pilot.camera:  # These are read once a control step, and need be no faster.
-        expected = min(expected, 1 / pilot.deployment.period)
+    if (
+        stream is not supervisor.pace or stream is supervisor.camera
+    ):  # These are read once a control step, and need be no faster.
+        expected = min(expected, 1 / supervisor.deployment.period)
     if (rate := stream.rate(now)) < LEAST_RATE * expected:
         return f"is slow: {rate:.1f} Hz, where {expected:g} Hz is expected"
     return None

@@ -48,48 +48,50 @@ class PolicyNode(RondoNode, LifecycleNode):
         on_the_floor, in_the_air = (
             (Exciter, FlyingExciter) if deployment.options.excite else (Supervisor, AerialSupervisor)
         )
-        self._aviator = in_the_air(deployment, self.robot, self._rotors) if self._rotors else None
-        self._pilot = pilot = self._aviator or on_the_floor(deployment, self.robot)
+        self._aerial = in_the_air(deployment, self.robot, self._rotors) if self._rotors else None
+        self._supervisor = supervisor = self._aerial or on_the_floor(deployment, self.robot)
         self._motors = self._rotors or Motors(self)
-        self._authority = Authority(pilot, self._aviator.descent if self._aviator else None)
-        services = pilot.hardware.profile.flight if self._aviator else None
+        self._authority = Authority(supervisor, self._aerial.descent if self._aerial else None)
+        services = supervisor.hardware.profile.flight if self._aerial else None
         self._overhearing = Overhearing(self, services) if services else None
         self._operators = Operators(self, self._overhearing)
         self._latch = open_latch(self, f"{self.robot}.estop")
-        pilot.emergency = self._latch.latched
-        self._airborne = self.create_publisher(Bool, AIRBORNE, topics.NEWEST) if self._aviator else None
-        self._voice = self.create_publisher(Joy, MESSAGE, topics.BEST_EFFORT) if pilot.radio else None
+        supervisor.emergency = self._latch.latched
+        self._airborne = self.create_publisher(Bool, AIRBORNE, topics.NEWEST) if self._aerial else None
+        self._voice = self.create_publisher(Joy, MESSAGE, topics.BEST_EFFORT) if supervisor.radio else None
         entrant = deployment.entrant(self.robot)
         topics.introduce(self, entrant)
         self._recording = Recording(deployment.logs, self.robot, deployment.match_info([entrant]))
-        self._status = PolicyStatus(self, pilot, self._recording)
+        self._status = PolicyStatus(self, supervisor, self._recording)
         self._decisions, self._sharing = self.create_publisher(String, topics.DECISION, 100), Backlog()
         self._heartbeat = self.create_publisher(Empty, POLICY_HEARTBEAT, topics.BEST_EFFORT)
         self._pulse = self.create_publisher(String, PULSE, topics.BEST_EFFORT)
         self._answers, self._pulses = JsonInbox(self, Answer, ANSWER), JsonInbox(self, Pulse, PULSE)
         self._targets = (
-            self.create_publisher(Float64MultiArray, POLICY_TARGETS, topics.NEWEST) if pilot.on_legs else None
+            self.create_publisher(Float64MultiArray, POLICY_TARGETS, topics.NEWEST) if supervisor.on_legs else None
         )
-        enable = pilot.hardware.profile.enable
+        enable = supervisor.hardware.profile.enable
         self._enable = enable and partial(
             self.create_publisher(String, enable.resolve(self.robot), topics.qos(enable, 1)).publish,
             String(data=enable.data),
         )
         self._active, self._findings = False, ["starting"]
 
-        for fields in filter(None, [*pilot.hardware.readings.values(), pilot.hardware.twist]):
+        for fields in filter(None, [*supervisor.hardware.readings.values(), supervisor.hardware.twist]):
             topics.message_type(fields.channel, fields)
-        still = [stream for name, stream in pilot.tracked.items() if name not in pilot.bodies.moving]
+        still = [stream for name, stream in supervisor.tracked.items() if name not in supervisor.bodies.moving]
         self._obstacles = topics.Feeds(self, still)
         polled = [
-            each for each in (*pilot.streams, pilot.twist) if each and each not in (pilot.pace, pilot.camera, *still)
+            each
+            for each in (*supervisor.streams, supervisor.twist)
+            if each and each not in (supervisor.pace, supervisor.camera, *still)
         ]
-        self._feeds = topics.Feeds(self, [*polled, *(pilot.radio or ())])
-        self._pacer = Pacer(deployment.period, pilot.pace.settings.rate)
+        self._feeds = topics.Feeds(self, [*polled, *(supervisor.radio or ())])
+        self._pacer = Pacer(deployment.period, supervisor.pace.settings.rate)
         self._subscriptions_by_stream: dict[Stream, Subscription] = {}
-        for stream in filter(None, {pilot.pace, pilot.camera}):
+        for stream in filter(None, {supervisor.pace, supervisor.camera}):
             self._subscribe(stream)
-        topics.follow_match(self, lambda match: pilot.follow(match, time.monotonic()))
+        topics.follow_match(self, lambda match: supervisor.follow(match, time.monotonic()))
         self._button = Button(self, self._stop_and_latch)
         for action in (self._arm, self._disarm, self._estop, self._release):
             service = deployment.service(self.robot, action.__name__.lstrip("_"))
@@ -117,13 +119,13 @@ class PolicyNode(RondoNode, LifecycleNode):
         if self._overhearing:
             self._overhearing.serve(True)
         self._authority.arm()
-        self._pilot.arm(self.now(), time.monotonic())
+        self._supervisor.arm(self.now(), time.monotonic())
         self._beat()
         return TransitionCallbackReturn.SUCCESS
 
     def on_deactivate(self, state: Any) -> TransitionCallbackReturn:
         was_active, self._active = self._active, False
-        self._pilot.disarm()
+        self._supervisor.disarm()
         if was_active:
             self._motors.stop()
         return TransitionCallbackReturn.SUCCESS
@@ -137,35 +139,35 @@ class PolicyNode(RondoNode, LifecycleNode):
         if stop:
             self._motors.stop()
         self._status.diagnostics.report(ERROR, f"stopped: {reason}")
-        match, now = self._pilot.match, self.now()
-        if self._pilot.on_legs:
+        match, now = self._supervisor.match, self.now()
+        if self._supervisor.on_legs:
             self._crouch()
-        if self._aviator:
-            self._land(self._aviator)
+        if self._aerial:
+            self._land(self._aerial)
         if stop:
             self._motors.stop_for_good()
         self._latch.close()
         self._sharing.finish()
         self._recording.close(match, now)
-        if self._pilot.finished:
+        if self._supervisor.finished:
             self.get_logger().info(self._recording.problem or f"the routine is logged in {self._recording.path}")
 
     def _crouch(self) -> None:
-        pilot = self._pilot
-        pilot.disarm()
+        supervisor = self._supervisor
+        supervisor.disarm()
         while self._authority.in_control and self._motors.connected:
             now, steady = self.now(), time.monotonic()
-            pilot.watch_clock(now, steady)
-            self._send_targets(pilot.step(now, steady).command, steady)
+            supervisor.watch_clock(now, steady)
+            self._send_targets(supervisor.step(now, steady).command, steady)
             self._beat()
             time.sleep(self.deployment.period)
             self._heed_operators(time.monotonic())
 
-    def _land(self, aviator: AerialSupervisor) -> None:
+    def _land(self, aerial: AerialSupervisor) -> None:
         """Until the drone needs no more from this node. It finishes the landing by itself."""
-        aviator.disarm()
-        while aviator.descent.airborne and not aviator.descent.given_way:
-            aviator.watch_clock(self.now(), time.monotonic())
+        aerial.disarm()
+        while aerial.descent.airborne and not aerial.descent.given_way:
+            aerial.watch_clock(self.now(), time.monotonic())
             self._tend_flight()
             self._beat()
             time.sleep(0.02)
@@ -176,7 +178,7 @@ class PolicyNode(RondoNode, LifecycleNode):
         if earlier := self._subscriptions_by_stream.get(stream):
             self.destroy_subscription(earlier)
         receive = (
-            self._on_reading if stream is self._pilot.pace else lambda message: stream.receive(message, self.now())
+            self._on_reading if stream is self._supervisor.pace else lambda message: stream.receive(message, self.now())
         )
         kind, profile = topics.message_type(stream.settings), topics.qos(stream.settings, stream.depth)
         self._subscriptions_by_stream[stream] = self.create_subscription(kind, stream.topic, receive, profile)
@@ -193,20 +195,23 @@ class PolicyNode(RondoNode, LifecycleNode):
     def _heed_operators(self, steady: float) -> None:
         for intervention in self._operators.poll():
             self._authority.hear_operator(intervention, steady)
-        if not self._pilot.armed:
+        if not self._supervisor.armed:
             self._disarm()
 
     def _tend_flight(self) -> None:
-        if self._aviator and self._airborne:
-            self._aviator.descent.tick(time.monotonic())
+        if self._aerial and self._airborne:
+            self._aerial.descent.tick(time.monotonic())
             self._airborne.publish(Bool(data=self._authority.in_control))
         if self._overhearing:
             self._overhearing.serve(self._authority.in_control)
 
     def _say(self) -> None:
-        if self._voice and self._pilot.radio and (words := self._pilot.message) is not None:
+        if self._voice and self._supervisor.radio and (words := self._supervisor.message) is not None:
             message = Joy(axes=words.tolist())
-            message.header.stamp, message.header.frame_id = self.get_clock().now().to_msg(), self._pilot.radio.language
+            message.header.stamp, message.header.frame_id = (
+                self.get_clock().now().to_msg(),
+                self._supervisor.radio.language,
+            )
             self._voice.publish(message)
 
     def _send_targets(self, targets: np.ndarray, decided: float) -> None:
@@ -217,14 +222,14 @@ class PolicyNode(RondoNode, LifecycleNode):
 
     def _serve(self, action: Any, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         refusal = action()
-        response.success, response.message = not refusal, refusal or self._pilot.state
+        response.success, response.message = not refusal, refusal or self._supervisor.state
         self._report()
         return response
 
     def _arm(self) -> str | None:
         if not self._configured:
             self.trigger_configure()
-        if not self._pilot.armed:  # It may have disarmed itself since the last step.
+        if not self._supervisor.armed:  # It may have disarmed itself since the last step.
             self._disarm()
         if not self._active:
             self.trigger_activate()
@@ -239,21 +244,21 @@ class PolicyNode(RondoNode, LifecycleNode):
         self._latch.wait(STORE_SECONDS)
 
     def _release(self) -> None:
-        self._pilot.emergency = False
+        self._supervisor.emergency = False
         self._latch.set(False)
         self._latch.wait(STORE_SECONDS)
         self._preflight()
 
     def _stop_and_latch(self) -> None:
-        self._pilot.emergency = True
+        self._supervisor.emergency = True
         self._motors.stop()
         self._disarm()
         self._latch.set(True)
 
     def _on_reading(self, message: Any) -> None:
         now, steady = self.now(), time.monotonic()
-        upset = self._pilot.watch_clock(now, steady)
-        if (self._pilot.pace.receive(message, now) and self._pacer.on_reading(now)) or upset:
+        upset = self._supervisor.watch_clock(now, steady)
+        if (self._supervisor.pace.receive(message, now) and self._pacer.on_reading(now)) or upset:
             self._step(now, steady)
             if self._ticked:  # Keeps the timer's ticks clear of the next step, but never starves it.
                 self._timer.reset()
@@ -266,7 +271,7 @@ class PolicyNode(RondoNode, LifecycleNode):
         self._hear_watchdogs(steady)
         for pulse in self._pulses.take():
             self._authority.hear_pulse(pulse, steady)
-        if self._pilot.watch_clock(now, steady) or self._pacer.on_timer(now):
+        if self._supervisor.watch_clock(now, steady) or self._pacer.on_timer(now):
             self._step(now, steady)
         else:
             self._heed_operators(steady)
@@ -276,39 +281,39 @@ class PolicyNode(RondoNode, LifecycleNode):
             self._preflight()
 
     def _step(self, now: float, steady: float) -> None:
-        pilot = self._pilot
-        if not pilot.clock.hung:  # Queues may have overflowed, and the step that follows a hang is a stop anyway.
+        supervisor = self._supervisor
+        if not supervisor.clock.hung:  # Queues may have overflowed, and the step that follows a hang is a stop anyway.
             self._heed_operators(steady)
         self._hear_watchdogs(steady)  # Or an answer that waits for a late timer would count as none.
         self._feeds.poll(now)
         started = time.perf_counter()
-        decision = pilot.step(now, steady)
+        decision = supervisor.step(now, steady)
         self._status.steps.append((now, time.perf_counter() - started))
-        if self._aviator:
+        if self._aerial:
             self._tend_flight()
             if time.monotonic() - steady <= self.deployment.timeout:  # Or it would cancel the watchdog's landing.
-                self._aviator.fly(decision.command)
-        elif not self._authority.may_send(steady, pilot.armed or self._motors.connected):
-            decision = replace(decision, command=NOTHING) if pilot.on_legs else decision
-        elif pilot.on_legs:
+                self._aerial.fly(decision.command)
+        elif not self._authority.may_send(steady, supervisor.armed or self._motors.connected):
+            decision = replace(decision, command=NOTHING) if supervisor.on_legs else decision
+        elif supervisor.on_legs:
             self._send_targets(decision.command, steady)
         else:
             self._motors.send(decision.command)
         # The command is out, so nothing below can delay it.
         self._say()
         self._obstacles.poll(now)
-        if not pilot.armed:
+        if not supervisor.armed:
             self._disarm()
         self._record(now, decision)
-        self.finished |= pilot.finished
+        self.finished |= supervisor.finished
         self._report()
 
     def _report(self) -> None:
         self._status.report([*self._findings, *filter(None, [self._latch.problem])])
 
     def _record(self, now: float, decision: Decision) -> None:
-        match = self._pilot.match
-        self._recording.follow(match, now, self._pilot.bodies.poses(now))
+        match = self._supervisor.match
+        self._recording.follow(match, now, self._supervisor.bodies.poses(now))
         if match.phase == "playing":
             self._recording.decision(self.robot, now, decision)
             publish = self._decisions.publish
@@ -316,10 +321,12 @@ class PolicyNode(RondoNode, LifecycleNode):
 
     def _preflight(self) -> None:
         if not self._active:
-            if (camera := self._pilot.camera) and camera.choose_topic(lambda topic: self.count_publishers(topic) > 0):
+            if (camera := self._supervisor.camera) and camera.choose_topic(
+                lambda topic: self.count_publishers(topic) > 0
+            ):
                 self._subscribe(camera)
             findings = preflight.findings(
-                self._pilot,
+                self._supervisor,
                 lambda topic: topics.endpoints(self.get_publishers_info_by_topic(topic)),
                 lambda topic: topics.endpoints(others_subscribed(self, topic)),
                 self.now(),

@@ -11,43 +11,45 @@ from rondo_ros.recording.recording import Recording
 
 
 class PolicyStatus:
-    def __init__(self, node: RondoNode, pilot: Supervisor, recording: Recording) -> None:
-        self._node, self._pilot, self._recording = node, pilot, recording
+    def __init__(self, node: RondoNode, supervisor: Supervisor, recording: Recording) -> None:
+        self._node, self._supervisor, self._recording = node, supervisor, recording
         self.diagnostics = Diagnostics(node)
-        self.steps: deque[tuple[float, float]] = deque(maxlen=math.ceil(2 / pilot.deployment.period))
+        self.steps: deque[tuple[float, float]] = deque(maxlen=math.ceil(2 / supervisor.deployment.period))
         """When each step of the last two seconds was taken, and how long it took."""
 
     def report(self, findings: list[str]) -> None:
-        pilot, timeout = self._pilot, self._pilot.deployment.timeout
-        if pilot.armed:
-            ages = zip(pilot.bodies.moving, pilot.bodies.ages(self._node.now()), strict=True)
-            lost = [name for name, age in ages if age > timeout and name in pilot.tracked]
-            notes = [f"no pose of {name}" for name in lost if not pilot.blind]
-            notes += filter(None, [None if pilot.fault else pilot.dispute])
-            notes += [f"{each.topic} {each.complaint}" for each in pilot.radio or () if each.complaint]
-            if joint := pilot.straggler:
+        supervisor, timeout = self._supervisor, self._supervisor.deployment.timeout
+        if supervisor.armed:
+            ages = zip(supervisor.bodies.moving, supervisor.bodies.ages(self._node.now()), strict=True)
+            lost = [name for name, age in ages if age > timeout and name in supervisor.tracked]
+            notes = [f"no pose of {name}" for name in lost if not supervisor.blind]
+            notes += filter(None, [None if supervisor.fault else supervisor.dispute])
+            notes += [f"{each.topic} {each.complaint}" for each in supervisor.radio or () if each.complaint]
+            if joint := supervisor.straggler:
                 notes.append(f"{joint} does not follow its target; is it blocked, or is its torque off?")
         else:
             notes = list(findings)
-        if pilot.camera and pilot.camera.framer.cropped:
-            notes.append(f"{pilot.camera.topic} has another shape than in training, and is cropped; name its `lens`")
+        if supervisor.camera and supervisor.camera.framer.cropped:
+            notes.append(
+                f"{supervisor.camera.topic} has another shape than in training, and is cropped; name its `lens`"
+            )
         notes += filter(None, [self._recording.problem])
-        level = ERROR if pilot.fault or pilot.emergency else WARN if notes else OK
-        reasons = " | ".join(filter(None, [pilot.fault, *notes]))
-        self.diagnostics.report(level, f"{pilot.state}: {reasons}" if reasons else pilot.state, self._values)
+        level = ERROR if supervisor.fault or supervisor.emergency else WARN if notes else OK
+        reasons = " | ".join(filter(None, [supervisor.fault, *notes]))
+        self.diagnostics.report(level, f"{supervisor.state}: {reasons}" if reasons else supervisor.state, self._values)
 
     def _values(self) -> dict[str, object]:
-        pilot, now, steps = self._pilot, self._node.now(), self.steps
+        supervisor, now, steps = self._supervisor, self._node.now(), self.steps
         span = steps[-1][0] - steps[0][0] if steps else 0
-        ages = pilot.ages(now, time.monotonic())
-        others = {} if pilot.blind else pilot.tracked
-        ages |= {name: now - stream.stamp for name, stream in others.items() if name != pilot.name}
+        ages = supervisor.ages(now, time.monotonic())
+        others = {} if supervisor.blind else supervisor.tracked
+        ages |= {name: now - stream.stamp for name, stream in others.items() if name != supervisor.name}
         return {
-            "state": pilot.state,
-            "guard": pilot.fault or "ok",
+            "state": supervisor.state,
+            "guard": supervisor.fault or "ok",
             "rate_hz": f"{(len(steps) - 1) / span if span > 0 else 0:.1f}",
             "inference_ms": f"{max((seconds for _, seconds in steps), default=0) * 1e3:.2f}",
             **{f"age_s/{name}": f"{age:.3f}" for name, age in ages.items()},
-            "out_of_order": sum(stream.out_of_order for stream in pilot.streams),
+            "out_of_order": sum(stream.out_of_order for stream in supervisor.streams),
             "log": self._recording.path or "",
         }

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from rondo_replay.match.match import Match
 
 POLICY_FILES = "a policy file, a run folder, or the name of a shipped policy"
-PLAYERS = "a policy file, a run folder, a snapshot, the name of a shipped policy, scripted, random, or file.py:function"
+PLAYERS = "a policy file, a run folder, a snapshot, a shipped policy, scripted, untrained, random, or file.py:function"
 
 
 def between(kind: type, low: float, high: float) -> Callable[[str], float]:

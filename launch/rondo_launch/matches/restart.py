@@ -12,7 +12,7 @@ from rondo_core.policy_file import PolicyFile
 from rondo_core.rules import BALL, BLUE, RED, TEAM_NAMES
 from rondo_core.settings import validate
 from rondo_launch.recipes.recipe import Recipe, load_recipe
-from rondo_replay.analysis.what_if.offline_rollout import playable, rehearse
+from rondo_replay.analysis.offline_rollout import playable, rehearse
 from rondo_replay.games.soccer.ball import Ball
 from rondo_replay.match.episodes import Episode
 from rondo_replay.match.match import Match

@@ -36,6 +36,8 @@ FREE_ON_RESUME = tuple(
 )
 OPPONENTS = "training.league.opponents"
 """These may change too, once one of them is gone."""
+IMPLIED = ("training.priors", "training.adapter")
+"""A run from a recipe of version 1 has these, although its file does not name them."""
 STATE_KEY = "recipe_files"
 FILE_KEYS = (*PATH_KEYS, *POLICY_KEYS, *ROBOT_KEYS, *DYNAMICS_KEYS, "game.code")
 
@@ -125,7 +127,7 @@ class RecipeFiles:
         now = _differences(leaves(self.now[role][kind]), old)
         now = {key: value for key, value in now.items() if value == assigned.get(key) and key not in settled}
         if role not in self.before:
-            return now, {}
+            return {key: value for key, value in now.items() if value is not None or not key.startswith(IMPLIED)}, {}
         # Validation fills in the keys that Rondo has gained since.
         before = _flat(validate(Recipe, self.before[role][kind], self.folder.checkpoint))
         written = self.before[role].get("paths", {}).get(kind, {})

@@ -1,4 +1,4 @@
-"""The helm of a team whose bodies differ: each robot's shirt picks its own body's."""
+"""The adapter of a team whose bodies differ: each robot's shirt picks its own body's."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass

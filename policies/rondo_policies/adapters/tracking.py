@@ -1,4 +1,4 @@
-"""The helm of a robot in the tracking game. Its sensor looks ahead, so it sees and acts in its own frame."""
+"""The adapter of a robot in the tracking game. Its sensor looks ahead, so it sees and acts in its own frame."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

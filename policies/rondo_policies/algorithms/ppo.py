@@ -188,10 +188,9 @@ class RolePPO(PPO):
         if gain is not None:
             advantage = advantage * take(gain)
         ratio = (distribution.log_prob(take(storage.actions)) - take(storage.actions_log_prob[..., 0])).exp()
+        capped = ratio.clamp(1 - self.clip_param, 1 + self.clip_param)
+        surrogate = -mean(torch.minimum(ratio * advantage, capped * advantage))
         with torch.no_grad():
-            # PPO's clipped objective is flat wherever the clipped term is the smaller.
-            gained, capped = ratio * advantage, ratio.clamp(1 - self.clip_param, 1 + self.clip_param) * advantage
-            surrogate, slope = -mean(torch.minimum(gained, capped)), advantage * (gained <= capped)
             old_mean, old_std = storage.distribution_params
             kl = mean(distribution.divergence(take(old_mean), old_std[0, 0]))
         entropy, imitation = distribution.entropy * weights.sum(), latent.new_zeros(())
@@ -203,7 +202,7 @@ class RolePPO(PPO):
 
         loss = stage.imitation * imitation
         if stage.reinforce:
-            loss = loss + value - mean(ratio * slope) - self.entropy_coef * entropy
+            loss = loss + value + surrogate - self.entropy_coef * entropy
         elif stage.settling:
             loss = loss + value
         return loss, torch.stack([surrogate, value, entropy, imitation, kl]).detach()

@@ -7,15 +7,15 @@ its own history, and both give the shared actor a latent of unit length.
 from collections.abc import Mapping
 
 import torch
+from rsl_rl.modules import MLP
 from torch import Tensor, nn
+from torch.nn.functional import normalize
 
 from rondo_policies.adapters.features import OWN, SETS, SPEAKERS
 from rondo_policies.algorithms.exploration import Exploration
 from rondo_policies.config.settings import Training
 from rondo_policies.envs.team_env import CONTEXT, PRIVILEGED
 from rondo_policies.networks.encoders import SetEncoders
-from rondo_policies.networks.layers.dense import MLP
-from rondo_policies.networks.layers.unit import unit
 from rondo_policies.networks.student import Student
 from rondo_policies.policy.view import KEEP
 
@@ -26,7 +26,7 @@ class TeacherStudent(nn.Module):
     def __init__(self, student: Student, privileged: int, settings: Training) -> None:
         super().__init__()
         self.student = student
-        self.teacher = MLP(privileged, settings.network.latent, settings.network.hidden[-1:])
+        self.teacher = MLP(privileged, settings.network.latent, settings.network.hidden[-1:], "relu")
         self.distribution = Exploration(student.actions, settings.exploration)
 
     def forward(self, observations: Mapping[str, Tensor], memory: Tensor) -> tuple[Tensor, Tensor]:
@@ -47,7 +47,7 @@ class TeacherStudent(nn.Module):
 
     def teach(self, privileged: Tensor) -> Tensor:
         """The teacher's latent."""
-        return unit(self.teacher(privileged))
+        return normalize(self.teacher(privileged), dim=-1)
 
 
 class Critic(nn.Module):
@@ -64,14 +64,14 @@ class Critic(nn.Module):
             parts, rest = _unflattened(example)
             self.sets = SetEncoders(parts, network)
             inputs = self.sets.width + rest.shape[-1]
-        self.value = MLP(inputs + example[CONTEXT].shape[-1] + network.latent, 1, network.hidden)
+        self.value = MLP(inputs + example[CONTEXT].shape[-1] + network.latent, 1, network.hidden, "relu")
 
     def forward(self, observations: Mapping[str, Tensor]) -> Tensor:
         truth = [observations[PRIVILEGED]]
         if self.sets is not None:
             parts, rest = _unflattened(observations)
             truth = [self.sets(parts), rest]
-        return self.value(*truth, torch.cat([observations[CONTEXT], observations[LATENT].detach()], -1))
+        return self.value(torch.cat([*truth, observations[CONTEXT], observations[LATENT].detach()], -1))
 
     def get_hidden_state(self) -> None:
         """rsl-rl asks every critic; this one has no memory."""

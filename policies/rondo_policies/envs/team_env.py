@@ -21,7 +21,7 @@ PRIVILEGED, CONTEXT = "privileged", "context"
 class TeamEnv(VecEnv):
     """Observations are a `TeamView`'s parts, `privileged` state, and the `context` of whom the robot plays.
 
-    Rows come in squads: the team in each world, then the other team in each of the fixtures' mirrored worlds.
+    Rows come in squads: the team in each world, then the other team in each of the matchmaker's mirrored worlds.
 
     `dones` marks only true ends. `extras["acted"]` is the alive mask: where it is False the step was not this
     robot's doing, and the observation before it is the one to bootstrap from.

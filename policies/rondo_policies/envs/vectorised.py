@@ -87,7 +87,7 @@ class VectorisedGame(VecEnv):
                 name: torch.as_tensor(each, device=self.device) for name, each in readings.items() if name != FRESH
             }
             with torch.inference_mode():
-                observations = TensorDict(grouped(given), [len(readings[FRESH])])
+                observations = TensorDict(grouped(given), [len(given[SHIRT.name])])
                 return self._policy.commands(actor(observations), given[SHIRT.name]).cpu().numpy()
 
         return trained

@@ -19,7 +19,7 @@ from rondo_sim.players.lineup import Coded, field
 from rondo_sim.tasks.task import Player
 
 BOUT_EPISODES = 2
-"""A member of the pool holds a court for this many times the longest episode."""
+"""A member of the pool holds a slot for this many times the longest episode."""
 
 
 @dataclass
@@ -39,14 +39,14 @@ class OpponentSlot:
 
 
 class Matchmaker:
-    """Gives the opposing team's commands. Features and barrier are computed once, and only the networks per court."""
+    """Gives the opposing team's commands. Features and barrier are computed once, and only the networks per slot."""
 
     def __init__(self, env: Environment, team: int, settings: League, pool: Pool, latest: Policy, mirror: bool) -> None:
         """`team` is the opposing one. With `mirror`, the learner itself plays, and learns from, the latest's side."""
         self._env, self._team, self._pool, self.tick = env, team, pool, 0
         self._views: dict[Adapter, TeamView] = {}
         self._widths = {latest.adapter: latest.students[0].actions}
-        """Of an action under each helm. A humanoid without a camera has no head to turn."""
+        """Of an action under each adapter. A humanoid without a camera has no head to turn."""
         self._players: dict[Coded, Player] = {}
         self._slots: list[OpponentSlot] = []
         # Shuffled, so that teachers and students meet the same mix.
@@ -78,7 +78,7 @@ class Matchmaker:
         self._slot_of = {world: slot for slot in self._slots for world in slot.worlds.tolist()}
 
     def rotate(self) -> None:
-        """Give each court whose bout is over to a newly drawn member. Episodes under way play on, unscored."""
+        """Give each slot whose bout is over to a newly drawn member. Episodes under way play on, unscored."""
         for index, slot in enumerate(self._rotating):
             if self.tick >= slot.until:
                 stagger = index / len(self._rotating) if self.tick == 0 else 0

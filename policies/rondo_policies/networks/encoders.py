@@ -8,7 +8,6 @@ from torch.nn.functional import pad
 
 from rondo_policies.adapters.features import OWN, SETS
 from rondo_policies.config.settings import HEADS, Network
-from rondo_policies.networks.layers.dense import dense
 from rondo_sim.common.custom_code import checked, named_code
 
 SHARPEST = 12.0
@@ -35,7 +34,7 @@ class PooledEncoder(Encoder):
 
     def forward(self, members: Tensor, own: Tensor) -> Tensor:
         members = members.movedim(-2, 0).contiguous()  # A sum over the first axis is five times as fast.
-        return (dense(self.member, members, rectified=True) * members[..., -1:]).sum(0)
+        return (self.member(members).relu() * members[..., -1:]).sum(0)
 
 
 class GraphEncoder(Encoder):
@@ -55,7 +54,7 @@ class GraphEncoder(Encoder):
         self.register_buffer("_channels", torch.eye(HEADS).repeat_interleave(width // HEADS, 1), persistent=False)
 
     def forward(self, members: Tensor, own: Tensor) -> Tensor:
-        edges = (dense(self.member, members) + self.own(own).unsqueeze(-2)).relu()
+        edges = (self.member(members) + self.own(own).unsqueeze(-2)).relu()
         # A member's last feature falls with its distance, and is 0 if it is absent: attention starts out as pooling.
         interest = self.score(edges).clamp(max=SHARPEST).exp() * members[..., -1:]
         attention = interest / (interest.sum(-2, keepdim=True) + 0.25)
@@ -71,7 +70,7 @@ class FlatEncoder(Encoder):
 
     def forward(self, members: Tensor, own: Tensor) -> Tensor:
         nearest = pad(members, (0, 0, 0, self._rows))[..., : self._rows, :]
-        return dense(self.members, nearest.flatten(-2), rectified=True)
+        return self.members(nearest.flatten(-2)).relu()
 
 
 ENCODERS: dict[str, type[Encoder]] = {"pooled": PooledEncoder, "graph": GraphEncoder, "mlp": FlatEncoder}

@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 
 import torch
+from rsl_rl.modules import MLP
 from torch import Tensor
 
 from rondo_policies.adapters.features import BODY, OWN
 from rondo_policies.adapters.legged import BALL_SIZE, PACE_SIZE
 from rondo_policies.adapters.neck import GAZE_SIZE
 from rondo_policies.config.settings import Network
-from rondo_policies.networks.layers.dense import MLP
-from rondo_policies.networks.layers.memory import MaskedGRU
+from rondo_policies.networks.memory import MaskedGRU
 from rondo_policies.networks.student import Student
 from rondo_policies.perception.landmarks import UNCERTAINTY
 
@@ -23,15 +23,15 @@ class LeggedActor(Student):
         self._body, self.footwork = example[BODY].shape[-1], joints + 1
         self.actions = self.footwork + PACE_SIZE * (OWN in example) + GAZE_SIZE * (UNCERTAINTY in example)
         self.memory = MaskedGRU(self._body, network.memory, network.latent)
-        self.actor = MLP(self._body + network.latent, self.footwork, network.hidden)
-        self.tactics = MLP(self.width, PACE_SIZE, network.hidden) if OWN in example else None
-        self.gaze = MLP(self.width, GAZE_SIZE, network.hidden[-1:]) if UNCERTAINTY in example else None
+        self.actor = MLP(self._body + network.latent, self.footwork, network.hidden, "relu")
+        self.tactics = MLP(self.width, PACE_SIZE, network.hidden, "relu") if OWN in example else None
+        self.gaze = MLP(self.width, GAZE_SIZE, network.hidden[-1:], "relu") if UNCERTAINTY in example else None
         with torch.no_grad():
             for corrections in filter(None, (self.actor, self.gaze)):
-                corrections.layers[-1].weight.mul_(0.1)
-                corrections.layers[-1].bias.zero_()
+                corrections[-1].weight.mul_(0.1)
+                corrections[-1].bias.zero_()
             # Without a ball these get no gradient. Random ones would trip a walker that meets its first.
-            for layer in (self.memory.from_input, self.actor.layers[0]):
+            for layer in (self.memory.from_input, self.actor[0]):
                 layer.weight[:, self._body - BALL_SIZE : self._body] = 0
 
     def embed(self, parts: Mapping[str, Tensor]) -> Tensor:
@@ -42,7 +42,7 @@ class LeggedActor(Student):
 
     def action(self, embedding: Tensor, latent: Tensor) -> Tensor:
         if self.tactics is None:
-            return self.actor(embedding, latent)
+            return super().action(embedding, latent)
         body, pitch = embedding.split([self._body, self.width], -1)
-        footwork = self.actor(body, latent)
+        footwork = super().action(body, latent)
         return torch.cat([footwork, *(part(pitch) for part in (self.tactics, self.gaze) if part)], -1)

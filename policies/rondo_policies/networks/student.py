@@ -2,16 +2,15 @@
 
 from collections.abc import Mapping
 
-import rsl_rl.modules
 import torch
+from rsl_rl.modules import MLP
 from torch import Tensor, nn
 
 from rondo_policies.adapters.features import OWN, SPEAKERS
 from rondo_policies.adapters.speech import DRAFTS, WORDS
 from rondo_policies.config.settings import Network
 from rondo_policies.networks.encoders import SetEncoders
-from rondo_policies.networks.layers.dense import MLP
-from rondo_policies.networks.layers.memory import MaskedGRU
+from rondo_policies.networks.memory import MaskedGRU
 from rondo_policies.perception.landmarks import UNCERTAINTY
 
 
@@ -29,11 +28,7 @@ class Student(nn.Module):
         super().__init__()
         self.sets = SetEncoders(_with_words(example, example[WORDS]) if network.message else example, network)
         self.width = self.sets.width
-        self.voice = (
-            rsl_rl.modules.MLP(example[OWN].shape[-1], network.message, [network.embedding])
-            if network.message
-            else None
-        )
+        self.voice = MLP(example[OWN].shape[-1], network.message, [network.embedding]) if network.message else None
         self.doubt = (
             nn.Parameter(torch.zeros(example[UNCERTAINTY].shape[-1], self.width)) if UNCERTAINTY in example else None
         )
@@ -56,7 +51,7 @@ class Student(nn.Module):
 
     def action(self, embedding: Tensor, latent: Tensor) -> Tensor:
         """The mean action. The latent is its own, or the teacher's."""
-        return self.actor(embedding, latent)
+        return self.actor(torch.cat([embedding, latent], -1))
 
     def forward(self, parts: Mapping[str, Tensor], state: Tensor, keep: Tensor) -> tuple[Tensor, Tensor]:
         """One step on its own latent: the action and the next state, each `[robot, ...]`."""
@@ -79,12 +74,12 @@ class PlanarActor(Student):
         """At first it heads for the focus at the speed `approach`."""
         super().__init__(example, network)
         self.memory = MaskedGRU(self.width, network.memory, network.latent)
-        self.actor = MLP(self.width + network.latent, self.actions, network.hidden)
+        self.actor = MLP(self.width + network.latent, self.actions, network.hidden, "relu")
         with torch.no_grad():
-            self.actor.layers[-1].weight.mul_(0.1)
-            self.actor.layers[-1].bias.copy_(torch.tensor([approach, 0.0]))
+            self.actor[-1].weight.mul_(0.1)
+            self.actor[-1].bias.copy_(torch.tensor([approach, 0.0]))
             # A set that training leaves empty gets no gradient. Its random weights would upset a larger team.
             for index, name in enumerate(self.sets):
                 first = example[OWN].shape[-1] + index * network.embedding
-                for layer in (self.memory.from_input, self.actor.layers[0]) if not example[name].shape[-2] else ():
+                for layer in (self.memory.from_input, self.actor[0]) if not example[name].shape[-2] else ():
                     layer.weight[:, first : first + network.embedding] = 0

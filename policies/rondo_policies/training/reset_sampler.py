@@ -21,7 +21,7 @@ REAL_SHARE = 4
 
 class ResetSampler:
     def __init__(self, env: TeamEnv, settings: Training, curriculum: Curriculum | None, fixed: Tensor) -> None:
-        """The syllabus sets the worlds `fixed`, which play fixed opponents."""
+        """The curriculum sets the worlds `fixed`, which play fixed opponents."""
         self._team, self._env, self._settings, self._curriculum = env, env.env, settings, curriculum
         logs = settings.logged_starts.logs
         self._moments = LoggedMoments(logs, self._env) if logs else None
@@ -37,7 +37,7 @@ class ResetSampler:
         self.prepare()
 
     def prepare(self) -> None:
-        """Before a rollout: draw the syllabus's games for all of it, so that no step copies them to the device."""
+        """Before a rollout: draw all of the curriculum's games, so that no step copies them to the device."""
         if self._curriculum:
             draws = [self._curriculum.draw(len(self._taught)) for _ in range(self._settings.steps // LAYOUT_STEPS + 1)]
             self._lessons = cycle(self.difficulty.new_tensor(np.stack(draws)).unbind())

@@ -7,7 +7,7 @@ import numpy as np
 from rondo_core.errors import RondoError
 from rondo_core.log.format import SWARM_ROBOTS, Entrant
 from rondo_core.policy_file import PolicyFile
-from rondo_replay.analysis.what_if.offline_rollout import rehearse
+from rondo_replay.analysis.offline_rollout import rehearse
 from rondo_replay.match.match import Match
 
 TOLERANCE = 1e-5

@@ -10,7 +10,7 @@ from rondo_core.errors import RondoError
 from rondo_core.log.format import Entrant
 from rondo_core.policy_file import PolicyFile
 from rondo_core.rules import BALL, RED, PursuitRules, SoccerRules
-from rondo_replay.analysis.what_if.offline_rollout import playable, rehearse
+from rondo_replay.analysis.offline_rollout import playable, rehearse
 from rondo_replay.match.episodes import Episode
 from rondo_replay.match.match import Match
 from rondo_replay.perception import subjects

@@ -26,8 +26,6 @@ def check_dynamics(scenario: WorldConfig) -> None:
 
 def check_bodies(scenario: WorldConfig) -> None:
     usual = load_robot(scenario.robot)
-    if usual.legs and scenario.opponent_speed != 1:
-        raise ValueError(f"opponent_speed changes the speed of wheels, and {usual.name} has none; leave it out")
     if scenario.robot.planar and (usual.legs or usual.flight or scenario.robot.mjcf):
         raise ValueError("robot.planar stands for a robot on wheels, with no other model; set it to false")
     if (usual.planar or usual.flight) and scenario.camera:

@@ -88,5 +88,7 @@ class Scenario(WorldConfig):
         if self.arena.objects and self.task is not GameTask:
             raise ValueError(f"arena.objects are for a game of your own; leave them out of {self.game.name}")
         self.task.check(self)
+        if (usual := load_robot(self.robot)).legs and self.opponent_speed != 1:
+            raise ValueError(f"opponent_speed changes the speed of wheels, and {usual.name} has none; leave it out")
         check_dynamics(self)
         return self

@@ -34,7 +34,7 @@ class Joint(Settings):
     freedom: float = Field(0.0, ge=0, le=1)
     """How much walking needs it: at 1 it costs nothing to be away from the stance."""
     lift: float = 0.0
-    """This and the rest sketch a step: how the joint moves to lift the foot, and at full speed each way."""
+    """This and the rest give the reference step: how the joint moves to lift the foot, and at full speed each way."""
     forward: float = 0.0
     aside: float = 0.0
     turn: float = 0.0
@@ -68,7 +68,7 @@ class Legs(Settings):
     """The policies, shipped or files, through which a scripted player walks, and gets up."""
     joints: tuple[Joint, ...] = Field(min_length=1, max_length=100)
     rise: tuple[RisingJoint, ...] = ()
-    """A sketch of getting up. Twins move alike, and other joints keep the stance."""
+    """The reference motion for getting up. Twins move alike, and other joints keep the stance."""
     rise_seconds: PositiveFloat = 0.3
     """From one of its poses to the next."""
     ranges: tuple[tuple[float, float], ...] = ()

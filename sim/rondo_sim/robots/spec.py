@@ -17,7 +17,7 @@ from rondo_core.yaml_file import YamlFile
 from rondo_sim.robots.differential import DifferentialDrive
 from rondo_sim.robots.holonomic import Holonomic
 from rondo_sim.robots.legs import Legs
-from rondo_sim.robots.models.files import read_model
+from rondo_sim.robots.model_file import read_model
 from rondo_sim.robots.omni import Omni
 
 Drive = DifferentialDrive | Legs | Holonomic

@@ -8,6 +8,7 @@ from torch import Tensor
 
 from rondo_core.camera import IMAGE, Camera
 from rondo_core.errors import RondoError
+from rondo_core.profile import OFFSET
 from rondo_core.readings import SHIRT, Readings
 from rondo_core.surroundings import Inbox
 from rondo_sim.common.arrays import tensor
@@ -37,8 +38,11 @@ def custom_sensors(config: WorldConfig) -> list[type[Sensor]]:
     kinds, names = [named_code(code, "sensors.custom", Sensor) for code in config.sensors.custom], list(TAKEN)
     for code, kind in zip(config.sensors.custom, kinds, strict=True):
         name, columns = getattr(kind, "name", None), getattr(kind, "columns", None)
-        if not (isinstance(name, str) and name.isidentifier() and isinstance(columns, tuple | list) and columns):
-            raise RondoError(f"sensors.custom: {code} needs a `name`, which is one word, and a tuple of `columns`")
+        words = [name, *columns] if isinstance(columns, tuple | list) and columns else [None]
+        if not all(isinstance(word, str) and word.isascii() and word.isidentifier() for word in words):
+            raise RondoError(f"sensors.custom: {code} needs a `name` and a tuple of `columns`, each one word in ASCII")
+        if len(set(words[1:])) < len(words[1:]) or OFFSET in words[1:]:
+            raise RondoError(f"sensors.custom: the columns of {code} need names of their own, and none is '{OFFSET}'")
         if name in names:
             raise RondoError(f"sensors.custom: {code} is named '{name}', as another reading is; rename it")
         names.append(name)

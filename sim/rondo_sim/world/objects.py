@@ -8,7 +8,7 @@ import numpy as np
 from rondo_core.arena import Movable
 from rondo_sim.config.imperfections import Randomisation
 from rondo_sim.robots.contacts import FLOOR_BIT, STANDING_BIT
-from rondo_sim.robots.models.files import UNDRAWN
+from rondo_sim.robots.model_file import UNDRAWN
 
 SKIN = "{}_skin"
 BOX_COLOUR = [0.72, 0.53, 0.3, 1]

@@ -9,8 +9,8 @@ import numpy as np
 from rondo_core.arena import Arena
 from rondo_core.rules import BALL
 from rondo_sim.robots.contacts import FLOOR, STANDING
+from rondo_sim.robots.model_file import UNDRAWN
 from rondo_sim.robots.models.drivable import simulated
-from rondo_sim.robots.models.files import UNDRAWN
 from rondo_sim.robots.spec import Robot
 from rondo_sim.world.objects import add_ball
 

@@ -7,8 +7,8 @@ import numpy as np
 from rondo_core.errors import RondoError
 from rondo_core.log.format import Entrant
 from rondo_core.policy_file import PolicyFile
+from rondo_replay.analysis.offline_rollout import playable, rehearse, spec_for
 from rondo_replay.analysis.verification import TOLERANCE
-from rondo_replay.analysis.what_if.offline_rollout import playable, rehearse, spec_for
 from rondo_replay.match.figures import rounded
 from rondo_replay.match.match import Match
 

@@ -51,7 +51,7 @@ class CustomView(OpenFloor):
     def _draw_bodies(self, canvas: Canvas, frame: Frame) -> None:
         episode = self._match.episodes[self._episode - 1]
         for movable in self._info.arena.objects:
-            [place], [yaw] = (
+            [place], [heading] = (
                 self._match.tracks[movable.name].between(episode.start, episode.end).at(np.array([frame.time]))
             )
             if not np.isfinite(place):
@@ -61,6 +61,6 @@ class CustomView(OpenFloor):
                 canvas.pen.circle(xy(centre), max(movable.radius * self._scale, OVERSAMPLING), BALL_COLOUR)
             else:
                 half = complex(*movable.size[:2]) / 2
-                corners = place + np.exp(1j * yaw) * np.array([half, half.conjugate(), -half, -half.conjugate()])
+                corners = place + heading * np.array([half, half.conjugate(), -half, -half.conjugate()])
                 canvas.pen.polygon([xy(each) for each in (self._pixels(corners) - canvas.corner).tolist()], BOX_COLOUR)
         super()._draw_bodies(canvas, frame)

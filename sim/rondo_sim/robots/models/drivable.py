@@ -8,7 +8,7 @@ from rondo_core.settings import suggest
 from rondo_sim.robots.contacts import FLOOR_BIT, STANDING_BIT
 from rondo_sim.robots.differential import DifferentialDrive
 from rondo_sim.robots.legs import Legs
-from rondo_sim.robots.models.files import read_model
+from rondo_sim.robots.model_file import read_model
 from rondo_sim.robots.models.wheels import add_tyres_and_motors, hubs
 from rondo_sim.robots.omni import Omni
 from rondo_sim.robots.spec import Robot

@@ -8,7 +8,7 @@ import numpy as np
 from rondo_core.errors import RondoError
 from rondo_sim.robots.contacts import FLOOR_BIT, STANDING_BIT
 from rondo_sim.robots.differential import DifferentialDrive
-from rondo_sim.robots.models.files import UNDRAWN
+from rondo_sim.robots.model_file import UNDRAWN
 from rondo_sim.robots.omni import Omni
 
 RESPONSE = 0.035

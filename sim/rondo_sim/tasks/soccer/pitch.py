@@ -5,7 +5,7 @@ import numpy as np
 
 from rondo_core.pitch import Pitch
 from rondo_sim.robots.contacts import FLOOR, STANDING
-from rondo_sim.robots.models.files import UNDRAWN
+from rondo_sim.robots.model_file import UNDRAWN
 
 SLOPE = 0.06
 """Of the border. It is steeper than a ball's rolling resistance, and gentle enough to drive on."""

@@ -1,0 +1,1 @@
+"""How right a fit of dynamics is."""

@@ -1,0 +1,40 @@
+"""The graph policy beside pooled sets and a plain MLP, and with messages: `pursuit-swarm` at equal samples."""
+
+import argparse
+import json
+from pathlib import Path
+
+from benchmarks.scores.swarms import CASES
+from rondo_core.policy_file import PolicyFile
+from rondo_launch.recipes.recipe import load_recipe
+from rondo_launch.runs import training
+from rondo_launch.runs.folder import RunFolder
+from rondo_sim.backends import Compute
+from rondo_sim.run.evaluation import evaluate
+
+NETWORKS = {"graph": "encoder=graph", "pooled": "encoder=pooled", "mlp": "encoder=mlp", "messages": "message=4"}
+SHARED = ["teams=[8,5]", "training.kickstart={weight: 0.1, fade: 0.6, copy_first: 0.07}"]
+"""The scripted teacher fades early here, so that it is the networks that are compared."""
+
+
+def main(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--networks", nargs="+", choices=NETWORKS, default=list(NETWORKS))
+    parser.add_argument("--samples", type=int, default=2_000_000)
+    parser.add_argument("--seeds", nargs="+", type=int, default=[1])
+    parser.add_argument("--out", type=Path, default=Path("runs/networks"), help="finished runs here are only scored")
+    args = parser.parse_args()
+    for seed in args.seeds:
+        for name in args.networks:
+            settings = [*SHARED, f"training.network.{NETWORKS[name]}", f"training.samples={args.samples}"]
+            recipe, folder = (
+                load_recipe("pursuit-swarm", settings),
+                RunFolder(args.out / f"{name}-{args.samples}-{seed}"),
+            )
+            if not folder.policy.exists() and not training.start(recipe, folder, seed, None, Compute()):
+                raise SystemExit(f"stopped; remove {folder.path} before you run this again")
+            for case in ("6v2", "300v100"):
+                episodes, *size = CASES["pursuit-swarm"][case]
+                scores = evaluate(
+                    recipe.overridden(size), PolicyFile(folder.policy), "scripted", episodes, 0, Compute()
+                )
+                print(json.dumps({"network": name, "seed": seed, "case": case, **scores.flat()}), flush=True)

@@ -1,0 +1,59 @@
+"""The shipped OP3 policies: as trained, at a quarter of the time step with stiff contacts, and on another model."""
+
+import argparse
+import json
+import tempfile
+from pathlib import Path
+
+import mujoco
+
+from benchmarks.support.restart import begin_again
+from rondo_launch.matches.sides import side
+from rondo_launch.recipes.recipe import load_recipe
+from rondo_sim.backends import Compute
+from rondo_sim.env.environment import Environment
+from rondo_sim.robots.spec import RobotChoice, load_robot
+from rondo_sim.run.evaluation import evaluate
+
+CASES = {
+    "walk": ("op3-walk", "op3-walk", "none"),
+    "getup": ("op3-getup", "op3-getup", "none"),
+    "empty": ("op3-soccer", "op3-soccer", "none"),
+    "empty-scattered": ("op3-soccer", "op3-soccer", "none"),
+    "match": ("op3-soccer", "op3-soccer", "scripted"),
+    "vision-empty-scattered": ("op3-soccer-vision", "op3-soccer-vision", "none"),
+    "vision-match": ("op3-soccer-vision", "op3-soccer-vision", "scripted"),
+    "scripted-empty": ("op3-soccer", "scripted", "none"),
+}
+STIFF = 0.005
+"""The contacts' time constant, in seconds: a quarter of the model's."""
+
+
+def scatter(env: Environment) -> None:
+    """Begin again, with the robot and the ball anywhere on the pitch."""
+    begin_again(env, env.task.scatter)
+
+
+def fine(folder: Path) -> list[str]:
+    robot = load_robot(RobotChoice(name="op3"))
+    spec = mujoco.MjSpec.from_file(str(robot.model))
+    for geom in spec.geoms:
+        geom.solref = [STIFF, 1]
+    (folder / "stiff.xml").write_text(spec.to_xml())
+    return [f"robot.mjcf={folder / 'stiff.xml'}", f"robot.substeps={4 * robot.substeps}"]
+
+
+def main(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
+    parser.add_argument("--physics", nargs="+", default=["trained", "fine"], help="trained, fine, or an MJCF file")
+    parser.add_argument("--episodes", type=int, default=200)
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        known = {"trained": [], "fine": fine(Path(scratch))}
+        for case in args.cases:
+            name, policy, opponent = CASES[case]
+            for physics in args.physics:
+                recipe = load_recipe(name, known.get(physics, [f"robot.mjcf={physics}"]))
+                prepare = scatter if case.endswith("scattered") else None
+                scores = evaluate(recipe, side(policy), side(opponent), args.episodes, 0, Compute(), prepare=prepare)
+                print(json.dumps({"case": case, "physics": physics, **scores.flat()}), flush=True)
