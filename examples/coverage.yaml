@@ -1,10 +1,10 @@
-format_version: 1
+format_version: 2
 description: Three Burgers sweep a floor with obstacles.
 game:
   name: coverage.py:Coverage
 teams: [3, 0]
 training:
-  samples: 1500000
+  samples: 4000000
   discount: 0.97
   final_exploration: 0.15
   # The scripted team heads for the game's targets, and shows the way round obstacles.

@@ -21,7 +21,13 @@ class PushBox(Game):
     defaults: ClassVar[dict[str, Any]] = {
         "teams": [2, 0],
         "arena": {"size": [4, 4], "obstacles": 0, "objects": [{"name": "box", "size": [0.5, 0.5, 0.15], "mass": 1.8}]},
-        "training": {"samples": 6_000_000, "discount": 0.98, "final_exploration": 0.15},
+        "training": {
+            "samples": 4_000_000,
+            "discount": 0.98,
+            "final_exploration": 0.1,
+            "persistence": 0.7,
+            "barrier": {"enabled": False},  # They push shoulder to shoulder, which it would not allow.
+        },
     }
 
     seconds: float = 30.0

@@ -1,4 +1,4 @@
-format_version: 1
+format_version: 2
 description: Three mecanum robots catch a faster Burger.
 robot:
   name: mecanum.yaml
@@ -7,4 +7,5 @@ bodies:
 game:
   capture_radius: 0.33
 training:
+  priors: {approach: true}
   samples: 2000000

@@ -70,3 +70,10 @@ def test_a_decision_crosses_the_network_exactly():
         assert decision.readings[name].dtype == values.dtype
     with pytest.raises(RondoError, match="does not hold a decision"):
         decode_decision("[]")
+
+
+def test_what_a_game_drew_is_logged_within_the_match_by_a_clock_that_is_behind(deploy, tmp_path):
+    recording, match = Recording(tmp_path, "blue1", deploy().match_info()), playing(1)
+    recording.follow(match.model_copy(update={"memory": (0.5, 1.0)}), 0.98, [])
+    recording.close(MatchState(number=1, phase="over", events=match.events, memory=(0.5, 1.0)), 2.0)
+    assert read_log(recording.path).events[:2] == [*match.events, (1.0, Event(kind="memory", values=(0.5, 1.0)))]

@@ -163,3 +163,12 @@ def test_every_evader_has_to_be_captured(deploy):
     assert judge(3.0, blue1=(-1, 0)) == ("playing", {"red1"}), "red2 was last seen there long ago"
     assert judge(3.1, red2=(-1, 0.2)) == ("over", {"red1", "red2"})
     assert referee.state.score == (1, 0)
+
+
+def test_a_robot_stops_while_an_object_of_its_game_is_lost(deploy, policy):
+    write_toy_policy(policy, objects=({"name": "box"},))
+    supervisor = Supervisor(deploy(TEAMS + "referee: false"), "blue1")
+    supervisor.arm(EPOCH, 0)
+    sightings = [{"box": (1, 0)}, *[{}] * 8, {"box": (1, 0)}]
+    faults = [step(supervisor, tick / 10, **places).fault for tick, places in enumerate(sightings)]
+    assert faults[:5] == [None] * 5 and faults[6:] == ["no pose of box"] * 3 + [None]

@@ -27,6 +27,7 @@ def write_toy_policy(
     control_rate: float = 10,
     camera: Camera | None = None,
     rooms: list[str] | None = None,
+    objects: tuple[dict, ...] = (),
     **recipe,
 ) -> Path:
     """It goes at `speed`, give or take 0.01 for all it has read, and turns as its odometry says it does."""
@@ -47,7 +48,9 @@ def write_toy_policy(
         camera=camera,
         game=GAMES[game](),
         team=team,
-        arena=Arena(size=(3.1, 2.3), obstacles=0) if game == "soccer" else Arena(size=(3, 3), obstacles=1),
+        arena=Arena(size=(3.1, 2.3), obstacles=0)
+        if game == "soccer"
+        else Arena(size=(3, 3), obstacles=1, objects=objects),
         provenance=Provenance(recipe=recipe, seed=0, commit="", minutes=0, samples=0, hardware=""),
     )
     steering = [

@@ -6,7 +6,7 @@ import pytest
 from rondo_launch import RondoError, evaluate, train
 from rondo_sim.tasks.custom import loading
 
-BRIEFLY = {"training": {"samples": 20_000, "worlds": 64}}
+BRIEFLY = {"training": {"samples": 20_000, "worlds": 64, "priors": {"approach": True}}}
 
 
 def test_it_trains_exports_plays_and_replays(rondo, monkeypatch):

@@ -10,13 +10,15 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from rondo_core.errors import RondoError
 from rondo_core.rules import BLUE
-from rondo_launch import evaluate, train
+from rondo_launch import evaluate, read_log, train
 from rondo_launch.recipes.recipe import load_recipe
 from rondo_launch.runs import training
 from rondo_policies.policy.checkpoint import Checkpoint
 from rondo_policies.policy.policy import Policy
+from rondo_policies.training.logged import LoggedMoments
 from rondo_sim.backends import Compute
 from rondo_sim.env.environment import Environment, by_robot
+from rondo_sim.env.extensions import adopt_stored_code
 
 LAB = """
 from dataclasses import replace
@@ -51,6 +53,16 @@ class Fetch(Game):
 class Gambling(Fetch):
     def score(self, scene):
         return torch.rand_like(scene.size[:, 0])
+
+
+class Unseeded(Fetch):
+    def remember(self, scene):
+        return scene.memory + __import__("random").random()
+
+
+class Early(Fetch):
+    def starts(self, scene):
+        return replace(scene, memory=1 + scene.memory)
 
 
 class Beacon(Sensor):
@@ -116,6 +128,8 @@ class Stuck(Wheeled):
     def apply(self, commands, working, substeps):
         return super().apply(0 * commands, working, substeps)
 """
+EXAMPLES = Path(__file__).parents[2] / "examples"
+OBJECTS_LOG = Path(__file__).parents[1] / "formats" / "v2" / "objects.mcap"
 BRIEFLY = {"training": {"worlds": 4, "steps": 4, "samples": 96}}
 
 
@@ -157,10 +171,43 @@ def test_what_a_game_draws_follows_from_the_seed_and_is_told_to_its_robots():
     assert first.readings(BLUE)["game_memory"][:, 1].equal(first.memory)
 
 
-def test_a_game_may_draw_only_where_everyone_learns_of_it():
-    with pytest.raises(RondoError, match=r"lab\.py, line \d+: score draws random numbers"):
-        train("lab.py:Gambling", out="run")
-    assert not Path("run").exists()
+@pytest.mark.parametrize(
+    ("game", "message"),
+    [
+        ("Gambling", "score draws random"),
+        ("Unseeded", "remember differs"),
+        ("Early", "starts sets the memory"),
+    ],
+)
+def test_a_game_may_draw_only_where_everyone_learns_of_it(game, message):
+    with pytest.raises(RondoError, match=rf"lab\.py, line \d+: {message}"):
+        environment(f"lab.py:{game}")
+
+
+def test_a_stored_games_name_is_never_taken_for_code():
+    Path("other.py").write_text("open('imported', 'w').close()")
+    with pytest.raises(RondoError, match="name"):
+        adopt_stored_code({"game": {"name": "other.py:X", "code": "/elsewhere/lab.py:Fetch"}}, ["lab.py"])
+    assert not Path("imported").exists()
+
+
+def test_an_object_that_is_not_sensed_is_no_target():
+    recipe = load_recipe(f"{EXAMPLES}/push_box.py:PushBox")
+    readings = by_robot(Environment(recipe, 2, 0, Compute()).readings(BLUE))
+    adapter = Policy(recipe, recipe.training, BLUE).adapter
+    seen, _ = adapter.observe(readings | {"objects": 0 * readings["objects"]}, torch.zeros(4, adapter.state_size))
+    assert (seen["targets"][..., -1] > 0).sum(1).tolist() == [1] * 4  # The goal.
+
+
+def test_a_match_is_played_on_with_its_box_and_its_goal_and_gives_starts(rondo, monkeypatch):
+    monkeypatch.setattr("rondo_sim.run.match.rules_graph", lambda _: read_log(OBJECTS_LOG)["info"]["rules_graph"])
+    game, on = f"{EXAMPLES}/push_box.py:PushBox", ["--policy", "scripted", "-o", "b.mcap"]
+    assert rondo("play", game, "--from", OBJECTS_LOG, "--at", 0.5, "--seconds", 4, "--seed", 7, *on)[0] == 0
+    old, new = (read_log(each) for each in (OBJECTS_LOG, "b.mcap"))
+    goals = [next(each["values"] for each in log["events"] if each["kind"] == "memory") for log in (old, new)]
+    assert goals[0] == pytest.approx(goals[1])
+    assert new["poses"]["box"]["yaw"][0] == pytest.approx(old["poses"]["box"]["yaw"][5], abs=0.01)
+    assert LoggedMoments(["b.mcap"], environment(game)).draw(3).position.shape == (3, 3)
 
 
 def test_terms_are_weighted_by_name():

@@ -81,7 +81,7 @@ def test_the_barrier_keeps_unlike_teammates_apart(tmp_path):
 @pytest.mark.slow
 def test_one_file_drives_each_body_within_its_own_limits(tmp_path, monkeypatch):
     monkeypatch.setattr(export, "CHECK_STEPS", 20)
-    run = trainer(scenario=MIXED)
+    run = trainer(scenario=MIXED, priors={"approach": True})
     train(run, 1)
     export.export(run.runners[0].policy, provenance(run), tmp_path / "team.onnx")
     file = PolicyFile(tmp_path / "team.onnx")

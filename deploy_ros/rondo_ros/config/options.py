@@ -46,7 +46,7 @@ class Options(Settings):
     plant: str = ""
     """A dynamics file for the simulated robots of the policy's side. With it, excite.launch.py starts a simulator."""
     code: str = ""
-    """For the simulator: a Python file that the policy's recipe names, for its game or a sensor."""
+    """For the simulator: the Python files that the policy's recipe names for its game or sensors, with commas."""
     simulated: bool = False
     """The match is the simulator node's, so what the roster leaves out may follow from the recipe's `density`."""
     excite: bool = False

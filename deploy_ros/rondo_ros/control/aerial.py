@@ -84,7 +84,10 @@ class AerialSupervisor(Supervisor):
                 self._climbing_since = None
             if self.state in (TAKING_OFF, WAITING):
                 return self._controller.stop(self.state)
-            decision = self._controller.step(self._readings(now), self.ages(now, steady), self._position)
+            if lost := self._lost_object(now):
+                decision = self._controller.stop(lost)
+            else:
+                decision = self._controller.step(self._readings(now), self.ages(now, steady), self._position)
         if decision.fault:
             self.fault = self._explain(decision.fault)
             self.disarm()

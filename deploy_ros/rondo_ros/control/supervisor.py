@@ -193,7 +193,7 @@ class Supervisor:
             # People carry robots about between matches, so its pose does not matter yet.
             ages = {name: age for name, age in self.ages(now, steady).items() if name not in ("pose", "referee")}
             decision = self._controller.stand(WAITING, self._sensed(), ages)
-        elif reason := upset or self._hindrance():
+        elif reason := upset or self._hindrance() or self._lost_object(now):
             decision = self._controller.stop(reason, self._posture())
         else:
             decision = self._controller.step(self._readings(now), self.ages(now, steady), self._position)
@@ -267,6 +267,12 @@ class Supervisor:
         if self._told and self.match.phase == "playing" and (len(self.match.memory),) != self._told:
             return "the referee has not told the game's memory; give it this policy file too"
         return "the clock has stopped" if self.clock.stopped else self.dispute
+
+    def _lost_object(self, now: float) -> str | None:
+        """A game's rules cannot do without one, and no policy has trained to."""
+        ages = dict(zip(self.bodies.moving, self.bodies.ages(now), strict=True))
+        lost = (name for name in self.deployment.arena.object_names if ages[name] > self.deployment.timeout)
+        return next((f"no pose of {name}" for name in lost), None)
 
     def _forget_a_dead_referee(self, steady: float) -> None:
         if self._refereed and steady - self._referee_heard > DISARM_SECONDS:

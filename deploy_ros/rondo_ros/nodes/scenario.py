@@ -19,7 +19,7 @@ def simulated_scenario(deployment: Deployment) -> Scenario:
     keys = Scenario.model_fields.keys() - {"rewards", "reward_terms", "team", "density"}
     values = {key: value for key, value in lineup.lead.spec.provenance.recipe.items() if key in keys}
     if code := deployment.options.code:
-        adopt_stored_code(lineup.lead.spec.provenance.recipe | {"training": {}, "reward_terms": {}}, [code])
+        adopt_stored_code(lineup.lead.spec.provenance.recipe | {"training": {}, "reward_terms": {}}, code.split(","))
     values |= {"teams": (len(roster.blue), len(roster.red)), **deployment.venue.model_dump()}
     values |= _cameras(deployment)
     if plant := deployment.options.plant:

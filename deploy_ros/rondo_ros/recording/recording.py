@@ -58,8 +58,8 @@ class Recording:
                 if event.kind == "end":  # First, as the result may have come from it.
                     self._remember(when, match.memory)
                 self._event(when, event)
-            if match.phase == "playing":
-                self._remember(now, match.memory)
+            if match.phase == "playing":  # This clock may be behind the referee's, which stamped the start.
+                self._remember(max([now, *(when for when, _ in match.events)]), match.memory)
             if match.phase != "playing":
                 self._end(now)
 
@@ -96,8 +96,8 @@ class Recording:
 
     def _remember(self, now: float, memory: tuple[float, ...]) -> None:
         if memory != self._memory:
-            self._memory = memory
-            self._write(lambda log: log.event(_nanoseconds(now), Event(kind="memory", values=memory)))
+            first, self._memory = not self._memory, memory
+            self._write(lambda log: log.event(_nanoseconds(now), Event(kind="memory", values=memory)), essential=first)
 
     def _end(self, now: float) -> None:
         if self.number is None:

@@ -105,7 +105,9 @@ class TargetsAdapter(AdapterWrapper):
     def _targets(self, frame: "_Frame", scene: Scene) -> tuple[Tensor, Tensor]:
         """Offsets and worths, `[robot, target, ...]`, with enough of no worth that there are always `nearest`."""
         places, worth = pad(self.game.targets(scene, self.team), (0, 0, 0, self.nearest)).split([2, 1], -1)
-        return frame.to_robot(places), worth
+        offset = frame.to_robot(places)
+        # An object that is not sensed stands far away, and so does a target that follows it.
+        return offset, torch.where(length(offset) < FAR_AWAY / 4, worth, 0.0) if self.objects else worth
 
 
 class GameAdapter(TargetsAdapter):

@@ -68,7 +68,7 @@ class VectorisedGame(VecEnv):
             )
         env, team = self._env, self._seat.team
         with torch.inference_mode():
-            commands = self._commands(actions.to(self.device)), self._opponent.act()
+            commands = self._commands(actions.to(self.device), self._shirts), self._opponent.act()
             outcome = env.step(commands[team], commands[1 - team])
         self._samples += self.num_envs
         self._observe()
@@ -88,7 +88,7 @@ class VectorisedGame(VecEnv):
             }
             with torch.inference_mode():
                 observations = TensorDict(grouped(given), [len(given[SHIRT.name])])
-                return self._policy.commands(actor(observations), given[SHIRT.name]).cpu().numpy()
+                return self._commands(actor(observations), given[SHIRT.name]).flatten(0, 1).cpu().numpy()
 
         return trained
 
@@ -111,8 +111,8 @@ class VectorisedGame(VecEnv):
             rows = {name: values.shape[2] for name, values in self._seat.readings().items() if name in sets}
         return ForeignPolicy(env.scenario, actor, rows)
 
-    def _commands(self, actions: Tensor) -> Tensor:
-        commands = self._policy.commands(actions, self._shirts)
+    def _commands(self, actions: Tensor, shirts: Tensor) -> Tensor:
+        commands = self._policy.commands(actions, shirts)
         return self._seat.limited(commands.unflatten(0, (-1, self._size)))
 
     def _rows(self, values: Tensor) -> Tensor:

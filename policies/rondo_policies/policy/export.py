@@ -3,11 +3,13 @@
 import copy
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
 import torch
 from torch import Tensor, nn
+from torch.overrides import TorchFunctionMode
 
 from rondo_core.atomic import replacing
 from rondo_core.errors import RondoError
@@ -37,7 +39,8 @@ BROADCASTING = ("Add", "Sub", "Mul", "Div", "Max", "Min", "Greater", "Less", "Wh
 
 def export(policy: PolicyModule, provenance: Provenance, path: Path, steps: int | None = None) -> float:
     """Write the policy file, unless it differs from `policy`. Returns the largest difference that was found."""
-    policy = copy.deepcopy(policy).cpu().eval()
+    with _DetachedCopies():
+        policy = copy.deepcopy(policy).cpu().eval()
     spec = policy.describe(provenance).model_copy(update={"rules_graph": rules_graph(policy.scenario)})
     model = _convert(policy, spec)
     onnx.helper.set_model_props(model, {METADATA_KEY: spec.model_dump_json(), CHECKSUM_KEY: BLANK_CHECKSUM})
@@ -79,6 +82,15 @@ def largest_difference(policy: PolicyModule, file: PolicyFile, steps: int) -> fl
         commands = [expected.unflatten(0, (env.worlds, -1)), opponent.act()]
         env.step(commands[team], commands[1 - team])
     return float(np.max(differences))
+
+
+class _DetachedCopies(TorchFunctionMode):
+    """Another learner's actor may still hold tensors of its last update, which torch refuses to copy."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func is Tensor.__deepcopy__ and not args[0].is_leaf:
+            return args[0].detach().clone()
+        return func(*args, **kwargs or {})
 
 
 class _Positional(nn.Module):

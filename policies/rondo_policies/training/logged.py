@@ -50,10 +50,11 @@ def _moments(log: MatchLog, env: Environment) -> tuple[np.ndarray, ...]:
 
 def _times_in_play(log: MatchLog, body: str) -> np.ndarray:
     """Play runs from a start or a restart to whatever happens next. After a capture, not everyone is in it."""
-    ends = [*(time for time, _ in log.events[1:]), log.poses[body][-1, 0]]
+    events = [(time, event) for time, event in log.events if event.kind != "memory"]
+    ends = [*(time for time, _ in events[1:]), log.poses[body][-1, 0]]
     stretches = [
         np.arange(time + 2 * SPACING, min(end, ends[-1]) - 2 * SPACING, SPACING)
-        for (time, event), end in zip(log.events, ends, strict=False)
+        for (time, event), end in zip(events, ends, strict=False)
         if event.kind in ("start", "restart")
     ]
     return np.concatenate([np.zeros(0), *stretches])

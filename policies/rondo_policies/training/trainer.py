@@ -10,7 +10,7 @@ import torch
 from rondo_core.code_names import names_code
 from rondo_core.errors import RondoError
 from rondo_core.policy_file import Provenance
-from rondo_core.rules import Team
+from rondo_core.rules import RED, Team
 from rondo_policies.algorithms.kickstart import require_like_features
 from rondo_policies.algorithms.team_ppo import TeamPPO
 from rondo_policies.common import ranks
@@ -59,8 +59,9 @@ class Trainer:
         policies = [
             each.to(compute.device) for each in first_weights(scenario, settings, teams, seed, self.samples, *rank)
         ]
-        if settings.exported_code and ranks.leads():
-            require_exportable(policies[0])
+        for policy in policies if ranks.leads() else ():
+            if settings.exported_code or (policy.code and policy.team == RED):  # Blue's part is in the rules' graph.
+                require_exportable(policy)
         for policy, weights in zip(policies, saved.get("policies", []), strict=False):
             policy.load_state_dict(weights)
         self.runners: list[TeamRunner] = []

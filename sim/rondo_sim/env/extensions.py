@@ -7,7 +7,8 @@ from typing import Any
 
 from rondo_core.code_names import names_code, trusted_code
 from rondo_core.errors import RondoError
-from rondo_core.settings import leaves
+from rondo_core.rules import CustomRules
+from rondo_core.settings import leaves, validate
 from rondo_sim.common.custom_code import adopt_code
 from rondo_sim.tasks.custom.loading import adopt
 
@@ -26,14 +27,14 @@ def adopt_named_code(recipe: dict[str, Any]) -> None:
 
 def adopt_stored_code(recipe: dict[str, Any], sources: Collection[str]) -> None:
     """Of a stored recipe: what it names in files or modules like the user's `sources`, and from those."""
-    game = recipe.get("game", {})
-    named = [*_names(recipe), *([("game", game["code"])] if "code" in game else [])]
+    game = validate(CustomRules, recipe["game"], "the stored game") if "code" in recipe.get("game", {}) else None
+    named = [*_names(recipe), *([("game", game.code)] if game else [])]
     for source in sources:
         if not any(trusted_code(name, [source]) for _, name in named):
             raise RondoError(f"the run names nothing in {source}" + "".join(f"; it names {name}" for _, name in named))
     for key, name in named:
-        if (code := trusted_code(name, sources)) and key == "game":
-            adopt({"name": game["name"], "code": code}, Path())
+        if (code := trusted_code(name, sources)) and game and key == "game":
+            adopt({"name": game.name, "code": code}, Path())
         elif code:
             adopt_code(code, key)
 

@@ -15,6 +15,7 @@ from rondo_sim.backends import Compute
 from rondo_sim.env.environment import Environment
 from rondo_sim.env.scenario import Scenario
 from rondo_sim.players.exported import GuardedPolicy
+from rondo_sim.tasks.custom.task import GameTask
 from rondo_sim.tasks.soccer.pitch import SLOPE
 from rondo_sim.world.embodiments.legged import Legged
 from rondo_sim.world.embodiments.planar import YAW
@@ -45,6 +46,8 @@ class Start:
     failed: tuple[int, ...] = ()
     memories: dict[int, tuple[np.ndarray, int]] = field(default_factory=dict)
     """For the policy that is to drive a robot: what it would remember, `[width]`, and of how many steps."""
+    drawn: tuple[float, ...] = ()
+    """The memory of a lab's game that draws random numbers."""
 
 
 class Restarted(Environment):
@@ -60,6 +63,8 @@ class Restarted(Environment):
     def _restart(self) -> None:
         start = self._start
         self.starts = lambda _: Layout(*(torch.tensor(each).to(self.device, torch.complex64) for each in start.layout))
+        if start.drawn and isinstance(self.task, GameTask):
+            self.task.first_memory = torch.tensor(start.drawn, device=self.device)
         super()._restart()
         if not self.fresh[0]:
             return

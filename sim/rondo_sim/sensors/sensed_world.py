@@ -45,7 +45,7 @@ def custom_sensors(config: WorldConfig) -> list[type[Sensor]]:
             raise RondoError(f"sensors.custom: the columns of {code} need names of their own, and none is '{OFFSET}'")
         if name in names:
             raise RondoError(f"sensors.custom: {code} is named '{name}', as another reading is; rename it")
-        names.append(name)
+        names.append(kind.name)
     return kinds
 
 

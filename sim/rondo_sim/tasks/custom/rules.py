@@ -38,17 +38,23 @@ class CheckedGame:
 
     def _find_draws(self) -> bool:
         scene = self.example()
-        for name, call in (
-            ("score", lambda: self.score(scene)),
-            ("result", lambda: [self.result(scene, out_of_time) for out_of_time in (False, True)]),
-            ("targets", lambda: self.targets(scene, BLUE)),
-        ):
-            if _draws(call):
+        scene = replace(scene, memory=0 * scene.memory)
+        calls: dict[str, Callable[[], Tensor]] = {
+            "score": lambda: self.score(scene),
+            "result": lambda: torch.cat([self.result(scene, out_of_time) for out_of_time in (False, True)]),
+            "targets": lambda: self.targets(scene, BLUE),
+            "remember": lambda: self.advance(scene).memory,
+        }
+        for name, call in calls.items():
+            (first, draws), (again, _) = _tried(call), _tried(call)
+            if not first.nan_to_num().equal(again.nan_to_num()):
+                raise RondoError(f"{self._where(name)} differs from call to call; draw with torch, and keep no state")
+            if draws and name != "remember":
                 raise RondoError(
                     f"{self._where(name)} draws random numbers, so robots and the referee would each get their own; "
                     "draw them in `remember`, and keep them in the memory"
                 )
-        if (draws := _draws(lambda: self.advance(scene))) and self.memory_size > MOST_TOLD:
+        if draws and self.memory_size > MOST_TOLD:
             raise RondoError(f"{self._code} draws random numbers, so its memory_size should be at most {MOST_TOLD:,}")
         return draws
 
@@ -85,6 +91,8 @@ class CheckedGame:
         given, found = ({"blue": s.blue, "red": s.red, "obstacles": s.obstacles} | s.objects for s in (scene, chosen))
         for name, places in given.items():
             require_tensor(found.get(name), [places.shape], f"{self._where('starts')} returned for {name}", True)
+        if chosen.memory is not scene.memory:
+            raise RondoError(f"{self._where('starts')} sets the memory, which only `remember` may")
         return chosen
 
     def advance(self, scene: AnyScene) -> AnyScene:
@@ -133,8 +141,8 @@ class CheckedGame:
         return f"{file}, line {line}: {name}"
 
 
-def _draws(call: Callable[[], object]) -> bool:
+def _tried(call: Callable[[], Tensor]) -> tuple[Tensor, bool]:
+    """What it returns, and whether it drew from torch's stream, which is left as it was."""
     with torch.random.fork_rng(devices=[]):
         before = torch.get_rng_state()
-        call()
-        return not torch.equal(before, torch.get_rng_state())
+        return call(), not torch.equal(before, torch.get_rng_state())

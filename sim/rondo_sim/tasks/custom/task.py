@@ -42,6 +42,8 @@ class GameTask(Task):
     Rewards = GameRewards
     defaults: ClassVar[dict[str, Any]] = {"teams": (3, 0), "opponent_speed": 1.0}
     adapter = "game"
+    first_memory: Tensor | float = 0.0
+    """What an episode begins with."""
 
     @classmethod
     def check(cls, config: WorldConfig) -> None:
@@ -97,7 +99,7 @@ class GameTask(Task):
     def follow(self) -> TrueScene:
         """Move the game's memory on by a step."""
         world = self.world
-        blank = world.memory.new_zeros(world.worlds, self.game.memory_size)
+        blank = world.memory.new_zeros(world.worlds, self.game.memory_size) + self.first_memory
         world.memory = blank if self._scene is None else torch.where(world.fresh[:, None], blank, world.memory)
         with self._own_chance():
             self._scene = self.game.advance(world.scene())
