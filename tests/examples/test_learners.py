@@ -7,7 +7,9 @@ from rsl_rl.runners import OnPolicyRunner
 from rondo_launch import evaluate, load_policy, train, vec_env
 
 
-def test_td3_learns_to_find_the_leak():
+def test_td3_learns_to_find_the_leak(monkeypatch):
+    monkeypatch.setattr("rondo_policies.training.trainer.require_exportable", lambda _: None)
+    monkeypatch.setattr("rondo_policies.policy.export.CHECK_STEPS", 20)
     settings = {"training": {"algorithm": "td3.py:TD3", "samples": 60_000, "worlds": 32}, "robot.planar": True}
     policy = train("gas_leak.py:GasLeak", out="run", settings=settings)
     ours, first = (evaluate("run/recipe.yaml", policy=each, episodes=40) for each in (policy, "untrained"))

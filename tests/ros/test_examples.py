@@ -63,14 +63,14 @@ def test_burgers_play_a_mecanum_robot_and_each_side_has_its_own_policy_and_profi
 
 def played(console, nodes, rondo, game, **arguments):
     """The recorder's log of a short match, which verifies."""
-    rondo("train", game, "--out", "run", "--set", "game.seconds=4", *BRIEFLY)
+    rondo("train", game, "--out", "run", "--set", "game.seconds=4", "--set", "training.observations=[]", *BRIEFLY)
     nodes.launch("sim", policy=nodes.folder / "run/policy.onnx", use_sim_time=True, **arguments)
     console.status("/recorder")
     console.play_match(120)
     console.status("/recorder", "last log")
     nodes.end()
     [log] = nodes.folder.glob("logs/*-team.mcap")
-    figures = json.loads(rondo("replay", log, "--json", "--verify", "run/policy.onnx", "--video", "match.mp4"))
+    figures = json.loads(rondo("replay", log, "--json", "--verify", "run/policy.onnx"))
     assert figures["verification"]["passed"]
     log = read_log(log)
     return log, next(event["values"][:2] for event in log["events"] if event["kind"] == "memory"), figures
