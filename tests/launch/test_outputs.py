@@ -7,6 +7,7 @@ import shutil
 import signal
 from contextlib import contextmanager
 from pathlib import Path
+from unittest.mock import patch
 
 import av
 import numpy as np
@@ -199,7 +200,9 @@ def room_for(size):
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
     try:
-        yield
+        # A module that is first imported now would leave its bytecode cut short, for every later process.
+        with patch("sys.dont_write_bytecode", True), patch.dict("os.environ", PYTHONDONTWRITEBYTECODE="1"):
+            yield
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
