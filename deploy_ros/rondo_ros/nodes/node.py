@@ -1,6 +1,8 @@
 """What every node has: checked parameters, timers that survive a clock's jump, and an orderly end."""
 
 import gc
+import os
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -19,6 +21,8 @@ from rondo_ros.config.options import Options
 from rondo_ros.nodes.transport import without_shared_memory
 
 RCLPY_PARAMETERS = ("start_type_description_service",)
+LEAVING_SECONDS = 5.0
+"""A node that has stopped its robot and closed its files waits no longer than this for DDS to take it down."""
 
 
 class Unserved(CallbackGroup):
@@ -73,12 +77,16 @@ class RondoNode(Node):
         executor = SingleThreadedExecutor()
         executor.add_node(node)
         gc.freeze()  # A full collection over all that was imported would outlast a control step.
-        reason = "the node failed"
+        reason, status = "the node failed", 1
         try:
             while not (interruption() or node.finished):
                 executor.spin_once()
-            reason = interruption() or "shut down"
+            reason, status = interruption() or "shut down", 0
         finally:
             node.close(reason)
+            deadline = threading.Timer(LEAVING_SECONDS, os._exit, [status])
+            deadline.daemon = True
+            deadline.start()
             node.destroy_node()
             rclpy.shutdown()
+            deadline.cancel()
