@@ -60,7 +60,7 @@ class Recording:
                 self._event(when, event)
             if match.phase == "playing":  # This clock may be behind the referee's, which stamped the start.
                 self._remember(max([now, *(when for when, _ in match.events)]), match.memory)
-            if match.phase != "playing":
+            else:
                 self._end(now)
 
     def decision(self, robot: str, now: float, decision: Decision) -> None:

@@ -94,7 +94,6 @@ def start_at(match: Match, at: float, scenario: Scenario, sides: Sequence[Side])
     angles = np.array([[joint_angles(match.joints[name], joint, within) for joint in joints] for name in robots])
     angles = angles.reshape(len(robots), len(joints), len(within))
     number = {name: index for index, name in enumerate(robots)}
-    drawn = [(when, values) for when, values in match.memories if episode.start - 1e-6 <= when <= episode.end]
     return Start(
         seconds=time - episode.start,
         layout=layout,
@@ -111,7 +110,7 @@ def start_at(match: Match, at: float, scenario: Scenario, sides: Sequence[Side])
         },
         failed=tuple(number[name] for name, when in episode.failed_at().items() if when <= time and name in number),
         memories={number[name]: past for name, past in _memories(match, time, sides).items() if name in number},
-        drawn=next((values for when, values in drawn[::-1] if when <= time or when == drawn[0][0]), ()),
+        drawn=next(iter(match.drawn(episode, np.array([time]))), ()),
     )
 
 

@@ -52,6 +52,12 @@ class Match:
     warnings: list[str]
     """What is missing from the logs, or wrong in them."""
 
+    def drawn(self, episode: Episode, times: np.ndarray) -> list[tuple[float, ...]]:
+        """What the game had drawn at each time, or nothing if no draw is logged. The first holds from the start."""
+        logged = [each for each in self.memories if episode.start - 1e-6 <= each[0] <= episode.end + 1e-6]
+        latest = (np.searchsorted([time for time, _ in logged], times + 1e-6) - 1).clip(0)
+        return [logged[index][1] for index in latest] if logged else []
+
     def team(self, team: int) -> list[Entrant]:
         return [robot for robot in self.info.robots if robot.team == team]
 

@@ -43,16 +43,9 @@ def _episode(match: Match, episode: Episode, rules: RulesGraph) -> Rulings:
     obstacles = np.array(match.obstacles((episode.start + episode.end) / 2), complex)
     rules.begin()
     blue, red = (places([robot.name for robot in match.team(team)]) for team in (BLUE, RED))
-    memories = _memories(match, episode, times) if rules.draws else [None] * len(times)
+    memories = match.drawn(episode, times) if rules.draws else [None] * len(times)
+    if not memories:
+        raise RondoError(f"{next(iter(match.logs))} does not hold what its game drew; replay the recorder's log")
     scenes = zip(blue, red, places(match.info.arena.object_names), memories, strict=True)
     each = [rules.rule(own, others, obstacles, objects, memory) for own, others, objects, memory in scenes]
     return Rulings(times, np.nan_to_num([ruling.score for ruling in each]), [ruling.targets for ruling in each])
-
-
-def _memories(match: Match, episode: Episode, times: np.ndarray) -> list[tuple[float, ...] | None]:
-    """What the game had drawn at each time. The first that was logged holds from the start."""
-    logged = [(time, values) for time, values in match.memories if episode.start - 1e-6 <= time <= episode.end + 1e-6]
-    if not logged:
-        raise RondoError(f"{next(iter(match.logs))} does not hold what its game drew; replay the recorder's log")
-    latest = (np.searchsorted([time for time, _ in logged], times + 1e-6) - 1).clip(0)
-    return [logged[index][1] for index in latest]
