@@ -7,6 +7,7 @@ import psutil
 import pytest
 
 from rondo_ros.nodes.transport import RANGE, without_shared_memory
+from tests.ros.console import wait_for
 
 
 def start_watchdog(console, nodes, policy) -> int:
@@ -26,6 +27,14 @@ def test_a_node_shares_no_memory_and_listens_to_no_multicast_on_localhost(consol
     ports = {connection.laddr.port for connection in psutil.Process(pid).net_connections("udp")}
     assert multicast_port not in ports and any(multicast_port + 10 <= port < multicast_port + 250 for port in ports)
     assert "XMLPARSER" not in nodes["/blue1/watchdog"].output
+
+
+def test_a_node_that_ends_leaves_the_graph_but_does_not_destroy_its_participant(console, nodes, policy):
+    start_watchdog(console, nodes, policy)
+    nodes.end()
+    assert nodes["/blue1/watchdog"].returncode == 0
+    wait_for(lambda: sorted(console.node.get_node_names()) == ["_left", "console"], "the node to leave", 10)
+    assert not console.node.count_publishers("/blue1/cmd_vel")
 
 
 def test_a_users_own_settings_are_kept(console, nodes, policy, monkeypatch):

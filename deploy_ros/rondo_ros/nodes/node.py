@@ -1,8 +1,6 @@
 """What every node has: checked parameters, timers that survive a clock's jump, and an orderly end."""
 
 import gc
-import os
-import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -21,8 +19,6 @@ from rondo_ros.config.options import Options
 from rondo_ros.nodes.transport import without_shared_memory
 
 RCLPY_PARAMETERS = ("start_type_description_service",)
-LEAVING_SECONDS = 5.0
-"""A node that has stopped its robot and closed its files waits no longer than this for DDS to take it down."""
 
 
 class Unserved(CallbackGroup):
@@ -77,16 +73,21 @@ class RondoNode(Node):
         executor = SingleThreadedExecutor()
         executor.add_node(node)
         gc.freeze()  # A full collection over all that was imported would outlast a control step.
-        reason, status = "the node failed", 1
+        reason = "the node failed"
         try:
             while not (interruption() or node.finished):
                 executor.spin_once()
-            reason, status = interruption() or "shut down", 0
+            reason = interruption() or "shut down"
         finally:
             node.close(reason)
-            deadline = threading.Timer(LEAVING_SECONDS, os._exit, [status])
-            deadline.daemon = True
-            deadline.start()
-            node.destroy_node()
-            rclpy.shutdown()
-            deadline.cancel()
+            node._leave()
+
+    def _leave(self) -> None:
+        """Withdraw from ROS's graph, but leave DDS's participant to end with the process.
+
+        It would be destroyed with the last node, and Fast DDS spins for ever in that if another node happens to be
+        leaving too. So a hidden node is left to be the last.
+        """
+        self._last = Node("_left", use_global_arguments=False, enable_rosout=False, start_parameter_services=False)
+        self.destroy_node()
+        rclpy.shutdown()

@@ -1,5 +1,6 @@
 """Where every executable begins. It imports nothing slow until it has taken over the signals."""
 
+import atexit
 import importlib
 import os
 import signal
@@ -10,6 +11,14 @@ from rondo_core.errors import RondoError
 
 
 def main() -> None:
+    status = 1
+
+    @atexit.register  # The first, and so the last to run.
+    def end_before_dds_is_unloaded() -> None:
+        """`RondoNode._leave` says why."""
+        sys.stdout.flush()
+        os._exit(status)
+
     signals: list[int] = []
     # rclpy's own handlers would shut ROS down before a last stop could be sent. SIGHUP is a lost ssh session.
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -32,6 +41,7 @@ def main() -> None:
                 f"{sys.executable} has no module '{error.name}'; source ROS, and `pip install {mend}`"
             ) from None
         node.run(interruption)
+        status = 0
     except RondoError as error:
         print(f"error: {error}", file=sys.stderr)
-        sys.exit(2)
+        status = 2
