@@ -3,6 +3,7 @@
 from array import array
 from collections import defaultdict, deque
 from collections.abc import Callable
+from functools import partial
 from types import SimpleNamespace as Message
 from typing import Any
 
@@ -12,13 +13,13 @@ from rondo_core.controller import Decision
 from rondo_core.rules import BALL
 from rondo_ros.config.deployment import Deployment
 from rondo_ros.config.mocap import ARRAYS
-from rondo_ros.control.aerial import AerialSupervisor
 from rondo_ros.control.authority import Authority
 from rondo_ros.control.supervisor import Supervisor
 from rondo_ros.control.watch import Answer, Pulse, Watch
 from rondo_ros.inputs.rotations import Transform
 from rondo_ros.inputs.stream import Stream
 from rondo_ros.nodes.scenario import simulated_scenario
+from rondo_ros.platforms.registry import platform_of
 from rondo_ros.referee.referee import Referee
 from rondo_sim.robots.firmware import CrazyflieFirmware
 from rondo_sim.run.live import LiveWorld, Measurement
@@ -62,11 +63,10 @@ class ControlLoop:
         for robot in deployment.lineup.driven:
             if flight := deployment.flight:
                 commanders[self.names.index(robot.name)] = commander = CrazyflieFirmware()
-                self.supervisors[robot.name] = AerialSupervisor(
-                    deployment, robot.name, Radio(commander, flight.landing_seconds)
-                )
+                driver = Radio(commander, flight.landing_seconds)
             else:
-                self.supervisors[robot.name] = Supervisor(deployment, robot.name)
+                driver = Message(send=partial(self._drive, self.names.index(robot.name)))
+            self.supervisors[robot.name] = Supervisor(platform_of(deployment, robot.name, driver))
         scripted = [index for index, name in enumerate(deployment.robots) if name not in self.supervisors]
         self.world = LiveWorld(simulated_scenario(deployment), seed, {}, {}, scripted, commanders)
         self.decisions: dict[str, Decision] = {}
@@ -129,8 +129,7 @@ class ControlLoop:
             self.seconds = self._ticks * self.world.timestep
             self._publish(self.world.step(match.phase == "playing", captured))
             for supervisor in self.supervisors.values():
-                if isinstance(supervisor, AerialSupervisor):
-                    supervisor.descent.tick(self.seconds)
+                supervisor.platform.tick(self.seconds)
         self._deliver(self.referee.bodies.streams.values(), self.now)
         if self.judged or match.phase != "playing":
             self.referee.judge(self.now)
@@ -158,10 +157,12 @@ class ControlLoop:
         if "referee" not in self.silent:
             supervisor.follow(self.referee.state, self.seconds)
         self.decisions[name] = decision = supervisor.step(now, self.seconds)
-        if isinstance(supervisor, AerialSupervisor):
-            supervisor.fly(decision.command)
-        elif decision.command.size:
-            self.world.commands[self.names.index(name)] = decision.command
+        if self._authorities[name].may_send(self.seconds, connected=True):
+            supervisor.platform.send(decision.command)
+
+    def _drive(self, robot: int, command: np.ndarray) -> None:
+        if command.size:
+            self.world.commands[robot] = command
 
     def _deliver(self, streams: Any, now: float) -> None:
         for stream in streams:

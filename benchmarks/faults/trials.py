@@ -15,11 +15,9 @@ import torch
 from benchmarks.faults.injections import CAMERA, FAULTS, FLIGHT, LEGS, WHEELS
 from benchmarks.faults.loop import ControlLoop
 from rondo_assets import POLICIES
-from rondo_core.controller import RISING
+from rondo_core.controller import Status
 from rondo_ros.config.deployment import Deployment
 from rondo_ros.config.options import Options
-from rondo_ros.control.aerial import TAKING_OFF
-from rondo_ros.control.supervisor import WAITING
 from rondo_ros.inputs.rotations import angle_between
 from rondo_sim.env.environment import seed_for
 
@@ -62,7 +60,7 @@ def stops(loop: ControlLoop) -> dict[str, str]:
     if "policy" in loop.silent:
         silent = (name for name, watch in loop.watches.items() if watch.must_stop(loop.seconds))
         return dict.fromkeys(silent, "the policy node is silent")
-    unhurt = (None, RISING, WAITING, TAKING_OFF)
+    unhurt = (None, Status.RISING, Status.WAITING, Status.TAKING_OFF)
     return {
         name: each.fault
         for name, each in loop.supervisors.items()
@@ -83,7 +81,7 @@ def inject(loop: ControlLoop, kind: str, name: str, rng: np.random.Generator) ->
         before = loop.seconds
         loop.step()
         pose = loop.truth[name]
-        if supervisor.state in (RISING, WAITING) and not stopped:
+        if supervisor.state in (Status.RISING, Status.WAITING) and not stopped:
             origin = pose
         moved = math.dist(pose.position, origin.position), angle_between(pose.orientation, origin.orientation)
         if moved[0] > MOVED_METRES or moved[1] > MOVED_RADIANS:
@@ -130,7 +128,7 @@ def play(policy: str, seconds: float, kinds: list[str], seed: int) -> dict[str, 
             loop.step()
             reasons |= stops(loop).items()
             played += loop.deployment.period * (loop.referee.state.phase == "playing")
-            driving = [name for name, supervisor in loop.supervisors.items() if supervisor.state == "driving"]
+            driving = [name for name, supervisor in loop.supervisors.items() if supervisor.state is Status.DRIVING]
             if due and due[0][0] < played and driving:
                 attempt(loop, match, due.pop(0)[1], driving)
         matches += 1

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import Enum
 from typing import Protocol
 
 import numpy as np
@@ -11,7 +12,23 @@ from rondo_core.policy_file import PolicySpec
 from rondo_core.readings import Readings
 
 JOINT_ANGLES = "joint_angles"
-RISING = "moving to the stance"
+
+
+class Status(str, Enum):
+    """What a robot is doing, as its diagnostics and its log give it."""
+
+    DISARMED = "disarmed"
+    EMERGENCY = "emergency stop"
+    RISING = "moving to the stance"
+    TAKING_OFF = "taking off"
+    WAITING = "waiting for the referee"
+    DRIVING = "driving"
+    STOPPED = "stopped"
+    CAPTURED = "captured"
+    LANDING = "landing"
+    FINISHED = "finished"
+
+    __str__ = str.__str__
 
 
 class Runnable(Protocol):
@@ -34,7 +51,7 @@ class Decision:
     step: int = 0
     """How many steps the policy's memory held before this one."""
     fault: str | None = None
-    """Why the command is the guard's and not the policy's own."""
+    """Why the command is the guard's and not the policy's own. It is a `Status` if nothing is wrong."""
 
 
 class Controller:
@@ -71,7 +88,7 @@ class Controller:
         if fault := self.guard.fault(readings, ages, position):
             return self.stop(fault, readings)
         if not self.ready:
-            return self._rise(RISING, readings)
+            return self._rise(Status.RISING, readings)
         command, memory = self.policy.run({name: values[None] for name, values in readings.items()}, self._memory)
         if not (np.isfinite(command).all() and np.isfinite(memory).all()):
             return self.stop("the policy's output is not finite", readings)
@@ -79,10 +96,12 @@ class Controller:
         self._memory, self.last_command, self._step, self._stops = memory, decision.command, self._step + 1, 0
         return decision
 
-    def stand(self, reason: str, readings: Readings, ages: Mapping[str, float]) -> Decision:
-        """For a humanoid that is to play soon: go to the stance and stay there, unless the guard finds a fault."""
+    def stand(
+        self, reason: Status, readings: Readings, ages: Mapping[str, float], position: complex | None
+    ) -> Decision:
+        """For a robot that is to play soon: keep to the stance, or hover, unless the guard finds a fault."""
         readings = self._complete(readings)
-        fault = self.guard.fault(readings, ages, None)
+        fault = self.guard.fault(readings, ages, position)
         return self.stop(fault, readings) if fault else self._rise(reason, readings)
 
     def stop(self, reason: str, readings: Readings | None = None) -> Decision:

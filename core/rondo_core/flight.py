@@ -9,6 +9,8 @@ HEIGHT_GAIN = 2.0
 """Climb rate for each metre off the wanted height, in 1/s."""
 HEIGHT_TOLERANCE = 0.1
 """A drone this near to its height, or to the floor, is there, in metres."""
+SILENCE_SECONDS = 2.0
+"""A Crazyflie that is neither released nor sent a velocity for this long stops its motors, wherever it is."""
 
 
 class Flight(Settings):

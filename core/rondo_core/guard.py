@@ -36,6 +36,18 @@ class GuardSettings(Settings):
     """Of the joint that has furthest to go to the stance or the crouch, in rad/s."""
 
 
+class BadSource(str):
+    """A fault that lies with one source, such as a reading."""
+
+    source: str
+
+    @classmethod
+    def of(cls, source: str, condition: str) -> "BadSource":
+        fault = cls(f"{source} is {condition}")
+        fault.source = source
+        return fault
+
+
 class Guard:
     """It keeps no state. `last` is the command before, or NOTHING, and `period` the seconds since."""
 
@@ -60,10 +72,10 @@ class Guard:
         """
         for source, age in ages.items():
             if not age <= self.settings.timeout:
-                return f"{source} is stale" if np.isfinite(age) else f"{source} is missing"
+                return BadSource.of(source, "stale" if np.isfinite(age) else "missing")
         for name, values in readings.items():
             if not np.isfinite(values).all():
-                return f"{name} is not finite"
+                return BadSource.of(name, "not finite")
         if position is not None and not (abs(position.real) <= self._fence[0] and abs(position.imag) <= self._fence[1]):
             return "outside the geofence"
         return None

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, Field, model_validator
 
+from rondo_core.code_names import CodeName, anchored_code
 from rondo_core.settings import Settings, read_settings
 
 OFFSET = "offset"
@@ -215,6 +216,8 @@ class Profile(Settings):
     """The joints that bear none of a standing humanoid's weight, which the excitation routine moves freely."""
     flight: FlightServices | None = None
     """For a drone. Its `command` then has the columns x, y and z: a velocity in the frame of its `pose`."""
+    platform: CodeName | None = None
+    """A lab's own way to arm, command and stop it. Only the robot's nodes, and their launch, import it."""
 
     @property
     def operator_topics(self) -> list[Override]:
@@ -242,4 +245,5 @@ class Profile(Settings):
 
 
 def read_profile(path: Path) -> Profile:
-    return read_settings(Profile, path)
+    profile = read_settings(Profile, path)
+    return profile.model_copy(update={"platform": profile.platform and anchored_code(profile.platform, path.parent)})

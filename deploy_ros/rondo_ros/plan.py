@@ -10,6 +10,7 @@ from rondo_core.settings import validate
 from rondo_ros.config.deployment import Deployment
 from rondo_ros.config.options import ARGUMENTS, Options
 from rondo_ros.control.exciter import routine_of
+from rondo_ros.platforms.registry import platform_class
 
 ONE_ROBOT = ("robot", "op3", "excite")
 
@@ -48,6 +49,8 @@ def plan(launch_file: str, arguments: dict[str, str], folder: Path) -> list[Plan
     else:
         robots = [robot.name for robot in deployment.lineup.driven if launch_file == "sim" or not robot.onboard]
         others = ["recorder", "referee"]
+    for name in robots:
+        platform_class(deployment, name)
     commands = [deployment.hardware(name).profile.command.resolve(name) for name in robots]
     shared = next((topic for topic in commands if commands.count(topic) > 1), None)
     if others and not options.roster:

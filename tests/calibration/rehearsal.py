@@ -8,13 +8,14 @@ import numpy as np
 
 from rondo_ros.config.deployment import Deployment
 from rondo_ros.config.options import Options
-from rondo_ros.control.exciter import Exciter, FlyingExciter
+from rondo_ros.control.exciter import Exciter
 from rondo_ros.recording.recording import Recording
 from rondo_sim.env.scenario import Scenario
 from rondo_sim.robots.firmware import CrazyflieFirmware
 from rondo_sim.run.ball_launcher import BallLauncher
 from rondo_sim.run.live import LiveWorld, Measurement
 from tests.deploy_ros import messages
+from tests.deploy_ros.drivers import supervise
 
 
 class _Drone(CrazyflieFirmware):
@@ -36,7 +37,7 @@ def rehearse(
     """`changes` to the simulated recipe make the plant. Returns the log."""
     deployment = Deployment(Options(policy=str(policy), namespace="blue1", excite=True, **options))
     drone = _Drone() if deployment.flight else None
-    supervisor = FlyingExciter(deployment, "blue1", drone) if drone else Exciter(deployment, "blue1")
+    supervisor = supervise(deployment, "blue1", drone, Exciter)
     recipe = deployment.lineup.lead.spec.provenance.recipe
     scenario = Scenario.model_validate(recipe | deployment.venue.model_dump() | {"teams": (1, 0)} | changes)
     world = LiveWorld(scenario, seed, {0: (-0.3, 0, 0)}, {}, [], {0: drone} if drone else None)
@@ -54,9 +55,9 @@ def rehearse(
             supervisor.arm(now, now)
         supervisor.watchdog_heard = now
         decision = supervisor.step(now, now)
-        if drone:
-            supervisor.fly(decision.command)
-        else:
+        if drone and supervisor.armed:
+            supervisor.platform.send(decision.command)
+        elif not drone:
             world.commands[0] = decision.command
         recording.follow(supervisor.match, now, supervisor.bodies.poses(now))
         recording.decision("blue1", now, decision)

@@ -5,7 +5,7 @@ import onnx
 import pytest
 
 from rondo_assets import POLICIES
-from rondo_core.controller import RISING, Controller
+from rondo_core.controller import Controller, Status
 from rondo_core.errors import RondoError
 from rondo_core.guard import Guard, GuardSettings
 from rondo_core.policy_file import Limits, PolicyFile
@@ -92,12 +92,12 @@ def test_a_humanoid_gets_nothing_until_its_joints_are_known(humanoid):
     assert not humanoid.stop("disarmed").command.size
     assert not humanoid.step({}, {"joint_angles": np.inf}, None).command.size
     assert not humanoid.step(body(CROUCH * np.nan), FRESH, None).command.size
-    assert not humanoid.stand("waiting", body(), {"joint_angles": 1.0}).command.size
+    assert not humanoid.stand(Status.WAITING, body(), {"joint_angles": 1.0}, None).command.size
 
 
 def test_a_humanoid_ramps_to_the_stance_in_a_straight_line_and_then_plays(humanoid):
     decisions = [humanoid.step(body(), FRESH, None) for _ in range(120)]
-    ramp = np.array([CROUCH, *(each.command for each in decisions if each.fault == RISING)])
+    ramp = np.array([CROUCH, *(each.command for each in decisions if each.fault == Status.RISING)])
     assert abs(np.diff(ramp, axis=0)).max() == pytest.approx(RAMP_STEP, abs=1e-6)
     assert np.linalg.matrix_rank(ramp - STANCE, tol=1e-5) == 1
     first = decisions[len(ramp) - 1]
@@ -114,7 +114,7 @@ def test_a_humanoid_holds_then_crouches_and_resumes_by_way_of_the_stance(humanoi
     assert abs(np.diff(stops, axis=0)).max() == pytest.approx(RAMP_STEP)
     assert (stops[-1] == CROUCH).all()
     resumed = humanoid.step(body(STANCE), FRESH, None)
-    assert resumed.fault == RISING
+    assert resumed.fault == Status.RISING
     assert abs(resumed.command - CROUCH).max() == pytest.approx(RAMP_STEP)
 
 

@@ -1,5 +1,6 @@
 """Who may command a robot that is shared with operators and other nodes, on made-up clocks."""
 
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
@@ -8,11 +9,11 @@ import pytest
 from rondo_core.profile import Override, read_profile
 from rondo_ros.config.deployment import PROFILES
 from rondo_ros.control.authority import Authority
-from rondo_ros.control.intervention import Intervention, Receipts
-from rondo_ros.control.supervisor import Supervisor
 from rondo_ros.control.watch import Answer, Pulse, Watch
-from rondo_ros.platforms.failsafe import Failsafe
+from rondo_ros.platforms.intervention import Intervention, Receipts
+from rondo_ros.platforms.legged import Crouch
 from tests.deploy_ros.conftest import TEAMS
+from tests.deploy_ros.drivers import supervise
 from tests.deploy_ros.test_drone import ALONE, EPOCH, Flight
 from tests.deploy_ros.toy_drone import write_toy_drone
 from tests.deploy_ros.toy_humanoid import CROUCH, STANCE, write_toy_humanoid
@@ -53,17 +54,19 @@ def test_a_watchdog_is_relieved_only_by_a_fresh_word_that_names_another():
 def test_two_watchdogs_crouch_a_humanoid_as_one(deploy, policy):
     write_toy_humanoid(policy, "walk")
     guard = deploy("blue: [blue1]").guard("blue1")
-    takeovers, sent = {name: Failsafe(guard, 1 / 40, name) for name in "ba"}, [STANCE]
-    for takeover in takeovers.values():
-        takeover.hear(STANCE)
-    senders = []
-    for _ in range(400):
-        for name, takeover in takeovers.items():
-            if (targets := takeover.step()).size:
-                sent.append(targets)
-                senders.append(name)
-                for listener in takeovers.values():
-                    listener.hear(targets, name)
+    sent, senders = [STANCE], []
+
+    def send(name, targets):
+        sent.append(targets)
+        senders.append(name)
+        for listener in failsafes:
+            listener.hear_command(targets, name)
+
+    failsafes = [Crouch(guard, 1 / 40, name, partial(send, name)) for name in "ba"]
+    for failsafe in failsafes:
+        failsafe.hear_command(STANCE)
+    for failsafe in failsafes * 400:
+        failsafe.tick(0.0)
     assert senders.count("b") <= 1 and (sent[-1] == CROUCH).all()
     assert abs(np.diff(sent, axis=0)).max() == pytest.approx(0.5 / 40)
 
@@ -78,7 +81,7 @@ def test_a_receipt_accounts_for_one_command_that_follows_it_on_its_channel():
 
 @pytest.fixture
 def wheels(deploy):
-    supervisor = Supervisor(deploy(TEAMS + "referee: false"), "blue1")
+    supervisor = supervise(deploy(TEAMS + "referee: false"), "blue1")
     return supervisor, Authority(supervisor)
 
 
@@ -114,7 +117,6 @@ def test_an_idle_node_leaves_a_robot_to_the_node_that_drives_it(wheels):
 
 def test_an_operator_disarms_the_policy_and_keeps_it_from_arming_while_they_drive(wheels):
     supervisor, authority = wheels
-    authority.arm()
     supervisor.arm(EPOCH, 0)
     authority.hear_pulse(authority.pulse(0.0), 0.0)
     assert supervisor.armed and all(sends(authority, 0, 5))
@@ -132,7 +134,7 @@ def flying(deploy, policy):
     write_toy_drone(policy, reach=2.5)
     flight = Flight(deploy(ALONE)).take_off()
     assert flight.supervisor.state == "driving"
-    return flight, Authority(flight.supervisor, flight.supervisor.descent)
+    return flight, Authority(flight.supervisor)
 
 
 def test_no_velocity_follows_an_operators_landing(flying):

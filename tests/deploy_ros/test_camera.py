@@ -16,9 +16,9 @@ from rondo_core.profile import CameraTopic
 from rondo_ros.config.deployment import PROFILES, Deployment
 from rondo_ros.config.options import Options
 from rondo_ros.control import preflight
-from rondo_ros.control.supervisor import Supervisor
 from rondo_ros.inputs.camera_stream import CameraStream
 from rondo_ros.plan import plan
+from tests.deploy_ros.drivers import supervise
 from tests.deploy_ros.messages import header, image, joints, pose
 from tests.deploy_ros.toy_policy import CAMERA, write_toy_policy
 
@@ -58,7 +58,7 @@ def run(supervisor, ticks, camera=healthy):
 
 
 def armed(deployment):
-    supervisor = Supervisor(deployment, "blue1")
+    supervisor = supervise(deployment, "blue1")
     supervisor.arm(EPOCH, 0)
     return supervisor
 
@@ -200,7 +200,7 @@ def test_the_roster_and_the_launch_choose_a_topic_and_a_calibration(tmp_path, la
     roster.write_text("policy: toy.onnx\nimage_transport: compressed\nblue: [{name: blue1, colour: swap.yaml}]")
     arguments = arguments | {"roster": str(roster)} | ({"namespace": "blue1"} if launch_file == "robot" else {})
     parameters = json.loads(plan(launch_file, arguments, tmp_path)[0].parameters.read_text())["/**"]["ros__parameters"]
-    camera = Supervisor(Deployment(Options(**parameters)), "blue1").camera
+    camera = supervise(Deployment(Options(**parameters)), "blue1").camera
     assert (camera.topic, "Compressed" in camera.settings.type) == (topic, topic != TOPIC)
     assert (camera.framer.frame(image(0, picture(0))) == colour).all()
 
@@ -223,9 +223,9 @@ def test_a_camera_that_does_not_fit(deploy, tmp_path, keys, message):
 
 
 def test_usb_cams_own_topic_is_read_unless_it_could_be_another_robots(deploy):
-    camera = Supervisor(deploy("blue: [blue1]\nimage_transport: compressed"), "blue1").camera
+    camera = supervise(deploy("blue: [blue1]\nimage_transport: compressed"), "blue1").camera
     assert camera.choose_topic({"/image_raw/compressed"}.__contains__) and camera.topic == "/image_raw/compressed"
     assert camera.choose_topic(lambda _: True) and camera.topic == f"{TOPIC}/compressed"
-    camera = Supervisor(deploy("blue: [blue1, blue2]"), "blue1").camera
+    camera = supervise(deploy("blue: [blue1, blue2]"), "blue1").camera
     assert not camera.choose_topic({"/image_raw"}.__contains__)
     assert camera.choose_topic({"/blue1/image_raw"}.__contains__)

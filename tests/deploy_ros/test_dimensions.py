@@ -3,8 +3,8 @@
 import pytest
 
 from rondo_core.errors import RondoError
-from rondo_ros.control.supervisor import Supervisor
 from tests.deploy_ros.conftest import TEAMS
+from tests.deploy_ros.drivers import supervise
 from tests.deploy_ros.messages import pose
 from tests.deploy_ros.toy_drone import write_toy_drone
 from tests.deploy_ros.toy_humanoid import write_toy_humanoid
@@ -44,7 +44,7 @@ def test_a_sports_hall_is_accepted(deploy):
 
 
 def test_a_tracked_obstacle_outside_the_arena_keeps_a_robot_from_arming(deploy):
-    supervisor = Supervisor(deploy(TEAMS + "obstacles: [box]"), "blue1")
+    supervisor = supervise(deploy(TEAMS + "obstacles: [box]"), "blue1")
     for now, x, objection in ((1.0, 1.6, "obstacle1 is at x = 1.60, y = 0.00, outside the arena"), (2.0, 1.4, "")):
         supervisor.watchdog_heard = now
         supervisor.tracked["obstacle1"].receive(pose(now, x, 0), now)

@@ -7,11 +7,12 @@ import pytest
 
 from rondo_core.errors import RondoError
 from rondo_core.log.format import Event
-from rondo_ros.control.aerial import AerialSupervisor
-from rondo_ros.platforms.descent import Rescue
+from rondo_ros.control.supervisor import Supervisor
+from rondo_ros.platforms.registry import platform_of
 from rondo_ros.referee.referee import Referee
 from rondo_ros.referee.state import MatchState
 from tests.deploy_ros.conftest import TEAMS
+from tests.deploy_ros.drivers import supervise
 from tests.deploy_ros.messages import pose, words
 from tests.deploy_ros.toy_drone import HEIGHT, write_toy_drone
 from tests.deploy_ros.toy_policy import write_toy_policy
@@ -64,9 +65,9 @@ class Crazyflie:
 class Flight:
     """Does what the policy node does. blue2 and red1 hover."""
 
-    def __init__(self, deployment, kind=AerialSupervisor, drone=Crazyflie):
+    def __init__(self, deployment, kind=Supervisor, drone=Crazyflie):
         self.drone, self.ticks, self.silent = drone(), 0, set()
-        self.supervisor = kind(deployment, "blue1", self.drone)
+        self.supervisor = supervise(deployment, "blue1", self.drone, kind)
         self.others = {"blue2": (-1, 1, 0, HEIGHT), "red1": (1, -1, 0, HEIGHT)}
         self.match = MatchState() if deployment.roster.referee else None
         self.run(0.2)
@@ -88,8 +89,9 @@ class Flight:
                     if name in supervisor.bodies.streams.keys() - self.silent:
                         supervisor.bodies.streams[name].receive(pose(now, *place), now)
                 self.decision = supervisor.step(now, steady)
-                supervisor.fly(self.decision.command)
-            supervisor.descent.tick(steady)
+                if supervisor.armed:
+                    supervisor.platform.send(self.decision.command)
+            supervisor.platform.tick(steady)
             drone.tick()
         return self
 
@@ -198,8 +200,9 @@ def test_it_gives_up_a_take_off_that_gets_nowhere(deploy):
 
 
 def test_the_watchdog_lands_it_and_the_node_that_wakes_leaves_it_there(playing):
-    drone, rescue = playing.drone, Rescue(playing.supervisor.deployment.descent("blue1", playing.drone), 0.5)
-    rescue.hear(True, playing.clocks[1])
+    drone = playing.drone
+    rescue = platform_of(playing.supervisor.deployment, "blue1", drone).failsafe("watchdog", TICK)
+    rescue.hear_pulse(True, playing.clocks[1])
     for _ in range(200):
         playing.ticks += 1
         rescue.tick(playing.clocks[1])

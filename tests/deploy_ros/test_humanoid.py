@@ -12,12 +12,12 @@ from rondo_core.log.format import Event
 from rondo_core.log.reader import read_log
 from rondo_ros.config.deployment import PROFILES, Deployment
 from rondo_ros.config.options import Options
-from rondo_ros.control.supervisor import Supervisor
 from rondo_ros.plan import plan
-from rondo_ros.platforms.failsafe import Failsafe
+from rondo_ros.platforms.legged import Crouch
 from rondo_ros.recording.recording import Recording
 from rondo_ros.referee.referee import Referee
 from rondo_ros.referee.state import MatchState
+from tests.deploy_ros.drivers import supervise
 from tests.deploy_ros.messages import angles, image, imu, pose, twist
 from tests.deploy_ros.toy_humanoid import CROUCH, JOINTS, NOD, RAMP_STEP, STANCE, write_toy_humanoid
 from tests.deploy_ros.toy_policy import CAMERA
@@ -40,7 +40,7 @@ class Robot:
     """A supervisor, and servos that are at once where it sends them."""
 
     def __init__(self, deployment, start=CROUCH):
-        self.supervisor, self.angles, self.now, self.match = Supervisor(deployment, "blue1"), start, 100.0, None
+        self.supervisor, self.angles, self.now, self.match = supervise(deployment, "blue1"), start, 100.0, None
         self.run(0.1)
 
     def run(self, seconds, silent=()):
@@ -135,21 +135,25 @@ def test_after_a_hang_it_starts_from_where_the_watchdog_has_put_it(deploy_op3):
 
 
 def test_the_watchdog_finishes_the_crouch_unless_the_policy_node_comes_back(deploy_op3):
-    takeover = Failsafe(deploy_op3("walk").guard("blue1"), 1 / 40)
+    targets = []
+    failsafe = Crouch(deploy_op3("walk").guard("blue1"), 1 / 40, "watchdog", targets.append)
 
     def sent(steps):
-        return [targets for _ in range(steps) if (targets := takeover.step()).size]
+        targets.clear()
+        for _ in range(steps):
+            failsafe.tick(0.0)
+        return list(targets)
 
     for nonsense in (np.zeros(2), STANCE * np.nan):
-        takeover.hear(nonsense)
-    assert takeover.finished and not sent(100)
-    takeover.hear(STANCE)
+        failsafe.hear_command(nonsense)
+    assert not failsafe.pending(0, True, False) and not sent(100)
+    failsafe.hear_command(STANCE)
     assert not sent(39) and sent(5)
-    takeover.hear(STANCE)
+    failsafe.hear_command(STANCE)
     assert not sent(39)
     crouching = sent(200)
     assert largest_step(STANCE, crouching) == pytest.approx(RAMP_STEP)
-    assert (crouching[-1] == CROUCH).all() and takeover.finished and not sent(10)
+    assert (crouching[-1] == CROUCH).all() and not failsafe.pending(0, True, False) and not sent(10)
 
 
 def test_a_joint_far_out_of_range_is_an_objection_and_one_that_lags_a_warning(deploy_op3):
@@ -159,14 +163,14 @@ def test_a_joint_far_out_of_range_is_an_objection_and_one_that_lags_a_warning(de
     robot.run(0.1)
     assert robot.supervisor.objection(robot.now, robot.now) is None
     robot.arm().run(2)
-    assert robot.supervisor.straggler is None
+    assert robot.supervisor.concerns == []
     robot.angles = CROUCH
     robot.run(1 / 40)
-    assert robot.supervisor.straggler == "l_knee"
+    assert robot.supervisor.concerns[0].startswith("l_knee does not follow")
 
 
 def test_the_imu_is_averaged_over_a_control_period(deploy_op3):
-    gyro = Supervisor(deploy_op3("walk"), "blue1").sensors["gyro"]
+    gyro = supervise(deploy_op3("walk"), "blue1").sensors["gyro"]
     for cycle, rate in enumerate([math.nan, 100, 25, 2, 3, 4]):
         gyro.receive(imu(1 + 0.008 * cycle, gyro=(rate, 0, -1)), 2)
     # The period of 25 ms takes in three whole cycles, and one millisecond of a fourth.

@@ -8,9 +8,9 @@ from scipy.spatial.transform import Rotation
 
 from rondo_core.errors import RondoError
 from rondo_ros.control import preflight
-from rondo_ros.control.supervisor import Supervisor
 from rondo_ros.inputs.bodies import Bodies
 from tests.deploy_ros.conftest import TEAMS
+from tests.deploy_ros.drivers import supervise
 from tests.deploy_ros.messages import named_poses, point, rigid_bodies, spatial_pose, transforms
 
 LEVEL, LEFT = (1.0, 0.0, 0.0, 0.0), (math.sqrt(0.5), 0.0, 0.0, math.sqrt(0.5))
@@ -77,7 +77,7 @@ def test_a_bad_section(deploy, keys, message):
 def test_the_check_before_a_flight_points_to_the_driver_that_is_running(deploy):
     running = {"/poses": [preflight.Endpoint("", "reliable", "volatile")]}
     findings = preflight.findings(
-        Supervisor(deploy(), "blue1"), lambda topic: running.get(topic, []), lambda _: [], 1, 1
+        supervise(deploy(), "blue1"), lambda topic: running.get(topic, []), lambda _: [], 1, 1
     )
     assert any("set 'mocap: motion_capture_tracking' in the roster" in each for each in findings)
 

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from rondo_ros.control.supervisor import Supervisor
 from rondo_ros.referee.state import MatchState
+from tests.deploy_ros.drivers import supervise
 from tests.deploy_ros.messages import angles, image, imu, joints, spatial_pose
 from tests.deploy_ros.test_drone import ALONE, Flight
 from tests.deploy_ros.toy_drone import write_toy_drone
@@ -24,7 +24,7 @@ class Body:
     rate = 10
 
     def __init__(self, deployment, place):
-        self.supervisor, self.rng, self.now = Supervisor(deployment, "blue1"), np.random.default_rng(0), 100.0
+        self.supervisor, self.rng, self.now = supervise(deployment, "blue1"), np.random.default_rng(0), 100.0
         self.place, self.attitude = np.array(place, float), Rotation.identity()
         self.others = {"blue2": (-1, -1, 0.1), "red1": (1, -1, 0.1), "obstacle1": (0, 1, 0), "ball": (1, 1, 0.05)}
         self.report, self.noise, self.silent = lambda place, attitude: (place, attitude), 0.002, set()

@@ -9,8 +9,9 @@ import pytest
 from rondo_core.errors import RondoError
 from rondo_ros.config.deployment import Deployment
 from rondo_ros.config.options import Options
-from rondo_ros.control.exciter import Exciter, FlyingExciter
+from rondo_ros.control.exciter import Exciter
 from rondo_ros.plan import plan
+from tests.deploy_ros.drivers import supervise
 from tests.deploy_ros.messages import angles, imu, joints, pose
 from tests.deploy_ros.test_drone import Crazyflie, Flight
 from tests.deploy_ros.toy_drone import write_toy_drone
@@ -18,7 +19,8 @@ from tests.deploy_ros.toy_humanoid import JOINTS, STANCE, write_toy_humanoid
 
 
 def exciter(policy, **options):
-    return Exciter(Deployment(Options(policy=str(policy), namespace="blue1", excite=True, **options)), "blue1")
+    deployment = Deployment(Options(policy=str(policy), namespace="blue1", excite=True, **options))
+    return supervise(deployment, "blue1", kind=Exciter)
 
 
 def sense(supervisor, now, place=0j, yaw=0.0, force=(0, 0, 9.81), posture=STANCE, twist=(0, 0)):
@@ -90,7 +92,7 @@ class Draught(Crazyflie):
 @pytest.mark.parametrize("radius", [0.25, 0.5, 1.5])
 def test_a_late_drone_in_a_draught_takes_off_stays_in_its_circle_and_lands(deploy, policy, radius):
     write_toy_drone(policy)
-    flight = Flight(deploy(excite=True, namespace="blue1", seconds=40, radius=radius), FlyingExciter, Draught)
+    flight = Flight(deploy(excite=True, namespace="blue1", seconds=40, radius=radius), Exciter, Draught)
     flight.drone.yaw = 2.0
     flight.take_off()
     distances, speeds = [], []
@@ -105,7 +107,7 @@ def test_a_late_drone_in_a_draught_takes_off_stays_in_its_circle_and_lands(deplo
 
 def test_a_drone_that_is_blown_out_of_its_circle_lands(deploy, policy):
     write_toy_drone(policy)
-    flight = Flight(deploy(excite=True, namespace="blue1", radius=0.25), FlyingExciter).take_off()
+    flight = Flight(deploy(excite=True, namespace="blue1", radius=0.25), Exciter).take_off()
     while flight.run(0.02).supervisor.armed:
         flight.drone.place[0] += 0.005
     assert flight.supervisor.fault == "outside the routine's circle"

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from rondo_ros.control.supervisor import Supervisor
+from tests.deploy_ros.drivers import supervise
 from tests.deploy_ros.messages import image
 from tests.deploy_ros.toy_policy import CAMERA, write_toy_policy
 
@@ -40,6 +40,6 @@ def test_a_red_spot_is_where_a_fisheye_has_it_and_as_the_camera_has_red(deployme
 def test_the_policy_gets_the_frame_of_training_back(deployment):
     frame = cv2.resize(np.random.default_rng(0).integers(40, 220, (8, 10, 3), np.uint8), (40, 30))
     picture = deployment.simulated_camera("blue1").picture(frame)
-    camera = Supervisor(deployment, "blue1").camera
+    camera = supervise(deployment, "blue1").camera
     camera.receive(image(1.0, picture), 1.0)
     assert abs(camera.reading().astype(int) - frame).mean() < 2

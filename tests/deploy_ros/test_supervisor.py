@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from rondo_core.log.format import Event
-from rondo_ros.control.supervisor import Supervisor
 from rondo_ros.control.timing import Pacer
 from rondo_ros.referee.referee import Referee
 from rondo_ros.referee.state import MatchState
 from tests.deploy_ros.conftest import TEAMS
+from tests.deploy_ros.drivers import supervise
 from tests.deploy_ros.messages import joints, pose
 from tests.deploy_ros.toy_policy import write_toy_policy
 
@@ -30,7 +30,7 @@ def step(supervisor, steady, ahead=0.0, **places):
 
 @pytest.fixture
 def supervisor(deploy):
-    supervisor = Supervisor(deploy(TEAMS + "referee: false"), "blue1")
+    supervisor = supervise(deploy(TEAMS + "referee: false"), "blue1")
     supervisor.arm(EPOCH, 0)
     return supervisor
 
@@ -71,7 +71,7 @@ def in_play(supervisor, steady, *events, venue=None):
 
 def test_a_fast_evader_drives_within_a_real_burgers_limit_until_it_is_captured(deploy, tmp_path):
     write_toy_policy(tmp_path / "evader.onnx", team="red", speed=0.3)
-    supervisor = in_play(Supervisor(deploy("opponent: evader.onnx\nblue: [blue1]\nred: [red1, red2]"), "red1"), 0)
+    supervisor = in_play(supervise(deploy("opponent: evader.onnx\nblue: [blue1]\nred: [red1, red2]"), "red1"), 0)
     decision = step(supervisor, 0.0, blue1=(1, 0), red2=(0, 1))
     assert decision.command[0] == pytest.approx(0.2097, abs=1e-4)
     assert decision.readings["opponents"][0, :2] == pytest.approx([1, 0])
@@ -87,7 +87,7 @@ def test_red_sees_the_same_game_as_blue_on_a_pitch_turned_half_round(deploy_socc
     places = [(-0.5, 0.2, 0.0), (-0.9, -0.4, 1.0), (0.7, 0.1, 2.0), (0.2, 0.6, 3.0), (0.1, 0.3, 0.0)]
     turned = [(-x, -y, yaw + math.pi) for x, y, yaw in places]
     blue, red = (
-        step(in_play(Supervisor(deployment, names[0]), 0), 0.0, **dict(zip(names, where, strict=True))).readings
+        step(in_play(supervise(deployment, names[0]), 0), 0.0, **dict(zip(names, where, strict=True))).readings
         for names, where in (
             (["blue2", "blue1", "red1", "red2", "ball"], places),
             (["red2", "red1", "blue1", "blue2", "ball"], turned),
@@ -101,7 +101,7 @@ def test_red_sees_the_same_game_as_blue_on_a_pitch_turned_half_round(deploy_socc
 
 
 def test_a_lone_robot_plays_on_with_its_memory_while_the_ball_is_lost(deploy_soccer):
-    supervisor = Supervisor(deploy_soccer("blue: [blue1]\nred:\nreferee: false"), "blue1")
+    supervisor = supervise(deploy_soccer("blue: [blue1]\nred:\nreferee: false"), "blue1")
     supervisor.arm(EPOCH, 0)
     sightings = [{"ball": (1, 0)}, *[{}] * 40, {"ball": (0, 0.5)}]
     decisions = [step(supervisor, tick / 10, **places) for tick, places in enumerate(sightings)]
@@ -111,7 +111,7 @@ def test_a_lone_robot_plays_on_with_its_memory_while_the_ball_is_lost(deploy_soc
 
 
 def test_a_ball_that_is_put_on_a_spot_does_not_seem_to_fly(deploy_soccer):
-    supervisor = in_play(Supervisor(deploy_soccer(), "blue1"), 0)
+    supervisor = in_play(supervise(deploy_soccer(), "blue1"), 0)
     step(supervisor, 0.0, ball=(1.1, 0.7))
     in_play(supervisor, 0.1, Event(kind="restart", spot=(0.6, 0.4)))
     step(supervisor, 0.1, ball=(1.1, 0.7))
@@ -122,7 +122,7 @@ def test_a_ball_that_is_put_on_a_spot_does_not_seem_to_fly(deploy_soccer):
 def test_a_robot_does_not_play_on_another_pitch_than_the_referees(deploy_soccer):
     referee = Referee(deploy_soccer(TEAMS + "game: {goal_width: 0.5}"))
     heard = MatchState.model_validate_json(referee.state.model_dump_json())
-    supervisor = in_play(Supervisor(deploy_soccer(), "blue1"), 0, venue=heard.venue)
+    supervisor = in_play(supervise(deploy_soccer(), "blue1"), 0, venue=heard.venue)
     decision = step(supervisor, 0.0)
     assert decision.fault.startswith("game.goal_width is 0.5 for the referee and 0.7 here")
     assert not decision.command.any()
@@ -167,7 +167,7 @@ def test_every_evader_has_to_be_captured(deploy):
 
 def test_a_robot_stops_while_an_object_of_its_game_is_lost(deploy, policy):
     write_toy_policy(policy, objects=({"name": "box"},))
-    supervisor = Supervisor(deploy(TEAMS + "referee: false"), "blue1")
+    supervisor = supervise(deploy(TEAMS + "referee: false"), "blue1")
     supervisor.arm(EPOCH, 0)
     sightings = [{"box": (1, 0)}, *[{}] * 8, {"box": (1, 0)}]
     faults = [step(supervisor, tick / 10, **places).fault for tick, places in enumerate(sightings)]

@@ -8,7 +8,7 @@ from rondo_core.camera import IMAGE, Camera
 from rondo_core.colour import ColourFit, read_colour
 from rondo_core.controller import JOINT_ANGLES
 from rondo_core.errors import RondoError
-from rondo_core.flight import HEIGHT_TOLERANCE
+from rondo_core.flight import HEIGHT_TOLERANCE, SILENCE_SECONDS
 from rondo_core.frames import Framer
 from rondo_core.guard import Guard
 from rondo_core.lens import Lens, read_camera_info
@@ -28,7 +28,6 @@ from rondo_ros.config.options import NO_FILE, Options
 from rondo_ros.config.roster import Member
 from rondo_ros.config.simulated_camera import SimulatedCamera
 from rondo_ros.config.stand_in import PLAYER
-from rondo_ros.platforms.descent import SILENCE_SECONDS, Descent, Driver
 
 PROFILES = Path(__file__).parents[1] / "profiles"
 DERIVED_READINGS = (
@@ -89,6 +88,7 @@ class Deployment:
         """Those that a command has targets for. A robot on wheels has none."""
         self.flight = self.lineup.lead.spec.limits.flight
         """In a match of drones."""
+        self.kind = "rotors" if self.flight else "legs" if self.joints else "wheels"
         self.timeout = roster.guard.timeout
         if options.roster and self.timeout < 2 * self.period:
             raise RondoError(
@@ -112,11 +112,6 @@ class Deployment:
     def guard(self, name: str) -> Guard:
         """Of a robot that a policy drives, with that policy's limits."""
         return Guard(self.lineup.spec(name).limits, self.arena, self.roster.guard)
-
-    def descent(self, name: str, driver: Driver) -> Descent:
-        """Of a drone that a policy drives."""
-        assert self.flight
-        return Descent(driver, self.flight, self.guard(name).ceiling, self.options.speed)
 
     def service(self, name: str, action: str) -> str:
         """Where a robot's policy node takes a request. A Crazyflie's driver has the name /<robot>/arm for itself."""

@@ -3,21 +3,17 @@
 import math
 from collections.abc import Iterator
 
-from rondo_ros.control.intervention import PRESENT_SECONDS, Intervention
 from rondo_ros.control.supervisor import Supervisor
 from rondo_ros.control.watch import Answer, Pulse, unique_name
-from rondo_ros.platforms.descent import Descent
-
-STOP_SECONDS = 1.0
-"""A disarmed node sends wheels stops for this long, and then leaves the robot to whoever else wants to drive it."""
+from rondo_ros.platforms.intervention import PRESENT_SECONDS, Intervention
 
 
 class Authority:
     """It disarms the robot when someone else takes it. `steady` is in seconds, on a clock that cannot jump."""
 
-    def __init__(self, supervisor: Supervisor, descent: Descent | None = None) -> None:
+    def __init__(self, supervisor: Supervisor) -> None:
         self.name = unique_name("policy")
-        self._supervisor, self._descent = supervisor, descent
+        self._supervisor, self._platform = supervisor, supervisor.platform
         self._timeout = supervisor.deployment.timeout
         self._watchdogs: dict[str, float] = {}
         """When each last answered this node."""
@@ -25,11 +21,6 @@ class Authority:
         """When each other policy node last said that it is armed."""
         self._intervention: Intervention | None = None
         self._intervened = -math.inf
-        self._given_way = False
-        self._sending = False
-        # At the start too, for a robot that an earlier node has left driving.
-        self._stops_owed = STOP_SECONDS
-        self._listened = 0.0
 
     def hear_answer(self, answer: Answer, steady: float) -> None:
         if self.name in answer.nodes:
@@ -45,51 +36,28 @@ class Authority:
         if self._supervisor.armed:
             self._disarm("another policy node has been armed under this robot's name")
         else:
-            self._stops_owed = 0.0
+            self._platform.give_way(None)
 
     def hear_operator(self, intervention: Intervention, steady: float) -> None:
         """Give way. Wheels need one stop if this disarms them, since the policy's last command may have come later."""
         self._intervention, self._intervened = intervention, steady
-        self._given_way, self._stops_owed = True, 0.0
-        if self._descent:
-            if intervention.kind == "command":
-                self._descent.give_way()
-            elif intervention.kind == "release" and self._descent.given_way:
-                self._descent.abandon()
-            else:  # One more velocity would cancel the operator's landing.
-                self._descent.begin(brake=False)
+        self._platform.give_way(intervention)
         if self._supervisor.armed:
             self._disarm(str(intervention))
 
-    def arm(self) -> None:
-        """Call it as the supervisor is armed."""
-        self._given_way, self._stops_owed, self._listened = False, STOP_SECONDS, math.inf
-
     def may_send(self, steady: float, connected: bool) -> bool:
-        """Whether a step's command goes out, on wheels or legs. Ask once a step; `connected` is to the driver."""
-        supervisor, period = self._supervisor, self._supervisor.deployment.period
-        if supervisor.armed:
-            self._sending = True
-        elif supervisor.on_legs:
-            self._sending = not self._given_way
-        else:
-            self._listened += period * connected
-            self._sending = self._unopposed(steady) and (supervisor.emergency or self._stops_owed > 0)
-            self._stops_owed -= period * (self._sending and connected)
-        return self._sending
+        """Whether a step's command goes out. Ask once a step; `connected` is to the driver."""
+        supervisor = self._supervisor
+        return self._platform.may_send(supervisor.armed, supervisor.emergency, self._rival_armed(steady), connected)
 
     def may_stop(self, steady: float) -> bool:
         """Whether a node that is ending sends a last stop."""
-        return self._supervisor.armed or (self._unopposed(steady) and not self._operator_present(steady))
+        unopposed = self._platform.may_stop(self._rival_armed(steady)) and not self._operator_present(steady)
+        return self._supervisor.armed or unopposed
 
     @property
     def in_control(self) -> bool:
-        supervisor = self._supervisor
-        if self._descent:
-            return supervisor.armed or self._descent.airborne
-        if supervisor.on_legs:
-            return supervisor.armed or not (self._given_way or supervisor.halted)
-        return supervisor.armed or self._sending
+        return self._supervisor.armed or self._platform.stopping(self._supervisor.last_command)
 
     def pulse(self, steady: float) -> Pulse:
         watchdogs = tuple(name for name, heard in self._watchdogs.items() if steady - heard <= self._timeout)
@@ -105,10 +73,6 @@ class Authority:
     def _disarm(self, reason: str) -> None:
         self._supervisor.disarm()
         self._supervisor.fault = reason
-
-    def _unopposed(self, steady: float) -> bool:
-        """A node that has just started listens first, in case another is driving."""
-        return self._listened >= self._timeout and not self._rival_armed(steady)
 
     def _rival_armed(self, steady: float) -> bool:
         return any(steady - heard <= self._timeout for heard in self._rivals.values())

@@ -1,34 +1,32 @@
 """The supervisor of the excitation routine. It has the guard of any other, and bounds of its own."""
 
-from typing import Any
-
 import numpy as np
 
-from rondo_core.controller import Decision
+from rondo_core.controller import Decision, Status
 from rondo_core.errors import RondoError
 from rondo_core.readings import Readings
 from rondo_core.rules import BALL
 from rondo_ros.config.deployment import Deployment
 from rondo_ros.control import routine
-from rondo_ros.control.aerial import AerialSupervisor
 from rondo_ros.control.supervisor import Supervisor
-from rondo_ros.platforms.descent import Driver
+from rondo_ros.platforms.platform import Platform
 
 UPRIGHT = 4.9
 """The least that the accelerometer reads along the trunk, in m/s², unless that leans by over 60°."""
 
 
 class Exciter(Supervisor):
-    def __init__(self, deployment: Deployment, name: str, **platform: Any) -> None:
-        options = deployment.options
-        super().__init__(deployment, name, routine=routine_of(deployment, name), **platform)
+    def __init__(self, platform: Platform) -> None:
+        deployment, options = platform.deployment, platform.deployment.options
+        super().__init__(platform, routine_of(deployment, platform.name))
+        self.on_legs = platform.guard.on_legs
         self.spare += [self.tracked[BALL], *([self.vital.pop("pose")] if self.on_legs else [])]
         self._radius, self._length = options.radius, round(options.seconds / deployment.period)
         self._middle, self._steps = 0j, 0
 
     @property
-    def state(self) -> str:
-        return "finished" if self.finished else super().state
+    def state(self) -> Status:
+        return Status.FINISHED if self.finished else super().state
 
     def arm(self, now: float, steady: float) -> None:
         super().arm(now, steady)
@@ -62,13 +60,6 @@ class Exciter(Supervisor):
         tracks = self.bodies.tracks
         home = (self._middle - tracks.position[0, 0]) * tracks.heading[0, 0].conjugate() / self._radius
         return self._sensed() | {routine.HOME: np.array([home.real, home.imag])}
-
-
-class FlyingExciter(Exciter, AerialSupervisor):
-    """It takes off for the routine, and lands when that ends."""
-
-    def __init__(self, deployment: Deployment, name: str, driver: Driver) -> None:
-        super().__init__(deployment, name, driver=driver)
 
 
 def routine_of(deployment: Deployment, name: str) -> routine.Routine:

@@ -5,43 +5,34 @@ import math
 import numpy as np
 
 from rondo_core.camera import IMAGE
-from rondo_core.controller import JOINT_ANGLES, RISING, Controller, Decision, Runnable
+from rondo_core.controller import JOINT_ANGLES, Controller, Decision, Runnable, Status
 from rondo_core.errors import RondoError
+from rondo_core.guard import BadSource
 from rondo_core.log.format import Event
 from rondo_core.readings import GAME_MEMORY, TWIST, Readings
 from rondo_core.rules import RED
 from rondo_core.surroundings import Viewpoint, surroundings
-from rondo_ros.config.deployment import MEAN_READINGS, Deployment
 from rondo_ros.config.dimensions import outside
-from rondo_ros.control.plausibility.flight import FlightMonitor
-from rondo_ros.control.plausibility.legs import LegMonitor, ServoBus
-from rondo_ros.control.plausibility.wheels import IMU, WheelMonitor
 from rondo_ros.control.timing import ClockWatch
-from rondo_ros.inputs.bodies import Bodies
 from rondo_ros.inputs.camera_stream import CameraStream
-from rondo_ros.inputs.imu_stream import ImuStream, MeanStream
 from rondo_ros.inputs.radio import Radio
 from rondo_ros.inputs.stream import Stream
 from rondo_ros.inputs.twist_stream import TwistStream
+from rondo_ros.platforms.platform import DISARM_SECONDS, Platform
 from rondo_ros.referee.state import MatchState
 
 POLICY_HEARTBEAT, WATCHDOG_HEARTBEAT = "policy/heartbeat", "watchdog/heartbeat"
-POLICY_TARGETS = "policy/targets"
-WAITING = "waiting for the referee"
-DISARM_SECONDS = 2.0
-"""A fault this long disarms the robot: by then someone may be holding it."""
-OVERREACH = 0.25
-"""A joint this far out of its range, in radians, keeps a humanoid from arming: its first target would be a leap."""
-LAG = 0.5
-"""No servo that obeys is this far from a target that stands still or creeps, in radians."""
+UNDER_WAY = ("countdown", "playing")
 
 
 class Supervisor:
     """`now` is in seconds on ROS's clock, which stamps follow; `steady` is on one that cannot jump."""
 
-    def __init__(self, deployment: Deployment, name: str, routine: Runnable | None = None) -> None:
-        self.name, self.deployment, self.hardware = name, deployment, deployment.hardware(name)
-        self.bodies = Bodies(deployment)
+    def __init__(self, platform: Platform, routine: Runnable | None = None) -> None:
+        self.platform = platform
+        self.name = name = platform.name
+        self.deployment = deployment = platform.deployment
+        self.hardware, self.bodies = platform.hardware, platform.bodies
         self.sensors: dict[str, Stream] = {}
         self.tracked = self.bodies.streams
         """The poses that it listens to, by body."""
@@ -57,12 +48,7 @@ class Supervisor:
         """It is blind, and the roster names no pose for it. One that is published still serves the guard."""
         if self._pose_optional and deployment.solo and "size" not in deployment.roster.arena.model_fields_set:
             self.tracked, self._pose_optional = {}, False  # There is no arena to keep it in.
-        for reading, fields in self.hardware.readings.items():
-            sensor = self.hardware.profile.readings[reading]
-            if reading in MEAN_READINGS:
-                self.sensors[reading] = MeanStream(sensor.resolve(name), sensor, fields, deployment.period)
-            else:
-                self.sensors[reading] = Stream(sensor.resolve(name), sensor, fields.read)
+        self.sensors |= platform.sensors
         self.twist: TwistStream | None = None
         if twist := self.hardware.twist:
             self.twist = TwistStream(twist.channel.resolve(name), twist, deployment.period, deployment.timeout)
@@ -70,25 +56,19 @@ class Supervisor:
         """The streams that it cannot play without."""
         self.pace = self.vital.get(JOINT_ANGLES) or next(iter(self.vital.values()))
         """The stream whose arrivals set off control steps. A humanoid's are faster than its camera."""
-        imu = None if deployment.joints or deployment.flight else self.hardware.profile.imu
-        witnesses = {IMU: ImuStream(imu.resolve(name), imu)} if imu else {}
-        self.streams = [*self.sensors.values(), *self.tracked.values(), *witnesses.values()]
-        self.spare: list[Stream] = [*witnesses.values(), *(self.tracked.values() if self.blind else ())]
+        self.streams = [*self.sensors.values(), *self.tracked.values(), *platform.witnesses.values()]
+        self.spare: list[Stream] = [*platform.witnesses.values(), *(self.tracked.values() if self.blind else ())]
         """Those of `streams` that it uses if they are there, and arms without unless they are `vital`."""
-        kind = FlightMonitor if deployment.flight else LegMonitor if deployment.joints else WheelMonitor
-        self._monitor = kind(deployment, name, self.bodies, self.sensors | witnesses)
-        self._bus = ServoBus(self.sensors[JOINT_ANGLES]) if deployment.joints else None
         self.clock = ClockWatch(deployment.options.use_sim_time, deployment.timeout)
         self.armed = self.emergency = self.finished = False
         self.fault: str | None = None
         """Why it stopped in play. A fault that disarms it stays here until it is armed again."""
         self.match = MatchState()
-        self.watchdog_heard = self._referee_heard = self._last_sound = -math.inf
+        self.watchdog_heard = self._referee_heard = self._last_sound = self._watched = -math.inf
         self._refereed = deployment.roster.referee
         self._upset: str | None = None
         policy = deployment.lineup.policy(name)
-        self._controller = Controller(routine or policy, deployment.guard(name))
-        self.on_legs = self._controller.guard.on_legs
+        self._controller = Controller(routine or policy, platform.guard)
         self._senses = policy.spec.senses
         self._told = next((signal.shape for signal in policy.spec.readings if signal.name == GAME_MEMORY), None)
         """The shape of the game's memory, if it needs the referee to tell it that."""
@@ -105,16 +85,18 @@ class Supervisor:
         self.radio = Radio(policy, self.bodies.moving, mates) if policy.spec.message_size else None
 
     @property
-    def state(self) -> str:
+    def state(self) -> Status:
+        if busy := self.platform.status(self.armed):
+            return busy
         if not self.armed:
-            return "emergency stop" if self.emergency else "disarmed"
+            return Status.EMERGENCY if self.emergency else Status.DISARMED
         if not self._controller.ready:
-            return "stopped" if self.fault else RISING
+            return Status.STOPPED if self.fault else Status.RISING
         if self.match.phase != "playing":
-            return WAITING
+            return Status.WAITING
         if self.name in self.match.captured:
-            return "captured"
-        return "stopped" if self.fault else "driving"
+            return Status.CAPTURED
+        return Status.STOPPED if self.fault else Status.DRIVING
 
     @property
     def dispute(self) -> str | None:
@@ -125,9 +107,8 @@ class Supervisor:
         return f"{key} is {theirs} for the referee and {ours} here; give both one roster that sets it"
 
     @property
-    def halted(self) -> bool:
-        """Whether a stop has nothing left to do."""
-        return self._controller.guard.halted(self._controller.last_command)
+    def last_command(self) -> np.ndarray:
+        return self._controller.last_command
 
     @property
     def message(self) -> np.ndarray | None:
@@ -135,74 +116,78 @@ class Supervisor:
         return self._controller.message
 
     @property
-    def straggler(self) -> str | None:
-        """Which joint does not follow the guard's own targets, if one does not."""
-        targets, angles = self._controller.last_command, self._posture().get(JOINT_ANGLES)
-        if self.state not in (RISING, WAITING) or angles is None or not targets.size:
-            return None
-        lag = abs(targets - angles)
-        return self.deployment.joints[lag.argmax()] if lag.max() > LAG else None
+    def concerns(self) -> list[str]:
+        waiting = self.state in (Status.RISING, Status.WAITING)
+        return list(self.platform.concerns(self.last_command)) if waiting else []
 
     def arm(self, now: float, steady: float) -> None:
         self._controller.reset()
-        self._monitor.reset()
-        if self._bus:
-            self._bus.reset()
+        self.platform.arm()
         self.armed, self.fault, self._last_sound = True, None, steady
         if not self._refereed:
             events = ((now, Event(kind="start")),)
             self.match = MatchState(number=self.match.number + 1, phase="playing", events=events)
 
     def disarm(self) -> None:
-        self.armed = False
+        was_armed, self.armed = self.armed, False
         if not self._refereed:
             self.match = MatchState(number=self.match.number, phase="over")
+        if was_armed:
+            self.platform.stop()
 
     def follow(self, match: MatchState, steady: float) -> None:
         """A referee that has been heard is obeyed from then on, whatever the roster says."""
         if match.restarts != self.match.restarts:
             self.bodies.restart_spot = match.restarts[-1] if match.restarts else None
+        ended = self._refereed and self.match.phase in UNDER_WAY and match.phase not in UNDER_WAY
         self.match, self._refereed, self._referee_heard = match, True, steady
+        if not self.platform.stays_armed and (ended or self._captured):
+            self.disarm()
 
     def watch_clock(self, now: float, steady: float) -> bool:
         """Whether time has been upset, which voids all that was measured and calls for a step at once."""
+        gap, self._watched = steady - self._watched, steady
         if upset := self.clock.check(now, steady):
             self._upset = upset
             self.bodies.forget()
-            self._monitor.reset()
+            self.platform.monitor.reset()
             for stream in filter(None, [*self.streams, self.twist, *(self.radio or ())]):
                 stream.forget()
             if self.clock.hung:  # The watchdog may have moved a humanoid since its last targets.
                 self._controller.reset()
+                self.platform.wake(gap)
         return bool(upset) or self.clock.stopped
 
     def step(self, now: float, steady: float) -> Decision:
         self.bodies.update()
         self._adopt_pose(now)
         upset, self._upset = self._upset, None
-        in_play = self.armed and self.match.phase == "playing" and self.name not in self.match.captured
-        if lie := self._lie(now, in_play):
-            # A robot that stands still no longer shows the lie, so it must not drive on by itself.
-            self.fault = self.fault or lie
+        platform = self.platform
+        if danger := platform.danger(now, self.last_command, self.armed, self.match):
+            # A robot that stands still no longer shows a lie of its senses, so it must not drive on by itself.
+            self.fault = self.fault or upset or danger
             self.disarm()
-            return self._controller.stop(lie, self._posture())
-        if not in_play:
+            return self._stop(upset or danger)
+        ages = self.ages(now, steady)
+        if waiting := not (self.armed and self.match.plays(self.name)) or platform.status(self.armed):
             self._forget_a_dead_referee(steady)
-            if not (self.armed and self.on_legs):
+            ages = {name: ages[name] for name in platform.vital_while_waiting(ages)}
+            if not (self.armed and ages):
                 return self._rest(steady)
-            # People carry robots about between matches, so its pose does not matter yet.
-            ages = {name: age for name, age in self.ages(now, steady).items() if name not in ("pose", "referee")}
-            decision = self._controller.stand(WAITING, self._sensed(), ages)
-        elif reason := upset or self._hindrance() or self._lost_object(now):
-            decision = self._controller.stop(reason, self._posture())
+        if waiting and "pose" not in ages:
+            decision = self._controller.stand(Status.WAITING, self._sensed(), ages, None)
+        elif reason := upset or self._hindrance() or (None if waiting else self._lost_object(now)):
+            decision = self._stop(reason)
+        elif waiting:
+            decision = self._controller.stand(self.state, self._sensed(), ages, self._position)
         else:
-            decision = self._controller.step(self._readings(now), self.ages(now, steady), self._position)
-        if decision.fault is None or decision.fault in (RISING, WAITING):
+            decision = self._controller.step(self._readings(now), ages, self._position)
+        if decision.fault is None or isinstance(decision.fault, Status):
             self.fault, self._last_sound = None, steady
         else:
             # The first cause is the one worth reporting: a clock's jump is followed by missing readings.
             self.fault = self.fault or self._explain(decision.fault)
-            if steady - self._last_sound > DISARM_SECONDS:
+            if not platform.patience or steady - self._last_sound > platform.patience:
                 self.disarm()
         return decision
 
@@ -210,9 +195,16 @@ class Supervisor:
         """Why the guard would stop the robot at once, if it were armed. A referee may still come later."""
         if self.clock.stopped:
             return "the clock has stopped: use_sim_time is on, and /clock is silent"
-        ages = {"watchdog": steady - self.watchdog_heard}
-        fault = self._controller.guard.fault(self._sensed(), ages, self._position)
-        return self.dispute or fault or self._overreach() or self._monitor.objection() or self._stray_obstacle()
+        sensed = self._sensed()
+        if objection := self.platform.objection(sensed):
+            return objection
+        if not self.platform.stays_armed:
+            if self._captured:
+                return "it has been captured; arm it when the match is over"
+            if self._refereed and steady - self._referee_heard > self.deployment.timeout:
+                return "no referee is heard, and it does not take off to wait for one"
+        fault = self._controller.guard.fault(sensed, {"watchdog": steady - self.watchdog_heard}, self._position)
+        return self.dispute or fault or self._stray_obstacle()
 
     def ages(self, now: float, steady: float) -> dict[str, float]:
         ages = {name: stream.age(now) for name, stream in self.vital.items()}
@@ -230,6 +222,10 @@ class Supervisor:
         return fresh & [name not in captured for name in self.bodies.moving]
 
     @property
+    def _captured(self) -> bool:
+        return self.match.phase == "playing" and self.name in self.match.captured
+
+    @property
     def _position(self) -> complex | None:
         return self.bodies.tracks.position[0, self._index] if "pose" in self.vital else None
 
@@ -241,16 +237,6 @@ class Supervisor:
             self.vital["pose"] = self.tracked[self.name]
         elif not self.armed:
             self.vital.pop("pose", None)
-
-    def _lie(self, now: float, in_play: bool) -> str | None:
-        """How its senses contradict each other, if they do. People carry robots about between matches."""
-        command = self._controller.last_command
-        if self.armed and self._bus and (dead := self._bus.fault(now, command)):
-            return dead
-        if in_play:
-            return self._monitor.fault(now, command)
-        self._monitor.reset()
-        return None
 
     def _stray_obstacle(self) -> str | None:
         arena = self.deployment.arena
@@ -282,26 +268,16 @@ class Supervisor:
         self._last_sound = steady
         if self.armed:
             self.fault = None
-        elif self.halted:  # Others may move it now, which would make its last targets a leap.
-            self._controller.reset()
-        return self._controller.stop(self.state, self._posture())
+        elif self._controller.guard.halted(self.last_command):
+            self._controller.reset()  # Others may move it now, which would make its last targets a leap.
+        return self._stop(self.state)
 
-    def _overreach(self) -> str | None:
-        if (angles := self._posture().get(JOINT_ANGLES)) is None:
-            return None
-        beyond = abs(angles - self._controller.guard.within_range(angles))
-        if beyond.max() <= OVERREACH:
-            return None
-        joint, angle = self.deployment.joints[beyond.argmax()], angles[beyond.argmax()]
-        return f"{joint} is at {angle:.2f} rad, outside its range; move it, or check the profile's signs and units"
-
-    def _posture(self) -> Readings:
-        """A humanoid's joint angles, which the log wants even while it is stopped."""
-        stream = self.sensors.get(JOINT_ANGLES)
-        return {JOINT_ANGLES: stream.value} if stream and stream.value is not None else {}
+    def _stop(self, reason: str) -> Decision:
+        return self._controller.stop(reason, self.platform.posture())
 
     def _sensed(self) -> Readings:
-        return {name: value for name, stream in self.sensors.items() if (value := stream.reading()) is not None}
+        sensed = {name: value for name, stream in self.sensors.items() if (value := stream.reading()) is not None}
+        return sensed | self.platform.derived()
 
     def _readings(self, now: float) -> Readings:
         if self.blind:
@@ -316,5 +292,5 @@ class Supervisor:
         return {**self._sensed(), **told, **{name: values[0, 0] for name, values in around.items()}}
 
     def _explain(self, fault: str) -> str:
-        stream = self.vital.get(fault.split()[0])
+        stream = self.vital.get(fault.source) if isinstance(fault, BadSource) else None
         return f"{fault}: {stream.topic} {stream.complaint}" if stream and stream.complaint else fault

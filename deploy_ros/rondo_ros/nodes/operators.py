@@ -10,10 +10,10 @@ from std_msgs.msg import String
 
 from rondo_core.errors import RondoError
 from rondo_core.profile import Override
-from rondo_ros.control.intervention import QUEUE, RECEIPTS, Intervention, Receipts
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.node import RondoNode, Unserved
 from rondo_ros.nodes.overhearing import Overhearing
+from rondo_ros.platforms.intervention import QUEUE, RECEIPTS, Intervention, Receipts
 
 LOG_SECONDS = 2.0
 """A call that the driver logs within this time of one of Rondo's is taken for that one."""

@@ -8,9 +8,9 @@ from rcl_interfaces.msg import Log
 from rclpy.qos import QoSProfile
 
 from rondo_core.profile import FlightServices
-from rondo_ros.control.intervention import Intervention
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.node import RondoNode, Unserved
+from rondo_ros.platforms.intervention import Intervention
 
 
 class Overhearing:

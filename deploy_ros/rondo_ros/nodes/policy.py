@@ -5,20 +5,17 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 from rclpy.subscription import Subscription
 from sensor_msgs.msg import Joy
-from std_msgs.msg import Bool, Empty, Float64MultiArray, String
+from std_msgs.msg import Empty, String
 from std_srvs.srv import Trigger
 
 from rondo_core.controller import Decision
-from rondo_core.guard import NOTHING
 from rondo_ros.control import preflight
-from rondo_ros.control.aerial import AerialSupervisor
 from rondo_ros.control.authority import Authority
-from rondo_ros.control.exciter import Exciter, FlyingExciter
-from rondo_ros.control.supervisor import POLICY_HEARTBEAT, POLICY_TARGETS, Supervisor
+from rondo_ros.control.exciter import Exciter
+from rondo_ros.control.supervisor import POLICY_HEARTBEAT, Supervisor
 from rondo_ros.control.timing import Pacer
 from rondo_ros.control.watch import ANSWER, PULSE, Answer, Pulse
 from rondo_ros.inputs.radio import MESSAGE
@@ -26,13 +23,13 @@ from rondo_ros.inputs.stream import Stream
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.button import Button, open_latch
 from rondo_ros.nodes.diagnostics import ERROR
-from rondo_ros.nodes.motors import Motors, others_subscribed
+from rondo_ros.nodes.drivers import DRIVERS
+from rondo_ros.nodes.motors import others_subscribed
 from rondo_ros.nodes.node import RondoNode
 from rondo_ros.nodes.operators import Operators
-from rondo_ros.nodes.overhearing import Overhearing
 from rondo_ros.nodes.pulses import JsonInbox
-from rondo_ros.nodes.rotors import AIRBORNE, Rotors
 from rondo_ros.nodes.status import PolicyStatus
+from rondo_ros.platforms.registry import platform_of
 from rondo_ros.recording.backlog import Backlog
 from rondo_ros.recording.recording import Recording, encode_decision
 
@@ -44,20 +41,13 @@ class PolicyNode(RondoNode, LifecycleNode):
     def __init__(self) -> None:
         super().__init__()
         deployment = self.deployment
-        self._rotors = Rotors(self) if deployment.flight else None
-        on_the_floor, in_the_air = (
-            (Exciter, FlyingExciter) if deployment.options.excite else (Supervisor, AerialSupervisor)
-        )
-        self._aerial = in_the_air(deployment, self.robot, self._rotors) if self._rotors else None
-        self._supervisor = supervisor = self._aerial or on_the_floor(deployment, self.robot)
-        self._motors = self._rotors or Motors(self)
-        self._authority = Authority(supervisor, self._aerial.descent if self._aerial else None)
-        services = supervisor.hardware.profile.flight if self._aerial else None
-        self._overhearing = Overhearing(self, services) if services else None
-        self._operators = Operators(self, self._overhearing)
+        self._motors = DRIVERS[deployment.kind](self)
+        self._platform = platform_of(deployment, self.robot, self._motors)
+        self._supervisor = supervisor = (Exciter if deployment.options.excite else Supervisor)(self._platform)
+        self._authority = Authority(supervisor)
+        self._operators = Operators(self, self._motors.overhearing)
         self._latch = open_latch(self, f"{self.robot}.estop")
         supervisor.emergency = self._latch.latched
-        self._airborne = self.create_publisher(Bool, AIRBORNE, topics.NEWEST) if self._aerial else None
         self._voice = self.create_publisher(Joy, MESSAGE, topics.BEST_EFFORT) if supervisor.radio else None
         entrant = deployment.entrant(self.robot)
         topics.introduce(self, entrant)
@@ -67,9 +57,6 @@ class PolicyNode(RondoNode, LifecycleNode):
         self._heartbeat = self.create_publisher(Empty, POLICY_HEARTBEAT, topics.BEST_EFFORT)
         self._pulse = self.create_publisher(String, PULSE, topics.BEST_EFFORT)
         self._answers, self._pulses = JsonInbox(self, Answer, ANSWER), JsonInbox(self, Pulse, PULSE)
-        self._targets = (
-            self.create_publisher(Float64MultiArray, POLICY_TARGETS, topics.NEWEST) if supervisor.on_legs else None
-        )
         enable = supervisor.hardware.profile.enable
         self._enable = enable and partial(
             self.create_publisher(String, enable.resolve(self.robot), topics.qos(enable, 1)).publish,
@@ -116,18 +103,14 @@ class PolicyNode(RondoNode, LifecycleNode):
         self._active = True
         if self._enable:
             self._enable()
-        if self._overhearing:
-            self._overhearing.serve(True)
-        self._authority.arm()
+        self._motors.announce(True)
         self._supervisor.arm(self.now(), time.monotonic())
         self._beat()
         return TransitionCallbackReturn.SUCCESS
 
     def on_deactivate(self, state: Any) -> TransitionCallbackReturn:
-        was_active, self._active = self._active, False
+        self._active = False
         self._supervisor.disarm()
-        if was_active:
-            self._motors.stop()
         return TransitionCallbackReturn.SUCCESS
 
     def on_shutdown(self, state: Any) -> TransitionCallbackReturn:
@@ -136,42 +119,32 @@ class PolicyNode(RondoNode, LifecycleNode):
 
     def close(self, reason: str) -> None:
         stop = self._authority.may_stop(time.monotonic())
-        if stop:
-            self._motors.stop()
-        self._status.diagnostics.report(ERROR, f"stopped: {reason}")
         match, now = self._supervisor.match, self.now()
-        if self._supervisor.on_legs:
-            self._crouch()
-        if self._aerial:
-            self._land(self._aerial)
-        if stop:
-            self._motors.stop_for_good()
+        try:
+            if stop:
+                self._platform.stop()
+            self._status.diagnostics.report(ERROR, f"stopped: {reason}")
+            self._bring_to_rest()
+        finally:
+            self._motors.finish(stop)
         self._latch.close()
         self._sharing.finish()
         self._recording.close(match, now)
         if self._supervisor.finished:
             self.get_logger().info(self._recording.problem or f"the routine is logged in {self._recording.path}")
 
-    def _crouch(self) -> None:
+    def _bring_to_rest(self) -> None:
         supervisor = self._supervisor
         supervisor.disarm()
-        while self._authority.in_control and self._motors.connected:
+        while self._platform.needs_the_node(supervisor.last_command, self._motors.connected):
             now, steady = self.now(), time.monotonic()
             supervisor.watch_clock(now, steady)
-            self._send_targets(supervisor.step(now, steady).command, steady)
-            self._beat()
-            time.sleep(self.deployment.period)
-            self._heed_operators(time.monotonic())
-
-    def _land(self, aerial: AerialSupervisor) -> None:
-        """Until the drone needs no more from this node. It finishes the landing by itself."""
-        aerial.disarm()
-        while aerial.descent.airborne and not aerial.descent.given_way:
-            aerial.watch_clock(self.now(), time.monotonic())
-            self._tend_flight()
-            self._beat()
-            time.sleep(0.02)
-            self._heed_operators(time.monotonic())
+            self._send(supervisor.step(now, steady), steady)
+            for _ in range(2):
+                self._beat()
+                time.sleep(self.deployment.period / 2)
+                self._heed_operators(time.monotonic())
+                self._tend()
 
     def _subscribe(self, stream: Stream) -> None:
         """To the stream's present topic, in place of any earlier one."""
@@ -198,12 +171,9 @@ class PolicyNode(RondoNode, LifecycleNode):
         if not self._supervisor.armed:
             self._disarm()
 
-    def _tend_flight(self) -> None:
-        if self._aerial and self._airborne:
-            self._aerial.descent.tick(time.monotonic())
-            self._airborne.publish(Bool(data=self._authority.in_control))
-        if self._overhearing:
-            self._overhearing.serve(self._authority.in_control)
+    def _tend(self) -> None:
+        self._platform.tick(time.monotonic())
+        self._motors.announce(self._authority.in_control)
 
     def _say(self) -> None:
         if self._voice and self._supervisor.radio and (words := self._supervisor.message) is not None:
@@ -214,15 +184,19 @@ class PolicyNode(RondoNode, LifecycleNode):
             )
             self._voice.publish(message)
 
-    def _send_targets(self, targets: np.ndarray, decided: float) -> None:
-        """Unless the node has hung since they were decided, and the watchdog may have moved the robot."""
-        if self._targets and targets.size and time.monotonic() - decided <= self.deployment.timeout:
-            self._motors.send(targets)
-            self._targets.publish(Float64MultiArray(data=targets.tolist()))
+    def _send(self, decision: Decision, decided: float) -> Decision:
+        """Returns the decision as it is to be logged."""
+        self._tend()
+        if not self._authority.may_send(decided, self._supervisor.armed or self._motors.connected):
+            return replace(decision, command=self._platform.guard.stop())
+        # After a hang the watchdog may have taken over, and a late command would undo its work.
+        if decision.command.size and time.monotonic() - decided <= self.deployment.timeout:
+            self._platform.send(decision.command)
+        return decision
 
     def _serve(self, action: Any, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         refusal = action()
-        response.success, response.message = not refusal, refusal or self._supervisor.state
+        response.success, response.message = not refusal, refusal or str(self._supervisor.state)
         self._report()
         return response
 
@@ -251,7 +225,7 @@ class PolicyNode(RondoNode, LifecycleNode):
 
     def _stop_and_latch(self) -> None:
         self._supervisor.emergency = True
-        self._motors.stop()
+        self._platform.stop()
         self._disarm()
         self._latch.set(True)
 
@@ -275,7 +249,7 @@ class PolicyNode(RondoNode, LifecycleNode):
             self._step(now, steady)
         else:
             self._heed_operators(steady)
-        self._tend_flight()
+        self._tend()
         if steady - self._checked > 1:
             self._checked = steady
             self._preflight()
@@ -289,16 +263,7 @@ class PolicyNode(RondoNode, LifecycleNode):
         started = time.perf_counter()
         decision = supervisor.step(now, steady)
         self._status.steps.append((now, time.perf_counter() - started))
-        if self._aerial:
-            self._tend_flight()
-            if time.monotonic() - steady <= self.deployment.timeout:  # Or it would cancel the watchdog's landing.
-                self._aerial.fly(decision.command)
-        elif not self._authority.may_send(steady, supervisor.armed or self._motors.connected):
-            decision = replace(decision, command=NOTHING) if supervisor.on_legs else decision
-        elif supervisor.on_legs:
-            self._send_targets(decision.command, steady)
-        else:
-            self._motors.send(decision.command)
+        decision = self._send(decision, steady)
         # The command is out, so nothing below can delay it.
         self._say()
         self._obstacles.poll(now)
@@ -332,5 +297,4 @@ class PolicyNode(RondoNode, LifecycleNode):
                 self.now(),
                 time.monotonic(),
             )
-            missing = self._rotors.missing() if self._rotors else ()
-            self._findings = [*findings, *missing, *self._authority.findings(time.monotonic())]
+            self._findings = [*findings, *self._motors.missing(), *self._authority.findings(time.monotonic())]

@@ -5,12 +5,14 @@ from functools import reduce
 from typing import Any
 
 from builtin_interfaces.msg import Duration
+from std_msgs.msg import Bool
 
 from rondo_core.errors import RondoError
 from rondo_core.profile import Service
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.motors import Motors
 from rondo_ros.nodes.node import RondoNode, Unserved
+from rondo_ros.nodes.overhearing import Overhearing
 
 AIRBORNE = "policy/airborne"
 
@@ -18,10 +20,10 @@ AIRBORNE = "policy/airborne"
 class Rotors(Motors):
     """Answers are taken on demand, so that a node can still land a drone after its executor has stopped."""
 
-    def __init__(self, node: RondoNode) -> None:
+    def __init__(self, node: RondoNode, watchdog: str | None = None) -> None:
         hardware, flight = node.deployment.hardware(node.robot), node.deployment.flight
         assert flight and hardware.profile.flight
-        super().__init__(node)
+        super().__init__(node, watchdog)
         self._calls = {}
         for key, settings in hardware.profile.flight.services.items():
             kind = topics.interface(settings.type, settings.service)
@@ -29,10 +31,9 @@ class Rotors(Motors):
             self._calls[key] = client, fill_request(kind, settings, flight.landing_seconds)
         self._served = False
         self._awaited: tuple[Any, int] | None = None
-
-    @property
-    def listening(self) -> bool:
-        return super().connected
+        if not watchdog:
+            self.overhearing = Overhearing(node, hardware.profile.flight)
+            self._airborne = node.create_publisher(Bool, AIRBORNE, topics.NEWEST)
 
     @property
     def connected(self) -> bool:
@@ -41,10 +42,14 @@ class Rotors(Motors):
         return self._served
 
     def missing(self) -> Iterator[str]:
-        """For the pre-flight check."""
         absent = [client.srv_name for client, _ in self._calls.values() if not client.service_is_ready()]
         if absent:
             yield f"nothing serves {', '.join(absent)} with the profile's type; start the drone's driver"
+
+    def announce(self, in_control: bool) -> None:
+        assert self.overhearing
+        self._airborne.publish(Bool(data=in_control))
+        self.overhearing.serve(in_control)
 
     def call(self, service: str) -> None:
         client, request = self._calls[service]

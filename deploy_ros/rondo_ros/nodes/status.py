@@ -25,8 +25,7 @@ class PolicyStatus:
             notes = [f"no pose of {name}" for name in lost if not supervisor.blind]
             notes += filter(None, [None if supervisor.fault else supervisor.dispute])
             notes += [f"{each.topic} {each.complaint}" for each in supervisor.radio or () if each.complaint]
-            if joint := supervisor.straggler:
-                notes.append(f"{joint} does not follow its target; is it blocked, or is its torque off?")
+            notes += supervisor.concerns
         else:
             notes = list(findings)
         if supervisor.camera and supervisor.camera.framer.cropped:
@@ -36,7 +35,9 @@ class PolicyStatus:
         notes += filter(None, [self._recording.problem])
         level = ERROR if supervisor.fault or supervisor.emergency else WARN if notes else OK
         reasons = " | ".join(filter(None, [supervisor.fault, *notes]))
-        self.diagnostics.report(level, f"{supervisor.state}: {reasons}" if reasons else supervisor.state, self._values)
+        self.diagnostics.report(
+            level, f"{supervisor.state}: {reasons}" if reasons else str(supervisor.state), self._values
+        )
 
     def _values(self) -> dict[str, object]:
         supervisor, now, steps = self._supervisor, self._node.now(), self.steps

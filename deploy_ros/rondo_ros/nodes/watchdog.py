@@ -8,26 +8,19 @@ fall, so the watchdog lands it. Like the policy node, it gives way to an operato
 import math
 import time
 
-import numpy as np
-from rclpy.qos import QoSProfile
-from std_msgs.msg import Empty, Float64MultiArray, MultiArrayDimension, MultiArrayLayout, String
+from std_msgs.msg import Empty, String
 
-from rondo_ros.control.intervention import PRESENT_SECONDS
-from rondo_ros.control.supervisor import POLICY_TARGETS, WATCHDOG_HEARTBEAT
+from rondo_ros.control.supervisor import WATCHDOG_HEARTBEAT
 from rondo_ros.control.watch import ANSWER, PULSE, Answer, Pulse, Watch
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.button import Button, open_latch
 from rondo_ros.nodes.diagnostics import ERROR, OK, Diagnostics
-from rondo_ros.nodes.motors import Motors
+from rondo_ros.nodes.drivers import DRIVERS
 from rondo_ros.nodes.node import RondoNode
 from rondo_ros.nodes.operators import Operators
 from rondo_ros.nodes.pulses import JsonInbox
-from rondo_ros.nodes.rotors import Rotors
-from rondo_ros.platforms.descent import Rescue
-from rondo_ros.platforms.failsafe import Failsafe
-
-LANDING_PATIENCE = 10.0
-"""A watchdog that is ending waits this long, in seconds, for a live policy node to land its drone."""
+from rondo_ros.platforms.intervention import PRESENT_SECONDS
+from rondo_ros.platforms.registry import platform_of
 
 
 class WatchdogNode(RondoNode):
@@ -36,22 +29,15 @@ class WatchdogNode(RondoNode):
     def __init__(self) -> None:
         super().__init__()
         deployment = self.deployment
-        rotors = Rotors(self) if deployment.flight else None
-        self._motors = rotors or Motors(self)
-        self._descent = deployment.descent(self.robot, rotors) if rotors else None
-        self._rescue = Rescue(self._descent, deployment.timeout) if self._descent else None
+        self._watch, self._period = Watch(deployment.timeout), deployment.period / 2
+        self._motors = DRIVERS[deployment.kind](self, self._watch.name)
+        self._platform = platform_of(deployment, self.robot, self._motors)
+        self._failsafe = self._platform.failsafe(self._watch.name, self._period)
         self._diagnostics = Diagnostics(self)
-        self._watch = Watch(deployment.timeout)
         self._pulses = JsonInbox(self, Pulse, PULSE)
         self._answer = self.create_publisher(String, ANSWER, topics.BEST_EFFORT)
         self._heartbeat = self.create_publisher(Empty, WATCHDOG_HEARTBEAT, topics.BEST_EFFORT)
         self._operators, self._operator_heard = Operators(self), -math.inf
-        self._period, guard = deployment.period / 2, deployment.guard(self.robot)
-        self._failsafe = Failsafe(guard, self._period, self._watch.name)
-        self._targets = self._targets_out = None
-        if guard.on_legs:
-            self._targets = topics.Inbox(self, Float64MultiArray, POLICY_TARGETS, QoSProfile(depth=10))
-            self._targets_out = self.create_publisher(Float64MultiArray, POLICY_TARGETS, topics.NEWEST)
         # For a policy node that is dead or hung when the button is pressed, and is then started again.
         self._latch = open_latch(self, f"{self.robot}.estop")
         self._button = Button(self, lambda: self._latch.set(True))
@@ -79,24 +65,16 @@ class WatchdogNode(RondoNode):
     def _stop_for_good(self) -> None:
         # A launch ends the watchdog as soon as the policy node dies, which is before any time-out.
         stop = self._watch.guarding or not self._operator_present
-        if stop:
-            self._motors.stop()
-        deadline = time.monotonic() + self._failsafe.longest
-        while not self._failsafe.finished and self._motors.connected and time.monotonic() < deadline:
-            self._linger()
-        # The policy node lands a drone once it misses the watchdog, unless it has died.
-        deadline = time.monotonic() + self.deployment.timeout + LANDING_PATIENCE
-        while self._rescue and (self._rescue.landing or (self._rescue.airborne and time.monotonic() < deadline)):
-            if self._operator_present:
-                break
-            self._linger()
-        if stop:
-            self._motors.stop_for_good()
-
-    def _linger(self) -> None:
-        time.sleep(self._period)
-        self._listen()
-        self._bring_down()
+        began = time.monotonic()
+        try:
+            if stop:
+                self._platform.stop()
+            while self._failsafe.pending(time.monotonic() - began, self._motors.connected, self._operator_present):
+                time.sleep(self._period)
+                self._listen()
+                self._failsafe.tick(time.monotonic())
+        finally:
+            self._motors.finish(stop)
 
     @property
     def _operator_present(self) -> bool:
@@ -106,40 +84,28 @@ class WatchdogNode(RondoNode):
         """Returns the policy nodes that were heard."""
         pulses, steady = list(self._pulses.take()), time.monotonic()
         for pulse in pulses:
-            if self._watch.hear(pulse, steady) and self._rescue:
-                self._rescue.hear(pulse.in_control, steady)
-        for message in self._targets.take() if self._targets else ():
-            sender = message.layout.dim[0].label if message.layout.dim else None
-            self._failsafe.hear(np.array(message.data), sender)
-        if self._operators.poll():
+            if self._watch.hear(pulse, steady):
+                self._failsafe.hear_pulse(pulse.in_control, steady)
+        for command, sender in self._motors.sent():
+            self._failsafe.hear_command(command, sender)
+        if commanded := bool(self._operators.poll()):
             self._operator_heard = steady
             self._watch.stand_down(steady)
-            if self._descent:
-                self._descent.give_way()
-        if self._operator_present:  # For a while, since the policy's last targets may come after the operator's.
-            self._failsafe.forget()
+        if self._operator_present:
+            self._failsafe.hear_operator(commanded)
         return tuple({pulse.node for pulse in pulses})
-
-    def _bring_down(self) -> None:
-        """The next step of a crouch or a landing, if one is due."""
-        if self._rescue:
-            self._rescue.tick(time.monotonic())
-        if self._targets_out and (targets := self._failsafe.step()).size:
-            self._motors.send(targets)
-            layout = MultiArrayLayout(dim=[MultiArrayDimension(label=self._watch.name, size=targets.size)])
-            self._targets_out.publish(Float64MultiArray(layout=layout, data=targets.tolist()))
 
     def _tick(self) -> None:
         nodes = self._listen()
-        self._bring_down()
+        self._failsafe.tick(time.monotonic())
         # Only ever in answer, and once a stop would reach the driver, so the policy node knows it is watched.
         # A drone that the watchdog is landing gets no answer, so that its policy node does not fly on.
-        if nodes and self._motors.connected and not (self._rescue and self._rescue.landing):
+        if nodes and self._motors.connected and not self._failsafe.committed:
             self._answer.publish(String(data=Answer(watchdog=self._watch.name, nodes=nodes).model_dump_json()))
             self._heartbeat.publish(Empty())
         steady = time.monotonic()
         if self._watch.must_stop(steady):
-            self._motors.stop()
+            self._platform.stop()
             self._diagnostics.report(ERROR, "stopped: the policy node is silent")
         else:
             watching = self._watch.hears_a_node(steady)

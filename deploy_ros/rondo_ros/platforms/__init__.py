@@ -1,1 +1,1 @@
-"""How each kind of robot is brought to rest."""
+"""How each kind of robot is checked, armed, commanded and brought to rest. Nothing here imports ROS."""

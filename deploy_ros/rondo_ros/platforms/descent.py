@@ -6,35 +6,22 @@ it, in case a late velocity came between. One that is already landing ignores th
 """
 
 from collections.abc import Generator, Iterator
-from typing import Protocol
 
 import numpy as np
 
-from rondo_core.flight import Flight
+from rondo_core.flight import SILENCE_SECONDS, Flight
+from rondo_ros.platforms.driver import Driver
+from rondo_ros.platforms.failsafe import Failsafe
 
-SILENCE_SECONDS = 2.0
-"""A Crazyflie that is neither released nor sent a velocity for this long stops its motors, wherever it is."""
 HAND_OVER = ("land", "release", "land")
 PAUSES = (0.05, 0.4)
 """Before each hand-over, in seconds. Services can overtake a topic, so the second mends what a straggler cancels."""
 ANSWER_SECONDS = 1.0
 OPERATOR_SECONDS = 0.5
 """A drone is landed when an operator who was flying it has sent nothing for this long. Its firmware levels out then."""
+LANDING_PATIENCE = 10.0
+"""A watchdog that is ending waits this long, in seconds, for a live policy node to land its drone."""
 HOVER = np.zeros(3)
-
-
-class Driver(Protocol):
-    @property
-    def listening(self) -> bool:
-        """Whether anything takes its velocities."""
-
-    def send(self, command: np.ndarray) -> None: ...
-
-    def call(self, service: str) -> None:
-        """One of the profile's `flight`, without waiting."""
-
-    def answered(self) -> bool:
-        """Whether the last call has been."""
 
 
 class Descent:
@@ -126,23 +113,31 @@ class Descent:
             yield
 
 
-class Rescue:
-    """The watchdog's part: it lands a drone whose policy node has fallen silent in the air."""
+class Rescue(Failsafe):
+    """It lands a drone whose policy node has fallen silent in the air."""
 
     def __init__(self, descent: Descent, timeout: float) -> None:
         self._descent, self._timeout, self._heard = descent, timeout, 0.0
-        self.airborne = False
+        self._airborne = False
         """As the policy node last said."""
 
     @property
-    def landing(self) -> bool:
+    def committed(self) -> bool:
         return self._descent.under_way
 
-    def hear(self, airborne: bool, steady: float) -> None:
-        self.airborne, self._heard = airborne, steady
+    def hear_pulse(self, in_control: bool, steady: float) -> None:
+        self._airborne, self._heard = in_control, steady
+
+    def hear_operator(self, commanded: bool) -> None:
+        if commanded:
+            self._descent.give_way()
 
     def tick(self, steady: float) -> None:
-        if self.airborne and steady - self._heard > self._timeout:
-            self.airborne, self._descent.airborne = False, True
+        if self._airborne and steady - self._heard > self._timeout:
+            self._airborne, self._descent.airborne = False, True
             self._descent.begin()
         self._descent.tick(steady)
+
+    def pending(self, waited: float, connected: bool, operator: bool) -> bool:
+        """The policy node lands a drone once it misses the watchdog, unless it has died."""
+        return not operator and (self.committed or (self._airborne and waited < self._timeout + LANDING_PATIENCE))

@@ -29,6 +29,9 @@ class MatchState(Settings):
     def captured(self) -> set[str]:
         return {event.robots[-1] for _, event in self.events if event.kind == "capture" and event.robots}
 
+    def plays(self, robot: str) -> bool:
+        return self.phase == "playing" and robot not in self.captured
+
     @property
     def restarts(self) -> list[complex]:
         """Where the ball was to be put, each time that play was stuck."""

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from rondo_core.importing import source_of, traced
 from rondo_core.rules import TEAM_NAMES
 from rondo_policies.algorithms.algorithm import Algorithm
 from rondo_policies.algorithms.team_ppo import TeamPPO
@@ -25,7 +26,7 @@ from rondo_policies.training.episodes import Episode, EpisodeLog
 from rondo_policies.training.footprint import require_room
 from rondo_policies.training.reset_sampler import ResetSampler
 from rondo_policies.training.win_rates import WinRates
-from rondo_sim.common.custom_code import named_code, source_of, traced
+from rondo_sim.common.custom_code import named_code
 from rondo_sim.env.environment import Environment
 from rondo_sim.world.embodiments.legged import Legged
 

@@ -12,8 +12,8 @@ import torch
 from torch import Tensor
 
 from rondo_core.errors import RondoError
+from rondo_core.importing import import_named, line_in, source_of, traced
 from rondo_core.readings import TWIST
-from rondo_sim.common.custom_code import import_named, line_in, source_of, traced
 from rondo_sim.env.environment import by_robot
 from rondo_sim.env.team_interface import TeamInterface
 from rondo_sim.players.walking import Walking

@@ -8,9 +8,9 @@ from typing import Any
 
 from rondo_core.code_names import anchored_code, names_code
 from rondo_core.errors import RondoError
+from rondo_core.importing import import_named
 from rondo_core.rules import GAMES, AnyRules, CustomRules
 from rondo_core.settings import suggest, validate
-from rondo_sim.common.custom_code import import_named
 from rondo_sim.tasks.custom.game import Game
 
 ENTRY_POINTS = "rondo.games"

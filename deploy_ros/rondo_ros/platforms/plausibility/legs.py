@@ -8,12 +8,12 @@ import numpy as np
 from rondo_core.controller import JOINT_ANGLES
 from rondo_core.standing import STANDING_TILT
 from rondo_ros.config.deployment import Deployment
-from rondo_ros.control.plausibility.monitor import FROZEN, WRONG_BODY, Monitor
-from rondo_ros.control.plausibility.trace import STEP, Trace, shared_times
 from rondo_ros.inputs.bodies import Bodies
 from rondo_ros.inputs.rotations import UNTURNED, Quaternion, about, conjugate, lean, product, rotate, tilt
 from rondo_ros.inputs.sightings import Sighting
 from rondo_ros.inputs.stream import Stream
+from rondo_ros.platforms.plausibility.monitor import FROZEN, WRONG_BODY, Monitor
+from rondo_ros.platforms.plausibility.trace import STEP, Trace, shared_times
 
 FALL_SPEED, FALL_TURN_RATE = 3.0, 12.0
 """In m/s and rad/s."""

@@ -9,13 +9,13 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from rondo_ros.config.deployment import Deployment
-from rondo_ros.control.plausibility.contacts import Contacts
-from rondo_ros.control.plausibility.monitor import FROZEN, LASTING_SECONDS, WRONG_BODY, Monitor, tipped
-from rondo_ros.control.plausibility.trace import STEP, WINDOWS, falls_short, integral, shared_times
 from rondo_ros.inputs.bodies import Bodies
 from rondo_ros.inputs.rotations import lean, tilt
 from rondo_ros.inputs.sightings import Sighting
 from rondo_ros.inputs.stream import Stream
+from rondo_ros.platforms.plausibility.contacts import Contacts
+from rondo_ros.platforms.plausibility.monitor import FROZEN, LASTING_SECONDS, WRONG_BODY, Monitor, tipped
+from rondo_ros.platforms.plausibility.trace import STEP, WINDOWS, falls_short, integral, shared_times
 
 IMU = "imu"
 TWIST = ("linear_x", "linear_y", "angular_z")

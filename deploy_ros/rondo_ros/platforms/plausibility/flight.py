@@ -6,12 +6,12 @@ from collections.abc import Mapping
 import numpy as np
 
 from rondo_ros.config.deployment import Deployment
-from rondo_ros.control.plausibility.contacts import Contacts
-from rondo_ros.control.plausibility.monitor import FROZEN, Monitor, tipped
-from rondo_ros.control.plausibility.trace import STEP, WINDOWS, falls_short, integral, shared_times
 from rondo_ros.inputs.bodies import Bodies
 from rondo_ros.inputs.rotations import tilt
 from rondo_ros.inputs.stream import Stream
+from rondo_ros.platforms.plausibility.contacts import Contacts
+from rondo_ros.platforms.plausibility.monitor import FROZEN, Monitor, tipped
+from rondo_ros.platforms.plausibility.trace import STEP, WINDOWS, falls_short, integral, shared_times
 
 LAG_SECONDS = 0.4
 """The time constant with which a drone follows its velocities."""

@@ -7,12 +7,12 @@ import numpy as np
 
 from rondo_core.errors import RondoError
 from rondo_ros.config.deployment import Deployment
-from rondo_ros.control.plausibility.jumps import JumpGate
-from rondo_ros.control.plausibility.trace import SKEW, STEP, Trace
 from rondo_ros.inputs.bodies import Bodies
 from rondo_ros.inputs.rotations import tilt
 from rondo_ros.inputs.sightings import Sighting
 from rondo_ros.inputs.stream import Stream
+from rondo_ros.platforms.plausibility.jumps import JumpGate
+from rondo_ros.platforms.plausibility.trace import SKEW, STEP, Trace
 
 CHECK_SECONDS = 0.09
 """The least time between two checks."""
@@ -52,8 +52,14 @@ class Monitor:
         """What already shows while the robot stands."""
         return None
 
-    def fault(self, now: float, command: np.ndarray) -> str | None:
-        """At each control step, with the command that has held since the last."""
+    def follow(self, now: float, command: np.ndarray, in_play: bool) -> str | None:
+        """At each control step, with the command that has held since the last: how its senses contradict each other.
+
+        People carry robots about between matches, so there is no fault unless it is `in_play`.
+        """
+        if not in_play:
+            self.reset()
+            return None
         if self._gate.fault:
             return f"its pose {self._gate.fault}; are two bodies swapped, or has the tracker lost it?"
         self._note(now, command)
