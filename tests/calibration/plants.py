@@ -88,7 +88,9 @@ def write_cart(
     return path
 
 
-def write_drone(path: Path, seconds: int = 40, seed: int = 0, readings: bool = True, **changes: float) -> Path:
+def write_drone(
+    path: Path, seconds: int = 40, seed: int = 0, readings: bool = True, poses: bool = True, **changes: float
+) -> Path:
     """A point mass with the values of `DRONE`, which leans along x and y apart. It faces 2 rad, with markers askew."""
     rng, true, ticks = np.random.default_rng(seed), DRONE | changes, 1000 * seconds
     heading = np.exp(2j)
@@ -112,7 +114,8 @@ def write_drone(path: Path, seconds: int = 40, seed: int = 0, readings: bool = T
             to_x, to_y = leans[stamp] + [0.03, -0.02] + rng.normal(0, 0.005, 2)
             attitude = Rotation.from_rotvec([-to_y, to_x, 0]) * Rotation.from_euler("z", np.angle(heading))
             pose = seen[stamp].real, seen[stamp].imag, np.angle(heading)
-            log.pose("blue1", stamp * 10**6, *pose, z=0.6, orientation=attitude.as_quat(scalar_first=True).tolist())
+            if poses:
+                log.pose("blue1", stamp * 10**6, *pose, z=0.6, orientation=attitude.as_quat(scalar_first=True).tolist())
             last, tracked = seen[stamp], (seen[stamp] - last + 0.05 * tracked) / 0.15
             own, told = tracked / heading, commands[tick // 600]
             read = {"odometry": np.array([own.real, own.imag])} if readings else {}

@@ -125,6 +125,11 @@ def test_a_drone_is_found_and_a_recipe_draws_around_it(calibrate, tmp_path):
     assert (tmp_path / "gap.html").read_text(encoding="utf-8").count("<svg") == 2
 
 
+def test_a_drone_that_was_never_tracked_is_refused(calibrate, tmp_path):
+    code, message = calibrate(write_drone(tmp_path / "drone.mcap", seconds=3, poses=False))
+    assert (code, "the logs hold 0 stretches" in message) == (2, True), message
+
+
 @pytest.mark.slow
 def test_a_sluggish_drone_flies_the_whole_routine_and_its_unreached_limit_stays_open(calibrate, tmp_path):
     hidden = {"command_delay": 0.157, "sensor_delay": 0.064, "velocity_gain": 1.8, "attitude_gain": 5, "drag": 0.5}

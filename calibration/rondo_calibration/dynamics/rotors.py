@@ -111,7 +111,7 @@ class Rotors(Experiment):
         return np.concatenate(velocities, -1)[..., :steps]
 
     def _cut(self, record: Record) -> Iterator[Segment]:
-        poses, attitudes = record.poses(), record.attitudes()
+        poses = record.poses()
         if not poses.times.size:
             return
 
@@ -121,6 +121,7 @@ class Rotors(Experiment):
 
         told = in_the_arena(record.commands(2))
         places = Series(poses.times, poses.values[:, :2])
+        attitudes = record.attitudes()
         tilts = Series(attitudes.times, _tilt(attitudes.values))
         sources = [places, tilts, in_the_arena(record.readings("odometry", 2))]
         gap = GAP_PERIODS * record.period
