@@ -42,10 +42,8 @@ class Ball(Experiment):
         friction[:, model.geom(BALL).id] = ball_friction(np.full_like(rolling, self._sliding), rolling, self._radius)
         vx, vy = np.transpose([each.start for each in segments])
         qvel = np.stack([vx, vy, 0 * vx, -vy / self._radius, vx / self._radius, 0 * vx], -1)
-        state, idle = (
-            (np.tile(model.qpos0, (len(vx), 1)), qvel),
-            np.empty((len(rolling), len(vx), len(clock) - 1, 0)),
-        )
+        state = np.tile(model.qpos0, (len(vx), 1)), qvel
+        idle = np.empty((len(rolling), len(vx), len(clock) - 1, 0))
         return self.roll_out({"geom_friction": friction}, state, idle, lambda qpos, _: qpos[:, :2].copy())
 
     def align(self, simulated: np.ndarray, measured: np.ndarray, times: np.ndarray, known: np.ndarray) -> np.ndarray:

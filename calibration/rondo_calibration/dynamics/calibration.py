@@ -8,7 +8,8 @@ from tqdm import tqdm
 
 from rondo_calibration.dynamics.ball import Ball
 from rondo_calibration.dynamics.experiment import Experiment
-from rondo_calibration.dynamics.findings import Findings, identify
+from rondo_calibration.dynamics.findings import Findings
+from rondo_calibration.dynamics.fit import Fit
 from rondo_calibration.dynamics.gap import Gap
 from rondo_calibration.dynamics.parameters import Parameter
 from rondo_calibration.dynamics.records import balls_of, robots_of
@@ -45,7 +46,7 @@ class Calibration:
     warnings: list[str]
 
     def figures(self) -> dict[str, Any]:
-        subjects = {
+        gaps = {
             gap.experiment.subject: {
                 "segments": self.fitted[gap.experiment.subject],
                 "held_out": len(gap.segments),
@@ -54,12 +55,7 @@ class Calibration:
             for gap in self.gaps
         }
         stored = self.dynamics.model_dump(mode="json", exclude={"format_version"})
-        return stored | {
-            "continuous": self.continuous,
-            "robots": self.robots,
-            "gap": subjects,
-            "warnings": self.warnings,
-        }
+        return stored | {"continuous": self.continuous, "robots": self.robots, "gap": gaps, "warnings": self.warnings}
 
     def describe(self) -> str:
         lines = [f"{'':18}{'model':>8}{'fitted':>10}{'continuous':>12}  95% interval"]
@@ -71,9 +67,8 @@ class Calibration:
             lines.append(f"{name:18}{values}  {interval}{caveat}")
         lines += [f"{name:18}not determined: {reason}" for name, reason in self.dynamics.undetermined.items()]
         for gap in self.gaps:
-            lines.append(
-                f"\nError after 1 s, on {len(gap.segments)} held-out segments of the {gap.experiment.subject}:"
-            )
+            subject = gap.experiment.subject
+            lines.append(f"\nError after 1 s, on {len(gap.segments)} held-out segments of the {subject}:")
             lines += [
                 f"{name:18}{miss.before:.2g} {miss.unit} before, {miss.after:.2g} after; noise {miss.noise:.2g}"
                 for name, miss in gap.misses().items()
@@ -125,12 +120,8 @@ def calibrate_dynamics(
     with tqdm(desc="Fitting", unit=" rollouts", leave=False, delay=2, disable=None) as bar:
         for experiment, segments in experiments:
             fitted, held_out = _split(segments, experiment.most)
-            own = identify(experiment, fitted, hold, bar.update)
-            found.estimates |= own.estimates
-            found.ranges |= own.ranges
-            found.undetermined |= own.undetermined
-            found.continuous |= own.continuous
-            gaps.append(Gap(experiment, held_out, own.predicting))
+            found.add(Fit(experiment, fitted, bar.update), hold)
+            gaps.append(Gap(experiment, held_out, found.predicting))
             counts[experiment.subject] = len(fitted)
     if rolls < LEAST_ROLLS and not robot.flight:
         reason = f"the logs hold {rolls} stretches of {Ball.lead + END:g} s in which a ball rolls freely"

@@ -35,12 +35,15 @@ REFINED_SEGMENTS, REFINED_EVALUATIONS = 12, 4
 
 
 class Fit:
-    """`point` has a value for each of the experiment's parameters."""
+    """`point` has a value for each of the experiment's parameters, of which those of the mask `free` are fitted."""
+
+    evidence: Evidence
+    """Of the last `solve`."""
 
     def __init__(self, experiment: Experiment, segments: Sequence[Segment], on_rollout: Callable[[], object]) -> None:
         self._rough = False
         """See `Experiment.sample`."""
-        self._experiment, self._segments, self._on_rollout = experiment, segments, on_rollout
+        self.experiment, self.segments, self._on_rollout = experiment, segments, on_rollout
         self._times, self._measured = tabulate(segments)
         self._known = np.isfinite(self._measured)
         parameters = experiment.parameters
@@ -48,40 +51,40 @@ class Fit:
         self.margins = np.array([each.margin for each in parameters])
         self.nominal = np.array([each.nominal for each in parameters])
         self.point, self._bounds = self.nominal.copy(), np.transpose([each.bounds for each in parameters])
+        self.free = np.ones(len(parameters), bool)
         self._weights = np.ones(len(experiment.channels))
         self._probes = np.empty((0, 0))
         """The steps of the finite differences, `[probe, free parameter]`, in margins."""
 
-    def solve(self, held: Collection[str]) -> Evidence:
+    def solve(self, held: Collection[str]) -> None:
         """From `point`, with the `held` parameters at their nominal values."""
-        free = np.array([name not in held for name in self.names])
-        few = Fit(self._experiment, evenly(self._segments, FIRST_SEGMENTS), self._on_rollout)
+        self.free = free = np.array([name not in held for name in self.names])
+        few = Fit(self.experiment, evenly(self.segments, FIRST_SEGMENTS), self._on_rollout)
         few.point = np.where(free, self.point, self.nominal)
         few._approach(free)
         self.point, self._probes = few.point, few._probes
         self._weigh(segments=True)
         residuals, slopes = self._descend(free)
-        evidence = Evidence(residuals, slopes, self._nuisance_changes())
+        self.evidence = Evidence(residuals, slopes, self._nuisance_changes())
         # Noise in the simulation stops a descent early. A Gauss-Newton step does not ask whether the loss falls.
         last = self.point.copy()
-        last[free] += evidence.shift(residuals, free) * self.margins[free]
+        last[free] += self.evidence.shift(residuals, free) * self.margins[free]
         if (last == last.clip(*self._bounds)).all():
             self.point = last
-        return evidence
 
-    def continuous(self, evidence: Evidence, free: np.ndarray) -> np.ndarray:
+    def continuous(self) -> np.ndarray:
         """The values that would give the same motion as `point` does, if the physics had no steps.
 
         They are fitted to that motion with a shorter step, whose effect is of first order, and extrapolated to none.
         """
-        chosen = np.argsort(-evidence.leverages(free))[:REFINED_SEGMENTS]
+        chosen = np.argsort(-self.evidence.leverages(self.free))[:REFINED_SEGMENTS]
         finer = copy.copy(self)
-        finer._experiment = self._experiment.refined(REFINEMENT)
-        finer._segments = [self._segments[index] for index in chosen]
+        finer.experiment = self.experiment.refined(REFINEMENT)
+        finer.segments = [self.segments[index] for index in chosen]
         finer._times, finer._known = self._times[chosen], self._known[chosen]
         finer._weights = np.broadcast_to(self._weights, self._known.shape)[chosen]
         finer._measured = (self._measured + self._errors(self.point[None])[0])[chosen]
-        finer._descend(free, REFINED_EVALUATIONS)
+        finer._descend(self.free, REFINED_EVALUATIONS)
         return self.point + (finer.point - self.point) * REFINEMENT / (REFINEMENT - 1)
 
     def _approach(self, free: np.ndarray) -> None:
@@ -95,13 +98,13 @@ class Fit:
             self._weigh(segments=again)
             self._descend(free)
         self._rough = False
-        if rivals := self._experiment.rivals(dict(zip(self.names, self.point, strict=True))):
+        if rivals := self.experiment.rivals(dict(zip(self.names, self.point, strict=True))):
             self._weigh(segments=True)
             self._try(rivals, free)
 
     def _nuisance_changes(self) -> np.ndarray:
         """As `Evidence` has them."""
-        nuisances, changes = self._experiment.nuisances, []
+        nuisances, changes = self.experiment.nuisances, []
         scaled = self._scaled(self.point[None])
         for name, ends in nuisances.items():
             moved = self._scaled(np.tile(self.point, (2, 1)), **{name: np.array(ends, float)})
@@ -110,8 +113,8 @@ class Fit:
 
     def _errors(self, points: np.ndarray, **nuisances: np.ndarray) -> np.ndarray:
         """`[candidate, segment, sample, channel]`, and NaN where nothing was measured or a simulation blew up."""
-        experiment, values = self._experiment, dict(zip(self.names, points.T, strict=True))
-        simulated = experiment.sample(values | nuisances, self._segments, self._times, self._rough)
+        experiment, values = self.experiment, dict(zip(self.names, points.T, strict=True))
+        simulated = experiment.sample(values | nuisances, self.segments, self._times, self._rough)
         self._on_rollout()
         return experiment.align(simulated, self._measured, self._times, self._known) - self._measured
 
@@ -128,7 +131,7 @@ class Fit:
             whole = np.maximum(whole, (errors**2).mean(1, keepdims=True).filled(0))
         # What is not noise is the model's own error, which is the same for many samples and does not average out.
         lasting = np.maximum(whole - noise, 0) * errors.shape[1] * LASTING
-        resolution, trust = np.transpose([(each.resolution, each.trust) for each in self._experiment.channels])
+        resolution, trust = np.transpose([(each.resolution, each.trust) for each in self.experiment.channels])
         spread = np.maximum(np.sqrt(whole + lasting), resolution)
         worse = np.sqrt(((errors / spread) ** 2).mean(1, keepdims=True).filled(1)) / 2
         self._weights = trust / spread / (np.maximum(worse, 1) if segments else 1)

@@ -28,9 +28,8 @@ class Gap:
     def __init__(self, experiment: Experiment, segments: Sequence[Segment], fitted: Mapping[str, float]) -> None:
         self.experiment, self.segments = experiment, segments
         self.times, self.measured = tabulate(segments)
-        values = {
-            each.name: np.array([each.nominal, fitted.get(each.name, each.nominal)]) for each in experiment.parameters
-        }
+        nominal = {each.name: each.nominal for each in experiment.parameters}
+        values = {name: np.array([before, fitted.get(name, before)]) for name, before in nominal.items()}
         simulated = experiment.sample(values, segments, self.times)
         self.predicted = experiment.align(simulated, self.measured, self.times, self.times <= 0)
         """`[before or after, segment, sample, channel]`"""
@@ -52,6 +51,5 @@ class Gap:
 
 def _size(errors: np.ma.MaskedArray, measure: Measure) -> float:
     squares = errors[..., measure.channels].compressed() ** 2
-    return (
-        float(np.sqrt(squares.mean() * (len(measure.channels) if measure.distance else 1))) if squares.size else np.nan
-    )
+    coordinates = len(measure.channels) if measure.distance else 1
+    return float(np.sqrt(squares.mean() * coordinates)) if squares.size else np.nan

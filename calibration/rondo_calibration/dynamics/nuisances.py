@@ -14,6 +14,8 @@ TRUNK = 1
 
 def nuisances_of(robot: Robot) -> dict[str, tuple[float, float]]:
     usual = uncalibrated(robot).randomisation
+    if robot.flight:
+        return {"mass": usual.mass, "motor_strength": usual.motor_strength}
     return {"mass": usual.mass, "friction": usual.friction} | ({"payload": (0, usual.payload)} if robot.legs else {})
 
 

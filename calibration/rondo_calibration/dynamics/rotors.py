@@ -7,7 +7,7 @@ import torch
 
 from rondo_calibration.dynamics.experiment import Blind, Experiment, Measure, Quantity, Values, mean_where
 from rondo_calibration.dynamics.nuisances import nuisance_fields, nuisances_of
-from rondo_calibration.dynamics.parameters import Parameter, delays, uncalibrated
+from rondo_calibration.dynamics.parameters import Parameter, delays
 from rondo_calibration.dynamics.records import Record, Series
 from rondo_calibration.dynamics.segments import END, GAP_PERIODS, Segment, around, moments
 from rondo_core.tracking import Tracks
@@ -54,11 +54,7 @@ class Rotors(Experiment):
             Parameter("drag", "1/s", 0.0, (0.0, 3.0), 0.1),
         )
         self.segments = [segment for record in records for segment in self._cut(record)]
-        self.nuisances = {
-            "mass": nuisances_of(robot)["mass"],
-            "motor_strength": uncalibrated(robot).randomisation.motor_strength,
-        }
-        self.blind = {}
+        self.blind, self.nuisances = {}, nuisances_of(robot)
         if not any(each.measured[-1].times.size for each in self.segments):
             self.blind["sensor_delay"] = Blind("the logs hold no readings of a policy")
 
