@@ -11,7 +11,7 @@ import numpy as np
 from tqdm import tqdm
 
 from rondo_calibration.boards import Board
-from rondo_calibration.images import read_image, summarise_skipped
+from rondo_calibration.images import read_each, summarise_skipped
 from rondo_calibration.intrinsics import Intrinsics, View, fit_intrinsics
 from rondo_core.errors import RondoError
 from rondo_core.lens import Lens
@@ -53,24 +53,20 @@ class CameraCalibration:
     def warnings(self) -> list[str]:
         fit, lens = self.fit, self.fit.lens
         wide = "" if lens.model == "equidistant" else ", or try --model fisheye"
-        checks = {
-            f"only {len(self.views)} views; take {GOOD_VIEWS} or more": len(self.views) < GOOD_VIEWS,
-            f"the board covered {self.coverage:.0%} of the image; show it at the edges and in the corners too": (
-                self.coverage < GOOD_COVERAGE
-            ),
-            f"the board's tilt varies by only {self.tilt:.0f}°; lean it 30° to each side, and up and down": (
-                self.tilt < GOOD_TILT
-            ),
-            f"the focal length is uncertain by {fit.focal_uncertainty:.1%}; add close, tilted views": (
-                fit.focal_uncertainty > GOOD_UNCERTAINTY
-            ),
-            f"the error is {fit.error:.1f} px; keep the board flat and still, and the focus fixed{wide}": (
-                fit.error > GOOD_ERROR * max(lens.width, lens.height)
-            ),
-            f"the lens model does not reach the image's corners; add views there{wide}": not lens.has_every_ray(),
-        }
-        skipped = [f"skipped {phrase}" for phrase in summarise_skipped(self.skipped)]
-        return skipped + [message for message, failed in checks.items() if failed]
+        found = [f"skipped {phrase}" for phrase in summarise_skipped(self.skipped)]
+        if len(self.views) < GOOD_VIEWS:
+            found.append(f"only {len(self.views)} views; take {GOOD_VIEWS} or more")
+        if (share := self.coverage) < GOOD_COVERAGE:
+            found.append(f"the board covered {share:.0%} of the image; show it at the edges and in the corners too")
+        if self.tilt < GOOD_TILT:
+            found.append(f"the board's tilt varies by only {self.tilt:.0f}°; lean it 30° to each side, and up and down")
+        if fit.focal_uncertainty > GOOD_UNCERTAINTY:
+            found.append(f"the focal length is uncertain by {fit.focal_uncertainty:.1%}; add close, tilted views")
+        if fit.error > GOOD_ERROR * max(lens.width, lens.height):
+            found.append(f"the error is {fit.error:.1f} px; keep the board flat and still, and the focus fixed{wide}")
+        if not lens.has_every_ray():
+            found.append(f"the lens model does not reach the image's corners; add views there{wide}")
+        return found
 
     def figures(self) -> dict[str, Any]:
         views = zip(self.views, self.fit.errors.tolist(), strict=True)
@@ -131,13 +127,10 @@ def calibrate_camera(
 
 
 def _find_views(paths: Sequence[Path], board: Board) -> tuple[list[View], tuple[int, int], dict[Path, str]]:
-    views, sizes, skipped, unseen = [], {}, {}, False
-    for path in tqdm(paths, "Finding the board", unit="image", leave=False, disable=None):
-        try:
-            grey = cv2.cvtColor(read_image(path), cv2.COLOR_RGB2GRAY)
-        except RondoError as error:
-            skipped[path] = str(error)
-            continue
+    skipped: dict[Path, str] = {}
+    views, sizes, unseen = [], {}, False
+    for path, image in read_each(tqdm(paths, "Finding the board", unit="image", leave=False, disable=None), skipped):
+        grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
         found = board.detect(grey)
         if found is None:
             unseen = True
@@ -151,9 +144,8 @@ def _find_views(paths: Sequence[Path], board: Board) -> tuple[list[View], tuple[
     # Another size may be another crop of the sensor, and a photo that was turned may have been turned either way.
     size, count = Counter(sizes.values()).most_common(1)[0] if views else ((0, 0), 0)
     if views and count <= len(views) / 2:
-        examples = ", ".join(
-            f"{path.name} is {_text(other)}" for other, path in {s: p for p, s in sizes.items()}.items()
-        )
+        last_of_size = {other: path for path, other in sizes.items()}
+        examples = ", ".join(f"{path.name} is {_text(other)}" for other, path in last_of_size.items())
         raise RondoError(f"the images have mixed sizes ({examples}); give those of the size that the robot uses")
     for path, other in sizes.items():
         if other != size:

@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 from tqdm import tqdm
 
-from rondo_calibration.images import read_image, summarise_skipped
+from rondo_calibration.images import read_each, summarise_skipped
 from rondo_calibration.viewpoints import THUMBNAIL, Viewpoints
 from rondo_core.camera import Camera
 from rondo_core.colour import ColourFit
@@ -110,9 +110,8 @@ def calibrate_colour(paths: Sequence[Path], room: Room, camera: Camera) -> Colou
         ),
     }
     warnings = [f"skipped {phrase}" for phrase in summarise_skipped(skipped)]
-    return ColourCalibration(
-        fit, len(frames), before, after, unexplained, warnings + [text for text in checks if checks[text]]
-    )
+    warnings += [text for text, failed in checks.items() if failed]
+    return ColourCalibration(fit, len(frames), before, after, unexplained, warnings)
 
 
 def _place(frames: np.ndarray, viewpoints: Viewpoints) -> Placement:
@@ -131,14 +130,10 @@ def _place(frames: np.ndarray, viewpoints: Viewpoints) -> Placement:
 
 def _read_frames(paths: Sequence[Path], camera: Camera) -> tuple[np.ndarray, dict[Path, str]]:
     """Thumbnails uint8 `[frame, pixel, 3]`, spread evenly over `paths`."""
-    frames, skipped, lens = [], {}, camera.lens
-    chosen = np.linspace(0, len(paths) - 1, min(len(paths), MOST_USED)).round().astype(int)
-    for path in tqdm([paths[index] for index in chosen], "Reading", unit="image", leave=False, disable=None):
-        try:
-            image = read_image(path)
-        except RondoError as error:
-            skipped[path] = str(error)
-            continue
+    skipped: dict[Path, str] = {}
+    frames, lens = [], camera.lens
+    chosen = [paths[round(index)] for index in np.linspace(0, len(paths) - 1, min(len(paths), MOST_USED))]
+    for path, image in read_each(tqdm(chosen, "Reading", unit="image", leave=False, disable=None), skipped):
         height, width, _ = image.shape
         frame = cv2.resize(image, THUMBNAIL, interpolation=cv2.INTER_AREA).reshape(-1, 3)
         if not lens.has_shape(width, height):
@@ -179,9 +174,8 @@ def _match_pixels(source: np.ndarray, target: np.ndarray, weights: np.ndarray) -
         # A narrow range of brightness fits any gamma about as well, and then 1 is the safest.
         cost = residual * (1 + 0.1 * np.log(gamma) ** 2)
         values = {"gamma": gamma, "matrix": matrix, "offset": target_mean - matrix @ mean}
-        return cost, ColourFit.model_validate(
-            {k: np.clip(v, -20, 20, dtype=float).round(4).tolist() for k, v in values.items()}
-        )
+        stored = {name: np.clip(value, -20, 20, dtype=float).round(4).tolist() for name, value in values.items()}
+        return cost, ColourFit.model_validate(stored)
 
     return min(map(solve, GAMMAS), key=lambda solution: solution[0])[1]
 

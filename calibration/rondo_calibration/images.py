@@ -1,6 +1,6 @@
 """A camera's saved frames, as its sensor laid them out."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -55,6 +55,15 @@ def read_image(path: Path) -> np.ndarray:
         raise RondoError("not an image that Rondo reads; save it as JPEG or PNG") from None
     except (OSError, SyntaxError, ValueError) as error:
         raise RondoError(f"unreadable: {getattr(error, 'strerror', None) or 'damaged or cut short'}") from None
+
+
+def read_each(paths: Iterable[Path], skipped: dict[Path, str]) -> Iterator[tuple[Path, np.ndarray]]:
+    """The images that can be read. The reason for each other one is put in `skipped`."""
+    for path in paths:
+        try:
+            yield path, read_image(path)
+        except RondoError as reason:
+            skipped[path] = str(reason)
 
 
 def summarise_skipped(skipped: dict[Path, str]) -> list[str]:

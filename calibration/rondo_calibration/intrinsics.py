@@ -40,22 +40,19 @@ class Intrinsics:
 
 def fit_intrinsics(views: Sequence[View], size: tuple[int, int], fisheye: bool, guess: Lens | None) -> Intrinsics:
     """Fit as many radial terms as leave every pixel with a ray."""
-    if fisheye:
-        solve, fewer = _solve_fisheye, (0, cv2.CALIB_FIX_K3 | cv2.CALIB_FIX_K4)
-    else:
-        solve, fewer = _solve_pinhole, (0, cv2.CALIB_FIX_K3)
+    fewer = cv2.CALIB_FIX_K3 | cv2.CALIB_FIX_K4 if fisheye else cv2.CALIB_FIX_K3
     starts = [guess.matrix if guess else None]
     if fisheye and not guess:
         x, y, side = (size[0] - 1) / 2, (size[1] - 1) / 2, max(size)
         starts = [np.array([[f * side, 0, x], [0, f * side, y], [0, 0, 1]]) for f in FISHEYE_STARTS]
 
     best: list[Intrinsics] = []
-    for flags in fewer:
+    for flags in (0, fewer):
         fits = []
         for start in starts:
             # Views that constrain nothing end in one of OpenCV's assertions, or in numbers that are no lens.
             with suppress(cv2.error, ValidationError, np.linalg.LinAlgError):
-                fits.append(solve(views, size, start, flags))
+                fits.append(_solve(views, size, fisheye, start, flags))
         if fits:
             best.append(min(fits, key=lambda fit: fit.error))
             if best[-1].lens.has_every_ray() and best[-1].error < 1.2 * best[0].error:
@@ -65,20 +62,18 @@ def fit_intrinsics(views: Sequence[View], size: tuple[int, int], fisheye: bool, 
     return best[0]
 
 
-def _solve_pinhole(views: Sequence[View], size: tuple[int, int], start: np.ndarray | None, flags: int) -> Intrinsics:
-    points, pixels = [v.points.astype(np.float32) for v in views], [v.pixels.astype(np.float32) for v in views]
+def _solve(
+    views: Sequence[View], size: tuple[int, int], fisheye: bool, start: np.ndarray | None, flags: int
+) -> Intrinsics:
     matrix, flags = (np.eye(3), flags) if start is None else (start.copy(), flags | cv2.CALIB_USE_INTRINSIC_GUESS)
-    _, *solution = cv2.calibrateCamera(points, pixels, size, matrix, np.zeros(5), flags=flags, criteria=UNTIL)
-    return _assess(views, size, "plumb_bob", *solution)
-
-
-def _solve_fisheye(views: Sequence[View], size: tuple[int, int], start: np.ndarray | None, flags: int) -> Intrinsics:
-    points, pixels = [view.points[None] for view in views], [view.pixels[None] for view in views]
-    flags |= cv2.CALIB_USE_INTRINSIC_GUESS | cv2.CALIB_RECOMPUTE_EXTRINSIC | cv2.CALIB_FIX_SKEW
-    _, *solution = cv2.fisheye.calibrate(
-        points, pixels, size, np.array(start), np.zeros(4), flags=flags, criteria=UNTIL
-    )
-    return _assess(views, size, "equidistant", *solution)
+    if fisheye:
+        points, pixels = [view.points[None] for view in views], [view.pixels[None] for view in views]
+        flags |= cv2.CALIB_RECOMPUTE_EXTRINSIC | cv2.CALIB_FIX_SKEW
+        _, *solution = cv2.fisheye.calibrate(points, pixels, size, matrix, np.zeros(4), flags=flags, criteria=UNTIL)
+    else:
+        points, pixels = [v.points.astype(np.float32) for v in views], [v.pixels.astype(np.float32) for v in views]
+        _, *solution = cv2.calibrateCamera(points, pixels, size, matrix, np.zeros(5), flags=flags, criteria=UNTIL)
+    return _assess(views, size, "equidistant" if fisheye else "plumb_bob", *solution)
 
 
 def _assess(views: Sequence[View], size: tuple[int, int], model: str, *solution: Any) -> Intrinsics:

@@ -34,8 +34,6 @@ MAX_PIXELS = 3_000
 
 def write_printout(path: Path, board: Board, paper: str | None = None) -> str:
     """Write a PDF with the board at the page's centre, and return the paper: by default the smallest A size."""
-    if path.suffix.lower() != ".pdf":
-        raise RondoError(f"{path} should end in .pdf")
     paper = _choose_paper(board, paper)
     width, height = _page(board, paper)
     figure = Figure(figsize=(width / INCH, height / INCH))

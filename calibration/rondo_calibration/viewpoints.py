@@ -1,6 +1,7 @@
 """Where in a room a robot's frames were taken, found by comparing thumbnails with the room's own."""
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from rondo_core.camera import Camera
 from rondo_core.colour import ColourFit
@@ -51,11 +52,8 @@ class Viewpoints:
         return tries[best], views[best]
 
     def _draw(self, poses: np.ndarray) -> np.ndarray:
-        x, y, yaw, pitch = poses.T
-        forward = np.stack([np.cos(yaw) * np.cos(pitch), np.sin(yaw) * np.cos(pitch), -np.sin(pitch)], -1)
-        left = np.stack([-np.sin(yaw), np.cos(yaw), np.zeros_like(yaw)], -1)
-        axes = np.stack([forward, left, np.cross(forward, left)], 1).astype(np.float32)
-        origins = np.stack([x, y, np.full_like(x, self._height)], -1, dtype=np.float32)
+        axes = Rotation.from_euler("ZY", poses[:, 2:]).as_matrix().mT.astype(np.float32)
+        origins = np.insert(poses[:, :2], 2, self._height, axis=1).astype(np.float32)
         colours = room_colours(self._room, origins[:, None], self._rays @ axes)
         return np.rint(255 * colours.reshape(len(poses), RAYS**2, -1, 3).mean(1)).clip(0, 255).astype(np.uint8)
 
