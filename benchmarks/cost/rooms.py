@@ -26,7 +26,8 @@ def measure(fit: Path, name: str) -> dict[str, object]:
     figures = check(nerf, room).figures()
     views = robot_views(nerf) * REPEATS
     directions = np.stack([view.directions(WIDTH, HEIGHT) for view in views])
-    _, seconds = nerf.time_plainly(np.array([view.position for view in views])[:, None, None], directions)
+    origins = np.array([view.position for view in views])[:, None, None]
+    seconds = nerf.look(origins, directions, "cpu", plain=True).cpu_seconds
     stages = {stage: room.info.provenance[f"{stage}_seconds"] for stage in ("posing", "training", "bake")}
     return {
         "room": name,

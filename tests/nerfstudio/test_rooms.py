@@ -58,7 +58,7 @@ def test_the_nerf_is_the_room_in_metres_and_nerfstudio_draws_the_same(interrupte
     # So short a fit differs from one processor to another. It must clearly beat the best single colour.
     flat = np.median(np.abs(np.median(colour, 0) - colour))
     assert np.median(np.abs(sight.colour - colour)) < 2 / 3 * flat
-    assert nerf.time_plainly(origins, directions)[0] == pytest.approx(sight.colour, abs=2e-3)
+    assert nerf.look(origins, directions, "cpu", plain=True).colour == pytest.approx(sight.colour, abs=2e-3)
 
 
 def test_bake_and_check(interrupted, tmp_path, capsys):

@@ -65,20 +65,18 @@ def fit_pictures(info: RoomInfo, targets: Targets, steps: int, device: str) -> R
     faces = len(info.margins) * len(FACES)
     shells = _Pyramid(torch.cat([background.logit(0.01), rays.new_tensor([-2.0])])[:, None].expand(4, faces), FACE_SIZE)
     optimiser = torch.optim.Adam([*floor.levels, *shells.levels], betas=(0.8, 0.98), eps=1e-8, fused=True)
-    with progress_bar("Baking", steps) as bar:
-        for step in range(steps):
-            optimiser.param_groups[0]["lr"] = RATE * min(1, 2.1 - 2 * step / steps)
-            ground, pictures = floor().sigmoid()[:, 0], _premultiplied(shells())
-            loss = OPACITY_WEIGHT * pictures[3].mean() + SMOOTHNESS * (floor.roughness() / 8 + shells.roughness())
-            for crossings, wanted, depths in batches[step % len(batches)]:
-                colours, shares = composite(ground, pictures, background, crossings)
-                distances = torch.cat([crossings.distances, crossings.to_floor[None]])
-                misplaced = (shares * (distances / depths.clamp(min=0.01) - 1).abs().clamp(max=0.5)).sum()
-                loss += ((colours - wanted).square().sum() / 3 + DEPTH_WEIGHT * misplaced) / BATCH
-            optimiser.zero_grad()
-            loss.backward()
-            optimiser.step()
-            bar.update()
+    for step in progress_bar("Baking", range(steps)):
+        optimiser.param_groups[0]["lr"] = RATE * min(1, 2.1 - 2 * step / steps)
+        ground, pictures = floor().sigmoid()[:, 0], _premultiplied(shells())
+        loss = OPACITY_WEIGHT * pictures[3].mean() + SMOOTHNESS * (floor.roughness() / 8 + shells.roughness())
+        for crossings, wanted, depths in batches[step % len(batches)]:
+            colours, shares = composite(ground, pictures, background, crossings)
+            distances = torch.cat([crossings.distances, crossings.to_floor[None]])
+            misplaced = (shares * (distances / depths.clamp(min=0.01) - 1).abs().clamp(max=0.5)).sum()
+            loss += ((colours - wanted).square().sum() / 3 + DEPTH_WEIGHT * misplaced) / BATCH
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
     with torch.no_grad():
         return Room(info, _bytes(floor().sigmoid()[:, 0]), _bytes(_premultiplied(shells())))
 

@@ -49,46 +49,37 @@ class Check:
     room: Room
     survey: faults.Survey
 
+    @property
+    def psnrs(self) -> dict[str, float]:
+        """Each is a mean over views, in dB."""
+        each = {
+            "nerf_psnr": [view.psnr(view.nerf) for view in self.held_out],
+            "bake_psnr": [view.psnr(view.bake) for view in self.held_out],
+            "robot_psnr": [view.psnr(view.bake) for view in self.robot],
+            "nerf_one_ray_psnr": [view.psnr(view.nerf_one_ray) for view in self.held_out],
+            "bake_nine_ray_psnr": [view.psnr(view.bake_nine_rays) for view in self.held_out],
+        }
+        return {name: round(float(np.mean(values)), 2) for name, values in each.items()}
+
     def figures(self) -> dict[str, Any]:
         views = [{"name": c.name, "nerf_psnr": c.psnr(c.nerf), "bake_psnr": c.psnr(c.bake)} for c in self.held_out]
-        means = {"nerf_psnr": self.nerf_psnr, "bake_psnr": self.bake_psnr, "robot_psnr": self.robot_psnr}
-        means |= {"nerf_one_ray_psnr": self.nerf_one_ray_psnr, "bake_nine_ray_psnr": self.bake_nine_ray_psnr}
-        return means | self.survey.figures() | {"views": views, "warnings": self.warnings}
+        return self.psnrs | self.survey.figures() | {"views": views, "warnings": self.warnings}
 
     def summary(self) -> str:
+        psnrs = self.psnrs
         return (
             f"PSNR at {WIDTH}×{HEIGHT} on {len(self.held_out)} held-out photos. "
-            f"One ray a pixel: NeRF {self.nerf_one_ray_psnr:.1f} dB, bake {self.bake_psnr:.1f} dB. "
-            f"Nine rays: NeRF {self.nerf_psnr:.1f} dB, bake {self.bake_nine_ray_psnr:.1f} dB. "
-            f"From a robot, bake against NeRF: {self.robot_psnr:.1f} dB."
+            f"One ray a pixel: NeRF {psnrs['nerf_one_ray_psnr']:.1f} dB, bake {psnrs['bake_psnr']:.1f} dB. "
+            f"Nine rays: NeRF {psnrs['nerf_psnr']:.1f} dB, bake {psnrs['bake_nine_ray_psnr']:.1f} dB. "
+            f"From a robot, bake against NeRF: {psnrs['robot_psnr']:.1f} dB."
         )
 
     @property
-    def nerf_psnr(self) -> float:
-        return _mean([view.psnr(view.nerf) for view in self.held_out])
-
-    @property
-    def nerf_one_ray_psnr(self) -> float:
-        return _mean([view.psnr(view.nerf_one_ray) for view in self.held_out])
-
-    @property
-    def bake_psnr(self) -> float:
-        return _mean([view.psnr(view.bake) for view in self.held_out])
-
-    @property
-    def bake_nine_ray_psnr(self) -> float:
-        return _mean([view.psnr(view.bake_nine_rays) for view in self.held_out])
-
-    @property
-    def robot_psnr(self) -> float:
-        return _mean([view.psnr(view.bake) for view in self.robot])
-
-    @property
     def warnings(self) -> list[str]:
-        found, loss = self.survey.warnings(), self.nerf_one_ray_psnr - self.bake_psnr
-        if self.nerf_psnr < MIN_PSNR:
-            found.append(f"the NeRF reaches only {self.nerf_psnr:.1f} dB; fit with more --steps, or more photos")
-        if loss > MAX_LOSS:
+        found, psnrs = self.survey.warnings(), self.psnrs
+        if psnrs["nerf_psnr"] < MIN_PSNR:
+            found.append(f"the NeRF reaches only {psnrs['nerf_psnr']:.1f} dB; fit with more --steps, or more photos")
+        if (loss := psnrs["nerf_one_ray_psnr"] - psnrs["bake_psnr"]) > MAX_LOSS:
             found.append(
                 f"the bake is {loss:.1f} dB below its NeRF; is it this run's, and does --arena hold nothing but floor?"
             )
@@ -104,9 +95,8 @@ def check(nerf: Nerf, room: Room, device: str | None = None) -> Check:
     fine = np.stack([view.directions(FINE * WIDTH, FINE * HEIGHT) for view in views])
     origins = np.broadcast_to(np.array([view.position for view in views])[:, None, None], fine.shape)
     probes = robot_rays(nerf.clear, PROBES, np.random.default_rng(1))
-    sight = nerf.look(
-        np.vstack([probes[0], origins.reshape(-1, 3)]), np.vstack([probes[1], fine.reshape(-1, 3)]), device
-    )
+    rays = np.vstack([probes[0], origins.reshape(-1, 3)]), np.vstack([probes[1], fine.reshape(-1, 3)])
+    sight = nerf.look(*rays, device)
     drawn = sight.colour[PROBES:].reshape(len(views), HEIGHT, FINE, WIDTH, FINE, 3)
     averaged, central = drawn.mean((2, 4)), drawn[:, :, FINE // 2, :, FINE // 2]
 
@@ -140,7 +130,3 @@ def _counted(nerf: Nerf, view: View, fine: np.ndarray) -> np.ndarray:
     on_floor = view.position[:2] - view.position[2] * fine[..., :2] / np.minimum(fine[..., 2:], -1e-9)
     counted = beyond_board(on_floor, nerf.board).reshape(HEIGHT, FINE, WIDTH, FINE).min((1, 3)) > 0
     return counted if counted.any() else everywhere
-
-
-def _mean(values: list[float]) -> float:
-    return round(float(np.mean(values)), 2)

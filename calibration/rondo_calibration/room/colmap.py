@@ -20,10 +20,10 @@ def find_model(folder: Path) -> Path | None:
     return next((at for at in places if (at / "cameras.bin").exists() or (at / "cameras.txt").exists()), None)
 
 
-def read_model(folder: Path, by_number: bool = False) -> list[View]:
+def read_model(folder: Path) -> list[View]:
     """Its photos are sought in an `images` folder up to three levels above it, and in those folders themselves.
 
-    Views come in the order of their names, or of COLMAP's numbers for them.
+    Views come in the order of COLMAP's numbers for them.
     """
     pycolmap.logging.minloglevel = int(pycolmap.logging.FATAL)
     try:
@@ -33,8 +33,7 @@ def read_model(folder: Path, by_number: bool = False) -> list[View]:
     names = [PureWindowsPath(image.name).as_posix() for image in model.images.values()]
     above = [folder.resolve(), *folder.resolve().parents][:4]
     places = [*(at / "images" for at in above), *above]
-    views = views_of(model, max(places, key=lambda at: sum((at / name).is_file() for name in names)))
-    return views if by_number else sorted(views, key=lambda view: view.name)
+    return views_of(model, max(places, key=lambda at: sum((at / name).is_file() for name in names)))
 
 
 def views_of(model: pycolmap.Reconstruction, photos: Path) -> list[View]:

@@ -23,7 +23,7 @@ def run_job(title: str, work: str, device: str | None, **job: Any) -> dict[str, 
         tempfile.TemporaryFile("w+") as log,
         subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True) as worker,
         tethered(worker),
-        progress_bar(title) as bar,
+        progress_bar(title, total=1.0) as bar,
     ):
         try:
             # A native library, or a script that wraps the interpreter, may print there too.

@@ -78,10 +78,7 @@ def survey(nerf: Nerf, origins: np.ndarray, directions: np.ndarray, depth: np.nd
 def _photos(nerf: Nerf, points: np.ndarray, directions: np.ndarray) -> np.ndarray:
     """How many frame each point from the side that its ray comes from. The floor has only one side."""
     floor = np.abs(points[..., 2]) < MAX_FLOOR_ERROR
-    return sum(
-        (
-            view.frames(points) & (floor | (np.vecdot(points - view.position, directions) > 0))
-            for view in nerf.trained_views
-        ),
-        np.zeros(floor.shape, int),
-    )
+    counts = np.zeros(floor.shape, int)
+    for view in nerf.trained_views:
+        counts += view.frames(points) & (floor | (np.vecdot(points - view.position, directions) > 0))
+    return counts

@@ -9,7 +9,7 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from rondo_calibration.boards import Board
-from rondo_calibration.room import environment, training
+from rondo_calibration.room import training
 from rondo_calibration.room.alignment import Points, align
 from rondo_calibration.room.capture import Similarity, View, hold_out
 from rondo_calibration.room.json_file import read_json
@@ -68,7 +68,7 @@ class Record(Settings):
         return validate(Record, values, folder / RECORD)
 
 
-def fit(source: Path, folder: Path, plan: Plan, device: str | None = None) -> Nerf:
+def fit(source: Path, folder: Path, plan: Plan, device: str | None = None) -> None:
     if not source.exists():
         raise RondoError(
             f"{source} does not exist; name a folder of photos, a video, a transforms.json or a COLMAP model"
@@ -86,15 +86,10 @@ def fit(source: Path, folder: Path, plan: Plan, device: str | None = None) -> Ne
         record = _resumed(source, folder, plan) if (folder / RECORD).exists() else _posed(source, folder)
         if record.plan != plan:
             record = _aligned(record, folder, plan)
-        environment.NERFSTUDIO.install()
         report = training.train(_nerf(record, folder), plan.steps, plan.minutes, device)
-        figures = {
-            "steps": report["steps"],
-            "device": report["device"],
-            "training_seconds": round(report["seconds"], 1),
-        }
+        seconds = round(report["seconds"], 1)
+        figures = {"steps": report["steps"], "device": report["device"], "training_seconds": seconds}
         record.model_copy(update={"figures": record.figures | figures, "finished": True}).save(folder)
-    return load_fit(folder)
 
 
 def load_fit(folder: Path) -> Nerf:

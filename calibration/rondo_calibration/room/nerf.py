@@ -23,6 +23,8 @@ class Sight:
     """In metres, to where half of the light is stopped."""
     front: np.ndarray
     """To where a fifth is."""
+    cpu_seconds: float = 0.0
+    """That rendering took, after loading."""
 
 
 @dataclass(frozen=True)
@@ -46,23 +48,19 @@ class Nerf:
     def trained_views(self) -> list[View]:
         return [view for view in self.views if not view.held_out]
 
-    def look(self, origins: np.ndarray, directions: np.ndarray, device: str | None = None) -> Sight:
-        """Along rays `[..., 3]` with unit directions. Each call starts nerfstudio, which takes seconds."""
-        seen, _ = self._render(origins, directions, device, plain=False)
-        return Sight(seen[..., :3], *(seen[..., column] / self.from_arena.scale for column in (3, 4)))
+    def look(
+        self, origins: np.ndarray, directions: np.ndarray, device: str | None = None, plain: bool = False
+    ) -> Sight:
+        """Along rays `[..., 3]` with unit directions. Each call starts nerfstudio, which takes seconds.
 
-    def time_plainly(self, origins: np.ndarray, directions: np.ndarray) -> tuple[np.ndarray, float]:
-        """The colours by nerfstudio's unchanged code on the CPU, and the CPU seconds that it took after loading."""
-        seen, seconds = self._render(origins, directions, "cpu", plain=True)
-        return seen[..., :3], seconds
-
-    def _render(
-        self, origins: np.ndarray, directions: np.ndarray, device: str | None, plain: bool
-    ) -> tuple[np.ndarray, float]:
+        With `plain`, every line that renders is nerfstudio's own.
+        """
         rays = np.stack(np.broadcast_arrays(self.from_arena(origins), directions @ self.from_arena.rotation.T), -2)
         with tempfile.TemporaryDirectory() as scratch:
             files = {"rays": Path(scratch) / "rays.npy", "out": Path(scratch) / "seen.npy"}
             np.save(files["rays"], rays.reshape(-1, 2, 3).astype(np.float32))
             job = {"config": self.config, "checkpoint": self.checkpoint, "plain": plain, **files}
             report = run_job("Rendering the NeRF", "render", device, **job)
-            return np.load(files["out"]).reshape(*rays.shape[:-2], -1), report["cpu_seconds"]
+            seen = np.load(files["out"]).reshape(*rays.shape[:-2], -1)
+        depth, front = (seen[..., column] / self.from_arena.scale for column in (3, 4))
+        return Sight(seen[..., :3], depth, front, report["cpu_seconds"])

@@ -115,7 +115,7 @@ def _read_data(data: Path, parser: dict[str, Any], saved: dict[str, Any]) -> tup
     if parser["class"] == "ColmapDataParserConfig":
         if not (model := find_model(data / Path(*parser["colmap_path"]))):
             raise RondoError(f"{data} holds no COLMAP model; name the run's data with --data")
-        return read_model(model, by_number=True), to_model
+        return read_model(model), to_model
     # nerfstudio's transform starts from COLMAP's frame, which transforms.json has already left by `applied_transform`.
     values = read_json(_transforms(data))
     usual = [[0, 1, 0, 0], [1, 0, 0, 0], [0, 0, -1, 0]] if (data / "colmap/sparse/0").exists() else np.eye(4)

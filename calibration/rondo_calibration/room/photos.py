@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
-from rondo_calibration.images import list_images, read_image, summarise_skipped
+from rondo_calibration.images import list_images, read_each, summarise_skipped
 from rondo_calibration.room.capture import check_count
 from rondo_calibration.room.progress import progress_bar
 from rondo_core.atomic import replacing
@@ -97,18 +97,12 @@ def _exif(path: Path) -> dict[int, Any]:
 def _from_folder(source: Path, folder: Path, skipped: dict[Path, str]) -> Iterator[Photo]:
     paths = list_images([source])
     check_count(len(paths), source, "photos")
-    with progress_bar("Reading photos", len(paths)) as bar:
-        for index, path in enumerate(paths):
-            bar.update()
-            try:
-                image, exif = upright(read_image(path), path), _exif(path)
-            except RondoError as reason:
-                skipped[path] = str(reason)
-                continue
-            millimetres = exif.get(ExifTags.Base.FocalLengthIn35mmFilm)
-            focal = float(millimetres) / 36 if isinstance(millimetres, Real) and float(millimetres) > 0 else None
-            size, copy = (image.shape[1], image.shape[0]), write_copy(image, folder / f"{index:04}.jpg")
-            yield Photo(path.name, copy, size, (size, exif.get(ExifTags.Base.Model), focal), focal, sharpness(image))
+    for path, stored in read_each(progress_bar("Reading photos", paths), skipped):
+        image, exif = upright(stored, path), _exif(path)
+        millimetres = exif.get(ExifTags.Base.FocalLengthIn35mmFilm)
+        focal = float(millimetres) / 36 if isinstance(millimetres, Real) and float(millimetres) > 0 else None
+        size, copy = (image.shape[1], image.shape[0]), write_copy(image, folder / f"{paths.index(path):04}.jpg")
+        yield Photo(path.name, copy, size, (size, exif.get(ExifTags.Base.Model), focal), focal, sharpness(image))
 
 
 def _from_video(source: Path, folder: Path) -> Iterator[Photo]:
@@ -131,13 +125,11 @@ def _from_video(source: Path, folder: Path) -> Iterator[Photo]:
 
 
 def _decode(source: Path, title: str) -> Iterator[av.VideoFrame]:
-    too_long = RondoError(f"{source} has over {MAX_VIDEO_FRAMES:,} frames, the limit; two minutes are enough")
     # Opened here and kept to files, because FFmpeg would follow an address in a name or a playlist.
     with source.open("rb") as file, av.open(file, "r", options={"protocol_whitelist": "file"}) as video:
         stream = video.streams.video[0]
-        with progress_bar(title, stream.frames or MAX_VIDEO_FRAMES) as bar:  # Not every container has a count.
-            for index, frame in enumerate(video.decode(stream), 1):
-                if max(index, stream.frames) > MAX_VIDEO_FRAMES:
-                    raise too_long
-                bar.update()
-                yield frame
+        total = stream.frames or MAX_VIDEO_FRAMES  # Not every container has a count.
+        for index, frame in enumerate(progress_bar(title, video.decode(stream), total), 1):
+            if max(index, stream.frames) > MAX_VIDEO_FRAMES:
+                raise RondoError(f"{source} has over {MAX_VIDEO_FRAMES:,} frames, the limit; two minutes are enough")
+            yield frame

@@ -1,6 +1,5 @@
 """Where photos were taken, by COLMAP."""
 
-import math
 import tempfile
 from dataclasses import replace
 from itertools import combinations
@@ -52,15 +51,14 @@ def find_poses(photos: list[Photo], source: Path) -> list[View]:
 def _extract(photos: list[Photo], folder: Path, database: Path) -> None:
     options = pycolmap.FeatureExtractionOptions()
     options.sift.max_num_features, options.sift.peak_threshold = FEATURES, 0.003
-    with progress_bar("Finding features", len(photos)) as bar:
+    with progress_bar("Finding features", total=len(photos)) as bar:
         for camera in dict.fromkeys(photo.camera for photo in photos):
             group = [photo for photo in photos if photo.camera == camera]
             reader = pycolmap.ImageReaderOptions(default_focal_length_factor=group[0].focal or USUAL_FOCAL)
             for photo in group:
                 name = f"{photo.path.stem}.bmp"
-                Image.fromarray(cv2.cvtColor(shrunk(read_image(photo.path), SIDE), cv2.COLOR_RGB2GRAY)).save(
-                    folder / name
-                )
+                grey = cv2.cvtColor(shrunk(read_image(photo.path), SIDE), cv2.COLOR_RGB2GRAY)
+                Image.fromarray(grey).save(folder / name)
                 pycolmap.extract_features(database, folder, [name], pycolmap.CameraMode.SINGLE, reader, options)
                 with pycolmap.Database.open(database) as features:
                     if image := features.read_image_with_name(name):
@@ -77,18 +75,14 @@ def _match(folder: Path, database: Path) -> None:
             descriptors.append(unit(features.read_descriptors(image.image_id).data.astype(np.float32) + 1e-6))
             glances.append(descriptors[-1][np.argsort(-sizes)[:GLANCE]])
         shared = np.zeros((len(images), len(images)))
-        with progress_bar("Pairing photos", math.comb(len(images), 2)) as bar:
-            for one, other in combinations(range(len(images)), 2):
-                shared[one, other] = shared[other, one] = len(_matches(glances[one], glances[other]))
-                bar.update()
+        for one, other in progress_bar("Pairing photos", list(combinations(range(len(images)), 2))):
+            shared[one, other] = shared[other, one] = len(_matches(glances[one], glances[other]))
         pairs = {(one, one + step) for step in (1, 2) for one in range(len(images) - step)}
         for one, partners in enumerate(np.argsort(-shared)[:, :PARTNERS]):
             pairs |= {(min(one, other), max(one, other)) for other in partners if other != one}
-        with progress_bar("Matching", len(pairs)) as bar:
-            for one, other in sorted(pairs):
-                matches = _matches(descriptors[one], descriptors[other])
-                features.write_matches(images[one].image_id, images[other].image_id, matches)
-                bar.update()
+        for one, other in progress_bar("Matching", sorted(pairs)):
+            matches = _matches(descriptors[one], descriptors[other])
+            features.write_matches(images[one].image_id, images[other].image_id, matches)
     (folder / "pairs.txt").write_text("".join(f"{images[a].name} {images[b].name}\n" for a, b in sorted(pairs)))
     options = pycolmap.TwoViewGeometryOptions()
     options.ransac.random_seed, options.ransac.max_num_trials, options.ransac.min_num_trials = 0, 500, 30
@@ -114,7 +108,7 @@ def _map(folder: Path, database: Path, count: int) -> list[pycolmap.Reconstructi
     options.ba_global_frames_ratio = options.ba_global_points_ratio = 1.4
     options.ba_global_max_refinements, options.ba_global_max_num_iterations = 2, 30
     options.ba_local_max_refinements, options.ba_local_max_num_iterations = 1, 10
-    with progress_bar("Placing photos", count) as bar:
+    with progress_bar("Placing photos", total=count) as bar:
 
         def began() -> None:
             bar.update(2 - bar.n)

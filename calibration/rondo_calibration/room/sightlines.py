@@ -62,9 +62,8 @@ def _photo_rays(views: list[View], count: int, rng: np.random.Generator) -> tupl
         unlike = np.linalg.norm(positions - view.position, axis=1) + np.linalg.norm(ahead - view.rotation[:, 2], axis=1)
         towards = positions[rng.choice(np.argsort(unlike)[:5], len(rays))] - view.position
         origins.append(view.position + rng.uniform(0, 0.6, (len(rays), 1)) * towards)
-        directions.append(
-            view.direction(rng.uniform(-0.02, 1.02, (len(rays), 2)) * (view.lens.width, view.lens.height))
-        )
+        pixels = rng.uniform(-0.02, 1.02, (len(rays), 2)) * (view.lens.width, view.lens.height)
+        directions.append(view.direction(pixels))
     return np.concatenate(origins), np.concatenate(directions)
 
 

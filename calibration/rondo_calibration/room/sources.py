@@ -43,7 +43,7 @@ def _already_posed(source: Path) -> list[View] | None:
     if (source / "transforms.json").is_file():
         return read_transforms(source / "transforms.json")
     model = find_model(source)
-    return read_model(model) if model else None
+    return sorted(read_model(model), key=lambda view: view.name) if model else None
 
 
 def _copied(view: View, path: Path) -> View:

@@ -91,7 +91,6 @@ def _lens(frame: dict[str, Any], photo: Path, where: str) -> Lens:
         raise RondoError(f"{where}: tools disagree on what k4 means without a fisheye; fit from the photos instead")
     lens = {"width": width, "height": height, "fx": fx, "fy": frame.get("fl_y", fx)}
     lens |= {"cx": float(frame.get("cx", width / 2)) - 0.5, "cy": float(frame.get("cy", height / 2)) - 0.5}
-    distortion = [
-        terms.get(key, 0) for key in (("k1", "k2", "k3", "k4") if fisheye else ("k1", "k2", "p1", "p2", "k3"))
-    ]
+    order = ("k1", "k2", "k3", "k4") if fisheye else ("k1", "k2", "p1", "p2", "k3")
+    distortion = [terms.get(key, 0) for key in order]
     return validate(Lens, lens | {"model": "equidistant" if fisheye else "plumb_bob", "distortion": distortion}, where)

@@ -65,8 +65,8 @@ def test_held_out_poses_are_not_baked(nerf):
 
 def test_check_tells_a_bake_from_another_room(nerf, room):
     right, wrong = check(nerf, room), check(nerf, Room.plain())
-    assert right.nerf_psnr > 40 and right.bake_psnr > 24 > wrong.bake_psnr
-    assert right.bake_nine_ray_psnr > 24 > wrong.bake_nine_ray_psnr
+    assert right.psnrs["nerf_psnr"] > 40 and right.psnrs["bake_psnr"] > 24 > wrong.psnrs["bake_psnr"]
+    assert right.psnrs["bake_nine_ray_psnr"] > 24 > wrong.psnrs["bake_nine_ray_psnr"]
     assert any("below its NeRF" in warning for warning in wrong.warnings)
 
 
