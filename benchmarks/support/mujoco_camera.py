@@ -8,7 +8,7 @@ import mujoco
 import numpy as np
 import torch
 
-from rondo_calibration.labs import add_lab
+from rondo_calibration.labs.interior import add_lab
 from rondo_core.lens import FROM_OPTICAL
 from rondo_sim.env.environment import Environment
 from rondo_sim.sensors.camera.renderer import BOARD_HEIGHT, Views

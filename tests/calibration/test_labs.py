@@ -5,7 +5,8 @@ import mujoco
 import numpy as np
 import pytest
 
-from rondo_calibration.labs import LABS, add_lab, photos
+from rondo_calibration.labs import LABS, photos
+from rondo_calibration.labs.interior import add_lab
 from rondo_calibration.labs.photos import photograph
 from rondo_calibration.labs.plans import PLANS
 from rondo_calibration.labs.walk import walk

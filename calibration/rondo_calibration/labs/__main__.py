@@ -16,7 +16,7 @@ def main() -> None:
     parser.add_argument("--truth", metavar="FILE", type=Path, help="write the true lens and poses here, as JSON")
     arguments = parser.parse_args()
     try:
-        load_headless()
+        load_headless()  # MuJoCo chooses its OpenGL backend on import, so this comes first.
         from rondo_calibration.labs.photos import photograph
 
         photograph(arguments.name, arguments.out, arguments.photos, arguments.truth)

@@ -1,7 +1,5 @@
 """What stands against a wall. Each piece is centred on its site, and is given its width."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from rondo_calibration.labs import prints
@@ -71,12 +69,8 @@ def cartons(site: Site, width: float) -> None:
     for right in (-width / 4, width / 4):
         up = 0.0
         for height in site.rng.uniform(0.22, 0.4, site.rng.integers(2, 5)):
-            carton(
-                site.moved(right, 0.32, up, site.rng.uniform(-0.2, 0.2)),
-                width * site.rng.uniform(0.36, 0.46),
-                0.4,
-                height,
-            )
+            spot = site.moved(right, 0.32, up, site.rng.uniform(-0.2, 0.2))
+            carton(spot, width * site.rng.uniform(0.36, 0.46), 0.4, height)
             up += height
     _posters(site, width, 1.45)
 
@@ -91,9 +85,8 @@ def sofa(site: Site, width: float) -> None:
         site.box((side * (width / 4 - 0.07), 0.44, 0.08), seat, Sheet(rng, seat[0], seat[2], colour).picture(0.14))
         cushion = Sheet(rng, 0.36, 0.32, any_colour(rng))
         cushion.figure((0.1, 0.1, 0.9, 0.9))
-        site.moved(side * width / 4, 0.32, 0.42, rng.uniform(-0.3, 0.3)).box(
-            (0, 0, 0), (0.36, 0.1, 0.32), cushion.picture()
-        )
+        spot = site.moved(side * width / 4, 0.32, 0.42, rng.uniform(-0.3, 0.3))
+        spot.box((0, 0, 0), (0.36, 0.1, 0.32), cushion.picture())
     _posters(site, width, 1.15)
 
 
@@ -113,9 +106,8 @@ def window(site: Site, width: float) -> None:
 
 
 def whiteboard(site: Site, width: float) -> None:
-    site.box(
-        (0, 0.015, 0.9), (width, 0.03, 1.05), prints.scribbles(site.rng, width, 1.05, (244, 246, 246), (150, 152, 158))
-    )
+    notes = prints.scribbles(site.rng, width, 1.05, (244, 246, 246), (150, 152, 158))
+    site.box((0, 0.015, 0.9), (width, 0.03, 1.05), notes)
     site.box((0, 0.05, 0.87), (width, 0.1, 0.02), site.plan.metal)
     site.claim(width, 0.05, 0.35)
     _stock(site.moved(0, 0.2), width, 0.6)
@@ -123,9 +115,8 @@ def whiteboard(site: Site, width: float) -> None:
 
 def _table(site: Site, width: float, height: float) -> None:
     site.claim(width, 0, 0.66)
-    site.box(
-        (0, 0.33, height), (width, 0.66, 0.04), Sheet(site.rng, width, 0.66, site.plan.wood).picture(0.12, 8), "up"
-    )
+    grain = Sheet(site.rng, width, 0.66, site.plan.wood).picture(0.12, 8)
+    site.box((0, 0.33, height), (width, 0.66, 0.04), grain, "up")
     for right in (0.03 - width / 2, width / 2 - 0.03):
         for out in (0.05, 0.62):
             site.box((right, out, 0), (0.045, 0.045, height), site.plan.metal)
@@ -151,20 +142,17 @@ def _posters(site: Site, width: float, up: float) -> None:
         site.box((right, 0.004, up + lift), (across, 0.008, height), prints.poster(site.rng, across, height))
 
 
-PIECES: dict[str, tuple[Callable[[Site, float], None], float]] = {
-    build.__name__: (build, width)
-    for build, width in [
-        (desk, 1.45),
-        (bench, 1.55),
-        (rack, 1.1),
-        (bookcase, 0.9),
-        (drawers, 0.55),
-        (lockers, 1.1),
-        (cartons, 0.9),
-        (sofa, 1.6),
-        (door, 0.98),
-        (window, 1.45),
-        (whiteboard, 1.5),
-    ]
+PIECES = {
+    "desk": (desk, 1.45),
+    "bench": (bench, 1.55),
+    "rack": (rack, 1.1),
+    "bookcase": (bookcase, 0.9),
+    "drawers": (drawers, 0.55),
+    "lockers": (lockers, 1.1),
+    "cartons": (cartons, 0.9),
+    "sofa": (sofa, 1.6),
+    "door": (door, 0.98),
+    "window": (window, 1.45),
+    "whiteboard": (whiteboard, 1.5),
 }
 """How to build each, and its width in metres."""

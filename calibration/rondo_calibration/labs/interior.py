@@ -7,7 +7,7 @@ import numpy as np
 from rondo_calibration.labs import prints
 from rondo_calibration.labs.clutter import LOOSE, RADIUS
 from rondo_calibration.labs.furniture import PIECES
-from rondo_calibration.labs.plans import CLEAR, Plan
+from rondo_calibration.labs.plans import CLEAR, Plan, find_plan
 from rondo_calibration.labs.site import Site
 from rondo_calibration.labs.surfaces import shaded, surface, tape
 
@@ -19,7 +19,13 @@ FLOOR_DENSITY, WALL_DENSITY, CEILING_DENSITY, SHADOW_DENSITY = 220, 110, 70, 25
 LOOSE_THINGS = 14
 
 
-def add_interior(spec: mujoco.MjSpec, plan: Plan) -> None:
+def add_lab(spec: mujoco.MjSpec, name: str) -> None:
+    """Add a lab's lights and geoms, none of which collides, in the arena's frame.
+
+    Its floor is at z = 0, so hide any other. For the whole model, it also turns the headlight off, gives shapes fewer
+    faces, and fixes the extent, which puts the near plane at 2 cm.
+    """
+    plan = find_plan(name)
     site = Site(spec, plan, np.random.default_rng(plan.seed), [])
     _add_lights(spec, plan)
     walls = []

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from rondo_calibration.boards import FLOOR_BOARD
-from rondo_calibration.labs import add_lab
+from rondo_calibration.labs.interior import add_lab
 from rondo_calibration.labs.opengl import no_opengl
 from rondo_calibration.labs.plans import find_plan
 from rondo_calibration.labs.site import GHOST, add_picture

@@ -22,15 +22,11 @@ WORDS = (
 
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom, as shares of a sheet."""
+_font = cache(ImageFont.load_default)
 
 
 def any_colour(rng: Generator) -> Colour:
     return COLOURS[rng.integers(len(COLOURS))]
-
-
-@cache
-def _font(pixels: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    return ImageFont.load_default(pixels)
 
 
 class Sheet:
@@ -139,9 +135,8 @@ def fronts(rng: Generator, width: float, height: float, colour: Colour, columns:
         for y in 0.02 + down * np.arange(rows):
             sheet.patch((x, y, x + across, y + down), None, INK, 2)
             sheet.patch((x + 0.1 * across, y + down / 2, x + 0.3 * across, y + down / 2 + 0.025 / height), INK)
-            sheet.words(
-                x + rng.uniform(0.08, 0.2) * across, y + 0.1 * down, min(0.07, 0.15 * across * width) / height, PAPER
-            )
+            lettering = min(0.07, 0.15 * across * width) / height
+            sheet.words(x + rng.uniform(0.08, 0.2) * across, y + 0.1 * down, lettering, PAPER)
             for u, v in rng.uniform((0.35, 0.35), (0.65, 0.75), (rng.integers(1, 3), 2)):
                 box = (x + u * across, y + v * down, x + (u + 0.3) * across, y + (v + 0.18) * down)
                 sheet.patch(box, PAPER if rng.random() < 0.6 else any_colour(rng))

@@ -56,25 +56,16 @@ class Site:
         """`foot` is the middle of its underside. A picture covers the side that is `facing`."""
         width, depth, height = size
         half = np.array([width, height, depth] if facing == "out" else size) / 2
-        self._add(mujoco.mjtGeom.mjGEOM_BOX, self.point(*foot[:2], foot[2] + height / 2), half, look, facing, glow)
-
-    def cylinder(self, centre: Triple, radius: float, length: float, colour: Colour, facing: str = "up") -> None:
-        self._add(
-            mujoco.mjtGeom.mjGEOM_CYLINDER, self.point(*centre), np.array([radius, length / 2, 0]), colour, facing
-        )
-
-    def _add(
-        self,
-        kind: mujoco.mjtGeom,
-        centre: np.ndarray,
-        size: np.ndarray,
-        look: Colour | np.ndarray,
-        facing: str,
-        glow: float = 0,
-    ) -> None:
-        axes = np.reshape(FACING[facing], (2, 3)) @ self.rotation.T
-        geom = self.spec.worldbody.add_geom(type=kind, pos=centre, size=size, xyaxes=axes.ravel(), **GHOST)
+        geom = self._add(mujoco.mjtGeom.mjGEOM_BOX, (foot[0], foot[1], foot[2] + height / 2), half, facing)
         if isinstance(look, np.ndarray):
             geom.material = add_picture(self.spec, look, glow)
         else:
-            geom.rgba = [*np.divide(look, 255), 1]
+            geom.rgba[:3] = np.divide(look, 255)
+
+    def cylinder(self, centre: Triple, radius: float, length: float, colour: Colour, facing: str = "up") -> None:
+        geom = self._add(mujoco.mjtGeom.mjGEOM_CYLINDER, centre, np.array([radius, length / 2, 0]), facing)
+        geom.rgba[:3] = np.divide(colour, 255)
+
+    def _add(self, kind: mujoco.mjtGeom, centre: Triple, size: np.ndarray, facing: str) -> mujoco.MjsGeom:
+        axes = np.reshape(FACING[facing], (2, 3)) @ self.rotation.T
+        return self.spec.worldbody.add_geom(type=kind, pos=self.point(*centre), size=size, xyaxes=axes.ravel(), **GHOST)

@@ -2,8 +2,10 @@
 
 import numpy as np
 from numpy.random import Generator
+from scipy.spatial.transform import Rotation
 
 from rondo_calibration.labs.plans import CLEAR
+from rondo_core.lens import FROM_OPTICAL
 
 STAGES = np.array(
     [
@@ -32,11 +34,9 @@ def walk(rng: Generator, photos: int) -> np.ndarray:
     # The gaze wanders, so that it takes in the tops of the walls and the floor at the edges too.
     yaw = bearing + np.pi + 0.16 * away * np.sin(4 * bearing) + rng.normal(0, 0.03, photos)
     dip = np.radians(dip * (1 + 0.4 * away * np.sin(7 * bearing)) + rng.normal(0, 1.5, photos))
-    forward = np.column_stack([np.cos(yaw) * np.cos(dip), np.sin(yaw) * np.cos(dip), -np.sin(dip)])
-    level = np.column_stack([np.sin(yaw), -np.cos(yaw), np.zeros(photos)])
-    roll = rng.normal(0, 0.03, (photos, 1))
-    right = np.cos(roll) * level + np.sin(roll) * np.cross(forward, level)
+    roll = rng.normal(0, 0.03, photos)
 
     poses = np.tile(np.eye(4), (photos, 1, 1))
-    poses[:, :3] = np.stack([right, np.cross(forward, right), forward, np.column_stack([*xy, height])], -1)
+    poses[:, :3, :3] = Rotation.from_euler("ZYX", np.column_stack([yaw, dip, roll])).as_matrix() @ FROM_OPTICAL
+    poses[:, :3, 3] = np.column_stack([*xy, height])
     return poses
