@@ -50,34 +50,15 @@ OWN_MOTION = own_motion(COMMAND)
 TWIST = _in_robot_frame("twist", (), linear_x="m/s", linear_y="m/s", angular_z="rad/s")
 """What a walker is told to do."""
 
-_IN_ANY_GAME = (
-    _in_robot_frame("walls", (4,), towards_x="1", towards_y="1", distance="m"),
-    _in_robot_frame("teammates", (None,), **_NEIGHBOUR),
-    _in_robot_frame("opponents", (None,), **_NEIGHBOUR),
-)
-_READINGS = {
-    "pursuit": (*_IN_ANY_GAME, _in_robot_frame("obstacles", (None,), x="m", y="m", radius="m", present="1")),
-    "soccer": (
-        *_IN_ANY_GAME,
-        _in_robot_frame("ball", (None,), **_NEIGHBOUR),
-        _in_robot_frame("goals", (2,), x="m", y="m", width="m"),
-    ),
-    "tracking": (
-        *_IN_ANY_GAME[:2],
-        _in_robot_frame("targets", (None,), x="m", y="m", vx="m/s", vy="m/s", log_det="1", seen="1", present="1"),
-    ),
-    "walk": (TWIST,),
-    "getup": (),
-}
-
-
-def game_readings(game: str) -> tuple[Signal, ...]:
-    """What a robot reads beside its own body, unless it has a camera. In a lab's own game they are pursuit's.
-
-    Velocities are over the ground. `goals` are the middles of the goal lines: the one to attack, then its own.
-    """
-    return _READINGS.get(game, _READINGS["pursuit"])
-
+WALLS = _in_robot_frame("walls", (4,), towards_x="1", towards_y="1", distance="m")
+TEAMMATES = _in_robot_frame("teammates", (None,), **_NEIGHBOUR)
+"""Velocities, here and below, are over the ground."""
+OPPONENTS = _in_robot_frame("opponents", (None,), **_NEIGHBOUR)
+BALLS = _in_robot_frame("ball", (None,), **_NEIGHBOUR)
+OBSTACLES = _in_robot_frame("obstacles", (None,), x="m", y="m", radius="m", present="1")
+GOALS = _in_robot_frame("goals", (2,), x="m", y="m", width="m")
+"""The middles of the goal lines: the one to attack, then its own."""
+BELIEFS = _in_robot_frame("targets", (None,), x="m", y="m", vx="m/s", vy="m/s", log_det="1", seen="1", present="1")
 
 OBJECTS, GAME_MEMORY = "objects", "game_memory"
 

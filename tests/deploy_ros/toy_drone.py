@@ -7,10 +7,10 @@ from onnx import helper
 from rondo_core.arena import Arena
 from rondo_core.flight import Flight
 from rondo_core.policy_file import Limits, PolicySpec, Provenance
-from rondo_core.readings import VELOCITY, Signal, game_readings, messages, own_motion
+from rondo_core.readings import VELOCITY, Signal, messages, own_motion
 from rondo_core.rules import PursuitRules
 from rondo_core.surroundings import Senses
-from tests.deploy_ros.toy_policy import write_graph
+from tests.deploy_ros.toy_policy import AROUND, write_graph
 
 HEIGHT = 0.6
 
@@ -22,7 +22,7 @@ def write_toy_drone(path: Path, speed: float = 0.2, reach: float = 5.0) -> Path:
         robot="crazyflie",
         radius=0.07,
         control_rate=10,
-        inputs=(*own_motion(VELOCITY), *game_readings("pursuit"), messages(1), Signal(name="memory", shape=(1,))),
+        inputs=(*own_motion(VELOCITY), *AROUND["pursuit"], messages(1), Signal(name="memory", shape=(1,))),
         outputs=(VELOCITY, Signal(name="next_memory", shape=(1,))),
         limits=Limits(low=(-0.5, -0.5), high=(0.5, 0.5), flight=Flight(height=HEIGHT, climb_speed=0.5)),
         message_size=1,

@@ -9,11 +9,11 @@ from rondo_assets import ROBOTS
 from rondo_core.arena import Arena
 from rondo_core.camera import Camera
 from rondo_core.policy_file import Limits, PolicySpec, Poses, Provenance
-from rondo_core.readings import Signal, game_readings, joint_signal, proprioception
+from rondo_core.readings import Signal, joint_signal, proprioception
 from rondo_core.rules import GAMES
 from rondo_core.settings import read_yaml
 from rondo_core.surroundings import Senses
-from tests.deploy_ros.toy_policy import write_graph
+from tests.deploy_ros.toy_policy import AROUND, write_graph
 
 _SIDES = [
     (name, sign, joint)
@@ -38,7 +38,7 @@ def write_toy_humanoid(path: Path, game: str = "soccer", camera: Camera | None =
         control_rate=40,
         inputs=(
             *proprioception(JOINTS),
-            *((camera.signal,) if camera else game_readings(game)),
+            *((camera.signal,) if camera else AROUND[game]),
             Signal(name="memory", shape=(1,)),
         ),
         outputs=(joint_signal("command", JOINTS), Signal(name="next_memory", shape=(1,))),

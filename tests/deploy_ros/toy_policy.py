@@ -8,13 +8,33 @@ from rondo_core.arena import Arena
 from rondo_core.camera import Camera
 from rondo_core.lens import Lens
 from rondo_core.policy_file import METADATA_KEY, Limits, PolicySpec, Provenance
-from rondo_core.readings import COMMAND, OWN_MOTION, SHIRT, Signal, game_readings
+from rondo_core.readings import (
+    BALLS,
+    BELIEFS,
+    COMMAND,
+    GOALS,
+    OBSTACLES,
+    OPPONENTS,
+    OWN_MOTION,
+    SHIRT,
+    TEAMMATES,
+    TWIST,
+    WALLS,
+    Signal,
+)
 from rondo_core.rules import GAMES, Team
 from rondo_core.surroundings import Senses
 
 CAMERA = Camera(
     lens=Lens(width=640, height=480, fx=530, fy=530, cx=319.5, cy=239.5), position=(0.04, 0, 0.125), pitch=0.2
 )
+AROUND = {
+    "pursuit": (WALLS, TEAMMATES, OPPONENTS, OBSTACLES),
+    "soccer": (WALLS, TEAMMATES, OPPONENTS, BALLS, GOALS),
+    "tracking": (WALLS, TEAMMATES, BELIEFS),
+    "walk": (TWIST,),
+    "getup": (),
+}
 
 
 def write_toy_policy(
@@ -31,7 +51,7 @@ def write_toy_policy(
     **recipe,
 ) -> Path:
     """It goes at `speed`, give or take 0.01 for all it has read, and turns as its odometry says it does."""
-    readings = (*OWN_MOTION, *game_readings(game)) + (SHIRT,) * (game == "soccer")
+    readings = (*OWN_MOTION, *AROUND[game]) + (SHIRT,) * (game == "soccer")
     readings = (camera.signal, *OWN_MOTION, SHIRT) if camera else readings
     inputs = (*readings, Signal(name="memory", shape=(1,)))
     top = 0.33 if team == "red" else 0.22

@@ -255,7 +255,9 @@ class Supervisor:
         return "the clock has stopped" if self.clock.stopped else self.dispute
 
     def _lost_object(self, now: float) -> str | None:
-        """A game's rules cannot do without one, and no policy has trained to."""
+        """A game's rules cannot do without one, and only a policy with a camera has trained to."""
+        if self.blind:
+            return None
         ages = dict(zip(self.bodies.moving, self.bodies.ages(now), strict=True))
         lost = (name for name in self.deployment.arena.object_names if ages[name] > self.deployment.timeout)
         return next((f"no pose of {name}" for name in lost), None)
@@ -280,15 +282,15 @@ class Supervisor:
         return sensed | self.platform.derived()
 
     def _readings(self, now: float) -> Readings:
+        told = {GAME_MEMORY: np.array(self.match.memory)} if self._told else {}
         if self.blind:
             twist = {TWIST.name: self.twist.wanted(now)} if self.twist else {}
-            return {**self._sensed(), **twist, "shirt": np.flatnonzero(self._viewpoint.team == self._index)}
+            return {**self._sensed(), **twist, **told, "shirt": np.flatnonzero(self._viewpoint.team == self._index)}
         bodies, present, arena, pitch = self.bodies, self.present(now), self.deployment.arena, self.deployment.pitch
         scene = bodies.tracks, present[None], bodies.obstacles
         inbox = self.radio.inbox(now) if self.radio else None
         with np.errstate(all="ignore"):  # What is not finite is the guard's to report.
             around = surroundings(*scene, self._viewpoint, arena, self._senses, pitch, inbox=inbox)
-        told = {GAME_MEMORY: np.array(self.match.memory)} if self._told else {}
         return {**self._sensed(), **told, **{name: values[0, 0] for name, values in around.items()}}
 
     def _explain(self, fault: str) -> str:

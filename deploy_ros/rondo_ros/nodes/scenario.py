@@ -4,13 +4,14 @@ from pathlib import Path
 from typing import Any
 
 from rondo_core.errors import RondoError
-from rondo_core.rules import RED
+from rondo_core.rules import RED, CustomRules
 from rondo_core.settings import validate
 from rondo_ros.config.deployment import Deployment
 from rondo_sim.config.dynamics import read_dynamics
 from rondo_sim.env.extensions import adopt_stored_code
 from rondo_sim.env.scenario import Scenario
 from rondo_sim.robots.spec import RobotChoice, load_robot
+from rondo_sim.tasks.custom.loading import game_of
 
 
 def simulated_scenario(deployment: Deployment) -> Scenario:
@@ -20,6 +21,8 @@ def simulated_scenario(deployment: Deployment) -> Scenario:
     values = {key: value for key, value in lineup.lead.spec.provenance.recipe.items() if key in keys}
     if code := deployment.options.code:
         adopt_stored_code(lineup.lead.spec.provenance.recipe | {"training": {}, "reward_terms": {}}, code.split(","))
+    if isinstance(deployment.game, CustomRules) and not lineup.lead.spec.rules_graph:
+        game_of(deployment.game)  # A task may build the world, so that cannot be done without its code.
     values |= {"teams": (len(roster.blue), len(roster.red)), **deployment.venue.model_dump()}
     values |= _cameras(deployment)
     if plant := deployment.options.plant:

@@ -45,7 +45,8 @@ def appoint(deployment: Deployment, bodies: Bodies) -> Judge:
     if deployment.solo:
         return Timekeeper()
     if isinstance(deployment.game, CustomRules):
-        lead = deployment.lineup.lead
+        if not (lead := deployment.lineup.lead).spec.rules_graph:
+            return Timekeeper()
         rules = RulesGraph(lead.spec.rules_graph, deployment.arena, lead.path)
         return CustomJudge(rules, bodies, (len(deployment.roster.blue), len(deployment.roster.red)))
     assert isinstance(deployment.game, PursuitRules)
@@ -53,7 +54,7 @@ def appoint(deployment: Deployment, bodies: Bodies) -> Judge:
 
 
 class Timekeeper(Judge):
-    """For a skill that one robot practises alone. Whether it stood or fell is for the log to show."""
+    """For a skill that one robot practises alone, or a lab's task that exports no rules. The log shows how it went."""
 
     winner_on_time: Winner | None = None
 

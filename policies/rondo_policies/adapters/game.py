@@ -16,6 +16,7 @@ from rondo_policies.common.columns import Axes, columns, direction, rows
 from rondo_policies.common.constants import constant
 from rondo_policies.common.vectors import axes, bearing, length
 from rondo_policies.config.priors import Priors
+from rondo_policies.perception.landmarks import UNCERTAINTY, misjudged
 from rondo_sim.tasks.custom.rules import CheckedGame
 from rondo_sim.world.state import Scene
 
@@ -72,7 +73,11 @@ class TargetsAdapter(AdapterWrapper):
         return parts | {OWN: torch.cat(own, -1), "targets": rows(members)}
 
     def privileged(self, truth: Readings, state: Tensor, features: Mapping[str, Tensor]) -> Tensor:
-        return flatten(self.features(truth, state))
+        if UNCERTAINTY not in features:
+            return flatten(self.features(truth, state))
+        real = self.follow(state, truth)  # What a camera makes it believe is no guide to the truth.
+        error = misjudged(state[:, :FOCUS_SIZE], real[:, :FOCUS_SIZE], truth)
+        return torch.cat([flatten(self.features(truth, real)), error, features[UNCERTAINTY]], -1)
 
     def command(self, action: Tensor, readings: Readings, state: Tensor) -> tuple[Tensor, Tensor]:
         return self.inner.command(action, readings, state[:, :FOCUS_SIZE])[0], state

@@ -1,9 +1,9 @@
 """The adapter of a humanoid.
 
 An action moves each mode of the joints away from the stance, or from the reference motion of a prior, and sets the
-tempo of its clock. In soccer it also gives a velocity command, the `pace`, which the next step follows just as a walker
-follows its twist. So one network's tactics are explored in metres, and its footwork in radians. With a camera, it last
-turns the head.
+tempo of its clock. In an arena it also gives a velocity command, the `pace`, which the next step follows just as a
+walker follows its twist. So one network's tactics are explored in metres, and its footwork in radians. With a camera,
+it last turns the head.
 """
 
 import math
@@ -17,13 +17,13 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from rondo_core.camera import Camera
-from rondo_core.readings import TWIST, Readings
+from rondo_core.readings import OBJECTS, TWIST, Readings
+from rondo_core.rules import FAR_AWAY
 from rondo_core.standing import FALLEN_TILT, STANDING_TILT
 from rondo_policies.adapters.adapter import Adapter
 from rondo_policies.adapters.balance import upwards
-from rondo_policies.adapters.features import BODY, flatten
-from rondo_policies.adapters.features import features as planar_features
-from rondo_policies.adapters.focus import FOCUS_SIZE, follow
+from rondo_policies.adapters.features import BODY
+from rondo_policies.adapters.focus import FOCUS_SIZE
 from rondo_policies.adapters.gait import Gait, stepping, swinging
 from rondo_policies.adapters.neck import GAZE_SIZE, in_the_head, neck_joints
 from rondo_policies.adapters.priors.gaze import GazeReference
@@ -59,6 +59,7 @@ POLAR, AXIAL, PLANAR = [False, True, False], [True, False, True], [False, True, 
 
 class Carried(NamedTuple):
     focus: Tensor
+    """The state of the tactics, which begins with the focus."""
     up: Tensor
     phase: Tensor
     pace: Tensor
@@ -71,6 +72,10 @@ class Carried(NamedTuple):
     searching: Tensor
     """The clock of `GazeReference`."""
 
+    @property
+    def aim(self) -> Tensor:
+        return self.focus[:, :FOCUS_SIZE]
+
     def packed(self) -> Tensor:
         return torch.cat(self, -1)
 
@@ -79,7 +84,8 @@ class Carried(NamedTuple):
 class LeggedAdapter(Adapter):
     robot: Robot
     legs: Legs
-    plays_soccer: bool
+    tactics: Adapter | None
+    """How it sees an arena, as a robot on wheels would. A skill has none."""
     priors: Priors
     camera: Camera | None
     gait: Gait = field(compare=False)
@@ -87,7 +93,7 @@ class LeggedAdapter(Adapter):
     gaze: GazeReference | None = field(compare=False)
 
     @staticmethod
-    def of(scenario: Scenario, settings: Training, team: int) -> "LeggedAdapter":
+    def of(scenario: Scenario, settings: Training, team: int, tactics: Adapter | None) -> "LeggedAdapter":
         robot, pitch, named = scenario.kit(team)[0], scenario.pitch, settings.priors
         legs, period = robot.legs, 1 / robot.control_rate
         assert legs is not None
@@ -97,7 +103,7 @@ class LeggedAdapter(Adapter):
         gaze = None
         if camera and pitch and priors.gaze:
             gaze = GazeReference(legs, camera, pitch.rules.ball_radius, period, priors.gaze)
-        return LeggedAdapter(robot, legs, bool(pitch), priors, camera, Gait(legs, period), rise, gaze)
+        return LeggedAdapter(robot, legs, tactics, priors, camera, Gait(legs, period), rise, gaze)
 
     @property
     def body(self) -> Robot:
@@ -119,7 +125,7 @@ class LeggedAdapter(Adapter):
             pace = self._towards(pace, readings[TWIST.name] / constant(self.legs.top_twist, angles))
         pace = pace * (1 - down)
         return Carried(
-            focus=follow(old.focus, self._planar(readings, pace), period) if self.plays_soccer else old.focus,
+            focus=self.tactics.follow(old.focus, self._planar(readings, pace)) if self.tactics else old.focus,
             up=up,
             phase=torch.where(begun, old.phase, start),
             pace=pace,
@@ -140,7 +146,7 @@ class LeggedAdapter(Adapter):
         return EgoMotion(measured, wanted, head[:, :1], rates[:, :1], in_the_head(up, head))
 
     def features(self, readings: Readings, state: Tensor) -> dict[str, Tensor]:
-        """`body` is mirrored with the swinging foot, and ends with `down` and then the ball. Soccer adds its own."""
+        """`body` is mirrored with the swinging foot, and ends with `down` and then the ball. The tactics add theirs."""
         own = self._unpack(state)
         hand, steps = swinging(own.phase), stepping(own.pace)
         joints = torch.stack([own.angles - self._stance(state), own.speeds, readings["last_command"] - own.angles], 1)
@@ -156,9 +162,9 @@ class LeggedAdapter(Adapter):
             time = time + self.rise.features(own.rising)
         clock = [time, steps, own.pace[:, 1:].abs(), own.down]
         body = torch.cat([squashed, *clock, self._ball(readings, own, hand)], -1)
-        planar = planar_features(self._planar(readings, own.pace), own.focus, self.legs) if self.plays_soccer else {}
+        planar = self.tactics.features(self._planar(readings, own.pace), own.focus) if self.tactics else {}
         if self.camera:  # It must know where it looks and how far a search has got.
-            head, wing = own.angles @ constant(self._neck.T, state), handedness(own.focus, readings)
+            head, wing = own.angles @ constant(self._neck.T, state), handedness(own.aim, readings)
             planar[UNCERTAINTY] = torch.cat([planar[UNCERTAINTY], head * wing.flip(-1), own.searching * wing], -1)
         return {BODY: body, **planar}
 
@@ -174,12 +180,12 @@ class LeggedAdapter(Adapter):
             2 * truth["payload"],
             15 * self._modes(truth["zeros"], hand),
         ]
-        if self.plays_soccer:
+        if self.tactics:
             truth, real = self._planar(truth, own.pace), own.focus
             if self.camera:
-                real = follow(real, truth, 0.0)
-                rows += [misjudged(own.focus, real, truth), features[UNCERTAINTY]]
-            rows.append(flatten(planar_features(truth, real, self.legs)))
+                real = self.tactics.follow(real, truth)
+                rows += [misjudged(own.aim, real[:, :FOCUS_SIZE], truth), features[UNCERTAINTY]]
+            rows.append(self.tactics.privileged(truth, real, {}))
         return torch.cat(rows, -1)
 
     def command(self, action: Tensor, readings: Readings, state: Tensor) -> tuple[Tensor, Tensor]:
@@ -196,13 +202,13 @@ class LeggedAdapter(Adapter):
             reference = reference + self.rise.reference(own.rising)
         target, last = self._stance(state) + reference + offset, readings["last_command"]
         if self.camera:
-            head = glance * handedness(own.focus, readings).flip(-1)
+            head = glance * handedness(own.aim, readings).flip(-1)
             if self.gaze:
-                head = self.gaze.angles(head, own.focus, uncertainties(readings)[:, -1, :1], own.searching)
+                head = self.gaze.angles(head, own.aim, uncertainties(readings)[:, -1, :1], own.searching)
             target = torch.lerp(target, head @ constant(self._neck, head), self._gazing(own))
         most = self.legs.max_joint_speed / self.robot.control_rate
         command = last + (SMOOTHING * (target - last)).clamp(-most, most)
-        if self.plays_soccer:
+        if self.tactics:
             own = own._replace(pace=self._towards(own.pace, self._by_wing(pace, readings, own)))
         return command.clamp(constant(limits.low, action), constant(limits.high, action)), own.packed()
 
@@ -216,12 +222,13 @@ class LeggedAdapter(Adapter):
         none, every = torch.zeros_like(down), torch.ones_like(down)
         shares = {"walk": ((1 - down) * (1 - 0.9 * near), none), "getup": (down, none), "scripted": (none, 1 - down)}
         joints, pace = shares.get(teacher, (every, every))
-        parts = [joints] * (len(self.gait.odd) + 1) + [pace] * (PACE_SIZE * self.plays_soccer)
+        parts = [joints] * (len(self.gait.odd) + 1) + [pace] * (PACE_SIZE * bool(self.tactics))
         return torch.cat(parts + [none] * (GAZE_SIZE * bool(self.camera)), -1)
 
     @property
     def _sizes(self) -> list[int]:
-        return [FOCUS_SIZE, 3, 2, PACE_SIZE, 1, len(self.gait.odd), len(self.gait.odd), 1, 2]
+        focus = self.tactics.state_size if self.tactics else FOCUS_SIZE
+        return [focus, 3, 2, PACE_SIZE, 1, len(self.gait.odd), len(self.gait.odd), 1, 2]
 
     @property
     def _neck(self) -> np.ndarray:
@@ -246,7 +253,7 @@ class LeggedAdapter(Adapter):
 
     def _by_wing(self, pace: Tensor, readings: Readings, own: Carried) -> Tensor:
         """Between the robot's frame and that of soccer's features, which are mirrored on the right wing."""
-        return _mirrored(pace, PLANAR, handedness(own.focus, readings)[:, 1:])
+        return _mirrored(pace, PLANAR, handedness(own.aim, readings)[:, 1:])
 
     def _planar(self, readings: Readings, pace: Tensor) -> Readings:
         """As a robot on wheels would have them. Legs have no odometry, so the pace stands in for it."""
@@ -254,12 +261,20 @@ class LeggedAdapter(Adapter):
         return readings | {"odometry": twist, "last_command": twist}
 
     def _ball(self, readings: Readings, own: Carried, hand: Tensor) -> Tensor:
-        """How near it is, and by that much its place, its velocity and its way to the goal. Zeros in other games."""
-        if not self.plays_soccer:
+        """How near the ball or the nearest object is, and by that much its place, velocity and way to any goal."""
+        if "goals" in readings:
+            place, velocity = own.aim, readings["ball"].sum(-2)[:, 2:4]
+            aim = bearing(readings["goals"][:, 0, :2] - place)
+        elif OBJECTS in readings:
+            things = readings[OBJECTS]
+            things = torch.where(things[..., -1:] > 0, things, FAR_AWAY)
+            nearest = length(things[..., :2]).argmin(1, keepdim=True).expand(-1, -1, 4)
+            place, velocity = things.gather(1, nearest)[:, 0].split(2, -1)
+            aim = 0 * place
+        else:
             return pad(0 * hand, (0, BALL_SIZE - 1))
-        near = torch.exp(-(length(own.focus) / FOOTWORK).square()) * (1 - own.down)
-        velocity, aim = readings["ball"].sum(-2)[:, 2:4].tanh(), bearing(readings["goals"][:, 0, :2] - own.focus)
-        details = torch.cat([own.focus * (4 / FOOTWORK), velocity, aim], -1)
+        near = torch.exp(-(length(place) / FOOTWORK).square()) * (1 - own.down)
+        details = torch.cat([place * (4 / FOOTWORK), velocity.tanh(), aim], -1)
         return torch.cat([near, near * _mirrored(details, 3 * POLAR[:2], hand)], -1)
 
 

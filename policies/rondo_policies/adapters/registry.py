@@ -38,7 +38,6 @@ def _in_a_game(kind: type[TargetsAdapter], scenario: Scenario, settings: Trainin
 
 ADAPTERS: dict[str, Callable[[Scenario, Training, int], Adapter]] = {
     "planar": _planar,
-    "legged": LeggedAdapter.of,
     "tracking": TrackingAdapter.of,
     "game": partial(_in_a_game, GameAdapter),
     "targets": partial(_in_a_game, TargetsAdapter),
@@ -46,9 +45,14 @@ ADAPTERS: dict[str, Callable[[Scenario, Training, int], Adapter]] = {
 
 
 def adapter_of(scenario: Scenario, settings: Training, team: int) -> Adapter:
-    usual = "legged" if scenario.kit(team)[0].legs else scenario.task.adapter
-    chosen = settings.adapter or usual
-    adapter = ADAPTERS[usual if names_code(chosen) else chosen](scenario, settings, team)
+    chosen = settings.adapter or scenario.task.adapter
+    in_the_arena = ADAPTERS[scenario.task.adapter if names_code(chosen) else chosen]
+    if scenario.kit(team)[0].legs:  # Its own adapter looks after the camera.
+        sightless = scenario.model_copy(update={"camera": None})
+        tactics = in_the_arena(sightless, settings, team) if scenario.has_arena else None
+        adapter: Adapter = LeggedAdapter.of(scenario, settings, team, tactics)
+    else:
+        adapter = in_the_arena(scenario, settings, team)
     sensors = tuple(signal.name for signal in scenario.custom_signals)
     observations = tuple(named_code(code, "training.observations") for code in settings.observations)
     if sensors or observations:

@@ -19,8 +19,6 @@ def check_plan(scenario: Scenario, settings: Training) -> None:
         raise RondoError("training.algorithm: one of your own runs in one process, as nothing averages its gradients")
     if settings.adapter == "targets" and scenario.task.adapter != "game":
         raise RondoError("training.adapter: targets is for a game of your own; leave it out")
-    if scenario.camera and (settings.observations or scenario.sensors.custom):
-        raise RondoError("training.observations and sensors.custom are for policies without a camera; leave them out")
     _check_swarm(scenario, settings)
     _check_sides(scenario, settings)
 

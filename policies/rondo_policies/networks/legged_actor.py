@@ -1,4 +1,4 @@
-"""A humanoid's networks: footwork from its own body and, in soccer, tactics and gaze from the pitch."""
+"""A humanoid's networks: footwork from its own body and, in an arena, tactics and gaze from what is around it."""
 
 from collections.abc import Mapping
 

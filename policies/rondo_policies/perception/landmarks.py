@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from rondo_core.readings import Readings, game_readings
+from rondo_core.readings import OBJECTS, Readings
 from rondo_policies.common.constants import constant
 from rondo_policies.common.vectors import axes, bearing, handedness, length
 from rondo_policies.perception.tracker import Belief
@@ -19,7 +19,7 @@ UNSEEN = 2.5
 
 
 class Landmarks:
-    """The arena's two ends, which fix the robot's pose, and then one member of each set that has any."""
+    """The arena's two ends, which fix the robot's pose, one member of each set that has any, and each object."""
 
     def __init__(self, scenario: Scenario, team: int, field: float) -> None:
         """`field` is the cosine of half the camera's angle of view."""
@@ -27,10 +27,10 @@ class Landmarks:
         self._end = self._pitch.goal_line if self._pitch else scenario.arena.size[0] / 2
         members = {"teammates": scenario.teams[team] - 1, "opponents": scenario.teams[1 - team]}
         members["obstacles"] = scenario.arena.obstacles
-        self._sets = {s.name: s.shape[1] or 0 for s in game_readings(scenario.game.name) if s.is_set}
+        self._sets = {s.name: s.shape[1] or 0 for s in scenario.task.signals(scenario) if s.is_set}
         self._tracked = [name for name in self._sets if members.get(name, 1)]
-        self.names = ["far_end", "near_end", *self._tracked]
-        self.visible = [bool(self._pitch)] * ENDS + [True] * len(self._tracked)
+        self.names = ["far_end", "near_end", *self._tracked, *scenario.arena.object_names]
+        self.visible = [bool(self._pitch)] * ENDS + [True] * (len(self.names) - ENDS)
         """Whether each is a thing that a camera can pick out. An end with no goal is not."""
 
     def truth(self, readings: Readings) -> Tensor:
@@ -45,6 +45,8 @@ class Landmarks:
             distance = length(offset) * torch.where(bearing(offset)[..., :1] > self._field, 1, UNSEEN)
             nearest = torch.where(present > 0, distance, torch.inf).argmin(1, keepdim=True)
             rows.append(torch.cat([offset, velocity, present], -1).take_along_dim(nearest, 1))
+        if self._arena.objects:
+            rows.append(torch.cat([readings[OBJECTS][..., :4], readings[OBJECTS][..., -1:]], -1))
         return torch.cat(rows, 1)
 
     def readings(self, belief: Belief) -> Readings:
@@ -67,6 +69,9 @@ class Landmarks:
             position, velocity, there = (x[:, index : index + 1] for x in (belief.position, belief.velocity, present))
             detail = torch.full_like(there, self._arena.obstacle_radius) if name == "obstacles" else velocity
             readings[name] = torch.cat([position, detail, there], -1)
+        if count := len(self._arena.objects):  # Which way one is turned is not tracked.
+            position, velocity, there = (each[:, -count:] for each in (belief.position, belief.velocity, present))
+            readings[OBJECTS] = torch.cat([position, velocity, 0 * velocity, there], -1)
         return readings
 
 

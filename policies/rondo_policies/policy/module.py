@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from rondo_core.policy_file import Body, PolicySpec, Provenance
-from rondo_core.readings import Readings, Signal, own_motion, proprioception
+from rondo_core.readings import GAME_MEMORY, Readings, Signal, own_motion, proprioception
 from rondo_core.rules import TEAM_NAMES
 from rondo_sim.env.scenario import Scenario
 from rondo_sim.robots.spec import real_limits
@@ -32,7 +32,9 @@ class PolicyModule(nn.Module):
         """The names of the lab's own code that is exported with it."""
         own = proprioception(robot.legs.names) if robot.legs else own_motion(robot.drive.command)
         own += scenario.custom_signals
-        self.signals = (self.camera.signal, *own) if self.camera else (*own, *scenario.task.signals(scenario))
+        around = scenario.task.signals(scenario)
+        told = [signal for signal in around if signal.name == GAME_MEMORY]
+        self.signals = (self.camera.signal, *own, *told) if self.camera else (*own, *around)
 
     def blank_readings(self, robots: int, rows: Mapping[str, int]) -> Readings:
         """Zeros of the right shapes. A set that `rows` does not name has one row."""

@@ -25,6 +25,8 @@ class Backend(Protocol):
     ctrl: Tensor
     mocap_pos: Tensor
     history: Tensor
+    sensordata: Tensor
+    """As of the start of the last physics step, and zeros after a reset."""
 
     def step(self, substeps: int) -> None:
         """Advance every world. One that fails is left with a state that is not finite."""

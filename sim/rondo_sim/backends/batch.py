@@ -44,6 +44,7 @@ class BatchBackend:
         self.ctrl = torch.from_numpy(self.batch.ctrl)
         self.mocap_pos = torch.from_numpy(self.batch.mocap_pos)
         self.history = torch.from_numpy(self.batch.history)
+        self.sensordata = self.qpos[:, :0] if not model.nsensor else torch.from_numpy(self.batch.bind("sensordata"))
 
     def step(self, substeps: int) -> None:
         try:
@@ -53,6 +54,7 @@ class BatchBackend:
 
     def reset(self, worlds: Tensor) -> None:
         self.batch.state[worlds.numpy()] = self._defaults  # `Batch.reset` would wake the threads for the same.
+        self.sensordata[worlds] = 0
 
 
 def _stop_profiling() -> None:

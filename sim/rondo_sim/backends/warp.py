@@ -58,6 +58,7 @@ class WarpBackend:
         self.ctrl = wp.to_torch(self._data.ctrl)
         self.mocap_pos = wp.to_torch(self._data.mocap_pos)
         self.history = wp.to_torch(self._data.history)
+        self.sensordata = wp.to_torch(self._data.sensordata)
         self._overflow = wp.to_torch(self._data.overflow)
 
         self._overflowed = torch.zeros(2, dtype=torch.bool, device=self.qpos.device)
@@ -107,7 +108,7 @@ class WarpBackend:
         self._doublings += 1
         self._overflowed.zero_()
         with wp.ScopedDevice(self._device):
-            kept = {name: getattr(self._data, name) for name in (*STATE, "overflow")}
+            kept = {name: getattr(self._data, name) for name in (*STATE, "sensordata", "overflow")}
             wp.synchronize_device()
             self._graphs.clear()
             self._data = dataclasses.replace(self._make_data(), **kept)

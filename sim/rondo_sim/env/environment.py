@@ -9,12 +9,15 @@ from torch import Tensor
 
 from rondo_core.errors import RondoError
 from rondo_core.readings import Readings
+from rondo_core.settings import suggest
 from rondo_sim.backends import Compute
 from rondo_sim.common.neighbours import nearest
 from rondo_sim.env.reward_terms import CustomTerms
 from rondo_sim.env.scenario import Scenario
 from rondo_sim.env.turnover import Turnover, TurnoverSettings
 from rondo_sim.sensors.sensed_world import SensedWorld
+from rondo_sim.tasks.custom.checked_task import checked_task
+from rondo_sim.tasks.custom.loading import own_task
 from rondo_sim.tasks.placement import GAP
 from rondo_sim.tasks.task import Terms, Verdict
 from rondo_sim.world.state import Layout
@@ -78,7 +81,7 @@ class Environment(SensedWorld):
         scenario.task.check_room(scenario)
         super().__init__(scenario, worlds, seed, compute)
         self.max_steps = max(1, round(scenario.game.seconds / self.period))
-        self.task = scenario.task(self)
+        self.task = checked_task(self) if own_task(scenario.game) else scenario.task(self)
         self.starts: Callable[[int], Layout] = self.task.reset
         """Draws where each world's next episode begins. A curriculum puts its own here."""
         self.steps = torch.zeros(worlds, dtype=torch.long, device=self.device)
@@ -168,6 +171,8 @@ class Environment(SensedWorld):
             {name: weight(name) * values for name, values in gains.items()},
         ]
         self.term_names = names = [name for part in parts for name in part]
+        for name in sorted((self.scenario.rewards.model_extra or {}).keys() - {*rewards, *gains}):
+            raise RondoError(f"rewards.{name}: the game has no such term; {suggest(name, [*rewards, *gains])}")
         if twice := next((name for name in names if names.count(name) > 1), None):
             raise RondoError(f"reward_terms: {self.scenario.game.name} has a term '{twice}' already; rename yours")
         return torch.stack([values.expand(self.alive.shape) for part in parts for values in part.values()])

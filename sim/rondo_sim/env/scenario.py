@@ -1,5 +1,8 @@
 """The part of a recipe that says what is simulated, with its task's defaults and checks."""
 
+from contextlib import nullcontext
+from rondo_core.importing import source_of, traced
+from rondo_sim.tasks.custom.loading import own_task
 from typing import Any
 
 import mujoco
@@ -18,7 +21,7 @@ from rondo_sim.tasks.custom.loading import with_settings
 from rondo_sim.tasks.custom.task import GameTask
 from rondo_sim.tasks.pursuit.task import Pursuit
 from rondo_sim.tasks.registry import TASKS, task_of
-from rondo_sim.tasks.task import Task
+from rondo_sim.tasks.task import Task, require_opponents
 
 
 class Scenario(WorldConfig):
@@ -33,7 +36,8 @@ class Scenario(WorldConfig):
         return self.task.has_arena
 
     def build(self, spec: mujoco.MjSpec) -> None:
-        self.task.build(spec, self)
+        with traced(self.game.name, source_of(self.task.build)[0]) if own_task(self.game) else nullcontext():
+            self.task.build(spec, self)
 
     @property
     def symmetric(self) -> bool:
@@ -85,10 +89,21 @@ class Scenario(WorldConfig):
         check_bodies(self)
         if (self.failures or self.density) and not self.task.has_turnover:
             raise ValueError(f"failures and density are for pursuit and tracking; leave them out of {self.game.name}")
-        if self.arena.objects and self.task is not GameTask:
+        if isinstance(self.game, CustomRules):
+            self._check_a_custom_game()
+        elif self.arena.objects:
             raise ValueError(f"arena.objects are for a game of your own; leave them out of {self.game.name}")
         self.task.check(self)
         if (usual := load_robot(self.robot)).legs and self.opponent_speed != 1:
             raise ValueError(f"opponent_speed changes the speed of wheels, and {usual.name} has none; leave it out")
         check_dynamics(self)
         return self
+
+    def _check_a_custom_game(self) -> None:
+        robot = self.kit(BLUE)[0]
+        if self.side == RED:
+            require_opponents(self)
+        if self.arena.objects and robot.planar:
+            raise ValueError("arena.objects need real wheels to push them; set robot.planar to false")
+        if not self.has_arena and (not robot.legs or self.camera or self.teams != (1, 0)):
+            raise ValueError("a task without an arena is for one robot on legs, with no camera; set teams to [1, 0]")

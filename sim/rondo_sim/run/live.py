@@ -17,6 +17,7 @@ from rondo_sim.players.lineup import Coded, field
 from rondo_sim.robots.firmware import TOUCHDOWN, CrazyflieFirmware
 from rondo_sim.run.live_senses import Attitudes, Humanoids, Imus
 from rondo_sim.sensors.measurements import Measurements
+from rondo_sim.tasks.custom.loading import own_task
 from rondo_sim.tasks.custom.task import GameTask
 from rondo_sim.tasks.task import Verdict
 from rondo_sim.world.embodiments.flying import Flying
@@ -63,6 +64,8 @@ class _Stage(Environment):
             self.memory = self.memory.new_tensor([told])
         elif isinstance(self.task, GameTask) and self.task.has_code:
             self.task.follow()
+        elif own_task(self.scenario.game):  # Its sensors may read what it keeps.
+            self.task.step(self.state)
         for sensor in self.custom_sensors:
             sensor.update(self.fresh[:, None])
 

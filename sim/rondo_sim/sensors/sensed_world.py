@@ -97,7 +97,7 @@ class SensedWorld(World):
         """All that the recipe's team senses with cameras in place of motion capture, in the first `worlds`."""
         assert self.cameras is not None
         side = self.scenario.side
-        own = self.own_readings(side) | {SHIRT.name: self._shirts[side]}
+        own = self.own_readings(side) | self.told(side, True) | {SHIRT.name: self._shirts[side]}
         turn_rates = self.simulation.embodiment.turn_rates(self.state)[:, self.teams[side]]
         frames = self.cameras.frames(worlds or self.worlds, turn_rates)
         return {name: values[:worlds] for name, values in own.items()} | {IMAGE: frames}

@@ -1,6 +1,7 @@
 """Every task, by the name that recipes give it."""
 
 from rondo_core.rules import AnyRules, CustomRules
+from rondo_sim.tasks.custom.loading import own_task
 from rondo_sim.tasks.custom.task import GameTask
 from rondo_sim.tasks.getup.task import GetUp
 from rondo_sim.tasks.pursuit.task import Pursuit
@@ -20,4 +21,4 @@ TASKS: dict[str, type[Task]] = {
 
 def task_of(rules: AnyRules) -> type[Task]:
     """It imports nothing, so a stored recipe can be read without its game's code."""
-    return GameTask if isinstance(rules, CustomRules) else TASKS[rules.name]
+    return (own_task(rules) or GameTask) if isinstance(rules, CustomRules) else TASKS[rules.name]

@@ -14,6 +14,7 @@ from rondo_core.tracking import Array
 from rondo_sim.common.arrays import native
 from rondo_sim.robots.differential import TURN_GAIN
 from rondo_sim.robots.holonomic import Holonomic
+from rondo_sim.robots.legs import Legs
 from rondo_sim.robots.spec import Drive
 
 DIRECTIONS = 24
@@ -29,6 +30,8 @@ class Fan:
         x, y, turn = angle.cos(), angle.sin(), torch.remainder(angle + math.pi / 2, math.pi) - math.pi / 2
         if isinstance(drive, Holonomic):
             turn, twists = 0 * turn, torch.cat([x, y], 1) * drive.max_speed
+        elif isinstance(drive, Legs):  # It turns to face its way.
+            turn, twists = torch.atan2(y, x), drive.steer(torch.cat([x, y], 1) * drive.max_speed)
         else:
             twists = drive.feasible(torch.cat([x * x.abs() * drive.max_speed, TURN_GAIN * turn], 1))
         self.turn = native(turn.abs())
@@ -64,5 +67,5 @@ class Fan:
         return 1 / nearness.clip(1 / FAR, math.inf)
 
     def drive(self, score: Array) -> Array:
-        """The twist `[robot, 2]` that follows each robot's best direction of `score`, `[direction, robot]`."""
+        """The twist `[robot, column]` that follows each robot's best direction of `score`, `[direction, robot]`."""
         return self._twists[score.argmax(0)]

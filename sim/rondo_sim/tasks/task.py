@@ -2,24 +2,41 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, ClassVar, Protocol
 
 import mujoco
+from pydantic import ConfigDict, Field
 from torch import Tensor
 
 from rondo_core.log.format import Event
 from rondo_core.log.writer import LogWriter
-from rondo_core.readings import Readings, Signal, game_readings
+from rondo_core.readings import OBSTACLES, OPPONENTS, TEAMMATES, WALLS, Readings, Signal, objects
 from rondo_core.settings import Settings
 from rondo_sim.config.world import WorldConfig
 from rondo_sim.robots.spec import Robot
 from rondo_sim.sensors.sensed_world import SensedWorld
+from rondo_sim.tasks.placement import Placement, grid
 from rondo_sim.world.state import Layout, State
 
 Terms = dict[str, Tensor]
 """Reward terms by name, each `[world, robot]`. They are not yet weighted: the recipe's `rewards` has the weights."""
 Figures = dict[str, tuple[Tensor, Tensor]]
 """By name, a value for each world, and whether it counts. Evaluation reports the mean of all that counted."""
+
+
+class OwnRules(Settings):
+    """The settings of a lab's game or task. Each annotated attribute is a key of a recipe's section `game`."""
+
+    seconds: float = Field(30.0, gt=0, le=36_000)
+    """Length of an episode."""
+
+
+class AnyWeights(Settings):
+    """Of whatever reward terms a task names. Each is 1 unless it is given."""
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, float] = Field(init=False)
 
 
 class Player(Protocol):
@@ -46,12 +63,14 @@ class Task(ABC):
     The class says what a recipe needs. An instance plays in one batch of worlds.
     """
 
-    Rewards: ClassVar[type[Settings]]
+    Rules: ClassVar[type[OwnRules]] = OwnRules
+    """A lab's settings, which are the keys of the recipe's section `game`."""
+    Rewards: ClassVar[type[Settings]] = AnyWeights
     """The recipe's section `rewards`, with a weight for each term."""
     defaults: ClassVar[dict[str, Any]] = {}
     """Values of a recipe that suit it better than the usual ones."""
-    adapter: ClassVar[str] = "planar"
-    """What a policy on wheels or rotors has round its networks, unless the recipe names another."""
+    adapter: ClassVar[str] = "game"
+    """How a policy sees the arena and steers in it, unless the recipe names another way."""
     has_arena: ClassVar[bool] = True
     """Whether it is played within walls, under motion capture. A skill is practised alone on an open floor."""
     sides_alike: ClassVar[bool] = False
@@ -80,6 +99,7 @@ class Task(ABC):
     @classmethod
     def check_room(cls, config: WorldConfig) -> None:
         """Refuse a crowd that has no room to start in, before a model takes minutes to be built for it."""
+        grid(config, cls.clearance(config))
 
     @classmethod
     def clearance(cls, config: WorldConfig) -> float:
@@ -88,19 +108,20 @@ class Task(ABC):
 
     @classmethod
     def build(cls, spec: mujoco.MjSpec, config: WorldConfig) -> None:
-        """Add its own fittings and objects to the model. An object is a body with a free joint, both of one name."""
+        """Add its own fittings, objects and sensors. An object is a body with a free joint, both of one name."""
 
     @classmethod
     def signals(cls, config: WorldConfig) -> tuple[Signal, ...]:
         """What a robot reads beside its own body, unless it has a camera."""
-        return game_readings(config.game.name)
+        movables = [objects(len(config.arena.objects))] if config.arena.objects else []
+        return (WALLS, TEAMMATES, OPPONENTS, OBSTACLES, *movables) if cls.has_arena else ()
 
     def __init__(self, world: SensedWorld) -> None:
         self.world = world
 
-    @abstractmethod
     def reset(self, worlds: int) -> Layout:
-        """Draw where episodes begin by the rules, for so many worlds."""
+        """Draw where episodes begin by the rules, for so many worlds. By default all stands at random, and apart."""
+        return self._placement.draw(worlds)
 
     def scatter(self, worlds: int) -> Layout:
         """Everything anywhere, as in the midst of play."""
@@ -110,9 +131,9 @@ class Task(ABC):
     def step(self, state: State) -> Verdict:
         """Apply the rules after a control step. The worlds of `world.fresh` have just been reset."""
 
-    @abstractmethod
     def result_on_time(self) -> int | Tensor:
         """The result if time ran out now, in all worlds or in each."""
+        return 0
 
     def potentials(self, layout: Layout, alive: Tensor) -> Terms:
         """How well things stand for each robot. It is paid their gain, as potential-based shaping."""
@@ -148,6 +169,10 @@ class Task(ABC):
         """The weighted sum of `potentials`."""
         terms = self.potentials(layout, alive).items()
         return sum((self.weight(name) * values for name, values in terms), alive.float() * 0)
+
+    @cached_property
+    def _placement(self) -> Placement:
+        return Placement(self.world.scenario, self.world.generator, self.clearance(self.world.scenario))
 
 
 def require_opponents(config: WorldConfig) -> None:

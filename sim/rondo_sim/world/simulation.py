@@ -61,6 +61,8 @@ class Simulation:
         """For each column of qpos, and of qvel, its robot; -1 for an object."""
         self.geom_scales = torch.ones(worlds, model.ngeom, device=self.device)
         """`[world, geom]`: its size there, over its size in the model."""
+        sensors = map(model.sensor, range(model.nsensor))
+        self._sensors = {each.name: slice(each.adr[0], each.adr[0] + each.dim[0]) for each in sensors}
         self._radii = {}
         """Of each ball, `[world]`."""
         for ball in map(model.geom, scene.balls):
@@ -142,7 +144,10 @@ class Simulation:
         xp = array_namespace(x)
         obstacles = xp.empty(x.shape, dtype=xp.complex64, device=x.device)
         obstacles.real[:], obstacles.imag[:] = x, y
-        return self.embodiment.read(tensor(obstacles.T))
+        state = self.embodiment.read(tensor(obstacles.T))
+        for name, columns in self._sensors.items():
+            state.sensors[name] = self.backend.sensordata[:, columns].to(torch.float32, copy=True)
+        return state
 
     def _on_the_floor(self, name: str, position: Tensor, heading: Tensor, velocity: Tensor) -> tuple[Tensor, Tensor]:
         """An object's qpos and qvel. A ball rolls."""

@@ -62,6 +62,8 @@ class State(Layout):
     """Of robots on legs."""
     height: Tensor | None = None
     """Of drones, `[world, body]`."""
+    sensors: dict[str, Tensor] = field(default_factory=dict)
+    """Those of MuJoCo that the task has built, such as of contacts and actuator forces: `[world, value]` by name."""
 
 
 @dataclass(frozen=True)

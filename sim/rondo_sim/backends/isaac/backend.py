@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from rondo_core.errors import RondoError
 from rondo_sim.backends.capacity import capacity, shared_contacts
 from rondo_sim.backends.isaac.delay import Delay
 from rondo_sim.backends.isaac.mjcf import portable
@@ -17,6 +18,8 @@ class IsaacBackend:
     def __init__(
         self, spec: mujoco.MjSpec, model: mujoco.MjModel, worlds: int, fields: dict[str, np.ndarray], device: str
     ) -> None:
+        if model.nsensor:
+            raise RondoError(f"the task reads MuJoCo's sensor {model.sensor(0).name}; use --backend mujoco or warp")
         fields = {"actuator_delay": np.tile(model.actuator_delay, (worlds, 1))} | fields
         self._delay = Delay(model, fields.pop("actuator_delay"), device)
         data = mujoco.MjData(model)
@@ -25,7 +28,7 @@ class IsaacBackend:
             for values in (data.qpos, data.qvel, data.ctrl, data.mocap_pos, np.zeros(model.nhistory))
         ]
         self.qpos, self.qvel, self.ctrl, self.mocap_pos = (torch.stack(worlds * [each]) for each in self._defaults[:4])
-        self.history = self._delay.history
+        self.history, self.sensordata = self._delay.history, self.qpos[:, :0]
         mjcf, names = portable(spec)
         room = capacity(model) | {"nconmax": math.ceil(shared_contacts(model, worlds) / worlds)}
         self._worker = Worker()

@@ -4,16 +4,15 @@ from abc import abstractmethod
 from typing import Any, ClassVar
 
 import torch
-from pydantic import Field
 from torch import Tensor
 
 from rondo_core.rules import FAR_AWAY, Team
-from rondo_core.settings import Settings
+from rondo_sim.tasks.task import OwnRules
 from rondo_sim.world.state import Scene, TrueScene
 
 
-class Game(Settings):
-    """Derive from this, and give it a `score`. Each annotated attribute is a key of a recipe's section `game`.
+class Game(OwnRules):
+    """Derive from this, and give it a `score`. A referee and a replay run its rules without its code.
 
     All but `starts` and `reward` is exported to ONNX, so write it in torch operations, with no branches on a tensor's
     values.
@@ -23,9 +22,6 @@ class Game(Settings):
     """Values of a recipe that suit it, such as its `teams` and its `arena`."""
     secret: ClassVar[bool] = False
     """Whether its memory is kept from the robots, who find zeros in its place."""
-
-    seconds: float = Field(30.0, gt=0, le=36_000)
-    """Length of an episode."""
 
     @property
     def memory_size(self) -> int:
@@ -65,3 +61,10 @@ class Game(Settings):
         A dict holds several such terms, which the recipe's `rewards` weighs by their names.
         """
         return self.score(after) - self.score(before)
+
+
+class NoGame(Game):
+    """What a policy is told of a lab's `Task`, whose rules it cannot run: no memory, and the usual targets."""
+
+    def score(self, scene: Scene) -> Tensor:
+        return 0 * scene.size[:, 0]

@@ -9,13 +9,14 @@ from torch import Tensor, nn
 from rondo_core.rules import BLUE, CustomRules
 from rondo_core.rules_graph import HELD, INPUTS, OBJECTS, OUTPUTS
 from rondo_sim.config.world import WorldConfig
+from rondo_sim.tasks.custom.loading import own_task
 from rondo_sim.tasks.custom.rules import CheckedGame
 from rondo_sim.world.state import Scene
 
 
 def rules_graph(config: WorldConfig) -> str:
-    """Empty for Rondo's own games."""
-    if not isinstance(config.game, CustomRules):
+    """Empty but for a lab's `Game`."""
+    if not isinstance(config.game, CustomRules) or own_task(config.game):
         return ""
     from rondo_sim.common.onnx_graph import exporting, to_onnx
 

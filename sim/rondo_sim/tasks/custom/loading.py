@@ -11,10 +11,11 @@ from rondo_core.errors import RondoError
 from rondo_core.importing import import_named
 from rondo_core.rules import GAMES, AnyRules, CustomRules
 from rondo_core.settings import suggest, validate
-from rondo_sim.tasks.custom.game import Game
+from rondo_sim.tasks.custom.game import Game, NoGame
+from rondo_sim.tasks.task import OwnRules, Task
 
 ENTRY_POINTS = "rondo.games"
-_imported: dict[str, type[Game]] = {}
+_imported: dict[str, type[Game] | type[Task]] = {}
 """By the game's name."""
 
 
@@ -47,7 +48,7 @@ def with_settings(section: Any) -> Any:
     if not isinstance(section, dict) or "code" not in section or not (kind := _imported.get(str(section.get("name")))):
         return section
     names = {key: section[key] for key in ("name", "code")}
-    settings = kind.model_validate({key: value for key, value in section.items() if key not in names})
+    settings = _rules(kind).model_validate({key: value for key, value in section.items() if key not in names})
     return names | settings.model_dump(mode="json")
 
 
@@ -70,6 +71,12 @@ def is_at_hand(rules: AnyRules) -> bool:
     return rules.name in _imported or rules.name in installed_games()
 
 
+def own_task(rules: AnyRules) -> type[Task] | None:
+    """A lab's, if it has been imported and is no `Game`."""
+    kind = _imported.get(rules.name)
+    return kind if kind and issubclass(kind, Task) else None
+
+
 def game_of(rules: AnyRules) -> Game:
     """It must have been adopted, or be installed."""
     assert isinstance(rules, CustomRules)
@@ -80,15 +87,24 @@ def game_of(rules: AnyRules) -> Game:
             f"the game '{rules.name}' needs its code, {rules.code}, which only runs if you name it: in this command's "
             "recipe, with `rondo export --game`, with code:= for the simulator node, or by installing it"
         )
-    return validate(_imported[rules.name], rules.model_dump(exclude={"name", "code"}), f"the game {rules.name}")
+    if not issubclass(kind := _imported[rules.name], Game):
+        return NoGame()
+    return validate(kind, rules.model_dump(exclude={"name", "code"}), f"the game {rules.name}")
 
 
 def _import(name: str, code: str) -> None:
     kind = import_named(code, "game")
-    if not (isclass(kind) and issubclass(kind, Game)):
-        raise RondoError(f"game.name: {code} should be a class that derives from rondo_launch.Game")
+    if not (isclass(kind) and issubclass(kind, Game | Task)):
+        raise RondoError(f"game.name: {code} should be a class that derives from rondo_launch.Game or Task")
     if isabstract(kind):
-        raise RondoError(f"game.name: {code} needs a method score(self, scene)")
-    if taken := kind.model_fields.keys() & {"name", "code"}:
+        method = "score(self, scene)" if issubclass(kind, Game) else "step(self, state)"
+        raise RondoError(f"game.name: {code} needs a method {method}")
+    if not (isclass(rules := _rules(kind)) and issubclass(rules, OwnRules)):
+        raise RondoError(f"game.name: the class Rules of {code} should derive from Task.Rules")
+    if taken := rules.model_fields.keys() & {"name", "code"}:
         raise RondoError(f"game.name: {code} has a setting '{min(taken)}', which is Rondo's; rename it")
     _imported[name] = kind
+
+
+def _rules(kind: type[Game] | type[Task]) -> type[OwnRules]:
+    return kind if issubclass(kind, Game) else kind.Rules

@@ -7,15 +7,11 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 import torch
-from pydantic import ConfigDict, Field
 from torch import Tensor
 
-from rondo_core.errors import RondoError
 from rondo_core.log.format import Event
 from rondo_core.log.writer import LogWriter
-from rondo_core.readings import GAME_MEMORY, Readings, Signal, game_memory, objects
-from rondo_core.rules import RED
-from rondo_core.settings import Settings, suggest
+from rondo_core.readings import GAME_MEMORY, Readings, Signal, game_memory
 from rondo_sim.config.world import WorldConfig
 from rondo_sim.robots.spec import Robot
 from rondo_sim.sensors.sensed_world import SensedWorld
@@ -23,58 +19,32 @@ from rondo_sim.tasks.custom.game import Game
 from rondo_sim.tasks.custom.loading import game_of, is_at_hand
 from rondo_sim.tasks.custom.rules import CheckedGame
 from rondo_sim.tasks.custom.seekers import Seekers
-from rondo_sim.tasks.placement import Placement, grid
-from rondo_sim.tasks.task import Figures, Player, Task, Verdict, require_no_legs, require_opponents
+from rondo_sim.tasks.task import Figures, Player, Task, Verdict
 from rondo_sim.world.state import Layout, Scene, State, TrueScene
 from rondo_sim.world.world import pairs
-
-
-class GameRewards(Settings):
-    """The weights of the terms that `Game.reward` names. Each is 1 unless it is given."""
-
-    model_config = ConfigDict(extra="allow")
-    __pydantic_extra__: dict[str, float] = Field(init=False)
 
 
 class GameTask(Task):
     """Until it judges, it needs none of the game's code, so the simulator node can run without."""
 
-    Rewards = GameRewards
     defaults: ClassVar[dict[str, Any]] = {"teams": (3, 0), "opponent_speed": 1.0}
-    adapter = "game"
     first_memory: Tensor | float = 0.0
     """What an episode begins with."""
 
     @classmethod
-    def check(cls, config: WorldConfig) -> None:
-        require_no_legs(config)
-        if config.camera:
-            raise ValueError("a game of your own is played from motion capture; leave camera out")
-        if config.side == RED:
-            require_opponents(config)
-        if config.arena.objects and config.kit(0)[0].planar:
-            raise ValueError("arena.objects need real wheels to push them; set robot.planar to false")
-
-    @classmethod
-    def check_room(cls, config: WorldConfig) -> None:
-        grid(config)
-
-    @classmethod
     def signals(cls, config: WorldConfig) -> tuple[Signal, ...]:
-        game, movables = CheckedGame(config), len(config.arena.objects)
-        told = [game_memory(game.memory_size)] if game.tells else []
-        return (*super().signals(config), *([objects(movables)] if movables else []), *told)
+        game = CheckedGame(config)
+        return (*super().signals(config), *([game_memory(game.memory_size)] if game.tells else []))
 
     def __init__(self, world: SensedWorld) -> None:
         super().__init__(world)
-        self._placement = Placement(world.scenario, world.generator)
         self._scene: TrueScene | None = None
         self._chance = torch.Generator().manual_seed(world.generator.initial_seed() + 1).get_state()
         self._logged: Tensor | None = None
         self.has_code = is_at_hand(world.scenario.game)
 
     def reset(self, worlds: int) -> Layout:
-        layout, config = self._placement.draw(worlds), self.world.scenario
+        layout, config = super().reset(worlds), self.world.scenario
         if not self.has_code or type(game_of(config.game)).starts is Game.starts:
             return layout
         blue, red, movables = pairs(layout.position).split([*config.teams, len(config.arena.objects)], 1)
@@ -92,8 +62,6 @@ class GameTask(Task):
         self._score = self.game.score(scene)
         self._on_time = self.game.result(scene, out_of_time=True).long()
         rewards = self.game.rewards(before or scene, scene)
-        for name in sorted((self.world.scenario.rewards.model_extra or {}).keys() - rewards.keys()):
-            raise RondoError(f"rewards.{name}: the game has no such term; {suggest(name, rewards)}")
         return Verdict(self.game.result(scene, out_of_time=False).long(), rewards)
 
     def follow(self) -> TrueScene:

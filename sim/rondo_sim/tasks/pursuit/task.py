@@ -15,7 +15,6 @@ from rondo_sim.common.neighbours import gather, nearest
 from rondo_sim.config.world import WorldConfig
 from rondo_sim.robots.spec import Robot
 from rondo_sim.sensors.sensed_world import SensedWorld
-from rondo_sim.tasks.placement import Placement, grid
 from rondo_sim.tasks.pursuit.evader import ScriptedEvader
 from rondo_sim.tasks.pursuit.pursuers import ScriptedPursuers
 from rondo_sim.tasks.task import Figures, Player, Task, Terms, Verdict, require_no_legs, require_opponents
@@ -50,6 +49,7 @@ class Pursuit(Task):
     """It works on `native` arrays."""
 
     Rewards = PursuitRewards
+    adapter = "planar"
     has_turnover = True
     red_flees = True
 
@@ -61,10 +61,6 @@ class Pursuit(Task):
         chosen = "capture_radius" in config.game.model_fields_set  # A small one makes a chase that never ends.
         if not chosen and cls.clearance(config) <= reach:
             raise ValueError(f"these robots' centres stay {reach:g} m apart; set game.capture_radius above that")
-
-    @classmethod
-    def check_room(cls, config: WorldConfig) -> None:
-        grid(config, cls.clearance(config))
 
     @classmethod
     def clearance(cls, config: WorldConfig) -> float:
@@ -79,7 +75,6 @@ class Pursuit(Task):
         self._rules, self._names, device = scenario.game, world.simulation.scene.names, world.device
         self._blues, reds = scenario.teams
         self.removes_robots, self.lifts_robots = reds > 1, scenario.game.remove_captured
-        self._placement = Placement(scenario, world.generator, self.clearance(scenario))
         marks = (torch.arange(GROUND_SAMPLES, device=device) + 0.5) / GROUND_SAMPLES - 0.5
         length, width = scenario.arena.size
         self._ground = native(torch.stack([marks * length, marks * width])[..., None])
@@ -87,9 +82,6 @@ class Pursuit(Task):
         self._ways = native(self._run * torch.exp(2j * math.pi / WAYS_OUT * torch.arange(WAYS_OUT, device=device)))
         self._began = self._free = native(torch.ones(world.worlds, device=device))
         """How many evaders each episode began with, and how many are still free."""
-
-    def reset(self, worlds: int) -> Layout:
-        return self._placement.draw(worlds)
 
     def step(self, state: State) -> Verdict:
         (pursuers, evaders), (hunting, free) = self._sides(state.position), self._sides(self.world.alive)

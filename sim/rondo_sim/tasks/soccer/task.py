@@ -12,6 +12,7 @@ from torch.nn.functional import pad
 from rondo_core.arena import Movable
 from rondo_core.log.format import Event
 from rondo_core.pitch import StuckClock
+from rondo_core.readings import BALLS, GOALS, OPPONENTS, TEAMMATES, WALLS, Signal
 from rondo_core.rules import BALL, BLUE, RED, SoccerRules
 from rondo_core.settings import Settings
 from rondo_sim.common.arrays import native, surely_none, tensor
@@ -47,6 +48,7 @@ class SoccerRewards(Settings):
 class Soccer(Task):
     Rewards = SoccerRewards
     defaults: ClassVar[dict[str, Any]] = {"teams": (1, 1), "opponent_speed": 1.0}
+    adapter = "planar"
     sides_alike = True
 
     @classmethod
@@ -68,6 +70,14 @@ class Soccer(Task):
         if config.side == RED:
             require_opponents(config)
         config.pitch  # noqa: B018 - It refuses an arena that it does not fit.
+
+    @classmethod
+    def check_room(cls, config: WorldConfig) -> None:
+        """`KickOff` has its own places."""
+
+    @classmethod
+    def signals(cls, config: WorldConfig) -> tuple[Signal, ...]:
+        return WALLS, TEAMMATES, OPPONENTS, BALLS, GOALS
 
     @classmethod
     def build(cls, spec: mujoco.MjSpec, config: WorldConfig) -> None:
@@ -120,9 +130,6 @@ class Soccer(Task):
         if not surely_none(self._stuck):
             self._spot = tensor(self._pitch.restart_spot(ball, robots, self._radius))
         return Verdict(self._goal, {"goal": self._goal[:, None] * self._sign})
-
-    def result_on_time(self) -> int:
-        return 0
 
     def scripted(self, team: int, robot: Robot) -> Player:
         return ScriptedFootballers(self.world, team, robot)

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from rondo_core.log.writer import LogWriter
-from rondo_core.readings import Readings
+from rondo_core.readings import BELIEFS, TEAMMATES, WALLS, Readings, Signal
 from rondo_core.rules import BLUE, RED, TrackingRules
 from rondo_core.settings import Settings
 from rondo_sim.common.neighbours import gather, nearest
@@ -56,6 +56,14 @@ class Tracking(Task):
         if not all(each.holonomic for each in config.kit(RED)):
             raise ValueError("tracking's targets move any way without turning; set bodies.red to [target]")
         require_opponents(config)
+
+    @classmethod
+    def check_room(cls, config: WorldConfig) -> None:
+        """Its robots may begin anywhere."""
+
+    @classmethod
+    def signals(cls, config: WorldConfig) -> tuple[Signal, ...]:
+        return WALLS, TEAMMATES, BELIEFS
 
     def __init__(self, world: SensedWorld) -> None:
         super().__init__(world)

@@ -3,9 +3,10 @@
 import torch
 from torch import Tensor
 
-from rondo_core.readings import TWIST, Readings
+from rondo_core.readings import TWIST, Readings, Signal
 from rondo_core.rules import WalkRules
 from rondo_core.settings import Settings
+from rondo_sim.config.world import WorldConfig
 from rondo_sim.robots.legs import BACKWARDS, feasible
 from rondo_sim.sensors.sensed_world import SensedWorld
 from rondo_sim.tasks.solo import Solo
@@ -35,6 +36,10 @@ class WalkRewards(Settings):
 
 class Walk(Solo):
     Rewards = WalkRewards
+
+    @classmethod
+    def signals(cls, config: WorldConfig) -> tuple[Signal, ...]:
+        return (TWIST,)
 
     def __init__(self, world: SensedWorld) -> None:
         super().__init__(world)

@@ -53,6 +53,8 @@ class Embodiment(ABC):
         for index, name in enumerate(robot_names(config.teams)):
             body = templates[robots[index]].copy()
             body.option = spec.option
+            for sensor in body.sensors:  # Only those that a task asks for are worked out.
+                body.delete(sensor)
             if jersey := body.geom(JERSEY):
                 jersey.rgba = JERSEY_COLOURS[index >= blues]
             for actuator in cls._commanded(body):

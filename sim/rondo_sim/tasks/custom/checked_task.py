@@ -1,0 +1,58 @@
+"""A lab's `Task`, with each slip in it named by its line."""
+
+from dataclasses import fields
+
+from torch import Tensor
+
+from rondo_core.errors import RondoError
+from rondo_core.importing import source_of, traced
+from rondo_sim.common.custom_code import require_tensor
+from rondo_sim.sensors.sensed_world import SensedWorld
+from rondo_sim.tasks.custom.loading import own_task
+from rondo_sim.tasks.task import Task, Terms, Verdict
+from rondo_sim.world.state import Layout, State
+
+
+def checked_task(world: SensedWorld) -> Task:
+    name, kind = world.scenario.game.name, own_task(world.scenario.game)
+    assert kind is not None
+    file = source_of(kind.step)[0]
+
+    def returned(method: str) -> str:
+        return f"{file}, line {source_of(getattr(kind, method))[1]}: {method} returned"
+
+    def terms(values: Terms, method: str, worlds: int) -> Terms:
+        shapes, where = [(worlds, world.alive.shape[1]), (worlds, 1)], returned(method)
+        return {key: require_tensor(each, shapes, f"{where} for {key}", True) for key, each in values.items()}
+
+    class Checked(kind):  # type: ignore[valid-type, misc]
+        def reset(self, worlds: int) -> Layout:
+            with traced(name, file):
+                layout = super().reset(worlds)
+            bodies = len(world.simulation.scene.bodies)
+            for each in fields(Layout):
+                shape = worlds, world.scenario.arena.obstacles if each.name == "obstacles" else bodies
+                values, where = getattr(layout, each.name, None), f"{returned('reset')} for {each.name}"
+                if not (isinstance(values, Tensor) and values.is_complex()):
+                    raise RondoError(f"{where} no complex tensor; a Layout holds places as x + iy")
+                require_tensor(values.abs(), [shape], where, True)
+            return layout
+
+        def step(self, state: State) -> Verdict:
+            with traced(name, file):
+                verdict = super().step(state)
+            if not isinstance(verdict, Verdict):
+                raise RondoError(f"{returned('step')} a {type(verdict).__name__}; it should return a Verdict")
+            result = require_tensor(verdict.result, [(world.worlds,)], f"{returned('step')} for result", True)
+            alive = verdict.alive
+            if alive is not None:
+                alive = require_tensor(alive, [world.alive.shape], f"{returned('step')} for alive", True) > 0
+            paid = terms(verdict.rewards, "step", world.worlds)
+            return Verdict(result.sign().long(), paid, None if alive is None else alive & world.alive)
+
+        def potentials(self, layout: Layout, alive: Tensor) -> Terms:
+            with traced(name, file):
+                return terms(super().potentials(layout, alive), "potentials", len(alive))
+
+    with traced(name, file):
+        return Checked(world)
