@@ -7,7 +7,7 @@ import numpy as np
 from rondo_core.log.format import Entrant
 from rondo_core.standing import fallen, standing
 from rondo_replay.match.episodes import Episode
-from rondo_replay.match.figures import Figures, ratio, rounded
+from rondo_replay.match.figures import Figures, mean, rounded
 from rondo_replay.match.humanoid import shipped_humanoid
 from rondo_replay.match.match import Match
 
@@ -37,7 +37,7 @@ def spells_down(match: Match, robot: Entrant, episode: Episode) -> list[FallInte
     """None if the logs cannot tell: that takes poses with a height, and a shipped robot."""
     if (humanoid := shipped_humanoid(robot.model)) is None:
         return None
-    if (track := match.tracks[robot.name].between(episode.start, episode.end)).flat:
+    if (track := match.track(robot.name, episode)).flat:
         return None
     up, down = (track.time[mask] for mask in postures(track.attitude, humanoid.height))
     next_fall = np.append(down, np.inf)[np.searchsorted(down, up)]
@@ -57,6 +57,6 @@ def fall_figures(match: Match, robot: Entrant) -> Figures:
     seconds = [spell.end - spell.start for spell in spells if spell.end is not None]
     return {
         "falls": sum(spell.fell for spell in spells) if known else None,
-        "mean_seconds_to_stand": ratio(sum(seconds), len(seconds)),
+        "mean_seconds_to_stand": mean(seconds),
         "seconds_to_stand": list(map(rounded, seconds)),
     }

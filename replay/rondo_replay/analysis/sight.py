@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from rondo_core.log.steps import Steps
+from rondo_replay.match.track import NOWHERE
 
 FRESH_SECONDS = 0.5
 """A reading stands until the next one, but no longer than this."""
-UNSEEN = complex(np.nan, np.nan)
 
 
 @dataclass(frozen=True)
@@ -25,8 +25,8 @@ class OpponentSightings:
         for shape in steps.shapes("opponents"):
             if len(shape) == 2 and shape[1] >= 3:
                 time, rows = steps.series("opponents", shape)
-                places = np.where(rows[..., -1] > 0.5, rows[..., 0] + 1j * rows[..., 1], UNSEEN)
-                places = np.column_stack([places, np.full(len(time), UNSEEN)])
+                places = np.where(rows[..., -1] > 0.5, rows[..., 0] + 1j * rows[..., 1], NOWHERE)
+                places = np.column_stack([places, np.full(len(time), NOWHERE)])
                 nearest = np.nan_to_num(abs(places), nan=np.inf).argmin(1)
                 times.append(time)
                 offsets.append(places[np.arange(len(time)), nearest])
@@ -36,4 +36,4 @@ class OpponentSightings:
     def at(self, time: float) -> complex:
         """The offset that stood at `time`."""
         latest = int(self.time.searchsorted(time, "right")) - 1
-        return self.offset[latest] if latest >= 0 and time - self.time[latest] <= FRESH_SECONDS else UNSEEN
+        return self.offset[latest] if latest >= 0 and time - self.time[latest] <= FRESH_SECONDS else NOWHERE

@@ -86,8 +86,7 @@ def sample_robots(match: Match, episode: Episode) -> tuple[np.ndarray, np.ndarra
     robots = match.info.robots
     count = min(math.ceil(episode.seconds * 10) + 1, MOST_POINTS, max(ALL_POINTS // len(robots), 20))
     times = np.linspace(episode.start, episode.end, max(count, 2))
-    tracks = (match.tracks[robot.name].between(episode.start, episode.end) for robot in robots)
-    return times, np.array([track.at(times)[0] for track in tracks])
+    return times, match.positions(episode, [robot.name for robot in robots], times)
 
 
 def path_map(match: Match, episode: Episode, position: np.ndarray, size: tuple[float, float] | None = None) -> PathMap:

@@ -72,7 +72,7 @@ def _holding(episode: Episode, rate: float, hold: float) -> int:
 
 def _episode_frames(match: Match, number: int, score: tuple[int, int], rate: float) -> Iterator[Frame]:
     episode = match.episodes[number - 1]
-    tracks = [match.tracks[robot.name].between(episode.start, episode.end) for robot in match.info.robots]
+    tracks = [match.track(robot.name, episode) for robot in match.info.robots]
     moments, trail = frame_times(episode, rate), round(TRAIL_SECONDS * rate)
     count = len(moments)
     # A swarm has a thousand obstacles, which are looked up again only after one has been logged anew.

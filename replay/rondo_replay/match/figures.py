@@ -1,6 +1,9 @@
 """How a figure is rounded and worded, so that every game's read alike."""
 
+from collections.abc import Sequence
 from typing import Any
+
+import numpy as np
 
 Figures = dict[str, Any]
 """Part of the JSON, whose keys are public."""
@@ -8,6 +11,11 @@ Figures = dict[str, Any]
 
 def rounded(value: float) -> float:
     return round(float(value), 3) + 0.0  # Never -0.0.
+
+
+def mean(values: Sequence[float] | np.ndarray) -> float | None:
+    """None if there are none."""
+    return ratio(np.sum(values), np.size(values))
 
 
 def ratio(amount: float, per: float) -> float | None:

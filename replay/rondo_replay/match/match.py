@@ -1,11 +1,7 @@
 """A match, read from its logs. Statistics, the video and the report know only this, not the files."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import wraps
 from pathlib import Path
-from typing import TypeVar
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -14,21 +10,20 @@ from rondo_core.errors import RondoError
 from rondo_core.log.format import MAX_TEAM, Entrant, MatchInfo
 from rondo_core.log.reader import JointStates, MatchLog, Translator, read_log
 from rondo_core.log.steps import Steps
-from rondo_core.rules import BALL, RED, SoloRules, TrackingRules
+from rondo_core.rules import BALL, BLUE, RED, SoloRules, TrackingRules
 from rondo_replay.match import merge
 from rondo_replay.match.beliefs import Beliefs
 from rondo_replay.match.clocks import Clock, align
 from rondo_replay.match.episodes import Episode, split_episodes
 from rondo_replay.match.gaps import Gap, describe_gaps, find_gaps, listed
 from rondo_replay.match.sources import Source
-from rondo_replay.match.track import Track
+from rondo_replay.match.track import NOWHERE, Track
 
 MAX_HOURS = 24
 MAX_METRES = 10_000
 """A pose further than this from the arena's centre is a tracker's way of saying that it lost the body."""
 EQUIPMENT = {"soccer": [BALL]}
 """The bodies that a game has besides robots and obstacles."""
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,32 +56,32 @@ class Match:
     def team(self, team: int) -> list[Entrant]:
         return [robot for robot in self.info.robots if robot.team == team]
 
+    def shirt_numbers(self) -> dict[str, int]:
+        """Each robot's place in its team, from 1, so that blue2 wears 2."""
+        return {robot.name: number for team in (BLUE, RED) for number, robot in enumerate(self.team(team), 1)}
+
+    def track(self, body: str, episode: Episode) -> Track:
+        return self.tracks[body].between(episode.start, episode.end)
+
+    def positions(self, episode: Episode, bodies: list[str], times: np.ndarray) -> np.ndarray:
+        """`[body, time]`: x + iy, and NaN where the logs do not tell."""
+        return np.array([self.track(body, episode).at(times)[0] for body in bodies], complex).reshape(-1, len(times))
+
     def obstacles(self, time: float) -> list[complex]:
         tracks = (self.tracks[name] for name in self.info.arena.obstacle_names)
         return [track.last_seen(time) for track in tracks if len(track)]
 
     def places(self, episode: Episode, moments: dict[str, float]) -> np.ndarray:
         """Where each of some robots was at a time of its own, as x + iy; NaN where the logs do not tell."""
-        places = np.full(len(moments), complex(np.nan, np.nan))
+        places = np.full(len(moments), NOWHERE)
         for index, (robot, time) in enumerate(moments.items()):
             if robot in self.tracks:
-                places[index] = self.tracks[robot].between(episode.start, episode.end).at(np.array([time]))[0][0]
+                places[index] = self.track(robot, episode).at(np.array([time]))[0][0]
         return places
 
     def flies(self, robot: Entrant) -> bool:
         """Whether it is a drone: commanded by velocity, and at some time well clear of the floor."""
         return robot.holonomic and bool((self.tracks[robot.name].attitude[:, 0] > 2 * robot.radius).any())
-
-
-def per_match(analyse: Callable[[Match], Result]) -> Callable[[Match], Result]:
-    """Work a result out once for a match, however many figures and charts draw on it."""
-    results: WeakKeyDictionary[Match, Result] = WeakKeyDictionary()
-
-    @wraps(analyse)
-    def remembered(match: Match) -> Result:
-        return results[match] if match in results else results.setdefault(match, analyse(match))
-
-    return remembered
 
 
 def load_match(paths: list[Path], translator: Translator | None = None, pixels: bool = True) -> Match:

@@ -9,6 +9,7 @@ GAP_SECONDS = 1.0
 """Nothing is known of the way between two poses further apart than this."""
 JUMP_SPEED, JUMP_METRES = 3.0, 0.2
 """A step both faster and longer than these is a reset or a tracking glitch, not driving."""
+NOWHERE = complex(np.nan, np.nan)
 
 
 @dataclass(frozen=True)
@@ -63,12 +64,12 @@ class Track:
     def at(self, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Position and heading at `times`, interpolated. The position is NaN where the log does not tell."""
         if not len(self):
-            return np.full(len(times), complex(np.nan, np.nan)), np.ones(len(times), complex)
+            return np.full(len(times), NOWHERE), np.ones(len(times), complex)
         before, after, share = self._neighbours(times)
         position = self.position[before] + share * (self.position[after] - self.position[before])
         heading = self.heading[before] * np.exp(1j * share * np.angle(self.heading[after] / self.heading[before]))
         known = abs(times - self.time[np.where(share > 0.5, after, before)]) <= GAP_SECONDS / 2
-        return np.where(known, position, complex(np.nan, np.nan)), heading
+        return np.where(known, position, NOWHERE), heading
 
     def attitude_at(self, times: np.ndarray) -> np.ndarray:
         """`[time, 5]`, interpolated. It means nothing where `at` has no position."""

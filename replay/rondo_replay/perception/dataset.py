@@ -13,9 +13,10 @@ from rondo_core.rules import BALL, RED, PursuitRules, SoccerRules
 from rondo_replay.analysis.offline_rollout import playable, rehearse
 from rondo_replay.match.episodes import Episode
 from rondo_replay.match.match import Match
+from rondo_replay.match.track import NOWHERE
 from rondo_replay.perception import subjects
 from rondo_replay.perception.optics import Look
-from rondo_replay.perception.subjects import NOWHERE, OPPONENT, Subject
+from rondo_replay.perception.subjects import OPPONENT, Subject
 
 ROBOT = "robot"
 SPACING = 0.2
@@ -82,7 +83,7 @@ def _truths(
 ) -> dict[str, Truth]:
     """At the steps `taken`, from the sightings of all."""
     look = Look.of(match, robot, policy.spec.camera, episode, times) if policy.spec.camera else None
-    own, heading = match.tracks[robot.name].between(episode.start, episode.end).at(times)
+    own, heading = match.track(robot.name, episode).at(times)
     soccer = BALL in match.tracks
     # Each side of a pitch looks the same to the team that attacks it.
     side, landmarks = (

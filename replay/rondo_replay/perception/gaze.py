@@ -12,7 +12,7 @@ from rondo_core.camera import IMAGE
 from rondo_core.log.format import Entrant
 from rondo_core.rules import BALL
 from rondo_replay.analysis.falls import postures
-from rondo_replay.match.figures import rounded
+from rondo_replay.match.figures import mean, rounded
 from rondo_replay.match.humanoid import shipped_humanoid
 from rondo_replay.match.match import Match
 from rondo_replay.match.track import GAP_SECONDS
@@ -130,9 +130,9 @@ def summarise(robot: str, watched: Sequence[Watch]) -> Gaze:
         losses=len(searches),
         found=len(found),
         median_seconds_to_find=_median(found),
-        mean_seconds_to_find=_mean(found),
+        mean_seconds_to_find=mean(found),
         longest_seconds_to_find=rounded(found.max()) if len(found) else None,
-        ahead_share=_mean(abs(bearing) < watched[0].half_width),
+        ahead_share=mean(abs(bearing) < watched[0].half_width),
         median_gaze_error=_median(abs(np.angle(np.exp(1j * (gaze - bearing)), deg=True))),
         gaze_correlation=correlation,
         sectors=_sectors(np.degrees(bearing), np.degrees(gaze), visible),
@@ -155,11 +155,7 @@ def _sectors(bearing: np.ndarray, gaze: np.ndarray, seen: np.ndarray) -> list[Se
     count = 360 // SECTOR_DEGREES
     index = ((bearing + 180) // SECTOR_DEGREES).clip(0, count - 1)
     members = (((number + 0.5) * SECTOR_DEGREES - 180, index == number) for number in range(count))
-    return [Sector(middle, _mean(own) or 0.0, _mean(seen[own]), _median(gaze[own])) for middle, own in members]
-
-
-def _mean(values: np.ndarray) -> float | None:
-    return rounded(values.mean()) if len(values) else None
+    return [Sector(middle, mean(own) or 0.0, mean(seen[own]), _median(gaze[own])) for middle, own in members]
 
 
 def _median(values: np.ndarray) -> float | None:

@@ -93,7 +93,7 @@ class Look:
 
     @classmethod
     def of(cls, match: Match, robot: Entrant, camera: Camera, episode: Episode, times: np.ndarray) -> "Look":
-        tracks = {each.name: match.tracks[each.name].between(episode.start, episode.end) for each in match.info.robots}
+        tracks = {each.name: match.track(each.name, episode) for each in match.info.robots}
         origin, body = base_poses(robot, tracks[robot.name], times)
         place, turn = mounting(camera, match.joints[robot.name], times)
         screens: dict[str, Cylinder] = {}

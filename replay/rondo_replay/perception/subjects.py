@@ -10,10 +10,10 @@ from rondo_replay.games.soccer.ball import Ball
 from rondo_replay.games.soccer.markings import Markings
 from rondo_replay.match.episodes import Episode
 from rondo_replay.match.match import Match
+from rondo_replay.match.track import NOWHERE
 from rondo_replay.perception.optics import Look, cylinder
 
 OPPONENT = "opponent"
-NOWHERE = complex(np.nan, np.nan)
 Lengths = np.ndarray | float
 
 
@@ -41,10 +41,10 @@ def ball(match: Match, episode: Episode, times: np.ndarray, look: Look | None) -
 
 def nearest_opponent(match: Match, robot: Entrant, episode: Episode, times: np.ndarray, look: Look | None) -> Subject:
     """Of those still in play."""
-    own = match.tracks[robot.name].between(episode.start, episode.end).at(times)[0]
+    own = match.track(robot.name, episode).at(times)[0]
     nearest, seen = np.full(len(times), NOWHERE), np.zeros(len(times), bool)
     for other in match.team(1 - robot.team):
-        place, radius, height = cylinder(other, match.tracks[other.name].between(episode.start, episode.end), times)
+        place, radius, height = cylinder(other, match.track(other.name, episode), times)
         nearer = np.isfinite(place) & in_play(other, episode, times) & ~(abs(nearest - own) <= abs(place - own))
         nearest = np.where(nearer, place, nearest)
         seen = np.where(nearer, _seen(look, place, height / 2, radius, height / 2, other.name), seen)

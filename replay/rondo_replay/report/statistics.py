@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import asdict
+from functools import lru_cache
 
 import numpy as np
 
@@ -14,16 +15,16 @@ from rondo_replay.analysis.sight import OpponentSightings
 from rondo_replay.analysis.timeline import timeline
 from rondo_replay.games import game_named
 from rondo_replay.match.episodes import Episode
-from rondo_replay.match.figures import Figures, ratio, rounded
+from rondo_replay.match.figures import Figures, mean, ratio, rounded
 from rondo_replay.match.humanoid import shipped_humanoid
-from rondo_replay.match.match import Match, per_match
+from rondo_replay.match.match import Match
 
 FORMAT_VERSION = 1
 STRIDE_SECONDS = 0.1
 """Distance is summed over strides this long. At motion capture's rate, jitter would count as driving."""
 
 
-@per_match
+@lru_cache(maxsize=1)
 def match_statistics(match: Match) -> Figures:
     winners = Counter(episode.winner for episode in match.episodes)
     game = game_named(match.info.game.name)
@@ -62,8 +63,8 @@ def team_figures(statistics: Figures) -> list[Figures]:
             "team": team,
             "robots": len(robots),
             "players": list(dict.fromkeys(robot["player"] for robot in robots if robot["player"])),
-            "distance": _mean(robots, "distance"),
-            "mean_speed": _mean(robots, "mean_speed"),
+            "distance": mean([robot["distance"] for robot in robots if robot["distance"] is not None]),
+            "mean_speed": mean([robot["mean_speed"] for robot in robots if robot["mean_speed"] is not None]),
             "failures": sum(robot["failures"] for robot in robots),
             "guard_stops": sum(stop["stops"] for robot in robots for stop in robot["guard_stops"]),
         }
@@ -78,11 +79,6 @@ def _perception(match: Match) -> list[Figures]:
     from rondo_replay.perception.gaze import gaze_figures  # It loads SciPy.
 
     return list(map(asdict, gaze_figures(match)))
-
-
-def _mean(robots: list[Figures], key: str) -> float | None:
-    known = [robot[key] for robot in robots if robot[key] is not None]
-    return ratio(sum(known), len(known))
 
 
 def _episode(episode: Episode) -> Figures:

@@ -57,7 +57,7 @@ def _add_paths(stream: Stream, match: Match, robot: Entrant) -> None:
     """Each episode's, whole, broken where the robot was not driven."""
     colour = colours.mix(colours.GRID, colours.TEAMS[robot.team], 0.7)
     for episode in match.episodes:
-        track = match.tracks[robot.name].between(episode.start, episode.end).thinned(PATH_SECONDS)
+        track = match.track(robot.name, episode).thinned(PATH_SECONDS)
         legs = np.split(in_space(track.position, 0.003), np.flatnonzero(~track.driven) + 1)
         path = rr.LineStrips3D([leg for leg in legs if len(leg) > 1], radii=THIN, colors=colour)
         stream.at(episode.start, child(f"{ARENA}/paths", robot.name), path)
@@ -71,7 +71,7 @@ def _add_crowd(stream: Stream, match: Match, team: int) -> None:
     stream.always(entity, rr.Points3D.from_fields(radii=radius))
     paints = packed(np.array([colours.TEAMS[team], colours.GOLD, colours.WHITE]))
     for episode in match.episodes:
-        tracks = [match.tracks[robot.name].between(episode.start, episode.end) for robot in robots]
+        tracks = [match.track(robot.name, episode) for robot in robots]
         captured, failed = (
             np.array([since.get(robot.name, np.inf) for robot in robots])
             for since in (episode.captured_at(), episode.failed_at())

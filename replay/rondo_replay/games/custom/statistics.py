@@ -2,13 +2,13 @@
 
 from rondo_replay.games.custom.rulings import rulings
 from rondo_replay.match.episodes import Episode
-from rondo_replay.match.figures import Figures, ratio, rounded
+from rondo_replay.match.figures import Figures, mean, rounded
 from rondo_replay.match.match import Match
 
 
 def match_figures(match: Match) -> Figures:
     scores = [float(each.scores[-1]) for episode, each in rulings(match).items() if episode.winner]
-    return {"game_score": ratio(sum(scores), len(scores))}
+    return {"game_score": mean(scores)}
 
 
 def episode_figures(match: Match, episode: Episode) -> Figures:

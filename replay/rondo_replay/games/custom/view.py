@@ -51,9 +51,7 @@ class CustomView(OpenFloor):
     def _draw_bodies(self, canvas: Canvas, frame: Frame) -> None:
         episode = self._match.episodes[self._episode - 1]
         for movable in self._info.arena.objects:
-            [place], [heading] = (
-                self._match.tracks[movable.name].between(episode.start, episode.end).at(np.array([frame.time]))
-            )
+            [place], [heading] = self._match.track(movable.name, episode).at(np.array([frame.time]))
             if not np.isfinite(place):
                 continue
             if movable.shape == "ball":

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import cast
 
 import numpy as np
 
 from rondo_core.rules import BLUE, RED, PursuitRules
 from rondo_replay.match.episodes import Episode
-from rondo_replay.match.match import Match, per_match
+from rondo_replay.match.match import Match
 
 PERIOD = 0.1
 RING = 8
@@ -39,7 +40,7 @@ class Pressure:
     """None if no distance is known."""
 
 
-@per_match
+@lru_cache(maxsize=1)
 def pressures(match: Match) -> dict[Episode, Pressure]:
     return {episode: _pressure(match, episode) for episode in match.episodes}
 
@@ -69,7 +70,7 @@ def _pressure(match: Match, episode: Episode) -> Pressure:
 def _places(match: Match, episode: Episode, robots: list[str], times: np.ndarray) -> np.ndarray:
     """`[time, robot]`, and NaN once it has been captured or has failed."""
     left_at = episode.left_at()
-    places = np.column_stack([match.tracks[name].between(episode.start, episode.end).at(times)[0] for name in robots])
+    places = match.positions(episode, robots, times).T.copy()
     places[times[:, None] > np.array([left_at.get(name, np.inf) for name in robots]) + 1e-3] = np.nan
     return places
 

@@ -9,7 +9,7 @@ from rondo_core.rules import RED
 from rondo_replay.analysis.timeline import TimelineEvent
 from rondo_replay.games.pursuit.pressure import Pressure, pressures
 from rondo_replay.match.episodes import Episode
-from rondo_replay.match.figures import Figures, ratio, rounded
+from rondo_replay.match.figures import Figures, mean, ratio, rounded
 from rondo_replay.match.match import Match
 
 
@@ -17,7 +17,7 @@ def match_figures(match: Match) -> Figures:
     times = [_time_to_capture(episode) for episode in match.episodes if episode.winner == "blue"]
     captured = [len(episode.captured_at()) for episode in match.episodes if episode.winner]
     return {
-        "mean_seconds_to_capture": ratio(sum(times), len(times)),
+        "mean_seconds_to_capture": mean(times),
         "captured_fraction": ratio(sum(captured), len(captured) * len(match.team(RED))),
         **_pressure_figures(list(pressures(match).values())),
     }
@@ -61,7 +61,7 @@ def _pressure_figures(episodes: list[Pressure]) -> Figures:
     misses = [len(each.near_misses) for each in episodes if each.near_misses is not None]
     return {
         "encirclement": ratio(closed.sum(), len(closed)),
-        "encirclement_at_capture": ratio(sum(at_capture), len(at_capture)),
+        "encirclement_at_capture": mean(at_capture),
         "surrounded_share": ratio((closed > 0.5).sum(), len(closed)),
         "near_misses": sum(misses) if misses else None,
     }

@@ -21,7 +21,7 @@ class Ball:
     """A leg ends at a restart, a gap in the poses or a jump. Without poses there are none."""
 
     def __init__(self, match: Match, episode: Episode) -> None:
-        self.track = track = replace(match.tracks[BALL].between(episode.start, episode.end), jump_speed=TOP_SPEED)
+        self.track = track = replace(match.track(BALL, episode), jump_speed=TOP_SPEED)
         rolled = track.driven.copy()
         for restart in episode.restarts:
             rolled[_carried(track, restart)] = False

@@ -8,7 +8,6 @@ from rondo_core.rules import TEAM_NAMES
 from rondo_replay.drawing.charts import MOST_POINTS, PLOT_HEIGHT, PLOT_WIDTH, PathMap, arena_map, episode_map, path_data
 from rondo_replay.games.soccer.ball import Ball
 from rondo_replay.games.soccer.markings import Markings
-from rondo_replay.games.soccer.statistics import shirt_numbers
 from rondo_replay.match.episodes import Episode
 from rondo_replay.match.match import Match
 
@@ -54,7 +53,7 @@ def charts(match: Match, drawn: list[Episode]) -> SoccerCharts:
     markings = Markings.of(match)
     whole = _ball_plot(match, markings, match.episodes, (0.0, match.seconds), (MATCH_WIDTH, MATCH_HEIGHT))
     episodes = [_episode_charts(match, markings, episode) for episode in drawn]
-    return SoccerCharts(markings, arena_map(match.info.arena.size), shirt_numbers(match), whole, episodes)
+    return SoccerCharts(markings, arena_map(match.info.arena.size), match.shirt_numbers(), whole, episodes)
 
 
 def _episode_charts(match: Match, markings: Markings, episode: Episode) -> EpisodeCharts:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -12,7 +13,7 @@ from rondo_core.rules import BLUE, TEAM_NAMES
 from rondo_replay.games.soccer.ball import Ball
 from rondo_replay.games.soccer.markings import Markings
 from rondo_replay.match.episodes import Episode
-from rondo_replay.match.match import Match, per_match
+from rondo_replay.match.match import Match
 from rondo_replay.match.track import Track
 
 PERIOD = 0.05
@@ -66,7 +67,7 @@ class Play:
     """Of the other team, for an own goal."""
 
 
-@per_match
+@lru_cache(maxsize=1)
 def plays(match: Match) -> dict[Episode, Play]:
     pitch = Markings.of(match).pitch
     return {episode: _play(match, pitch, episode) for episode in match.episodes}
@@ -75,7 +76,7 @@ def plays(match: Match) -> dict[Episode, Play]:
 def _play(match: Match, pitch: Pitch, episode: Episode) -> Play:
     """A restart, or a gap in the ball's poses, leaves the ball to nobody."""
     play, legs = Play(), [leg.thinned(PERIOD) for leg in Ball(match, episode).legs if len(leg) > 1]
-    tracks = {robot: match.tracks[robot.name].between(episode.start, episode.end) for robot in match.info.robots}
+    tracks = {robot: match.track(robot.name, episode) for robot in match.info.robots}
     play.known = bool(legs) and any(map(len, tracks.values()))
     for ball in legs:
         touches = _touches(ball, tracks, pitch.rules.ball_radius)

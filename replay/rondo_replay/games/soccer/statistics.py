@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from rondo_core.log.format import Entrant
-from rondo_core.rules import BLUE, RED, TEAM_NAMES
+from rondo_core.rules import TEAM_NAMES
 from rondo_replay.analysis.timeline import TimelineEvent
 from rondo_replay.games.soccer.ball import Ball
 from rondo_replay.games.soccer.play import Play, plays
@@ -73,7 +73,7 @@ def episode_figures(match: Match, episode: Episode) -> Figures:
 
 
 def robot_figures(match: Match) -> dict[str, Figures]:
-    numbers, played = shirt_numbers(match), plays(match).values()
+    numbers, played = match.shirt_numbers(), plays(match).values()
     return {
         robot.name: {
             "number": numbers[robot.name],
@@ -96,11 +96,6 @@ def happenings(match: Match) -> Iterator[TimelineEvent]:
             own = play.scorer and TEAM_NAMES[play.scorer.team] != episode.winner
             scorer = play.scorer.name if play.scorer else None
             yield TimelineEvent(episode.end, "goal", scorer, "own goal" if own else "", episode.winner)
-
-
-def shirt_numbers(match: Match) -> dict[str, int]:
-    """Each robot's place in its team, from 1, so that blue2 wears 2."""
-    return {robot.name: number for team in (BLUE, RED) for number, robot in enumerate(match.team(team), 1)}
 
 
 def _play_figures(played: Collection[Play], robots: list[Entrant]) -> Figures:

@@ -13,7 +13,6 @@ from rondo_replay.drawing.sprite import SCANNER, label_sprite
 from rondo_replay.drawing.topdown import MARGIN, OVERSAMPLING, Canvas, TopDown, xy
 from rondo_replay.games.soccer.ball import Ball
 from rondo_replay.games.soccer.markings import Markings
-from rondo_replay.games.soccer.statistics import shirt_numbers
 from rondo_replay.match.episodes import Restart
 from rondo_replay.match.match import Match
 
@@ -35,7 +34,7 @@ class PitchView(TopDown):
 
     def __init__(self, match: Match, size: tuple[int, int]) -> None:
         super().__init__(match, size)
-        self._markings, self._numbers = Markings.of(match), shirt_numbers(match)
+        self._markings, self._numbers = Markings.of(match), match.shirt_numbers()
         self._ball_radius = max(self._markings.pitch.rules.ball_radius * self._scale, SMALLEST_BALL * OVERSAMPLING)
         self._ball_in = lru_cache(maxsize=1)(lambda episode: Ball(match, match.episodes[episode - 1]))
 

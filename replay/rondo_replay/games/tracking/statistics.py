@@ -8,7 +8,7 @@ import numpy as np
 from rondo_core.rules import RED, TrackingRules
 from rondo_replay.match.beliefs import Beliefs
 from rondo_replay.match.episodes import Episode
-from rondo_replay.match.figures import Figures, ratio
+from rondo_replay.match.figures import Figures, mean
 from rondo_replay.match.match import Match
 
 
@@ -37,7 +37,7 @@ def episode_figures(match: Match, episode: Episode) -> Figures:
 
 def robot_figures(match: Match) -> dict[str, Figures]:
     log_det = np.concatenate([_played(match, episode).log_det for episode in match.episodes])
-    means = {robot.name: _mean(column) for robot, column in zip(match.team(RED), log_det.T, strict=True)}
+    means = {robot.name: mean(column) for robot, column in zip(match.team(RED), log_det.T, strict=True)}
     return {robot.name: {"mean_log_det": means.get(robot.name)} for robot in match.info.robots}
 
 
@@ -50,10 +50,6 @@ def _played(match: Match, episode: Episode) -> Beliefs:
 
 def _means(episodes: list[Beliefs]) -> Figures:
     return {
-        "mean_log_det": _mean(np.concatenate([each.log_det for each in episodes])),
-        "seen_share": _mean(np.concatenate([each.seen for each in episodes])),
+        "mean_log_det": mean(np.concatenate([each.log_det for each in episodes])),
+        "seen_share": mean(np.concatenate([each.seen for each in episodes])),
     }
-
-
-def _mean(values: np.ndarray) -> float | None:
-    return ratio(values.sum(), values.size)

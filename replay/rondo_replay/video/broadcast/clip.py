@@ -38,7 +38,7 @@ class Clip:
     ) -> None:
         """`stances` has each robot's joints, with the angle to show for one that was not logged."""
         times, robots = frame_times(episode, rate), match.info.robots
-        tracks = [match.tracks[robot.name].between(episode.start, episode.end) for robot in robots]
+        tracks = [match.track(robot.name, episode) for robot in robots]
         self.motions = [
             Trajectory(_poses(track, times), _angles(match.joints[robot.name], stance, episode, times), track.flat)
             for robot, track, stance in zip(robots, tracks, stances, strict=True)

@@ -11,7 +11,6 @@ from rondo_replay.drawing.colours import BACKDROP, JERSEYS, TEAMS
 from rondo_replay.drawing.frames import Frame
 from rondo_replay.drawing.sprite import label_sprite
 from rondo_replay.games.soccer.markings import Markings
-from rondo_replay.games.soccer.statistics import shirt_numbers
 from rondo_replay.games.soccer.view import NOTE_SECONDS
 from rondo_replay.match.humanoid import Humanoid
 from rondo_replay.match.match import Match
@@ -46,7 +45,7 @@ class Broadcast:
         self._goals = [Goal(markings, team) for team in (0, 1)] if markings else []
         self.hold_seconds = NOTE_SECONDS if markings else SOLO_HOLD_SECONDS
         self._insets = Insets(match, size[0] * 5 // 8)
-        numbers = shirt_numbers(match)
+        numbers = match.shirt_numbers()
         self._numbers = numbers if max(numbers.values()) > 1 else {}
         setting = [each.stance for each in humanoids], markings.pitch if markings else None, size[0] / size[1], rate
         self._take = lru_cache(maxsize=1)(lambda episode: Clip(match, match.episodes[episode - 1], *setting))
