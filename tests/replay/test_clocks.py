@@ -46,12 +46,12 @@ def figures(*paths):
 @pytest.mark.parametrize("offset", [0, 0.123, -2.5, 86_400.037])
 def test_an_offset_is_found_from_other_samples_of_the_same_motion(wander, offset):
     other = wander("second.mcap", lambda t: t + offset, robot="blue2", phase=0.04, events=False)
-    result = figures(wander("first.mcap"), other)
+    result = match_statistics(match := load_match([wander("first.mcap"), other]))
     assert [log["clock_basis"] for log in result["logs"]] == ["reference", "poses"]
     assert result["logs"][1]["clock_offset"] == pytest.approx(offset, abs=0.003)
     assert result["seconds"] == pytest.approx(6.04, abs=0.005)
     assert len(result["warnings"]) == bool(offset)
-    assert ("s behind, by the shared poses" in describe_match(result)) == (offset < 0)
+    assert ("s behind, by the shared poses" in describe_match(match)) == (offset < 0)
 
 
 def test_a_log_without_poses_is_set_by_its_events(wander):

@@ -1,8 +1,11 @@
 import numpy as np
 import pytest
 
+from rondo_core.errors import RondoError
 from rondo_core.log.format import Entrant
 from rondo_core.log.writer import LogWriter
+from rondo_core.rules import GAMES, CustomRules
+from rondo_replay import games
 from tests.replay.outputs import Page, points
 
 
@@ -46,3 +49,11 @@ def test_a_thousand_a_side(chase, tmp_path):
     page = Page(path)
     assert len(page.find("tr")) == 3 + 2, "a row for each team, and one for the episode"
     assert page.size < 50_000
+
+
+def test_only_a_labs_own_game_may_be_missing_from_the_table(chase, monkeypatch):
+    assert games.GAMES.keys() == GAMES.keys()
+    assert games.replay_class(CustomRules(name="hill", code="hill.py:Hill")) is games.CustomReplay
+    monkeypatch.delitem(games.GAMES, "pursuit")
+    with pytest.raises(RondoError, match="the game 'pursuit' has no replay"):
+        Page(chase.write())

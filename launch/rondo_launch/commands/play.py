@@ -56,7 +56,7 @@ def run(args: Namespace) -> int:
     outputs.check_outputs([(path, outputs.LOG)], args.logs or ())
     recipe, winners = _from_a_log(args, path) if args.logs else _afresh(args, path)
     if not recipe.has_arena:
-        from rondo_replay.games.solo.summary import tally
+        from rondo_replay.games.solo import tally
 
         print(f"{tally(recipe.game.name, winners)}.")
     elif not (recipe.teams[1] or recipe.pitch):
@@ -78,7 +78,7 @@ def _hint(recipe: "Recipe", seconds: float, log: Path) -> str | None:
     if beyond_replay(recipe, seconds) or log.stat().st_size > MAX_LOG_BYTES:
         return None
     models = [robot.name for team in (BLUE, RED) for robot in recipe.robots(team)]
-    if can_film(recipe.game.name, models, seconds):
+    if can_film(recipe.game, models, seconds):
         verb, flag, kind = "Watch", "--video", outputs.VIDEO
     else:
         verb, flag, kind = "Study", "--report", outputs.REPORT

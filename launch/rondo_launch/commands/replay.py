@@ -73,7 +73,7 @@ def run(args: argparse.Namespace) -> int:
         checked = dataclasses.asdict(verification) if verification else None
         print(json.dumps({**statistics, "verification": checked}, allow_nan=False))
     else:
-        print(describe_match(statistics))
+        print(describe_match(match))
     if verification:
         print(describe_verification(verification), file=sys.stderr if args.json else sys.stdout)
     if args.view == ON_SCREEN:

@@ -1,13 +1,11 @@
 """The geometry of the charts that every game's report has. The templates turn it into SVG, and alone write markup."""
 
 import math
-from collections.abc import Collection
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from rondo_core.rules import TEAM_NAMES
-from rondo_replay.analysis.trend import Trend
 from rondo_replay.match.episodes import Episode
 from rondo_replay.match.match import Match
 
@@ -39,6 +37,8 @@ class PathMap:
     dots: dict[str, list[complex]] = field(default_factory=dict)
     """A swarm has no routes or obstacles, but for each team where its robots ended."""
     failures: list[complex] = field(default_factory=list)
+    marks: list[complex] = field(default_factory=list)
+    """The game's own, such as captures."""
 
     def place(self, points: np.ndarray) -> np.ndarray:
         """From the arena's frame to the map's."""
@@ -52,32 +52,17 @@ class PathMap:
         return list(self.place(points[np.isfinite(points)]))
 
 
-@dataclass(frozen=True)
-class TrendPlot:
-    """In a box of `PLOT_WIDTH` by `PLOT_HEIGHT`."""
-
-    trend: Trend
-    paths: list[str]
-    """Of each of its curves."""
-    width: int = PLOT_WIDTH
-    height: int = PLOT_HEIGHT
-
-
-def trend_plot(trend: Trend) -> TrendPlot:
-    heights = (curve.heights for curve in trend.curves)
-    points = (np.linspace(0, PLOT_WIDTH, len(each)) + 1j * PLOT_HEIGHT * (1 - each) for each in heights)
-    return TrendPlot(trend, list(map(path_data, points)))
-
-
-def episode_map(match: Match, episode: Episode, apart: Collection[str] = ()) -> PathMap:
-    """Paths, or a swarm's dots. The robots named `apart` get no dot, because the game marks them itself."""
-    if not match.info.swarm:
-        return path_map(match, episode, sample_robots(match, episode)[1])
-    paths = _blank_map(match, episode, match.info.arena.size)
-    failed = episode.failed_at()
-    for team, name in enumerate(TEAM_NAMES):
-        names = (robot.name for robot in match.team(team) if robot.name not in apart and robot.name not in failed)
-        paths.dots[name] = paths.known(match.places(episode, dict.fromkeys(names, episode.end)))
+def episode_map(match: Match, episode: Episode, marked: dict[str, float]) -> PathMap:
+    """Paths, or a swarm's dots. Each robot that is `marked` at a time gets a mark where it then was, and no dot."""
+    if match.info.swarm:
+        paths, apart = arena_map(match.info.arena.size), marked | episode.failed_at()
+        paths.failures = paths.known(match.places(episode, episode.failed_at()))
+        for team, name in enumerate(TEAM_NAMES):
+            ends = {robot.name: episode.end for robot in match.team(team) if robot.name not in apart}
+            paths.dots[name] = paths.known(match.places(episode, ends))
+    else:
+        paths = path_map(match, episode, sample_robots(match, episode)[1], match.info.arena.size)
+    paths.marks = paths.known(match.places(episode, marked))
     return paths
 
 
@@ -89,9 +74,10 @@ def sample_robots(match: Match, episode: Episode) -> tuple[np.ndarray, np.ndarra
     return times, match.positions(episode, [robot.name for robot in robots], times)
 
 
-def path_map(match: Match, episode: Episode, position: np.ndarray, size: tuple[float, float] | None = None) -> PathMap:
-    """It shows `size` metres about the centre: by default, the arena."""
-    paths = _blank_map(match, episode, size or match.info.arena.size)
+def path_map(match: Match, episode: Episode, position: np.ndarray, size: tuple[float, float]) -> PathMap:
+    """It shows `size` metres about the centre."""
+    paths = arena_map(size)
+    paths.failures = paths.known(match.places(episode, episode.failed_at()))
     paths.obstacles = paths.place(np.array(match.obstacles((episode.start + episode.end) / 2), complex)).tolist()
     for robot, points in zip(match.info.robots, paths.place(position), strict=True):
         if len(known := points[np.isfinite(points)]):
@@ -105,16 +91,14 @@ def arena_map(size: tuple[float, float]) -> PathMap:
     return PathMap(scale * complex(*size), scale)
 
 
-def _blank_map(match: Match, episode: Episode, size: tuple[float, float]) -> PathMap:
-    """With only the failures, which any game may have."""
-    paths = arena_map(size)
-    paths.failures = paths.known(match.places(episode, episode.failed_at()))
-    return paths
-
-
 def dot_data(points: list[complex], shape: str = "h0") -> str:
     """SVG path data that draws a `shape` at each point. An element for each would be four times as long."""
     return "".join(f"M{point.real:.1f} {point.imag:.1f}{shape}" for point in points)
+
+
+def curve_data(heights: np.ndarray) -> str:
+    """SVG path data of a `Curve`, in a box of `PLOT_WIDTH` by `PLOT_HEIGHT`."""
+    return path_data(np.linspace(0, PLOT_WIDTH, len(heights)) + 1j * PLOT_HEIGHT * (1 - heights))
 
 
 def path_data(points: np.ndarray) -> str:

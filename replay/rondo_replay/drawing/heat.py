@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rondo_core.rules import BALL, TEAM_NAMES
-from rondo_replay.drawing.charts import PathMap, arena_map
+from rondo_replay.drawing.charts import arena_map
 from rondo_replay.match.match import Match
 
 CELLS = 40
@@ -21,9 +21,8 @@ class HeatMap:
     title: str
     kind: str
     """A team, or `ball`."""
-    map: PathMap
     cell: complex
-    """Its width and height on the map."""
+    """Its width and height on the arena's map."""
     shades: list[str]
     """For each, from the faintest, SVG path data in units of cells. Time goes as the square of the shade."""
 
@@ -56,9 +55,9 @@ def heat_maps(match: Match) -> list[HeatMap]:
         for robot, grid in own.items()
         if len(robots) <= MOST_APART or len(match.team(robot.team)) == 1
     ]
-    blank = arena_map(match.info.arena.size)
-    cell = complex(blank.size.real / cells[0], blank.size.imag / cells[1])
-    return [HeatMap(title, kind, blank, cell, _shades(grid)) for title, kind, grid in grids if np.any(grid)]
+    blank = arena_map(match.info.arena.size).size
+    cell = complex(blank.real / cells[0], blank.imag / cells[1])
+    return [HeatMap(title, kind, cell, _shades(grid)) for title, kind, grid in grids if np.any(grid)]
 
 
 def _shades(seconds: np.ndarray) -> list[str]:

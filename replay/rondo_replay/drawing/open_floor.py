@@ -1,12 +1,10 @@
 """A game on an open floor with obstacles. Such an arena grows with its teams, until it needs a close-up."""
 
 import math
-from abc import abstractmethod
 
 import numpy as np
 from PIL import ImageDraw
 
-from rondo_replay.analysis.trend import Trend
 from rondo_replay.drawing.colours import FLOOR, GRID, STEEL, STONE, mix
 from rondo_replay.drawing.topdown import DOT_RADIUS, OVERSAMPLING, TopDown, xy
 from rondo_replay.match.episodes import Episode
@@ -21,10 +19,6 @@ class OpenFloor(TopDown):
     def __init__(self, match: Match, size: tuple[int, int], span: float | None = None) -> None:
         super().__init__(match, size, span)
         self._span = span or max(match.info.arena.size)
-
-    @abstractmethod
-    def trend(self, episode: Episode) -> Trend:
-        """For the chart under the close-up."""
 
     def interest(self, episode: Episode, start: float, end: float) -> tuple[np.ndarray, np.ndarray]:
         """Places that are worth a look between two times, and how much each is worth: by default, each robot alike."""

@@ -24,3 +24,8 @@ def ratio(amount: float, per: float) -> float | None:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('s') else 's'}"
+
+
+def counts(**numbers: int | None) -> list[str]:
+    """Each that is not zero or unknown, with its keyword as the noun: `guard_stop=2` gives "2 guard stops"."""
+    return [counted(number, noun.replace("_", " ")) for noun, number in numbers.items() if number]

@@ -9,10 +9,10 @@ import jinja2
 from ruamel.yaml import YAML
 
 from rondo_core.atomic import replacing
-from rondo_replay.drawing.charts import dot_data
+from rondo_replay.drawing import charts
 from rondo_replay.drawing.heat import heat_maps
 from rondo_replay.drawing.lanes import lanes
-from rondo_replay.games import game_named
+from rondo_replay.games import game_of
 from rondo_replay.match.figures import counted
 from rondo_replay.match.match import Match
 from rondo_replay.report import summary
@@ -27,8 +27,7 @@ MOST_LISTED = 500
 
 
 def write_report(match: Match, path: Path) -> None:
-    statistics, game = match_statistics(match), game_named(match.info.game.name)
-    drawn = match.episodes[:MOST_DRAWN]
+    statistics, game = match_statistics(match), game_of(match)
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("rondo_replay"),
         autoescape=True,
@@ -36,13 +35,16 @@ def write_report(match: Match, path: Path) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters.update(figure=_figure, outcome=game.outcome, counted=counted, dots=dot_data)
+    templates.filters.update(figure=_figure, outcome=game.outcome, counted=counted)
+    templates.filters.update(dots=charts.dot_data, path=charts.path_data, curve=charts.curve_data)
+    templates.globals.update(plot_size=(charts.PLOT_WIDTH, charts.PLOT_HEIGHT), most_points=charts.MOST_POINTS)
     page = templates.get_template(f"{game.page}.html.jinja").render(
         statistics,
-        headline=summary.headline(statistics),
-        setting=summary.setting(statistics),
-        drawn=len(drawn),
-        charts=game.charts(match, drawn),
+        replay=game,
+        headline=game.headline(statistics),
+        setting=summary.setting(match),
+        drawn=match.episodes[:MOST_DRAWN],
+        blank_map=charts.arena_map(match.info.arena.size),
         lanes=lanes(statistics),
         heat_maps=heat_maps(match) if game.view else [],
         teams_of={robot["name"]: robot["team"] for robot in statistics["robots"]},

@@ -1,6 +1,6 @@
 """A match in numbers. The summary, the JSON and the report all show these, and the keys are public."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import asdict
 from functools import lru_cache
 
@@ -13,7 +13,7 @@ from rondo_replay.analysis.control import control_figures, within
 from rondo_replay.analysis.falls import fall_figures
 from rondo_replay.analysis.sight import OpponentSightings
 from rondo_replay.analysis.timeline import timeline
-from rondo_replay.games import game_named
+from rondo_replay.games import game_of
 from rondo_replay.match.episodes import Episode
 from rondo_replay.match.figures import Figures, mean, ratio, rounded
 from rondo_replay.match.humanoid import shipped_humanoid
@@ -27,10 +27,10 @@ STRIDE_SECONDS = 0.1
 @lru_cache(maxsize=1)
 def match_statistics(match: Match) -> Figures:
     winners = Counter(episode.winner for episode in match.episodes)
-    game = game_named(match.info.game.name)
-    robots, teams = game.robot_figures(match), [len(match.team(BLUE)), len(match.team(RED))]
+    game = game_of(match)
+    robots, teams = defaultdict(dict, game.robot_figures()), [len(match.team(BLUE)), len(match.team(RED))]
     left_at = [episode.left_at() for episode in match.episodes]
-    episodes = [_episode(episode) | game.episode_figures(match, episode) for episode in match.episodes]
+    episodes = [_episode(episode) | game.episode_figures(episode) for episode in match.episodes]
     if not isinstance(match.info.game, SoloRules):  # There, to fail is to lose an episode.
         _add_failures(match, episodes, robots)
     return {
@@ -42,14 +42,14 @@ def match_statistics(match: Match) -> Figures:
         "teams": teams,
         "seconds": rounded(match.seconds),
         "score": {team: winners[team] for team in TEAM_NAMES},
-        **game.match_figures(match),
+        **game.match_figures(),
         "episodes": episodes,
         "robots": [
             _entry(robot) | robots[robot.name] | _conduct(match, robot, left_at, all(teams))
             for robot in match.info.robots
         ],
         "perception": _perception(match),
-        "events": timeline(match, game.happenings(match)),
+        "events": timeline(match, game.happenings()),
         "seed": match.info.seed,
         "recipe": match.info.model_dump(mode="json", include={"recipe"})["recipe"],
     }
@@ -91,8 +91,8 @@ def _add_failures(match: Match, episodes: list[Figures], robots: dict[str, Figur
             {"seconds": rounded(each.time - episode.start), "robot": each.robot} for each in episode.failures
         ]
     failures = Counter(each.robot for episode in match.episodes for each in episode.failures)
-    for name, figures in robots.items():
-        figures["failures"] = failures[name]
+    for robot in match.info.robots:
+        robots[robot.name]["failures"] = failures[robot.name]
 
 
 def _entry(robot: Entrant) -> Figures:

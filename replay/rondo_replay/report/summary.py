@@ -1,40 +1,28 @@
 """A match's statistics in words, for the terminal and the head of the report."""
 
-from rondo_core.log.format import SWARM_ROBOTS
+from rondo_core.rules import BLUE, RED, CustomRules
 from rondo_replay.analysis.verification import Verification
-from rondo_replay.games import game_named
-from rondo_replay.match.figures import Figures, counted
+from rondo_replay.games import game_of
+from rondo_replay.match.figures import Figures, counted, counts, rounded
+from rondo_replay.match.match import Match
 from rondo_replay.match.sources import ahead
-from rondo_replay.report.statistics import team_figures
+from rondo_replay.report.statistics import match_statistics, team_figures
 
 MAX_ROWS = 8
 
 
-def headline(statistics: Figures) -> str:
-    if (own := game_named(statistics["game"]).headline) and (text := own(statistics)):
-        return text
-    blue, red = statistics["score"]["blue"], statistics["score"]["red"]
-    if blue == red:
-        decided = any(episode["winner"] for episode in statistics["episodes"])
-        return f"Drawn {blue}–{red}" if decided else "No episode was decided"
-    return f"Blue wins {blue}–{red}" if blue > red else f"Red wins {red}–{blue}"
+def setting(match: Match) -> str:
+    rules, blues, reds = match.info.game, len(match.team(BLUE)), len(match.team(RED))
+    where = "in simulation" if match.info.source == "simulation" else "through ROS"
+    teams = counted(blues, "robot") if isinstance(rules, CustomRules) and not reds else f"{blues:,} against {reds:,}"
+    title = game_of(match).title or f"{rules.name.replace('_', ' ').capitalize()}, {teams}"
+    return f"{title}, {where}: {counted(len(match.episodes), 'episode')} in {rounded(match.seconds):,.1f} s"
 
 
-def setting(statistics: Figures) -> str:
-    blues, reds = statistics["teams"]
-    where = "in simulation" if statistics["source"] == "simulation" else "through ROS"
-    episodes = counted(len(statistics["episodes"]), "episode")
-    game = game_named(statistics["game"])
-    teams = counted(blues, "robot") if game.headline and not reds else f"{blues:,} against {reds:,}"
-    title = game.title or f"{statistics['game'].replace('_', ' ').capitalize()}, {teams}"
-    return f"{title}, {where}: {episodes} in {statistics['seconds']:,.1f} s"
-
-
-def describe_match(statistics: Figures) -> str:
-    game = game_named(statistics["game"])
-    lines = [setting(statistics), "; ".join([headline(statistics), *game.remarks(statistics)])]
+def describe_match(match: Match) -> str:
+    statistics, game, swarm = match_statistics(match), game_of(match), match.info.swarm
+    lines = [setting(match), "; ".join([game.headline(statistics), *game.remarks(statistics)])]
     episodes = [f"episode {n}: {game.outcome(each)}" for n, each in enumerate(statistics["episodes"], 1)]
-    swarm = len(statistics["robots"]) > SWARM_ROBOTS
     robots = map(_describe_team, team_figures(statistics)) if swarm else map(_describe_robot, statistics["robots"])
     for rows in (episodes, list(robots), list(map(_describe_gaze, statistics["perception"])), clocks(statistics)):
         lines += [f"  {row}" for row in rows[:MAX_ROWS]]
@@ -90,10 +78,7 @@ def _describe_team(team: Figures) -> str:
     parts = list(team["players"])
     if team["distance"] is not None:
         parts.append(f"on average {team['distance']:.1f} m at {team['mean_speed']:.2f} m/s")
-    if team["failures"]:
-        parts.append(counted(team["failures"], "failure"))
-    if team["guard_stops"]:
-        parts.append(counted(team["guard_stops"], "guard stop"))
+    parts += counts(failure=team["failures"], guard_stop=team["guard_stops"])
     return f"{team['robots']:,} {team['team']}: {', '.join(parts) or 'nothing logged'}"
 
 
@@ -101,8 +86,7 @@ def _describe_robot(robot: Figures) -> str:
     parts = [robot["player"]] if robot["player"] else []
     if robot["distance"] is not None:
         parts.append(f"{robot['distance']:.1f} m at {robot['mean_speed']:.2f} m/s")
-    if robot.get("failures"):
-        parts.append(counted(robot["failures"], "failure"))
+    parts += counts(failure=robot.get("failures"))
     if robot.get("falls") is not None:
         parts.append(counted(robot["falls"], "fall"))
     if robot.get("mean_seconds_to_stand") is not None:
@@ -111,10 +95,7 @@ def _describe_robot(robot: Figures) -> str:
         parts.append(f"opponent in sight {robot['sight_share']:.0%}")
     if robot["delay"] is not None:
         parts.append(f"delay {robot['delay'] * 1000:.0f} ms")
-    if robot["missed_steps"]:
-        parts.append(counted(robot["missed_steps"], "missed step"))
-    if robot["dropped_readings"]:
-        parts.append(counted(robot["dropped_readings"], "dropped reading"))
+    parts += counts(missed_step=robot["missed_steps"], dropped_reading=robot["dropped_readings"])
     if stops := robot["guard_stops"]:
         count = counted(sum(stop["stops"] for stop in stops), "guard stop")
         parts.append(f"{count} ({'mostly ' if stops[1:] else ''}{stops[0]['reason']})")

@@ -6,6 +6,7 @@ from rondo_replay.drawing.colours import BACKDROP
 from rondo_replay.drawing.frames import Frame
 from rondo_replay.drawing.open_floor import OpenFloor
 from rondo_replay.drawing.topdown import MARGIN, TopDown
+from rondo_replay.games import game_of
 from rondo_replay.match.match import Match
 from rondo_replay.video.insets import Insets
 from rondo_replay.video.scoreboard import Scoreboard
@@ -30,7 +31,7 @@ class Overhead:
         if isinstance(self._view, OpenFloor) and _needs_close_up(match, self._view):
             height, beside = most, _even(most * SIDEBAR_SHARE)
             self._view = whole = type(self._view)(match, (width, height))
-            self._sidebar = Sidebar(match, whole, (beside, height))
+            self._sidebar = Sidebar(game_of(match), whole, (beside, height))
             width += beside
         self._scoreboard = Scoreboard((width, self._strip), len(match.episodes))
         self._tally_top, tally_height = self._strip + height, _even(most * 0.05) if self._view.tallied else 0

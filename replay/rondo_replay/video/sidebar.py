@@ -13,16 +13,16 @@ from rondo_replay.drawing.frames import Frame
 from rondo_replay.drawing.open_floor import OpenFloor
 from rondo_replay.drawing.shots import busiest, shot_times
 from rondo_replay.drawing.topdown import MARGIN, OVERSAMPLING, xy
-from rondo_replay.match.match import Match
+from rondo_replay.games.base import GameReplay
 
 INKS = {"aim": GOLD, "failures": WHITE}
 
 
 class Sidebar:
-    def __init__(self, match: Match, whole: OpenFloor, size: tuple[int, int]) -> None:
+    def __init__(self, game: GameReplay, whole: OpenFloor, size: tuple[int, int]) -> None:
         """`whole` is the view of all the arena."""
-        self._match, self._whole, self._side = match, whole, size[0] - MARGIN
-        self._close = type(whole)(match, (self._side, self._side), whole.close_up)
+        self._game, self._whole, self._side = game, whole, size[0] - MARGIN
+        self._close = type(whole)(game.match, (self._side, self._side), whole.close_up)
         self._em = round(size[0] / 28)
         self._chart_top = MARGIN + self._side + 3 * self._em
         self._chart_size = self._side, size[1] - self._chart_top - MARGIN
@@ -43,7 +43,7 @@ class Sidebar:
         self._picture.paste(close, (0, MARGIN))
 
         blank, finished, (left, right) = self._charts(frame.episode)
-        seconds = self._match.episodes[frame.episode - 1].seconds
+        seconds = self._game.match.episodes[frame.episode - 1].seconds
         now = round(left + (right - left) * (frame.clock / seconds if seconds else 1))
         self._picture.paste(blank, (0, self._chart_top))
         self._picture.paste(finished.crop((0, 0, now, blank.height)), (0, self._chart_top))
@@ -51,14 +51,14 @@ class Sidebar:
 
     def _plan(self, number: int) -> tuple[list[float], list[complex]]:
         """When each of an episode's shots begins, and its centre."""
-        episode, whole = self._match.episodes[number - 1], self._whole
+        episode, whole = self._game.match.episodes[number - 1], self._whole
         times = shot_times(episode).tolist()
         interests = (whole.interest(episode, start, end) for start, end in pairwise(times))
-        return times[:-1], [busiest(*each, whole.close_up, self._match.info.arena.size) for each in interests]
+        return times[:-1], [busiest(*each, whole.close_up, self._game.match.info.arena.size) for each in interests]
 
     def _draw_charts(self, number: int) -> tuple[Image.Image, Image.Image, tuple[float, float]]:
         """An episode's chart without its curves and with them, and the pixels that its time runs between."""
-        trend, em = self._whole.trend(self._match.episodes[number - 1]), OVERSAMPLING * self._em
+        trend, em = self._game.trend(self._game.match.episodes[number - 1]), OVERSAMPLING * self._em
         width, height = (OVERSAMPLING * side for side in self._chart_size)
         low, high = complex(3 * em, 2 * em), complex(width - 1, height - 1.5 * em)
         chart = Image.new("RGB", (width, height), BACKDROP)

@@ -17,9 +17,10 @@ from tqdm import tqdm
 
 from rondo_core.atomic import replacing
 from rondo_core.errors import RondoError
+from rondo_core.rules import AnyRules
 from rondo_replay.drawing.colours import Colour, covering, palette, sampled_palette
 from rondo_replay.drawing.frames import Frame, count_frames, match_frames
-from rondo_replay.games import game_named
+from rondo_replay.games import replay_class
 from rondo_replay.match.humanoid import shipped_humanoid
 from rondo_replay.match.match import Match
 from rondo_replay.video.overhead import Overhead
@@ -64,9 +65,9 @@ def video_format(path: Path) -> VideoFormat:
     return FORMATS[path.suffix.lower()]
 
 
-def can_film(game: str, models: Sequence[str], seconds: float) -> bool:
+def can_film(game: AnyRules, models: Sequence[str], seconds: float) -> bool:
     """Whether a match of robots with those models makes an MP4."""
-    drawable = _in_three_dimensions(game, models) or game_named(game).view is not None
+    drawable = _in_three_dimensions(game.name, models) or replay_class(game).view is not None
     return drawable and seconds / 60 <= FORMATS[".mp4"].max_minutes
 
 
@@ -121,7 +122,7 @@ def _in_three_dimensions(game: str, models: Sequence[str]) -> bool:
 def _film(match: Match, kind: VideoFormat) -> Film:
     info, full_colour = match.info, kind.name == "mp4"
     humanoids = [humanoid for robot in info.robots if (humanoid := shipped_humanoid(robot.model))]
-    view, log = game_named(info.game.name).view, next(iter(match.logs))
+    view, log = replay_class(info.game).view, next(iter(match.logs))
     if _in_three_dimensions(info.game.name, [robot.model for robot in info.robots]):
         if not any(len(match.tracks[robot.name]) for robot in info.robots):
             raise RondoError(f"{log} has no poses of any robot to draw; add a log that has them, or leave out --video")

@@ -3,14 +3,11 @@
 import numpy as np
 
 from rondo_core.rules import RED
-from rondo_replay.analysis.trend import Trend
 from rondo_replay.drawing.colours import GOLD, TEAMS
 from rondo_replay.drawing.frames import Frame
 from rondo_replay.drawing.open_floor import OpenFloor
 from rondo_replay.drawing.topdown import OVERSAMPLING, Canvas, xy
-from rondo_replay.games.custom.charts import trend
 from rondo_replay.games.custom.rulings import Rulings, rulings
-from rondo_replay.match.episodes import Episode
 from rondo_replay.match.match import Match
 
 TARGET_RADIUS = 5 * OVERSAMPLING
@@ -28,9 +25,6 @@ class CustomView(OpenFloor):
         ruled = self._rulings
         word = {"blue": "Blue wins", "red": "Red wins", "draw": "Drawn", "nobody": "Lost"}.get(frame.winner or "")
         return f"{word or f'Episode {frame.episode}'}, score {ruled.scores[ruled.step(frame.time)]:.2f}"
-
-    def trend(self, episode: Episode) -> Trend:
-        return trend(self._match, episode)
 
     @property
     def _rulings(self) -> Rulings:

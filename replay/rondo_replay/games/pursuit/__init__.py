@@ -1,5 +1,1 @@
 """Pursuit in numbers, words, charts and video."""
-
-from rondo_replay.games.pursuit import charts, statistics, summary, view
-
-__all__ = ["charts", "statistics", "summary", "view"]

@@ -8,13 +8,11 @@ from PIL import ImageDraw
 
 from rondo_core.rules import BLUE, RED, PursuitRules
 from rondo_replay.analysis.sight import OpponentSightings
-from rondo_replay.analysis.trend import Trend
 from rondo_replay.drawing.colours import FLOOR, GOLD, STONE, TEAMS, Colour, mix
 from rondo_replay.drawing.frames import Frame
 from rondo_replay.drawing.marks import Count, Mark
 from rondo_replay.drawing.open_floor import OpenFloor
 from rondo_replay.drawing.topdown import FLASH_SECONDS, OVERSAMPLING, Canvas, xy
-from rondo_replay.games.pursuit.charts import trend
 from rondo_replay.match.episodes import Episode
 from rondo_replay.match.match import Match
 
@@ -53,9 +51,6 @@ class ArenaView(OpenFloor):
             Count(Mark("dot", TEAMS[RED]), int((self._teams == RED).sum()) - captured, "free"),
             Count(CAPTURED if self._lifts or self.dotted else Mark("dot", STONE), captured, "captured"),
         ]
-
-    def trend(self, episode: Episode) -> Trend:
-        return trend(self._match, episode)
 
     def interest(self, episode: Episode, start: float, end: float) -> tuple[np.ndarray, np.ndarray]:
         captured_at = episode.captured_at()

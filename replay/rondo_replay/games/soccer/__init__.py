@@ -1,5 +1,1 @@
 """Soccer in numbers, words, charts and video."""
-
-from rondo_replay.games.soccer import charts, statistics, summary, view
-
-__all__ = ["charts", "statistics", "summary", "view"]

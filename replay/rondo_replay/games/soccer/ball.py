@@ -33,9 +33,9 @@ class Ball:
         """The one that it is on at `time`."""
         return self.legs[max(bisect.bisect_right(self._starts, time) - 1, 0)] if self.legs else self.track
 
-    def path(self, period: float) -> tuple[np.ndarray, np.ndarray]:
-        """Times and places about `period` apart, with NaN between legs."""
-        legs = [leg.thinned(period) for leg in self.legs if len(leg) > 1]
+    def path(self, seconds: float, points: int) -> tuple[np.ndarray, np.ndarray]:
+        """Times and places for a chart of at most `points` in so many `seconds`, with NaN between legs."""
+        legs = [leg.thinned(max(seconds / points, 0.1)) for leg in self.legs if len(leg) > 1]
         times = np.concatenate([[], *(np.append(leg.time, np.nan) for leg in legs)])
         return times, np.concatenate([[], *(np.append(leg.position, np.nan) for leg in legs)])
 

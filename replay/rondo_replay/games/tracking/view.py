@@ -5,15 +5,11 @@ from typing import cast
 import numpy as np
 
 from rondo_core.rules import BLUE, RED, TrackingRules
-from rondo_replay.analysis.trend import Trend
 from rondo_replay.drawing.colours import GOLD, STEEL, TEAMS, Colour
 from rondo_replay.drawing.frames import Frame
 from rondo_replay.drawing.marks import Count, Mark
 from rondo_replay.drawing.open_floor import OpenFloor
 from rondo_replay.drawing.topdown import DOT_RADIUS, OVERSAMPLING, Canvas
-from rondo_replay.games.tracking.charts import trend
-from rondo_replay.games.tracking.statistics import lost
-from rondo_replay.match.episodes import Episode
 from rondo_replay.match.match import Match
 
 DEVIATIONS = 2
@@ -31,7 +27,7 @@ class TrackingView(OpenFloor):
 
     def __init__(self, match: Match, size: tuple[int, int], span: float | None = None) -> None:
         super().__init__(match, size, span)
-        rules = cast(TrackingRules, match.info.game)
+        self._rules = rules = cast(TrackingRules, match.info.game)
         self.close_up, self.tallied = CLOSE_UP_RANGES * rules.sensor_range, True
         self._targets = np.flatnonzero(self._teams == RED)
         half, reach = np.radians(rules.field_of_view / 2), rules.sensor_range * self._scale
@@ -56,15 +52,12 @@ class TrackingView(OpenFloor):
             Count(LOST, int(gone), "lost"),
         ]
 
-    def trend(self, episode: Episode) -> Trend:
-        return trend(self._match, episode)
-
     def _follow(self, frame: Frame) -> None:
         super()._follow(frame)
         episode = self._match.episodes[frame.episode - 1]
         beliefs = self._match.beliefs.between(episode.start, episode.end)
         self._beliefs = beliefs.at(np.array([frame.time])) if len(beliefs) else beliefs
-        self._lost[self._targets] = lost(self._match, self._beliefs.position, frame.trails[self._targets, -1]).any(0)
+        self._lost[self._targets] = self._rules.lost(self._beliefs.position, frame.trails[self._targets, -1]).any(0)
         self._seen[self._targets] = self._beliefs.seen.any(0) & ~self._lost[self._targets]
 
     def _extent(self, frame: Frame) -> tuple[np.ndarray, float]:

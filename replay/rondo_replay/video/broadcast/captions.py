@@ -8,9 +8,9 @@ from rondo_core.rules import TEAM_NAMES
 from rondo_replay.drawing.colours import BACKDROP, GOLD, TEAMS, WHITE, Colour
 from rondo_replay.drawing.frames import Frame
 from rondo_replay.drawing.sprite import label_sprite
-from rondo_replay.games import game_named
+from rondo_replay.games import game_of
 from rondo_replay.games.soccer.view import note
-from rondo_replay.games.solo.summary import FAILURE, SUCCESS
+from rondo_replay.games.solo import FAILURE, SUCCESS
 from rondo_replay.match.match import Match
 
 Cell = tuple[str, Colour, Colour, float]
@@ -20,7 +20,7 @@ Cell = tuple[str, Colour, Colour, float]
 def caption(picture: Image.Image, match: Match, frame: Frame) -> None:
     height, game = picture.height // 16, match.info.game.name
     cells: list[Cell]
-    if title := game_named(game).title:
+    if title := game_of(match).title:
         cells = [(title.upper(), BACKDROP, TEAMS[0], 0), (f"{frame.clock:.1f} s", WHITE, BACKDROP, 2.4)]
         verdict = (SUCCESS[game], BACKDROP, WHITE) if frame.winner == "blue" else (FAILURE[game], BACKDROP, GOLD)
         words = verdict if frame.winner else None

@@ -1,0 +1,62 @@
+"""The interface between a game and the figures, the summary, the report and the video."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+
+from rondo_replay.analysis.timeline import TimelineEvent
+from rondo_replay.analysis.trend import Trend
+from rondo_replay.drawing.charts import PathMap, episode_map
+from rondo_replay.drawing.topdown import TopDown
+from rondo_replay.match.episodes import Episode
+from rondo_replay.match.figures import Figures
+from rondo_replay.match.match import Match
+
+
+class GameReplay(ABC):
+    """What one game adds to the figures, words and charts that every match has."""
+
+    page: str
+    """Its template, which calls its methods as `replay`."""
+    view: type[TopDown] | None = None
+    """None if only humanoids play it, which are drawn in 3-D."""
+    title: str | None = None
+    """It takes the place of the teams, in a game that has no opponent."""
+
+    def __init__(self, match: Match) -> None:
+        self.match = match
+
+    @abstractmethod
+    def match_figures(self) -> Figures: ...
+
+    @abstractmethod
+    def episode_figures(self, episode: Episode) -> Figures: ...
+
+    def robot_figures(self) -> dict[str, Figures]:
+        """By the robot's name."""
+        return {}
+
+    def happenings(self) -> Iterable[TimelineEvent]:
+        """What it adds to the timeline."""
+        return ()
+
+    def headline(self, statistics: Figures) -> str:
+        blue, red = statistics["score"]["blue"], statistics["score"]["red"]
+        if blue == red:
+            decided = any(episode["winner"] for episode in statistics["episodes"])
+            return f"Drawn {blue}–{red}" if decided else "No episode was decided"
+        return f"Blue wins {blue}–{red}" if blue > red else f"Red wins {red}–{blue}"
+
+    def remarks(self, statistics: Figures) -> list[str]:
+        """What follows the headline in the summary."""
+        return []
+
+    @abstractmethod
+    def outcome(self, episode: Figures) -> str:
+        """How an episode went, from its figures."""
+
+    def paths(self, episode: Episode) -> PathMap:
+        return episode_map(self.match, episode, marked={})
+
+    def trend(self, episode: Episode) -> Trend:
+        """For the chart under its paths, and under a swarm's close-up. By default it has no curves."""
+        return Trend(episode.seconds, "", "", [])

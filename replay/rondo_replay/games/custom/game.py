@@ -1,0 +1,55 @@
+"""The game's own score, as each episode ended and on the way."""
+
+import math
+
+import numpy as np
+
+from rondo_replay.analysis.trend import Curve, Trend, trend_times
+from rondo_replay.drawing.charts import PathMap
+from rondo_replay.games.base import GameReplay
+from rondo_replay.games.custom.rulings import rulings
+from rondo_replay.games.custom.view import CustomView
+from rondo_replay.match.episodes import Episode
+from rondo_replay.match.figures import Figures, counted, mean, rounded
+
+VERDICTS = {"blue": "won by blue in", "red": "won by red in", "draw": "drawn after", "nobody": "lost after"}
+
+
+class CustomReplay(GameReplay):
+    page = "own"
+    view = CustomView
+
+    def match_figures(self) -> Figures:
+        scores = [float(each.scores[-1]) for episode, each in rulings(self.match).items() if episode.winner]
+        return {"game_score": mean(scores)}
+
+    def episode_figures(self, episode: Episode) -> Figures:
+        return {"game_score": rounded(rulings(self.match)[episode].scores[-1])}
+
+    def headline(self, statistics: Figures) -> str:
+        if statistics["teams"][1]:
+            return super().headline(statistics)
+        decided = [episode["winner"] for episode in statistics["episodes"] if episode["winner"]]
+        return f"Won {decided.count('blue'):,} of {counted(len(decided), 'finished episode')}"
+
+    def remarks(self, statistics: Figures) -> list[str]:
+        return [] if statistics["game_score"] is None else [f"mean score {statistics['game_score']:.2f}"]
+
+    def outcome(self, episode: Figures) -> str:
+        verdict = VERDICTS.get(episode["winner"], "undecided after")
+        return f"{verdict} {episode['seconds']:.1f} s, score {episode['game_score']:.2f}"
+
+    def paths(self, episode: Episode) -> PathMap:
+        """It marks the targets that were left in the end."""
+        paths = super().paths(episode)
+        x, y, worth = rulings(self.match)[episode].targets[-1].T
+        paths.marks = paths.known((x + 1j * y)[worth > 0])
+        return paths
+
+    def trend(self, episode: Episode) -> Trend:
+        ruled = rulings(self.match)[episode]
+        scores = np.interp(trend_times(episode), ruled.times, ruled.scores)
+        foot = math.floor(scores.min())
+        top = max(math.ceil(scores.max()), foot + 1)
+        heights = (scores - foot) / float(top - foot)
+        return Trend(episode.seconds, f"{foot:g}", f"{top:g}", [Curve("score", "aim", heights)])

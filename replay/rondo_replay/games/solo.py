@@ -1,0 +1,71 @@
+"""Walking and getting up, which one humanoid does alone, in numbers, words and charts."""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+
+from rondo_replay.analysis.falls import spells_down
+from rondo_replay.analysis.trend import Curve, Trend
+from rondo_replay.drawing.charts import PathMap, path_map, sample_robots
+from rondo_replay.games.base import GameReplay
+from rondo_replay.match.episodes import Episode
+from rondo_replay.match.figures import Figures, counted, rounded
+
+SUCCESS = {"walk": "Stayed on its feet", "getup": "Got up"}
+FAILURE = {"walk": "Fell", "getup": "Did not get up"}
+
+
+def tally(game: str, winners: Iterable[str | None]) -> str:
+    if not (decided := [winner for winner in winners if winner]):
+        return "No episode ran to its end"
+    return f"{SUCCESS[game]} in {decided.count('blue'):,} of {counted(len(decided), 'finished episode')}"
+
+
+class SoloReplay(GameReplay):
+    page = "solo"
+
+    def match_figures(self) -> Figures:
+        return {"failures": sum(episode.winner not in ("blue", None) for episode in self.match.episodes)}
+
+    def episode_figures(self, episode: Episode) -> Figures:
+        spells = spells_down(self.match, self.match.info.robots[0], episode)
+        stood = spells[-1].end if spells else None
+        return {"seconds_to_stand": None if stood is None else rounded(stood - episode.start)}
+
+    def headline(self, statistics: Figures) -> str:
+        return tally(statistics["game"], (episode["winner"] for episode in statistics["episodes"]))
+
+    def paths(self, episode: Episode) -> PathMap:
+        """On a square of as many whole metres as its path takes."""
+        position, side = sample_robots(self.match, episode)[1], 1
+        if len(known := position[np.isfinite(position)]):
+            position -= complex(*((axis.min() + axis.max()) / 2 for axis in (known.real, known.imag)))
+            side = math.ceil(max(np.ptp(known.real), np.ptp(known.imag)) * 1.1 + 0.3)
+        return path_map(self.match, episode, position, (side, side))
+
+    def trend(self, episode: Episode) -> Trend:
+        """The trunk's height, on one scale for all the episodes."""
+        robot = self.match.info.robots[0].name
+        top = math.ceil(10 * self.match.tracks[robot].attitude[:, 0].max(initial=0.1)) / 10
+        track, (times, [places]) = self.match.track(robot, episode), sample_robots(self.match, episode)
+        heights = np.where(np.isfinite(places), track.attitude_at(times)[:, 0], np.nan)
+        return Trend(episode.seconds, "0", f"{top} m", [] if track.flat else [Curve(robot, "height", heights / top)])
+
+
+class WalkReplay(SoloReplay):
+    title = "Walking"
+
+    def outcome(self, episode: Figures) -> str:
+        verdict = {"blue": "on its feet for", None: "stopped after"}.get(episode["winner"], "fell after")
+        return f"{verdict} {episode['seconds']:.1f} s"
+
+
+class GetUpReplay(SoloReplay):
+    title = "Getting up"
+
+    def outcome(self, episode: Figures) -> str:
+        if episode["winner"] == "blue" and episode["seconds_to_stand"] is not None:
+            return f"got up in {episode['seconds_to_stand']:.1f} s"
+        verdict = {"blue": "standing", None: "stopped"}.get(episode["winner"], "not standing")
+        return f"{verdict} after {episode['seconds']:.1f} s"
