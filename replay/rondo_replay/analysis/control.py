@@ -11,6 +11,7 @@ from rondo_core.log.steps import Steps
 from rondo_replay.analysis.delay import response_delay
 from rondo_replay.match.figures import Figures, ratio, rounded
 from rondo_replay.match.match import Match
+from rondo_replay.match.track import within
 
 NO_READING = re.compile(r"(?!watchdog|referee|the policy).* is (stale|missing|not finite)")
 """The guard's reasons that tell of a sensor."""
@@ -33,10 +34,6 @@ def control_figures(match: Match, robot: Entrant, spans: list[tuple[float, float
         "dropped_readings": sum(int(starved[each].sum()) for each in playing),
         "guard_stops": _guard_stops(steps),
     }
-
-
-def within(times: np.ndarray, start: float, end: float) -> slice:
-    return slice(np.searchsorted(times, start), np.searchsorted(times, end, "right"))
 
 
 def _starved(match: Match, robot: Entrant) -> np.ndarray:

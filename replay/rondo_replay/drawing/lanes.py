@@ -14,18 +14,12 @@ KINDS = ("goal", "capture", "shot", "near miss", "pass", "restart", "fall", "get
 
 
 @dataclass(frozen=True)
-class Mark:
-    across: float
-    first: Figures
-    count: int
-
-
-@dataclass(frozen=True)
 class Lanes:
     scale: float
     """The length of a second."""
     ticks: list[tuple[float, str]]
-    lanes: dict[str, list[Mark]]
+    lanes: dict[str, list[list[Figures]]]
+    """For each kind, the events that share each mark."""
     width: int = WIDTH
 
 
@@ -38,12 +32,5 @@ def lanes(statistics: Figures) -> Lanes:
             slot = int(event["time"] * scale / SLOT), event["team"]
             slots.setdefault(event["kind"], {}).setdefault(slot, []).append(event)
     times = (number * apart for number in range(int(seconds / apart) + 1))
-    return Lanes(
-        scale,
-        [(time * scale, f"{time:g} s" if apart < 60 else f"{time / 60:g} min") for time in times],
-        {
-            kind: [Mark(events[0]["time"] * scale, events[0], len(events)) for events in lane.values()]
-            for kind, lane in slots.items()
-            if lane
-        },
-    )
+    ticks = [(time * scale, f"{time:g} s" if apart < 60 else f"{time / 60:g} min") for time in times]
+    return Lanes(scale, ticks, {kind: list(lane.values()) for kind, lane in slots.items() if lane})

@@ -8,17 +8,12 @@ from PIL import ImageDraw
 from rondo_replay.drawing.colours import FLOOR, GRID, STEEL, STONE, mix
 from rondo_replay.drawing.topdown import DOT_RADIUS, OVERSAMPLING, TopDown, xy
 from rondo_replay.match.episodes import Episode
-from rondo_replay.match.match import Match
 
 
 class OpenFloor(TopDown):
     ground = (FLOOR, GRID)
     close_up: float
     """How many metres across a close-up should be, to show the game."""
-
-    def __init__(self, match: Match, size: tuple[int, int], span: float | None = None) -> None:
-        super().__init__(match, size, span)
-        self._span = span or max(match.info.arena.size)
 
     def interest(self, episode: Episode, start: float, end: float) -> tuple[np.ndarray, np.ndarray]:
         """Places that are worth a look between two times, and how much each is worth: by default, each robot alike."""

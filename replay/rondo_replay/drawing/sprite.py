@@ -15,6 +15,10 @@ SCANNER = -0.2
 Build = Literal["wheels", "rotors", "disc"]
 
 
+def stamp(picture: Image.Image, sprite: Image.Image, centre: complex) -> None:
+    picture.paste(sprite, (round(centre.real - sprite.width / 2), round(centre.imag - sprite.height / 2)), sprite)
+
+
 def robot_sprite(build: Build, colour: Colour, radius: float, heading: complex) -> Image.Image:
     """An RGBA square with the robot at its centre. `radius` is in pixels, and `heading` has y up."""
     return _turned(build, colour, round(radius), round(cmath.phase(heading) / math.tau * HEADINGS) % HEADINGS)

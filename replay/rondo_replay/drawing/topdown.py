@@ -10,8 +10,7 @@ from PIL import Image, ImageDraw
 from rondo_replay.drawing.colours import BACKDROP, STONE, TEAMS, WHITE, Colour, mix
 from rondo_replay.drawing.frames import TRAIL_SECONDS, Frame
 from rondo_replay.drawing.marks import FAILED, Count, Mark
-from rondo_replay.drawing.sprite import Build, robot_sprite
-from rondo_replay.match.episodes import Episode
+from rondo_replay.drawing.sprite import Build, robot_sprite, stamp
 from rondo_replay.match.match import Match
 from rondo_replay.match.track import JUMP_SPEED
 
@@ -40,11 +39,6 @@ class Canvas:
     robots: dict[int, complex]
     """Where those in view are, by their place in the roster."""
 
-    def stamp(self, sprite: Image.Image, centre: complex) -> None:
-        self.image.paste(
-            sprite, (round(centre.real - sprite.width / 2), round(centre.imag - sprite.height / 2)), sprite
-        )
-
     def flash(self, centre: complex, radius: float, colour: Colour, progress: float) -> None:
         """A ring that grows to twice `radius` and fades, as `progress` goes from 0 to 1."""
         if 0 <= progress < 1:
@@ -68,6 +62,7 @@ class TopDown(ABC):
         fits = (pixels - 2 * MARGIN for pixels in size)
         self._scale = OVERSAMPLING * min(fit / side for fit, side in zip(fits, info.arena.size, strict=True))
         self._scale = self._size[0] / span if span else self._scale
+        self._span = span or max(info.arena.size)
         self._centre = complex(*self._size) / 2
         """Where the arena's is."""
         self._radii = [max(robot.radius * self._scale, SMALLEST_RADIUS * OVERSAMPLING) for robot in info.robots]
@@ -80,7 +75,6 @@ class TopDown(ABC):
         self._can_fail = any(episode.failures for episode in match.episodes)
         self.tallied = self._can_fail
         """Whether it has `counts` to show."""
-        self._episode = 0
         share = min(1, span**2 / math.prod(info.arena.size)) if span else 1
         self._crowd = math.ceil(len(info.robots) * share)
         """About how many robots it has in view."""
@@ -88,9 +82,7 @@ class TopDown(ABC):
         self._obstacles: list[complex] | None = None
 
     def draw(self, frame: Frame) -> Image.Image:
-        if frame.episode != self._episode:
-            self._episode = frame.episode
-            self._begin(self._match.episodes[frame.episode - 1])
+        self._episode = self._match.episodes[frame.episode - 1]
         self._follow(frame)
         if frame.obstacles != self._obstacles:
             self._obstacles, self._floor = frame.obstacles, self._draw_floor(frame.obstacles)
@@ -127,24 +119,20 @@ class TopDown(ABC):
         """Where a place in the arena is, in the pictures that it draws."""
         return (self._centre + self._scale * place.conjugate()) / OVERSAMPLING
 
-    def _begin(self, episode: Episode) -> None:
-        self._failed_at = self._by_robot(episode.failed_at())
-
     def _follow(self, frame: Frame) -> None:
         """Work out what state each robot is in."""
-        # Seconds since each robot failed; negative while it works.
-        self._failed = frame.time - self._failed_at + frame.held
+        self._failed = self._since(self._episode.failed_at(), frame)
 
-    def _by_robot(self, moments: dict[str, float]) -> np.ndarray:
-        """In the roster's order, and infinite for a robot that has none."""
-        return np.array([moments.get(robot.name, np.inf) for robot in self._info.robots])
+    def _since(self, moments: dict[str, float], frame: Frame) -> np.ndarray:
+        """Seconds since each robot's moment, in the roster's order. Negative before it, and for one that has none."""
+        return frame.time - np.array([moments.get(robot.name, np.inf) for robot in self._info.robots]) + frame.held
 
     def _working(self, team: int) -> np.ndarray:
         return np.asarray((self._teams == team) & (self._failed < 0))
 
-    @abstractmethod
     def _extent(self, frame: Frame) -> tuple[np.ndarray, float]:
         """The places of all that moves, in metres, and how many pixels the game draws around them."""
+        return frame.trails[:, -1], max(self._size)  # Unless the game knows better, it may draw anywhere.
 
     @abstractmethod
     def _draw_ground(self, pen: ImageDraw.ImageDraw, obstacles: list[complex]) -> None:
@@ -170,7 +158,7 @@ class TopDown(ABC):
         if build == "rotors" and not self._info.swarm:  # A drone is so small that its rotors would never show.
             radius = max(radius, DETAILED_RADIUS * OVERSAMPLING)
         if radius >= DETAILED_RADIUS * OVERSAMPLING:
-            canvas.stamp(robot_sprite(build, colour, radius, heading), place)
+            stamp(canvas.image, robot_sprite(build, colour, radius, heading), place)
             return
         canvas.pen.circle(xy(place), radius, colour)
         if build == "wheels" and not self.dotted:

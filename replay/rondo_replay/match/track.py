@@ -95,8 +95,17 @@ class Track:
         return before, np.minimum(before + 1, len(self) - 1), np.where(driven, index - before, np.round(index - before))
 
 
+def within(times: np.ndarray, start: float, end: float) -> slice:
+    """All of the sorted `times` from `start` to `end`."""
+    return slice(np.searchsorted(times, start), np.searchsorted(times, end, "right"))
+
+
 def samples_between(times: np.ndarray, start: float, end: float) -> slice:
     """Those of the sorted `times` from `start` to `end`. Of two at either instant, the outer is another episode's."""
-    first, after_start = np.searchsorted(times, start), np.searchsorted(times, start, "right")
-    last, after_end = np.searchsorted(times, end), np.searchsorted(times, end, "right")
-    return slice(max(first, after_start - 1), min(last + 1, after_end))
+    first, last = within(times, start, start), within(times, end, end)
+    return slice(max(first.start, first.stop - 1), min(last.start + 1, last.stop))
+
+
+def in_space(points: np.ndarray, height: np.ndarray | float = 0.0) -> np.ndarray:
+    """From x + iy to `[..., 3]`."""
+    return np.stack(np.broadcast_arrays(points.real, points.imag, height), -1)

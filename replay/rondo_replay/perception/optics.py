@@ -15,7 +15,7 @@ from rondo_core.settings import validate
 from rondo_replay.match.episodes import Episode
 from rondo_replay.match.humanoid import shipped_humanoid, shipped_spec
 from rondo_replay.match.match import Match
-from rondo_replay.match.track import Track
+from rondo_replay.match.track import Track, in_space
 
 SOLID_SHARE = 0.6
 """A robot hides what is behind it as an upright cylinder would, of this share of the radius that it turns within."""
@@ -47,11 +47,10 @@ def base_poses(robot: Entrant, track: Track, times: np.ndarray) -> tuple[np.ndar
     """
     (place, heading), humanoid = track.at(times), shipped_humanoid(robot.model)
     if track.flat or not (humanoid or robot.holonomic):
-        height = np.full(len(times), humanoid.height if humanoid else 0.0)
-        return np.column_stack([place.real, place.imag, height]), _about((0, 0, 1), np.angle(heading))
+        return in_space(place, humanoid.height if humanoid else 0.0), _about((0, 0, 1), np.angle(heading))
     height, turn = np.hsplit(track.attitude_at(times), [1])
     turn[~turn.any(1), 0] = 1
-    return np.column_stack([place.real, place.imag, height]), Rotation.from_quat(turn, scalar_first=True)
+    return in_space(place, height[:, 0]), Rotation.from_quat(turn, scalar_first=True)
 
 
 def joint_angles(joints: JointStates, name: str, times: np.ndarray) -> np.ndarray:
@@ -93,13 +92,12 @@ class Look:
 
     @classmethod
     def of(cls, match: Match, robot: Entrant, camera: Camera, episode: Episode, times: np.ndarray) -> "Look":
-        tracks = {each.name: match.track(each.name, episode) for each in match.info.robots}
-        origin, body = base_poses(robot, tracks[robot.name], times)
+        origin, body = base_poses(robot, match.track(robot.name, episode), times)
         place, turn = mounting(camera, match.joints[robot.name], times)
         screens: dict[str, Cylinder] = {}
         for other in match.info.robots:
             if other.name != robot.name:
-                screens[other.name] = cylinder(other, tracks[other.name], times)
+                screens[other.name] = cylinder(other, match.track(other.name, episode), times)
         for number, pillar in enumerate(match.obstacles((episode.start + episode.end) / 2)):
             screens[f"/{number}"] = np.full(len(times), pillar), match.info.arena.obstacle_radius, OBSTACLE_HEIGHT
         return cls(camera, origin + body.apply(place), body * turn, screens)

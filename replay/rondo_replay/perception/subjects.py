@@ -10,7 +10,7 @@ from rondo_replay.games.soccer.ball import Ball
 from rondo_replay.games.soccer.markings import Markings
 from rondo_replay.match.episodes import Episode
 from rondo_replay.match.match import Match
-from rondo_replay.match.track import NOWHERE
+from rondo_replay.match.track import NOWHERE, in_space
 from rondo_replay.perception.optics import Look, cylinder
 
 OPPONENT = "opponent"
@@ -65,4 +65,4 @@ def _seen(
     """Of a body whose middle is at that `height`."""
     if not look:
         return np.zeros(len(place), bool)
-    return look.sees(np.stack(np.broadcast_arrays(place.real, place.imag, height), 1), radius, half_height, body)
+    return look.sees(in_space(place, height), radius, half_height, body)

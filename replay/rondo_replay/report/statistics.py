@@ -9,7 +9,7 @@ import numpy as np
 from rondo_core.camera import IMAGE
 from rondo_core.log.format import Entrant
 from rondo_core.rules import BLUE, RED, TEAM_NAMES, SoloRules
-from rondo_replay.analysis.control import control_figures, within
+from rondo_replay.analysis.control import control_figures
 from rondo_replay.analysis.falls import fall_figures
 from rondo_replay.analysis.sight import OpponentSightings
 from rondo_replay.analysis.timeline import timeline
@@ -18,6 +18,7 @@ from rondo_replay.match.episodes import Episode
 from rondo_replay.match.figures import Figures, mean, ratio, rounded
 from rondo_replay.match.humanoid import shipped_humanoid
 from rondo_replay.match.match import Match
+from rondo_replay.match.track import within
 
 FORMAT_VERSION = 1
 STRIDE_SECONDS = 0.1

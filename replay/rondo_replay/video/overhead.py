@@ -2,16 +2,15 @@
 
 from PIL import Image
 
-from rondo_replay.drawing.colours import BACKDROP
+from rondo_replay.drawing.colours import BACKDROP, GOLD, STEEL
 from rondo_replay.drawing.frames import Frame
 from rondo_replay.drawing.open_floor import OpenFloor
 from rondo_replay.drawing.topdown import MARGIN, TopDown
 from rondo_replay.games import game_of
 from rondo_replay.match.match import Match
 from rondo_replay.video.insets import Insets
-from rondo_replay.video.scoreboard import Scoreboard
 from rondo_replay.video.sidebar import Sidebar
-from rondo_replay.video.tally import Tally
+from rondo_replay.video.strips import scoreboard, tally
 
 SWARM_SCALE = 1.7
 """A swarm's arena is drawn this much larger than a small team's."""
@@ -33,9 +32,9 @@ class Overhead:
             self._view = whole = type(self._view)(match, (width, height))
             self._sidebar = Sidebar(game_of(match), whole, (beside, height))
             width += beside
-        self._scoreboard = Scoreboard((width, self._strip), len(match.episodes))
+        self._episodes = len(match.episodes)
         self._tally_top, tally_height = self._strip + height, _even(most * 0.05) if self._view.tallied else 0
-        self._tally = Tally((self._arena_width, tally_height)) if tally_height else None
+        self._tally_size = self._arena_width, tally_height
         self._insets = Insets(match, width)
         self.inset_height = self._insets.height
         self.size = width, self._tally_top + tally_height + self._insets.height
@@ -44,13 +43,15 @@ class Overhead:
 
     def draw(self, frame: Frame) -> Image.Image:
         """The next call draws over the same picture."""
-        self._picture.paste(self._scoreboard.draw(frame, self._view.verdict(frame)))
+        verdict = self._view.verdict(frame)
+        label, ink = (verdict, GOLD) if verdict else (f"Episode {frame.episode} of {self._episodes}", STEEL)
+        self._picture.paste(scoreboard((self.size[0], self._strip), label, ink, frame.score, f"{frame.clock:.1f} s"))
         arena = self._view.draw(frame)
         if self._sidebar:
             self._picture.paste(self._sidebar.draw(frame, arena), (self._arena_width, self._strip))
         self._picture.paste(arena, (0, self._strip))
-        if self._tally:
-            self._picture.paste(self._tally.draw(tuple(self._view.counts())), (0, self._tally_top))
+        if self._view.tallied:
+            self._picture.paste(tally(self._tally_size, tuple(self._view.counts())), (0, self._tally_top))
         self._picture.paste(self._insets.draw(frame.time), (0, self.size[1] - self._insets.height))
         return self._picture
 

@@ -56,20 +56,8 @@ def _view(
     rays = (marks[:, None] * right - marks[:, None, None] * up - DISTANCE * back).reshape(-1, 3)
     geoms, distances, normals = np.empty(len(rays), np.int32), np.empty(len(rays)), np.empty_like(rays)
     eye, first_group = centre + DISTANCE * radius * back, np.array([1, 0, 0, 0, 0, 0], np.uint8)
-    mujoco.mj_multiRay(
-        model,
-        data,
-        eye,
-        rays.ravel(),
-        first_group,
-        1,
-        -1,
-        geoms,
-        distances,
-        normals.ravel(),
-        len(rays),
-        mujoco.mjMAXVAL,
-    )
+    hits = geoms, distances, normals.ravel()
+    mujoco.mj_multiRay(model, data, eye, rays.ravel(), first_group, 1, -1, *hits, len(rays), mujoco.mjMAXVAL)
     lamp = (back + 0.7 * up - 0.4 * right) / 1.28
     lit = np.vstack([colours, PAPER])[geoms] * (0.45 + 0.6 * abs(normals @ lamp))[:, None]
     pixels = np.where(geoms[:, None] >= 0, lit, PAPER).clip(0, 255).astype(np.uint8).reshape(side, side, 3)

@@ -59,12 +59,6 @@ FORMATS = {
 }
 
 
-def video_format(path: Path) -> VideoFormat:
-    if path.suffix.lower() not in FORMATS:
-        raise RondoError(f"{path}: a video's name must end in {' or '.join(FORMATS)}")
-    return FORMATS[path.suffix.lower()]
-
-
 def can_film(game: AnyRules, models: Sequence[str], seconds: float) -> bool:
     """Whether a match of robots with those models makes an MP4."""
     drawable = _in_three_dimensions(game.name, models) or replay_class(game).view is not None
@@ -73,7 +67,8 @@ def can_film(game: AnyRules, models: Sequence[str], seconds: float) -> bool:
 
 def write_video(match: Match, path: Path) -> None:
     """Write every episode, in real time. The suffix of `path` chooses the format."""
-    kind = video_format(path)
+    if (kind := FORMATS.get(path.suffix.lower())) is None:
+        raise RondoError(f"{path}: a video's name must end in {' or '.join(FORMATS)}")
     if (minutes := sum(episode.seconds for episode in match.episodes) / 60) > kind.max_minutes:
         raise RondoError(
             f"{path} would run for {minutes:,.1f} minutes, and the limit for {kind.name.upper()} is "
@@ -94,11 +89,10 @@ def _encode(match: Match, film: Film, kind: VideoFormat, path: Path) -> None:
     # An absolute path, because FFmpeg takes a name such as `12:30.mp4` for a protocol.
     with av.open(str(path.absolute()), "w", kind.name, options=options) as file:
         file.metadata["comment"] = COMMENT
-        stream, convert = (
-            _mp4_stream(file, kind.rate)
-            if kind.name == "mp4"
-            else _gif_stream(file, kind.rate, _shades(match, film, rate))
-        )
+        if kind.name == "mp4":
+            stream, convert = _mp4_stream(file, kind.rate)
+        else:
+            stream, convert = _gif_stream(file, kind.rate, _shades(match, film, rate))
         stream.width, stream.height = film.size
         for number, picture in enumerate(map(film.draw, frames)):
             frame = convert(picture)

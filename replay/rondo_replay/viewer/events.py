@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import rerun as rr
 
 from rondo_core.rules import TEAM_NAMES, SoccerRules, SoloRules
+from rondo_replay.analysis.timeline import guard_stops
 from rondo_replay.drawing import colours
 from rondo_replay.match.episodes import Episode
 from rondo_replay.match.match import Match
@@ -26,9 +27,7 @@ def add_events(stream: Stream, match: Match) -> None:
         lines += [(time, text, "INFO") for time, text in _happenings(match, episode, number)]
     stream.always(SCORE, rr.StateConfiguration(values=list(lanes), colors=list(lanes.values())))
     stream.over([episode.start for episode in match.episodes], SCORE, rr.StateChange.columns(state=list(lanes)))
-    for robot, steps in match.decisions.items():
-        stops = zip(steps.time.tolist(), steps.fault, ["", *steps.fault], strict=False)
-        lines += [(time, f"{robot}'s guard: {fault}", "WARN") for time, fault, last in stops if fault not in ("", last)]
+    lines += [(stop.time, f"{stop.robot}'s guard: {stop.detail}", "WARN") for stop in guard_stops(match)]
     times, texts, levels = zip(*sorted(lines, key=lambda line: line[0]), strict=True)
     printable = [text.encode(errors="replace").decode() for text in texts]
     stream.over(times, EVENTS, rr.TextLog.columns(text=printable, level=list(levels)))

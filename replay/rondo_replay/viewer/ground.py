@@ -8,17 +8,13 @@ from rondo_core.rules import BALL, SoccerRules, SoloRules
 from rondo_replay.drawing import colours
 from rondo_replay.games.soccer.markings import Markings
 from rondo_replay.match.match import Match
+from rondo_replay.match.track import in_space
 from rondo_replay.perception.optics import OBSTACLE_HEIGHT
 from rondo_replay.viewer.stream import ARENA, Stream
 
 GRASS, ORANGE = (38, 104, 62), (255, 140, 30)
 BOARD_HEIGHT = 0.08
 SOLID = rr.components.FillMode.Solid
-
-
-def in_space(points: np.ndarray, height: np.ndarray | float = 0.0) -> np.ndarray:
-    """From x + iy to `[..., 3]`."""
-    return np.stack(np.broadcast_arrays(points.real, points.imag, height), -1)
 
 
 def add_ground(stream: Stream, match: Match) -> None:

@@ -1,6 +1,7 @@
 """A robot's shape: the visible solids of its shipped MJCF, as a tree of links that its logged joints turn."""
 
 from functools import cache
+from typing import Any
 
 import mujoco
 import numpy as np
@@ -54,23 +55,14 @@ def _solids(model: mujoco.MjModel, body: int, jersey: colours.Colour) -> list[rr
     paint[model.geom(JERSEY).id] = jersey
     own, turns = (model.geom_bodyid == body) & (model.geom_group == VISUAL_GROUP), np.roll(model.geom_quat, -1, 1)
     boxes = own & (model.geom_type == int(mujoco.mjtGeom.mjGEOM_BOX))
-    rods, size, centres = own & ~boxes, model.geom_size, model.geom_pos
+    rods, size = own & ~boxes, model.geom_size
+
+    def looks(geoms: np.ndarray) -> dict[str, Any]:
+        return {"centers": model.geom_pos[geoms], "quaternions": turns[geoms], "colors": paint[geoms]}
+
     return [
-        rr.Boxes3D(
-            half_sizes=size[boxes],
-            centers=centres[boxes],
-            quaternions=turns[boxes],
-            colors=paint[boxes],
-            fill_mode=SOLID,
-        ),
-        rr.Cylinders3D(
-            lengths=2 * size[rods, 1],
-            radii=size[rods, 0],
-            centers=centres[rods],
-            quaternions=turns[rods],
-            colors=paint[rods],
-            fill_mode=SOLID,
-        ),
+        rr.Boxes3D(half_sizes=size[boxes], fill_mode=SOLID, **looks(boxes)),
+        rr.Cylinders3D(lengths=2 * size[rods, 1], radii=size[rods, 0], fill_mode=SOLID, **looks(rods)),
     ]
 
 

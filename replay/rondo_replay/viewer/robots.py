@@ -8,8 +8,9 @@ from rondo_core.rules import BLUE, RED, TEAM_NAMES, SoloRules, TrackingRules
 from rondo_replay.drawing import colours
 from rondo_replay.match.humanoid import shipped_humanoid
 from rondo_replay.match.match import Match
+from rondo_replay.match.track import in_space
 from rondo_replay.perception.optics import base_poses
-from rondo_replay.viewer.ground import in_space, packed
+from rondo_replay.viewer.ground import packed
 from rondo_replay.viewer.models import add_model
 from rondo_replay.viewer.stream import ARENA, ROBOTS, Stream, child
 

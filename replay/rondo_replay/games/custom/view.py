@@ -7,7 +7,7 @@ from rondo_replay.drawing.colours import GOLD, TEAMS
 from rondo_replay.drawing.frames import Frame
 from rondo_replay.drawing.open_floor import OpenFloor
 from rondo_replay.drawing.topdown import OVERSAMPLING, Canvas, xy
-from rondo_replay.games.custom.rulings import Rulings, rulings
+from rondo_replay.games.custom.rulings import rulings
 from rondo_replay.match.match import Match
 
 TARGET_RADIUS = 5 * OVERSAMPLING
@@ -22,19 +22,12 @@ class CustomView(OpenFloor):
         self.close_up = 40 * max(robot.radius for robot in match.info.robots)
 
     def verdict(self, frame: Frame) -> str:
-        ruled = self._rulings
+        ruled = rulings(self._match)[self._match.episodes[frame.episode - 1]]
         word = {"blue": "Blue wins", "red": "Red wins", "draw": "Drawn", "nobody": "Lost"}.get(frame.winner or "")
         return f"{word or f'Episode {frame.episode}'}, score {ruled.scores[ruled.step(frame.time)]:.2f}"
 
-    @property
-    def _rulings(self) -> Rulings:
-        return rulings(self._match)[self._match.episodes[self._episode - 1]]
-
-    def _extent(self, frame: Frame) -> tuple[np.ndarray, float]:
-        return frame.trails[:, -1], max(self._size)  # A target may be anywhere.
-
     def _draw_glows(self, canvas: Canvas, frame: Frame) -> None:
-        ruled = self._rulings
+        ruled = rulings(self._match)[self._episode]
         x, y, worth = ruled.targets[ruled.step(frame.time)].T
         pixels = self._pixels(x + 1j * y)
         shown = (abs(worth) > 0) & self._in_view(pixels)
@@ -43,9 +36,8 @@ class CustomView(OpenFloor):
             canvas.pen.circle(xy(pixel - canvas.corner), TARGET_RADIUS, colour)
 
     def _draw_bodies(self, canvas: Canvas, frame: Frame) -> None:
-        episode = self._match.episodes[self._episode - 1]
         for movable in self._info.arena.objects:
-            [place], [heading] = self._match.track(movable.name, episode).at(np.array([frame.time]))
+            [place], [heading] = self._match.track(movable.name, self._episode).at(np.array([frame.time]))
             if not np.isfinite(place):
                 continue
             if movable.shape == "ball":

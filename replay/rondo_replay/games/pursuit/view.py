@@ -59,14 +59,9 @@ class ArenaView(OpenFloor):
         places = self._match.places(episode, {evader: min(time, end) for evader, time in fates.items()})
         return places, np.where(np.array(list(fates.values())) <= end, 1, BYSTANDER)
 
-    def _begin(self, episode: Episode) -> None:
-        super()._begin(episode)
-        self._captured_at = self._by_robot(episode.captured_at())
-
     def _follow(self, frame: Frame) -> None:
         super()._follow(frame)
-        # Seconds since each robot was captured; negative while it is free.
-        self._captured = frame.time - self._captured_at + frame.held
+        self._captured = self._since(self._episode.captured_at(), frame)
 
     def _extent(self, frame: Frame) -> tuple[np.ndarray, float]:
         return frame.trails, 2 * self._capture_radius * self._scale
@@ -78,9 +73,7 @@ class ArenaView(OpenFloor):
             progress = self._captured[index] / FLASH_SECONDS
             if self._teams[index] == RED and progress < 0 and not self.dotted:
                 canvas.pen.circle(xy(place), radius, (*TEAMS[RED], 22), (*TEAMS[RED], 120), OVERSAMPLING + 1)
-            canvas.flash(
-                place, max(radius, 2 * self._radii[index] if self.dotted else self._radii[index]), GOLD, progress
-            )
+            canvas.flash(place, max(radius, self._radii[index] * (2 if self.dotted else 1)), GOLD, progress)
 
     def _draw_bodies(self, canvas: Canvas, frame: Frame) -> None:
         for line in self._pixels(self._sight_lines(frame)).tolist():
@@ -101,7 +94,7 @@ class ArenaView(OpenFloor):
         A reading is late, noisy and nameless, so the line goes to the evader nearest to where it points.
         """
         able = [index for index in self._sights if self._failed[index] < 0]
-        pursuers, free = frame.trails[able, -1], (self._teams == RED) & (frame.time <= self._captured_at)
+        pursuers, free = frame.trails[able, -1], (self._teams == RED) & (self._captured <= frame.held)
         seen = pursuers + frame.heading[able] * np.array([self._sights[index].at(frame.time) for index in able])
         evaders = frame.trails[free, -1]
         looking, evaders = np.isfinite(seen), evaders[np.isfinite(evaders)]

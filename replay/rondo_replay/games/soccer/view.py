@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 from rondo_core.rules import BALL, TEAM_NAMES
 from rondo_replay.drawing.colours import BACKDROP, GOLD, STEEL, TEAMS, WHITE, Colour, mix
 from rondo_replay.drawing.frames import Frame
-from rondo_replay.drawing.sprite import SCANNER, label_sprite
+from rondo_replay.drawing.sprite import SCANNER, label_sprite, stamp
 from rondo_replay.drawing.topdown import MARGIN, OVERSAMPLING, Canvas, TopDown, xy
 from rondo_replay.games.soccer.ball import Ball
 from rondo_replay.games.soccer.markings import Markings
@@ -105,10 +105,10 @@ class PitchView(TopDown):
         number, radius = str(self._numbers[self._info.robots[robot].name]), self._radii[robot]
         if radius >= NUMBERED_RADIUS * OVERSAMPLING:
             sprite = label_sprite(number, WHITE, BACKDROP, round(radius * 0.95))
-            canvas.stamp(sprite, place + SCANNER * radius * heading.conjugate())
+            stamp(canvas.image, sprite, place + SCANNER * radius * heading.conjugate())
         elif len(self._numbers) <= MOST_NUMBERED:
             sprite = label_sprite(number, WHITE, None, 14 * OVERSAMPLING)
-            canvas.stamp(sprite, place - 1j * (radius + sprite.height / 2))
+            stamp(canvas.image, sprite, place - 1j * (radius + sprite.height / 2))
 
 
 def note(match: Match, frame: Frame) -> tuple[str, Colour, Colour] | None:

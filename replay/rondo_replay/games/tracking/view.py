@@ -54,14 +54,10 @@ class TrackingView(OpenFloor):
 
     def _follow(self, frame: Frame) -> None:
         super()._follow(frame)
-        episode = self._match.episodes[frame.episode - 1]
-        beliefs = self._match.beliefs.between(episode.start, episode.end)
+        beliefs = self._match.beliefs.between(self._episode.start, self._episode.end)
         self._beliefs = beliefs.at(np.array([frame.time])) if len(beliefs) else beliefs
         self._lost[self._targets] = self._rules.lost(self._beliefs.position, frame.trails[self._targets, -1]).any(0)
         self._seen[self._targets] = self._beliefs.seen.any(0) & ~self._lost[self._targets]
-
-    def _extent(self, frame: Frame) -> tuple[np.ndarray, float]:
-        return frame.trails[:, -1], max(self._size)  # An ellipse may be anywhere.
 
     def _draw_glows(self, canvas: Canvas, frame: Frame) -> None:
         trackers = np.flatnonzero(self._working(BLUE))

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from rondo_core.log.reader import JointStates
-from rondo_core.pitch import Pitch
+from rondo_core.rules import SoccerRules
 from rondo_replay.drawing.frames import frame_times
 from rondo_replay.games.soccer.ball import Ball
+from rondo_replay.games.soccer.markings import Markings
 from rondo_replay.match.episodes import Episode
+from rondo_replay.match.humanoid import Humanoid
 from rondo_replay.match.match import Match
-from rondo_replay.match.track import Track
+from rondo_replay.match.track import Track, within
+from rondo_replay.perception.optics import joint_angles
 from rondo_replay.video.broadcast.direction import follow_play, follow_robot
 from rondo_replay.video.broadcast.football import Football, rolled
 
@@ -27,37 +30,29 @@ class Trajectory:
 
 
 class Clip:
-    def __init__(
-        self,
-        match: Match,
-        episode: Episode,
-        stances: list[dict[str, float]],
-        pitch: Pitch | None,
-        aspect: float,
-        rate: float,
-    ) -> None:
-        """`stances` has each robot's joints, with the angle to show for one that was not logged."""
+    def __init__(self, match: Match, episode: Episode, humanoids: list[Humanoid], aspect: float, rate: float) -> None:
+        """A joint that was not logged is shown in the stance."""
         times, robots = frame_times(episode, rate), match.info.robots
         tracks = [match.track(robot.name, episode) for robot in robots]
         self.motions = [
-            Trajectory(_poses(track, times), _angles(match.joints[robot.name], stance, episode, times), track.flat)
-            for robot, track, stance in zip(robots, tracks, stances, strict=True)
+            Trajectory(_poses(track, times), _angles(match.joints[robot.name], each, episode, times), track.flat)
+            for robot, track, each in zip(robots, tracks, humanoids, strict=True)
         ]
         places, headings = np.stack([track.at(times) for track in tracks], axis=1)
         self._ball, self._ball_radius = np.full((len(times), 7), np.nan), 0.0
-        if pitch is None:
+        if not isinstance(match.info.game, SoccerRules):
             # A robot that lies has no heading to speak of, so the one that counts is where its trunk is highest.
             heights = self.motions[0].trunk[:, 2]
             upright = heights >= 0.9 * heights.max()
             self.shots = follow_robot(places[0], complex(headings[0][upright].sum()), rate)
             return
-        track, self._ball_radius = Ball(match, episode).track, pitch.rules.ball_radius
+        track, self._ball_radius = Ball(match, episode).track, match.info.game.ball_radius
         self._ball, place = _poses(track, times), track.at(times)[0]
         if track.flat:
             self._ball[:, 2] = self._ball_radius
         if not track.attitude[:, 2:4].any():  # Motion capture sees where a ball is, but not how it turns.
             self._ball[:, 3:] = rolled(place, self._ball_radius)
-        self.shots = follow_play(place, places, pitch.goal_line, aspect, rate)
+        self.shots = follow_play(place, places, Markings.of(match).pitch.goal_line, aspect, rate)
 
     def ball(self, frame: int) -> Football | None:
         pose = self._ball[frame]
@@ -69,11 +64,7 @@ def _poses(track: Track, times: np.ndarray) -> np.ndarray:
     return np.column_stack([place.real, place.imag, track.attitude_at(times)])
 
 
-def _angles(joints: JointStates, stance: dict[str, float], episode: Episode, times: np.ndarray) -> np.ndarray:
-    rows = joints.rows[(joints.rows[:, 0] >= episode.start) & (joints.rows[:, 0] <= episode.end)]
-    angles = np.tile(list(stance.values()), (len(times), 1))
-    logged = dict(zip(joints.names, rows.T[1:], strict=True))
-    for column, name in enumerate(stance):
-        if name in logged and (known := np.isfinite(logged[name])).any():
-            angles[:, column] = np.interp(times, rows[known, 0], logged[name][known])
-    return angles
+def _angles(joints: JointStates, humanoid: Humanoid, episode: Episode, times: np.ndarray) -> np.ndarray:
+    own = JointStates(joints.names, joints.rows[within(joints.rows[:, 0], episode.start, episode.end)])
+    angles = np.column_stack([joint_angles(own, name, times) for name in humanoid.stance])
+    return np.where(np.isnan(angles), list(humanoid.stance.values()), angles)

@@ -3,9 +3,10 @@
 import math
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
+from scipy import ndimage
 
+from rondo_replay.match.track import in_space
 from rondo_replay.video.broadcast.camera import FIELD_OF_VIEW
 
 MATCH_PITCH, SOLO_PITCH = math.radians(21), math.radians(17)
@@ -54,14 +55,14 @@ def follow_play(ball: np.ndarray, robots: np.ndarray, goal_line: float, aspect: 
     beyond = offsets.real * math.cos(MATCH_PITCH) - above * math.sin(MATCH_PITCH)
     reach = np.maximum(abs(up), (abs(offsets.imag) + 0.15) / aspect)
     needed = (reach / (FILL * math.tan(FIELD_OF_VIEW / 2)) - beyond).max((0, 1)).clip(NEAREST, FURTHEST)
-    widest = cv2.dilate(needed[None], np.ones((1, 2 * round(0.8 * rate) + 1), np.uint8))[0]
-    return Shots(_points(aim, height), bearing, _smooth(widest, 0.7 * rate), MATCH_PITCH)
+    widest = ndimage.maximum_filter1d(needed, 2 * round(0.8 * rate) + 1)
+    return Shots(in_space(aim, height), bearing, _smooth(widest, 0.7 * rate), MATCH_PITCH)
 
 
 def follow_robot(place: np.ndarray, facing: complex, rate: float) -> Shots:
     """Stay beside one robot, and see it from half in front when it has the heading `facing`."""
     aim, same = _smooth(_filled(place), 0.4 * rate), np.ones(len(place))
-    return Shots(_points(aim, 0.44 * ROBOT_HEIGHT), same * (np.angle(facing) + 2.2), same * SOLO_DISTANCE, SOLO_PITCH)
+    return Shots(in_space(aim, 0.44 * ROBOT_HEIGHT), same * (np.angle(facing) + 2.2), same * SOLO_DISTANCE, SOLO_PITCH)
 
 
 def _filled(places: np.ndarray) -> np.ndarray:
@@ -70,10 +71,4 @@ def _filled(places: np.ndarray) -> np.ndarray:
 
 
 def _smooth(values: np.ndarray, frames: float) -> np.ndarray:
-    reach = math.ceil(3 * frames)
-    weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / frames) ** 2)
-    return np.convolve(np.pad(values, reach, "edge"), weights / weights.sum(), "valid")
-
-
-def _points(places: np.ndarray, height: float) -> np.ndarray:
-    return np.column_stack([places.real, places.imag, np.full(len(places), height)])
+    return ndimage.gaussian_filter1d(values, frames, mode="nearest", radius=math.ceil(3 * frames))

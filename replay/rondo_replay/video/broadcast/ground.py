@@ -7,7 +7,6 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw
 
-from rondo_replay.drawing.colours import Colour
 from rondo_replay.games.soccer.markings import Markings
 from rondo_replay.video.broadcast.camera import Camera
 
@@ -80,15 +79,11 @@ def open_ground(grain: bool) -> Ground:
     """A lawn without end, mown in squares of `TILE` metres, against which a robot's progress shows."""
     side = round(TILE * TEXELS_A_METRE)
     squares = np.kron(np.indices((4, 4)).sum(0) % 2, np.ones((side, side), int))
-    texture = _textured(np.array([_opaque(GRASS), _opaque(MOWN)], np.uint8)[squares], grain)
+    texture = _textured(np.array([(*GRASS, 255), (*MOWN, 255)], np.uint8)[squares], grain)
     margin = math.ceil(3 * BLURS[-1])
     padded = cv2.copyMakeBorder(texture, margin, margin, margin, margin, cv2.BORDER_WRAP)
     copies = [cv2.GaussianBlur(padded, (0, 0), blur)[margin:-margin, margin:-margin].copy() for blur in BLURS]
     return Ground(copies, np.zeros(3), 1 / TEXELS_A_METRE, repeats=True)
-
-
-def _opaque(colour: Colour) -> tuple[int, ...]:
-    return (*colour, 255)
 
 
 def _textured(texture: np.ndarray, grain: bool) -> np.ndarray:

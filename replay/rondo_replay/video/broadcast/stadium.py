@@ -91,10 +91,9 @@ class Goal:
             )
             slope = camera.rotation @ normal / (normal @ (panel.corner - camera.position) or 1e-9)
             rows, columns = (np.arange(each.start, each.stop) for each in box)
-            across, down = (columns - camera.centre[0]) * slope[0], (rows - camera.centre[1]) * slope[1]
-            nearness = (across / camera.focal).astype(np.float32) + (down / camera.focal + slope[2]).astype(np.float32)[
-                :, None
-            ]
+            across = ((columns - camera.centre[0]) * slope[0] / camera.focal).astype(np.float32)
+            down = ((rows - camera.centre[1]) * slope[1] / camera.focal + slope[2]).astype(np.float32)
+            nearness = across + down[:, None]
             cover *= nearness > raster.nearness(box)
             blend(under, cv2.transform(cover, np.array([*self._colour, 255])[:, None] / 255))
 

@@ -9,7 +9,7 @@ from PIL import Image
 from rondo_core.rules import SoccerRules
 from rondo_replay.drawing.colours import BACKDROP, JERSEYS, TEAMS
 from rondo_replay.drawing.frames import Frame
-from rondo_replay.drawing.sprite import label_sprite
+from rondo_replay.drawing.sprite import label_sprite, stamp
 from rondo_replay.games.soccer.markings import Markings
 from rondo_replay.games.soccer.view import NOTE_SECONDS
 from rondo_replay.match.humanoid import Humanoid
@@ -47,7 +47,7 @@ class Broadcast:
         self._insets = Insets(match, size[0] * 5 // 8)
         numbers = match.shirt_numbers()
         self._numbers = numbers if max(numbers.values()) > 1 else {}
-        setting = [each.stance for each in humanoids], markings.pitch if markings else None, size[0] / size[1], rate
+        setting = humanoids, size[0] / size[1], rate
         self._take = lru_cache(maxsize=1)(lambda episode: Clip(match, match.episodes[episode - 1], *setting))
         self._scene = lru_cache(maxsize=1)(self._draw_scene)
 
@@ -97,5 +97,4 @@ class Broadcast:
             x, y, z = motion.trunk[frame.number, :3]
             if camera.sees(above := np.array([x, y, ROBOT_HEIGHT if motion.flat else z + 0.6 * ROBOT_HEIGHT]), 0.1):
                 sprite = label_sprite(str(self._numbers[robot.name]), BACKDROP, TEAMS[robot.team], picture.height // 28)
-                column, row = camera.project(above).tolist()
-                picture.paste(sprite, (round(column - sprite.width / 2), round(row - sprite.height / 2)), sprite)
+                stamp(picture, sprite, complex(*camera.project(above)))
