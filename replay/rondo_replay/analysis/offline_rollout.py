@@ -35,10 +35,8 @@ class OfflineRollout:
 def rehearse(match: Match, robot: Entrant, policy: PolicyFile, steps: Steps | None = None) -> OfflineRollout:
     """Over some of its `steps`, or all."""
     spec = spec_for(match, robot, policy)
-    guard, period = (
-        Guard(_limits_in_force(spec.limits, match.decisions[robot.name]), match.info.arena, GuardSettings()),
-        1 / spec.control_rate,
-    )
+    guard = Guard(_limits_in_force(spec.limits, match.decisions[robot.name]), match.info.arena, GuardSettings())
+    period = 1 / spec.control_rate
     repeated, commands, memories = [], [], []
     memory, next_step, skipped, stopped = policy.blank_memory(1), 0, 0, 0
     steps = match.decisions[robot.name] if steps is None else steps

@@ -54,9 +54,18 @@ def verify(match: Match, policy: PolicyFile) -> Verification:
     names = [robot.name for robot in robots]
     unchecked = {robot.name: robot.player or None for robot in match.info.robots if robot.name not in names}
     result = Verification(policy.sha256, hash_matches, names, unchecked)
-    differences = [each for robot in robots for each in _repeat(match, robot, policy, result)]
-    result.steps_checked = len(differences)
-    result.passed = bool(differences) and not result.steps_mismatched
+    differences, mismatches = [], []
+    for robot in robots:
+        run = rehearse(match, robot, policy)
+        result.steps_skipped += run.skipped
+        result.steps_stopped += run.stopped
+        for (time, decision), command in zip(run.steps, run.commands, strict=True):
+            differences.append(float(abs(command - decision.command).max()))
+            if not differences[-1] <= TOLERANCE:
+                mismatches.append(Mismatch(robot.name, round(time, 3), decision.step))
+    result.steps_checked, result.steps_mismatched = len(differences), len(mismatches)
+    result.first_mismatch = min(mismatches, key=lambda each: each.time, default=None)
+    result.passed = bool(differences) and not mismatches
     if differences and np.isfinite(differences).all():
         result.max_difference = max(differences)
     return result
@@ -70,17 +79,3 @@ def _drivers(match: Match, sha256: str) -> tuple[list[Entrant], bool | None]:
         robot for robot in match.info.robots if robot.player != "scripted" and match.decisions[robot.name].has().any()
     ]
     return driven, False if any(robot.policy_sha256 for robot in match.info.robots) else None
-
-
-def _repeat(match: Match, robot: Entrant, policy: PolicyFile, result: Verification) -> list[float]:
-    """The difference at each step that can be checked. The other steps are counted in `result`."""
-    run, differences = rehearse(match, robot, policy), []
-    result.steps_skipped += run.skipped
-    result.steps_stopped += run.stopped
-    for (time, decision), command in zip(run.steps, run.commands, strict=True):
-        differences.append(float(abs(command - decision.command).max()))
-        if not differences[-1] <= TOLERANCE:
-            result.steps_mismatched += 1
-            if result.first_mismatch is None or time < result.first_mismatch.time:
-                result.first_mismatch = Mismatch(robot.name, round(time, 3), decision.step)
-    return differences

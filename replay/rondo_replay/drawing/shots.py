@@ -2,15 +2,6 @@
 
 import numpy as np
 
-from rondo_replay.match.episodes import Episode
-
-SHOT_SECONDS = 5.0
-
-
-def shot_times(episode: Episode) -> np.ndarray:
-    """The times at which the shots begin, and the last one's end. They are equally long, so none is a flicker."""
-    return np.linspace(episode.start, episode.end, max(1, round(episode.seconds / SHOT_SECONDS)) + 1)
-
 
 def busiest(places: np.ndarray, weights: np.ndarray, span: float, size: tuple[float, float]) -> complex:
     """The centre of the square, `span` metres across and within an arena of `size`, that holds the most weight."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -30,7 +31,7 @@ class Clock:
     """None if the log shares nothing that tells, and is taken to agree."""
 
 
-def align(logs: list[MatchLog]) -> list[Clock]:
+def align(logs: list[MatchLog]) -> dict[Path, Clock]:
     """Move each log to the clock of the one with the most poses. Each must hold a message."""
     for log in logs:
         _align_robots(log)
@@ -46,7 +47,7 @@ def align(logs: list[MatchLog]) -> list[Clock]:
         logs[index].shift(-clock.offset)
         clocks[index] = clock
         waiting.remove(index)
-    return [clocks[index] for index in range(len(logs))]
+    return {logs[index].path: clock for index, clock in clocks.items()}
 
 
 def _align_robots(log: MatchLog) -> None:

@@ -1,5 +1,6 @@
 """A match, read from its logs. Statistics, the video and the report know only this, not the files."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -94,7 +95,7 @@ def load_match(paths: list[Path], translator: Translator | None = None, pixels: 
     if not filled:
         cause = "the match never began" if all(log.complete for log in logs) else "it is cut or damaged there"
         raise RondoError(f"{_names(paths)}: nothing to replay after the header; {cause}")
-    clocks = dict(zip((log.path for log in filled), align(filled), strict=True))
+    clocks = defaultdict(Clock, align(filled))
     merge.require_overlap(filled)
     starts, ends = zip(*map(merge.span, filled), strict=True)
     if (seconds := max(ends) - min(starts)) > MAX_HOURS * 3600:
@@ -104,7 +105,7 @@ def load_match(paths: list[Path], translator: Translator | None = None, pixels: 
         )
     for log in logs:
         log.shift(-min(starts))
-    sources = {log.path: Source.of(log, clocks.get(log.path, Clock())) for log in logs}
+    sources = {log.path: Source(log.path, clocks[log.path], log.offsets, log.losses, log.jumps) for log in logs}
     warnings[:0] = [warning for source in sources.values() for warning in source.warnings()]
 
     robots = [robot.name for robot in info.robots]

@@ -19,9 +19,10 @@ COVERED_SECONDS = 0.15
 
 def span(log: MatchLog) -> tuple[float, float]:
     """The first and last time in a log that holds a message."""
-    times = [time for rows in _sampled(log) for time in (rows[:, 0].min(), rows[:, 0].max())]
+    series = [rows[:, 0] for rows in (*log.poses.values(), *(joints.rows for joints in log.joints.values()))]
+    series += [steps.time for steps in log.decisions.values()]
+    times = [time for each in series for time in (each.min(), each.max())]
     times += [time for time, _ in (*log.events, *log.beliefs)]
-    times += [time for steps in log.decisions.values() for time in (steps.time.min(), steps.time.max())]
     return float(min(times)), float(max(times))
 
 
@@ -144,10 +145,6 @@ def _inferred_info(infos: list[MatchInfo]) -> MatchInfo:
     size = tuple(np.max([info.arena.size for info in infos], 0).tolist())
     entrants = tuple(sorted(robots.values(), key=lambda robot: robot.team))
     return fullest.model_copy(update={"robots": entrants, "arena": fullest.arena.model_copy(update={"size": size})})
-
-
-def _sampled(log: MatchLog) -> list[np.ndarray]:
-    return [*log.poses.values(), *(joints.rows for joints in log.joints.values())]
 
 
 def whole_poses(log: MatchLog, body: str) -> np.ndarray:

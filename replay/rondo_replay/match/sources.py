@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from rondo_core.log.reader import MatchLog
 from rondo_core.log.storage import Loss
 from rondo_replay.match.clocks import Clock
 from rondo_replay.match.figures import Figures, rounded
@@ -22,10 +21,6 @@ class Source:
     robot_offsets: dict[str, float]
     losses: list[Loss]
     jumps: list[tuple[float, float]]
-
-    @classmethod
-    def of(cls, log: MatchLog, clock: Clock) -> "Source":
-        return cls(log.path, clock, log.offsets, log.losses, log.jumps)
 
     def figures(self) -> Figures:
         return {

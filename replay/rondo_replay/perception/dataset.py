@@ -86,10 +86,8 @@ def _truths(
     own, heading = match.track(robot.name, episode).at(times)
     soccer = BALL in match.tracks
     # Each side of a pitch looks the same to the team that attacks it.
-    side, landmarks = (
-        -1 if soccer and robot.team == RED else 1,
-        subjects.sees_a_goal(match, look) if soccer and look else None,
-    )
+    side = -1 if soccer and robot.team == RED else 1
+    landmarks = subjects.sees_a_goal(match, look) if soccer and look else None
     last = np.full(len(times), NOWHERE) if landmarks is None else _last_seen(Subject(own, landmarks))
     truths = {ROBOT: Truth(side * own[taken], None if landmarks is None else landmarks[taken], side * last[taken])}
     others = [(BALL, BALL, subjects.ball(match, episode, times, look))] if soccer else []

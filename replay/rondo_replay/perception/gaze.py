@@ -97,12 +97,11 @@ def watches(match: Match, robot: Entrant) -> Iterator[Watch]:
     for episode in match.episodes:
         if not len(times := filmed[subjects.in_play(robot, episode, filmed)]):
             continue
-        look, track = Look.of(match, robot, camera, episode, times), match.tracks[robot.name]
+        look, track = Look.of(match, robot, camera, episode, times), match.track(robot.name, episode)
         if name == BALL:
             subject = subjects.ball(match, episode, times, look)
         else:
             subject = subjects.nearest_opponent(match, robot, episode, times, look)
-        track = track.between(episode.start, episode.end)
         place, heading = track.at(times)
         upright = np.ones(len(times), bool)
         if humanoid and not track.flat:

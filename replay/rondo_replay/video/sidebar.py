@@ -11,11 +11,12 @@ from rondo_replay.analysis.trend import Trend
 from rondo_replay.drawing.colours import BACKDROP, FLOOR, GOLD, GRID, STEEL, WHITE
 from rondo_replay.drawing.frames import Frame
 from rondo_replay.drawing.open_floor import OpenFloor
-from rondo_replay.drawing.shots import busiest, shot_times
+from rondo_replay.drawing.shots import busiest
 from rondo_replay.drawing.topdown import MARGIN, OVERSAMPLING, xy
 from rondo_replay.games.base import GameReplay
 
 INKS = {"aim": GOLD, "failures": WHITE}
+SHOT_SECONDS = 5.0
 
 
 class Sidebar:
@@ -50,9 +51,9 @@ class Sidebar:
         return self._picture
 
     def _plan(self, number: int) -> tuple[list[float], list[complex]]:
-        """When each of an episode's shots begins, and its centre."""
+        """When each of an episode's shots begins, and its centre. They are equally long, so none is a flicker."""
         episode, whole = self._game.match.episodes[number - 1], self._whole
-        times = shot_times(episode).tolist()
+        times = np.linspace(episode.start, episode.end, max(1, round(episode.seconds / SHOT_SECONDS)) + 1).tolist()
         interests = (whole.interest(episode, start, end) for start, end in pairwise(times))
         return times[:-1], [busiest(*each, whole.close_up, self._game.match.info.arena.size) for each in interests]
 

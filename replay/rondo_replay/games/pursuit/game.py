@@ -77,18 +77,19 @@ class PursuitReplay(GameReplay):
         return episode_map(self.match, episode, marked=episode.captured_at())
 
     def trend(self, episode: Episode) -> Trend:
-        curves = [Curve("red captured", "aim", self._share(episode, RED, episode.captured_at()))]
-        if (failed := self._share(episode, BLUE, episode.failed_at())).any():
-            curves.append(Curve("blue failed", "failures", failed))
+        blues, reds, failed_at = self.match.team(BLUE), self.match.team(RED), episode.failed_at()
+        curves = [Curve("red captured", "aim", _share(episode, list(episode.captured_at().values()), len(reds)))]
+        if failures := [failed_at[robot.name] for robot in blues if robot.name in failed_at]:
+            curves.append(Curve("blue failed", "failures", _share(episode, failures, len(blues))))
         return Trend(episode.seconds, "0", "100%", curves)
 
     def distances(self, episode: Episode) -> Trend:
         return distances(self.match, episode)
 
-    def _share(self, episode: Episode, team: int, moments: dict[str, float]) -> np.ndarray:
-        """At each of `trend_times`, the share of a team whose moment has come."""
-        times = [moments.get(robot.name, np.inf) for robot in self.match.team(team)]
-        return np.searchsorted(np.sort(times), trend_times(episode), "right") / max(len(times), 1)
+
+def _share(episode: Episode, moments: list[float], total: int) -> np.ndarray:
+    """At each of `trend_times`, the share of `total` things that have happened, given when each did."""
+    return np.searchsorted(np.sort(moments), trend_times(episode), "right") / max(total, len(moments), 1)
 
 
 def _pressure_figures(episodes: list[Pressure]) -> Figures:

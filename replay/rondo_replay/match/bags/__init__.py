@@ -1,6 +1,7 @@
 """Bags from `ros2 bag record`, for any command that reads logs. No ROS is needed."""
 
 from argparse import ArgumentParser, Namespace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,8 +19,6 @@ def bag_translator(args: Namespace) -> "Translator | None":
     """For `read_log`. None if neither argument was given."""
     if not (args.profile or args.roster):
         return None
-    from functools import partial
-
     from rondo_replay.match.bags.translation import translate
     from rondo_replay.match.bags.wiring import Wiring
 

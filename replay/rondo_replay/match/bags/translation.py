@@ -111,9 +111,8 @@ def _add_poses(log: BagLog, wiring: Wiring, feeds: Feeds, timing: Timing) -> Non
     if adrift and len(log.poses) > 1:
         log.notes.append(f"has only odometry of {listed(adrift)}; give each its 'start' in a --roster to place it")
     first = min(each.min() for each in times.values())
-    for name, obstacle in zip(
-        log.info.arena.obstacle_names, wiring.roster.obstacles if wiring.roster else (), strict=False
-    ):
+    obstacles = wiring.roster.obstacles if wiring.roster else ()
+    for name, obstacle in zip(log.info.arena.obstacle_names, obstacles, strict=False):
         if obstacle.position:
             log.add_poses(name, np.array([first]), np.array([[*obstacle.position, 0, 1, 0, 0, 0]]))
 
