@@ -9,6 +9,7 @@ GAP_SECONDS = 1.0
 """Nothing is known of the way between two poses further apart than this."""
 JUMP_SPEED, JUMP_METRES = 3.0, 0.2
 """A step both faster and longer than these is a reset or a tracking glitch, not driving."""
+NOWHERE = complex(np.nan, np.nan)
 
 
 @dataclass(frozen=True)
@@ -63,12 +64,12 @@ class Track:
     def at(self, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Position and heading at `times`, interpolated. The position is NaN where the log does not tell."""
         if not len(self):
-            return np.full(len(times), complex(np.nan, np.nan)), np.ones(len(times), complex)
+            return np.full(len(times), NOWHERE), np.ones(len(times), complex)
         before, after, share = self._neighbours(times)
         position = self.position[before] + share * (self.position[after] - self.position[before])
         heading = self.heading[before] * np.exp(1j * share * np.angle(self.heading[after] / self.heading[before]))
         known = abs(times - self.time[np.where(share > 0.5, after, before)]) <= GAP_SECONDS / 2
-        return np.where(known, position, complex(np.nan, np.nan)), heading
+        return np.where(known, position, NOWHERE), heading
 
     def attitude_at(self, times: np.ndarray) -> np.ndarray:
         """`[time, 5]`, interpolated. It means nothing where `at` has no position."""
@@ -94,8 +95,17 @@ class Track:
         return before, np.minimum(before + 1, len(self) - 1), np.where(driven, index - before, np.round(index - before))
 
 
+def within(times: np.ndarray, start: float, end: float) -> slice:
+    """All of the sorted `times` from `start` to `end`."""
+    return slice(np.searchsorted(times, start), np.searchsorted(times, end, "right"))
+
+
 def samples_between(times: np.ndarray, start: float, end: float) -> slice:
     """Those of the sorted `times` from `start` to `end`. Of two at either instant, the outer is another episode's."""
-    first, after_start = np.searchsorted(times, start), np.searchsorted(times, start, "right")
-    last, after_end = np.searchsorted(times, end), np.searchsorted(times, end, "right")
-    return slice(max(first, after_start - 1), min(last + 1, after_end))
+    first, last = within(times, start, start), within(times, end, end)
+    return slice(max(first.start, first.stop - 1), min(last.start + 1, last.stop))
+
+
+def in_space(points: np.ndarray, height: np.ndarray | float = 0.0) -> np.ndarray:
+    """From x + iy to `[..., 3]`."""
+    return np.stack(np.broadcast_arrays(points.real, points.imag, height), -1)

@@ -1,35 +1,37 @@
 """A match in numbers. The summary, the JSON and the report all show these, and the keys are public."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import asdict
+from functools import lru_cache
 
 import numpy as np
 
 from rondo_core.camera import IMAGE
 from rondo_core.log.format import Entrant
 from rondo_core.rules import BLUE, RED, TEAM_NAMES, SoloRules
-from rondo_replay.analysis.control import control_figures, within
+from rondo_replay.analysis.control import control_figures
 from rondo_replay.analysis.falls import fall_figures
 from rondo_replay.analysis.sight import OpponentSightings
 from rondo_replay.analysis.timeline import timeline
-from rondo_replay.games import game_named
+from rondo_replay.games import game_of
 from rondo_replay.match.episodes import Episode
-from rondo_replay.match.figures import Figures, ratio, rounded
+from rondo_replay.match.figures import Figures, mean, ratio, rounded
 from rondo_replay.match.humanoid import shipped_humanoid
-from rondo_replay.match.match import Match, per_match
+from rondo_replay.match.match import Match
+from rondo_replay.match.track import within
 
 FORMAT_VERSION = 1
 STRIDE_SECONDS = 0.1
 """Distance is summed over strides this long. At motion capture's rate, jitter would count as driving."""
 
 
-@per_match
+@lru_cache(maxsize=1)
 def match_statistics(match: Match) -> Figures:
     winners = Counter(episode.winner for episode in match.episodes)
-    game = game_named(match.info.game.name)
-    robots, teams = game.robot_figures(match), [len(match.team(BLUE)), len(match.team(RED))]
+    game = game_of(match)
+    robots, teams = defaultdict(dict, game.robot_figures()), [len(match.team(BLUE)), len(match.team(RED))]
     left_at = [episode.left_at() for episode in match.episodes]
-    episodes = [_episode(episode) | game.episode_figures(match, episode) for episode in match.episodes]
+    episodes = [_episode(episode) | game.episode_figures(episode) for episode in match.episodes]
     if not isinstance(match.info.game, SoloRules):  # There, to fail is to lose an episode.
         _add_failures(match, episodes, robots)
     return {
@@ -41,14 +43,14 @@ def match_statistics(match: Match) -> Figures:
         "teams": teams,
         "seconds": rounded(match.seconds),
         "score": {team: winners[team] for team in TEAM_NAMES},
-        **game.match_figures(match),
+        **game.match_figures(),
         "episodes": episodes,
         "robots": [
             _entry(robot) | robots[robot.name] | _conduct(match, robot, left_at, all(teams))
             for robot in match.info.robots
         ],
         "perception": _perception(match),
-        "events": timeline(match, game.happenings(match)),
+        "events": timeline(match, game.happenings()),
         "seed": match.info.seed,
         "recipe": match.info.model_dump(mode="json", include={"recipe"})["recipe"],
     }
@@ -62,8 +64,8 @@ def team_figures(statistics: Figures) -> list[Figures]:
             "team": team,
             "robots": len(robots),
             "players": list(dict.fromkeys(robot["player"] for robot in robots if robot["player"])),
-            "distance": _mean(robots, "distance"),
-            "mean_speed": _mean(robots, "mean_speed"),
+            "distance": mean([robot["distance"] for robot in robots if robot["distance"] is not None]),
+            "mean_speed": mean([robot["mean_speed"] for robot in robots if robot["mean_speed"] is not None]),
             "failures": sum(robot["failures"] for robot in robots),
             "guard_stops": sum(stop["stops"] for robot in robots for stop in robot["guard_stops"]),
         }
@@ -80,11 +82,6 @@ def _perception(match: Match) -> list[Figures]:
     return list(map(asdict, gaze_figures(match)))
 
 
-def _mean(robots: list[Figures], key: str) -> float | None:
-    known = [robot[key] for robot in robots if robot[key] is not None]
-    return ratio(sum(known), len(known))
-
-
 def _episode(episode: Episode) -> Figures:
     return {"start": rounded(episode.start), "seconds": rounded(episode.seconds), "winner": episode.winner}
 
@@ -95,8 +92,8 @@ def _add_failures(match: Match, episodes: list[Figures], robots: dict[str, Figur
             {"seconds": rounded(each.time - episode.start), "robot": each.robot} for each in episode.failures
         ]
     failures = Counter(each.robot for episode in match.episodes for each in episode.failures)
-    for name, figures in robots.items():
-        figures["failures"] = failures[name]
+    for robot in match.info.robots:
+        robots[robot.name]["failures"] = failures[robot.name]
 
 
 def _entry(robot: Entrant) -> Figures:

@@ -17,9 +17,10 @@ from tqdm import tqdm
 
 from rondo_core.atomic import replacing
 from rondo_core.errors import RondoError
+from rondo_core.rules import AnyRules
 from rondo_replay.drawing.colours import Colour, covering, palette, sampled_palette
 from rondo_replay.drawing.frames import Frame, count_frames, match_frames
-from rondo_replay.games import game_named
+from rondo_replay.games import replay_class
 from rondo_replay.match.humanoid import shipped_humanoid
 from rondo_replay.match.match import Match
 from rondo_replay.video.overhead import Overhead
@@ -58,21 +59,16 @@ FORMATS = {
 }
 
 
-def video_format(path: Path) -> VideoFormat:
-    if path.suffix.lower() not in FORMATS:
-        raise RondoError(f"{path}: a video's name must end in {' or '.join(FORMATS)}")
-    return FORMATS[path.suffix.lower()]
-
-
-def can_film(game: str, models: Sequence[str], seconds: float) -> bool:
+def can_film(game: AnyRules, models: Sequence[str], seconds: float) -> bool:
     """Whether a match of robots with those models makes an MP4."""
-    drawable = _in_three_dimensions(game, models) or game_named(game).view is not None
+    drawable = _in_three_dimensions(game.name, models) or replay_class(game).view is not None
     return drawable and seconds / 60 <= FORMATS[".mp4"].max_minutes
 
 
 def write_video(match: Match, path: Path) -> None:
     """Write every episode, in real time. The suffix of `path` chooses the format."""
-    kind = video_format(path)
+    if (kind := FORMATS.get(path.suffix.lower())) is None:
+        raise RondoError(f"{path}: a video's name must end in {' or '.join(FORMATS)}")
     if (minutes := sum(episode.seconds for episode in match.episodes) / 60) > kind.max_minutes:
         raise RondoError(
             f"{path} would run for {minutes:,.1f} minutes, and the limit for {kind.name.upper()} is "
@@ -93,11 +89,10 @@ def _encode(match: Match, film: Film, kind: VideoFormat, path: Path) -> None:
     # An absolute path, because FFmpeg takes a name such as `12:30.mp4` for a protocol.
     with av.open(str(path.absolute()), "w", kind.name, options=options) as file:
         file.metadata["comment"] = COMMENT
-        stream, convert = (
-            _mp4_stream(file, kind.rate)
-            if kind.name == "mp4"
-            else _gif_stream(file, kind.rate, _shades(match, film, rate))
-        )
+        if kind.name == "mp4":
+            stream, convert = _mp4_stream(file, kind.rate)
+        else:
+            stream, convert = _gif_stream(file, kind.rate, _shades(match, film, rate))
         stream.width, stream.height = film.size
         for number, picture in enumerate(map(film.draw, frames)):
             frame = convert(picture)
@@ -121,7 +116,7 @@ def _in_three_dimensions(game: str, models: Sequence[str]) -> bool:
 def _film(match: Match, kind: VideoFormat) -> Film:
     info, full_colour = match.info, kind.name == "mp4"
     humanoids = [humanoid for robot in info.robots if (humanoid := shipped_humanoid(robot.model))]
-    view, log = game_named(info.game.name).view, next(iter(match.logs))
+    view, log = replay_class(info.game).view, next(iter(match.logs))
     if _in_three_dimensions(info.game.name, [robot.model for robot in info.robots]):
         if not any(len(match.tracks[robot.name]) for robot in info.robots):
             raise RondoError(f"{log} has no poses of any robot to draw; add a log that has them, or leave out --video")

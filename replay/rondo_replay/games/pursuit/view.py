@@ -8,13 +8,11 @@ from PIL import ImageDraw
 
 from rondo_core.rules import BLUE, RED, PursuitRules
 from rondo_replay.analysis.sight import OpponentSightings
-from rondo_replay.analysis.trend import Trend
 from rondo_replay.drawing.colours import FLOOR, GOLD, STONE, TEAMS, Colour, mix
 from rondo_replay.drawing.frames import Frame
 from rondo_replay.drawing.marks import Count, Mark
 from rondo_replay.drawing.open_floor import OpenFloor
 from rondo_replay.drawing.topdown import FLASH_SECONDS, OVERSAMPLING, Canvas, xy
-from rondo_replay.games.pursuit.charts import trend
 from rondo_replay.match.episodes import Episode
 from rondo_replay.match.match import Match
 
@@ -54,9 +52,6 @@ class ArenaView(OpenFloor):
             Count(CAPTURED if self._lifts or self.dotted else Mark("dot", STONE), captured, "captured"),
         ]
 
-    def trend(self, episode: Episode) -> Trend:
-        return trend(self._match, episode)
-
     def interest(self, episode: Episode, start: float, end: float) -> tuple[np.ndarray, np.ndarray]:
         captured_at = episode.captured_at()
         fates = {robot.name: captured_at.get(robot.name, np.inf) for robot in self._match.team(RED)}
@@ -64,14 +59,9 @@ class ArenaView(OpenFloor):
         places = self._match.places(episode, {evader: min(time, end) for evader, time in fates.items()})
         return places, np.where(np.array(list(fates.values())) <= end, 1, BYSTANDER)
 
-    def _begin(self, episode: Episode) -> None:
-        super()._begin(episode)
-        self._captured_at = self._by_robot(episode.captured_at())
-
     def _follow(self, frame: Frame) -> None:
         super()._follow(frame)
-        # Seconds since each robot was captured; negative while it is free.
-        self._captured = frame.time - self._captured_at + frame.held
+        self._captured = self._since(self._episode.captured_at(), frame)
 
     def _extent(self, frame: Frame) -> tuple[np.ndarray, float]:
         return frame.trails, 2 * self._capture_radius * self._scale
@@ -83,9 +73,7 @@ class ArenaView(OpenFloor):
             progress = self._captured[index] / FLASH_SECONDS
             if self._teams[index] == RED and progress < 0 and not self.dotted:
                 canvas.pen.circle(xy(place), radius, (*TEAMS[RED], 22), (*TEAMS[RED], 120), OVERSAMPLING + 1)
-            canvas.flash(
-                place, max(radius, 2 * self._radii[index] if self.dotted else self._radii[index]), GOLD, progress
-            )
+            canvas.flash(place, max(radius, self._radii[index] * (2 if self.dotted else 1)), GOLD, progress)
 
     def _draw_bodies(self, canvas: Canvas, frame: Frame) -> None:
         for line in self._pixels(self._sight_lines(frame)).tolist():
@@ -106,7 +94,7 @@ class ArenaView(OpenFloor):
         A reading is late, noisy and nameless, so the line goes to the evader nearest to where it points.
         """
         able = [index for index in self._sights if self._failed[index] < 0]
-        pursuers, free = frame.trails[able, -1], (self._teams == RED) & (frame.time <= self._captured_at)
+        pursuers, free = frame.trails[able, -1], (self._teams == RED) & (self._captured <= frame.held)
         seen = pursuers + frame.heading[able] * np.array([self._sights[index].at(frame.time) for index in able])
         evaders = frame.trails[free, -1]
         looking, evaders = np.isfinite(seen), evaders[np.isfinite(evaders)]
