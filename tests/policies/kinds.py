@@ -6,7 +6,8 @@ from rondo_launch.recipes.recipe import load_recipe
 from rondo_policies.training.trainer import Trainer
 from rondo_sim.backends import Compute
 
-COVERAGE = str(Path(__file__).parents[2] / "examples" / "coverage.yaml")
+EXAMPLES = Path(__file__).parents[2] / "examples"
+COVERAGE, PUSH_BOX = str(EXAMPLES / "coverage.yaml"), f"{EXAMPLES}/push_box.py:PushBox"
 KINDS = {
     "pursuit": ["pursuit"],
     "evader": ["pursuit-evader"],
@@ -16,6 +17,8 @@ KINDS = {
     "drones": ["pursuit-crazyflie"],
     "tracking": ["tracking"],
     "own game": [COVERAGE],
+    "own game with a camera": [PUSH_BOX, "camera.rooms=[plain]"],
+    "own game on legs": [PUSH_BOX, "robot.name=op3"],
     "camera": ["soccer-vision", "camera.rooms=[plain]"],
     "walk": ["op3-walk"],
     "getup": ["op3-getup"],

@@ -3,7 +3,7 @@
 from rondo_core.errors import RondoError
 from rondo_core.rules import AnyRules, CustomRules
 from rondo_replay.games.base import GameReplay
-from rondo_replay.games.custom.game import CustomReplay
+from rondo_replay.games.custom.game import CustomReplay, TaskReplay
 from rondo_replay.games.pursuit.game import PursuitReplay
 from rondo_replay.games.soccer.game import SoccerReplay
 from rondo_replay.games.solo import GetUpReplay, WalkReplay
@@ -28,4 +28,5 @@ def replay_class(rules: AnyRules) -> type[GameReplay]:
 
 
 def game_of(match: Match) -> GameReplay:
-    return replay_class(match.info.game)(match)
+    kind = replay_class(match.info.game)
+    return TaskReplay(match) if kind is CustomReplay and not match.info.rules_graph else kind(match)

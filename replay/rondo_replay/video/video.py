@@ -20,7 +20,7 @@ from rondo_core.errors import RondoError
 from rondo_core.rules import AnyRules
 from rondo_replay.drawing.colours import Colour, covering, palette, sampled_palette
 from rondo_replay.drawing.frames import Frame, count_frames, match_frames
-from rondo_replay.games import replay_class
+from rondo_replay.games import game_of, replay_class
 from rondo_replay.match.humanoid import shipped_humanoid
 from rondo_replay.match.match import Match
 from rondo_replay.video.overhead import Overhead
@@ -116,7 +116,7 @@ def _in_three_dimensions(game: str, models: Sequence[str]) -> bool:
 def _film(match: Match, kind: VideoFormat) -> Film:
     info, full_colour = match.info, kind.name == "mp4"
     humanoids = [humanoid for robot in info.robots if (humanoid := shipped_humanoid(robot.model))]
-    view, log = replay_class(info.game).view, next(iter(match.logs))
+    view, log = game_of(match).view, next(iter(match.logs))
     if _in_three_dimensions(info.game.name, [robot.model for robot in info.robots]):
         if not any(len(match.tracks[robot.name]) for robot in info.robots):
             raise RondoError(f"{log} has no poses of any robot to draw; add a log that has them, or leave out --video")

@@ -44,17 +44,20 @@ class BatchBackend:
         self.ctrl = torch.from_numpy(self.batch.ctrl)
         self.mocap_pos = torch.from_numpy(self.batch.mocap_pos)
         self.history = torch.from_numpy(self.batch.history)
-        self.sensordata = self.qpos[:, :0] if not model.nsensor else torch.from_numpy(self.batch.bind("sensordata"))
+        self.sensordata = self.qpos.new_zeros(worlds, model.nsensordata)
+        self._sensed = self.batch.bind("sensordata") if model.nsensor else None
 
     def step(self, substeps: int) -> None:
         try:
             self.batch.step(nstep=substeps)
         except SimulationError as error:
             self.batch.qpos[error.ids] = np.nan
+        if self._sensed is not None:  # MuJoCo's own array cannot be cleared at a reset.
+            self.sensordata.numpy()[:] = self._sensed
 
     def reset(self, worlds: Tensor) -> None:
         self.batch.state[worlds.numpy()] = self._defaults  # `Batch.reset` would wake the threads for the same.
-        self.sensordata[worlds] = 0
+        self.sensordata.numpy()[worlds.numpy()] = 0
 
 
 def _stop_profiling() -> None:

@@ -1,14 +1,13 @@
 """The part of a recipe that says what is simulated, with its task's defaults and checks."""
 
 from contextlib import nullcontext
-from rondo_core.importing import source_of, traced
-from rondo_sim.tasks.custom.loading import own_task
 from typing import Any
 
 import mujoco
 from pydantic import ValidationInfo, field_validator, model_validator
 
 from rondo_core.arena import Density
+from rondo_core.importing import source_of, traced
 from rondo_core.readings import Signal
 from rondo_core.rules import BLUE, RED, CustomRules, PursuitRules
 from rondo_core.settings import Settings, merged
@@ -17,7 +16,7 @@ from rondo_sim.config.density import with_arena
 from rondo_sim.config.world import MOST_ROBOTS, WorldConfig
 from rondo_sim.robots.spec import Bodies, RobotChoice, is_robot, load_robot, recipe_defaults
 from rondo_sim.sensors.sensed_world import custom_sensors
-from rondo_sim.tasks.custom.loading import with_settings
+from rondo_sim.tasks.custom.loading import own_task, with_settings
 from rondo_sim.tasks.custom.task import GameTask
 from rondo_sim.tasks.pursuit.task import Pursuit
 from rondo_sim.tasks.registry import TASKS, task_of

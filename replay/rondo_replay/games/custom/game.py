@@ -1,4 +1,4 @@
-"""The game's own score, as each episode ended and on the way."""
+"""A lab's own task or game."""
 
 import math
 
@@ -8,14 +8,38 @@ from rondo_replay.analysis.trend import Curve, Trend, trend_times
 from rondo_replay.drawing.charts import PathMap
 from rondo_replay.games.base import GameReplay
 from rondo_replay.games.custom.rulings import rulings
-from rondo_replay.games.custom.view import CustomView
+from rondo_replay.games.custom.view import CustomView, TaskView
 from rondo_replay.match.episodes import Episode
 from rondo_replay.match.figures import Figures, counted, mean, rounded
 
 VERDICTS = {"blue": "won by blue in", "red": "won by red in", "draw": "drawn after", "nobody": "lost after"}
 
 
-class CustomReplay(GameReplay):
+class TaskReplay(GameReplay):
+    """Of a lab's task whose rules the log does not hold."""
+
+    page = "report"
+    view = TaskView
+
+    def match_figures(self) -> Figures:
+        return {}
+
+    def episode_figures(self, episode: Episode) -> Figures:
+        return {}
+
+    def headline(self, statistics: Figures) -> str:
+        if statistics["teams"][1]:
+            return super().headline(statistics)
+        decided = [episode["winner"] for episode in statistics["episodes"] if episode["winner"]]
+        return f"Won {decided.count('blue'):,} of {counted(len(decided), 'finished episode')}"
+
+    def outcome(self, episode: Figures) -> str:
+        return f"{VERDICTS.get(episode['winner'], 'undecided after')} {episode['seconds']:.1f} s"
+
+
+class CustomReplay(TaskReplay):
+    """It adds the game's own score, as each episode ended and on the way."""
+
     page = "own"
     view = CustomView
 
@@ -26,18 +50,11 @@ class CustomReplay(GameReplay):
     def episode_figures(self, episode: Episode) -> Figures:
         return {"game_score": rounded(rulings(self.match)[episode].scores[-1])}
 
-    def headline(self, statistics: Figures) -> str:
-        if statistics["teams"][1]:
-            return super().headline(statistics)
-        decided = [episode["winner"] for episode in statistics["episodes"] if episode["winner"]]
-        return f"Won {decided.count('blue'):,} of {counted(len(decided), 'finished episode')}"
-
     def remarks(self, statistics: Figures) -> list[str]:
         return [] if statistics["game_score"] is None else [f"mean score {statistics['game_score']:.2f}"]
 
     def outcome(self, episode: Figures) -> str:
-        verdict = VERDICTS.get(episode["winner"], "undecided after")
-        return f"{verdict} {episode['seconds']:.1f} s, score {episode['game_score']:.2f}"
+        return f"{super().outcome(episode)}, score {episode['game_score']:.2f}"
 
     def paths(self, episode: Episode) -> PathMap:
         """It marks the targets that were left in the end."""

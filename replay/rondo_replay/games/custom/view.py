@@ -14,7 +14,7 @@ TARGET_RADIUS = 5 * OVERSAMPLING
 BALL_COLOUR, BOX_COLOUR = (255, 140, 40), (184, 135, 77)
 
 
-class CustomView(OpenFloor):
+class TaskView(OpenFloor):
     hold_seconds = 1.2
 
     def __init__(self, match: Match, size: tuple[int, int], span: float | None = None) -> None:
@@ -22,18 +22,8 @@ class CustomView(OpenFloor):
         self.close_up = 40 * max(robot.radius for robot in match.info.robots)
 
     def verdict(self, frame: Frame) -> str:
-        ruled = rulings(self._match)[self._match.episodes[frame.episode - 1]]
         word = {"blue": "Blue wins", "red": "Red wins", "draw": "Drawn", "nobody": "Lost"}.get(frame.winner or "")
-        return f"{word or f'Episode {frame.episode}'}, score {ruled.scores[ruled.step(frame.time)]:.2f}"
-
-    def _draw_glows(self, canvas: Canvas, frame: Frame) -> None:
-        ruled = rulings(self._match)[self._episode]
-        x, y, worth = ruled.targets[ruled.step(frame.time)].T
-        pixels = self._pixels(x + 1j * y)
-        shown = (abs(worth) > 0) & self._in_view(pixels)
-        for pixel, each in zip(pixels[shown].tolist(), worth[shown].clip(-1, 1).tolist(), strict=True):
-            colour = (*(GOLD if each > 0 else TEAMS[RED]), round(60 + 160 * abs(each)))
-            canvas.pen.circle(xy(pixel - canvas.corner), TARGET_RADIUS, colour)
+        return word or f"Episode {frame.episode}"
 
     def _draw_bodies(self, canvas: Canvas, frame: Frame) -> None:
         for movable in self._info.arena.objects:
@@ -48,3 +38,18 @@ class CustomView(OpenFloor):
                 corners = place + heading * np.array([half, half.conjugate(), -half, -half.conjugate()])
                 canvas.pen.polygon([xy(each) for each in (self._pixels(corners) - canvas.corner).tolist()], BOX_COLOUR)
         super()._draw_bodies(canvas, frame)
+
+
+class CustomView(TaskView):
+    def verdict(self, frame: Frame) -> str:
+        ruled = rulings(self._match)[self._match.episodes[frame.episode - 1]]
+        return f"{super().verdict(frame)}, score {ruled.scores[ruled.step(frame.time)]:.2f}"
+
+    def _draw_glows(self, canvas: Canvas, frame: Frame) -> None:
+        ruled = rulings(self._match)[self._episode]
+        x, y, worth = ruled.targets[ruled.step(frame.time)].T
+        pixels = self._pixels(x + 1j * y)
+        shown = (abs(worth) > 0) & self._in_view(pixels)
+        for pixel, each in zip(pixels[shown].tolist(), worth[shown].clip(-1, 1).tolist(), strict=True):
+            colour = (*(GOLD if each > 0 else TEAMS[RED]), round(60 + 160 * abs(each)))
+            canvas.pen.circle(xy(pixel - canvas.corner), TARGET_RADIUS, colour)
