@@ -27,6 +27,11 @@ class Careful(WheeledPlatform):
         self.docked = True
 
 
+class Clumsy(WheeledPlatform):
+    def stop(self):
+        self.brake.close()
+
+
 class Biped(LeggedPlatform):
     pass
 """
@@ -46,6 +51,14 @@ def test_it_objects_sends_and_stops_in_its_own_way(deploy, tmp_path):
     supervisor.platform.send(np.array([0.2, 1.0]))
     supervisor.disarm()
     assert np.array(driver.commands).tolist() == [[0.1, 0.5], [0, 0]] and supervisor.platform.docked
+
+
+def test_the_robot_stops_although_its_own_stop_fails(deploy, tmp_path):
+    write_profile(tmp_path, "Clumsy")
+    platform = supervise(deploy(TEAMS + "profile: own.yaml"), "blue1", driver := Notebook()).platform
+    with pytest.raises(AttributeError, match="brake"):
+        platform.stop()
+    assert np.array(driver.commands).tolist() == [[0, 0]]
 
 
 @pytest.mark.parametrize(("name", "message"), [("Biped", r"rondo_ros\.WheeledPlatform"), ("Carful", "Careful")])

@@ -21,7 +21,17 @@ def platform_class(deployment: Deployment, name: str) -> type[Platform]:
     own = import_named(code, "platform")
     if not (inspect.isclass(own) and issubclass(own, usual)):
         raise RondoError(f"platform: {code} should be a class that derives from rondo_ros.{usual.__name__}")
-    return own
+
+    class Stoppable(own):  # type: ignore[valid-type, misc]
+        def stop(self) -> None:
+            """The policy node and the watchdog would both die of a slip here, with the robot driving."""
+            try:
+                super().stop()
+            except Exception:
+                usual.stop(self)
+                raise
+
+    return Stoppable
 
 
 def platform_of(deployment: Deployment, name: str, driver: Driver) -> Platform:

@@ -23,7 +23,7 @@ from rondo_sim.env.scenario import Scenario
 from rondo_sim.players.custom import CustomController
 from rondo_sim.players.lineup import BUILT_IN
 from rondo_sim.robots.spec import load_robot, names_a_spec
-from rondo_sim.tasks.custom.loading import adopt, defaults_of
+from rondo_sim.tasks.custom.loading import adopt, defaults_of, usual_settings
 
 RECIPES = Path(__file__).parent
 PATH_KEYS = ("robot.mjcf", "camera.lens", "camera.rooms", "training.logged_starts.logs", "training.experience.runs")
@@ -63,11 +63,14 @@ class Recipe(Scenario):
     @property
     def identity(self) -> str:
         """Its settings as text. One that version 1 could have held gives the text that it gave there."""
-        same = self.training.model_copy(update={"algorithm": "ppo", "observations": ()})
+        same = self.training.model_copy(update={"algorithm": "ppo", "observations": (), "normalise_rewards": False})
         implied = Training.model_validate(implied_by_version_1(self, same))
         if self.training != same.model_copy(update={"priors": implied.priors, "adapter": implied.adapter}):
             return self.model_dump_json(exclude={"description"})
-        added = {"description": True, "training": {"algorithm", "observations", "priors", "adapter"}}
+        added = {
+            "description": True,
+            "training": {"algorithm", "observations", "priors", "adapter", "normalise_rewards"},
+        }
         return self.model_copy(update={"format_version": 1}).model_dump_json(exclude=added)  # type: ignore[arg-type]
 
     @property
@@ -122,12 +125,12 @@ def load_recipe(name: str, assignments: Iterable[str] = (), device: str = "cpu",
         values = _with_game(values, path.parent) if importing else values
     except RondoError as error:
         raise file.error((), str(error) if str(error).startswith("game.") else f"game.name: {error}") from None
-    values = merged(defaults_of(values.get("game")), values)
+    values = _with_defaults(values)
     validate(Recipe, values, file)
     validate(Recipe, merged(values, scaled), file.naming(training="gpu"))
     changed = _assigned(values if device == "cpu" else merged(values, scaled), assignments)
     if (adopted := _with_game(changed, Path.cwd(), adopted=values.get("game"))) is not changed:
-        adopted = merged(defaults_of(adopted["game"]), adopted)
+        adopted = _with_defaults(adopted)
     recipe = validate(Recipe, adopted, "--set")
     if importing:
         adopt_named_code(recipe.model_dump(mode="json"))
@@ -159,6 +162,12 @@ def _with_game(values: dict[str, Any], folder: Path, adopted: Any = None) -> dic
     if not isinstance(game, dict) or (adopted and all(game.get(key) == adopted.get(key) for key in ("name", "code"))):
         return values
     return values | {"game": adopt(game, folder)}
+
+
+def _with_defaults(values: dict[str, Any]) -> dict[str, Any]:
+    """Those of a game of the user's own. In version 1 it trained with pursuit's settings."""
+    usual = {} if values.get("format_version") == 1 else usual_settings(values.get("game"))
+    return merged(merged(usual, defaults_of(values.get("game"))), values)
 
 
 def _assigned(values: dict[str, Any], assignments: Iterable[str]) -> dict[str, Any]:

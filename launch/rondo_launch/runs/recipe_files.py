@@ -30,14 +30,15 @@ from rondo_launch.recipes.recipe import (
 from rondo_launch.runs.folder import RunFolder
 from rondo_policies.policy.checkpoint import Checkpoint
 from rondo_policies.training.lost import is_lost
+from rondo_sim.tasks.custom.loading import LEARNING, PAY
 
 FREE_ON_RESUME = tuple(
     f"training.{key}" for key in ("checkpoint_seconds", "epochs", "minibatches", "samples", "steps", "worlds")
 )
 OPPONENTS = "training.league.opponents"
 """These may change too, once one of them is gone."""
-IMPLIED = ("training.priors", "training.adapter")
-"""A run from a recipe of version 1 has these, although its file does not name them."""
+IMPLIED = ("training.priors", "training.adapter", *leaves(LEARNING | {"rewards": PAY}))
+"""Their defaults were others in version 1, so a file that does not name them leaves them as the run has them."""
 STATE_KEY = "recipe_files"
 FILE_KEYS = (*PATH_KEYS, *POLICY_KEYS, *ROBOT_KEYS, *DYNAMICS_KEYS, "game.code")
 
@@ -126,8 +127,10 @@ class RecipeFiles:
         settled = {each.partition("=")[0].strip() for each in assignments}
         now = _differences(leaves(self.now[role][kind]), old)
         now = {key: value for key, value in now.items() if value == assigned.get(key) and key not in settled}
+        named = tuple(leaves(recipe_file(source).values))
+        now = {key: value for key, value in now.items() if key.startswith(named) or not key.startswith(IMPLIED)}
         if role not in self.before:
-            return {key: value for key, value in now.items() if value is not None or not key.startswith(IMPLIED)}, {}
+            return now, {}
         # Validation fills in the keys that Rondo has gained since.
         before = _flat(validate(Recipe, self.before[role][kind], self.folder.checkpoint))
         written = self.before[role].get("paths", {}).get(kind, {})

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import pad
@@ -24,6 +25,12 @@ SHOWN_MEMORY = 256
 """The networks see a game's memory up to this size. A larger one reaches them through its targets alone."""
 LISTED_TARGETS = 4
 """They see up to so many targets in the game's own order too, so that each can have a meaning of its own."""
+CLOSE = 0.1
+"""The scale of their finest features, in metres."""
+SECTORS = 12
+"""More targets than that are a field, which they see as a polar histogram with so many directions."""
+RANGES = (0.25, 0.6, 2.0)
+"""Each of its rings counts a target less by a factor of e for each so many metres."""
 
 
 @dataclass(frozen=True)
@@ -119,7 +126,21 @@ class GameAdapter(TargetsAdapter):
     """The networks also see the robot's place, the objects and the game's memory, so a game needs no targets.
 
     Without a target they see and steer in the arena's axes, in which the way to any place is a plain difference.
+    In a field of targets the nearest keeps changing, so there they use the robot's own axes.
     """
+
+    def features(self, readings: Readings, state: Tensor) -> Features:
+        parts, focus = super().features(readings, state), state[:, :FOCUS_SIZE]
+        if not 0 < self.game.fixed_targets(self.team) <= LISTED_TARGETS:
+            return parts
+        turn = axes(bearing(focus))
+        for name in ("teammates", "opponents"):
+            offset, _, present = readings[name].split([2, 2, 1], -1)
+            from_focus = offset - focus[:, None]
+            ahead = torch.tanh((length(focus)[:, None] - length(from_focus)) / CLOSE)
+            around = [*_ways(from_focus @ turn), _closely(from_focus @ turn), _closely(offset @ turn), ahead]
+            parts[name] = torch.cat([torch.cat(around, -1) * present, parts[name]], -1)
+        return parts | {OWN: torch.cat([parts[OWN], 2 * torch.exp(length(focus) / -CLOSE)], -1)}
 
     def privileged(self, truth: Readings, state: Tensor, features: Mapping[str, Tensor]) -> Tensor:
         privileged = super().privileged(truth, state, features)
@@ -130,6 +151,8 @@ class GameAdapter(TargetsAdapter):
     def _or_else(self, focus: Tensor, frame: "_Frame", worth: Tensor) -> Tensor:
         if self.priors.search:
             return focus
+        if self.game.fixed_targets(self.team) > LISTED_TARGETS:
+            return 0 * focus + constant([1, 0], focus)
         if not self.game.has_targets:
             return frame.axes[:, 0]
         return torch.where(worth.amax(1) > 0, focus, frame.axes[:, 0])
@@ -145,6 +168,10 @@ class GameAdapter(TargetsAdapter):
             to_targets, worth = offset[:, :count], worth[:, :count]
             listed = [*_ways(to_targets @ turn), *_ways((to_targets - focus[:, None]) @ turn)]
             features += [worth, torch.cat(listed, -1) * worth.abs().sign()]
+        elif count:
+            nearest = torch.where(worth > 0, length(offset), FAR_AWAY).argmin(1, keepdim=True).expand(-1, -1, 2)
+            own = worth * torch.sigmoid(_lead(offset, readings["teammates"]) / CLOSE)
+            features += [_histogram(offset @ turn, worth, own), *_ways(offset.gather(1, nearest) @ turn)]
         if self.objects:
             to_objects, velocity, heading, present = readings[OBJECTS].split([2, 2, 2, 1], -1)
             motion = 2 * torch.tanh(velocity @ turn / (2 * self.body.drive.max_speed))
@@ -157,6 +184,23 @@ class GameAdapter(TargetsAdapter):
 def _ways(offset: Tensor) -> list[Tensor]:
     """Which way and how far some places are, on a coarse and on a fine scale."""
     return [bearing(offset), offset / LENGTH, 2 * torch.exp(length(offset) / -REACH)]
+
+
+def _closely(offset: Tensor) -> Tensor:
+    return 4 * bearing(offset) * torch.exp(length(offset) / (-2 * CLOSE))
+
+
+def _histogram(offset: Tensor, worth: Tensor, own: Tensor) -> Tensor:
+    """The worth that lies each way, near and far, `[robot, ring, sector]`. Sectors overlap, so it changes smoothly.
+
+    Further rings count only its `own` worth: that of the targets which no teammate is nearer to.
+    """
+    angles = np.arange(SECTORS) * (2 * np.pi / SECTORS)
+    sectors = torch.exp(8 * (bearing(offset) @ constant(np.stack([np.cos(angles), np.sin(angles)]), offset) - 1))
+    ranges = constant(RANGES, offset)
+    rings = torch.exp(length(offset) / -ranges) / ranges
+    sums = torch.cat([worth * rings, own * rings[..., 1:]], -1).mT @ sectors
+    return sums.sign() * torch.log1p(1.5 * sums.abs())
 
 
 def _squashed(values: Tensor) -> Tensor:

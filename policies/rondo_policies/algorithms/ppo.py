@@ -13,6 +13,7 @@ from tensordict import TensorDict
 from torch import Tensor, nn
 
 from rondo_policies.algorithms.minibatches import Minibatch, deal
+from rondo_policies.algorithms.reward_scale import RewardScale
 from rondo_policies.algorithms.teacher_student import LATENT, Critic, TeacherStudent
 from rondo_policies.common import ranks
 from rondo_policies.config.settings import Training
@@ -74,6 +75,7 @@ class RolePPO(PPO):
         self._noise = torch.randn_like(self.storage.actions[0])
         self._persistence = torch.full_like(self._noise[0], settings.persistence)
         self._persistence[: student.footwork] = settings.joint_persistence
+        self._scale = RewardScale(settings.discount).to(device) if settings.normalise_rewards else None
         self.stage = stage
         self.begin(stage)
 
@@ -110,6 +112,7 @@ class RolePPO(PPO):
         """
         acted = extras["acted"]
         self.acted[self.storage.step] = acted
+        rewards = self._scale.scaled(rewards, acted) if self._scale else rewards
         self.transition.rewards = torch.where(acted, rewards, self.transition.values[:, 0])
         self.transition.dones = dones | ~acted
         self.storage.add_transition(self.transition)
@@ -156,10 +159,13 @@ class RolePPO(PPO):
 
     def save(self) -> dict:
         own = {"memory_optimizer_state_dict": self.memory_optimizer.state_dict(), "settling": self.stage.settling}
-        return {**super().save(), **own}
+        scale = {"reward_scale": self._scale.state_dict()} if self._scale else {}
+        return {**super().save(), **own, **scale}
 
     def load(self, loaded_dict: dict, load_cfg: dict | None = None, strict: bool = True) -> bool:
         self.memory_optimizer.load_state_dict(loaded_dict["memory_optimizer_state_dict"])
+        if self._scale:
+            self._scale.load_state_dict(loaded_dict["reward_scale"])
         self.stage = replace(self.stage, settling=loaded_dict.get("settling", False))
         return super().load(loaded_dict, load_cfg, strict)
 

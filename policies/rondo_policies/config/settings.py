@@ -146,6 +146,8 @@ class Training(Settings):
     kl: float = Field(0.02, gt=0, le=1)
     """Falls to a fifth of this over the budget."""
     discount: float = Field(0.99, gt=0, lt=1)
+    normalise_rewards: bool = False
+    """Whether rewards are divided by the spread of their discounted sums, so that their unit does not matter."""
     gae_lambda: float = Field(0.92, ge=0, le=1)
     clip: float = Field(0.2, gt=0, le=1)
     entropy: float = Field(0.001, ge=0, le=1)

@@ -78,7 +78,8 @@ class Trainer:
                 require_like_features(teacher, policy)
             self.runners.append(TeamRunner(env, policy, policies[index - 1], teachers, own, folder / POOL_FOLDER))
             for run in own.experience.runs if not state else ():
-                if self._source(run, env, policy.team).policy.scenario.rewards != scenario.rewards:
+                old = self._source(run, env, policy.team).policy
+                if (old.scenario.rewards, old.settings.normalise_rewards) != (scenario.rewards, own.normalise_rewards):
                     raise RondoError(f"training.experience.runs: {run} was paid other rewards; use its recipe's")
         self.results.restore(saved.get("results", []))
         for runner, runner_state in zip(self.runners, saved.get("camps", []), strict=False):

@@ -15,6 +15,10 @@ from rondo_sim.tasks.custom.game import Game, NoGame
 from rondo_sim.tasks.task import OwnRules, Task
 
 ENTRY_POINTS = "rondo.games"
+LEARNING = {"training": {"normalise_rewards": True, "discount": 0.98, "final_exploration": 0.15}}
+"""What suits most games of a lab's own better than pursuit's settings do."""
+PAY = {"result": 1.0, "credit": 1.0, "approach": 0.3}
+"""For a game that has no `reward`, beside the gain in its score. The last is only for one that has `targets`."""
 _imported: dict[str, type[Game] | type[Task]] = {}
 """By the game's name."""
 
@@ -45,7 +49,7 @@ def adopt(section: Any, folder: Path) -> Any:
 
 def with_settings(section: Any) -> Any:
     """A section `game` with the settings of a game that has been imported checked, and all written out."""
-    if not isinstance(section, dict) or "code" not in section or not (kind := _imported.get(str(section.get("name")))):
+    if not (kind := _class_of(section)):
         return section
     names = {key: section[key] for key in ("name", "code")}
     settings = _rules(kind).model_validate({key: value for key, value in section.items() if key not in names})
@@ -54,7 +58,6 @@ def with_settings(section: Any) -> Any:
 
 def defaults_of(section: Any) -> dict[str, Any]:
     """The recipe values of a game that has been imported. A class or a function among them stands by its name."""
-    kind = _imported.get(str(section.get("name"))) if isinstance(section, dict) and "code" in section else None
 
     def plain(values: Any) -> Any:
         if isinstance(values, dict):
@@ -63,7 +66,17 @@ def defaults_of(section: Any) -> dict[str, Any]:
             return [plain(value) for value in values]
         return f"{section['code'].rpartition(':')[0]}:{values.__name__}" if callable(values) else values
 
-    return plain(getattr(kind, "defaults", {}))
+    return plain(getattr(_class_of(section), "defaults", {}))
+
+
+def usual_settings(section: Any) -> dict[str, Any]:
+    """Rondo's recipe values for a game that has been imported. Its own `defaults` come first."""
+    if not (kind := _class_of(section)):
+        return {}
+    if not (issubclass(kind, Game) and kind.reward is Game.reward):
+        return LEARNING
+    has_targets = kind.targets is not Game.targets
+    return LEARNING | {"rewards": {term: weight for term, weight in PAY.items() if has_targets or term != "approach"}}
 
 
 def is_at_hand(rules: AnyRules) -> bool:
@@ -104,6 +117,10 @@ def _import(name: str, code: str) -> None:
     if taken := rules.model_fields.keys() & {"name", "code"}:
         raise RondoError(f"game.name: {code} has a setting '{min(taken)}', which is Rondo's; rename it")
     _imported[name] = kind
+
+
+def _class_of(section: Any) -> type[Game] | type[Task] | None:
+    return _imported.get(str(section.get("name"))) if isinstance(section, dict) and "code" in section else None
 
 
 def _rules(kind: type[Game] | type[Task]) -> type[OwnRules]:

@@ -8,10 +8,12 @@ from typing import Any, ClassVar
 
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
 from rondo_core.log.format import Event
 from rondo_core.log.writer import LogWriter
 from rondo_core.readings import GAME_MEMORY, Readings, Signal, game_memory
+from rondo_core.rules import FAR_AWAY
 from rondo_sim.config.world import WorldConfig
 from rondo_sim.robots.spec import Robot
 from rondo_sim.sensors.sensed_world import SensedWorld
@@ -22,6 +24,9 @@ from rondo_sim.tasks.custom.seekers import Seekers
 from rondo_sim.tasks.task import Figures, Player, Task, Verdict
 from rondo_sim.world.state import Layout, Scene, State, TrueScene
 from rondo_sim.world.world import pairs
+
+MOST_CREDITED = 12
+"""With more robots than this, none gets `credit`: it takes a call of the game for each."""
 
 
 class GameTask(Task):
@@ -41,6 +46,8 @@ class GameTask(Task):
         self._scene: TrueScene | None = None
         self._chance = torch.Generator().manual_seed(world.generator.initial_seed() + 1).get_state()
         self._logged: Tensor | None = None
+        blues, reds = world.scenario.teams
+        self._signs = torch.tensor([1.0] * blues + [-1.0] * reds, device=world.device)
         self.has_code = is_at_hand(world.scenario.game)
 
     def reset(self, worlds: int) -> Layout:
@@ -58,11 +65,21 @@ class GameTask(Task):
         return replace(layout, position=position, obstacles=obstacles)
 
     def step(self, state: State) -> Verdict:
-        before, scene = self._scene, self.follow()
+        before, chance = self._scene, self._chance
+        scene = self.follow()
         self._score = self.game.score(scene)
         self._on_time = self.game.result(scene, out_of_time=True).long()
-        rewards = self.game.rewards(before or scene, scene)
-        return Verdict(self.game.result(scene, out_of_time=False).long(), rewards)
+        result, rewards = self.game.result(scene, out_of_time=False).long(), self.game.rewards(before or scene, scene)
+        asked = (self.world.scenario.rewards.model_extra or {}).keys() - rewards.keys()
+        if "result" in asked:
+            # No robot knows the time, so a lead is paid for as it is held, and not as time runs out.
+            lead = self._on_time * (self.world.period / self.world.scenario.game.seconds)
+            rewards["result"] = torch.where(result != 0, result, lead)[:, None] * self._signs
+        if "credit" in asked:
+            rewards["credit"] = self._credit(before or scene, scene, chance)
+        if "approach" in asked:
+            rewards["approach"] = self._approach(before or scene, scene)
+        return Verdict(result, rewards)
 
     def follow(self) -> TrueScene:
         """Move the game's memory on by a step."""
@@ -96,6 +113,36 @@ class GameTask(Task):
 
     def figures(self, ended: Tensor) -> Figures:
         return {"game_score": (self._score, ended)}
+
+    def _approach(self, before: TrueScene, after: TrueScene) -> Tensor:
+        """How much nearer each robot has come to the nearest of the targets that its team had, in metres."""
+        gains = []
+        for team, members in enumerate(self.world.teams):
+            places, worth = pad(self.game.targets(before, team), (0, 0, 0, 1))[:, None].split([2, 1], -1)
+            gaps = (torch.cdist(each.position[:, members], places[:, 0]) for each in (before, after))
+            was, now = (torch.where(worth[..., 0] > 0, each, FAR_AWAY).amin(-1) for each in gaps)
+            gains.append(was - now)
+        return torch.cat(gains, 1)
+
+    def _credit(self, before: Scene, after: Scene, chance: Tensor) -> Tensor:
+        """A difference reward: what each robot's own move did for the score, beyond its team's mean.
+
+        `chance` is as the step began, so that the game draws the same as if that robot had stood still.
+        """
+        teams, kept = self.world.scenario.teams, self._chance
+        was, now = (torch.cat([each.blue, each.red], 1) for each in (before, after))
+        effects = torch.zeros_like(now[..., 0])
+        if not self.weight("credit") or max(teams) == 1 or sum(teams) > MOST_CREDITED:
+            return effects
+        for robot, one in enumerate(torch.eye(sum(teams), dtype=torch.bool, device=now.device)):
+            blue, red = torch.where(one[:, None], was, now).split(list(teams), 1)
+            self._chance = chance
+            with self._own_chance():
+                otherwise = self.game.advance(replace(after, blue=blue, red=red, memory=before.memory))
+            effects[:, robot] = self._score - self.game.score(otherwise)
+        self._chance = kept
+        sides = (effects * self._signs).split(list(teams), 1)
+        return torch.cat([own.shape[1] * own - own.sum(1, keepdim=True) for own in sides], 1)
 
     @cached_property
     def game(self) -> CheckedGame:
