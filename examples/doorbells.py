@@ -1,11 +1,13 @@
 """A task of your own, with its own fittings and contact sensors: two robots press two bells at the same time.
 
 rondo train examples/doorbells.py:Doorbells
+rondo eval examples/doorbells.py:Doorbells --policy examples/doorbells.py:ringers
 """
 
 from typing import Any, ClassVar
 
 import mujoco
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -16,14 +18,14 @@ SIDES = (-1, 1)
 
 class Doorbells(Task):
     class Rules(Task.Rules):
-        seconds: float = 15.0
+        seconds: float = 10.0
         spacing: float = 1.6
         """Between the two posts that carry the bells, in metres."""
 
     defaults: ClassVar[dict[str, Any]] = {
         "teams": [2, 0],
         "arena": {"obstacles": 0},
-        "training": {"samples": 2_000_000},
+        "training": {"samples": 3_000_000},
     }
 
     @classmethod
@@ -49,3 +51,13 @@ class Doorbells(Task):
         x = state.position.real
         side = torch.where(x > x.mean(1, keepdim=True), 1, -1)
         return {"nearness": -(state.position - side * self.world.scenario.game.spacing / 2).abs()}
+
+
+def ringers(readings: dict[str, np.ndarray]) -> np.ndarray:
+    """The scripted team. It shares the bells out in the same way, and each robot drives straight at its own."""
+    walls, mate = readings["walls"], readings["teammates"][:, 0, :2] @ [1, 1j]
+    place, x_axis = (walls[:, 2:, 2] - walls[:, :2, 2]) @ [0.5, 0.5j], walls[:, 0, :2] @ [1, 1j]
+    bell = np.where((mate / x_axis).real < 0, 1, -1) * Doorbells.Rules().spacing / 2
+    bearing = np.angle((bell - place) * x_axis)
+    ahead = np.cos(bearing)
+    return np.stack([0.22 * ahead**3, 2.5 * np.sin(bearing) * np.sign(ahead)], axis=1)

@@ -110,6 +110,8 @@ class CustomRules(Settings):
     name: str = Field(pattern=r"^[\w.-]{1,64}$")
     code: str
     """Where its class was found."""
+    is_skill: bool = Field(False, exclude_if=lambda skill: not skill)
+    """Whether that derives from `Skill`."""
     seconds: float = Field(30.0, gt=0, le=36_000)
 
 
@@ -122,6 +124,11 @@ GAMES: dict[str, type[AnyRules]] = {
     "walk": WalkRules,
     "getup": GetUpRules,
 }
+
+
+def is_solo(rules: AnyRules) -> bool:
+    """Whether it is a skill, which one robot on legs practises on an open floor."""
+    return rules.is_skill if isinstance(rules, CustomRules) else isinstance(rules, SoloRules)
 
 
 def _by_name(values: Any) -> AnyRules:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from rondo_sim.env.reward_terms import Step
     from rondo_sim.sensors.sensor import Sensor
     from rondo_sim.tasks.custom.game import Game
+    from rondo_sim.tasks.skill import Skill
     from rondo_sim.tasks.task import Task, Verdict
     from rondo_sim.world.embodiments.embodiment import Embodiment
     from rondo_sim.world.embodiments.flying import Flying
@@ -31,6 +32,7 @@ _INTERFACES = {
     "Legged": "rondo_sim.world.embodiments.legged",
     "Scene": "rondo_sim.world.state",
     "Sensor": "rondo_sim.sensors.sensor",
+    "Skill": "rondo_sim.tasks.skill",
     "Step": "rondo_sim.env.reward_terms",
     "Task": "rondo_sim.tasks.task",
     "TrueScene": "rondo_sim.world.state",
@@ -52,6 +54,7 @@ __all__ = [
     "RondoError",
     "Scene",
     "Sensor",
+    "Skill",
     "Step",
     "Task",
     "TrueScene",

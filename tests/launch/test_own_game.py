@@ -42,6 +42,11 @@ def lab(tmp_path, monkeypatch):
     (tmp_path / "hill.yaml").write_text("teams: [2, 1]\ngame:\n  name: hill.py:KingOfTheHill\n  seconds: 12\n")
 
 
+def terms(env, blue, red):
+    paid = env.step(blue, red).terms
+    return dict(zip(env.term_names, paid, strict=True))
+
+
 @torch.inference_mode()
 def test_the_reward_is_the_share_of_cells_swept_and_each_robot_knows_which():
     exact = {"position_noise": 0, "heading_noise": 0, "delay": [0, 0], "dropout": 0}
@@ -57,7 +62,7 @@ def test_the_reward_is_the_share_of_cells_swept_and_each_robot_knows_which():
     for _ in range(60):
         _, memory = policy(by_robot(env.readings(0)), memory)
         assert (memory[:, 2:18].numpy() == done).all()
-        paid += env.step(team.act(), torch.zeros(1, 0, 2)).reward[0, 0].item()
+        paid += terms(env, team.act(), torch.zeros(1, 0, 2))["game"][0, 0].item()
         done = done | swept()
     assert done.sum() > first.sum() + 3 and paid == pytest.approx(done.mean() - first.mean())
 
@@ -69,8 +74,44 @@ def test_red_is_charged_what_blue_is_paid_and_finds_the_same_target():
     _, memory = policy(by_robot(env.readings(1)), torch.zeros(4, policy.memory_size))
     focus = env.state.position[:, 2] + torch.view_as_complex(memory[:, :2].clone()) * env.state.heading[:, 2]
     assert (focus - (-1 + 0.25j)).abs().max() < 0.1
-    reward = env.step(*(field("random", env, team).act() for team in (0, 1))).reward
+    reward = terms(env, *(field("random", env, team).act() for team in (0, 1)))["game"]
     assert reward.abs().max() > 0 and reward[:, 0].equal(reward[:, 1]) and reward[:, 0].equal(-reward[:, 2])
+
+
+@torch.inference_mode()
+def test_a_score_is_also_paid_as_a_lead_as_each_robots_own_share_and_as_approach():
+    env = Environment(load_recipe("hill.yaml", ["rewards={credit: 1, approach: 1, result: 1}"]), 16, 0, Compute())
+    players = [field("scripted", env, team) for team in (0, 1)]
+    for _ in range(10):
+        before = abs(env.state.position.numpy() - (0.5 + 0.25j))
+        paid = terms(env, *(each.act() for each in players))
+    after = abs(env.state.position.numpy() - (0.5 + 0.25j))
+    lead = np.sign(after[:, 2] - after[:, :2].min(1))
+    own = [np.minimum(before[:, i], after[:, 1 - i]) - after[:, :2].min(1) for i in (0, 1)]
+    assert paid["approach"].numpy() == pytest.approx(before - after, abs=1e-5)
+    assert paid["result"].numpy() == pytest.approx(np.outer(lead, [1, 1, -1]) / 120)
+    assert paid["credit"].numpy() == pytest.approx(np.outer(own[0] - own[1], [1, -1, 0]), abs=1e-5)
+    assert paid["credit"].abs().max() > 0.01
+
+
+@pytest.mark.parametrize(
+    ("change", "extra"),
+    [
+        (("", ""), {"result", "credit", "approach"}),
+        (("def targets", "def spare"), {"result", "credit"}),
+        (("def targets(self, scene, team)", "def reward(self, before, scene)"), set()),
+    ],
+)
+def test_only_a_game_that_leaves_its_reward_to_rondo_gets_further_terms(tmp_path, change, extra):
+    (tmp_path / "hill.py").write_text(HILL.replace(*change))
+    recipe = load_recipe("hill.yaml")
+    assert set(recipe.rewards.model_extra) == extra and recipe.training.normalise_rewards
+
+
+def test_a_recipe_of_version_1_is_paid_and_trained_as_it_was(tmp_path):
+    (tmp_path / "old.yaml").write_text("format_version: 1\n" + (tmp_path / "hill.yaml").read_text())
+    recipe = load_recipe("old.yaml")
+    assert not recipe.rewards.model_extra and not recipe.training.normalise_rewards and recipe.training.discount == 0.99
 
 
 def test_the_scripted_team_takes_the_hill_from_one_that_stands_still():

@@ -8,7 +8,7 @@ import torch
 
 from rondo_core.errors import RondoError
 from rondo_core.rules import BLUE
-from rondo_launch import evaluate
+from rondo_launch import evaluate, train
 from rondo_launch.recipes.recipe import load_recipe
 from rondo_policies.policy.policy import Policy
 from rondo_sim.backends import Compute
@@ -20,7 +20,7 @@ from dataclasses import replace
 
 import mujoco
 import torch
-from rondo_launch import Game, Task, Verdict
+from rondo_launch import Game, Skill, Task, Verdict
 
 
 class Cliff(Task):
@@ -50,9 +50,8 @@ class Bump(Cliff):
         spec.add_sensor(name="torque", type=kinds.mjSENS_ACTUATORFRC, objtype=things.mjOBJ_ACTUATOR, objname=motor)
 
 
-class Stand(Task):
-    has_arena = False
-    defaults = {"teams": [1, 0], "robot": {"name": "op3"}, "arena": {"obstacles": 0}}
+class Stand(Skill):
+    defaults = {"robot": {"name": "op3"}}
 
     def step(self, state):
         return Verdict(-1 * state.posture.fallen[:, 0], {"tall": state.posture.height})
@@ -72,6 +71,35 @@ class Broken(Cliff):
     @classmethod
     def build(cls, spec, config):
         config.game.egde
+
+
+class Hoarder(Cliff):
+    def reset(self, worlds):
+        self.goal = torch.rand(worlds)
+        return super().reset(worlds)
+
+
+class Late(Cliff):
+    def result_on_time(self):
+        return torch.ones(self.world.worlds, 1)
+
+
+class Deaf(Cliff):
+    @classmethod
+    def build(cls, spec, config):
+        spec.add_sensor(type=mujoco.mjtSensor.mjSENS_ACTUATORFRC, objtype=mujoco.mjtObj.mjOBJ_ACTUATOR, objname="arm")
+
+
+class Brief(Cliff):
+    seconds: float = 4.0
+
+
+class Stiff(Cliff):
+    def scripted(self, team, robot):
+        return self
+
+    def act(self):
+        return torch.zeros(2)
 
 
 class Visit(Game):
@@ -125,17 +153,43 @@ def test_a_skill_of_a_labs_own_reads_only_its_body():
     recipe = load_recipe("lab.py:Stand")
     names = {signal.name for signal in Policy(recipe, recipe.training, BLUE).signals}
     assert names == {"joint_angles", "gyro", "accelerometer", "last_command"}
-    with pytest.raises(RondoError, match="one robot on legs"):
+    with pytest.raises(RondoError, match="for a robot on legs"):
         load_recipe("lab.py:Stand", ["robot.name=turtlebot3"])
 
 
 @pytest.mark.parametrize(
     ("task", "message"),
-    [("Flat", "step returned for flat the shape"), ("Real", "reset returned for position no"), ("Broken", "Attr")],
+    [
+        ("Flat", r"lab\.py, line \d+: step returned for flat the shape"),
+        ("Real", r"lab\.py, line \d+: reset returned for position no"),
+        ("Broken", r"lab\.py, line \d+: AttributeError"),
+        ("Hoarder", r"lab\.py, line \d+: reset sets self\.goal"),
+        ("Late", r"lab\.py, line \d+: result_on_time returned the shape"),
+        ("Deaf", "deaf: .*'arm'"),
+        ("Brief", "move seconds there"),
+    ],
 )
-def test_a_slip_in_a_task_is_named_by_its_line(task, message):
-    with pytest.raises(RondoError, match=rf"lab\.py, line \d+: {message}"):
-        environment(f"lab.py:{task}")
+def test_a_slip_in_a_task_is_named(task, message):
+    with pytest.raises(RondoError, match=message):
+        drive(environment(f"lab.py:{task}"), 1)
+
+
+def test_a_slip_in_a_tasks_scripted_player_is_named():
+    with pytest.raises(RondoError, match=r"lab\.py, line \d+: act returned the shape"):
+        evaluate("lab.py:Stiff", policy="scripted", episodes=2)
+
+
+def test_a_misspelt_weight_is_refused_before_a_run_is_written():
+    with pytest.raises(RondoError, match=r"rewards\.sfae: .*safe"):
+        train("lab.py:Cliff", out="run", settings={"rewards.sfae": 2, "training.worlds": 2})
+    assert not Path("run").exists()
+
+
+@pytest.mark.parametrize(("task", "words"), [("Stand", "An open floor"), ("Visit", "2.0 × 2.0 m")])
+def test_a_humanoid_plays_and_replays_a_labs_skill_and_game(rondo, task, words):
+    assert rondo("play", f"lab.py:{task}", "--policy", "untrained", "--seconds", 0.3, "-o", "a.mcap")[0] == 0
+    assert rondo("replay", "a.mcap", "--report", "a.html", "--video", "a.mp4")[0] == 0
+    assert words in Path("a.html").read_text()
 
 
 def test_a_tasks_settings_are_checked():

@@ -10,12 +10,22 @@ import numpy as np
 import pytest
 
 from rondo_core import read_log
+from rondo_ros.config.deployment import PROFILES
 from tests.ros.console import winner
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 BRIEFLY = ["--set", "training.samples=1", "--set", "training.worlds=4", "--set", "training.steps=2"]
 BRIEFLY += ["--set", "training.priors.approach=true"]
 """With that prior a policy begins by heading for its target, which is enough to play."""
+PLATFORM = """
+from pathlib import Path
+from rondo_ros import WheeledPlatform
+
+class Marking(WheeledPlatform):
+    def send(self, command):
+        super().send(command)
+        Path(__file__).with_name(f"{self.name}.sent").touch()
+"""
 
 
 @pytest.fixture
@@ -91,3 +101,24 @@ def test_a_labs_sensor_smells_the_leak_that_the_referee_keeps_secret(console, no
     readings, place = log["readings"]["blue1"], log["poses"]["blue1"]["position"][-1, :2]
     assert "game_memory" not in readings
     assert readings["gas"]["values"][-5:].mean() == pytest.approx(1 - np.linalg.norm(place - leak), abs=0.2)
+
+
+def test_a_labs_task_is_played_through_a_labs_platform(console, nodes, rondo):
+    rondo("train", "doorbells.py:Doorbells", "--out", "run", "--set", "game.seconds=2", *BRIEFLY)
+    (nodes.folder / "lab.py").write_text(PLATFORM)
+    (profile := nodes.folder / "own.yaml").write_text(
+        f"{(PROFILES / 'turtlebot3.yaml').read_text()}platform: lab.py:Marking\n"
+    )
+    files = {"policy": nodes.folder / "run/policy.onnx", "code": nodes.folder / "doorbells.py", "profile": profile}
+    nodes.launch("sim", use_sim_time=True, **files)
+    console.status("/recorder")
+    assert winner(console.play_match(120)) == "draw"
+    console.status("/recorder", "last log")
+    nodes.end()
+    [log] = nodes.folder.glob("logs/*-team.mcap")
+    figures = json.loads(rondo("replay", log, "--json", "--verify", "run/policy.onnx"))
+    assert figures["verification"]["passed"]
+    assert {path.stem for path in nodes.folder.glob("*.sent")} == {
+        "blue1",
+        "blue2",
+    }

@@ -15,8 +15,8 @@ from rondo_core.lens import Lens, read_camera_info
 from rondo_core.log.format import Entrant, MatchInfo
 from rondo_core.policy_file import PolicySpec
 from rondo_core.profile import CameraTopic, PoseTopic, Profile, Sensor, read_profile
-from rondo_core.readings import GAME_MEMORY, MESSAGES, OBJECTS, TWIST, VELOCITY, WALLS, Signal
-from rondo_core.rules import BALL, CustomRules, SoloRules
+from rondo_core.readings import GAME_MEMORY, MESSAGES, OBJECTS, TWIST, VELOCITY, Signal
+from rondo_core.rules import BALL, CustomRules, is_solo
 from rondo_core.settings import suggest, validate
 from rondo_core.yaml_file import YamlFile
 from rondo_ros.config.dimensions import implausible_lengths
@@ -83,8 +83,7 @@ class Deployment:
         self.period = 1 / self.lineup.lead.spec.control_rate
         self.venue = self._venue()
         self.game, self.arena, self.pitch = self.venue.game, self.venue.arena, self.venue.pitch
-        lead = self.lineup.lead.spec
-        self.solo = isinstance(self.game, SoloRules | CustomRules) and not (lead.camera or WALLS in lead.readings)
+        self.solo = is_solo(self.game)
         """It is a skill, which needs no arena."""
         self.joints = _joints(self.lineup.lead.spec)
         """Those that a command has targets for. A robot on wheels has none."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from rondo_core.arena import Arena
 from rondo_core.policy_file import PolicySpec
-from rondo_core.rules import PursuitRules, SoloRules
+from rondo_core.rules import PursuitRules, is_solo
 from rondo_core.yaml_file import Keys
 from rondo_ros.config.match_config import MatchConfig
 from rondo_ros.config.roster import Roster
@@ -25,7 +25,7 @@ def implausible_lengths(roster: Roster, venue: MatchConfig, trained: PolicySpec)
     """The key of each, and what is wrong with it."""
     arena, guard, game = venue.arena, roster.guard, venue.game
     sides = f"{arena.size[0]:g} × {arena.size[1]:g} m"
-    usual = SOLO_RADII * trained.radius if isinstance(game, SoloRules) else max(trained.arena.size)
+    usual = SOLO_RADII * trained.radius if is_solo(game) else max(trained.arena.size)
     if "size" in roster.arena.model_fields_set and max(arena.size) > MOST_GROWTH * usual:
         problem = (
             f"{sides} would leave no geofence; {METRES}, and this policy takes up to {MOST_GROWTH * usual:g} a side"

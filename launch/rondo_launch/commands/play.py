@@ -56,9 +56,12 @@ def run(args: Namespace) -> int:
     outputs.check_outputs([(path, outputs.LOG)], args.logs or ())
     recipe, winners = _from_a_log(args, path) if args.logs else _afresh(args, path)
     if not recipe.has_arena:
-        from rondo_replay.games.solo import tally
+        from rondo_replay.games import replay_class
+        from rondo_replay.games.solo import SoloReplay
 
-        print(f"{tally(recipe.game.name, winners)}.")
+        words = replay_class(recipe.game)
+        assert issubclass(words, SoloReplay)
+        print(f"{words.tally(winners)}.")
     elif not (recipe.teams[1] or recipe.pitch):
         print(f"Won {winners.count('blue')}, lost {winners.count('nobody')}.")
     else:

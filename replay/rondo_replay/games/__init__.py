@@ -6,7 +6,7 @@ from rondo_replay.games.base import GameReplay
 from rondo_replay.games.custom.game import CustomReplay, TaskReplay
 from rondo_replay.games.pursuit.game import PursuitReplay
 from rondo_replay.games.soccer.game import SoccerReplay
-from rondo_replay.games.solo import GetUpReplay, WalkReplay
+from rondo_replay.games.solo import GetUpReplay, SoloReplay, WalkReplay
 from rondo_replay.games.tracking.game import TrackingReplay
 from rondo_replay.match.match import Match
 
@@ -21,7 +21,7 @@ GAMES: dict[str, type[GameReplay]] = {
 
 def replay_class(rules: AnyRules) -> type[GameReplay]:
     if isinstance(rules, CustomRules):
-        return CustomReplay
+        return SoloReplay if rules.is_skill else CustomReplay
     if rules.name not in GAMES:
         raise RondoError(f"the game '{rules.name}' has no replay; these have: {', '.join(GAMES)}, and a lab's own")
     return GAMES[rules.name]

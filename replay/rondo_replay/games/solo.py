@@ -1,4 +1,4 @@
-"""Walking and getting up, which one humanoid does alone, in numbers, words and charts."""
+"""Skills, which one humanoid practises alone, in numbers, words and charts."""
 
 import math
 from collections.abc import Iterable
@@ -12,21 +12,26 @@ from rondo_replay.games.base import GameReplay
 from rondo_replay.match.episodes import Episode
 from rondo_replay.match.figures import Figures, counted, rounded
 
-SUCCESS = {"walk": "Stayed on its feet", "getup": "Got up"}
-FAILURE = {"walk": "Fell", "getup": "Did not get up"}
-
-
-def tally(game: str, winners: Iterable[str | None]) -> str:
-    if not (decided := [winner for winner in winners if winner]):
-        return "No episode ran to its end"
-    return f"{SUCCESS[game]} in {decided.count('blue'):,} of {counted(len(decided), 'finished episode')}"
-
 
 class SoloReplay(GameReplay):
+    """Of a lab's skill. Those that Rondo ships have words of their own."""
+
     page = "solo"
+    title: str = "A skill"
+    success, failure = "Succeeded", "Failed"
+
+    @classmethod
+    def tally(cls, winners: Iterable[str | None]) -> str:
+        if not (decided := [winner for winner in winners if winner]):
+            return "No episode ran to its end"
+        return f"{cls.success} in {decided.count('blue'):,} of {counted(len(decided), 'finished episode')}"
+
+    def outcome(self, episode: Figures) -> str:
+        verdict = {"blue": "succeeded", "draw": "ended", None: "stopped"}.get(episode["winner"], "failed")
+        return f"{verdict} after {episode['seconds']:.1f} s"
 
     def match_figures(self) -> Figures:
-        return {"failures": sum(episode.winner not in ("blue", None) for episode in self.match.episodes)}
+        return {"failures": sum(episode.winner not in ("blue", "draw", None) for episode in self.match.episodes)}
 
     def episode_figures(self, episode: Episode) -> Figures:
         spells = spells_down(self.match, self.match.info.robots[0], episode)
@@ -34,7 +39,7 @@ class SoloReplay(GameReplay):
         return {"seconds_to_stand": None if stood is None else rounded(stood - episode.start)}
 
     def headline(self, statistics: Figures) -> str:
-        return tally(statistics["game"], (episode["winner"] for episode in statistics["episodes"]))
+        return self.tally(episode["winner"] for episode in statistics["episodes"])
 
     def paths(self, episode: Episode) -> PathMap:
         """On a square of as many whole metres as its path takes."""
@@ -54,7 +59,7 @@ class SoloReplay(GameReplay):
 
 
 class WalkReplay(SoloReplay):
-    title = "Walking"
+    title, success, failure = "Walking", "Stayed on its feet", "Fell"
 
     def outcome(self, episode: Figures) -> str:
         verdict = {"blue": "on its feet for", None: "stopped after"}.get(episode["winner"], "fell after")
@@ -62,7 +67,7 @@ class WalkReplay(SoloReplay):
 
 
 class GetUpReplay(SoloReplay):
-    title = "Getting up"
+    title, success, failure = "Getting up", "Got up", "Did not get up"
 
     def outcome(self, episode: Figures) -> str:
         if episode["winner"] == "blue" and episode["seconds_to_stand"] is not None:

@@ -84,7 +84,7 @@ def _truths(
     """At the steps `taken`, from the sightings of all."""
     look = Look.of(match, robot, policy.spec.camera, episode, times) if policy.spec.camera else None
     own, heading = match.track(robot.name, episode).at(times)
-    soccer = BALL in match.tracks
+    soccer = isinstance(match.info.game, SoccerRules)
     # Each side of a pitch looks the same to the team that attacks it.
     side = -1 if soccer and robot.team == RED else 1
     landmarks = subjects.sees_a_goal(match, look) if soccer and look else None

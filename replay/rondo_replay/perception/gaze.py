@@ -10,7 +10,7 @@ import numpy as np
 
 from rondo_core.camera import IMAGE
 from rondo_core.log.format import Entrant
-from rondo_core.rules import BALL
+from rondo_core.rules import BALL, SoccerRules
 from rondo_replay.analysis.falls import postures
 from rondo_replay.match.figures import mean, rounded
 from rondo_replay.match.humanoid import shipped_humanoid
@@ -93,7 +93,8 @@ def watches(match: Match, robot: Entrant) -> Iterator[Watch]:
         return
     steps = match.decisions[robot.name]
     filmed = np.sort(steps.time[steps.has(IMAGE)])
-    name, humanoid = BALL if BALL in match.tracks else subjects.OPPONENT, shipped_humanoid(robot.model)
+    name = BALL if isinstance(match.info.game, SoccerRules) else subjects.OPPONENT
+    humanoid = shipped_humanoid(robot.model)
     for episode in match.episodes:
         if not len(times := filmed[subjects.in_play(robot, episode, filmed)]):
             continue

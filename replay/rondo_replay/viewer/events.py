@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import rerun as rr
 
-from rondo_core.rules import TEAM_NAMES, SoccerRules, SoloRules
+from rondo_core.rules import TEAM_NAMES, SoccerRules, is_solo
 from rondo_replay.analysis.timeline import guard_stops
 from rondo_replay.drawing import colours
 from rondo_replay.match.episodes import Episode
@@ -21,7 +21,7 @@ def add_events(stream: Stream, match: Match) -> None:
     wins: Counter[str | None] = Counter()
     lanes: dict[str, colours.Colour] = {}
     for number, episode in enumerate(match.episodes, 1):
-        score = "" if isinstance(match.info.game, SoloRules) else f", {wins['blue']}–{wins['red']}"
+        score = "" if is_solo(match.info.game) else f", {wins['blue']}–{wins['red']}"
         lanes[f"episode {number}{score}"] = WINNERS.get(episode.winner or "", colours.STONE)
         wins[episode.winner] += 1
         lines += [(time, text, "INFO") for time, text in _happenings(match, episode, number)]

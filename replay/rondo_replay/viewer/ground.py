@@ -4,7 +4,7 @@ import numpy as np
 import rerun as rr
 from scipy.spatial.transform import Rotation
 
-from rondo_core.rules import BALL, SoccerRules, SoloRules
+from rondo_core.rules import BALL, SoccerRules, is_solo
 from rondo_replay.drawing import colours
 from rondo_replay.games.soccer.markings import Markings
 from rondo_replay.match.match import Match
@@ -19,7 +19,7 @@ SOLID = rr.components.FillMode.Solid
 
 def add_ground(stream: Stream, match: Match) -> None:
     stream.always(ARENA, rr.ViewCoordinates.RIGHT_HAND_Z_UP)
-    if isinstance(match.info.game, SoloRules):  # Its floor has no end, and the viewer's own grid stands for it.
+    if is_solo(match.info.game):  # Its floor has no end, and the viewer's own grid stands for it.
         return
     (length, width), soccer = match.info.arena.size, isinstance(match.info.game, SoccerRules)
     depth, colour = max(length, width) / 200, GRASS if soccer else colours.GRID

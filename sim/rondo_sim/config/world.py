@@ -1,5 +1,6 @@
 """The part of a recipe that says what is simulated."""
 
+from contextlib import AbstractContextManager, nullcontext
 from typing import Annotated, Any
 
 import mujoco
@@ -66,6 +67,10 @@ class WorldConfig(Settings):
 
     def build(self, spec: mujoco.MjSpec) -> None:
         """Add to the model what the task needs."""
+
+    def blamed(self) -> AbstractContextManager[None]:
+        """Within this, an error is put down to a lab's task, if it has one."""
+        return nullcontext()
 
     @property
     def pitch(self) -> Pitch | None:

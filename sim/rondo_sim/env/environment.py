@@ -95,7 +95,9 @@ class Environment(SensedWorld):
         self._restart()
         self.switch_on()
         self.measure(self.fresh[:, None])
-        self._judge(self.fresh[:, None])
+        terms = [*self._judge(self.fresh[:, None]).rewards, *self._potentials]
+        if rewarded and (unknown := (scenario.rewards.model_extra or {}).keys() - terms):
+            raise RondoError(f"rewards.{min(unknown)}: the game has no such term; {suggest(min(unknown), terms)}")
         self.simulation.embodiment.costs(self.state, self.commands, self.fresh)
         self._custom_terms = CustomTerms(self) if rewarded and scenario.reward_terms else None
         self.mount_cameras(seed_for("cameras", seed))
@@ -171,8 +173,6 @@ class Environment(SensedWorld):
             {name: weight(name) * values for name, values in gains.items()},
         ]
         self.term_names = names = [name for part in parts for name in part]
-        for name in sorted((self.scenario.rewards.model_extra or {}).keys() - {*rewards, *gains}):
-            raise RondoError(f"rewards.{name}: the game has no such term; {suggest(name, [*rewards, *gains])}")
         if twice := next((name for name in names if names.count(name) > 1), None):
             raise RondoError(f"reward_terms: {self.scenario.game.name} has a term '{twice}' already; rename yours")
         return torch.stack([values.expand(self.alive.shape) for part in parts for values in part.values()])

@@ -1,6 +1,6 @@
 """The part of a recipe that says what is simulated, with its task's defaults and checks."""
 
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import mujoco
@@ -35,8 +35,11 @@ class Scenario(WorldConfig):
         return self.task.has_arena
 
     def build(self, spec: mujoco.MjSpec) -> None:
-        with traced(self.game.name, source_of(self.task.build)[0]) if own_task(self.game) else nullcontext():
+        with self.blamed():
             self.task.build(spec, self)
+
+    def blamed(self) -> AbstractContextManager[None]:
+        return traced(self.game.name, source_of(self.task.build)[0]) if own_task(self.game) else nullcontext()
 
     @property
     def symmetric(self) -> bool:
@@ -104,5 +107,3 @@ class Scenario(WorldConfig):
             require_opponents(self)
         if self.arena.objects and robot.planar:
             raise ValueError("arena.objects need real wheels to push them; set robot.planar to false")
-        if not self.has_arena and (not robot.legs or self.camera or self.teams != (1, 0)):
-            raise ValueError("a task without an arena is for one robot on legs, with no camera; set teams to [1, 0]")

@@ -60,7 +60,9 @@ def compose(config: WorldConfig, streamlined: bool = False) -> SceneModel:
     spec = specify(config)
     if streamlined:
         streamline(spec)
-    model, names, robots = spec.compile(), robot_names(config.teams), config.everyone
+    with config.blamed():
+        model = spec.compile()
+    names, robots = robot_names(config.teams), config.everyone
     joints = np.array([[model.joint(f"{name}/{each}").id for each in own] for name, own in _drive_joints(config)], int)
     if joints.size:
         actuators = np.zeros(model.njnt, int)

@@ -25,6 +25,9 @@ class TaskView(OpenFloor):
         word = {"blue": "Blue wins", "red": "Red wins", "draw": "Drawn", "nobody": "Lost"}.get(frame.winner or "")
         return word or f"Episode {frame.episode}"
 
+    def _draw_glows(self, canvas: Canvas, frame: Frame) -> None:
+        """Only a game has targets."""
+
     def _draw_bodies(self, canvas: Canvas, frame: Frame) -> None:
         for movable in self._info.arena.objects:
             [place], [heading] = self._match.track(movable.name, self._episode).at(np.array([frame.time]))

@@ -10,7 +10,7 @@ from rondo_replay.drawing.frames import Frame
 from rondo_replay.drawing.sprite import label_sprite
 from rondo_replay.games import game_of
 from rondo_replay.games.soccer.view import note
-from rondo_replay.games.solo import FAILURE, SUCCESS
+from rondo_replay.games.solo import SoloReplay
 from rondo_replay.match.match import Match
 
 Cell = tuple[str, Colour, Colour, float]
@@ -18,12 +18,12 @@ Cell = tuple[str, Colour, Colour, float]
 
 
 def caption(picture: Image.Image, match: Match, frame: Frame) -> None:
-    height, game = picture.height // 16, match.info.game.name
+    height, game = picture.height // 16, game_of(match)
     cells: list[Cell]
-    if title := game_of(match).title:
-        cells = [(title.upper(), BACKDROP, TEAMS[0], 0), (f"{frame.clock:.1f} s", WHITE, BACKDROP, 2.4)]
-        verdict = (SUCCESS[game], BACKDROP, WHITE) if frame.winner == "blue" else (FAILURE[game], BACKDROP, GOLD)
-        words = verdict if frame.winner else None
+    if isinstance(game, SoloReplay):
+        cells = [(game.title.upper(), BACKDROP, TEAMS[0], 0), (f"{frame.clock:.1f} s", WHITE, BACKDROP, 2.4)]
+        verdict = (game.success, BACKDROP, WHITE) if frame.winner == "blue" else (game.failure, BACKDROP, GOLD)
+        words = verdict if frame.winner not in (None, "draw") else None
     else:
         blue, red = ((name.upper(), BACKDROP, colour, 2.3) for name, colour in zip(TEAM_NAMES, TEAMS, strict=True))
         minutes, seconds = divmod(int(frame.time - match.episodes[0].start), 60)

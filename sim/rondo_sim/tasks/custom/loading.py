@@ -1,6 +1,7 @@
 """Finding a game's class. Policies, logs and checkpoints name their game's code, and none of them gets it run."""
 
 import re
+from functools import reduce
 from importlib.metadata import entry_points
 from inspect import isabstract, isclass
 from pathlib import Path
@@ -10,8 +11,9 @@ from rondo_core.code_names import anchored_code, names_code
 from rondo_core.errors import RondoError
 from rondo_core.importing import import_named
 from rondo_core.rules import GAMES, AnyRules, CustomRules
-from rondo_core.settings import suggest, validate
+from rondo_core.settings import merged, suggest, validate
 from rondo_sim.tasks.custom.game import Game, NoGame
+from rondo_sim.tasks.skill import Skill
 from rondo_sim.tasks.task import OwnRules, Task
 
 ENTRY_POINTS = "rondo.games"
@@ -51,13 +53,13 @@ def with_settings(section: Any) -> Any:
     """A section `game` with the settings of a game that has been imported checked, and all written out."""
     if not (kind := _class_of(section)):
         return section
-    names = {key: section[key] for key in ("name", "code")}
+    names = {"name": section["name"], "code": section["code"], "is_skill": issubclass(kind, Skill)}
     settings = _rules(kind).model_validate({key: value for key, value in section.items() if key not in names})
     return names | settings.model_dump(mode="json")
 
 
 def defaults_of(section: Any) -> dict[str, Any]:
-    """The recipe values of a game that has been imported. A class or a function among them stands by its name."""
+    """The recipe values of a game that has been imported. It has its base classes' too. Code stands by its name."""
 
     def plain(values: Any) -> Any:
         if isinstance(values, dict):
@@ -66,7 +68,8 @@ def defaults_of(section: Any) -> dict[str, Any]:
             return [plain(value) for value in values]
         return f"{section['code'].rpartition(':')[0]}:{values.__name__}" if callable(values) else values
 
-    return plain(getattr(_class_of(section), "defaults", {}))
+    lineage = reversed(getattr(_class_of(section), "__mro__", ()))
+    return reduce(merged, (plain(vars(each).get("defaults", {})) for each in lineage), {})
 
 
 def usual_settings(section: Any) -> dict[str, Any]:
@@ -102,7 +105,7 @@ def game_of(rules: AnyRules) -> Game:
         )
     if not issubclass(kind := _imported[rules.name], Game):
         return NoGame()
-    return validate(kind, rules.model_dump(exclude={"name", "code"}), f"the game {rules.name}")
+    return validate(kind, rules.model_dump(exclude={"name", "code", "is_skill"}), f"the game {rules.name}")
 
 
 def _import(name: str, code: str) -> None:
@@ -114,8 +117,10 @@ def _import(name: str, code: str) -> None:
         raise RondoError(f"game.name: {code} needs a method {method}")
     if not (isclass(rules := _rules(kind)) and issubclass(rules, OwnRules)):
         raise RondoError(f"game.name: the class Rules of {code} should derive from Task.Rules")
-    if taken := rules.model_fields.keys() & {"name", "code"}:
+    if taken := rules.model_fields.keys() & {"name", "code", "is_skill"}:
         raise RondoError(f"game.name: {code} has a setting '{min(taken)}', which is Rondo's; rename it")
+    if issubclass(kind, Task) and hasattr(kind, "seconds"):
+        raise RondoError(f"game.name: {code} is a task, whose settings belong in its class Rules; move seconds there")
     _imported[name] = kind
 
 

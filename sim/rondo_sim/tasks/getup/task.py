@@ -5,7 +5,7 @@ from torch import Tensor
 
 from rondo_core.settings import Settings
 from rondo_sim.sensors.sensed_world import SensedWorld
-from rondo_sim.tasks.solo import Solo
+from rondo_sim.tasks.skill import Skill
 from rondo_sim.tasks.task import Figures, Verdict
 from rondo_sim.world.embodiments.falls import KINDS
 from rondo_sim.world.embodiments.legged import Legged
@@ -22,7 +22,7 @@ class GetUpRewards(Settings):
     """For each second of standing."""
 
 
-class GetUp(Solo):
+class GetUp(Skill):
     Rewards = GetUpRewards
 
     def __init__(self, world: SensedWorld) -> None:

@@ -9,7 +9,7 @@ from rondo_core.settings import Settings
 from rondo_sim.config.world import WorldConfig
 from rondo_sim.robots.legs import BACKWARDS, feasible
 from rondo_sim.sensors.sensed_world import SensedWorld
-from rondo_sim.tasks.solo import Solo
+from rondo_sim.tasks.skill import Skill
 from rondo_sim.tasks.task import Figures, Verdict
 from rondo_sim.world.state import State
 
@@ -34,7 +34,7 @@ class WalkRewards(Settings):
     """Against a fall, which also ends the episode."""
 
 
-class Walk(Solo):
+class Walk(Skill):
     Rewards = WalkRewards
 
     @classmethod

@@ -12,8 +12,8 @@ from rondo_sim.tasks.task import Task
 from rondo_sim.world.state import Layout
 
 
-class Solo(Task):
-    """A skill of one robot on legs. It begins in the middle of an open floor, facing anywhere."""
+class Skill(Task):
+    """A task for one robot on legs, which reads only its own body. It begins amid an open floor, facing anywhere."""
 
     defaults: ClassVar[dict[str, Any]] = {
         "teams": (1, 0),
