@@ -19,7 +19,8 @@ from rondo_launch.cli import COMMANDS
 
 ROOT = Path(__file__).parents[2]
 COMPUTE = "backend=None, device=None"
-INTERFACES = {"AdapterWrapper", "Algorithm", "Encoder", "Game", "Scene", "Sensor", "Step", "TrueScene", "Wheeled"}
+INTERFACES = {"Adapter", "AdapterWrapper", "Algorithm", "Encoder", "Sensor", "Step", "Scene", "TrueScene"}
+INTERFACES |= {"Game", "Task", "Skill", "Verdict", "Embodiment", "Wheeled", "Legged", "Flying"}
 SIGNATURES = {
     "train": f"(recipe, *, out=None, minutes=None, resume=False, stages=False, settings=(), seed=None, {COMPUTE})",
     "evaluate": f"(recipe, *, policy=None, opponent='scripted', episodes=200, settings=(), seed=0, {COMPUTE})",
@@ -40,6 +41,7 @@ def test_the_public_names_and_signatures():
     public = {path.parent.name: import_module(path.parent.name).__all__ for path in ROOT.glob("*/rondo_*/__init__.py")}
     assert set(public.pop("rondo_launch")) == {*SIGNATURES, *INTERFACES, "Policy", "RondoError"}
     assert set(public.pop("rondo_core")) == {"load_policy", "read_log", "Policy", "RondoError"}
+    assert set(public.pop("rondo_ros")) == {"Platform", "WheeledPlatform", "LeggedPlatform", "AerialPlatform"}
     assert public and not any(public.values())
     assert {name: signature(getattr(rondo_launch, name)) for name in SIGNATURES} == SIGNATURES
     assert signature(rondo_core.load_policy) == "(policy)"

@@ -60,10 +60,13 @@ def test_it_reads_only_what_the_real_robot_publishes_and_stands_in_its_stance():
     assert env.state.posture.height.item() == pytest.approx(env.robot.legs.height, abs=0.004)
 
 
-def test_the_imu_gives_the_means_of_mujocos_own_sensors(tmp_path):
-    sensors = '<sensor><gyro site="imu"/><accelerometer site="imu"/></sensor></mujoco>'
-    (tmp_path / "op3.xml").write_text((ROBOTS / "op3.xml").read_text().replace("</mujoco>", sensors))
-    env = op3({"name": "getup"}, robot={"mjcf": str(tmp_path / "op3.xml"), "substeps": 12})
+def test_the_imu_gives_the_means_of_mujocos_own_sensors(monkeypatch):
+    def build(spec, config):
+        for kind in (mujoco.mjtSensor.mjSENS_GYRO, mujoco.mjtSensor.mjSENS_ACCELEROMETER):
+            spec.add_sensor(name=kind.name, type=kind, objtype=mujoco.mjtObj.mjOBJ_SITE, objname="blue1/imu")
+
+    monkeypatch.setattr("rondo_sim.tasks.getup.task.GetUp.build", build)
+    env = op3({"name": "getup"}, robot={"substeps": 12})
     batch, turned = env.simulation.backend.batch, 0
     for _ in range(30):
         hold(env, 1, l_hip_pitch=-1.5, l_sho_roll=0, r_knee=-2)

@@ -95,6 +95,7 @@ class Environment(SensedWorld):
         self._restart()
         self.switch_on()
         self.measure(self.fresh[:, None])
+        self._potentials: Terms = {}
         terms = [*self._judge(self.fresh[:, None]).rewards, *self._potentials]
         if rewarded and (unknown := (scenario.rewards.model_extra or {}).keys() - terms):
             raise RondoError(f"rewards.{min(unknown)}: the game has no such term; {suggest(min(unknown), terms)}")
