@@ -112,7 +112,7 @@ def test_a_labs_task_is_played_through_a_labs_platform(console, nodes, rondo):
     files = {"policy": nodes.folder / "run/policy.onnx", "code": nodes.folder / "doorbells.py", "profile": profile}
     nodes.launch("sim", use_sim_time=True, **files)
     console.status("/recorder")
-    assert winner(console.play_match(120)) == "draw"
+    assert winner(console.play_match(120)) is None
     console.status("/recorder", "last log")
     nodes.end()
     [log] = nodes.folder.glob("logs/*-team.mcap")

@@ -126,7 +126,7 @@ class GameAdapter(TargetsAdapter):
     """The networks also see the robot's place, the objects and the game's memory, so a game needs no targets.
 
     Without a target they see and steer in the arena's axes, in which the way to any place is a plain difference.
-    In a field of targets the nearest keeps changing, so there they use the robot's own axes.
+    In a field of targets the nearest keeps changing, so there they use the robot's own axes, unless a prior needs it.
     """
 
     def features(self, readings: Readings, state: Tensor) -> Features:
@@ -151,7 +151,7 @@ class GameAdapter(TargetsAdapter):
     def _or_else(self, focus: Tensor, frame: "_Frame", worth: Tensor) -> Tensor:
         if self.priors.search:
             return focus
-        if self.game.fixed_targets(self.team) > LISTED_TARGETS:
+        if self.game.fixed_targets(self.team) > LISTED_TARGETS and not (self.priors.approach or self.priors.claim):
             return 0 * focus + constant([1, 0], focus)
         if not self.game.has_targets:
             return frame.axes[:, 0]

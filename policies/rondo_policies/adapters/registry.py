@@ -31,7 +31,8 @@ def _planar(scenario: Scenario, settings: Training, team: int) -> Adapter:
 
 
 def _in_a_game(kind: type[TargetsAdapter], scenario: Scenario, settings: Training, team: int) -> Adapter:
-    priors, objects = Priors(search=settings.priors.search, claim=settings.priors.claim), scenario.arena.object_names
+    named, objects = settings.priors, scenario.arena.object_names
+    priors = Priors(approach=named.approach, search=named.search, claim=named.claim)
     inner, nearest = _planar(scenario, settings, team), scenario.senses.neighbours
     return kind(inner, scenario.game, team, nearest, tuple(objects), priors, CheckedGame(scenario))
 
