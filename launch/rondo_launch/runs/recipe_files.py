@@ -127,10 +127,9 @@ class RecipeFiles:
         settled = {each.partition("=")[0].strip() for each in assignments}
         now = _differences(leaves(self.now[role][kind]), old)
         now = {key: value for key, value in now.items() if value == assigned.get(key) and key not in settled}
-        named = tuple(leaves(recipe_file(source).values))
-        now = {key: value for key, value in now.items() if key.startswith(named) or not key.startswith(IMPLIED)}
         if role not in self.before:
-            return now, {}
+            named = tuple(leaves(recipe_file(source).values))
+            return {key: now[key] for key in now if key.startswith(named) or not key.startswith(IMPLIED)}, {}
         # Validation fills in the keys that Rondo has gained since.
         before = _flat(validate(Recipe, self.before[role][kind], self.folder.checkpoint))
         written = self.before[role].get("paths", {}).get(kind, {})

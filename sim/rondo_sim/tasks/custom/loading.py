@@ -105,7 +105,7 @@ def game_of(rules: AnyRules) -> Game:
         )
     if not issubclass(kind := _imported[rules.name], Game):
         return NoGame()
-    return validate(kind, rules.model_dump(exclude={"name", "code", "is_skill"}), f"the game {rules.name}")
+    return validate(kind, rules.model_dump(exclude={"name", "code"}), f"the game {rules.name}")
 
 
 def _import(name: str, code: str) -> None:
