@@ -12,7 +12,7 @@ from rondo_launch.matches.sides import side
 from rondo_launch.recipes.recipe import load_recipe
 from rondo_sim.backends import Compute
 from rondo_sim.env.environment import Environment
-from rondo_sim.robots.spec import RobotChoice, load_robot
+from rondo_sim.robots.loading import RobotChoice, load_robot
 from rondo_sim.run.evaluation import evaluate
 
 CASES = {

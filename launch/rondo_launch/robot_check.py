@@ -8,10 +8,9 @@ import mujoco
 
 from rondo_core.errors import RondoError
 from rondo_core.profile import OFFSET, Profile, read_profile
-from rondo_core.readings import own_motion, proprioception
+from rondo_core.robot.spec import Robot
 from rondo_ros.config.deployment import WORLD_VELOCITY
 from rondo_ros.config.fields import FieldMap
-from rondo_sim.robots.spec import Robot
 from rondo_sim.run.inspection import Finding
 from rondo_sim.run.inspection.clearance import clearance
 from rondo_sim.run.inspection.inertia import inertia
@@ -31,7 +30,7 @@ def _hardware(robot: Robot, model: mujoco.MjModel, profile: Profile, path: Path)
     if profile.robot != robot.name:
         yield Finding("profile", f"{path} is for the robot '{profile.robot}', and this is '{robot.name}'")
     command = WORLD_VELOCITY if robot.flight else robot.drive.command
-    own = proprioception(robot.legs.names) if robot.legs else () if robot.flight else own_motion(command)
+    own = () if robot.flight else robot.drive.own_signals  # A drone's come from its poses.
     channels = {"command": (profile.command, command)}
     for signal in own[:-1]:  # The last is the command that was sent.
         if signal.name in profile.readings:
@@ -47,7 +46,7 @@ def _hardware(robot: Robot, model: mujoco.MjModel, profile: Profile, path: Path)
             continue
         # Where a driver reports wheels by name, it must report those that the model has.
         named = re.findall(r"\[(\D\w*)\]", " ".join(layout))
-        if named and not robot.legs and (absent := [name for name in robot.drive.names if name not in named]):
+        if named and robot.drive.takes_twists and (absent := [name for name in robot.drive.names if name not in named]):
             yield Finding("profile", f"{path}: {key} lacks the joint {', '.join(absent)}")
         try:
             FieldMap(channel, signal, f"{path}: {key}")

@@ -10,7 +10,7 @@ from rondo_calibration.dynamics.calibration import calibrate_dynamics
 from rondo_calibration.dynamics.drivers import Driver, find_driver, wheel_goals
 from rondo_calibration.dynamics.records import Series, robots_of
 from rondo_core.log.reader import read_log
-from rondo_sim.robots.spec import RobotChoice, load_robot
+from rondo_sim.robots.loading import RobotChoice, load_robot
 from tests.calibration.plants import burgers_goals, write_cart
 
 DRIVERS = {

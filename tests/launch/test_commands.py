@@ -11,6 +11,7 @@ from rondo_core.errors import RondoError
 from rondo_core.lens import Lens, write_camera_info
 from rondo_core.policy_file import PolicyFile
 from rondo_launch.commands import demo
+from rondo_launch.matches.sides import sides
 from rondo_launch.recipes.recipe import Recipe, load_recipe
 
 SHIPPED = [
@@ -201,3 +202,20 @@ def test_replay_does_not_write_over_its_profile(rondo, tmp_path):
     (profile := tmp_path / "mine.yaml").write_text("robot: turtlebot3")
     code, _, message = rondo("replay", "match.mcap", "--profile", profile, "--csv", profile)
     assert code == 2 and "would be overwritten" in message
+
+
+@pytest.mark.parametrize(
+    ("recipe", "changes", "expected"),
+    [
+        ("pursuit", ["teams=[1,1]"], "pursuit"),
+        ("pursuit", ["team=red"], "pursuit-evader"),
+        ("pursuit-swarm", ["teams=[9,2]"], "pursuit-swarm"),
+        ("pursuit-crazyflie", ["teams=[5,1]"], "pursuit-crazyflie"),
+        ("soccer-1v1", ["teams=[3,3]"], "soccer-2v2"),
+        ("soccer-2v2", ["teams=[2,1]", "team=red"], "soccer-1v1"),
+        ("op3-soccer", ["teams=[2,2]"], "op3-soccer"),
+        ("op3-soccer-vision", [], "op3-soccer-vision"),
+    ],
+)
+def test_a_recipe_of_the_users_is_played_by_the_shipped_policy_most_like_it(recipe, changes, expected):
+    assert sides(load_recipe(recipe).overridden(changes), None, None, "none")[0].path.stem == expected

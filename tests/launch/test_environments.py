@@ -12,7 +12,7 @@ from rsl_rl.runners import OnPolicyRunner
 from rondo_core.rules import GAMES
 from rondo_launch import RondoError, parallel_env, vec_env
 from rondo_launch.recipes.recipe import load_recipe, shipped_recipes
-from rondo_sim.robots.spec import load_robot
+from rondo_sim.robots.loading import load_robot
 
 RECIPES = {load_recipe(name).game.name: name for name in sorted(shipped_recipes(), key=len, reverse=True)}
 """For each game, its recipe with the shortest name."""

@@ -19,7 +19,7 @@ from rondo_replay.match.humanoid import shipped_humanoid
 from rondo_replay.match.match import load_match
 from rondo_replay.report.statistics import match_statistics
 from rondo_sim.backends import Compute
-from rondo_sim.robots.spec import RobotChoice, load_robot
+from rondo_sim.robots.loading import RobotChoice, load_robot
 from rondo_sim.world.simulation import Simulation
 from tests.replay.outputs import Page
 

@@ -8,7 +8,7 @@ from rondo_assets import ROBOTS
 from rondo_core.errors import RondoError
 from rondo_sim.backends import Compute
 from rondo_sim.env.scenario import Scenario
-from rondo_sim.robots.spec import RobotChoice, load_robot
+from rondo_sim.robots.loading import RobotChoice, load_robot
 from rondo_sim.world.simulation import Simulation
 from rondo_sim.world.state import Layout
 from tests.sim.rover import SPEC, write_rover

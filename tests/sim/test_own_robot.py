@@ -10,7 +10,7 @@ import torch
 
 from rondo_core.errors import RondoError
 from rondo_sim.env.scenario import Scenario
-from rondo_sim.robots.spec import RobotChoice, load_robot
+from rondo_sim.robots.loading import RobotChoice, load_robot
 from rondo_sim.world.scene import alone
 from tests.sim.rover import write_rover
 

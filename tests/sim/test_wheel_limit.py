@@ -21,7 +21,7 @@ from rondo_sim.env.environment import Environment
 from rondo_sim.env.scenario import Scenario
 from rondo_sim.players.custom import CustomController
 from rondo_sim.players.lineup import field
-from rondo_sim.robots.spec import RobotChoice, load_robot
+from rondo_sim.robots.loading import RobotChoice, load_robot
 from tests.deploy_ros.toy_policy import write_toy_policy
 from tests.sim.turtlebot_firmware import MODELS, Firmware
 

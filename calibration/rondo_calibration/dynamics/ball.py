@@ -9,8 +9,8 @@ from rondo_calibration.dynamics.experiment import Experiment, Measure, Quantity,
 from rondo_calibration.dynamics.parameters import Parameter, middle, uncalibrated
 from rondo_calibration.dynamics.records import Record, Series
 from rondo_calibration.dynamics.segments import END, Segment, around, moments
+from rondo_core.robot.spec import Robot
 from rondo_core.rules import BALL
-from rondo_sim.robots.spec import Robot
 from rondo_sim.world.objects import ball_friction
 from rondo_sim.world.scene import ball_alone
 

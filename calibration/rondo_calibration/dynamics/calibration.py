@@ -19,10 +19,10 @@ from rondo_calibration.dynamics.servos import Servos
 from rondo_calibration.dynamics.wheels import Wheels
 from rondo_core.errors import RondoError
 from rondo_core.log.reader import MatchLog
+from rondo_core.robot.differential import DifferentialDrive
 from rondo_core.settings import suggest
 from rondo_sim.config.dynamics import Dynamics, Ranges
-from rondo_sim.robots.differential import DifferentialDrive
-from rondo_sim.robots.spec import RobotChoice, load_robot, shipped_robots
+from rondo_sim.robots.loading import RobotChoice, load_robot, shipped_robots
 
 HELD_OUT = 4
 """One segment in this many is kept from the fit."""

@@ -10,8 +10,8 @@ from enum import Enum
 import numpy as np
 
 from rondo_calibration.dynamics.records import Record, Series
+from rondo_core.robot.differential import DifferentialDrive
 from rondo_core.wheels import wheel_speeds
-from rondo_sim.robots.differential import DifferentialDrive
 
 LAGS = np.linspace(-1.0, 0.1, 12)
 """The edges of the windows, in seconds about a sample, whose mean goals explain it."""

@@ -5,8 +5,8 @@ import numpy as np
 
 from rondo_calibration.dynamics.experiment import Values
 from rondo_calibration.dynamics.parameters import uncalibrated
+from rondo_core.robot.spec import Robot
 from rondo_sim.robots.plant import Fields
-from rondo_sim.robots.spec import Robot
 
 TRUNK = 1
 """The first body after the world."""

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from rondo_core.robot.spec import Robot
 from rondo_sim.env.scenario import Scenario
-from rondo_sim.robots.spec import Robot
 
 TIMING = 0.005
 """No delay is known better than this, in seconds: poses come in frames, and commands wait for a driver's cycle."""

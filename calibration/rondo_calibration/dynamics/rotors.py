@@ -10,10 +10,10 @@ from rondo_calibration.dynamics.nuisances import nuisance_fields, nuisances_of
 from rondo_calibration.dynamics.parameters import Parameter, delays
 from rondo_calibration.dynamics.records import Record, Series
 from rondo_calibration.dynamics.segments import END, GAP_PERIODS, Segment, around, moments
+from rondo_core.robot.spec import Robot
 from rondo_core.tracking import Tracks
 from rondo_sim.robots.flight_controller import TUNING, FlightController
 from rondo_sim.robots.plant import kept_under_drag, set_plant
-from rondo_sim.robots.spec import Robot
 from rondo_sim.world.scene import alone
 
 LONGEST_DELAYS = (0.5, 0.45)

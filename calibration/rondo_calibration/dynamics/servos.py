@@ -12,10 +12,10 @@ from rondo_calibration.dynamics.records import Record, Series
 from rondo_calibration.dynamics.segments import END, Segment, around, moments
 from rondo_core.controller import JOINT_ANGLES
 from rondo_core.errors import RondoError
+from rondo_core.robot.legs import Legs
+from rondo_core.robot.spec import Robot
 from rondo_sim.robots.contacts import FLOOR_BIT
-from rondo_sim.robots.legs import Legs
 from rondo_sim.robots.plant import set_plant
-from rondo_sim.robots.spec import Robot
 from rondo_sim.world.scene import actuators_of, alone
 
 LONGEST_DELAYS = (0.25, 0.1)

@@ -12,9 +12,9 @@ from rondo_calibration.dynamics.nuisances import nuisance_fields, nuisances_of
 from rondo_calibration.dynamics.parameters import Parameter, delays, factor, middle, uncalibrated
 from rondo_calibration.dynamics.records import Record, Series
 from rondo_calibration.dynamics.segments import END, GAP_PERIODS, Segment, around, moments
-from rondo_sim.robots.differential import DifferentialDrive
+from rondo_core.robot.differential import DifferentialDrive
+from rondo_core.robot.spec import Robot
 from rondo_sim.robots.plant import past_dead_band, set_plant
-from rondo_sim.robots.spec import Robot
 from rondo_sim.world.scene import actuators_of, alone
 
 LONGEST_DELAYS = (0.6, 0.45)

@@ -10,7 +10,7 @@ from rondo_ros.config.deployment import Deployment
 from rondo_sim.config.dynamics import read_dynamics
 from rondo_sim.env.extensions import adopt_stored_code
 from rondo_sim.env.scenario import Scenario
-from rondo_sim.robots.spec import RobotChoice, load_robot
+from rondo_sim.robots.loading import RobotChoice, load_robot
 from rondo_sim.tasks.custom.loading import game_of
 
 

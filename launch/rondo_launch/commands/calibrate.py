@@ -100,7 +100,7 @@ def _colour(args: argparse.Namespace) -> None:
     from rondo_core.camera import Camera
     from rondo_core.lens import read_camera_info
     from rondo_core.settings import validate, write_yaml
-    from rondo_sim.robots.spec import RobotChoice, load_robot
+    from rondo_sim.robots.loading import RobotChoice, load_robot
     from rondo_sim.sensors.camera.room import Room
 
     robot = load_robot(RobotChoice(name=args.robot))

@@ -22,8 +22,8 @@ def run(args: Namespace) -> int:
     from rondo_replay.report.summary import printable
     from rondo_replay.video.portrait import write_portrait
     from rondo_ros.config.deployment import PROFILES, locate_profile
+    from rondo_sim.robots.loading import RobotChoice, load_robot
     from rondo_sim.robots.models.drivable import at_rest, drivable
-    from rondo_sim.robots.spec import RobotChoice, load_robot
 
     robot = load_robot(RobotChoice(name=args.robot))
     name = args.profile or (robot.name if (PROFILES / f"{robot.name}.yaml").exists() else None)

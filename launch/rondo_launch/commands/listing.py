@@ -12,7 +12,7 @@ def run(args: Namespace) -> int:
     from rondo_assets import shipped_policies, shipped_rooms
     from rondo_core.policy_file import PolicyFile
     from rondo_launch.recipes.recipe import load_recipe, shipped_recipes
-    from rondo_sim.robots.spec import RobotChoice, load_robot, shipped_robots
+    from rondo_sim.robots.loading import RobotChoice, load_robot, shipped_robots
     from rondo_sim.sensors.camera.room import Room
     from rondo_sim.tasks.custom.loading import installed_games
 

@@ -10,7 +10,7 @@ from rondo_launch import outputs
 from rondo_launch.recipes.recipe import Recipe
 from rondo_sim.backends import Compute
 from rondo_sim.players.lineup import Side
-from rondo_sim.robots.spec import load_robot
+from rondo_sim.robots.loading import load_robot
 from rondo_sim.run.match import play
 from rondo_sim.run.restart import Start
 

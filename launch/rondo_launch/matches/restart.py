@@ -20,7 +20,7 @@ from rondo_replay.match.track import Track
 from rondo_replay.perception.optics import joint_angles
 from rondo_sim.env.scenario import Scenario
 from rondo_sim.players.lineup import BUILT_IN, Side
-from rondo_sim.robots.spec import load_robot
+from rondo_sim.robots.loading import load_robot
 from rondo_sim.run.moments import last_rows, layouts, logged_bodies
 from rondo_sim.run.restart import Start
 
@@ -90,7 +90,7 @@ def start_at(match: Match, at: float, scenario: Scenario, sides: Sequence[Side])
     seconds = (after[:, 0] - before[:, 0]).clip(span)
     earlier, later = (Rotation.from_quat(rows[:, 5:], scalar_first=True) for rows in (before, after))
     within = times.clip(episode.start, episode.end)
-    joints = robot.legs.names if robot.legs else ()
+    joints = tuple(robot.drive.stance)
     angles = np.array([[joint_angles(match.joints[name], joint, within) for joint in joints] for name in robots])
     angles = angles.reshape(len(robots), len(joints), len(within))
     number = {name: index for index, name in enumerate(robots)}

@@ -7,13 +7,12 @@ from pathlib import Path
 from rondo_assets import shipped_policies
 from rondo_core.errors import RondoError
 from rondo_core.policy_file import PolicyFile
-from rondo_core.rules import CustomRules
 from rondo_launch.arguments import Player
-from rondo_launch.recipes.recipe import Recipe
+from rondo_launch.recipes.recipe import Recipe, load_recipe
 from rondo_launch.runs.folder import policy_path
 from rondo_sim.players.custom import CustomController
 from rondo_sim.players.lineup import BUILT_IN, Side, coded, is_coded
-from rondo_sim.robots.spec import load_robot, shipped_robots
+from rondo_sim.robots.loading import load_robot, shipped_robots
 
 
 def sides(recipe: Recipe, name: str | None, policy: Player | None, opponent: Player) -> tuple[Side, Side]:
@@ -55,18 +54,22 @@ def side(player: Player, recipe: Recipe | None = None, team: int = 0) -> Side:
 
 
 def _nearest_shipped(recipe: Recipe) -> str:
-    """For a recipe with no shipped policy of its own."""
-    if isinstance(recipe.game, CustomRules):
-        raise RondoError(f"no policy is shipped for {recipe.game.name}; name a run, a file or `scripted` with --policy")
+    """For a recipe with no shipped policy of its own: of those for its game, the one whose recipe is nearest."""
+    mend = "name a run, a file or `scripted` with --policy"
     if (robot := recipe.kit(recipe.side)[0].name) not in shipped_robots():
-        raise RondoError(f"no policy is shipped for {robot}; name a run, a file or `scripted` with --policy")
-    game = recipe.game.name + "-vision" * bool(recipe.camera)
-    if (name := f"{robot}-{game}") in shipped_policies():
-        return name
-    if recipe.camera or game == "tracking":
-        return game
-    if recipe.pitch:
-        return "soccer-1v1" if recipe.teams[recipe.side] == 1 else "soccer-2v2"
-    if recipe.team == "red":
-        return "pursuit-evader"
-    return "pursuit-crazyflie" if load_robot(recipe.robot).flight else "pursuit-swarm" if recipe.density else "pursuit"
+        raise RondoError(f"no policy is shipped for {robot}; {mend}")
+
+    def traits(each: Recipe) -> tuple[object, ...]:
+        """The weightiest first."""
+        side = each.task.sides_alike or each.side
+        return side, bool(each.camera), each.kit(each.side)[0].name, bool(each.density), each.teams[each.side] == 1
+
+    recipes = {name: load_recipe(name) for name in sorted(shipped_policies(), key=len)}
+    likeness = {
+        name: [ours == theirs for ours, theirs in zip(traits(recipe), traits(other), strict=True)]
+        for name, other in recipes.items()
+        if other.game.name == recipe.game.name
+    }
+    if not likeness:
+        raise RondoError(f"no policy is shipped for {recipe.game.name}; {mend}")
+    return max(likeness, key=likeness.__getitem__)

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from torch import Tensor
 
 from rondo_core.readings import Readings
+from rondo_core.robot.spec import Robot
 from rondo_policies.perception.motion import EgoMotion
-from rondo_sim.robots.spec import Robot
 
 Features = dict[str, Tensor]
 """What the networks see: `own` is `[robot, feature]`, and each set `[robot, row, feature]`."""

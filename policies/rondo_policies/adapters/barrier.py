@@ -11,10 +11,10 @@ import torch
 from torch import Tensor
 
 from rondo_core.readings import Readings
+from rondo_core.robot.spec import Robot
 from rondo_policies.common.columns import columns, norm
 from rondo_policies.common.constants import constant
 from rondo_policies.config.settings import BarrierSettings
-from rondo_sim.robots.spec import Robot
 
 GAMMA = 400.0
 """In 1/(m⁴ s). Two Burgers head-on start to brake about 0.15 m short of r."""

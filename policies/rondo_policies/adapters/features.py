@@ -6,11 +6,11 @@ import torch
 from torch import Tensor
 
 from rondo_core.readings import Readings
+from rondo_core.robot.holonomic import Holonomic
+from rondo_core.robot.spec import Drive
 from rondo_policies.common.columns import Axes, columns, direction, norm, one_row, rows
 from rondo_policies.common.vectors import handedness
 from rondo_policies.perception.landmarks import UNCERTAINTY
-from rondo_sim.robots.holonomic import Holonomic
-from rondo_sim.robots.spec import Drive
 
 SPEAKERS = "speakers"
 BODIES = ("teammates", "opponents", "obstacles")

@@ -18,6 +18,8 @@ from torch.nn.functional import pad
 
 from rondo_core.camera import Camera
 from rondo_core.readings import OBJECTS, TWIST, Readings
+from rondo_core.robot.legs import Legs, feasible
+from rondo_core.robot.spec import Robot
 from rondo_core.rules import FAR_AWAY
 from rondo_core.standing import FALLEN_TILT, STANDING_TILT
 from rondo_policies.adapters.adapter import Adapter
@@ -35,8 +37,6 @@ from rondo_policies.config.settings import Training
 from rondo_policies.perception.landmarks import UNCERTAINTY, misjudged, uncertainties
 from rondo_policies.perception.motion import EgoMotion
 from rondo_sim.env.scenario import Scenario
-from rondo_sim.robots.legs import Legs, feasible
-from rondo_sim.robots.spec import Robot
 from rondo_sim.sensors.proprioception import GRAVITY
 from rondo_sim.tasks.walk.task import TWIST_ERROR
 

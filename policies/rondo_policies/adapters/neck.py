@@ -5,7 +5,7 @@ import torch
 from torch import Tensor
 
 from rondo_core.camera import Camera
-from rondo_sim.robots.legs import Legs
+from rondo_core.robot.legs import Legs
 
 GAZE_SIZE = 2
 

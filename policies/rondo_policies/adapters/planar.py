@@ -8,6 +8,7 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from rondo_core.readings import MESSAGES, Readings
+from rondo_core.robot.spec import Robot
 from rondo_policies.adapters.adapter import Adapter
 from rondo_policies.adapters.barrier import safe_twist
 from rondo_policies.adapters.features import features, flatten, focus_is_nearest
@@ -21,7 +22,6 @@ from rondo_policies.config.priors import Priors
 from rondo_policies.config.settings import BarrierSettings
 from rondo_policies.perception.landmarks import UNCERTAINTY, misjudged, uncertainties
 from rondo_policies.perception.motion import EgoMotion
-from rondo_sim.robots.spec import Robot
 
 LOST = 1.0
 """The barrier takes the walls to be this much further off, in metres, for a robot that has no idea where it is."""

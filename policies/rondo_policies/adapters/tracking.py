@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from rondo_core.readings import Readings
+from rondo_core.robot.spec import Robot
 from rondo_core.rules import TrackingRules
 from rondo_policies.adapters.adapter import Adapter
 from rondo_policies.adapters.features import OWN, flatten
@@ -14,7 +15,6 @@ from rondo_policies.common.constants import constant
 from rondo_policies.common.vectors import bearing, length
 from rondo_policies.config.settings import Training
 from rondo_sim.env.scenario import Scenario
-from rondo_sim.robots.spec import Robot
 from rondo_sim.tasks.tracking.beliefs import ERRORS, TARGETS
 from rondo_sim.tasks.tracking.trackers import keep_clear
 

@@ -1,6 +1,8 @@
 """The interface of a learning algorithm. It has rsl-rl's shape, for one team."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from tensordict import TensorDict
@@ -21,6 +23,9 @@ class Algorithm(ABC):
     def __init__(self, policy: Policy, env: TeamEnv, settings: Training) -> None:
         self.policy, self.env, self.settings = policy, env, settings
 
+    def learn_from(self, teachers: Sequence[Policy]) -> None:
+        """Those of `training.kickstart`, before the first rollout."""
+
     def begin_rollout(self, progress: float) -> None:
         """`progress` is the share of the run done."""
 
@@ -40,6 +45,9 @@ class Algorithm(ABC):
     @abstractmethod
     def update(self, progress: float) -> dict[str, float]:
         """Change the weights; returns curves to log. `progress` is the share of the budget of samples spent."""
+
+    def keep_rollout(self, run: Path, number: int) -> None:
+        """Store the one just played in that folder, for `training.experience`."""
 
     def save(self) -> Any:
         """What a resumed run needs beside the policy's weights: tensors and plain values, in dicts and lists."""

@@ -197,9 +197,8 @@ class RolePPO(PPO):
         capped = ratio.clamp(1 - self.clip_param, 1 + self.clip_param)
         surrogate = -mean(torch.minimum(ratio * advantage, capped * advantage))
         with torch.no_grad():
-            old_mean, old_std = storage.distribution_params
-            kl = mean(distribution.divergence(take(old_mean), old_std[0, 0]))
-        entropy, imitation = distribution.entropy * weights.sum(), latent.new_zeros(())
+            kl = mean(distribution.kl_divergence(tuple(map(take, storage.distribution_params)), distribution.params))
+        entropy, imitation = mean(distribution.entropy), latent.new_zeros(())
         if stage.imitation:
             with torch.set_grad_enabled(stage.settling):
                 target = self.actor.teach(observations[PRIVILEGED][:, : batch.students])

@@ -8,11 +8,11 @@ from collections.abc import Mapping
 
 import torch
 from rsl_rl.modules import MLP
+from rsl_rl.modules.distribution import GaussianDistribution
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
 from rondo_policies.adapters.features import OWN, SETS, SPEAKERS
-from rondo_policies.algorithms.exploration import Exploration
 from rondo_policies.config.settings import Training
 from rondo_policies.envs.team_env import CONTEXT, PRIVILEGED
 from rondo_policies.networks.encoders import SetEncoders
@@ -20,6 +20,8 @@ from rondo_policies.networks.student import Student
 from rondo_policies.policy.view import KEEP
 
 LATENT = "latent"
+DEVIATIONS = (0.05, 2.0)
+"""The range of the standard deviation of actions."""
 
 
 class TeacherStudent(nn.Module):
@@ -27,7 +29,7 @@ class TeacherStudent(nn.Module):
         super().__init__()
         self.student = student
         self.teacher = MLP(privileged, settings.network.latent, settings.network.hidden[-1:], "relu")
-        self.distribution = Exploration(student.actions, settings.exploration)
+        self.distribution = GaussianDistribution(student.actions, settings.exploration, DEVIATIONS, std_type="log")
 
     def forward(self, observations: Mapping[str, Tensor], memory: Tensor) -> tuple[Tensor, Tensor]:
         """Set `distribution` for observations `[time, robot, ...]`.

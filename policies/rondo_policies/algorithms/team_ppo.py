@@ -30,9 +30,8 @@ SETTLING_SHARE = 0.2
 class TeamPPO(Algorithm):
     """It has a learner for each of the policy's parameter groups."""
 
-    def __init__(self, policy: Policy, env: TeamEnv, settings: Training, teachers: Sequence[Policy] = ()) -> None:
+    def __init__(self, policy: Policy, env: TeamEnv, settings: Training) -> None:
         super().__init__(policy, env, settings)
-        self.updates = 0
         role = policy.role(torch.arange(env.team_size, device=env.device)).repeat(env.squads)
         several = len(policy.roles) > 1
         self._rows = [(role == index).nonzero()[:, 0] if several else slice(None) for index in role.unique()]
@@ -40,7 +39,6 @@ class TeamPPO(Algorithm):
             RolePPO(observations, student, settings, self._stage(0.0, len(observations)))
             for observations, student in zip(self._by_role(env.get_observations()), policy.students, strict=True)
         ]
-        self._kickstarters = [Kickstarter(teachers, policy.adapter, learner) for learner in self.learners]
         self._advice: dict[Coded, list[Tensor]] = {
             coded(name): [] for name in settings.kickstart.teachers if is_coded(name)
         }
@@ -53,6 +51,9 @@ class TeamPPO(Algorithm):
             for group, learner in zip(policy.groups, self.learners, strict=True)
             if runs
         ]
+
+    def learn_from(self, teachers: Sequence[Policy]) -> None:
+        self._kickstarters = [Kickstarter(teachers, self.policy.adapter, learner) for learner in self.learners]
 
     def begin_rollout(self, progress: float) -> None:
         settings, kickstart = self.settings, self.settings.kickstart
@@ -97,7 +98,6 @@ class TeamPPO(Algorithm):
         for learner in self.learners:
             learner.desired_kl = self.settings.kl * (1 - 0.8 * progress)
         reports = update_in_turn(self.learners, losses, self.env.squads)
-        self.updates += 1
         curves: dict[str, float] = {}
         for role, (figures, optimiser) in zip(self.policy.roles, reports, strict=True):
             suffix = f"/{role}" if len(reports) > 1 else ""
@@ -106,7 +106,6 @@ class TeamPPO(Algorithm):
         return curves
 
     def keep_rollout(self, run: Path, number: int) -> None:
-        """Store the one just played, for later runs."""
         for group, learner in zip(self.policy.groups, self.learners, strict=True):
             experience.record(learner, run, TEAM_NAMES[self.policy.team], group, number)
 
@@ -132,7 +131,7 @@ class TeamPPO(Algorithm):
         settings, squads = self.settings, self.env.squads
         if settings.kickstart.teachers and progress < settings.kickstart.copy_first:
             return Stage(everyone, reinforce=False, imitation=1.0, settling=True, copying=True)
-        if settings.warm_start and self.updates < SETTLING_UPDATES and progress < SETTLING_SHARE:
+        if settings.warm_start and self.env.updates < SETTLING_UPDATES and progress < SETTLING_SHARE:
             return Stage(everyone, reinforce=False, imitation=1.0, settling=True)
         if settings.scheme == "student-only":
             return Stage(everyone, reinforce=True, imitation=0.0)

@@ -1,12 +1,13 @@
 """Refusals of training settings that do not fit the game."""
 
+from rondo_core.code_names import names_code
 from rondo_core.errors import RondoError
 from rondo_core.rules import BLUE, RED, by_shirt
 from rondo_policies.common import ranks
 from rondo_policies.config.settings import Training
 from rondo_sim.env.scenario import Scenario
 from rondo_sim.env.turnover import TurnoverSettings
-from rondo_sim.robots.spec import load_robot
+from rondo_sim.robots.loading import load_robot
 
 
 def check_plan(scenario: Scenario, settings: Training) -> None:
@@ -15,7 +16,7 @@ def check_plan(scenario: Scenario, settings: Training) -> None:
             f"training.worlds: {settings.worlds} are shared out among {ranks.count()} ranks, which need 2 each; raise "
             "it, or start fewer processes"
         )
-    if settings.algorithm != "ppo" and ranks.count() > 1:
+    if names_code(settings.algorithm) and ranks.count() > 1:
         raise RondoError("training.algorithm: one of your own runs in one process, as nothing averages its gradients")
     if settings.adapter == "targets" and scenario.task.adapter != "game":
         raise RondoError("training.adapter: targets is for a game of your own; leave it out")

@@ -32,9 +32,8 @@ class ForeignPolicy(PolicyModule):
         self.actor, self._rows = actor, dict(rows)
         low = torch.tensor([robot.drive.limits.low for robot in self.kit])
         high = torch.tensor([robot.drive.limits.high for robot in self.kit])
-        rest, scale = torch.zeros_like(high), high
-        if legs := self.kit[0].legs:
-            rest, scale = rest + rest.new_tensor(legs.pose("stance")), torch.full_like(high, JOINT_SCALE)
+        rest = torch.tensor([robot.drive.rest for robot in self.kit])
+        scale = high if self.kit[0].drive.takes_twists else torch.full_like(high, JOINT_SCALE)
         for name, values in {"_rest": rest, "_scale": scale, "_low": low, "_high": high}.items():
             self.register_buffer(name, values, persistent=False)
 

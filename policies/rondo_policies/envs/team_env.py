@@ -34,6 +34,8 @@ class TeamEnv(VecEnv):
         self.team_size, self.squads = env.scenario.teams[team], env.worlds + len(matchmaker.mirrored)
         self.num_envs, self.num_actions = self.squads * self.team_size, policy.students[0].actions
         self.max_episode_length, self.device, self.cfg = env.max_steps, env.device, env.scenario
+        self.updates = 0
+        """How many the run has made on this side."""
         self.shaping = 1.0
         """The weight of shaping in the rewards."""
         self.opponent_speed = torch.ones(env.worlds, 1, device=env.device)

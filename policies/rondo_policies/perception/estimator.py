@@ -5,11 +5,11 @@ from torch import Tensor, nn
 
 from rondo_core.camera import Camera
 from rondo_core.readings import Readings
+from rondo_core.robot.spec import Robot
 from rondo_policies.perception.landmarks import Landmarks
 from rondo_policies.perception.motion import EgoMotion
 from rondo_policies.perception.tracker import Belief, Tracker, displacement
 from rondo_sim.env.scenario import Scenario
-from rondo_sim.robots.spec import Robot
 
 LOOK_RATE = 10
 """In Hz. A robot that is controlled faster than this goes by dead reckoning between two looks."""

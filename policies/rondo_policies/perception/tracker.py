@@ -11,11 +11,11 @@ from torch import Tensor, nn
 from torch.nn.functional import pad
 
 from rondo_core.camera import Camera
+from rondo_core.robot.spec import Drive
 from rondo_policies.common.constants import constant
 from rondo_policies.common.vectors import axes, length
 from rondo_policies.perception.encoder import WIDTH, Encoder
 from rondo_policies.perception.motion import SIZES, EgoMotion
-from rondo_sim.robots.spec import Drive
 
 HIDDEN = 64
 FINEST, WIDEST = 0.008, 3.0

@@ -6,10 +6,10 @@ import torch
 from torch import Tensor, nn
 
 from rondo_core.policy_file import Body, PolicySpec, Provenance
-from rondo_core.readings import GAME_MEMORY, Readings, Signal, own_motion, proprioception
+from rondo_core.readings import GAME_MEMORY, Readings, Signal
 from rondo_core.rules import TEAM_NAMES
 from rondo_sim.env.scenario import Scenario
-from rondo_sim.robots.spec import real_limits
+from rondo_sim.robots.loading import real_limits
 
 LARGEST_READING = 1e5
 
@@ -30,8 +30,7 @@ class PolicyModule(nn.Module):
         self.camera = scenario.camera.on(robot) if scenario.camera else None
         self.code = [code] if (code := getattr(scenario.game, "code", None)) else []
         """The names of the lab's own code that is exported with it."""
-        own = proprioception(robot.legs.names) if robot.legs else own_motion(robot.drive.command)
-        own += scenario.custom_signals
+        own = robot.drive.own_signals + scenario.custom_signals
         around = scenario.task.signals(scenario)
         told = [signal for signal in around if signal.name == GAME_MEMORY]
         self.signals = (self.camera.signal, *own, *told) if self.camera else (*own, *around)

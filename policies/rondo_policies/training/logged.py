@@ -16,6 +16,8 @@ SPACING = 0.5
 """Between moments, in seconds. Moments keep twice this far from an episode's end and from a restart."""
 SPAN = 0.2
 """A velocity is the change of position over this many seconds."""
+HIGHEST_FLOOR = 0.002
+"""Bodies are set down at a height of 0, so not where the floor has risen by this much, in metres."""
 MOST_MOMENTS = 1_000_000
 
 
@@ -39,9 +41,8 @@ def _moments(log: MatchLog, env: Environment) -> tuple[np.ndarray, ...]:
     moving, fixed = ([log.poses[name] for name in names] for names in (bodies, scenario.arena.obstacle_names))
     position, heading, obstacles, velocity, ages = layouts(moving, fixed, _times_in_play(log, bodies[0]), back=SPAN)
     x, y = (side / 2 for side in scenario.arena.size)
-    if pitch := scenario.pitch:  # Bodies are set down at the floor's height, so not far up the border.
-        x, y = (line + 2 * pitch.rules.ball_radius for line in (pitch.goal_line, pitch.touchline))
-    sound = (abs(position.real) < x) & (abs(position.imag) < y) & (ages < SPAN)
+    inside = (abs(position.real) < x) & (abs(position.imag) < y)
+    sound = inside & (env.task.floor_height(position) < HIGHEST_FLOOR) & (ages < SPAN)
     usable = (sound & np.isfinite(velocity) & np.isfinite(heading)).all(1)
     if not usable.any():
         raise RondoError(f"training.logged_starts: {log.path} has no moment in play at which every pose is known")

@@ -9,10 +9,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from rondo_core.code_names import names_code
 from rondo_core.importing import source_of, traced
 from rondo_core.rules import TEAM_NAMES
-from rondo_policies.algorithms.algorithm import Algorithm
-from rondo_policies.algorithms.team_ppo import TeamPPO
+from rondo_policies.algorithms.registry import algorithm_of
 from rondo_policies.common import ranks
 from rondo_policies.config.settings import Training
 from rondo_policies.envs.team_env import TeamEnv
@@ -26,9 +26,7 @@ from rondo_policies.training.episodes import Episode, EpisodeLog
 from rondo_policies.training.footprint import require_room
 from rondo_policies.training.reset_sampler import ResetSampler
 from rondo_policies.training.win_rates import WinRates
-from rondo_sim.common.custom_code import named_code
 from rondo_sim.env.environment import Environment
-from rondo_sim.world.embodiments.legged import Legged
 
 
 class TeamRunner:
@@ -36,12 +34,12 @@ class TeamRunner:
         self, env: Environment, policy: Policy, rival: Policy, teachers: list[Policy], settings: Training, pool: Path
     ) -> None:
         """`rival` is the latest policy of the other side, which may be this one. `pool` is the snapshots' folder."""
-        self.policy, self.settings, self.updates, team = policy, settings, 0, policy.team
+        self.policy, self.settings, team = policy, settings, policy.team
         self.name, league = TEAM_NAMES[team], settings.league
         rng = np.random.default_rng(env.simulation.generator.initial_seed())
         # Out of step with each other, or every world would run out of time at once.
         env.steps = torch.randint_like(env.steps, env.max_steps)
-        if isinstance(env.simulation.embodiment, Legged) and settings.fallen_starts is not None:
+        if settings.fallen_starts is not None:
             env.simulation.embodiment.fallen_share = settings.fallen_starts
         self.pool = Pool(env, 1 - team, pool, league.hardness, rng)
         self.matchmaker = Matchmaker(
@@ -57,20 +55,14 @@ class TeamRunner:
         self._win_rates = WinRates(env.max_steps)
 
         require_room(self.env, settings)
-        self.algorithm: Algorithm
-        if settings.algorithm == "ppo":
-            self.algorithm = TeamPPO(policy, self.env, settings, teachers)
-        else:
-            kind = named_code(settings.algorithm, "training.algorithm", Algorithm)
-            with self.blamed():
-                self.algorithm = kind(policy, self.env, settings)
+        with self.blamed():
+            self.algorithm = algorithm_of(settings.algorithm)(policy, self.env, settings)
+            self.algorithm.learn_from(teachers)
 
     def blamed(self) -> AbstractContextManager[None]:
         """Within this, an error in a lab's own algorithm is named by its line."""
-        if self.settings.algorithm == "ppo":
-            return nullcontext()
-        file, _ = source_of(named_code(self.settings.algorithm, "training.algorithm").update)
-        return traced(self.settings.algorithm, file)
+        name = self.settings.algorithm
+        return traced(name, source_of(algorithm_of(name).update)[0]) if names_code(name) else nullcontext()
 
     @torch.inference_mode()
     def play(self, progress: float) -> list[tuple[str, int]]:
@@ -112,7 +104,7 @@ class TeamRunner:
     def learn(self, spent: float) -> dict[str, float]:
         """Update on the rollout just played; returns the curves. `spent` is the share of the budget of samples."""
         curves = self.algorithm.update(spent)
-        self.updates += 1
+        self.env.updates += 1
         means = torch.cat([self._starts.difficulty.mean()[None], torch.stack(self._paid).mean(0)])
         names = ["play/difficulty", "play/reward", *(f"reward/{name}" for name in self.env.env.term_names)]
         curves |= dict(zip(names, ranks.stacked(means).mean(0).tolist(), strict=True))
@@ -122,7 +114,7 @@ class TeamRunner:
     def state(self) -> dict[str, Any]:
         return {
             "learners": self.algorithm.save(),
-            "updates": self.updates,
+            "updates": self.env.updates,
             "diverged": self.log.diverged,
             "shaping": self.env.shaping,
             "pool": self.pool.state(),
@@ -132,9 +124,8 @@ class TeamRunner:
 
     def restore(self, state: dict[str, Any]) -> None:
         self.algorithm.load(state["learners"])
-        self.updates, self.log.diverged, self.env.shaping = state["updates"], state["diverged"], state["shaping"]
-        if isinstance(self.algorithm, TeamPPO):
-            self.algorithm.updates = self.updates
+        self.env.updates = state["updates"]
+        self.log.diverged, self.env.shaping = state["diverged"], state["shaping"]
         self.pool.restore(state["pool"])
         if self.curriculum:
             self.curriculum.restore(state["syllabus"])

@@ -12,7 +12,6 @@ from rondo_core.errors import RondoError
 from rondo_core.policy_file import Provenance
 from rondo_core.rules import RED, Team
 from rondo_policies.algorithms.kickstart import require_like_features
-from rondo_policies.algorithms.team_ppo import TeamPPO
 from rondo_policies.common import ranks
 from rondo_policies.common.heap import keep_freed_memory
 from rondo_policies.common.run_files import POOL_FOLDER
@@ -92,7 +91,7 @@ class Trainer:
         league, runners, self._progress = self.settings.league, self.runners, max(progress, self._progress)
         spent = min(self.samples / self.settings.samples, 1.0)
         if league.sides == "alternate":
-            runners = [runners[sum(runner.updates for runner in runners) // league.turn % 2]]
+            runners = [runners[sum(runner.env.updates for runner in runners) // league.turn % 2]]
         with _one_thread():
             for runner in runners:
                 with runner.blamed():
@@ -136,8 +135,7 @@ class Trainer:
             "snapshots": self._snapshots,
             "kept": self._kept,
             "earlier": self.earlier,
-            # ppo keeps them among its own weights.
-            "policies": [] if self.settings.algorithm == "ppo" else list(self.policies.values()),
+            "policies": list(self.policies.values()),
             "results": self.results.state(),
             "camps": [runner.state() for runner in self.runners],
         }
@@ -156,7 +154,7 @@ class Trainer:
         if self._kept < wanted and self._progress >= (self._kept + 0.5) / wanted:
             self._kept += 1
             for runner in runners:
-                if ranks.leads() and isinstance(runner.algorithm, TeamPPO):
+                if ranks.leads():
                     runner.algorithm.keep_rollout(self._folder, self._kept)
 
     def _source(self, name: str, env: Environment, team: int) -> Trained:

@@ -4,6 +4,9 @@ On arrays of a simulation's size, a numpy call costs a third of a torch call. So
 and runs on `native` arrays. Both are fast only along a long last axis, so it puts the worlds last.
 """
 
+from typing import Any
+
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -31,6 +34,17 @@ def overwrite(array: Tensor, mask: Tensor, values: Tensor) -> None:
         array.numpy()[chosen] = values.numpy()[chosen]
     else:
         array.copy_(torch.where(mask[(..., *[None] * (array.ndim - mask.ndim))], values, array))
+
+
+def write_known(array: Tensor, index: Any, values: np.ndarray) -> None:
+    """`array[index] = values`, but where they are NaN."""
+    given = array.new_tensor(values)
+    array[index] = torch.where(given.isfinite(), given, array[index])
+
+
+def uniform(generator: torch.Generator, *shape: int) -> Tensor:
+    """From 0 to 1, on the generator's device."""
+    return torch.rand(shape, generator=generator, device=generator.device)
 
 
 def unit(vectors: Array) -> Array:

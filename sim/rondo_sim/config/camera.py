@@ -9,9 +9,9 @@ from rondo_assets import shipped_rooms
 from rondo_core.camera import Camera, FrameSide
 from rondo_core.errors import RondoError
 from rondo_core.lens import Lens, read_camera_info
+from rondo_core.robot.spec import Robot
 from rondo_core.settings import Settings
 from rondo_sim.config.intervals import Delays, Factors, ascending
-from rondo_sim.robots.spec import Robot
 
 Level = Annotated[float, Field(ge=0, le=1)]
 

@@ -5,7 +5,7 @@ from itertools import chain
 from rondo_core.rules import BLUE, RED
 from rondo_core.settings import suggest
 from rondo_sim.config.world import WorldConfig
-from rondo_sim.robots.spec import is_robot, load_robot, shipped_robots
+from rondo_sim.robots.loading import is_robot, load_robot, shipped_robots
 
 
 def check_dynamics(scenario: WorldConfig) -> None:

@@ -12,13 +12,16 @@ from pydantic import (
     model_validator,
 )
 
+from rondo_core.robot.spec import Robot
 from rondo_core.settings import Settings, read_settings
 from rondo_sim.config.intervals import Factor, Seconds, ascending
-from rondo_sim.robots.spec import Robot, RobotChoice, load_robot, shipped_robots
+from rondo_sim.robots.loading import RobotChoice, load_robot, shipped_robots
 
 OF_WHEELS = ("wheel_radius", "wheel_separation", "motor_gain", "dead_band")
 OF_LEGS = ("servo_gain", "servo_damping", "servo_friction")
 OF_ROTORS = ("velocity_gain", "attitude_gain", "max_tilt", "drag")
+OWN_KEYS = {"wheeled": OF_WHEELS, "planar": OF_WHEELS, "omni": (), "legged": OF_LEGS, "flying": OF_ROTORS}
+"""By `Robot.embodiment`."""
 MOST_RESIZED = 2.0
 """A wheel or an axle that differs from the model's by more than this factor belongs to another robot."""
 
@@ -99,8 +102,9 @@ class Dynamics(Settings):
         if robot.model is None:
             return f"robot: {self.robot} is a planar body, with no wheels, legs or rotors to describe"
         given, drive = self.ranges.given, robot.drive
-        own_keys = OF_LEGS if robot.legs else OF_ROTORS if robot.flight else () if robot.omni else OF_WHEELS
-        parts = {OF_WHEELS: "plain wheels" if robot.omni else "wheels", OF_LEGS: "legs", OF_ROTORS: "rotors"}
+        own_keys = OWN_KEYS[robot.embodiment]
+        wheels = "plain wheels" if robot.embodiment == "omni" else "wheels"
+        parts = {OF_WHEELS: wheels, OF_LEGS: "legs", OF_ROTORS: "rotors"}
         for keys, part in parts.items():
             for name in sorted(given.keys() & {*keys} - {*own_keys}):
                 return f"ranges.{name}: {self.robot} has no {part}; leave it out"

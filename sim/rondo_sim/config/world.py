@@ -11,8 +11,9 @@ from pydantic import (
     model_serializer,
 )
 
-from rondo_core.arena import Arena, Density
+from rondo_core.arena import Arena, Density, Movable
 from rondo_core.pitch import Pitch
+from rondo_core.robot.spec import Robot
 from rondo_core.rules import BLUE, RED, PursuitRules, Rules, SoccerRules, Team, by_shirt
 from rondo_core.settings import Settings
 from rondo_core.surroundings import Senses
@@ -20,7 +21,7 @@ from rondo_sim.config.camera import Vision
 from rondo_sim.config.dynamics import Dynamics
 from rondo_sim.config.imperfections import Randomisation, Sensors
 from rondo_sim.config.rewards import LeggedCostWeights, RewardTerm
-from rondo_sim.robots.spec import Bodies, Robot, RobotChoice, load_robot
+from rondo_sim.robots.loading import Bodies, RobotChoice, load_robot
 
 MOST_ROBOTS = 10_000
 """In a team."""
@@ -65,6 +66,10 @@ class WorldConfig(Settings):
         """Whether there are walls and motion capture."""
         return True
 
+    @property
+    def movables(self) -> tuple[Movable, ...]:
+        return self.arena.objects
+
     def build(self, spec: mujoco.MjSpec) -> None:
         """Add to the model what the task needs."""
 
@@ -108,7 +113,7 @@ class WorldConfig(Settings):
 
     def sensor_delays(self, of_joints: bool) -> list[tuple[float, float] | None]:
         """For each robot, the range that is known: on legs of its joints and IMU, on wheels of its pose and wheels."""
-        applies = of_joints == bool(load_robot(self.robot).legs)
+        applies = of_joints == bool(load_robot(self.robot).drive.stance)
         return [ranges.get("sensor_delay") if applies else None for ranges in self.known_ranges()]
 
     def choice(self, name: str) -> RobotChoice:

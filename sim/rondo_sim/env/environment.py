@@ -87,7 +87,7 @@ class Environment(SensedWorld):
         self.steps = torch.zeros(worlds, dtype=torch.long, device=self.device)
         """Control steps into each world's episode."""
         self.term_names: list[str] = []
-        self._rewarded, self._ticks = rewarded, 0
+        self.rewarded, self._ticks = rewarded, 0
         self._ended, self._failed = ~self.fresh, ~self.alive
         self._turnover = None
         if scenario.failures or turnover not in (None, TurnoverSettings()):
@@ -160,11 +160,11 @@ class Environment(SensedWorld):
         return verdict
 
     def _potentials_among(self, alive: Tensor) -> Terms:
-        return self.task.potentials(self.state, alive) if self._rewarded else {}
+        return self.task.potentials(self.state, alive) if self.rewarded else {}
 
     def _weighted(self, rewards: Terms, gains: Terms) -> Tensor:
         """`[term, world, robot]`, with the gains last."""
-        if not self._rewarded:
+        if not self.rewarded:
             return self.commands.new_zeros(0, *self.alive.shape)
         weight = self.task.weight
         parts = [

@@ -6,7 +6,7 @@ from typing import Any
 import mujoco
 from pydantic import ValidationInfo, field_validator, model_validator
 
-from rondo_core.arena import Density
+from rondo_core.arena import Density, Movable
 from rondo_core.importing import source_of, traced
 from rondo_core.readings import Signal
 from rondo_core.rules import BLUE, RED, CustomRules, PursuitRules
@@ -14,7 +14,7 @@ from rondo_core.settings import Settings, merged
 from rondo_sim.config.consistency import check_bodies, check_dynamics
 from rondo_sim.config.density import with_arena
 from rondo_sim.config.world import MOST_ROBOTS, WorldConfig
-from rondo_sim.robots.spec import Bodies, RobotChoice, is_robot, load_robot, recipe_defaults
+from rondo_sim.robots.loading import Bodies, RobotChoice, is_robot, load_robot, recipe_defaults
 from rondo_sim.sensors.sensed_world import custom_sensors
 from rondo_sim.tasks.custom.loading import own_task, with_settings
 from rondo_sim.tasks.custom.task import GameTask
@@ -33,6 +33,10 @@ class Scenario(WorldConfig):
     @property
     def has_arena(self) -> bool:
         return self.task.has_arena
+
+    @property
+    def movables(self) -> tuple[Movable, ...]:
+        return self.task.movables(self)
 
     def build(self, spec: mujoco.MjSpec) -> None:
         with self.blamed():

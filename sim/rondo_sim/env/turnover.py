@@ -7,6 +7,7 @@ from pydantic import Field
 from torch import Tensor
 
 from rondo_core.settings import Settings
+from rondo_sim.common.arrays import uniform
 from rondo_sim.env.scenario import Scenario
 
 FAILURES_WITHIN = 0.1
@@ -51,8 +52,8 @@ class Turnover:
     def update(self, fresh: Tensor, steps: Tensor, vacant: Tensor | bool) -> None:
         """Before each step. Episodes begin in the worlds `fresh`. A robot can join only if its place is `vacant`."""
         turnover, fresh, blue = self._turnover, fresh[:, None], self._team == 0
-        fail, leave, join, order, when = self._uniform(5, *self.away.shape)
-        sizes = self._fewest + (self._uniform(len(fresh), 2) * (self._most - self._fewest + 1)).long()
+        fail, leave, join, order, when = uniform(self._generator, 5, *self.away.shape)
+        sizes = self._fewest + (uniform(self._generator, len(fresh), 2) * (self._most - self._fewest + 1)).long()
         absent = self._shirt >= sizes[:, self._team]
         if share := self._scenario.failures:
             rank = torch.where(blue & ~absent, order, 2).argsort(1).argsort(1)
@@ -67,6 +68,3 @@ class Turnover:
         self.joined = blue & self.away & ~fresh & vacant & (join < turnover.join / self._max_steps)
         self.away = torch.where(fresh, absent, (self.away | leaving) & ~self.joined)
         self.broken = (self.broken | self.failed) & ~fresh
-
-    def _uniform(self, *shape: int) -> Tensor:
-        return torch.rand(shape, generator=self._generator, device=self._generator.device)

@@ -71,17 +71,18 @@ class CustomPlayer:
         if inspect.isclass(controller.target):
             with traced(self._name, self._file):
                 self._call = self._call()
-        self._columns = [env.robot.drive.command.columns] * (not twists_only or not env.robot.legs)
-        self._columns += [TWIST.columns] * bool(env.robot.legs)
+        self._columns = [env.robot.drive.command.columns]
+        if not env.robot.drive.takes_twists:
+            self._columns = [TWIST.columns] if twists_only else [*self._columns, TWIST.columns]
         self._twists_only, self._twists = twists_only, _Held()
         self._walking: Player | None = None
 
     def act(self) -> Tensor:
         seat, env = self._seat, self._seat.env
         commands = torch.from_numpy(self._commands()).to(env.device).unflatten(0, (env.worlds, -1))
-        if not env.robot.legs or commands.shape[-1] == seat.low.shape[-1]:
+        if commands.shape[-1] == seat.low.shape[-1]:
             return seat.limited(commands)
-        self._twists.commands = env.robot.legs.feasible(commands)
+        self._twists.commands = env.robot.drive.feasible(commands)
         if self._twists_only:
             return self._twists.commands
         self._walking = self._walking or Walking(env, seat.team, self._twists)

@@ -10,10 +10,10 @@ from rondo_core.controller import Controller, Decision
 from rondo_core.guard import Guard, GuardSettings
 from rondo_core.policy_file import Limits, PolicyFile
 from rondo_core.readings import Readings
+from rondo_core.robot.spec import Robot
 from rondo_core.wheels import ROUNDING
 from rondo_sim.backends.batch import cores
 from rondo_sim.env.environment import Environment, by_robot
-from rondo_sim.robots.spec import Robot
 from rondo_sim.sensors.radio import Radio
 
 ROBOTS_IN_A_CALL = 250
@@ -75,7 +75,7 @@ class GuardedPolicy:
             own = {name: values[index] for name, values in readings.items()}
             if env.fresh[0]:  # As in training, a humanoid plays at once from the pose that it is in.
                 controller.reset(own["last_command"])
-            elif not env.robot.legs:  # The simulated wheels may have a lower limit than the file knows of.
+            elif env.robot.drive.takes_twists:  # The simulated wheels may have a lower limit than the file knows of.
                 controller.last_command = own["last_command"].astype(float)
             source, position = ("odometry", None) if self._camera else ("pose", positions[index])
             self.decisions.append(controller.step(own, {source: ages[index]}, position))

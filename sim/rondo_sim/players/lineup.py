@@ -8,6 +8,7 @@ from torch import Tensor
 from rondo_core.code_names import names_code
 from rondo_core.errors import RondoError
 from rondo_core.policy_file import PolicyFile, PolicySpec
+from rondo_core.robot.spec import Robot
 from rondo_core.rules import BLUE, RED, TEAM_NAMES
 from rondo_sim.env.environment import Environment
 from rondo_sim.env.scenario import Scenario
@@ -16,7 +17,6 @@ from rondo_sim.players.custom import CustomController, CustomPlayer
 from rondo_sim.players.exported import BatchedPolicy, GuardedPolicy
 from rondo_sim.players.simple import Idle, Wanderer
 from rondo_sim.players.walking import SkillLoader, Walking, exported_skill
-from rondo_sim.robots.spec import Robot
 from rondo_sim.tasks.task import Player
 
 
@@ -115,7 +115,8 @@ def field(
     if isinstance(side, CustomController):
         return CustomPlayer(side, TeamInterface(env, team))
     if isinstance(side, str):
-        return Walking(env, team, steering(side, env, team), skill) if env.robot.legs else steering(side, env, team)
+        twists = steering(side, env, team)
+        return twists if env.robot.drive.takes_twists else Walking(env, team, twists, skill)
     require_fit(side.path, side.spec, env, team)
     if isinstance(side, PolicyFile):
         return (GuardedPolicy if guarded else BatchedPolicy)(env, team, side)

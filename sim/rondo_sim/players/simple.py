@@ -3,14 +3,14 @@
 import torch
 from torch import Tensor
 
+from rondo_core.robot.spec import Robot
 from rondo_sim.env.environment import Environment
-from rondo_sim.robots.spec import Robot
 
 
 class Idle:
     def __init__(self, env: Environment, team: int) -> None:
-        rest = env.robot.legs.pose("stance").tolist() if env.robot.legs else [0.0, 0.0]
-        self._commands = torch.tensor(rest, device=env.device).repeat(env.worlds, env.scenario.teams[team], 1)
+        rest = torch.tensor(env.robot.drive.rest, device=env.device)
+        self._commands = rest.repeat(env.worlds, env.scenario.teams[team], 1)
 
     def act(self) -> Tensor:
         return self._commands

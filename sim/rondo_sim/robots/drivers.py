@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor
 
+from rondo_core.robot.differential import DifferentialDrive
 from rondo_sim.common.arrays import native, surely_none, tensor
-from rondo_sim.robots.differential import DifferentialDrive
 from rondo_sim.robots.fleet import Fleet
 
 

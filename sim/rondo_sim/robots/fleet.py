@@ -6,9 +6,9 @@ import torch
 from array_api_compat import array_namespace
 from torch import Tensor
 
+from rondo_core.robot.spec import Robot
 from rondo_core.tracking import Array
 from rondo_sim.common.arrays import native, tensor
-from rondo_sim.robots.spec import Robot
 
 
 class Fleet:

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import mujoco
 import numpy as np
 
+from rondo_core.robot.differential import DifferentialDrive
+from rondo_core.robot.spec import Robot
 from rondo_core.tracking import Array
-from rondo_sim.robots.differential import DifferentialDrive
-from rondo_sim.robots.spec import Robot
 
 Fields = dict[str, np.ndarray]
 """Some of a model's arrays, each with a leading axis over worlds."""

@@ -9,18 +9,16 @@ from torch import Tensor
 
 from rondo_core.camera import IMAGE
 from rondo_core.errors import RondoError
-from rondo_core.rules import BALL, BLUE, RED, SoccerRules
+from rondo_core.rules import BALL, BLUE, RED
 from rondo_sim.backends import Compute
 from rondo_sim.env.environment import Environment
 from rondo_sim.env.scenario import Scenario
 from rondo_sim.players.lineup import Coded, field
-from rondo_sim.robots.firmware import TOUCHDOWN, CrazyflieFirmware
-from rondo_sim.run.live_senses import Attitudes, Humanoids, Imus
+from rondo_sim.robots.firmware import CrazyflieFirmware
+from rondo_sim.run.attitudes import Attitudes
+from rondo_sim.run.live_robots import LIVE_ROBOTS
 from rondo_sim.sensors.measurements import Measurements
-from rondo_sim.tasks.custom.loading import own_task
-from rondo_sim.tasks.custom.task import GameTask
 from rondo_sim.tasks.task import Verdict
-from rondo_sim.world.embodiments.flying import Flying
 from rondo_sim.world.state import Layout
 
 LAYOUT_DRAWS = 512
@@ -62,10 +60,8 @@ class _Stage(Environment):
         """Once a control period, for a lab's game: its memory is what the referee has `told`, or its own."""
         if told:
             self.memory = self.memory.new_tensor([told])
-        elif isinstance(self.task, GameTask) and self.task.has_code:
-            self.task.follow()
-        elif own_task(self.scenario.game):  # Its sensors may read what it keeps.
-            self.task.step(self.state)
+        else:
+            self.task.step_unjudged()
         for sensor in self.custom_sensors:
             sensor.update(self.fresh[:, None])
 
@@ -80,35 +76,6 @@ class _Stage(Environment):
     def _judge(self, placed: Tensor) -> Verdict:
         """That is for a referee, so a lab's own game needs no code here."""
         return Verdict(torch.zeros_like(self.steps))
-
-
-class _Drones:
-    """Those with a commander obey it. Scripted ones are in the air from the start, and land when they are captured."""
-
-    def __init__(self, env: Environment, commanders: Mapping[int, CrazyflieFirmware]) -> None:
-        assert isinstance(env.simulation.embodiment, Flying) and env.robot.flight
-        self._env, self._chassis, self._flight = env, env.simulation.embodiment, env.robot.flight
-        self._commanders = commanders
-        resting = torch.zeros_like(env.alive)
-        resting[0, [robot for robot, commander in commanders.items() if not commander.powered]] = True
-        self._chassis.ground(resting)
-        env.state = env.simulation.read()
-
-    def step(self, commands: np.ndarray) -> None:
-        env, simulation = self._env, self._env.simulation
-        assert env.state.height is not None
-        height, alive = env.state.height[0, : len(commands)].numpy(), env.alive[0].numpy()
-        level = simulation.fleet.each(lambda robot: robot.mover.feasible(torch.from_numpy(commands)[None]))[0].numpy()
-        turned = (level[:, 0] + 1j * level[:, 1]) * env.state.heading[0, : len(commands)].numpy()
-        turned = turned * alive
-        climb = np.where(alive, self._flight.hold(height), -self._flight.climb_speed)
-        velocity, powered = np.stack([turned.real, turned.imag, climb], -1), alive | (height > TOUCHDOWN)
-        for robot, commander in self._commanders.items():
-            wanted = commander.step(float(height[robot]), env.robot.timestep)
-            if not env.broken[0, robot]:
-                velocity[robot], powered[robot] = wanted, commander.powered
-        simulation.push(1, torch.from_numpy(powered)[None])
-        self._chassis.fly(torch.from_numpy(velocity).float()[None], torch.from_numpy(powered)[None], 1)
 
 
 class LiveWorld:
@@ -138,7 +105,7 @@ class LiveWorld:
             if env.cameras:  # Or late frames would show the layout that was replaced.
                 env.cameras.follow(env.fresh)
         self._rng = np.random.default_rng(seed)
-        self._drones = _Drones(env, commanders or {}) if env.robot.flight else None
+        self._robots = LIVE_ROBOTS[env.robot.embodiment](env, self._rng, commanders or {})
         self.obstacles: np.ndarray = env.state.obstacles[0].numpy()
         self.commands = (env.simulation.embodiment.at_rest(env.state) + torch.zeros_like(env.commands))[0].numpy()
         """Each robot's twist or joint targets, which hold until they are changed."""
@@ -156,10 +123,7 @@ class LiveWorld:
         self._sensors = Measurements(sensors, delays, self.timestep, env.state, env.simulation.generator)
         self._sensors.measure(env.state, env.fresh[:, None])
         self._carry_on = ~env.fresh
-        self._humanoids = Humanoids(env) if env.robot.legs else None
-        self._imus = None if self._humanoids or self._drones else Imus(env, self._rng)
         self._attitudes = Attitudes(env, self._rng)
-        self._lifts = env.task.lifts_robots
         unpushed = scenario.randomisation.model_copy(update={"push_speed": 0.0})
         self._calm = scenario.model_copy(update={"randomisation": unpushed})
 
@@ -181,21 +145,16 @@ class LiveWorld:
                 env.observe(torch.tensor(self.commands)[None], self._moved)
                 commands = torch.cat([player.act() for player in self._players], 1) * env.alive[..., None]
                 self.commands[scripted] = commands[0, scripted].numpy()
-            elif not self._humanoids:
+            elif env.robot.drive.takes_twists:
                 self.commands[scripted] = 0
             if playing:
                 env.fresh, env.newcomers, self._moved[:] = self._carry_on, torch.zeros_like(env.alive), False
         self._ticks += 1
-        restless = bool(self._humanoids or self._drones)
+        restless = not self._simulation.embodiment.stays_level
         if restless:  # Nothing keeps their balance, or their place in the air, between matches.
             self._simulation.scenario = env.scenario if playing else self._calm
         if playing or restless or self.commands.any() or env.state.velocity.abs().max() > 0.005:
-            if self._drones:
-                self._drones.step(self.commands)
-            else:
-                self._simulation.step(torch.from_numpy(self.commands)[None] * ~env.broken[..., None], substeps=1)
-                if self._lifts:
-                    self._simulation.embodiment.lift(~(env.alive | env.broken))
+            self._robots.step(self.commands)
             if self._simulation.diverged().any():
                 raise RondoError("the physics has diverged")
             env.state = self._simulation.read()
@@ -203,10 +162,7 @@ class LiveWorld:
         self._just_put[:] = False
         tracks = self._sensors.tracks
         age = -tracks.stamp[0]
-        readings = self._humanoids.readings() if self._humanoids else {}
-        if self._imus:
-            readings = self._imus.readings()
-            readings["odometry"] = self._simulation.fleet.twists(self._sensors.wheel_speeds)[0].numpy()
+        readings = self._robots.readings(self._sensors)
         for sensor in env.custom_sensors:
             both = [sensor.read(team, noisy=True) for team in (BLUE, RED)]
             readings |= {name: torch.cat([each[name][0] for each in both]).numpy() for name in both[0]}
@@ -247,8 +203,7 @@ class LiveWorld:
         for obstacle, place in fixed.items():
             drawn.obstacles[:, obstacle] = torch.tensor(place)
         robots, places = sum(scenario.teams), torch.cat([drawn.position, drawn.obstacles], 1)
-        others = [scenario.game.ball_radius] if isinstance(scenario.game, SoccerRules) else []
-        others += [each.reach for each in scenario.arena.objects]
+        others = [each.reach for each in scenario.movables]
         others += [scenario.arena.obstacle_radius] * scenario.arena.obstacles
         radius = max(radius, scenario.task.clearance(scenario) / 2)
         radii = torch.tensor([radius + 0.02] * robots + others)

@@ -86,14 +86,13 @@ def play(
 
 def _describe(env: Environment, sides: tuple[Side, Side], seed: int) -> MatchInfo:
     scenario, names = env.scenario, env.simulation.scene.names
-    joints = env.robot.legs.names if env.robot.legs else ()
     robots = tuple(
         Entrant(
             name=name,
             team=team,
             radius=body.radius,
             model=body.name,
-            joints=joints,
+            joints=tuple(body.drive.stance),
             holonomic=body.holonomic,
             **_credit(side),
         )
@@ -120,8 +119,8 @@ def _log_state(log: LogWriter, env: Environment, time: int, swarm: bool) -> None
     state, scene = env.state, env.simulation.scene
     bodies, robots = len(scene.bodies), len(scene.names)
     places, yaws = state.position[0].cpu().numpy(), state.heading[0].angle().cpu().numpy()
-    spatial = state.posture is not None or env.robot.flight is not None
-    poses = env.simulation.poses()[0, :bodies].cpu().numpy() if spatial else _on_the_floor(places, yaws)
+    level = env.simulation.embodiment.stays_level
+    poses = _on_the_floor(places, yaws) if level else env.simulation.poses()[0, :bodies].cpu().numpy()
     if swarm:
         log.poses("robots", time, poses[:robots])
     for index in range(robots if swarm else 0, bodies):

@@ -6,7 +6,7 @@ import numpy as np
 
 from rondo_core.errors import RondoError
 from rondo_core.log.format import MatchInfo
-from rondo_core.rules import BALL, BLUE, RED
+from rondo_core.rules import BLUE, RED
 from rondo_sim.env.scenario import Scenario
 
 
@@ -20,7 +20,7 @@ def logged_bodies(info: MatchInfo, posed: Collection[str], scenario: Scenario, s
     ):
         if theirs != ours:
             raise RondoError(f"{source} has {key} {theirs}, and the recipe {ours}")
-    bodies = teams[BLUE] + teams[RED] + [BALL] * bool(scenario.pitch) + scenario.arena.object_names
+    bodies = teams[BLUE] + teams[RED] + [each.name for each in scenario.movables]
     if missing := [name for name in bodies + info.arena.obstacle_names if name not in posed]:
         raise RondoError(f"{source} has no poses of {missing[0]}")
     return bodies

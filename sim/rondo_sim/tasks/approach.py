@@ -5,8 +5,8 @@ from array_api_compat import array_namespace
 from torch import Tensor
 
 from rondo_core.readings import Readings
+from rondo_core.robot.spec import Robot
 from rondo_sim.common.arrays import native, tensor
-from rondo_sim.robots.spec import Robot
 from rondo_sim.sensors.sensed_world import SensedWorld
 from rondo_sim.tasks.steering import Fan
 

@@ -4,9 +4,9 @@ import math
 from typing import Any, ClassVar
 
 import torch
-from torch import Tensor
 
 from rondo_core.rules import BLUE, RED
+from rondo_sim.common.arrays import uniform
 from rondo_sim.config.world import WorldConfig
 from rondo_sim.tasks.task import Task
 from rondo_sim.world.state import Layout
@@ -34,8 +34,5 @@ class Skill(Task):
             raise ValueError(f"{skill} is for one robot on an open floor; leave teams, team and arena out")
 
     def reset(self, worlds: int) -> Layout:
-        heading = torch.exp(2j * math.pi * self._uniform(worlds, 1))
+        heading = torch.exp(2j * math.pi * uniform(self.world.generator, worlds, 1))
         return Layout(0 * heading, heading, obstacles=heading[:, :0], velocity=0 * heading)
-
-    def _uniform(self, *shape: int) -> Tensor:
-        return torch.rand(shape, generator=self.world.generator, device=self.world.device)

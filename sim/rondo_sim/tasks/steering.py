@@ -10,12 +10,12 @@ import torch
 from array_api_compat import array_namespace
 
 from rondo_core.arena import Arena
+from rondo_core.robot.differential import TURN_GAIN
+from rondo_core.robot.holonomic import Holonomic
+from rondo_core.robot.legs import Legs
+from rondo_core.robot.spec import Drive
 from rondo_core.tracking import Array
 from rondo_sim.common.arrays import native
-from rondo_sim.robots.differential import TURN_GAIN
-from rondo_sim.robots.holonomic import Holonomic
-from rondo_sim.robots.legs import Legs
-from rondo_sim.robots.spec import Drive
 
 DIRECTIONS = 24
 FAR = 100.0

@@ -6,15 +6,17 @@ from functools import cached_property
 from typing import Any, ClassVar, Protocol
 
 import mujoco
+import numpy as np
 from pydantic import ConfigDict, Field
 from torch import Tensor
 
+from rondo_core.arena import Movable
 from rondo_core.log.format import Event
 from rondo_core.log.writer import LogWriter
 from rondo_core.readings import OBSTACLES, OPPONENTS, TEAMMATES, WALLS, Readings, Signal, objects
+from rondo_core.robot.spec import Robot
 from rondo_core.settings import Settings
 from rondo_sim.config.world import WorldConfig
-from rondo_sim.robots.spec import Robot
 from rondo_sim.sensors.sensed_world import SensedWorld
 from rondo_sim.tasks.placement import Placement, grid
 from rondo_sim.world.state import Layout, State
@@ -108,7 +110,12 @@ class Task(ABC):
 
     @classmethod
     def build(cls, spec: mujoco.MjSpec, config: WorldConfig) -> None:
-        """Add its own fittings, objects and sensors. An object is a body with a free joint, both of one name."""
+        """Add its own fittings and sensors."""
+
+    @classmethod
+    def movables(cls, config: WorldConfig) -> tuple[Movable, ...]:
+        """Its balls and boxes."""
+        return config.arena.objects
 
     @classmethod
     def signals(cls, config: WorldConfig) -> tuple[Signal, ...]:
@@ -130,6 +137,13 @@ class Task(ABC):
     @abstractmethod
     def step(self, state: State) -> Verdict:
         """Apply the rules after a control step. The worlds of `world.fresh` have just been reset."""
+
+    def step_unjudged(self) -> None:
+        """In place of `step` where a referee judges: bring up to date what its players and sensors read."""
+
+    def floor_height(self, places: np.ndarray) -> np.ndarray:
+        """At those places, x + iy, in metres."""
+        return 0 * places.real
 
     def result_on_time(self) -> int | Tensor:
         """The result if time ran out now, in all worlds or in each."""

@@ -6,7 +6,7 @@ import numpy as np
 from rondo_core.rules import robot_names
 from rondo_sim.common.custom_code import named_code
 from rondo_sim.config.world import WorldConfig
-from rondo_sim.robots.spec import load_robot
+from rondo_sim.robots.loading import load_robot
 from rondo_sim.world.embodiments.embodiment import Embodiment
 from rondo_sim.world.embodiments.flying import Flying
 from rondo_sim.world.embodiments.legged import Legged
@@ -43,7 +43,7 @@ def specify(config: WorldConfig) -> mujoco.MjSpec:
         spec.memory = working_memory(config)
     embodiment.attach(spec, config)
     config.build(spec)
-    for movable in config.arena.objects:
+    for movable in config.movables:
         add_object(spec, movable, config.randomisation)
     return spec
 

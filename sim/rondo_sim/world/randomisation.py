@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from rondo_core.robot.differential import DifferentialDrive
 from rondo_sim.config.dynamics import OF_LEGS, OF_ROTORS, OF_WHEELS
 from rondo_sim.config.imperfections import Randomisation
 from rondo_sim.config.world import WorldConfig
-from rondo_sim.robots.differential import DifferentialDrive
 from rondo_sim.robots.flight_controller import TUNING
 from rondo_sim.robots.plant import Fields, set_plant
 from rondo_sim.world.objects import SKIN, ball_friction, ball_inertia, springiness

@@ -7,11 +7,11 @@ import mujoco
 import numpy as np
 
 from rondo_core.arena import Arena
+from rondo_core.robot.spec import Robot
 from rondo_core.rules import BALL
 from rondo_sim.robots.contacts import FLOOR, STANDING
 from rondo_sim.robots.model_file import UNDRAWN
 from rondo_sim.robots.models.drivable import simulated
-from rondo_sim.robots.spec import Robot
 from rondo_sim.world.objects import add_ball
 
 OBSTACLE_COLOUR = [0.2, 0.65, 0.25, 1]

@@ -15,7 +15,7 @@ from rondo_sim.backends import Compute
 from rondo_sim.common.arrays import native, overwrite, surely_none, tensor
 from rondo_sim.common.neighbours import CANDIDATES
 from rondo_sim.config.world import WorldConfig
-from rondo_sim.robots.spec import load_robot
+from rondo_sim.robots.loading import load_robot
 from rondo_sim.world.builder import compose, embodiment_of, working_memory
 from rondo_sim.world.embodiments.free import upright
 from rondo_sim.world.randomisation import draw_fields

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, fields
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -97,3 +98,20 @@ class TrueScene(Scene):
     """A unit vector."""
     velocity: Tensor
     object_velocities: dict[str, Tensor]
+
+
+@dataclass(frozen=True)
+class Moment:
+    """How the bodies of one world are, beyond a `Layout`. What a log does not tell is NaN."""
+
+    attitude: np.ndarray
+    """`[body, 5]`: the height, and the quaternion w, x, y, z."""
+    climb: np.ndarray
+    """`[body]`, in m/s."""
+    spin: np.ndarray
+    """`[body, 3]`, in the body's own frame."""
+    angles: np.ndarray
+    joint_speeds: np.ndarray
+    """These two are `[robot, joint]`, for the joints of its drive's `stance`."""
+    commands: np.ndarray
+    """`[robot, column]`: the last that each was sent."""

@@ -15,6 +15,8 @@ class World:
     """Many worlds, which sensors and tasks read. Masks are `[world, robot]` unless stated."""
 
     state: State
+    rewarded = True
+    """Whether anyone learns here. If not, a task need not work out its rewards."""
 
     def __init__(self, scenario: WorldConfig, worlds: int, seed: int, compute: Compute) -> None:
         self.scenario, self.worlds = scenario, worlds
@@ -28,6 +30,8 @@ class World:
         """The last that were played."""
         self.memory = torch.zeros(worlds, 0, device=self.device)
         """That of a lab's own game."""
+        self.first_memory: Tensor | float = 0.0
+        """What it begins each episode with."""
         self.fresh = torch.ones(worlds, dtype=torch.bool, device=self.device)
         """`[world]`: its episode has just begun, so players forget what they knew of it."""
         self.alive = torch.ones(worlds, blues + reds, dtype=torch.bool, device=self.device)

@@ -4,10 +4,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from rondo_core.robot.legs import Legs
 from rondo_policies.adapters.gait import TEMPO
 from rondo_policies.common.constants import constant
 from rondo_policies.config.priors import GetUp
-from rondo_sim.robots.legs import Legs
 
 BEGUN = 1e-3
 

@@ -4,14 +4,14 @@ import mujoco
 import numpy as np
 
 from rondo_core.errors import RondoError
+from rondo_core.robot.differential import DifferentialDrive
+from rondo_core.robot.legs import Legs
+from rondo_core.robot.omni import Omni
+from rondo_core.robot.spec import Robot
 from rondo_core.settings import suggest
 from rondo_sim.robots.contacts import FLOOR_BIT, STANDING_BIT
-from rondo_sim.robots.differential import DifferentialDrive
-from rondo_sim.robots.legs import Legs
 from rondo_sim.robots.model_file import read_model
 from rondo_sim.robots.models.wheels import add_tyres_and_motors, hubs
-from rondo_sim.robots.omni import Omni
-from rondo_sim.robots.spec import Robot
 
 FULL_TORQUE_AT = 0.2
 """A servo that Rondo adds gives all its torque this far from its target, in radians."""

@@ -9,9 +9,9 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from rondo_core.errors import RondoError
+from rondo_core.robot.omni import Omni
 from rondo_sim.robots.contacts import FLOOR_BIT
 from rondo_sim.robots.models.wheels import UP, add_tyre, hubs, posed
-from rondo_sim.robots.omni import Omni
 
 BALL_SHARE = 0.005
 """Each ball's share of the robot's mass."""

@@ -6,10 +6,10 @@ import mujoco
 import numpy as np
 
 from rondo_core.errors import RondoError
+from rondo_core.robot.differential import DifferentialDrive
+from rondo_core.robot.omni import Omni
 from rondo_sim.robots.contacts import FLOOR_BIT, STANDING_BIT
-from rondo_sim.robots.differential import DifferentialDrive
 from rondo_sim.robots.model_file import UNDRAWN
-from rondo_sim.robots.omni import Omni
 
 RESPONSE = 0.035
 """The time constant of a wheel's speed, in seconds."""

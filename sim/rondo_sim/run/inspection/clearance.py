@@ -6,8 +6,8 @@ from itertools import combinations
 import mujoco
 import numpy as np
 
+from rondo_core.robot.spec import Robot
 from rondo_sim.robots.contacts import STANDING_BIT
-from rondo_sim.robots.spec import Robot
 from rondo_sim.run.inspection import Finding
 
 POSES = 300

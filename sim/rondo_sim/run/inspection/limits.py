@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import mujoco
 import numpy as np
 
-from rondo_sim.robots.differential import DifferentialDrive
-from rondo_sim.robots.legs import Legs
-from rondo_sim.robots.omni import Omni
-from rondo_sim.robots.spec import Robot
+from rondo_core.robot.differential import DifferentialDrive
+from rondo_core.robot.legs import Legs
+from rondo_core.robot.omni import Omni
+from rondo_core.robot.spec import Robot
 from rondo_sim.run.inspection import Finding
 from rondo_sim.world.scene import actuators_of
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import mujoco
 import numpy as np
 
+from rondo_core.robot.spec import Robot
 from rondo_sim.robots.contacts import STANDING_BIT
-from rondo_sim.robots.spec import Robot
 from rondo_sim.run.inspection import Finding
 
 LEEWAY = 1.05

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
+from rondo_core.robot.spec import Robot
 from rondo_core.standing import standing
 from rondo_sim.backends import Compute
 from rondo_sim.env.scenario import Scenario
-from rondo_sim.robots.spec import Robot
 from rondo_sim.run.inspection import Finding
 from rondo_sim.world.simulation import Simulation
 from rondo_sim.world.state import Layout

@@ -32,8 +32,7 @@ class CameraRig:
         self._viewers = torch.arange(members.start, members.stop, dtype=torch.int32, device=self._device)
         self._period = 1 / simulation.robot.control_rate
         self.lens = self.camera.lens.resized(*self.camera.size)
-        scene, legs = simulation.scene, simulation.robot.legs
-        stance = dict(zip(legs.names, legs.pose("stance"), strict=True)) if legs else {}
+        scene, stance = simulation.scene, simulation.robot.drive.stance
         shapes = visible_shapes(scene.model, {f"{name}/{key}": stance[key] for name in scene.names for key in stance})
         rooms = [_room(name, scenario.camera.enlarge, scenario.arena.size) for name in scenario.camera.rooms]
         self.renderer = Renderer(self.lens, shapes, rooms, scenario.arena.size, self._device)

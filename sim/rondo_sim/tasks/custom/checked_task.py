@@ -9,8 +9,8 @@ from torch import Tensor
 
 from rondo_core.errors import RondoError
 from rondo_core.importing import source_of, traced
+from rondo_core.robot.spec import Robot
 from rondo_sim.common.custom_code import checked, require_tensor
-from rondo_sim.robots.spec import Robot
 from rondo_sim.sensors.sensed_world import SensedWorld
 from rondo_sim.tasks.custom.loading import own_task
 from rondo_sim.tasks.task import Player, Task, Terms, Verdict
@@ -64,6 +64,9 @@ def checked_task(world: SensedWorld) -> Task:
             paid = terms(verdict.rewards, "step", world.worlds)
             return Verdict(result.sign().long(), paid, None if alive is None else alive & world.alive)
 
+        def step_unjudged(self) -> None:
+            self.step(world.state)
+
         def potentials(self, layout: Layout, alive: Tensor) -> Terms:
             with traced(name, file):
                 return terms(super().potentials(layout, alive), "potentials", len(alive))
@@ -81,7 +84,7 @@ def checked_task(world: SensedWorld) -> Task:
         def scripted(self, team: int, robot: Robot) -> Player | None:
             with traced(name, file):
                 player = super().scripted(team, robot)
-            shape = world.worlds, world.scenario.teams[team], 3 if robot.legs else len(robot.drive.limits.low)
+            shape = world.worlds, world.scenario.teams[team], len(robot.drive.top_twist)
             return player and SimpleNamespace(act=partial(checked, player.act, [shape]))
 
     with traced(name, file):

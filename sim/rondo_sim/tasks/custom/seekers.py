@@ -4,8 +4,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
+from rondo_core.robot.spec import Robot
 from rondo_core.rules import FAR_AWAY
-from rondo_sim.robots.spec import Robot
 from rondo_sim.sensors.sensed_world import SensedWorld
 from rondo_sim.tasks.approach import Approach
 from rondo_sim.tasks.custom.rules import CheckedGame

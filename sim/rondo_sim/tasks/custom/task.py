@@ -13,9 +13,9 @@ from torch.nn.functional import pad
 from rondo_core.log.format import Event
 from rondo_core.log.writer import LogWriter
 from rondo_core.readings import GAME_MEMORY, Readings, Signal, game_memory
+from rondo_core.robot.spec import Robot
 from rondo_core.rules import FAR_AWAY
 from rondo_sim.config.world import WorldConfig
-from rondo_sim.robots.spec import Robot
 from rondo_sim.sensors.sensed_world import SensedWorld
 from rondo_sim.tasks.custom.game import Game
 from rondo_sim.tasks.custom.loading import game_of, is_at_hand
@@ -33,8 +33,6 @@ class GameTask(Task):
     """Until it judges, it needs none of the game's code, so the simulator node can run without."""
 
     defaults: ClassVar[dict[str, Any]] = {"teams": (3, 0), "opponent_speed": 1.0}
-    first_memory: Tensor | float = 0.0
-    """What an episode begins with."""
 
     @classmethod
     def signals(cls, config: WorldConfig) -> tuple[Signal, ...]:
@@ -66,10 +64,13 @@ class GameTask(Task):
 
     def step(self, state: State) -> Verdict:
         before, chance = self._scene, self._chance
-        scene = self.follow()
+        scene = self._advance()
         self._score = self.game.score(scene)
         self._on_time = self.game.result(scene, out_of_time=True).long()
-        result, rewards = self.game.result(scene, out_of_time=False).long(), self.game.rewards(before or scene, scene)
+        result = self.game.result(scene, out_of_time=False).long()
+        if not self.world.rewarded:
+            return Verdict(result)
+        rewards = self.game.rewards(before or scene, scene)
         asked = (self.world.scenario.rewards.model_extra or {}).keys() - rewards.keys()
         if "result" in asked:
             # No robot knows the time, so a lead is paid for as it is held, and not as time runs out.
@@ -81,10 +82,14 @@ class GameTask(Task):
             rewards["approach"] = self._approach(before or scene, scene)
         return Verdict(result, rewards)
 
-    def follow(self) -> TrueScene:
+    def step_unjudged(self) -> None:
+        if self.has_code:
+            self._advance()
+
+    def _advance(self) -> TrueScene:
         """Move the game's memory on by a step."""
         world = self.world
-        blank = world.memory.new_zeros(world.worlds, self.game.memory_size) + self.first_memory
+        blank = world.memory.new_zeros(world.worlds, self.game.memory_size) + world.first_memory
         world.memory = blank if self._scene is None else torch.where(world.fresh[:, None], blank, world.memory)
         with self._own_chance():
             self._scene = self.game.advance(world.scene())

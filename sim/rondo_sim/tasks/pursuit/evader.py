@@ -6,11 +6,11 @@ import torch
 from array_api_compat import array_namespace
 from torch import Tensor
 
+from rondo_core.robot.spec import Robot
 from rondo_core.rules import BLUE, RED, PursuitRules
 from rondo_core.tracking import Array
 from rondo_sim.common.arrays import native, surely_none, tensor
 from rondo_sim.common.neighbours import gather, nearest
-from rondo_sim.robots.spec import Robot
 from rondo_sim.sensors.sensed_world import SensedWorld
 from rondo_sim.tasks.steering import FAR, Fan
 

@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor
 
+from rondo_core.robot.spec import Robot
 from rondo_core.rules import BLUE, PursuitRules
-from rondo_sim.robots.spec import Robot
 from rondo_sim.sensors.sensed_world import SensedWorld
 from rondo_sim.tasks.approach import Approach, pose
 

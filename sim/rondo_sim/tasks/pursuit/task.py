@@ -7,13 +7,13 @@ from array_api_compat import array_namespace
 from torch import Tensor
 
 from rondo_core.log.format import Event
+from rondo_core.robot.spec import Robot
 from rondo_core.rules import BLUE, RED, PursuitRules
 from rondo_core.settings import Settings
 from rondo_core.tracking import Array
 from rondo_sim.common.arrays import native, tensor
 from rondo_sim.common.neighbours import gather, nearest
 from rondo_sim.config.world import WorldConfig
-from rondo_sim.robots.spec import Robot
 from rondo_sim.sensors.sensed_world import SensedWorld
 from rondo_sim.tasks.pursuit.evader import ScriptedEvader
 from rondo_sim.tasks.pursuit.pursuers import ScriptedPursuers

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from rondo_sim.robots.spec import Robot
+from rondo_core.robot.spec import Robot
 from rondo_sim.sensors.sensed_world import SensedWorld
 from rondo_sim.tasks.approach import pose
 

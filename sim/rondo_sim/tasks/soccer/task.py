@@ -4,6 +4,7 @@ import math
 from typing import Any, ClassVar
 
 import mujoco
+import numpy as np
 import torch
 from pydantic import Field
 from torch import Tensor
@@ -13,17 +14,16 @@ from rondo_core.arena import Movable
 from rondo_core.log.format import Event
 from rondo_core.pitch import StuckClock
 from rondo_core.readings import BALLS, GOALS, OPPONENTS, TEAMMATES, WALLS, Signal
+from rondo_core.robot.spec import Robot
 from rondo_core.rules import BALL, BLUE, RED, SoccerRules
 from rondo_core.settings import Settings
 from rondo_sim.common.arrays import native, surely_none, tensor
 from rondo_sim.config.world import WorldConfig
-from rondo_sim.robots.spec import Robot
 from rondo_sim.sensors.sensed_world import SensedWorld
 from rondo_sim.tasks.soccer.footballers import ScriptedFootballers
 from rondo_sim.tasks.soccer.kickoff import KickOff
-from rondo_sim.tasks.soccer.pitch import add_pitch
+from rondo_sim.tasks.soccer.pitch import SLOPE, add_pitch
 from rondo_sim.tasks.task import Figures, Player, Task, Terms, Verdict, require_opponents
-from rondo_sim.world.objects import add_object
 from rondo_sim.world.state import Layout, State
 
 KICK = 0.1
@@ -83,7 +83,11 @@ class Soccer(Task):
     def build(cls, spec: mujoco.MjSpec, config: WorldConfig) -> None:
         assert config.pitch
         add_pitch(spec, config.pitch)
-        add_object(spec, Movable(name=BALL, shape="ball", radius=config.pitch.rules.ball_radius), config.randomisation)
+
+    @classmethod
+    def movables(cls, config: WorldConfig) -> tuple[Movable, ...]:
+        assert config.pitch
+        return (Movable(name=BALL, shape="ball", radius=config.pitch.rules.ball_radius),)
 
     def __init__(self, world: SensedWorld) -> None:
         super().__init__(world)
@@ -130,6 +134,10 @@ class Soccer(Task):
         if not surely_none(self._stuck):
             self._spot = tensor(self._pitch.restart_spot(ball, robots, self._radius))
         return Verdict(self._goal, {"goal": self._goal[:, None] * self._sign})
+
+    def floor_height(self, places: np.ndarray) -> np.ndarray:
+        beyond = np.maximum(abs(places.real) - self._pitch.goal_line, abs(places.imag) - self._pitch.touchline)
+        return SLOPE * (beyond - self._pitch.rules.ball_radius).clip(min=0)
 
     def scripted(self, team: int, robot: Robot) -> Player:
         return ScriptedFootballers(self.world, team, robot)

@@ -8,11 +8,12 @@ from torch import Tensor
 
 from rondo_core.log.writer import LogWriter
 from rondo_core.readings import BELIEFS, TEAMMATES, WALLS, Readings, Signal
+from rondo_core.robot.spec import Robot
 from rondo_core.rules import BLUE, RED, TrackingRules
 from rondo_core.settings import Settings
+from rondo_sim.common.arrays import uniform
 from rondo_sim.common.neighbours import gather, nearest
 from rondo_sim.config.world import WorldConfig
-from rondo_sim.robots.spec import Robot
 from rondo_sim.sensors.sensed_world import SensedWorld
 from rondo_sim.tasks.task import Figures, Player, Task, Verdict, require_no_legs, require_opponents
 from rondo_sim.tasks.tracking.beliefs import ERRORS, TARGETS, Beliefs
@@ -81,12 +82,12 @@ class Tracking(Task):
         return torch.where((self._lost & self._there).any(1), -1, 1)
 
     def reset(self, worlds: int) -> Layout:
-        blue = torch.view_as_complex((2 * self._uniform(worlds, self._blues, 2) - 1) * self._bounds[:2])
-        near = blue.gather(1, (self._uniform(worlds, self._reds) * self._blues).long())
+        blue = torch.view_as_complex((2 * uniform(self.world.generator, worlds, self._blues, 2) - 1) * self._bounds[:2])
+        near = blue.gather(1, (uniform(self.world.generator, worlds, self._reds) * self._blues).long())
         red = torch.view_as_real(near + self._offsets(near, 0.5, 1))
         red = torch.view_as_complex((2 * self._inside(red) - red).contiguous())  # Mirrored, so none begins at a wall.
         position = torch.view_as_complex(self._inside(torch.view_as_real(torch.cat([blue, red], 1))))
-        heading = torch.exp(2j * math.pi * self._uniform(*position.shape))
+        heading = torch.exp(2j * math.pi * uniform(self.world.generator, *position.shape))
         return Layout(position, heading, obstacles=position[:, :0], velocity=0 * position)
 
     def step(self, state: State) -> Verdict:
@@ -171,8 +172,5 @@ class Tracking(Task):
 
     def _offsets(self, like: Tensor, least: float, most: float) -> Tensor:
         """In any direction, and of lengths between those shares of the sensor's range."""
-        length, turn = self._uniform(2, *like.shape)
+        length, turn = uniform(self.world.generator, 2, *like.shape)
         return torch.polar((least + (most - least) * length) * self._rules.sensor_range, 2 * math.pi * turn)
-
-    def _uniform(self, *shape: int) -> Tensor:
-        return torch.rand(shape, generator=self.world.generator, device=self.world.device)

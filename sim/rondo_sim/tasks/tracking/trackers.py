@@ -5,8 +5,8 @@ import math
 import torch
 from torch import Tensor
 
+from rondo_core.robot.spec import Robot
 from rondo_core.rules import BLUE, RED, TrackingRules
-from rondo_sim.robots.spec import Robot
 from rondo_sim.sensors.sensed_world import SensedWorld
 from rondo_sim.tasks.tracking.beliefs import TARGETS
 

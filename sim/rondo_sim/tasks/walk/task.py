@@ -4,10 +4,11 @@ import torch
 from torch import Tensor
 
 from rondo_core.readings import TWIST, Readings, Signal
+from rondo_core.robot.legs import BACKWARDS, feasible
 from rondo_core.rules import WalkRules
 from rondo_core.settings import Settings
+from rondo_sim.common.arrays import uniform
 from rondo_sim.config.world import WorldConfig
-from rondo_sim.robots.legs import BACKWARDS, feasible
 from rondo_sim.sensors.sensed_world import SensedWorld
 from rondo_sim.tasks.skill import Skill
 from rondo_sim.tasks.task import Figures, Verdict
@@ -68,7 +69,7 @@ class Walk(Skill):
         tracking = (torch.exp(-(misses / 0.2).square()) + 2 * (1 - misses)) / 3
         speed, turn = (self._period * tracking).split(1, 1)
 
-        change = fresh | (self._uniform(len(fresh)) < self._period / self._rules.twist_seconds)
+        change = fresh | (uniform(self.world.generator, len(fresh)) < self._period / self._rules.twist_seconds)
         drill, wanted = self._draw()
         self._drill, self._wanted = (
             torch.where(change, drill, self._drill),
@@ -96,7 +97,7 @@ class Walk(Skill):
 
     def _draw(self) -> tuple[Tensor, Tensor]:
         """For each world an index of `DRILLS`, or one past them, and a twist."""
-        kind, chance, used = self._uniform(self.world.worlds, 7).split([1, 3, 3], 1)
+        kind, chance, used = uniform(self.world.generator, self.world.worlds, 7).split([1, 3, 3], 1)
         drill = torch.bucketize(kind[:, 0].contiguous(), self._bounds)
         fixed = self._drills[drill] * torch.where(chance < self._either_way, -1, 1)
         # Mostly forwards, and often along one axis or two alone.

@@ -9,15 +9,15 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from rondo_core.robot.spec import Robot
 from rondo_core.rules import robot_names
 from rondo_sim.backends import Backend
 from rondo_sim.config.world import WorldConfig
 from rondo_sim.robots.fleet import Fleet
 from rondo_sim.robots.models.drivable import simulated
 from rondo_sim.robots.plant import Fields
-from rondo_sim.robots.spec import Robot
 from rondo_sim.world.scene import JERSEY, JERSEY_COLOURS, SceneModel
-from rondo_sim.world.state import Layout, State
+from rondo_sim.world.state import Layout, Moment, State
 
 LIFT = 5.0
 """A robot that is out of the game waits this high above it, in metres."""
@@ -35,6 +35,10 @@ class Embodiment(ABC):
     bodies_each: ClassVar[int] = 3
     bytes_each: ClassVar[int] = 400_000
     """About how many bodies a robot has that can collide, and how much of MuJoCo's working memory it takes."""
+    stays_level: ClassVar[bool] = True
+    """Whether a place and a heading are all of a robot's pose."""
+    fallen_share = 0.0
+    """Of robots, that begin an episode on the floor, if they are of a kind that can get up."""
     velocities: Tensor
     """`[body, 2]`: where x and y are in qvel."""
 
@@ -86,6 +90,10 @@ class Embodiment(ABC):
 
     def reset(self, robots: Tensor, placed: Any) -> None:
         """The robots of a mask `[world, robot or 1]` have just been put in place."""
+
+    @abstractmethod
+    def resume(self, moment: Moment, floor: np.ndarray) -> None:
+        """Put the first world's robots, just reset, in mid-motion. `floor` is its height under each body."""
 
     @abstractmethod
     def lift(self, robots: Tensor) -> None:

@@ -4,7 +4,7 @@ import mujoco
 import numpy as np
 
 from rondo_core.errors import RondoError
-from rondo_sim.robots.legs import Legs
+from rondo_core.robot.legs import Legs
 from rondo_sim.world.scene import actuators_of
 
 KINDS = ("front", "back", "side")

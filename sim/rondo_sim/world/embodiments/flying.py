@@ -7,11 +7,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from rondo_core.robot.spec import Robot
 from rondo_sim.backends import Backend
 from rondo_sim.config.world import WorldConfig
 from rondo_sim.robots.flight_controller import FlightController
 from rondo_sim.robots.plant import Fields, kept_under_drag
-from rondo_sim.robots.spec import Robot
 from rondo_sim.world.embodiments.embodiment import Draws
 from rondo_sim.world.embodiments.free import FreeBodies, fill
 from rondo_sim.world.randomisation import draw_rotors
@@ -24,6 +24,7 @@ TOUCHDOWN = 0.02
 
 class Flying(FreeBodies):
     own_sensor = "tracked velocity"
+    stays_level = False
 
     @classmethod
     def obstacle_height(cls, robot: Robot) -> float:

@@ -8,11 +8,11 @@ from torch import Tensor
 
 from rondo_core.tracking import Array
 from rondo_sim.backends import Backend
-from rondo_sim.common.arrays import native, surely_none, tensor, unit
+from rondo_sim.common.arrays import native, surely_none, tensor, unit, write_known
 from rondo_sim.config.world import WorldConfig
 from rondo_sim.world.embodiments.embodiment import LIFT, Draws, Embodiment
 from rondo_sim.world.scene import SceneModel
-from rondo_sim.world.state import Layout, State
+from rondo_sim.world.state import Layout, Moment, State
 
 
 class FreeBodies(Embodiment):
@@ -24,7 +24,7 @@ class FreeBodies(Embodiment):
         free = model.jnt_type == mujoco.mjtJoint.mjJNT_FREE
         self._poses = torch.tensor(model.jnt_qposadr[free, None] + np.arange(7), device=device)
         twists = torch.tensor(model.jnt_dofadr[free, None] + np.arange(6), device=device)
-        self.velocities = twists[:, :2]
+        self._twists, self.velocities = twists, twists[:, :2]
         self._own_poses, self._own_twists = self._poses[:robots], twists[:robots]
         self._heights = torch.tensor(model.qpos0, dtype=torch.float32, device=device)[self._own_poses[:, 2]]
         self._actuators = torch.tensor(scene.joint_actuators, device=device)
@@ -36,6 +36,18 @@ class FreeBodies(Embodiment):
         qpos[:, self._own_poses] = upright(position, heading, self._heights).to(qpos.dtype)
         qvel[:, self._own_twists[:, :2]] = torch.stack([velocity.real, velocity.imag], -1).to(qvel.dtype)
         return None
+
+    def resume(self, moment: Moment, floor: np.ndarray) -> None:
+        qpos, qvel, robots = self.backend.qpos[0], self.backend.qvel[0], len(self._heights)
+        heights = qpos[self._poses[:, 2]].cpu().numpy() + floor
+        heights[robots:] = np.fmax(heights, moment.attitude[:, 0])[robots:]
+        write_known(qpos, self._poses[:, 2], heights)
+        write_known(qvel, self._twists[robots:, 2], moment.climb[robots:])
+        if self.stays_level:
+            write_known(qvel, self._own_twists[:, 5], moment.spin[:robots, 2])
+        else:
+            write_known(qpos, self._own_poses[:, 2:], moment.attitude[:robots])
+            write_known(qvel, self._own_twists[:, 2:], np.column_stack([moment.climb, moment.spin])[:robots])
 
     def lift(self, robots: Tensor) -> None:
         if not surely_none(robots):

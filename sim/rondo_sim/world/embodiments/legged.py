@@ -11,7 +11,7 @@ from torch import Tensor
 from rondo_core.standing import fallen, standing
 from rondo_sim.backends import Backend
 from rondo_sim.common import quaternions
-from rondo_sim.common.arrays import native, overwrite, tensor
+from rondo_sim.common.arrays import native, overwrite, tensor, write_known
 from rondo_sim.config.world import WorldConfig
 from rondo_sim.robots.plant import Fields
 from rondo_sim.world.embodiments.embodiment import Draws
@@ -20,7 +20,7 @@ from rondo_sim.world.embodiments.free import FreeBodies
 from rondo_sim.world.embodiments.legged_costs import LeggedCosts
 from rondo_sim.world.randomisation import draw_legs, draw_plants
 from rondo_sim.world.scene import SceneModel, alone
-from rondo_sim.world.state import Layout, LeggedState, State
+from rondo_sim.world.state import Layout, LeggedState, Moment, State
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,7 @@ class Legged(FreeBodies):
     """A command is a target for each joint's servo."""
 
     own_sensor = "proprioception"
+    stays_level = False
 
     @classmethod
     def randomise(cls, scene: SceneModel, config: WorldConfig, fields: Fields, rng: np.random.Generator) -> Draws:
@@ -63,8 +64,6 @@ class Legged(FreeBodies):
         samples = int(model.actuator_history[0, 0])
         lines = backend.history[:, : model.nu * (2 + 2 * samples)].unflatten(1, (model.nu, -1))
         self._delayed = lines[..., -samples:]
-        self.fallen_share = 0.0
-        """Of robots, that begin an episode on the floor."""
         self.began = torch.full(self._qpos.shape[:2], -1, device=generator.device)
         """`[world, robot]`: an index of `KINDS`, or -1 for on its feet."""
 
@@ -92,6 +91,15 @@ class Legged(FreeBodies):
         """Their servos are to keep those poses. All robots of a world are put in place together."""
         overwrite(self._delayed, robots[:, 0], placed.targets)
         self.began = torch.where(robots, placed.began, self.began)
+
+    def resume(self, moment: Moment, floor: np.ndarray) -> None:
+        """Their servos go on holding the last commands."""
+        super().resume(moment, floor)
+        write_known(self._qpos[0], (..., self._angles), moment.angles)
+        write_known(self._qvel[0], (..., self._angles - 1), moment.joint_speeds)
+        targets = self.angles()[0]
+        write_known(targets, ..., moment.commands + self.zeros[0].cpu().numpy())
+        self._delayed[0, self._actuators] = targets[..., None].to(self._delayed.dtype)
 
     def read(self, obstacles: Tensor) -> State:
         return replace(super().read(obstacles), posture=self._posture())

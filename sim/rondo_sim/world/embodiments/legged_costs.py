@@ -4,8 +4,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from rondo_core.robot.legs import Legs
 from rondo_sim.config.rewards import LeggedCostWeights
-from rondo_sim.robots.legs import Legs
 from rondo_sim.world.state import LeggedState
 
 FULL_TORQUE = 0.2

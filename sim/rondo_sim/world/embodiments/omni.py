@@ -35,6 +35,9 @@ class OmniWheeled(Wheeled):
         self._turns = torch.tensor(model.jnt_qposadr[joints, None] + balls * np.arange(4), device=generator.device)
         self._spins = torch.tensor(scene.joint_dofs[..., None] + balls * np.arange(3), device=generator.device)
 
+    def _roll(self, twists: torch.Tensor) -> None:
+        """These wheels catch up within a step."""
+
     def _to_joints(self, controls: Array) -> Array:
         return native((self._mix * tensor(controls)[:, :, None]).sum(-1))
 

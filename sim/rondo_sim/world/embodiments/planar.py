@@ -11,18 +11,18 @@ import torch
 from array_api_compat import array_namespace
 from torch import Tensor
 
+from rondo_core.robot.spec import Robot
 from rondo_core.rules import robot_names
 from rondo_core.tracking import Array
 from rondo_sim.backends import Backend
-from rondo_sim.common.arrays import native, tensor
+from rondo_sim.common.arrays import native, tensor, write_known
 from rondo_sim.config.world import WorldConfig
 from rondo_sim.robots.contacts import PLANAR_BIT, STANDING_BIT
 from rondo_sim.robots.drivers import Drivers
 from rondo_sim.robots.plant import Fields
-from rondo_sim.robots.spec import Robot
 from rondo_sim.world.embodiments.embodiment import LIFT, Draws, Embodiment
 from rondo_sim.world.scene import SceneModel
-from rondo_sim.world.state import Layout, State
+from rondo_sim.world.state import Layout, Moment, State
 
 RESPONSE = 0.035
 """The time constant of its velocity, in seconds: a Burger's, with its rotors' inertia."""
@@ -124,6 +124,9 @@ class Planar(Embodiment):
 
     def reset(self, robots: Tensor, placed: object) -> None:
         self._drivers.reset(robots)
+
+    def resume(self, moment: Moment, floor: np.ndarray) -> None:
+        write_known(self._qvel[0], (..., YAW), moment.spin[:, 2])
 
     def lift(self, robots: Tensor) -> None:
         self._qpos[..., Z] = robots * LIFT

@@ -6,7 +6,7 @@ from torch import Tensor
 
 from rondo_core.tracking import Array
 from rondo_sim.backends import Backend
-from rondo_sim.common.arrays import native
+from rondo_sim.common.arrays import native, write_known
 from rondo_sim.config.world import WorldConfig
 from rondo_sim.robots.drivers import Drivers
 from rondo_sim.robots.plant import Fields, past_dead_band
@@ -14,7 +14,7 @@ from rondo_sim.world.embodiments.embodiment import Draws
 from rondo_sim.world.embodiments.free import FreeBodies
 from rondo_sim.world.randomisation import draw_plants
 from rondo_sim.world.scene import SceneModel
-from rondo_sim.world.state import State
+from rondo_sim.world.state import Moment, State
 
 
 class Wheeled(FreeBodies):
@@ -42,10 +42,21 @@ class Wheeled(FreeBodies):
     def reset(self, robots: Tensor, placed: object) -> None:
         self._drivers.reset(robots)
 
+    def resume(self, moment: Moment, floor: np.ndarray) -> None:
+        super().resume(moment, floor)
+        state, robots = self.read(torch.empty(0)), len(self._dofs)
+        speed = (state.velocity * state.heading.conj()).real[:1, :robots]
+        self._roll(torch.stack([speed, speed.new_tensor(moment.spin[None, :robots, 2])], -1))
+
     def read(self, obstacles: Tensor) -> State:
         state = super().read(obstacles)
         native(state.wheel_speeds).swapaxes(0, 2)[:, : len(self._dofs)] = self._wheel_speeds()
         return state
+
+    def _roll(self, twists: Tensor) -> None:
+        """Turn the first world's wheels as fast as those twists need."""
+        speeds = self.fleet.each(lambda robot: robot.drive.controls(twists))
+        write_known(self.backend.qvel[0], self._dofs, speeds[0].cpu().numpy())
 
     def _to_joints(self, controls: Array) -> Array:
         return controls

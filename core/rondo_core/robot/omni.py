@@ -4,9 +4,9 @@ from typing import Literal
 
 from pydantic import Field, PositiveFloat
 
+from rondo_core.robot.holonomic import Holonomic
 from rondo_core.settings import Settings
 from rondo_core.tracking import Array
-from rondo_sim.robots.holonomic import Holonomic
 
 
 class Wheel(Settings):

@@ -3,28 +3,18 @@
 import math
 from typing import Literal
 
-import torch
-from pydantic import PositiveFloat
-from torch import Tensor
-
 from rondo_core.flight import Flight
 from rondo_core.policy_file import Limits
 from rondo_core.readings import VELOCITY, Signal
-from rondo_core.settings import Settings
+from rondo_core.robot.drive import BaseDrive, joined, length
 from rondo_core.tracking import Array
-from rondo_sim.common.arrays import native, tensor
 
 
-class Holonomic(Settings):
+class Holonomic(BaseDrive):
     """It offers what `DifferentialDrive` does, with velocities `[..., 2]` in place of twists."""
 
     kind: Literal["holonomic"] = "holonomic"
-    max_speed: PositiveFloat
     flight: Flight | None = None
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return ()
 
     @property
     def height(self) -> float:
@@ -50,21 +40,17 @@ class Holonomic(Settings):
     def faster(self, factor: float) -> "Holonomic":
         return self.model_copy(update={"max_speed": self.max_speed * factor})
 
-    def feasible(self, velocity: Tensor) -> Tensor:
-        speed = torch.linalg.vector_norm(velocity, dim=-1, keepdim=True)
-        return velocity / (speed / self.max_speed).clamp(min=1)
+    def feasible(self, velocity: Array) -> Array:
+        return velocity / (length(velocity) / self.max_speed).clip(min=1)
 
-    def steer(self, velocity: Tensor) -> Tensor:
+    def steer(self, velocity: Array) -> Array:
         return self.feasible(velocity)
 
-    def controls(self, velocity: Array) -> Array:
-        return velocity
-
-    def course(self, velocity: Tensor) -> Tensor:
+    def course(self, velocity: Array) -> Array:
         return velocity
 
     def twist(self, velocity: Array) -> Array:
         return velocity
 
     def motion(self, velocity: Array) -> Array:
-        return native(torch.nn.functional.pad(self.feasible(tensor(velocity)), (0, 1)))
+        return joined(self.feasible(velocity), 0 * velocity[..., :1])

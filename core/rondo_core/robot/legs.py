@@ -1,15 +1,14 @@
 """What Rondo must know of a humanoid beside its MJCF."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
-import mujoco
 import numpy as np
-import torch
+from array_api_compat import array_namespace
 from pydantic import Field, PositiveFloat, model_validator
-from torch import Tensor
 
 from rondo_core.policy_file import Limits, Poses
-from rondo_core.readings import Signal, joint_signal
+from rondo_core.readings import Signal, joint_signal, proprioception
+from rondo_core.robot.drive import BaseDrive, joined, length
 from rondo_core.settings import Settings
 from rondo_core.tracking import Array
 
@@ -48,11 +47,10 @@ class RisingJoint(Settings):
     back: tuple[float, ...]
 
 
-class Legs(Settings):
+class Legs(BaseDrive):
     """A command is a target for each of `names`. A twist is forward, left and turn, in m/s and rad/s."""
 
     kind: Literal["legs"] = "legs"
-    max_speed: PositiveFloat
     max_side_speed: PositiveFloat
     max_turn_rate: PositiveFloat
     max_joint_speed: PositiveFloat
@@ -72,11 +70,21 @@ class Legs(Settings):
     rise_seconds: PositiveFloat = 0.3
     """From one of its poses to the next."""
     ranges: tuple[tuple[float, float], ...] = ()
-    """From the MJCF; see `ranged`."""
+    """Of each of `names`: the model's, narrowed to `Joint.within`. They are filled in as the spec is loaded."""
+
+    takes_twists: ClassVar[bool] = False
 
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(name for joint in self.joints for name in (joint.name, joint.twin) if name)
+
+    @property
+    def stance(self) -> dict[str, float]:
+        return dict(zip(self.names, self.pose("stance").tolist(), strict=True))
+
+    @property
+    def own_signals(self) -> tuple[Signal, ...]:
+        return proprioception(self.names)
 
     @property
     def command(self) -> Signal:
@@ -91,14 +99,6 @@ class Legs(Settings):
     @property
     def top_twist(self) -> tuple[float, float, float]:
         return self.max_speed, self.max_side_speed, self.max_turn_rate
-
-    def ranged(self, model: mujoco.MjModel) -> "Legs":
-        ranges = []
-        for joint in self.joints:
-            own = model.joint(joint.name)
-            ranges += [low_high := tuple(own.range.clip(*joint.within).tolist()) if own.limited else joint.within]
-            ranges += [tuple(sorted(joint.sign * end for end in low_high))] if joint.twin else []
-        return self.model_copy(update={"ranges": tuple(ranges)})
 
     def pose(self, key: str, left: float = 1, right: float = 1) -> np.ndarray:
         """One of `Joint`'s figures for each of `names`, with a weight on each side."""
@@ -129,23 +129,25 @@ class Legs(Settings):
     def faster(self, factor: float) -> "Legs":
         return self
 
-    def controls(self, targets: Array) -> Array:
-        return targets
+    def steer(self, velocity: Array) -> Array:
+        """It turns to face its way, stepping aside meanwhile."""
+        speed = length(velocity)
+        course = velocity / speed.clip(min=1e-4)
+        x, y = course[..., :1], course[..., 1:]
+        turn = TURN_GAIN * array_namespace(x).atan2(y, x)
+        twist = joined(self.max_speed * x.clip(min=0) ** 2, self.max_side_speed * y, turn)
+        return self.feasible(twist) * (speed / self.max_speed).clip(max=1)
 
-    def steer(self, velocity: Tensor) -> Tensor:
-        """The twist that follows a velocity `[..., 2]` in the robot's frame: it turns to face it, stepping aside."""
-        speed = torch.linalg.vector_norm(velocity, dim=-1, keepdim=True)
-        x, y = (velocity / speed.clamp(min=1e-4)).split(1, -1)
-        twist = [self.max_speed * x.clamp(min=0) ** 2, self.max_side_speed * y, TURN_GAIN * torch.atan2(y, x)]
-        return self.feasible(torch.cat(twist, -1)) * (speed / self.max_speed).clamp(max=1)
-
-    def feasible(self, twist: Tensor) -> Tensor:
-        top = torch.stack([twist.new_full((), each) for each in self.top_twist])
-        return feasible(twist / top) * top
+    def feasible(self, twist: Array) -> Array:
+        pace = joined(*(twist[..., column, None] / top for column, top in enumerate(self.top_twist)))
+        return twist / _effort(pace).clip(min=1)
 
 
-def feasible(pace: Tensor) -> Tensor:
+def feasible(pace: Array) -> Array:
     """A pace is a twist `[..., 3]` over the top twist. The three share one effort, so scale it into the unit ball."""
-    forward, rest = pace.split([1, 2], -1)
-    effort = torch.cat([torch.maximum(forward, -forward / BACKWARDS), rest], -1)
-    return pace / torch.linalg.vector_norm(effort, dim=-1, keepdim=True).clamp(min=1)
+    return pace / _effort(pace).clip(min=1)
+
+
+def _effort(pace: Array) -> Array:
+    forward = pace[..., :1]
+    return length(joined(array_namespace(pace).maximum(forward, -forward / BACKWARDS), pace[..., 1:]))

@@ -1,27 +1,23 @@
-"""A robot is an MJCF or a URDF, and a small spec."""
+"""From the name of a robot, shipped or a lab's own, to its spec."""
 
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any
 
-from pydantic import Field, PlainValidator, PositiveFloat, model_validator
+import mujoco
+from pydantic import Field
 
 from rondo_assets import ROBOTS
-from rondo_core.camera import Camera
 from rondo_core.code_names import CodeName
 from rondo_core.errors import RondoError
-from rondo_core.flight import Flight
 from rondo_core.policy_file import TURTLEBOT_WHEELS, Limits
-from rondo_core.settings import Settings, check_version, suggest, validate
+from rondo_core.robot.differential import DifferentialDrive
+from rondo_core.robot.legs import Legs
+from rondo_core.robot.spec import Drive, Robot, robot_of
+from rondo_core.settings import Settings, suggest
 from rondo_core.yaml_file import YamlFile
-from rondo_sim.robots.differential import DifferentialDrive
-from rondo_sim.robots.holonomic import Holonomic
-from rondo_sim.robots.legs import Legs
 from rondo_sim.robots.model_file import read_model
-from rondo_sim.robots.omni import Omni
 
-Drive = DifferentialDrive | Legs | Holonomic
-DRIVES: dict[str, type[Drive]] = {"differential": DifferentialDrive, "omni": Omni, "legs": Legs, "holonomic": Holonomic}
 PLANAR_SUBSTEPS = 2
 
 
@@ -43,81 +39,6 @@ class Bodies(Settings):
 
     blue: tuple[str, ...] = Field((), max_length=64)
     red: tuple[str, ...] = Field((), max_length=64)
-
-
-def _by_kind(values: Any) -> Drive:
-    kind = str(values.get("kind")) if isinstance(values, dict) else None
-    if kind not in DRIVES:
-        raise ValueError(f"needs a `kind`; {suggest(str(kind), DRIVES)}")
-    return DRIVES[kind].model_validate(values)
-
-
-class Robot(Settings):
-    format_version: Literal[1] = 1
-    name: str = Field(pattern=r"^[\w.-]{1,64}$")
-    description: str = ""
-    model: Path | None = None
-    spec: Path | None = None
-    """The file that this was read from."""
-    planar: bool = False
-    """It is simulated as a planar body, which needs no model."""
-    solid: bool = True
-    """Whether, as a planar body, it meets other robots."""
-    radius: PositiveFloat
-    """Of the circle that it turns within, in metres."""
-    control_rate: float = Field(10.0, ge=0.1, le=1000)
-    """In Hz."""
-    substeps: int = Field(5, ge=1, le=1000)
-    """Physics steps in a control step."""
-    drive: Annotated[Drive, PlainValidator(_by_kind)]
-    camera: Camera | None = None
-
-    @property
-    def legs(self) -> Legs | None:
-        return self.drive if isinstance(self.drive, Legs) else None
-
-    @property
-    def holonomic(self) -> bool:
-        return isinstance(self.drive, Holonomic)
-
-    @property
-    def omni(self) -> bool:
-        return isinstance(self.drive, Omni)
-
-    @property
-    def flight(self) -> Flight | None:
-        return self.drive.flight if isinstance(self.drive, Holonomic) else None
-
-    @property
-    def embodiment(self) -> str:
-        """How it is simulated: a name in `EMBODIMENTS`."""
-        kinds = {"planar": self.planar, "legged": self.legs, "flying": self.flight, "omni": self.omni}
-        return next((name for name, applies in kinds.items() if applies), "wheeled")
-
-    @property
-    def mover(self) -> DifferentialDrive | Holonomic:
-        """The drive of a robot that is known to have no legs."""
-        assert not isinstance(self.drive, Legs)
-        return self.drive
-
-    @property
-    def timestep(self) -> float:
-        return 1 / (self.control_rate * self.substeps)
-
-    @model_validator(mode="after")
-    def _has_a_body(self) -> "Robot":
-        if not self.model and (not self.planar or self.legs or self.flight):
-            raise ValueError("model: is missing; name the robot's MJCF or URDF")
-        if not (self.planar or self.flight or self.drive.names):
-            raise ValueError(
-                "drive.kind: holonomic is for a drone, with `flight`, or a planar body; for wheels use omni"
-            )
-        if not self.planar and len({*self.drive.names} - {""}) < len(self.drive.names):
-            raise ValueError("drive: each wheel or joint needs the name of a joint of its own")
-        return self
-
-    def faster(self, factor: float) -> "Robot":
-        return self.model_copy(update={"drive": self.drive.faster(factor)})
 
 
 def shipped_robots() -> list[str]:
@@ -169,13 +90,8 @@ def _specified(name: str) -> tuple[Robot, dict[str, Any]]:
 def _read(path: Path, modified: int) -> tuple[Robot, dict[str, Any]]:
     """`modified` only tells the cache of an edit."""
     file = YamlFile.read(path)
-    check_version(file.values, 1, path)
-    values = dict(file.values)
-    if not isinstance(defaults := values.pop("defaults", None) or {}, dict):
-        raise file.error(("defaults",), "should be a section of a recipe's keys")
-    robot = validate(Robot, values, file)
-    model = robot.model and path.parent / robot.model.expanduser()
-    robot = robot.model_copy(update={"model": model, "spec": path, "drive": _with_known_driver(robot.drive)})
+    robot = robot_of(file)
+    robot, model = robot.model_copy(update={"drive": _with_known_driver(robot.drive)}), robot.model
     if (legs := robot.legs) and model:
         compiled = read_model(model).compile()
         joints = [compiled.joint(index).name for index in range(compiled.njnt)]
@@ -186,8 +102,17 @@ def _read(path: Path, modified: int) -> tuple[Robot, dict[str, Any]]:
             for key in ("walker", "riser")
             if (name := getattr(legs, key)).endswith(".onnx")
         }
-        robot = robot.model_copy(update={"drive": legs.ranged(compiled).model_copy(update=files)})
-    return robot, defaults
+        robot = robot.model_copy(update={"drive": legs.model_copy(update=files | {"ranges": _ranges(legs, compiled)})})
+    return robot, file.values.get("defaults") or {}
+
+
+def _ranges(legs: Legs, model: mujoco.MjModel) -> tuple[tuple[float, ...], ...]:
+    ranges = []
+    for joint in legs.joints:
+        own = model.joint(joint.name)
+        ranges += [low_high := tuple(own.range.clip(*joint.within).tolist()) if own.limited else joint.within]
+        ranges += [tuple(sorted(joint.sign * end for end in low_high))] if joint.twin else []
+    return tuple(ranges)
 
 
 def _with_known_driver(drive: Drive) -> Drive:

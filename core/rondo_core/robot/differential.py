@@ -2,14 +2,12 @@
 
 from typing import Literal
 
-import torch
 from array_api_compat import array_namespace
 from pydantic import PositiveFloat
-from torch import Tensor
 
 from rondo_core.policy_file import Limits
 from rondo_core.readings import COMMAND, Signal
-from rondo_core.settings import Settings
+from rondo_core.robot.drive import BaseDrive, joined, length
 from rondo_core.tracking import Array
 from rondo_core.wheels import WheelDriver, WheelLimit, wheel_speeds
 
@@ -17,21 +15,20 @@ TURN_GAIN = 4.4
 """Turn rate for each radian off course, in 1/s."""
 
 
-class DifferentialDrive(Settings):
+class DifferentialDrive(BaseDrive):
+    """Its `max_speed` is also that of either wheel's rim."""
+
     kind: Literal["differential"] = "differential"
     left_joint: str = ""
     right_joint: str = ""
     wheel_radius: PositiveFloat
     wheel_separation: PositiveFloat
-    max_speed: PositiveFloat
-    """Of the robot, and of either wheel's rim, in m/s. It also scales a policy's inputs and actions."""
     max_turn_rate: PositiveFloat
     driver: WheelDriver | None = None
     """What the real robot does to a command before its wheels follow it."""
 
     @property
     def names(self) -> tuple[str, ...]:
-        """Of the joints that it drives."""
         return self.left_joint, self.right_joint
 
     @property
@@ -75,33 +72,31 @@ class DifferentialDrive(Settings):
         twist = self.twist(self.controls(twist).clip(-most, most))
         return xp.stack([twist[..., 0], xp.zeros_like(twist[..., 0]), twist[..., 1]], axis=-1)
 
-    def steer(self, velocity: Tensor) -> Tensor:
-        """The twist that follows a velocity `[..., 2]` in the robot's frame, with whichever end of it is nearer.
+    def steer(self, velocity: Array) -> Array:
+        """It leads with whichever end of it is nearer to the course.
 
         A policy that gives twists directly settles on driving forwards only, and loses a second to every turn-about.
         """
-        speed = torch.linalg.vector_norm(velocity, dim=-1, keepdim=True)
-        x, y = (velocity / speed.clamp(min=1e-4)).split(1, -1)
-        twist = torch.cat([self.max_speed * x * x.abs(), TURN_GAIN * y * torch.tanh(10 * x)], -1)
-        return self.feasible(twist) * (speed / self.max_speed).clamp(max=1)
+        speed = length(velocity)
+        course = velocity / speed.clip(min=1e-4)
+        x, y = course[..., :1], course[..., 1:]
+        twist = joined(self.max_speed * x * abs(x), TURN_GAIN * y * array_namespace(x).tanh(10 * x))
+        return self.feasible(twist) * (speed / self.max_speed).clip(max=1)
 
-    def course(self, twist: Tensor) -> Tensor:
+    def course(self, twist: Array) -> Array:
         """The velocity that `steer` would turn into this twist, or very nearly."""
-        speed, turn = twist.split(1, -1)
-        along, across = speed.abs() / self.max_speed, turn / TURN_GAIN
-        y = 2 * across / (along + (along * along + 4 * across * across).sqrt()).clamp(min=1e-6)
-        direction = torch.cat([(1 - y * y).clamp(min=0.01).sqrt(), y], -1) * torch.where(speed < 0, -1, 1)
-        return direction * self._effort(twist) * self.max_speed
+        speed, xp = twist[..., :1], array_namespace(twist)
+        along, across = abs(speed) / self.max_speed, twist[..., 1:] / TURN_GAIN
+        y = 2 * across / (along + xp.sqrt(along * along + 4 * across * across)).clip(min=1e-6)
+        forwards = joined(xp.sqrt((1 - y * y).clip(min=0.01)), y)
+        return xp.where(speed < 0, -forwards, forwards) * self._effort(twist) * self.max_speed
 
-    def feasible(self, twist: Tensor) -> Tensor:
-        """Slow a twist down, along the same arc, until neither wheel is asked for more than `max_speed`.
+    def feasible(self, twist: Array) -> Array:
+        """This is part of a policy's graph. The driver's limit, `wheel_limit`, is applied after the graph."""
+        return twist / self._effort(twist).clip(min=1)
 
-        This is part of a policy's graph. The driver's limit, `wheel_limit`, is applied after the graph.
-        """
-        return twist / self._effort(twist).clamp(min=1)
-
-    def _effort(self, twist: Tensor) -> Tensor:
+    def _effort(self, twist: Array) -> Array:
         """1 at the robot's limits."""
-        speed, turn = twist.abs().split(1, -1)
+        speed, turn = abs(twist[..., :1]), abs(twist[..., 1:])
         rim = (speed + turn * (self.wheel_separation / 2)) / self.max_speed
-        return torch.maximum(rim, turn / self.max_turn_rate)
+        return array_namespace(twist).maximum(rim, turn / self.max_turn_rate)

@@ -1,0 +1,1 @@
+"""A robot's spec, and the kinematics of each kind of drive, on torch tensors or numpy arrays."""
