@@ -31,6 +31,12 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
+def write_text(path: Path, text: str) -> None:
+    """In UTF-8. What that cannot hold, such as a byte of a file's name in another encoding, becomes a `?`."""
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8", errors="replace")
+
+
 def _require_room(draft: Path, path: Path) -> None:
     """Libraries such as Rerun and torch report a full disk as an error of their own, so the disk itself is asked."""
     try:

@@ -61,9 +61,10 @@ class Controller:
         self.policy, self.guard = policy, guard
         self._types = {signal.name: signal.dtype for signal in policy.spec.readings}
         self._period = 1 / policy.spec.control_rate
-        self._memory: np.ndarray
-        self._step: int
         self.reset()
+
+    def _forget(self) -> None:
+        self._memory, self._step = self.policy.blank_memory(1), 0
 
     def reset(self, command: np.ndarray | None = None) -> None:
         """Start afresh, as a robot that stands still.
@@ -122,6 +123,3 @@ class Controller:
         readings = {**readings, "last_command": self.last_command}
         with np.errstate(over="ignore"):  # What overflows float32 is infinite, and the guard says so.
             return {name: np.asarray(values, self._types.get(name, "float32")) for name, values in readings.items()}
-
-    def _forget(self) -> None:
-        self._memory, self._step = self.policy.blank_memory(1), 0

@@ -1,6 +1,5 @@
 """A camera's intrinsics, and ROS's `camera_info` YAML."""
 
-import io
 import math
 from contextlib import suppress
 from pathlib import Path
@@ -9,12 +8,11 @@ from typing import Any, Literal
 import cv2
 import numpy as np
 from pydantic import Field, model_validator
-from ruamel.yaml import YAML
 
-from rondo_core.atomic import replacing
+from rondo_core.atomic import write_text
 from rondo_core.errors import RondoError
 from rondo_core.lens_model import COEFFICIENTS, lens_model
-from rondo_core.settings import Settings, validate
+from rondo_core.settings import Settings, validate, yaml_text
 from rondo_core.yaml_file import MAX_BYTES, YamlFile
 
 CAMERA_INFO_KEYS = {
@@ -165,8 +163,4 @@ def write_camera_info(path: Path, lens: Lens, name: str = "camera") -> None:
         "rectification_matrix": matrix(np.eye(3)),
         "projection_matrix": matrix(np.pad(lens.matrix, ((0, 0), (0, 1)))),
     }
-    text, yaml = io.StringIO(), YAML()
-    yaml.default_flow_style = None
-    yaml.dump(info, text)
-    with replacing(path) as draft:
-        draft.write_text(text.getvalue(), encoding="utf-8")
+    write_text(path, yaml_text(info, compact=True))

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic_core import ErrorDetails, PydanticCustomError
 from ruamel.yaml import YAML
 
-from rondo_core.atomic import replacing
+from rondo_core.atomic import write_text
 from rondo_core.errors import RondoError
 from rondo_core.yaml_file import Keys, YamlFile
 
@@ -106,8 +106,7 @@ def write_yaml(path: Path, settings: Settings, compact: bool = False) -> None:
 
     In a `compact` file, each list of plain values takes one line.
     """
-    with replacing(path) as draft:
-        draft.write_text(yaml_text(settings.model_dump(mode="json"), compact), encoding="utf-8")
+    write_text(path, yaml_text(settings.model_dump(mode="json"), compact))
 
 
 def yaml_text(values: dict[str, Any], compact: bool = False) -> str:

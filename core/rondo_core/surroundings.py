@@ -127,15 +127,8 @@ def surroundings(
         offset = (bodies.position.T[-count:, None] - origin) * turn
         moving, facing = (each.T[-count:, None] * turn for each in (bodies.velocity, bodies.heading))
         sensed = present.T[-count:, None] & xp.isfinite(offset)
-        columns = [
-            offset.real,
-            offset.imag,
-            moving.real,
-            moving.imag,
-            facing.real,
-            facing.imag,
-            xp.ones_like(offset.real),
-        ]
+        columns = [part for vector in (offset, moving, facing) for part in (vector.real, vector.imag)]
+        columns.append(xp.ones_like(offset.real))
         readings[OBJECTS] = tables.rows(
             [[xp.where(sensed[row], each[row], 0.0) for each in columns] for row in range(count)]
         )

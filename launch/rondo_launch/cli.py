@@ -5,48 +5,15 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
+from importlib import import_module
 from importlib.metadata import version
 
 from rondo_core.errors import RondoError
-from rondo_launch.commands import (
-    calibrate,
-    check,
-    demo,
-    doctor,
-    evaluate,
-    export,
-    league,
-    listing,
-    play,
-    probe,
-    replay,
-    room,
-    sweep,
-    train,
-    upgrade,
-    what_if,
-)
 from rondo_launch.out_of_memory import explained
 from rondo_launch.runs.stopping import Terminated, unwinding_on_sigterm
 
-COMMANDS = {
-    "demo": demo,
-    "list": listing,
-    "doctor": doctor,
-    "check": check,
-    "train": train,
-    "sweep": sweep,
-    "export": export,
-    "eval": evaluate,
-    "play": play,
-    "league": league,
-    "replay": replay,
-    "what-if": what_if,
-    "probe": probe,
-    "upgrade": upgrade,
-    "calibrate": calibrate,
-    "room": room,
-}
+NAMES = "demo list doctor check train sweep export eval play league replay what-if probe upgrade calibrate room"
+COMMANDS = {name: import_module(f"rondo_launch.commands.{name.replace('-', '_')}") for name in NAMES.split()}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

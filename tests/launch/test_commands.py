@@ -11,6 +11,7 @@ from rondo_core.errors import RondoError
 from rondo_core.lens import Lens, write_camera_info
 from rondo_core.policy_file import PolicyFile
 from rondo_launch.commands import demo
+from rondo_launch.commands.eval import summary
 from rondo_launch.recipes.recipe import Recipe, load_recipe
 
 SHIPPED = [
@@ -24,6 +25,12 @@ ON_LEGS = [{"game": {"name": name}, "robot": {"name": "op3"}} for name in ("walk
 def test_help_imports_nothing_heavy():
     code = "import sys, rondo_launch.cli; print(*{'torch', 'mujoco', 'numpy', 'onnxruntime'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout.strip() == b""
+
+
+def test_a_games_own_figure_is_printed_whatever_its_name_begins_like():
+    rates = dict.fromkeys(("win_rate", "loss_rate", "draw_rate", "teammate_contact_rate"), 0.25)
+    usual = rates | {"episodes": 4, "win_rate_ci95": (0, 1), "mean_seconds": 2, "diverged_episodes": 0}
+    assert summary(usual | {"loss": 0.5, "mean": 3, "covered": 7}).splitlines()[2:] == ["loss 0.5, mean 3, covered 7"]
 
 
 @pytest.mark.slow

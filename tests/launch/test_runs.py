@@ -124,7 +124,7 @@ def test_runs_without_a_folder_get_a_new_one_and_resume_the_last(tmp_path, monke
         assert folder.path == Path("runs", name)
         with folder.locked():
             folder.checkpoint.touch()
-    assert RunFolder.choose(None, "pursuit", resume=True) == folder
+    assert RunFolder.choose(None, "pursuit", resume=True).path == folder.path
 
 
 def test_stages_are_trained_first_and_once_and_their_cost_is_counted(rondo, tmp_path, monkeypatch):

@@ -15,7 +15,7 @@ from rondo_core.log.format import Entrant, Event
 from rondo_core.log.reader import read_log
 from rondo_core.log.writer import LogWriter
 from rondo_core.rules import PursuitRules
-from rondo_replay.match.bags import bag_translator
+from rondo_launch.commands.options import bag_translator
 from rondo_ros.config.match_config import MatchConfig
 from rondo_ros.recording.recording import encode_decision
 from rondo_ros.referee.state import MatchState

@@ -48,7 +48,7 @@ def test_figures_are_those_of_the_beliefs(tmp_path, replay):
     assert "won by red after 2.0 s, 1 target lost, mean log det 1.17" in page.texts
     assert len(page.find("circle", "capture")) == 1
     heights = 1 - points(page.find("path", "aim")[0])[[0, -1], 1] / 70
-    assert 3 * heights == pytest.approx([2, 2 / 3], abs=0.01), "on a scale from 0 to 3"
+    assert 2 * heights == pytest.approx([2, 2 / 3], abs=0.01), "on a scale from 0 to 2"
 
 
 def test_ellipses_are_those_of_the_covariance():

@@ -62,7 +62,7 @@ def test_poses_guards_and_events_share_one_timeline(chase):
     lane = recording.series("/guards/blue2", "StateChange:state")[:3]
     assert lane == [(0, ["playing"]), (pytest.approx(0.5), ["odom is stale"]), (pytest.approx(0.8), ["playing"])]
     events = {text: time for time, (text,) in recording.series("/events", "TextLog:text")}
-    assert [events["blue1 captures red1"], events["Episode 2 is won by red"]] == pytest.approx([2, 4.1])
+    assert [events["capture: blue1, of red1"], events["end: won by red"]] == pytest.approx([2, 4.1])
     assert recording.at(3, "/episodes", "StateChange:state") == ["episode 2, 1–0"]
     assert len(recording.reader.blueprints()) == 1
 
@@ -89,7 +89,7 @@ def test_a_name_is_one_entity_and_stays_text(chase):
     recording = Recording(chase.write(names=(name, "blue2", "red1")))
     labels = [rows[0][1] for (_, component), rows in recording.rows.items() if component == "Points3D:labels"]
     assert sorted(labels) == [["blue2"], [name], ["red1"]]
-    assert (2, [f"{name} captures red1"]) in recording.series("/events", "TextLog:text")
+    assert (2, [f"capture: {name}, of red1"]) in recording.series("/events", "TextLog:text")
 
 
 def test_a_swarm_is_two_clouds_of_points(chase):

@@ -13,6 +13,7 @@ from rondo_calibration.dynamics.fit import Fit
 from rondo_calibration.dynamics.gap import Gap
 from rondo_calibration.dynamics.parameters import Parameter
 from rondo_calibration.dynamics.records import balls_of, robots_of
+from rondo_calibration.dynamics.robot_experiment import RobotExperiment
 from rondo_calibration.dynamics.rotors import Rotors
 from rondo_calibration.dynamics.segments import END, Segment, distinct, evenly
 from rondo_calibration.dynamics.servos import Servos
@@ -21,9 +22,10 @@ from rondo_core.errors import RondoError
 from rondo_core.log.reader import MatchLog
 from rondo_core.settings import suggest
 from rondo_sim.config.dynamics import Dynamics, Ranges
-from rondo_sim.robots.differential import DifferentialDrive
 from rondo_sim.robots.spec import RobotChoice, load_robot, shipped_robots
 
+EXPERIMENTS: dict[str, type[RobotExperiment]] = {"wheeled": Wheels, "legged": Servos, "flying": Rotors}
+"""By the kind of robot."""
 HELD_OUT = 4
 """One segment in this many is kept from the fit."""
 LEAST_SEGMENTS = 16
@@ -93,15 +95,9 @@ def calibrate_dynamics(
     robot = load_robot(RobotChoice(name=spec or entrant.model, mjcf=mjcf))
     if robot.name != entrant.model:
         raise RondoError(f"{logged}, and {spec} is of '{robot.name}'")
-    body: Experiment
-    if robot.legs:
-        body = Servos(robot, robot.legs, records)
-    elif robot.flight:
-        body = Rotors(robot, records)
-    elif isinstance(robot.drive, DifferentialDrive) and not robot.planar:
-        body = Wheels(robot, robot.drive, records)
-    else:
+    if robot.embodiment not in EXPERIMENTS:
         raise RondoError(f"{entrant.name} is a {robot.name}; only two wheels, legs and quadrotors can be fitted")
+    body = EXPERIMENTS[robot.embodiment](robot, records)
     robots = list(dict.fromkeys(record.name for record in records))
     experiments: list[tuple[Experiment, list[Segment]]] = [(body, distinct(body.segments))]
     if (count := len(experiments[0][1])) < LEAST_SEGMENTS:
@@ -112,18 +108,19 @@ def calibrate_dynamics(
         )
 
     found, rolls = Findings(), 0
-    if not robot.flight and (balls := balls_of(logs)):
+    if body.plays_ball and (balls := balls_of(logs)):
         ball = Ball(robot, balls)
         rolls = len(segments := distinct(ball.segments))
         experiments += [(ball, segments)] * (rolls >= LEAST_ROLLS)
     gaps, counts = [], {}
     with tqdm(desc="Fitting", unit=" rollouts", leave=False, delay=2, disable=None) as bar:
         for experiment, segments in experiments:
-            fitted, held_out = _split(segments, experiment.most)
+            kept = evenly(segments, experiment.most)
+            fitted = [each for index, each in enumerate(kept) if index % HELD_OUT != 1]
             found.add(Fit(experiment, fitted, bar.update), hold)
-            gaps.append(Gap(experiment, held_out, found.predicting))
+            gaps.append(Gap(experiment, kept[1::HELD_OUT], found.predicting))
             counts[experiment.subject] = len(fitted)
-    if rolls < LEAST_ROLLS and not robot.flight:
+    if rolls < LEAST_ROLLS and body.plays_ball:
         reason = f"the logs hold {rolls} stretches of {Ball.lead + END:g} s in which a ball rolls freely"
         found.undetermined["ball_rolling"] = f"{reason}, and the fit needs {LEAST_ROLLS}"
     stored = {"ranges": found.ranges, "estimates": found.estimates, "undetermined": found.undetermined}
@@ -131,12 +128,6 @@ def calibrate_dynamics(
     parameters = {each.name: each for experiment, _ in experiments for each in experiment.parameters}
     warnings = [*body.warnings, *filter(None, map(_misgiving, gaps))]
     return Calibration(dynamics, found.continuous, parameters, gaps, counts, robots, warnings)
-
-
-def _split(segments: Sequence[Segment], most: int) -> tuple[list[Segment], list[Segment]]:
-    """To fit, and to hold out. At most `most` are used, evenly spread."""
-    kept = evenly(segments, most)
-    return [each for index, each in enumerate(kept) if index % HELD_OUT != 1], kept[1::HELD_OUT]
 
 
 def _misgiving(gap: Gap) -> str | None:

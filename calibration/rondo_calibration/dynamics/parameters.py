@@ -5,9 +5,6 @@ from dataclasses import dataclass
 from rondo_sim.env.scenario import Scenario
 from rondo_sim.robots.spec import Robot
 
-TIMING = 0.005
-"""No delay is known better than this, in seconds: poses come in frames, and commands wait for a driver's cycle."""
-
 
 @dataclass(frozen=True)
 class Parameter:
@@ -43,14 +40,3 @@ def middle(ends: tuple[float, float]) -> float:
 
 def uncalibrated(robot: Robot) -> Scenario:
     return Scenario.model_validate({"game": {"name": "soccer"}, "robot": {"name": str(robot.spec)}})
-
-
-def delays(robot: Robot, longest: tuple[float, float], margin: float) -> list[Parameter]:
-    """Of commands, and of readings. A search may pass 0, so that a delay near it gets an interval."""
-    usual = uncalibrated(robot)
-    sensed = usual.sensors.joint_delay / 2 if robot.legs else middle(usual.sensors.delay)
-    nominal = {"command_delay": middle(usual.randomisation.command_delay), "sensor_delay": sensed}
-    return [
-        Parameter(name, "s", value, (-2 * margin, most), margin, grain=TIMING / margin)
-        for (name, value), most in zip(nominal.items(), longest, strict=True)
-    ]

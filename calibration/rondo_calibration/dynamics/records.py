@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from rondo_core.errors import RondoError
-from rondo_core.log.bag_log import BagLog
 from rondo_core.log.format import Entrant
 from rondo_core.log.reader import MatchLog
 from rondo_core.log.steps import COMMAND
@@ -73,12 +72,12 @@ class Record:
     @property
     def odometric(self) -> bool:
         """Whether its poses are known to be its own odometry."""
-        return isinstance(self.log, BagLog) and self.name in self.log.odometric
+        return self.name in self.log.odometric
 
     @property
     def pose_lag(self) -> float:
         """By how many seconds its poses may be timed too late."""
-        lag = self.log.pose_lags.get(self.name, 0.0) if isinstance(self.log, BagLog) else 0.0
+        lag = self.log.pose_lags.get(self.name, 0.0)
         return lag if lag < LONGEST_LATENCY else 0.0
 
     def poses(self, name: str | None = None) -> Series:
@@ -114,6 +113,7 @@ class Record:
             bounds = np.minimum(bounds, np.array(info.arena.size) / 2 - info.game.border)
         disturbed = (abs(place) > bounds).any(1)
         radii = {robot.name: robot.radius for robot in info.robots if robot.name != self.name}
+        radii |= {each.name: each.reach for each in info.arena.objects}
         for name, radius in (radii | dict.fromkeys(info.arena.obstacle_names, info.arena.obstacle_radius)).items():
             if (other := self.poses(name)).times.size:
                 distance = np.hypot(*(other.held(own.times)[:, :2] - place).T)

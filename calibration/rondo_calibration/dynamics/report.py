@@ -7,13 +7,11 @@ import jinja2
 
 from rondo_calibration.dynamics import charts
 from rondo_calibration.dynamics.calibration import Calibration
-from rondo_core.atomic import replacing
+from rondo_core.atomic import write_text
 
 
 def write_report(calibration: Calibration, logs: Sequence[str], path: Path) -> None:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("rondo_calibration.dynamics"), autoescape=True, undefined=jinja2.StrictUndefined
     )
-    page = templates.get_template("gap.html.jinja").render(vars(calibration), logs=logs, charts=charts)
-    with replacing(path) as draft:
-        draft.write_text(page, encoding="utf-8", errors="replace")
+    write_text(path, templates.get_template("gap.html.jinja").render(vars(calibration), logs=logs, charts=charts))

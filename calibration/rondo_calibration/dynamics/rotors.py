@@ -5,18 +5,16 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 import torch
 
-from rondo_calibration.dynamics.experiment import Blind, Experiment, Measure, Quantity, Values, mean_where
-from rondo_calibration.dynamics.nuisances import nuisance_fields, nuisances_of
-from rondo_calibration.dynamics.parameters import Parameter, delays
+from rondo_calibration.dynamics.experiment import Blind, Measure, Quantity, Values, mean_where
+from rondo_calibration.dynamics.parameters import Parameter, middle
 from rondo_calibration.dynamics.records import Record, Series
+from rondo_calibration.dynamics.robot_experiment import RobotExperiment
 from rondo_calibration.dynamics.segments import END, GAP_PERIODS, Segment, around, moments
 from rondo_core.tracking import Tracks
 from rondo_sim.robots.flight_controller import TUNING, FlightController
-from rondo_sim.robots.plant import kept_under_drag, set_plant
+from rondo_sim.robots.plant import kept_under_drag
 from rondo_sim.robots.spec import Robot
-from rondo_sim.world.scene import alone
 
-LONGEST_DELAYS = (0.5, 0.45)
 PLACE, TILT, VELOCITY = (0, 1), (2, 3), (4, 5)
 """Pairs of channels, along the arena's x and y."""
 AIRBORNE = 0.15
@@ -27,9 +25,11 @@ SIMULATED_HEIGHT = 10.0
 TILT_SCAN = np.geomspace(0.1, 0.8, 12)
 
 
-class Rotors(Experiment):
+class Rotors(RobotExperiment):
     subject, lead, run_up, most = "flight", 0.3, 1.8, 120
+    longest_delays = (0.5, 0.45)
     motion = "flies level"
+    plays_ball = False
     channels = (
         Quantity("x", "m", 0.001),
         Quantity("y", "m", 0.001),
@@ -45,23 +45,23 @@ class Rotors(Experiment):
     )
 
     def __init__(self, robot: Robot, records: Sequence[Record]) -> None:
-        self._robot, self.model, self._period = robot, alone(robot), records[0].period
+        super().__init__(robot, records)
+        self.actuators, self._period = np.arange(self.model.nu), records[0].period
+        drawn = self.usual.randomisation
+        self.nuisances = {"mass": drawn.mass, "motor_strength": drawn.motor_strength}
         self.parameters = (
-            *delays(robot, LONGEST_DELAYS, margin=0.015),
+            *self.delays(middle(self.usual.sensors.delay), margin=0.015),
             _tuned("velocity_gain", "1/s", (0.4, 12.0), 0.1),
             _tuned("attitude_gain", "1/s", (1.5, 20.0), 0.15),
             _tuned("max_tilt", "rad", (0.05, 1.0), 0.1),
             Parameter("drag", "1/s", 0.0, (0.0, 3.0), 0.1),
         )
         self.segments = [segment for record in records for segment in self._cut(record)]
-        self.blind, self.nuisances = {}, nuisances_of(robot)
         if not any(each.measured[-1].times.size for each in self.segments):
             self.blind["sensor_delay"] = Blind("the logs hold no readings of a policy")
 
     def simulate(self, values: Values, segments: Sequence[Segment], clock: np.ndarray) -> np.ndarray:
-        model, motors = self.model, np.arange(self.model.nu)
-        fields = nuisance_fields(model, values)
-        set_plant(fields, model, self._robot, motors, values)
+        model, motors, fields = self.model, self.actuators, self.fields(values)
 
         def in_each_world(candidates: np.ndarray) -> torch.Tensor:
             return torch.tensor(np.broadcast_to(candidates, values["drag"].shape).repeat(len(segments)))
@@ -138,7 +138,7 @@ class Rotors(Experiment):
             early = places.between(moment - self.run_up - gap, moment - self.run_up + gap)
             seconds = np.ptp(early.times)
             velocity = (early.values[-1] - early.values[0]) / seconds if seconds else np.zeros(2)
-            commands = around(told, moment, self.run_up + sum(LONGEST_DELAYS) + gap)
+            commands = around(told, moment, self.run_up + sum(self.longest_delays) + gap)
             yield Segment(record, moment, [around(each, moment, self.lead) for each in sources], velocity, commands)
 
 

@@ -1,24 +1,22 @@
 """A humanoid on the floor: its targets, against its joint angles and the height of its trunk."""
 
 from collections.abc import Iterator, Sequence
+from typing import cast
 
 import mujoco
 import numpy as np
 
-from rondo_calibration.dynamics.experiment import Blind, Experiment, Measure, Quantity, Values
-from rondo_calibration.dynamics.nuisances import nuisance_fields, nuisances_of
-from rondo_calibration.dynamics.parameters import Parameter, delays, factor
+from rondo_calibration.dynamics.experiment import Blind, Measure, Quantity, Values
+from rondo_calibration.dynamics.parameters import Parameter, factor
 from rondo_calibration.dynamics.records import Record, Series
+from rondo_calibration.dynamics.robot_experiment import RobotExperiment
 from rondo_calibration.dynamics.segments import END, Segment, around, moments
 from rondo_core.controller import JOINT_ANGLES
 from rondo_core.errors import RondoError
 from rondo_sim.robots.contacts import FLOOR_BIT
 from rondo_sim.robots.legs import Legs
-from rondo_sim.robots.plant import set_plant
 from rondo_sim.robots.spec import Robot
-from rondo_sim.world.scene import actuators_of, alone
 
-LONGEST_DELAYS = (0.25, 0.1)
 GAP = 0.1
 """A longer silence, in seconds, is a gap in the log."""
 UPRIGHT = 8.5
@@ -29,23 +27,25 @@ LEGS_TRUST = 0.05
 """Under a payload that the model lacks, a leg's servos look softer than they are. The arms' and the head's do not."""
 
 
-class Servos(Experiment):
+class Servos(RobotExperiment):
     subject, lead, run_up, most = "servos", 0.3, 0.6, 100
+    longest_delays = (0.25, 0.1)
     motion = "moves upright"
     # The trunk's height hardly tells the delays apart, so the fit settles on a ripple, a physics step or so away.
     delay_split = 0.01
 
-    def __init__(self, robot: Robot, legs: Legs, records: Sequence[Record]) -> None:
-        self._robot, self.model = robot, alone(robot)
-        model, names = self.model, robot.drive.names
-        self._actuators = actuators_of(model, names)
-        joints = model.actuator_trnid[self._actuators, 0]
+    def __init__(self, robot: Robot, records: Sequence[Record]) -> None:
+        super().__init__(robot, records)
+        model, legs, names = self.model, cast(Legs, robot.drive), robot.drive.names
+        drawn = self.usual.randomisation
+        self.nuisances = {"mass": drawn.mass, "friction": drawn.friction, "payload": (0, drawn.payload)}
+        joints = model.actuator_trnid[self.actuators, 0]
         self._angles, dofs = model.jnt_qposadr[joints], model.jnt_dofadr[joints]
-        gain, damping = model.actuator_gainprm[self._actuators, 0].mean(), model.dof_damping[dofs].mean()
+        gain, damping = model.actuator_gainprm[self.actuators, 0].mean(), model.dof_damping[dofs].mean()
         if not damping:
             raise RondoError(f"--mjcf: the joints of {robot.model} have no damping, from which the fit would start")
         self.parameters = (
-            *delays(robot, LONGEST_DELAYS, margin=0.008),
+            *self.delays(self.usual.sensors.joint_delay / 2, margin=0.008),
             factor("servo_gain", "Nm/rad", gain, 5, 0.1),
             factor("servo_damping", "Nm s/rad", damping, 8, 0.1),
             Parameter("servo_friction", "Nm", model.dof_frictionloss[dofs].mean(), (0.0, gain / 20), gain / 1000),
@@ -56,26 +56,23 @@ class Servos(Experiment):
         self.channels = (*angles, Quantity("height", "m", 0.001))
         self.measures = (Measure("joint angles", tuple(range(len(names)))),)
         self.segments = [segment for record in records for segment in self._cut(record)]
-        self.blind, self.nuisances = {}, nuisances_of(robot)
         if not any(each.measured[1].times.size for each in self.segments):
             reason = "the logs hold no poses of the trunk, so only the sum of the delays shows"
             self.blind["sensor_delay"] = Blind(reason, ("command_delay",))
 
     def simulate(self, values: Values, segments: Sequence[Segment], clock: np.ndarray) -> np.ndarray:
-        fields = nuisance_fields(self.model, values)
-        set_plant(fields, self.model, self._robot, self._actuators, values)
         controls = np.zeros((len(values["command_delay"]), len(segments), len(clock) - 1, self.model.nu))
         for rows, delay in zip(controls, values["command_delay"], strict=True):
-            rows[..., self._actuators] = [each.commands.means(clock - delay) for each in segments if each.commands]
+            rows[..., self.actuators] = [each.commands.means(clock - delay) for each in segments if each.commands]
         state = np.array([each.start for each in segments]), np.zeros((len(segments), self.model.nv))
         read = [*self._angles, 2]
-        return self.roll_out(fields, state, controls, lambda qpos, _: qpos[:, read])
+        return self.roll_out(self.fields(values), state, controls, lambda qpos, _: qpos[:, read])
 
     def _cut(self, record: Record) -> Iterator[Segment]:
-        names = self._robot.drive.names
+        names = self.robot.drive.names
         logged = next(robot.joints for robot in record.log.info.robots if robot.name == record.name)
         if sorted(logged) != sorted(names):
-            raise RondoError(f"{record.log.path}: the joints of {record.name} are not those of {self._robot.name}")
+            raise RondoError(f"{record.log.path}: the joints of {record.name} are not those of {self.robot.name}")
         order = [logged.index(name) for name in names]
         targets, angles = (
             Series(each.times, each.values[:, order])
@@ -94,7 +91,7 @@ class Servos(Experiment):
 
         for moment in moments(record, targets.times, self.lead, usable):
             measured = [around(each, moment, self.lead) for each in sources]
-            commands = around(targets, moment, self.run_up + sum(LONGEST_DELAYS) + GAP)
+            commands = around(targets, moment, self.run_up + sum(self.longest_delays) + GAP)
             yield Segment(record, moment, measured, self._standing(angles.held(moment - self.run_up)), commands)
 
     def _standing(self, angles: np.ndarray) -> np.ndarray:

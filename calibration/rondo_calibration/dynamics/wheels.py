@@ -2,27 +2,27 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
+from typing import cast
 
 import numpy as np
 import torch
 
 from rondo_calibration.dynamics.drivers import Driver, find_driver, wheel_goals
-from rondo_calibration.dynamics.experiment import Blind, Experiment, Measure, Quantity, Values, mean_where
-from rondo_calibration.dynamics.nuisances import nuisance_fields, nuisances_of
-from rondo_calibration.dynamics.parameters import Parameter, delays, factor, middle, uncalibrated
+from rondo_calibration.dynamics.experiment import Blind, Measure, Quantity, Values, mean_where
+from rondo_calibration.dynamics.parameters import Parameter, factor, middle
 from rondo_calibration.dynamics.records import Record, Series
+from rondo_calibration.dynamics.robot_experiment import RobotExperiment
 from rondo_calibration.dynamics.segments import END, GAP_PERIODS, Segment, around, moments
 from rondo_sim.robots.differential import DifferentialDrive
-from rondo_sim.robots.plant import past_dead_band, set_plant
+from rondo_sim.robots.plant import past_dead_band
 from rondo_sim.robots.spec import Robot
-from rondo_sim.world.scene import actuators_of, alone
 
-LONGEST_DELAYS = (0.6, 0.45)
 X, Y, YAW, SPEED, TURN = range(5)
 
 
-class Wheels(Experiment):
+class Wheels(RobotExperiment):
     subject, lead, run_up, most = "wheels", 0.3, 1.0, 400
+    longest_delays = (0.6, 0.45)
     channels = (
         Quantity("x", "m", 0.001),
         Quantity("y", "m", 0.001),
@@ -37,18 +37,20 @@ class Wheels(Experiment):
         Measure("turn rate", (TURN,)),
     )
 
-    def __init__(self, robot: Robot, drive: DifferentialDrive, records: Sequence[Record]) -> None:
-        self._robot, self._drive, self.model = robot, drive, alone(robot)
-        self._actuators = actuators_of(self.model, drive.names)
+    def __init__(self, robot: Robot, records: Sequence[Record]) -> None:
+        super().__init__(robot, records)
+        self._drive = drive = cast(DifferentialDrive, robot.drive)
+        drawn = self.usual.randomisation
+        self.nuisances = {"mass": drawn.mass, "friction": drawn.friction}
         top = drive.max_speed
         self.parameters = (
-            *delays(robot, LONGEST_DELAYS, margin=0.015),
+            *self.delays(middle(self.usual.sensors.delay), margin=0.015),
             factor("wheel_radius", "m", drive.wheel_radius, 1.8, 0.03),
             factor("wheel_separation", "m", drive.wheel_separation, 1.8, 0.03),
             factor("motor_gain", "", 1.0, 3.5, 0.05),
             Parameter("dead_band", "m/s", 0.0, (0.0, top / 2), 0.02 * top),
             # It shows as a lag of about two physics steps, which messages that come a step late also make.
-            factor("motor_strength", "", middle(uncalibrated(robot).randomisation.motor_strength), 8, 0.2, grain=0.6),
+            factor("motor_strength", "", middle(drawn.motor_strength), 8, 0.2, grain=0.6),
         )
         drivers = [(record, find_driver(drive, record)) for record in records]
         self._odometric = all(record.odometric for record in records if record.name in record.log.poses)
@@ -59,7 +61,6 @@ class Wheels(Experiment):
             if driver is not Driver.SPECIFIED
         ]
         tracked, counted = (any(each.measured[kind].times.size for each in self.segments) for kind in (0, 1))
-        self.blind, self.nuisances = {}, nuisances_of(robot)
         if not tracked:
             reason = "the logs hold no poses of the robot"
             self.blind |= dict.fromkeys(("wheel_radius", "wheel_separation"), Blind(reason))
@@ -77,15 +78,13 @@ class Wheels(Experiment):
             self.blind["motor_gain"] = Blind(f"{reason}, so a larger wheel looks the same", ("wheel_radius",))
 
     def simulate(self, values: Values, segments: Sequence[Segment], clock: np.ndarray) -> np.ndarray:
-        model, drive = self.model, self._drive
-        fields = nuisance_fields(model, values)
-        set_plant(fields, model, self._robot, self._actuators, values)
+        model, drive, fields = self.model, self._drive, self.fields(values)
         controls = np.zeros((len(values["dead_band"]), len(segments), len(clock) - 1, model.nu))
         for index, (delay, band) in enumerate(zip(values["command_delay"], values["dead_band"], strict=True)):
             for row, told in zip(controls[index], filter(None, (each.commands for each in segments)), strict=True):
                 left = past_dead_band(told.values, band / drive.wheel_radius)
-                row[:, self._actuators] = Series(told.times, left).means(clock - delay)
-        dofs = model.jnt_dofadr[model.actuator_trnid[self._actuators, 0]]
+                row[:, self.actuators] = Series(told.times, left).means(clock - delay)
+        dofs = model.jnt_dofadr[model.actuator_trnid[self.actuators, 0]]
         at_rest = np.tile(model.qpos0, (len(segments), 1)), np.zeros((len(segments), model.nv))
         trace = self.roll_out(fields, at_rest, controls, lambda qpos, qvel: np.hstack([qpos[:, :7], qvel[:, dofs]]))
         qw, qx, qy, qz = np.moveaxis(trace[..., 3:7], -1, 0)
@@ -104,7 +103,7 @@ class Wheels(Experiment):
 
         Physics steps make ripples along that valley, so all of it is tried, a step to either side.
         """
-        model, actuator = self.model, self._actuators[0]
+        model, actuator = self.model, self.actuators[0]
         wheel = model.jnt_dofadr[model.actuator_trnid[actuator, 0]]
         inertia = model.dof_M0[wheel] + model.body_subtreemass[0] * values["wheel_radius"] ** 2 / 2
         lag = inertia / abs(model.actuator_biasprm[actuator, 2]) / values["motor_strength"]
@@ -136,5 +135,5 @@ class Wheels(Experiment):
             )
 
         for moment in moments(record, told.times, self.lead, usable):
-            commands = around(told, moment, self.run_up + sum(LONGEST_DELAYS) + gap)
+            commands = around(told, moment, self.run_up + sum(self.longest_delays) + gap)
             yield Segment(record, moment, [around(each, moment, self.lead) for each in sources], np.empty(0), commands)

@@ -15,7 +15,7 @@ from rondo_calibration.labs.opengl import no_opengl
 from rondo_calibration.labs.plans import find_plan
 from rondo_calibration.labs.site import GHOST, add_picture
 from rondo_calibration.labs.walk import walk
-from rondo_core.atomic import replacing
+from rondo_core.atomic import replacing, write_text
 from rondo_core.errors import RondoError
 from rondo_core.lens import Lens
 
@@ -44,8 +44,7 @@ def photograph(name: str, folder: Path, photos: int, truth: Path | None = None) 
     if truth:
         facts = {"lab": name, "board": str(FLOOR_BOARD), "lens": LENS.model_dump(), "camera_axes": "opencv"}
         facts["camera_to_world"] = dict(zip(files, poses.tolist(), strict=True))
-        with replacing(truth) as draft:
-            draft.write_text(json.dumps(facts), encoding="utf-8")
+        write_text(truth, json.dumps(facts))
 
 
 def _check_truth(path: Path, folder: Path) -> None:

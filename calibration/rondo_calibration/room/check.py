@@ -107,7 +107,7 @@ def check(nerf: Nerf, room: Room, device: str | None = None) -> Check:
         smooth = room_colours(room, view.position, fine[index]).reshape(drawn.shape[1:]).mean((1, 3))
         counted = _counted(nerf, view, fine[index])
         comparisons.append(Comparison(view.name, photo, averaged[index], central[index], baked, smooth, counted))
-    survey = faults.survey(nerf, *probes, sight.depth[:PROBES], sight.front[:PROBES])
+    survey = faults.Survey(nerf, *probes, sight.depth[:PROBES], sight.front[:PROBES])
     return Check(comparisons[: len(photos)], comparisons[len(photos) :], room, survey)
 
 

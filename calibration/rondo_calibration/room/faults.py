@@ -1,7 +1,5 @@
 """Faults of a room that good PSNR hides: fog, a wrong scale or floor, and what no photo saw."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from rondo_calibration.room.nerf import Nerf
@@ -14,23 +12,29 @@ CELLS = 32
 SIDES = ("+x", "+y", "-x", "-y")
 
 
-@dataclass(frozen=True)
 class Survey:
-    fog: float
-    """The share of a robot's level rays that lose a fifth of their light inside the clear space."""
-    camera_height: float
-    """That a tenth of the photos were taken above."""
-    floor_error: float
-    """The median distance of the NeRF's floor from z = 0."""
-    floor_photos: np.ndarray
-    """How many photos frame each cell of the arena's floor: rows along +y, and columns along +x."""
-    unseen: dict[str, float]
-    """For each side, the share of what a robot sees when it faces that way that fewer than two photos show."""
-    cameras: np.ndarray
+    """From a robot's rays, and the NeRF's `Sight` along them."""
 
-    @property
-    def unseen_floor(self) -> float:
-        return float((self.floor_photos < 2).mean())
+    def __init__(
+        self, nerf: Nerf, origins: np.ndarray, directions: np.ndarray, depth: np.ndarray, front: np.ndarray
+    ) -> None:
+        rise, points = directions[:, 2], origins + depth[:, None] * directions
+        level, down = (rise > 0) & (rise < 0.4), rise < -0.5
+        self.fog = float((front < leave(nerf.clear, origins, directions) - 0.1)[level].mean())
+        """The share of a robot's level rays that lose a fifth of their light inside the clear space."""
+        self.cameras = np.array([view.position for view in nerf.views])
+        self.camera_height = float(np.quantile(self.cameras[:, 2], 0.9))
+        """That a tenth of the photos were taken above."""
+        self.floor_error = float(np.median(np.abs(points[down, 2])))
+        """The median distance of the NeRF's floor from z = 0."""
+        x, y = np.meshgrid(*(np.linspace(-half, half, CELLS) for half in nerf.clear[:2]))
+        self.floor_photos = _photos(nerf, np.dstack([x, y, 0 * x]), np.array([0, 0, -1]))
+        """How many photos frame each cell of the arena's floor: rows along +y, and columns along +x."""
+        self.unseen_floor = float((self.floor_photos < 2).mean())
+        side = np.round(np.arctan2(directions[:, 1], directions[:, 0]) / (np.pi / 2)) % 4
+        missed, ahead = _photos(nerf, points, directions) < 2, np.abs(rise) < 0.4
+        self.unseen = {name: round(float(missed[ahead & (side == i)].mean()), 3) for i, name in enumerate(SIDES)}
+        """For each side, the share of what a robot sees when it faces that way that fewer than two photos show."""
 
     def figures(self) -> dict[str, object]:
         names = ("fog", "camera_height", "floor_error", "unseen_floor")
@@ -58,21 +62,6 @@ class Survey:
         if sides := [f"{share:.0%} towards {side}" for side, share in self.unseen.items() if share > MAX_UNSEEN]:
             found.append(f"unseen: of a robot's view, {', '.join(sides)} is in fewer than two photos, and is invented")
         return found
-
-
-def survey(nerf: Nerf, origins: np.ndarray, directions: np.ndarray, depth: np.ndarray, front: np.ndarray) -> Survey:
-    """From a robot's rays, and the NeRF's `Sight` along them."""
-    rise, points = directions[:, 2], origins + depth[:, None] * directions
-    level, down = (rise > 0) & (rise < 0.4), rise < -0.5
-    fog = (front < leave(nerf.clear, origins, directions) - 0.1)[level].mean()
-    side = np.round(np.arctan2(directions[:, 1], directions[:, 0]) / (np.pi / 2)) % 4
-    missed, ahead = _photos(nerf, points, directions) < 2, np.abs(rise) < 0.4
-    unseen = {name: round(float(missed[ahead & (side == index)].mean()), 3) for index, name in enumerate(SIDES)}
-    x, y = np.meshgrid(*(np.linspace(-half, half, CELLS) for half in nerf.clear[:2]))
-    cameras = np.array([view.position for view in nerf.views])
-    height, floor_error = np.quantile(cameras[:, 2], 0.9), np.median(np.abs(points[down, 2]))
-    floor_photos = _photos(nerf, np.dstack([x, y, 0 * x]), np.array([0, 0, -1]))
-    return Survey(float(fog), float(height), float(floor_error), floor_photos, unseen, cameras)
 
 
 def _photos(nerf: Nerf, points: np.ndarray, directions: np.ndarray) -> np.ndarray:

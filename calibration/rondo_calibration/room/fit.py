@@ -15,7 +15,7 @@ from rondo_calibration.room.capture import Similarity, View, hold_out
 from rondo_calibration.room.json_file import read_json
 from rondo_calibration.room.nerf import Nerf
 from rondo_calibration.room.sources import fingerprint, read_source
-from rondo_core.atomic import replacing
+from rondo_core.atomic import write_text
 from rondo_core.errors import RondoError
 from rondo_core.lens import Lens
 from rondo_core.settings import Settings, check_version, validate
@@ -58,8 +58,7 @@ class Record(Settings):
     finished: bool = False
 
     def save(self, folder: Path) -> None:
-        with replacing(folder / RECORD) as draft:
-            draft.write_text(self.model_dump_json(), encoding="utf-8")
+        write_text(folder / RECORD, self.model_dump_json())
 
     @staticmethod
     def load(folder: Path) -> "Record":

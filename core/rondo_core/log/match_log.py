@@ -42,6 +42,13 @@ class MatchLog:
     """How far ahead the clock of each robot, or other sender, was, where that was found and taken out."""
     notes: list[str] = field(default_factory=list)
     """What else is amiss, each reading on from the log's name."""
+    odometric: set[str] = field(default_factory=set)
+    """The robots whose poses are their own odometry. Only a bag tells this, or the next."""
+    pose_lags: dict[str, float] = field(default_factory=dict)
+    """By how many seconds a body's stamps were put forward, because even the newest were that old on arrival.
+
+    That is right if its sender's clock was behind. If its poses were really so late, they are now timed too late.
+    """
 
     @property
     def complete(self) -> bool:

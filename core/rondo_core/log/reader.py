@@ -7,13 +7,11 @@ from pathlib import Path
 from rondo_core.errors import RondoError
 from rondo_core.log import format as fmt
 from rondo_core.log.bag import Bag, is_bag
-from rondo_core.log.match_log import JointStates, MatchLog
+from rondo_core.log.match_log import MatchLog
 from rondo_core.log.mcap_file import McapFile, opening
 from rondo_core.log.storage import Losses
 from rondo_core.log.topics import Topics
 from rondo_core.settings import check_version, validate
-
-__all__ = ["MAX_LOG_BYTES", "JointStates", "MatchLog", "Translator", "read_info", "read_log"]
 
 MAX_LOG_BYTES = 4_000_000_000
 Translator = Callable[[Bag, bool], MatchLog]
@@ -38,15 +36,12 @@ def read_log(path: Path, translator: Translator | None = None, pixels: bool = Tr
 
 
 def read_info(path: Path) -> fmt.MatchInfo | None:
-    """What opens a match log. None for a bag."""
+    """What opens a match log. None for a bag, or for another writer's MCAP file."""
     try:
-        return None if is_bag(path) else _read_info(path)
+        if is_bag(path):
+            return None
     except OSError as error:
         raise RondoError(f"cannot read the log {path}: {error.strerror}") from None
-
-
-def _read_info(path: Path) -> fmt.MatchInfo | None:
-    """None for another writer's MCAP file."""
     if not path.stat().st_size:
         raise RondoError(f"{path} is empty")
     try:

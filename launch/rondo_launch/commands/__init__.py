@@ -1,1 +1,1 @@
-"""One module for each command, with `HELP`, `add_arguments(parser)` and `run(args)`, which returns the exit code."""
+"""A module named after each command, with `HELP`, `add_arguments(parser)` and `run(args)`, giving the exit code."""

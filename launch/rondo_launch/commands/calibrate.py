@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from rondo_core.errors import RondoError
 from rondo_launch import outputs
-from rondo_replay.match.bags import add_bag_arguments, bag_translator
+from rondo_launch.commands import options
 
 if TYPE_CHECKING:
     from rondo_core.log.reader import MatchLog
@@ -54,7 +54,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     dynamics.add_argument("--mjcf", metavar="FILE", help="the model to fit, if recipes name one as robot.mjcf")
     dynamics.add_argument("--spec", metavar="FILE", help="the spec of a robot of your own")
-    add_bag_arguments(dynamics)
+    options.add_bag_arguments(dynamics)
 
     for fit in (camera, colour):
         fit.add_argument("images", nargs="+", type=Path, metavar="IMAGES", help="image files, or folders of them")
@@ -125,7 +125,7 @@ def _dynamics(args: argparse.Namespace) -> None:
     from rondo_core.settings import write_yaml
     from rondo_replay.report.summary import printable
 
-    translator, paths = bag_translator(args), {path.resolve(): path for path in args.logs}.values()
+    translator, paths = options.bag_translator(args), {path.resolve(): path for path in args.logs}.values()
     logs = [read_log(path, translator, pixels=False) for path in paths]
     damage = [printable(notice) for log in logs for notice in _damage(log)]
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from rondo_launch import api, outputs
 from rondo_launch.commands import options
-from rondo_launch.commands.evaluate import summary
+from rondo_launch.commands.eval import summary
 from rondo_launch.commands.play import SECONDS
 
 HELP = "train a pursuit team from scratch, then play, film and report a match"
@@ -16,13 +16,7 @@ EPISODES = 200
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, metavar="DIR", help="default: a new folder in runs/")
-    parser.add_argument(
-        "--minutes",
-        type=options.MINUTES,
-        default=MINUTES,
-        metavar="M",
-        help=f"of training (default: {MINUTES:g})",
-    )
+    options.add_minutes(parser, f"of training (default: {MINUTES:g})", default=MINUTES)
     options.add_seed(parser)
 
 

@@ -23,12 +23,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("players", nargs="+", metavar="P", help=f"{options.PLAYERS}; or a run's pool folder")
     options.add_episodes(parser, "for each pair")
     parser.add_argument("--heatmap", type=Path, metavar="FILE", help="draw the pay-offs as .png, .svg or .pdf")
-    parser.add_argument(
-        "--exploit",
-        type=options.MINUTES,
-        metavar="M",
-        help="also train a fresh best response to the first player for this many minutes, and report how it does",
-    )
+    exploit = "also train a fresh best response to the first player for this many minutes, and report how it does"
+    options.add_minutes(parser, exploit, "--exploit")
     parser.add_argument("--out", type=Path, metavar="DIR", help="for that run (default: a new folder in runs/)")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 

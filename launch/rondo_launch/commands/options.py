@@ -1,14 +1,16 @@
 """Arguments that several commands share."""
 
 import sys
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace, _ActionsContainer
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rondo_launch.api import RANGES
 
 if TYPE_CHECKING:
+    from rondo_core.log.reader import Translator
     from rondo_core.policy_file import PolicyFile
     from rondo_replay.match.match import Match
 
@@ -25,7 +27,6 @@ def between(kind: type, low: float, high: float) -> Callable[[str], float]:
     return number
 
 
-MINUTES = between(*RANGES["minutes"])
 SEED = between(*RANGES["seed"])
 
 
@@ -66,6 +67,10 @@ def add_episodes(parser: ArgumentParser, scope: str = "to play") -> None:
     parser.add_argument("--episodes", type=count, default=200, metavar="N", help=f"{scope} (default: 200)")
 
 
+def add_minutes(parser: _ActionsContainer, text: str, flag: str = "--minutes", default: float | None = None) -> None:
+    parser.add_argument(flag, type=between(*RANGES["minutes"]), default=default, metavar="M", help=text)
+
+
 def add_sides(parser: ArgumentParser) -> None:
     parser.add_argument("--policy", metavar="P", help=f"the recipe's team: {PLAYERS} (default: the shipped policy)")
     parser.add_argument(
@@ -74,6 +79,22 @@ def add_sides(parser: ArgumentParser) -> None:
         default="scripted",
         help="the same, or none, which stands still in pursuit and leaves the goal empty in soccer (default: scripted)",
     )
+
+
+def add_bag_arguments(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("for a bag from `ros2 bag record`")
+    group.add_argument("--profile", help="the hardware profile that names its topics: a shipped one, or a YAML file")
+    group.add_argument("--roster", type=Path, metavar="FILE", help="the roster that names its teams and rigid bodies")
+
+
+def bag_translator(args: Namespace) -> "Translator | None":
+    """For `read_log`. None if neither of the bag's arguments was given."""
+    if not (args.profile or args.roster):
+        return None
+    from rondo_replay.match.bags.translation import translate
+    from rondo_replay.match.bags.wiring import Wiring
+
+    return partial(translate, Wiring(args.profile, args.roster))
 
 
 def argument(path: str | Path) -> str:
@@ -90,7 +111,6 @@ def policy_file(name: str) -> "PolicyFile":
 
 def match(args: Namespace, logs: list[Path], pixels: bool = True) -> "Match":
     """For a command that has `add_bag_arguments`. What is amiss goes to standard error."""
-    from rondo_replay.match.bags import bag_translator
     from rondo_replay.match.match import load_match
     from rondo_replay.report.summary import printable
 

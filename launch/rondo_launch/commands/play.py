@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from rondo_core.errors import RondoError
 from rondo_launch import api, outputs
 from rondo_launch.commands import options
-from rondo_replay.match.bags import add_bag_arguments
 
 if TYPE_CHECKING:
     from rondo_launch.recipes.recipe import Recipe
@@ -42,7 +41,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", type=Path, metavar="FILE", help="the .mcap log to write (default: a new match.mcap)"
     )
-    add_bag_arguments(parser)
+    options.add_bag_arguments(parser)
 
 
 def run(args: Namespace) -> int:
@@ -55,17 +54,10 @@ def run(args: Namespace) -> int:
     path = args.output or next(path for path in _numbered(Path("match.mcap")) if not path.exists())
     outputs.check_outputs([(path, outputs.LOG)], args.logs or ())
     recipe, winners = _from_a_log(args, path) if args.logs else _afresh(args, path)
-    if not recipe.has_arena:
-        from rondo_replay.games import replay_class
-        from rondo_replay.games.solo import SoloReplay
 
-        words = replay_class(recipe.game)
-        assert issubclass(words, SoloReplay)
-        print(f"{words.tally(winners)}.")
-    elif not (recipe.teams[1] or recipe.pitch):
-        print(f"Won {winners.count('blue')}, lost {winners.count('nobody')}.")
-    else:
-        print(f"Blue {winners.count('blue')}, red {winners.count('red')}.")
+    from rondo_replay.games import replay_class
+
+    print(f"{replay_class(recipe.game).tally(winners, opposed=bool(recipe.teams[1] or recipe.pitch))}.")
     if hint := _hint(recipe, args.seconds, path):
         print(hint)
     return 0

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from rondo_core.errors import RondoError
 from rondo_launch.commands import options
-from rondo_replay.match.bags import add_bag_arguments
 
 HELP = "decode the robot's, the ball's and the opponent's position from a policy's memory"
 
@@ -27,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="one more match, from several logs; it may be repeated",
     )
     parser.add_argument("--json", action="store_true", help="print the figures as one JSON object")
-    add_bag_arguments(parser)
+    options.add_bag_arguments(parser)
 
 
 def run(args: Namespace) -> int:

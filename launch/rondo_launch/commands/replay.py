@@ -8,7 +8,6 @@ from pathlib import Path
 
 from rondo_launch import outputs
 from rondo_launch.commands import options
-from rondo_replay.match.bags import add_bag_arguments
 
 HELP = "explain a logged match in figures, a report, a video or Rerun, or check it against a policy"
 ON_SCREEN = Path("-")
@@ -34,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="feed the logged readings to this policy file; exit 1 unless it gives the logged commands",
     )
     parser.add_argument("--json", action="store_true", help="print the figures as one JSON object")
-    add_bag_arguments(parser)
+    options.add_bag_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:

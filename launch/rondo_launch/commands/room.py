@@ -41,7 +41,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     fit.add_argument("--out", type=Path, metavar="DIR", required=True, help="a new folder")
     budget = fit.add_mutually_exclusive_group()
     budget.add_argument("--steps", type=STEPS, metavar="N", help="of training (default: 2,500)")
-    budget.add_argument("--minutes", type=options.MINUTES, metavar="M", help="of training")
+    options.add_minutes(budget, "of training")
 
     bake = stage("bake", "turn a NeRF into one small file that renders without nerfstudio")
     bake.add_argument("-o", "--output", type=Path, metavar="NAME.room", required=True)

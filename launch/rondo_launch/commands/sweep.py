@@ -19,7 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="try each value, such as training.kl 0.01 0.02; several keys give every combination",
     )
     parser.add_argument("--out", type=Path, metavar="DIR", help="runs that are here go on (default: runs/RECIPE-sweep)")
-    parser.add_argument("--minutes", type=options.MINUTES, metavar="M", help="for each run (default: its samples)")
+    options.add_minutes(parser, "for each run (default: its samples)")
     options.add_episodes(parser, "to score each run by")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 

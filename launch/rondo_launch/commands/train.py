@@ -11,12 +11,7 @@ HELP = "train a team, and export it to DIR/policy.onnx"
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_recipe(parser, seed=None)
     parser.add_argument("--out", type=Path, metavar="DIR", help="default: a new folder in runs/")
-    parser.add_argument(
-        "--minutes",
-        type=options.MINUTES,
-        metavar="M",
-        help="train for this long, whatever training.samples says",
-    )
+    options.add_minutes(parser, "train for this long, whatever training.samples says")
     parser.add_argument("--resume", action="store_true", help="go on from the last checkpoint in DIR")
     parser.add_argument(
         "--stages",

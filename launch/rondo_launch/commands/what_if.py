@@ -9,7 +9,6 @@ from pathlib import Path
 
 from rondo_launch import outputs
 from rondo_launch.commands import options
-from rondo_replay.match.bags import add_bag_arguments
 
 HELP = "run another policy on a match's logged readings, and show where its commands differ"
 
@@ -19,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("logs", nargs="+", type=Path, metavar="LOG", help="a match log or a bag; several of one match")
     parser.add_argument("--plot", type=Path, metavar="FILE", help="draw where and when: .png, .svg or .pdf")
     parser.add_argument("--json", action="store_true", help="print the figures as one JSON object")
-    add_bag_arguments(parser)
+    options.add_bag_arguments(parser)
 
 
 def run(args: Namespace) -> int:

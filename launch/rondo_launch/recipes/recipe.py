@@ -32,6 +32,7 @@ POLICY_KEYS = ("training.warm_start", "training.kickstart.teachers", "training.l
 ROBOT_KEYS = ("robot.name", "bodies.blue", "bodies.red")
 DYNAMICS_KEYS = ("dynamics", "opponent_dynamics")
 """These name a file, whose content the recipe then holds."""
+FILE_KEYS = (*PATH_KEYS, *POLICY_KEYS, *ROBOT_KEYS, *DYNAMICS_KEYS, "game.code")
 
 
 class Recipe(Scenario):

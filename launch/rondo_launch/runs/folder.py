@@ -4,7 +4,6 @@ import hashlib
 import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
@@ -18,9 +17,17 @@ RUNS = Path("runs")
 RECEIPT = ".sha256"
 
 
-@dataclass(frozen=True)
 class RunFolder:
-    path: Path
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.recipe = path / "recipe.yaml"
+        self.checkpoint = path / CHECKPOINT_NAME
+        self.policy = path / POLICY_NAME
+        self.opponent = path / "opponent.onnx"
+        """The other side's policy, where both learn."""
+        self.ratings = path / "ratings.json"
+        self.scores = path / "scores.json"
+        """What a sweep measured."""
 
     @staticmethod
     def choose(out: Path | None, name: str, resume: bool = False) -> "RunFolder":
@@ -33,32 +40,6 @@ class RunFolder:
             last = folder if folder.is_used else last
             folder = RunFolder(RUNS / f"{name}-{next(numbers)}")
         return last if resume and last.is_used else folder
-
-    @property
-    def recipe(self) -> Path:
-        return self.path / "recipe.yaml"
-
-    @property
-    def checkpoint(self) -> Path:
-        return self.path / CHECKPOINT_NAME
-
-    @property
-    def policy(self) -> Path:
-        return self.path / POLICY_NAME
-
-    @property
-    def opponent(self) -> Path:
-        """The other side's policy, where both learn."""
-        return self.path / "opponent.onnx"
-
-    @property
-    def ratings(self) -> Path:
-        return self.path / "ratings.json"
-
-    @property
-    def scores(self) -> Path:
-        """What a sweep measured."""
-        return self.path / "scores.json"
 
     @property
     def is_used(self) -> bool:
@@ -114,12 +95,8 @@ class RunFolder:
         with lock:
             own = (self.recipe, self.checkpoint, self.policy, self.opponent, self.ratings)
             patterns = [f".{path.stem}.*.draft{path.suffix}" for path in own]
-            for pattern in (
-                *patterns,
-                ".*.draft.probe",
-                f"{POOL_FOLDER}/.*.draft.pt",
-                f"{EXPERIENCE_FOLDER}/.*.draft.pt",
-            ):
+            patterns += [".*.draft.probe", f"{POOL_FOLDER}/.*.draft.pt", f"{EXPERIENCE_FOLDER}/.*.draft.pt"]
+            for pattern in patterns:
                 for draft in self.path.glob(pattern):  # Left by a run that was killed as it wrote.
                     draft.unlink()
             yield
@@ -149,10 +126,9 @@ def policy_path(name: str, *others: str) -> Path:
     if not path.exists():
         names = ", ".join([*others, *shipped_policies()])
         raise RondoError(f"there is no policy '{name}'; name a file, a run folder, or one of {names}")
-    return _current_policy(RunFolder(path)) if path.is_dir() else path
-
-
-def _current_policy(run: RunFolder) -> Path:
+    if not path.is_dir():
+        return path
+    run = RunFolder(path)
     export = shlex.join(["rondo", "export", str(run.path), "-o", str(run.policy)])
     if not run.policy.exists():
         raise RondoError(f"{run.path} has no {run.policy.name}; for an unfinished run, `{export}`")

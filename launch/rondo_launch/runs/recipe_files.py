@@ -13,23 +13,12 @@ from pathlib import Path
 from typing import Any
 
 from rondo_core.errors import RondoError
-from rondo_core.settings import merged, validate, write_yaml, yaml_text
-from rondo_launch.recipes.recipe import (
-    CODE_KEYS,
-    DYNAMICS_KEYS,
-    PATH_KEYS,
-    POLICY_KEYS,
-    ROBOT_KEYS,
-    Recipe,
-    leaves,
-    load_recipe,
-    recipe_file,
-    recipe_path,
-    shipped_recipes,
-)
+from rondo_core.settings import leaves, merged, validate, write_yaml, yaml_text
+from rondo_launch.recipes.recipe import FILE_KEYS, Recipe, load_recipe, recipe_file, recipe_path, shipped_recipes
 from rondo_launch.runs.folder import RunFolder
 from rondo_policies.policy.checkpoint import Checkpoint
 from rondo_policies.training.lost import is_lost
+from rondo_sim.env.extensions import CODE_KEYS
 from rondo_sim.tasks.custom.loading import LEARNING, PAY
 
 FREE_ON_RESUME = tuple(
@@ -40,7 +29,6 @@ OPPONENTS = "training.league.opponents"
 IMPLIED = ("training.priors", "training.adapter", *leaves(LEARNING | {"rewards": PAY}))
 """Their defaults were others in version 1, so a file that does not name them leaves them as the run has them."""
 STATE_KEY = "recipe_files"
-FILE_KEYS = (*PATH_KEYS, *POLICY_KEYS, *ROBOT_KEYS, *DYNAMICS_KEYS, "game.code")
 
 Reading = dict[str, dict[str, Any]]
 """A file's plain values for `cpu` and for `cuda`, on which its section `gpu` applies; and under `paths`, for

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
+from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any
@@ -60,13 +60,9 @@ def require_shared(folder: Path) -> None:
     """The first rank writes the snapshots and checkpoints that all of them read."""
     if ranks.count() == 1:
         return
-    with ExitStack() as stack:
-        name = ""
-        if ranks.leads():  # A new name, since a network file system remembers for a while that a file was not there.
-            name = Path(
-                stack.enter_context(NamedTemporaryFile(dir=folder, prefix=".", suffix=".draft.probe")).name
-            ).name
-        seen = ranks.gathered((folder / ranks.leaders(name)).exists())
+    # A new name, since a network file system remembers for a while that a file was not there.
+    with NamedTemporaryFile(dir=folder, prefix=".", suffix=".draft.probe") if ranks.leads() else nullcontext() as probe:
+        seen = ranks.gathered((folder / ranks.leaders(Path(probe.name).name if probe else "")).exists())
     if not all(seen):
         raise RondoError(
             f"rank {seen.index(False)} cannot see what rank 0 writes in {folder}; put --out on a file system that all "

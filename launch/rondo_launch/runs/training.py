@@ -15,13 +15,12 @@ from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
 from tqdm.contrib.logging import logging_redirect_tqdm
 
-from rondo_core.atomic import replacing
+from rondo_core.atomic import write_text
 from rondo_core.errors import RondoError
 from rondo_core.policy_file import Provenance
 from rondo_core.rules import TEAM_NAMES, Team
 from rondo_core.settings import validate
-from rondo_launch import outputs
-from rondo_launch.recipes.recipe import Recipe, named_files, recipe_path
+from rondo_launch.recipes.recipe import Recipe, recipe_path
 from rondo_launch.runs import provenance
 from rondo_launch.runs.folder import RunFolder
 from rondo_launch.runs.recipe_files import RecipeFiles
@@ -34,7 +33,6 @@ from rondo_policies.policy.trained import Trained
 from rondo_policies.training.lost import is_lost
 from rondo_policies.training.trainer import Trainer
 from rondo_sim.backends import Compute
-from rondo_sim.env.extensions import adopt_stored_code
 from rondo_sim.tasks.custom.graph import rules_graph
 
 
@@ -93,38 +91,13 @@ def resume(
     return _train(trainer, recipe, files, folder, past.seed, checkpoint.minutes, deadline, exporting=True)
 
 
-def adopt_run_code(run: Path, files: Collection[str]) -> None:
-    """Import what a run names of these files, which the user has just named."""
-    if files:
-        adopt_stored_code(Checkpoint.load(_checkpoint_of(run)).provenance.recipe, files)
-
-
-def check_export(run: Path, path: Path, team: Team | None) -> None:
-    """Refuse to write over a policy that the run builds on, or to pass the export off as another run's or side's."""
-    source = _checkpoint_of(run)
-    checkpoint, there = Checkpoint.load(source), RunFolder(path.parent)
-    outputs.check_outputs([(path, outputs.POLICY)], named_files(checkpoint.provenance.recipe))
-    if there.checkpoint.exists() and path in (there.policy, there.opponent):
-        proper = there.policy if team in (None, next(iter(checkpoint.policies))) else there.opponent
-        if path != proper or not source.samefile(there.checkpoint):
-            raise RondoError(f"{path} is where the run in {there.path} keeps a policy of its own; name another file")
-
-
-def export_run(run: Path, path: Path, team: Team | None = None) -> None:
-    """`run` is a run's folder, or a snapshot from its pool."""
-    source = _checkpoint_of(run)
+def export_run(source: Path, path: Path, team: Team | None = None) -> None:
+    """`source` is a run's checkpoint, or a snapshot from its pool."""
     trained = Trained.load(source, TEAM_NAMES.index(team) if team else None)
     if team not in (None, trained.spec.team):
         raise RondoError(f"{source} holds no policy for {team}; training.league.sides trains both sides")
     difference = export(trained.policy, trained.spec.provenance, path)
     print(f"Exported {path}; it matches torch to {difference:.0e}.", file=sys.stderr)
-
-
-def _checkpoint_of(run: Path) -> Path:
-    source = run if run.suffix.lower() == ".pt" and run.is_file() else RunFolder(run).checkpoint
-    if not source.is_file():
-        raise RondoError(f"{run} has no {source.name}; name a folder that `rondo train` wrote")
-    return source
 
 
 def _require_trusted(recipe: Recipe, trusted: Collection[str], folder: RunFolder) -> None:
@@ -176,8 +149,7 @@ def _train(
         ).save(folder.checkpoint)
         if recipe.training.league.pool:
             ratings = {name: asdict(rating) for name, rating in trainer.results.ratings().items()}
-            with replacing(folder.ratings) as draft:
-                draft.write_text(json.dumps({"format_version": 1, "ratings": ratings}, indent=1), encoding="utf-8")
+            write_text(folder.ratings, json.dumps({"format_version": 1, "ratings": ratings}, indent=1))
         return time.monotonic()
 
     def iterations(stopping: Event) -> Iterator[dict[str, float]]:
@@ -233,7 +205,7 @@ def _train(
             print(f"Stopped and saved; add `{flags}` to go on.", file=sys.stderr)
         sides = trainer.runners if exporting and ranks.leads() else ()
         for path, runner in zip((folder.policy, folder.opponent), sides, strict=False):
-            export_run(folder.path, path, runner.name)
+            export_run(folder.checkpoint, path, runner.name)
             folder.drop_previous()
     return not stopped
 

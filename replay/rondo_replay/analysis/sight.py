@@ -1,7 +1,5 @@
 """What a robot saw of the other team, according to its own logged readings."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from rondo_core.log.steps import Steps
@@ -11,16 +9,10 @@ FRESH_SECONDS = 0.5
 """A reading stands until the next one, but no longer than this."""
 
 
-@dataclass(frozen=True)
 class OpponentSightings:
     """One entry for each control step that has an `opponents` reading, in order of time."""
 
-    time: np.ndarray
-    offset: np.ndarray
-    """The nearest opponent in sight, x + iy in the robot's frame; NaN if there was none."""
-
-    @classmethod
-    def from_decisions(cls, steps: Steps) -> "OpponentSightings":
+    def __init__(self, steps: Steps) -> None:
         times, offsets = [np.empty(0)], [np.empty(0, complex)]
         for shape in steps.shapes("opponents"):
             if len(shape) == 2 and shape[1] >= 3:
@@ -31,7 +23,9 @@ class OpponentSightings:
                 times.append(time)
                 offsets.append(places[np.arange(len(time)), nearest])
         order = np.argsort(time := np.concatenate(times), kind="stable")
-        return cls(time[order], np.concatenate(offsets)[order])
+        self.time = time[order]
+        self.offset = np.concatenate(offsets)[order]
+        """The nearest opponent in sight, x + iy in the robot's frame; NaN if there was none."""
 
     def at(self, time: float) -> complex:
         """The offset that stood at `time`."""

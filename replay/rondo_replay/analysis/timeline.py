@@ -25,7 +25,7 @@ def timeline(match: Match, particular: Iterable[TimelineEvent]) -> list[Figures]
     """What any game has, with those that are `particular` to this one."""
     teams: dict[str | None, str] = {robot.name: TEAM_NAMES[robot.team] for robot in match.info.robots}
     order = {"start": 0, "end": 2}
-    happenings = [*_refereed(match), *particular, *_falls(match), *guard_stops(match), *_gaps(match)]
+    happenings = [*_refereed(match), *particular, *_falls(match), *_guard_stops(match), *_gaps(match)]
     return [
         {
             "time": rounded(each.time),
@@ -56,7 +56,7 @@ def _falls(match: Match) -> Iterator[TimelineEvent]:
                 yield TimelineEvent(spell.end, "get-up", robot.name, f"after {spell.end - spell.start:.1f} s")
 
 
-def guard_stops(match: Match) -> Iterator[TimelineEvent]:
+def _guard_stops(match: Match) -> Iterator[TimelineEvent]:
     for robot, steps in match.decisions.items():
         for index in np.flatnonzero((steps.fault != "") & (steps.fault != np.append("", steps.fault)[:-1])):
             yield TimelineEvent(steps.time[index], "guard stop", robot, steps.fault[index])

@@ -1,5 +1,6 @@
 """How an episode went, as curves over time. The report and a swarm's video draw the same ones."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,3 +30,11 @@ class Trend:
 
 def trend_times(episode: Episode) -> np.ndarray:
     return np.linspace(episode.start, episode.end, POINTS)
+
+
+def aim_trend(episode: Episode, label: str, times: np.ndarray, values: np.ndarray) -> Trend:
+    """The game's own measure, between the whole numbers that hold it."""
+    values = np.interp(trend_times(episode), times, values)
+    foot = math.floor(values.min())
+    top = max(math.ceil(values.max()), foot + 1)
+    return Trend(episode.seconds, f"{foot:g}", f"{top:g}", [Curve(label, "aim", (values - foot) / float(top - foot))])

@@ -1,7 +1,5 @@
 """The geometry of the report's timeline: a lane for each kind of event."""
 
-from dataclasses import dataclass
-
 from rondo_replay.match.figures import Figures
 
 WIDTH = 900
@@ -13,24 +11,20 @@ KINDS = ("goal", "capture", "shot", "near miss", "pass", "restart", "fall", "get
 """The lanes' order. Any other kind follows."""
 
 
-@dataclass(frozen=True)
 class Lanes:
-    scale: float
-    """The length of a second."""
-    ticks: list[tuple[float, str]]
-    lanes: dict[str, list[list[Figures]]]
-    """For each kind, the events that share each mark."""
-    width: int = WIDTH
+    width = WIDTH
 
-
-def lanes(statistics: Figures) -> Lanes:
-    seconds = statistics["seconds"] or 1
-    scale, apart = WIDTH / seconds, next((each for each in NICE_SECONDS if seconds / each <= MOST_TICKS), seconds)
-    slots: dict[str, dict[tuple[int, str | None], list[Figures]]] = {kind: {} for kind in KINDS}
-    for event in statistics["events"]:
-        if event["kind"] not in ("start", "end"):
-            slot = int(event["time"] * scale / SLOT), event["team"]
-            slots.setdefault(event["kind"], {}).setdefault(slot, []).append(event)
-    times = (number * apart for number in range(int(seconds / apart) + 1))
-    ticks = [(time * scale, f"{time:g} s" if apart < 60 else f"{time / 60:g} min") for time in times]
-    return Lanes(scale, ticks, {kind: list(lane.values()) for kind, lane in slots.items() if lane})
+    def __init__(self, statistics: Figures) -> None:
+        seconds = statistics["seconds"] or 1
+        self.scale = WIDTH / seconds
+        """The length of a second."""
+        slots: dict[str, dict[tuple[int, str | None], list[Figures]]] = {kind: {} for kind in KINDS}
+        for event in statistics["events"]:
+            if event["kind"] not in ("start", "end"):
+                slot = int(event["time"] * self.scale / SLOT), event["team"]
+                slots.setdefault(event["kind"], {}).setdefault(slot, []).append(event)
+        self.lanes = {kind: list(lane.values()) for kind, lane in slots.items() if lane}
+        """For each kind, the events that share each mark."""
+        apart = next((each for each in NICE_SECONDS if seconds / each <= MOST_TICKS), seconds)
+        times = (number * apart for number in range(int(seconds / apart) + 1))
+        self.ticks = [(time * self.scale, f"{time:g} s" if apart < 60 else f"{time / 60:g} min") for time in times]

@@ -30,12 +30,10 @@ TRAIL_SHARES = [0.08 + 0.72 * (age / 16) ** 1.5 for age in range(17)]
 
 @dataclass(frozen=True)
 class Canvas:
-    """The oversampled part of a frame in which something moves."""
+    """A frame while it is drawn, oversampled."""
 
     image: Image.Image
     pen: ImageDraw.ImageDraw
-    corner: complex
-    """Its top left, in the whole frame's pixels. All else is in its own."""
     robots: dict[int, complex]
     """Where those in view are, by their place in the roster."""
 
@@ -85,23 +83,18 @@ class TopDown(ABC):
         self._episode = self._match.episodes[frame.episode - 1]
         self._follow(frame)
         if frame.obstacles != self._obstacles:
-            self._obstacles, self._floor = frame.obstacles, self._draw_floor(frame.obstacles)
-            self._still = self._floor.reduce(OVERSAMPLING)
-        picture = self._still.copy()
-        if (box := self._action(frame)) is None:
-            return picture
-        image, corner = self._floor.crop(box), complex(*box[:2])
-        places = self._pixels(frame.trails[:, -1])
+            self._obstacles, self._floor = frame.obstacles, Image.new("RGB", self._size, BACKDROP)
+            self._draw_ground(ImageDraw.Draw(self._floor), frame.obstacles)
+        image, places = self._floor.copy(), self._pixels(frame.trails[:, -1])
         shown = np.flatnonzero(self._in_view(places))
-        robots = dict(zip(shown.tolist(), (places[shown] - corner).tolist(), strict=True))
-        canvas = Canvas(image, ImageDraw.Draw(image, "RGBA"), corner, robots)
+        robots = dict(zip(shown.tolist(), places[shown].tolist(), strict=True))
+        canvas = Canvas(image, ImageDraw.Draw(image, "RGBA"), robots)
         self._draw_glows(canvas, frame)
-        self._draw_walls(ImageDraw.Draw(image), corner)  # A pen that does not blend is much faster.
+        self._draw_walls(ImageDraw.Draw(image))  # A pen that does not blend is much faster.
         if self._crowd <= MOST_TRAILS:
             self._draw_trails(canvas, frame)
         self._draw_bodies(canvas, frame)
-        picture.paste(image.reduce(OVERSAMPLING), (box[0] // OVERSAMPLING, box[1] // OVERSAMPLING))
-        return picture
+        return image.reduce(OVERSAMPLING)
 
     def verdict(self, frame: Frame) -> str | None:
         """A word for the scoreboard on how the episode ended."""
@@ -130,15 +123,10 @@ class TopDown(ABC):
     def _working(self, team: int) -> np.ndarray:
         return np.asarray((self._teams == team) & (self._failed < 0))
 
-    def _extent(self, frame: Frame) -> tuple[np.ndarray, float]:
-        """The places of all that moves, in metres, and how many pixels the game draws around them."""
-        return frame.trails[:, -1], max(self._size)  # Unless the game knows better, it may draw anywhere.
-
     @abstractmethod
     def _draw_ground(self, pen: ImageDraw.ImageDraw, obstacles: list[complex]) -> None:
         """What stands still within the walls."""
 
-    @abstractmethod
     def _draw_glows(self, canvas: Canvas, frame: Frame) -> None:
         """What lies on the ground under the trails, and stops at the walls."""
 
@@ -178,29 +166,9 @@ class TopDown(ABC):
         x, y = pixels.real, pixels.imag
         return (x >= 0) & (x <= self._size[0]) & (y >= 0) & (y <= self._size[1])
 
-    def _action(self, frame: Frame) -> tuple[int, int, int, int] | None:
-        """The box outside which a frame is only floor. Averaging down is most of a frame's cost."""
-        if self._info.swarm:
-            return 0, 0, *self._size
-        places, reach = self._extent(frame)
-        known = self._pixels(places[np.isfinite(places)])
-        if not len(known):
-            return None
-        reach += 2 * max(self._radii)
-        edges = [known.real.min() - reach, known.imag.min() - reach]
-        edges += [known.real.max() + reach, known.imag.max() + reach]
-        left, top, right, bottom = (np.clip(edges, 0, self._size * 2) // OVERSAMPLING * OVERSAMPLING).tolist()
-        return (int(left), int(top), int(right), int(bottom)) if left < right and top < bottom else None
-
-    def _draw_floor(self, obstacles: list[complex]) -> Image.Image:
-        floor = Image.new("RGB", self._size, BACKDROP)
-        self._draw_ground(pen := ImageDraw.Draw(floor), obstacles)
-        self._draw_walls(pen, 0j)
-        return floor
-
-    def _draw_walls(self, pen: ImageDraw.ImageDraw, corner: complex) -> None:
+    def _draw_walls(self, pen: ImageDraw.ImageDraw) -> None:
         """Also clears what lies beyond them, which keeps glows within the arena."""
-        centre, half = self._centre - corner, complex(*self._info.arena.size) * self._scale / 2
+        centre, half = self._centre, complex(*self._info.arena.size) * self._scale / 2
         across, down = round(half.real), round(half.imag)
         wall = 3 * OVERSAMPLING
         for colour, depth in ((BACKDROP, max(max(self._size) // 2 - min(across, down), wall)), (STONE, wall)):
@@ -212,7 +180,7 @@ class TopDown(ABC):
         stride = last // int(np.clip(ALL_TRAIL_PIECES // self._crowd, 3, TRAIL_PIECES))
         # Joints stay at fixed moments of the match. If they slid along with it, bends would wobble.
         joints = [*range((last - frame.number) % stride, last, stride), last]
-        points = self._pixels(frame.trails[:, joints][shown]) - canvas.corner
+        points = self._pixels(frame.trails[:, joints][shown])
         # NaN fails this test too, so a trail breaks at gaps as well as at jumps.
         driven = abs(np.diff(points)) < min(JUMP_SPEED * TRAIL_SECONDS * stride / last * self._scale, max(self._size))
         driven &= np.diff(points) != 0

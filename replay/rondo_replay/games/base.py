@@ -25,11 +25,18 @@ class GameReplay(ABC):
     def __init__(self, match: Match) -> None:
         self.match = match
 
-    @abstractmethod
-    def match_figures(self) -> Figures: ...
+    @classmethod
+    def tally(cls, winners: list[str | None], opposed: bool) -> str:
+        """What `rondo play` says of its episodes."""
+        if opposed:
+            return f"Blue {winners.count('blue')}, red {winners.count('red')}"
+        return f"Won {winners.count('blue')}, lost {winners.count('nobody')}"
 
-    @abstractmethod
-    def episode_figures(self, episode: Episode) -> Figures: ...
+    def match_figures(self) -> Figures:
+        return {}
+
+    def episode_figures(self, episode: Episode) -> Figures:
+        return {}
 
     def robot_figures(self) -> dict[str, Figures]:
         """By the robot's name."""

@@ -1,7 +1,6 @@
 """Skills, which one humanoid practises alone, in numbers, words and charts."""
 
 import math
-from collections.abc import Iterable
 
 import numpy as np
 
@@ -21,7 +20,7 @@ class SoloReplay(GameReplay):
     success, failure = "Succeeded", "Failed"
 
     @classmethod
-    def tally(cls, winners: Iterable[str | None]) -> str:
+    def tally(cls, winners: list[str | None], opposed: bool = False) -> str:
         if not (decided := [winner for winner in winners if winner]):
             return "No episode ran to its end"
         return f"{cls.success} in {decided.count('blue'):,} of {counted(len(decided), 'finished episode')}"
@@ -39,7 +38,7 @@ class SoloReplay(GameReplay):
         return {"seconds_to_stand": None if stood is None else rounded(stood - episode.start)}
 
     def headline(self, statistics: Figures) -> str:
-        return self.tally(episode["winner"] for episode in statistics["episodes"])
+        return self.tally([episode["winner"] for episode in statistics["episodes"]])
 
     def paths(self, episode: Episode) -> PathMap:
         """On a square of as many whole metres as its path takes."""

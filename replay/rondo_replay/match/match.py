@@ -9,7 +9,8 @@ import numpy as np
 from rondo_core.camera import IMAGE
 from rondo_core.errors import RondoError
 from rondo_core.log.format import MAX_TEAM, Entrant, MatchInfo
-from rondo_core.log.reader import JointStates, MatchLog, Translator, read_log
+from rondo_core.log.match_log import JointStates, MatchLog
+from rondo_core.log.reader import Translator, read_log
 from rondo_core.log.steps import Steps
 from rondo_core.rules import BALL, BLUE, RED, TrackingRules, is_solo
 from rondo_replay.match import merge

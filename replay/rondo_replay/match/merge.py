@@ -6,7 +6,7 @@ import numpy as np
 
 from rondo_core.errors import RondoError
 from rondo_core.log.format import Entrant, Event, MatchInfo
-from rondo_core.log.reader import JointStates, MatchLog
+from rondo_core.log.match_log import JointStates, MatchLog, by_name
 from rondo_core.log.steps import Steps
 from rondo_core.rules import BLUE
 from rondo_replay.match.track import Track
@@ -98,8 +98,7 @@ def merge_joints(logs: list[MatchLog], robot: str) -> JointStates:
     names = tuple(dict.fromkeys(name for each in holders for name in each.names))
     rows = np.empty((0, 1 + len(names)))
     for each in holders:
-        extra = np.full((len(each.rows), 1 + len(names)), np.nan)
-        extra[:, [0, *(1 + names.index(name) for name in each.names)]] = each.rows
+        extra = np.column_stack([each.rows[:, 0], by_name(each.rows[:, 1:], each.names, names)])
         rows = np.concatenate([rows, extra[~_coverage(rows[:, 0], extra[:, 0])[1]]])
         rows = rows[np.argsort(rows[:, 0], kind="stable")]
     return JointStates(names, rows)

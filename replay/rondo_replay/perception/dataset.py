@@ -82,7 +82,7 @@ def _truths(
     taken: np.ndarray,
 ) -> dict[str, Truth]:
     """At the steps `taken`, from the sightings of all."""
-    look = Look.of(match, robot, policy.spec.camera, episode, times) if policy.spec.camera else None
+    look = Look(match, robot, policy.spec.camera, episode, times) if policy.spec.camera else None
     own, heading = match.track(robot.name, episode).at(times)
     soccer = isinstance(match.info.game, SoccerRules)
     # Each side of a pitch looks the same to the team that attacks it.

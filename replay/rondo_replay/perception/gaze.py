@@ -98,7 +98,7 @@ def watches(match: Match, robot: Entrant) -> Iterator[Watch]:
     for episode in match.episodes:
         if not len(times := filmed[subjects.in_play(robot, episode, filmed)]):
             continue
-        look, track = Look.of(match, robot, camera, episode, times), match.track(robot.name, episode)
+        look, track = Look(match, robot, camera, episode, times), match.track(robot.name, episode)
         if name == BALL:
             subject = subjects.ball(match, episode, times, look)
         else:

@@ -1,6 +1,5 @@
 """Where a robot's camera was, and what lay in its view, worked out from logged poses and joint angles."""
 
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -10,7 +9,7 @@ from rondo_core.camera import IMAGE, Camera
 from rondo_core.errors import RondoError
 from rondo_core.lens import FROM_OPTICAL
 from rondo_core.log.format import Entrant
-from rondo_core.log.reader import JointStates
+from rondo_core.log.match_log import JointStates
 from rondo_core.settings import validate
 from rondo_replay.match.episodes import Episode
 from rondo_replay.match.humanoid import shipped_humanoid, shipped_spec
@@ -79,28 +78,20 @@ def cylinder(robot: Entrant, track: Track, times: np.ndarray) -> Cylinder:
     return x + 1j * y, SOLID_SHARE * robot.radius, np.maximum(2 * z, WHEELED_HEIGHT)
 
 
-@dataclass(frozen=True)
 class Look:
     """One robot's camera at some times of one episode. There must be at least one."""
 
-    camera: Camera
-    eye: np.ndarray
-    """`[time, 3]` in the arena's frame; NaN where the log does not tell."""
-    turn: Rotation
-    screens: dict[str, Cylinder]
-    """What may be in the way, by its body."""
-
-    @classmethod
-    def of(cls, match: Match, robot: Entrant, camera: Camera, episode: Episode, times: np.ndarray) -> "Look":
+    def __init__(self, match: Match, robot: Entrant, camera: Camera, episode: Episode, times: np.ndarray) -> None:
         origin, body = base_poses(robot, match.track(robot.name, episode), times)
         place, turn = mounting(camera, match.joints[robot.name], times)
-        screens: dict[str, Cylinder] = {}
-        for other in match.info.robots:
-            if other.name != robot.name:
-                screens[other.name] = cylinder(other, match.track(other.name, episode), times)
+        self.camera, self.turn = camera, body * turn
+        self.eye = origin + body.apply(place)
+        """`[time, 3]` in the arena's frame; NaN where the log does not tell."""
+        others = (other for other in match.info.robots if other.name != robot.name)
+        self.screens = {other.name: cylinder(other, match.track(other.name, episode), times) for other in others}
+        """What may be in the way, by its body."""
         for number, pillar in enumerate(match.obstacles((episode.start + episode.end) / 2)):
-            screens[f"/{number}"] = np.full(len(times), pillar), match.info.arena.obstacle_radius, OBSTACLE_HEIGHT
-        return cls(camera, origin + body.apply(place), body * turn, screens)
+            self.screens[f"/{number}"] = np.full(len(times), pillar), match.info.arena.obstacle_radius, OBSTACLE_HEIGHT
 
     @property
     def direction(self) -> np.ndarray:

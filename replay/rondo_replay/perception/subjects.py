@@ -53,7 +53,7 @@ def nearest_opponent(match: Match, robot: Entrant, episode: Episode, times: np.n
 
 def sees_a_goal(match: Match, look: Look) -> np.ndarray:
     """Any of either. They are the landmarks that tell a robot where it is."""
-    markings = Markings.of(match)
+    markings = Markings(match)
     height = markings.pitch.rules.goal_width / 5
     corners = [complex(x, y) for net in markings.nets for x in net.real for y in (*net.imag, 0)]
     return np.any([_seen(look, np.full(len(look.eye), place), height, 0, height) for place in corners], 0)

@@ -7,7 +7,7 @@ HEADINGS = ("Samples", "Linear", "Network", "Glance", "Mean", "Last seen")
 
 
 def describe_probes(probes: Probes) -> str:
-    matches = f"{probes.matches:,} match{'es' * (probes.matches > 1)}"
+    matches = counted(probes.matches, "match")
     lines = [
         f"The {probes.memory_size} numbers of memory, over {counted(probes.episodes, 'episode')} of {matches}.",
         f"Median error in metres, on held-out {probes.held_out}, of two probes and three baselines:",

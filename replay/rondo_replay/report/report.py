@@ -1,17 +1,15 @@
 """A match as one HTML page that needs no network."""
 
-import io
 from collections import Counter
 from pathlib import Path
-from typing import Any
 
 import jinja2
-from ruamel.yaml import YAML
 
-from rondo_core.atomic import replacing
+from rondo_core.atomic import write_text
+from rondo_core.settings import yaml_text
 from rondo_replay.drawing import charts
 from rondo_replay.drawing.heat import heat_maps
-from rondo_replay.drawing.lanes import lanes
+from rondo_replay.drawing.lanes import Lanes
 from rondo_replay.games import game_of
 from rondo_replay.match.figures import counted
 from rondo_replay.match.match import Match
@@ -45,7 +43,7 @@ def write_report(match: Match, path: Path) -> None:
         setting=summary.setting(match),
         drawn=match.episodes[:MOST_DRAWN],
         blank_map=charts.arena_map(match.info.arena.size),
-        lanes=lanes(statistics),
+        lanes=Lanes(statistics),
         heat_maps=heat_maps(match) if game.view else [],
         teams_of={robot["name"]: robot["team"] for robot in statistics["robots"]},
         players=Counter((each["team"], each["player"], each["policy_sha256"]) for each in statistics["robots"]),
@@ -56,18 +54,10 @@ def write_report(match: Match, path: Path) -> None:
         info=match.info,
         names=[log.name for log in match.logs],
         clocks=summary.clocks(statistics),
-        recipe_text=_yaml(statistics["recipe"]),
+        recipe_text=yaml_text(statistics["recipe"], compact=True),
     )
-    with replacing(path) as draft:
-        draft.write_text(page, encoding="utf-8", errors="replace")
+    write_text(path, page)
 
 
 def _figure(value: float | None, form: str = ".1f", unit: str = "") -> str:
     return "–" if value is None else f"{value:{form}} {unit}".strip()
-
-
-def _yaml(values: dict[str, Any]) -> str:
-    writer, text = YAML(typ="safe", pure=True), io.StringIO()
-    writer.representer.sort_base_mapping_type_on_output = False
-    writer.dump(values, text)
-    return text.getvalue()

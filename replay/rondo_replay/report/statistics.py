@@ -107,7 +107,7 @@ def _entry(robot: Entrant) -> Figures:
 
 def _conduct(match: Match, robot: Entrant, left_at: list[dict[str, float]], opposed: bool) -> Figures:
     """`left_at` has each episode's `Episode.left_at`."""
-    sight = OpponentSightings.from_decisions(match.decisions[robot.name])
+    sight = OpponentSightings(match.decisions[robot.name])
     spans = [(each.start, left.get(robot.name, each.end)) for each, left in zip(match.episodes, left_at, strict=True)]
     # A humanoid sways from foot to foot, which cancels over a pair of steps.
     stride = 1 / humanoid.cadence if (humanoid := shipped_humanoid(robot.model)) else STRIDE_SECONDS

@@ -13,17 +13,11 @@ _font = lru_cache(ImageFont.load_default)
 
 @lru_cache(maxsize=1)
 def scoreboard(size: tuple[int, int], label: str, ink: Colour, score: tuple[int, int], clock: str) -> Image.Image:
-    strip, font = _without_clock(size, label, ink, score).copy(), _font(round(0.38 * size[1]))
-    ImageDraw.Draw(strip).text((size[0] - MARGIN, 0.85 * size[1]), clock, WHITE, font, "rs")
-    return strip
-
-
-@lru_cache(maxsize=1)
-def _without_clock(size: tuple[int, int], label: str, ink: Colour, score: tuple[int, int]) -> Image.Image:
     strip, (width, height) = Image.new("RGB", size, BACKDROP), size
     small, large = (_font(round(height * share)) for share in (0.38, 0.62))
     pen, baseline = ImageDraw.Draw(strip), height * 0.85
     pen.text((MARGIN, baseline), label, ink, small, "ls")
+    pen.text((width - MARGIN, baseline), clock, WHITE, small, "rs")
     pen.text((width / 2, baseline), ":", STEEL, large, "ms")
     for side, anchor, points, colour in zip((-1, 1), ("rs", "ls"), score, TEAMS, strict=True):
         pen.text((width / 2 + side * height / 4, baseline), str(points), colour, large, anchor)

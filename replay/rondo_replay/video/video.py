@@ -67,8 +67,7 @@ def can_film(game: AnyRules, models: Sequence[str], seconds: float) -> bool:
 
 def write_video(match: Match, path: Path) -> None:
     """Write every episode, in real time. The suffix of `path` chooses the format."""
-    if (kind := FORMATS.get(path.suffix.lower())) is None:
-        raise RondoError(f"{path}: a video's name must end in {' or '.join(FORMATS)}")
+    kind = FORMATS[path.suffix.lower()]
     if (minutes := sum(episode.seconds for episode in match.episodes) / 60) > kind.max_minutes:
         raise RondoError(
             f"{path} would run for {minutes:,.1f} minutes, and the limit for {kind.name.upper()} is "

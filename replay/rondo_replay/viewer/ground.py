@@ -51,7 +51,7 @@ def _add_obstacles(stream: Stream, match: Match) -> None:
 
 
 def _add_pitch(stream: Stream, match: Match) -> None:
-    markings = Markings.of(match)
+    markings = Markings(match)
     pitch, radius = markings.pitch, markings.pitch.rules.ball_radius
     corners = pitch.goal_line * np.array([1, 1, -1, -1, 1]) + 1j * pitch.touchline * np.array([1, -1, -1, 1, 1])
     circle = pitch.circle * np.exp(2j * np.pi * np.linspace(0, 1, 49))

@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from rondo_assets import ROBOTS
 from rondo_core.log.format import Entrant
-from rondo_core.log.reader import JointStates
+from rondo_core.log.match_log import JointStates
 from rondo_replay.drawing import colours
 from rondo_replay.match.humanoid import shipped_humanoid, shipped_spec
 from rondo_replay.perception.optics import joint_angles

@@ -73,7 +73,7 @@ def test_check_tells_a_bake_from_another_room(nerf, room):
 def warnings(nerf, front=np.inf):
     rays = robot_rays(nerf.clear, 3000, np.random.default_rng(0))
     depth = nerf.look(*rays).depth
-    return " ".join(faults.survey(nerf, *rays, depth, np.minimum(depth, front)).warnings())
+    return " ".join(faults.Survey(nerf, *rays, depth, np.minimum(depth, front)).warnings())
 
 
 def test_each_fault_is_named():
@@ -91,7 +91,7 @@ def test_the_back_of_what_was_photographed_is_unseen():
     origins, directions = robot_rays(nerf.clear, 3000, np.random.default_rng(0))
     # Every ray ends on something at the centre, which all photos frame from +x.
     depth = np.full(len(origins), 0.2)
-    unseen = faults.survey(nerf, (0, 0, 0.45) - 0.2 * directions, directions, depth, depth).unseen
+    unseen = faults.Survey(nerf, (0, 0, 0.45) - 0.2 * directions, directions, depth, depth).unseen
     assert unseen["-x"] < 0.1 and unseen["+x"] > 0.9
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from threading import Event
 from typing import Any, Literal
 
-from rondo_core.atomic import replacing
+from rondo_core.atomic import write_text
 from rondo_core.errors import RondoError
 from rondo_core.settings import Settings, write_yaml
 from rondo_launch.runs.folder import RunFolder
@@ -65,8 +65,7 @@ class Trial:
         )
         del scores["win_rate_ci95"], scores["episodes"]
         scored = Scored(episodes=self._episodes, figures=scores | cost)
-        with replacing(folder.scores) as draft:
-            draft.write_text(scored.model_dump_json(indent=1), encoding="utf-8")
+        write_text(folder.scores, scored.model_dump_json(indent=1))
         return scored.figures
 
 

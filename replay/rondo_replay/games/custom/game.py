@@ -1,10 +1,6 @@
 """A lab's own task or game."""
 
-import math
-
-import numpy as np
-
-from rondo_replay.analysis.trend import Curve, Trend, trend_times
+from rondo_replay.analysis.trend import Trend, aim_trend
 from rondo_replay.drawing.charts import PathMap
 from rondo_replay.games.base import GameReplay
 from rondo_replay.games.custom.rulings import rulings
@@ -20,12 +16,6 @@ class TaskReplay(GameReplay):
 
     page = "report"
     view = TaskView
-
-    def match_figures(self) -> Figures:
-        return {}
-
-    def episode_figures(self, episode: Episode) -> Figures:
-        return {}
 
     def headline(self, statistics: Figures) -> str:
         if statistics["teams"][1]:
@@ -65,8 +55,4 @@ class CustomReplay(TaskReplay):
 
     def trend(self, episode: Episode) -> Trend:
         ruled = rulings(self.match)[episode]
-        scores = np.interp(trend_times(episode), ruled.times, ruled.scores)
-        foot = math.floor(scores.min())
-        top = max(math.ceil(scores.max()), foot + 1)
-        heights = (scores - foot) / float(top - foot)
-        return Trend(episode.seconds, f"{foot:g}", f"{top:g}", [Curve("score", "aim", heights)])
+        return aim_trend(episode, "score", ruled.times, ruled.scores)

@@ -25,21 +25,18 @@ class TaskView(OpenFloor):
         word = {"blue": "Blue wins", "red": "Red wins", "draw": "Drawn", "nobody": "Lost"}.get(frame.winner or "")
         return word or f"Episode {frame.episode}"
 
-    def _draw_glows(self, canvas: Canvas, frame: Frame) -> None:
-        """Only a game has targets."""
-
     def _draw_bodies(self, canvas: Canvas, frame: Frame) -> None:
         for movable in self._info.arena.objects:
             [place], [heading] = self._match.track(movable.name, self._episode).at(np.array([frame.time]))
             if not np.isfinite(place):
                 continue
             if movable.shape == "ball":
-                centre = complex(self._pixels(np.array([place]))[0]) - canvas.corner
+                centre = complex(self._pixels(np.array([place]))[0])
                 canvas.pen.circle(xy(centre), max(movable.radius * self._scale, OVERSAMPLING), BALL_COLOUR)
             else:
                 half = complex(*movable.size[:2]) / 2
                 corners = place + heading * np.array([half, half.conjugate(), -half, -half.conjugate()])
-                canvas.pen.polygon([xy(each) for each in (self._pixels(corners) - canvas.corner).tolist()], BOX_COLOUR)
+                canvas.pen.polygon([xy(each) for each in self._pixels(corners).tolist()], BOX_COLOUR)
         super()._draw_bodies(canvas, frame)
 
 
@@ -55,4 +52,4 @@ class CustomView(TaskView):
         shown = (abs(worth) > 0) & self._in_view(pixels)
         for pixel, each in zip(pixels[shown].tolist(), worth[shown].clip(-1, 1).tolist(), strict=True):
             colour = (*(GOLD if each > 0 else TEAMS[RED]), round(60 + 160 * abs(each)))
-            canvas.pen.circle(xy(pixel - canvas.corner), TARGET_RADIUS, colour)
+            canvas.pen.circle(xy(pixel), TARGET_RADIUS, colour)

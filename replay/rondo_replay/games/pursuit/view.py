@@ -33,7 +33,7 @@ class ArenaView(OpenFloor):
         self.close_up = math.ceil(CLOSE_UP_RADII * rules.capture_radius)
         self.tallied |= len(match.team(RED)) > 1
         sights = {
-            index: OpponentSightings.from_decisions(match.decisions[robot.name])
+            index: OpponentSightings(match.decisions[robot.name])
             for index, robot in enumerate(match.info.robots)
             if robot.team == BLUE
         }
@@ -63,9 +63,6 @@ class ArenaView(OpenFloor):
         super()._follow(frame)
         self._captured = self._since(self._episode.captured_at(), frame)
 
-    def _extent(self, frame: Frame) -> tuple[np.ndarray, float]:
-        return frame.trails, 2 * self._capture_radius * self._scale
-
     def _draw_glows(self, canvas: Canvas, frame: Frame) -> None:
         """The capture radius around each free evader, and the flash where one has just been captured."""
         radius = self._capture_radius * self._scale
@@ -78,7 +75,7 @@ class ArenaView(OpenFloor):
     def _draw_bodies(self, canvas: Canvas, frame: Frame) -> None:
         for line in self._pixels(self._sight_lines(frame)).tolist():
             if all(map(self._in_view, line)):
-                _draw_sight_line(canvas.pen, *(end - canvas.corner for end in line))
+                _draw_sight_line(canvas.pen, *line)
         super()._draw_bodies(canvas, frame)
 
     def _mark(self, robot: int) -> Mark | None:

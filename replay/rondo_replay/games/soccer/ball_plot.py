@@ -1,47 +1,35 @@
 """The chart of the ball's place along the pitch over time."""
 
-from dataclasses import dataclass
-
 from rondo_core.rules import TEAM_NAMES
-from rondo_replay.drawing.charts import path_data
+from rondo_replay.drawing.charts import PLOT_HEIGHT, PLOT_WIDTH, path_data
 from rondo_replay.games.soccer.ball import Ball
 from rondo_replay.games.soccer.markings import Markings
 from rondo_replay.match.episodes import Episode
 from rondo_replay.match.match import Match
 
+WHOLE_MATCH = 760, 110
+"""The width and the height of its plot."""
 
-@dataclass(frozen=True)
+
 class BallPlot:
     """The ball's x against time. The box reaches from wall to wall, with red's goal at the top."""
 
-    width: int
-    height: int
-    seconds: float
-    goal_lines: dict[str, float]
-    """The level of the one that each team defends."""
-    curve: str
-    goals: list[tuple[str, complex]]
-    """Who scored, and the point to mark."""
-    restarts: list[float]
-
-
-def ball_plot(match: Match, episodes: list[Episode], span: tuple[float, float], size: tuple[int, int]) -> BallPlot:
-    (start, end), (width, height) = span, size
-    across, down = width / (end - start or 1), height / match.info.arena.size[0]
-    paths = (Ball(match, episode).path(end - start, 2 * width) for episode in episodes)
-    curves = (path_data((times - start) * across + 1j * (height / 2 - places.real * down)) for times, places in paths)
-    line = Markings.of(match).pitch.goal_line * down
-    goal_lines = {"blue": height / 2 + line, "red": height / 2 - line}
-    return BallPlot(
-        width=width,
-        height=height,
-        seconds=end - start,
-        goal_lines=goal_lines,
-        curve="".join(curves),
-        goals=[
-            (episode.winner, complex((episode.end - start) * across, height - goal_lines[episode.winner]))
-            for episode in episodes
-            if episode.winner in TEAM_NAMES
-        ],
-        restarts=[(restart.time - start) * across for episode in episodes for restart in episode.restarts],
-    )
+    def __init__(self, match: Match, episode: Episode | None) -> None:
+        """Of one episode, or of the whole match."""
+        episodes = [episode] if episode else match.episodes
+        start, self.seconds = (episode.start, episode.seconds) if episode else (0.0, match.seconds)
+        self.width, self.height = (PLOT_WIDTH, PLOT_HEIGHT) if episode else WHOLE_MATCH
+        across, down, middle = self.width / (self.seconds or 1), self.height / match.info.arena.size[0], self.height / 2
+        paths = (Ball(match, each).path(self.seconds, 2 * self.width) for each in episodes)
+        curves = ((times - start) * across + 1j * (middle - places.real * down) for times, places in paths)
+        self.curve = "".join(map(path_data, curves))
+        line = Markings(match).pitch.goal_line * down
+        self.goal_lines = {"blue": middle + line, "red": middle - line}
+        """The level of the one that each team defends."""
+        self.goals = [
+            (each.winner, complex((each.end - start) * across, self.height - self.goal_lines[each.winner]))
+            for each in episodes
+            if each.winner in TEAM_NAMES
+        ]
+        """Who scored, and the point to mark."""
+        self.restarts = [(restart.time - start) * across for each in episodes for restart in each.restarts]

@@ -5,10 +5,9 @@ from collections.abc import Collection, Iterator
 from rondo_core.log.format import Entrant
 from rondo_core.rules import TEAM_NAMES
 from rondo_replay.analysis.timeline import TimelineEvent
-from rondo_replay.drawing.charts import PLOT_HEIGHT, PLOT_WIDTH
 from rondo_replay.games.base import GameReplay
 from rondo_replay.games.soccer.ball import Ball
-from rondo_replay.games.soccer.ball_plot import BallPlot, ball_plot
+from rondo_replay.games.soccer.ball_plot import BallPlot
 from rondo_replay.games.soccer.markings import Markings
 from rondo_replay.games.soccer.play import Play, plays
 from rondo_replay.games.soccer.view import PitchView
@@ -17,8 +16,6 @@ from rondo_replay.match.figures import Figures, counted, counts, mean, ratio, ro
 
 BALL_PERIOD = 1.0
 """Seconds between the ball's places in the JSON."""
-WHOLE_MATCH = 760, 110
-"""The width and the height of its plot."""
 
 
 class SoccerReplay(GameReplay):
@@ -120,16 +117,13 @@ class SoccerReplay(GameReplay):
 
     @property
     def markings(self) -> Markings:
-        return Markings.of(self.match)
+        return Markings(self.match)
 
     def ball(self, episode: Episode) -> Ball:
         return Ball(self.match, episode)
 
     def ball_plot(self, episode: Episode | None = None) -> BallPlot:
-        """Of one episode, or of the whole match."""
-        if episode:
-            return ball_plot(self.match, [episode], (episode.start, episode.end), (PLOT_WIDTH, PLOT_HEIGHT))
-        return ball_plot(self.match, self.match.episodes, (0.0, self.match.seconds), WHOLE_MATCH)
+        return BallPlot(self.match, episode)
 
 
 def _play_figures(played: Collection[Play], robots: list[Entrant]) -> Figures:

@@ -69,7 +69,7 @@ class Play:
 
 @lru_cache(maxsize=1)
 def plays(match: Match) -> dict[Episode, Play]:
-    pitch = Markings.of(match).pitch
+    pitch = Markings(match).pitch
     return {episode: _play(match, pitch, episode) for episode in match.episodes}
 
 

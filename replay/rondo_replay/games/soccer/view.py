@@ -34,7 +34,7 @@ class PitchView(TopDown):
 
     def __init__(self, match: Match, size: tuple[int, int]) -> None:
         super().__init__(match, size)
-        self._markings, self._numbers = Markings.of(match), match.shirt_numbers()
+        self._markings, self._numbers = Markings(match), match.shirt_numbers()
         self._ball_radius = max(self._markings.pitch.rules.ball_radius * self._scale, SMALLEST_BALL * OVERSAMPLING)
         self._ball_in = lru_cache(maxsize=1)(lambda episode: Ball(match, match.episodes[episode - 1]))
 
@@ -49,19 +49,6 @@ class PitchView(TopDown):
             sprite = label_sprite(*words, height=picture.width // 21)
             picture.paste(sprite, ((picture.width - sprite.width) // 2, MARGIN + sprite.height // 4), sprite)
         return picture
-
-    def _flashes(self, frame: Frame) -> list[tuple[complex, Colour, float]]:
-        """The place, colour and progress of each: on the spot at a restart, and on the ball at a goal."""
-        flashes = []
-        if (restart := _restart(self._match, frame)) and restart.spot is not None:
-            flashes.append((restart.spot, GOLD, (frame.time + frame.held - restart.time) / NOTE_SECONDS))
-        if frame.winner in TEAM_NAMES:
-            flashes.append((self._trail[-1], TEAMS[TEAM_NAMES.index(frame.winner)], frame.held / NOTE_SECONDS))
-        return flashes
-
-    def _extent(self, frame: Frame) -> tuple[np.ndarray, float]:
-        places = np.concatenate([frame.trails.ravel(), self._trail, [place for place, *_ in self._flashes(frame)]])
-        return places, 6 * self._ball_radius + NUMBERED_RADIUS * OVERSAMPLING
 
     def _draw_ground(self, pen: ImageDraw.ImageDraw, obstacles: list[complex]) -> None:
         markings, width = self._markings, 2 * OVERSAMPLING
@@ -81,9 +68,15 @@ class PitchView(TopDown):
             _draw_net(pen, low, high, shade, colour)
 
     def _draw_glows(self, canvas: Canvas, frame: Frame) -> None:
-        for place, colour, progress in self._flashes(frame):
+        """A flash on the spot at a restart, and on the ball at a goal."""
+        flashes = []
+        if (restart := _restart(self._match, frame)) and restart.spot is not None:
+            flashes.append((restart.spot, GOLD, frame.time + frame.held - restart.time))
+        if frame.winner in TEAM_NAMES:
+            flashes.append((self._trail[-1], TEAMS[TEAM_NAMES.index(frame.winner)], frame.held))
+        for place, colour, seconds in flashes:
             if self._in_view(pixel := complex(self._pixels(np.array(place)))):
-                canvas.flash(pixel - canvas.corner, 3 * self._ball_radius, colour, progress)
+                canvas.flash(pixel, 3 * self._ball_radius, colour, seconds / NOTE_SECONDS)
 
     def _draw_bodies(self, canvas: Canvas, frame: Frame) -> None:
         pixels = self._pixels(self._trail).tolist()
@@ -91,13 +84,13 @@ class PitchView(TopDown):
             if self._in_view(start) and self._in_view(end):
                 youth = 1 - age / BALL_TRAIL_SECONDS
                 colour, radius = mix(TURF, GOLD, 0.1 + 0.7 * youth), self._ball_radius * (0.12 + 0.3 * youth)
-                canvas.pen.line([xy(start - canvas.corner), xy(end - canvas.corner)], colour, round(2 * radius))
-                canvas.pen.circle(xy(end - canvas.corner), radius - 0.5, colour)
+                canvas.pen.line([xy(start), xy(end)], colour, round(2 * radius))
+                canvas.pen.circle(xy(end), radius - 0.5, colour)
         super()._draw_bodies(canvas, frame)
         for index, place in canvas.robots.items():
             self._draw_number(canvas, index, place, complex(frame.heading[index]))
         if self._in_view(pixels[-1]):
-            ball, radius = pixels[-1] - canvas.corner, self._ball_radius
+            ball, radius = pixels[-1], self._ball_radius
             canvas.pen.circle(xy(ball), radius + OVERSAMPLING, GOLD, BACKDROP, OVERSAMPLING)
             canvas.pen.circle(xy(ball - radius * (0.3 + 0.3j)), radius * 0.28, mix(GOLD, WHITE, 0.8))
 

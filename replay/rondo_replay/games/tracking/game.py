@@ -1,13 +1,12 @@
 """How well the targets were known, and which were lost in the end."""
 
-import math
 from itertools import compress
 from typing import cast
 
 import numpy as np
 
 from rondo_core.rules import RED, TrackingRules
-from rondo_replay.analysis.trend import Curve, Trend, trend_times
+from rondo_replay.analysis.trend import Trend, aim_trend
 from rondo_replay.drawing.charts import PathMap, episode_map
 from rondo_replay.games.base import GameReplay
 from rondo_replay.games.tracking.view import TrackingView
@@ -54,10 +53,7 @@ class TrackingReplay(GameReplay):
         beliefs = self.match.beliefs.between(episode.start, episode.end)
         if not beliefs.values.size:
             return super().trend(episode)
-        means = np.interp(trend_times(episode), beliefs.time, beliefs.log_det.mean(1))
-        foot, top = math.floor(means.min()), math.floor(means.max()) + 1
-        heights = (means - foot) / (top - foot)
-        return Trend(episode.seconds, str(foot), str(top), [Curve("mean log det", "aim", heights)])
+        return aim_trend(episode, "mean log det", beliefs.time, beliefs.log_det.mean(1))
 
     def _lost_at_end(self, episode: Episode) -> list[str] | None:
         """By the game's own rule. None if the episode has no beliefs."""

@@ -63,7 +63,7 @@ class TrackingView(OpenFloor):
         trackers = np.flatnonzero(self._working(BLUE))
         places = self._pixels(frame.trails[trackers, -1])
         wedges = places[:, None] + (frame.heading[trackers, None] * self._wedge).conj()
-        for outline in self._outlines(wedges, canvas):
+        for outline in self._outlines(wedges):
             canvas.pen.polygon(outline, (*TEAMS[BLUE], 70 if self.dotted else 36))
         # Among a swarm's dots they would be a tangle. The close-up has them.
         if len(self._beliefs) and (self._roomy or not self._info.swarm):
@@ -76,10 +76,10 @@ class TrackingView(OpenFloor):
         ellipses = estimates[:, None] + long * CIRCLE.real + short * CIRCLE.imag
         seen, shown = self._seen[self._targets], abs(long[:, 0]) <= WIDEST_RANGES * self._reach
         for chosen, ink in ((shown & ~seen, (*STEEL, 200)), (shown & seen, (*GOLD, 255))):
-            for outline in self._outlines(ellipses[chosen], canvas):
+            for outline in self._outlines(ellipses[chosen]):
                 canvas.pen.line(outline, ink, OVERSAMPLING + 1)
         errors = np.stack([estimates, self._pixels(frame.trails[self._targets, -1])], 1)
-        for line in self._outlines(errors[shown & ~self._lost[self._targets]], canvas):
+        for line in self._outlines(errors[shown & ~self._lost[self._targets]]):
             canvas.pen.line(line, (*STEEL, 140), OVERSAMPLING)
 
     def _mark(self, robot: int) -> Mark | None:
@@ -88,9 +88,8 @@ class TrackingView(OpenFloor):
     def _colour(self, robot: int) -> Colour:
         return GOLD if self._seen[robot] else super()._colour(robot)
 
-    def _outlines(self, shapes: np.ndarray, canvas: Canvas) -> list[list[float]]:
+    def _outlines(self, shapes: np.ndarray) -> list[list[float]]:
         """Those of `[shape, point]`, in the frame's pixels, that may be in view: as the pen takes them."""
         middle, widths = complex(*self._size) / 2, abs(shapes - shapes[:, :1]).max(1)
         near = abs(shapes[:, 0] - middle) <= abs(middle) + widths
-        outlines: list[list[float]] = (shapes[near] - canvas.corner).view(float).tolist()
-        return outlines
+        return shapes[near].view(float).tolist()

@@ -9,7 +9,6 @@ from rondo_core.controller import JOINT_ANGLES
 from rondo_core.errors import RondoError
 from rondo_core.log import steps
 from rondo_core.log.bag import Bag
-from rondo_core.log.bag_log import BagLog
 from rondo_core.log.format import Entrant
 from rondo_core.log.jumps import take_out_jumps
 from rondo_core.log.match_log import JointStates, MatchLog, by_name
@@ -49,7 +48,7 @@ def translate(wiring: Wiring, bag: Bag, pixels: bool) -> MatchLog:
     rate = 1 / np.median(periods[periods > 0]) if (periods > 0).any() else None
     info = match_info(wiring, feeds, rate, bag.path)
     inferred = referees_venue(feeds) is None
-    log = BagLog(bag.path, info, inferred, losses=bag.losses, jumps=jumps, offsets=timing.offsets, notes=notes)
+    log = MatchLog(bag.path, info, inferred, losses=bag.losses, jumps=jumps, offsets=timing.offsets, notes=notes)
     _add_events(log, feeds, arrived)
     _add_poses(log, wiring, feeds, timing)
     others = [body for body, role in feeds if role == TRACKED and body not in log.poses]
@@ -95,7 +94,7 @@ def _pose_feed(feeds: Feeds, body: str) -> PoseFeed | None:
     return feed if isinstance(feed, PoseFeed) else None
 
 
-def _add_poses(log: BagLog, wiring: Wiring, feeds: Feeds, timing: Timing) -> None:
+def _add_poses(log: MatchLog, wiring: Wiring, feeds: Feeds, timing: Timing) -> None:
     times = timing.times
     robots = [robot.name for robot in log.info.robots]
     spatial = any(robot.joints or wiring.profile(robot.name).flight for robot in log.info.robots)

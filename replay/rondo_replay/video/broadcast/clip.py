@@ -1,10 +1,8 @@
 """One episode as the camera gets it: every body's pose, and the shot, at each frame."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from rondo_core.log.reader import JointStates
+from rondo_core.log.match_log import JointStates
 from rondo_core.rules import SoccerRules
 from rondo_replay.drawing.frames import frame_times
 from rondo_replay.games.soccer.ball import Ball
@@ -18,24 +16,24 @@ from rondo_replay.video.broadcast.direction import follow_play, follow_robot
 from rondo_replay.video.broadcast.football import Football, rolled
 
 
-@dataclass(frozen=True)
 class Trajectory:
-    """Of one robot, each `[frame, ...]`."""
+    """Of one robot, each `[frame, ...]`. A joint that was not logged is shown in the stance."""
 
-    trunk: np.ndarray
-    """x, y, z and the quaternion w, x, y, z. The first is NaN where the log does not tell."""
-    angles: np.ndarray
-    flat: bool
-    """Whether the log lacks its height."""
+    def __init__(self, track: Track, joints: JointStates, humanoid: Humanoid, times: np.ndarray) -> None:
+        self.trunk = _poses(track, times)
+        """x, y, z and the quaternion w, x, y, z. The first is NaN where the log does not tell."""
+        self.flat = track.flat
+        own = JointStates(joints.names, joints.rows[within(joints.rows[:, 0], times[0], times[-1])])
+        angles = np.column_stack([joint_angles(own, name, times) for name in humanoid.stance])
+        self.angles = np.where(np.isnan(angles), list(humanoid.stance.values()), angles)
 
 
 class Clip:
     def __init__(self, match: Match, episode: Episode, humanoids: list[Humanoid], aspect: float, rate: float) -> None:
-        """A joint that was not logged is shown in the stance."""
         times, robots = frame_times(episode, rate), match.info.robots
         tracks = [match.track(robot.name, episode) for robot in robots]
         self.motions = [
-            Trajectory(_poses(track, times), _angles(match.joints[robot.name], each, episode, times), track.flat)
+            Trajectory(track, match.joints[robot.name], each, times)
             for robot, track, each in zip(robots, tracks, humanoids, strict=True)
         ]
         places, headings = np.stack([track.at(times) for track in tracks], axis=1)
@@ -52,7 +50,7 @@ class Clip:
             self._ball[:, 2] = self._ball_radius
         if not track.attitude[:, 2:4].any():  # Motion capture sees where a ball is, but not how it turns.
             self._ball[:, 3:] = rolled(place, self._ball_radius)
-        self.shots = follow_play(place, places, Markings.of(match).pitch.goal_line, aspect, rate)
+        self.shots = follow_play(place, places, Markings(match).pitch.goal_line, aspect, rate)
 
     def ball(self, frame: int) -> Football | None:
         pose = self._ball[frame]
@@ -62,9 +60,3 @@ class Clip:
 def _poses(track: Track, times: np.ndarray) -> np.ndarray:
     place = track.at(times)[0]
     return np.column_stack([place.real, place.imag, track.attitude_at(times)])
-
-
-def _angles(joints: JointStates, humanoid: Humanoid, episode: Episode, times: np.ndarray) -> np.ndarray:
-    own = JointStates(joints.names, joints.rows[within(joints.rows[:, 0], episode.start, episode.end)])
-    angles = np.column_stack([joint_angles(own, name, times) for name in humanoid.stance])
-    return np.where(np.isnan(angles), list(humanoid.stance.values()), angles)

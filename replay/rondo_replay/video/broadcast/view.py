@@ -39,7 +39,7 @@ class Broadcast:
         models = dict(zip((robot.model for robot in info.robots), humanoids, strict=True))
         puppet = cache(lambda model, team: PosedModel(models[model], JERSEYS[team]))
         self._puppets = [puppet(robot.model, robot.team) for robot in info.robots]
-        markings = Markings.of(match) if isinstance(info.game, SoccerRules) else None
+        markings = Markings(match) if isinstance(info.game, SoccerRules) else None
         self._ground = pitch_ground(markings, info.arena.size, grain) if markings else open_ground(grain)
         self._boards = Boards(info.arena.size) if markings else None
         self._goals = [Goal(markings, team) for team in (0, 1)] if markings else []

@@ -1,6 +1,7 @@
 import json
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
+from string import Formatter
 from typing import Any
 
 from rondo_launch import api
@@ -12,6 +13,7 @@ SUMMARY = (
     "lost {loss_rate:.1%}, drew {draw_rate:.1%}.\n"
     "An episode took {mean_seconds:.1f} s on average; teammates touched in {teammate_contact_rate:.1%} of them."
 )
+TOLD = {field.partition("[")[0] for _, field, _, _ in Formatter().parse(SUMMARY) if field}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -43,7 +45,7 @@ def run(args: Namespace) -> int:
 def summary(scores: dict[str, Any]) -> str:
     text = SUMMARY.format_map(scores)
     scores = scores | {"diverged_episodes": scores["diverged_episodes"] or None}
-    own = [f"{name} {value:g}" for name, value in scores.items() if f"{{{name}" not in SUMMARY and value is not None]
+    own = [f"{name} {value:g}" for name, value in scores.items() if name not in TOLD and value is not None]
     return f"{text}\n{', '.join(own)}" if own else text
 
 
