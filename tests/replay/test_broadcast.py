@@ -9,8 +9,8 @@ from scipy.spatial.transform import Rotation
 
 from rondo_core.rules import WalkRules
 from rondo_replay.drawing.frames import match_frames
-from rondo_replay.match.humanoid import shipped_humanoid
 from rondo_replay.match.match import load_match
+from rondo_replay.match.specs import read_specs
 from rondo_replay.match.track import Track
 from rondo_replay.video.broadcast.camera import Camera
 from rondo_replay.video.broadcast.direction import follow_play
@@ -22,7 +22,7 @@ from rondo_replay.video.broadcast.view import Broadcast
 from rondo_replay.video.video import write_video
 from tests.replay.outputs import decode
 
-OP3 = shipped_humanoid("op3")
+OP3 = read_specs()["op3"]
 
 
 def pixels(camera, points):
@@ -37,14 +37,14 @@ def jersey(picture):
 
 
 def test_a_robot_is_where_mujoco_s_rays_find_it():
-    model, rng = mujoco.MjModel.from_xml_path(str(OP3.mjcf)), np.random.default_rng(1)
+    model, rng = mujoco.MjModel.from_xml_path(str(OP3.model)), np.random.default_rng(1)
     data, angles = mujoco.MjData(model), rng.uniform(-0.8, 0.8, 20)
     data.qpos[:7] = trunk = [1, 2, 0.3, *Rotation.from_rotvec([0.3, -0.4, 2]).as_quat(scalar_first=True)]
-    for name, angle in zip(OP3.stance, angles, strict=True):
+    for name, angle in zip(OP3.drive.stance, angles, strict=True):
         data.joint(name).qpos = angle
     mujoco.mj_kinematics(model, data)
     camera, raster = Camera((100, 100), np.array(trunk[:3]), -1.0, 0.4, 1.3), Raster((100, 100))
-    raster.draw_solids(PosedModel(OP3, (0, 0, 255)).pose(trunk, angles), camera, Light(0))
+    raster.draw_solids(PosedModel(OP3, 0).pose(trunk, angles), camera, Light(0))
     raster.lay_over(picture := np.zeros((100, 100, 3), np.uint8))
 
     depths, geoms, hit = np.zeros((100, 100)), np.zeros((100, 100), int), np.zeros(1, np.int32)
@@ -61,7 +61,7 @@ def test_a_robot_is_where_mujoco_s_rays_find_it():
 
 def test_the_pitch_the_ball_and_the_teams_are_in_their_places(tumbles):
     match = load_match([tumbles.write(seconds=0.2)])
-    film = Broadcast(match, [OP3, OP3], (480, 270), 25, grain=False)
+    film = Broadcast(match, (480, 270), 25, grain=False)
     picture, camera = np.asarray(film.draw(next(match_frames(match, 25, 0))), int), film.camera(1, 0)
     places = [(-0.5, 0, 0.33), (0.6, 0.3, 0.33), (0, -0.3, 0), (-0.15, -0.3, 0), (0.3, 0, 0.07)]
     blue, red, line, grass, ball = pixels(camera, places).round().astype(int)
@@ -118,6 +118,6 @@ def test_videos_show_a_fall_and_poses_without_height(tumbles, tmp_path):
 
 def test_a_humanoids_own_view_is_inset_in_the_corner(tumbles):
     match = load_match([tumbles.write(seconds=0.2, view=(orange := (250, 120, 10)))])
-    film = Broadcast(match, [OP3, OP3], (480, 270), 25, grain=False)
+    film = Broadcast(match, (480, 270), 25, grain=False)
     rows, columns = np.nonzero((np.asarray(film.draw(next(match_frames(match, 25, 0)))) == orange).all(-1))
     assert len(rows) > 0.9 * 160 * 120 and columns.min() > 240 and rows.min() < 30

@@ -5,9 +5,10 @@ import json
 import mujoco
 import numpy as np
 import pytest
+from PIL import Image
 from scipy.spatial.transform import Rotation
 
-from rondo_assets import POLICIES
+from rondo_assets import POLICIES, ROBOTS
 from rondo_core.errors import RondoError
 from rondo_core.policy_file import PolicyFile
 from rondo_core.rules import GetUpRules, WalkRules
@@ -15,11 +16,10 @@ from rondo_launch.cli import main
 from rondo_launch.recipes.recipe import load_recipe
 from rondo_replay.analysis.falls import postures
 from rondo_replay.analysis.verification import verify
-from rondo_replay.match.humanoid import shipped_humanoid
 from rondo_replay.match.match import load_match
+from rondo_replay.match.specs import read_specs
 from rondo_replay.report.statistics import match_statistics
 from rondo_sim.backends import Compute
-from rondo_sim.robots.loading import RobotChoice, load_robot
 from rondo_sim.world.simulation import Simulation
 from tests.replay.outputs import Page
 
@@ -31,7 +31,7 @@ def test_a_played_match_holds_together_and_verifies(tmp_path):
     assert (result.passed, result.steps_checked, match.warnings) == (True, 13, [])
     assert match.tracks["ball"].attitude[0, 0] == pytest.approx(0.07, abs=0.01)
     # Posed by the joints' names, each robot begins with its soles on the floor.
-    model = mujoco.MjModel.from_xml_path(str(shipped_humanoid("op3").mjcf))
+    model = mujoco.MjModel.from_xml_path(str(read_specs()["op3"].model))
     for robot in match.info.robots:
         data, joints = mujoco.MjData(model), match.joints[robot.name]
         assert (robot.model, robot.joints) == ("op3", joints.names)
@@ -51,9 +51,8 @@ def test_failing_to_get_up_is_no_win_for_red(tmp_path, capsys, replay):
 
 
 def test_replay_and_the_simulator_agree_on_the_robot_and_on_falls():
-    legs, humanoid = load_robot(RobotChoice(name="op3")).legs, shipped_humanoid("op3")
-    assert humanoid.stance == dict(zip(legs.names, legs.pose("stance"), strict=True))
-    assert shipped_humanoid("turtlebot3") is shipped_humanoid("../robots/op3") is None
+    humanoid = read_specs()["op3"].legs
+
     simulation, rng = (
         Simulation(load_recipe("op3-walk", []), 400, 0, Compute.choose("mujoco", "cpu")),
         np.random.default_rng(0),
@@ -63,6 +62,18 @@ def test_replay_and_the_simulator_agree_on_the_robot_and_on_falls():
     simulation.backend.qpos[:, 2:7] = simulation.backend.qpos.new_tensor(attitude)
     posture = simulation.read().posture
     np.testing.assert_array_equal(postures(attitude, humanoid.height), [posture.standing[:, 0], posture.fallen[:, 0]])
+
+
+def test_a_labs_humanoid_has_its_falls_and_its_video_once_its_spec_is_named(tumbles, replay, tmp_path):
+    text = (
+        (ROBOTS / "op3.yaml").read_text().replace("name: op3", "name: mine").replace("op3.xml", str(ROBOTS / "op3.xml"))
+    )
+    (spec := tmp_path / "my robot.yaml").write_text(text)
+    log = tumbles.write("mine.mcap", down=[(0.2, 0.4)], seconds=0.5, model="mine")
+    assert json.loads(replay(log, "--json")[1])["robots"][0]["falls"] is None
+    figures = json.loads(replay(log, "--json", "--spec", spec, "--video", tmp_path / "mine.gif")[1])
+    assert figures["robots"][0]["falls"] == 1
+    assert Image.open(tmp_path / "mine.gif").size == (640, 360)  # That of a picture in 3-D.
 
 
 def test_falls_and_the_time_to_stand(tumbles):
@@ -108,7 +119,9 @@ def test_merged_logs_keep_tilt_joints_and_model(tumbles):
     np.testing.assert_array_equal(merged.joints["blue1"].rows, whole.joints["blue1"].rows)
 
 
-@pytest.mark.parametrize(("changes", "message"), [({"model": "nao"}, "not a shipped"), ({"poses": False}, "no poses")])
+@pytest.mark.parametrize(
+    ("changes", "message"), [({"model": "nao"}, "name its spec with --spec"), ({"poses": False}, "no poses")]
+)
 def test_what_cannot_be_drawn_is_still_summarised(tumbles, replay, tmp_path, changes, message):
     path = tumbles.write(game=WalkRules(), **changes)
     assert replay(path, "--report", tmp_path / "walk.html")[0] == 0

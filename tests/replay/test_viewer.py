@@ -14,14 +14,14 @@ from rondo_assets import ROBOTS
 from rondo_core.errors import RondoError
 from rondo_core.log.format import Entrant, Event
 from rondo_core.log.writer import LogWriter
-from rondo_replay.match.humanoid import shipped_humanoid
 from rondo_replay.match.match import load_match
+from rondo_replay.match.specs import read_specs
 from rondo_replay.viewer import view_match
 
 
 class Recording:
-    def __init__(self, log):
-        view_match(load_match([log]), path := log.with_name("my match.rrd"))
+    def __init__(self, log, specs=()):
+        view_match(load_match([log], specs=specs), path := log.with_name("my match.rrd"))
         self.reader, self.rows = RrdReader(path), defaultdict(list)
         for chunk in self.reader.stream():
             for row in chunk.to_record_batch().to_pylist():
@@ -72,7 +72,7 @@ def test_a_humanoids_links_and_camera_are_where_mujoco_puts_them(tumbles):
     model = mujoco.MjModel.from_xml_path(str(ROBOTS / "op3.xml"))
     data = mujoco.MjData(model)
     data.qpos[:7] = -0.2, 0.02 * np.sin(2 * np.pi * 2.3 * 1.5), 0.07, 0.5**0.5, 0, 0.5**0.5, 0
-    for joint, angle in (shipped_humanoid("op3").stance | {"l_knee": 1.11}).items():
+    for joint, angle in (read_specs()["op3"].drive.stance | {"l_knee": 1.11}).items():
         data.joint(joint).qpos = angle
     mujoco.mj_forward(model, data)
     own = {Path(entity).name: entity for entity in recording.entities if entity.startswith("/arena/robots/blue1/")}
@@ -82,6 +82,23 @@ def test_a_humanoids_links_and_camera_are_where_mujoco_puts_them(tumbles):
     np.testing.assert_allclose(recording.pose(1.5, own["camera"])[0], data.cam_xpos[0], atol=1e-3)
     assert recording.at(1.5, own["camera"], "Image:buffer") == [[10, 200, 30] * 1200]
     assert len(recording.series("/commands/blue1", "Scalars:scalars")) == 21
+
+
+def test_a_labs_robot_is_drawn_from_its_urdf_once_its_spec_is_named(chase):
+    folder = Path(__file__).parents[2] / "examples" / "mecanum"
+    robots = [
+        Entrant(name=name, team=int(name == "red1"), radius=0.13, model="mecanum", holonomic=True)
+        for name in ("blue1", "blue2", "red1")
+    ]
+    log = chase.write(robots=robots)
+    assert "/arena/robots/blue1/body" in Recording(log).entities
+    recording = Recording(log, [folder / "mecanum.yaml"])
+    own = [entity for entity in recording.entities if entity.startswith("/arena/robots/blue1/")]
+    centre, turn = recording.pose(1.0, "/arena/robots/blue1")
+    wheel = next(entity for entity in own if entity.endswith("/front_left_wheel"))
+    hub = turn.inv().apply(recording.pose(1.0, wheel)[0] - centre)
+    np.testing.assert_allclose(hub, [0.06, 0.07, 0.03], atol=1e-4)  # As the URDF has it.
+    assert sum((entity, "Mesh3D:vertex_positions") in recording.rows for entity in own) == 4
 
 
 def test_a_name_is_one_entity_and_stays_text(chase):

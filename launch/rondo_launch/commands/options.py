@@ -2,7 +2,7 @@
 
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, _ActionsContainer
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -87,14 +87,14 @@ def add_bag_arguments(parser: ArgumentParser) -> None:
     group.add_argument("--roster", type=Path, metavar="FILE", help="the roster that names its teams and rigid bodies")
 
 
-def bag_translator(args: Namespace) -> "Translator | None":
+def bag_translator(args: Namespace, specs: Sequence[Path] = ()) -> "Translator | None":
     """For `read_log`. None if neither of the bag's arguments was given."""
     if not (args.profile or args.roster):
         return None
     from rondo_replay.match.bags.translation import translate
     from rondo_replay.match.bags.wiring import Wiring
 
-    return partial(translate, Wiring(args.profile, args.roster))
+    return partial(translate, Wiring(args.profile, args.roster, specs))
 
 
 def argument(path: str | Path) -> str:
@@ -109,12 +109,12 @@ def policy_file(name: str) -> "PolicyFile":
     return PolicyFile(policy_path(name))
 
 
-def match(args: Namespace, logs: list[Path], pixels: bool = True) -> "Match":
+def match(args: Namespace, logs: list[Path], pixels: bool = True, specs: Sequence[Path] = ()) -> "Match":
     """For a command that has `add_bag_arguments`. What is amiss goes to standard error."""
     from rondo_replay.match.match import load_match
     from rondo_replay.report.summary import printable
 
-    loaded = load_match(logs, bag_translator(args), pixels)
+    loaded = load_match(logs, bag_translator(args, specs), pixels, specs)
     for warning in loaded.warnings:
         print(f"warning: {printable(warning)}", file=sys.stderr)
     return loaded

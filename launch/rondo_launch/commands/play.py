@@ -66,19 +66,19 @@ def run(args: Namespace) -> int:
 def _hint(recipe: "Recipe", seconds: float, log: Path) -> str | None:
     """The best that `rondo replay` can make of the log."""
     from rondo_core.log.reader import MAX_LOG_BYTES
-    from rondo_core.rules import BLUE, RED
     from rondo_launch.matches.record import beyond_replay
     from rondo_replay.video.video import can_film
+    from rondo_sim.robots.loading import shipped_robots
 
     if beyond_replay(recipe, seconds) or log.stat().st_size > MAX_LOG_BYTES:
         return None
-    models = [robot.name for team in (BLUE, RED) for robot in recipe.robots(team)]
-    if can_film(recipe.game, models, seconds):
+    if can_film(recipe.game, recipe.everyone, seconds):
         verb, flag, kind = "Watch", "--video", outputs.VIDEO
     else:
         verb, flag, kind = "Study", "--report", outputs.REPORT
     path = next(path for path in _numbered(log.with_suffix(kind.suffixes[0])) if kind.may_replace(path))
-    return f"{verb} it: {shlex.join(['rondo', 'replay', options.argument(log), flag, options.argument(path)])}"
+    own = sorted({f"--spec={robot.spec}" for robot in recipe.everyone if robot.name not in shipped_robots()})
+    return f"{verb} it: {shlex.join(['rondo', 'replay', options.argument(log), *own, flag, options.argument(path)])}"
 
 
 def _afresh(args: Namespace, path: Path) -> "tuple[Recipe, list[str | None]]":

@@ -33,6 +33,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="feed the logged readings to this policy file; exit 1 unless it gives the logged commands",
     )
     parser.add_argument("--json", action="store_true", help="print the figures as one JSON object")
+    parser.add_argument(
+        "--spec", type=Path, action="append", default=[], metavar="FILE", help="that of a robot of your own in the log"
+    )
     options.add_bag_arguments(parser)
 
 
@@ -54,13 +57,13 @@ def run(args: argparse.Namespace) -> int:
         (args.video, outputs.VIDEO, write_video),
         (recording, outputs.RECORDING, view_match),
     ]
-    inputs = [*args.logs, args.verify, args.roster, args.profile]
+    inputs = [*args.logs, args.verify, args.roster, args.profile, *args.spec]
     outputs.check_outputs([(path, kind) for path, kind, _ in wanted], inputs)
     if args.view == ON_SCREEN:
         require_display()
     policy = PolicyFile(args.verify) if args.verify else None
 
-    match = options.match(args, args.logs, pixels=bool(args.video or args.view or args.verify))
+    match = options.match(args, args.logs, pixels=bool(args.video or args.view or args.verify), specs=args.spec)
     statistics = match_statistics(match)
     verification = verify(match, policy) if policy else None
     for path, _, write in wanted:

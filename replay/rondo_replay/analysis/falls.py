@@ -8,7 +8,6 @@ from rondo_core.log.format import Entrant
 from rondo_core.standing import fallen, standing
 from rondo_replay.match.episodes import Episode
 from rondo_replay.match.figures import Figures, mean, rounded
-from rondo_replay.match.humanoid import shipped_humanoid
 from rondo_replay.match.match import Match
 
 STEADY_SECONDS = 0.5
@@ -34,12 +33,12 @@ def postures(attitude: np.ndarray, stance_height: float) -> tuple[np.ndarray, np
 
 
 def spells_down(match: Match, robot: Entrant, episode: Episode) -> list[FallInterval] | None:
-    """None if the logs cannot tell: that takes poses with a height, and a shipped robot."""
-    if (humanoid := shipped_humanoid(robot.model)) is None:
+    """None if the logs cannot tell: that takes poses with a height, and the robot's spec."""
+    if (legs := match.legs(robot)) is None:
         return None
     if (track := match.track(robot.name, episode)).flat:
         return None
-    up, down = (track.time[mask] for mask in postures(track.attitude, humanoid.height))
+    up, down = (track.time[mask] for mask in postures(track.attitude, legs.height))
     next_fall = np.append(down, np.inf)[np.searchsorted(down, up)]
     steady = up[next_fall - up >= STEADY_SECONDS]
     # All the moments on the floor before one steady moment are one spell.

@@ -1,6 +1,7 @@
 """A match, read from its logs. Statistics, the video and the report know only this, not the files."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from rondo_core.log.format import MAX_TEAM, Entrant, MatchInfo
 from rondo_core.log.match_log import JointStates, MatchLog
 from rondo_core.log.reader import Translator, read_log
 from rondo_core.log.steps import Steps
+from rondo_core.robot.legs import Legs
 from rondo_core.rules import BALL, BLUE, RED, TrackingRules, is_solo
 from rondo_replay.match import merge
 from rondo_replay.match.beliefs import Beliefs
@@ -19,6 +21,7 @@ from rondo_replay.match.clocks import Clock, align
 from rondo_replay.match.episodes import Episode, split_episodes
 from rondo_replay.match.gaps import Gap, describe_gaps, find_gaps, listed
 from rondo_replay.match.sources import Source
+from rondo_replay.match.specs import Specs, read_specs
 from rondo_replay.match.track import NOWHERE, Track
 
 MAX_HOURS = 24
@@ -48,6 +51,11 @@ class Match:
     gaps: list[Gap]
     warnings: list[str]
     """What is missing from the logs, or wrong in them."""
+    specs: Specs
+
+    def legs(self, robot: Entrant) -> Legs | None:
+        """None for a robot that has none, or whose spec is not known."""
+        return spec.legs if (spec := self.specs.get(robot.model)) else None
 
     def drawn(self, episode: Episode, times: np.ndarray) -> list[tuple[float, ...]]:
         """What the game had drawn at each time, or nothing if no draw is logged. The first holds from the start."""
@@ -86,8 +94,11 @@ class Match:
         return robot.holonomic and bool((self.tracks[robot.name].attitude[:, 0] > 2 * robot.radius).any())
 
 
-def load_match(paths: list[Path], translator: Translator | None = None, pixels: bool = True) -> Match:
-    """Read one log, or merge several of the same match. The other arguments are `read_log`'s."""
+def load_match(
+    paths: list[Path], translator: Translator | None = None, pixels: bool = True, specs: Sequence[Path] = ()
+) -> Match:
+    """Read one log, or merge several of the same match. `translator` and `pixels` are `read_log`'s."""
+    known = read_specs(specs)
     paths = list({path.resolve(): path for path in paths}.values())
     logs = [read_log(path, translator, pixels) for path in paths]
     warnings = [warning for log in logs for warning in _clean(log)]
@@ -140,7 +151,7 @@ def load_match(paths: list[Path], translator: Translator | None = None, pixels: 
     episodes = split_episodes(events, seconds)
     gaps = find_gaps(info, tracks, decisions, episodes)
     warnings += describe_gaps(gaps)
-    return Match(sources, info, seconds, tracks, joints, decisions, beliefs, memories, episodes, gaps, warnings)
+    return Match(sources, info, seconds, tracks, joints, decisions, beliefs, memories, episodes, gaps, warnings, known)
 
 
 def _clean(log: MatchLog) -> list[str]:

@@ -13,7 +13,6 @@ from rondo_core.log.format import Entrant
 from rondo_core.rules import BALL, SoccerRules
 from rondo_replay.analysis.falls import postures
 from rondo_replay.match.figures import mean, rounded
-from rondo_replay.match.humanoid import shipped_humanoid
 from rondo_replay.match.match import Match
 from rondo_replay.match.track import GAP_SECONDS
 from rondo_replay.perception import subjects
@@ -94,7 +93,7 @@ def watches(match: Match, robot: Entrant) -> Iterator[Watch]:
     steps = match.decisions[robot.name]
     filmed = np.sort(steps.time[steps.has(IMAGE)])
     name = BALL if isinstance(match.info.game, SoccerRules) else subjects.OPPONENT
-    humanoid = shipped_humanoid(robot.model)
+    humanoid = match.legs(robot)
     for episode in match.episodes:
         if not len(times := filmed[subjects.in_play(robot, episode, filmed)]):
             continue

@@ -12,7 +12,6 @@ from rondo_core.log.format import Entrant
 from rondo_core.log.match_log import JointStates
 from rondo_core.settings import validate
 from rondo_replay.match.episodes import Episode
-from rondo_replay.match.humanoid import shipped_humanoid, shipped_spec
 from rondo_replay.match.match import Match
 from rondo_replay.match.track import Track, in_space
 
@@ -27,24 +26,25 @@ Cylinder = tuple[np.ndarray, float, np.ndarray | float]
 
 
 def camera_of(match: Match, robot: Entrant) -> Camera | None:
-    """The shipped robot's, as the logged recipe changes it. None unless it logged frames, and that describes them."""
+    """Its spec's, as the logged recipe changes it. None unless it logged frames, and that describes them."""
     if not (shapes := match.decisions[robot.name].shapes(IMAGE)):
         return None
     chosen = match.info.recipe.get("camera")
     changes = {key: chosen.get(key) for key in ("lens", "position", "pitch")} if isinstance(chosen, dict) else {}
-    values = shipped_spec(robot.model).get("camera", {}) | {k: v for k, v in changes.items() if v is not None}
+    own = dict(spec.camera) if (spec := match.specs.get(robot.model)) and spec.camera else {}
+    values = own | {key: value for key, value in changes.items() if value is not None}
     try:
         return validate(Camera, values | {"size": max(shapes)[1::-1]}, "the log")
     except RondoError:
         return None
 
 
-def base_poses(robot: Entrant, track: Track, times: np.ndarray) -> tuple[np.ndarray, Rotation]:
+def base_poses(match: Match, robot: Entrant, track: Track, times: np.ndarray) -> tuple[np.ndarray, Rotation]:
     """The origin of its model, `[time, 3]`, NaN where the log does not tell; and its orientation.
 
     A robot on wheels is on the floor, however high its markers are.
     """
-    (place, heading), humanoid = track.at(times), shipped_humanoid(robot.model)
+    (place, heading), humanoid = track.at(times), match.legs(robot)
     if track.flat or not (humanoid or robot.holonomic):
         return in_space(place, humanoid.height if humanoid else 0.0), _about((0, 0, 1), np.angle(heading))
     height, turn = np.hsplit(track.attitude_at(times), [1])
@@ -72,9 +72,9 @@ def mounting(camera: Camera, joints: JointStates, times: np.ndarray) -> tuple[np
     return pan.apply(neck.pivot + tilt.apply(place - neck.pivot)), pan * tilt * pitch
 
 
-def cylinder(robot: Entrant, track: Track, times: np.ndarray) -> Cylinder:
+def cylinder(match: Match, robot: Entrant, episode: Episode, times: np.ndarray) -> Cylinder:
     """A humanoid's trunk is at half its height, standing or lying."""
-    x, y, z = base_poses(robot, track, times)[0].T
+    x, y, z = base_poses(match, robot, match.track(robot.name, episode), times)[0].T
     return x + 1j * y, SOLID_SHARE * robot.radius, np.maximum(2 * z, WHEELED_HEIGHT)
 
 
@@ -82,13 +82,13 @@ class Look:
     """One robot's camera at some times of one episode. There must be at least one."""
 
     def __init__(self, match: Match, robot: Entrant, camera: Camera, episode: Episode, times: np.ndarray) -> None:
-        origin, body = base_poses(robot, match.track(robot.name, episode), times)
+        origin, body = base_poses(match, robot, match.track(robot.name, episode), times)
         place, turn = mounting(camera, match.joints[robot.name], times)
         self.camera, self.turn = camera, body * turn
         self.eye = origin + body.apply(place)
         """`[time, 3]` in the arena's frame; NaN where the log does not tell."""
         others = (other for other in match.info.robots if other.name != robot.name)
-        self.screens = {other.name: cylinder(other, match.track(other.name, episode), times) for other in others}
+        self.screens = {other.name: cylinder(match, other, episode, times) for other in others}
         """What may be in the way, by its body."""
         for number, pillar in enumerate(match.obstacles((episode.start + episode.end) / 2)):
             self.screens[f"/{number}"] = np.full(len(times), pillar), match.info.arena.obstacle_radius, OBSTACLE_HEIGHT

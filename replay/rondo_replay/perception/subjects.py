@@ -44,7 +44,7 @@ def nearest_opponent(match: Match, robot: Entrant, episode: Episode, times: np.n
     own = match.track(robot.name, episode).at(times)[0]
     nearest, seen = np.full(len(times), NOWHERE), np.zeros(len(times), bool)
     for other in match.team(1 - robot.team):
-        place, radius, height = cylinder(other, match.track(other.name, episode), times)
+        place, radius, height = cylinder(match, other, episode, times)
         nearer = np.isfinite(place) & in_play(other, episode, times) & ~(abs(nearest - own) <= abs(place - own))
         nearest = np.where(nearer, place, nearest)
         seen = np.where(nearer, _seen(look, place, height / 2, radius, height / 2, other.name), seen)

@@ -16,7 +16,6 @@ from rondo_replay.analysis.timeline import timeline
 from rondo_replay.games import game_of
 from rondo_replay.match.episodes import Episode
 from rondo_replay.match.figures import Figures, mean, ratio, rounded
-from rondo_replay.match.humanoid import shipped_humanoid
 from rondo_replay.match.match import Match
 from rondo_replay.match.track import within
 
@@ -110,7 +109,7 @@ def _conduct(match: Match, robot: Entrant, left_at: list[dict[str, float]], oppo
     sight = OpponentSightings(match.decisions[robot.name])
     spans = [(each.start, left.get(robot.name, each.end)) for each, left in zip(match.episodes, left_at, strict=True)]
     # A humanoid sways from foot to foot, which cancels over a pair of steps.
-    stride = 1 / humanoid.cadence if (humanoid := shipped_humanoid(robot.model)) else STRIDE_SECONDS
+    stride = 2 / sum(legs.cadence) if (legs := match.legs(robot)) else STRIDE_SECONDS
     metres = tracked = 0.0
     looks = sightings = 0
     for start, end in spans:
@@ -124,5 +123,5 @@ def _conduct(match: Match, robot: Entrant, left_at: list[dict[str, float]], oppo
         "mean_speed": ratio(metres, tracked),
         "sight_share": ratio(sightings, looks) if opposed else None,
         **control_figures(match, robot, spans),
-        **(fall_figures(match, robot) if humanoid or robot.joints else {}),
+        **(fall_figures(match, robot) if legs or robot.joints else {}),
     }

@@ -17,11 +17,12 @@ from tqdm import tqdm
 
 from rondo_core.atomic import replacing
 from rondo_core.errors import RondoError
+from rondo_core.robot.legs import Legs
+from rondo_core.robot.spec import Robot
 from rondo_core.rules import AnyRules, SoccerRules, is_solo
 from rondo_replay.drawing.colours import Colour, covering, palette, sampled_palette
 from rondo_replay.drawing.frames import Frame, count_frames, match_frames
 from rondo_replay.games import game_of, replay_class
-from rondo_replay.match.humanoid import shipped_humanoid
 from rondo_replay.match.match import Match
 from rondo_replay.video.overhead import Overhead
 
@@ -59,9 +60,9 @@ FORMATS = {
 }
 
 
-def can_film(game: AnyRules, models: Sequence[str], seconds: float) -> bool:
-    """Whether a match of robots with those models makes an MP4."""
-    drawable = _in_three_dimensions(game, models) or replay_class(game).view is not None
+def can_film(game: AnyRules, robots: Sequence[Robot], seconds: float) -> bool:
+    """Whether a match of those robots makes an MP4."""
+    drawable = _in_three_dimensions(game, [robot.legs for robot in robots]) or replay_class(game).view is not None
     return drawable and seconds / 60 <= FORMATS[".mp4"].max_minutes
 
 
@@ -107,24 +108,23 @@ def _comment_gif(path: Path) -> None:
         file.write(b"!\xfe%c%s\0;" % (len(COMMENT), COMMENT.encode()))
 
 
-def _in_three_dimensions(game: AnyRules, models: Sequence[str]) -> bool:
-    """Shipped humanoids are drawn in 3-D on a pitch or an open floor, and all else from above."""
-    return all(map(shipped_humanoid, models)) and (isinstance(game, SoccerRules) or is_solo(game))
+def _in_three_dimensions(game: AnyRules, legs: Sequence[Legs | None]) -> bool:
+    """Humanoids are drawn in 3-D on a pitch or an open floor, and all else from above."""
+    return all(legs) and (isinstance(game, SoccerRules) or is_solo(game))
 
 
 def _film(match: Match, kind: VideoFormat) -> Film:
     info, full_colour = match.info, kind.name == "mp4"
-    humanoids = [humanoid for robot in info.robots if (humanoid := shipped_humanoid(robot.model))]
     view, log = game_of(match).view, next(iter(match.logs))
-    if _in_three_dimensions(info.game, [robot.model for robot in info.robots]):
+    if _in_three_dimensions(info.game, [*map(match.legs, info.robots)]):
         if not any(len(match.tracks[robot.name]) for robot in info.robots):
             raise RondoError(f"{log} has no poses of any robot to draw; add a log that has them, or leave out --video")
         from rondo_replay.video.broadcast.view import Broadcast  # It loads MuJoCo and OpenCV.
 
         # A GIF has no room for the grain of grass.
-        return Broadcast(match, humanoids, kind.screen, float(kind.rate), grain=full_colour)
+        return Broadcast(match, kind.screen, float(kind.rate), grain=full_colour)
     if view is None:
-        raise RondoError(f"{log}: its robot, {info.robots[0].model!r}, is not a shipped humanoid; leave out --video")
+        raise RondoError(f"{log}: its robot, {info.robots[0].model!r}, is not shipped; name its spec with --spec")
     return Overhead(match, view, kind.height)
 
 

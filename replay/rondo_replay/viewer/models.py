@@ -1,6 +1,5 @@
-"""A robot's shape: the visible solids of its shipped MJCF, as a tree of links that its logged joints turn."""
+"""A robot's shape: the visible parts of its model, as a tree of links that its logged joints turn."""
 
-from functools import cache
 from typing import Any
 
 import mujoco
@@ -8,13 +7,11 @@ import numpy as np
 import rerun as rr
 from scipy.spatial.transform import Rotation
 
-from rondo_assets import ROBOTS
 from rondo_core.log.format import Entrant
-from rondo_core.log.match_log import JointStates
 from rondo_replay.drawing import colours
-from rondo_replay.match.humanoid import shipped_humanoid, shipped_spec
+from rondo_replay.drawing.looks import Looks
+from rondo_replay.match.match import Match
 from rondo_replay.perception.optics import joint_angles
-from rondo_replay.video.broadcast.posed_model import BLACK_LEVEL, JERSEY, VISUAL_GROUP
 from rondo_replay.viewer.ground import SOLID
 from rondo_replay.viewer.stream import Stream, child
 
@@ -22,48 +19,58 @@ BASE = 1
 """The body under MuJoCo's world."""
 
 
-def add_model(stream: Stream, entity: str, robot: Entrant, joints: JointStates) -> None:
-    """Under the `entity` that has its pose. A robot that has no MJCF is a disc with a nose."""
-    if (model := _compiled(robot.model)) is None:
+def add_model(stream: Stream, entity: str, match: Match, robot: Entrant) -> None:
+    """Under the `entity` that has its pose. A robot whose model is not known is a disc with a nose."""
+    if not ((spec := match.specs.get(robot.model)) and spec.model):
         _add_disc(stream, child(entity, "body"), robot)
         return
-    humanoid, times = shipped_humanoid(robot.model), joints.rows[:, 0]
-    links = {0: entity}
+    looks, joints, links = Looks(spec, robot.team), match.joints[robot.name], {0: entity}
+    model, times = looks.model, joints.rows[:, 0]
     for body in range(BASE, model.nbody):
-        links[body] = link = child(links[model.body_parentid[body]], model.body(body).name)
-        stream.always(link, *_solids(model, body, colours.JERSEYS[robot.team]))
-        if body == BASE:
+        links[body] = link = child(links[model.body_parentid[body]], model.body(body).name or f"body{body}")
+        _add_parts(stream, link, looks, body)
+        place, fixed = model.body_pos[body], Rotation.from_quat(model.body_quat[body, None], scalar_first=True)
+        if body == BASE and (spec.legs or spec.flight):  # Its logged pose has its height.
+            continue
+        if body == BASE or not model.body_jntnum[body]:
+            stream.move(np.zeros(1), link, place[None] * [body != BASE, body != BASE, 1], fixed)
             continue
         joint = model.joint(model.body_jntadr[body])
         angles = joint_angles(joints, joint.name, times)
         logged = np.isfinite(angles).any()
-        angles = angles if logged else np.array([humanoid.stance[joint.name] if humanoid else 0.0])
-        fixed = Rotation.from_quat(model.body_quat[body], scalar_first=True)
+        angles = angles if logged else np.array([spec.drive.stance.get(joint.name, 0.0)])
         turns = fixed * Rotation.from_rotvec(np.outer(angles, joint.axis))
-        places = model.body_pos[body] + fixed.apply(joint.pos) - turns.apply(joint.pos)
-        stream.move(times if logged else np.zeros(1), link, places, turns)
+        stream.move(
+            times if logged else np.zeros(1), link, place + fixed.apply(joint.pos) - turns.apply(joint.pos), turns
+        )
 
 
-@cache
-def _compiled(model: str) -> mujoco.MjModel | None:
-    mjcf = shipped_spec(model).get("model")
-    return mujoco.MjModel.from_xml_path(str(ROBOTS / mjcf)) if mjcf else None
+def _add_parts(stream: Stream, link: str, looks: Looks, body: int) -> None:
+    model, kinds, paint = looks.model, mujoco.mjtGeom, looks.colours.astype(np.uint8)
+    own, turns, size = model.geom_bodyid == body, np.roll(model.geom_quat, -1, 1), model.geom_size
+    boxes, rods = (
+        own & looks.of_kind(kinds.mjGEOM_BOX),
+        own & looks.of_kind(kinds.mjGEOM_CYLINDER, kinds.mjGEOM_CAPSULE),
+    )
 
-
-def _solids(model: mujoco.MjModel, body: int, jersey: colours.Colour) -> list[rr.AsComponents]:
-    paint = (BLACK_LEVEL + (255 - BLACK_LEVEL) * model.geom_rgba[:, :3]).astype(np.uint8)
-    paint[model.geom(JERSEY).id] = jersey
-    own, turns = (model.geom_bodyid == body) & (model.geom_group == VISUAL_GROUP), np.roll(model.geom_quat, -1, 1)
-    boxes = own & (model.geom_type == int(mujoco.mjtGeom.mjGEOM_BOX))
-    rods, size = own & ~boxes, model.geom_size
-
-    def looks(geoms: np.ndarray) -> dict[str, Any]:
+    def placed(geoms: np.ndarray) -> dict[str, Any]:
         return {"centers": model.geom_pos[geoms], "quaternions": turns[geoms], "colors": paint[geoms]}
 
-    return [
-        rr.Boxes3D(half_sizes=size[boxes], fill_mode=SOLID, **looks(boxes)),
-        rr.Cylinders3D(lengths=2 * size[rods, 1], radii=size[rods, 0], fill_mode=SOLID, **looks(rods)),
-    ]
+    stream.always(
+        link,
+        rr.Boxes3D(half_sizes=size[boxes], fill_mode=SOLID, **placed(boxes)),
+        rr.Cylinders3D(lengths=2 * size[rods, 1], radii=size[rods, 0], fill_mode=SOLID, **placed(rods)),
+    )
+    if (balls := own & looks.of_kind(kinds.mjGEOM_SPHERE, kinds.mjGEOM_ELLIPSOID)).any():
+        stream.always(link, rr.Ellipsoids3D(half_sizes=model.geom_aabb[balls, 3:], fill_mode=SOLID, **placed(balls)))
+    for geom in np.flatnonzero(own & looks.of_kind(kinds.mjGEOM_MESH)):
+        mesh = model.mesh(model.geom_dataid[geom])
+        points = Rotation.from_quat(turns[geom]).apply(model.mesh_vert[mesh.vertadr[0] :][: mesh.vertnum[0]])
+        faces = model.mesh_face[mesh.faceadr[0] :][: mesh.facenum[0]]
+        shape = rr.Mesh3D(
+            vertex_positions=points + model.geom_pos[geom], triangle_indices=faces, albedo_factor=paint[geom]
+        )
+        stream.always(child(link, f"mesh{geom}"), shape)
 
 
 def _add_disc(stream: Stream, entity: str, robot: Entrant) -> None:

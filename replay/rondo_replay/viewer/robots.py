@@ -6,7 +6,6 @@ import rerun as rr
 from rondo_core.log.format import Entrant
 from rondo_core.rules import BLUE, RED, TEAM_NAMES, TrackingRules, is_solo
 from rondo_replay.drawing import colours
-from rondo_replay.match.humanoid import shipped_humanoid
 from rondo_replay.match.match import Match
 from rondo_replay.match.track import in_space
 from rondo_replay.perception.optics import base_poses
@@ -32,11 +31,12 @@ def add_robots(stream: Stream, match: Match) -> None:
         if not len(track := match.tracks[robot.name]):
             continue
         entity = child(ROBOTS, robot.name)
-        stream.move(track.time, entity, *base_poses(robot, track, track.time))
-        add_model(stream, entity, robot, match.joints[robot.name])
+        stream.move(track.time, entity, *base_poses(match, robot, track, track.time))
+        add_model(stream, entity, match, robot)
         _add_outline(stream, match, robot, f"{entity}/outline")
         if len(match.info.robots) <= MOST_NAMED:
-            above = [0, 0, (0.36 if shipped_humanoid(robot.model) else 2.6 * robot.radius) + headroom]
+            legs = match.legs(robot)
+            above = [0, 0, (3.25 * legs.shoulders if legs else 2.6 * robot.radius) + headroom]
             label = rr.Points3D([above], radii=0, labels=[robot.name], colors=colours.TEAMS[robot.team])
             stream.always(f"{entity}/name", label)
             _add_paths(stream, match, robot)

@@ -23,14 +23,13 @@ from rondo_replay.match.bags.wiring import (
     Wiring,
     is_robot,
 )
-from rondo_replay.match.humanoid import shipped_spec
 from rondo_ros.config.match_config import MatchConfig
 from rondo_ros.config.roster import RESERVED
 
 Feeds = dict[tuple[str, str], Feed]
 """By body and role. Each holds a message."""
 RADIUS, CONTROL_RATE = 0.1, 10.0
-"""Of a robot that is not shipped."""
+"""Of a robot whose spec is not known."""
 MARGIN = 0.3
 LEAST_SIDE, MOST_SIDE = 3.0, 1000.0
 """An arena that nothing describes holds all the poses, with this margin, and is within these sizes."""
@@ -62,7 +61,8 @@ def name_the_driver(wiring: Wiring, feeds: Feeds) -> Feeds:
 def match_info(wiring: Wiring, feeds: Feeds, rate: float | None, source: object) -> MatchInfo:
     """`rate` is the one at which commands were sent, if any were."""
     robots = sorted((_entrant(wiring, feeds, name) for name in robot_names(wiring, feeds)), key=lambda each: each.team)
-    venue, nominal = _venue(wiring, feeds, source), shipped_spec(robots[0].model).get("control_rate", CONTROL_RATE)
+    venue = _venue(wiring, feeds, source)
+    nominal = spec.control_rate if (spec := wiring.specs.get(robots[0].model)) else CONTROL_RATE
     # A rate near the robot's own is that rate, less the steps that were missed.
     rate = nominal if rate is None or abs(rate / nominal - 1) < 0.1 else round(rate, 1) or 0.1
     return MatchInfo(source="ros", game=venue.game, arena=venue.arena, robots=tuple(robots), control_rate=rate)
@@ -86,7 +86,7 @@ def _entrant(wiring: Wiring, feeds: Feeds, name: str) -> Entrant:
     return Entrant(
         name=name,
         team=wiring.roster.side_of(name) if wiring.roster else RED if name.lower().startswith("red") else BLUE,
-        radius=shipped_spec(profile.robot).get("radius", RADIUS),
+        radius=spec.radius if (spec := wiring.specs.get(profile.robot)) else RADIUS,
         model=profile.robot,
         joints=joints,
         holonomic=profile.flight is not None or any("linear_y" in terms for terms in profile.command.fields.values()),

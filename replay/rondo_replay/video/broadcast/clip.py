@@ -8,7 +8,6 @@ from rondo_replay.drawing.frames import frame_times
 from rondo_replay.games.soccer.ball import Ball
 from rondo_replay.games.soccer.markings import Markings
 from rondo_replay.match.episodes import Episode
-from rondo_replay.match.humanoid import Humanoid
 from rondo_replay.match.match import Match
 from rondo_replay.match.track import Track, within
 from rondo_replay.perception.optics import joint_angles
@@ -19,22 +18,22 @@ from rondo_replay.video.broadcast.football import Football, rolled
 class Trajectory:
     """Of one robot, each `[frame, ...]`. A joint that was not logged is shown in the stance."""
 
-    def __init__(self, track: Track, joints: JointStates, humanoid: Humanoid, times: np.ndarray) -> None:
+    def __init__(self, track: Track, joints: JointStates, stance: dict[str, float], times: np.ndarray) -> None:
         self.trunk = _poses(track, times)
         """x, y, z and the quaternion w, x, y, z. The first is NaN where the log does not tell."""
         self.flat = track.flat
         own = JointStates(joints.names, joints.rows[within(joints.rows[:, 0], times[0], times[-1])])
-        angles = np.column_stack([joint_angles(own, name, times) for name in humanoid.stance])
-        self.angles = np.where(np.isnan(angles), list(humanoid.stance.values()), angles)
+        angles = np.column_stack([joint_angles(own, name, times) for name in stance])
+        self.angles = np.where(np.isnan(angles), list(stance.values()), angles)
 
 
 class Clip:
-    def __init__(self, match: Match, episode: Episode, humanoids: list[Humanoid], aspect: float, rate: float) -> None:
+    def __init__(self, match: Match, episode: Episode, aspect: float, rate: float) -> None:
         times, robots = frame_times(episode, rate), match.info.robots
         tracks = [match.track(robot.name, episode) for robot in robots]
         self.motions = [
-            Trajectory(track, match.joints[robot.name], each, times)
-            for robot, track, each in zip(robots, tracks, humanoids, strict=True)
+            Trajectory(track, match.joints[robot.name], match.specs[robot.model].drive.stance, times)
+            for robot, track in zip(robots, tracks, strict=True)
         ]
         places, headings = np.stack([track.at(times) for track in tracks], axis=1)
         self._ball, self._ball_radius = np.full((len(times), 7), np.nan), 0.0

@@ -7,12 +7,11 @@ import numpy as np
 from PIL import Image
 
 from rondo_core.rules import SoccerRules
-from rondo_replay.drawing.colours import BACKDROP, JERSEYS, TEAMS
+from rondo_replay.drawing.colours import BACKDROP, TEAMS
 from rondo_replay.drawing.frames import Frame
 from rondo_replay.drawing.sprite import label_sprite, stamp
 from rondo_replay.games.soccer.markings import Markings
 from rondo_replay.games.soccer.view import NOTE_SECONDS
-from rondo_replay.match.humanoid import Humanoid
 from rondo_replay.match.match import Match
 from rondo_replay.video.broadcast.camera import Camera
 from rondo_replay.video.broadcast.captions import caption
@@ -30,14 +29,11 @@ SOLO_HOLD_SECONDS = 0.8
 
 
 class Broadcast:
-    """Draws frames of `size` pixels. `humanoids` come in the roster's order, and `grain` gives the grass a texture."""
+    """Draws frames of `size` pixels. `grain` gives the grass a texture."""
 
-    def __init__(
-        self, match: Match, humanoids: list[Humanoid], size: tuple[int, int], rate: float, grain: bool
-    ) -> None:
+    def __init__(self, match: Match, size: tuple[int, int], rate: float, grain: bool) -> None:
         self._match, self.size, self._raster, info = match, size, Raster(size), match.info
-        models = dict(zip((robot.model for robot in info.robots), humanoids, strict=True))
-        puppet = cache(lambda model, team: PosedModel(models[model], JERSEYS[team]))
+        puppet = cache(lambda model, team: PosedModel(match.specs[model], team))
         self._puppets = [puppet(robot.model, robot.team) for robot in info.robots]
         markings = Markings(match) if isinstance(info.game, SoccerRules) else None
         self._ground = pitch_ground(markings, info.arena.size, grain) if markings else open_ground(grain)
@@ -47,7 +43,7 @@ class Broadcast:
         self._insets = Insets(match, size[0] * 5 // 8)
         numbers = match.shirt_numbers()
         self._numbers = numbers if max(numbers.values()) > 1 else {}
-        setting = humanoids, size[0] / size[1], rate
+        setting = size[0] / size[1], rate
         self._take = lru_cache(maxsize=1)(lambda episode: Clip(match, match.episodes[episode - 1], *setting))
         self._scene = lru_cache(maxsize=1)(self._draw_scene)
 
