@@ -1,6 +1,5 @@
-"""Senses that lie, and fair play that looks like it, on robots whose motion is worked out here."""
+"""Senses that lie, and fair play that looks like it, on wheels."""
 
-import cmath
 import math
 
 import numpy as np
@@ -8,63 +7,10 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from rondo_ros.referee.state import MatchState
-from tests.deploy_ros.drivers import supervise
-from tests.deploy_ros.messages import angles, image, imu, joints, spatial_pose
-from tests.deploy_ros.test_drone import ALONE, Flight
-from tests.deploy_ros.toy_drone import write_toy_drone
-from tests.deploy_ros.toy_humanoid import CROUCH, JOINTS, STANCE, write_toy_humanoid
+from tests.deploy_ros.measured_body import UP, Y_UP, Body, freeze, swap
+from tests.deploy_ros.messages import image, imu, joints
+from tests.deploy_ros.test_drone import ALONE
 from tests.deploy_ros.toy_policy import CAMERA, write_toy_policy
-
-UP, Y_UP = np.array([0, 0, 9.81]), Rotation.from_euler("x", -90, degrees=True)
-
-
-class Body:
-    """A robot and its supervisor. `report` turns its measured place and attitude into those that are published."""
-
-    rate = 10
-
-    def __init__(self, deployment, place):
-        self.supervisor, self.rng, self.now = supervise(deployment, "blue1"), np.random.default_rng(0), 100.0
-        self.place, self.attitude = np.array(place, float), Rotation.identity()
-        self.others = {"blue2": (-1, -1, 0.1), "red1": (1, -1, 0.1), "obstacle1": (0, 1, 0), "ball": (1, 1, 0.05)}
-        self.report, self.noise, self.silent = lambda place, attitude: (place, attitude), 0.002, set()
-        self.command, self.late = np.zeros(0), 0.0
-
-    def capture(self):
-        jitter = Rotation.from_rotvec(self.rng.normal(0, self.noise, 3))
-        self.measured = self.rng.normal(self.place, self.noise), self.attitude * jitter
-        place, attitude = self.report(*self.measured)
-        poses = {name: (self.rng.normal(each, self.noise),) for name, each in self.others.items()}
-        poses["blue1"] = place, attitude.as_quat(scalar_first=True)
-        for name in self.supervisor.tracked.keys() - self.silent:
-            self.supervisor.tracked[name].receive(spatial_pose(self.now - self.late, *poses[name]), self.now)
-
-    def run(self, seconds):
-        """How long it played for, if it stopped."""
-        for step in range(round(seconds * self.rate)):
-            for _ in range(2):
-                self.now += 0.5 / self.rate
-                self.move(0.5 / self.rate)
-                self.capture()
-            self.supervisor.watchdog_heard = self.now
-            self.command = self.supervisor.step(self.now, self.now).command
-            if self.supervisor.fault:
-                return (step + 1) / self.rate
-        return None
-
-    def play(self):
-        self.run(1)
-        assert self.supervisor.objection(self.now, self.now) is None
-        self.supervisor.arm(self.now, self.now)
-        assert self.run(1) is None
-        return self
-
-    def assert_stops(self, why):
-        assert (self.run(1) or math.inf) <= 1 and why in self.supervisor.fault
-        for _ in range(25 * self.rate // 10):
-            self.run(1 / self.rate)
-            assert self.supervisor.state != "driving"
-        assert not self.supervisor.armed
 
 
 class Burger(Body):
@@ -95,15 +41,6 @@ class Burger(Body):
 def arena(deploy, policy):
     write_toy_policy(policy, speed=0.19)
     return deploy(ALONE + "obstacles: [obstacle1]")
-
-
-def freeze(robot, noise=0.0):
-    place, attitude = robot.measured
-    robot.report = lambda *_: (robot.rng.normal(place, noise), attitude)
-
-
-def swap(robot):
-    robot.report = lambda *_: (robot.rng.normal(robot.others["blue2"], 0.002), Rotation.identity())
 
 
 def lift(robot):
@@ -283,133 +220,3 @@ def test_with_no_pose_at_all_the_imu_tells(from_pixels, handle, why):
     handle(robot.play())
     handle(robot)
     robot.assert_stops(why)
-
-
-class Humanoid(Body):
-    """It sways from side to side at 2 Hz as it walks along x, and may fall."""
-
-    rate = 40
-
-    def __init__(self, deployment):
-        super().__init__(deployment, (-1, 0, 0.25))
-        self.angles, self.pitch, self.falling, self.dead = STANCE, 0.0, 0.0, set()
-
-    def move(self, seconds):
-        self.pitch = min(math.pi / 2, self.pitch + self.falling * seconds)
-        before, self.attitude = (
-            self.attitude,
-            Rotation.from_euler("xy", [0.08 * math.sin(4 * math.pi * self.now), self.pitch]),
-        )
-        self.place[0] += 0.3 * seconds
-        if "imu" not in self.dead:
-            gyro = (before.inv() * self.attitude).as_rotvec() / seconds
-            self.felt = self.rng.normal(gyro, 0.03), self.rng.normal(self.attitude.inv().apply(UP), 0.3)
-        if self.command.size and "servos" not in self.dead:
-            self.angles = self.command
-        self.supervisor.sensors["joint_angles"].receive(angles(self.now, JOINTS, self.angles), self.now)
-        for name in ("gyro", "accelerometer"):
-            self.supervisor.sensors[name].receive(imu(self.now, *self.felt), self.now)
-
-
-@pytest.fixture
-def humanoid(deploy, policy):
-    write_toy_humanoid(policy)
-    return Humanoid(deploy(ALONE))
-
-
-def raise_up(robot):
-    for _ in range(8):
-        robot.place[2] += 0.02
-        robot.run(0.025)
-
-
-@pytest.mark.parametrize(
-    ("tell", "why"),
-    [
-        (freeze, ""),
-        (lambda robot: freeze(robot, 0.002), "its pose is still while its gyro sways"),
-        (swap, "jumped"),
-        (raise_up, "is it lifted"),
-        (lambda robot: robot.dead.add("imu"), "the IMU or its bus is dead"),
-    ],
-    ids=["frozen", "frozen with noise", "swapped", "lifted", "dead imu"],
-)
-def test_a_lie_stops_a_humanoid(humanoid, tell, why):
-    tell(humanoid.play())
-    humanoid.assert_stops(why)
-
-
-def test_a_humanoid_plays_on_through_occlusions_shorter_than_the_time_out(humanoid):
-    humanoid.play()
-    for hidden in (0.2, 0.3, 0.35, 0.45):
-        for silent, seconds in (({"blue1"}, hidden), (set(), 0.9)):
-            humanoid.silent = silent
-            assert humanoid.run(seconds) is None
-
-
-def test_a_fall_is_no_lie(humanoid):
-    humanoid.play().falling = 4.0
-    assert humanoid.run(3) is None
-
-
-def test_a_humanoid_whose_pose_has_y_up_does_not_arm(humanoid):
-    humanoid.report = lambda place, attitude: (Y_UP.apply(place), Y_UP * attitude)
-    humanoid.run(1)
-    assert "y up" in humanoid.supervisor.objection(humanoid.now, humanoid.now)
-
-
-def test_a_bus_that_was_dead_before_arming_shows_on_the_way_to_the_stance(humanoid):
-    humanoid.angles, humanoid.dead = CROUCH, {"servos"}
-    humanoid.run(0.5)
-    humanoid.supervisor.arm(humanoid.now, humanoid.now)
-    humanoid.assert_stops("is the servos' bus dead")
-
-
-@pytest.mark.parametrize("noise", [0, 0.002])
-@pytest.mark.parametrize("after", [0.9, 1.5, 4.0], ids=["on the floor", "climbing", "playing"])
-def test_a_drone_whose_pose_freezes_lands_near_where_it_did(deploy, policy, after, noise):
-    write_toy_drone(policy, speed=0.4)
-    flight, rng = Flight(deploy(ALONE)), np.random.default_rng(0)
-    flight.supervisor.arm(*flight.clocks)
-    frozen_at = flight.run(after).drone.place.copy()
-    for _ in range(10 + (after < 1)):
-        x, y, z = rng.normal(frozen_at, noise)
-        flight.others["blue1"] = (x, y, 0, z)
-        flight.run(0.1)
-    assert flight.supervisor.state == "landing" and "frozen" in flight.supervisor.fault
-    flight.run(5).assert_landed()
-    assert abs(complex(*(flight.drone.place - frozen_at)[:2])) < 0.45
-
-
-@pytest.mark.parametrize(("seconds", "armed"), [(0.7, True), (1.5, False)])
-def test_a_drone_may_bounce_off_another_but_not_press_on(deploy, policy, seconds, armed):
-    write_toy_drone(policy, speed=0.4)
-    flight, rng = Flight(deploy(ALONE)).take_off().run(1), np.random.default_rng(0)
-    x, y, z = flight.drone.place
-    flight.others["red1"] = (x + 0.14, y, 0, z)
-    for _ in range(round(seconds / 0.02)):
-        flight.drone.place[:2] = rng.normal([x, y], 0.002)
-        flight.run(0.02)
-    assert flight.run(0.5).supervisor.armed == armed
-
-
-def test_drones_take_off_in_turn_so_that_one_with_anothers_pose_stays_down(deploy, policy):
-    write_toy_drone(policy)
-    flight = Flight(deploy("referee: false\nblue: [blue2, blue1]\nred: [red1]"))
-    flight.supervisor.arm(*flight.clocks)
-    flight.run(1)
-    for tick in range(1, 10):
-        flight.others["blue1"] = (0, 0, 0, 0.03 * tick)
-        flight.run(0.1)
-    assert "has risen before its turn" in flight.supervisor.fault and not flight.drone.streamed
-
-
-def test_a_drone_whose_frame_is_a_quarter_turn_off_lands(deploy, policy):
-    write_toy_drone(policy, speed=0.4)
-    flight = Flight(deploy(ALONE))
-    flight.supervisor.arm(*flight.clocks)
-    for _ in range(50):
-        place = complex(*flight.drone.place[:2]) * cmath.rect(1, math.pi / 2)
-        flight.others["blue1"] = (place.real, place.imag, 0, flight.drone.place[2])
-        flight.run(0.1)
-    assert "does not follow its velocities" in flight.supervisor.fault and abs(place) < 0.45
