@@ -61,7 +61,7 @@ class ControlLoop:
         self.supervisors: dict[str, Supervisor] = {}
         commanders = {}
         for robot in deployment.lineup.driven:
-            if flight := deployment.flight:
+            if flight := deployment.lineup.lead.spec.limits.flight:
                 commanders[self.names.index(robot.name)] = commander = CrazyflieFirmware()
                 driver = Radio(commander, flight.landing_seconds)
             else:

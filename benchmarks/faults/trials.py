@@ -124,7 +124,7 @@ def play(policy: str, seconds: float, kinds: list[str], seed: int) -> dict[str, 
     while played < seconds or due:
         loop = new_match(policy, match := int(rng.integers(2**31)))
         reasons = set(loop.start().items())
-        while loop.referee.under_way and loop.seconds < PATIENCE + loop.deployment.game.seconds:
+        while loop.referee.state.under_way and loop.seconds < PATIENCE + loop.deployment.game.seconds:
             loop.step()
             reasons |= stops(loop).items()
             played += loop.deployment.period * (loop.referee.state.phase == "playing")

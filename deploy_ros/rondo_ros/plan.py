@@ -9,7 +9,6 @@ from rondo_core.errors import RondoError
 from rondo_core.settings import validate
 from rondo_ros.config.deployment import Deployment
 from rondo_ros.config.options import ARGUMENTS, Options
-from rondo_ros.control.exciter import routine_of
 from rondo_ros.platforms.registry import platform_class
 
 ONE_ROBOT = ("robot", "op3", "excite")
@@ -42,15 +41,15 @@ def plan(launch_file: str, arguments: dict[str, str], folder: Path) -> list[Plan
 
     if launch_file == "op3":
         deployment.lineup.spec(namespace).require_robot("op3", deployment.lineup.policy(namespace).path)
-    if options.excite:
-        routine_of(deployment, namespace)
     if launch_file in ONE_ROBOT:
         robots, others = [namespace], []
     else:
         robots = [robot.name for robot in deployment.lineup.driven if launch_file == "sim" or not robot.onboard]
         others = ["recorder", "referee"]
     for name in robots:
-        platform_class(deployment, name)
+        platform = platform_class(deployment, name)
+        if options.excite:
+            platform.routine_class(deployment.hardware(name), options)
     commands = [deployment.hardware(name).profile.command.resolve(name) for name in robots]
     shared = next((topic for topic in commands if commands.count(topic) > 1), None)
     if others and not options.roster:

@@ -1,6 +1,5 @@
 """The excitation routine against the simulator's live world, without ROS: the real supervisor, on a made-up clock."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -36,10 +35,11 @@ def rehearse(
 ) -> Path:
     """`changes` to the simulated recipe make the plant. Returns the log."""
     deployment = Deployment(Options(policy=str(policy), namespace="blue1", excite=True, **options))
-    drone = _Drone() if deployment.flight else None
+    spec = deployment.lineup.lead.spec
+    drone = _Drone() if spec.limits.flight else None
     supervisor = supervise(deployment, "blue1", drone, Exciter)
-    recipe = deployment.lineup.lead.spec.provenance.recipe
-    scenario = Scenario.model_validate(recipe | deployment.venue.model_dump() | {"teams": (1, 0)} | changes)
+    recipe = spec.provenance.recipe
+    scenario = Scenario.model_validate(recipe | deployment.match_config.model_dump() | {"teams": (1, 0)} | changes)
     world = LiveWorld(scenario, seed, {0: (-0.3, 0, 0)}, {}, [], {0: drone} if drone else None)
     launcher = BallLauncher(world, deployment.pitch, 1.0, seed)
     recording = Recording(folder, "blue1", deployment.match_info([deployment.entrant("blue1")]))
@@ -49,7 +49,7 @@ def rehearse(
         launcher.tick(now)
         for left in reversed(range(substeps)):
             measured = world.step(True, [])
-            _publish(supervisor, deployment.joints, measured, now - left * world.timestep, tracked, lossless=step == 1)
+            _publish(supervisor, measured, now - left * world.timestep, tracked, lossless=step == 1)
         if step == 1:
             supervisor.bodies.update()
             supervisor.arm(now, now)
@@ -68,9 +68,7 @@ def rehearse(
     return recording.path
 
 
-def _publish(
-    supervisor: Exciter, joints: Sequence[str], measured: Measurement, now: float, tracked: bool, lossless: bool
-) -> None:
+def _publish(supervisor: Exciter, measured: Measurement, now: float, tracked: bool, lossless: bool) -> None:
     """What the simulator node would send after a physics step."""
     received, stamps = measured.received | lossless, now - measured.age.astype(float)
     for body, stream in enumerate(supervisor.tracked.values() if tracked else ()):
@@ -78,7 +76,8 @@ def _publish(
         if received[body]:
             stream.receive(messages.spatial_pose(stamps[body], (place.real, place.imag, height), orientation), now)
     own = {name: values[0] for name, values in measured.readings.items()}
-    if supervisor.on_legs:
+    if "joint_angles" in supervisor.sensors:
+        joints = supervisor.hardware.spec.outputs[0].columns
         supervisor.sensors["joint_angles"].receive(messages.angles(now, joints, own["joint_angles"]), now)
         for name in ("gyro", "accelerometer"):
             supervisor.sensors[name].receive(messages.imu(now, own["gyro"], own["accelerometer"]), now)

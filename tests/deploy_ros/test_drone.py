@@ -162,7 +162,7 @@ REASONS = {
 @pytest.mark.parametrize(("cause", "fault"), REASONS.values(), ids=REASONS)
 def test_it_lands_and_stays_down_though_the_cause_goes_away(playing, cause, fault):
     cause(playing)
-    assert (playing.run(0.7).supervisor.state, playing.supervisor.fault, playing.supervisor.message) == (
+    assert (playing.run(0.7).supervisor.state, playing.supervisor.fault, playing.supervisor.controller.message) == (
         "landing",
         fault,
         None,

@@ -25,7 +25,7 @@ def exciter(policy, **options):
 
 def sense(supervisor, now, place=0j, yaw=0.0, force=(0, 0, 9.81), posture=STANCE, twist=(0, 0)):
     supervisor.watchdog_heard = now
-    if supervisor.on_legs:
+    if "joint_angles" in supervisor.sensors:
         supervisor.sensors["joint_angles"].receive(angles(now, JOINTS, posture), now)
         for name in ("gyro", "accelerometer"):
             supervisor.sensors[name].receive(imu(now, force=force), now)

@@ -5,7 +5,9 @@ import math
 import numpy as np
 import pytest
 
+from rondo_core.errors import RondoError
 from rondo_core.log.format import Event
+from rondo_core.rules import TrackingRules
 from rondo_ros.control.timing import Pacer
 from rondo_ros.referee.referee import Referee
 from rondo_ros.referee.state import MatchState
@@ -60,10 +62,10 @@ def test_a_robot_without_a_roster_obeys_a_referee_that_it_hears(supervisor, depl
     assert step(supervisor, 0.1).fault == "waiting for the referee"
 
 
-def in_play(supervisor, steady, *events, venue=None):
+def in_play(supervisor, steady, *events, config=None):
     """The robot is armed, and hears of a match that has started."""
     events = [(0.0, event) for event in (Event(kind="start"), *events)]
-    supervisor.follow(MatchState(number=1, phase="playing", events=events, venue=venue), steady)
+    supervisor.follow(MatchState(number=1, phase="playing", events=events, venue=config), steady)
     if not supervisor.armed:
         supervisor.arm(EPOCH, steady)
     return supervisor
@@ -122,7 +124,7 @@ def test_a_ball_that_is_put_on_a_spot_does_not_seem_to_fly(deploy_soccer):
 def test_a_robot_does_not_play_on_another_pitch_than_the_referees(deploy_soccer):
     referee = Referee(deploy_soccer(TEAMS + "game: {goal_width: 0.5}"))
     heard = MatchState.model_validate_json(referee.state.model_dump_json())
-    supervisor = in_play(supervise(deploy_soccer(), "blue1"), 0, venue=heard.venue)
+    supervisor = in_play(supervise(deploy_soccer(), "blue1"), 0, config=heard.venue)
     decision = step(supervisor, 0.0)
     assert decision.fault.startswith("game.goal_width is 0.5 for the referee and 0.7 here")
     assert not decision.command.any()
@@ -143,6 +145,13 @@ def test_steps_go_on_without_readings():
     pacer = Pacer(0.1, 20)
     steps = [time for time in np.arange(0, 10, 0.05) if pacer.on_timer(time)]
     assert np.diff(steps).max() < 0.151
+
+
+def test_a_game_without_a_judge_is_refused(deploy):
+    deployment = deploy()
+    deployment.game = TrackingRules()
+    with pytest.raises(RondoError, match="no judge for the game 'tracking'"):
+        Referee(deployment)
 
 
 def test_every_evader_has_to_be_captured(deploy):

@@ -13,7 +13,8 @@ from rondo_core.policy_file import PolicyFile
 from rondo_core.profile import Service
 from rondo_replay.analysis.verification import verify
 from rondo_replay.match.match import load_match
-from rondo_ros.nodes.rotors import fill_request
+from rondo_ros.config.deployment import PROFILES
+from rondo_ros.nodes.drivers import fill_request
 from tests.deploy_ros.toy_drone import HEIGHT, write_toy_drone
 from tests.ros.console import wait_for, winner
 from tests.ros.crazyswarm import (
@@ -59,6 +60,36 @@ def test_a_watchdog_that_is_ended_with_its_dead_policy_node_lands_the_drone_firs
     nodes.end()  # As a launch does.
     wait_for(lambda: drone.parked or drone.fell, "the landing")
     assert (drone.fell, nodes["/blue1/watchdog"].returncode) == (False, 0)
+
+
+CLUMSY = """
+from rondo_ros import AerialPlatform
+
+class Clumsy(AerialPlatform):
+    def stop(self):
+        self.lights.off()
+"""
+
+
+@pytest.mark.parametrize("lander", ["policy", "watchdog"])
+def test_a_drone_lands_although_a_labs_stop_fails(console, nodes, tmp_path, lander):
+    write_toy_drone(tmp_path / "toy.onnx", speed=0.1)
+    (tmp_path / "lab.py").write_text(CLUMSY)
+    (tmp_path / "own.yaml").write_text(f"{(PROFILES / f'{PROFILE}.yaml').read_text()}platform: lab.py:Clumsy\n")
+    roster = tmp_path / "lab.yaml"
+    roster.write_text("policy: toy.onnx\nprofile: own.yaml\nblue: [blue1]\nred: [red1]\nreferee: false\n")
+    drone = Crazyswarm(console.node)
+    drone.serve()
+    nodes.launch("robot", roster=roster, namespace="blue1")
+    console.arm("/blue1/policy")
+    wait_for(lambda: drone.velocity[1], "the policy to play")
+    if lander == "policy":
+        console.call("/blue1/disarm")
+    else:
+        nodes["/blue1/policy"].kill()
+    wait_for(lambda: drone.parked or drone.fell, "the landing")
+    node = nodes[f"/blue1/{lander}"]
+    assert (drone.fell, node.wait(20)) == (False, 1) and "no attribute 'lights'" in node.output
 
 
 def test_every_stop_is_a_landing(console, nodes, drone):

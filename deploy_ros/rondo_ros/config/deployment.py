@@ -8,7 +8,6 @@ from rondo_core.camera import IMAGE, Camera
 from rondo_core.colour import ColourFit, read_colour
 from rondo_core.controller import JOINT_ANGLES
 from rondo_core.errors import RondoError
-from rondo_core.flight import HEIGHT_TOLERANCE, SILENCE_SECONDS
 from rondo_core.frames import Framer
 from rondo_core.guard import Guard
 from rondo_core.lens import Lens, read_camera_info
@@ -19,8 +18,10 @@ from rondo_core.readings import GAME_MEMORY, MESSAGES, OBJECTS, TWIST, VELOCITY,
 from rondo_core.rules import BALL, CustomRules, is_solo
 from rondo_core.settings import suggest, validate
 from rondo_core.yaml_file import YamlFile
-from rondo_ros.config.dimensions import implausible_lengths
+from rondo_ros.config.dimensions import check_lengths
 from rondo_ros.config.fields import FieldMap
+from rondo_ros.config.kinds import WORLD_VELOCITY as WORLD_VELOCITY  # For `rondo check`.
+from rondo_ros.config.kinds import kind_of
 from rondo_ros.config.lineup import Lineup
 from rondo_ros.config.match_config import MatchConfig
 from rondo_ros.config.mocap import MocapTopic
@@ -46,14 +47,14 @@ DERIVED_READINGS = (
 MEAN_READINGS = ("gyro", "accelerometer")
 """A policy takes their means over the last control period."""
 BODY_READINGS = ("odometry", JOINT_ANGLES, *MEAN_READINGS)
-WORLD_VELOCITY = Signal(name="command", shape=(3,), unit=("m/s",) * 3, frame="world", columns=("x", "y", "z"))
-"""What a drone's driver is sent."""
 
 
 @dataclass(frozen=True)
 class Hardware:
     """One robot's profile, fitted to the policy's inputs and output."""
 
+    spec: PolicySpec
+    """With its own body's name, radius and limits."""
     command: FieldMap
     readings: dict[str, FieldMap]
     profile: Profile
@@ -65,14 +66,17 @@ class Hardware:
 
 @dataclass(frozen=True)
 class PoseSource:
-    topic: str
     settings: MocapTopic | PoseTopic
-    body: str = ""
-    """Its name in a message that carries many."""
+    body: str
+    """Its name in its topic, or in a message that carries many."""
     own_frame: bool = False
     """Its frame is the robot's own, whatever the messages' `frame_id`, and lies at `origin`."""
     origin: tuple[float, float, float] = (0.0, 0.0, 0.0)
     """x, y and yaw, in the arena's frame."""
+
+    @property
+    def topic(self) -> str:
+        return self.settings.resolve(self.body)
 
 
 class Deployment:
@@ -80,26 +84,18 @@ class Deployment:
         self.options = options
         self.lineup = Lineup(options)
         self.roster = roster = self.lineup.roster
-        self.period = 1 / self.lineup.lead.spec.control_rate
-        self.venue = self._venue()
-        self.game, self.arena, self.pitch = self.venue.game, self.venue.arena, self.venue.pitch
+        lead, self.timeout = self.lineup.lead.spec, roster.guard.timeout
+        self.period, self.kind = 1 / lead.control_rate, kind_of(lead.limits)
+        file = YamlFile.read(Path(options.roster).expanduser()) if options.roster else None
+        self.match_config = match = self._match_config(file)
+        self.game, self.arena, self.pitch = match.game, match.arena, match.pitch
         self.solo = is_solo(self.game)
         """It is a skill, which needs no arena."""
-        self.joints = _joints(self.lineup.lead.spec)
-        """Those that a command has targets for. A robot on wheels has none."""
-        self.flight = self.lineup.lead.spec.limits.flight
-        """In a match of drones."""
-        self.kind = "rotors" if self.flight else "legs" if self.joints else "wheels"
-        self.timeout = roster.guard.timeout
-        if options.roster and self.timeout < 2 * self.period:
-            raise RondoError(
-                f"{options.roster}: guard.timeout should be at least two control periods, {2 * self.period:g} s"
-            )
-        self._check_flight()
-        if options.roster and (
-            implausible := next(implausible_lengths(roster, self.venue, self.lineup.lead.spec), None)
-        ):
-            raise YamlFile.read(Path(options.roster).expanduser()).error(*implausible)
+        if file:
+            if self.timeout < 2 * self.period:
+                raise RondoError(f"{file}: guard.timeout should be at least two control periods, {2 * self.period:g} s")
+            self.kind.check_guard(roster.guard, file)
+            check_lengths(roster, match, lead, file)
         if taken := {member.name for member in roster.robots} & {*self.arena.object_names}:
             raise RondoError(f"{options.roster}: {min(taken)} names an object of the game; give the robot another name")
         self.robots = {member.name: member for member in roster.robots}
@@ -115,25 +111,23 @@ class Deployment:
         return Guard(self.lineup.spec(name).limits, self.arena, self.roster.guard)
 
     def service(self, name: str, action: str) -> str:
-        """Where a robot's policy node takes a request. A Crazyflie's driver has the name /<robot>/arm for itself."""
-        return f"/{name}/policy/arm" if self.flight and action == "arm" else f"/{name}/{action}"
+        """Where a robot's policy node takes a request."""
+        return f"/{name}/{self.kind.arm_service if action == 'arm' else action}"
 
     def hardware(self, name: str) -> Hardware:
         """Of a robot that a policy drives."""
-        policy, spec = self.lineup.policy(name), self.lineup.spec(name)
-        profile = self._profile(path := self._profile_path(self.robots[name], spec))
+        policy, spec, lead = self.lineup.policy(name), self.lineup.spec(name), self.lineup.lead
+        path, profile = self._profile(self.robots[name], spec)
         spec.require_robot(profile.robot, policy.path)
-        if spec.limits.flight != self.flight:
-            heights = [
-                f"at {each.height:g} m" if each else "on the floor" for each in (spec.limits.flight, self.flight)
-            ]
+        if spec.limits.flight != lead.spec.limits.flight:
+            flights = spec.limits.flight, lead.spec.limits.flight
+            own, leads = (f"at {each.height:g} m" if each else "on the floor" for each in flights)
             raise RondoError(
-                f"{policy.path} plays {heights[0]}, and {self.lineup.lead.path} {heights[1]}; "
+                f"{policy.path} plays {own}, and {lead.path} {leads}; "
                 "the robots of a match must fly alike, or not at all"
             )
-        if self.flight and profile.flight is None:
-            raise RondoError(f"{path} has no 'flight', which {policy.path} needs in order to land")
-        elsewhere = (IMAGE, TWIST.name, MESSAGES, *DERIVED_READINGS, *(["odometry"] if self.flight else []))
+        self.kind.check_profile(profile, path, policy.path)
+        elsewhere = (IMAGE, TWIST.name, MESSAGES, *DERIVED_READINGS, *self.kind.derived_readings)
         signals, readings = [signal for signal in spec.readings if signal.name not in elsewhere], {}
         custom = {
             each.name: _plain_array(each, spec.control_rate) for each in signals if each.name not in BODY_READINGS
@@ -154,34 +148,34 @@ class Deployment:
             if profile.twist is None:
                 raise RondoError(f"{path} has no 'twist', which {policy.path} needs")
             twist = FieldMap(profile.twist, TWIST, f"{path}: twist")
-        command = FieldMap(profile.command, WORLD_VELOCITY if self.flight else spec.outputs[0], f"{path}: command")
-        return Hardware(command, readings, profile, camera, twist)
+        command = FieldMap(profile.command, self.kind.command or spec.outputs[0], f"{path}: command")
+        return Hardware(spec, command, readings, profile, camera, twist)
 
     def pose_sources(self) -> dict[str, PoseSource]:
         """For each robot, the ball and each obstacle that is not fixed, by its name in the log."""
         sources, mocap = {}, self.roster.mocap
         for name, member in self.robots.items():
-            if member.mocap or not (member.start or self.flight):
-                sources[name] = _tracked(mocap, member.mocap or name)
+            if member.mocap or not (member.start or self.kind.shares_pose):
+                sources[name] = PoseSource(mocap, member.mocap or name)
                 continue
-            path = self._profile_path(member, self.lineup.lead.spec)
-            if (pose := self._profile(path).pose) is None:
+            path, profile = self._profile(member, self.lineup.lead.spec)
+            if profile.pose is None:
                 reason = "gives it a 'start'" if member.start else "gives it no 'mocap'"
                 raise RondoError(f"{path} has no 'pose', which {name} needs since the roster {reason}")
-            sources[name] = PoseSource(pose.resolve(name), pose, name, bool(member.start), member.start or (0, 0, 0))
+            sources[name] = PoseSource(profile.pose, name, bool(member.start), member.start or (0, 0, 0))
         for name, obstacle in zip(self.arena.obstacle_names, self.roster.obstacles, strict=True):
             if obstacle.mocap:
-                sources[name] = _tracked(mocap, obstacle.mocap)
-        sources |= {name: _tracked(mocap, name) for name in self.arena.object_names}
+                sources[name] = PoseSource(mocap, obstacle.mocap)
+        sources |= {name: PoseSource(mocap, name) for name in self.arena.object_names}
         if self.pitch:
-            sources[BALL] = _tracked(self.roster.ball, self.roster.ball.mocap)
+            sources[BALL] = PoseSource(self.roster.ball, self.roster.ball.mocap)
         return sources
 
     def entrant(self, name: str) -> Entrant:
         """A robot that a policy drives, as its own node knows it."""
         policy = self.lineup.policy(name)
-        credit = {"player": policy.path.name, "policy_sha256": policy.sha256}
-        credit = {"player": PLAYER} if self.options.excite else credit
+        own = {"player": policy.path.name, "policy_sha256": policy.sha256}
+        credit = {"player": PLAYER} if self.options.excite else own
         return self._entrant(name, policy.spec).model_copy(update=credit)
 
     def match_info(self, known: Iterable[Entrant] = ()) -> MatchInfo:
@@ -199,35 +193,19 @@ class Deployment:
 
     def _entrant(self, name: str, spec: PolicySpec) -> Entrant:
         team, spec = self.roster.side_of(name), spec.for_shirt(self.roster.shirt_of(name))
-        holonomic = spec.outputs[0].columns == VELOCITY.columns
-        return Entrant(
-            name=name, team=team, radius=spec.radius, model=spec.robot, joints=_joints(spec), holonomic=holonomic
-        )
+        columns = spec.outputs[0].columns
+        joints, holonomic = columns if spec.limits.poses else (), columns == VELOCITY.columns
+        return Entrant(name=name, team=team, radius=spec.radius, model=spec.robot, joints=joints, holonomic=holonomic)
 
-    def _check_flight(self) -> None:
-        if not self.flight:
-            return
-        source, ceiling, least = self.options.roster, self.roster.guard.ceiling, self.flight.height + HEIGHT_TOLERANCE
-        if self.timeout > SILENCE_SECONDS / 2:
-            raise RondoError(
-                f"{source}: guard.timeout should be at most {SILENCE_SECONDS / 2:g} s for drones, "
-                f"which stop their motors after {SILENCE_SECONDS:g} s without a command"
-            )
-        if ceiling and ceiling <= least:
-            raise RondoError(
-                f"{source}: guard.ceiling should be over {least:g} m, as the policy flies at {self.flight.height:g} m"
-            )
-
-    def _venue(self) -> MatchConfig:
-        lead, roster, source = self.lineup.lead, self.roster, self.options.roster or self.lineup.lead.path
+    def _match_config(self, file: YamlFile | None) -> MatchConfig:
+        """The lead policy's game and arena, with the roster's changes."""
+        lead, roster, source = self.lineup.lead, self.roster, file or self.lineup.lead.path
         game, arena = lead.spec.game, lead.spec.arena
         if misfit := roster.misfit(game.name):
             raise RondoError(f"{lead.path} plays {game.name}, but {source} {misfit}; change the policy or the roster")
         changes = {**roster.arena.model_dump(exclude_unset=True), "obstacles": len(roster.obstacles)}
         values = {"game": game.model_dump() | roster.game, "arena": arena.model_dump() | changes}
-        return validate(
-            MatchConfig, values, YamlFile.read(Path(source).expanduser()) if self.options.roster else source
-        )
+        return validate(MatchConfig, values, source)
 
     def simulated_camera(self, name: str) -> SimulatedCamera:
         """Of a robot whose policy has a camera: one that errs just as the roster says that the real one does."""
@@ -254,18 +232,14 @@ class Deployment:
             raise RondoError(f"{lens_path}: {error}") from None
 
     def _file(self, argument: str, key: str | None) -> Path | None:
-        if (choice := argument or key or NO_FILE) == NO_FILE:
-            return None
-        return (Path() if argument else self.lineup.folder) / Path(choice).expanduser()
+        name, folder = self.lineup.named(argument, key or NO_FILE)
+        return None if name == NO_FILE else folder / Path(name).expanduser()
 
-    def _profile(self, path: Path) -> Profile:
-        profile = read_profile(path)
-        return profile.namespaced() if self.roster.namespaced else profile
-
-    def _profile_path(self, member: Member, spec: PolicySpec) -> Path:
+    def _profile(self, member: Member, spec: PolicySpec) -> tuple[Path, Profile]:
         robot = spec.for_shirt(self.roster.shirt_of(member.name)).robot
-        choice = self.options.profile or member.profile or self.roster.profile or robot
-        return locate_profile(choice, Path() if self.options.profile else self.lineup.folder)
+        path = locate_profile(*self.lineup.named(self.options.profile, member.profile or self.roster.profile or robot))
+        profile = read_profile(path)
+        return path, profile.namespaced() if self.roster.namespaced else profile
 
 
 def locate_profile(choice: str, folder: Path) -> Path:
@@ -283,11 +257,3 @@ def _plain_array(signal: Signal, rate: float) -> Sensor:
     fields = {f"data[{index}]": {column: 1.0} for index, column in enumerate(signal.columns)}
     kind = "std_msgs/msg/Float64MultiArray"
     return Sensor(topic=signal.name, type=kind, reliability="best_effort", rate=rate, fields=fields)
-
-
-def _tracked(settings: MocapTopic, body: str) -> PoseSource:
-    return PoseSource(settings.resolve(body), settings, body)
-
-
-def _joints(spec: PolicySpec) -> tuple[str, ...]:
-    return spec.outputs[0].columns if spec.limits.poses else ()

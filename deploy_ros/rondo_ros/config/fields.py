@@ -11,6 +11,11 @@ from rondo_core.readings import Signal
 from rondo_core.settings import suggest
 
 
+def nested(message: Any, path: list[str]) -> Any:
+    """A field within fields, or None if the message has none such."""
+    return reduce(lambda parent, name: getattr(parent, name, None), path, message)
+
+
 class FieldMap:
     """fields = weights @ columns + offsets. Joints are found by name, so their order never matters."""
 
@@ -35,7 +40,7 @@ class FieldMap:
     def check(self, blank: Any) -> None:
         """Refuse fields that a blank message of the channel's type does not have."""
         for field, (path, key) in zip(self._fields, self._paths, strict=True):
-            value = reduce(lambda parent, name: getattr(parent, name, None), path, blank)
+            value = nested(blank, path)
             if not key:
                 fits = isinstance(value, float)
             else:  # rclpy keeps numbers in an array.array, and joints' names in a list beside it.

@@ -22,22 +22,22 @@ class Lineup:
     def __init__(self, options: Options) -> None:
         roster_path = Path(options.roster).expanduser()
         roster = read_roster(roster_path) if options.roster else None
-        self.folder = roster_path.parent
+        self._folder = roster_path.parent
         self._load = cache(_load)
 
         def code(argument: str, key: str | None) -> str:
-            name = argument or key or ""
-            return anchored_code(name, Path() if argument else self.folder) if names_code(name) else SCRIPTED
+            name, folder = self.named(argument, key)
+            return anchored_code(name, folder) if names_code(name) else SCRIPTED
 
         def locate(argument: str, key: str | None) -> Path | None:
-            if (name := argument or key or SCRIPTED) == SCRIPTED or names_code(name):
-                return None
-            return Path(argument).expanduser() if argument else self.folder / Path(key or "").expanduser()
+            name, folder = self.named(argument, key or SCRIPTED)
+            return None if name == SCRIPTED or names_code(name) else folder / Path(name).expanduser()
 
         policy = locate(options.policy, roster.policy if roster else None)
         opponent = locate(options.opponent, roster.opponent if roster else None)
-        own = {robot.name: locate("", robot.policy) for robot in (roster.robots if roster else ()) if robot.policy}
-        for robot in roster.robots if roster else ():
+        members = roster.robots if roster else []
+        own = {robot.name: locate("", robot.policy) for robot in members if robot.policy}
+        for robot in members:
             if names_code(robot.policy or ""):
                 raise RondoError(
                     f"{roster_path}: a controller plays a whole side, not {robot.name}; name it as 'opponent'"
@@ -68,6 +68,10 @@ class Lineup:
             self._single_out(options.namespace)
         self.driven = [robot for robot in self.roster.robots if self._paths[robot.name] or robot.onboard]
         """The robots that have a policy node, here or onboard."""
+
+    def named(self, argument: str, key: str | None) -> tuple[str, Path]:
+        """A launch's argument, or else the roster's key, with the folder from which a path in it counts."""
+        return (argument, Path()) if argument else (key or "", self._folder)
 
     def policy(self, name: str) -> PolicyFile:
         """Refuses one that was not made for this place in this game."""

@@ -57,7 +57,7 @@ class Authority:
 
     @property
     def in_control(self) -> bool:
-        return self._supervisor.armed or self._platform.stopping(self._supervisor.last_command)
+        return self._supervisor.armed or self._platform.stopping(self._supervisor.controller.last_command)
 
     def pulse(self, steady: float) -> Pulse:
         watchdogs = tuple(name for name, heard in self._watchdogs.items() if steady - heard <= self._timeout)

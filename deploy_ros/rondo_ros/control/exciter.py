@@ -3,13 +3,11 @@
 import numpy as np
 
 from rondo_core.controller import Decision, Status
-from rondo_core.errors import RondoError
 from rondo_core.readings import Readings
 from rondo_core.rules import BALL
-from rondo_ros.config.deployment import Deployment
-from rondo_ros.control import routine
 from rondo_ros.control.supervisor import Supervisor
 from rondo_ros.platforms.platform import Platform
+from rondo_ros.platforms.routine import HOME
 
 UPRIGHT = 4.9
 """The least that the accelerometer reads along the trunk, in m/s², unless that leans by over 60°."""
@@ -18,9 +16,12 @@ UPRIGHT = 4.9
 class Exciter(Supervisor):
     def __init__(self, platform: Platform) -> None:
         deployment, options = platform.deployment, platform.deployment.options
-        super().__init__(platform, routine_of(deployment, platform.name))
-        self.on_legs = platform.guard.on_legs
-        self.spare += [self.tracked[BALL], *([self.vital.pop("pose")] if self.on_legs else [])]
+        routine = platform.routine_class(platform.hardware, options)
+        super().__init__(platform, routine)
+        self._roams = routine.roams
+        self.spare.append(self.tracked[BALL])
+        if not self._roams:
+            self.spare.append(self.vital.pop("pose"))
         self._radius, self._length = options.radius, round(options.seconds / deployment.period)
         self._middle, self._steps = 0j, 0
 
@@ -42,12 +43,12 @@ class Exciter(Supervisor):
 
     def objection(self, now: float, steady: float) -> str | None:
         corners = (self._position or 0j) + self._radius * np.array([1 + 1j, -1 - 1j])
-        if not self.on_legs and any(self._controller.guard.fault({}, {}, corner) for corner in corners):
+        if self._roams and any(self.platform.guard.fault({}, {}, corner) for corner in corners):
             return f"a circle of {self._radius:g} m about it leaves the geofence; move it, or give a smaller radius"
         return super().objection(now, steady) or self._fallen()
 
     def _hindrance(self) -> str | None:
-        strayed = not self.on_legs and abs((self._position or 0j) - self._middle) > self._radius
+        strayed = self._roams and abs((self._position or 0j) - self._middle) > self._radius
         return "outside the routine's circle" if strayed else self._fallen() or super()._hindrance()
 
     def _fallen(self) -> str | None:
@@ -55,17 +56,8 @@ class Exciter(Supervisor):
         return "it is not upright" if force is not None and force[2] < UPRIGHT else None
 
     def _readings(self, now: float) -> Readings:
-        if self.on_legs:
+        if not self._roams:
             return self._sensed()
         tracks = self.bodies.tracks
         home = (self._middle - tracks.position[0, 0]) * tracks.heading[0, 0].conjugate() / self._radius
-        return self._sensed() | {routine.HOME: np.array([home.real, home.imag])}
-
-
-def routine_of(deployment: Deployment, name: str) -> routine.Routine:
-    spec, options, profile = deployment.lineup.spec(name), deployment.options, deployment.hardware(name).profile
-    if unknown := sorted({*profile.unloaded} - {*deployment.joints}):
-        raise RondoError(f"the profile's 'unloaded' names {unknown[0]}, which is no joint of {spec.robot}")
-    if deployment.joints:
-        return routine.on_legs(spec, profile.unloaded, options.swing)
-    return routine.in_the_air(spec, options.radius) if deployment.flight else routine.on_wheels(spec)
+        return self._sensed() | {HOME: np.array([home.real, home.imag])}

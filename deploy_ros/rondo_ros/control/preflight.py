@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from rondo_core.profile import Topic
 from rondo_ros.config.mocap import DRIVERS, NAMED_POSES, RIGID_BODIES
 from rondo_ros.control.supervisor import POLICY_HEARTBEAT, Supervisor
+from rondo_ros.inputs.camera_stream import CameraStream
 from rondo_ros.inputs.stream import Stream
 
 LISTEN_SECONDS = 1.0
@@ -66,17 +67,14 @@ def _stream_problem(stream: Stream, supervisor: Supervisor, publishers: Graph, n
         if stream.complaint:
             return stream.complaint
         if not (offers := publishers(stream.topic)):
-            others = (
-                "".join(f", or {topic}" for topic in supervisor.camera.others) if stream is supervisor.camera else ""
-            )
+            others = "".join(f", or {topic}" for topic in stream.others) if isinstance(stream, CameraStream) else ""
             return f"is silent: nothing publishes it{others}" + (_other_mocap(publishers) if stream in tracked else "")
         return _mismatch(stream.settings, offers, we_publish=False) or "is silent, though it has a publisher"
     if now - stream.heard_since < LISTEN_SECONDS:
         return "has only just been heard; try again in a second"
     expected = stream.settings.rate
-    if (
-        stream is not supervisor.pace or stream is supervisor.camera
-    ):  # These are read once a control step, and need be no faster.
+    # These are read once a control step, and need be no faster.
+    if stream is not supervisor.pace or stream is supervisor.camera:
         expected = min(expected, 1 / supervisor.deployment.period)
     if (rate := stream.rate(now)) < LEAST_RATE * expected:
         return f"is slow: {rate:.1f} Hz, where {expected:g} Hz is expected"

@@ -22,7 +22,6 @@ from rondo_ros.platforms.platform import DISARM_SECONDS, Platform
 from rondo_ros.referee.state import MatchState
 
 POLICY_HEARTBEAT, WATCHDOG_HEARTBEAT = "policy/heartbeat", "watchdog/heartbeat"
-UNDER_WAY = ("countdown", "playing")
 
 
 class Supervisor:
@@ -56,8 +55,8 @@ class Supervisor:
         """The streams that it cannot play without."""
         self.pace = self.vital.get(JOINT_ANGLES) or next(iter(self.vital.values()))
         """The stream whose arrivals set off control steps. A humanoid's are faster than its camera."""
-        self.streams = [*self.sensors.values(), *self.tracked.values(), *platform.witnesses.values()]
-        self.spare: list[Stream] = [*platform.witnesses.values(), *(self.tracked.values() if self.blind else ())]
+        self.streams = [*self.sensors.values(), *self.tracked.values(), *platform.monitor.witnesses]
+        self.spare: list[Stream] = [*platform.monitor.witnesses, *(self.tracked.values() if self.blind else ())]
         """Those of `streams` that it uses if they are there, and arms without unless they are `vital`."""
         self.clock = ClockWatch(deployment.options.use_sim_time, deployment.timeout)
         self.armed = self.emergency = self.finished = False
@@ -68,7 +67,7 @@ class Supervisor:
         self._refereed = deployment.roster.referee
         self._upset: str | None = None
         policy = deployment.lineup.policy(name)
-        self._controller = Controller(routine or policy, platform.guard)
+        self.controller = Controller(routine or policy, platform.guard)
         self._senses = policy.spec.senses
         self._told = next((signal.shape for signal in policy.spec.readings if signal.name == GAME_MEMORY), None)
         """The shape of the game's memory, if it needs the referee to tell it that."""
@@ -90,7 +89,7 @@ class Supervisor:
             return busy
         if not self.armed:
             return Status.EMERGENCY if self.emergency else Status.DISARMED
-        if not self._controller.ready:
+        if not self.controller.ready:
             return Status.STOPPED if self.fault else Status.RISING
         if self.match.phase != "playing":
             return Status.WAITING
@@ -101,27 +100,18 @@ class Supervisor:
     @property
     def dispute(self) -> str | None:
         """How the referee's game or arena differs from the one that this robot would play by, if it does."""
-        if not (difference := self.match.venue and self.match.venue.difference(self.deployment.venue)):
+        if not (difference := self.match.venue and self.match.venue.difference(self.deployment.match_config)):
             return None
         key, theirs, ours = difference
         return f"{key} is {theirs} for the referee and {ours} here; give both one roster that sets it"
 
     @property
-    def last_command(self) -> np.ndarray:
-        return self._controller.last_command
-
-    @property
-    def message(self) -> np.ndarray | None:
-        """What its last step says to its teammates."""
-        return self._controller.message
-
-    @property
     def concerns(self) -> list[str]:
         waiting = self.state in (Status.RISING, Status.WAITING)
-        return list(self.platform.concerns(self.last_command)) if waiting else []
+        return list(self.platform.concerns(self.controller.last_command)) if waiting else []
 
     def arm(self, now: float, steady: float) -> None:
-        self._controller.reset()
+        self.controller.reset()
         self.platform.arm()
         self.armed, self.fault, self._last_sound = True, None, steady
         if not self._refereed:
@@ -139,7 +129,7 @@ class Supervisor:
         """A referee that has been heard is obeyed from then on, whatever the roster says."""
         if match.restarts != self.match.restarts:
             self.bodies.restart_spot = match.restarts[-1] if match.restarts else None
-        ended = self._refereed and self.match.phase in UNDER_WAY and match.phase not in UNDER_WAY
+        ended = self._refereed and self.match.under_way and not match.under_way
         self.match, self._refereed, self._referee_heard = match, True, steady
         if not self.platform.stays_armed and (ended or self._captured):
             self.disarm()
@@ -154,7 +144,7 @@ class Supervisor:
             for stream in filter(None, [*self.streams, self.twist, *(self.radio or ())]):
                 stream.forget()
             if self.clock.hung:  # The watchdog may have moved a humanoid since its last targets.
-                self._controller.reset()
+                self.controller.reset()
                 self.platform.wake(gap)
         return bool(upset) or self.clock.stopped
 
@@ -163,7 +153,7 @@ class Supervisor:
         self._adopt_pose(now)
         upset, self._upset = self._upset, None
         platform = self.platform
-        if danger := platform.danger(now, self.last_command, self.armed, self.match):
+        if danger := platform.danger(now, self.controller.last_command, self.armed, self.match):
             # A robot that stands still no longer shows a lie of its senses, so it must not drive on by itself.
             self.fault = self.fault or upset or danger
             self.disarm()
@@ -175,13 +165,13 @@ class Supervisor:
             if not (self.armed and ages):
                 return self._rest(steady)
         if waiting and "pose" not in ages:
-            decision = self._controller.stand(Status.WAITING, self._sensed(), ages, None)
+            decision = self.controller.stand(Status.WAITING, self._sensed(), ages, None)
         elif reason := upset or self._hindrance() or (None if waiting else self._lost_object(now)):
             decision = self._stop(reason)
         elif waiting:
-            decision = self._controller.stand(self.state, self._sensed(), ages, self._position)
+            decision = self.controller.stand(self.state, self._sensed(), ages, self._position)
         else:
-            decision = self._controller.step(self._readings(now), ages, self._position)
+            decision = self.controller.step(self._readings(now), ages, self._position)
         if decision.fault is None or isinstance(decision.fault, Status):
             self.fault, self._last_sound = None, steady
         else:
@@ -203,7 +193,7 @@ class Supervisor:
                 return "it has been captured; arm it when the match is over"
             if self._refereed and steady - self._referee_heard > self.deployment.timeout:
                 return "no referee is heard, and it does not take off to wait for one"
-        fault = self._controller.guard.fault(sensed, {"watchdog": steady - self.watchdog_heard}, self._position)
+        fault = self.controller.guard.fault(sensed, {"watchdog": steady - self.watchdog_heard}, self._position)
         return self.dispute or fault or self._stray_obstacle()
 
     def ages(self, now: float, steady: float) -> dict[str, float]:
@@ -213,14 +203,6 @@ class Supervisor:
             ages["referee"] = steady - self._referee_heard
         return ages
 
-    def present(self, now: float) -> np.ndarray:
-        """Which moving bodies the policy is told of."""
-        captured = self.match.captured
-        fresh = self.bodies.ages(now) <= self._senses.timeout
-        if flight := self.deployment.flight:  # A drone that has landed would pass for one that still plays.
-            fresh &= ~flight.below(self.bodies.heights)
-        return fresh & [name not in captured for name in self.bodies.moving]
-
     @property
     def _captured(self) -> bool:
         return self.match.phase == "playing" and self.name in self.match.captured
@@ -228,6 +210,12 @@ class Supervisor:
     @property
     def _position(self) -> complex | None:
         return self.bodies.tracks.position[0, self._index] if "pose" in self.vital else None
+
+    def _present(self, now: float) -> np.ndarray:
+        """Which moving bodies the policy is told of. A drone that has landed would pass for one that still plays."""
+        bodies, captured = self.bodies, self.match.captured
+        in_play = ~self.deployment.kind.out_of_play(bodies.heights) & [name not in captured for name in bodies.moving]
+        return in_play & (bodies.ages(now) <= self._senses.timeout)
 
     def _adopt_pose(self, now: float) -> None:
         """An optional pose is vital from when it is heard, until the robot is disarmed and the pose has gone."""
@@ -270,12 +258,12 @@ class Supervisor:
         self._last_sound = steady
         if self.armed:
             self.fault = None
-        elif self._controller.guard.halted(self.last_command):
-            self._controller.reset()  # Others may move it now, which would make its last targets a leap.
+        elif self.controller.guard.halted(self.controller.last_command):
+            self.controller.reset()  # Others may move it now, which would make its last targets a leap.
         return self._stop(self.state)
 
     def _stop(self, reason: str) -> Decision:
-        return self._controller.stop(reason, self.platform.posture())
+        return self.controller.stop(reason, self.platform.posture())
 
     def _sensed(self) -> Readings:
         sensed = {name: value for name, stream in self.sensors.items() if (value := stream.reading()) is not None}
@@ -286,7 +274,7 @@ class Supervisor:
         if self.blind:
             twist = {TWIST.name: self.twist.wanted(now)} if self.twist else {}
             return {**self._sensed(), **twist, **told, "shirt": np.flatnonzero(self._viewpoint.team == self._index)}
-        bodies, present, arena, pitch = self.bodies, self.present(now), self.deployment.arena, self.deployment.pitch
+        bodies, present, arena, pitch = self.bodies, self._present(now), self.deployment.arena, self.deployment.pitch
         scene = bodies.tracks, present[None], bodies.obstacles
         inbox = self.radio.inbox(now) if self.radio else None
         with np.errstate(all="ignore"):  # What is not finite is the guard's to report.

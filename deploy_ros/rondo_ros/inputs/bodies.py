@@ -36,7 +36,7 @@ class Bodies:
         self._ball_radius = deployment.pitch.rules.ball_radius if deployment.pitch else 0.0
         self.moving = deployment.moving
         """The bodies of `tracks`: blue, red, and then any ball or objects."""
-        self._spatial = bool(deployment.joints or deployment.flight)
+        self._spatial = deployment.kind.spatial
         self.frames = ArenaFrame(deployment.roster.mocap.frame)
         sights: dict[str, Callable[[Any, Transform], Sighting]] = dict.fromkeys(deployment.robots, bystander_sighting)
         sights |= {robot.name: robot_sighting for robot in deployment.lineup.driven}

@@ -44,17 +44,11 @@ class Stream:
         stamp = header.stamp.sec + header.stamp.nanosec * 1e-9 if header else now
         try:
             value = self._decode(message)
-        except RondoError as error:
-            self.complaint = str(error)
-            return False
-        if stamp > now + AHEAD_SECONDS:
-            self.complaint = f"is stamped {stamp - now:.2f} s ahead of this clock; synchronise the clocks"
-            return False
-        if stamp <= self.stamp:
-            self.complaint = "has stamps that do not advance"
-            self.out_of_order += header is not None
-            return False
-        try:
+            if stamp > now + AHEAD_SECONDS:
+                raise RondoError(f"is stamped {stamp - now:.2f} s ahead of this clock; synchronise the clocks")
+            if stamp <= self.stamp:
+                self.out_of_order += header is not None
+                raise RondoError("has stamps that do not advance")
             for watcher in self.watchers:
                 watcher(value, stamp)
         except RondoError as error:

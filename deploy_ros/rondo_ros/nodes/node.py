@@ -41,6 +41,7 @@ class RondoNode(Node):
         refusal = SetParametersResult(successful=False, reason="parameters are read once, at the start")
         self.add_on_set_parameters_callback(lambda _: refusal)
         self.finished = False
+        self._failure: BaseException | None = None
         self.robot = self.get_namespace().strip("/")
 
     def create_publisher(self, *arguments: Any, **options: Any) -> Any:
@@ -57,6 +58,10 @@ class RondoNode(Node):
         """
         follow = simulated and self.deployment.options.use_sim_time
         return self.create_timer(seconds, callback, clock=None if follow else Clock(clock_type=ClockType.STEADY_TIME))
+
+    def fail(self, error: BaseException) -> None:
+        """Raise this once the node has closed, so that it cuts no stop short."""
+        self._failure = self._failure or error
 
     def close(self, reason: str) -> None:
         """The node's last act, however it ends. It can still publish."""
@@ -75,12 +80,15 @@ class RondoNode(Node):
         gc.freeze()  # A full collection over all that was imported would outlast a control step.
         reason = "the node failed"
         try:
-            while not (interruption() or node.finished):
+            while not (interruption() or node.finished or node._failure):
                 executor.spin_once()
-            reason = interruption() or "shut down"
+            if not node._failure:
+                reason = interruption() or "shut down"
         finally:
             node.close(reason)
             node._leave()
+        if node._failure:
+            raise node._failure
 
     def _leave(self) -> None:
         """Withdraw from ROS's graph, but leave DDS's participant to end with the process.

@@ -11,7 +11,7 @@ from std_msgs.msg import String
 from rondo_core.errors import RondoError
 from rondo_core.profile import Override
 from rondo_ros.nodes import topics
-from rondo_ros.nodes.node import RondoNode, Unserved
+from rondo_ros.nodes.node import RondoNode
 from rondo_ros.nodes.overhearing import Overhearing
 from rondo_ros.platforms.intervention import QUEUE, RECEIPTS, Intervention, Receipts
 
@@ -21,15 +21,14 @@ LOG_SECONDS = 2.0
 
 class Operators:
     def __init__(self, node: RondoNode, overhearing: Overhearing | None = None) -> None:
-        self._node = node
         self._receipts = Receipts()
-        self._receipts_in = self._subscribe(String, RECEIPTS, QoSProfile(depth=QUEUE))
+        self._receipts_in = topics.Inbox(node, String, RECEIPTS, QoSProfile(depth=QUEUE))
         self._topics = []
         for override in node.deployment.hardware(node.robot).profile.operator_topics:
             if kind := _message_type(override):
                 # Shorter than the receipts' queue, so that an overflow drops no receipt of a command that is kept.
                 profile = topics.qos(override, QUEUE // 2)
-                self._topics.append((override, self._subscribe(kind, override.resolve(node.robot), profile)))
+                self._topics.append((override, topics.Inbox(node, kind, override.resolve(node.robot), profile)))
         self._overhearing = overhearing
         self._last_receipts: dict[str, float] = {}
         """When the last came for each channel, on the steady clock."""
@@ -40,7 +39,7 @@ class Operators:
         requests, logged = (list(overhearing.requests()), list(overhearing.logged())) if overhearing else ([], [])
         # Afterwards, because each receipt was sent before its command.
         steady = time.monotonic()
-        for receipt, sent in _take(self._receipts_in):
+        for receipt, sent in self._receipts_in.take_stamped():
             self._receipts.add(receipt.data, sent)
             self._last_receipts[receipt.data] = steady
         heard = [each for each, sent in messages if not self._receipts.claim(each.channel, sent)]
@@ -54,13 +53,10 @@ class Operators:
         ]
 
     def _messages(self) -> Iterator[tuple[Intervention, float]]:
-        for override, subscription in self._topics:
-            for message, sent in _take(subscription, raw=not override.unless):
+        for override, inbox in self._topics:
+            for message, sent in inbox.take_stamped(raw=not override.unless):
                 if not override.harmless(message):
-                    yield Intervention(subscription.topic_name), sent
-
-    def _subscribe(self, kind: Any, topic: str, profile: QoSProfile) -> Any:
-        return self._node.create_subscription(kind, topic, lambda _: None, profile, callback_group=Unserved())
+                    yield Intervention(inbox.topic), sent
 
 
 def _message_type(override: Override) -> Any:
@@ -75,14 +71,3 @@ def _message_type(override: Override) -> Any:
         if not hasattr(kind(), field):
             raise RondoError(f"{override.topic}: {override.type} has no field '{field}'")
     return kind
-
-
-def _take(subscription: Any, raw: bool = False) -> Iterator[tuple[Any, float]]:
-    """Each waiting message, and when it was sent. A `raw` one is left as bytes."""
-    for _ in range(subscription.qos_profile.depth):
-        with subscription.handle:
-            taken = subscription.handle.take_message(subscription.msg_type, raw)
-        if taken is None:
-            return
-        message, info = taken
-        yield message, info["source_timestamp"] * 1e-9

@@ -24,10 +24,8 @@ class Overhearing:
         self._node = node
         self._clients: dict[Intervention, Any] = {}
         for key, settings in flight.stops:
-            stop, kind = (
-                Intervention(settings.resolve(node.robot), key),
-                topics.interface(settings.type, settings.service),
-            )
+            stop = Intervention(settings.resolve(node.robot), key)
+            kind = topics.interface(settings.type, settings.service)
             self._clients[stop] = node.create_client(kind, stop.channel, callback_group=Unserved())
         self._servers: dict[Intervention, Any] = {}
         self._passed_on: set[Intervention] = set()

@@ -23,15 +23,14 @@ from rondo_ros.inputs.stream import Stream
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.button import Button, open_latch
 from rondo_ros.nodes.diagnostics import ERROR
-from rondo_ros.nodes.drivers import DRIVERS
-from rondo_ros.nodes.motors import others_subscribed
+from rondo_ros.nodes.drivers import DRIVERS, others_subscribed
 from rondo_ros.nodes.node import RondoNode
 from rondo_ros.nodes.operators import Operators
-from rondo_ros.nodes.pulses import JsonInbox
 from rondo_ros.nodes.status import PolicyStatus
 from rondo_ros.platforms.registry import platform_of
 from rondo_ros.recording.backlog import Backlog
 from rondo_ros.recording.recording import Recording, encode_decision
+from rondo_ros.referee.state import MatchState
 
 STORE_SECONDS = 0.05
 """Once the stop is out, the answer to `estop` or `release` waits this long at most for the latch to be stored."""
@@ -41,8 +40,8 @@ class PolicyNode(RondoNode, LifecycleNode):
     def __init__(self) -> None:
         super().__init__()
         deployment = self.deployment
-        self._motors = DRIVERS[deployment.kind](self)
-        self._platform = platform_of(deployment, self.robot, self._motors)
+        self._motors = DRIVERS[type(deployment.kind)](self)
+        self._platform = platform_of(deployment, self.robot, self._motors, self.fail)
         self._supervisor = supervisor = (Exciter if deployment.options.excite else Supervisor)(self._platform)
         self._authority = Authority(supervisor)
         self._operators = Operators(self, self._motors.overhearing)
@@ -56,7 +55,7 @@ class PolicyNode(RondoNode, LifecycleNode):
         self._decisions, self._sharing = self.create_publisher(String, topics.DECISION, 100), Backlog()
         self._heartbeat = self.create_publisher(Empty, POLICY_HEARTBEAT, topics.BEST_EFFORT)
         self._pulse = self.create_publisher(String, PULSE, topics.BEST_EFFORT)
-        self._answers, self._pulses = JsonInbox(self, Answer, ANSWER), JsonInbox(self, Pulse, PULSE)
+        self._answers, self._pulses = topics.JsonInbox(self, Answer, ANSWER), topics.JsonInbox(self, Pulse, PULSE)
         enable = supervisor.hardware.profile.enable
         self._enable = enable and partial(
             self.create_publisher(String, enable.resolve(self.robot), topics.qos(enable, 1)).publish,
@@ -68,17 +67,14 @@ class PolicyNode(RondoNode, LifecycleNode):
             topics.message_type(fields.channel, fields)
         still = [stream for name, stream in supervisor.tracked.items() if name not in supervisor.bodies.moving]
         self._obstacles = topics.Feeds(self, still)
-        polled = [
-            each
-            for each in (*supervisor.streams, supervisor.twist)
-            if each and each not in (supervisor.pace, supervisor.camera, *still)
-        ]
-        self._feeds = topics.Feeds(self, [*polled, *(supervisor.radio or ())])
+        streams = filter(None, [*supervisor.streams, supervisor.twist, *(supervisor.radio or ())])
+        apart = (supervisor.pace, supervisor.camera, *still)
+        self._feeds = topics.Feeds(self, [stream for stream in streams if stream not in apart])
         self._pacer = Pacer(deployment.period, supervisor.pace.settings.rate)
         self._subscriptions_by_stream: dict[Stream, Subscription] = {}
         for stream in filter(None, {supervisor.pace, supervisor.camera}):
             self._subscribe(stream)
-        topics.follow_match(self, lambda match: supervisor.follow(match, time.monotonic()))
+        topics.follow_json(self, MatchState, topics.MATCH_STATE, lambda new: supervisor.follow(new, time.monotonic()))
         self._button = Button(self, self._stop_and_latch)
         for action in (self._arm, self._disarm, self._estop, self._release):
             service = deployment.service(self.robot, action.__name__.lstrip("_"))
@@ -120,13 +116,11 @@ class PolicyNode(RondoNode, LifecycleNode):
     def close(self, reason: str) -> None:
         stop = self._authority.may_stop(time.monotonic())
         match, now = self._supervisor.match, self.now()
-        try:
-            if stop:
-                self._platform.stop()
-            self._status.diagnostics.report(ERROR, f"stopped: {reason}")
-            self._bring_to_rest()
-        finally:
-            self._motors.finish(stop)
+        if stop:
+            self._platform.stop()
+        self._status.diagnostics.report(ERROR, f"stopped: {reason}")
+        self._bring_to_rest()
+        self._motors.finish(stop)
         self._latch.close()
         self._sharing.finish()
         self._recording.close(match, now)
@@ -136,7 +130,7 @@ class PolicyNode(RondoNode, LifecycleNode):
     def _bring_to_rest(self) -> None:
         supervisor = self._supervisor
         supervisor.disarm()
-        while self._platform.needs_the_node(supervisor.last_command, self._motors.connected):
+        while self._platform.needs_the_node(supervisor.controller.last_command, self._motors.connected):
             now, steady = self.now(), time.monotonic()
             supervisor.watch_clock(now, steady)
             self._send(supervisor.step(now, steady), steady)
@@ -150,9 +144,8 @@ class PolicyNode(RondoNode, LifecycleNode):
         """To the stream's present topic, in place of any earlier one."""
         if earlier := self._subscriptions_by_stream.get(stream):
             self.destroy_subscription(earlier)
-        receive = (
-            self._on_reading if stream is self._supervisor.pace else lambda message: stream.receive(message, self.now())
-        )
+        paces = stream is self._supervisor.pace
+        receive = self._on_reading if paces else lambda message: stream.receive(message, self.now())
         kind, profile = topics.message_type(stream.settings), topics.qos(stream.settings, stream.depth)
         self._subscriptions_by_stream[stream] = self.create_subscription(kind, stream.topic, receive, profile)
 
@@ -176,12 +169,10 @@ class PolicyNode(RondoNode, LifecycleNode):
         self._motors.announce(self._authority.in_control)
 
     def _say(self) -> None:
-        if self._voice and self._supervisor.radio and (words := self._supervisor.message) is not None:
+        if self._voice and self._supervisor.radio and (words := self._supervisor.controller.message) is not None:
             message = Joy(axes=words.tolist())
-            message.header.stamp, message.header.frame_id = (
-                self.get_clock().now().to_msg(),
-                self._supervisor.radio.language,
-            )
+            message.header.stamp = self.get_clock().now().to_msg()
+            message.header.frame_id = self._supervisor.radio.language
             self._voice.publish(message)
 
     def _send(self, decision: Decision, decided: float) -> Decision:
@@ -285,16 +276,16 @@ class PolicyNode(RondoNode, LifecycleNode):
             self._sharing.add(lambda: publish(String(data=encode_decision(match.number, now, decision))))
 
     def _preflight(self) -> None:
-        if not self._active:
-            if (camera := self._supervisor.camera) and camera.choose_topic(
-                lambda topic: self.count_publishers(topic) > 0
-            ):
-                self._subscribe(camera)
-            findings = preflight.findings(
-                self._supervisor,
-                lambda topic: topics.endpoints(self.get_publishers_info_by_topic(topic)),
-                lambda topic: topics.endpoints(others_subscribed(self, topic)),
-                self.now(),
-                time.monotonic(),
-            )
-            self._findings = [*findings, *self._motors.missing(), *self._authority.findings(time.monotonic())]
+        if self._active:
+            return
+        camera = self._supervisor.camera
+        if camera and camera.choose_topic(lambda topic: self.count_publishers(topic) > 0):
+            self._subscribe(camera)
+        findings = preflight.findings(
+            self._supervisor,
+            lambda topic: topics.endpoints(self.get_publishers_info_by_topic(topic)),
+            lambda topic: topics.endpoints(others_subscribed(self, topic)),
+            self.now(),
+            time.monotonic(),
+        )
+        self._findings = [*findings, *self._motors.missing(), *self._authority.findings(time.monotonic())]

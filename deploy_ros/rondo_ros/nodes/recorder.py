@@ -5,18 +5,17 @@ import time
 from collections import deque
 from functools import partial
 
-from pydantic import ValidationError
 from std_msgs.msg import String
 
 from rondo_core.controller import Decision
 from rondo_core.errors import RondoError
 from rondo_core.log.format import Entrant
-from rondo_ros.control.supervisor import DISARM_SECONDS
 from rondo_ros.control.timing import ClockWatch
 from rondo_ros.inputs.bodies import Bodies
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.diagnostics import OK, WARN, Diagnostics
 from rondo_ros.nodes.node import RondoNode
+from rondo_ros.platforms.platform import DISARM_SECONDS
 from rondo_ros.recording.recording import Recording, decode_decision
 from rondo_ros.referee.state import MatchState
 
@@ -36,9 +35,9 @@ class RecorderNode(RondoNode):
         self._entrants: dict[str, Entrant] = {}
         for robot in deployment.robots:
             self.create_subscription(String, f"/{robot}/{topics.DECISION}", partial(self._on_decision, robot), 100)
-            topic = f"/{robot}/{topics.ENTRANT}"
-            self.create_subscription(String, topic, partial(self._on_entrant, robot), topics.LATCHED)
-        topics.follow_match(self, self._on_match)
+            on_entrant = partial(self._on_entrant, robot)
+            topics.follow_json(self, Entrant, f"/{robot}/{topics.ENTRANT}", on_entrant, topics.LATCHED)
+        topics.follow_json(self, MatchState, topics.MATCH_STATE, self._on_match)
         self.every(deployment.period, self._sample, simulated=True)
         self.every(0.1, lambda: None)  # To notice a signal while /clock stands still.
 
@@ -54,13 +53,9 @@ class RecorderNode(RondoNode):
             if number == match.number and match.events and when >= match.events[0][0] - self.deployment.timeout:
                 self._recording.decision(robot, when, decision)
 
-    def _on_entrant(self, robot: str, message: String) -> None:
-        try:
-            self._entrants[robot] = Entrant.model_validate_json(message.data)
-        except ValidationError:
-            self.get_logger().warning(f"/{robot}/{topics.ENTRANT} holds no entrant that this Rondo reads")
-        else:
-            self._recording.info = self.deployment.match_info(self._entrants.values())
+    def _on_entrant(self, robot: str, entrant: Entrant) -> None:
+        self._entrants[robot] = entrant
+        self._recording.info = self.deployment.match_info(self._entrants.values())
 
     def _on_decision(self, robot: str, message: String) -> None:
         try:

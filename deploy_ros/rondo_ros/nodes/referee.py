@@ -35,7 +35,7 @@ class RefereeNode(RondoNode):
         time.sleep(0.1)  # For the last state to leave.
 
     def _start(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
-        response.success = not self._referee.under_way
+        response.success = not self._referee.state.under_way
         if response.success:
             self._why_stopped = "time is up"  # The only way to end undecided without being abandoned.
             self._referee.start(self.now())
@@ -50,7 +50,7 @@ class RefereeNode(RondoNode):
         return response
 
     def _abandon(self, reason: str) -> None:
-        if self._referee.under_way:
+        if self._referee.state.under_way:
             self._why_stopped = reason
             self._referee.stop(self.now())
             self._announce()
@@ -66,7 +66,7 @@ class RefereeNode(RondoNode):
             self._referee.bodies.forget()
             if self._referee.state.phase == "playing":  # Its length can no longer be told.
                 self._abandon(upset)
-            elif self._referee.under_way:
+            elif self._referee.state.under_way:
                 self._referee.count_down(self.now())
 
     def _judge(self) -> None:

@@ -23,24 +23,24 @@ def simulated_scenario(deployment: Deployment) -> Scenario:
         adopt_stored_code(lineup.lead.spec.provenance.recipe | {"training": {}, "reward_terms": {}}, code.split(","))
     if isinstance(deployment.game, CustomRules) and not lineup.lead.spec.rules_graph:
         game_of(deployment.game)  # A task may build the world, so that cannot be done without its code.
-    values |= {"teams": (len(roster.blue), len(roster.red)), **deployment.venue.model_dump()}
+    values |= {"teams": (len(roster.blue), len(roster.red)), **deployment.match_config.model_dump()}
     values |= _cameras(deployment)
     if plant := deployment.options.plant:
         values["dynamics"] = read_dynamics(Path(plant).expanduser())
     if values.get("team", "blue") != lineup.lead.spec.team:
         values |= {"dynamics": values.get("opponent_dynamics"), "opponent_dynamics": values.get("dynamics")}
     scenario = validate(Scenario, values, f"the recipe in {lineup.lead.path}")
-    red_speeds = []
+    red_speeds, limits = [], lineup.lead.spec.limits
     for robot in lineup.driven:
         spec, side = lineup.spec(robot.name), roster.side_of(robot.name)
         body = scenario.robots(side)[roster.shirt_of(robot.name)]
         spec.require_robot(body.name, lineup.policy(robot.name).path)
-        if side == RED and not deployment.joints:
+        if side == RED and not limits.poses:
             red_speeds.append(spec.limits.high[0] / load_robot(RobotChoice(name=str(body.spec))).drive.max_speed)
     if not red_speeds or len(red_speeds) < len(roster.red):  # A scripted robot keeps the recipe's speed.
         return scenario
     # A policy drives the real robot, behind the real driver, however fast the one was that it trained with.
-    return scenario.model_copy(update={"opponent_speed": max(red_speeds) if deployment.flight else min(1, *red_speeds)})
+    return scenario.model_copy(update={"opponent_speed": max(red_speeds) if limits.flight else min(1, *red_speeds)})
 
 
 def _cameras(deployment: Deployment) -> dict[str, Any]:

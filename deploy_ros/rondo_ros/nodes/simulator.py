@@ -11,21 +11,17 @@ from std_msgs.msg import String
 from rondo_core.controller import JOINT_ANGLES, Decision
 from rondo_core.errors import RondoError
 from rondo_core.rules import BLUE, RED
-from rondo_ros.config.deployment import MEAN_READINGS
-from rondo_ros.config.fields import FieldMap
-from rondo_ros.config.simulated_camera import SimulatedCamera
 from rondo_ros.inputs.rotations import Transform
 from rondo_ros.nodes import topics
-from rondo_ros.nodes.drone_server import DroneServer
 from rondo_ros.nodes.node import RondoNode
 from rondo_ros.nodes.scenario import simulated_scenario
-from rondo_ros.nodes.sim_publisher import SimPublisher, ros_time
+from rondo_ros.nodes.sim_drivers import SIMULATED_DRIVERS, SimulatedDriver
+from rondo_ros.nodes.sim_publisher import ros_time
 from rondo_ros.nodes.tracker import Tracker
 from rondo_ros.recording.recording import encode_decision
 from rondo_ros.referee.state import MatchState
 from rondo_sim.env.environment import seed_for
 from rondo_sim.players.lineup import coded, name_of
-from rondo_sim.robots.firmware import CrazyflieFirmware
 from rondo_sim.run.ball_launcher import BallLauncher
 from rondo_sim.run.live import LiveWorld, Measurement
 
@@ -37,63 +33,38 @@ EXCITED_AT = (-0.3, 0.0, 0.0)
 class SimulatorNode(RondoNode):
     def __init__(self) -> None:
         super().__init__()
-        deployment = self.deployment
+        deployment, options = self.deployment, self.deployment.options
         self._scenario = simulated_scenario(deployment)
         self._names = deployment.moving
-        driven = {self._names.index(robot.name): robot for robot in deployment.lineup.driven}
-        self._scripted = [index for index in range(len(deployment.robots)) if index not in driven]
+        new_driver = SIMULATED_DRIVERS[type(deployment.kind)]
+        self._drivers = {self._names.index(each.name): new_driver(self, each.name) for each in deployment.lineup.driven}
+        self._scripted = [index for index in range(len(deployment.robots)) if index not in self._drivers]
         self._players = [coded(name) for name in deployment.lineup.coded]
+        self._decisions = {}
         bodies = self._scenario.robots(BLUE) + self._scenario.robots(RED)
         for index, (entrant, body) in enumerate(zip(deployment.match_info().robots, bodies, strict=True)):
             if index in self._scripted:
                 known = {"player": name_of(self._players[entrant.team]), "model": body.name, "radius": body.radius}
                 topics.introduce(self, entrant.model_copy(update=known | {"holonomic": body.holonomic}))
-        # A scripted humanoid has no node to tell the recorder how it moves its joints.
-        self._decisions = {
-            index: self.create_publisher(String, f"/{self._names[index]}/{topics.DECISION}", 100)
-            for index in (self._scripted if deployment.joints else ())
-        }
+                if entrant.joints:  # A scripted humanoid has no node to tell the recorder how it moves them.
+                    self._decisions[index] = self.create_publisher(String, f"/{entrant.name}/{topics.DECISION}", 100)
         self._reported = 0.0
-        self._commanders = {index: CrazyflieFirmware() for index in driven if deployment.flight}
-        self._drones = {index: DroneServer(self, self._names[index], each) for index, each in self._commanders.items()}
+        self._firmware = {index: driver.firmware for index, driver in self._drivers.items() if driver.firmware}
         self._match, self._layouts = MatchState(), 0
         self._world, self._launcher = self._new_world(), None
-        if deployment.options.excite and deployment.pitch and not deployment.flight:
-            self._launcher = BallLauncher(
-                self._world, deployment.pitch, deployment.options.radius + 0.5, deployment.options.seed
-            )
+        if options.excite and deployment.pitch and not self._firmware:
+            self._launcher = BallLauncher(self._world, deployment.pitch, options.radius + 0.5, options.seed)
 
         self._tracker = Tracker(self)
-        self._imus: dict[int, SimPublisher] = {}
-        self._drivers: dict[tuple[int, str], SimPublisher] = {}
-        self._cameras: dict[int, tuple[SimPublisher, SimulatedCamera]] = {}
-        for index, robot in driven.items():
-            hardware = deployment.hardware(robot.name)
-            # A robot steps on its first reading, so that one goes out last.
-            for reading, fields in reversed(hardware.readings.items()):
-                sensor = hardware.profile.readings[reading]
-                topic = sensor.resolve(robot.name)
-                if (index, topic) not in self._drivers:
-                    self._drivers[index, topic] = SimPublisher(self, topic, sensor)
-                self._drivers[index, topic].carry(reading, fields)
-            if hardware.camera:
-                camera, _ = hardware.camera
-                outlet = SimPublisher(self, camera.resolve(robot.name), camera)
-                self._cameras[index] = outlet, deployment.simulated_camera(robot.name)
-            if (imu := hardware.profile.imu) and not (deployment.joints or deployment.flight):
-                self._imus[index] = SimPublisher(self, imu.resolve(robot.name), imu)
-            command = hardware.profile.command
-            self.create_subscription(
-                topics.message_type(command, hardware.command),
-                command.resolve(robot.name),
-                partial(self._on_command, index, hardware.command),
-                topics.qos(command, 10),
-            )
-        topics.follow_match(self, self._on_match)
-        self._clock_out = self.create_publisher(Clock, "/clock", 1) if deployment.options.use_sim_time else None
+        for driver in self._drivers.values():
+            command = driver.hardware.profile.command
+            kind, profile = topics.message_type(command, driver.hardware.command), topics.qos(command, 10)
+            self.create_subscription(kind, command.resolve(driver.name), partial(self._on_command, driver), profile)
+        topics.follow_json(self, MatchState, topics.MATCH_STATE, self._on_match)
+        self._clock_out = self.create_publisher(Clock, "/clock", 1) if options.use_sim_time else None
         # Simulated time starts at one second, so that late measurements have stamps above zero.
         self._elapsed, self._epoch = 1.0, time.monotonic()
-        self.every(self._world.timestep / deployment.options.speed, self._on_timer)
+        self.every(self._world.timestep / options.speed, self._on_timer)
 
     def _new_world(self) -> LiveWorld:
         roster = self.deployment.roster
@@ -102,7 +73,7 @@ class SimulatorNode(RondoNode):
         fixed = {index: complex(*each.position) for index, each in enumerate(roster.obstacles) if each.position}
         self._layouts += 1
         seed = seed_for("ros", self.deployment.options.seed, self._layouts)
-        return LiveWorld(self._scenario, seed, starts, fixed, self._scripted, self._commanders, self._players)
+        return LiveWorld(self._scenario, seed, starts, fixed, self._scripted, self._firmware, self._players)
 
     def _on_match(self, match: MatchState) -> None:
         if match.phase == "countdown" and self._match.phase != "countdown":
@@ -111,18 +82,15 @@ class SimulatorNode(RondoNode):
             self._world.put_ball(match.restarts[-1])
         self._match = match
 
-    def _on_command(self, robot: int, fields: FieldMap, message: Any) -> None:
+    def _on_command(self, driver: SimulatedDriver, message: Any) -> None:
         try:
-            command = fields.read(message)
+            command = driver.hardware.command.read(message)
             if not np.isfinite(command).all():
                 raise RondoError("is not finite")
         except RondoError as error:
-            self.get_logger().warning(f"a command for {self._names[robot]} {error}", throttle_duration_sec=10)
-            return
-        if robot in self._drones:
-            self._drones[robot].follow(command)
+            self.get_logger().warning(f"a command for {driver.name} {error}", throttle_duration_sec=10)
         else:
-            self._world.commands[robot] = command
+            driver.follow(command, self._world)
 
     def _on_timer(self) -> None:
         timestep, steps = self._world.timestep, 1
@@ -143,19 +111,9 @@ class SimulatorNode(RondoNode):
             self._clock_out.publish(Clock(clock=ros_time(now)))
 
         self._send_poses(now, measurements[-1])
-        # What sets off a robot's control step goes last: its frames on wheels, and else its readings.
-        senders = self._send_readings, self._send_frames
-        for send in reversed(senders) if self.deployment.joints else senders:
-            send(now, measurements)
+        for driver in self._drivers.values():
+            driver.publish(self._elapsed, now, measurements)
         self._report_scripted(now, measurements[-1])
-        for drone in self._drones.values():
-            drone.report()
-
-    def _send_frames(self, now: float, measurements: list[Measurement]) -> None:
-        frames = {robot: frame for each in measurements for robot, frame in each.frames.items()}
-        for robot in frames.keys() & self._cameras.keys():
-            outlet, camera = self._cameras[robot]
-            outlet.send_frame(now, camera.picture(frames[robot]))
 
     def _send_poses(self, now: float, measured: Measurement) -> None:
         seen = {
@@ -168,24 +126,6 @@ class SimulatorNode(RondoNode):
         for name, place in zip(self.deployment.arena.obstacle_names, self._world.obstacles.tolist(), strict=True):
             seen[name] = now, Transform((place.real, place.imag, 0.0))
         self._tracker.send(self._elapsed, now, seen)
-
-    def _send_readings(self, now: float, measurements: list[Measurement]) -> None:
-        measured = measurements[-1]
-        # Steps that were made up for share one message, which has to stand for them all.
-        means = {
-            name: np.mean([each.readings[name] for each in measurements], 0)
-            for name in measured.readings.keys() & MEAN_READINGS
-        }
-        for robot, outlet in self._imus.items():
-            if outlet.due(self._elapsed):
-                outlet.send_imu(now, means["gyro"][robot], means["accelerometer"][robot])
-        for (robot, _), outlet in self._drivers.items():
-            if not outlet.due(self._elapsed):
-                continue
-            if self.deployment.joints:  # As in training, motion capture's delay and dropouts spare its own senses.
-                outlet.send_readings(now, measured.readings | means, robot)
-            elif measured.received[robot]:
-                outlet.send_readings(now - float(measured.age[robot]), measured.readings, robot)
 
     def _report_scripted(self, now: float, measured: Measurement) -> None:
         due = self._elapsed - self._reported > self.deployment.period - self._world.timestep / 2

@@ -28,16 +28,13 @@ class PolicyStatus:
             notes += supervisor.concerns
         else:
             notes = list(findings)
-        if supervisor.camera and supervisor.camera.framer.cropped:
-            notes.append(
-                f"{supervisor.camera.topic} has another shape than in training, and is cropped; name its `lens`"
-            )
+        if (camera := supervisor.camera) and camera.framer.cropped:
+            notes.append(f"{camera.topic} has another shape than in training, and is cropped; name its `lens`")
         notes += filter(None, [self._recording.problem])
         level = ERROR if supervisor.fault or supervisor.emergency else WARN if notes else OK
         reasons = " | ".join(filter(None, [supervisor.fault, *notes]))
-        self.diagnostics.report(
-            level, f"{supervisor.state}: {reasons}" if reasons else str(supervisor.state), self._values
-        )
+        message = f"{supervisor.state}: {reasons}" if reasons else str(supervisor.state)
+        self.diagnostics.report(level, message, self._values)
 
     def _values(self) -> dict[str, object]:
         supervisor, now, steps = self._supervisor, self._node.now(), self.steps

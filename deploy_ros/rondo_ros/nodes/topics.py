@@ -4,7 +4,8 @@ import importlib
 import importlib.util
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from functools import cache, partial
+from typing import Any, Generic
 
 from pydantic import ValidationError
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
@@ -13,6 +14,7 @@ from std_msgs.msg import String
 from rondo_core.errors import RondoError
 from rondo_core.log.format import Entrant
 from rondo_core.profile import Topic
+from rondo_core.settings import SettingsT
 from rondo_ros.config.fields import FieldMap
 from rondo_ros.config.mocap import TF
 from rondo_ros.control.preflight import Endpoint
@@ -20,7 +22,6 @@ from rondo_ros.inputs.arena_frame import STATIC_TRANSFORMS
 from rondo_ros.inputs.pose_stream import PoseStream
 from rondo_ros.inputs.stream import Stream
 from rondo_ros.nodes.node import RondoNode, Unserved
-from rondo_ros.referee.state import MatchState
 
 MATCH_STATE = "/match/state"
 TEAM_ESTOP = "/estop"
@@ -29,6 +30,8 @@ ENTRANT = "entrant"
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 NEWEST = QoSProfile(depth=1)
 BEST_EFFORT = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+SEVERAL = QoSProfile(depth=20, reliability=ReliabilityPolicy.BEST_EFFORT)
+"""With room for every node in the namespace, so that an idle one's message does not displace another's."""
 
 
 def interface(path: str, user: str) -> Any:
@@ -57,26 +60,31 @@ def qos(settings: Topic, depth: int) -> QoSProfile:
 
 
 def endpoints(infos: Iterable[Any]) -> list[Endpoint]:
-    return [
-        Endpoint(
-            info.topic_type,
-            info.qos_profile.reliability.name.lower(),
-            info.qos_profile.durability.name.lower(),
-        )
-        for info in infos
-    ]
+    profiles = ((info.topic_type, info.qos_profile) for info in infos)
+    return [Endpoint(kind, each.reliability.name.lower(), each.durability.name.lower()) for kind, each in profiles]
 
 
-def follow_match(node: RondoNode, callback: Callable[[MatchState], None]) -> None:
+def follow_json(
+    node: RondoNode, kind: type[SettingsT], topic: str, callback: Callable[[SettingsT], None], profile: Any = 10
+) -> None:
     def receive(message: String) -> None:
-        try:
-            match = MatchState.model_validate_json(message.data)
-        except ValidationError:
-            node.get_logger().warning(f"{MATCH_STATE} holds no state that this Rondo reads", once=True)
-        else:
-            callback(match)
+        if value := _parse(node, kind, topic, message):
+            callback(value)
 
-    node.create_subscription(String, MATCH_STATE, receive, 10)
+    node.create_subscription(String, topic, receive, profile)
+
+
+def _parse(node: RondoNode, kind: type[SettingsT], topic: str, message: String) -> SettingsT | None:
+    try:
+        return kind.model_validate_json(message.data)
+    except ValidationError:
+        _warn_once(node, f"{topic} holds nothing that this Rondo reads")
+        return None
+
+
+@cache
+def _warn_once(node: RondoNode, text: str) -> None:
+    node.get_logger().warning(text)
 
 
 def introduce(node: RondoNode, entrant: Entrant) -> None:
@@ -92,15 +100,31 @@ class Inbox:
 
     def __init__(self, node: RondoNode, kind: Any, topic: str, profile: QoSProfile) -> None:
         self._subscription = node.create_subscription(kind, topic, lambda _: None, profile, callback_group=Unserved())
+        self.topic = self._subscription.topic_name
 
     def take(self) -> Iterator[Any]:
+        return (message for message, _ in self.take_stamped())
+
+    def take_stamped(self, raw: bool = False) -> Iterator[tuple[Any, float]]:
+        """Each waiting message, and when it was sent. A `raw` one is left as bytes."""
         handle, kind = self._subscription.handle, self._subscription.msg_type
         for _ in range(self._subscription.qos_profile.depth):
             with handle:
-                taken = handle.take_message(kind, False)
+                taken = handle.take_message(kind, raw)
             if taken is None:
                 return
-            yield taken[0]
+            message, info = taken
+            yield message, info["source_timestamp"] * 1e-9
+
+
+class JsonInbox(Generic[SettingsT]):
+    """Of a topic on which policy nodes and watchdogs hear from each other."""
+
+    def __init__(self, node: RondoNode, kind: type[SettingsT], topic: str) -> None:
+        self._inbox, self._parse = Inbox(node, String, topic, SEVERAL), partial(_parse, node, kind, topic)
+
+    def take(self) -> Iterator[SettingsT]:
+        return filter(None, map(self._parse, self._inbox.take()))
 
 
 class Feeds:

@@ -18,7 +18,6 @@ from rondo_ros.nodes.diagnostics import ERROR, OK, Diagnostics
 from rondo_ros.nodes.drivers import DRIVERS
 from rondo_ros.nodes.node import RondoNode
 from rondo_ros.nodes.operators import Operators
-from rondo_ros.nodes.pulses import JsonInbox
 from rondo_ros.platforms.intervention import PRESENT_SECONDS
 from rondo_ros.platforms.registry import platform_of
 
@@ -30,11 +29,11 @@ class WatchdogNode(RondoNode):
         super().__init__()
         deployment = self.deployment
         self._watch, self._period = Watch(deployment.timeout), deployment.period / 2
-        self._motors = DRIVERS[deployment.kind](self, self._watch.name)
-        self._platform = platform_of(deployment, self.robot, self._motors)
+        self._motors = DRIVERS[type(deployment.kind)](self, self._watch.name)
+        self._platform = platform_of(deployment, self.robot, self._motors, self.fail)
         self._failsafe = self._platform.failsafe(self._watch.name, self._period)
         self._diagnostics = Diagnostics(self)
-        self._pulses = JsonInbox(self, Pulse, PULSE)
+        self._pulses = topics.JsonInbox(self, Pulse, PULSE)
         self._answer = self.create_publisher(String, ANSWER, topics.BEST_EFFORT)
         self._heartbeat = self.create_publisher(Empty, WATCHDOG_HEARTBEAT, topics.BEST_EFFORT)
         self._operators, self._operator_heard = Operators(self), -math.inf
@@ -66,15 +65,13 @@ class WatchdogNode(RondoNode):
         # A launch ends the watchdog as soon as the policy node dies, which is before any time-out.
         stop = self._watch.guarding or not self._operator_present
         began = time.monotonic()
-        try:
-            if stop:
-                self._platform.stop()
-            while self._failsafe.pending(time.monotonic() - began, self._motors.connected, self._operator_present):
-                time.sleep(self._period)
-                self._listen()
-                self._failsafe.tick(time.monotonic())
-        finally:
-            self._motors.finish(stop)
+        if stop:
+            self._platform.stop()
+        while self._failsafe.pending(time.monotonic() - began, self._motors.connected, self._operator_present):
+            time.sleep(self._period)
+            self._listen()
+            self._failsafe.tick(time.monotonic())
+        self._motors.finish(stop)
 
     @property
     def _operator_present(self) -> bool:

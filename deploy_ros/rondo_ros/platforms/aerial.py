@@ -11,11 +11,10 @@ from rondo_core.readings import Readings
 from rondo_ros.config.deployment import Deployment
 from rondo_ros.inputs.rotations import conjugate, rotate
 from rondo_ros.platforms.descent import Descent, Rescue
-from rondo_ros.platforms.driver import Driver
-from rondo_ros.platforms.failsafe import Failsafe
 from rondo_ros.platforms.intervention import Intervention
-from rondo_ros.platforms.platform import Platform
+from rondo_ros.platforms.platform import Driver, Failsafe, Platform
 from rondo_ros.platforms.plausibility.flight import FlightMonitor
+from rondo_ros.platforms.routine import FlightRoutine
 from rondo_ros.referee.state import MatchState
 
 SPIN_UP_SECONDS = 1.0
@@ -29,12 +28,12 @@ CLIMB_PATIENCE = 4.0
 class AerialPlatform(Platform):
     patience = 0.0
     stays_armed = False
+    routine_class = FlightRoutine
 
     def __init__(self, deployment: Deployment, name: str, driver: Driver) -> None:
         super().__init__(deployment, name, driver)
-        assert deployment.flight
-        self.monitor = FlightMonitor(deployment, name, self.bodies, self.sensors)
-        self._flight, self._index = deployment.flight, self.bodies.moving.index(name)
+        assert self.hardware.spec.limits.flight
+        self._flight, self._index = self.hardware.spec.limits.flight, self.bodies.moving.index(name)
         self._descent = Descent(driver, self._flight, self.guard.ceiling, deployment.options.speed)
         turn = [robot.name for robot in deployment.lineup.driven].index(name) % TURNS
         self._wait = SPIN_UP_SECONDS + turn * TURN_SECONDS
@@ -89,6 +88,12 @@ class AerialPlatform(Platform):
         off_course = self._wrong_height(now) if armed else None
         return off_course or self.monitor.follow(now, self._velocity, armed)
 
+    def may_send(self, armed: bool, emergency: bool, contested: bool, connected: bool) -> bool:
+        return armed
+
+    def may_stop(self, contested: bool) -> bool:
+        return False
+
     def stopping(self, command: np.ndarray) -> bool:
         return self._descent.airborne
 
@@ -114,6 +119,9 @@ class AerialPlatform(Platform):
 
     def failsafe(self, watchdog: str, period: float) -> Failsafe:
         return Rescue(self._descent, self.deployment.timeout)
+
+    def _new_monitor(self) -> FlightMonitor:
+        return FlightMonitor(self.deployment, self.name, self.bodies)
 
     @property
     def _height(self) -> np.float64:

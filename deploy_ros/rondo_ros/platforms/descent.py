@@ -10,8 +10,7 @@ from collections.abc import Generator, Iterator
 import numpy as np
 
 from rondo_core.flight import SILENCE_SECONDS, Flight
-from rondo_ros.platforms.driver import Driver
-from rondo_ros.platforms.failsafe import Failsafe
+from rondo_ros.platforms.platform import Driver, Failsafe
 
 HAND_OVER = ("land", "release", "land")
 PAUSES = (0.05, 0.4)

@@ -9,11 +9,10 @@ from rondo_core.controller import JOINT_ANGLES
 from rondo_core.guard import NOTHING, Guard
 from rondo_core.readings import Readings
 from rondo_ros.config.deployment import Deployment
-from rondo_ros.platforms.driver import Driver
-from rondo_ros.platforms.failsafe import Failsafe
 from rondo_ros.platforms.intervention import Intervention
-from rondo_ros.platforms.platform import Platform
+from rondo_ros.platforms.platform import Driver, Failsafe, Platform
 from rondo_ros.platforms.plausibility.legs import LegMonitor, ServoBus
+from rondo_ros.platforms.routine import LegRoutine
 from rondo_ros.referee.state import MatchState
 
 OVERREACH = 0.25
@@ -23,17 +22,18 @@ LAG = 0.5
 
 
 class LeggedPlatform(Platform):
+    routine_class = LegRoutine
+
     def __init__(self, deployment: Deployment, name: str, driver: Driver) -> None:
         super().__init__(deployment, name, driver)
-        self.monitor = LegMonitor(deployment, name, self.bodies, self.sensors)
-        self._joints = self.sensors[JOINT_ANGLES]
+        self._joints, self._joint_names = self.sensors[JOINT_ANGLES], self.hardware.spec.outputs[0].columns
         self._bus, self._given_way = ServoBus(self._joints), False
 
     def objection(self, readings: Readings) -> str | None:
         if (angles := self._joints.value) is not None:
             beyond = abs(angles - self.guard.within_range(angles))
             if beyond.max() > OVERREACH:
-                joint, angle = self.deployment.joints[beyond.argmax()], angles[beyond.argmax()]
+                joint, angle = self._joint_names[beyond.argmax()], angles[beyond.argmax()]
                 mend = "move it, or check the profile's signs and units"
                 return f"{joint} is at {angle:.2f} rad, outside its range; {mend}"
         return super().objection(readings)
@@ -52,15 +52,18 @@ class LeggedPlatform(Platform):
 
     def danger(self, now: float, command: np.ndarray, armed: bool, match: MatchState) -> str | None:
         dead = self._bus.fault(now, command) if armed else None
-        return dead or self.monitor.follow(now, command, armed and match.plays(self.name))
+        return dead or super().danger(now, command, armed, match)
 
     def concerns(self, command: np.ndarray) -> Iterator[str]:
         if self._joints.value is not None and command.size and (lag := abs(command - self._joints.value)).max() > LAG:
-            joint = self.deployment.joints[lag.argmax()]
+            joint = self._joint_names[lag.argmax()]
             yield f"{joint} does not follow its target; is it blocked, or is its torque off?"
 
     def may_send(self, armed: bool, emergency: bool, contested: bool, connected: bool) -> bool:
         return armed or not self._given_way
+
+    def may_stop(self, contested: bool) -> bool:
+        return False
 
     def stopping(self, command: np.ndarray) -> bool:
         return not (self._given_way or self.guard.halted(command))
@@ -73,6 +76,9 @@ class LeggedPlatform(Platform):
 
     def failsafe(self, watchdog: str, period: float) -> Failsafe:
         return Crouch(self.guard, period, watchdog, self.send)
+
+    def _new_monitor(self) -> LegMonitor:
+        return LegMonitor(self.deployment, self.name, self.bodies, self.sensors)
 
 
 class Crouch(Failsafe):

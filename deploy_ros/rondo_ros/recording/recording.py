@@ -127,10 +127,8 @@ class Recording:
         try:
             job(writer)
         except Exception as error:  # Whatever it is, the robot plays on and its diagnostics say so.
-            self._writer, self._failure = (
-                None,
-                f"cannot write {self.path}: {getattr(error, 'strerror', error)}",
-            )
+            self._writer = None
+            self._failure = f"cannot write {self.path}: {getattr(error, 'strerror', error)}"
             with contextlib.suppress(Exception):
                 writer.close()
 

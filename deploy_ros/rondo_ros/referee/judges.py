@@ -1,14 +1,14 @@
 """Each game's rules, applied to tracked poses. The rules themselves are `rondo_core`'s, which the simulator shares."""
 
 import math
-from abc import ABC, abstractmethod
+from collections.abc import Callable
 
 import numpy as np
 
-from rondo_core.flight import Flight
+from rondo_core.errors import RondoError
 from rondo_core.log.format import Event, Winner
-from rondo_core.pitch import Pitch, StuckClock
-from rondo_core.rules import CustomRules, PursuitRules, Team
+from rondo_core.pitch import StuckClock
+from rondo_core.rules import CustomRules, GetUpRules, PursuitRules, SoccerRules, Team, WalkRules
 from rondo_core.rules_graph import RulesGraph, Ruling
 from rondo_ros.config.deployment import Deployment
 from rondo_ros.inputs.bodies import Bodies
@@ -17,14 +17,17 @@ LEAP_METRES = 0.5
 """A ball that turns up this far from where it just was may be a reflection, so a goal needs a second sighting."""
 
 
-class Judge(ABC):
-    """`seen` is the mask of moving bodies whose pose is fresh."""
+class Judge:
+    """This one rules on nothing, so the referee only keeps time. The log shows how the match went."""
 
-    winner_on_time: Winner | None
+    winner_on_time: Winner | None = None
     request = ""
     """What a person on the floor should do for play to go on, if anything."""
     memory: tuple[float, ...] = ()
     """What the game has drawn, which the robots must be told."""
+
+    def __init__(self, deployment: Deployment, bodies: Bodies) -> None:
+        self._bodies = bodies
 
     def objection(self) -> str:
         """Why play cannot begin with the bodies where they are, if it cannot. All are seen."""
@@ -33,32 +36,8 @@ class Judge(ABC):
     def begin(self) -> None:
         """As play begins."""
 
-    @abstractmethod
     def rule(self, seen: np.ndarray, captured: set[str]) -> tuple[list[Event], Winner | None]:
-        """What has happened since the last control step, and who has won by it."""
-
-
-def appoint(deployment: Deployment, bodies: Bodies) -> Judge:
-    if deployment.pitch:
-        radius = max(robot.radius for robot in deployment.match_info().robots)
-        return SoccerJudge(deployment.pitch, bodies, radius, deployment.timeout)
-    if deployment.solo:
-        return Timekeeper()
-    if isinstance(deployment.game, CustomRules):
-        if not (lead := deployment.lineup.lead).spec.rules_graph:
-            return Timekeeper()
-        rules = RulesGraph(lead.spec.rules_graph, deployment.arena, lead.path)
-        return CustomJudge(rules, bodies, (len(deployment.roster.blue), len(deployment.roster.red)))
-    assert isinstance(deployment.game, PursuitRules)
-    return PursuitJudge(deployment.game, bodies, len(deployment.roster.blue), deployment.flight)
-
-
-class Timekeeper(Judge):
-    """For a skill that one robot practises alone, or a lab's task that exports no rules. The log shows how it went."""
-
-    winner_on_time: Winner | None = None
-
-    def rule(self, seen: np.ndarray, captured: set[str]) -> tuple[list[Event], Winner | None]:
+        """What has happened since the last control step, and who has won by it. `seen` masks the fresh poses."""
         return [], None
 
 
@@ -67,9 +46,12 @@ class CustomJudge(Judge):
 
     winner_on_time: Winner | None = "draw"
 
-    def __init__(self, rules: RulesGraph, bodies: Bodies, teams: tuple[int, int]) -> None:
-        self._rules, self._bodies, self._teams = rules, bodies, teams
-        self._winners: dict[int, Winner] = {1: "blue", -1: "red" if teams[1] else "nobody"}
+    def __init__(self, deployment: Deployment, bodies: Bodies) -> None:
+        super().__init__(deployment, bodies)
+        lead, roster = deployment.lineup.lead, deployment.roster
+        self._rules = RulesGraph(lead.spec.rules_graph, deployment.arena, lead.path)
+        self._teams = len(roster.blue), len(roster.red)
+        self._winners: dict[int, Winner] = {1: "blue", -1: "red" if roster.red else "nobody"}
         self._ruling()  # So that a roster which the rules cannot take is refused before any match.
 
     def begin(self) -> None:
@@ -91,16 +73,18 @@ class CustomJudge(Judge):
 class PursuitJudge(Judge):
     winner_on_time: Winner | None = "red"
 
-    def __init__(self, rules: PursuitRules, bodies: Bodies, blues: int, flight: Flight | None) -> None:
-        self._rules, self._bodies, self._blues, self._flight = rules, bodies, blues, flight
+    def __init__(self, deployment: Deployment, bodies: Bodies) -> None:
+        super().__init__(deployment, bodies)
+        assert isinstance(deployment.game, PursuitRules)
+        self._rules, self._kind, self._blues = deployment.game, deployment.kind, len(deployment.roster.blue)
 
     def objection(self) -> str:
         held = self._holders(self._bodies.tracks.position[0])
         return f"a pursuer is already within the capture radius of {', '.join(held)}" if held else ""
 
     def rule(self, seen: np.ndarray, captured: set[str]) -> tuple[list[Event], Winner | None]:
-        if self._flight:  # A pursuer that has landed is out of the game, but an evader is still there to be captured.
-            seen = seen & ~(self._flight.below(self._bodies.heights) & (np.arange(len(seen)) < self._blues))
+        # A pursuer that has landed is out of the game, but an evader is still there to be captured.
+        seen = seen & ~(self._kind.out_of_play(self._bodies.heights) & (np.arange(len(seen)) < self._blues))
         holders = self._holders(np.where(seen, self._bodies.tracks.position[0], math.nan))
         events = [Event(kind="capture", robots=(holders[name], name)) for name in sorted(holders.keys() - captured)]
         return events, "blue" if len(captured) + len(events) == len(self._bodies.moving) - self._blues else None
@@ -117,8 +101,11 @@ class SoccerJudge(Judge):
 
     winner_on_time: Winner | None = "draw"
 
-    def __init__(self, pitch: Pitch, bodies: Bodies, robot_radius: float, timeout: float) -> None:
-        self._pitch, self._bodies, self._robot_radius, self._timeout = pitch, bodies, robot_radius, timeout
+    def __init__(self, deployment: Deployment, bodies: Bodies) -> None:
+        super().__init__(deployment, bodies)
+        assert deployment.pitch
+        self._pitch, self._timeout = deployment.pitch, deployment.timeout
+        self._robot_radius = max(robot.radius for robot in deployment.match_info().robots)
         self.begin()
 
     def objection(self) -> str:
@@ -160,3 +147,24 @@ class SoccerJudge(Judge):
     def _sighting(self) -> tuple[np.ndarray, float]:
         tracks = self._bodies.tracks
         return tracks.position[0, -1, ...], float(tracks.stamp[0, -1])
+
+
+def _custom_judge(deployment: Deployment, bodies: Bodies) -> Judge:
+    """A lab's skill has no rules to apply, and neither has a task that exports none."""
+    has_rules = deployment.lineup.lead.spec.rules_graph and not deployment.solo
+    return (CustomJudge if has_rules else Judge)(deployment, bodies)
+
+
+JUDGES: dict[type, Callable[[Deployment, Bodies], Judge]] = {
+    PursuitRules: PursuitJudge,
+    SoccerRules: SoccerJudge,
+    WalkRules: Judge,
+    GetUpRules: Judge,
+    CustomRules: _custom_judge,
+}
+
+
+def appoint(deployment: Deployment, bodies: Bodies) -> Judge:
+    if type(game := deployment.game) not in JUDGES:
+        raise RondoError(f"the referee has no judge for the game '{game.name}'")
+    return JUDGES[type(game)](deployment, bodies)

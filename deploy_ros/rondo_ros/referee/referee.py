@@ -16,17 +16,13 @@ class Referee:
 
     def __init__(self, deployment: Deployment) -> None:
         self.bodies = Bodies(deployment)
-        self.state = MatchState(venue=deployment.venue)
+        self.state = MatchState(venue=deployment.match_config)
         self.concern = ""
         """What holds up the start, what keeps the match from being judged in full, or what a person should do."""
         self._seconds, self._timeout = deployment.game.seconds, deployment.timeout
         self._judge = appoint(deployment, self.bodies)
         self._begins = math.inf
-        self._flight, self._driven = deployment.flight, {robot.name for robot in deployment.lineup.driven}
-
-    @property
-    def under_way(self) -> bool:
-        return self.state.phase in ("countdown", "playing")
+        self._kind, self._driven = deployment.kind, [robot.name for robot in deployment.lineup.driven]
 
     def start(self, now: float) -> None:
         self._change(number=self.state.number + 1, phase="countdown", events=(), memory=())
@@ -38,7 +34,7 @@ class Referee:
     def stop(self, now: float, winner: Winner | None = None) -> None:
         if self.state.phase == "playing":
             self._note(now, Event(kind="end", winner=winner))
-        if self.under_way:
+        if self.state.under_way:
             blue, red = self.state.score
             score = (blue + (winner == "blue"), red + (winner == "red"))
             self._change(phase="over", score=score, draws=self.state.draws + (winner == "draw"))
@@ -51,7 +47,8 @@ class Referee:
         self.concern = f"no pose of {', '.join(lost)}" if lost else ""
 
         if self.state.phase == "countdown":
-            self.concern = self.concern or self._climbers() or self._judge.objection()
+            heights = {name: self.bodies.heights[self.bodies.moving.index(name)] for name in self._driven}
+            self.concern = self.concern or self._kind.awaited(heights) or self._judge.objection()
             if now >= self._begins and not self.concern:
                 self._begins = now
                 self._judge.begin()
@@ -66,13 +63,6 @@ class Referee:
                 self.stop(now, winner or self._judge.winner_on_time)
             else:
                 self.concern = "; ".join(filter(None, [self._judge.request, self.concern]))
-
-    def _climbers(self) -> str:
-        if not (flight := self._flight):
-            return ""
-        there = zip(self.bodies.moving, flight.reached(self.bodies.heights), strict=True)
-        late = [name for name, reached in there if name in self._driven and not reached]
-        return f"waiting for {', '.join(late)} to fly at {flight.height:g} m" if late else ""
 
     def _note(self, now: float, event: Event) -> None:
         self._change(events=(*self.state.events, (now, event)))

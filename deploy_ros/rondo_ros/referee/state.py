@@ -26,6 +26,10 @@ class MatchState(Settings):
     """The game and the arena that the referee judges by."""
 
     @property
+    def under_way(self) -> bool:
+        return self.phase in ("countdown", "playing")
+
+    @property
     def captured(self) -> set[str]:
         return {event.robots[-1] for _, event in self.events if event.kind == "capture" and event.robots}
 

@@ -1,14 +1,12 @@
 """A drone: its pose against the velocities that it is sent, which is all that its driver gives."""
 
 import math
-from collections.abc import Mapping
 
 import numpy as np
 
 from rondo_ros.config.deployment import Deployment
 from rondo_ros.inputs.bodies import Bodies
 from rondo_ros.inputs.rotations import tilt
-from rondo_ros.inputs.stream import Stream
 from rondo_ros.platforms.plausibility.contacts import Contacts
 from rondo_ros.platforms.plausibility.monitor import FROZEN, Monitor, tipped
 from rondo_ros.platforms.plausibility.trace import STEP, WINDOWS, falls_short, integral, shared_times
@@ -28,7 +26,7 @@ LEAST_TRAVEL, DRIFT = 0.035, 0.05
 class FlightMonitor(Monitor):
     """Its commands are velocities `[3]` in the arena's frame. One that presses on against something lands too."""
 
-    def __init__(self, deployment: Deployment, name: str, bodies: Bodies, sensors: Mapping[str, Stream]) -> None:
+    def __init__(self, deployment: Deployment, name: str, bodies: Bodies) -> None:
         top = max(deployment.lineup.spec(name).limits.high)
         super().__init__(deployment, name, bodies, top + GUST_SPEED, GUST_TURN_RATE)
         self._contacts = Contacts(deployment, bodies, name, 2 * top)

@@ -40,6 +40,8 @@ class Monitor:
         self._yaw, self._checked = 0.0, -math.inf
         self.forgiving = False
         """A jump is no fault: the robot is being put in place."""
+        self.witnesses: list[Stream] = []
+        """The sensors that only it reads, if they are there."""
         self._pose.watchers.append(self._admit)
 
     def reset(self) -> None:
@@ -73,7 +75,8 @@ class Monitor:
         """Keep what no stream brings."""
 
     def _check(self, now: float) -> str | None:
-        raise NotImplementedError
+        """What contradicts its pose."""
+        return None
 
     def _trace(self, stream: Stream | None = None) -> Trace:
         self._traces.append(trace := Trace())

@@ -2,7 +2,6 @@
 
 import cmath
 import math
-from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
@@ -10,6 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from rondo_ros.config.deployment import Deployment
 from rondo_ros.inputs.bodies import Bodies
+from rondo_ros.inputs.imu_stream import ImuStream
 from rondo_ros.inputs.rotations import lean, tilt
 from rondo_ros.inputs.sightings import Sighting
 from rondo_ros.inputs.stream import Stream
@@ -17,7 +17,6 @@ from rondo_ros.platforms.plausibility.contacts import Contacts
 from rondo_ros.platforms.plausibility.monitor import FROZEN, LASTING_SECONDS, WRONG_BODY, Monitor, tipped
 from rondo_ros.platforms.plausibility.trace import STEP, WINDOWS, falls_short, integral, shared_times
 
-IMU = "imu"
 TWIST = ("linear_x", "linear_y", "angular_z")
 GRAVITY = 9.81
 PUSH_SPEED, PUSH_TURN_RATE = 0.6, 3.0
@@ -39,15 +38,16 @@ TURN_ERROR, JOLTED_TURN_ERROR = 0.15, 0.35
 class WheelMonitor(Monitor):
     """Wheels that turn while the pose stays are a robot that is blocked, but only where something can block it."""
 
-    def __init__(self, deployment: Deployment, name: str, bodies: Bodies, sensors: Mapping[str, Stream]) -> None:
-        spec = deployment.lineup.spec(name)
-        signal = spec.outputs[0]
+    def __init__(self, deployment: Deployment, name: str, bodies: Bodies, odometry: Stream) -> None:
+        hardware = deployment.hardware(name)
+        signal, imu = hardware.spec.outputs[0], hardware.profile.imu
         self._to_twist = np.array([[float(part == column) for column in signal.columns] for part in TWIST])
-        forwards, left, turn = self._to_twist @ spec.limits.high
+        forwards, left, turn = self._to_twist @ hardware.spec.limits.high
         top = math.hypot(forwards, left)
         super().__init__(deployment, name, bodies, top + PUSH_SPEED, turn + PUSH_TURN_RATE)
         self._contacts = Contacts(deployment, bodies, name, 2 * top)
-        self._wheels, self._imu = sensors["odometry"], sensors.get(IMU)
+        self._wheels, self._imu = odometry, ImuStream(imu.resolve(name), imu) if imu else None
+        self.witnesses = [self._imu] if self._imu else []
         self._odometry, self._inertial = self._trace(self._wheels), self._trace(self._imu)
         self._commands, self._touches = self._trace(), self._trace()
         self._floor: float | None = None
@@ -74,9 +74,8 @@ class WheelMonitor(Monitor):
         self._commands.add(command.tolist(), now)
         if (pose := self._pose.value) and self._wheels.value is not None:
             way = complex(*(self._to_twist @ self._wheels.value)[:2]) * pose.heading
-            self._touches.add(
-                (True, True) if self._contacts.untracked_robots else self._contacts.touching(now, way), now
-            )
+            touches = (True, True) if self._contacts.untracked_robots else self._contacts.touching(now, way)
+            self._touches.add(touches, now)
             if abs(pose.position - self._anchor) > STANDSTILL_METRES:
                 self._anchor = self._reckoned = pose.position
             self._reckoned += way * seconds if cmath.isfinite(way) else 0
@@ -112,11 +111,8 @@ class WheelMonitor(Monitor):
         surge = forces - usual
         steady = np.ptp(surge[:, 2]) < abs(surge[:, 2]).max() and abs(rates[:, :2]).max() < ROCKING_RATE
         upright = np.hypot(surge[:, 0], surge[:, 1]) < abs(surge[:, 2]) / 2
-        return (
-            "its IMU feels it being lifted"
-            if steady and (upright & (abs(surge[:, 2]) > LIFT_ACCELERATION)).all()
-            else None
-        )
+        lifted = steady and (upright & (abs(surge[:, 2]) > LIFT_ACCELERATION)).all()
+        return "its IMU feels it being lifted" if lifted else None
 
     def _disagreement(self, now: float) -> str | None:
         times = shared_times(self._poses, self._odometry)
