@@ -9,8 +9,8 @@ import mujoco
 from rondo_core.errors import RondoError
 from rondo_core.profile import OFFSET, Profile, read_profile
 from rondo_core.robot.spec import Robot
-from rondo_ros.config.deployment import WORLD_VELOCITY
 from rondo_ros.config.fields import FieldMap
+from rondo_ros.config.kinds import WORLD_VELOCITY
 from rondo_sim.run.inspection import Finding
 from rondo_sim.run.inspection.clearance import clearance
 from rondo_sim.run.inspection.inertia import inertia

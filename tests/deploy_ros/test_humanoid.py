@@ -20,7 +20,7 @@ from rondo_ros.referee.state import MatchState
 from tests.deploy_ros.drivers import supervise
 from tests.deploy_ros.messages import angles, image, imu, pose, twist
 from tests.deploy_ros.toy_humanoid import CROUCH, JOINTS, NOD, RAMP_STEP, STANCE, write_toy_humanoid
-from tests.deploy_ros.toy_policy import CAMERA
+from tests.deploy_ros.toy_policy import CAMERA, write_toy_policy
 
 ALONE = "blue: [blue1]\nreferee: false\n"
 DUEL = "opponent: toy.onnx\nblue: [blue1]\nred: [red1]\n"
@@ -238,3 +238,10 @@ def test_one_robot_has_the_vendors_topics_and_two_have_their_own(tmp_path, polic
     roster.write_text(roster.read_text().replace("namespaced: true", ""))
     with pytest.raises(RondoError, match="set 'namespaced: true'"):
         command_topics("team", tmp_path, roster=roster)
+
+
+def test_wheels_and_legs_cannot_share_a_match(deploy, policy):
+    write_toy_humanoid(policy)
+    write_toy_policy(policy.with_name("wheels.onnx"), game="soccer", control_rate=40)
+    with pytest.raises(RondoError, match="cannot play wheels"):
+        deploy("blue: [blue1]\nred: [red1]\nopponent: wheels.onnx").hardware("red1")

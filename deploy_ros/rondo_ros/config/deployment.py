@@ -20,7 +20,6 @@ from rondo_core.settings import suggest, validate
 from rondo_core.yaml_file import YamlFile
 from rondo_ros.config.dimensions import check_lengths
 from rondo_ros.config.fields import FieldMap
-from rondo_ros.config.kinds import WORLD_VELOCITY as WORLD_VELOCITY  # For `rondo check`.
 from rondo_ros.config.kinds import kind_of
 from rondo_ros.config.lineup import Lineup
 from rondo_ros.config.match_config import MatchConfig
@@ -126,6 +125,8 @@ class Deployment:
                 f"{policy.path} plays {own}, and {lead.path} {leads}; "
                 "the robots of a match must fly alike, or not at all"
             )
+        if type(kind_of(spec.limits)) is not type(self.kind):
+            raise RondoError(f"only one of {policy.path} and {lead.path} is for legs, which cannot play wheels")
         self.kind.check_profile(profile, path, policy.path)
         elsewhere = (IMAGE, TWIST.name, MESSAGES, *DERIVED_READINGS, *self.kind.derived_readings)
         signals, readings = [signal for signal in spec.readings if signal.name not in elsewhere], {}

@@ -116,11 +116,13 @@ class PolicyNode(RondoNode, LifecycleNode):
     def close(self, reason: str) -> None:
         stop = self._authority.may_stop(time.monotonic())
         match, now = self._supervisor.match, self.now()
-        if stop:
-            self._platform.stop()
-        self._status.diagnostics.report(ERROR, f"stopped: {reason}")
-        self._bring_to_rest()
-        self._motors.finish(stop)
+        try:
+            if stop:
+                self._platform.stop()
+            self._status.diagnostics.report(ERROR, f"stopped: {reason}")
+            self._bring_to_rest()
+        finally:  # Whatever else goes wrong, Rondo's own stop is sent.
+            self._motors.finish(stop)
         self._latch.close()
         self._sharing.finish()
         self._recording.close(match, now)

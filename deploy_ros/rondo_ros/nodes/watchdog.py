@@ -65,13 +65,15 @@ class WatchdogNode(RondoNode):
         # A launch ends the watchdog as soon as the policy node dies, which is before any time-out.
         stop = self._watch.guarding or not self._operator_present
         began = time.monotonic()
-        if stop:
-            self._platform.stop()
-        while self._failsafe.pending(time.monotonic() - began, self._motors.connected, self._operator_present):
-            time.sleep(self._period)
-            self._listen()
-            self._failsafe.tick(time.monotonic())
-        self._motors.finish(stop)
+        try:
+            if stop:
+                self._platform.stop()
+            while self._failsafe.pending(time.monotonic() - began, self._motors.connected, self._operator_present):
+                time.sleep(self._period)
+                self._listen()
+                self._failsafe.tick(time.monotonic())
+        finally:  # Whatever else goes wrong, Rondo's own stop is sent.
+            self._motors.finish(stop)
 
     @property
     def _operator_present(self) -> bool:
