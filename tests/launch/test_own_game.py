@@ -94,11 +94,48 @@ def test_a_score_is_also_paid_as_a_lead_as_each_robots_own_share_and_as_approach
     assert paid["credit"].abs().max() > 0.01
 
 
+FLAT = """from rondo_launch import Game
+
+
+class Corner(Game):
+    def score(self, scene):
+        return ((scene.blue - 1).norm(dim=-1) < 0.35).any(1).float() - 0.5
+"""
+
+
+@torch.inference_mode()
+def test_a_flat_score_is_probed_and_pays_for_the_way_there_but_not_for_coming_back(tmp_path):
+    (tmp_path / "corner.py").write_text(FLAT)
+    recipe = load_recipe("corner.py:Corner", ["teams=[1,0]", "arena.obstacles=0", "randomisation.push_speed=0"])
+    env = Environment(recipe, 32, 0, Compute())
+
+    def drive(goal, steps):
+        paid = 0
+        for _ in range(steps):
+            way = torch.view_as_real((goal - env.state.position) * env.state.heading.conj())
+            paid += terms(env, env.robot.drive.steer(way), torch.zeros(32, 0, 2))["probe"][:, 0]
+        return paid.numpy()
+
+    start = abs(env.state.position[:, 0].numpy() - (1 + 1j))
+    drive(env.state.position.clone(), 5)
+    paid, arrived = drive(1 + 1j, 120), abs(env.state.position[:, 0].numpy() - (1 + 1j)) < 0.2
+    walked = arrived & (start > 0.6)
+    assert walked.sum() > 8 and paid[walked] / recipe.rewards.probe == pytest.approx(start[walked] - 0.35, abs=0.25)
+    assert not (drive(0j, 50) + drive(1 + 1j, 60))[arrived].any()
+
+
+@torch.inference_mode()
+def test_a_score_with_a_slope_is_not_probed():
+    env = Environment(load_recipe("hill.yaml", ["rewards.probe=1"]), 16, 0, Compute())
+    players = [field("scripted", env, team) for team in (0, 1)]
+    assert not any(terms(env, *(each.act() for each in players))["probe"].any() for _ in range(20))
+
+
 @pytest.mark.parametrize(
     ("change", "extra"),
     [
         (("", ""), {"result", "credit", "approach"}),
-        (("def targets", "def spare"), {"result", "credit"}),
+        (("def targets", "def spare"), {"result", "credit", "probe"}),
         (("def targets(self, scene, team)", "def reward(self, before, scene)"), set()),
     ],
 )

@@ -1,9 +1,13 @@
-"""Rondo's own layers, against torch's and rsl-rl's."""
+"""Rondo's own layers, against torch's and against geometry."""
 
 import torch
 from torch import nn
 
+from rondo_policies.adapters.features import BODIES
+from rondo_policies.adapters.histogram import histogram
 from rondo_policies.networks.memory import MaskedGRU
+from rondo_policies.networks.sector_scorer import SectorScorer
+from rondo_sim.robots.loading import RobotChoice, load_robot
 
 
 def assert_same_with_gradients(ours, theirs, our_inputs, their_inputs):
@@ -26,3 +30,22 @@ def test_the_memory_has_the_gradients_of_a_gru_cell_that_is_cleared_between_epis
     expected = nn.functional.normalize(memory.head(torch.stack(states[1:])), dim=-1)
     learned = [inputs, *memory.parameters()]
     assert_same_with_gradients(memory(inputs, states[0], keep)[0], expected, learned, learned)
+
+
+def test_the_sector_scorers_course_turns_with_the_scene():
+    torch.manual_seed(0)
+    robot, scorer = load_robot(RobotChoice(name="crazyflie")), SectorScorer(24, 16)
+    nn.init.normal_(scorer.score.weight)
+    walls = torch.tensor([[1.0, 0, 1], [0, 1, 0.4], [-1, 0, 2], [0, -1, 2.6]]).expand(5, 4, 3)
+    bodies = {name: torch.cat([torch.randn(5, 2, 4), torch.ones(5, 2, 1)], -1) for name in BODIES}
+    targets, worth, odometry = torch.randn(5, 9, 2), torch.rand(5, 9, 1), torch.randn(5, 2)
+
+    def course(turn):
+        around = {name: torch.cat([rows[..., :2] @ turn, rows[..., 2:]], -1) for name, rows in bodies.items()}
+        around |= {"walls": torch.cat([walls[..., :2] @ turn, walls[..., 2:]], -1), "odometry": odometry @ turn}
+        return scorer(histogram(around, torch.eye(2).expand(5, 2, 2), targets @ turn, [worth, worth / 2], robot))
+
+    straight = course(torch.eye(2))
+    assert straight.norm(dim=1).min() > 0.3
+    for turn in ([[0.0, 1], [-1, 0]], [[-1.0, 0], [0, -1]], [[1.0, 0], [0, -1]]):
+        torch.testing.assert_close(course(torch.tensor(turn)), straight @ torch.tensor(turn), atol=1e-4, rtol=0)

@@ -18,6 +18,10 @@ SETS = (*BODIES, "targets", SPEAKERS)
 OWN = "own"
 BODY = "body"
 """On legs, the features of its own body."""
+SECTORS = "sectors"
+"""Those of a polar histogram, `[robot, sector, feature]`."""
+TARGET_RINGS = 6
+"""A sector's first features, which tell of the targets."""
 LENGTH = 2.0
 """The unit of distance, in metres. Speeds are in units of the robot's limits."""
 REACH = 0.5
@@ -136,4 +140,5 @@ def focus_is_nearest(parts: Mapping[str, Tensor]) -> Tensor:
 def flatten(parts: dict[str, Tensor]) -> Tensor:
     """`[robot, feature]`, for networks that only ever see one team size. Rows come nearest first."""
     sets = (parts[name].permute(1, 2, 0).flatten(0, 1) for name in SETS if name in parts)
-    return torch.cat([parts[OWN].T, *sets]).T
+    rings = [parts[SECTORS][..., :TARGET_RINGS].flatten(1).T] if SECTORS in parts else []
+    return torch.cat([parts[OWN].T, *sets, *rings]).T

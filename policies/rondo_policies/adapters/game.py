@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import pad
@@ -11,8 +10,9 @@ from torch.nn.functional import pad
 from rondo_core.readings import GAME_MEMORY, OBJECTS, Readings
 from rondo_core.rules import FAR_AWAY, RED, AnyRules
 from rondo_policies.adapters.adapter import AdapterWrapper, Features
-from rondo_policies.adapters.features import LENGTH, OWN, REACH, flatten, member_features
+from rondo_policies.adapters.features import LENGTH, OWN, REACH, SECTORS, flatten, member_features
 from rondo_policies.adapters.focus import FOCUS_SIZE, follow
+from rondo_policies.adapters.histogram import histogram
 from rondo_policies.common.columns import Axes, columns, direction, rows
 from rondo_policies.common.constants import constant
 from rondo_policies.common.vectors import axes, bearing, length
@@ -27,10 +27,6 @@ LISTED_TARGETS = 4
 """They see up to so many targets in the game's own order too, so that each can have a meaning of its own."""
 CLOSE = 0.1
 """The scale of their finest features, in metres."""
-SECTORS = 12
-"""More targets than that are a field, which they see as a polar histogram with so many directions."""
-RANGES = (0.25, 0.6, 2.0)
-"""Each of its rings counts a target less by a factor of e for each so many metres."""
 
 
 @dataclass(frozen=True)
@@ -65,18 +61,18 @@ class TargetsAdapter(AdapterWrapper):
         return torch.cat([focus, scene.memory], -1) if self._remembers else focus
 
     def features(self, readings: Readings, state: Tensor) -> Features:
-        (frame, scene), focus = self._scene(readings, state), state[:, :FOCUS_SIZE]
-        offset, worth = self._targets(frame, scene)
+        frame, scene = self._scene(readings, state)
+        return self._features(readings, frame, scene, state[:, :FOCUS_SIZE], *self._targets(frame, scene))
+
+    def _features(
+        self, readings: Readings, frame: "_Frame", scene: Scene, focus: Tensor, offset: Tensor, worth: Tensor
+    ) -> Features:
         order = torch.where(worth != 0, length(offset), FAR_AWAY).topk(self.nearest, 1, largest=False).indices
         near, value = offset.gather(1, order.expand(-1, -1, 2)), columns(worth.gather(1, order))
         details = [value, columns(torch.tanh(2 * _lead(near, readings["teammates"])))]
         members = member_features(Axes(direction(columns(focus)), None)(columns(near)), details, value.abs().sign())
         parts = self.inner.features(readings, focus)
-        own = [
-            parts[OWN],
-            torch.log1p(worth.abs().sum(1)) / 2,
-            *self._whole(readings, frame, scene, focus, offset, worth),
-        ]
+        own = [parts[OWN], torch.log1p(worth.abs().sum(1)) / 2]
         return parts | {OWN: torch.cat(own, -1), "targets": rows(members)}
 
     def privileged(self, truth: Readings, state: Tensor, features: Mapping[str, Tensor]) -> Tensor:
@@ -99,12 +95,6 @@ class TargetsAdapter(AdapterWrapper):
     def _or_else(self, focus: Tensor, frame: "_Frame", worth: Tensor) -> Tensor:
         """The focus of a robot that may have no target."""
         return focus
-
-    def _whole(
-        self, readings: Readings, frame: "_Frame", scene: Scene, focus: Tensor, offset: Tensor, worth: Tensor
-    ) -> list[Tensor]:
-        """Further features of its own, each `[robot, feature]`."""
-        return []
 
     def _scene(self, readings: Readings, state: Tensor) -> tuple["_Frame", Scene]:
         if self.game.tells:
@@ -129,18 +119,26 @@ class GameAdapter(TargetsAdapter):
     In a field of targets the nearest keeps changing, so there they use the robot's own axes, unless a prior needs it.
     """
 
-    def features(self, readings: Readings, state: Tensor) -> Features:
-        parts, focus = super().features(readings, state), state[:, :FOCUS_SIZE]
-        if not 0 < self.game.fixed_targets(self.team) <= LISTED_TARGETS:
-            return parts
-        turn = axes(bearing(focus))
-        for name in ("teammates", "opponents"):
-            offset, _, present = readings[name].split([2, 2, 1], -1)
-            from_focus = offset - focus[:, None]
-            ahead = torch.tanh((length(focus)[:, None] - length(from_focus)) / CLOSE)
-            around = [*_ways(from_focus @ turn), _closely(from_focus @ turn), _closely(offset @ turn), ahead]
-            parts[name] = torch.cat([torch.cat(around, -1) * present, parts[name]], -1)
-        return parts | {OWN: torch.cat([parts[OWN], 2 * torch.exp(length(focus) / -CLOSE)], -1)}
+    def _features(
+        self, readings: Readings, frame: "_Frame", scene: Scene, focus: Tensor, offset: Tensor, worth: Tensor
+    ) -> Features:
+        parts = super()._features(readings, frame, scene, focus, offset, worth)
+        turn, half, count = axes(bearing(focus)), scene.size[:, None] / 2, self.game.fixed_targets(self.team)
+        own = [parts[OWN], frame.position / half, frame.position / LENGTH, frame.axes[:, :1] @ turn]
+        if not self.game.secret and 0 < self.game.memory_size <= SHOWN_MEMORY:
+            own.append(_squashed(scene.memory))
+        if count > LISTED_TARGETS:
+            unclaimed = worth * torch.sigmoid(_lead(offset, readings["teammates"]) / CLOSE)
+            parts[SECTORS] = histogram(readings, turn, offset, [worth, unclaimed], self.body)
+        if 0 < count <= LISTED_TARGETS:
+            to_targets, worth = offset[:, :count], worth[:, :count]
+            listed = torch.cat([*_ways(to_targets @ turn), *_ways((to_targets - focus[:, None]) @ turn)], -1)
+            own += [worth, listed * worth.abs().sign(), 2 * torch.exp(length(focus) / -CLOSE)]
+            for name in ("teammates", "opponents"):
+                parts[name] = torch.cat([_round_the_focus(readings[name], focus, turn), parts[name]], -1)
+        if self.objects:
+            own += self._objects(readings[OBJECTS], frame, turn)
+        return parts | {OWN: torch.cat([each.flatten(1) for each in own], -1)}
 
     def privileged(self, truth: Readings, state: Tensor, features: Mapping[str, Tensor]) -> Tensor:
         privileged = super().privileged(truth, state, features)
@@ -157,28 +155,21 @@ class GameAdapter(TargetsAdapter):
             return frame.axes[:, 0]
         return torch.where(worth.amax(1) > 0, focus, frame.axes[:, 0])
 
-    def _whole(
-        self, readings: Readings, frame: "_Frame", scene: Scene, focus: Tensor, offset: Tensor, worth: Tensor
-    ) -> list[Tensor]:
-        turn, half = axes(bearing(focus)), scene.size[:, None] / 2
-        features = [frame.position / half, frame.position / LENGTH, frame.axes[:, :1] @ turn]
-        if not self.game.secret and 0 < self.game.memory_size <= SHOWN_MEMORY:
-            features.append(_squashed(scene.memory))
-        if 0 < (count := self.game.fixed_targets(self.team)) <= LISTED_TARGETS:
-            to_targets, worth = offset[:, :count], worth[:, :count]
-            listed = [*_ways(to_targets @ turn), *_ways((to_targets - focus[:, None]) @ turn)]
-            features += [worth, torch.cat(listed, -1) * worth.abs().sign()]
-        elif count:
-            nearest = torch.where(worth > 0, length(offset), FAR_AWAY).argmin(1, keepdim=True).expand(-1, -1, 2)
-            own = worth * torch.sigmoid(_lead(offset, readings["teammates"]) / CLOSE)
-            features += [_histogram(offset @ turn, worth, own), *_ways(offset.gather(1, nearest) @ turn)]
-        if self.objects:
-            to_objects, velocity, heading, present = readings[OBJECTS].split([2, 2, 2, 1], -1)
-            motion = 2 * torch.tanh(velocity @ turn / (2 * self.body.drive.max_speed))
-            facing = (heading @ turn) * constant(self.game.boxes, heading)[:, None]
-            place = frame.in_arena(to_objects) / LENGTH
-            features += [present, torch.cat([*_ways(to_objects @ turn), motion, facing, place], -1) * present]
-        return [each.flatten(1) for each in features]
+    def _objects(self, objects: Tensor, frame: "_Frame", turn: Tensor) -> list[Tensor]:
+        offset, velocity, heading, present = objects.split([2, 2, 2, 1], -1)
+        motion = 2 * torch.tanh(velocity @ turn / (2 * self.body.drive.max_speed))
+        facing = (heading @ turn) * constant(self.game.boxes, heading)[:, None]
+        place = frame.in_arena(offset) / LENGTH
+        return [present, torch.cat([*_ways(offset @ turn), motion, facing, place], -1) * present]
+
+
+def _round_the_focus(robots: Tensor, focus: Tensor, turn: Tensor) -> Tensor:
+    """Where other robots stand from the focus, and whether each is nearer to it than this one."""
+    offset, _, present = robots.split([2, 2, 1], -1)
+    from_focus = offset - focus[:, None]
+    ahead = torch.tanh((length(focus)[:, None] - length(from_focus)) / CLOSE)
+    around = [*_ways(from_focus @ turn), _closely(from_focus @ turn), _closely(offset @ turn), ahead]
+    return torch.cat(around, -1) * present
 
 
 def _ways(offset: Tensor) -> list[Tensor]:
@@ -188,19 +179,6 @@ def _ways(offset: Tensor) -> list[Tensor]:
 
 def _closely(offset: Tensor) -> Tensor:
     return 4 * bearing(offset) * torch.exp(length(offset) / (-2 * CLOSE))
-
-
-def _histogram(offset: Tensor, worth: Tensor, own: Tensor) -> Tensor:
-    """The worth that lies each way, near and far, `[robot, ring, sector]`. Sectors overlap, so it changes smoothly.
-
-    Further rings count only its `own` worth: that of the targets which no teammate is nearer to.
-    """
-    angles = np.arange(SECTORS) * (2 * np.pi / SECTORS)
-    sectors = torch.exp(8 * (bearing(offset) @ constant(np.stack([np.cos(angles), np.sin(angles)]), offset) - 1))
-    ranges = constant(RANGES, offset)
-    rings = torch.exp(length(offset) / -ranges) / ranges
-    sums = torch.cat([worth * rings, own * rings[..., 1:]], -1).mT @ sectors
-    return sums.sign() * torch.log1p(1.5 * sums.abs())
 
 
 def _squashed(values: Tensor) -> Tensor:

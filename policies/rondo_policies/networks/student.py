@@ -6,12 +6,16 @@ import torch
 from rsl_rl.modules import MLP
 from torch import Tensor, nn
 
-from rondo_policies.adapters.features import OWN, SPEAKERS
+from rondo_policies.adapters.features import OWN, SECTORS, SPEAKERS
 from rondo_policies.adapters.speech import DRAFTS, WORDS
 from rondo_policies.config.settings import Network
 from rondo_policies.networks.encoders import SetEncoders
 from rondo_policies.networks.memory import MaskedGRU
+from rondo_policies.networks.sector_scorer import SectorScorer
 from rondo_policies.perception.landmarks import UNCERTAINTY
+
+RESIDUAL = 0.15
+"""Beside a `SectorScorer` the actor's output counts this much. At 1 its drift would use up each update's KL."""
 
 
 class Student(nn.Module):
@@ -27,7 +31,9 @@ class Student(nn.Module):
         """`example` holds features with as many rows in each set as training will have."""
         super().__init__()
         self.sets = SetEncoders(_with_words(example, example[WORDS]) if network.message else example, network)
-        self.width = self.sets.width
+        self.scorer = SectorScorer(example[SECTORS].shape[-1], network.embedding) if SECTORS in example else None
+        self.width = self.sets.width + 2 * bool(self.scorer)
+        """Of the embedding, which ends with the course of any `scorer`."""
         self.voice = MLP(example[OWN].shape[-1], network.message, [network.embedding]) if network.message else None
         self.doubt = (
             nn.Parameter(torch.zeros(example[UNCERTAINTY].shape[-1], self.width)) if UNCERTAINTY in example else None
@@ -38,6 +44,8 @@ class Student(nn.Module):
         if self.voice is not None:
             parts = _with_words(parts, self.words(parts[DRAFTS]) if DRAFTS in parts else parts[WORDS])
         embedding = self.sets(parts)
+        if self.scorer:
+            embedding = torch.cat([embedding, self.scorer(parts[SECTORS])], -1)
         return embedding if self.doubt is None else embedding + parts[UNCERTAINTY] @ self.doubt
 
     def words(self, own: Tensor) -> Tensor:
@@ -83,3 +91,7 @@ class PlanarActor(Student):
                 first = example[OWN].shape[-1] + index * network.embedding
                 for layer in (self.memory.from_input, self.actor[0]) if not example[name].shape[-2] else ():
                     layer.weight[:, first : first + network.embedding] = 0
+
+    def action(self, embedding: Tensor, latent: Tensor) -> Tensor:
+        action = super().action(embedding, latent)
+        return RESIDUAL * action + embedding[..., -2:] if self.scorer else action

@@ -19,8 +19,11 @@ from rondo_sim.tasks.task import OwnRules, Task
 ENTRY_POINTS = "rondo.games"
 LEARNING = {"training": {"normalise_rewards": True, "discount": 0.98, "final_exploration": 0.15}}
 """What suits most games of a lab's own better than pursuit's settings do."""
-PAY = {"result": 1.0, "credit": 1.0, "approach": 0.3}
-"""For a game that has no `reward`, beside the gain in its score. The last is only for one that has `targets`."""
+PAY = {"result": 1.0, "credit": 1.0}
+"""For a game that has no `reward`, beside the gain in its score."""
+WITH_TARGETS, WITHOUT = {"approach": 0.3}, {"probe": 3.0}
+"""What leads its robots to the score. A policy is shown no probed place, and needs more pay to learn where they are."""
+
 _imported: dict[str, type[Game] | type[Task]] = {}
 """By the game's name."""
 
@@ -78,8 +81,7 @@ def usual_settings(section: Any) -> dict[str, Any]:
         return {}
     if not (issubclass(kind, Game) and kind.reward is Game.reward):
         return LEARNING
-    has_targets = kind.targets is not Game.targets
-    return LEARNING | {"rewards": {term: weight for term, weight in PAY.items() if has_targets or term != "approach"}}
+    return LEARNING | {"rewards": PAY | (WITHOUT if kind.targets is Game.targets else WITH_TARGETS)}
 
 
 def is_at_hand(rules: AnyRules) -> bool:

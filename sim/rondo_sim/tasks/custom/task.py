@@ -19,6 +19,7 @@ from rondo_sim.config.world import WorldConfig
 from rondo_sim.sensors.sensed_world import SensedWorld
 from rondo_sim.tasks.custom.game import Game
 from rondo_sim.tasks.custom.loading import game_of, is_at_hand
+from rondo_sim.tasks.custom.probes import Probes
 from rondo_sim.tasks.custom.rules import CheckedGame
 from rondo_sim.tasks.custom.seekers import Seekers
 from rondo_sim.tasks.task import Figures, Player, Task, Verdict
@@ -26,7 +27,7 @@ from rondo_sim.world.state import Layout, Scene, State, TrueScene
 from rondo_sim.world.world import pairs
 
 MOST_CREDITED = 12
-"""With more robots than this, none gets `credit`: it takes a call of the game for each."""
+"""With more robots than this, none gets `credit` or `probe`, which take calls of the game for each."""
 
 
 class GameTask(Task):
@@ -44,6 +45,7 @@ class GameTask(Task):
         self._scene: TrueScene | None = None
         self._chance = torch.Generator().manual_seed(world.generator.initial_seed() + 1).get_state()
         self._logged: Tensor | None = None
+        self._probes: Probes | None = None
         blues, reds = world.scenario.teams
         self._signs = torch.tensor([1.0] * blues + [-1.0] * reds, device=world.device)
         self.has_code = is_at_hand(world.scenario.game)
@@ -80,6 +82,8 @@ class GameTask(Task):
             rewards["credit"] = self._credit(before or scene, scene, chance)
         if "approach" in asked:
             rewards["approach"] = self._approach(before or scene, scene)
+        if "probe" in asked:
+            rewards["probe"] = self._probe(before or scene, scene)
         return Verdict(result, rewards)
 
     def step_unjudged(self) -> None:
@@ -124,30 +128,43 @@ class GameTask(Task):
         gains = []
         for team, members in enumerate(self.world.teams):
             places, worth = pad(self.game.targets(before, team), (0, 0, 0, 1))[:, None].split([2, 1], -1)
-            gaps = (torch.cdist(each.position[:, members], places[:, 0]) for each in (before, after))
-            was, now = (torch.where(worth[..., 0] > 0, each, FAR_AWAY).amin(-1) for each in gaps)
-            gains.append(was - now)
+            gains.append(
+                _gain(before.position[:, members], after.position[:, members], places[:, 0], worth[..., 0] > 0)
+            )
         return torch.cat(gains, 1)
+
+    def _probe(self, before: TrueScene, after: TrueScene) -> Tensor:
+        """The same, for the nearest place at which a robot would have raised the score."""
+        if not self.weight("probe") or len(self._signs) > MOST_CREDITED:
+            return 0 * after.position[..., 0]
+        if self._probes is None:
+            self._probes = Probes(lambda scene: self._would_score(scene, self._chance), after, self._signs)
+        gain = _gain(before.position, after.position, self._probes.places, self._probes.better)
+        self._probes.update(after, self._score, self.world.fresh)
+        return gain
 
     def _credit(self, before: Scene, after: Scene, chance: Tensor) -> Tensor:
         """A difference reward: what each robot's own move did for the score, beyond its team's mean.
 
         `chance` is as the step began, so that the game draws the same as if that robot had stood still.
         """
-        teams, kept = self.world.scenario.teams, self._chance
+        teams = self.world.scenario.teams
         was, now = (torch.cat([each.blue, each.red], 1) for each in (before, after))
         effects = torch.zeros_like(now[..., 0])
         if not self.weight("credit") or max(teams) == 1 or sum(teams) > MOST_CREDITED:
             return effects
         for robot, one in enumerate(torch.eye(sum(teams), dtype=torch.bool, device=now.device)):
             blue, red = torch.where(one[:, None], was, now).split(list(teams), 1)
-            self._chance = chance
-            with self._own_chance():
-                otherwise = self.game.advance(replace(after, blue=blue, red=red, memory=before.memory))
-            effects[:, robot] = self._score - self.game.score(otherwise)
-        self._chance = kept
+            otherwise = replace(after, blue=blue, red=red, memory=before.memory)
+            effects[:, robot] = self._score - self._would_score(otherwise, chance)
         sides = (effects * self._signs).split(list(teams), 1)
         return torch.cat([own.shape[1] * own - own.sum(1, keepdim=True) for own in sides], 1)
+
+    def _would_score(self, scene: Scene, chance: Tensor) -> Tensor:
+        """After a step into that scene, drawing from `chance`. The game's own stream stays as it is."""
+        with torch.random.fork_rng(devices=[]):
+            torch.set_rng_state(chance)
+            return self.game.score(self.game.advance(scene))
 
     @cached_property
     def game(self) -> CheckedGame:
@@ -163,3 +180,10 @@ class GameTask(Task):
         finally:
             self._chance = torch.get_rng_state()
             torch.set_rng_state(others)
+
+
+def _gain(before: Tensor, after: Tensor, places: Tensor, wanted: Tensor) -> Tensor:
+    """How much nearer robots `[world, robot, 2]` have come to the nearest of the `places` that each has `wanted`."""
+    gaps = ((robots[:, :, None] - places.unsqueeze(-3)).norm(dim=-1) for robots in (before, after))
+    was, now = (torch.where(wanted, each, FAR_AWAY).amin(-1) for each in gaps)
+    return was - now
