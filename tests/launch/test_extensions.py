@@ -9,12 +9,14 @@ import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from rondo_core.errors import RondoError
+from rondo_core.policy_file import Provenance
 from rondo_core.rules import BLUE
 from rondo_launch import evaluate, read_log, train
 from rondo_launch.recipes.recipe import load_recipe
 from rondo_launch.runs import training
 from rondo_policies.policy.checkpoint import Checkpoint
 from rondo_policies.policy.policy import Policy
+from rondo_policies.policy.trained import Trained
 from rondo_policies.training.logged import LoggedMoments
 from rondo_sim.backends import Compute
 from rondo_sim.env.environment import Environment, by_robot
@@ -287,3 +289,15 @@ def test_untrained_is_the_recipes_policy_with_its_priors():
     easy = ["arena.obstacles=0", "game.seconds=15", "robot.planar=true"]
     assert evaluate("pursuit", settings=easy, **played)["win_rate"] == 1
     assert evaluate("pursuit", settings=[*easy, "training.priors.approach=null"], **played)["win_rate"] < 0.3
+
+
+def test_export_finds_a_sensor_in_the_file_of_the_game_that_is_named(rondo, monkeypatch):
+    game = f"{Path(__file__).parents[2]}/examples/gas_leak.py:GasLeak"
+    recipe = load_recipe(game)
+    made = Provenance(recipe=recipe.model_dump(mode="json"), seed=0, commit="", minutes=0, samples=0, hardware="")
+    Checkpoint(provenance=made, policies={"blue": Policy(recipe, recipe.training, 0).state_dict()}).save(Path("a.pt"))
+    monkeypatch.setattr("rondo_sim.common.custom_code._adopted", {})
+    monkeypatch.setattr(training, "export_run", lambda source, *_: Trained.load(source))
+    code, _, message = rondo("export", "a.pt", "-o", "a.onnx")
+    assert code == 2 and "needs the code" in message
+    assert rondo("export", "a.pt", "--game", game, "-o", "a.onnx")[0] == 0

@@ -66,6 +66,14 @@ def test_an_edit_takes_effect_or_is_refused_and_is_never_undone(train, edited, n
     assert Path(edited).read_text() == text
 
 
+def test_a_key_that_is_deleted_counts_as_an_edit(train):
+    edit("mine.yaml", "kl: 0.02", "discount: 0.9")
+    assert train("mine.yaml")[0] == 0
+    edit("mine.yaml", ", discount: 0.9", "")
+    code, _, message = train("mine.yaml", "--resume")
+    assert code == 2 and "training.discount 0.99, where the run has 0.9" in message
+
+
 def test_two_files_that_edit_one_key_differently_are_refused(train):
     assert train("mine.yaml")[0] == 0
     edit("mine.yaml", " samples: 12", " samples: 36")

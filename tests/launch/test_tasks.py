@@ -11,6 +11,7 @@ from rondo_core.rules import BLUE
 from rondo_launch import evaluate, train
 from rondo_launch.recipes.recipe import load_recipe
 from rondo_policies.policy.policy import Policy
+from rondo_policies.training.trainer import Trainer
 from rondo_sim.backends import Compute
 from rondo_sim.env.environment import Environment, by_robot
 
@@ -215,3 +216,11 @@ def test_a_camera_tracks_a_games_objects_in_place_of_motion_capture():
     env = Environment(recipe, 2, 0, Compute())
     box = policy.eyes.landmarks.truth(by_robot(env.truth(BLUE)))[:, policy.eyes.landmarks.names.index("box")]
     torch.testing.assert_close(box[:, :2].norm(dim=-1), env.state.position[:, :2].abs().flatten(), atol=1e-3, rtol=0)
+
+
+def test_a_curriculum_leaves_a_tasks_starts_to_it():
+    settings = ["training.worlds=8", "training.steps=4", "training.curriculum.kind=levels"]
+    recipe = load_recipe("lab.py:Cliff", settings)
+    trainer = Trainer(recipe, recipe.training, 0, Compute(), Path("unused"))
+    starts = trainer.runners[0].env.env.starts(8).position
+    assert starts.equal(torch.tensor([0.5j, -0.5 - 0.5j]).expand(8, 2))

@@ -11,6 +11,7 @@ from rerun.chunk import RrdReader
 from scipy.spatial.transform import Rotation
 
 from rondo_assets import ROBOTS
+from rondo_core.arena import Movable
 from rondo_core.errors import RondoError
 from rondo_core.log.format import Entrant, Event
 from rondo_core.log.writer import LogWriter
@@ -99,6 +100,19 @@ def test_a_labs_robot_is_drawn_from_its_urdf_once_its_spec_is_named(chase):
     hub = turn.inv().apply(recording.pose(1.0, wheel)[0] - centre)
     np.testing.assert_allclose(hub, [0.06, 0.07, 0.03], atol=1e-4)  # As the URDF has it.
     assert sum((entity, "Mesh3D:vertex_positions") in recording.rows for entity in own) == 4
+
+
+def test_a_games_box_is_drawn_where_it_was_logged(chase):
+    info = chase.info()
+    arena = info.arena.model_copy(update={"objects": (Movable(name="crate", size=(0.4, 0.2, 0.1)),)})
+    with LogWriter(path := chase.folder / "box.mcap", info.model_copy(update={"arena": arena})) as log:
+        for step in range(3):
+            log.pose("blue1", step * 10**8, 0, 0, 0)
+            log.pose("crate", step * 10**8, 0.1 * step, 0.5, 0.3 * step)
+    recording = Recording(path)
+    place, turn = recording.pose(0.2, "/arena/objects/crate")
+    assert [*place, turn.as_rotvec()[2]] == pytest.approx([0.2, 0.5, 0.05, 0.6])
+    assert recording.at(0, "/arena/objects/crate", "Boxes3D:half_sizes")[0] == pytest.approx([0.2, 0.1, 0.05])
 
 
 def test_a_name_is_one_entity_and_stays_text(chase):

@@ -33,8 +33,9 @@ def run(args: Namespace) -> int:
     if not source.is_file():
         raise RondoError(f"{args.run} has no {source.name}; name a folder that `rondo train` wrote")
     checkpoint, path, there = Checkpoint.load(source), args.output, RunFolder(args.output.parent)
-    if args.code:
-        adopt_stored_code(checkpoint.provenance.recipe, args.code)
+    if args.code or args.game:
+        beside = [args.game.rpartition(":")[0]] if args.game else []
+        adopt_stored_code(checkpoint.provenance.recipe, args.code, beside)
     # It must not replace a policy that the run builds on, or pass for another run's or side's.
     outputs.check_outputs([(path, outputs.POLICY)], named_files(checkpoint.provenance.recipe))
     if there.checkpoint.exists() and path in (there.policy, there.opponent):

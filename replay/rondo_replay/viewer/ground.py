@@ -1,18 +1,20 @@
-"""The arena: floor, walls, obstacles, the pitch and its ball, and in tracking the beliefs."""
+"""The arena: floor, walls, obstacles, objects, the pitch and its ball, and in tracking the beliefs."""
 
 import numpy as np
 import rerun as rr
 from scipy.spatial.transform import Rotation
 
+from rondo_core.arena import Movable
 from rondo_core.rules import BALL, SoccerRules, is_solo
 from rondo_replay.drawing import colours
+from rondo_replay.games.custom.view import BALL_COLOUR, BOX_COLOUR
 from rondo_replay.games.soccer.markings import Markings
 from rondo_replay.match.match import Match
 from rondo_replay.match.track import in_space
 from rondo_replay.perception.optics import OBSTACLE_HEIGHT
-from rondo_replay.viewer.stream import ARENA, Stream
+from rondo_replay.viewer.stream import ARENA, Stream, child
 
-GRASS, ORANGE = (38, 104, 62), (255, 140, 30)
+GRASS = (38, 104, 62)
 BOARD_HEIGHT = 0.08
 SOLID = rr.components.FillMode.Solid
 
@@ -31,6 +33,8 @@ def add_ground(stream: Stream, match: Match) -> None:
     stream.always(f"{ARENA}/walls", walls)
     _add_obstacles(stream, match)
     _add_beliefs(stream, match)
+    for movable in match.info.arena.objects:
+        _add_object(stream, match, movable, child(f"{ARENA}/objects", movable.name))
     if soccer:
         _add_pitch(stream, match)
 
@@ -60,10 +64,20 @@ def _add_pitch(stream: Stream, match: Match) -> None:
     height = 0.4 * pitch.rules.goal_width
     sizes, middles = abs(in_space(np.diff(markings.nets)[:, 0], height)), in_space(markings.nets.mean(1), height / 2)
     stream.always(f"{ARENA}/goals", rr.Boxes3D(sizes=sizes, centers=middles, radii=radius / 5, colors=colours.TEAMS))
-    if len(track := match.tracks[BALL]):
-        stream.always(f"{ARENA}/ball", rr.Ellipsoids3D(radii=[radius], colors=ORANGE, fill_mode=SOLID))
-        places = in_space(track.position, np.maximum(track.attitude[:, 0], radius))
-        stream.move(track.time, f"{ARENA}/ball", places, Rotation.identity(len(track)))
+    _add_object(stream, match, Movable(name=BALL, shape="ball", radius=radius), f"{ARENA}/ball")
+
+
+def _add_object(stream: Stream, match: Match, movable: Movable, entity: str) -> None:
+    if not len(track := match.tracks[movable.name]):
+        return
+    shape: rr.AsComponents
+    if movable.shape == "ball":
+        shape, height = rr.Ellipsoids3D(radii=[movable.radius], colors=BALL_COLOUR, fill_mode=SOLID), movable.radius
+    else:
+        shape, height = rr.Boxes3D(sizes=movable.size, colors=BOX_COLOUR, fill_mode=SOLID), movable.size[2] / 2
+    stream.always(entity, shape)
+    turns = Rotation.from_rotvec(np.outer(np.angle(track.at(track.time)[1]), [0, 0, 1]))
+    stream.move(track.time, entity, in_space(track.position, np.maximum(track.attitude[:, 0], height)), turns)
 
 
 def _add_beliefs(stream: Stream, match: Match) -> None:

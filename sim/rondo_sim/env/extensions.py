@@ -25,15 +25,18 @@ def adopt_named_code(recipe: dict[str, Any]) -> None:
         adopt_code(name, key)
 
 
-def adopt_stored_code(recipe: dict[str, Any], sources: Collection[str]) -> None:
-    """Of a stored recipe: what it names in files or modules like the user's `sources`, and from those."""
+def adopt_stored_code(recipe: dict[str, Any], sources: Collection[str], optional: Collection[str] = ()) -> None:
+    """Of a stored recipe: what it names in files or modules like the user's, and from those.
+
+    It must name something in each of `sources`.
+    """
     game = validate(CustomRules, recipe["game"], "the stored game") if "code" in recipe.get("game", {}) else None
     named = [*_names(recipe), *([("game", game.code)] if game else [])]
     for source in sources:
         if not any(trusted_code(name, [source]) for _, name in named):
             raise RondoError(f"the run names nothing in {source}" + "".join(f"; it names {name}" for _, name in named))
     for key, name in named:
-        if (code := trusted_code(name, sources)) and game and key == "game":
+        if (code := trusted_code(name, [*sources, *optional])) and game and key == "game":
             adopt({"name": game.name, "code": code}, Path())
         elif code:
             adopt_code(code, key)
