@@ -1,6 +1,7 @@
 """Logs of humanoids: from the simulator, and made up so that every figure is known."""
 
 import json
+from pathlib import Path
 
 import mujoco
 import numpy as np
@@ -70,7 +71,20 @@ def test_a_labs_humanoid_has_its_falls_and_its_video_once_its_spec_is_named(tumb
     )
     (spec := tmp_path / "my robot.yaml").write_text(text)
     log = tumbles.write("mine.mcap", down=[(0.2, 0.4)], seconds=0.5, model="mine")
-    assert json.loads(replay(log, "--json")[1])["robots"][0]["falls"] is None
+    _, out, warnings = replay(log, "--json")
+    assert json.loads(out)["robots"][0]["falls"] is None and "name its spec with --spec" in warnings
+    mecanum = Path(__file__).parents[2] / "examples" / "mecanum"
+    (wheeled := tmp_path / "wheeled.yaml").write_text(
+        (mecanum / "mecanum.yaml").read_text().replace("e: mecanum", "e: mine")
+    )
+    slips = {
+        mecanum / "mecanum.yaml": "the match has 'mine'",
+        mecanum / "pursuit.yaml": "not a recipe",
+        wheeled: "joints",
+    }
+    for wrong, message in slips.items():
+        with pytest.raises(RondoError, match=message):
+            replay(log, "--spec", wrong)
     figures = json.loads(replay(log, "--json", "--spec", spec, "--video", tmp_path / "mine.gif")[1])
     assert figures["robots"][0]["falls"] == 1
     assert Image.open(tmp_path / "mine.gif").size == (640, 360)  # That of a picture in 3-D.

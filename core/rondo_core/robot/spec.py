@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, PlainValidator, PositiveFloat, model_validator
 
 from rondo_core.camera import Camera
+from rondo_core.errors import RondoError
 from rondo_core.flight import Flight
 from rondo_core.robot.differential import DifferentialDrive
 from rondo_core.robot.holonomic import Holonomic
@@ -92,6 +93,8 @@ class Robot(Settings):
 
 def robot_of(file: YamlFile) -> Robot:
     """The spec in a file, whose section `defaults` is for recipes. Its model is not opened."""
+    if "drive" not in file.values:
+        raise RondoError(f"{file.path}: drive: is missing; is this a robot's spec, and not a recipe or a profile?")
     check_version(file.values, 1, file.path)
     values = dict(file.values)
     if not isinstance(values.pop("defaults", None) or {}, dict):

@@ -68,7 +68,8 @@ class TopDown(ABC):
         self.dotted = max(self._radii) < DOT_RADIUS * OVERSAMPLING
         self._teams = np.array([robot.team for robot in info.robots])
         self._builds: list[Build] = [
-            "rotors" if match.flies(robot) else "disc" if robot.holonomic else "wheels" for robot in info.robots
+            "rotors" if match.flies(robot) else "disc" if robot.holonomic or robot.joints else "wheels"
+            for robot in info.robots
         ]
         self._can_fail = any(episode.failures for episode in match.episodes)
         self.tallied = self._can_fail

@@ -21,7 +21,7 @@ from rondo_replay.match.clocks import Clock, align
 from rondo_replay.match.episodes import Episode, split_episodes
 from rondo_replay.match.gaps import Gap, describe_gaps, find_gaps, listed
 from rondo_replay.match.sources import Source
-from rondo_replay.match.specs import Specs, read_specs
+from rondo_replay.match.specs import Specs, check_specs, read_specs
 from rondo_replay.match.track import NOWHERE, Track
 
 MAX_HOURS = 24
@@ -103,6 +103,7 @@ def load_match(
     logs = [read_log(path, translator, pixels) for path in paths]
     warnings = [warning for log in logs for warning in _clean(log)]
     info = merge.merge_info(logs)
+    warnings += check_specs(known, info.robots)
     filled = [log for log in logs if _has_messages(log)]
     if not filled:
         cause = "the match never began" if all(log.complete for log in logs) else "it is cut or damaged there"

@@ -5,6 +5,8 @@ from functools import cache
 from pathlib import Path
 
 from rondo_assets import ROBOTS
+from rondo_core.errors import RondoError
+from rondo_core.log.format import Entrant
 from rondo_core.robot.spec import Robot, robot_of
 from rondo_core.yaml_file import YamlFile
 
@@ -15,6 +17,20 @@ Specs = dict[str, Robot]
 def read_specs(paths: Sequence[Path] = ()) -> Specs:
     """The shipped ones and the user's, which come first where names are the same."""
     return {robot.name: robot for robot in (*_shipped(), *(robot_of(YamlFile.read(path)) for path in paths))}
+
+
+def check_specs(specs: Specs, robots: Sequence[Entrant]) -> list[str]:
+    """Refuse a spec of the user's that is not of these robots. Returns a warning for each humanoid that lacks one."""
+    models = {robot.model: robot for robot in robots}
+    for name, spec in specs.items():
+        if spec in _shipped():
+            continue
+        if name not in models:
+            raise RondoError(f"{spec.spec} is of the robot '{name}', and the match has {', '.join(map(repr, models))}")
+        if not set(models[name].joints) <= set(spec.drive.stance) or (spec.legs and not models[name].joints):
+            raise RondoError(f"{spec.spec} has other joints than the match's '{name}' logged")
+    unknown = [name for name, robot in models.items() if robot.joints and name not in specs]
+    return [f"{name!r} has no known shape or falls; name its spec with --spec" for name in unknown]
 
 
 @cache
