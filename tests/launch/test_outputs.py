@@ -237,5 +237,5 @@ def test_play_hints_no_video_that_cannot_be_made(rondo, files):
     assert "--video" in play._hint(load_recipe("op3-walk"), 10, log)
     spec = (ROBOTS / "op3.yaml").read_text().replace("name: op3", "name: mine").replace("model: ", f"model: {ROBOTS}/")
     Path("mine.yaml").write_text(spec)
-    assert "--report a.html" in play._hint(load_recipe("op3-walk", ["robot.name=mine.yaml"]), 10, log)
+    assert "mine.yaml --video" in play._hint(load_recipe("op3-walk", ["robot.name=mine.yaml"]), 10, log)
     assert play._hint(load_recipe("pursuit-swarm", ["teams=[1000,100]"]), 1e6, log) is None

@@ -27,7 +27,7 @@ def check_specs(specs: Specs, robots: Sequence[Entrant]) -> list[str]:
             continue
         if name not in models:
             raise RondoError(f"{spec.spec} is of the robot '{name}', and the match has {', '.join(map(repr, models))}")
-        if not set(models[name].joints) <= set(spec.drive.stance) or (spec.legs and not models[name].joints):
+        if not set(models[name].joints) <= set(spec.drive.stance):
             raise RondoError(f"{spec.spec} has other joints than the match's '{name}' logged")
     unknown = [name for name, robot in models.items() if robot.joints and name not in specs]
     return [f"{name!r} has no known shape or falls; name its spec with --spec" for name in unknown]
