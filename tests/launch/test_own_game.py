@@ -94,6 +94,15 @@ def test_a_score_is_also_paid_as_a_lead_as_each_robots_own_share_and_as_approach
     assert paid["credit"].abs().max() > 0.01
 
 
+@torch.inference_mode()
+def test_the_prior_approach_has_its_speed_in_a_field_of_targets():
+    recipe = load_recipe("coverage.yaml", ["training.priors.approach={speed: 0.8}"])
+    env, policy = Environment(recipe, 4, 0, Compute()), Policy(recipe, recipe.training, 0)
+    features, _ = policy.adapter.observe(by_robot(env.readings(0)), torch.zeros(12, policy.adapter.state_size))
+    action, _ = policy.act(features, torch.zeros(12, policy.state_size), torch.ones(()))
+    assert action.numpy() == pytest.approx(np.tile([0.8, 0], (12, 1)), abs=0.02)
+
+
 FLAT = """from rondo_launch import Game
 
 

@@ -197,6 +197,8 @@ def test_a_watchdog_that_is_ended_sends_a_last_stop(driving, nodes, floor):
 
 
 def test_the_robot_does_not_drive_unwatched(driving, console, nodes, floor):
+    console.status(POLICY, "driving")
+    since = len(console.statuses[POLICY])  # It may have said the same as it started.
     assert floor.seconds_to_stop(nodes[WATCHDOG].kill) < AFTER_TIMEOUT
-    console.status(POLICY, "disarmed: watchdog is stale")
+    console.status(POLICY, "disarmed: watchdog is stale", since)
     assert "watchdog is stale" in console.call("/blue1/arm").message

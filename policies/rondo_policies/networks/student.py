@@ -85,7 +85,7 @@ class PlanarActor(Student):
         self.actor = MLP(self.width + network.latent, self.actions, network.hidden, "relu")
         with torch.no_grad():
             self.actor[-1].weight.mul_(0.1)
-            self.actor[-1].bias.copy_(torch.tensor([approach, 0.0]))
+            self.actor[-1].bias.copy_(torch.tensor([approach, 0.0]) / (RESIDUAL if self.scorer else 1))
             # A set that training leaves empty gets no gradient. Its random weights would upset a larger team.
             for index, name in enumerate(self.sets):
                 first = example[OWN].shape[-1] + index * network.embedding
