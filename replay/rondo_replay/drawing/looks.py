@@ -9,8 +9,8 @@ from rondo_core.robot.spec import Robot
 from rondo_replay.drawing.colours import JERSEYS
 from rondo_sim.robots.model_file import UNDRAWN
 from rondo_sim.robots.models.drivable import drivable
+from rondo_sim.world.scene import JERSEY
 
-JERSEY = "jersey"
 BLACK_LEVEL = 26
 """Added to the darkest parts, whose faces could not be told apart otherwise."""
 

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor
 
 from rondo_core.robot.spec import Robot
+from rondo_sim.common.arrays import uniform
 from rondo_sim.env.environment import Environment
 
 
@@ -26,7 +27,7 @@ class Wanderer:
 
     def act(self) -> Tensor:
         shape, generator = (*self._commands.shape[:2], 1 + len(self._limits)), self._env.simulation.generator
-        chance = torch.rand(shape, generator=generator, device=self._env.device)
+        chance = uniform(generator, *shape)
         twist = self._drive.feasible((2 * chance[..., 1:] - 1) * self._limits)
         self._commands = torch.where(chance[..., :1] < self._env.period, twist, self._commands)
         return self._commands

@@ -8,6 +8,7 @@ from torch.nn.functional import max_pool2d
 
 from rondo_core.errors import RondoError
 from rondo_core.rules import BLUE, RED
+from rondo_sim.common.arrays import uniform
 from rondo_sim.config.world import WorldConfig
 from rondo_sim.world.state import Layout
 
@@ -92,4 +93,4 @@ class Placement:
         return self._centres[cells] + torch.complex(x, y)
 
     def _uniform(self, *shape: int) -> Tensor:
-        return 2 * torch.rand(shape, generator=self._generator, device=self._generator.device) - 1
+        return 2 * uniform(self._generator, *shape) - 1

@@ -7,6 +7,7 @@ from torch import Tensor
 
 from rondo_core.errors import RondoError
 from rondo_core.pitch import Pitch
+from rondo_sim.common.arrays import uniform
 from rondo_sim.tasks.placement import coarsened
 from rondo_sim.world.state import Layout
 
@@ -56,4 +57,4 @@ class KickOff:
         return Layout(position, heading, obstacles=position[:, :0], velocity=torch.zeros_like(position))
 
     def _uniform(self, *shape: int) -> Tensor:
-        return 2 * torch.rand(shape, generator=self._generator, device=self._generator.device) - 1
+        return 2 * uniform(self._generator, *shape) - 1
