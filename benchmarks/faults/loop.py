@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from rondo_core.controller import Decision
-from rondo_core.rules import BALL
 from rondo_ros.config.deployment import Deployment
 from rondo_ros.config.mocap import ARRAYS
 from rondo_ros.control.authority import Authority
@@ -57,7 +56,7 @@ class ControlLoop:
 
     def __init__(self, deployment: Deployment, seed: int) -> None:
         self.deployment, self.referee = deployment, Referee(deployment)
-        self.names = [*deployment.robots, *([BALL] if deployment.pitch else [])]
+        self.names = deployment.moving
         self.supervisors: dict[str, Supervisor] = {}
         commanders = {}
         for robot in deployment.lineup.driven:
@@ -134,7 +133,7 @@ class ControlLoop:
         if self.judged or match.phase != "playing":
             self.referee.judge(self.now)
         if self.referee.state.restarts != match.restarts:
-            self.world.put_ball(self.referee.state.restarts[-1])
+            self.world.put_equipment(self.referee.state.restarts[-1])
         for name, supervisor in self.supervisors.items():
             self._exchange_pulses(name)
             if "policy" not in self.silent:

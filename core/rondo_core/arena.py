@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator
 
+from rondo_core.readings import OBSTACLES, OPPONENTS, TEAMMATES, WALLS, Signal, moving_bodies, objects
 from rondo_core.settings import Settings
 
 Side = Annotated[float, Field(ge=1, le=10_000)]
@@ -58,6 +59,36 @@ class Arena(Settings):
     @property
     def obstacle_names(self) -> list[str]:
         return [f"obstacle{number + 1}" for number in range(self.obstacles)]
+
+
+class PlayingArea:
+    """An arena as a game has laid it out. Lengths are in metres, and points are x + iy in the arena's frame."""
+
+    has_obstacles = True
+    """Whether robots have a reading of obstacles."""
+
+    def __init__(self, arena: Arena, *equipment: Movable) -> None:
+        self.arena, self.equipment = arena, equipment
+        """The game's own objects. Each has a reading of its name."""
+        self.movables = (*equipment, *arena.objects)
+        """All that moves but the robots, in the order in which it follows them among the bodies."""
+        self.marks: dict[Signal, list[tuple[float, ...]]] = {}
+        """Readings of fixed places. A row is x and y, as blue has them, and any further columns."""
+        self.goal_ends: float | None = None
+        """If a camera can tell the two ends apart, what marks them stands at ± this x."""
+
+    @property
+    def signals(self) -> tuple[Signal, ...]:
+        """What motion capture tells a robot of it."""
+        obstacles = [OBSTACLES] if self.has_obstacles else []
+        further = [objects(len(self.arena.objects))] if self.arena.objects else []
+        equipment = [moving_bodies(each.name) for each in self.equipment]
+        return WALLS, TEAMMATES, OPPONENTS, *obstacles, *further, *equipment, *self.marks
+
+    def fixtures(self, place: complex) -> list[complex]:
+        """The offsets to the nearest point of each wall, and of whatever else is solid and fixed but the obstacles."""
+        axes = zip((1 + 0j, 1j), (place.real, place.imag), self.arena.size, strict=True)
+        return [way * side * max(1e-3, size / 2 - side * own) for way, own, size in axes for side in (-1, 1)]
 
 
 class Density(Settings):

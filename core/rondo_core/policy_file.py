@@ -12,8 +12,9 @@ from rondo_core.arena import Arena
 from rondo_core.camera import Camera
 from rondo_core.errors import RondoError
 from rondo_core.flight import Flight
+from rondo_core.games.registry import Rules
 from rondo_core.readings import Readings, Signal
-from rondo_core.rules import Rules, Team, by_shirt
+from rondo_core.rules import TEAM_NAMES, Team, by_shirt
 from rondo_core.runtime import session
 from rondo_core.settings import Settings, check_version, validate
 from rondo_core.surroundings import Senses
@@ -125,16 +126,15 @@ class PolicySpec(Settings):
         return self.model_copy(update=dict(by_shirt(self.bodies, shirt))) if self.bodies else self
 
     def can_play(self, team: Team) -> bool:
-        """Motion capture shows both sides the same soccer, so a policy can take either. A camera does not."""
-        return (self.game.name == "soccer" and self.camera is None) or self.team == team
+        """A camera shows the two sides different games, even where motion capture does not."""
+        return (self.game.sides_alike and self.camera is None) or self.team == team
 
     def require_place(self, game: str, team: Team, control_rate: float, path: Path) -> None:
         """Refuse a game, a side or a rate that it was not made for."""
         if game != self.game.name:
             raise RondoError(f"{path} plays {self.game.name}, not {game}; use a policy trained for {game}")
         if not self.can_play(team):
-            roles = {"blue": "the pursuers", "red": "the evaders"} if game == "pursuit" else {}
-            own, other = (roles.get(side, side) for side in (self.team, team))
+            own, other = (self.game.roles[TEAM_NAMES.index(side)] for side in (self.team, team))
             how = " from a camera" if self.camera else ""
             raise RondoError(f"{path} plays {own}{how}, not {other}; use a policy trained for that side")
         if control_rate != self.control_rate:

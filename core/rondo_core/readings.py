@@ -32,8 +32,12 @@ def _in_robot_frame(name: str, rows: tuple[int | None, ...], **units: str) -> Si
     return Signal(name=name, shape=shape, unit=tuple(units.values()), frame="base_link", columns=tuple(units))
 
 
+def moving_bodies(name: str) -> Signal:
+    """Velocities, in every reading, are over the ground."""
+    return _in_robot_frame(name, (None,), x="m", y="m", vx="m/s", vy="m/s", present="1")
+
+
 _TWIST = {"linear_x": "m/s", "angular_z": "rad/s"}
-_NEIGHBOUR = {"x": "m", "y": "m", "vx": "m/s", "vy": "m/s", "present": "1"}
 
 COMMAND = _in_robot_frame("command", (), **_TWIST)
 
@@ -51,10 +55,7 @@ TWIST = _in_robot_frame("twist", (), linear_x="m/s", linear_y="m/s", angular_z="
 """What a walker is told to do."""
 
 WALLS = _in_robot_frame("walls", (4,), towards_x="1", towards_y="1", distance="m")
-TEAMMATES = _in_robot_frame("teammates", (None,), **_NEIGHBOUR)
-"""Velocities, here and below, are over the ground."""
-OPPONENTS = _in_robot_frame("opponents", (None,), **_NEIGHBOUR)
-BALLS = _in_robot_frame("ball", (None,), **_NEIGHBOUR)
+TEAMMATES, OPPONENTS = moving_bodies("teammates"), moving_bodies("opponents")
 OBSTACLES = _in_robot_frame("obstacles", (None,), x="m", y="m", radius="m", present="1")
 GOALS = _in_robot_frame("goals", (2,), x="m", y="m", width="m")
 """The middles of the goal lines: the one to attack, then its own."""

@@ -7,8 +7,7 @@ from functools import cached_property
 from array_api_compat import array_namespace, device
 from pydantic import Field
 
-from rondo_core.arena import Arena
-from rondo_core.pitch import Pitch
+from rondo_core.arena import Arena, PlayingArea
 from rondo_core.readings import MESSAGES, OBJECTS, Readings
 from rondo_core.rules import BLUE, RED
 from rondo_core.settings import Settings
@@ -77,20 +76,19 @@ def surroundings(
     present: Array,
     obstacles: Array,
     viewpoint: Viewpoint,
-    arena: Arena,
+    area: PlayingArea,
     senses: Senses,
-    pitch: Pitch | None = None,
     shortlist: Shortlist | None = None,
     inbox: Inbox | None = None,
 ) -> Readings:
-    """The readings `shirt`, `walls`, `teammates` and `opponents`, each `[world, viewer, ...]`; with `obstacles` or,
-    on a pitch, `ball` and `goals`; with `objects` if the arena has any; and with `messages` if there is an inbox.
+    """The readings `shirt`, `walls`, `teammates` and `opponents`, each `[world, viewer, ...]`; those of the area's
+    obstacles, objects, equipment and marks; and `messages` if there is an inbox.
 
-    `bodies` and the mask `present` are `[world, body]`, and the last bodies are the ball or the objects.
+    `bodies` and the mask `present` are `[world, body]`, and the last bodies are the area's `movables`.
     `obstacles` is `[world, obstacle]`, x + iy in the arena's frame. Sets come nearest first. Red senses the arena
     turned half round, so that both sides see the same game.
     """
-    viewers, team, opponents = viewpoint.viewers, viewpoint.team, viewpoint.opponents
+    viewers, team, opponents, arena = viewpoint.viewers, viewpoint.team, viewpoint.opponents, area.arena
     # From here on arrays are `[other, viewer, world]`, since loops are fast only along a long last axis.
     origin, turn = bodies.position.T[viewers], bodies.heading.T[viewers].conj()
     tables = _Tables(origin, senses)
@@ -132,16 +130,17 @@ def surroundings(
         readings[OBJECTS] = tables.rows(
             [[xp.where(sensed[row], each[row], 0.0) for each in columns] for row in range(count)]
         )
-    to_rivals, rival_velocity, visible = relative(rivals)
-    if pitch:
-        ball, rolling = (bodies.position[:, -1] - origin) * turn, bodies.velocity[:, -1] * turn
-        readings["ball"] = tables.single(
-            [ball.real, ball.imag, rolling.real, rolling.imag], present[:, -1] & xp.isfinite(ball)
+    for body, each in enumerate(area.equipment, -len(area.movables)):
+        offset, moving = (bodies.position[:, body] - origin) * turn, bodies.velocity[:, body] * turn
+        sensed = present[:, body] & xp.isfinite(offset)
+        readings[each.name] = tables.single([offset.real, offset.imag, moving.real, moving.imag], sensed)
+    for signal, marks in area.marks.items():
+        places = [((forwards * complex(x, y) - origin) * turn, details) for x, y, *details in marks]
+        readings[signal.name] = tables.rows(
+            [[at.real, at.imag, *(xp.full_like(at.real, x) for x in more)] for at, more in places]
         )
-        goals = ((end * pitch.goal_line - origin) * turn for end in (forwards, -forwards))
-        width = xp.full_like(origin.real, pitch.rules.goal_width)
-        readings["goals"] = tables.rows([[goal.real, goal.imag, width] for goal in goals])
-    else:
+    to_rivals, rival_velocity, visible = relative(rivals)
+    if area.has_obstacles:
         pillars = obstacles.T[:, None] if discs is None else xp.where(discs >= 0, obstacles[worlds, discs], NOWHERE)
         pillars = (pillars - origin) * turn
         radius = xp.full_like(pillars.real, arena.obstacle_radius)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from rondo_sim.world.embodiments.embodiment import Embodiment
     from rondo_sim.world.embodiments.flying import Flying
     from rondo_sim.world.embodiments.legged import Legged
+    from rondo_sim.world.embodiments.vehicle import Vehicle
     from rondo_sim.world.embodiments.wheeled import Wheeled
     from rondo_sim.world.state import Scene, TrueScene
 
@@ -36,6 +37,7 @@ _INTERFACES = {
     "Step": "rondo_sim.env.reward_terms",
     "Task": "rondo_sim.tasks.task",
     "TrueScene": "rondo_sim.world.state",
+    "Vehicle": "rondo_sim.world.embodiments.vehicle",
     "Verdict": "rondo_sim.tasks.task",
     "Wheeled": "rondo_sim.world.embodiments.wheeled",
 }
@@ -58,6 +60,7 @@ __all__ = [
     "Step",
     "Task",
     "TrueScene",
+    "Vehicle",
     "Verdict",
     "Wheeled",
     "evaluate",

@@ -10,29 +10,36 @@ from rondo_core.errors import RondoError
 from rondo_core.profile import OFFSET, Profile, read_profile
 from rondo_core.robot.spec import Robot
 from rondo_ros.config.fields import FieldMap
-from rondo_ros.config.kinds import WORLD_VELOCITY
+from rondo_ros.config.kinds import kind_of
+from rondo_sim.robots.models.drivable import chassis_of
 from rondo_sim.run.inspection import Finding
 from rondo_sim.run.inspection.clearance import clearance
 from rondo_sim.run.inspection.inertia import inertia
-from rondo_sim.run.inspection.limits import limits
 from rondo_sim.run.inspection.size import size
 from rondo_sim.run.inspection.trial import trial
 
 CHECKS = ("limits", "inertia", "collisions", "size", "time step", "motion", "profile")
 
 
-def check_robot(robot: Robot, model: mujoco.MjModel, data: mujoco.MjData, profile: Path | None) -> list[Finding]:
-    found = [*limits(robot, model), *inertia(model, data), *clearance(robot, model, data), *size(robot, model, data)]
-    return [*found, *trial(robot), *(_hardware(robot, model, read_profile(profile), profile) if profile else ())]
+def check_robot(
+    robot: Robot, model: mujoco.MjModel, data: mujoco.MjData, profile: Path | None, embodiment: str | None
+) -> list[Finding]:
+    found = [Finding("limits", *fault) for fault in chassis_of(robot).missing_limits(model)]
+    found += [*inertia(model, data), *clearance(robot, model, data), *size(robot, model, data)]
+    return [
+        *found,
+        *trial(robot, embodiment),
+        *(_hardware(robot, model, read_profile(profile), profile) if profile else ()),
+    ]
 
 
 def _hardware(robot: Robot, model: mujoco.MjModel, profile: Profile, path: Path) -> Iterator[Finding]:
     if profile.robot != robot.name:
         yield Finding("profile", f"{path} is for the robot '{profile.robot}', and this is '{robot.name}'")
-    command = WORLD_VELOCITY if robot.flight else robot.drive.command
-    own = () if robot.flight else robot.drive.own_signals  # A drone's come from its poses.
-    channels = {"command": (profile.command, command)}
-    for signal in own[:-1]:  # The last is the command that was sent.
+    kind = kind_of(robot.drive.limits)
+    channels = {"command": (profile.command, kind.command or robot.drive.command)}
+    *own, _ = robot.drive.own_signals  # The last is the command that was sent.
+    for signal in (each for each in own if each.name not in kind.derived_readings):
         if signal.name in profile.readings:
             channels[f"readings.{signal.name}"] = profile.readings[signal.name], signal
         else:

@@ -10,9 +10,9 @@ from scipy.spatial.transform import Rotation
 from rondo_assets import ROBOTS
 from rondo_core.arena import Arena
 from rondo_core.controller import Decision
+from rondo_core.games.soccer import SoccerRules
 from rondo_core.log.format import Entrant, MatchInfo
 from rondo_core.log.writer import LogWriter
-from rondo_core.rules import SoccerRules
 from tests.deploy_ros.toy_humanoid import JOINTS, STANCE
 
 CART = {

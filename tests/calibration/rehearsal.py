@@ -41,7 +41,7 @@ def rehearse(
     recipe = spec.provenance.recipe
     scenario = Scenario.model_validate(recipe | deployment.match_config.model_dump() | {"teams": (1, 0)} | changes)
     world = LiveWorld(scenario, seed, {0: (-0.3, 0, 0)}, {}, [], {0: drone} if drone else None)
-    launcher = BallLauncher(world, deployment.pitch, 1.0, seed)
+    launcher = BallLauncher(world, deployment.area, 1.0, seed)
     recording = Recording(folder, "blue1", deployment.match_info([deployment.entrant("blue1")]))
     substeps = round(deployment.period / world.timestep)
     for step in range(1, round(1.5 * deployment.options.seconds / deployment.period) + 100):

@@ -4,10 +4,10 @@ import numpy as np
 
 from rondo_calibration.dynamics.records import Record
 from rondo_core.arena import Arena, Movable
+from rondo_core.games.custom import CustomRules
 from rondo_core.log.format import Entrant, MatchInfo
 from rondo_core.log.reader import read_log
 from rondo_core.log.writer import LogWriter
-from rondo_core.rules import CustomRules
 
 
 def test_a_robot_that_may_be_pushing_a_box_is_disturbed(tmp_path):

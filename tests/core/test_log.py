@@ -13,6 +13,7 @@ from scipy.spatial.transform import Rotation
 from rondo_core.arena import Arena
 from rondo_core.controller import Decision
 from rondo_core.errors import RondoError
+from rondo_core.games.pursuit import PursuitRules
 from rondo_core.log import format as fmt
 from rondo_core.log import pose_array
 from rondo_core.log.format import Entrant, Event, MatchInfo
@@ -20,7 +21,6 @@ from rondo_core.log.reader import read_log
 from rondo_core.log.upgrade import upgrade_log
 from rondo_core.log.writer import LogWriter
 from rondo_core.profile import read_profile
-from rondo_core.rules import PursuitRules
 from rondo_ros.config.deployment import PROFILES
 
 ROBOT = "lab/blue1"

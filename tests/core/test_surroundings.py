@@ -3,7 +3,7 @@ import pytest
 import torch
 from scipy.spatial.transform import Rotation
 
-from rondo_core.arena import Arena
+from rondo_core.arena import Arena, PlayingArea
 from rondo_core.surroundings import Senses, Viewpoint, hidden, surroundings
 from rondo_core.tracking import Tracks
 
@@ -21,7 +21,9 @@ def sense(seed, senses, convert=np.asarray):
     present, team = np.arange(9)[None] != 2, np.arange(6)
     viewpoint = Viewpoint(convert(team), convert(team), convert(np.arange(6, 9)))
     obstacles = convert(points(rng, 1, 4))
-    readings = surroundings(Tracks(*map(convert, bodies)), convert(present), obstacles, viewpoint, ARENA, senses)
+    readings = surroundings(
+        Tracks(*map(convert, bodies)), convert(present), obstacles, viewpoint, PlayingArea(ARENA), senses
+    )
     return readings, bodies[0][0], yaw[0], bodies[2][0]
 
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from rondo_core.errors import RondoError
+from rondo_core.games.tracking import TrackingRules
 from rondo_core.log.format import Event
-from rondo_core.rules import TrackingRules
 from rondo_ros.control.timing import Pacer
 from rondo_ros.referee.referee import Referee
 from rondo_ros.referee.state import MatchState

@@ -6,9 +6,9 @@ from onnx import helper
 
 from rondo_core.arena import Arena
 from rondo_core.flight import Flight
+from rondo_core.games.pursuit import PursuitRules
 from rondo_core.policy_file import Limits, PolicySpec, Provenance
 from rondo_core.readings import VELOCITY, Signal, messages, own_motion
-from rondo_core.rules import PursuitRules
 from rondo_core.surroundings import Senses
 from tests.deploy_ros.toy_policy import AROUND, write_graph
 

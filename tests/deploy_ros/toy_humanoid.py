@@ -8,9 +8,9 @@ from onnx import helper
 from rondo_assets import ROBOTS
 from rondo_core.arena import Arena
 from rondo_core.camera import Camera
+from rondo_core.games.registry import GAMES
 from rondo_core.policy_file import Limits, PolicySpec, Poses, Provenance
 from rondo_core.readings import Signal, joint_signal, proprioception
-from rondo_core.rules import GAMES
 from rondo_core.settings import read_yaml
 from rondo_core.surroundings import Senses
 from tests.deploy_ros.toy_policy import AROUND, write_graph

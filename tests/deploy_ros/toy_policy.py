@@ -6,10 +6,10 @@ from onnx import TensorProto, helper
 
 from rondo_core.arena import Arena
 from rondo_core.camera import Camera
+from rondo_core.games.registry import GAMES
 from rondo_core.lens import Lens
 from rondo_core.policy_file import METADATA_KEY, Limits, PolicySpec, Provenance
 from rondo_core.readings import (
-    BALLS,
     BELIEFS,
     COMMAND,
     GOALS,
@@ -21,8 +21,9 @@ from rondo_core.readings import (
     TWIST,
     WALLS,
     Signal,
+    moving_bodies,
 )
-from rondo_core.rules import GAMES, Team
+from rondo_core.rules import Team
 from rondo_core.surroundings import Senses
 
 CAMERA = Camera(
@@ -30,7 +31,7 @@ CAMERA = Camera(
 )
 AROUND = {
     "pursuit": (WALLS, TEAMMATES, OPPONENTS, OBSTACLES),
-    "soccer": (WALLS, TEAMMATES, OPPONENTS, BALLS, GOALS),
+    "soccer": (WALLS, TEAMMATES, OPPONENTS, moving_bodies("ball"), GOALS),
     "tracking": (WALLS, TEAMMATES, BELIEFS),
     "walk": (TWIST,),
     "getup": (),

@@ -20,7 +20,7 @@ from rondo_launch.cli import COMMANDS
 ROOT = Path(__file__).parents[2]
 COMPUTE = "backend=None, device=None"
 INTERFACES = {"Adapter", "AdapterWrapper", "Algorithm", "Encoder", "Sensor", "Step", "Scene", "TrueScene"}
-INTERFACES |= {"Game", "Task", "Skill", "Verdict", "Embodiment", "Wheeled", "Legged", "Flying"}
+INTERFACES |= {"Game", "Task", "Skill", "Vehicle", "Verdict", "Embodiment", "Wheeled", "Legged", "Flying"}
 SIGNATURES = {
     "train": f"(recipe, *, out=None, minutes=None, resume=False, stages=False, settings=(), seed=None, {COMPUTE})",
     "evaluate": f"(recipe, *, policy=None, opponent='scripted', episodes=200, settings=(), seed=0, {COMPUTE})",

@@ -115,7 +115,7 @@ def test_list_and_doctor(rondo):
         ("eval op3-walk --policy scripted", "no scripted player"),
         ("eval pursuit-swarm --set teams=[3000,3000] --set density.area=0.2", "set density.area to at least"),
         ("eval pursuit-swarm --set teams=[20000,1]", "less than or equal to 10000"),
-        ("eval soccer-1v1 --set robot.planar=true", "soccer and cameras need wheels or legs"),
+        ("eval soccer-1v1 --set robot.planar=true", "a ball or objects need real wheels"),
         ("train op3-walk --set camera={}", "nothing to look at"),
         ("league soccer-vision soccer-vision --exploit 1", "an opponent in training cannot"),
         ("league soccer-1v1 scripted", "needs two players"),

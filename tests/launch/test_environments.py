@@ -9,7 +9,7 @@ import torch
 from pettingzoo.test import parallel_api_test, parallel_seed_test
 from rsl_rl.runners import OnPolicyRunner
 
-from rondo_core.rules import GAMES
+from rondo_core.games.registry import GAMES
 from rondo_launch import RondoError, parallel_env, vec_env
 from rondo_launch.recipes.recipe import load_recipe, shipped_recipes
 from rondo_sim.robots.loading import load_robot

@@ -9,9 +9,9 @@ import pytest
 
 from rondo_core.arena import Arena
 from rondo_core.controller import Decision
+from rondo_core.games.pursuit import PursuitRules
 from rondo_core.log.format import Entrant, Event, MatchInfo
 from rondo_core.log.writer import LogWriter
-from rondo_core.rules import PursuitRules
 from rondo_replay.match.match import load_match
 from tests.replay.bags import drive, write_bag
 from tests.replay.test_verification import integrator

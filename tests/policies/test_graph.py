@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import torch
 
+from rondo_core.arena import PlayingArea
 from rondo_core.errors import RondoError
 from rondo_core.policy_file import PolicyFile
 from rondo_core.rules import BLUE
@@ -72,7 +73,9 @@ def test_turning_and_moving_the_world_changes_nothing_in_a_robots_frame(mates, r
     def commands(turn, shift):
         tracks = Tracks(position * turn + shift, heading / abs(heading) * turn, speed * velocity * turn, None)
         pillars = obstacles[:, :mates] * turn + shift
-        around = surroundings(tracks, present, pillars, viewpoint, arena, policy.scenario.senses, inbox=inbox)
+        around = surroundings(
+            tracks, present, pillars, viewpoint, PlayingArea(arena), policy.scenario.senses, inbox=inbox
+        )
         readings = {name: torch.tensor(values[0], dtype=torch.float32) for name, values in around.items()}
         memory = torch.zeros(len(team), policy.memory_size)
         for _ in range(3):

@@ -8,9 +8,10 @@ import pytest
 
 from rondo_core.arena import Arena
 from rondo_core.controller import Decision
+from rondo_core.games.pursuit import PursuitRules
+from rondo_core.games.soccer import SoccerRules
 from rondo_core.log.format import Entrant, Event, MatchInfo
 from rondo_core.log.writer import LogWriter
-from rondo_core.rules import PursuitRules, SoccerRules
 from rondo_launch.commands import replay as command
 
 

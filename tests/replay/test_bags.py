@@ -10,11 +10,11 @@ from PIL import Image
 from rondo_core.arena import Arena
 from rondo_core.controller import Decision
 from rondo_core.errors import RondoError
+from rondo_core.games.pursuit import PursuitRules
 from rondo_core.log.bag import Bag
 from rondo_core.log.format import Entrant, Event
 from rondo_core.log.reader import read_log
 from rondo_core.log.writer import LogWriter
-from rondo_core.rules import PursuitRules
 from rondo_launch.commands.options import bag_translator
 from rondo_ros.config.match_config import MatchConfig
 from rondo_ros.recording.recording import encode_decision

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 from scipy.spatial.transform import Rotation
 
-from rondo_core.rules import WalkRules
+from rondo_core.games.skills import WalkRules
 from rondo_replay.drawing.frames import match_frames
 from rondo_replay.match.match import load_match
 from rondo_replay.match.specs import read_specs

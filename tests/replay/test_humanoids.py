@@ -11,8 +11,8 @@ from scipy.spatial.transform import Rotation
 
 from rondo_assets import POLICIES, ROBOTS
 from rondo_core.errors import RondoError
+from rondo_core.games.skills import GetUpRules, WalkRules
 from rondo_core.policy_file import PolicyFile
-from rondo_core.rules import GetUpRules, WalkRules
 from rondo_launch.cli import main
 from rondo_launch.recipes.recipe import load_recipe
 from rondo_replay.analysis.falls import postures

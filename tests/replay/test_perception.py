@@ -6,9 +6,9 @@ from sklearn.neighbors import KNeighborsRegressor
 from rondo_assets import ROBOTS
 from rondo_core.controller import Decision
 from rondo_core.errors import RondoError
+from rondo_core.games.soccer import SoccerRules
 from rondo_core.log.format import Entrant, Event
 from rondo_core.log.writer import LogWriter
-from rondo_core.rules import SoccerRules
 from rondo_replay.match.match import load_match
 from rondo_replay.perception.gaze import gaze_figures, watches
 from rondo_replay.perception.probes import held_out_guesses, probe

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from rondo_core.errors import RondoError
+from rondo_core.games.custom import CustomRules
+from rondo_core.games.registry import GAMES
 from rondo_core.log.format import Entrant
 from rondo_core.log.writer import LogWriter
-from rondo_core.rules import GAMES, CustomRules
 from rondo_replay import games
 from tests.replay.outputs import Page, points
 

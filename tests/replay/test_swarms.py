@@ -7,9 +7,10 @@ import pytest
 
 from rondo_core.arena import Arena
 from rondo_core.errors import RondoError
+from rondo_core.games.pursuit import PursuitRules
 from rondo_core.log.format import Entrant, Event, MatchInfo
 from rondo_core.log.writer import LogWriter
-from rondo_core.rules import PursuitRules, robot_names
+from rondo_core.rules import robot_names
 from rondo_replay.analysis.verification import verify
 from rondo_replay.drawing.colours import TEAMS, WHITE
 from rondo_replay.drawing.frames import match_frames

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from rondo_core.arena import Arena
+from rondo_core.games.tracking import TrackingRules
 from rondo_core.log.format import Entrant, Event, MatchInfo
 from rondo_core.log.writer import LogWriter
-from rondo_core.rules import TrackingRules
 from rondo_replay.drawing.colours import FLOOR, GRID
 from rondo_replay.drawing.frames import match_frames
 from rondo_replay.games.tracking.view import TrackingView

@@ -10,12 +10,12 @@ import pytest
 from rondo_core.arena import Arena
 from rondo_core.controller import Controller
 from rondo_core.errors import RondoError
+from rondo_core.games.pursuit import PursuitRules
 from rondo_core.guard import Guard, GuardSettings
 from rondo_core.log.format import Entrant
 from rondo_core.log.writer import LogWriter
 from rondo_core.policy_file import METADATA_KEY, Limits, PolicyFile, PolicySpec, Provenance
 from rondo_core.readings import COMMAND, OWN_MOTION, Signal
-from rondo_core.rules import PursuitRules
 from rondo_core.surroundings import Senses
 from rondo_core.wheels import WheelLimit
 

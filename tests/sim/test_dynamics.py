@@ -67,7 +67,7 @@ def test_a_stored_recipe_outlives_the_file_and_another_file_replaces_it_whole(tm
     [
         ("robot: op3\nranges: {}", "is for the robot op3"),
         ("robot: unicycle\nranges: {}", "is a planar body"),
-        ("robot: crazyflie\nranges: {dead_band: 0.01}", "has no wheels"),
+        ("robot: crazyflie\nranges: {dead_band: 0.01}", "has no differential drive"),
         ("robot: turtlebot3\nranges: {drag: 0.3}", "has no rotors"),
         ("robot: turtlebot3\nranges: {wheel_radius: 33}", "from 0.0165 to 0.066 metres"),
         ("robot: turtlebot3\nranges: {servo_gain: 20}", "has no legs"),

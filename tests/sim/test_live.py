@@ -137,7 +137,7 @@ def test_the_ball_is_put_on_a_spot_and_late_sensors_do_not_smear_it():
     scenario = Scenario(game={"name": "soccer"}, teams=(1, 0), sensors={**EXACT, "delay": (0.05, 0.05)})
     world = LiveWorld(scenario, 0, {0: (-0.5, 0, 0)}, {}, scripted=[])
     assert world.step(playing=True, captured=[]).position == pytest.approx([-0.5, 0], abs=0.01)
-    world.put_ball(0.6 - 0.4j)
+    world.put_equipment(0.6 - 0.4j)
     for _ in range(10):
         assert world.step(playing=True, captured=[]).position[-1] == pytest.approx(0.6 - 0.4j, abs=1e-3)
 

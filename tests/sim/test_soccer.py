@@ -5,9 +5,9 @@ from pydantic import ValidationError
 
 from rondo_core.arena import Arena
 from rondo_core.errors import RondoError
+from rondo_core.games.soccer import Pitch, SoccerRules, StuckClock
 from rondo_core.log.reader import read_log
-from rondo_core.pitch import Pitch, StuckClock
-from rondo_core.rules import BLUE, RED, SoccerRules
+from rondo_core.rules import BLUE, RED
 from rondo_sim.backends import Compute
 from rondo_sim.env.environment import Environment
 from rondo_sim.env.scenario import Scenario
@@ -129,7 +129,7 @@ def test_goals_are_read_as_the_one_to_attack_and_then_ones_own(kickabout, hold):
 @pytest.mark.parametrize("teams", [(1, 1), (2, 2), (3, 1), (11, 11)])
 def test_a_kick_off_is_legal_and_fair(teams):
     env = Environment(soccer(teams), 1, 0, Compute())
-    pitch, position = env.scenario.pitch, env.task.reset(300).position
+    pitch, position = env.scenario.area, env.task.reset(300).position
     blue, red, centre = position.split([*teams, 1], 1)
     assert not centre.any() and blue.real.max() < 0 < red.real.min()
     assert position[:, :-1].abs().min() > pitch.circle + 0.105
@@ -141,7 +141,7 @@ def test_a_kick_off_is_legal_and_fair(teams):
 
 def test_the_pitch_grows_with_the_teams_unless_it_is_given():
     def area(teams):
-        pitch = soccer(teams).pitch
+        pitch = soccer(teams).area
         return 4 * pitch.goal_line * pitch.touchline
 
     assert area((1, 1)) == area((2, 2)) == pytest.approx(2.4 * 1.6)

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from rondo_core.errors import RondoError
+from rondo_core.games.soccer import SoccerRules
 from rondo_core.log.format import Entrant
 from rondo_core.log.reader import MatchLog
 from rondo_core.log.steps import COMMAND
-from rondo_core.rules import BALL, SoccerRules
+from rondo_core.rules import BALL
 from rondo_core.settings import suggest
 
 CLEARANCE = 0.04

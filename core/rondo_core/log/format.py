@@ -30,7 +30,8 @@ from rosbags.typesys import Stores, get_typestore
 from rosbags.typesys.store import Typestore
 
 from rondo_core.arena import Arena
-from rondo_core.rules import MOST_TOLD, Rules, Team
+from rondo_core.games.registry import Rules
+from rondo_core.rules import MOST_TOLD, Team
 from rondo_core.settings import Settings
 
 LIBRARY = METADATA_NAME = "rondo"

@@ -3,22 +3,30 @@
 import math
 from typing import Literal
 
+from array_api_compat import array_namespace
+
 from rondo_core.flight import Flight
 from rondo_core.policy_file import Limits
 from rondo_core.readings import VELOCITY, Signal
-from rondo_core.robot.drive import BaseDrive, joined, length
+from rondo_core.robot.drive import TwistDrive, joined, length
 from rondo_core.tracking import Array
 
 
-class Holonomic(BaseDrive):
-    """It offers what `DifferentialDrive` does, with velocities `[..., 2]` in place of twists."""
+class Holonomic(TwistDrive):
+    """Its twists are velocities `[..., 2]`."""
 
     kind: Literal["holonomic"] = "holonomic"
     flight: Flight | None = None
 
+    holonomic = True
+
     @property
-    def height(self) -> float:
-        return 0.0
+    def embodiment(self) -> str:
+        return "flying" if self.flight else "vehicle"
+
+    @property
+    def can_be_planar(self) -> bool:
+        return not self.flight
 
     @property
     def max_turn_rate(self) -> float:
@@ -35,7 +43,7 @@ class Holonomic(BaseDrive):
 
     @property
     def limits(self) -> Limits:
-        return Limits(low=(-self.max_speed, -self.max_speed), high=self.top_twist, flight=self.flight)
+        return super().limits.model_copy(update={"flight": self.flight})
 
     def faster(self, factor: float) -> "Holonomic":
         return self.model_copy(update={"max_speed": self.max_speed * factor})
@@ -49,8 +57,9 @@ class Holonomic(BaseDrive):
     def course(self, velocity: Array) -> Array:
         return velocity
 
-    def twist(self, velocity: Array) -> Array:
-        return velocity
+    def head_for(self, angle: Array) -> tuple[Array, Array]:
+        xp = array_namespace(angle)
+        return 0 * angle, joined(xp.cos(angle), xp.sin(angle)) * self.max_speed
 
     def motion(self, velocity: Array) -> Array:
         return joined(self.feasible(velocity), 0 * velocity[..., :1])

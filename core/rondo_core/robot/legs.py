@@ -1,6 +1,6 @@
 """What Rondo must know of a humanoid beside its MJCF."""
 
-from typing import ClassVar, Literal
+from typing import Literal
 
 import numpy as np
 from array_api_compat import array_namespace
@@ -72,7 +72,15 @@ class Legs(BaseDrive):
     ranges: tuple[tuple[float, float], ...] = ()
     """Of each of `names`: the model's, narrowed to `Joint.within`. They are filled in as the spec is loaded."""
 
-    takes_twists: ClassVar[bool] = False
+    locomotion = "legged"
+
+    @property
+    def embodiment(self) -> str:
+        return "legged"
+
+    @property
+    def manoeuvres(self) -> list[tuple[float, ...]]:
+        return [self.rest, tuple(0.7 * self.pose("stance") + 0.3 * self.pose("crouch"))]
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -137,6 +145,11 @@ class Legs(BaseDrive):
         turn = TURN_GAIN * array_namespace(x).atan2(y, x)
         twist = joined(self.max_speed * x.clip(min=0) ** 2, self.max_side_speed * y, turn)
         return self.feasible(twist) * (speed / self.max_speed).clip(max=1)
+
+    def head_for(self, angle: Array) -> tuple[Array, Array]:
+        xp = array_namespace(angle)
+        x, y = xp.cos(angle), xp.sin(angle)
+        return xp.atan2(y, x), self.steer(joined(x, y) * self.max_speed)
 
     def feasible(self, twist: Array) -> Array:
         pace = joined(*(twist[..., column, None] / top for column, top in enumerate(self.top_twist)))

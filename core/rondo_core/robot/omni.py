@@ -24,6 +24,12 @@ class Omni(Holonomic):
     wheels: tuple[Wheel, ...] = Field(min_length=3, max_length=16)
     flight: None = None
 
+    mixes = True
+
+    @property
+    def embodiment(self) -> str:
+        return "omni"
+
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(wheel.joint for wheel in self.wheels)

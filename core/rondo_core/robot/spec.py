@@ -12,11 +12,19 @@ from rondo_core.robot.differential import DifferentialDrive
 from rondo_core.robot.holonomic import Holonomic
 from rondo_core.robot.legs import Legs
 from rondo_core.robot.omni import Omni
+from rondo_core.robot.unicycle import CarLike, Unicycle
 from rondo_core.settings import Settings, check_version, suggest, validate
 from rondo_core.yaml_file import YamlFile
 
-Drive = DifferentialDrive | Legs | Holonomic
-DRIVES: dict[str, type[Drive]] = {"differential": DifferentialDrive, "omni": Omni, "legs": Legs, "holonomic": Holonomic}
+Drive = Unicycle | Legs | Holonomic
+DRIVES: dict[str, type[Drive]] = {
+    "differential": DifferentialDrive,
+    "omni": Omni,
+    "legs": Legs,
+    "holonomic": Holonomic,
+    "unicycle": Unicycle,
+    "car": CarLike,
+}
 
 
 def _by_kind(values: Any) -> Drive:
@@ -52,7 +60,7 @@ class Robot(Settings):
 
     @property
     def holonomic(self) -> bool:
-        return isinstance(self.drive, Holonomic)
+        return self.drive.holonomic
 
     @property
     def flight(self) -> Flight | None:
@@ -61,12 +69,10 @@ class Robot(Settings):
     @property
     def embodiment(self) -> str:
         """How it is simulated: a name in `EMBODIMENTS`."""
-        omni = isinstance(self.drive, Omni)
-        kinds = {"planar": self.planar, "legged": self.legs, "flying": self.flight, "omni": omni}
-        return next((name for name, applies in kinds.items() if applies), "wheeled")
+        return "planar" if self.planar else self.drive.embodiment
 
     @property
-    def mover(self) -> DifferentialDrive | Holonomic:
+    def mover(self) -> Unicycle | Holonomic:
         """The drive of a robot that is known to have no legs."""
         assert not isinstance(self.drive, Legs)
         return self.drive
@@ -77,12 +83,8 @@ class Robot(Settings):
 
     @model_validator(mode="after")
     def _has_a_body(self) -> "Robot":
-        if not self.model and (not self.planar or self.legs or self.flight):
+        if not self.model and not (self.planar and self.drive.can_be_planar):
             raise ValueError("model: is missing; name the robot's MJCF or URDF")
-        if not (self.planar or self.flight or self.drive.names):
-            raise ValueError(
-                "drive.kind: holonomic is for a drone, with `flight`, or a planar body; for wheels use omni"
-            )
         if not self.planar and len({*self.drive.names} - {""}) < len(self.drive.names):
             raise ValueError("drive: each wheel or joint needs the name of a joint of its own")
         return self

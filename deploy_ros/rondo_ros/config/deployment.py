@@ -14,8 +14,7 @@ from rondo_core.lens import Lens, read_camera_info
 from rondo_core.log.format import Entrant, MatchInfo
 from rondo_core.policy_file import PolicySpec
 from rondo_core.profile import CameraTopic, PoseTopic, Profile, Sensor, read_profile
-from rondo_core.readings import GAME_MEMORY, MESSAGES, OBJECTS, TWIST, VELOCITY, Signal
-from rondo_core.rules import BALL, CustomRules, is_solo
+from rondo_core.readings import GAME_MEMORY, MESSAGES, TWIST, VELOCITY, Signal
 from rondo_core.settings import suggest, validate
 from rondo_core.yaml_file import YamlFile
 from rondo_ros.config.dimensions import check_lengths
@@ -30,19 +29,8 @@ from rondo_ros.config.simulated_camera import SimulatedCamera
 from rondo_ros.config.stand_in import PLAYER
 
 PROFILES = Path(__file__).parents[1] / "profiles"
-DERIVED_READINGS = (
-    "last_command",
-    "walls",
-    "teammates",
-    "opponents",
-    "obstacles",
-    "ball",
-    "goals",
-    "shirt",
-    OBJECTS,
-    GAME_MEMORY,
-)
-"""Worked out from poses, the robot's own commands and the referee's word, so no profile gives them a topic."""
+DERIVED_READINGS = ("last_command", "shirt", GAME_MEMORY)
+"""Like those of the playing area, they are worked out onboard, so no profile gives them a topic."""
 MEAN_READINGS = ("gyro", "accelerometer")
 """A policy takes their means over the last control period."""
 BODY_READINGS = ("odometry", JOINT_ANGLES, *MEAN_READINGS)
@@ -87,8 +75,8 @@ class Deployment:
         self.period, self.kind = 1 / lead.control_rate, kind_of(lead.limits)
         file = YamlFile.read(Path(options.roster).expanduser()) if options.roster else None
         self.match_config = match = self._match_config(file)
-        self.game, self.arena, self.pitch = match.game, match.arena, match.pitch
-        self.solo = is_solo(self.game)
+        self.game, self.arena, self.area = match.game, match.arena, match.area
+        self.solo = self.game.solo
         """It is a skill, which needs no arena."""
         if file:
             if self.timeout < 2 * self.period:
@@ -103,7 +91,7 @@ class Deployment:
     @property
     def moving(self) -> list[str]:
         """The names of all that moves: blue, red, and then any ball or objects."""
-        return [*self.robots, *([BALL] if self.pitch else self.arena.object_names)]
+        return [*self.robots, *(each.name for each in self.area.movables)]
 
     def guard(self, name: str) -> Guard:
         """Of a robot that a policy drives, with that policy's limits."""
@@ -128,7 +116,8 @@ class Deployment:
         if type(kind_of(spec.limits)) is not type(self.kind):
             raise RondoError(f"only one of {policy.path} and {lead.path} is for legs, which cannot play wheels")
         self.kind.check_profile(profile, path, policy.path)
-        elsewhere = (IMAGE, TWIST.name, MESSAGES, *DERIVED_READINGS, *self.kind.derived_readings)
+        around = (signal.name for signal in self.area.signals)
+        elsewhere = (IMAGE, TWIST.name, MESSAGES, *around, *DERIVED_READINGS, *self.kind.derived_readings)
         signals, readings = [signal for signal in spec.readings if signal.name not in elsewhere], {}
         custom = {
             each.name: _plain_array(each, spec.control_rate) for each in signals if each.name not in BODY_READINGS
@@ -168,8 +157,7 @@ class Deployment:
             if obstacle.mocap:
                 sources[name] = PoseSource(mocap, obstacle.mocap)
         sources |= {name: PoseSource(mocap, name) for name in self.arena.object_names}
-        if self.pitch:
-            sources[BALL] = PoseSource(self.roster.ball, self.roster.ball.mocap)
+        sources |= {each.name: PoseSource(self.roster.ball, self.roster.ball.mocap) for each in self.area.equipment}
         return sources
 
     def entrant(self, name: str) -> Entrant:
@@ -185,7 +173,7 @@ class Deployment:
         return MatchInfo(
             source="ros",
             game=self.game,
-            rules_graph=spec.rules_graph if isinstance(self.game, CustomRules) else "",
+            rules_graph=spec.rules_graph,
             arena=self.arena,
             robots=tuple(entrants.get(name) or self._entrant(name, self.lineup.likely(name)) for name in self.robots),
             control_rate=spec.control_rate,
@@ -202,7 +190,7 @@ class Deployment:
         """The lead policy's game and arena, with the roster's changes."""
         lead, roster, source = self.lineup.lead, self.roster, file or self.lineup.lead.path
         game, arena = lead.spec.game, lead.spec.arena
-        if misfit := roster.misfit(game.name):
+        if misfit := roster.misfit(game, game.area(arena)):
             raise RondoError(f"{lead.path} plays {game.name}, but {source} {misfit}; change the policy or the roster")
         changes = {**roster.arena.model_dump(exclude_unset=True), "obstacles": len(roster.obstacles)}
         values = {"game": game.model_dump() | roster.game, "arena": arena.model_dump() | changes}

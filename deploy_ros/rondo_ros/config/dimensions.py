@@ -4,7 +4,7 @@ import math
 
 from rondo_core.arena import Arena
 from rondo_core.policy_file import PolicySpec
-from rondo_core.rules import TEAM_NAMES, PursuitRules, is_solo
+from rondo_core.rules import TEAM_NAMES
 from rondo_core.yaml_file import Keys, YamlFile
 from rondo_ros.config.match_config import MatchConfig
 from rondo_ros.config.roster import Roster
@@ -23,7 +23,7 @@ def outside(place: complex, arena: Arena) -> bool:
 def check_lengths(roster: Roster, match: MatchConfig, trained: PolicySpec, file: YamlFile) -> None:
     arena, game = match.arena, match.game
     sides = f"{arena.size[0]:g} × {arena.size[1]:g} m"
-    longest = MOST_GROWTH * (SOLO_RADII * trained.radius if is_solo(game) else max(trained.arena.size))
+    longest = MOST_GROWTH * (SOLO_RADII * trained.radius if game.solo else max(trained.arena.size))
     if "size" in roster.arena.model_fields_set and max(arena.size) > longest:
         problem = f"{sides} would leave no geofence; {METRES}, and this policy takes up to {longest:g} a side"
         raise file.error(("arena", "size"), problem)
@@ -31,8 +31,7 @@ def check_lengths(roster: Roster, match: MatchConfig, trained: PolicySpec, file:
     radii: dict[Keys, float] = {("guard", "geofence_margin"): roster.guard.geofence_margin or 0}
     if roster.obstacles:
         radii["arena", "obstacle_radius"] = arena.obstacle_radius
-    if isinstance(game, PursuitRules) and "capture_radius" in roster.game:
-        radii["game", "capture_radius"] = game.capture_radius / math.sqrt(2) / 2
+    radii |= {("game", key): width / 2 for key, width in game.widths.items() if key in roster.game}
     for keys, radius in radii.items():
         if 2 * radius >= min(arena.size):
             raise file.error(keys, f"leaves no room in an arena of {sides}; {METRES}")

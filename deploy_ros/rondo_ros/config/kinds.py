@@ -44,6 +44,10 @@ class RobotKind:
         """What a match still waits for, given the height of each robot that a policy drives."""
         return ""
 
+    def real_speed(self, trained: list[float]) -> float:
+        """From the multiples of its top speed at which some policies trained, that which its real driver allows."""
+        return min(1, *trained)
+
 
 class WheeledKind(RobotKind):
     """Also any other robot that a command of zeros stops."""
@@ -84,6 +88,9 @@ class AerialKind(RobotKind):
     def awaited(self, heights: Mapping[str, np.ndarray]) -> str:
         late = [name for name, height in heights.items() if not self._flight.reached(height)]
         return f"waiting for {', '.join(late)} to fly at {self._flight.height:g} m" if late else ""
+
+    def real_speed(self, trained: list[float]) -> float:
+        return max(trained)
 
 
 def kind_of(limits: Limits) -> RobotKind:

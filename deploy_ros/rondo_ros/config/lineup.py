@@ -7,7 +7,7 @@ from rondo_core.arena import Arena, Density
 from rondo_core.code_names import anchored_code, names_code
 from rondo_core.errors import RondoError
 from rondo_core.policy_file import PolicyFile, PolicySpec
-from rondo_core.rules import TEAM_NAMES, TrackingRules, robot_names
+from rondo_core.rules import TEAM_NAMES, robot_names
 from rondo_core.settings import suggest, validate
 from rondo_ros.config.options import Options
 from rondo_ros.config.roster import Obstacle, Roster, read_roster
@@ -102,15 +102,15 @@ class Lineup:
         self.lead = stand_in(policy, roster.shirt_of(name))
         self._load = cache(lambda _: self.lead)
         alone = {"blue": [robot for robot in roster.robots if robot.name == name], "red": [], "obstacles": []}
-        game = roster.game if policy.spec.game.name == "soccer" else {}
+        game = roster.game if policy.spec.game == self.lead.spec.game else {}
         self.roster = roster.model_copy(update=alone | {"game": game, "referee": False})
 
 
 def _load(path: Path) -> PolicyFile:
     policy = PolicyFile(path)
-    if isinstance(policy.spec.game, TrackingRules):
+    if reason := policy.spec.game.simulated_only:
         raise RondoError(
-            f"{path} plays tracking, which runs only in simulation: no node keeps its beliefs about the targets; "
+            f"{path} plays {policy.spec.game.name}, which runs only in simulation: {reason}; "
             "use `rondo play` or `rondo eval`"
         )
     return policy

@@ -2,9 +2,8 @@
 
 from pydantic import model_validator
 
-from rondo_core.arena import Arena
-from rondo_core.pitch import Pitch
-from rondo_core.rules import Rules, SoccerRules
+from rondo_core.arena import Arena, PlayingArea
+from rondo_core.games.registry import Rules
 from rondo_core.settings import Settings
 
 
@@ -13,8 +12,8 @@ class MatchConfig(Settings):
     arena: Arena
 
     @property
-    def pitch(self) -> Pitch | None:
-        return Pitch(self.game, self.arena) if isinstance(self.game, SoccerRules) else None
+    def area(self) -> PlayingArea:
+        return self.game.area(self.arena)
 
     def difference(self, other: "MatchConfig") -> tuple[str, object, object] | None:
         """The first key in which they differ, with its value here and there."""
@@ -26,6 +25,6 @@ class MatchConfig(Settings):
         return None
 
     @model_validator(mode="after")
-    def _pitch_fits(self) -> "MatchConfig":
-        self.pitch  # noqa: B018 - It refuses an arena that it does not fit.
+    def _fits(self) -> "MatchConfig":
+        self.area  # noqa: B018 - The rules refuse an arena that they do not fit.
         return self

@@ -7,10 +7,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
-from rondo_core.arena import Arena
+from rondo_core.arena import Arena, PlayingArea
+from rondo_core.games.registry import DEFAULT_RULES, GAMES
 from rondo_core.guard import GuardSettings
 from rondo_core.profile import CameraTopic, matching
-from rondo_core.rules import BALL, BLUE, GAMES, RED, SoloRules
+from rondo_core.rules import BALL, BLUE, RED, GameRules
 from rondo_core.settings import Settings, read_settings, suggest
 from rondo_ros.config.mocap import ARRAYS, POSE, Mocap, MocapTopic, PoseType, by_driver
 
@@ -147,23 +148,24 @@ class Roster(CameraChoices):
         swap = next(each.swap_red_blue for each in choices if each.swap_red_blue is not None)
         return camera.model_copy(update={"swap_red_blue": swap})
 
-    def misfit(self, game: str) -> str | None:
+    def misfit(self, rules: GameRules, area: PlayingArea) -> str | None:
         """What shows that this roster is not for a game, if anything does."""
+        game = rules.name
         if self.game.get("name", game) != game:
             return f"is for {self.game['name']}"
         if game not in GAMES:
             fixed = sorted(self.game.keys() - {"seconds"})
             return f"sets game.{fixed[0]}, and only game.seconds can differ from training" if fixed else None
-        for other, rules in GAMES.items():
-            for key in sorted(self.game.keys() & rules.model_fields.keys() - GAMES[game].model_fields.keys()):
+        for other, kind in GAMES.items():
+            for key in sorted(self.game.keys() & kind.model_fields.keys() - GAMES[game].model_fields.keys()):
                 return f"sets game.{key}, which is for {other}"
-        if game == "soccer":
-            return "lists obstacles, which a pitch does not have" if self.obstacles else None
-        if "ball" in self.model_fields_set:
+        if self.obstacles and not area.has_obstacles:
+            return "lists obstacles, which a pitch does not have"
+        if "ball" in self.model_fields_set and not area.equipment:
             return "has a ball, which is for soccer"
-        if issubclass(GAMES[game], SoloRules):
-            return "lists more than the one robot that it is for" if self.robots[1:] or self.obstacles else None
-        return None if self.red else "lists no red robot to pursue"
+        if rules.solo and (self.robots[1:] or self.obstacles):
+            return "lists more than the one robot that it is for"
+        return "lists no red robot to pursue" if rules.needs_red and not self.red else None
 
     @field_validator("ball", mode="before")
     @classmethod
@@ -180,7 +182,7 @@ class Roster(CameraChoices):
 
     @model_validator(mode="after")
     def _consistent(self) -> "Roster":
-        if (game := str(self.game.get("name", "pursuit"))) not in GAMES:
+        if (game := str(self.game.get("name", DEFAULT_RULES.name))) not in GAMES:
             raise ValueError(f"game.name: there is no game '{game}'; {suggest(game, GAMES)} (for your own, omit it)")
         rigid_bodies = [robot.mocap or robot.name for robot in self.robots if not robot.start]
         rigid_bodies += [obstacle.mocap for obstacle in self.obstacles if obstacle.mocap]

@@ -3,9 +3,10 @@
 import copy
 
 from rondo_core.errors import RondoError
+from rondo_core.games.soccer import SoccerRules
 from rondo_core.policy_file import PolicyFile
 from rondo_core.readings import VELOCITY, Signal, own_motion, proprioception
-from rondo_core.rules import SoccerRules, by_shirt
+from rondo_core.rules import by_shirt
 
 PLAYER = "excitation"
 OPEN_FLOOR = SoccerRules(goal_width=0.2, border=0.2)
@@ -32,8 +33,9 @@ def stand_in(policy: PolicyFile, shirt: int) -> PolicyFile:
         "message_size": 0,
         "camera": None,
         "game": spec.game if isinstance(spec.game, SoccerRules) else OPEN_FLOOR,
+        "rules_graph": "",
         "team": "blue",
-        "arena": spec.arena.model_copy(update={"objects": ()}),
+        "arena": spec.arena.model_copy(update={"objects": (), "obstacles": 0}),
         "provenance": spec.provenance.model_copy(update={"recipe": recipe}),
     }
     other = copy.copy(policy)

@@ -274,11 +274,11 @@ class Supervisor:
         if self.blind:
             twist = {TWIST.name: self.twist.wanted(now)} if self.twist else {}
             return {**self._sensed(), **twist, **told, "shirt": np.flatnonzero(self._viewpoint.team == self._index)}
-        bodies, present, arena, pitch = self.bodies, self._present(now), self.deployment.arena, self.deployment.pitch
+        bodies, present = self.bodies, self._present(now)
         scene = bodies.tracks, present[None], bodies.obstacles
         inbox = self.radio.inbox(now) if self.radio else None
         with np.errstate(all="ignore"):  # What is not finite is the guard's to report.
-            around = surroundings(*scene, self._viewpoint, arena, self._senses, pitch, inbox=inbox)
+            around = surroundings(*scene, self._viewpoint, self.deployment.area, self._senses, inbox=inbox)
         return {**self._sensed(), **told, **{name: values[0, 0] for name, values in around.items()}}
 
     def _explain(self, fault: str) -> str:

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rondo_core.rules import BALL
 from rondo_core.tracking import Tracks
 from rondo_ros.config.deployment import Deployment
 from rondo_ros.inputs.arena_frame import ArenaFrame
@@ -33,15 +32,14 @@ class Bodies:
     """Arrays have a leading axis of one world, as `surroundings` takes them, and the roster's order."""
 
     def __init__(self, deployment: Deployment) -> None:
-        self._ball_radius = deployment.pitch.rules.ball_radius if deployment.pitch else 0.0
+        self._area = deployment.area
         self.moving = deployment.moving
         """The bodies of `tracks`: blue, red, and then any ball or objects."""
         self._spatial = deployment.kind.spatial
         self.frames = ArenaFrame(deployment.roster.mocap.frame)
         sights: dict[str, Callable[[Any, Transform], Sighting]] = dict.fromkeys(deployment.robots, bystander_sighting)
         sights |= {robot.name: robot_sighting for robot in deployment.lineup.driven}
-        sights[BALL] = partial(ball_sighting, radius=self._ball_radius)
-        for each in deployment.arena.objects:
+        for each in self._area.movables:
             sights[each.name] = (
                 partial(ball_sighting, radius=each.radius) if each.shape == "ball" else bystander_sighting
             )
@@ -67,9 +65,10 @@ class Bodies:
         self._sightings = [stream.value or Sighting(0j) for stream in streams]
         position, heading = np.array([sighting[:2] for sighting in self._sightings]).T[:, None]
         self.tracks = self.tracks.update(position, heading, np.array([[stream.stamp for stream in streams]]))
-        if self.restart_spot is not None and abs(position[0, -1] - self.restart_spot) <= 2 * self._ball_radius:
+        body, spot = -len(self._area.movables), self.restart_spot
+        if spot is not None and any(abs(position[0, body] - spot) <= 2 * each.reach for each in self._area.equipment):
             velocity = self.tracks.velocity.copy()
-            velocity[0, -1] = 0
+            velocity[0, body] = 0
             self.tracks, self.restart_spot = replace(self.tracks, velocity=velocity), None
         # An obstacle that motion capture loses is still where it was. One never seen is NaN.
         places = [

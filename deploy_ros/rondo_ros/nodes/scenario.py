@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from rondo_core.errors import RondoError
-from rondo_core.rules import RED, CustomRules
+from rondo_core.games.custom import CustomRules
+from rondo_core.rules import RED
 from rondo_core.settings import validate
 from rondo_ros.config.deployment import Deployment
 from rondo_sim.config.dynamics import read_dynamics
@@ -30,17 +31,16 @@ def simulated_scenario(deployment: Deployment) -> Scenario:
     if values.get("team", "blue") != lineup.lead.spec.team:
         values |= {"dynamics": values.get("opponent_dynamics"), "opponent_dynamics": values.get("dynamics")}
     scenario = validate(Scenario, values, f"the recipe in {lineup.lead.path}")
-    red_speeds, limits = [], lineup.lead.spec.limits
+    red_speeds = []
     for robot in lineup.driven:
         spec, side = lineup.spec(robot.name), roster.side_of(robot.name)
         body = scenario.robots(side)[roster.shirt_of(robot.name)]
         spec.require_robot(body.name, lineup.policy(robot.name).path)
-        if side == RED and not limits.poses:
+        if side == RED and body.drive.takes_twists:
             red_speeds.append(spec.limits.high[0] / load_robot(RobotChoice(name=str(body.spec))).drive.max_speed)
     if not red_speeds or len(red_speeds) < len(roster.red):  # A scripted robot keeps the recipe's speed.
         return scenario
-    # A policy drives the real robot, behind the real driver, however fast the one was that it trained with.
-    return scenario.model_copy(update={"opponent_speed": max(red_speeds) if limits.flight else min(1, *red_speeds)})
+    return scenario.model_copy(update={"opponent_speed": deployment.kind.real_speed(red_speeds)})
 
 
 def _cameras(deployment: Deployment) -> dict[str, Any]:

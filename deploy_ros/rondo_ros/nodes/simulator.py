@@ -52,8 +52,8 @@ class SimulatorNode(RondoNode):
         self._firmware = {index: driver.firmware for index, driver in self._drivers.items() if driver.firmware}
         self._match, self._layouts = MatchState(), 0
         self._world, self._launcher = self._new_world(), None
-        if options.excite and deployment.pitch and not self._firmware:
-            self._launcher = BallLauncher(self._world, deployment.pitch, options.radius + 0.5, options.seed)
+        if options.excite and not self._firmware:
+            self._launcher = BallLauncher(self._world, deployment.area, options.radius + 0.5, options.seed)
 
         self._tracker = Tracker(self)
         for driver in self._drivers.values():
@@ -78,8 +78,8 @@ class SimulatorNode(RondoNode):
     def _on_match(self, match: MatchState) -> None:
         if match.phase == "countdown" and self._match.phase != "countdown":
             self._world = self._new_world()
-        elif self.deployment.pitch and match.restarts and match.restarts != self._match.restarts:
-            self._world.put_ball(match.restarts[-1])
+        elif self.deployment.area.equipment and match.restarts and match.restarts != self._match.restarts:
+            self._world.put_equipment(match.restarts[-1])
         self._match = match
 
     def _on_command(self, driver: SimulatedDriver, message: Any) -> None:

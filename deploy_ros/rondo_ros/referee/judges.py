@@ -6,9 +6,12 @@ from collections.abc import Callable
 import numpy as np
 
 from rondo_core.errors import RondoError
+from rondo_core.games.custom import CustomRules
+from rondo_core.games.pursuit import PursuitRules
+from rondo_core.games.skills import GetUpRules, WalkRules
+from rondo_core.games.soccer import SoccerRules, StuckClock, pitch_of
 from rondo_core.log.format import Event, Winner
-from rondo_core.pitch import StuckClock
-from rondo_core.rules import CustomRules, GetUpRules, PursuitRules, SoccerRules, Team, WalkRules
+from rondo_core.rules import Team
 from rondo_core.rules_graph import RulesGraph, Ruling
 from rondo_ros.config.deployment import Deployment
 from rondo_ros.inputs.bodies import Bodies
@@ -103,8 +106,7 @@ class SoccerJudge(Judge):
 
     def __init__(self, deployment: Deployment, bodies: Bodies) -> None:
         super().__init__(deployment, bodies)
-        assert deployment.pitch
-        self._pitch, self._timeout = deployment.pitch, deployment.timeout
+        self._pitch, self._timeout = pitch_of(deployment.area), deployment.timeout
         self._robot_radius = max(robot.radius for robot in deployment.match_info().robots)
         self.begin()
 

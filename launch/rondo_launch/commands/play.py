@@ -57,7 +57,7 @@ def run(args: Namespace) -> int:
 
     from rondo_replay.games import replay_class
 
-    print(f"{replay_class(recipe.game).tally(winners, opposed=bool(recipe.teams[1] or recipe.pitch))}.")
+    print(f"{replay_class(recipe.game).tally(winners, opposed=bool(recipe.teams[1] or recipe.task.sides_alike))}.")
     if hint := _hint(recipe, args.seconds, path):
         print(hint)
     return 0

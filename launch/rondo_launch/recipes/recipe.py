@@ -22,7 +22,7 @@ from rondo_sim.env.extensions import CODE_KEYS, adopt_named_code
 from rondo_sim.env.scenario import Scenario
 from rondo_sim.players.custom import CustomController
 from rondo_sim.players.lineup import BUILT_IN
-from rondo_sim.robots.loading import load_robot, names_a_spec
+from rondo_sim.robots.loading import names_a_spec
 from rondo_sim.tasks.custom.loading import adopt, defaults_of, usual_settings
 
 RECIPES = Path(__file__).parent
@@ -52,8 +52,7 @@ class Recipe(Scenario):
 
     @model_validator(mode="after")
     def _is_playable(self) -> "Recipe":
-        if self.pitch and (robot := load_robot(self.robot)).flight:
-            raise ValueError(f"soccer needs wheels or legs, and {robot.name} flies")
+        self.task.check_playable(self)
         return self
 
     @property

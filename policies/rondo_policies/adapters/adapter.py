@@ -3,7 +3,9 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
+import torch
 from torch import Tensor
 
 from rondo_core.readings import Readings
@@ -12,6 +14,15 @@ from rondo_policies.perception.motion import EgoMotion
 
 Features = dict[str, Tensor]
 """What the networks see: `own` is `[robot, feature]`, and each set `[robot, row, feature]`."""
+
+
+class Plaything(NamedTuple):
+    """The object that a robot's feet may have to play. Each is `[robot, 2]`, in the robot's frame."""
+
+    place: Tensor
+    velocity: Tensor
+    aim: Tensor
+    """The direction in which it should go, or zeros."""
 
 
 class Adapter(ABC):
@@ -57,6 +68,13 @@ class Adapter(ABC):
         """How far a teacher's advice holds for each part of the action. It is `scripted`, or named by its task."""
         return 1.0
 
+    def handedness(self, readings: Readings, state: Tensor) -> Tensor:
+        """`[robot, 2]`: (1, -1) where the axes of its features and actions are mirrored, else (1, 1)."""
+        return torch.ones_like(state[:1, :2])
+
+    def plaything(self, readings: Readings, state: Tensor) -> Plaything | None:
+        return None
+
     def motion(self, readings: Readings, state: Tensor) -> EgoMotion:
         """For a policy with a camera, from the robot's own senses and the state before `follow`."""
         raise TypeError(f"{type(self).__name__} serves no camera")
@@ -96,3 +114,9 @@ class AdapterWrapper(Adapter):
 
     def motion(self, readings: Readings, state: Tensor) -> EgoMotion:
         return self.inner.motion(readings, state)
+
+    def handedness(self, readings: Readings, state: Tensor) -> Tensor:
+        return self.inner.handedness(readings, state)
+
+    def plaything(self, readings: Readings, state: Tensor) -> Plaything | None:
+        return self.inner.plaything(readings, state)

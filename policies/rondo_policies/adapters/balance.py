@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from rondo_policies.common.vectors import length
+from rondo_core.robot.drive import length
 from rondo_sim.sensors.proprioception import GRAVITY
 
 TRUST_SECONDS = 1.0

@@ -3,8 +3,8 @@
 It follows the Robotarium's certificate. For each teammate h = |Δp|² − r², and the velocity must satisfy
 dh/dt ≥ −γh³. Every such condition is a half-plane, and the nearest point of their intersection is found exactly.
 
-A differential drive needs time to turn onto that course, so its speed along its present heading is held to the same
-half-planes. Turning needs no check, because the robot's radius is that of the circle it turns within.
+A robot that goes the way it faces needs time to turn onto that course, so its speed along its present heading is held
+to the same half-planes. Turning needs no check, because the robot's radius is that of the circle it turns within.
 """
 
 import torch
@@ -12,6 +12,7 @@ from torch import Tensor
 
 from rondo_core.readings import Readings
 from rondo_core.robot.spec import Robot
+from rondo_core.robot.unicycle import Unicycle
 from rondo_policies.common.columns import columns, norm
 from rondo_policies.common.constants import constant
 from rondo_policies.config.settings import BarrierSettings
@@ -33,13 +34,13 @@ def safe_twist(velocity: Tensor, readings: Readings, robot: Robot, settings: Bar
     A teammate's radius is at most `larger` more than its own.
     """
     normal, bound = half_planes(readings, robot.radius + settings.margin, larger)
-    twist = robot.mover.steer(project(velocity.T.contiguous(), normal, bound).T)
-    if robot.holonomic:
+    drive = robot.mover
+    twist = drive.steer(project(velocity.T.contiguous(), normal, bound).T)
+    if not isinstance(drive, Unicycle):
         return twist
-    speed, turn = twist.unbind(1)
     # The share of its speed that each half-plane allows.
-    shares = (bound.clamp(min=0) + SLIP) / (normal[0] * speed.contiguous()).clamp(min=1e-6)
-    return torch.stack([speed * shares.amin(0).clamp(max=1), turn], 1)
+    shares = (bound.clamp(min=0) + SLIP) / (normal[0] * twist[:, 0].contiguous()).clamp(min=1e-6)
+    return drive.braked(twist, shares.amin(0).clamp(max=1)[:, None])
 
 
 def half_planes(readings: Readings, radius: float, larger: float = 0) -> tuple[Tensor, Tensor]:

@@ -6,10 +6,8 @@ import torch
 from torch import Tensor
 
 from rondo_core.readings import Readings
-from rondo_core.robot.holonomic import Holonomic
 from rondo_core.robot.spec import Drive
 from rondo_policies.common.columns import Axes, columns, direction, norm, one_row, rows
-from rondo_policies.common.vectors import handedness
 from rondo_policies.perception.landmarks import UNCERTAINTY
 
 SPEAKERS = "speakers"
@@ -28,22 +26,38 @@ REACH = 0.5
 """Nearness is exp(-distance / REACH)."""
 
 
-def features(readings: Readings, focus: Tensor, drive: Drive, horizon: float | None = None) -> dict[str, Tensor]:
+class View:
+    """What a game adds to the features of the focus, and of each neighbour. All are `columns`."""
+
+    def __init__(self, readings: Readings, turn: Axes, focus: Tensor, drive: Drive) -> None:
+        pass
+
+    def of_focus(self, sets: Mapping[str, Tensor]) -> list[Tensor]:
+        """Whether any opponent is sensed."""
+        return [sets["opponents"][-1:].sum(1, keepdim=True)]
+
+    def of_others(self, offset: Tensor) -> list[Tensor]:
+        return []
+
+
+def features(
+    readings: Readings, focus: Tensor, drive: Drive, kind: type[View], hand: Tensor | None, horizon: float | None
+) -> dict[str, Tensor]:
     """In axes that point at `focus`: `own` is `[robot, feature]`, and each set `[robot, row, feature]`.
 
     A row's last feature is its weight in a mean. Bearings are unit vectors, never angles: ONNX Runtime and torch
     disagree on atan2 at ±π. With a `horizon`, in metres, nothing tells how large the arena is beyond it.
+    `hand` is the axes' `handedness`, if they are ever mirrored.
     """
-    hand = columns(handedness(focus, readings)) if "goals" in readings else None
+    hand = hand if hand is None else columns(hand)
     focus = columns(focus)
     ahead, to_focus, sets = direction(focus), norm(focus), {}
     turn, ahead = Axes(ahead, hand), ahead if hand is None else ahead * hand
-    pitch = _PitchView(readings, turn, to_focus, drive) if "goals" in readings else None
-    view = pitch or (_QuarryView(readings, turn, focus, drive) if horizon else None)
+    view = kind(readings, turn, focus, drive)
     for name in (name for name in BODIES if name in readings):
         offset, detail, present = columns(readings[name]).split([2, readings[name].shape[-1] - 3, 1])
         offset, detail = turn(offset), detail if name == "obstacles" else turn(detail) / drive.max_speed
-        sets[name] = member_features(offset, [detail, *view.of_others(offset)] if view else [detail], present)
+        sets[name] = member_features(offset, [detail, *view.of_others(offset)], present)
 
     towards, to_wall = columns(readings["walls"]).split([2, 1])
     towards = turn(towards)
@@ -52,19 +66,18 @@ def features(readings: Readings, focus: Tensor, drive: Drive, horizon: float | N
     to_wall = to_wall.clamp(max=horizon) if horizon else to_wall
     walls = torch.cat([towards * (to_wall / (2 * LENGTH)), towards * near, near, towards * beyond]).sum(1, keepdim=True)
     motion = torch.cat([columns(readings["odometry"]), columns(readings["last_command"])], 1)
-    if isinstance(drive, Holonomic):  # Which way it faces makes no difference to it.
+    if drive.holonomic:  # Which way it faces makes no difference to it.
         motion, facing = turn(motion) / drive.max_speed, []
     else:
         speed, turn_rate = (motion if hand is None else motion * hand).split(1)
         motion = torch.cat([speed * ahead / drive.max_speed, turn_rate / drive.max_turn_rate])
         facing = [ahead, ahead[:1] * ahead[1:]]
-    about = view.of_focus() if view else [sets["opponents"][-1:].sum(1, keepdim=True)]
-    own = torch.cat([*facing, to_focus / LENGTH, *about, one_row(motion), walls])
+    own = torch.cat([*facing, to_focus / LENGTH, *view.of_focus(sets), one_row(motion), walls])
     parts = {OWN: rows(own)[:, 0]} | {name: rows(members) for name, members in sets.items()}
     return parts | ({UNCERTAINTY: readings[UNCERTAINTY]} if UNCERTAINTY in readings else {})
 
 
-class _QuarryView:
+class QuarryView(View):
     """In a crowd, what matters of the others is how they stand round the one opponent that is the focus."""
 
     def __init__(self, readings: Readings, turn: Axes, focus: Tensor, drive: Drive) -> None:
@@ -73,54 +86,13 @@ class _QuarryView:
         self._seen, self._velocity = it.sum(1, keepdim=True), turn((it * velocity).sum(1, keepdim=True))
         self._quarry, self._speed = turn(focus), drive.max_speed
 
-    def of_focus(self) -> list[Tensor]:
+    def of_focus(self, sets: Mapping[str, Tensor]) -> list[Tensor]:
         return [self._seen, self._velocity / self._speed, 2 * torch.exp(norm(self._quarry) / -REACH)]
 
     def of_others(self, offset: Tensor) -> list[Tensor]:
         away = offset - self._quarry
         nearness = 2 * torch.exp(norm(away) / (-2 * REACH))
         return [direction(away) * nearness, nearness]
-
-
-class _PitchView:
-    """Soccer's own features. The focus is the ball, so in these axes it lies straight ahead."""
-
-    def __init__(self, readings: Readings, turn: Axes, to_ball: Tensor, drive: Drive) -> None:
-        self._ball = torch.cat([to_ball, torch.zeros_like(to_ball)])
-        goals, widths = columns(readings["goals"]).split([2, 1])
-        self._goals, self._width = turn(goals) - self._ball, widths[:, :1]
-        self._upfield = direction(self._goals[:, :1] - self._goals[:, 1:])
-        self._to_pitch = Axes(self._upfield)
-        _, velocity, self._seen = columns(readings["ball"]).sum(1, keepdim=True).split([2, 2, 1])
-        # Squashed, because a ball that is picked up and put down seems to fly.
-        self._velocity = 2 * torch.tanh(turn(velocity) / (2 * drive.max_speed))
-
-    def of_focus(self) -> list[Tensor]:
-        aims, across = direction(self._goals), torch.cat([-self._upfield[1:], self._upfield[:1]]) * (self._width / 2)
-        # Both posts of the goal to attack, and how far short of its line and outside each post the ball is.
-        groups = self._goals[:, :1] + torch.cat([across, -across], 1)
-        place, to_posts = self._to_pitch(self._goals.mean(1, keepdim=True)), direction(groups)
-        parts = [
-            self._seen,
-            4 * torch.exp(self._ball[:1] / (-REACH / 2)),
-            self._velocity,
-            Axes(aims[:, :1])(self._velocity),
-            aims,
-            torch.tanh(4 * aims[:, :1]),  # A dribble is kept or lost within a few degrees of dead behind the ball.
-            2 * torch.exp(norm(self._goals) / -REACH),
-            place * (2 / LENGTH),
-            torch.tanh(self._to_pitch(groups) * (3 / REACH)),
-            # Whether a push straight ahead, or the ball as it rolls, would pass inside each post.
-            torch.tanh(4 * to_posts[1:]),
-            torch.tanh(4 * Axes(self._velocity)(to_posts)[1:]),
-        ]
-        return [self._upfield, *map(one_row, parts)]
-
-    def of_others(self, offset: Tensor) -> list[Tensor]:
-        """Where they are from the ball."""
-        from_ball = offset - self._ball
-        side, nearness = direction(from_ball), 2 * torch.exp(norm(from_ball) / -REACH)
-        return [side, nearness, self._to_pitch(side) * nearness, self._to_pitch(from_ball) * (2 / LENGTH)]
 
 
 def member_features(offset: Tensor, details: list[Tensor], present: Tensor) -> Tensor:

@@ -1,8 +1,7 @@
-"""A robot's focus: the ball if there is one, else the nearest opponent; out of sight, where it was last seen.
+"""A robot's focus: the nearest member of a set, such as the opponents; out of sight, where it was last seen.
 
 The networks see the world, and give their course, in axes that point at the focus. A tactic learned facing one way
-then holds facing every way. On a pitch the axes are also mirrored while the ball is on the right wing, so what is
-learned on one wing holds on the other.
+then holds facing every way.
 """
 
 import torch
@@ -10,9 +9,11 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from rondo_core.readings import Readings
+from rondo_core.robot.drive import length
+from rondo_core.robot.spec import Robot
 from rondo_policies.adapters.priors.pack import swept
 from rondo_policies.common.constants import constant
-from rondo_policies.common.vectors import axes, length
+from rondo_policies.common.vectors import axes
 from rondo_policies.config.priors import Search
 
 FOCUS_SIZE = 2
@@ -20,17 +21,18 @@ FOCUS_SIZE = 2
 
 def follow(
     focus: Tensor,
+    members: Tensor,
     readings: Readings,
-    period: float,
-    holonomic: bool = False,
+    robot: Robot,
     prospects: Tensor | None = None,
     search: Search | None = None,
 ) -> Tensor:
     """The focus `[robot, 2]` in the robot's frame, a step later. Zeros are a new robot's, which looks to the centre.
 
-    Each opponent counts as nearer by any `prospects`, `[robot, row, 1]` in metres.
+    Each of the `members` counts as nearer by any `prospects`, `[robot, row, 1]` in metres.
     """
-    if holonomic:
+    period = 1 / robot.control_rate
+    if robot.drive.holonomic:
         remembered = focus - readings["odometry"] * period
     else:
         speed, turn = (readings["odometry"] * period).split(1, -1)
@@ -43,7 +45,7 @@ def follow(
     else:
         remembered = torch.where(length(focus) > 0, remembered, (towards * to_walls).sum(-2) / 2)
 
-    offsets, _, present = readings["ball" if "ball" in readings else "opponents"].split([2, 2, 1], -1)
+    offsets, _, present = members.split([2, 2, 1], -1)
     distance = length(offsets) if prospects is None else length(offsets) - prospects
     least, index = torch.where(present > 0, distance, 1e9).min(1, keepdim=True)
     return torch.where(least < 1e9, offsets.gather(1, index.expand(-1, 1, 2)), remembered[:, None])[:, 0]

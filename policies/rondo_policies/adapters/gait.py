@@ -6,9 +6,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from rondo_core.robot.drive import length
 from rondo_core.robot.legs import Legs
 from rondo_policies.common.constants import constant
-from rondo_policies.common.vectors import axes, length
+from rondo_policies.common.vectors import axes
 
 STILL, STEPPING = 0.02, 0.08
 """Below the first pace the feet stay down and the clock stops, and from the second it takes whole steps."""

@@ -8,14 +8,15 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from rondo_core.readings import GAME_MEMORY, OBJECTS, Readings
-from rondo_core.rules import FAR_AWAY, RED, AnyRules
-from rondo_policies.adapters.adapter import AdapterWrapper, Features
+from rondo_core.robot.drive import length
+from rondo_core.rules import FAR_AWAY, RED, GameRules
+from rondo_policies.adapters.adapter import AdapterWrapper, Features, Plaything
 from rondo_policies.adapters.features import LENGTH, OWN, REACH, SECTORS, flatten, member_features
 from rondo_policies.adapters.focus import FOCUS_SIZE, follow
 from rondo_policies.adapters.histogram import histogram
 from rondo_policies.common.columns import Axes, columns, direction, rows
 from rondo_policies.common.constants import constant
-from rondo_policies.common.vectors import axes, bearing, length
+from rondo_policies.common.vectors import axes, bearing
 from rondo_policies.config.priors import Priors
 from rondo_policies.perception.landmarks import UNCERTAINTY, misjudged
 from rondo_sim.tasks.custom.rules import CheckedGame
@@ -36,7 +37,7 @@ class TargetsAdapter(AdapterWrapper):
     Its state is the focus, and then the game's memory unless the robot is told that.
     """
 
-    rules: AnyRules
+    rules: GameRules
     team: int
     nearest: int
     """How many targets the networks see."""
@@ -55,8 +56,7 @@ class TargetsAdapter(AdapterWrapper):
         wanted = torch.cat([offset, 0 * offset, (worth > 0).to(worth.dtype)], -1)
         claim, robot = self.priors.claim, self.body
         prospects = claim.weight * _lead(offset, readings["teammates"]).clamp(max=0) if claim else None
-        seen, period = readings | {"opponents": wanted}, 1 / robot.control_rate
-        focus = follow(state[:, :FOCUS_SIZE], seen, period, robot.holonomic, prospects, self.priors.search)
+        focus = follow(state[:, :FOCUS_SIZE], wanted, readings, robot, prospects, self.priors.search)
         focus = self._or_else(focus, frame, worth)
         return torch.cat([focus, scene.memory], -1) if self._remembers else focus
 
@@ -79,7 +79,7 @@ class TargetsAdapter(AdapterWrapper):
         if UNCERTAINTY not in features:
             return flatten(self.features(truth, state))
         real = self.follow(state, truth)  # What a camera makes it believe is no guide to the truth.
-        error = misjudged(state[:, :FOCUS_SIZE], real[:, :FOCUS_SIZE], truth)
+        error = misjudged(state[:, :FOCUS_SIZE], real[:, :FOCUS_SIZE], self.handedness(truth, real))
         return torch.cat([flatten(self.features(truth, real)), error, features[UNCERTAINTY]], -1)
 
     def command(self, action: Tensor, readings: Readings, state: Tensor) -> tuple[Tensor, Tensor]:
@@ -87,6 +87,15 @@ class TargetsAdapter(AdapterWrapper):
 
     def action(self, twist: Tensor, readings: Readings, state: Tensor) -> Tensor:
         return self.inner.action(twist, readings, state[:, :FOCUS_SIZE])
+
+    def plaything(self, readings: Readings, state: Tensor) -> Plaything | None:
+        """The nearest object."""
+        if not self.objects:
+            return None
+        things = torch.where(readings[OBJECTS][..., -1:] > 0, readings[OBJECTS], FAR_AWAY)
+        nearest = length(things[..., :2]).argmin(1, keepdim=True).expand(-1, -1, 4)
+        place, velocity = things.gather(1, nearest)[:, 0].split(2, -1)
+        return Plaything(place, velocity, 0 * place)
 
     @property
     def _remembers(self) -> bool:

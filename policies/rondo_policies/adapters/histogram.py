@@ -8,10 +8,10 @@ import torch
 from torch import Tensor
 
 from rondo_core.readings import Readings
+from rondo_core.robot.drive import length
 from rondo_core.robot.spec import Robot
 from rondo_policies.adapters.features import BODIES, LENGTH, REACH
 from rondo_policies.common.constants import constant
-from rondo_policies.common.vectors import length
 
 ANGLES = np.arange(12) * (2 * np.pi / 12)
 DIRECTIONS = np.stack([np.cos(ANGLES), np.sin(ANGLES)], 1)

@@ -17,10 +17,10 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from rondo_core.camera import Camera
-from rondo_core.readings import OBJECTS, TWIST, Readings
+from rondo_core.readings import TWIST, Readings
+from rondo_core.robot.drive import length
 from rondo_core.robot.legs import Legs, feasible
 from rondo_core.robot.spec import Robot
-from rondo_core.rules import FAR_AWAY
 from rondo_core.standing import FALLEN_TILT, STANDING_TILT
 from rondo_policies.adapters.adapter import Adapter
 from rondo_policies.adapters.balance import upwards
@@ -31,7 +31,6 @@ from rondo_policies.adapters.neck import GAZE_SIZE, in_the_head, neck_joints
 from rondo_policies.adapters.priors.gaze import GazeReference
 from rondo_policies.adapters.priors.getup import GetUpReference
 from rondo_policies.common.constants import constant
-from rondo_policies.common.vectors import bearing, handedness, length
 from rondo_policies.config.priors import Priors
 from rondo_policies.config.settings import Training
 from rondo_policies.perception.landmarks import UNCERTAINTY, misjudged, uncertainties
@@ -94,15 +93,15 @@ class LeggedAdapter(Adapter):
 
     @staticmethod
     def of(scenario: Scenario, settings: Training, team: int, tactics: Adapter | None) -> "LeggedAdapter":
-        robot, pitch, named = scenario.kit(team)[0], scenario.pitch, settings.priors
+        robot, equipment, named = scenario.kit(team)[0], scenario.area.equipment, settings.priors
         legs, period = robot.legs, 1 / robot.control_rate
         assert legs is not None
         camera = scenario.camera.on(robot) if scenario.camera else None
         priors = Priors(gait=named.gait, getup=named.getup, gaze=named.gaze if camera else None)
         rise = GetUpReference(legs, period, priors.getup) if priors.getup else None
         gaze = None
-        if camera and pitch and priors.gaze:
-            gaze = GazeReference(legs, camera, pitch.rules.ball_radius, period, priors.gaze)
+        if camera and equipment and priors.gaze:
+            gaze = GazeReference(legs, camera, equipment[0].reach, period, priors.gaze)
         return LeggedAdapter(robot, legs, tactics, priors, camera, Gait(legs, period), rise, gaze)
 
     @property
@@ -164,7 +163,7 @@ class LeggedAdapter(Adapter):
         body = torch.cat([squashed, *clock, self._ball(readings, own, hand)], -1)
         planar = self.tactics.features(self._planar(readings, own.pace), own.focus) if self.tactics else {}
         if self.camera:  # It must know where it looks and how far a search has got.
-            head, wing = own.angles @ constant(self._neck.T, state), handedness(own.aim, readings)
+            head, wing = own.angles @ constant(self._neck.T, state), self._wing(readings, own.focus)
             planar[UNCERTAINTY] = torch.cat([planar[UNCERTAINTY], head * wing.flip(-1), own.searching * wing], -1)
         return {BODY: body, **planar}
 
@@ -184,7 +183,7 @@ class LeggedAdapter(Adapter):
             truth, real = self._planar(truth, own.pace), own.focus
             if self.camera:
                 real = self.tactics.follow(real, truth)
-                rows += [misjudged(own.aim, real[:, :FOCUS_SIZE], truth), features[UNCERTAINTY]]
+                rows += [misjudged(own.aim, real[:, :FOCUS_SIZE], self._wing(truth, real)), features[UNCERTAINTY]]
             rows.append(self.tactics.privileged(truth, real, {}))
         return torch.cat(rows, -1)
 
@@ -202,7 +201,7 @@ class LeggedAdapter(Adapter):
             reference = reference + self.rise.reference(own.rising)
         target, last = self._stance(state) + reference + offset, readings["last_command"]
         if self.camera:
-            head = glance * handedness(own.aim, readings).flip(-1)
+            head = glance * self._wing(readings, own.focus).flip(-1)
             if self.gaze:
                 head = self.gaze.angles(head, own.aim, uncertainties(readings)[:, -1, :1], own.searching)
             target = torch.lerp(target, head @ constant(self._neck, head), self._gazing(own))
@@ -251,9 +250,13 @@ class LeggedAdapter(Adapter):
     def _towards(self, pace: Tensor, wanted: Tensor) -> Tensor:
         return torch.lerp(pace, feasible(wanted), 1 / (self.robot.control_rate * PACE_SECONDS))
 
+    def _wing(self, readings: Readings, focus: Tensor) -> Tensor:
+        assert self.tactics is not None
+        return self.tactics.handedness(readings, focus)
+
     def _by_wing(self, pace: Tensor, readings: Readings, own: Carried) -> Tensor:
-        """Between the robot's frame and that of soccer's features, which are mirrored on the right wing."""
-        return _mirrored(pace, PLANAR, handedness(own.aim, readings)[:, 1:])
+        """Between the robot's frame and that of the tactics, which may be mirrored."""
+        return _mirrored(pace, PLANAR, self._wing(readings, own.focus)[:, 1:])
 
     def _planar(self, readings: Readings, pace: Tensor) -> Readings:
         """As a robot on wheels would have them. Legs have no odometry, so the pace stands in for it."""
@@ -262,17 +265,9 @@ class LeggedAdapter(Adapter):
 
     def _ball(self, readings: Readings, own: Carried, hand: Tensor) -> Tensor:
         """How near the ball or the nearest object is, and by that much its place, velocity and way to any goal."""
-        if "goals" in readings:
-            place, velocity = own.aim, readings["ball"].sum(-2)[:, 2:4]
-            aim = bearing(readings["goals"][:, 0, :2] - place)
-        elif OBJECTS in readings:
-            things = readings[OBJECTS]
-            things = torch.where(things[..., -1:] > 0, things, FAR_AWAY)
-            nearest = length(things[..., :2]).argmin(1, keepdim=True).expand(-1, -1, 4)
-            place, velocity = things.gather(1, nearest)[:, 0].split(2, -1)
-            aim = 0 * place
-        else:
+        if not (plaything := self.tactics.plaything(readings, own.focus) if self.tactics else None):
             return pad(0 * hand, (0, BALL_SIZE - 1))
+        place, velocity, aim = plaything
         near = torch.exp(-(length(place) / FOOTWORK).square()) * (1 - own.down)
         details = torch.cat([place * (4 / FOOTWORK), velocity.tanh(), aim], -1)
         return torch.cat([near, near * _mirrored(details, 3 * POLAR[:2], hand)], -1)

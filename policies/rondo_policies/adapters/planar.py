@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import ClassVar
 
 import torch
 from torch import Tensor
@@ -11,13 +12,13 @@ from rondo_core.readings import MESSAGES, Readings
 from rondo_core.robot.spec import Robot
 from rondo_policies.adapters.adapter import Adapter
 from rondo_policies.adapters.barrier import safe_twist
-from rondo_policies.adapters.features import features, flatten, focus_is_nearest
+from rondo_policies.adapters.features import QuarryView, View, features, flatten, focus_is_nearest
 from rondo_policies.adapters.focus import FOCUS_SIZE, follow
 from rondo_policies.adapters.priors.facing import facing
 from rondo_policies.adapters.priors.pack import in_a_pack, prospects
 from rondo_policies.adapters.speech import listen
 from rondo_policies.common.constants import constant
-from rondo_policies.common.vectors import axes, bearing, handedness
+from rondo_policies.common.vectors import axes, bearing
 from rondo_policies.config.priors import Priors
 from rondo_policies.config.settings import BarrierSettings
 from rondo_policies.perception.landmarks import UNCERTAINTY, misjudged, uncertainties
@@ -40,6 +41,9 @@ class PlanarAdapter(Adapter):
     speaks: bool = False
     """Its features then hold messages, so it cannot share its work with one that is silent."""
 
+    follows: ClassVar[str] = "opponents"
+    """The reading whose nearest member is the focus."""
+
     @property
     def body(self) -> Robot:
         return self.robot
@@ -50,7 +54,7 @@ class PlanarAdapter(Adapter):
 
     def follow(self, focus: Tensor, readings: Readings) -> Tensor:
         promise = prospects(readings, self.robot, self.priors.quarry) if self.priors.quarry else None
-        return follow(focus, readings, 1 / self.robot.control_rate, self.robot.holonomic, promise, self.priors.search)
+        return follow(focus, readings[self.follows], readings, self.robot, promise, self.priors.search)
 
     def motion(self, readings: Readings, focus: Tensor) -> EgoMotion:
         twists = [readings[name] @ constant([[1, 0, 0], [0, 0, 1]], focus) for name in ("odometry", "last_command")]
@@ -59,20 +63,30 @@ class PlanarAdapter(Adapter):
 
     def features(self, readings: Readings, focus: Tensor) -> dict[str, Tensor]:
         heard = listen(readings, focus) if MESSAGES in readings else {}
-        return features(readings, focus, self.robot.drive, self.horizon) | heard
+        return (
+            features(readings, focus, self.robot.drive, QuarryView if self.horizon else View, None, self.horizon)
+            | heard
+        )
 
     def privileged(self, truth: Readings, focus: Tensor, features: Mapping[str, Tensor]) -> Tensor:
         if not self.has_camera:
             return flatten(self.features(truth, focus))
         real = self.follow(focus, truth)
         return torch.cat(
-            [flatten(self.features(truth, real)), misjudged(focus, real, truth), features[UNCERTAINTY]], -1
+            [
+                flatten(self.features(truth, real)),
+                misjudged(focus, real, self.handedness(truth, real)),
+                features[UNCERTAINTY],
+            ],
+            -1,
         )
 
     def command(self, action: Tensor, readings: Readings, focus: Tensor) -> tuple[Tensor, Tensor]:
         """A twist that the wheels can follow, and that is safe."""
         drive = self.robot.mover
-        velocity = drive.max_speed * (axes(bearing(focus)) * (action * handedness(focus, readings))[:, None]).sum(-1)
+        velocity = drive.max_speed * (axes(bearing(focus)) * (action * self.handedness(readings, focus))[:, None]).sum(
+            -1
+        )
         if self.priors.spacing:
             velocity = in_a_pack(velocity, readings["teammates"], focus, self.robot, self.priors.spacing)
         if self.has_camera and self.priors.facing:
@@ -88,7 +102,7 @@ class PlanarAdapter(Adapter):
     def action(self, twist: Tensor, readings: Readings, focus: Tensor) -> Tensor:
         """It leaves out the barrier."""
         velocity = self.robot.mover.course(twist) / self.robot.drive.max_speed
-        return (velocity[:, None] @ axes(bearing(focus)))[:, 0] * handedness(focus, readings)
+        return (velocity[:, None] @ axes(bearing(focus)))[:, 0] * self.handedness(readings, focus)
 
     def scope(self, teacher: str, features: Mapping[str, Tensor]) -> Tensor | float:
         """Scripted pursuers chase the nearest evader, so they have no advice about another."""

@@ -10,6 +10,7 @@ from rondo_policies.adapters.legged import LeggedAdapter
 from rondo_policies.adapters.mixed import MixedAdapter
 from rondo_policies.adapters.observations import WithObservations
 from rondo_policies.adapters.planar import PlanarAdapter
+from rondo_policies.adapters.soccer import SoccerAdapter
 from rondo_policies.adapters.tracking import TrackingAdapter
 from rondo_policies.config.priors import Priors
 from rondo_policies.config.settings import Training
@@ -18,13 +19,13 @@ from rondo_sim.env.scenario import Scenario
 from rondo_sim.tasks.custom.rules import CheckedGame
 
 
-def _planar(scenario: Scenario, settings: Training, team: int) -> Adapter:
+def _planar(kind: type[PlanarAdapter], scenario: Scenario, settings: Training, team: int) -> Adapter:
     network, kit = settings.network, scenario.kit(team)
     horizon, largest = scenario.senses.range / 2 if network.local else None, max(body.radius for body in kit)
     priors = settings.priors.model_copy(update={"approach": None})  # It only sets the first weights.
     speaks = network.message > 0
     adapters = [
-        PlanarAdapter(body, settings.barrier, priors, bool(scenario.camera), largest - body.radius, horizon, speaks)
+        kind(body, settings.barrier, priors, bool(scenario.camera), largest - body.radius, horizon, speaks)
         for body in kit
     ]
     return MixedAdapter(adapters[0], tuple(adapters)) if len(set(kit)) > 1 else adapters[0]
@@ -33,25 +34,28 @@ def _planar(scenario: Scenario, settings: Training, team: int) -> Adapter:
 def _in_a_game(kind: type[TargetsAdapter], scenario: Scenario, settings: Training, team: int) -> Adapter:
     named, objects = settings.priors, scenario.arena.object_names
     priors = Priors(approach=named.approach, search=named.search, claim=named.claim)
-    inner, nearest = _planar(scenario, settings, team), scenario.senses.neighbours
+    inner, nearest = _planar(PlanarAdapter, scenario, settings, team), scenario.senses.neighbours
     return kind(inner, scenario.game, team, nearest, tuple(objects), priors, CheckedGame(scenario))
 
 
 ADAPTERS: dict[str, Callable[[Scenario, Training, int], Adapter]] = {
-    "planar": _planar,
+    "planar": partial(_planar, PlanarAdapter),
+    "soccer": partial(_planar, SoccerAdapter),
     "tracking": TrackingAdapter.of,
     "game": partial(_in_a_game, GameAdapter),
     "targets": partial(_in_a_game, TargetsAdapter),
 }
+LOCOMOTION: dict[str, Callable[[Scenario, Training, int, Adapter | None], Adapter]] = {"legged": LeggedAdapter.of}
+"""By `Drive.locomotion`. Each moves a body where one of `ADAPTERS` steers."""
 
 
 def adapter_of(scenario: Scenario, settings: Training, team: int) -> Adapter:
     chosen = settings.adapter or scenario.task.adapter
     in_the_arena = ADAPTERS[scenario.task.adapter if names_code(chosen) else chosen]
-    if scenario.kit(team)[0].legs:  # Its own adapter looks after the camera.
+    if locomotion := scenario.kit(team)[0].drive.locomotion:  # That adapter looks after the camera.
         sightless = scenario.model_copy(update={"camera": None})
         tactics = in_the_arena(sightless, settings, team) if scenario.has_arena else None
-        adapter: Adapter = LeggedAdapter.of(scenario, settings, team, tactics)
+        adapter = LOCOMOTION[locomotion](scenario, settings, team, tactics)
     else:
         adapter = in_the_arena(scenario, settings, team)
     sensors = tuple(signal.name for signal in scenario.custom_signals)

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
+from rondo_core.games.tracking import TrackingRules
 from rondo_core.readings import Readings
+from rondo_core.robot.drive import length
 from rondo_core.robot.spec import Robot
-from rondo_core.rules import TrackingRules
 from rondo_policies.adapters.adapter import Adapter
 from rondo_policies.adapters.features import OWN, flatten
 from rondo_policies.common.constants import constant
-from rondo_policies.common.vectors import bearing, length
+from rondo_policies.common.vectors import bearing
 from rondo_policies.config.settings import Training
 from rondo_sim.env.scenario import Scenario
 from rondo_sim.tasks.tracking.beliefs import ERRORS, TARGETS

@@ -26,9 +26,9 @@ def check_plan(scenario: Scenario, settings: Training) -> None:
 
 def _check_swarm(scenario: Scenario, settings: Training) -> None:
     network, game = settings.network, scenario.game.name
-    if network.encoder in ("graph", "mlp") and (scenario.camera or load_robot(scenario.robot).legs):
+    if network.encoder in ("graph", "mlp") and (scenario.camera or load_robot(scenario.robot).drive.locomotion):
         raise RondoError(f"training.network.encoder: {network.encoder} is not for cameras or legs; use pooled")
-    if (network.local or network.message) and (game != "pursuit" or scenario.camera):
+    if (network.local or network.message) and (scenario.task.adapter != "planar" or scenario.camera):
         raise RondoError("training.network.local and message are for pursuit without cameras; leave them out")
     if network.message and (len(set(settings.roles)) > 1 or any(len(scenario.kit(team)) > 1 for team in (BLUE, RED))):
         raise RondoError("training.network.message needs teammates that share one network: one role, and one body")
@@ -49,7 +49,11 @@ def _check_sides(scenario: Scenario, settings: Training) -> None:
             "a team with cameras learns beside its teacher, against fixed opponents: set training.league.latest and "
             "pool to 0, and training.scheme to concurrent"
         )
-    if load_robot(scenario.robot).legs and settings.curriculum.kind != "none" and settings.curriculum.slowest != 1:
+    if (
+        not load_robot(scenario.robot).drive.takes_twists
+        and settings.curriculum.kind != "none"
+        and settings.curriculum.slowest != 1
+    ):
         raise RondoError("opponents on legs cannot be slowed: set training.curriculum.slowest to 1")
     if not scenario.teams[RED] and (league.latest or league.pool or league.sides != "one"):
         raise RondoError("training.league needs opponents, and teams has no red robots; set its latest and pool to 0")

@@ -2,7 +2,7 @@
 
 from typing import Any, Final
 
-from rondo_core.rules import CustomRules
+from rondo_core.games.custom import CustomRules
 from rondo_policies.config.settings import Training
 from rondo_sim.env.scenario import Scenario
 

@@ -8,8 +8,9 @@ from torch import Tensor, nn
 
 from rondo_core.camera import Camera
 from rondo_core.lens import FROM_OPTICAL
+from rondo_core.robot.drive import length
 from rondo_policies.common.constants import constant
-from rondo_policies.common.vectors import bearing, length
+from rondo_policies.common.vectors import bearing
 
 WIDTH = 128
 SPOT = 6

@@ -8,9 +8,9 @@ from torch.nn.functional import pad
 
 from rondo_core.camera import IMAGE
 from rondo_core.readings import Readings
+from rondo_core.robot.drive import length
 from rondo_policies.common import ranks
 from rondo_policies.common.constants import constant
-from rondo_policies.common.vectors import length
 from rondo_policies.config.settings import EstimatorSettings
 from rondo_policies.perception.estimator import StateEstimator
 from rondo_policies.perception.landmarks import SURE, UNCERTAINTY

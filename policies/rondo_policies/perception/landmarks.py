@@ -4,8 +4,9 @@ import torch
 from torch import Tensor
 
 from rondo_core.readings import OBJECTS, Readings
+from rondo_core.robot.drive import length
 from rondo_policies.common.constants import constant
-from rondo_policies.common.vectors import axes, bearing, handedness, length
+from rondo_policies.common.vectors import axes, bearing
 from rondo_policies.perception.tracker import Belief
 from rondo_sim.env.scenario import Scenario
 
@@ -23,14 +24,14 @@ class Landmarks:
 
     def __init__(self, scenario: Scenario, team: int, field: float) -> None:
         """`field` is the cosine of half the camera's angle of view."""
-        self._pitch, self._arena, self._field = scenario.pitch, scenario.arena, field
-        self._end = self._pitch.goal_line if self._pitch else scenario.arena.size[0] / 2
+        area, self._arena, self._field = scenario.area, scenario.arena, field
+        self._end, self._marks = area.goal_ends or scenario.arena.size[0] / 2, area.marks
         members = {"teammates": scenario.teams[team] - 1, "opponents": scenario.teams[1 - team]}
         members["obstacles"] = scenario.arena.obstacles
         self._sets = {s.name: s.shape[1] or 0 for s in scenario.task.signals(scenario) if s.is_set}
         self._tracked = [name for name in self._sets if members.get(name, 1)]
         self.names = ["far_end", "near_end", *self._tracked, *scenario.arena.object_names]
-        self.visible = [bool(self._pitch)] * ENDS + [True] * (len(self.names) - ENDS)
+        self.visible = [bool(area.goal_ends)] * ENDS + [True] * (len(self.names) - ENDS)
         """Whether each is a thing that a camera can pick out. An end with no goal is not."""
 
     def truth(self, readings: Readings) -> Tensor:
@@ -60,9 +61,10 @@ class Landmarks:
         present = 1 / (1 + (belief.spread / SURE).square())
         doubt = torch.cat([1 - present, belief.spread / (belief.spread + SURE / 4)], -1).flatten(1)
         readings = {"walls": torch.cat([outwards, to_walls], -1), UNCERTAINTY: doubt}
-        if self._pitch:
-            width = torch.full_like(weights, self._pitch.rules.goal_width)
-            readings["goals"] = torch.cat([centre + from_centre, width], -1)
+        for signal, rows in self._marks.items():
+            marks = constant(rows, ends)
+            places = centre + marks[:, :2] @ outwards[:, :2]
+            readings[signal.name] = torch.cat([places, marks[:, 2:].expand(places.shape[0], -1, -1)], -1)
         for name, columns in self._sets.items():
             readings[name] = torch.zeros_like(present[:, :1]).expand(-1, -1, columns)
         for index, name in enumerate(self._tracked, ENDS):
@@ -80,7 +82,7 @@ def uncertainties(readings: Readings) -> Tensor:
     return readings[UNCERTAINTY].unflatten(1, (-1, 2))
 
 
-def misjudged(focus: Tensor, real: Tensor, truth: Readings) -> Tensor:
+def misjudged(focus: Tensor, real: Tensor, handedness: Tensor) -> Tensor:
     """For a critic: how far what a robot takes for its focus is from the real one, in the real one's axes."""
-    miss = ((focus - real)[:, None] @ axes(bearing(real)))[:, 0] * handedness(real, truth)
+    miss = ((focus - real)[:, None] @ axes(bearing(real)))[:, 0] * handedness
     return torch.cat([miss.tanh(), (4 * length(miss)).tanh()], -1)

@@ -11,9 +11,10 @@ from torch import Tensor, nn
 from torch.nn.functional import pad
 
 from rondo_core.camera import Camera
+from rondo_core.robot.drive import length
 from rondo_core.robot.spec import Drive
 from rondo_policies.common.constants import constant
-from rondo_policies.common.vectors import axes, length
+from rondo_policies.common.vectors import axes
 from rondo_policies.perception.encoder import WIDTH, Encoder
 from rondo_policies.perception.motion import SIZES, EgoMotion
 

@@ -1,7 +1,8 @@
 """What is particular to each game: a `GameReplay` here, and a page in `templates/`."""
 
 from rondo_core.errors import RondoError
-from rondo_core.rules import AnyRules, CustomRules
+from rondo_core.games.custom import CustomRules
+from rondo_core.rules import GameRules
 from rondo_replay.games.base import GameReplay
 from rondo_replay.games.custom.game import CustomReplay, TaskReplay
 from rondo_replay.games.pursuit.game import PursuitReplay
@@ -19,7 +20,7 @@ GAMES: dict[str, type[GameReplay]] = {
 }
 
 
-def replay_class(rules: AnyRules) -> type[GameReplay]:
+def replay_class(rules: GameRules) -> type[GameReplay]:
     if isinstance(rules, CustomRules):
         return SoloReplay if rules.is_skill else CustomReplay
     if rules.name not in GAMES:

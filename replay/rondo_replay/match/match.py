@@ -9,12 +9,13 @@ import numpy as np
 
 from rondo_core.camera import IMAGE
 from rondo_core.errors import RondoError
+from rondo_core.games.tracking import TrackingRules
 from rondo_core.log.format import MAX_TEAM, Entrant, MatchInfo
 from rondo_core.log.match_log import JointStates, MatchLog
 from rondo_core.log.reader import Translator, read_log
 from rondo_core.log.steps import Steps
 from rondo_core.robot.legs import Legs
-from rondo_core.rules import BALL, BLUE, RED, TrackingRules, is_solo
+from rondo_core.rules import BALL, BLUE, RED
 from rondo_replay.match import merge
 from rondo_replay.match.beliefs import Beliefs
 from rondo_replay.match.clocks import Clock, align
@@ -127,7 +128,7 @@ def load_match(
     decisions = {robot: merge.merge_decisions(filled, robot) for robot in robots}
     # A robot that plays from its camera, or alone, may know no pose at all.
     filmed = any(steps.has(IMAGE).any() for steps in decisions.values())
-    if not (filmed or is_solo(info.game) or any(len(tracks[robot]) for robot in robots)):
+    if not (filmed or info.game.solo or any(len(tracks[robot]) for robot in robots)):
         harm = "" if all(log.complete for log in logs) else " in what is not cut or damaged"
         raise RondoError(
             f"{_names(paths)}: no poses of any robot{harm}, so there is nothing to replay; "
@@ -160,7 +161,7 @@ def _clean(log: MatchLog) -> list[str]:
     robots = log.info.robots
     if max(sum(robot.team == team for robot in robots) for team in (0, 1)) > MAX_TEAM:
         raise RondoError(f"{log.path} has a team of more than {MAX_TEAM:,} robots, the limit")
-    if is_solo(log.info.game) and len(robots) != 1:
+    if log.info.game.solo and len(robots) != 1:
         raise RondoError(f"{log.path} lists {len(robots):,} robots, but {log.info.game.name} is a game for one")
     bodies = _bodies(log.info)
     if len(set(bodies)) < len(bodies):

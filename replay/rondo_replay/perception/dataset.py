@@ -7,9 +7,11 @@ import numpy as np
 
 from rondo_core.controller import Decision
 from rondo_core.errors import RondoError
+from rondo_core.games.pursuit import PursuitRules
+from rondo_core.games.soccer import SoccerRules
 from rondo_core.log.format import Entrant
 from rondo_core.policy_file import PolicyFile
-from rondo_core.rules import BALL, RED, PursuitRules, SoccerRules
+from rondo_core.rules import BALL, RED
 from rondo_replay.analysis.offline_rollout import playable, rehearse
 from rondo_replay.match.episodes import Episode
 from rondo_replay.match.match import Match

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from rondo_core.camera import IMAGE
+from rondo_core.games.soccer import SoccerRules
 from rondo_core.log.format import Entrant
-from rondo_core.rules import BALL, SoccerRules
+from rondo_core.rules import BALL
 from rondo_replay.analysis.falls import postures
 from rondo_replay.match.figures import mean, rounded
 from rondo_replay.match.match import Match

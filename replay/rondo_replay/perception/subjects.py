@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rondo_core.games.soccer import SoccerRules
 from rondo_core.log.format import Entrant
-from rondo_core.rules import SoccerRules
 from rondo_replay.games.soccer.ball import Ball
 from rondo_replay.games.soccer.markings import Markings
 from rondo_replay.match.episodes import Episode

@@ -8,7 +8,7 @@ import numpy as np
 
 from rondo_core.camera import IMAGE
 from rondo_core.log.format import Entrant
-from rondo_core.rules import BLUE, RED, TEAM_NAMES, is_solo
+from rondo_core.rules import BLUE, RED, TEAM_NAMES
 from rondo_replay.analysis.control import control_figures
 from rondo_replay.analysis.falls import fall_figures
 from rondo_replay.analysis.sight import OpponentSightings
@@ -31,7 +31,7 @@ def match_statistics(match: Match) -> Figures:
     robots, teams = defaultdict(dict, game.robot_figures()), [len(match.team(BLUE)), len(match.team(RED))]
     left_at = [episode.left_at() for episode in match.episodes]
     episodes = [_episode(episode) | game.episode_figures(episode) for episode in match.episodes]
-    if not is_solo(match.info.game):  # There, to fail is to lose an episode.
+    if not match.info.game.solo:  # There, to fail is to lose an episode.
         _add_failures(match, episodes, robots)
     return {
         "format_version": FORMAT_VERSION,

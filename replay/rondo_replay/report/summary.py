@@ -1,6 +1,7 @@
 """A match's statistics in words, for the terminal and the head of the report."""
 
-from rondo_core.rules import BLUE, RED, CustomRules
+from rondo_core.games.custom import CustomRules
+from rondo_core.rules import BLUE, RED
 from rondo_replay.analysis.verification import Verification
 from rondo_replay.games import game_of
 from rondo_replay.match.figures import Figures, counted, counts, rounded

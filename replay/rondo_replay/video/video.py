@@ -17,9 +17,10 @@ from tqdm import tqdm
 
 from rondo_core.atomic import replacing
 from rondo_core.errors import RondoError
+from rondo_core.games.soccer import SoccerRules
 from rondo_core.robot.legs import Legs
 from rondo_core.robot.spec import Robot
-from rondo_core.rules import AnyRules, SoccerRules, is_solo
+from rondo_core.rules import GameRules
 from rondo_replay.drawing.colours import Colour, covering, palette, sampled_palette
 from rondo_replay.drawing.frames import Frame, count_frames, match_frames
 from rondo_replay.games import game_of, replay_class
@@ -60,7 +61,7 @@ FORMATS = {
 }
 
 
-def can_film(game: AnyRules, robots: Sequence[Robot], seconds: float) -> bool:
+def can_film(game: GameRules, robots: Sequence[Robot], seconds: float) -> bool:
     """Whether a match of those robots makes an MP4."""
     drawable = _in_three_dimensions(game, [robot.legs for robot in robots]) or replay_class(game).view is not None
     return drawable and seconds / 60 <= FORMATS[".mp4"].max_minutes
@@ -108,9 +109,9 @@ def _comment_gif(path: Path) -> None:
         file.write(b"!\xfe%c%s\0;" % (len(COMMENT), COMMENT.encode()))
 
 
-def _in_three_dimensions(game: AnyRules, legs: Sequence[Legs | None]) -> bool:
+def _in_three_dimensions(game: GameRules, legs: Sequence[Legs | None]) -> bool:
     """Humanoids are drawn in 3-D on a pitch or an open floor, and all else from above."""
-    return all(legs) and (isinstance(game, SoccerRules) or is_solo(game))
+    return all(legs) and (isinstance(game, SoccerRules) or game.solo)
 
 
 def _film(match: Match, kind: VideoFormat) -> Film:

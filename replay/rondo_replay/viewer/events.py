@@ -4,7 +4,7 @@ from collections import Counter
 
 import rerun as rr
 
-from rondo_core.rules import TEAM_NAMES, is_solo
+from rondo_core.rules import TEAM_NAMES
 from rondo_replay.drawing import colours
 from rondo_replay.match.match import Match
 from rondo_replay.report.statistics import match_statistics
@@ -18,7 +18,7 @@ def add_events(stream: Stream, match: Match) -> None:
     wins: Counter[str | None] = Counter()
     lanes: dict[str, colours.Colour] = {}
     for number, episode in enumerate(match.episodes, 1):
-        score = "" if is_solo(match.info.game) else f", {wins['blue']}–{wins['red']}"
+        score = "" if match.info.game.solo else f", {wins['blue']}–{wins['red']}"
         lanes[f"episode {number}{score}"] = WINNERS.get(episode.winner or "", colours.STONE)
         wins[episode.winner] += 1
     stream.always(SCORE, rr.StateConfiguration(values=list(lanes), colors=list(lanes.values())))

@@ -5,7 +5,8 @@ import rerun as rr
 from scipy.spatial.transform import Rotation
 
 from rondo_core.arena import Movable
-from rondo_core.rules import BALL, SoccerRules, is_solo
+from rondo_core.games.soccer import SoccerRules
+from rondo_core.rules import BALL
 from rondo_replay.drawing import colours
 from rondo_replay.games.custom.view import BALL_COLOUR, BOX_COLOUR
 from rondo_replay.games.soccer.markings import Markings
@@ -21,7 +22,7 @@ SOLID = rr.components.FillMode.Solid
 
 def add_ground(stream: Stream, match: Match) -> None:
     stream.always(ARENA, rr.ViewCoordinates.RIGHT_HAND_Z_UP)
-    if is_solo(match.info.game):  # Its floor has no end, and the viewer's own grid stands for it.
+    if match.info.game.solo:  # Its floor has no end, and the viewer's own grid stands for it.
         return
     (length, width), soccer = match.info.arena.size, isinstance(match.info.game, SoccerRules)
     depth, colour = max(length, width) / 200, GRASS if soccer else colours.GRID

@@ -3,7 +3,6 @@
 import numpy as np
 import rerun.blueprint as rrb
 
-from rondo_core.rules import is_solo
 from rondo_replay.drawing import colours
 from rondo_replay.match.match import Match
 from rondo_replay.viewer.events import SCORE
@@ -39,7 +38,7 @@ def _together(views: list, container: type[rrb.Grid | rrb.Horizontal]) -> list[r
 
 def _scene(match: Match) -> rrb.Spatial3DView:
     """From the touchline, so that blue attacks to the right; or following a robot that is alone."""
-    solo, (length, width) = is_solo(match.info.game), match.info.arena.size
+    solo, (length, width) = match.info.game.solo, match.info.arena.size
     reach = max(length, 1.25 * width)
     if solo:
         eye = rrb.EyeControls3D(position=[1.2, -1.2, 0.7], tracking_entity=child(ROBOTS, match.info.robots[0].name))

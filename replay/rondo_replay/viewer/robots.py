@@ -3,8 +3,9 @@
 import numpy as np
 import rerun as rr
 
+from rondo_core.games.tracking import TrackingRules
 from rondo_core.log.format import Entrant
-from rondo_core.rules import BLUE, RED, TEAM_NAMES, TrackingRules, is_solo
+from rondo_core.rules import BLUE, RED, TEAM_NAMES
 from rondo_replay.drawing import colours
 from rondo_replay.match.match import Match
 from rondo_replay.match.track import in_space
@@ -26,7 +27,7 @@ def add_robots(stream: Stream, match: Match) -> None:
         for team in (BLUE, RED):
             _add_crowd(stream, match, team)
         return
-    headroom = 0 if is_solo(match.info.game) else 0.04 * max(match.info.arena.size)
+    headroom = 0 if match.info.game.solo else 0.04 * max(match.info.arena.size)
     for robot in match.info.robots:
         if not len(track := match.tracks[robot.name]):
             continue

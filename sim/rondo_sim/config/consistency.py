@@ -26,15 +26,15 @@ def check_dynamics(scenario: WorldConfig) -> None:
 
 def check_bodies(scenario: WorldConfig) -> None:
     usual = load_robot(scenario.robot)
-    if scenario.robot.planar and (usual.legs or usual.flight or scenario.robot.mjcf):
+    if scenario.robot.planar and (not usual.drive.can_be_planar or scenario.robot.mjcf):
         raise ValueError("robot.planar stands for a robot on wheels, with no other model; set it to false")
-    if (usual.planar or usual.flight) and scenario.camera:
-        raise ValueError(f"soccer and cameras need wheels or legs; {usual.name} here is planar, or flies")
     for name in sorted({*scenario.bodies.blue, *scenario.bodies.red} - {scenario.robot.name}):
         if not is_robot(name):
             raise ValueError(f"bodies: no robot '{name}'; {suggest(name, shipped_robots())}")
         other = load_robot(scenario.choice(name))
-        if usual.legs or other.legs or usual.flight or other.flight or usual.planar != other.planar:
+        if usual.planar != other.planar or not all(
+            each.drive.can_be_planar if each.planar else each.drive.mixes for each in (usual, other)
+        ):
             raise ValueError(f"bodies: only robots on wheels mix, so {name} cannot play with {usual.name}")
         if other.control_rate != usual.control_rate:
             raise ValueError(f"bodies: {name} is controlled at another rate than {usual.name}")

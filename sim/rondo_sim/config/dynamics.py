@@ -16,12 +16,10 @@ from rondo_core.robot.spec import Robot
 from rondo_core.settings import Settings, read_settings
 from rondo_sim.config.intervals import Factor, Seconds, ascending
 from rondo_sim.robots.loading import RobotChoice, load_robot, shipped_robots
+from rondo_sim.robots.models.drivable import CHASSIS, chassis_of
 
-OF_WHEELS = ("wheel_radius", "wheel_separation", "motor_gain", "dead_band")
-OF_LEGS = ("servo_gain", "servo_damping", "servo_friction")
-OF_ROTORS = ("velocity_gain", "attitude_gain", "max_tilt", "drag")
-OWN_KEYS = {"wheeled": OF_WHEELS, "planar": OF_WHEELS, "omni": (), "legged": OF_LEGS, "flying": OF_ROTORS}
-"""By `Robot.embodiment`."""
+PARTS = {"wheeled": "differential drive", "legged": "legs", "flying": "rotors"}
+"""What a message calls that which each kind's own keys describe."""
 MOST_RESIZED = 2.0
 """A wheel or an axle that differs from the model's by more than this factor belongs to another robot."""
 
@@ -102,11 +100,8 @@ class Dynamics(Settings):
         if robot.model is None:
             return f"robot: {self.robot} is a planar body, with no wheels, legs or rotors to describe"
         given, drive = self.ranges.given, robot.drive
-        own_keys = OWN_KEYS[robot.embodiment]
-        wheels = "plain wheels" if robot.embodiment == "omni" else "wheels"
-        parts = {OF_WHEELS: wheels, OF_LEGS: "legs", OF_ROTORS: "rotors"}
-        for keys, part in parts.items():
-            for name in sorted(given.keys() & {*keys} - {*own_keys}):
+        for kind, part in PARTS.items():
+            for name in sorted(given.keys() & {*CHASSIS[kind].fitted} - {*chassis_of(robot).fitted}):
                 return f"ranges.{name}: {self.robot} has no {part}; leave it out"
         for name in sorted(given.keys() & {"wheel_radius", "wheel_separation"}):
             own, (low, high) = getattr(drive, name), given[name]

@@ -11,10 +11,10 @@ from pydantic import (
     model_serializer,
 )
 
-from rondo_core.arena import Arena, Density, Movable
-from rondo_core.pitch import Pitch
+from rondo_core.arena import Arena, Density, PlayingArea
+from rondo_core.games.registry import DEFAULT_RULES, Rules
 from rondo_core.robot.spec import Robot
-from rondo_core.rules import BLUE, RED, PursuitRules, Rules, SoccerRules, Team, by_shirt
+from rondo_core.rules import BLUE, RED, Team, by_shirt
 from rondo_core.settings import Settings
 from rondo_core.surroundings import Senses
 from rondo_sim.config.camera import Vision
@@ -31,7 +31,7 @@ TermName = Annotated[str, Field(pattern=r"^\w{1,64}$")]
 class WorldConfig(Settings):
     """The defaults here are pursuit's. `Scenario` adds each task's own, and its checks."""
 
-    game: Rules = PursuitRules()
+    game: Rules = DEFAULT_RULES
     teams: tuple[Annotated[int, Field(ge=1, le=MOST_ROBOTS)], Annotated[int, Field(ge=0, le=MOST_ROBOTS)]] = (3, 1)
     """Number of blue and of red robots. Soccer with no red is played into an empty goal."""
     team: Team = "blue"
@@ -67,8 +67,8 @@ class WorldConfig(Settings):
         return True
 
     @property
-    def movables(self) -> tuple[Movable, ...]:
-        return self.arena.objects
+    def area(self) -> PlayingArea:
+        return self.game.area(self.arena)
 
     def build(self, spec: mujoco.MjSpec) -> None:
         """Add to the model what the task needs."""
@@ -76,10 +76,6 @@ class WorldConfig(Settings):
     def blamed(self) -> AbstractContextManager[None]:
         """Within this, an error is put down to a lab's task, if it has one."""
         return nullcontext()
-
-    @property
-    def pitch(self) -> Pitch | None:
-        return Pitch(self.game, self.arena) if isinstance(self.game, SoccerRules) else None
 
     @property
     def side(self) -> int:

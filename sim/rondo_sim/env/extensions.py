@@ -7,7 +7,7 @@ from typing import Any
 
 from rondo_core.code_names import names_code, trusted_code
 from rondo_core.errors import RondoError
-from rondo_core.rules import CustomRules
+from rondo_core.games.custom import CustomRules
 from rondo_core.settings import leaves, validate
 from rondo_sim.common.custom_code import adopt_code
 from rondo_sim.tasks.custom.loading import adopt

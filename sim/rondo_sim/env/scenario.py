@@ -6,10 +6,12 @@ from typing import Any
 import mujoco
 from pydantic import ValidationInfo, field_validator, model_validator
 
-from rondo_core.arena import Density, Movable
+from rondo_core.arena import Density
+from rondo_core.games.custom import CustomRules
+from rondo_core.games.registry import DEFAULT_RULES
 from rondo_core.importing import source_of, traced
 from rondo_core.readings import Signal
-from rondo_core.rules import BLUE, RED, CustomRules, PursuitRules
+from rondo_core.rules import BLUE, RED
 from rondo_core.settings import Settings, merged
 from rondo_sim.config.consistency import check_bodies, check_dynamics
 from rondo_sim.config.density import with_arena
@@ -18,9 +20,9 @@ from rondo_sim.robots.loading import Bodies, RobotChoice, is_robot, load_robot, 
 from rondo_sim.sensors.sensed_world import custom_sensors
 from rondo_sim.tasks.custom.loading import own_task, with_settings
 from rondo_sim.tasks.custom.task import GameTask
-from rondo_sim.tasks.pursuit.task import Pursuit
 from rondo_sim.tasks.registry import TASKS, task_of
 from rondo_sim.tasks.task import Task, require_opponents
+from rondo_sim.world.builder import usual_embodiment
 
 
 class Scenario(WorldConfig):
@@ -33,10 +35,6 @@ class Scenario(WorldConfig):
     @property
     def has_arena(self) -> bool:
         return self.task.has_arena
-
-    @property
-    def movables(self) -> tuple[Movable, ...]:
-        return self.task.movables(self)
 
     def build(self, spec: mujoco.MjSpec) -> None:
         with self.blamed():
@@ -64,7 +62,7 @@ class Scenario(WorldConfig):
         name = game.get("name") if isinstance(game, dict) else getattr(game, "name", None)
         custom = isinstance(game, CustomRules) or (isinstance(game, dict) and "code" in game)
         # Whatever is wrong with the game or with these is reported when their own turn comes.
-        task = TASKS.get(str(name), GameTask if custom else Pursuit)
+        task = TASKS.get(str(name), GameTask if custom else TASKS[DEFAULT_RULES.name])
         values = merged({"rewards": {}} | task.defaults, values)
         try:
             teams = [int(size) for size in values.get("teams", cls.model_fields["teams"].default)]
@@ -88,26 +86,19 @@ class Scenario(WorldConfig):
     @field_validator("rewards", mode="plain")
     @classmethod
     def _rewards_of_the_task(cls, values: Any, info: ValidationInfo) -> Settings:
-        return task_of(info.data.get("game", PursuitRules())).Rewards.model_validate(values)
+        return task_of(info.data.get("game", DEFAULT_RULES)).Rewards.model_validate(values)
 
     @model_validator(mode="after")
     def _consistent(self) -> "Scenario":
         check_bodies(self)
         if (self.failures or self.density) and not self.task.has_turnover:
             raise ValueError(f"failures and density are for pursuit and tracking; leave them out of {self.game.name}")
-        if isinstance(self.game, CustomRules):
-            self._check_a_custom_game()
-        elif self.arena.objects:
+        if self.arena.objects and not self.task.takes_objects:
             raise ValueError(f"arena.objects are for a game of your own; leave them out of {self.game.name}")
+        self.area  # noqa: B018 - The rules refuse an arena that they do not fit.
         self.task.check(self)
-        if (usual := load_robot(self.robot)).legs and self.opponent_speed != 1:
-            raise ValueError(f"opponent_speed changes the speed of wheels, and {usual.name} has none; leave it out")
-        check_dynamics(self)
-        return self
-
-    def _check_a_custom_game(self) -> None:
-        robot = self.kit(BLUE)[0]
         if self.side == RED:
             require_opponents(self)
-        if self.arena.objects and robot.planar:
-            raise ValueError("arena.objects need real wheels to push them; set robot.planar to false")
+        usual_embodiment(self).check(self)
+        check_dynamics(self)
+        return self

@@ -4,19 +4,16 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import mujoco
 from pydantic import Field
 
 from rondo_assets import ROBOTS
 from rondo_core.code_names import CodeName
 from rondo_core.errors import RondoError
 from rondo_core.policy_file import TURTLEBOT_WHEELS, Limits
-from rondo_core.robot.differential import DifferentialDrive
-from rondo_core.robot.legs import Legs
 from rondo_core.robot.spec import Drive, Robot, robot_of
 from rondo_core.settings import Settings, suggest
 from rondo_core.yaml_file import YamlFile
-from rondo_sim.robots.model_file import read_model
+from rondo_sim.robots.models.drivable import chassis_of
 
 PLANAR_SUBSTEPS = 2
 
@@ -91,33 +88,13 @@ def _read(path: Path, modified: int) -> tuple[Robot, dict[str, Any]]:
     """`modified` only tells the cache of an edit."""
     file = YamlFile.read(path)
     robot = robot_of(file)
-    robot, model = robot.model_copy(update={"drive": _with_known_driver(robot.drive)}), robot.model
-    if (legs := robot.legs) and model:
-        compiled = read_model(model).compile()
-        joints = [compiled.joint(index).name for index in range(compiled.njnt)]
-        for name in (name for name in legs.names if name not in joints):
-            raise file.error(("drive", "joints"), f"{model.name} has no joint '{name}'; {suggest(name, joints)}")
-        files = {
-            key: str(path.parent / name)
-            for key in ("walker", "riser")
-            if (name := getattr(legs, key)).endswith(".onnx")
-        }
-        robot = robot.model_copy(update={"drive": legs.model_copy(update=files | {"ranges": _ranges(legs, compiled)})})
-    return robot, file.values.get("defaults") or {}
-
-
-def _ranges(legs: Legs, model: mujoco.MjModel) -> tuple[tuple[float, ...], ...]:
-    ranges = []
-    for joint in legs.joints:
-        own = model.joint(joint.name)
-        ranges += [low_high := tuple(own.range.clip(*joint.within).tolist()) if own.limited else joint.within]
-        ranges += [tuple(sorted(joint.sign * end for end in low_high))] if joint.twin else []
-    return tuple(ranges)
+    robot = robot.model_copy(update={"drive": _with_known_driver(robot.drive)})
+    return chassis_of(robot).loaded(file), file.values.get("defaults") or {}
 
 
 def _with_known_driver(drive: Drive) -> Drive:
     """A lab's spec that has copied a TurtleBot's drive, and says nothing of a `driver`, has that TurtleBot's."""
-    if not isinstance(drive, DifferentialDrive) or "driver" in drive.model_fields_set:
+    if "driver" in drive.model_fields_set:
         return drive
     for name in TURTLEBOT_WHEELS:
         shipped = _specified(name)[0].drive

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from rondo_core.camera import IMAGE
 from rondo_core.errors import RondoError
-from rondo_core.rules import BALL, BLUE, RED
+from rondo_core.rules import BLUE, RED
 from rondo_sim.backends import Compute
 from rondo_sim.env.environment import Environment
 from rondo_sim.env.scenario import Scenario
@@ -177,12 +177,12 @@ class LiveWorld:
         )
 
     @torch.inference_mode()
-    def put_ball(self, spot: complex, velocity: complex = 0j) -> None:
-        """Set the ball down, as a person would: at rest for a restart, or rolling."""
-        env = self._env
-        self._simulation.put_object(BALL, ~self._carry_on, torch.tensor([spot]), torch.tensor([velocity]))
-        env.state, self._moved[0, -1] = self._simulation.read(), True
-        self._just_put[0, -1] = True
+    def put_equipment(self, spot: complex, velocity: complex = 0j) -> None:
+        """Set down what the game is played with, as a person would: at rest for a restart, or rolling."""
+        env, name = self._env, self._env.scenario.area.equipment[0].name
+        self._simulation.put_object(name, ~self._carry_on, torch.tensor([spot]), torch.tensor([velocity]))
+        env.state, body = self._simulation.read(), self._simulation.scene.bodies.index(name)
+        self._moved[0, body] = self._just_put[0, body] = True
 
     def _film(self) -> dict[int, np.ndarray]:
         env = self._env
@@ -203,7 +203,7 @@ class LiveWorld:
         for obstacle, place in fixed.items():
             drawn.obstacles[:, obstacle] = torch.tensor(place)
         robots, places = sum(scenario.teams), torch.cat([drawn.position, drawn.obstacles], 1)
-        others = [each.reach for each in scenario.movables]
+        others = [each.reach for each in scenario.area.movables]
         others += [scenario.arena.obstacle_radius] * scenario.arena.obstacles
         radius = max(radius, scenario.task.clearance(scenario) / 2)
         radii = torch.tensor([radius + 0.02] * robots + others)

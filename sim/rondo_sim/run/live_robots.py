@@ -110,5 +110,8 @@ class Drones(LiveRobots):
         self._chassis.fly(torch.from_numpy(velocity).float()[None], torch.from_numpy(powered)[None], 1)
 
 
-LIVE_ROBOTS = {"wheeled": Rovers, "omni": Rovers, "planar": Rovers, "legged": Humanoids, "flying": Drones}
+LIVE_ROBOTS: dict[str, type[LiveRobots]] = dict.fromkeys(("wheeled", "omni", "planar", "vehicle"), Rovers) | {
+    "legged": Humanoids,
+    "flying": Drones,
+}
 """By `Robot.embodiment`."""

@@ -20,7 +20,7 @@ def logged_bodies(info: MatchInfo, posed: Collection[str], scenario: Scenario, s
     ):
         if theirs != ours:
             raise RondoError(f"{source} has {key} {theirs}, and the recipe {ours}")
-    bodies = teams[BLUE] + teams[RED] + [each.name for each in scenario.movables]
+    bodies = teams[BLUE] + teams[RED] + [each.name for each in scenario.area.movables]
     if missing := [name for name in bodies + info.arena.obstacle_names if name not in posed]:
         raise RondoError(f"{source} has no poses of {missing[0]}")
     return bodies

@@ -23,7 +23,7 @@ class MotionCapture(Sensor):
         scenario = world.scenario
         blue, red = map(native, torch.arange(sum(scenario.teams), device=world.device).split(list(scenario.teams)))
         self._viewpoints = (Viewpoint(blue, blue, red, BLUE), Viewpoint(red, red, blue, RED))
-        self._pitch = scenario.pitch
+        self._area = scenario.area
         self._perfect_senses = scenario.senses.model_copy(update={"occlusion": False, "range": np.inf})
         delays = scenario.sensor_delays(of_joints=False)
         self.measured = Measurements(scenario.sensors, delays, world.period, world.state, world.generator)
@@ -51,7 +51,7 @@ class MotionCapture(Sensor):
         few = shortlist(tracks.position, present, obstacles, arena.obstacle_radius, sides, senses)
         inbox = inbox and Inbox(native(inbox.words), native(inbox.heard))
         viewpoint = self._viewpoints[team]
-        around = surroundings(tracks, present, obstacles, viewpoint, arena, senses, self._pitch, few, inbox)
+        around = surroundings(tracks, present, obstacles, viewpoint, self._area, senses, few, inbox)
         return {name: tensor(values) for name, values in around.items()}
 
 

@@ -1,6 +1,7 @@
 """Every task, by the name that recipes give it."""
 
-from rondo_core.rules import AnyRules, CustomRules
+from rondo_core.games.custom import CustomRules
+from rondo_core.rules import GameRules
 from rondo_sim.tasks.custom.loading import own_task
 from rondo_sim.tasks.custom.task import GameTask
 from rondo_sim.tasks.getup.task import GetUp
@@ -19,6 +20,6 @@ TASKS: dict[str, type[Task]] = {
 }
 
 
-def task_of(rules: AnyRules) -> type[Task]:
+def task_of(rules: GameRules) -> type[Task]:
     """It imports nothing, so a stored recipe can be read without its game's code."""
     return (own_task(rules) or GameTask) if isinstance(rules, CustomRules) else TASKS[rules.name]

@@ -10,9 +10,6 @@ import torch
 from array_api_compat import array_namespace
 
 from rondo_core.arena import Arena
-from rondo_core.robot.differential import TURN_GAIN
-from rondo_core.robot.holonomic import Holonomic
-from rondo_core.robot.legs import Legs
 from rondo_core.robot.spec import Drive
 from rondo_core.tracking import Array
 from rondo_sim.common.arrays import native
@@ -27,16 +24,10 @@ class Fan:
     def __init__(self, drive: Drive, radius: float, arena: Arena, device: torch.device) -> None:
         self._radius, self._halves = radius, [side / 2 for side in arena.size]
         angle = torch.arange(DIRECTIONS, device=device)[:, None] * (2 * math.pi / DIRECTIONS)
-        x, y, turn = angle.cos(), angle.sin(), torch.remainder(angle + math.pi / 2, math.pi) - math.pi / 2
-        if isinstance(drive, Holonomic):
-            turn, twists = 0 * turn, torch.cat([x, y], 1) * drive.max_speed
-        elif isinstance(drive, Legs):  # It turns to face its way.
-            turn, twists = torch.atan2(y, x), drive.steer(torch.cat([x, y], 1) * drive.max_speed)
-        else:
-            twists = drive.feasible(torch.cat([x * x.abs() * drive.max_speed, TURN_GAIN * turn], 1))
+        turn, twists = drive.head_for(angle)
         self.turn = native(turn.abs())
         """The angle to turn through."""
-        self._axes, self._twists = native(torch.cat([x, y], 1)), native(twists)
+        self._axes, self._twists = native(torch.cat([angle.cos(), angle.sin()], 1)), native(twists)
         self._xp = array_namespace(self.turn)
 
     def along(self, vectors: Array) -> Array:

@@ -10,10 +10,9 @@ import numpy as np
 from pydantic import ConfigDict, Field
 from torch import Tensor
 
-from rondo_core.arena import Movable
 from rondo_core.log.format import Event
 from rondo_core.log.writer import LogWriter
-from rondo_core.readings import OBSTACLES, OPPONENTS, TEAMMATES, WALLS, Readings, Signal, objects
+from rondo_core.readings import Readings, Signal
 from rondo_core.robot.spec import Robot
 from rondo_core.settings import Settings
 from rondo_sim.config.world import WorldConfig
@@ -79,6 +78,8 @@ class Task(ABC):
     """Whether both sides play the same game, so that a team can play itself."""
     has_turnover: ClassVar[bool] = False
     """Whether its rules allow for robots that fail, leave and join, and for teams of any size."""
+    takes_objects: ClassVar[bool] = True
+    """Whether a recipe may add `arena.objects`."""
     red_flees: ClassVar[bool] = False
     """Whether red does best to keep away from its focus."""
     only_tells_blue: ClassVar[bool] = False
@@ -99,6 +100,10 @@ class Task(ABC):
         """Raise a ValueError for a recipe that it cannot be played with."""
 
     @classmethod
+    def check_playable(cls, config: WorldConfig) -> None:
+        """The same, for one whose world can still be simulated, as it is for the excitation routine."""
+
+    @classmethod
     def check_room(cls, config: WorldConfig) -> None:
         """Refuse a crowd that has no room to start in, before a model takes minutes to be built for it."""
         grid(config, cls.clearance(config))
@@ -113,15 +118,9 @@ class Task(ABC):
         """Add its own fittings and sensors."""
 
     @classmethod
-    def movables(cls, config: WorldConfig) -> tuple[Movable, ...]:
-        """Its balls and boxes."""
-        return config.arena.objects
-
-    @classmethod
     def signals(cls, config: WorldConfig) -> tuple[Signal, ...]:
         """What a robot reads beside its own body, unless it has a camera."""
-        movables = [objects(len(config.arena.objects))] if config.arena.objects else []
-        return (WALLS, TEAMMATES, OPPONENTS, OBSTACLES, *movables) if cls.has_arena else ()
+        return config.area.signals if cls.has_arena else ()
 
     def __init__(self, world: SensedWorld) -> None:
         self.world = world

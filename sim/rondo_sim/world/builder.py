@@ -11,7 +11,8 @@ from rondo_sim.world.embodiments.embodiment import Embodiment
 from rondo_sim.world.embodiments.flying import Flying
 from rondo_sim.world.embodiments.legged import Legged
 from rondo_sim.world.embodiments.omni import OmniWheeled
-from rondo_sim.world.embodiments.planar import Planar, streamline
+from rondo_sim.world.embodiments.planar import Planar
+from rondo_sim.world.embodiments.vehicle import Vehicle
 from rondo_sim.world.embodiments.wheeled import Wheeled
 from rondo_sim.world.objects import add_object
 from rondo_sim.world.scene import SceneModel, add_walls_and_obstacles, with_floor
@@ -22,15 +23,21 @@ EMBODIMENTS: dict[str, type[Embodiment]] = {
     "flying": Flying,
     "omni": OmniWheeled,
     "wheeled": Wheeled,
+    "vehicle": Vehicle,
 }
 """By `Robot.embodiment`. Where a recipe's robots differ, the first of theirs serves them all."""
 CROWD = 64
 """With more robots than this, MuJoCo's own guess at its working memory runs to gigabytes."""
 
 
-def embodiment_of(config: WorldConfig) -> type[Embodiment]:
+def usual_embodiment(config: WorldConfig) -> type[Embodiment]:
+    """It needs none of a lab's code."""
     kinds = {robot.embodiment for team in (0, 1) for robot in config.kit(team)}
-    usual = next(embodiment for name, embodiment in EMBODIMENTS.items() if name in kinds)
+    return next(embodiment for name, embodiment in EMBODIMENTS.items() if name in kinds)
+
+
+def embodiment_of(config: WorldConfig) -> type[Embodiment]:
+    usual = usual_embodiment(config)
     return named_code(config.robot.embodiment, "robot.embodiment", usual) if config.robot.embodiment else usual
 
 
@@ -43,7 +50,7 @@ def specify(config: WorldConfig) -> mujoco.MjSpec:
         spec.memory = working_memory(config)
     embodiment.attach(spec, config)
     config.build(spec)
-    for movable in config.movables:
+    for movable in config.area.movables:
         add_object(spec, movable, config.randomisation)
     return spec
 
@@ -56,10 +63,9 @@ def working_memory(config: WorldConfig) -> int:
 
 
 def compose(config: WorldConfig, streamlined: bool = False) -> SceneModel:
-    """Only planar bodies can be `streamlined`."""
     spec = specify(config)
     if streamlined:
-        streamline(spec)
+        embodiment_of(config).streamline(spec)
     with config.blamed():
         model = spec.compile()
     names, robots = robot_names(config.teams), config.everyone
@@ -86,6 +92,6 @@ def compose(config: WorldConfig, streamlined: bool = False) -> SceneModel:
 
 def _drive_joints(config: WorldConfig) -> list[tuple[str, list[str]]]:
     """Each robot's name and the joints that it drives, which are repeated until all have as many."""
-    joints = [() if robot.planar else robot.drive.names for robot in config.everyone]
+    joints = [*map(embodiment_of(config).joints, config.everyone)]
     most = max(map(len, joints))
     return [(name, np.resize(own, most).tolist()) for name, own in zip(robot_names(config.teams), joints, strict=True)]

@@ -2,11 +2,9 @@
 
 import numpy as np
 
-from rondo_core.robot.differential import DifferentialDrive
-from rondo_sim.config.dynamics import OF_LEGS, OF_ROTORS, OF_WHEELS
 from rondo_sim.config.imperfections import Randomisation
 from rondo_sim.config.world import WorldConfig
-from rondo_sim.robots.flight_controller import TUNING
+from rondo_sim.robots.models.drivable import chassis_of
 from rondo_sim.robots.plant import Fields, set_plant
 from rondo_sim.world.objects import SKIN, ball_friction, ball_inertia, springiness
 from rondo_sim.world.scene import SceneModel
@@ -53,43 +51,13 @@ def draw_fields(
     return fields, draws
 
 
-def draw_plants(scene: SceneModel, scenario: WorldConfig, fields: Fields, rng: np.random.Generator) -> np.ndarray:
-    """Add to `fields` what only a dynamics file varies. Returns the dead bands, `[world, robot, 1]` in rad/s."""
-    worlds = len(fields["body_mass"])
-    bands = np.zeros((worlds, len(scene.names), 1))
+def draw_plants(scene: SceneModel, scenario: WorldConfig, fields: Fields, rng: np.random.Generator) -> list[Fields]:
+    """Add to `fields` what only a dynamics file varies. Returns each robot's values, `[world]`."""
+    worlds, drawn = len(fields["body_mass"]), []
     for index, (robot, known) in enumerate(zip(scene.robots, scenario.known_ranges(), strict=True)):
-        values = {name: rng.uniform(*known[name], worlds) for name in (*OF_WHEELS, *OF_LEGS) if name in known}
-        set_plant(fields, scene.model, robot, scene.joint_actuators[index, : len(robot.drive.names)], values)
-        if isinstance(robot.drive, DifferentialDrive) and "dead_band" in values:
-            bands[:, index, 0] = values["dead_band"] / robot.drive.wheel_radius
-    return bands
-
-
-def draw_rotors(
-    scene: SceneModel, scenario: WorldConfig, fields: Fields, rng: np.random.Generator
-) -> dict[str, np.ndarray]:
-    """What `Flying` needs to know of each drone, `[world, robot]`. The delay is taken out of `fields`."""
-    model, motors = scene.model, scene.joint_actuators[:, 0]
-    bodies = [scene.body_robot.tolist().index(robot) for robot in range(len(scene.names))]
-    hover = fields["body_mass"][:, bodies] / model.body_mass[bodies] / fields["actuator_gainprm"][:, motors, 0]
-    values = {name: np.full(hover.shape, TUNING.get(name, 0.0)) for name in OF_ROTORS}
-    for robot, known in enumerate(scenario.known_ranges()):
-        for name in filter(known.__contains__, OF_ROTORS):
-            values[name][:, robot] = rng.uniform(*known[name], len(hover))
-    return values | {"hover": hover, "command_delay": fields.pop("actuator_delay")[:, motors]}
-
-
-def draw_legs(
-    scene: SceneModel, settings: Randomisation, fields: Fields, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """Add payloads to `fields`. Returns them, `[world, robot, 1]`, and the joints' offsets `[world, robot, joint]`."""
-    shape = len(fields["body_mass"]), len(scene.names)
-    trunks = [scene.body_robot.tolist().index(robot) for robot in range(shape[1])]
-    payloads = rng.uniform(0, settings.payload, shape)
-    growth = 1 + payloads / fields["body_mass"][:, trunks]
-    fields["body_mass"][:, trunks] *= growth
-    fields["body_inertia"][:, trunks] *= growth[..., None]
-    return payloads[..., None], rng.uniform(-1, 1, (*shape, scene.joint_dofs.shape[1])) * settings.joint_offset
+        drawn.append({name: rng.uniform(*known[name], worlds) for name in chassis_of(robot).fitted if name in known})
+        set_plant(fields, scene.model, robot, scene.joint_actuators[index, : len(robot.drive.names)], drawn[-1])
+    return drawn
 
 
 def _draw_box(scene: SceneModel, name: str, fields: Fields, rng: np.random.Generator) -> np.ndarray:

@@ -44,12 +44,8 @@ class SceneModel:
     @property
     def actuator_robot(self) -> np.ndarray:
         """For each actuator, the index of its robot."""
-        model = self.model
-        bodies = [
-            (model.site_bodyid if kind == mujoco.mjtTrn.mjTRN_SITE else model.jnt_bodyid)[target]
-            for kind, target in zip(model.actuator_trntype, model.actuator_trnid[:, 0], strict=True)
-        ]
-        return self.body_robot[bodies]
+        index = {name: number for number, name in enumerate(self.names)}
+        return np.array([index[actuator.target.partition("/")[0]] for actuator in self.spec.actuators], int)
 
     @property
     def bodies(self) -> list[str]:

@@ -42,7 +42,7 @@ class Simulation:
         self.scenario, self.worlds, self.device = scenario, worlds, torch.device(compute.device)
         self.robot = load_robot(scenario.robot)
         """The recipe's, which sets the rates. `fleet` has every robot's own body."""
-        self.scene = scene = compose(scenario, streamlined=self.robot.planar and compute.backend == "mujoco")
+        self.scene = scene = compose(scenario, streamlined=compute.backend == "mujoco")
         self.generator = torch.Generator(self.device).manual_seed(seed)
         model, kind, rng = scene.model, embodiment_of(scenario), np.random.default_rng(seed)
         fields, draws = draw_fields(scene, scenario, worlds, rng)
@@ -172,5 +172,5 @@ def _check_size(scenario: WorldConfig, worlds: int) -> None:
             f"{worlds:,} worlds of {robots:,} robots and {obstacles:,} obstacles do not fit in memory: they need "
             f"{(stepping + worlds * each) / 1e9:,.1f} GB, and this machine's {total / 1e9:,.1f} GB holds {most:,}; "
             + mend
-            + ("" if load_robot(scenario.robot).planar or scenario.pitch else ", or set robot.planar")
+            + ("" if scenario.robot.planar or scenario.area.movables else ", or set robot.planar")
         )

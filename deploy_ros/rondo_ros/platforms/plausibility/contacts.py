@@ -17,9 +17,9 @@ class Contacts:
     def __init__(self, deployment: Deployment, bodies: Bodies, name: str, speed: float) -> None:
         self._bodies, self._index, self._speed = bodies, bodies.moving.index(name), speed
         self._timeout, self._robots = deployment.timeout, len(deployment.robots)
-        self._arena, self._pitch = deployment.arena, deployment.pitch
+        self._arena, self._area = deployment.arena, deployment.area
         radii = [robot.radius for robot in deployment.match_info().robots]
-        radii += [self._pitch.rules.ball_radius] if self._pitch else [each.reach for each in self._arena.objects]
+        radii += [each.reach for each in self._area.movables]
         self._reach = radii[self._index] + GAP
         self._radii = np.array(radii + [self._arena.obstacle_radius] * self._arena.obstacles)
 
@@ -37,16 +37,5 @@ class Contacts:
         strayed = self._speed * ages.clip(0, self._timeout)
         near = np.isfinite(ages) & (abs(offsets) - self._radii - strayed <= self._reach)
         near[self._index] = False
-        towards = [*offsets[near], *(offset for offset in self._fixtures(place) if abs(offset) <= self._reach)]
+        towards = [*offsets[near], *(offset for offset in self._area.fixtures(place) if abs(offset) <= self._reach)]
         return bool(towards), any((each * way.conjugate()).real >= ABEAM * abs(each * way) for each in towards)
-
-    def _fixtures(self, place: complex) -> list[complex]:
-        """The offsets to the nearest point of each wall, and of the goals' side nets."""
-        x, y = place.real, place.imag
-        length, width = self._arena.size
-        offsets = [side * max(1e-3, length / 2 - side * x) + 0j for side in (-1, 1)]
-        offsets += [1j * side * max(1e-3, width / 2 - side * y) for side in (-1, 1)]
-        if pitch := self._pitch:
-            along = np.copysign(max(abs(x), pitch.goal_line), x)
-            offsets += [complex(along, side * pitch.post) - place for side in (-1, 1)]
-        return offsets

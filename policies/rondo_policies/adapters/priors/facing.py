@@ -3,7 +3,8 @@
 import torch
 from torch import Tensor
 
-from rondo_policies.common.vectors import bearing, length
+from rondo_core.robot.drive import length
+from rondo_policies.common.vectors import bearing
 from rondo_policies.config.priors import Facing
 
 

@@ -6,9 +6,10 @@ import torch
 from torch import Tensor
 
 from rondo_core.camera import Camera
+from rondo_core.robot.drive import length
 from rondo_core.robot.legs import Legs
 from rondo_policies.common.constants import constant
-from rondo_policies.common.vectors import axes, bearing, length
+from rondo_policies.common.vectors import axes, bearing
 from rondo_policies.config.priors import Gaze
 
 

@@ -5,8 +5,9 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from rondo_core.readings import Readings
+from rondo_core.robot.drive import length
 from rondo_core.robot.spec import Robot
-from rondo_policies.common.vectors import bearing, length
+from rondo_policies.common.vectors import bearing
 from rondo_policies.config.priors import Quarry, Search, Spacing
 
 

@@ -9,7 +9,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 
 from rondo_core.charts import save_chart
-from rondo_core.rules import is_solo
 from rondo_replay.analysis.what_if.comparison import Comparison, Trace
 from rondo_replay.match.match import Match
 
@@ -66,6 +65,6 @@ def _draw_map(plot: Axes, match: Match, trace: Trace, marks: list[tuple[int, flo
             str(number), (spot.real, spot.imag), (6, 6), textcoords="offset points", color="white", bbox=badge
         )
     plot.set(aspect="equal", xlabel="x (m)" if len(track) else "no poses were logged", ylabel="y (m)")
-    if not is_solo(match.info.game):
+    if not match.info.game.solo:
         x, y = (side / 2 for side in match.info.arena.size)
         plot.set(xlim=(-x, x), ylim=(-y, y))

@@ -7,7 +7,8 @@ from typing import cast
 
 import numpy as np
 
-from rondo_core.rules import BLUE, RED, PursuitRules
+from rondo_core.games.pursuit import PursuitRules
+from rondo_core.rules import BLUE, RED
 from rondo_replay.analysis.timeline import TimelineEvent
 from rondo_replay.analysis.trend import Curve, Trend, trend_times
 from rondo_replay.drawing.charts import PathMap, episode_map, sample_robots

@@ -7,7 +7,8 @@ from typing import cast
 
 import numpy as np
 
-from rondo_core.rules import BLUE, RED, PursuitRules
+from rondo_core.games.pursuit import PursuitRules
+from rondo_core.rules import BLUE, RED
 from rondo_replay.match.episodes import Episode
 from rondo_replay.match.match import Match
 

@@ -6,7 +6,8 @@ from typing import cast
 import numpy as np
 from PIL import ImageDraw
 
-from rondo_core.rules import BLUE, RED, PursuitRules
+from rondo_core.games.pursuit import PursuitRules
+from rondo_core.rules import BLUE, RED
 from rondo_replay.analysis.sight import OpponentSightings
 from rondo_replay.drawing.colours import FLOOR, GOLD, STONE, TEAMS, Colour, mix
 from rondo_replay.drawing.frames import Frame

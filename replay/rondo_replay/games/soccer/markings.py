@@ -5,8 +5,7 @@ from typing import cast
 import numpy as np
 
 from rondo_core.errors import RondoError
-from rondo_core.pitch import Pitch
-from rondo_core.rules import SoccerRules
+from rondo_core.games.soccer import Pitch, SoccerRules
 from rondo_replay.match.match import Match
 
 

@@ -7,8 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from rondo_core.games.soccer import Pitch
 from rondo_core.log.format import Entrant
-from rondo_core.pitch import Pitch
 from rondo_core.rules import BLUE, TEAM_NAMES
 from rondo_replay.games.soccer.ball import Ball
 from rondo_replay.games.soccer.markings import Markings

@@ -5,7 +5,8 @@ from typing import cast
 
 import numpy as np
 
-from rondo_core.rules import RED, TrackingRules
+from rondo_core.games.tracking import TrackingRules
+from rondo_core.rules import RED
 from rondo_replay.analysis.trend import Trend, aim_trend
 from rondo_replay.drawing.charts import PathMap, episode_map
 from rondo_replay.games.base import GameReplay

@@ -4,7 +4,8 @@ from typing import cast
 
 import numpy as np
 
-from rondo_core.rules import BLUE, RED, TrackingRules
+from rondo_core.games.tracking import TrackingRules
+from rondo_core.rules import BLUE, RED
 from rondo_replay.drawing.colours import GOLD, STEEL, TEAMS, Colour
 from rondo_replay.drawing.frames import Frame
 from rondo_replay.drawing.marks import Count, Mark

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from rondo_core.games.soccer import SoccerRules
 from rondo_core.log.match_log import JointStates
-from rondo_core.rules import SoccerRules
 from rondo_replay.drawing.frames import frame_times
 from rondo_replay.games.soccer.ball import Ball
 from rondo_replay.games.soccer.markings import Markings

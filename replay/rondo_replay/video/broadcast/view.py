@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 import numpy as np
 from PIL import Image
 
-from rondo_core.rules import SoccerRules
+from rondo_core.games.soccer import SoccerRules
 from rondo_replay.drawing.colours import BACKDROP, TEAMS
 from rondo_replay.drawing.frames import Frame
 from rondo_replay.drawing.sprite import label_sprite, stamp

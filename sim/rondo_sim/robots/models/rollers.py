@@ -6,18 +6,29 @@ one axis of the chassis and free about the others.
 
 import mujoco
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from rondo_core.errors import RondoError
 from rondo_core.robot.omni import Omni
 from rondo_sim.robots.contacts import FLOOR_BIT
-from rondo_sim.robots.models.wheels import UP, add_tyre, hubs, posed
+from rondo_sim.robots.models.wheels import UP, Hub, WheeledChassis, add_tyre, hubs, posed
 
 BALL_SHARE = 0.005
 """Each ball's share of the robot's mass."""
 
 
-def swap_wheels_for_balls(spec: mujoco.MjSpec, drive: Omni) -> None:
+class OmniChassis(WheeledChassis):
+    fitted = ()
+    _drive: Omni
+
+    def simplify(self, spec: mujoco.MjSpec) -> None:
+        _swap_wheels_for_balls(spec, self._drive)
+        spec.compile()
+
+    def _mounted(self, hub: Hub) -> float:
+        return np.cos(self._drive.wheels[self._drive.names.index(hub.joint.name)].rollers)
+
+
+def _swap_wheels_for_balls(spec: mujoco.MjSpec, drive: Omni) -> None:
     """The wheels stay, fixed, to be seen and run into. Their joints' names and motors go to the balls."""
     found, data, base = hubs(spec, drive.names), posed(spec), spec.worldbody.bodies[0]
     mass, radius, origin = data.model.body_mass.sum() * BALL_SHARE, drive.wheel_radius, data.xpos[1]
@@ -25,7 +36,7 @@ def swap_wheels_for_balls(spec: mujoco.MjSpec, drive: Omni) -> None:
     grips = []
     for wheel, hub in zip(drive.wheels, found, strict=True):
         lean, old = np.cos(wheel.rollers), hub.joint.parent
-        grip = Rotation.from_rotvec(wheel.rollers * UP).apply(hub.rolls)
+        grip = lean * hub.rolls + np.sin(wheel.rollers) * np.cross(UP, hub.rolls)
         grips.append([*grip[:2], np.cross(hub.centre - origin, grip)[2] / radius])
         # A ball's rotor resists about every axis, and a wheel's about one.
         spread = {key: getattr(hub.joint, key) / (2 * lean**2) for key in ("armature", "damping")}

@@ -1,6 +1,8 @@
-"""Where a model's wheels are, and the tyres and motors of one that has none."""
+"""The model of a robot on driven wheels: where they are, and the tyres and motors of one that has none."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import ClassVar
 
 import mujoco
 import numpy as np
@@ -8,8 +10,10 @@ import numpy as np
 from rondo_core.errors import RondoError
 from rondo_core.robot.differential import DifferentialDrive
 from rondo_core.robot.omni import Omni
+from rondo_core.robot.spec import Robot
 from rondo_sim.robots.contacts import FLOOR_BIT, STANDING_BIT
 from rondo_sim.robots.model_file import UNDRAWN
+from rondo_sim.robots.models.chassis import Chassis
 
 RESPONSE = 0.035
 """The time constant of a wheel's speed, in seconds."""
@@ -49,24 +53,51 @@ def posed(spec: mujoco.MjSpec) -> mujoco.MjData:
     return data
 
 
-def add_tyres_and_motors(spec: mujoco.MjSpec, drive: DifferentialDrive | Omni, top_speeds: list[float]) -> None:
-    """All else slides freely on the floor, as casters do. `top_speeds` are each wheel's, in rad/s."""
-    found, data = hubs(spec, drive.names), posed(spec)
-    load = data.model.body_mass.sum() * drive.wheel_radius**2 / len(found)
-    for geom in spec.geoms:
-        geom.condim = 1
-    for hub, top in zip(found, top_speeds, strict=True):
-        joint, body = hub.joint, hub.joint.parent
-        if isinstance(drive, DifferentialDrive) and hub.rolls[0] < 0:
-            joint.axis = -joint.axis
-        for geom in (geom for geom in body.geoms if geom.contype):
-            geom.contype = geom.conaffinity = STANDING_BIT
-        add_tyre(body, drive.wheel_radius, hub.within)
-        joint.armature = joint.armature or ROTORS * load
-        motor = spec.add_actuator(name=joint.name, target=joint.name, trntype=mujoco.mjtTrn.mjTRN_JOINT)
-        motor.set_to_velocity(kv=(load + joint.armature) / RESPONSE)
-        motor.ctrlrange, motor.forcerange, joint.actfrcrange = [-top, top], joint.actfrcrange, [0, 0]
-        joint.actfrclimited = mujoco.mjtLimited.mjLIMITED_FALSE
+class WheeledChassis(Chassis):
+    fitted: ClassVar[tuple[str, ...]] = "wheel_radius", "wheel_separation", "motor_gain", "dead_band"
+
+    def __init__(self, robot: Robot) -> None:
+        super().__init__(robot)
+        assert isinstance(robot.drive, DifferentialDrive | Omni)
+        self._drive = robot.drive
+
+    def stand(self, spec: mujoco.MjSpec) -> None:
+        lowest = min(hub.centre[2] for hub in hubs(spec, self._drive.names))
+        spec.worldbody.bodies[0].pos[2] += self._drive.wheel_radius - lowest
+
+    def add_actuators(self, spec: mujoco.MjSpec) -> None:
+        """And tyres. All else slides freely on the floor, as casters do."""
+        drive, found, data = self._drive, hubs(spec, self._drive.names), posed(spec)
+        load = data.model.body_mass.sum() * drive.wheel_radius**2 / len(found)
+        for geom in spec.geoms:
+            geom.condim = 1
+        for hub in found:
+            joint, body, top = hub.joint, hub.joint.parent, drive.max_speed / drive.wheel_radius / self._mounted(hub)
+            for geom in (geom for geom in body.geoms if geom.contype):
+                geom.contype = geom.conaffinity = STANDING_BIT
+            add_tyre(body, drive.wheel_radius, hub.within)
+            joint.armature = joint.armature or ROTORS * load
+            motor = spec.add_actuator(name=joint.name, target=joint.name, trntype=mujoco.mjtTrn.mjTRN_JOINT)
+            motor.set_to_velocity(kv=(load + joint.armature) / RESPONSE)
+            motor.ctrlrange, motor.forcerange, joint.actfrcrange = [-top, top], joint.actfrcrange, [0, 0]
+            joint.actfrclimited = mujoco.mjtLimited.mjLIMITED_FALSE
+
+    def _mounted(self, hub: Hub) -> float:
+        """Make a positive speed roll it forwards. Returns the share of its rim's speed that reaches the floor."""
+        if hub.rolls[0] < 0:
+            hub.joint.axis = -hub.joint.axis
+        return 1.0
+
+    def _joint_faults(self, joint: mujoco.MjsJoint, actuator: mujoco.MjsActuator) -> Iterator[str]:
+        drive = self._drive
+        if actuator.biasprm[1] or actuator.biasprm[2] >= 0:
+            yield "needs a velocity actuator"
+        if joint.limited:
+            yield "is a wheel, and has a range; take that away, or in a URDF make it continuous"
+        if not actuator.ctrllimited:
+            yield "has no limit on its speed; give its actuator a ctrlrange"
+        elif (top := abs(actuator.ctrlrange).min() * drive.wheel_radius) < 0.98 * drive.max_speed:
+            yield f"reaches {top:.2f} m/s within its ctrlrange, and the spec's max_speed is {drive.max_speed:g}"
 
 
 def add_tyre(body: mujoco.MjsBody, radius: float, place: np.ndarray) -> None:

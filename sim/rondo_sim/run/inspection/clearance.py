@@ -8,6 +8,7 @@ import numpy as np
 
 from rondo_core.robot.spec import Robot
 from rondo_sim.robots.contacts import STANDING_BIT
+from rondo_sim.robots.models.drivable import chassis_of
 from rondo_sim.run.inspection import Finding
 
 POSES = 300
@@ -47,8 +48,7 @@ def _jammed(model: mujoco.MjModel, data: mujoco.MjData) -> Iterator[Finding]:
 def _crossing(robot: Robot, model: mujoco.MjModel, rest: mujoco.MjData, pairs: list) -> Iterator[Finding]:
     """Within the range of every joint that has one."""
     ranges = {int(joint): model.jnt_range[joint] for joint in np.flatnonzero(model.jnt_limited)}
-    if legs := robot.legs:
-        ranges |= {model.joint(name).id: ends for name, ends in zip(legs.names, legs.ranges, strict=True)}
+    ranges |= {model.joint(name).id: ends for name, ends in chassis_of(robot).ranges().items()}
     data, rng, deepest = mujoco.MjData(model), np.random.default_rng(0), dict[tuple[str, str], float]()
     for _ in range(POSES if ranges else 0):
         data.qpos[:] = rest.qpos

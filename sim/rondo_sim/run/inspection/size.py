@@ -7,6 +7,7 @@ import numpy as np
 
 from rondo_core.robot.spec import Robot
 from rondo_sim.robots.contacts import STANDING_BIT
+from rondo_sim.robots.models.drivable import chassis_of
 from rondo_sim.run.inspection import Finding
 
 LEEWAY = 1.05
@@ -14,9 +15,8 @@ RAYS = 72
 
 
 def size(robot: Robot, model: mujoco.MjModel, data: mujoco.MjData) -> Iterator[Finding]:
-    """Arms may reach beyond it, so legs are not held to it."""
     solids = np.flatnonzero((model.geom_contype | model.geom_conaffinity) & STANDING_BIT)
-    if robot.legs or not len(solids):
+    if not (chassis_of(robot).keeps_within_radius and len(solids)):
         return
     reach, geom = max((_reach(model, data, geom), geom) for geom in solids.tolist())
     if reach > LEEWAY * robot.radius:

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
+from rondo_core.readings import TWIST
 from rondo_core.robot.spec import Robot
-from rondo_core.standing import standing
 from rondo_sim.backends import Compute
-from rondo_sim.env.scenario import Scenario
+from rondo_sim.config.world import WorldConfig
+from rondo_sim.robots.loading import RobotChoice
+from rondo_sim.robots.models.drivable import chassis_of
 from rondo_sim.run.inspection import Finding
 from rondo_sim.world.simulation import Simulation
 from rondo_sim.world.state import Layout
@@ -23,6 +25,7 @@ SHIVER = 1.0
 """What a joint's speed may change by in a physics step at rest, in rad/s."""
 DRIFT = 0.15
 """How far the end of the drive may be from the reference's, as a share of the way, or of the robot's radius."""
+VERBS = {"linear_x": "move forwards", "linear_y": "move left", "angular_z": "turn left"}
 NOMINAL = {"mass": [1, 1], "friction": [1, 1], "motor_strength": [1, 1], "command_delay": [0, 0], "push_speed": 0}
 
 
@@ -39,11 +42,16 @@ class Drive:
     diverged: bool
 
 
-def trial(robot: Robot) -> Iterator[Finding]:
-    drive, reference = _drive(robot, robot.substeps), _drive(robot, FINEST * robot.substeps)
+def trial(robot: Robot, embodiment: str | None) -> Iterator[Finding]:
+    """`embodiment` names a lab's own, which the user has named."""
+
+    def stepped(substeps: int) -> Drive:
+        return _drive(robot, RobotChoice(name=str(robot.spec), substeps=substeps, embodiment=embodiment))
+
+    drive, reference = stepped(robot.substeps), stepped(FINEST * robot.substeps)
     if fault := _instability(robot, drive, reference):
         finer = (factor * robot.substeps for factor in (2, 4, 8, FINEST))
-        enough = next((each for each in finer if not _instability(robot, _drive(robot, each), reference)), None)
+        enough = next((each for each in finer if not _instability(robot, stepped(each), reference)), None)
         mend = f"set substeps to {enough}" if enough else "lower the actuators' gains, or give the joints armature"
         yield Finding("time step", f"at {1e3 * robot.timestep:.3g} ms {fault}; {mend}")
     if not _instability(robot, reference, reference):
@@ -62,17 +70,12 @@ def _instability(robot: Robot, drive: Drive, reference: Drive) -> str | None:
 
 
 def _obedience(robot: Robot, drive: Drive) -> Iterator[Finding]:
-    height, _, x, y, _ = drive.poses[:, 2:].T
-    upright = 1 - 2 * (x * x + y * y)
-    if legs := robot.legs:
-        if not standing(upright, height / legs.height)[0]:
-            yield Finding("motion", "it does not stay standing in its stance; check drive.height and each `stance`")
+    height, _, x, y, _ = drive.poses[:, 2:].numpy().T
+    if fault := chassis_of(robot).posture_fault(1 - 2 * (x * x + y * y), height):
+        yield Finding("motion", fault)
         return
-    if (upright < 0.9).any():
-        yield Finding("motion", "it tips over as it drives; check its centre of mass and its casters")
-        return
-    second = ("move left", 1, "m/s") if robot.holonomic else ("turn left", 2, "rad/s")
-    for index, (verb, column, unit) in enumerate([("move forwards", 0, "m/s"), second]):
+    for index, name in enumerate(robot.drive.command.columns if robot.drive.takes_twists else ()):
+        verb, column, unit = VERBS[name], TWIST.columns.index(name), robot.drive.command.unit[index]
         told, got = float(drive.commands[index, index]), float(drive.twists[index, column])
         if abs(got - told) > SHORTFALL * told:
             mend = "check the spec's drive against the model, and that nothing drags on the floor"
@@ -80,20 +83,15 @@ def _obedience(robot: Robot, drive: Drive) -> Iterator[Finding]:
 
 
 @torch.inference_mode()
-def _drive(robot: Robot, substeps: int) -> Drive:
-    simulation = Simulation(_scenario(robot, substeps), 2, 0, Compute())
-    bodies = len(simulation.scene.names)
-    places = torch.tensor([[0j, 100][:bodies]] * 2)
-    simulation.reset(torch.ones(2, dtype=torch.bool), Layout(places, 1 + 0 * places, places[:, :0], 0 * places))
-    if legs := robot.legs:
-        stop, crouch = (torch.tensor(legs.pose(name), dtype=torch.float32) for name in ("stance", "crouch"))
-        commands = torch.stack([stop, stop.lerp(crouch, 0.3)])
-    else:
-        commands, stop = 0.8 * torch.diag(torch.tensor(robot.drive.top_twist)), torch.zeros(2)
+def _drive(robot: Robot, choice: RobotChoice) -> Drive:
+    simulation = Simulation(_open_floor(choice), 2, 0, Compute())
+    places = torch.zeros(2, 1, dtype=torch.complex64)
+    simulation.reset(torch.ones(2, dtype=torch.bool), Layout(places, 1 + places, places[:, :0], places))
+    commands, stop = (torch.tensor(each, dtype=torch.float32) for each in (robot.drive.manoeuvres, robot.drive.rest))
 
     def hold(values: Tensor, seconds: float) -> bool:
         for _ in range(max(1, round(seconds * robot.control_rate))):
-            simulation.step(values.expand(2, -1)[:, None].expand(-1, bodies, -1))
+            simulation.step(values.expand(2, -1)[:, None])
             if simulation.diverged().any():
                 return False
         return True
@@ -104,15 +102,11 @@ def _drive(robot: Robot, substeps: int) -> Drive:
     twists, poses = torch.stack([velocity.real, velocity.imag, turn * robot.control_rate], 1), simulation.poses()[:, 0]
     sound, speeds = sound and hold(stop, HOLD_SECONDS), []
     for _ in range(5):
-        simulation.step(stop.expand(2, bodies, -1), substeps=1)
+        simulation.step(stop.expand(2, 1, -1), substeps=1)
         speeds.append(simulation.backend.qvel.clone())
     return Drive(commands, twists, poses, float(torch.stack(speeds).diff(dim=0).abs().mean(0).max()), not sound)
 
 
-def _scenario(robot: Robot, substeps: int) -> Scenario:
-    values = {"robot": {"name": str(robot.spec), "substeps": substeps}}
-    values["randomisation"] = NOMINAL | {"joint_offset": 0, "payload": 0}
-    chase = {"teams": [1, 1], "opponent_speed": 1, "arena": {"size": [1000, 1000], "obstacles": 0}}
-    return Scenario.model_validate(
-        values | ({"game": {"name": "walk"}} if robot.legs else chase | {"game": {"capture_radius": 10}})
-    )
+def _open_floor(choice: RobotChoice) -> WorldConfig:
+    values = {"robot": choice, "teams": [1, 0], "arena": {"size": [1000, 1000], "obstacles": 0}, "opponent_speed": 1}
+    return WorldConfig.model_validate(values | {"randomisation": NOMINAL | {"joint_offset": 0, "payload": 0}})

@@ -6,7 +6,8 @@ from dataclasses import replace
 import torch
 from torch import Tensor, nn
 
-from rondo_core.rules import BLUE, CustomRules
+from rondo_core.games.custom import CustomRules
+from rondo_core.rules import BLUE
 from rondo_core.rules_graph import HELD, INPUTS, OBJECTS, OUTPUTS
 from rondo_sim.config.world import WorldConfig
 from rondo_sim.tasks.custom.loading import own_task

@@ -9,8 +9,10 @@ from typing import Any
 
 from rondo_core.code_names import anchored_code, names_code
 from rondo_core.errors import RondoError
+from rondo_core.games.custom import CustomRules
+from rondo_core.games.registry import DEFAULT_RULES, GAMES
 from rondo_core.importing import import_named
-from rondo_core.rules import GAMES, AnyRules, CustomRules
+from rondo_core.rules import GameRules
 from rondo_core.settings import merged, suggest, validate
 from rondo_sim.tasks.custom.game import Game, NoGame
 from rondo_sim.tasks.skill import Skill
@@ -35,7 +37,7 @@ def installed_games() -> dict[str, str]:
 
 def adopt(section: Any, folder: Path) -> Any:
     """Import the game that a user's section `game` names, if it is their own, and return it with `name` and `code`."""
-    if not isinstance(section, dict) or (name := str(section.get("name", "pursuit"))) in GAMES:
+    if not isinstance(section, dict) or (name := str(section.get("name", DEFAULT_RULES.name))) in GAMES:
         return section
     if names_code(name):
         code, name = name, re.sub(r"(?<=[a-z\d])(?=[A-Z])", "_", name.rpartition(":")[2]).lower()
@@ -84,18 +86,18 @@ def usual_settings(section: Any) -> dict[str, Any]:
     return LEARNING | {"rewards": PAY | (WITHOUT if kind.targets is Game.targets else WITH_TARGETS)}
 
 
-def is_at_hand(rules: AnyRules) -> bool:
+def is_at_hand(rules: GameRules) -> bool:
     """Whether `game_of` would find it."""
     return rules.name in _imported or rules.name in installed_games()
 
 
-def own_task(rules: AnyRules) -> type[Task] | None:
+def own_task(rules: GameRules) -> type[Task] | None:
     """A lab's, if it has been imported and is no `Game`."""
     kind = _imported.get(rules.name)
     return kind if kind and issubclass(kind, Task) else None
 
 
-def game_of(rules: AnyRules) -> Game:
+def game_of(rules: GameRules) -> Game:
     """It must have been adopted, or be installed."""
     assert isinstance(rules, CustomRules)
     if rules.name not in _imported and (code := installed_games().get(rules.name)):

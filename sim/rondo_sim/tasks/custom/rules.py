@@ -8,8 +8,9 @@ import torch
 from torch import Tensor
 
 from rondo_core.errors import RondoError
+from rondo_core.games.custom import CustomRules
 from rondo_core.importing import source_of, traced
-from rondo_core.rules import BLUE, MOST_TOLD, RED, TEAM_NAMES, CustomRules
+from rondo_core.rules import BLUE, MOST_TOLD, RED, TEAM_NAMES
 from rondo_core.rules_graph import MOST_MEMORY
 from rondo_sim.common.custom_code import Shape, require_tensor
 from rondo_sim.config.world import WorldConfig

@@ -24,6 +24,7 @@ class GetUpRewards(Settings):
 
 class GetUp(Skill):
     Rewards = GetUpRewards
+    takes_objects = False
 
     def __init__(self, world: SensedWorld) -> None:
         super().__init__(world)

@@ -6,8 +6,9 @@ import torch
 from array_api_compat import array_namespace
 from torch import Tensor
 
+from rondo_core.games.pursuit import PursuitRules
 from rondo_core.robot.spec import Robot
-from rondo_core.rules import BLUE, RED, PursuitRules
+from rondo_core.rules import BLUE, RED
 from rondo_core.tracking import Array
 from rondo_sim.common.arrays import native, surely_none, tensor
 from rondo_sim.common.neighbours import gather, nearest

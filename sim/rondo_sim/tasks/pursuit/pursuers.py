@@ -3,8 +3,9 @@
 import torch
 from torch import Tensor
 
+from rondo_core.games.pursuit import PursuitRules
 from rondo_core.robot.spec import Robot
-from rondo_core.rules import BLUE, PursuitRules
+from rondo_core.rules import BLUE
 from rondo_sim.sensors.sensed_world import SensedWorld
 from rondo_sim.tasks.approach import Approach, pose
 

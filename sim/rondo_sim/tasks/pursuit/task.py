@@ -6,9 +6,10 @@ import torch
 from array_api_compat import array_namespace
 from torch import Tensor
 
+from rondo_core.games.pursuit import PursuitRules
 from rondo_core.log.format import Event
 from rondo_core.robot.spec import Robot
-from rondo_core.rules import BLUE, RED, PursuitRules
+from rondo_core.rules import BLUE, RED
 from rondo_core.settings import Settings
 from rondo_core.tracking import Array
 from rondo_sim.common.arrays import native, tensor
@@ -52,6 +53,7 @@ class Pursuit(Task):
     adapter = "planar"
     has_turnover = True
     red_flees = True
+    takes_objects = False
 
     @classmethod
     def check(cls, config: WorldConfig) -> None:

@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor
 
+from rondo_core.games.soccer import pitch_of
 from rondo_core.robot.spec import Robot
 from rondo_sim.sensors.sensed_world import SensedWorld
 from rondo_sim.tasks.approach import pose
@@ -35,8 +36,7 @@ class ScriptedFootballers:
     """
 
     def __init__(self, env: SensedWorld, team: int, robot: Robot) -> None:
-        pitch = env.scenario.pitch
-        assert pitch is not None
+        pitch = pitch_of(env.scenario.area)
         self._env, self._team, self._drive, self._pitch = env, team, robot.drive, pitch
         self._radius = robot.radius
         self._touch = self._radius + pitch.rules.ball_radius

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from rondo_core.errors import RondoError
-from rondo_core.pitch import Pitch
+from rondo_core.games.soccer import Pitch
 from rondo_sim.common.arrays import uniform
 from rondo_sim.tasks.placement import coarsened
 from rondo_sim.world.state import Layout

@@ -3,7 +3,7 @@
 import mujoco
 import numpy as np
 
-from rondo_core.pitch import Pitch
+from rondo_core.games.soccer import Pitch
 from rondo_sim.robots.contacts import FLOOR, STANDING
 from rondo_sim.robots.model_file import UNDRAWN
 

@@ -1,4 +1,4 @@
-"""Soccer: the first goal wins. The rules themselves are `rondo_core.pitch`'s, which a referee on the floor shares."""
+"""Soccer: the first goal wins. The rules themselves are `rondo_core`'s, which a referee on the floor shares."""
 
 import math
 from typing import Any, ClassVar
@@ -10,12 +10,10 @@ from pydantic import Field
 from torch import Tensor
 from torch.nn.functional import pad
 
-from rondo_core.arena import Movable
+from rondo_core.games.soccer import SoccerRules, StuckClock, pitch_of
 from rondo_core.log.format import Event
-from rondo_core.pitch import StuckClock
-from rondo_core.readings import BALLS, GOALS, OPPONENTS, TEAMMATES, WALLS, Signal
 from rondo_core.robot.spec import Robot
-from rondo_core.rules import BALL, BLUE, RED, SoccerRules
+from rondo_core.rules import BALL, BLUE
 from rondo_core.settings import Settings
 from rondo_sim.common.arrays import native, surely_none, tensor
 from rondo_sim.config.world import WorldConfig
@@ -23,7 +21,7 @@ from rondo_sim.sensors.sensed_world import SensedWorld
 from rondo_sim.tasks.soccer.footballers import ScriptedFootballers
 from rondo_sim.tasks.soccer.kickoff import KickOff
 from rondo_sim.tasks.soccer.pitch import SLOPE, add_pitch
-from rondo_sim.tasks.task import Figures, Player, Task, Terms, Verdict, require_opponents
+from rondo_sim.tasks.task import Figures, Player, Task, Terms, Verdict
 from rondo_sim.world.state import Layout, State
 
 KICK = 0.1
@@ -48,8 +46,9 @@ class SoccerRewards(Settings):
 class Soccer(Task):
     Rewards = SoccerRewards
     defaults: ClassVar[dict[str, Any]] = {"teams": (1, 1), "opponent_speed": 1.0}
-    adapter = "planar"
-    sides_alike = True
+    adapter = "soccer"
+    sides_alike = SoccerRules.sides_alike
+    takes_objects = False
 
     @classmethod
     def sized(cls, radius: float, team_size: int) -> dict[str, Any]:
@@ -63,37 +62,23 @@ class Soccer(Task):
         return {"game": game, "arena": {"size": size, "obstacles": 0}}
 
     @classmethod
-    def check(cls, config: WorldConfig) -> None:
-        # A drone can hover over a pitch, as in the excitation routine. `Recipe` refuses it a game there.
-        if (robot := config.kit(BLUE)[0]).planar:
-            raise ValueError(f"soccer and cameras need wheels or legs; {robot.name} here is planar, or flies")
-        if config.side == RED:
-            require_opponents(config)
-        config.pitch  # noqa: B018 - It refuses an arena that it does not fit.
+    def check_playable(cls, config: WorldConfig) -> None:
+        if (robot := config.kit(BLUE)[0]).flight:
+            raise ValueError(f"soccer needs wheels or legs, and {robot.name} flies")
 
     @classmethod
     def check_room(cls, config: WorldConfig) -> None:
         """`KickOff` has its own places."""
 
     @classmethod
-    def signals(cls, config: WorldConfig) -> tuple[Signal, ...]:
-        return WALLS, TEAMMATES, OPPONENTS, BALLS, GOALS
-
-    @classmethod
     def build(cls, spec: mujoco.MjSpec, config: WorldConfig) -> None:
-        assert config.pitch
-        add_pitch(spec, config.pitch)
-
-    @classmethod
-    def movables(cls, config: WorldConfig) -> tuple[Movable, ...]:
-        assert config.pitch
-        return (Movable(name=BALL, shape="ball", radius=config.pitch.rules.ball_radius),)
+        add_pitch(spec, pitch_of(config.area))
 
     def __init__(self, world: SensedWorld) -> None:
         super().__init__(world)
         scenario, simulation = world.scenario, world.simulation
-        assert scenario.pitch and isinstance(scenario.rewards, SoccerRewards)
-        self._pitch = pitch = scenario.pitch
+        assert isinstance(scenario.rewards, SoccerRewards)
+        self._pitch = pitch = pitch_of(scenario.area)
         self._lookahead, self._teams, self._radius = (
             scenario.rewards.lookahead,
             scenario.teams,

@@ -6,10 +6,11 @@ from typing import Any, ClassVar
 import torch
 from torch import Tensor
 
+from rondo_core.games.tracking import TrackingRules
 from rondo_core.log.writer import LogWriter
 from rondo_core.readings import BELIEFS, TEAMMATES, WALLS, Readings, Signal
 from rondo_core.robot.spec import Robot
-from rondo_core.rules import BLUE, RED, TrackingRules
+from rondo_core.rules import BLUE, RED
 from rondo_core.settings import Settings
 from rondo_sim.common.arrays import uniform
 from rondo_sim.common.neighbours import gather, nearest
@@ -46,6 +47,7 @@ class Tracking(Task):
         "senses": {"range": 50, "neighbours": 4},
     }
     adapter = "tracking"
+    takes_objects = False
     has_turnover = True
     only_tells_blue = True
 

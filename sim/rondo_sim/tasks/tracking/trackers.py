@@ -5,8 +5,9 @@ import math
 import torch
 from torch import Tensor
 
+from rondo_core.games.tracking import TrackingRules
 from rondo_core.robot.spec import Robot
-from rondo_core.rules import BLUE, RED, TrackingRules
+from rondo_core.rules import BLUE, RED
 from rondo_sim.sensors.sensed_world import SensedWorld
 from rondo_sim.tasks.tracking.beliefs import TARGETS
 

@@ -3,9 +3,9 @@
 import torch
 from torch import Tensor
 
+from rondo_core.games.skills import WalkRules
 from rondo_core.readings import TWIST, Readings, Signal
 from rondo_core.robot.legs import BACKWARDS, feasible
-from rondo_core.rules import WalkRules
 from rondo_core.settings import Settings
 from rondo_sim.common.arrays import uniform
 from rondo_sim.config.world import WorldConfig
@@ -37,6 +37,7 @@ class WalkRewards(Settings):
 
 class Walk(Skill):
     Rewards = WalkRewards
+    takes_objects = False
 
     @classmethod
     def signals(cls, config: WorldConfig) -> tuple[Signal, ...]:

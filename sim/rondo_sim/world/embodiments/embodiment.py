@@ -43,6 +43,19 @@ class Embodiment(ABC):
     """`[body, 2]`: where x and y are in qvel."""
 
     @classmethod
+    def check(cls, config: WorldConfig) -> None:
+        """Raise a ValueError for a recipe that such robots cannot be simulated in."""
+
+    @classmethod
+    def joints(cls, robot: Robot) -> tuple[str, ...]:
+        """Those of a robot that `SceneModel` should find."""
+        return robot.drive.names
+
+    @classmethod
+    def streamline(cls, spec: mujoco.MjSpec) -> None:
+        """Spare MuJoCo on a CPU the work that these robots do not need. They move just the same."""
+
+    @classmethod
     def obstacle_height(cls, robot: Robot) -> float:
         """In metres. It must not pass over one."""
         return 0.3
@@ -63,7 +76,7 @@ class Embodiment(ABC):
                 jersey.rgba = JERSEY_COLOURS[index >= blues]
             for actuator in cls._commanded(body):
                 if index >= blues:
-                    actuator.ctrlrange *= config.opponent_speed
+                    actuator.ctrlrange *= cls._motor_range(config.opponent_speed)
                 actuator.nsample, actuator.delay = int(longest / spec.option.timestep) + 2, longest
                 if known[index]:  # Or a delay that was measured would be rounded up to a whole physics step.
                     actuator.interp = 1
@@ -126,3 +139,8 @@ class Embodiment(ABC):
     def _commanded(cls, robot: mujoco.MjSpec) -> list[mujoco.MjsActuator]:
         """The actuators that commands reach directly, and so late."""
         return robot.actuators
+
+    @classmethod
+    def _motor_range(cls, speed: float) -> float:
+        """The factor on those actuators' ranges, for a robot that is `speed` times as fast."""
+        return speed

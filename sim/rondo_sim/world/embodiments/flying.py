@@ -8,13 +8,14 @@ import torch
 from torch import Tensor
 
 from rondo_core.robot.spec import Robot
+from rondo_core.rules import BLUE
 from rondo_sim.backends import Backend
 from rondo_sim.config.world import WorldConfig
-from rondo_sim.robots.flight_controller import FlightController
+from rondo_sim.robots.flight_controller import TUNING, FlightController
+from rondo_sim.robots.models.rotors import Airframe
 from rondo_sim.robots.plant import Fields, kept_under_drag
 from rondo_sim.world.embodiments.embodiment import Draws
 from rondo_sim.world.embodiments.free import FreeBodies, fill
-from rondo_sim.world.randomisation import draw_rotors
 from rondo_sim.world.scene import SceneModel
 from rondo_sim.world.state import State
 
@@ -27,13 +28,26 @@ class Flying(FreeBodies):
     stays_level = False
 
     @classmethod
+    def check(cls, config: WorldConfig) -> None:
+        if config.camera:
+            raise ValueError(f"cameras need wheels or legs, and {config.kit(BLUE)[0].name} flies")
+
+    @classmethod
     def obstacle_height(cls, robot: Robot) -> float:
         assert robot.flight
         return 2.5 * robot.flight.height
 
     @classmethod
     def randomise(cls, scene: SceneModel, config: WorldConfig, fields: Fields, rng: np.random.Generator) -> Draws:
-        return draw_rotors(scene, config, fields, rng)
+        """What it needs to know of each drone, `[world, robot]`. The delay is taken out of `fields`."""
+        model, motors = scene.model, scene.joint_actuators[:, 0]
+        bodies = [scene.body_robot.tolist().index(robot) for robot in range(len(scene.names))]
+        hover = fields["body_mass"][:, bodies] / model.body_mass[bodies] / fields["actuator_gainprm"][:, motors, 0]
+        values = {name: np.full(hover.shape, TUNING.get(name, 0.0)) for name in Airframe.fitted}
+        for robot, known in enumerate(config.known_ranges()):
+            for name in filter(known.__contains__, Airframe.fitted):
+                values[name][:, robot] = rng.uniform(*known[name], len(hover))
+        return values | {"hover": hover, "command_delay": fields.pop("actuator_delay")[:, motors]}
 
     def __init__(
         self, scene: SceneModel, config: WorldConfig, backend: Backend, drawn: Draws, generator: torch.Generator

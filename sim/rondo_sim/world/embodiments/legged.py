@@ -8,6 +8,7 @@ import torch
 from array_api_compat import array_namespace
 from torch import Tensor
 
+from rondo_core.rules import BLUE
 from rondo_core.standing import fallen, standing
 from rondo_sim.backends import Backend
 from rondo_sim.common import quaternions
@@ -18,7 +19,7 @@ from rondo_sim.world.embodiments.embodiment import Draws
 from rondo_sim.world.embodiments.falls import KINDS, falls
 from rondo_sim.world.embodiments.free import FreeBodies
 from rondo_sim.world.embodiments.legged_costs import LeggedCosts
-from rondo_sim.world.randomisation import draw_legs, draw_plants
+from rondo_sim.world.randomisation import draw_plants
 from rondo_sim.world.scene import SceneModel, alone
 from rondo_sim.world.state import Layout, LeggedState, Moment, State
 
@@ -38,10 +39,22 @@ class Legged(FreeBodies):
     stays_level = False
 
     @classmethod
+    def check(cls, config: WorldConfig) -> None:
+        if config.opponent_speed != 1:
+            name = config.kit(BLUE)[0].name
+            raise ValueError(f"opponent_speed changes the speed of wheels, and {name} has none; leave it out")
+
+    @classmethod
     def randomise(cls, scene: SceneModel, config: WorldConfig, fields: Fields, rng: np.random.Generator) -> Draws:
-        payloads, zeros = draw_legs(scene, config.randomisation, fields, rng)
+        settings, shape = config.randomisation, (len(fields["body_mass"]), len(scene.names))
+        trunks = [scene.body_robot.tolist().index(robot) for robot in range(shape[1])]
+        payloads = rng.uniform(0, settings.payload, shape)
+        growth = 1 + payloads / fields["body_mass"][:, trunks]
+        fields["body_mass"][:, trunks] *= growth
+        fields["body_inertia"][:, trunks] *= growth[..., None]
+        zeros = rng.uniform(-1, 1, (*shape, scene.joint_dofs.shape[1])) * settings.joint_offset
         draw_plants(scene, config, fields, rng)
-        return {"payloads": payloads, "zeros": zeros}
+        return {"payloads": payloads[..., None], "zeros": zeros}
 
     def __init__(
         self, scene: SceneModel, config: WorldConfig, backend: Backend, drawn: Draws, generator: torch.Generator
@@ -68,7 +81,7 @@ class Legged(FreeBodies):
         """`[world, robot]`: an index of `KINDS`, or -1 for on its feet."""
 
     def apply(self, commands: Tensor, working: Tensor | None, substeps: int) -> None:
-        self._hold(self._legs.controls(native(commands)) + native(self.zeros), substeps)
+        self._hold(native(commands) + native(self.zeros), substeps)
 
     def place(self, qpos: Tensor, qvel: Tensor, layout: Layout) -> Holding:
         """Each robot stands, or lies in a pose that is drawn."""

@@ -12,7 +12,7 @@ from array_api_compat import array_namespace
 from torch import Tensor
 
 from rondo_core.robot.spec import Robot
-from rondo_core.rules import robot_names
+from rondo_core.rules import BLUE, robot_names
 from rondo_core.tracking import Array
 from rondo_sim.backends import Backend
 from rondo_sim.common.arrays import native, tensor, write_known
@@ -57,26 +57,38 @@ def add_planar(spec: mujoco.MjSpec, name: str, robot: Robot, delay: float) -> No
     body.add_joint(type=slide, axis=[0, 0, 1])
 
 
-def streamline(spec: mujoco.MjSpec) -> None:
-    """Spare MuJoCo the work that planar bodies do not need. They move just the same."""
-    for name in UNUSED:
-        spec.option.disableflags |= int(getattr(mujoco.mjtDisableBit, f"mjDSBL_{name}"))
-    geoms = spec.geoms
-    bodies = [geom for geom in geoms if geom.contype]
-    if len(bodies) * len(geoms) > FEW_PAIRS:
-        return
-    for index, geom in enumerate(geoms):
-        geom.name = geom.name or f"geom{index}"
-    for other, body in itertools.combinations(geoms, 2):  # The bodies come last, and their contacts have priority.
-        if body.contype & other.conaffinity:
-            spec.add_pair(geomname1=other.name, geomname2=body.name, condim=1, solref=body.solref, solimp=body.solimp)
-    for geom in geoms:
-        geom.contype = geom.conaffinity = 0
-
-
 class Planar(Embodiment):
     own_sensor = "wheel odometry"
     bodies_each, bytes_each = 1, 10_000
+
+    @classmethod
+    def check(cls, config: WorldConfig) -> None:
+        if config.camera:
+            raise ValueError(f"cameras need wheels or legs, and {config.kit(BLUE)[0].name} here is planar")
+        if config.area.movables:
+            raise ValueError("a ball or objects need real wheels to push them; set robot.planar to false")
+
+    @classmethod
+    def joints(cls, robot: Robot) -> tuple[str, ...]:
+        return ()
+
+    @classmethod
+    def streamline(cls, spec: mujoco.MjSpec) -> None:
+        for name in UNUSED:
+            spec.option.disableflags |= int(getattr(mujoco.mjtDisableBit, f"mjDSBL_{name}"))
+        geoms = spec.geoms
+        bodies = [geom for geom in geoms if geom.contype]
+        if len(bodies) * len(geoms) > FEW_PAIRS:
+            return
+        for index, geom in enumerate(geoms):
+            geom.name = geom.name or f"geom{index}"
+        for other, body in itertools.combinations(geoms, 2):  # The bodies come last, and their contacts have priority.
+            if body.contype & other.conaffinity:
+                spec.add_pair(
+                    geomname1=other.name, geomname2=body.name, condim=1, solref=body.solref, solimp=body.solimp
+                )
+        for geom in geoms:
+            geom.contype = geom.conaffinity = 0
 
     @classmethod
     def attach(cls, spec: mujoco.MjSpec, config: WorldConfig) -> None:
@@ -145,7 +157,7 @@ class Planar(Embodiment):
 
         def speeds(robot: Robot) -> Array:
             pair = xp.stack([own.real, own.imag if robot.holonomic else turn]).swapaxes(0, 2)
-            return robot.drive.controls(pair)
+            return robot.mover.controls(pair)
 
         wheel_speeds = self.fleet.each(speeds, at_any_speed=True)
         return State(tensor((x + 1j * y).T), tensor(heading.T), obstacles, tensor(velocity.T), tensor(wheel_speeds))

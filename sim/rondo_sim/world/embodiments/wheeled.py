@@ -4,6 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from rondo_core.robot.differential import DifferentialDrive
 from rondo_core.tracking import Array
 from rondo_sim.backends import Backend
 from rondo_sim.common.arrays import native, write_known
@@ -22,7 +23,13 @@ class Wheeled(FreeBodies):
 
     @classmethod
     def randomise(cls, scene: SceneModel, config: WorldConfig, fields: Fields, rng: np.random.Generator) -> Draws:
-        return {"dead_bands": draw_plants(scene, config, fields, rng)}
+        bands = np.zeros((len(fields["body_mass"]), len(scene.names), 1))
+        for index, (robot, values) in enumerate(
+            zip(scene.robots, draw_plants(scene, config, fields, rng), strict=True)
+        ):
+            if isinstance(robot.drive, DifferentialDrive) and "dead_band" in values:
+                bands[:, index, 0] = values["dead_band"] / robot.drive.wheel_radius
+        return {"dead_bands": bands}
 
     def __init__(
         self, scene: SceneModel, config: WorldConfig, backend: Backend, drawn: Draws, generator: torch.Generator
@@ -34,7 +41,7 @@ class Wheeled(FreeBodies):
 
     def apply(self, commands: Tensor, working: Tensor | None, substeps: int) -> None:
         obeyed = native(self._drivers.send(commands))
-        controls = self.fleet.each(lambda robot: robot.drive.controls(obeyed), at_any_speed=True)
+        controls = self.fleet.each(lambda robot: robot.mover.controls(obeyed), at_any_speed=True)
         if self._dead_bands is not None:
             controls = past_dead_band(controls, native(self._dead_bands))
         self._hold(self._to_joints(controls), substeps)
@@ -55,7 +62,7 @@ class Wheeled(FreeBodies):
 
     def _roll(self, twists: Tensor) -> None:
         """Turn the first world's wheels as fast as those twists need."""
-        speeds = self.fleet.each(lambda robot: robot.drive.controls(twists))
+        speeds = self.fleet.each(lambda robot: robot.mover.controls(twists))
         write_known(self.backend.qvel[0], self._dofs, speeds[0].cpu().numpy())
 
     def _to_joints(self, controls: Array) -> Array:

@@ -1,14 +1,42 @@
-"""A soccer pitch inside an arena, and the decisions that a referee makes on it, on numpy arrays or torch tensors."""
+"""Soccer: its rules, its pitch, and the decisions that a referee makes there."""
+
+import math
+from typing import Literal
 
 from array_api_compat import array_namespace, device
+from pydantic import Field
 
-from rondo_core.arena import Arena
-from rondo_core.rules import SoccerRules
+from rondo_core.arena import Arena, Movable, PlayingArea
+from rondo_core.readings import GOALS
+from rondo_core.rules import BALL, GameRules
 from rondo_core.tracking import Array
 
 
-class Pitch:
-    """Lengths are in metres, and points are x + iy in the arena's frame. Each net reaches back to the end wall."""
+class SoccerRules(GameRules):
+    """Blue attacks the goal at +x. An episode runs from a kick-off to the first goal. `Pitch` applies these."""
+
+    name: Literal["soccer"] = "soccer"
+    seconds: float = Field(45.0, gt=0, le=36_000)
+    """An episode with no goal by then is a draw."""
+    goal_width: float = Field(0.7, gt=0, le=100)
+    """Between the posts, in metres."""
+    border: float = Field(0.35, gt=0, le=100)
+    """From the pitch's lines to the arena's walls, in metres. It slopes, so that the ball rolls back."""
+    ball_radius: float = Field(0.05, ge=0.01, le=1)
+    """In metres."""
+    stuck_seconds: float = Field(8.0, gt=0)
+    """A ball that stays off the pitch, or within its own diameter of one place, for this long is put back."""
+
+    sides_alike = True
+
+    def area(self, arena: Arena) -> "Pitch":
+        return Pitch(self, arena)
+
+
+class Pitch(PlayingArea):
+    """Each net reaches back to the end wall."""
+
+    has_obstacles = False
 
     def __init__(self, rules: SoccerRules, arena: Arena) -> None:
         self.rules = rules
@@ -26,6 +54,13 @@ class Pitch:
             raise ValueError(f"arena.size must be over {least} m each way, to hold game.goal_width and two game.border")
         if min(rules.goal_width, rules.border) < 3 * rules.ball_radius:
             raise ValueError("game.goal_width and game.border must each be at least 3 times game.ball_radius")
+        super().__init__(arena, Movable(name=BALL, shape="ball", radius=rules.ball_radius))
+        self.goal_ends = self.goal_line
+        self.marks = {GOALS: [(end * self.goal_line, 0.0, rules.goal_width) for end in (1, -1)]}
+
+    def fixtures(self, place: complex) -> list[complex]:
+        along = math.copysign(max(abs(place.real), self.goal_line), place.real)
+        return super().fixtures(place) + [complex(along, side * self.post) - place for side in (-1, 1)]
 
     def goal(self, ball: Array) -> Array:
         """1 where the whole ball is over the line in red's goal, so that blue has scored; -1 in blue's; else 0."""
@@ -45,6 +80,12 @@ class Pitch:
         room = xp.min(abs(robots[..., None] - spots), axis=-2)
         crowding = xp.clip(2 * (robot_radius + self.rules.ball_radius) - room, min=0.0)
         return spots[xp.argmin(abs(ball[..., None] - spots) + 1e4 * crowding, axis=-1)]
+
+
+def pitch_of(area: PlayingArea) -> Pitch:
+    """For soccer's own code, which knows what it is given."""
+    assert isinstance(area, Pitch)
+    return area
 
 
 class StuckClock:
