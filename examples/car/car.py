@@ -17,7 +17,7 @@ class Car(Vehicle):
             "steer_right": torch.atan2(WHEELBASE * curvature, 1 + TRACK / 2 * curvature),
         }
 
-    def odometry(self, twists):
+    def odometry(self):
         """From the rear axle's speed and the steering angle, so it is wrong when the tyres slip."""
         speed = WHEEL_RADIUS * (self.joint("rear_left")[1] + self.joint("rear_right")[1]) / 2
         steering = (self.joint("steer_left")[0] + self.joint("steer_right")[0]) / 2

@@ -9,9 +9,11 @@ from torch import Tensor
 
 from rondo_core.errors import RondoError
 from rondo_core.importing import source_of, traced
+from rondo_core.readings import TWIST
 from rondo_core.rules import BLUE
 from rondo_core.settings import suggest
 from rondo_sim.backends import Backend
+from rondo_sim.common import quaternions
 from rondo_sim.common.custom_code import checked, require_tensor
 from rondo_sim.config.world import WorldConfig
 from rondo_sim.robots.plant import Fields
@@ -30,9 +32,15 @@ class Vehicle(FreeBodies):
         """What the driver makes of twists that are within its limits: `[world, robot]` by the actuator's name."""
         raise RondoError(f"robot.embodiment: {type(self).__name__} needs a method controls(self, twists)")
 
-    def odometry(self, twists: Tensor) -> Tensor:
-        """What the driver reports, given how the robots really move. Noise and delay are added to it."""
-        return twists
+    def odometry(self) -> Tensor:
+        """The twists that the driver reports. Noise and delay are added to them."""
+        return self.twists()
+
+    def twists(self) -> Tensor:
+        """How the robots really move now."""
+        qpos, qvel = self.backend.qpos[:, self._own_poses].float(), self.backend.qvel[:, self._own_twists].float()
+        motion = torch.cat([quaternions.unrotate(qpos[..., 3:], qvel[..., :3])[..., :2], qvel[..., 5:]], -1)
+        return torch.stack([motion[..., TWIST.columns.index(name)] for name in self._command.columns], -1)
 
     def joint(self, name: str) -> tuple[Tensor, Tensor]:
         """A hinge's or a slide's position and velocity, each `[world, robot]`."""
@@ -59,6 +67,7 @@ class Vehicle(FreeBodies):
         self, scene: SceneModel, config: WorldConfig, backend: Backend, drawn: Draws, generator: torch.Generator
     ) -> None:
         super().__init__(scene, config, backend, drawn, generator)
+        self._command = scene.robots[0].drive.command
         self._found: dict[tuple[str, str], list[int]] = {}
 
     def apply(self, commands: Tensor, working: Tensor | None, substeps: int) -> None:
@@ -78,9 +87,7 @@ class Vehicle(FreeBodies):
 
     def read(self, obstacles: Tensor) -> State:
         state, robots = super().read(obstacles), len(self.scene.names)
-        own, turn = (state.velocity * state.heading.conj())[:, :robots], self.backend.qvel[:, self._own_twists[:, 5]]
-        exact = torch.stack([own.real, own.imag if self.fleet.kinds[0].holonomic else turn.float()], -1)
-        twists = checked(self.odometry, [exact.shape], exact)
+        twists = checked(self.odometry, [(len(state.position), robots, 2)])
         state.wheel_speeds[:, :robots] = self.fleet.each(lambda robot: robot.mover.controls(twists))
         return state
 
