@@ -38,6 +38,8 @@ class GameRules(Settings):
     sides_alike: ClassVar[bool] = False
     """Whether motion capture shows both sides the same game, so that a policy can take either."""
     needs_red: ClassVar[bool] = False
+    keeps_beliefs: ClassVar[bool] = False
+    """Whether blue estimates where red's robots are, and a log should hold those estimates."""
     simulated_only: ClassVar[str] = ""
     """Why it cannot be played on the floor, if it cannot."""
 

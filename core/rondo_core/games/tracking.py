@@ -29,6 +29,7 @@ class TrackingRules(GameRules):
     """Of each coordinate of a belief's position and velocity, as an episode begins."""
 
     needs_red = True
+    keeps_beliefs = True
     simulated_only = "no node keeps its beliefs about the targets"
 
     def lost(self, beliefs: Array, targets: Array) -> Array:

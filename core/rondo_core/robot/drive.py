@@ -55,6 +55,16 @@ class BaseDrive(Settings):
         return {}
 
     @property
+    def stance_height(self) -> float:
+        """If it stands and can fall, the height of its trunk's origin in the stance, in metres."""
+        return 0.0
+
+    @property
+    def gait_period(self) -> float:
+        """If it walks, the seconds that a pair of steps takes at a middling speed."""
+        return 0.0
+
+    @property
     @abstractmethod
     def command(self) -> Signal: ...
 

@@ -91,6 +91,14 @@ class Legs(BaseDrive):
         return dict(zip(self.names, self.pose("stance").tolist(), strict=True))
 
     @property
+    def stance_height(self) -> float:
+        return self.height
+
+    @property
+    def gait_period(self) -> float:
+        return 2 / sum(self.cadence)
+
+    @property
     def own_signals(self) -> tuple[Signal, ...]:
         return proprioception(self.names)
 
