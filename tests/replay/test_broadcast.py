@@ -8,17 +8,17 @@ from PIL import Image
 from scipy.spatial.transform import Rotation
 
 from rondo_core.games.skills import WalkRules
+from rondo_replay.drawing.broadcast.camera import Camera
+from rondo_replay.drawing.broadcast.direction import follow_play
+from rondo_replay.drawing.broadcast.football import rolled
+from rondo_replay.drawing.broadcast.light import Light
+from rondo_replay.drawing.broadcast.posed_model import PosedModel
+from rondo_replay.drawing.broadcast.raster import Raster
 from rondo_replay.drawing.frames import match_frames
+from rondo_replay.games import game_of
 from rondo_replay.match.match import load_match
 from rondo_replay.match.specs import read_specs
 from rondo_replay.match.track import Track
-from rondo_replay.video.broadcast.camera import Camera
-from rondo_replay.video.broadcast.direction import follow_play
-from rondo_replay.video.broadcast.football import rolled
-from rondo_replay.video.broadcast.light import Light
-from rondo_replay.video.broadcast.posed_model import PosedModel
-from rondo_replay.video.broadcast.raster import Raster
-from rondo_replay.video.broadcast.view import Broadcast
 from rondo_replay.video.video import write_video
 from tests.replay.outputs import decode
 
@@ -61,7 +61,7 @@ def test_a_robot_is_where_mujoco_s_rays_find_it():
 
 def test_the_pitch_the_ball_and_the_teams_are_in_their_places(tumbles):
     match = load_match([tumbles.write(seconds=0.2)])
-    film = Broadcast(match, (480, 270), 25, grain=False)
+    film = game_of(match).broadcast((480, 270), 25, grain=False)
     picture, camera = np.asarray(film.draw(next(match_frames(match, 25, 0))), int), film.camera(1, 0)
     places = [(-0.5, 0, 0.33), (0.6, 0.3, 0.33), (0, -0.3, 0), (-0.15, -0.3, 0), (0.3, 0, 0.07)]
     blue, red, line, grass, ball = pixels(camera, places).round().astype(int)
@@ -118,6 +118,6 @@ def test_videos_show_a_fall_and_poses_without_height(tumbles, tmp_path):
 
 def test_a_humanoids_own_view_is_inset_in_the_corner(tumbles):
     match = load_match([tumbles.write(seconds=0.2, view=(orange := (250, 120, 10)))])
-    film = Broadcast(match, (480, 270), 25, grain=False)
+    film = game_of(match).broadcast((480, 270), 25, grain=False)
     rows, columns = np.nonzero((np.asarray(film.draw(next(match_frames(match, 25, 0)))) == orange).all(-1))
     assert len(rows) > 0.9 * 160 * 120 and columns.min() > 240 and rows.min() < 30

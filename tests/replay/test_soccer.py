@@ -8,8 +8,8 @@ from rondo_core.arena import Arena
 from rondo_core.errors import RondoError
 from rondo_core.log.format import Entrant, Event
 from rondo_core.log.writer import LogWriter
-from rondo_replay.games.soccer.ball import Ball
 from rondo_replay.match.match import load_match
+from rondo_replay.match.object_track import ObjectTrack
 from rondo_replay.report.statistics import match_statistics
 from rondo_replay.video.video import write_video
 from tests.replay.outputs import Page, decode, points
@@ -74,7 +74,8 @@ def test_a_carried_ball_leaves_no_path_and_a_kicked_one_does(kickabout, tmp_path
         for tick, x in enumerate(xs):
             log.pose("ball", tick * 10**8, float(x), 0.0, 0.0)
     match = load_match([path])
-    assert [leg.position.tolist() for leg in Ball(match, match.episodes[0]).legs if len(leg) > 1] == legs
+    ball = ObjectTrack(match, match.episodes[0], "ball")
+    assert [leg.position.tolist() for leg in ball.legs if len(leg) > 1] == legs
 
 
 def test_the_report_is_to_scale_and_breaks_at_a_restart(kickabout):

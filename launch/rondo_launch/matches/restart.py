@@ -9,15 +9,14 @@ from rondo_assets import shipped_policies
 from rondo_core.errors import RondoError
 from rondo_core.log.steps import COMMAND, Steps
 from rondo_core.policy_file import PolicyFile
-from rondo_core.rules import BALL, BLUE, RED, TEAM_NAMES
+from rondo_core.rules import BLUE, RED, TEAM_NAMES
 from rondo_core.settings import validate
 from rondo_launch.recipes.recipe import Recipe, load_recipe
 from rondo_replay.analysis.offline_rollout import playable, rehearse
-from rondo_replay.games.soccer.ball import Ball
 from rondo_replay.match.episodes import Episode
 from rondo_replay.match.match import Match
-from rondo_replay.match.track import Track
-from rondo_replay.perception.optics import joint_angles
+from rondo_replay.match.object_track import ObjectTrack
+from rondo_replay.match.track import Track, joint_angles
 from rondo_sim.env.scenario import Scenario
 from rondo_sim.players.lineup import BUILT_IN, Side
 from rondo_sim.robots.loading import load_robot
@@ -126,9 +125,8 @@ def _episode_at(match: Match, at: float) -> Episode:
 
 def _leg(match: Match, episode: Episode, body: str, at: float, stale: float) -> Track:
     """The poses around `at` that the body really moved through, so that no jump is taken for a speed."""
-    track = (
-        Ball(match, episode).leg(at + 1e-6) if body == BALL else match.tracks[body].between(episode.start, episode.end)
-    )
+    is_object = any(body == each.name for each in match.area.movables)
+    track = ObjectTrack(match, episode, body).leg(at + 1e-6) if is_object else match.track(body, episode)
     now = max(0, int(np.searchsorted(track.time, at + 1e-6)) - 1)
     if not len(track) or abs(track.time[now] - at) > stale:
         raise RondoError(f"--at {at:g}: the log has no pose of {body!r} within {stale:g} s; choose another moment")

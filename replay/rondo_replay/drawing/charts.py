@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from rondo_core.arena import Movable
 from rondo_core.rules import TEAM_NAMES
 from rondo_replay.match.episodes import Episode
 from rondo_replay.match.match import Match
+from rondo_replay.match.object_track import ObjectTrack
 
 MAP_SIDE = 200
 PLOT_WIDTH, PLOT_HEIGHT = 170, 70
@@ -32,7 +34,11 @@ class PathMap:
     size: complex
     scale: float
     """The length of a metre."""
+    centre: complex
+    """In the arena's frame."""
     routes: list[Route] = field(default_factory=list)
+    objects: list[tuple[Movable, str, list[complex]]] = field(default_factory=list)
+    """Each with its SVG path data, and where it ended if that is known."""
     obstacles: list[complex] = field(default_factory=list)
     dots: dict[str, list[complex]] = field(default_factory=dict)
     """A swarm has no routes or obstacles, but for each team where its robots ended."""
@@ -42,7 +48,7 @@ class PathMap:
 
     def place(self, points: np.ndarray) -> np.ndarray:
         """From the arena's frame to the map's."""
-        return self.size / 2 + self.scale * np.conj(points)
+        return self.size / 2 + self.scale * np.conj(np.subtract(points, self.centre))
 
     def point(self, x: float, y: float) -> complex:
         return complex(self.place(np.array(x + 1j * y)))
@@ -52,17 +58,29 @@ class PathMap:
         return list(self.place(points[np.isfinite(points)]))
 
 
-def episode_map(match: Match, episode: Episode, marked: dict[str, float]) -> PathMap:
-    """Paths, or a swarm's dots. Each robot that is `marked` at a time gets a mark where it then was, and no dot."""
+def episode_map(match: Match, episode: Episode, marked: dict[str, float], blank: PathMap | None = None) -> PathMap:
+    """Paths, or a swarm's dots. Each robot that is `marked` at a time gets a mark where it then was, and no dot.
+
+    They are drawn on `blank`, which by default shows the whole arena.
+    """
+    paths = blank or arena_map(match.info.arena.size)
+    paths.failures = paths.known(match.places(episode, episode.failed_at()))
+    paths.marks = paths.known(match.places(episode, marked))
+    for movable in match.area.movables:
+        way = ObjectTrack(match, episode, movable.name)
+        points = paths.place(way.path(episode.seconds, MOST_POINTS)[1])
+        paths.objects.append((movable, path_data(points), paths.known(way.track.position[-1:])))
     if match.info.swarm:
-        paths, apart = arena_map(match.info.arena.size), marked | episode.failed_at()
-        paths.failures = paths.known(match.places(episode, episode.failed_at()))
+        apart = marked | episode.failed_at()
         for team, name in enumerate(TEAM_NAMES):
             ends = {robot.name: episode.end for robot in match.team(team) if robot.name not in apart}
             paths.dots[name] = paths.known(match.places(episode, ends))
-    else:
-        paths = path_map(match, episode, sample_robots(match, episode)[1], match.info.arena.size)
-    paths.marks = paths.known(match.places(episode, marked))
+        return paths
+    paths.obstacles = paths.known(np.array(match.obstacles((episode.start + episode.end) / 2), complex))
+    for robot, points in zip(match.info.robots, paths.place(sample_robots(match, episode)[1]), strict=True):
+        if len(known := points[np.isfinite(points)]):
+            side, radius = TEAM_NAMES[robot.team], max(0.7 * robot.radius * paths.scale, 0.6)
+            paths.routes.append(Route(robot.name, side, path_data(points), known[0], known[-1], radius))
     return paths
 
 
@@ -74,21 +92,9 @@ def sample_robots(match: Match, episode: Episode) -> tuple[np.ndarray, np.ndarra
     return times, match.positions(episode, [robot.name for robot in robots], times)
 
 
-def path_map(match: Match, episode: Episode, position: np.ndarray, size: tuple[float, float]) -> PathMap:
-    """It shows `size` metres about the centre."""
-    paths = arena_map(size)
-    paths.failures = paths.known(match.places(episode, episode.failed_at()))
-    paths.obstacles = paths.place(np.array(match.obstacles((episode.start + episode.end) / 2), complex)).tolist()
-    for robot, points in zip(match.info.robots, paths.place(position), strict=True):
-        if len(known := points[np.isfinite(points)]):
-            team, radius = TEAM_NAMES[robot.team], max(0.7 * robot.radius * paths.scale, 0.6)
-            paths.routes.append(Route(robot.name, team, path_data(points), known[0], known[-1], radius))
-    return paths
-
-
-def arena_map(size: tuple[float, float]) -> PathMap:
+def arena_map(size: tuple[float, float], centre: complex = 0j) -> PathMap:
     scale = MAP_SIDE / max(size)
-    return PathMap(scale * complex(*size), scale)
+    return PathMap(scale * complex(*size), scale, centre)
 
 
 def dot_data(points: list[complex], shape: str = "h0") -> str:

@@ -18,6 +18,7 @@ GOLD = (255, 209, 102)
 TEAMS = ((77, 163, 255), (255, 99, 99))
 JERSEYS = ((36, 112, 245), (235, 52, 60))
 """The teams' colours on a robot in 3-D: deeper, because the light pales them."""
+BALL_COLOUR, BOX_COLOUR = (255, 140, 40), (184, 135, 77)
 SAMPLED_COLOURS = 72
 
 

@@ -1,10 +1,10 @@
-"""Heat maps: where the robots and the ball spent their time."""
+"""Heat maps: where the robots and the objects spent their time."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from rondo_core.rules import BALL, TEAM_NAMES
+from rondo_core.rules import TEAM_NAMES
 from rondo_replay.drawing.charts import arena_map
 from rondo_replay.match.match import Match
 
@@ -20,7 +20,7 @@ PERIOD = 0.1
 class HeatMap:
     title: str
     kind: str
-    """A team, or `ball`."""
+    """A team, or an object's shape."""
     cell: complex
     """Its width and height on the arena's map."""
     shades: list[str]
@@ -28,7 +28,7 @@ class HeatMap:
 
 
 def heat_maps(match: Match) -> list[HeatMap]:
-    """Of each team, the ball and, if they are few, each robot. One that has no poses is left out."""
+    """Of each team, each object and, if they are few, each robot. One that has no poses is left out."""
     size, robots = np.array(match.info.arena.size), match.info.robots
     cells = np.maximum(np.round(CELLS * size / size.max()), 1).astype(int)
     left_at = [episode.left_at() for episode in match.episodes]
@@ -49,7 +49,7 @@ def heat_maps(match: Match) -> list[HeatMap]:
         for team, name in enumerate(TEAM_NAMES)
         if len(match.team(team)) > 1
     ]
-    grids += [(BALL, BALL, seconds(BALL))] if BALL in match.tracks else []
+    grids += [(each.name, each.shape, seconds(each.name)) for each in match.area.movables]
     grids += [
         (robot.name, TEAM_NAMES[robot.team], grid)
         for robot, grid in own.items()

@@ -1,15 +1,26 @@
-"""The interface between a game and the figures, the summary, the report and the video."""
+"""The interface between a game and the figures, the report, the video, the viewer and the probes."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
+import numpy as np
+
+from rondo_core.log.format import Entrant
+from rondo_core.rules import BLUE, RED
 from rondo_replay.analysis.timeline import TimelineEvent
 from rondo_replay.analysis.trend import Trend
 from rondo_replay.drawing.charts import PathMap, episode_map
+from rondo_replay.drawing.colours import GRID, Colour
 from rondo_replay.drawing.topdown import TopDown
 from rondo_replay.match.episodes import Episode
 from rondo_replay.match.figures import Figures
 from rondo_replay.match.match import Match
+
+if TYPE_CHECKING:  # These are slow to load, so a game imports them in the method that needs them.
+    import rerun as rr
+
+    from rondo_replay.drawing.broadcast.view import Broadcast
 
 
 class GameReplay(ABC):
@@ -19,11 +30,20 @@ class GameReplay(ABC):
     """Its template, which calls its methods as `replay`."""
     view: type[TopDown] | None = None
     """None if only humanoids play it, which are drawn in 3-D."""
-    title: str | None = None
-    """It takes the place of the teams, in a game that has no opponent."""
+    floor: Colour = GRID
+    """In the viewer."""
+    can_be_probed = True
+    """Whether a policy that plays it is told of its opponents, or can look for them."""
 
     def __init__(self, match: Match) -> None:
         self.match = match
+
+    @property
+    def title(self) -> str:
+        return f"{self.match.info.game.name.replace('_', ' ').capitalize()}, {self._teams()}"
+
+    def _teams(self) -> str:
+        return f"{len(self.match.team(BLUE)):,} against {len(self.match.team(RED)):,}"
 
     @classmethod
     def tally(cls, winners: list[str | None], opposed: bool) -> str:
@@ -67,3 +87,19 @@ class GameReplay(ABC):
     def trend(self, episode: Episode) -> Trend:
         """For the chart under its paths, and under a swarm's close-up. By default it has no curves."""
         return Trend(episode.seconds, "", "", [])
+
+    def broadcast(self, size: tuple[int, int], rate: float, grain: bool) -> "Broadcast | None":
+        """Its video in 3-D, for a match of humanoids. By default they too are seen from above."""
+        return None
+
+    def scenery(self) -> "dict[str, rr.AsComponents]":
+        """What stands on the viewer's floor, by the name of its entity."""
+        return {}
+
+    def field_of_view(self, robot: Entrant) -> np.ndarray | None:
+        """If the rules give it one, the outline as x + iy in the robot's frame."""
+        return None
+
+    def landmarks(self) -> list[tuple[complex, float]]:
+        """The places and heights of fixed points that tell a robot with a camera where it is."""
+        return []

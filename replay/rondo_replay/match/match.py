@@ -3,19 +3,19 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
+from rondo_core.arena import PlayingArea
 from rondo_core.camera import IMAGE
 from rondo_core.errors import RondoError
-from rondo_core.games.tracking import TrackingRules
 from rondo_core.log.format import MAX_TEAM, Entrant, MatchInfo
 from rondo_core.log.match_log import JointStates, MatchLog
 from rondo_core.log.reader import Translator, read_log
 from rondo_core.log.steps import Steps
-from rondo_core.robot.legs import Legs
-from rondo_core.rules import BALL, BLUE, RED
+from rondo_core.rules import BLUE, RED
 from rondo_replay.match import merge
 from rondo_replay.match.beliefs import Beliefs
 from rondo_replay.match.clocks import Clock, align
@@ -28,8 +28,6 @@ from rondo_replay.match.track import NOWHERE, Track
 MAX_HOURS = 24
 MAX_METRES = 10_000
 """A pose further than this from the arena's centre is a tracker's way of saying that it lost the body."""
-EQUIPMENT = {"soccer": [BALL]}
-"""The bodies that a game has besides robots and obstacles."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,9 +52,13 @@ class Match:
     """What is missing from the logs, or wrong in them."""
     specs: Specs
 
-    def legs(self, robot: Entrant) -> Legs | None:
-        """None for a robot that has none, or whose spec is not known."""
-        return spec.legs if (spec := self.specs.get(robot.model)) else None
+    @cached_property
+    def area(self) -> PlayingArea:
+        return self.info.game.area(self.info.arena)
+
+    def stance_height(self, robot: Entrant) -> float:
+        """0 for a robot that cannot fall, or whose spec is not known."""
+        return spec.drive.stance_height if (spec := self.specs.get(robot.model)) else 0.0
 
     def drawn(self, episode: Episode, times: np.ndarray) -> list[tuple[float, ...]]:
         """What the game had drawn at each time, or nothing if no draw is logged. The first holds from the start."""
@@ -148,7 +150,7 @@ def load_match(
         warnings.append("no start was logged, so the first episode is timed from the first message")
     targets = sum(robot.team == RED for robot in info.robots)
     beliefs = Beliefs.from_steps(max((log.beliefs for log in filled), key=len), targets)
-    if isinstance(info.game, TrackingRules) and not len(beliefs):
+    if info.game.keeps_beliefs and not len(beliefs):
         warnings.append("no beliefs were logged, so it is not known how well the targets were tracked")
     episodes = split_episodes(events, seconds)
     gaps = find_gaps(info, tracks, decisions, episodes)
@@ -163,7 +165,10 @@ def _clean(log: MatchLog) -> list[str]:
         raise RondoError(f"{log.path} has a team of more than {MAX_TEAM:,} robots, the limit")
     if log.info.game.solo and len(robots) != 1:
         raise RondoError(f"{log.path} lists {len(robots):,} robots, but {log.info.game.name} is a game for one")
-    bodies = _bodies(log.info)
+    try:
+        bodies = _bodies(log.info)
+    except ValueError as error:
+        raise RondoError(f"{log.path} describes a pitch that cannot be drawn: {error}") from None
     if len(set(bodies)) < len(bodies):
         raise RondoError(f"{log.path} gives a robot the name of another robot, an obstacle or the ball")
 
@@ -190,7 +195,7 @@ def _clean(log: MatchLog) -> list[str]:
 
 def _bodies(info: MatchInfo) -> list[str]:
     """A ball comes first, so that a shortened list of what is missing names it."""
-    objects = EQUIPMENT.get(info.game.name, info.arena.object_names)
+    objects = (each.name for each in info.game.area(info.arena).movables)
     return [*objects, *(robot.name for robot in info.robots), *info.arena.obstacle_names]
 
 

@@ -140,7 +140,7 @@ def _inferred_info(infos: list[MatchInfo]) -> MatchInfo:
     """Each robot's own bag may show only part of the match."""
     robots = {robot.name: robot for info in infos for robot in info.robots}
     robots |= {robot.name: robot for info in infos for robot in info.robots if robot.player or robot.joints}
-    fullest = max(infos, key=lambda info: (info.game.name == "soccer", info.arena.obstacles))
+    fullest = max(infos, key=lambda info: (len(info.game.area(info.arena).equipment), info.arena.obstacles))
     size = tuple(np.max([info.arena.size for info in infos], 0).tolist())
     entrants = tuple(sorted(robots.values(), key=lambda robot: robot.team))
     return fullest.model_copy(update={"robots": entrants, "arena": fullest.arena.model_copy(update={"size": size})})

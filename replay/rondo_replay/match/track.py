@@ -1,9 +1,11 @@
-"""Where one body was over time."""
+"""Where one body was over time, and how its joints stood."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+
+from rondo_core.log.match_log import JointStates
 
 GAP_SECONDS = 1.0
 """Nothing is known of the way between two poses further apart than this."""
@@ -104,6 +106,13 @@ def samples_between(times: np.ndarray, start: float, end: float) -> slice:
     """Those of the sorted `times` from `start` to `end`. Of two at either instant, the outer is another episode's."""
     first, last = within(times, start, start), within(times, end, end)
     return slice(max(first.start, first.stop - 1), min(last.start + 1, last.stop))
+
+
+def joint_angles(joints: JointStates, name: str, times: np.ndarray) -> np.ndarray:
+    """Interpolated; NaN if the joint was never logged."""
+    angles = joints.rows[:, 1 + joints.names.index(name)] if name in joints.names else np.empty(0)
+    known = np.isfinite(angles)
+    return np.interp(times, joints.rows[known, 0], angles[known]) if known.any() else np.full(len(times), np.nan)
 
 
 def in_space(points: np.ndarray, height: np.ndarray | float = 0.0) -> np.ndarray:

@@ -7,18 +7,16 @@ import numpy as np
 
 from rondo_core.controller import Decision
 from rondo_core.errors import RondoError
-from rondo_core.games.pursuit import PursuitRules
-from rondo_core.games.soccer import SoccerRules
 from rondo_core.log.format import Entrant
 from rondo_core.policy_file import PolicyFile
-from rondo_core.rules import BALL, RED
+from rondo_core.rules import RED
 from rondo_replay.analysis.offline_rollout import playable, rehearse
+from rondo_replay.games import game_of
 from rondo_replay.match.episodes import Episode
 from rondo_replay.match.match import Match
 from rondo_replay.match.track import NOWHERE
 from rondo_replay.perception import subjects
 from rondo_replay.perception.optics import Look
-from rondo_replay.perception.subjects import OPPONENT, Subject
 
 ROBOT = "robot"
 SPACING = 0.2
@@ -52,8 +50,8 @@ class ProbeDataset:
 
 def recollections(match: Match, policy: PolicyFile) -> Iterator[ProbeDataset]:
     """Of the robots that the policy drove. If it drove none, of all whose place it could have taken."""
-    if not isinstance(match.info.game, SoccerRules | PursuitRules):
-        raise RondoError(f"{next(iter(match.logs))} is of {match.info.game.name}; probes are for soccer and pursuit")
+    if not game_of(match).can_be_probed:
+        raise RondoError(f"{next(iter(match.logs))} is of {match.info.game.name}, for which there are no probes")
     robots, every = playable(match, policy), max(1, round(SPACING * match.info.control_rate))
     for robot in [each for each in robots if each.policy_sha256 == policy.sha256] or robots:
         run = rehearse(match, robot, policy)
@@ -86,20 +84,17 @@ def _truths(
     """At the steps `taken`, from the sightings of all."""
     look = Look(match, robot, policy.spec.camera, episode, times) if policy.spec.camera else None
     own, heading = match.track(robot.name, episode).at(times)
-    soccer = isinstance(match.info.game, SoccerRules)
     # Each side of a pitch looks the same to the team that attacks it.
-    side = -1 if soccer and robot.team == RED else 1
-    landmarks = subjects.sees_a_goal(match, look) if soccer and look else None
-    last = np.full(len(times), NOWHERE) if landmarks is None else _last_seen(Subject(own, landmarks))
-    truths = {ROBOT: Truth(side * own[taken], None if landmarks is None else landmarks[taken], side * last[taken])}
-    others = [(BALL, BALL, subjects.ball(match, episode, times, look))] if soccer else []
-    others.append((OPPONENT, "opponents", subjects.nearest_opponent(match, robot, episode, times, look)))
-    for name, reading, subject in others:
+    side = -1 if match.info.game.sides_alike and robot.team == RED else 1
+    truths = {ROBOT: Truth(side * own[taken], None, np.full(len(taken), NOWHERE))}
+    if look and (landmarks := game_of(match).landmarks()):
+        seen = subjects.sees_any(look, landmarks)
+        truths[ROBOT] = Truth(side * own[taken], seen[taken], side * _last_seen(own, seen)[taken])
+    for subject in subjects.of_robot(match, robot, episode, times, look):
         offset = (subject.place - own) * heading.conj()
-        if not look:
-            subject = Subject(subject.place, _in_readings(decisions, reading, offset))
-        last = (_last_seen(subject) - own) * heading.conj()
-        truths[name] = Truth(offset[taken], subject.seen[taken], last[taken])
+        seen = subject.seen if look else _in_readings(decisions, subject.reading, offset)
+        last = (_last_seen(subject.place, seen) - own) * heading.conj()
+        truths[subject.name] = Truth(offset[taken], seen[taken], last[taken])
     return truths
 
 
@@ -110,6 +105,6 @@ def _in_readings(decisions: list[Decision], reading: str, offsets: np.ndarray) -
     return np.array([(rows[:, -1] > 0.5).any() for rows in near])
 
 
-def _last_seen(subject: Subject) -> np.ndarray:
-    latest = np.maximum.accumulate(np.where(subject.seen, np.arange(len(subject.seen)), -1))
-    return np.append(subject.place, NOWHERE)[latest]
+def _last_seen(place: np.ndarray, seen: np.ndarray) -> np.ndarray:
+    latest = np.maximum.accumulate(np.where(seen, np.arange(len(seen)), -1))
+    return np.append(place, NOWHERE)[latest]

@@ -1,4 +1,4 @@
-"""How well each robot with a camera kept the ball in view; in pursuit, its nearest opponent.
+"""How well each robot with a camera kept the game's ball in view, or else its nearest opponent.
 
 The fields of the results are public, as JSON. Angles are degrees to the left of the robot's heading.
 """
@@ -9,9 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rondo_core.camera import IMAGE
-from rondo_core.games.soccer import SoccerRules
 from rondo_core.log.format import Entrant
-from rondo_core.rules import BALL
 from rondo_replay.analysis.falls import postures
 from rondo_replay.match.figures import mean, rounded
 from rondo_replay.match.match import Match
@@ -93,24 +91,20 @@ def watches(match: Match, robot: Entrant) -> Iterator[Watch]:
         return
     steps = match.decisions[robot.name]
     filmed = np.sort(steps.time[steps.has(IMAGE)])
-    name = BALL if isinstance(match.info.game, SoccerRules) else subjects.OPPONENT
-    humanoid = match.legs(robot)
+    height = match.stance_height(robot)
     for episode in match.episodes:
         if not len(times := filmed[subjects.in_play(robot, episode, filmed)]):
             continue
         look, track = Look(match, robot, camera, episode, times), match.track(robot.name, episode)
-        if name == BALL:
-            subject = subjects.ball(match, episode, times, look)
-        else:
-            subject = subjects.nearest_opponent(match, robot, episode, times, look)
+        subject = subjects.of_robot(match, robot, episode, times, look)[0]
         place, heading = track.at(times)
         upright = np.ones(len(times), bool)
-        if humanoid and not track.flat:
-            upright = ~postures(track.attitude_at(times), humanoid.height)[1]
+        if height and not track.flat:
+            upright = ~postures(track.attitude_at(times), height)[1]
         bearing, gaze = (np.angle(way * heading.conj()) for way in (subject.place - place, look.direction))
         if (known := np.isfinite(bearing) & np.isfinite(look.eye).all(1)).any():
             time, seen, bearing, gaze, upright = (each[known] for each in (times, subject.seen, bearing, gaze, upright))
-            yield Watch(name, time, seen, bearing, gaze, upright, look.half_width, turns=camera.neck is not None)
+            yield Watch(subject.name, time, seen, bearing, gaze, upright, look.half_width, camera.neck is not None)
 
 
 def summarise(robot: str, watched: Sequence[Watch]) -> Gaze:

@@ -13,7 +13,7 @@ from rondo_core.log.match_log import JointStates
 from rondo_core.settings import validate
 from rondo_replay.match.episodes import Episode
 from rondo_replay.match.match import Match
-from rondo_replay.match.track import Track, in_space
+from rondo_replay.match.track import Track, in_space, joint_angles
 
 SOLID_SHARE = 0.6
 """A robot hides what is behind it as an upright cylinder would, of this share of the radius that it turns within."""
@@ -44,19 +44,12 @@ def base_poses(match: Match, robot: Entrant, track: Track, times: np.ndarray) ->
 
     A robot on wheels is on the floor, however high its markers are.
     """
-    (place, heading), humanoid = track.at(times), match.legs(robot)
-    if track.flat or not (humanoid or robot.holonomic):
-        return in_space(place, humanoid.height if humanoid else 0.0), _about((0, 0, 1), np.angle(heading))
+    (place, heading), stance_height = track.at(times), match.stance_height(robot)
+    if track.flat or not (stance_height or robot.holonomic):
+        return in_space(place, stance_height), _about((0, 0, 1), np.angle(heading))
     height, turn = np.hsplit(track.attitude_at(times), [1])
     turn[~turn.any(1), 0] = 1
     return in_space(place, height[:, 0]), Rotation.from_quat(turn, scalar_first=True)
-
-
-def joint_angles(joints: JointStates, name: str, times: np.ndarray) -> np.ndarray:
-    """Interpolated; NaN if the joint was never logged."""
-    angles = joints.rows[:, 1 + joints.names.index(name)] if name in joints.names else np.empty(0)
-    known = np.isfinite(angles)
-    return np.interp(times, joints.rows[known, 0], angles[known]) if known.any() else np.full(len(times), np.nan)
 
 
 def mounting(camera: Camera, joints: JointStates, times: np.ndarray) -> tuple[np.ndarray, Rotation]:

@@ -4,23 +4,25 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rondo_core.games.soccer import SoccerRules
+from rondo_core.arena import Movable
 from rondo_core.log.format import Entrant
-from rondo_replay.games.soccer.ball import Ball
-from rondo_replay.games.soccer.markings import Markings
+from rondo_core.readings import OPPONENTS
 from rondo_replay.match.episodes import Episode
 from rondo_replay.match.match import Match
+from rondo_replay.match.object_track import ObjectTrack
 from rondo_replay.match.track import NOWHERE, in_space
 from rondo_replay.perception.optics import Look, cylinder
 
-OPPONENT = "opponent"
 Lengths = np.ndarray | float
 
 
 @dataclass(frozen=True)
 class Subject:
-    """Each is `[time]`."""
+    """Arrays are `[time]`."""
 
+    name: str
+    reading: str
+    """The set that tells a robot of it, if the robot has no camera."""
     place: np.ndarray
     """x + iy in the arena's frame; NaN where the log does not tell."""
     seen: np.ndarray
@@ -32,14 +34,23 @@ def in_play(robot: Entrant, episode: Episode, times: np.ndarray) -> np.ndarray:
     return (times >= episode.start) & (times < episode.left_at().get(robot.name, episode.end))
 
 
-def ball(match: Match, episode: Episode, times: np.ndarray, look: Look | None) -> Subject:
-    assert isinstance(match.info.game, SoccerRules)
-    track, radius = Ball(match, episode).track, match.info.game.ball_radius
+def of_robot(match: Match, robot: Entrant, episode: Episode, times: np.ndarray, look: Look | None) -> list[Subject]:
+    """What it has to keep track of, the most important first: the game's equipment, then its nearest opponent."""
+    equipment = [_object(match, each, episode, times, look) for each in match.area.equipment]
+    return [*equipment, _nearest_opponent(match, robot, episode, times, look)]
+
+
+def sees_any(look: Look, landmarks: list[tuple[complex, float]]) -> np.ndarray:
+    return np.any([_seen(look, np.full(len(look.eye), place), height, 0, height) for place, height in landmarks], 0)
+
+
+def _object(match: Match, movable: Movable, episode: Episode, times: np.ndarray, look: Look | None) -> Subject:
+    track, radius = ObjectTrack(match, episode, movable.name).track, movable.reach
     place, height = track.at(times)[0], np.maximum(track.attitude_at(times)[:, 0], radius)
-    return Subject(place, _seen(look, place, height, radius, radius))
+    return Subject(movable.name, movable.name, place, _seen(look, place, height, radius, radius))
 
 
-def nearest_opponent(match: Match, robot: Entrant, episode: Episode, times: np.ndarray, look: Look | None) -> Subject:
+def _nearest_opponent(match: Match, robot: Entrant, episode: Episode, times: np.ndarray, look: Look | None) -> Subject:
     """Of those still in play."""
     own = match.track(robot.name, episode).at(times)[0]
     nearest, seen = np.full(len(times), NOWHERE), np.zeros(len(times), bool)
@@ -48,15 +59,7 @@ def nearest_opponent(match: Match, robot: Entrant, episode: Episode, times: np.n
         nearer = np.isfinite(place) & in_play(other, episode, times) & ~(abs(nearest - own) <= abs(place - own))
         nearest = np.where(nearer, place, nearest)
         seen = np.where(nearer, _seen(look, place, height / 2, radius, height / 2, other.name), seen)
-    return Subject(nearest, seen)
-
-
-def sees_a_goal(match: Match, look: Look) -> np.ndarray:
-    """Any of either. They are the landmarks that tell a robot where it is."""
-    markings = Markings(match)
-    height = markings.pitch.rules.goal_width / 5
-    corners = [complex(x, y) for net in markings.nets for x in net.real for y in (*net.imag, 0)]
-    return np.any([_seen(look, np.full(len(look.eye), place), height, 0, height) for place in corners], 0)
+    return Subject("opponent", OPPONENTS.name, nearest, seen)
 
 
 def _seen(

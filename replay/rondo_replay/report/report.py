@@ -35,7 +35,7 @@ def write_report(match: Match, path: Path) -> None:
     )
     templates.filters.update(figure=_figure, outcome=game.outcome, counted=counted)
     templates.filters.update(dots=charts.dot_data, path=charts.path_data, curve=charts.curve_data)
-    templates.globals.update(plot_size=(charts.PLOT_WIDTH, charts.PLOT_HEIGHT), most_points=charts.MOST_POINTS)
+    templates.globals.update(plot_size=(charts.PLOT_WIDTH, charts.PLOT_HEIGHT))
     page = templates.get_template(f"{game.page}.html.jinja").render(
         statistics,
         replay=game,

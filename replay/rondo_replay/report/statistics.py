@@ -109,7 +109,8 @@ def _conduct(match: Match, robot: Entrant, left_at: list[dict[str, float]], oppo
     sight = OpponentSightings(match.decisions[robot.name])
     spans = [(each.start, left.get(robot.name, each.end)) for each, left in zip(match.episodes, left_at, strict=True)]
     # A humanoid sways from foot to foot, which cancels over a pair of steps.
-    stride = 2 / sum(legs.cadence) if (legs := match.legs(robot)) else STRIDE_SECONDS
+    spec = match.specs.get(robot.model)
+    stride = (spec and spec.drive.gait_period) or STRIDE_SECONDS
     metres = tracked = 0.0
     looks = sightings = 0
     for start, end in spans:
@@ -123,5 +124,5 @@ def _conduct(match: Match, robot: Entrant, left_at: list[dict[str, float]], oppo
         "mean_speed": ratio(metres, tracked),
         "sight_share": ratio(sightings, looks) if opposed else None,
         **control_figures(match, robot, spans),
-        **(fall_figures(match, robot) if legs or robot.joints else {}),
+        **(fall_figures(match, robot) if match.stance_height(robot) or robot.joints else {}),
     }

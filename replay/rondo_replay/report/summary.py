@@ -1,7 +1,5 @@
 """A match's statistics in words, for the terminal and the head of the report."""
 
-from rondo_core.games.custom import CustomRules
-from rondo_core.rules import BLUE, RED
 from rondo_replay.analysis.verification import Verification
 from rondo_replay.games import game_of
 from rondo_replay.match.figures import Figures, counted, counts, rounded
@@ -13,11 +11,9 @@ MAX_ROWS = 8
 
 
 def setting(match: Match) -> str:
-    rules, blues, reds = match.info.game, len(match.team(BLUE)), len(match.team(RED))
     where = "in simulation" if match.info.source == "simulation" else "through ROS"
-    teams = counted(blues, "robot") if isinstance(rules, CustomRules) and not reds else f"{blues:,} against {reds:,}"
-    title = game_of(match).title or f"{rules.name.replace('_', ' ').capitalize()}, {teams}"
-    return f"{title}, {where}: {counted(len(match.episodes), 'episode')} in {rounded(match.seconds):,.1f} s"
+    length = f"{counted(len(match.episodes), 'episode')} in {rounded(match.seconds):,.1f} s"
+    return f"{game_of(match).title}, {where}: {length}"
 
 
 def describe_match(match: Match) -> str:

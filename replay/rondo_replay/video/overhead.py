@@ -4,11 +4,11 @@ from PIL import Image
 
 from rondo_replay.drawing.colours import BACKDROP, GOLD, STEEL
 from rondo_replay.drawing.frames import Frame
+from rondo_replay.drawing.insets import Insets
 from rondo_replay.drawing.open_floor import OpenFloor
 from rondo_replay.drawing.topdown import MARGIN, TopDown
 from rondo_replay.games import game_of
 from rondo_replay.match.match import Match
-from rondo_replay.video.insets import Insets
 from rondo_replay.video.sidebar import Sidebar
 from rondo_replay.video.strips import scoreboard, tally
 

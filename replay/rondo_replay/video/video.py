@@ -17,8 +17,6 @@ from tqdm import tqdm
 
 from rondo_core.atomic import replacing
 from rondo_core.errors import RondoError
-from rondo_core.games.soccer import SoccerRules
-from rondo_core.robot.legs import Legs
 from rondo_core.robot.spec import Robot
 from rondo_core.rules import GameRules
 from rondo_replay.drawing.colours import Colour, covering, palette, sampled_palette
@@ -63,7 +61,7 @@ FORMATS = {
 
 def can_film(game: GameRules, robots: Sequence[Robot], seconds: float) -> bool:
     """Whether a match of those robots makes an MP4."""
-    drawable = _in_three_dimensions(game, [robot.legs for robot in robots]) or replay_class(game).view is not None
+    drawable = replay_class(game).view is not None or all(robot.drive.stance_height for robot in robots)
     return drawable and seconds / 60 <= FORMATS[".mp4"].max_minutes
 
 
@@ -109,24 +107,16 @@ def _comment_gif(path: Path) -> None:
         file.write(b"!\xfe%c%s\0;" % (len(COMMENT), COMMENT.encode()))
 
 
-def _in_three_dimensions(game: GameRules, legs: Sequence[Legs | None]) -> bool:
-    """Humanoids are drawn in 3-D on a pitch or an open floor, and all else from above."""
-    return all(legs) and (isinstance(game, SoccerRules) or game.solo)
-
-
 def _film(match: Match, kind: VideoFormat) -> Film:
-    info, full_colour = match.info, kind.name == "mp4"
-    view, log = game_of(match).view, next(iter(match.logs))
-    if _in_three_dimensions(info.game, [*map(match.legs, info.robots)]):
-        if not any(len(match.tracks[robot.name]) for robot in info.robots):
+    robots, game, log = match.info.robots, game_of(match), next(iter(match.logs))
+    grain = kind.name == "mp4"  # A GIF has no room for the grain of grass.
+    if all(map(match.stance_height, robots)) and (film := game.broadcast(kind.screen, float(kind.rate), grain)):
+        if not any(len(match.tracks[robot.name]) for robot in robots):
             raise RondoError(f"{log} has no poses of any robot to draw; add a log that has them, or leave out --video")
-        from rondo_replay.video.broadcast.view import Broadcast  # It loads MuJoCo and OpenCV.
-
-        # A GIF has no room for the grain of grass.
-        return Broadcast(match, kind.screen, float(kind.rate), grain=full_colour)
-    if view is None:
-        raise RondoError(f"{log}: its robot, {info.robots[0].model!r}, is not shipped; name its spec with --spec")
-    return Overhead(match, view, kind.height)
+        return film
+    if game.view is None:
+        raise RondoError(f"{log}: its robot, {robots[0].model!r}, is not shipped; name its spec with --spec")
+    return Overhead(match, game.view, kind.height)
 
 
 def _shades(match: Match, film: Film, rate: float) -> list[Colour]:

@@ -1,32 +1,32 @@
-"""The arena: floor, walls, obstacles, objects, the pitch and its ball, and in tracking the beliefs."""
+"""The arena: floor, walls, obstacles, objects, any beliefs, and the game's scenery."""
 
 import numpy as np
 import rerun as rr
 from scipy.spatial.transform import Rotation
 
 from rondo_core.arena import Movable
-from rondo_core.games.soccer import SoccerRules
-from rondo_core.rules import BALL
 from rondo_replay.drawing import colours
-from rondo_replay.games.custom.view import BALL_COLOUR, BOX_COLOUR
-from rondo_replay.games.soccer.markings import Markings
+from rondo_replay.drawing.colours import BALL_COLOUR, BOX_COLOUR
+from rondo_replay.games import game_of
 from rondo_replay.match.match import Match
 from rondo_replay.match.track import in_space
 from rondo_replay.perception.optics import OBSTACLE_HEIGHT
 from rondo_replay.viewer.stream import ARENA, Stream, child
 
-GRASS = (38, 104, 62)
 BOARD_HEIGHT = 0.08
 SOLID = rr.components.FillMode.Solid
 
 
 def add_ground(stream: Stream, match: Match) -> None:
     stream.always(ARENA, rr.ViewCoordinates.RIGHT_HAND_Z_UP)
+    for movable in match.area.movables:
+        folder = ARENA if movable in match.area.equipment else f"{ARENA}/objects"
+        _add_object(stream, match, movable, child(folder, movable.name))
     if match.info.game.solo:  # Its floor has no end, and the viewer's own grid stands for it.
         return
-    (length, width), soccer = match.info.arena.size, isinstance(match.info.game, SoccerRules)
-    depth, colour = max(length, width) / 200, GRASS if soccer else colours.GRID
-    floor = rr.Boxes3D(sizes=[length, width, depth], centers=[0, 0, -0.6 * depth], colors=colour, fill_mode=SOLID)
+    game, (length, width) = game_of(match), match.info.arena.size
+    depth = max(length, width) / 200
+    floor = rr.Boxes3D(sizes=[length, width, depth], centers=[0, 0, -0.6 * depth], colors=game.floor, fill_mode=SOLID)
     stream.always(f"{ARENA}/floor", floor)
     sizes = 2 * [[length + 2 * depth, depth, BOARD_HEIGHT], [depth, width, BOARD_HEIGHT]]
     middles = np.outer([1, -1], [1j * (width + depth), length + depth]).ravel() / 2
@@ -34,10 +34,8 @@ def add_ground(stream: Stream, match: Match) -> None:
     stream.always(f"{ARENA}/walls", walls)
     _add_obstacles(stream, match)
     _add_beliefs(stream, match)
-    for movable in match.info.arena.objects:
-        _add_object(stream, match, movable, child(f"{ARENA}/objects", movable.name))
-    if soccer:
-        _add_pitch(stream, match)
+    for name, shapes in game.scenery().items():
+        stream.always(child(ARENA, name), shapes)
 
 
 def _add_obstacles(stream: Stream, match: Match) -> None:
@@ -53,19 +51,6 @@ def _add_obstacles(stream: Stream, match: Match) -> None:
                 fill_mode=SOLID,
             )
             stream.at(episode.start, f"{ARENA}/obstacles", pillars)
-
-
-def _add_pitch(stream: Stream, match: Match) -> None:
-    markings = Markings(match)
-    pitch, radius = markings.pitch, markings.pitch.rules.ball_radius
-    corners = pitch.goal_line * np.array([1, 1, -1, -1, 1]) + 1j * pitch.touchline * np.array([1, -1, -1, 1, 1])
-    circle = pitch.circle * np.exp(2j * np.pi * np.linspace(0, 1, 49))
-    lines = [in_space(points) for points in (corners, markings.halfway, circle)]
-    stream.always(f"{ARENA}/lines", rr.LineStrips3D(lines, radii=radius / 8, colors=colours.WHITE))
-    height = 0.4 * pitch.rules.goal_width
-    sizes, middles = abs(in_space(np.diff(markings.nets)[:, 0], height)), in_space(markings.nets.mean(1), height / 2)
-    stream.always(f"{ARENA}/goals", rr.Boxes3D(sizes=sizes, centers=middles, radii=radius / 5, colors=colours.TEAMS))
-    _add_object(stream, match, Movable(name=BALL, shape="ball", radius=radius), f"{ARENA}/ball")
 
 
 def _add_object(stream: Stream, match: Match, movable: Movable, entity: str) -> None:

@@ -11,7 +11,7 @@ from rondo_core.log.format import Entrant
 from rondo_replay.drawing import colours
 from rondo_replay.drawing.looks import Looks
 from rondo_replay.match.match import Match
-from rondo_replay.perception.optics import joint_angles
+from rondo_replay.match.track import joint_angles
 from rondo_replay.viewer.ground import SOLID
 from rondo_replay.viewer.stream import Stream, child
 
@@ -30,10 +30,12 @@ def add_model(stream: Stream, entity: str, match: Match, robot: Entrant) -> None
         links[body] = link = child(links[model.body_parentid[body]], model.body(body).name or f"body{body}")
         _add_parts(stream, link, looks, body)
         place, fixed = model.body_pos[body], Rotation.from_quat(model.body_quat[body, None], scalar_first=True)
-        if body == BASE and (spec.legs or spec.flight):  # Its logged pose has its height.
+        if body == BASE:
+            if spec.drive.can_be_planar:  # Its logged pose is on the floor, and the model tells the height.
+                stream.move(np.zeros(1), link, np.array([[0, 0, place[2]]]), fixed)
             continue
-        if body == BASE or not model.body_jntnum[body]:
-            stream.move(np.zeros(1), link, place[None] * [body != BASE, body != BASE, 1], fixed)
+        if not model.body_jntnum[body]:
+            stream.move(np.zeros(1), link, place[None], fixed)
             continue
         joint = model.joint(model.body_jntadr[body])
         angles = joint_angles(joints, joint.name, times)

@@ -3,10 +3,10 @@
 import numpy as np
 import rerun as rr
 
-from rondo_core.games.tracking import TrackingRules
 from rondo_core.log.format import Entrant
 from rondo_core.rules import BLUE, RED, TEAM_NAMES
 from rondo_replay.drawing import colours
+from rondo_replay.games import game_of
 from rondo_replay.match.match import Match
 from rondo_replay.match.track import in_space
 from rondo_replay.perception.optics import base_poses
@@ -36,23 +36,19 @@ def add_robots(stream: Stream, match: Match) -> None:
         add_model(stream, entity, match, robot)
         _add_outline(stream, match, robot, f"{entity}/outline")
         if len(match.info.robots) <= MOST_NAMED:
-            legs = match.legs(robot)
-            above = [0, 0, (3.25 * legs.shoulders if legs else 2.6 * robot.radius) + headroom]
+            above = [0, 0, max(1.4 * match.stance_height(robot), 2.6 * robot.radius) + headroom]
             label = rr.Points3D([above], radii=0, labels=[robot.name], colors=colours.TEAMS[robot.team])
             stream.always(f"{entity}/name", label)
             _add_paths(stream, match, robot)
 
 
 def _add_outline(stream: Stream, match: Match, robot: Entrant, entity: str) -> None:
-    """A tracker's field of view, or a ring round a drone, which is too slight to be seen from afar."""
-    turns = np.linspace(-0.5, 0.5, 25)
-    if isinstance(rules := match.info.game, TrackingRules) and robot.team == BLUE:
-        points = np.pad(rules.sensor_range * np.exp(1j * np.radians(rules.field_of_view) * turns), 1)
-    elif match.flies(robot):
-        points = robot.radius * np.exp(2j * np.pi * turns)
-    else:
-        return
-    stream.always(entity, rr.LineStrips3D([in_space(points, 0.01)], radii=THIN, colors=colours.TEAMS[robot.team]))
+    """Its field of view, or a ring round a drone, which is too slight to be seen from afar."""
+    points = game_of(match).field_of_view(robot)
+    if points is None and match.flies(robot):
+        points = robot.radius * np.exp(2j * np.pi * np.linspace(-0.5, 0.5, 25))
+    if points is not None:
+        stream.always(entity, rr.LineStrips3D([in_space(points, 0.01)], radii=THIN, colors=colours.TEAMS[robot.team]))
 
 
 def _add_paths(stream: Stream, match: Match, robot: Entrant) -> None:

@@ -1,5 +1,6 @@
 """A lab's own task or game."""
 
+from rondo_core.rules import RED
 from rondo_replay.analysis.trend import Trend, aim_trend
 from rondo_replay.drawing.charts import PathMap
 from rondo_replay.games.base import GameReplay
@@ -16,6 +17,9 @@ class TaskReplay(GameReplay):
 
     page = "report"
     view = TaskView
+
+    def _teams(self) -> str:
+        return super()._teams() if self.match.team(RED) else counted(len(self.match.info.robots), "robot")
 
     def headline(self, statistics: Figures) -> str:
         if statistics["teams"][1]:

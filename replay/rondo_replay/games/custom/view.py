@@ -3,7 +3,7 @@
 import numpy as np
 
 from rondo_core.rules import RED
-from rondo_replay.drawing.colours import GOLD, TEAMS
+from rondo_replay.drawing.colours import BALL_COLOUR, BOX_COLOUR, GOLD, TEAMS
 from rondo_replay.drawing.frames import Frame
 from rondo_replay.drawing.open_floor import OpenFloor
 from rondo_replay.drawing.topdown import OVERSAMPLING, Canvas, xy
@@ -11,7 +11,6 @@ from rondo_replay.games.custom.rulings import rulings
 from rondo_replay.match.match import Match
 
 TARGET_RADIUS = 5 * OVERSAMPLING
-BALL_COLOUR, BOX_COLOUR = (255, 140, 40), (184, 135, 77)
 
 
 class TaskView(OpenFloor):

@@ -1,11 +1,11 @@
 """The chart of the ball's place along the pitch over time."""
 
-from rondo_core.rules import TEAM_NAMES
+from rondo_core.rules import BALL, TEAM_NAMES
 from rondo_replay.drawing.charts import PLOT_HEIGHT, PLOT_WIDTH, path_data
-from rondo_replay.games.soccer.ball import Ball
 from rondo_replay.games.soccer.markings import Markings
 from rondo_replay.match.episodes import Episode
 from rondo_replay.match.match import Match
+from rondo_replay.match.object_track import ObjectTrack
 
 WHOLE_MATCH = 760, 110
 """The width and the height of its plot."""
@@ -20,7 +20,7 @@ class BallPlot:
         start, self.seconds = (episode.start, episode.seconds) if episode else (0.0, match.seconds)
         self.width, self.height = (PLOT_WIDTH, PLOT_HEIGHT) if episode else WHOLE_MATCH
         across, down, middle = self.width / (self.seconds or 1), self.height / match.info.arena.size[0], self.height / 2
-        paths = (Ball(match, each).path(self.seconds, 2 * self.width) for each in episodes)
+        paths = (ObjectTrack(match, each, BALL).path(self.seconds, 2 * self.width) for each in episodes)
         curves = ((times - start) * across + 1j * (middle - places.real * down) for times, places in paths)
         self.curve = "".join(map(path_data, curves))
         line = Markings(match).pitch.goal_line * down

@@ -1,18 +1,27 @@
 """Goals, and the play that led to them."""
 
 from collections.abc import Collection, Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from rondo_core.log.format import Entrant
-from rondo_core.rules import TEAM_NAMES
+from rondo_core.rules import BALL, TEAM_NAMES
 from rondo_replay.analysis.timeline import TimelineEvent
+from rondo_replay.drawing.colours import TEAMS, WHITE
 from rondo_replay.games.base import GameReplay
-from rondo_replay.games.soccer.ball import Ball
 from rondo_replay.games.soccer.ball_plot import BallPlot
 from rondo_replay.games.soccer.markings import Markings
 from rondo_replay.games.soccer.play import Play, plays
 from rondo_replay.games.soccer.view import PitchView
 from rondo_replay.match.episodes import Episode
 from rondo_replay.match.figures import Figures, counted, counts, mean, ratio, rounded
+from rondo_replay.match.track import in_space
+
+if TYPE_CHECKING:
+    import rerun as rr
+
+    from rondo_replay.drawing.broadcast.view import Broadcast
 
 BALL_PERIOD = 1.0
 """Seconds between the ball's places in the JSON."""
@@ -21,6 +30,7 @@ BALL_PERIOD = 1.0
 class SoccerReplay(GameReplay):
     page = "soccer"
     view = PitchView
+    floor = (38, 104, 62)
 
     def match_figures(self) -> Figures:
         match, played = self.match, plays(self.match)
@@ -65,7 +75,7 @@ class SoccerReplay(GameReplay):
         }
 
     def episode_figures(self, episode: Episode) -> Figures:
-        start, ball = episode.start, self.ball(episode).track.thinned(BALL_PERIOD)
+        start, ball = episode.start, self.match.track(BALL, episode).thinned(BALL_PERIOD)
         return {
             "restarts": [
                 {"seconds": rounded(each.time - start), "spot": None if each.spot is None else _point(each.spot)}
@@ -115,12 +125,33 @@ class SoccerReplay(GameReplay):
         verdict = {"draw": "drawn", None: "undecided"}.get(winner, goal)
         return ", ".join([f"{verdict} after {seconds:.1f} s", *counts(restart=len(episode["restarts"]))])
 
+    def broadcast(self, size: tuple[int, int], rate: float, grain: bool) -> "Broadcast":
+        from rondo_replay.games.soccer.broadcast import PitchBroadcast
+
+        return PitchBroadcast(self.match, size, rate, grain)
+
+    def scenery(self) -> "dict[str, rr.AsComponents]":
+        import rerun as rr
+
+        pitch, nets = self.markings.pitch, self.markings.nets
+        radius, height = pitch.rules.ball_radius, 0.4 * pitch.rules.goal_width
+        corners = pitch.goal_line * np.array([1, 1, -1, -1, 1]) + 1j * pitch.touchline * np.array([1, -1, -1, 1, 1])
+        circle = pitch.circle * np.exp(2j * np.pi * np.linspace(0, 1, 49))
+        lines = [in_space(points) for points in (corners, self.markings.halfway, circle)]
+        sizes, middles = abs(in_space(np.diff(nets)[:, 0], height)), in_space(nets.mean(1), height / 2)
+        return {
+            "lines": rr.LineStrips3D(lines, radii=radius / 8, colors=WHITE),
+            "goals": rr.Boxes3D(sizes=sizes, centers=middles, radii=radius / 5, colors=TEAMS),
+        }
+
+    def landmarks(self) -> list[tuple[complex, float]]:
+        """Points of both goals."""
+        height = self.markings.pitch.rules.goal_width / 5
+        return [(complex(x, y), height) for net in self.markings.nets for x in net.real for y in (*net.imag, 0)]
+
     @property
     def markings(self) -> Markings:
         return Markings(self.match)
-
-    def ball(self, episode: Episode) -> Ball:
-        return Ball(self.match, episode)
 
     def ball_plot(self, episode: Episode | None = None) -> BallPlot:
         return BallPlot(self.match, episode)

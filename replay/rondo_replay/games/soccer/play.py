@@ -9,11 +9,11 @@ import numpy as np
 
 from rondo_core.games.soccer import Pitch
 from rondo_core.log.format import Entrant
-from rondo_core.rules import BLUE, TEAM_NAMES
-from rondo_replay.games.soccer.ball import Ball
+from rondo_core.rules import BALL, BLUE, TEAM_NAMES
 from rondo_replay.games.soccer.markings import Markings
 from rondo_replay.match.episodes import Episode
 from rondo_replay.match.match import Match
+from rondo_replay.match.object_track import ObjectTrack
 from rondo_replay.match.track import Track
 
 PERIOD = 0.05
@@ -75,7 +75,7 @@ def plays(match: Match) -> dict[Episode, Play]:
 
 def _play(match: Match, pitch: Pitch, episode: Episode) -> Play:
     """A restart, or a gap in the ball's poses, leaves the ball to nobody."""
-    play, legs = Play(), [leg.thinned(PERIOD) for leg in Ball(match, episode).legs if len(leg) > 1]
+    play, legs = Play(), [leg.thinned(PERIOD) for leg in ObjectTrack(match, episode, BALL).legs if len(leg) > 1]
     tracks = {robot: match.track(robot.name, episode) for robot in match.info.robots}
     play.known = bool(legs) and any(map(len, tracks.values()))
     for ball in legs:

@@ -11,10 +11,10 @@ from rondo_replay.drawing.colours import BACKDROP, GOLD, STEEL, TEAMS, WHITE, Co
 from rondo_replay.drawing.frames import Frame
 from rondo_replay.drawing.sprite import SCANNER, label_sprite, stamp
 from rondo_replay.drawing.topdown import MARGIN, OVERSAMPLING, Canvas, TopDown, xy
-from rondo_replay.games.soccer.ball import Ball
 from rondo_replay.games.soccer.markings import Markings
 from rondo_replay.match.episodes import Restart
 from rondo_replay.match.match import Match
+from rondo_replay.match.object_track import ObjectTrack
 
 TURF, STRIPE, BORDER = (24, 66, 50), (28, 74, 56), (19, 48, 40)
 CHALK = mix(TURF, WHITE, 0.6)
@@ -36,7 +36,7 @@ class PitchView(TopDown):
         super().__init__(match, size)
         self._markings, self._numbers = Markings(match), match.shirt_numbers()
         self._ball_radius = max(self._markings.pitch.rules.ball_radius * self._scale, SMALLEST_BALL * OVERSAMPLING)
-        self._ball_in = lru_cache(maxsize=1)(lambda episode: Ball(match, match.episodes[episode - 1]))
+        self._ball_in = lru_cache(maxsize=1)(lambda episode: ObjectTrack(match, match.episodes[episode - 1], BALL))
 
     def draw(self, frame: Frame) -> Image.Image:
         leg = self._ball_in(frame.episode).leg(frame.time)

@@ -6,7 +6,8 @@ from typing import cast
 import numpy as np
 
 from rondo_core.games.tracking import TrackingRules
-from rondo_core.rules import RED
+from rondo_core.log.format import Entrant
+from rondo_core.rules import BLUE, RED
 from rondo_replay.analysis.trend import Trend, aim_trend
 from rondo_replay.drawing.charts import PathMap, episode_map
 from rondo_replay.games.base import GameReplay
@@ -20,6 +21,7 @@ from rondo_replay.match.track import samples_between
 class TrackingReplay(GameReplay):
     page = "tracking"
     view = TrackingView
+    can_be_probed = False
 
     def match_figures(self) -> Figures:
         return _means(self._earned(self.match.episodes))
@@ -55,6 +57,11 @@ class TrackingReplay(GameReplay):
         if not beliefs.values.size:
             return super().trend(episode)
         return aim_trend(episode, "mean log det", beliefs.time, beliefs.log_det.mean(1))
+
+    def field_of_view(self, robot: Entrant) -> np.ndarray | None:
+        rules = cast(TrackingRules, self.match.info.game)
+        arc = rules.sensor_range * np.exp(1j * np.radians(rules.field_of_view) * np.linspace(-0.5, 0.5, 25))
+        return np.pad(arc, 1) if robot.team == BLUE else None
 
     def _lost_at_end(self, episode: Episode) -> list[str] | None:
         """By the game's own rule. None if the episode has no beliefs."""

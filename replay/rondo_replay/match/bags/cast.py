@@ -6,9 +6,11 @@ from collections.abc import Collection
 
 import numpy as np
 
+from rondo_core.arena import Arena
+from rondo_core.games.registry import DEFAULT_RULES, GAMES
 from rondo_core.log.format import Entrant, MatchInfo
 from rondo_core.profile import Channel
-from rondo_core.rules import BALL, BLUE, RED
+from rondo_core.rules import BLUE, RED
 from rondo_core.settings import validate
 from rondo_core.yaml_file import YamlFile
 from rondo_replay.match.bags.feeds import Feed
@@ -96,11 +98,13 @@ def _entrant(wiring: Wiring, feeds: Feeds, name: str) -> Entrant:
 def _venue(wiring: Wiring, feeds: Feeds, source: object) -> MatchConfig:
     if venue := referees_venue(feeds):
         return venue
-    roster, soccer = wiring.roster, (BALL, TRACKED) in feeds
-    game = {"name": "soccer" if soccer else "pursuit"} | (roster.game if roster else {})
+    roster = wiring.roster
+    areas = {name: rules.model_validate({}).area(Arena(obstacles=0)) for name, rules in GAMES.items()}
+    equipped = (name for name, area in areas.items() if any((each.name, TRACKED) in feeds for each in area.equipment))
+    game = {"name": next(equipped, DEFAULT_RULES.name)} | (roster.game if roster else {})
     numbers = [int(body.removeprefix("obstacle")) for body, _ in feeds if RESERVED.fullmatch(body)]
     obstacles = len(roster.obstacles) if roster else max(numbers, default=0)
-    arena = {"size": _extent(feeds), "obstacles": 0 if game["name"] == "soccer" else obstacles}
+    arena = {"size": _extent(feeds), "obstacles": obstacles if areas[game["name"]].has_obstacles else 0}
     arena |= roster.arena.model_dump(exclude_unset=True) if roster else {}
     written = YamlFile.read(wiring.roster_path) if wiring.roster_path else source
     return validate(MatchConfig, {"game": game, "arena": arena}, written)

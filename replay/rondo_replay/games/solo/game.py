@@ -1,21 +1,26 @@
-"""Skills, which one humanoid practises alone, in numbers, words and charts."""
+"""A skill in numbers, words and charts."""
 
 import math
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from rondo_replay.analysis.falls import spells_down
 from rondo_replay.analysis.trend import Curve, Trend
-from rondo_replay.drawing.charts import PathMap, path_map, sample_robots
+from rondo_replay.drawing.charts import PathMap, arena_map, episode_map, sample_robots
 from rondo_replay.games.base import GameReplay
 from rondo_replay.match.episodes import Episode
 from rondo_replay.match.figures import Figures, counted, rounded
+
+if TYPE_CHECKING:
+    from rondo_replay.drawing.broadcast.view import Broadcast
 
 
 class SoloReplay(GameReplay):
     """Of a lab's skill. Those that Rondo ships have words of their own."""
 
     page = "solo"
+    can_be_probed = False
     title: str = "A skill"
     success, failure = "Succeeded", "Failed"
 
@@ -41,12 +46,14 @@ class SoloReplay(GameReplay):
         return self.tally([episode["winner"] for episode in statistics["episodes"]])
 
     def paths(self, episode: Episode) -> PathMap:
-        """On a square of as many whole metres as its path takes."""
-        position, side = sample_robots(self.match, episode)[1], 1
+        """On a square of as many whole metres as its path, and those of any objects, take."""
+        bodies = [self.match.info.robots[0].name, *self.match.info.arena.object_names]
+        position = self.match.positions(episode, bodies, sample_robots(self.match, episode)[0])
+        centre, side = 0j, 1
         if len(known := position[np.isfinite(position)]):
-            position -= complex(*((axis.min() + axis.max()) / 2 for axis in (known.real, known.imag)))
+            centre = complex(*((axis.min() + axis.max()) / 2 for axis in (known.real, known.imag)))
             side = math.ceil(max(np.ptp(known.real), np.ptp(known.imag)) * 1.1 + 0.3)
-        return path_map(self.match, episode, position, (side, side))
+        return episode_map(self.match, episode, marked={}, blank=arena_map((side, side), centre))
 
     def trend(self, episode: Episode) -> Trend:
         """The trunk's height, on one scale for all the episodes."""
@@ -55,6 +62,11 @@ class SoloReplay(GameReplay):
         track, (times, [places]) = self.match.track(robot, episode), sample_robots(self.match, episode)
         heights = np.where(np.isfinite(places), track.attitude_at(times)[:, 0], np.nan)
         return Trend(episode.seconds, "0", f"{top} m", [] if track.flat else [Curve(robot, "height", heights / top)])
+
+    def broadcast(self, size: tuple[int, int], rate: float, grain: bool) -> "Broadcast":
+        from rondo_replay.games.solo.broadcast import SoloBroadcast
+
+        return SoloBroadcast(self.match, size, rate, grain, (self.title, self.success, self.failure))
 
 
 class WalkReplay(SoloReplay):

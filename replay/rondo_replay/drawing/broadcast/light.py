@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from rondo_replay.video.broadcast.camera import SUBPIXEL_BITS, Camera, fixed_point
+from rondo_replay.drawing.broadcast.camera import SUBPIXEL_BITS, Camera, fixed_point
 
 ELEVATION, ASIDE = math.radians(54), math.radians(-58)
 """The lamp is behind the camera and to its left."""

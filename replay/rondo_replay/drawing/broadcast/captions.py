@@ -4,32 +4,17 @@ from functools import lru_cache
 
 from PIL import Image, ImageDraw, ImageFont
 
-from rondo_core.rules import TEAM_NAMES
-from rondo_replay.drawing.colours import BACKDROP, GOLD, TEAMS, WHITE, Colour
-from rondo_replay.drawing.frames import Frame
+from rondo_replay.drawing.colours import Colour
 from rondo_replay.drawing.sprite import label_sprite
-from rondo_replay.games import game_of
-from rondo_replay.games.soccer.view import note
-from rondo_replay.games.solo import SoloReplay
-from rondo_replay.match.match import Match
 
+Note = tuple[str, Colour, Colour]
+"""Words, their colour, and the colour behind them."""
 Cell = tuple[str, Colour, Colour, float]
-"""Words, their colour, the colour behind them, and the least width as a multiple of the height."""
+"""The same, and the least width as a multiple of the height."""
 
 
-def caption(picture: Image.Image, match: Match, frame: Frame) -> None:
-    height, game = picture.height // 16, game_of(match)
-    cells: list[Cell]
-    if isinstance(game, SoloReplay):
-        cells = [(game.title.upper(), BACKDROP, TEAMS[0], 0), (f"{frame.clock:.1f} s", WHITE, BACKDROP, 2.4)]
-        verdict = (game.success, BACKDROP, WHITE) if frame.winner == "blue" else (game.failure, BACKDROP, GOLD)
-        words = verdict if frame.winner not in (None, "draw") else None
-    else:
-        blue, red = ((name.upper(), BACKDROP, colour, 2.3) for name, colour in zip(TEAM_NAMES, TEAMS, strict=True))
-        minutes, seconds = divmod(int(frame.time - match.episodes[0].start), 60)
-        score = f"{frame.score[0]} : {frame.score[1]}"
-        cells = [blue, (score, BACKDROP, WHITE, 2.1), red, (f"{minutes}:{seconds:02}", WHITE, BACKDROP, 2.1)]
-        words = note(match, frame)
+def caption(picture: Image.Image, cells: list[Cell], words: Note | None) -> None:
+    height = picture.height // 16
     bar = _bar(tuple(cells), height)
     picture.paste(bar, (height * 2 // 3, height * 2 // 3), bar)
     if words:

@@ -1,4 +1,4 @@
-"""The ball's way through one episode, in legs that it really rolled."""
+"""The way of a ball or another object through one episode, in legs that it really travelled."""
 
 import bisect
 from dataclasses import replace
@@ -6,7 +6,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from rondo_core.rules import BALL
 from rondo_replay.match.episodes import Episode, Restart
 from rondo_replay.match.match import Match
 from rondo_replay.match.track import Track
@@ -17,11 +16,11 @@ CARRY_SECONDS, PLACED_METRES = 8.0, 0.2
 """On the floor a person moves the ball at a restart: within this time, to within this of the spot."""
 
 
-class Ball:
+class ObjectTrack:
     """A leg ends at a restart, a gap in the poses or a jump. Without poses there are none."""
 
-    def __init__(self, match: Match, episode: Episode) -> None:
-        self.track = track = replace(match.track(BALL, episode), jump_speed=TOP_SPEED)
+    def __init__(self, match: Match, episode: Episode, name: str) -> None:
+        self.track = track = replace(match.track(name, episode), jump_speed=TOP_SPEED)
         rolled = track.driven.copy()
         for restart in episode.restarts:
             rolled[_carried(track, restart)] = False

@@ -1,4 +1,4 @@
-"""What stands around the pitch: boards along the arena's walls, and the goals."""
+"""The pitch in 3-D: its turf, boards along the arena's walls, and the goals."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -7,13 +7,15 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from rondo_core.games.soccer import Pitch
+from rondo_replay.drawing.broadcast.camera import NEAR, SUBPIXEL_BITS, Camera, fixed_point
+from rondo_replay.drawing.broadcast.ground import BLURS, GRASS, MOWN, TEXELS_A_METRE, Ground, textured
+from rondo_replay.drawing.broadcast.raster import Raster, blend
+from rondo_replay.drawing.broadcast.solids import Solids
 from rondo_replay.drawing.colours import STEEL, TEAMS, WHITE, Colour, mix
-from rondo_replay.games.soccer.markings import Markings
-from rondo_replay.video.broadcast.camera import NEAR, SUBPIXEL_BITS, Camera, fixed_point
-from rondo_replay.video.broadcast.raster import Raster, blend
-from rondo_replay.video.broadcast.solids import Solids
 
-BOARD = (24, 36, 66)
+BOARD, VERGE, CHALK = (24, 36, 66), (46, 116, 60), (236, 243, 234)
+LINE_WIDTH, STRIPES, MOST_TEXELS = 0.04, 10, 2000
 BOARD_HEIGHT, BOARD_LENGTH, BOARD_TEXELS = 0.22, 1.2, 56
 GOAL_HEIGHT, POST_RADIUS, MESH, MOST_MESHES = 0.6, 0.018, 0.055, 40
 """The simulated goal has no crossbar. This one is drawn high enough for a robot to walk under."""
@@ -59,9 +61,9 @@ class Boards:
 
 
 class Goal:
-    def __init__(self, markings: Markings, team: int) -> None:
+    def __init__(self, pitch: Pitch, team: int) -> None:
         """The one that `team` defends, with a net in its colour."""
-        pitch, outwards = markings.pitch, 2 * team - 1
+        outwards = 2 * team - 1
         back, wide = np.array([outwards * pitch.rules.border, 0, 0]), np.array([0, 2 * (pitch.post + POST_RADIUS), 0])
         top, drop = np.array([outwards * pitch.goal_line, 0, GOAL_HEIGHT]) - wide / 2, -GOAL_HEIGHT * UP
         self.centre, self.radius = top + (back + wide + drop) / 2, float(np.linalg.norm(back + wide + drop))
@@ -96,6 +98,32 @@ class Goal:
             nearness = across + down[:, None]
             cover *= nearness > raster.nearness(box)
             blend(under, cv2.transform(cover, np.array([*self._colour, 255])[:, None] / 255))
+
+
+def pitch_ground(pitch: Pitch, grain: bool) -> Ground:
+    """The whole arena, for a camera that looks roughly along y."""
+    scale = min(TEXELS_A_METRE, MOST_TEXELS / max(pitch.arena.size))
+    columns, rows = (round(side * scale) for side in pitch.arena.size)
+    image = Image.new("RGB", (2 * columns, 2 * rows), VERGE)
+    pen, middle = ImageDraw.Draw(image), complex(columns, rows) - 0.5 - 0.5j
+
+    def around(centre: complex, half: complex) -> list[float]:
+        low, high = (middle + 2 * scale * (centre + sign * half) for sign in (-1, 1))
+        return [round(each) for each in (low.real, low.imag, high.real, high.imag)]
+
+    stripe, line = pitch.goal_line / STRIPES, LINE_WIDTH / 2 * (1 + 1j)
+    for number in range(STRIPES):
+        centre = (2 * number + 1) * stripe - pitch.goal_line
+        pen.rectangle(around(centre, complex(stripe, pitch.touchline)), MOWN if number % 2 else GRASS)
+    width = max(1, round(2 * scale * LINE_WIDTH))
+    pen.rectangle(around(0, complex(pitch.goal_line, pitch.touchline) + line), None, CHALK, width)
+    pen.rectangle(around(0, 1j * pitch.touchline + line), CHALK)
+    pen.ellipse(around(0, pitch.circle * (1 + 1j) + line), None, CHALK, width)
+    for spot in pitch.spots:
+        pen.ellipse(around(spot, (2 if spot == 0 else 1.2) * line), CHALK)
+    texture = textured(np.asarray(image.reduce(2).convert("RGBA")), grain)
+    copies = [cv2.GaussianBlur(texture, (0, 0), max(0.5, blur / 3), sigmaY=blur) for blur in BLURS]
+    return Ground(copies, np.array([1 - columns, 1 - rows, 0]) / 2 / scale, 1 / scale, repeats=False)
 
 
 def _board_face(aspect: float, trim: Colour) -> np.ndarray:

@@ -4,8 +4,8 @@ import mujoco
 import numpy as np
 
 from rondo_core.robot.spec import Robot
+from rondo_replay.drawing.broadcast.solids import Solids
 from rondo_replay.drawing.looks import Looks
-from rondo_replay.video.broadcast.solids import Solids
 
 
 class PosedModel:

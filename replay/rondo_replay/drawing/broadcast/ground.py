@@ -5,15 +5,11 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from PIL import Image, ImageDraw
 
-from rondo_replay.games.soccer.markings import Markings
-from rondo_replay.video.broadcast.camera import Camera
+from rondo_replay.drawing.broadcast.camera import Camera
 
-GRASS, MOWN, VERGE = (54, 132, 66), (63, 146, 74), (46, 116, 60)
-CHALK, SURROUND = (236, 243, 234), (17, 23, 36)
-LINE_WIDTH, STRIPES, TILE = 0.04, 10, 0.5
-TEXELS_A_METRE, MOST_TEXELS = 200, 2000
+GRASS, MOWN, SURROUND = (54, 132, 66), (63, 146, 74), (17, 23, 36)
+TILE, TEXELS_A_METRE = 0.5, 200
 BANDS, BLURS = 12, (0.5, 0.8, 1.3, 2.1, 3.4, 5.5)
 """Lines would flicker in the distance, so each band of the picture takes a copy that is blurred to suit, in texels."""
 
@@ -49,44 +45,18 @@ class Ground:
         return cv2.cvtColor(picture, cv2.COLOR_RGBA2RGB)
 
 
-def pitch_ground(markings: Markings, size: tuple[float, float], grain: bool) -> Ground:
-    """The arena of that size, for a camera that looks roughly along y."""
-    pitch, scale = markings.pitch, min(TEXELS_A_METRE, MOST_TEXELS / max(size))
-    columns, rows = (round(side * scale) for side in size)
-    image = Image.new("RGB", (2 * columns, 2 * rows), VERGE)
-    pen, middle = ImageDraw.Draw(image), complex(columns, rows) - 0.5 - 0.5j
-
-    def around(centre: complex, half: complex) -> list[float]:
-        low, high = (middle + 2 * scale * (centre + sign * half) for sign in (-1, 1))
-        return [round(each) for each in (low.real, low.imag, high.real, high.imag)]
-
-    stripe, line = pitch.goal_line / STRIPES, LINE_WIDTH / 2 * (1 + 1j)
-    for number in range(STRIPES):
-        centre = (2 * number + 1) * stripe - pitch.goal_line
-        pen.rectangle(around(centre, complex(stripe, pitch.touchline)), MOWN if number % 2 else GRASS)
-    width = max(1, round(2 * scale * LINE_WIDTH))
-    pen.rectangle(around(0, complex(pitch.goal_line, pitch.touchline) + line), None, CHALK, width)
-    pen.rectangle(around(0, 1j * pitch.touchline + line), CHALK)
-    pen.ellipse(around(0, pitch.circle * (1 + 1j) + line), None, CHALK, width)
-    for spot in pitch.spots:
-        pen.ellipse(around(spot, (2 if spot == 0 else 1.2) * line), CHALK)
-    texture = _textured(np.asarray(image.reduce(2).convert("RGBA")), grain)
-    copies = [cv2.GaussianBlur(texture, (0, 0), max(0.5, blur / 3), sigmaY=blur) for blur in BLURS]
-    return Ground(copies, np.array([1 - columns, 1 - rows, 0]) / 2 / scale, 1 / scale, repeats=False)
-
-
 def open_ground(grain: bool) -> Ground:
     """A lawn without end, mown in squares of `TILE` metres, against which a robot's progress shows."""
     side = round(TILE * TEXELS_A_METRE)
     squares = np.kron(np.indices((4, 4)).sum(0) % 2, np.ones((side, side), int))
-    texture = _textured(np.array([(*GRASS, 255), (*MOWN, 255)], np.uint8)[squares], grain)
+    texture = textured(np.array([(*GRASS, 255), (*MOWN, 255)], np.uint8)[squares], grain)
     margin = math.ceil(3 * BLURS[-1])
     padded = cv2.copyMakeBorder(texture, margin, margin, margin, margin, cv2.BORDER_WRAP)
     copies = [cv2.GaussianBlur(padded, (0, 0), blur)[margin:-margin, margin:-margin].copy() for blur in BLURS]
     return Ground(copies, np.zeros(3), 1 / TEXELS_A_METRE, repeats=True)
 
 
-def _textured(texture: np.ndarray, grain: bool) -> np.ndarray:
+def textured(texture: np.ndarray, grain: bool) -> np.ndarray:
     if not grain:
         return texture
     blades = np.random.default_rng(0).standard_normal((*texture.shape[:2], 1), np.float32)

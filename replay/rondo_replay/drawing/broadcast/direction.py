@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
+from rondo_replay.drawing.broadcast.camera import FIELD_OF_VIEW
 from rondo_replay.match.track import in_space
-from rondo_replay.video.broadcast.camera import FIELD_OF_VIEW
 
 MATCH_PITCH, SOLO_PITCH = math.radians(21), math.radians(17)
 NEAREST, FURTHEST, SOLO_DISTANCE = 2.5, 5.8, 1.65
@@ -29,6 +29,8 @@ class Shots:
     bearing: np.ndarray
     distance: np.ndarray
     pitch: float
+    light: float
+    """The bearing that the scene is lit for."""
 
 
 def follow_play(ball: np.ndarray, robots: np.ndarray, goal_line: float, aspect: float, rate: float) -> Shots:
@@ -56,13 +58,14 @@ def follow_play(ball: np.ndarray, robots: np.ndarray, goal_line: float, aspect: 
     reach = np.maximum(abs(up), (abs(offsets.imag) + 0.15) / aspect)
     needed = (reach / (FILL * math.tan(FIELD_OF_VIEW / 2)) - beyond).max((0, 1)).clip(NEAREST, FURTHEST)
     widest = ndimage.maximum_filter1d(needed, 2 * round(0.8 * rate) + 1)
-    return Shots(in_space(aim, height), bearing, _smooth(widest, 0.7 * rate), MATCH_PITCH)
+    return Shots(in_space(aim, height), bearing, _smooth(widest, 0.7 * rate), MATCH_PITCH, math.pi / 2)
 
 
 def follow_robot(place: np.ndarray, facing: complex, rate: float) -> Shots:
     """Stay beside one robot, and see it from half in front when it has the heading `facing`."""
     aim, same = _smooth(_filled(place), 0.4 * rate), np.ones(len(place))
-    return Shots(in_space(aim, 0.44 * ROBOT_HEIGHT), same * (np.angle(facing) + 2.2), same * SOLO_DISTANCE, SOLO_PITCH)
+    bearing = float(np.angle(facing)) + 2.2
+    return Shots(in_space(aim, 0.44 * ROBOT_HEIGHT), same * bearing, same * SOLO_DISTANCE, SOLO_PITCH, bearing)
 
 
 def _filled(places: np.ndarray) -> np.ndarray:

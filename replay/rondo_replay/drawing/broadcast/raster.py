@@ -3,10 +3,10 @@
 import cv2
 import numpy as np
 
-from rondo_replay.video.broadcast.camera import NEAR, Box, Camera
-from rondo_replay.video.broadcast.football import Football
-from rondo_replay.video.broadcast.light import Light
-from rondo_replay.video.broadcast.solids import FACES, Solids
+from rondo_replay.drawing.broadcast.camera import NEAR, Box, Camera
+from rondo_replay.drawing.broadcast.football import Football
+from rondo_replay.drawing.broadcast.light import Light
+from rondo_replay.drawing.broadcast.solids import FACES, Solids
 
 OVERSAMPLING = 2
 FACE_BITS = 2 ** FACES.bit_length() - 1

@@ -1,0 +1,1 @@
+"""Skills, which one humanoid practises alone."""
