@@ -6,10 +6,13 @@ from sklearn.neighbors import KNeighborsRegressor
 from rondo_assets import ROBOTS
 from rondo_core.controller import Decision
 from rondo_core.errors import RondoError
+from rondo_core.games.custom import CustomRules
 from rondo_core.games.soccer import SoccerRules
+from rondo_core.games.tracking import TrackingRules
 from rondo_core.log.format import Entrant, Event
 from rondo_core.log.writer import LogWriter
 from rondo_replay.match.match import load_match
+from rondo_replay.perception.dataset import recollections
 from rondo_replay.perception.gaze import gaze_figures, watches
 from rondo_replay.perception.probes import held_out_guesses, probe
 from tests.replay.test_verification import integrator
@@ -100,11 +103,11 @@ def test_no_figures_without_a_known_camera_or_the_balls_poses(film):
 def wander(chase):
     """A robot whose odometry adds up to its place, and an evader that stands somewhere else in each match."""
 
-    def write(seed):
+    def write(seed, **info):
         rng, turns = np.random.default_rng(seed), np.arange(301)[:, None] / 10
         places = np.sin(turns * rng.uniform(0.5, 1, 2)) * rng.choice([-1, 1], 2)
         evader, path = 1.5 * np.array([np.cos(2 * seed), np.sin(2 * seed)]), chase.folder / f"{seed}.mcap"
-        with LogWriter(path, chase.info(("blue1", "red1"))) as log:
+        with LogWriter(path, chase.info(("blue1", "red1"), **info)) as log:
             log.event(0, Event(kind="start"))
             for step, (place, move) in enumerate(zip(places, np.diff(places, axis=0, prepend=0), strict=True)):
                 log.pose("blue1", step * 10**8, *place, 0.0)
@@ -124,6 +127,17 @@ def test_probes_find_what_the_memory_holds_and_not_what_it_lacks(wander, tmp_pat
     assert [(each.condition, each.samples) for each in (seen, unseen)] == [("seen", 100), ("unseen", 200)]
     # Within one match the evader's place would follow exactly from the robot's, so any leak would show.
     assert unseen.linear > 2 and unseen.last_seen == 0 and seen.last_seen is None
+
+
+def test_a_labs_game_is_probed_and_tracking_is_not(wander, tmp_path):
+    policy, game = integrator(tmp_path / "policy.onnx", 1.0), CustomRules(name="tag", code="tag.py:Tag")
+    policy.spec = policy.spec.model_copy(update={"game": game})
+    [found] = recollections(wander(0, game=game), policy)
+    own, opponent = found.truths["robot"], found.truths["opponent"]
+    np.testing.assert_allclose(own.place + opponent.place, 1.5, atol=1e-6)
+    assert opponent.seen.sum() == 50
+    with pytest.raises(RondoError, match="is of tracking, for which there are no probes"):
+        probe([wander(1, game=TrackingRules())], policy)
 
 
 def test_a_sample_is_never_guessed_from_its_own_group():

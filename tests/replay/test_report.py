@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from rondo_core.arena import Arena, Movable
 from rondo_core.errors import RondoError
 from rondo_core.games.custom import CustomRules
 from rondo_core.games.registry import GAMES
@@ -28,6 +29,24 @@ def test_charts_are_to_scale(chase):
     assert "2 m" in page.texts
     distance = (1 - points(page.find("path", "nearest")[0])[:, 1] / plot[1]) * 2
     assert distance == pytest.approx(np.linspace(0.7, 0.3, len(distance)), abs=0.005)
+
+
+@pytest.mark.parametrize("skill", [False, True])
+def test_a_labs_objects_are_on_the_maps(chase, skill):
+    """The crate slides from (0.5, 1) to (1.5, 1). A skill's map is the 2 m square about it and the robot."""
+    game = CustomRules(name="push", code="push.py:Push", is_skill=skill)
+    arena = Arena(size=(4, 4), obstacles=0, objects=[Movable(name="crate"), Movable(name="lost", shape="ball")])
+    info = chase.info(game=game, arena=arena, robots=[Entrant(name="blue1", team=0, radius=0.1)])
+    with LogWriter(path := chase.folder / "push.mcap", info) as log:
+        for step in range(11):
+            log.pose("blue1", step * 10**8, 0.0, 0.0, 0.0)
+            log.pose("crate", step * 10**8, 0.5 + step / 10, 1.0, 0.0)
+    page, (side, centre) = Page(path), (2, [0.75, 0.5]) if skill else (4, [0, 0])
+    [route], [end] = page.find("path", "box"), page.find("circle", "box")
+    drawn = np.array([*points(route)[[0, -1]], (end["cx"], end["cy"])], float)
+    np.testing.assert_allclose((drawn / 200 - 0.5) * [side, -side] + centre, [[0.5, 1], [1.5, 1], [1.5, 1]])
+    assert not page.find("circle", "ball") and not page.find("g", "heat ball")
+    assert len(page.find("g", "heat box")) == (0 if skill else 1)
 
 
 def test_names_stay_text(chase):

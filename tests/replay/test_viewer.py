@@ -102,6 +102,13 @@ def test_a_labs_robot_is_drawn_from_its_urdf_once_its_spec_is_named(chase):
     assert sum((entity, "Mesh3D:vertex_positions") in recording.rows for entity in own) == 4
 
 
+def test_a_car_stands_on_its_wheels(chase):
+    robots = [each.model_copy(update={"model": "car"}) for each in chase.info().robots]
+    recording = Recording(chase.write(robots=robots), [Path(__file__).parents[2] / "examples" / "car" / "car.yaml"])
+    hubs = [recording.pose(1.0, f"/arena/robots/blue1/chassis/{wheel}")[0] for wheel in ("front_left", "rear_right")]
+    np.testing.assert_allclose(hubs, [[0.06, 0.55, 0.03], [-0.06, 0.45, 0.03]], atol=1e-6)  # It is at (0, 0.5).
+
+
 def test_a_games_box_is_drawn_where_it_was_logged(chase):
     info = chase.info()
     arena = info.arena.model_copy(update={"objects": (Movable(name="crate", size=(0.4, 0.2, 0.1)),)})

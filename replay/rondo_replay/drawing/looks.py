@@ -20,9 +20,7 @@ class Looks:
 
     def __init__(self, robot: Robot, team: int) -> None:
         self.model = model = _compiled(robot)
-        rgba = np.array(
-            [model.mat_rgba[own] if own >= 0 else model.geom_rgba[geom] for geom, own in enumerate(model.geom_matid)]
-        ).reshape(-1, 4)
+        rgba = geom_colours(model)
         self.shown = (model.geom_group < UNDRAWN) & (rgba[:, 3] > 0)
         self.colours = BLACK_LEVEL + (255 - BLACK_LEVEL) * rgba[:, :3]
         self.colours[[model.geom(index).name == JERSEY for index in range(model.ngeom)]] = JERSEYS[team]
@@ -30,6 +28,13 @@ class Looks:
     def of_kind(self, *kinds: mujoco.mjtGeom) -> np.ndarray:
         """The mask of those that are shown."""
         return self.shown & np.isin(self.model.geom_type, [int(kind) for kind in kinds])
+
+
+def geom_colours(model: mujoco.MjModel) -> np.ndarray:
+    """RGBA from 0 to 1, `[geom, 4]`: its material's, or else its own."""
+    rgba, has_material = model.geom_rgba.copy(), model.geom_matid >= 0
+    rgba[has_material] = model.mat_rgba[model.geom_matid[has_material]]
+    return rgba
 
 
 @cache

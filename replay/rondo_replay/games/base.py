@@ -33,7 +33,7 @@ class GameReplay(ABC):
     floor: Colour = GRID
     """In the viewer."""
     can_be_probed = True
-    """Whether a policy that plays it is told of its opponents, or can look for them."""
+    """Whether it makes sense to look in a policy's memory for its own place and its opponents'."""
 
     def __init__(self, match: Match) -> None:
         self.match = match

@@ -100,7 +100,7 @@ def _truths(
 
 def _in_readings(decisions: list[Decision], reading: str, offsets: np.ndarray) -> np.ndarray:
     """Without a camera, a body is seen when the set that holds its kind has a row for it."""
-    sets = (decision.readings[reading] for decision in decisions)
+    sets = (decision.readings.get(reading, np.empty((0, 5))) for decision in decisions)
     near = (rows[abs(rows[:, :2] @ [1, 1j] - at) < SAME_BODY_METRES] for rows, at in zip(sets, offsets, strict=True))
     return np.array([(rows[:, -1] > 0.5).any() for rows in near])
 

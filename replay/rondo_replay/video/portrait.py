@@ -8,6 +8,8 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from rondo_core.atomic import replacing
+from rondo_replay.drawing.looks import geom_colours
+from rondo_sim.robots.model_file import UNDRAWN
 
 SIDE, OVERSAMPLING, CAPTION = 320, 2, 26
 VIEWS = {"from the front left": (0.7, 0.45), "from the left": (np.pi / 2, 0.0), "from above": (-np.pi / 2, 1.57)}
@@ -15,18 +17,14 @@ VIEWS = {"from the front left": (0.7, 0.45), "from the left": (np.pi / 2, 0.0), 
 DISTANCE = 8.0
 """In radii of the robot's bounding sphere."""
 PAPER, SOLID, AT_FAULT = np.array([[245, 245, 242], [110, 150, 200], [230, 50, 50]])
-SHOWN_GROUPS = 3
 SIZE = SIDE * len(VIEWS), 2 * (SIDE + CAPTION)
 
 
 def write_portrait(model: mujoco.MjModel, data: mujoco.MjData, at_fault: Collection[str], path: Path) -> None:
     """A row of views of how it looks, and one of what collides. The links `at_fault` are red."""
-    paint = np.where(
-        model.geom_matid[:, None] >= 0, np.vstack([model.mat_rgba, np.ones(4)])[model.geom_matid], model.geom_rgba
-    )
     faulty = np.array([model.body(body).name in at_fault for body in model.geom_bodyid], bool)[:, None]
     rows = {
-        "Looks": (model.geom_group < SHOWN_GROUPS, 40 + 200 * paint[:, :3]),
+        "Looks": (model.geom_group < UNDRAWN, 40 + 200 * geom_colours(model)[:, :3]),
         "Collides": (model.geom_contype | model.geom_conaffinity > 0, SOLID),
     }
     sheet = Image.new("RGB", SIZE, tuple(PAPER))

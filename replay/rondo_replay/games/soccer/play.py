@@ -7,10 +7,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from rondo_core.games.soccer import Pitch
+from rondo_core.games.soccer import Pitch, pitch_of
 from rondo_core.log.format import Entrant
 from rondo_core.rules import BALL, BLUE, TEAM_NAMES
-from rondo_replay.games.soccer.markings import Markings
 from rondo_replay.match.episodes import Episode
 from rondo_replay.match.match import Match
 from rondo_replay.match.object_track import ObjectTrack
@@ -69,8 +68,7 @@ class Play:
 
 @lru_cache(maxsize=1)
 def plays(match: Match) -> dict[Episode, Play]:
-    pitch = Markings(match).pitch
-    return {episode: _play(match, pitch, episode) for episode in match.episodes}
+    return {episode: _play(match, pitch_of(match.area), episode) for episode in match.episodes}
 
 
 def _play(match: Match, pitch: Pitch, episode: Episode) -> Play:
