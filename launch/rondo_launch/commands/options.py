@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from rondo_core.log.reader import Translator
     from rondo_core.policy_file import PolicyFile
     from rondo_replay.match.match import Match
+    from rondo_replay.match.specs import Specs
 
 POLICY_FILES = "a policy file, a run folder, or the name of a shipped policy"
 PLAYERS = "a policy file, a run folder, a snapshot, a shipped policy, scripted, untrained, random, or file.py:function"
@@ -87,7 +88,7 @@ def add_bag_arguments(parser: ArgumentParser) -> None:
     group.add_argument("--roster", type=Path, metavar="FILE", help="the roster that names its teams and rigid bodies")
 
 
-def bag_translator(args: Namespace, specs: Sequence[Path] = ()) -> "Translator | None":
+def bag_translator(args: Namespace, specs: "Specs | None" = None) -> "Translator | None":
     """For `read_log`. None if neither of the bag's arguments was given."""
     if not (args.profile or args.roster):
         return None
@@ -112,9 +113,11 @@ def policy_file(name: str) -> "PolicyFile":
 def match(args: Namespace, logs: list[Path], pixels: bool = True, specs: Sequence[Path] = ()) -> "Match":
     """For a command that has `add_bag_arguments`. What is amiss goes to standard error."""
     from rondo_replay.match.match import load_match
+    from rondo_replay.match.specs import read_specs
     from rondo_replay.report.summary import printable
 
-    loaded = load_match(logs, bag_translator(args, specs), pixels, specs)
+    known = read_specs(specs)
+    loaded = load_match(logs, bag_translator(args, known), pixels, known)
     for warning in loaded.warnings:
         print(f"warning: {printable(warning)}", file=sys.stderr)
     return loaded

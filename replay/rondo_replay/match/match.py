@@ -1,7 +1,6 @@
 """A match, read from its logs. Statistics, the video and the report know only this, not the files."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -98,10 +97,10 @@ class Match:
 
 
 def load_match(
-    paths: list[Path], translator: Translator | None = None, pixels: bool = True, specs: Sequence[Path] = ()
+    paths: list[Path], translator: Translator | None = None, pixels: bool = True, specs: Specs | None = None
 ) -> Match:
     """Read one log, or merge several of the same match. `translator` and `pixels` are `read_log`'s."""
-    known = read_specs(specs)
+    known = specs or read_specs()
     paths = list({path.resolve(): path for path in paths}.values())
     logs = [read_log(path, translator, pixels) for path in paths]
     warnings = [warning for log in logs for warning in _clean(log)]

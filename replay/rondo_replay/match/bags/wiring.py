@@ -1,6 +1,6 @@
 """What a bag's topics mean, according to a hardware profile and a roster."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from rondo_core.camera import IMAGE
 from rondo_core.errors import RondoError
 from rondo_core.profile import Profile, Topic, read_profile
 from rondo_core.rules import BALL
-from rondo_replay.match.specs import read_specs
+from rondo_replay.match.specs import Specs, read_specs
 from rondo_ros.config.deployment import locate_profile
 from rondo_ros.config.mocap import ARRAYS, Mocap
 from rondo_ros.config.roster import RESERVED, Roster, read_roster
@@ -30,8 +30,8 @@ class Wire(NamedTuple):
 
 
 class Wiring:
-    def __init__(self, profile: str | None, roster: Path | None, specs: Sequence[Path] = ()) -> None:
-        self.specs = read_specs(specs)
+    def __init__(self, profile: str | None, roster: Path | None, specs: Specs | None = None) -> None:
+        self.specs = specs or read_specs()
         self.roster: Roster | None = read_roster(roster) if roster else None
         self.roster_path = roster
         self.members = {robot.name: robot for robot in self.roster.robots} if self.roster else {}
