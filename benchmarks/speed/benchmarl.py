@@ -11,7 +11,7 @@ from benchmarl.environments import VmasTask
 from benchmarl.experiment import Experiment, ExperimentConfig
 from benchmarl.experiment.callback import Callback
 from benchmarl.models import MlpConfig
-from policies.rondo_policies.heap import keep_freed_memory
+from policies.rondo_policies.common.heap import keep_freed_memory
 
 from benchmarks.speed.tuning import cores, fastest
 from benchmarks.speed.vmas import SIMPLE_TAG

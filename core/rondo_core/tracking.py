@@ -1,4 +1,4 @@
-"""Velocities from stamped poses. Training (torch) and robots (numpy) run this same code.
+"""Velocities from stamped poses. A test holds the simulator's kernel to this.
 
 Planar vectors are complex numbers, x + iy, so that turning one is a product.
 """

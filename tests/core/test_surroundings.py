@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-import torch
 from scipy.spatial.transform import Rotation
 
 from rondo_core.arena import Arena, PlayingArea
@@ -14,16 +13,12 @@ def points(rng, *shape):
     return rng.uniform(-2, 2, shape) + 1j * rng.uniform(-2, 2, shape)
 
 
-def sense(seed, senses, convert=np.asarray):
+def sense(seed, senses):
     rng = np.random.default_rng(seed)
     yaw = rng.uniform(-np.pi, np.pi, (1, 9))
     bodies = points(rng, 1, 9), np.exp(1j * yaw), points(rng, 1, 9), np.zeros((1, 9))
-    present, team = np.arange(9)[None] != 2, np.arange(6)
-    viewpoint = Viewpoint(convert(team), convert(team), convert(np.arange(6, 9)))
-    obstacles = convert(points(rng, 1, 4))
-    readings = surroundings(
-        Tracks(*map(convert, bodies)), convert(present), obstacles, viewpoint, PlayingArea(ARENA), senses
-    )
+    present, viewpoint = np.arange(9)[None] != 2, Viewpoint(0, np.arange(6), np.arange(6, 9))
+    readings = surroundings(Tracks(*bodies), present, points(rng, 1, 4), viewpoint, PlayingArea(ARENA), senses)
     return readings, bodies[0][0], yaw[0], bodies[2][0]
 
 
@@ -37,12 +32,12 @@ def test_teammates_are_the_nearest_present_ones_in_range_in_the_robots_frame(see
     for row, i in enumerate(mates):
         planar = [into_frame @ [vector.real, vector.imag] for vector in (offsets[i], velocity[i])]
         expected[row] = [*planar[0], *planar[1], 1]
-    np.testing.assert_allclose(readings["teammates"][0, 0], expected, atol=1e-9)
+    np.testing.assert_allclose(readings["teammates"], expected, atol=1e-9)
 
 
 def test_following_a_wall_reading_ends_on_that_wall():
     readings, position, yaw, _ = sense(0, Senses())
-    x, y, distance = readings["walls"][0, 0].T
+    x, y, distance = readings["walls"].T
     ends = position[0] + (x + 1j * y) * distance * np.exp(1j * yaw[0])
     np.testing.assert_allclose([ends[0].real, ends[1].imag, ends[2].real, ends[3].imag], [3, 2, -3, -2])
 
@@ -56,13 +51,6 @@ def test_sight_lines_agree_with_walking_along_them():
     expected = (abs(walk - discs) < 0.3).any((0, 2))
     assert 0.05 < expected.mean() < 0.9
     np.testing.assert_array_equal(hidden(targets, discs, 0.3), expected)
-
-
-def test_training_and_robots_sense_the_same():
-    onboard, training = sense(1, Senses())[0], sense(1, Senses(), torch.from_numpy)[0]
-    assert onboard["opponents"][..., -1].sum() < sense(1, Senses(occlusion=False))[0]["opponents"][..., -1].sum()
-    for name, values in onboard.items():
-        np.testing.assert_allclose(training[name], values, atol=1e-9)
 
 
 def track(poses):

@@ -67,16 +67,16 @@ def test_turning_and_moving_the_world_changes_nothing_in_a_robots_frame(mates, r
     position, heading, velocity, obstacles = rng.uniform(-1.5, 1.5, (4, 1, bodies, 2)).view(complex)[..., 0]
     arena = policy.scenario.arena.model_copy(update={"size": (4, 4) if near_walls else (200, 200)})
     team = np.arange(1 + mates)
-    viewpoint, present = Viewpoint(team, team, np.arange(1 + mates, bodies)), np.ones((1, bodies), bool)
+    viewpoints = [Viewpoint(robot, team, np.arange(1 + mates, bodies)) for robot in team]
+    present = np.ones((1, bodies), bool)
     inbox, odometry = Inbox(rng.uniform(-1, 1, (1, bodies, 5)), present), torch.full((len(team), 2), float(speed))
 
     def commands(turn, shift):
         tracks = Tracks(position * turn + shift, heading / abs(heading) * turn, speed * velocity * turn, None)
         pillars = obstacles[:, :mates] * turn + shift
-        around = surroundings(
-            tracks, present, pillars, viewpoint, PlayingArea(arena), policy.scenario.senses, inbox=inbox
-        )
-        readings = {name: torch.tensor(values[0], dtype=torch.float32) for name, values in around.items()}
+        area, senses = PlayingArea(arena), policy.scenario.senses
+        around = [surroundings(tracks, present, pillars, each, area, senses, inbox) for each in viewpoints]
+        readings = {name: torch.tensor(np.stack([each[name] for each in around])).float() for name in around[0]}
         memory = torch.zeros(len(team), policy.memory_size)
         for _ in range(3):
             command, memory = policy(readings | {"odometry": odometry, "last_command": odometry}, memory)

@@ -18,8 +18,13 @@ IDEAL = {
 }
 
 
+@pytest.fixture(params=["mujoco", "planar"])
+def compute(request):
+    return Compute(request.param)
+
+
 @pytest.fixture
-def stage():
+def stage(compute):
     """An environment with no randomness but what is asked for, and everyone facing +x from where they are put."""
 
     def build(positions, obstacles=(), worlds=1, reds=1, **changes):
@@ -31,7 +36,7 @@ def stage():
             "teams": [len(positions) - reds, reds],
             "arena": {"size": [4, 4], "obstacles": len(obstacles)},
         }
-        env = Environment(Scenario.model_validate(values), worlds, 0, Compute())
+        env = Environment(Scenario.model_validate(values), worlds, 0, compute)
         position, pillars = (torch.tensor([spots] * worlds, dtype=torch.complex64) for spots in (positions, obstacles))
         env.simulation.reset(env.fresh, Layout(position, torch.ones_like(position), pillars, 0 * position))
         return env
@@ -40,14 +45,14 @@ def stage():
 
 
 @pytest.fixture
-def kickabout():
+def kickabout(compute):
     """The same for soccer, on a Burger's pitch of 2.4 × 1.6 m with the nominal ball."""
 
     def build(blue, red=(), ball=0, rolling=0, headings=None, game=None, **randomisation):
         nominal = {"ball_size": [1, 1], "ball_mass": [0.06, 0.06], "ball_friction": [0.7, 0.7]}
         values = IDEAL | {"game": {"name": "soccer"} | (game or {}), "teams": [len(blue), len(red)]}
         values["randomisation"] = IDEAL["randomisation"] | nominal | {"ball_rolling": [0.015, 0.015]} | randomisation
-        env = Environment(Scenario.model_validate(values), 1, 0, Compute())
+        env = Environment(Scenario.model_validate(values), 1, 0, compute)
         position = torch.tensor([[*blue, *red, ball]], dtype=torch.complex64)
         heading, velocity = torch.ones_like(position), torch.zeros_like(position)
         heading[0, :-1], velocity[0, -1] = torch.tensor(headings or 1), torch.tensor(rolling)

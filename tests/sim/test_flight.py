@@ -64,3 +64,9 @@ def test_a_column_blocks_flight_and_sight(stage, hold):
     env = stage([-0.5, 1], obstacles=[0], **DRONES)
     hold(env, 25, blue=(0.3, 0))
     assert env.state.position[0, 0].real < -0.2 and not env.readings(BLUE)["opponents"].any()
+
+
+@pytest.fixture
+def compute():
+    """Nothing flies on the planar backend."""
+    return Compute()

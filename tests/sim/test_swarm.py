@@ -5,9 +5,8 @@ import pytest
 import torch
 
 from rondo_core.errors import RondoError
-from rondo_core.rules import BLUE, RED
+from rondo_core.rules import BLUE
 from rondo_core.settings import validate
-from rondo_core.surroundings import Inbox
 from rondo_sim.backends import Compute
 from rondo_sim.common import neighbours
 from rondo_sim.env.environment import Environment
@@ -25,7 +24,7 @@ def swarm(teams, seconds=60, **values):
     return validate(Scenario, values, "swarm")
 
 
-def test_the_search_tree_finds_what_looking_at_every_pair_does():
+def test_the_search_finds_what_looking_at_every_pair_does():
     rng = np.random.default_rng(0)
     origins, places = (rng.uniform(-9, 9, (3, size, 2)).view(complex)[..., 0] for size in (70, 90))
     present = rng.random(places.shape) < [[0.8], [0.03], [0]]
@@ -37,21 +36,6 @@ def test_the_search_tree_finds_what_looking_at_every_pair_does():
         expected = np.sort(pairs)[..., :5]
         np.testing.assert_allclose(distance, expected, atol=1e-5)
         np.testing.assert_array_equal(index, np.where(np.isfinite(expected), pairs.argsort()[..., :5], -1))
-
-
-def test_a_shortlist_changes_no_reading(hold, monkeypatch):
-    env = Environment(swarm([70, 40], senses={"range": 3}, failures=0.2, seconds=2), 2, 0, Compute())
-    hold(env, 4, blue=(0.2, 0.5), red=(0.3, -1))
-    env.alive[:, -9:] = False
-    inbox = Inbox(torch.rand(2, 110, 3), torch.ones(2, 110, dtype=torch.bool))
-
-    def sensed():
-        return [env.readings(BLUE, inbox), env.readings(RED), env.truth(BLUE), env.truth(RED)]
-
-    few = sensed()
-    monkeypatch.setattr(neighbours, "FEW_PAIRS", math.inf)
-    torch.testing.assert_close(few, sensed())
-    assert 0.3 < few[0]["opponents"][..., -1].mean() < 0.95
 
 
 @pytest.mark.parametrize("twist", [(0.22, 0), (0.1, 1.4), (-0.1, -1), (0, 2.7), (5, 0), (0.22, 2.8)])

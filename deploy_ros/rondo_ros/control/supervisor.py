@@ -79,7 +79,7 @@ class Supervisor:
         self._index, side = self.bodies.moving.index(name), deployment.roster.side_of(name)
         blue, red = np.split(np.arange(len(deployment.robots)), [len(deployment.roster.blue)])
         team, opponents = (red, blue) if side == RED else (blue, red)
-        self._viewpoint = Viewpoint(np.array([self._index]), team, opponents, side)
+        self._viewpoint = Viewpoint(self._index, team, opponents, side)
         mates = [self.bodies.moving[index] for index in team if index != self._index]
         self.radio = Radio(policy, self.bodies.moving, mates) if policy.spec.message_size else None
 
@@ -271,15 +271,16 @@ class Supervisor:
 
     def _readings(self, now: float) -> Readings:
         told = {GAME_MEMORY: np.array(self.match.memory)} if self._told else {}
+        told["shirt"] = np.flatnonzero(self._viewpoint.team == self._index)
         if self.blind:
             twist = {TWIST.name: self.twist.wanted(now)} if self.twist else {}
-            return {**self._sensed(), **twist, **told, "shirt": np.flatnonzero(self._viewpoint.team == self._index)}
+            return {**self._sensed(), **twist, **told}
         bodies, present = self.bodies, self._present(now)
         scene = bodies.tracks, present[None], bodies.obstacles
         inbox = self.radio.inbox(now) if self.radio else None
         with np.errstate(all="ignore"):  # What is not finite is the guard's to report.
             around = surroundings(*scene, self._viewpoint, self.deployment.area, self._senses, inbox=inbox)
-        return {**self._sensed(), **told, **{name: values[0, 0] for name, values in around.items()}}
+        return {**self._sensed(), **told, **around}
 
     def _explain(self, fault: str) -> str:
         stream = self.vital.get(fault.source) if isinstance(fault, BadSource) else None

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from functools import partial
 from importlib.util import find_spec
 from typing import Protocol
 
@@ -14,7 +15,7 @@ from rondo_core.errors import RondoError
 from rondo_core.settings import suggest
 from rondo_sim.backends import isaac
 
-BACKENDS = ("mujoco", "warp", "isaac")
+BACKENDS = ("mujoco", "planar", "warp", "isaac")
 
 
 class Backend(Protocol):
@@ -69,6 +70,11 @@ class Compute:
             from rondo_sim.backends.isaac.backend import IsaacBackend
 
             return IsaacBackend(spec, model, worlds, fields, self.device)
+        if self.backend == "planar":
+            from rondo_sim.backends.planar.backend import PlanarBackend
+
+            observer = Compute("mujoco" if self.device == "cpu" else "warp", self.device)
+            return PlanarBackend(model, worlds, fields, self.device, partial(observer.start, spec, model, worlds))
         if self.backend == "warp":
             from rondo_sim.backends.warp import WarpBackend
 

@@ -2,25 +2,18 @@
 
 import copy
 import ctypes
-import os
 from pathlib import Path
 
 import mujoco
 import numpy as np
-import psutil
 import torch
 from mujoco.batch import Batch, SimulationError
 from torch import Tensor
 
+from rondo_sim.common.cores import cores
+
 WORLDS_PER_THREAD = 8
 """With fewer, waking a thread costs more than it saves."""
-
-
-def cores() -> int:
-    """Those that this process may run on, which `taskset` or a scheduler can narrow, and ranks share out."""
-    process = psutil.Process()
-    allowed = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count() or 1
-    return max(1, allowed // int(os.environ.get("LOCAL_WORLD_SIZE", 1)))
 
 
 class BatchBackend:

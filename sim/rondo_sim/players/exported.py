@@ -12,7 +12,7 @@ from rondo_core.policy_file import Limits, PolicyFile
 from rondo_core.readings import Readings
 from rondo_core.robot.spec import Robot
 from rondo_core.wheels import ROUNDING
-from rondo_sim.backends.batch import cores
+from rondo_sim.common.cores import cores
 from rondo_sim.env.environment import Environment, by_robot
 from rondo_sim.sensors.radio import Radio
 

@@ -161,7 +161,7 @@ class LiveWorld:
         self._sensors.measure(env.state, self._just_put)
         self._just_put[:] = False
         tracks = self._sensors.tracks
-        age = -tracks.stamp[0]
+        age = -tracks.stamp[0].numpy()
         readings = self._robots.readings(self._sensors)
         for sensor in env.custom_sensors:
             both = [sensor.read(team, noisy=True) for team in (BLUE, RED)]
@@ -169,8 +169,8 @@ class LiveWorld:
         return Measurement(
             age=age,
             received=self._received,
-            position=tracks.position[0],
-            heading=tracks.heading[0],
+            position=tracks.position[0].numpy().copy(),
+            heading=tracks.heading[0].numpy().copy(),
             attitudes=self._attitudes.measure(age),
             readings=readings,
             frames=self._film() if self._ticks % env.robot.substeps == 0 else {},

@@ -11,7 +11,6 @@ from rondo_core.errors import RondoError
 from rondo_core.profile import OFFSET
 from rondo_core.readings import SHIRT, Readings
 from rondo_core.surroundings import Inbox
-from rondo_sim.common.arrays import tensor
 from rondo_sim.common.custom_code import named_code
 from rondo_sim.config.world import WorldConfig
 from rondo_sim.sensors.motion_capture import MotionCapture, TrackedVelocity, WheelOdometry
@@ -64,7 +63,7 @@ class SensedWorld(World):
 
     def mount_cameras(self, seed: int) -> None:
         if self.scenario.camera:
-            from rondo_sim.sensors.camera.rig import CameraRig  # It loads Warp, which nothing else on a CPU needs.
+            from rondo_sim.sensors.camera.rig import CameraRig  # Only a camera needs it.
 
             self.cameras = CameraRig(self.simulation, self.teams[self.scenario.side], seed)
 
@@ -109,7 +108,7 @@ class SensedWorld(World):
     @property
     def ages(self) -> Tensor:
         """Seconds since each body was last measured, `[world, body]`."""
-        return tensor(-self.motion_capture.measured.tracks.stamp)
+        return -self.motion_capture.measured.tracks.stamp
 
     def _read(self, team: int, noisy: bool, inbox: Inbox | None = None) -> Readings:
         readings = self.own_readings(team, noisy) | {SHIRT.name: self._shirts[team]}

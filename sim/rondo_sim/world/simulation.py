@@ -13,7 +13,6 @@ from torch.nn.functional import pad
 from rondo_core.errors import RondoError
 from rondo_sim.backends import Compute
 from rondo_sim.common.arrays import native, overwrite, surely_none, tensor
-from rondo_sim.common.neighbours import CANDIDATES
 from rondo_sim.config.world import WorldConfig
 from rondo_sim.robots.loading import load_robot
 from rondo_sim.world.builder import compose, embodiment_of, working_memory
@@ -162,8 +161,7 @@ class Simulation:
 
 def _check_size(scenario: WorldConfig, worlds: int) -> None:
     robots, obstacles = sum(scenario.teams), scenario.arena.obstacles
-    # Each robot draws sight lines to its nearest opponents, past its nearest obstacles.
-    each = robots * (30_000 + 50 * min(max(scenario.teams), CANDIDATES) * min(obstacles, CANDIDATES))
+    each = 30_000 * robots + 1000 * obstacles
     total, stepping = psutil.virtual_memory().total, working_memory(scenario)
     most = max(0, total - stepping) // each
     if worlds > most:

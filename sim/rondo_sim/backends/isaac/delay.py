@@ -5,11 +5,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from rondo_core.errors import RondoError
-
-CUBIC = 2
-SAME_TIME = 1e-6
-"""Seconds."""
+from rondo_sim.backends.delays import lags
 
 
 class Delay:
@@ -17,12 +13,7 @@ class Delay:
 
     def __init__(self, model: mujoco.MjModel, delays: np.ndarray, device: str) -> None:
         """`delays` are `[world, actuator]`, in seconds."""
-        samples, interpolation = model.actuator_history.T
-        if (interpolation == CUBIC).any():
-            raise RondoError("the isaac backend cannot interpolate a delayed control cubically; use interp='linear'")
-        # The newest sample is a step old, so any delay at all lasts for one.
-        lag = np.where(delays > 0, np.maximum(delays / model.opt.timestep, 1), 0).clip(max=samples)
-        lag = np.where(interpolation > 0, lag, np.ceil(lag - SAME_TIME / model.opt.timestep))
+        samples, lag = model.actuator_history[:, 0], lags(model, delays)
         ages = np.arange(samples.max(initial=0))
         kept = ages < samples[:, None]
         # Two counters and the samples' times come before the values.

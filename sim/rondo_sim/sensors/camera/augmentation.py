@@ -1,5 +1,4 @@
 """From the light that reaches a camera to the frame that it gives: blur, colour, exposure, noise and rounding."""
-# mypy: disable-error-code="valid-type, operator, call-overload, arg-type, index, assignment, return-value, misc"
 
 from dataclasses import dataclass
 

@@ -1,5 +1,4 @@
 """The colour of a baked room along a ray. `room` describes what is looked up here."""
-# mypy: disable-error-code="valid-type, operator, call-overload, arg-type, index, assignment, return-value"
 
 from collections.abc import Sequence
 
@@ -116,7 +115,7 @@ def room_colour(atlas: Atlas, index: int, origin: wp.vec3, direction: wp.vec3) -
     to_floor = wp.where(descending, origin[2] * pace[2], FAR)
 
     # From outside the clear space, as photos are taken, a ray first enters shells, and may miss the inner ones.
-    innermost = int(0)  # noqa: RUF046, UP018 - Warp lets a loop change only what is declared so.
+    innermost = int(0)
     if wp.min(atlas.boxes[room.first_box] - wp.abs(origin)) < 0.0:
         for count in range(room.boxes):
             shell = room.boxes - 1 - count

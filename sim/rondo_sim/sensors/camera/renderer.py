@@ -3,7 +3,6 @@
 The room gets one ray a pixel, because a bake is already as soft as a pixel. The boards' edges are smoothed exactly,
 and shapes get four rays, since a far ball is little more than a pixel wide.
 """
-# mypy: disable-error-code="valid-type, operator, call-overload, arg-type, index, assignment, return-value, misc"
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -104,7 +103,7 @@ def _aim(
     camera = _transform(poses[view, viewer[view]]) * _transform(mount[view])
     eye.origin = wp.transform_get_translation(camera)
     eye.turn = wp.quat_to_matrix(wp.transform_get_rotation(camera))
-    count = int(0)  # noqa: RUF046, UP018 - Warp lets a loop change only what is declared so.
+    count = int(0)
     for shape in range(fixed.kind.shape[0]):
         body = wp.transform_inverse(camera) * _transform(poses[view, fixed.body[shape]])
         centre, coat = wp.transform_point(body, fixed.position[shape]), paint[view, shape]

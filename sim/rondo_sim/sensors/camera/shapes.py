@@ -1,5 +1,4 @@
 """The geoms that a camera sees, each as a stretched unit sphere, cylinder or cube, and where a ray meets one."""
-# mypy: disable-error-code="valid-type, operator, call-overload, arg-type, index, assignment, return-value"
 
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -17,12 +17,11 @@ from rondo_sim.common.neighbours import gather, nearest
 from rondo_sim.config.world import WorldConfig
 from rondo_sim.sensors.sensed_world import SensedWorld
 from rondo_sim.tasks.pursuit.evader import ScriptedEvader
+from rondo_sim.tasks.pursuit.ground import evaders_ground
 from rondo_sim.tasks.pursuit.pursuers import ScriptedPursuers
 from rondo_sim.tasks.task import Figures, Player, Task, Terms, Verdict, require_no_legs, require_opponents
 from rondo_sim.world.state import Layout, State
 
-GROUND_SAMPLES = 8
-"""Points along each side of the arena, at which the teams' shares of the ground are compared."""
 WAYS_OUT, RING = 16, 6
 """An evader's ways out are this many directions, and this many of the nearest pursuers may close them."""
 BREAK_OUT = 5.0
@@ -77,10 +76,7 @@ class Pursuit(Task):
         self._rules, self._names, device = scenario.game, world.simulation.scene.names, world.device
         self._blues, reds = scenario.teams
         self.removes_robots, self.lifts_robots = reds > 1, scenario.game.remove_captured
-        marks = (torch.arange(GROUND_SAMPLES, device=device) + 0.5) / GROUND_SAMPLES - 0.5
-        length, width = scenario.arena.size
-        self._ground = native(torch.stack([marks * length, marks * width])[..., None])
-        self._xp, self._run = array_namespace(self._ground), BREAK_OUT * self._rules.capture_radius
+        self._xp, self._run = array_namespace(native(world.alive)), BREAK_OUT * self._rules.capture_radius
         self._ways = native(self._run * torch.exp(2j * math.pi / WAYS_OUT * torch.arange(WAYS_OUT, device=device)))
         self._began = self._free = native(torch.ones(world.worlds, device=device))
         """How many evaders each episode began with, and how many are still free."""
@@ -114,7 +110,8 @@ class Pursuit(Task):
         ring, to_ring = nearest(evaders, pursuers, hunting, RING if self.weight("surround") else 1)
         terms = {"approach": self._joined(-to_quarry[..., 0].clip(0, far), to_ring[..., 0].clip(0, far))}
         if self.weight("encircle"):
-            ground = self._evaders_ground(xp.where(hunting, pursuers, far), xp.where(free, evaders, far))
+            arena, speed, radius = self._scenario.arena.size, self._scenario.opponent_speed, self._rules.capture_radius
+            ground = native(evaders_ground(layout.position, alive, self._blues, arena, speed, radius))
             terms["encircle"] = self._joined(-ground, ground)
         if self.weight("surround"):
             ways_out = self._ways_out(evaders, xp.where(ring >= 0, gather(pursuers, ring), far))
@@ -140,24 +137,6 @@ class Pursuit(Task):
         joined = self._xp.empty((len(blue), sum(self._scenario.teams)), dtype=blue.dtype, device=blue.device)
         joined[:, : self._blues], joined[:, self._blues :] = blue, red
         return tensor(joined)
-
-    def _evaders_ground(self, pursuers: Array, evaders: Array) -> Array:
-        """The share of the arena that an evader would reach before any pursuer, `[world, 1]`."""
-        xp, steepness = self._xp, 2 * GROUND_SAMPLES / max(self._scenario.arena.size)
-
-        def least(robots: Array, scale: float) -> Array:
-            """The scaled distance to the nearest, `[x, y, world]`."""
-            x, y = (
-                ((place.T[:, None] - marks) * scale) ** 2
-                for place, marks in zip((robots.real, robots.imag), self._ground, strict=True)
-            )
-            squares = x[:, :, None] + y[:, None]
-            return xp.sqrt(xp.min(squares, axis=0) if len(squares) > 1 else squares[0])
-
-        lead = least(pursuers, steepness)
-        lead -= least(evaders, steepness / self._scenario.opponent_speed)
-        lead -= steepness * self._rules.capture_radius
-        return _sigmoid(lead).reshape(GROUND_SAMPLES**2, -1).sum(0)[:, None] / GROUND_SAMPLES**2
 
     def _ways_out(self, evaders: Array, ring: Array) -> Array:
         """The share that is open, `[world, evader]`, given the places of each one's nearest pursuers.

@@ -1,0 +1,1 @@
+"""The `planar` backend: a MuJoCo model's wheeled robots, balls and boxes as rigid bodies in the plane."""
