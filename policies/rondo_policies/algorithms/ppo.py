@@ -1,7 +1,7 @@
 """rsl-rl's PPO, extended with alive masks, exact time-outs and a student that learns beside its teacher."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
@@ -18,6 +18,7 @@ from rondo_policies.algorithms.teacher_student import LATENT, Critic, TeacherStu
 from rondo_policies.common import ranks
 from rondo_policies.config.settings import Training
 from rondo_policies.envs.team_env import PRIVILEGED
+from rondo_policies.networks.precision import has_bfloat16
 from rondo_policies.networks.student import Student
 
 AuxiliaryLoss = Callable[[Tensor, Tensor], Tensor]
@@ -76,6 +77,7 @@ class RolePPO(PPO):
         self._persistence = torch.full_like(self._noise[0], settings.persistence)
         self._persistence[: student.footwork] = settings.joint_persistence
         self._scale = RewardScale(settings.discount).to(device) if settings.normalise_rewards else None
+        self._mixed = settings.mixed_precision and has_bfloat16(self.acted.device)
         self.stage = stage
         self.begin(stage)
 
@@ -93,13 +95,15 @@ class RolePPO(PPO):
     def act(self, obs: TensorDict) -> Tensor:
         if self.storage.step == 0:
             self._first_memory = self._memory
-        seen, self._memory = self._look(obs)
+        with self._precision():
+            seen, self._memory = self._look(self._rounded(obs))
+            values = self.critic(seen)
         distribution, transition = self.actor.distribution, self.transition
         # Noise that lasts: a robot averages white noise away, and no reward would tell one sample from another.
         renewal = (1 - self._persistence**2).sqrt() * torch.randn_like(self._noise)
         self._noise = self._persistence * self._noise + renewal
         actions = distribution.mean + distribution.std * self._noise
-        transition.observations, transition.actions, transition.values = obs, actions[0], self.critic(seen)
+        transition.observations, transition.actions, transition.values = obs, actions[0], values
         transition.actions_log_prob = distribution.log_prob(actions)[0]
         transition.distribution_params = tuple(values[0] for values in distribution.params)
         return actions[0]
@@ -127,9 +131,9 @@ class RolePPO(PPO):
         """`gain` `[time, robot]` multiplies the advantages."""
         stage, models = self.stage, [list(model.parameters()) for model in (self.actor, self.critic)]
         plan = stage.students, self.num_mini_batches, self.num_learning_epochs
-        parameters, history = [*chain(*models)], []
+        parameters, history, seen = [*chain(*models)], [], self._rounded(self.storage.observations)
         for batch in deal(self.storage.advantages[..., 0], self.acted, *plan):
-            loss, figures = self._loss(batch, gain)
+            loss, figures = self._loss(batch, seen, gain)
             if stage.reinforce or stage.copying:
                 mean = self.actor.distribution.mean
                 loss = sum((auxiliary_loss(batch.robots, mean) for auxiliary_loss in auxiliary_losses), loss)
@@ -169,12 +173,18 @@ class RolePPO(PPO):
         self.stage = replace(self.stage, settling=loaded_dict.get("settling", False))
         return super().load(loaded_dict, load_cfg, strict)
 
-    def _look(self, obs: TensorDict) -> tuple[dict[str, Tensor], Tensor]:
+    def _precision(self) -> torch.autocast:
+        return torch.autocast(self.acted.device.type, torch.bfloat16, enabled=self._mixed)
+
+    def _rounded(self, obs: TensorDict) -> dict[str, Tensor]:
+        return {name: values.bfloat16() if self._mixed else values for name, values in obs.items()}
+
+    def _look(self, obs: Mapping[str, Tensor]) -> tuple[dict[str, Tensor], Tensor]:
         """Run the actor for one step: the observations with its latent added, and the students' next memory."""
         latent, memory = self.actor({name: values[None] for name, values in obs.items()}, self._memory)
         return {**obs, LATENT: latent[0]}, memory
 
-    def _loss(self, batch: Minibatch, gain: Tensor | None) -> tuple[Tensor, Tensor]:
+    def _loss(self, batch: Minibatch, seen: dict[str, Tensor], gain: Tensor | None) -> tuple[Tensor, Tensor]:
         """The loss, and the `FIGURES`."""
         stage, storage, distribution = self.stage, self.storage, self.actor.distribution
 
@@ -184,11 +194,13 @@ class RolePPO(PPO):
         def mean(values: Tensor) -> Tensor:
             return values.flatten() @ weights
 
-        observations = {name: take(values) for name, values in storage.observations.items()}
+        observations = {name: take(values) for name, values in seen.items()}
         acted = take(self.acted)
         weights = acted.flatten() / batch.steps
-        latent, _ = self.actor(observations, self._first_memory[batch.robots[: batch.students]])
-        value = mean((self.critic({**observations, LATENT: latent}) - take(storage.returns)).square())
+        with self._precision():
+            latent, _ = self.actor(observations, self._first_memory[batch.robots[: batch.students]])
+            values = self.critic({**observations, LATENT: latent})
+        value = mean((values - take(storage.returns)).square())
 
         advantage = (take(storage.advantages[..., 0]) - batch.centre) / batch.spread
         if gain is not None:
@@ -200,7 +212,7 @@ class RolePPO(PPO):
             kl = mean(distribution.kl_divergence(tuple(map(take, storage.distribution_params)), distribution.params))
         entropy, imitation = mean(distribution.entropy), latent.new_zeros(())
         if stage.imitation:
-            with torch.set_grad_enabled(stage.settling):
+            with torch.set_grad_enabled(stage.settling), self._precision():
                 target = self.actor.teach(observations[PRIVILEGED][:, : batch.students])
             mismatch = (latent.detach() if stage.settling else latent)[:, : batch.students] - target
             imitation = ((mismatch * mismatch).sum(-1) * acted[:, : batch.students]).sum() / batch.student_steps

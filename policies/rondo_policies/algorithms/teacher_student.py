@@ -7,7 +7,6 @@ its own history, and both give the shared actor a latent of unit length.
 from collections.abc import Mapping
 
 import torch
-from rsl_rl.modules import MLP
 from rsl_rl.modules.distribution import GaussianDistribution
 from torch import Tensor, nn
 from torch.nn.functional import normalize
@@ -16,6 +15,7 @@ from rondo_policies.adapters.features import OWN, SETS, SPEAKERS
 from rondo_policies.config.settings import Training
 from rondo_policies.envs.team_env import CONTEXT, PRIVILEGED
 from rondo_policies.networks.encoders import SetEncoders
+from rondo_policies.networks.precision import MLP
 from rondo_policies.networks.student import Student
 from rondo_policies.policy.view import KEEP
 
@@ -73,7 +73,9 @@ class Critic(nn.Module):
         if self.sets is not None:
             parts, rest = _unflattened(observations)
             truth = [self.sets(parts), rest]
-        return self.value(torch.cat([*truth, observations[CONTEXT], observations[LATENT].detach()], -1))
+        return self.value(
+            torch.cat([*truth, observations[CONTEXT], observations[LATENT].detach().to(truth[-1].dtype)], -1)
+        )
 
     def get_hidden_state(self) -> None:
         """rsl-rl asks every critic; this one has no memory."""

@@ -165,6 +165,8 @@ class Training(Settings):
     """Under `concurrent`, the share of worlds that the student plays; under `two-stage`, of the budget."""
     imitation: float = Field(1.0, ge=0)
     """Weight of the student's fit to the teacher's latent, against its own policy gradient."""
+    mixed_precision: bool = Field(False, exclude_if=lambda mixed: not mixed)
+    """Whether PPO runs the hidden layers in bfloat16, on a processor that has it."""
     checkpoint_seconds: float = Field(20.0, ge=0)
     network: Network = Network()
     adapter: Annotated[str, named_or_code("targets")] | None = None

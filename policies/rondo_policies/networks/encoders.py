@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import pad
+from torch.nn.functional import linear, pad
 
 from rondo_policies.adapters.features import OWN, SETS
 from rondo_policies.config.settings import HEADS, Network
@@ -33,8 +33,10 @@ class PooledEncoder(Encoder):
         self.member = nn.Linear(features, width)
 
     def forward(self, members: Tensor, own: Tensor) -> Tensor:
-        members = members.movedim(-2, 0).contiguous()  # A sum over the first axis is five times as fast.
-        return (self.member(members).relu() * members[..., -1:]).sum(0)
+        """No weight is negative, so it can be applied before the ReLU, where there are fewer columns."""
+        members = members.movedim(-2, 0)  # A sum over the first axis is five times as fast.
+        weighted = torch.cat([members * members[..., -1:], members[..., -1:]], -1).contiguous()
+        return linear(weighted, torch.cat([self.member.weight, self.member.bias[:, None]], 1)).relu_().sum(0)
 
 
 class GraphEncoder(Encoder):

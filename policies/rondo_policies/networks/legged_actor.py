@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 import torch
-from rsl_rl.modules import MLP
 from torch import Tensor
 
 from rondo_policies.adapters.features import BODY, OWN
@@ -11,6 +10,7 @@ from rondo_policies.adapters.legged import BALL_SIZE, PACE_SIZE
 from rondo_policies.adapters.neck import GAZE_SIZE
 from rondo_policies.config.settings import Network
 from rondo_policies.networks.memory import MaskedGRU
+from rondo_policies.networks.precision import MLP
 from rondo_policies.networks.student import Student
 from rondo_policies.perception.landmarks import UNCERTAINTY
 

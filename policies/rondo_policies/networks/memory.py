@@ -4,6 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
+from rondo_policies.networks.precision import in_float32
+
 
 class MaskedGRU(nn.Module):
     """A GRU over the robot's own readings, and the latent of unit length that it makes of them."""
@@ -16,11 +18,12 @@ class MaskedGRU(nn.Module):
 
     def forward(self, inputs: Tensor, state: Tensor, keep: Tensor) -> tuple[Tensor, Tensor]:
         """Latents for `inputs` `[time, robot, feature]`, and the last state. Where `keep` is 0, it forgets first."""
-        parts, states = [2 * self.width, self.width], []
-        for gates, fresh, kept in zip(*self.from_input(inputs).split(parts, -1), keep, strict=True):
-            before = state * kept
-            to_gates, recalled = self.from_state(before).split(parts, -1)
-            reset, update = (gates + to_gates).sigmoid().chunk(2, -1)
-            state = torch.lerp(torch.addcmul(fresh, reset, recalled).tanh(), before, update)
-            states.append(state)
-        return normalize(self.head(torch.stack(states)), dim=-1), state
+        parts, states, projected = [2 * self.width, self.width], [], self.from_input(inputs).to(state.dtype)
+        with in_float32(state):
+            for gates, fresh, kept in zip(*projected.split(parts, -1), keep, strict=True):
+                before = state * kept
+                to_gates, recalled = self.from_state(before).split(parts, -1)
+                reset, update = (gates + to_gates).sigmoid().chunk(2, -1)
+                state = torch.lerp(torch.addcmul(fresh, reset, recalled).tanh(), before, update)
+                states.append(state)
+            return normalize(self.head(torch.stack(states)), dim=-1), state

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 import torch
-from rsl_rl.modules import MLP
 from torch import Tensor, nn
 
 from rondo_policies.adapters.features import OWN, SECTORS, SPEAKERS
@@ -11,6 +10,7 @@ from rondo_policies.adapters.speech import DRAFTS, WORDS
 from rondo_policies.config.settings import Network
 from rondo_policies.networks.encoders import SetEncoders
 from rondo_policies.networks.memory import MaskedGRU
+from rondo_policies.networks.precision import MLP
 from rondo_policies.networks.sector_scorer import SectorScorer
 from rondo_policies.perception.landmarks import UNCERTAINTY
 
@@ -59,7 +59,7 @@ class Student(nn.Module):
 
     def action(self, embedding: Tensor, latent: Tensor) -> Tensor:
         """The mean action. The latent is its own, or the teacher's."""
-        return self.actor(torch.cat([embedding, latent], -1))
+        return self.actor(torch.cat([embedding, latent.to(embedding.dtype)], -1))
 
     def forward(self, parts: Mapping[str, Tensor], state: Tensor, keep: Tensor) -> tuple[Tensor, Tensor]:
         """One step on its own latent: the action and the next state, each `[robot, ...]`."""
