@@ -20,3 +20,8 @@ def test_it_trains_exports_plays_and_replays(rondo):
     assert rondo("play", "car/pursuit.yaml", "--policy", "run", "--seconds", 3, "-o", "a.mcap")[0] == 0
     _, out, _ = rondo("replay", "a.mcap", "--json", "--verify", policy, "--spec", "car/car.yaml")
     assert json.loads(out)["verification"]["passed"]
+
+
+def test_its_check_finds_odometry_that_lies(rondo):
+    Path("car/car.py").write_text(Path("car/car.py").read_text().replace("stack([speed,", "stack([-speed,"))
+    assert "its odometry says that it does move forwards at -0.28 m/s" in rondo("check", "car/car.yaml", *CAR)[1]

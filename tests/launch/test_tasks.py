@@ -74,6 +74,12 @@ class Broken(Cliff):
         config.game.egde
 
 
+class Door(Cliff):
+    @classmethod
+    def build(cls, spec, config):
+        spec.worldbody.add_body().add_joint()
+
+
 class Hoarder(Cliff):
     def reset(self, worlds):
         self.goal = torch.rand(worlds)
@@ -166,6 +172,7 @@ def test_a_skill_of_a_labs_own_reads_only_its_body():
         ("Broken", r"lab\.py, line \d+: AttributeError"),
         ("Hoarder", r"lab\.py, line \d+: reset sets self\.goal"),
         ("Late", r"lab\.py, line \d+: result_on_time returned the shape"),
+        ("Door", "door: build added a joint or an actuator"),
         ("Deaf", "deaf: .*'arm'"),
         ("Brief", "move seconds there"),
     ],

@@ -22,7 +22,7 @@ from rondo_replay.viewer import view_match
 
 class Recording:
     def __init__(self, log, specs=()):
-        view_match(load_match([log], specs=specs), path := log.with_name("my match.rrd"))
+        view_match(load_match([log], specs=read_specs(specs)), path := log.with_name("my match.rrd"))
         self.reader, self.rows = RrdReader(path), defaultdict(list)
         for chunk in self.reader.stream():
             for row in chunk.to_record_batch().to_pylist():

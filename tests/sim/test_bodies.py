@@ -39,7 +39,7 @@ def test_the_pitch_is_scaled_to_the_largest_body_and_scripted_players_score_on_i
     ("values", "cause"),
     [
         ({"bodies": {"red": ["turtlebot3-wafle"]}}, "turtlebot3-waffle"),
-        ({"bodies": {"blue": [BURGER, "op3"]}}, "only robots on wheels mix"),
+        ({"bodies": {"blue": [BURGER, "op3"]}}, "only plain wheels, omni wheels or planar bodies mix"),
         (MIXED, "stay 0.325 m apart"),
         ({"robot": {"name": WAFFLE}}, "stay 0.44 m apart"),
         (MIXED | CATCH | {"camera": {}}, "a team with cameras has one body"),

@@ -54,7 +54,7 @@ def test_a_urdf_with_a_mirrored_wheel_and_a_raised_origin_drives(stage, hold, tm
 @pytest.mark.parametrize(
     ("file", "old", "new", "message"),
     [
-        ("mecanum.yaml", "kind: omni", "kind: omny", "line 7: drive: needs a `kind`; did you mean 'omni'"),
+        ("mecanum.yaml", "kind: omni", "kind: omny", "line 7: drive: needs a known `kind`; did you mean 'omni'"),
         ("mecanum.yaml", "wheel_radius", "wheel_radus", "line 10: drive.wheel_radus: unknown key"),
         ("mecanum.yaml", "format_version: 1", "format_version: 2", "upgrade Rondo"),
         ("mecanum.yaml", "model: mecanum.urdf", "", "model: is missing"),

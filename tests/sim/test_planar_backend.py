@@ -92,13 +92,14 @@ def test_a_crowd_that_presses_into_a_corner_neither_overlaps_nor_leaks():
     assert 0.205 < gaps.min() < 0.211 and 1.89 < torch.view_as_real(places).max() < 1.9
 
 
-def test_a_world_with_no_room_for_its_contacts_diverges_alone(monkeypatch):
+def test_a_world_with_no_room_for_its_contacts_diverges_alone(monkeypatch, caplog):
     monkeypatch.setattr(backend, "CONTACTS_EACH", 0)
     monkeypatch.setattr(backend, "SPARE_CONTACTS", 2)
     env = Environment(load_recipe("pursuit", ["arena.obstacles=0", *STILL]), 2, 0, PLANAR)
     position = torch.tensor([[0, 0.21, 0.21j, 0.21 + 0.21j], [0, 1, 1j, 1 + 1j]])
     env.simulation.reset(env.fresh, Layout(position, torch.ones_like(position), position[:, :0], 0 * position))
     assert env.step(torch.zeros(2, 3, 2), torch.zeros(2, 1, 2)).diverged.tolist() == [True, False]
+    assert "no room for its contacts" in caplog.text
 
 
 def test_the_cores_share_the_worlds_out_and_change_nothing(monkeypatch):
@@ -142,3 +143,80 @@ def test_a_footprint_is_the_geom_from_above(geom, half, radius):
     mujoco.mj_kinematics(model, data := mujoco.MjData(model))
     shape = footprint(model, data, 0)
     np.testing.assert_allclose([*sorted(shape.half), shape.radius, *shape.centre], [*half, radius, 1, 2], atol=1e-9)
+
+
+def bare(bodies, more=""):
+    spec = mujoco.MjSpec.from_string(
+        f'<mujoco><option timestep=".01"/><worldbody><geom type="plane" size="9 9 1" friction=".01"/>{bodies}'
+        f"</worldbody>{more}</mujoco>"
+    )
+    return PLANAR.start(spec, spec.compile(), 1, {})
+
+
+def crate(x, y=0):
+    return f'<body pos="{x} {y} .1"><freejoint/><geom type="box" size=".15 .15 .1" friction=".01"/></body>'
+
+
+@pytest.mark.parametrize("aside", [0, 1e-5, 0.01])
+def test_boxes_whose_sides_are_in_line_share_their_momentum(aside):
+    world = bare(crate(0) + crate(0.4, aside))
+    world.qvel[0, 0] = 1
+    for _ in range(5):
+        world.step(10)
+    assert float(world.qpos[0, 7] - world.qpos[0, 0]) == pytest.approx(0.3, abs=0.01)
+    assert world.qvel[0, [0, 6]].tolist() == pytest.approx([0.45, 0.45], abs=0.03)
+
+
+def test_a_world_that_looks_less_far_ahead_for_want_of_room_still_meets_everything(monkeypatch):
+    monkeypatch.setattr(backend, "CONTACTS_EACH", 0)
+    monkeypatch.setattr(backend, "SPARE_CONTACTS", 4)
+    world = bare(crate(0) + crate(0.6))
+    world.qvel[0, 0] = 3
+    world.step(30)
+    assert float(world.qpos[0, 7] - world.qpos[0, 0]) == pytest.approx(0.3, abs=0.01)
+
+
+def test_a_nan_does_not_outlive_a_reset():
+    walls = '<geom type="plane" size="1 1 1" pos=".16 0 0" zaxis="-1 0 0"/>'
+    walls += '<geom type="plane" size="1 1 1" pos="-1 0 0" zaxis="1 0 0" condim="1" priority="1"/>'
+    world = bare(walls + crate(0))
+    world.qvel[0, 5] = torch.nan
+    world.step(5)
+    world.reset(torch.tensor([True]))
+    world.qpos[0, 0], world.qvel[0, 0] = -0.8, -1
+    world.step(20)
+    assert float(world.qpos[0, 0]) == pytest.approx(-0.85, abs=0.002)
+
+
+WHEEL = '<body pos="0 {} -.06"><joint name="{}" axis="0 1 0" armature=".01"/><geom size=".05"/></body>'
+CART = (
+    '<body pos="0 0 .11"><freejoint/><geom size=".05" pos="-.1 0 -.06" condim="1" priority="1"/>'
+    + WHEEL.format(0.1, "left")
+    + WHEEL.format(-0.1, "right")
+    + '<body><joint name="arm" type="slide" axis="1 0 0" damping="1"/><geom size=".02"/></body></body>'
+)
+MOTORS = '<actuator><velocity joint="left" kv=".1" ctrlrange="-9 9"/><position name="kicker" joint="arm"/></actuator>'
+
+
+@pytest.mark.parametrize(
+    ("bodies", "more", "message"),
+    [
+        (CART, '<equality><joint joint1="left" joint2="right"/></equality>', "couples joints"),
+        (CART, '<actuator><general name="slow" joint="left" dyntype="filter"/></actuator>', "'slow' has dynamics"),
+        (CART + '<geom name="mat" type="box" size="1 1 .001" pos="2 0 0"/>', "", "'mat' is a mat or a ramp"),
+        (CART + '<geom name="up" type="box" size="1 1 .01" pos="2 0 0" euler="0 9 0"/>', "", "'up' is a mat or a ramp"),
+    ],
+)
+def test_what_it_would_get_wrong_is_refused(bodies, more, message):
+    with pytest.raises(RondoError, match=message):
+        bare(bodies, more)
+
+
+def test_a_nan_moves_no_wheel_and_an_arm_may_only_be_held():
+    world = bare(CART, MOTORS)
+    world.ctrl[0, 0] = torch.nan
+    world.step(10)
+    assert not world.qvel.any()
+    world.ctrl[0, 1] = 0.1
+    with pytest.raises(RondoError, match="'kicker' is told to move"):
+        world.step(1)

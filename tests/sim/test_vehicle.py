@@ -107,6 +107,7 @@ def test_the_live_world_publishes_a_cars_odometry():
         ("speed / WHEEL_RADIUS", "twists", r"controls gave 'motor' the shape \(8, 2, 2\)"),
         ("def controls", "def control", "Car needs a method controls"),
         ("twists.unbind(-1)", "twists.unbind(9)", r"car.py, line \d+: IndexError"),
+        ("(Vehicle):", "(Vehicle):\n    def __init__(self): pass", "TypeError"),
         ("(Vehicle)", "", "should be a class that derives from rondo_launch.Vehicle"),
     ],
 )

@@ -30,7 +30,7 @@ DRIVES: dict[str, type[Drive]] = {
 def _by_kind(values: Any) -> Drive:
     kind = str(values.get("kind")) if isinstance(values, dict) else None
     if kind not in DRIVES:
-        raise ValueError(f"needs a `kind`; {suggest(str(kind), DRIVES)}")
+        raise ValueError(f"needs a known `kind`; {suggest(str(kind), DRIVES)}")
     return DRIVES[kind].model_validate(values)
 
 

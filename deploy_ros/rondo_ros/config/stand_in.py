@@ -18,7 +18,9 @@ def stand_in(policy: PolicyFile, shirt: int) -> PolicyFile:
     spec = policy.spec.for_shirt(shirt)
     command = spec.outputs[0]
     if command.columns == VELOCITY.columns and not spec.limits.flight:
-        raise RondoError(f"{policy.path} drives on omni wheels, and the routine is for two wheels, legs or rotors")
+        raise RondoError(
+            f"{policy.path} is for a robot that moves any way, and the routine is for two wheels, legs or rotors"
+        )
     own = proprioception(command.columns) if spec.limits.poses else own_motion(command)
     trained = spec.provenance.recipe
     recipe = {key: trained[key] for key in ("robot", "sensors", "senses", "randomisation") if key in trained}

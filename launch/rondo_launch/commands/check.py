@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     """1 if anything is found."""
-    from rondo_core.code_names import anchored_code
+    from rondo_core.code_names import anchored_code, names_code
     from rondo_launch.robot_check import CHECKS, check_robot
     from rondo_replay.report.summary import printable
     from rondo_replay.video.portrait import write_portrait
@@ -33,6 +33,8 @@ def run(args: Namespace) -> int:
     name = args.profile or (robot.name if (PROFILES / f"{robot.name}.yaml").exists() else None)
     profile, picture = locate_profile(name, Path()) if name else None, args.output or Path(f"{robot.name}-check.png")
     outputs.check_outputs([(picture, outputs.PORTRAIT)], [args.robot, profile])
+    if args.embodiment and not names_code(args.embodiment):
+        raise RondoError(f"--embodiment: should be file.py:Class or package.module:Class, not '{args.embodiment}'")
     if embodiment := args.embodiment and anchored_code(args.embodiment, Path()):
         adopt_code(embodiment, "--embodiment")
     elif robot.embodiment == "vehicle":

@@ -9,7 +9,7 @@ from shutil import which
 import torch
 
 from rondo_policies.common import ranks
-from rondo_sim.backends.batch import cores
+from rondo_sim.common.cores import cores
 
 CHECKOUT = Path(__file__).parents[3]
 

@@ -35,7 +35,10 @@ def check_bodies(scenario: WorldConfig) -> None:
         if usual.planar != other.planar or not all(
             each.drive.can_be_planar if each.planar else each.drive.mixes for each in (usual, other)
         ):
-            raise ValueError(f"bodies: only robots on wheels mix, so {name} cannot play with {usual.name}")
+            raise ValueError(
+                f"bodies: only plain wheels, omni wheels or planar bodies mix, so {name} cannot play with {usual.name}"
+                + "; set robot.planar" * (usual.drive.can_be_planar and other.drive.can_be_planar)
+            )
         if other.control_rate != usual.control_rate:
             raise ValueError(f"bodies: {name} is controlled at another rate than {usual.name}")
     kits = [scenario.kit(team) for team in (BLUE, RED)]

@@ -7,6 +7,7 @@ import mujoco
 from pydantic import ValidationInfo, field_validator, model_validator
 
 from rondo_core.arena import Density
+from rondo_core.errors import RondoError
 from rondo_core.games.custom import CustomRules
 from rondo_core.games.registry import DEFAULT_RULES
 from rondo_core.importing import source_of, traced
@@ -37,8 +38,14 @@ class Scenario(WorldConfig):
         return self.task.has_arena
 
     def build(self, spec: mujoco.MjSpec) -> None:
+        moving = len(spec.joints), len(spec.actuators)
         with self.blamed():
             self.task.build(spec, self)
+        if (len(spec.joints), len(spec.actuators)) != moving:
+            raise RondoError(
+                f"{self.game.name}: build added a joint or an actuator, which no robot could sense and no log would "
+                "hold; list what moves in arena.objects"
+            )
 
     def blamed(self) -> AbstractContextManager[None]:
         return traced(self.game.name, source_of(self.task.build)[0]) if own_task(self.game) else nullcontext()

@@ -1,6 +1,7 @@
 """Robots and objects in many worlds, driven by the robots' commands. It knows no task, and no kind of robot."""
 
 import math
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,7 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from rondo_core.errors import RondoError
+from rondo_core.importing import source_of, traced
 from rondo_sim.backends import Compute
 from rondo_sim.common.arrays import native, overwrite, surely_none, tensor
 from rondo_sim.config.world import WorldConfig
@@ -50,7 +52,8 @@ class Simulation:
         """`[world, body, 4]`, from -1 to 1: a robot's or a box's mass, friction, motor strength and command delay, or
         a ball's size, mass, sliding friction and rolling resistance."""
         self.backend = backend = compute.start(scene.spec, model, worlds, fields)
-        self.embodiment = kind(scene, scenario, backend, drawn, self.generator)
+        with traced(kind.__name__, source_of(kind.__init__)[0]) if scenario.robot.embodiment else nullcontext():
+            self.embodiment = kind(scene, scenario, backend, drawn, self.generator)
         self.fleet = self.embodiment.fleet
         self._pushed = self.embodiment.velocities[: len(scene.names)]
         self._defaults = backend.qpos.new_tensor(model.qpos0)

@@ -1,5 +1,6 @@
 """The state of the planar worlds, in MuJoCo's layout."""
 
+import logging
 from collections.abc import Callable
 from typing import Any
 
@@ -9,15 +10,18 @@ import torch
 import warp as wp
 from torch import Tensor
 
-from rondo_sim.backends.planar.reduction import Reduction
+from rondo_core.errors import RondoError
+from rondo_sim.backends.planar.reduction import MEND, Reduction
 from rondo_sim.backends.planar.step import step
 from rondo_sim.backends.planar.tables import Body, Contact, Motion, Motor, Shape, Support, Traction
 from rondo_sim.common.arrays import overwrite
 from rondo_sim.common.kernels import Kernel
 
-CONTACTS_EACH, SPARE_CONTACTS = 12, 16
+CONTACTS_EACH, SPARE_CONTACTS = 16, 32
 """There is room for so many for each shape that moves, and for so many more."""
 STATE = "qpos", "qvel", "ctrl", "mocap_pos"
+
+log = logging.getLogger(__name__)
 
 
 class PlanarBackend:
@@ -52,6 +56,8 @@ class PlanarBackend:
             Traction: supports.shape[1],
             Contact: CONTACTS_EACH * moving_shapes + SPARE_CONTACTS,
         }
+        self._overflowed, self._warned = torch.zeros(1, dtype=torch.int32, device=device), False
+        self._idle = {model.actuator(index).name: index for index in reduction.idle}
         self._arguments = (
             model.opt.timestep,
             -model.opt.gravity[2],
@@ -66,12 +72,15 @@ class PlanarBackend:
             self.qpos.new_zeros(worlds, sorted_bodies),
             sent,
             torch.zeros(worlds, dtype=torch.int32, device=device),
+            self._overflowed,
             *self._state[:-1],
         )
         self._step = Kernel(step, worlds, self.qpos.device, nanoseconds=400 * reduction.moving)
 
     def step(self, substeps: int) -> None:
         self._step(substeps, *self._arguments)
+        if self.qpos.is_cpu:  # A GPU is never waited for.
+            self._check()
         if observer := self._observer:
             for name in STATE:
                 getattr(observer, name).copy_(getattr(self, name))
@@ -82,3 +91,10 @@ class PlanarBackend:
             overwrite(values, worlds, defaults)
         if self._observer:
             self._observer.reset(worlds)
+
+    def _check(self) -> None:
+        for name in (name for name, index in self._idle.items() if self.ctrl[:, index].any()):
+            raise RondoError(f"the actuator '{name}' is told to move, and {MEND}")
+        if not self._warned and self._overflowed.item():
+            self._warned = True
+            log.warning("A world had no room for its contacts, and counts as diverged; use fewer collision geoms.")

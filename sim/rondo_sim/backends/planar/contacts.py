@@ -30,6 +30,35 @@ def _nearest(shape: Shape, motion: Motion, point: wp.vec2) -> wp.vec3:
 
 
 @wp.func
+def _extent(half: wp.vec2, axis: wp.vec2, way: wp.vec2) -> float:
+    return wp.dot(half, wp.abs(unturned(way, axis)))
+
+
+@wp.func
+def _on_the_facing_side(
+    one: Shape, own: Motion, other: Shape, motion: Motion, point: wp.vec2, nearest: wp.vec3
+) -> wp.vec3:
+    """As `_nearest`, for a corner of one rectangle against another, by the axis that best separates the two.
+
+    Where their sides are in line, a corner is as near to the side beside it as to the one that it runs into.
+    """
+    axis, own_axis = turned(other.axis, motion.heading), turned(one.axis, own.heading)
+    centre = motion.position + turned(other.centre, motion.heading)
+    apart, widest, best = own.position + turned(one.centre, own.heading) - centre, float(-wp.inf), wp.vec2(0.0)
+    for index in range(4):
+        way = turned(wp.where(index < 2, axis, own_axis), wp.vec2(float(index & 1), float(1 - (index & 1))))
+        gap = wp.abs(wp.dot(apart, way)) - _extent(one.half, own_axis, way) - _extent(other.half, axis, way)
+        if gap > widest:
+            widest = gap
+            best = unturned(way, axis) * wp.sign(wp.dot(apart, way))
+    side, place = wp.where(wp.abs(best[0]) > wp.abs(best[1]), 0, 1), unturned(point - centre, axis)
+    if wp.abs(place[1 - side]) > other.half[1 - side] + SLOP:
+        return nearest
+    normal = turned(wp.vec2(float(1 - side), float(side)), axis) * wp.sign(best[side])
+    return wp.vec3(normal[0], normal[1], wp.dot(point - centre, normal) - other.half[side])
+
+
+@wp.func
 def _corner(shape: Shape, motion: Motion, corner: wp.vec2) -> wp.vec2:
     return motion.position + turned(shape.centre + turned(wp.cw_mul(corner, shape.half), shape.axis), motion.heading)
 
@@ -170,6 +199,8 @@ def measured(
     shape, one, other = shapes[contact.shapes[0]], motions[contact.bodies[0]], motions[contact.bodies[1]]
     corner = _corner(shape, one, contact.corner)
     nearest = _nearest(shapes[contact.shapes[1]], other, corner)
+    if wp.max(shape.half) > 0.0 and wp.max(shapes[contact.shapes[1]].half) > 0.0:
+        nearest = _on_the_facing_side(shape, one, shapes[contact.shapes[1]], other, corner, nearest)
     normal, tangent, gap = (
         wp.vec2(nearest[0], nearest[1]),
         wp.vec2(-nearest[1], nearest[0]),
@@ -179,6 +210,7 @@ def measured(
     first, second = bodies[contact.bodies[0]].mobility, bodies[contact.bodies[1]].mobility
     contact.normals = wp.matrix_from_rows(_row(one, point, normal), _row(other, point, -normal))
     contact.masses = wp.vec2(_mass(contact.normals, first, second), 0.0)
+    contact.tangents = mat23(0.0)
     if contact.friction > 0.0:
         contact.tangents = wp.matrix_from_rows(_row(one, point, tangent), _row(other, point, -tangent))
         contact.masses = wp.vec2(contact.masses[0], _mass(contact.tangents, first, second))

@@ -16,7 +16,9 @@ Row = dict[str, Any]
 JOINTS, GEOMS = mujoco.mjtJoint, mujoco.mjtGeom
 SLIDING_JOINTS = [JOINTS.mjJNT_SLIDE, JOINTS.mjJNT_SLIDE, JOINTS.mjJNT_HINGE, JOINTS.mjJNT_SLIDE]
 ON_A_JOINT = mujoco.mjtTrn.mjTRN_JOINT, mujoco.mjtTrn.mjTRN_JOINTINPARENT
-MEND = "the planar backend has only robots on driven wheels, planar bodies, balls and boxes; use --backend mujoco"
+LOWEST = 0.02
+"""A fixture that is lower than this, in metres, might be driven over."""
+MEND = "the planar backend has only plain wheels, planar bodies, balls and boxes on a flat floor; use --backend mujoco"
 
 
 class Reduction:
@@ -26,6 +28,10 @@ class Reduction:
         self._model, self._worlds, self._fields, self._data = model, worlds, fields, (data := at_rest(model))
         for index in np.flatnonzero(~np.isin(model.actuator_trntype, ON_A_JOINT)):
             raise RondoError(f"the actuator '{model.actuator(index).name}' is on no joint, and {MEND}")
+        for index in np.flatnonzero(model.actuator_dyntype):
+            raise RondoError(f"the actuator '{model.actuator(index).name}' has dynamics of its own, and {MEND}")
+        if model.neq or model.ntendon:
+            raise RondoError(f"the model couples joints by equalities or tendons, and {MEND}")
         self._actuators = dict(zip(model.actuator_trnid[:, 0].tolist(), range(model.nu), strict=True))
         self._lags, self._loads = lags(model, self._field("actuator_delay")), loads(model, data)
         self._rows: dict[Any, list[Row]] = {Body: [], Shape: [], Support: [], Motor: []}
@@ -41,6 +47,8 @@ class Reduction:
         for root in (*moving, *mocap, 0):
             self._add_body(root, np.flatnonzero(owners == root), solids[owners[model.geom_bodyid[solids]] == root])
         self.moving = len(moving)
+        self.idle = sorted({*range(model.nu)} - {motor["ctrl"] for motor in self._rows[Motor]})
+        """The actuators that drive no wheel."""
         normals, points = data.geom_xmat[floor][:, 2::3], data.geom_xpos[floor]
         slopes = np.column_stack([-normals[:, :2], (normals * points).sum(1)]) / normals[:, 2:]
         self.slopes = slopes[slopes.any(1)]
@@ -65,10 +73,11 @@ class Reduction:
         origin = data.xpos[root, :2] + row["centre"]
         shapes = [self._shape(geom, origin) for geom in solids]
         self._rows[Shape] += shapes
-        reaches = [np.hypot(*each["centre"]) + np.hypot(*each["half"]) + np.max(each["radius"]) for each in shapes]
+        swings = [np.hypot(*each["centre"]) + np.hypot(*each["half"]) for each in shapes]
+        reaches = [swing + np.max(each["radius"]) for swing, each in zip(swings, shapes, strict=True)]
         for name, kind in (("shapes", Shape), ("supports", Support), ("motors", Motor)):
             row[name] = first[kind], len(self._rows[kind])
-        self._rows[Body].append(row | {"reach": max(reaches, default=0.0)})
+        self._rows[Body].append(row | {"reach": max(reaches, default=0.0), "swing": max(swings, default=0.0)})
 
     def _moving_body(self, root: int, parts: np.ndarray) -> Row:
         model, data, masses = self._model, self._data, self._field("body_mass")[:, parts]
@@ -90,46 +99,46 @@ class Reduction:
             return row | {"kind": BALL, "height": self._field("geom_size")[:, geom, 0]}
         for load in own_loads:
             self._add_support([load], row["centre"], weight, None)
-        top_speeds = [0.0]
         for part in (part for part in parts[1:] if part in self._loads):
             chain = self._joints_up_to(root, part)
+            kind, lean = model.jnt_type[chain[0]], abs(data.xaxis[chain[0], 2])
+            rolls = kind == JOINTS.mjJNT_BALL or (kind == JOINTS.mjJNT_HINGE and lean < 0.5)
             for servo in (self._actuators[joint] for joint in chain if joint in self._actuators):
-                if len(chain) > 1 or model.actuator_biasprm[servo, 1]:
+                if len(chain) > 1 or not rolls or model.actuator_biasprm[servo, 1]:
                     raise RondoError(f"the actuator '{model.actuator(servo).name}' drives no plain wheel, and {MEND}")
             if len(chain) == 1:
-                top_speeds.append(self._add_support(self._loads[part], row["centre"], weight, chain[0]))
-        return row | {"kind": FREE, "top_speed": max(top_speeds)}
+                self._add_support(self._loads[part], row["centre"], weight, chain[0] if rolls else None)
+        return row | {"kind": FREE}
 
     def _joints_up_to(self, root: int, body: int) -> list[int]:
         model = self._model
         own = range(model.body_jntadr[body], model.body_jntadr[body] + model.body_jntnum[body])
         return [] if body == root else [*own, *self._joints_up_to(root, model.body_parentid[body])]
 
-    def _add_support(self, borne: list[Load], centre: np.ndarray, weight: np.ndarray, joint: int | None) -> float:
-        """One for all these loads, which roll on that joint if there is one. Returns its motor's top speed."""
+    def _add_support(self, borne: list[Load], centre: np.ndarray, weight: np.ndarray, joint: int | None) -> None:
+        """One for all these loads, which roll on that joint if there is one."""
         model, geom, floor = self._model, borne[0].geom, borne[0].floor
         body, newtons = model.geom_bodyid[geom], [each.newtons for each in borne]
         priorities = model.geom_priority[[geom, floor]]
         leaders = np.array([geom, floor])[priorities == priorities.max()]
         dimensions, friction = model.geom_condim[leaders].max(), self._field("geom_friction")[:, leaders].max(1)
         if dimensions == 1 and joint not in self._actuators:
-            return 0.0
+            return
         point, load = np.average([each.point for each in borne], 0, newtons), weight * sum(newtons)
         row: Row = {"grip": load * friction[:, 0] * (dimensions > 1), "motor": -1}
         row["creep"] = borne[0].creep / len(borne) / weight
-        axes, top_speed = np.eye(2), 0.0
+        axes = np.eye(2)
         if joint is not None:
-            axes, rim, radius, top_speed = self._rim(geom, joint, point[2])
+            axes, rim, radius = self._rim(geom, joint, point[2])
             row |= rim | {"resistance": rim["resistance"] + load * friction[:, 2] / radius * (dimensions == 6)}
             point = self._data.geom_xpos[geom] - self._data.xpos[model.body_rootid[body]]
         x, y = (point[:2] - centre + (self._field("body_pos")[:, body] - model.body_pos[body])[:, :2]).T
         for name, (forwards, left) in zip(("along", "across"), axes, strict=True):
             row[name] = _columns(forwards, left, x * left - y * forwards)
         self._rows[Support].append(row)
-        return top_speed
 
-    def _rim(self, geom: int, joint: int, height: float) -> tuple[np.ndarray, Row, np.ndarray, float]:
-        """The directions along and across it, its part of a support, its radius, and its motor's top speed.
+    def _rim(self, geom: int, joint: int, height: float) -> tuple[np.ndarray, Row, np.ndarray]:
+        """The directions along and across it, its part of a support, and its radius.
 
         It meets the floor at `height` above the root's origin.
         """
@@ -158,11 +167,10 @@ class Reduction:
         rim["damping"] = self._field("dof_damping")[:, dof] / radius**2
         rim["resistance"] = self._field("dof_frictionloss")[:, dof] / radius
         if actuator is None:
-            return axes, rim, radius, 0.0
+            return axes, rim, radius
         ratio = from_rim[0, : len(spins)] @ gear / radius
         self._rows[Motor].append(self._motor(actuator, ratio))
-        top_speed = abs(model.actuator_ctrlrange[actuator]).max() / ratio.min()
-        return axes, rim | {"motor": len(self._rows[Motor]) - 1}, radius, top_speed
+        return axes, rim | {"motor": len(self._rows[Motor]) - 1}, radius
 
     def _motor(self, actuator: int, ratio: np.ndarray) -> Row:
         """`ratio` is the actuator's speed over that of what it drives."""
@@ -192,6 +200,9 @@ class Reduction:
         if model.geom_type[geom] in (GEOMS.mjGEOM_HFIELD, GEOMS.mjGEOM_SDF):
             raise RondoError(f"the geom '{model.geom(geom).name}' has no simple shape, and {MEND}")
         shape, size = footprint(model, data, geom), model.geom_size[geom, 0]
+        leans = abs(data.geom_xmat[geom, 6:]).max() < 0.999 and not shape.radius
+        if (leans or shape.heights[1] < LOWEST) and not model.body_dofnum[model.body_rootid[model.geom_bodyid[geom]]]:
+            raise RondoError(f"the geom '{model.geom(geom).name}' is a mat or a ramp, and {MEND}")
         radius = shape.radius * (self._field("geom_size")[:, geom, 0] / size if size else 1)
         return row | vars(shape) | {"centre": shape.centre - origin, "radius": radius}
 

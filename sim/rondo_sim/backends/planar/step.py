@@ -5,6 +5,7 @@ import warp as wp
 from rondo_sim.backends.planar.contacts import find_contacts, measured, separate
 from rondo_sim.backends.planar.tables import (
     BALL,
+    FREE,
     MOCAP,
     SLIDING,
     Body,
@@ -22,6 +23,8 @@ wp.set_module_options({"max_unroll": 3})
 
 TOLERANCE, MOST_PASSES = 3e-4, 30
 """The solver stops once no speed changes by this much, in m/s."""
+SURGE = 5.0
+"""Contacts are looked for as if all bodies accelerated at this, in m/s². One that is found late is pushed apart."""
 LIFTED = 1.0
 """A body this far above its place, in metres, is held there and meets nothing."""
 
@@ -139,6 +142,17 @@ def _moved(body: Body, motion: Motion, seconds: float) -> Motion:
     return motion
 
 
+@wp.func
+def _margin(bodies: wp.array(dtype=Body), motions: wp.array(dtype=Motion), moving: int, seconds: float) -> float:
+    """The most that two shapes can close in on each other in that time."""
+    fastest = float(0.0)
+    for index in range(moving):
+        twist = motions[index].twist
+        swing = wp.where(bodies[index].kind == FREE, wp.abs(twist[2]) * bodies[index].swing, 0.0)
+        fastest = wp.max(fastest, wp.length(wp.vec2(twist[0], twist[1])) + swing)
+    return (2.0 * fastest + SURGE * seconds) * seconds
+
+
 @wp.kernel
 def step(
     first_world: int,
@@ -158,6 +172,7 @@ def step(
     keys: wp.array2d(dtype=float),
     all_sent: wp.array3d(dtype=float),
     ticks: wp.array(dtype=int),
+    overflowed: wp.array(dtype=int),
     all_qpos: wp.array2d(dtype=float),
     all_qvel: wp.array2d(dtype=float),
     ctrl: wp.array2d(dtype=float),
@@ -169,15 +184,12 @@ def step(
     motions, tractions, contacts = all_motions[world], all_tractions[world], all_contacts[world]
     sent, qpos, qvel = all_sent[world], all_qpos[world], all_qvel[world]
 
-    fastest = float(0.0)
     for index in range(len(bodies)):
         body = bodies[index]
         ahead = wp.vec2(1.0, 0.0)
         motion = Motion(wp.vec2(0.0), ahead, ahead, wp.vec3(0.0), 0.0, 1, 0)
         if index < moving:
             motion = _load(body, qpos, qvel, slopes)
-            swing = wp.where(body.kind == BALL or body.kind == SLIDING, 0.0, wp.abs(motion.twist[2]) * body.reach)
-            fastest = wp.max(fastest, wp.max(wp.length(_velocity(motion)) + swing, body.top_speed))
         elif body.kind == MOCAP:
             motion.position = wp.vec2(mocap_pos[world, body.qpos, 0], mocap_pos[world, body.qpos, 1])
         motions[index] = motion
@@ -187,13 +199,22 @@ def step(
         for column in range(support.columns):
             speeds[column] = qvel[support.qvel + column]
         tractions[index].rim = support.to_rim * speeds
-    margin = 2.0 * fastest * seconds * float(substeps) + 0.01
-    count = find_contacts(bodies, shapes, motions, order[world], keys[world], margin, contacts)
-    if count > len(contacts):
-        qpos[0] = wp.nan
-        return
 
-    for _ in range(substeps):
+    count = int(0)
+    foreseen = int(0)
+    for substep in range(substeps):
+        if foreseen == 0:  # Look ahead as far as there is room for.
+            foreseen = 2 * (substeps - substep)
+            count = len(contacts) + 1
+            while count > len(contacts) and foreseen > 1:
+                foreseen = foreseen // 2
+                margin = _margin(bodies, motions, moving, seconds * float(foreseen))
+                count = find_contacts(bodies, shapes, motions, order[world], keys[world], margin, contacts)
+            if count > len(contacts):
+                qpos[0] = wp.nan
+                overflowed[0] = 1
+                return
+        foreseen -= 1
         newest = (ticks[world] + 1) & (sent.shape[1] - 1)
         ticks[world] = newest
         for index in range(sent.shape[0]):

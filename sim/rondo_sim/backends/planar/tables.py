@@ -19,8 +19,8 @@ class Body:
     """Of mass, in its own frame. All else is measured from there."""
     height: float
     reach: float
-    top_speed: float
-    """That its motors can give it."""
+    swing: float
+    """Of its outline, for each radian that it turns. A disc about its centre of mass has none."""
     shapes: wp.vec2i
     supports: wp.vec2i
     motors: wp.vec2i

@@ -13,7 +13,8 @@ def delayed(motor: Motor, sent: wp.array2d(dtype=float), newest: int) -> float:
     """The control that reaches it now. `sent` is a ring of each actuator's controls, one for each physics step."""
     whole, last = int(motor.lag), sent.shape[1] - 1
     newer, older = sent[motor.ctrl, (newest - whole) & last], sent[motor.ctrl, (newest - whole - 1) & last]
-    return wp.clamp(wp.lerp(newer, older, motor.lag - float(whole)), motor.controls[0], motor.controls[1])
+    control = wp.lerp(newer, older, motor.lag - float(whole))
+    return wp.where(wp.isfinite(control), wp.clamp(control, motor.controls[0], motor.controls[1]), 0.0)
 
 
 @wp.func

@@ -36,6 +36,8 @@ class Drive:
     commands: Tensor
     twists: Tensor
     """`[command, 3]`: the speeds forwards and to the left and the turn rate, as the command ended."""
+    odometry: Tensor | None
+    """`[command, 2]`: what its driver reported then, if it counts its own wheels."""
     poses: Tensor
     """`[command, 7]`, then."""
     shiver: float
@@ -80,6 +82,8 @@ def _obedience(robot: Robot, drive: Drive) -> Iterator[Finding]:
         if abs(got - told) > SHORTFALL * told:
             mend = "check the spec's drive against the model, and that nothing drags on the floor"
             yield Finding("motion", f"told to {verb} at {told:.2f} {unit}, it does so at {got:.2f}; {mend}")
+        elif drive.odometry is not None and abs((said := float(drive.odometry[index, index])) - got) > SHORTFALL * told:
+            yield Finding("motion", f"its odometry says that it does {verb} at {said:.2f} {unit}, and not {got:.2f}")
 
 
 @torch.inference_mode()
@@ -100,11 +104,15 @@ def _drive(robot: Robot, choice: RobotChoice) -> Drive:
     sound, state = sound and hold(commands, 0), simulation.read()
     velocity, turn = state.velocity[:, 0] * state.heading[:, 0].conj(), (state.heading[:, 0] * before.conj()).angle()
     twists, poses = torch.stack([velocity.real, velocity.imag, turn * robot.control_rate], 1), simulation.poses()[:, 0]
+    counts = simulation.embodiment.own_sensor == "wheel odometry"
+    odometry = simulation.fleet.twists(state.wheel_speeds)[:, 0] if counts else None
     sound, speeds = sound and hold(stop, HOLD_SECONDS), []
     for _ in range(5):
         simulation.step(stop.expand(2, 1, -1), substeps=1)
         speeds.append(simulation.backend.qvel.clone())
-    return Drive(commands, twists, poses, float(torch.stack(speeds).diff(dim=0).abs().mean(0).max()), not sound)
+    return Drive(
+        commands, twists, odometry, poses, float(torch.stack(speeds).diff(dim=0).abs().mean(0).max()), not sound
+    )
 
 
 def _open_floor(choice: RobotChoice) -> WorldConfig:

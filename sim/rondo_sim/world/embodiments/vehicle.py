@@ -102,6 +102,7 @@ class Vehicle(FreeBodies):
             find, first = getattr(self.scene.model, kind), f"{self.scene.names[0]}/"
             names = [each.name.removeprefix(first) for each in map(find, range(count)) if each.name.startswith(first)]
             if name not in names:
-                raise RondoError(f"{self.scene.robots[0].model} has no {kind} '{name}'; {suggest(str(name), names)}")
+                mend = suggest(str(name), names) if names else f"give its {kind}s names"
+                raise RondoError(f"{self.scene.robots[0].model} has no {kind} '{name}'; {mend}")
             self._found[kind, name] = [find(f"{robot}/{name}").id for robot in self.scene.names]
         return self._found[kind, name]
