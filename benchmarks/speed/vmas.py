@@ -4,7 +4,7 @@ from typing import Any
 
 import torch
 import vmas
-from policies.rondo_policies.heap import keep_freed_memory
+from policies.rondo_policies.common.heap import keep_freed_memory
 
 from benchmarks.speed.tuning import calls_per_second, cores, fastest
 

@@ -6,6 +6,7 @@ from torch import nn
 from rondo_policies.adapters.features import BODIES
 from rondo_policies.adapters.histogram import histogram
 from rondo_policies.networks.memory import MaskedGRU
+from rondo_policies.networks.precision import MLP
 from rondo_policies.networks.sector_scorer import SectorScorer
 from rondo_sim.robots.loading import RobotChoice, load_robot
 
@@ -49,3 +50,13 @@ def test_the_sector_scorers_course_turns_with_the_scene():
     assert straight.norm(dim=1).min() > 0.3
     for turn in ([[0.0, 1], [-1, 0]], [[-1.0, 0], [0, -1]], [[1.0, 0], [0, -1]]):
         torch.testing.assert_close(course(torch.tensor(turn)), straight @ torch.tensor(turn), atol=1e-4, rtol=0)
+
+
+def test_in_mixed_precision_an_mlp_is_within_a_hundredth_and_gives_float32():
+    torch.manual_seed(0)
+    mlp, inputs = MLP(40, 3, [64, 64], "relu"), torch.randn(500, 40)
+    exact = torch.nn.Sequential.forward(mlp, inputs)
+    assert mlp(inputs).equal(exact)
+    with torch.autocast("cpu", torch.bfloat16):
+        rounded = mlp(inputs)
+    assert rounded.dtype == torch.float32 and 0 < (rounded - exact).abs().max() < 0.01 * exact.abs().max()

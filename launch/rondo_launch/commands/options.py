@@ -50,7 +50,7 @@ def add_recipe(
         parser.add_argument("--seeds", type=SEED, nargs="+", default=[0, 1, 2], metavar="N", help="default: 0 1 2")
     else:
         add_seed(parser, seed)
-    backend = "mujoco, warp or isaac (default: warp on a CUDA device, else mujoco)"
+    backend = "mujoco, planar, warp or isaac (default: warp on a CUDA device, else mujoco)"
     if backends:
         parser.add_argument("--backend", action="append", help=f"{backend}; repeat it to compare them")
     else:

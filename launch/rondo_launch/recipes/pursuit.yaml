@@ -7,4 +7,10 @@ robot:
   name: turtlebot3
 teams: [3, 1]
 training:
-  priors: {approach: true}
+  samples: 10000000
+  worlds: 1024
+  steps: 8
+  epochs: 1
+  minibatches: 8
+  discount: 0.98
+  mixed_precision: true

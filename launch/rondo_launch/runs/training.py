@@ -11,11 +11,13 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
+import torch
 from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
 from tqdm.contrib.logging import logging_redirect_tqdm
 
 from rondo_core.atomic import write_text
+from rondo_core.code_names import names_code
 from rondo_core.errors import RondoError
 from rondo_core.policy_file import Provenance
 from rondo_core.rules import TEAM_NAMES, Team
@@ -33,7 +35,11 @@ from rondo_policies.policy.trained import Trained
 from rondo_policies.training.lost import is_lost
 from rondo_policies.training.trainer import Trainer
 from rondo_sim.backends import Compute
+from rondo_sim.common.cores import cores
 from rondo_sim.tasks.custom.graph import rules_graph
+
+WORLDS_IN_A_PROCESS = 512
+"""With fewer, most of a step's time is Python's, which every process spends anew."""
 
 
 def start(
@@ -51,8 +57,9 @@ def start(
     """
     folder.require_free(recipe_path(name) if name else None)
     files = RecipeFiles.read(folder, name)
-    trainer = _trainer(recipe, folder, seed, compute)
-    return _train(trainer, recipe, files, folder, seed, spent=0.0, deadline=minutes, exporting=exporting)
+    with ranks.on_this_machine(processes(recipe, compute)):
+        trainer = _trainer(recipe, folder, seed, compute)
+        return _train(trainer, recipe, files, folder, seed, spent=0.0, deadline=minutes, exporting=exporting)
 
 
 def resume(
@@ -83,12 +90,21 @@ def resume(
     deadline = checkpoint.deadline if recipe.training.samples == stored.training.samples else None
     if minutes is not None:
         deadline = checkpoint.minutes + minutes
-    trainer = _trainer(recipe, folder, past.seed, compute, checkpoint.trainer)
-    print(
-        f"Resuming {folder.recipe} after {trainer.samples:,} samples, {checkpoint.minutes:.1f} minutes.",
-        file=sys.stderr,
-    )
-    return _train(trainer, recipe, files, folder, past.seed, checkpoint.minutes, deadline, exporting=True)
+    with ranks.on_this_machine(processes(recipe, compute)):
+        trainer = _trainer(recipe, folder, past.seed, compute, checkpoint.trainer)
+        print(
+            f"Resuming {folder.recipe} after {trainer.samples:,} samples, {checkpoint.minutes:.1f} minutes.",
+            file=sys.stderr,
+        )
+        return _train(trainer, recipe, files, folder, past.seed, checkpoint.minutes, deadline, exporting=True)
+
+
+def processes(recipe: Recipe, compute: Compute) -> int:
+    """A step's small operations keep only one core busy, so on a CPU a run with many worlds forks a rank for each."""
+    forks_safely = sys.platform == "linux" and compute.backend in ("mujoco", "planar") and not torch.cuda.device_count()
+    if not forks_safely or ranks.count() > 1 or names_code(recipe.training.algorithm):
+        return 1
+    return max(1, min(cores(), recipe.training.worlds // WORLDS_IN_A_PROCESS))
 
 
 def export_run(source: Path, path: Path, team: Team | None = None) -> None:

@@ -13,16 +13,37 @@ import torch
 from torch import Tensor, distributed, nn
 
 from rondo_core.errors import RondoError
+from rondo_policies.common.forks import Forks, forked
+from rondo_sim.common.cores import sharing_cores
 
 Plain = TypeVar("Plain")
+_forks: Forks | None = None
+"""If the ranks are no torchrun's."""
+
+
+@contextmanager
+def on_this_machine(processes: int) -> Iterator[None]:
+    """Within the block there are so many ranks, each with its share of the cores. Only the first leaves it."""
+    global _forks
+    if processes == 1:
+        yield
+        return
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)  # OpenMP's threads do not survive a fork.
+    try:
+        with sharing_cores(processes), forked(processes) as _forks:
+            yield
+    finally:
+        _forks = None
+        torch.set_num_threads(threads)
 
 
 def count() -> int:
-    return distributed.get_world_size() if distributed.is_initialized() else 1
+    return _forks.count if _forks else distributed.get_world_size() if distributed.is_initialized() else 1
 
 
 def index() -> int:
-    return distributed.get_rank() if distributed.is_initialized() else 0
+    return _forks.index if _forks else distributed.get_rank() if distributed.is_initialized() else 0
 
 
 def leads() -> bool:
@@ -39,6 +60,9 @@ def stacked(values: Tensor) -> Tensor:
     """Every rank's, `[rank, ...]`."""
     if count() == 1:
         return values[None]
+    if _forks:
+        everyones = _forks.exchange(values.detach().numpy().tobytes())
+        return torch.frombuffer(everyones, dtype=values.dtype).view(-1, *values.shape)
     # gloo writes from a thread of its own, which may not touch the tensors of a rollout's inference mode.
     with torch.inference_mode(False), _in_touch():
         parts = [values.new_empty(values.shape) for _ in range(count())]
@@ -71,7 +95,10 @@ def average_gradients(parameters: Iterable[nn.Parameter], *figures: Tensor) -> N
     if count() > 1:
         gradients = [parameter.grad for parameter in parameters if parameter.grad is not None]
         with _as_one([*gradients, *figures]) as packed:
-            distributed.all_reduce(packed)
+            if _forks:
+                packed.copy_(stacked(packed).sum(0))
+            else:
+                distributed.all_reduce(packed)
             packed /= count()
 
 
@@ -79,7 +106,7 @@ def copy_leader(*modules: nn.Module) -> None:
     """Take the first rank's weights."""
     if count() > 1:
         with _as_one([weights for module in modules for weights in module.state_dict().values()]) as packed:
-            distributed.broadcast(packed, src=0)
+            packed.copy_(stacked(packed)[0])
 
 
 @contextmanager

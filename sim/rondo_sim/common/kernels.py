@@ -15,6 +15,7 @@ from rondo_sim.common.cores import cores
 
 THREAD_NANOSECONDS = 150_000
 """A thread is woken only for about this much work."""
+MOST_VIEWS = 256
 
 
 def _start_warp() -> None:
@@ -53,26 +54,23 @@ class Kernel:
         parts = max(1, min(most, int(threads * nanoseconds / THREAD_NANOSECONDS)))
         self._spans = list(pairwise(threads * part // parts for part in range(parts + 1))) if threads else []
         self._launches: list[wp.Launch] = []
-        self._keys: list[Any] = []
+        self._last: list[Any] = []
+        self._views: dict[Any, Any] = {}
 
     def __call__(self, *arguments: Any) -> None:
         if not self._spans:
             return
-        keys = [
-            (each.data_ptr(), each.shape, each.stride()) if isinstance(each, Tensor) else each for each in arguments
-        ]
+        packed = [self._packed(value, index) for index, value in enumerate(arguments, 1)]
         if not self._launches:
-            packed, device = [self._packed(each, index) for index, each in enumerate(arguments, 1)], str(self._device)
             self._launches = [
-                wp.launch(self._kernel, last - first, [first, *packed], device=device, record_cmd=True)
+                wp.launch(self._kernel, last - first, [first, *packed], device=str(self._device), record_cmd=True)
                 for first, last in self._spans
             ]
-        for index, (old, new) in enumerate(zip(self._keys, keys, strict=False), 1):
-            if old is not new and old != new:
-                value = self._packed(arguments[index - 1], index)
+        for index, (old, new) in enumerate(zip(self._last, packed, strict=False), 1):
+            if old is not new and (not isinstance(new, int | float) or old != new):
                 for each in self._launches:
-                    each.set_param_at_index(index, value)
-        self._keys = keys
+                    each.set_param_at_index(index, new)
+        self._last = packed
         own, *others = self._launches
         running = [_threads(os.getpid()).submit(each.launch) for each in others]
         own.launch(wp.stream_from_torch(self._device) if self._device.type == "cuda" else None)
@@ -82,8 +80,16 @@ class Kernel:
     def _packed(self, value: Any, index: int) -> Any:
         if not isinstance(value, Tensor):
             return value
-        value = torch.view_as_real(value) if value.is_complex() else value
-        return wp.from_torch(value, dtype=self._kernel.adj.args[index].type.dtype, return_ctype=True)
+        key = index, value.data_ptr(), value.shape, value.stride()
+        if key not in self._views:  # The allocator hands out the same few addresses again and again.
+            if len(self._views) > MOST_VIEWS:
+                self._views.clear()
+            real, dtype = (
+                torch.view_as_real(value) if value.is_complex() else value,
+                self._kernel.adj.args[index].type.dtype,
+            )
+            self._views[key] = wp.from_torch(real, dtype=dtype, return_ctype=True)
+        return self._views[key]
 
 
 @cache

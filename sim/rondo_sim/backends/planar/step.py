@@ -49,6 +49,8 @@ def _own_twist(velocity: wp.vec2, spin: float, heading: wp.vec2) -> wp.vec3:
 
 @wp.func
 def _uphill(slopes: wp.array(dtype=wp.vec3), motion: Motion) -> wp.vec3:
+    if len(slopes) == 0:
+        return wp.vec3(0.0)
     floor = _floor(slopes, motion.position)
     return _own_twist(wp.vec2(floor[0], floor[1]), 0.0, motion.heading)
 
