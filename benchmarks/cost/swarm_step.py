@@ -18,10 +18,10 @@ from rondo_sim.players.lineup import field
 
 
 @torch.inference_mode()
-def measure(size: int, policy: str, steps: int) -> dict[str, float]:
+def measure(size: int, policy: str, steps: int, backend: str) -> dict[str, float]:
     """With that many a side."""
     began = time.perf_counter()
-    env = Environment(load_recipe("pursuit-swarm", [f"teams=[{size},{size}]"]), 1, 0, Compute(), rewarded=False)
+    env = Environment(load_recipe("pursuit-swarm", [f"teams=[{size},{size}]"]), 1, 0, Compute(backend), rewarded=False)
     blue, red = field(side(policy), env, BLUE), field("scripted", env, RED)
     marks = np.zeros((steps, 4))
     for mark in marks:
@@ -39,7 +39,8 @@ def main(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--sizes", nargs="+", type=int, default=[100, 1000, 5000], help="robots a side")
     parser.add_argument("--policy", default="pursuit-swarm")
     parser.add_argument("--steps", type=int, default=100, help="from the start, when most evaders are still free")
+    parser.add_argument("--backend", default="planar")
     args = parser.parse_args()
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as fresh:  # So that each size has its own peak of memory.
         for size in args.sizes:
-            print(json.dumps(fresh.submit(measure, size, args.policy, args.steps).result()), flush=True)
+            print(json.dumps(fresh.submit(measure, size, args.policy, args.steps, args.backend).result()), flush=True)

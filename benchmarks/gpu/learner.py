@@ -13,6 +13,7 @@ from torch.nn.utils import parameters_to_vector
 from torch.overrides import TorchFunctionMode
 
 from benchmarks.gpu.bench import Bench, Skipped, gap
+from benchmarks.support.small_batches import SMALL_BATCHES
 from rondo_core.policy_file import Provenance
 from rondo_launch.recipes.recipe import load_recipe
 from rondo_launch.runs.torchrun import joined
@@ -46,7 +47,7 @@ class Pupil:
     """`pursuit`, learned on a device."""
 
     def __init__(self, device: str, worlds: int) -> None:
-        self.recipe, self._device = load_recipe("pursuit", [f"training.worlds={worlds}"]), device
+        self.recipe, self._device = load_recipe("pursuit", [*SMALL_BATCHES, f"training.worlds={worlds}"]), device
         (runner,) = Trainer(self.recipe, self.recipe.training, 0, Compute(), Path()).runners
         self.env, self.policy, self._draws = runner.env, copy.deepcopy(runner.policy).to(device), HostDraws()
         with self._draws:

@@ -19,6 +19,7 @@ from rsl_rl.runners import OnPolicyRunner
 from tensordict import TensorDict
 from torch import Tensor
 
+from benchmarks.support.small_batches import SMALL_BATCHES
 from rondo_core.rules import BLUE, RED
 from rondo_launch.recipes.recipe import Recipe, load_recipe
 from rondo_policies.adapters.features import flatten
@@ -123,7 +124,7 @@ def main(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--limit", type=float, default=600, help="seconds of training before giving up")
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
     args = parser.parse_args()
-    recipe = load_recipe("pursuit", args.set)
+    recipe = load_recipe("pursuit", [*SMALL_BATCHES, *args.set])
     for seed in args.seeds:
         for name in args.learners:
             result = seconds_to_target(learners[name](recipe, seed), recipe, args.every, args.limit)

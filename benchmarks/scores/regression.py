@@ -12,14 +12,14 @@ from pathlib import Path
 import rondo_launch as rondo
 from rondo_assets import shipped_policies
 from rondo_core.atomic import replacing
-from rondo_launch.commands.demo import RECIPE
+from rondo_launch.commands.demo import BACKEND, RECIPE
 from rondo_launch.recipes.recipe import load_recipe
 from rondo_policies.training.trainer import Trainer
 from rondo_sim.backends import Compute
 
 RECORDED = Path(__file__).with_suffix(".json")
 EPISODES = 60
-CURVE_SAMPLES, CURVE_POINTS = 1_500_000, 6
+CURVE_SAMPLES, CURVE_POINTS = 4_000_000, 4
 CURVE_SPREAD = 0.2
 """Two seeds' curves are this far apart at their steepest."""
 
@@ -31,7 +31,7 @@ def scores() -> dict[str, float]:
 def curve() -> dict[str, float]:
     """The student's win rate in training, by samples, so that it does not depend on the computer's speed."""
     recipe = load_recipe(RECIPE, [f"training.samples={CURVE_SAMPLES}"])
-    trainer, points = Trainer(recipe, recipe.training, 0, Compute(), Path()), {}
+    trainer, points = Trainer(recipe, recipe.training, 0, Compute(BACKEND), Path()), {}
     for point in range(1, CURVE_POINTS + 1):
         while trainer.samples < (samples := point * CURVE_SAMPLES // CURVE_POINTS):
             figures = trainer.iterate(trainer.samples / CURVE_SAMPLES)

@@ -1,20 +1,15 @@
-"""Rondo's training rates, in one process and with a rank on each core, as `torchrun` starts them."""
+"""Rondo's training rates, in one process and with a rank on each core, as `rondo train` forks them."""
 
-import os
 import tempfile
 import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
-import torch
-from torch import distributed
-
 from benchmarks.speed.tuning import cores, fastest
 from rondo_launch.recipes.recipe import load_recipe
+from rondo_policies.common import ranks
 from rondo_policies.training.trainer import Trainer
 from rondo_sim.backends import Compute
 
@@ -26,16 +21,23 @@ Rates = dict[str, float]
 def training(planar: bool, epochs: int, hidden: list[int]) -> dict[str, Any]:
     """Agent samples a second. The evader is scripted, so only the pursuers count."""
     settings = [f"robot.planar={planar}", f"training.epochs={epochs}", f"training.network.hidden={hidden}", *PLAIN]
-    return on_ranks(partial(fastest, partial(_rate, settings), [{"worlds": 4096}, {"worlds": 8192}][: 1 + planar]))
+    tried = [{"worlds": worlds, "mixed": mixed} for worlds in (4096, 8192)[: 1 + planar] for mixed in (False, True)]
+    return on_ranks(partial(fastest, partial(_rate, settings, "planar" if planar else "mujoco"), tried))
 
 
-def _rate(settings: list[str], worlds: int) -> float:
-    return rates("pursuit", [*settings, f"training.worlds={worlds}", "training.steps=8"], iterations=3)["whole"]
+def _rate(settings: list[str], backend: str, worlds: int, mixed: bool) -> float:
+    own = [f"training.worlds={worlds}", f"training.mixed_precision={mixed}", "training.minibatches=4"]
+    return rates("pursuit", [*settings, *own], iterations=3, backend=backend)["whole"]
 
 
-def rates(recipe: str, settings: list[str], iterations: int) -> Rates:
+def shipped(backend: str, worlds: int) -> Rates:
+    """Of `pursuit` as it is shipped, but for its worlds."""
+    return on_ranks(partial(rates, "pursuit", [f"training.worlds={worlds}"], 16_384 // worlds, backend))
+
+
+def rates(recipe: str, settings: list[str], iterations: int, backend: str = "mujoco") -> Rates:
     """Samples a second through the `whole` of training, and through the `update` alone."""
-    run, updating = trainer(recipe, *settings), []
+    run, updating = trainer(recipe, *settings, backend=backend), []
     run.iterate(0.5)
     learn = run.runners[0].learn
 
@@ -54,22 +56,12 @@ def timed(job: Callable[[], object]) -> float:
     return time.perf_counter() - began
 
 
-def trainer(name: str, *settings: str) -> Trainer:
+def trainer(name: str, *settings: str, backend: str = "mujoco") -> Trainer:
     recipe = load_recipe(name, settings)
-    return Trainer(recipe, recipe.training, 0, Compute(), Path(tempfile.gettempdir()))
+    return Trainer(recipe, recipe.training, 0, Compute(backend), Path(tempfile.gettempdir()))
 
 
 def on_ranks(job: Callable[[], Rates]) -> Rates:
     """The first rank's result."""
-    with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(cores(), get_context("spawn")) as pool:
-        first, *_ = pool.map(partial(_as_rank, job, Path(folder) / "store", cores()), range(cores()))
-    return first
-
-
-def _as_rank(job: Callable[[], Rates], store: Path, count: int, rank: int) -> Rates:
-    os.environ |= {"LOCAL_WORLD_SIZE": str(count), "GLOO_SOCKET_IFNAME": "lo"}
-    torch.set_num_threads(1)
-    distributed.init_process_group("gloo", store.as_uri(), rank=rank, world_size=count)
-    result = job()
-    distributed.destroy_process_group()
-    return result
+    with ranks.on_this_machine(cores()):
+        return job()

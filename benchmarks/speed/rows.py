@@ -5,6 +5,7 @@ from typing import Any
 
 from benchmarks.speed.measurement import CHECKOUT, Measurement
 from benchmarks.speed.row import Row, Side
+from rondo_launch.recipes.recipe import load_recipe
 from rondo_sim.backends.isaac import ISAAC_LAB
 
 EQUAL = {"epochs": 3, "hidden": [64, 64]}
@@ -32,7 +33,17 @@ def _training() -> list[Row]:
         Row("train-planar-usual", on_a_plane, planar, usual),
         Row("train-wheels", on_wheels, wheels, benchmarl, at_least=0.8),
         Row("train-wheels-usual", on_wheels, wheels, usual),
+        _backends("train-backends", load_recipe("pursuit").training.worlds, at_least=3),
+        _backends("train-backends-large", 8192, at_least=None),
     ]
+
+
+def _backends(name: str, worlds: int, at_least: float | None) -> Row:
+    def side(backend: str) -> Side:
+        cell = f"`{backend}`: {{whole:,.0f}} at {{worlds:,}} worlds"
+        return Side(Measurement("rondo.shipped", backend=backend, worlds=worlds), cell, "whole")
+
+    return Row(name, "Training `pursuit`, samples/s", side("planar"), side("mujoco"), at_least=at_least)
 
 
 def _learning() -> list[Row]:
@@ -80,14 +91,20 @@ def _scaling() -> list[Row]:
 
     memory = "{added_mb:,.0f} of {peak_mb:,.0f} at {worlds:,} worlds"
     return [
-        row("worlds-time", "An iteration of `pursuit`, seconds", "{seconds:.2f} at {worlds:,} worlds", "seconds"),
+        row(
+            "worlds-time",
+            "An iteration of `pursuit` on `planar`, seconds",
+            "{seconds:.2f} at {worlds:,} worlds",
+            "seconds",
+        ),
         row("worlds-memory", "What its worlds add to the peak memory, MB", memory, "added_mb"),
     ]
 
 
 def _stepping(checkout: Path | None) -> list[Row]:
-    planar = Side(Measurement("stepping.pursuit", planar=True, worlds=[1024, 4096, 16_384]), BEST)
-    wheels = Side(Measurement("stepping.pursuit", planar=False, worlds=[1024, 4096]), BEST)
+    planar = Side(Measurement("stepping.pursuit", backend="planar", planar=True, worlds=[4096, 8192, 16_384]), BEST)
+    rims = Side(Measurement("stepping.pursuit", backend="planar", planar=False, worlds=[4096, 8192]), BEST)
+    wheels = Side(Measurement("stepping.pursuit", backend="mujoco", planar=False, worlds=[1024, 4096]), BEST)
     vmas = Side(_peer("vmas.stepping", worlds=[4096, 16_384, 65_536]), f"VMAS: {BEST}")
     jax = _peer("jaxrobotarium.stepping", checkout=checkout, worlds=[64, 256, 2048])
     jax.needing(checkout, "name your checkout of JaxRobotarium with --jaxrobotarium")
@@ -98,5 +115,11 @@ def _stepping(checkout: Path | None) -> list[Row]:
         Row("vmas-planar", on_a_plane, planar, vmas),
         Row("vmas-wheels", on_wheels, wheels, vmas),
         Row("jaxrobotarium", on_a_plane, planar, Side(jax, f"JaxRobotarium: {BEST}")),
+        Row(
+            "jaxrobotarium-wheels",
+            "Stepping wheels on `planar`, world steps/s",
+            rims,
+            Side(jax, f"JaxRobotarium: {BEST}"),
+        ),
         Row("isaac", on_wheels, wheels, Side(isaac, f"Isaac Lab: {BEST}")),
     ]

@@ -16,6 +16,7 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from benchmarks.speed.rondo import on_ranks, timed, trainer
 from benchmarks.speed.tuning import cores
+from benchmarks.support.small_batches import SMALL_BATCHES
 from rondo_launch.recipes.recipe import load_recipe
 from rondo_policies.adapters.features import OWN, SETS
 from rondo_policies.algorithms.ppo import RolePPO
@@ -60,7 +61,7 @@ def stock(actor: MLPModel, example: TensorDict, settings: Training) -> PPO:
 def update() -> dict[str, float]:
     """Samples a second through an update in which all robots are students, and its share of the machine's best rate."""
     ours = _played()
-    settings, seen = load_recipe("pursuit").training, ours.storage.observations.exclude("shirt", "keep")
+    settings, seen = load_recipe("pursuit", SMALL_BATCHES).training, ours.storage.observations.exclude("shirt", "keep")
     seen[PADDING] = torch.rand(*seen.shape, settings.network.latent)
     theirs = stock(SetsAndMemory(seen[0], settings.network, ours.actor.student.actions), seen[0], settings)
     with torch.inference_mode():
@@ -84,7 +85,7 @@ def update() -> dict[str, float]:
 
 
 def _played() -> RolePPO:
-    run = trainer("pursuit", "training.scheme=student-only")
+    run = trainer("pursuit", *SMALL_BATCHES, "training.scheme=student-only")
     for _ in range(3):
         run.iterate(0.5)
     run.runners[0].play(0.5)

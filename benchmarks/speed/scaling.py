@@ -27,7 +27,7 @@ def iteration(worlds: int, iterations: int) -> dict[str, float]:
 def _seconds(worlds: int, iterations: int) -> float:
     recipe, times = load_recipe("pursuit", [f"training.worlds={worlds}"]), []
     with TemporaryDirectory() as folder:
-        trainer = Trainer(recipe, recipe.training, 0, Compute(), Path(folder))
+        trainer = Trainer(recipe, recipe.training, 0, Compute("planar"), Path(folder))
         trainer.iterate(0.0)
         for _ in range(iterations):
             began = time.perf_counter()

@@ -7,11 +7,12 @@ from typing import Any
 import psutil
 import torch
 
-from benchmarks.speed.tuning import calls_per_second, fastest
+from benchmarks.speed.tuning import calls_per_second, cores, fastest
 from rondo_assets import shipped_policies
 from rondo_core.policy_file import PolicyFile
 from rondo_core.rules import BLUE, RED
 from rondo_launch.recipes.recipe import Recipe, load_recipe
+from rondo_policies.common import ranks
 from rondo_policies.common.heap import keep_freed_memory
 from rondo_sim.backends import Compute
 from rondo_sim.env.environment import Environment
@@ -50,10 +51,12 @@ def beside_bare(recipe: str, worlds: int, steps: int, one_core: bool = False) ->
     return {name: worlds * steps / sum(times[WARM_UP:]) for name, times in (("whole", whole), ("bare", bare))}
 
 
-def pursuit(planar: bool, worlds: list[int]) -> dict[str, Any]:
+def pursuit(backend: str, planar: bool, worlds: list[int]) -> dict[str, Any]:
+    """With the worlds shared out over a process on each core, as in training."""
     _as_in_a_rollout()
     recipe = load_recipe("pursuit", [f"robot.planar={planar}"])
-    return fastest(partial(_rate, recipe), ({"worlds": each} for each in worlds))
+    with ranks.on_this_machine(cores()):
+        return fastest(partial(_rate, recipe, backend), ({"worlds": each} for each in worlds))
 
 
 def isaac(worlds: list[int]) -> dict[str, Any]:
@@ -73,16 +76,17 @@ def _isaac_rate(worlds: int) -> float:
 
 
 @torch.inference_mode()
-def _rate(recipe: Recipe, worlds: int) -> float:
+def _rate(recipe: Recipe, backend: str, worlds: int) -> float:
     """World steps a second. As in VMAS, every robot drives at random, and is given its readings and its reward."""
-    env = Environment(recipe, worlds, 0, Compute())
+    env = Environment(recipe, ranks.share(worlds), ranks.index(), Compute(backend))
     players = [field("random", env, team) for team in (BLUE, RED)]
 
     def step() -> None:
         env.step(*(player.act() for player in players))
         env.readings(BLUE), env.readings(RED)
 
-    return worlds * calls_per_second(step, warm_up=5)
+    ranks.wait()
+    return sum(ranks.gathered(env.worlds * calls_per_second(step, warm_up=5)))
 
 
 def _as_in_a_rollout() -> None:

@@ -166,7 +166,8 @@ def test_no_shared_file_makes_code_run(rondo, unexported):
     checkpoint = Checkpoint.load(Path("run/checkpoint.pt"))
     checkpoint.provenance.recipe["training"]["league"]["opponents"] = ["scripted"]
     checkpoint.save(Path("other/checkpoint.pt"))
-    assert rondo("train", "pursuit", "--out", "other", "--resume", "--set", "training.priors.approach=null")[0] == 0
+    Path("plain.yaml").write_text("training: {worlds: 4, steps: 4, samples: 48}")
+    assert rondo("train", "plain.yaml", "--out", "other", "--resume")[0] == 0
     assert not Path("imported").exists()
 
     assert rondo("train", "lab/lab.yaml", "--out", "run", "--resume")[0] == 0

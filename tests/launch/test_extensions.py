@@ -287,8 +287,8 @@ def test_untrained_is_the_recipes_policy_with_its_priors():
     """A pursuer that heads for an evader which stands still catches it."""
     played = {"policy": "untrained", "opponent": "none", "episodes": 8}
     easy = ["arena.obstacles=0", "game.seconds=15", "robot.planar=true"]
-    assert evaluate("pursuit", settings=easy, **played)["win_rate"] == 1
-    assert evaluate("pursuit", settings=[*easy, "training.priors.approach=null"], **played)["win_rate"] < 0.3
+    assert evaluate("pursuit", settings=[*easy, "training.priors.approach=true"], **played)["win_rate"] == 1
+    assert evaluate("pursuit", settings=easy, **played)["win_rate"] < 0.3
 
 
 def test_export_finds_a_sensor_in_the_file_of_the_game_that_is_named(rondo, monkeypatch):

@@ -2,6 +2,8 @@
 
 import os
 import signal
+import subprocess
+import sys
 
 import psutil
 import pytest
@@ -12,6 +14,7 @@ from rondo_launch.recipes.recipe import load_recipe
 from rondo_launch.runs import training
 from rondo_launch.runs.folder import RunFolder
 from rondo_policies.common import ranks
+from rondo_policies.common.forks import can_learn_in_a_fork
 from rondo_policies.policy.checkpoint import Checkpoint
 from rondo_sim.backends import Compute
 
@@ -20,6 +23,8 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 
 @pytest.fixture(autouse=True)
 def no_process_is_left():
+    if not can_learn_in_a_fork():
+        pytest.skip("autograd has threads in this process")
     before, threads = psutil.Process().children(), torch.get_num_threads()
     yield
     assert psutil.Process().children() == before and (ranks.count(), torch.get_num_threads()) == (1, threads)
@@ -71,3 +76,20 @@ def test_a_run_with_many_worlds_forks_and_gives_the_same_weights_again(tmp_path,
     monkeypatch.setattr(training, "cores", lambda: 2)
     own = recipe.model_copy(update={"training": recipe.training.model_copy(update={"algorithm": "td3.py:TD3"})})
     assert (training.processes(recipe, compute), training.processes(own, compute)) == (2, 1)
+
+
+@pytest.mark.slow
+def test_an_export_leaves_a_process_able_to_fork_its_ranks_and_a_foreign_one_is_found_out():
+    code = """
+import sys, torch
+from rondo_policies.common.forks import can_learn_in_a_fork, start_autograd
+if sys.argv[1] == "ours":
+    start_autograd()
+torch.export.export(torch.nn.Linear(2, 2), (torch.ones(2),))
+start_autograd()
+print(can_learn_in_a_fork())
+"""
+    runs = [
+        subprocess.Popen([sys.executable, "-c", code, whose], stdout=subprocess.PIPE) for whose in ("ours", "other")
+    ]
+    assert [each.communicate()[0].strip() for each in runs] == [b"True", b"False"]

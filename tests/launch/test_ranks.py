@@ -115,7 +115,7 @@ def test_a_killed_rank_ends_the_run_and_any_number_of_ranks_resume_it(folder, ro
     end = saved(run).trainer["samples"] + iteration
     time.sleep(1)  # TensorBoard orders its files by the second in which each began.
     monkeypatch.setattr("rondo_launch.runs.training.export_run", lambda *_: None)
-    assert rondo("train", "pursuit", "--out", run, "--resume", "--set", f"training.samples={end}")[0] == 0
+    assert rondo("train", folder / "pursuit.yaml", "--out", run, "--resume", "--set", f"training.samples={end}")[0] == 0
     adam = saved(run).trainer["camps"][0]["learners"][0]["optimizer_state_dict"]["state"][0]
     assert adam["step"] == end / iteration
     assert len(list(run.glob("events.*"))) == 3

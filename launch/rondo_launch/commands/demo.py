@@ -10,7 +10,8 @@ from rondo_launch.commands.play import SECONDS
 
 HELP = "train a pursuit team from scratch, then play, film and report a match"
 RECIPE = "pursuit"
-MINUTES = 2.5
+BACKEND = "planar"
+MINUTES = 1.25
 EPISODES = 200
 
 
@@ -33,8 +34,9 @@ def run(args: Namespace) -> int:
     outputs.check_outputs([(log, outputs.LOG), (video, outputs.VIDEO), (report, outputs.REPORT)])
     print(load_recipe(RECIPE).description, file=sys.stderr)
     with suppress(api.Stopped):  # It goes on with what has been learned.
-        api.train(RECIPE, out=folder.path, minutes=args.minutes, seed=args.seed)
+        api.train(RECIPE, out=folder.path, minutes=args.minutes, seed=args.seed, backend=BACKEND, device="cpu")
 
+    # From here on it plays on MuJoCo's wheels.
     print(summary(api.evaluate(RECIPE, policy=folder.policy, episodes=EPISODES, seed=args.seed)), flush=True)
     print("Playing and filming a match.", file=sys.stderr)
     api.play(RECIPE, out=log, policy=folder.policy, seconds=SECONDS, seed=args.seed)

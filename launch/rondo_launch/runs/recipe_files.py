@@ -73,6 +73,8 @@ class RecipeFiles:
         edits: dict[str, Any] = {}
         moves: dict[str, Any] = {}
         for role, source in (("named", self.name), ("own", self.folder.recipe)):
+            if source in shipped_recipes() and self.now[role]["cpu"]["description"] == stored.description:
+                continue  # The run began from it, and a later Rondo may have tuned it anew.
             edited, moved = self._changes(role, str(source), assignments, old, device)
             moves |= moved
             for key, value in edited.items():

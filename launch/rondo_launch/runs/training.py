@@ -11,7 +11,6 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
-import torch
 from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
 from tqdm.contrib.logging import logging_redirect_tqdm
@@ -29,6 +28,7 @@ from rondo_launch.runs.recipe_files import RecipeFiles
 from rondo_launch.runs.stopping import stop_requests
 from rondo_launch.runs.torchrun import require_same_run, require_shared
 from rondo_policies.common import ranks
+from rondo_policies.common.forks import can_learn_in_a_fork
 from rondo_policies.policy.checkpoint import Checkpoint
 from rondo_policies.policy.export import export
 from rondo_policies.policy.trained import Trained
@@ -101,10 +101,9 @@ def resume(
 
 def processes(recipe: Recipe, compute: Compute) -> int:
     """A step's small operations keep only one core busy, so on a CPU a run with many worlds forks a rank for each."""
-    forks_safely = sys.platform == "linux" and compute.backend in ("mujoco", "planar") and not torch.cuda.device_count()
-    if not forks_safely or ranks.count() > 1 or names_code(recipe.training.algorithm):
-        return 1
-    return max(1, min(cores(), recipe.training.worlds // WORLDS_IN_A_PROCESS))
+    wanted = min(cores(), recipe.training.worlds // WORLDS_IN_A_PROCESS)
+    fits = compute.backend in ("mujoco", "planar") and ranks.count() == 1 and not names_code(recipe.training.algorithm)
+    return wanted if wanted > 1 and fits and can_learn_in_a_fork() else 1
 
 
 def export_run(source: Path, path: Path, team: Team | None = None) -> None:

@@ -1,6 +1,7 @@
 """The ranks of one machine's CPU, as forks of one process. They share what it has imported, and talk through pipes."""
 
 import os
+import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
@@ -10,7 +11,10 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import NoReturn
 
+import torch
+
 from rondo_core.errors import RondoError
+from rondo_sim.common.onnx_graph import start_autograd
 
 SOUND, FAILED = b"+", b"!"
 """A message begins with one of these."""
@@ -43,6 +47,19 @@ class Forks:
                 "one of the run's processes was killed, perhaps for want of memory; `--resume` goes on from the last "
                 "checkpoint"
             ) from None
+
+
+def can_learn_in_a_fork() -> bool:
+    """Autograd refuses to, once it has started threads for a GPU, or for the imaginary one that an export leaves."""
+    if sys.platform != "linux" or torch.cuda.device_count():
+        return False
+    if not (child := os.fork()):
+        try:
+            start_autograd()
+            os._exit(0)
+        finally:
+            os._exit(1)
+    return os.waitpid(child, 0)[1] == 0
 
 
 @contextmanager

@@ -30,10 +30,18 @@ def exporting(code: Sequence[str]) -> Iterator[None]:
         ) from None
 
 
+@torch.inference_mode(False)
+@torch.enable_grad()
+def start_autograd() -> None:
+    """Started after an export, it would make threads for a GPU that is not there, and then fail in any fork."""
+    torch.ones(1, requires_grad=True).sum().backward()
+
+
 def to_onnx(
     module: nn.Module, example: list[Tensor], axes: list[dict[int, Any]], inputs: Sequence[str], outputs: Sequence[str]
 ) -> onnx.ModelProto:
     """The module takes its inputs as one list. `axes` are those of each that may have any length."""
+    start_autograd()
     with _quiet(), _without_overheads():
         program = torch.onnx.export(
             module.eval(),
