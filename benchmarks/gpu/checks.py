@@ -25,6 +25,7 @@ CHECKS: dict[str, tuple[Callable[..., str], *tuple[str, ...]]] = {
     "camera": (senses.camera,),
     **{f"rollout-{recipe}": (training.rollout, recipe) for recipe in RECIPES},
     "train": (training.command,),
+    "planar-wheels": (physics.planar, "pursuit"),
     "isaac-wheels": (physics.isaac, "pursuit"),
     "isaac-op3": (physics.isaac, "op3-walk"),
 }

@@ -20,6 +20,10 @@ def warp(bench: Bench, recipe: str, *settings: str) -> str:
     return _against_mujoco(bench, bench.warp(), _unpushed(recipe, *settings), metres=0.005)
 
 
+def planar(bench: Bench, recipe: str) -> str:
+    return _against_mujoco(bench, Compute("planar", bench.device), _unpushed(recipe), metres=0.02)
+
+
 def isaac(bench: Bench, recipe: str) -> str:
     try:
         compute = Compute.choose("isaac", bench.device)

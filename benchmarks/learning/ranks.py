@@ -7,6 +7,7 @@ import statistics
 import subprocess
 from pathlib import Path
 
+from benchmarks.support.small_batches import SMALL_BATCHES
 from rondo_core.policy_file import PolicyFile
 from rondo_launch.recipes.recipe import load_recipe
 from rondo_launch.runs.folder import RunFolder
@@ -25,12 +26,13 @@ def main(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--out", type=Path, default=Path("runs/ranks"), help="finished runs here are only scored")
     args = parser.parse_args()
+    settings = [*SMALL_BATCHES * (args.recipe == "pursuit"), f"training.samples={args.samples}"]
     won: dict[int, list[float]] = {count: [] for count in args.ranks}
     for seed in args.seeds:
         for count in args.ranks:
             folder = RunFolder(args.out / f"{Path(args.recipe).stem}-{args.samples}-{count}-{seed}")
             if not folder.policy.exists():
-                own = [f"--out={folder.path}", f"--seed={seed}", f"--set=training.samples={args.samples}"]
+                own = [f"--out={folder.path}", f"--seed={seed}", *(f"--set={each}" for each in settings)]
                 command = [SCRIPT, args.recipe, *own, f"--device={args.device}", "--resume"]
                 subprocess.run(command, env=os.environ | {"PROCESSES": str(count)}, check=True, stdout=2)
             policy = PolicyFile(folder.policy)

@@ -21,12 +21,16 @@ Rates = dict[str, float]
 def training(planar: bool, epochs: int, hidden: list[int]) -> dict[str, Any]:
     """Agent samples a second. The evader is scripted, so only the pursuers count."""
     settings = [f"robot.planar={planar}", f"training.epochs={epochs}", f"training.network.hidden={hidden}", *PLAIN]
-    tried = [{"worlds": worlds, "mixed": mixed} for worlds in (4096, 8192)[: 1 + planar] for mixed in (False, True)]
+    tried = [
+        {"worlds": worlds, "mixed": mixed}
+        for worlds in (4096, 8192, 16_384)[: 1 + 2 * planar]
+        for mixed in (False, True)
+    ]
     return on_ranks(partial(fastest, partial(_rate, settings, "planar" if planar else "mujoco"), tried))
 
 
 def _rate(settings: list[str], backend: str, worlds: int, mixed: bool) -> float:
-    own = [f"training.worlds={worlds}", f"training.mixed_precision={mixed}", "training.minibatches=4"]
+    own = [f"training.worlds={worlds}", f"training.mixed_precision={mixed}", "training.minibatches=2"]
     return rates("pursuit", [*settings, *own], iterations=3, backend=backend)["whole"]
 
 

@@ -60,3 +60,5 @@ def test_in_mixed_precision_an_mlp_is_within_a_hundredth_and_gives_float32():
     with torch.autocast("cpu", torch.bfloat16):
         rounded = mlp(inputs)
     assert rounded.dtype == torch.float32 and 0 < (rounded - exact).abs().max() < 0.01 * exact.abs().max()
+    gradients = [torch.autograd.grad(each.square().sum(), mlp[0].weight)[0].flatten() for each in (exact, rounded)]
+    assert torch.cosine_similarity(*gradients, 0) > 0.99

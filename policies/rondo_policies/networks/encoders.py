@@ -36,7 +36,8 @@ class PooledEncoder(Encoder):
         """No weight is negative, so it can be applied before the ReLU, where there are fewer columns."""
         members = members.movedim(-2, 0)  # A sum over the first axis is five times as fast.
         weighted = torch.cat([members * members[..., -1:], members[..., -1:]], -1).contiguous()
-        return linear(weighted, torch.cat([self.member.weight, self.member.bias[:, None]], 1)).relu_().sum(0)
+        layer = torch.cat([self.member.weight, self.member.bias[:, None]], 1)
+        return linear(weighted, layer).relu().sum(0)
 
 
 class GraphEncoder(Encoder):

@@ -25,8 +25,16 @@ class MLP(modules.MLP):
     """rsl-rl's. Its last layer is always in float32: rounded actions or values would drown what one step changes."""
 
     def forward(self, values: Tensor) -> Tensor:
+        if values.ndim > 2:  # Or each layer would give a view, on which a ReLU in place costs two copies.
+            return self(values.flatten(0, -2)).unflatten(0, values.shape[:-1])
         *hidden, last = self
         for layer in hidden:
             values = values.relu_() if isinstance(layer, nn.ReLU) else layer(values)
-        with in_float32(values):
-            return last(values.to(last.weight.dtype))
+        if values.dtype == last.weight.dtype:
+            return last(values)
+        with in_float32(values), torch.no_grad():
+            exact = last(values.float())
+        if not torch.is_grad_enabled():
+            return exact
+        rounded = last(values).float()  # It gives the gradient, which need not be as exact.
+        return exact + (rounded - rounded.detach())
