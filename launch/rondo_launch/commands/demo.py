@@ -11,7 +11,7 @@ from rondo_launch.commands.play import SECONDS
 HELP = "train a pursuit team from scratch, then play, film and report a match"
 RECIPE = "pursuit"
 BACKEND = "planar"
-MINUTES = 1.25
+MINUTES = 1.0
 EPISODES = 200
 
 
