@@ -1,9 +1,10 @@
 """Soccer: its rules, its pitch, and the decisions that a referee makes there."""
 
+import copy
 import math
 from typing import Literal
 
-from array_api_compat import array_namespace, device
+from array_api_compat import array_namespace
 from pydantic import Field
 
 from rondo_core.arena import Arena, Movable, PlayingArea
@@ -45,8 +46,6 @@ class Pitch(PlayingArea):
         self.post = rules.goal_width / 2
         self.circle = self.touchline * 3 / 8
         """The radius of the centre circle, which robots keep out of at a kick-off."""
-        self.spots = [complex(x * self.goal_line, y * self.touchline) / 2 for x in (0, -1, 1) for y in (0, -1, 1)]
-        """The neutral spots, where play restarts."""
         if arena.obstacles:
             raise ValueError("a soccer pitch has no obstacles; set arena.obstacles to 0")
         if min(self.goal_line, self.touchline) <= self.post:
@@ -57,6 +56,17 @@ class Pitch(PlayingArea):
         super().__init__(arena, Movable(name=BALL, shape="ball", radius=rules.ball_radius))
         self.goal_ends = self.goal_line
         self.marks = {GOALS: [(end * self.goal_line, 0.0, rules.goal_width) for end in (1, -1)]}
+
+    @property
+    def spots(self) -> list[complex]:
+        """The neutral spots, where play restarts."""
+        return [(x * self.goal_line + 1j * y * self.touchline) / 2 for x in (0, -1, 1) for y in (0, -1, 1)]
+
+    def in_arenas(self, size: Array) -> "Pitch":
+        """For the decisions of many matches at once, whose arenas have these sizes, `[match, 2]`."""
+        pitches = copy.copy(self)
+        pitches.goal_line, pitches.touchline = size.T / 2 - self.rules.border
+        return pitches
 
     def fixtures(self, place: complex) -> list[complex]:
         along = math.copysign(max(abs(place.real), self.goal_line), place.real)
@@ -76,10 +86,11 @@ class Pitch(PlayingArea):
         """The free neutral spot nearest to `ball` `[...]`, given `robots` `[..., robot]`; or else the least crowded."""
         xp = array_namespace(ball)
         # They are filled in where the ball is, because a copy to a GPU would wait for it.
-        spots = xp.stack([xp.full((), spot, dtype=ball.dtype, device=device(ball)) for spot in self.spots])
-        room = xp.min(abs(robots[..., None] - spots), axis=-2)
+        spots = xp.stack([xp.zeros_like(ball) + spot for spot in self.spots], axis=-1)
+        room = xp.min(abs(robots[..., None] - spots[..., None, :]), axis=-2)
         crowding = xp.clip(2 * (robot_radius + self.rules.ball_radius) - room, min=0.0)
-        return spots[xp.argmin(abs(ball[..., None] - spots) + 1e4 * crowding, axis=-1)]
+        best = xp.argmin(abs(ball[..., None] - spots) + 1e4 * crowding, axis=-1, keepdims=True)
+        return xp.take_along_axis(spots, best, axis=-1)[..., 0][()]
 
 
 def pitch_of(area: PlayingArea) -> Pitch:

@@ -22,18 +22,34 @@ def check_plan(scenario: Scenario, settings: Training) -> None:
         raise RondoError("training.adapter: targets is for a game of your own; leave it out")
     _check_swarm(scenario, settings)
     _check_sides(scenario, settings)
+    if settings.arenas.varies:
+        _check_arenas(scenario, settings)
+
+
+def _check_arenas(scenario: Scenario, settings: Training) -> None:
+    if not scenario.task.fits_any_arena:
+        raise RondoError(f"training.arenas: {scenario.game.name} is played in one arena; leave it out")
+    if scenario.camera or settings.logged_starts.logs:
+        raise RondoError("training.arenas: a camera's rooms and logged starts are of one arena; leave it out")
+    try:
+        smallest = settings.arenas.smallest(scenario)
+        smallest.area  # noqa: B018 - The rules refuse an arena that they do not fit.
+        scenario.task.check_room(smallest)
+    except (RondoError, ValueError) as error:
+        raise RondoError(f"training.arenas.scale: the least is too small, as {error}") from None
 
 
 def _check_swarm(scenario: Scenario, settings: Training) -> None:
     network, game = settings.network, scenario.game.name
-    if network.encoder in ("graph", "mlp") and (scenario.camera or load_robot(scenario.robot).drive.locomotion):
+    legs = load_robot(scenario.robot).drive.locomotion
+    if network.encoder in ("graph", "mlp") and (scenario.camera or legs):
         raise RondoError(f"training.network.encoder: {network.encoder} is not for cameras or legs; use pooled")
     if (network.local or network.message) and (scenario.task.adapter != "planar" or scenario.camera):
         raise RondoError("training.network.local and message are for pursuit without cameras; leave them out")
     if network.message and (len(set(settings.roles)) > 1 or any(len(scenario.kit(team)) > 1 for team in (BLUE, RED))):
         raise RondoError("training.network.message needs teammates that share one network: one role, and one body")
-    if settings.turnover != TurnoverSettings() and (not scenario.task.has_turnover or scenario.camera):
-        raise RondoError("training.turnover is for pursuit and tracking without cameras; leave it out")
+    if settings.turnover != TurnoverSettings() and (not scenario.task.has_turnover or scenario.camera or legs):
+        raise RondoError("training.turnover is for pursuit, soccer and tracking without cameras or legs; leave it out")
     if (
         scenario.task.only_tells_blue
         and scenario.teams[RED]

@@ -8,6 +8,7 @@ from rondo_core.code_names import CodeName, named_or_code, names_code
 from rondo_core.settings import Settings
 from rondo_policies.config.priors import Priors
 from rondo_sim.env.turnover import TurnoverSettings
+from rondo_sim.world.arenas import ArenaRange
 
 Width = Annotated[int, Field(ge=1, le=4096)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -59,7 +60,7 @@ class League(Settings):
     """Whom a team trains against. The worlds that `latest` and `pool` leave play the fixed `opponents`."""
 
     opponents: Sources = Field(("scripted",), min_length=1)
-    """`scripted`, `random`, controllers or policies. They are also the pool's first members."""
+    """`scripted`, `varied`, `random`, controllers or policies. They are also the pool's first members."""
     latest: Share = 0.0
     """Share of worlds that play the other side's newest weights; in soccer with one learner, its own."""
     pool: Share = 0.0
@@ -179,6 +180,7 @@ class Training(Settings):
     roles: tuple[Annotated[str, Field(pattern=r"^\w{1,32}$")], ...] = Field(("all",), min_length=1, max_length=64)
     """A name for each robot of the team; the last also names all further ones. Each name has networks of its own."""
     turnover: TurnoverSettings = TurnoverSettings()
+    arenas: ArenaRange = Field(ArenaRange(), exclude_if=lambda arenas: arenas == ArenaRange())
     league: League = League()
     shaping: Shaping = Shaping()
     curriculum: CurriculumSettings = CurriculumSettings()

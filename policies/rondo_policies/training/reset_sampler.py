@@ -70,8 +70,10 @@ class ResetSampler:
     def _favourable(self, difficulty: Tensor) -> Layout:
         """Ranked by the game's own potential, so that a new game needs no code for easy starts."""
         env = self._env
-        drawn = env.task.scatter(CANDIDATES * env.worlds)
-        potential = env.task.potential(drawn, torch.ones_like(env.alive).repeat(CANDIDATES, 1))
-        order = potential[:, env.teams[self._team.team]].mean(1).view(-1, CANDIDATES).argsort(1, descending=True)
-        chosen = order.gather(1, (difficulty[:, None] * (CANDIDATES // 2)).long())[:, 0]
-        return drawn[CANDIDATES * torch.arange(env.worlds, device=env.device) + chosen]
+        drawn, everyone = [env.task.scatter(env.worlds) for _ in range(CANDIDATES)], torch.ones_like(env.alive)
+        potentials = [env.task.potential(each, everyone)[:, env.teams[self._team.team]].mean(1) for each in drawn]
+        order = torch.stack(potentials, 1).argsort(1, descending=True)
+        chosen, layout = order.gather(1, (difficulty[:, None] * (CANDIDATES // 2)).long())[:, 0], drawn[0]
+        for index, each in enumerate(drawn[1:], 1):
+            layout = each.where(chosen == index, layout)
+        return layout

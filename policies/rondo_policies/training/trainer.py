@@ -66,7 +66,8 @@ class Trainer:
         self.runners: list[TeamRunner] = []
         for index, policy in enumerate(policies):
             own_seed = seed_for("training", seed, self.samples, index, *rank)
-            env = Environment(scenario, ranks.share(settings.worlds), own_seed, compute, settings.turnover)
+            worlds = ranks.share(settings.worlds)
+            env = Environment(scenario, worlds, own_seed, compute, settings.turnover, arenas=settings.arenas)
             own = _for_the_other_side(settings) if index else settings
             if own.warm_start and not state:
                 warm_start(policy, self._source(own.warm_start, env, policy.team))
@@ -178,7 +179,8 @@ def _steers(teacher: str) -> bool:
 
 def _for_the_other_side(settings: Training) -> Training:
     """Policies that a recipe names are its own team's. `scripted` plays, and teaches, either side."""
-    own = settings.afresh(settings.league.model_copy(update={"opponents": ("scripted",)}))
+    opponents = ("varied",) if "varied" in settings.league.opponents else ("scripted",)
+    own = settings.afresh(settings.league.model_copy(update={"opponents": opponents}))
     teachers = ("scripted",) * ("scripted" in settings.kickstart.teachers)
     return own.model_copy(update={"kickstart": settings.kickstart.model_copy(update={"teachers": teachers})})
 

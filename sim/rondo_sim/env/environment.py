@@ -20,6 +20,7 @@ from rondo_sim.tasks.custom.checked_task import checked_task
 from rondo_sim.tasks.custom.loading import own_task
 from rondo_sim.tasks.placement import GAP
 from rondo_sim.tasks.task import Terms, Verdict
+from rondo_sim.world.arenas import ArenaRange
 from rondo_sim.world.state import Layout
 
 LAYOUT_STEPS = 16
@@ -76,10 +77,11 @@ class Environment(SensedWorld):
         compute: Compute,
         turnover: TurnoverSettings | None = None,
         rewarded: bool = True,
+        arenas: ArenaRange | None = None,
     ) -> None:
         """Unless `rewarded`, every reward is 0, and a lab's reward terms need no code."""
         scenario.task.check_room(scenario)
-        super().__init__(scenario, worlds, seed, compute)
+        super().__init__(scenario, worlds, seed, compute, arenas)
         self.max_steps = max(1, round(scenario.game.seconds / self.period))
         self.task = checked_task(self) if own_task(scenario.game) else scenario.task(self)
         self.starts: Callable[[int], Layout] = self.task.reset
@@ -208,5 +210,6 @@ class Environment(SensedWorld):
         """The mask of robots whose place in the next layout has nothing near it now."""
         state, largest = self.simulation.read(), self.simulation.fleet.largest
         room = max(2 * largest, self.task.clearance(self.scenario), largest + self.scenario.arena.obstacle_radius)
-        distance = nearest(self._layout.position, torch.cat([state.position, state.obstacles], 1))[1][..., 0]
+        places = self._layout.position[:, : self.alive.shape[1]]
+        distance = nearest(places, torch.cat([state.position, state.obstacles], 1))[1][..., 0]
         return distance > room + 2 * GAP

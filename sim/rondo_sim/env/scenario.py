@@ -98,8 +98,8 @@ class Scenario(WorldConfig):
     @model_validator(mode="after")
     def _consistent(self) -> "Scenario":
         check_bodies(self)
-        if (self.failures or self.density) and not self.task.has_turnover:
-            raise ValueError(f"failures and density are for pursuit and tracking; leave them out of {self.game.name}")
+        if (self.failures or self.density) and (not self.task.has_turnover or self.kit(BLUE)[0].legs):
+            raise ValueError("failures and density are for pursuit, soccer and tracking without legs; leave them out")
         if self.arena.objects and not self.task.takes_objects:
             raise ValueError(f"arena.objects are for a game of your own; leave them out of {self.game.name}")
         self.area  # noqa: B018 - The rules refuse an arena that they do not fit.

@@ -21,6 +21,8 @@ class TurnoverSettings(Settings):
 
     fewest: tuple[Annotated[int, Field(ge=1)], Annotated[int, Field(ge=1)]] | None = None
     """If set, each episode begins with anything from this many of each team up to `teams`."""
+    share: Chance = Field(1.0, exclude_if=lambda share: share == 1)
+    """Of episodes whose sizes are drawn so. The others begin with full teams."""
     fail: Chance = 0.0
     """That it stops where it is, or lands, for good."""
     leave: Chance = 0.0
@@ -54,6 +56,8 @@ class Turnover:
         turnover, fresh, blue = self._turnover, fresh[:, None], self._team == 0
         fail, leave, join, order, when = uniform(self._generator, 5, *self.away.shape)
         sizes = self._fewest + (uniform(self._generator, len(fresh), 2) * (self._most - self._fewest + 1)).long()
+        if turnover.share < 1:
+            sizes = torch.where(uniform(self._generator, len(fresh), 1) < turnover.share, sizes, self._most)
         absent = self._shirt >= sizes[:, self._team]
         if share := self._scenario.failures:
             rank = torch.where(blue & ~absent, order, 2).argsort(1).argsort(1)

@@ -16,7 +16,9 @@ from rondo_sim.env.team_interface import TeamInterface
 from rondo_sim.players.custom import CustomController, CustomPlayer
 from rondo_sim.players.exported import BatchedPolicy, GuardedPolicy
 from rondo_sim.players.simple import Idle, Wanderer
+from rondo_sim.players.varied import Varied
 from rondo_sim.players.walking import SkillLoader, Walking, exported_skill
+from rondo_sim.tasks.style import Style
 from rondo_sim.tasks.task import Player
 
 
@@ -32,7 +34,7 @@ class Unexported(Protocol):
     def player(self, env: Environment, team: int) -> Player: ...
 
 
-BuiltIn = Literal["scripted", "random", "none"]
+BuiltIn = Literal["scripted", "varied", "random", "none"]
 BUILT_IN: tuple[BuiltIn, ...] = get_args(BuiltIn)
 Coded = BuiltIn | CustomController
 """A player that is written, not trained."""
@@ -93,9 +95,11 @@ class _Steering:
 def _built_in(kind: BuiltIn, env: Environment, team: int, robot: Robot) -> Player:
     if kind == "random":
         return Wanderer(env, team, robot)
-    if (player := env.task.scripted(team, robot)) is None:
+    style = Style(env, varied=True)
+    player = (env.task.styled(team, robot, style) if kind == "varied" else None) or env.task.scripted(team, robot)
+    if player is None:
         raise RondoError(f"{env.scenario.game.name} has no scripted player; name a policy")
-    return player
+    return Varied(player, style) if kind == "varied" else player
 
 
 def steering(kind: Coded, env: Environment, team: int) -> Player:

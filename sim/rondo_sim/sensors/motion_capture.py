@@ -23,7 +23,7 @@ class MotionCapture(Sensor):
         scenario = world.scenario
         perfect = scenario.senses.model_copy(update={"occlusion": False, "range": math.inf})
         self._surroundings = {
-            (team, noisy): Surroundings(world.teams, team, scenario.area, senses, world.worlds, world.device)
+            (team, noisy): Surroundings(world.teams, team, scenario.area, senses, world.simulation.arenas)
             for team in (BLUE, RED)
             for noisy, senses in ((True, scenario.senses), (False, perfect))
         }

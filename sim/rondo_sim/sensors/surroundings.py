@@ -1,16 +1,21 @@
 """What a team senses of the bodies around it. A test holds it to `rondo_core.surroundings`, which robots run."""
 
+from functools import partial
+
+import numpy as np
 import torch
 import warp as wp
 from torch import Tensor
 
 from rondo_core.arena import PlayingArea
-from rondo_core.readings import MESSAGES, OBJECTS, Readings
+from rondo_core.readings import MESSAGES, OBJECTS, Readings, Signal
 from rondo_core.rules import RED
 from rondo_core.surroundings import Inbox, Senses
 from rondo_core.tracking import Tracks
 from rondo_sim.common.cell_search import Cells, search
 from rondo_sim.common.kernels import Kernel, unturned
+from rondo_sim.config.world import WorldConfig
+from rondo_sim.world.arenas import Arenas
 
 
 class Surroundings:
@@ -22,9 +27,9 @@ class Surroundings:
         side: int,
         area: PlayingArea,
         senses: Senses,
-        worlds: int,
-        device: torch.device,
+        arenas: Arenas,
     ) -> None:
+        worlds, device, self._sizes = len(arenas.size), arenas.size.device, arenas.size
         self._own, self._other, self._area, self._senses = teams[side], teams[1 - side], area, senses
         self._forwards, size = -1.0 if side == RED else 1.0, self._own.stop - self._own.start
         self._shape, self._device = (worlds, size), device
@@ -37,8 +42,8 @@ class Surroundings:
             worlds, sizes["obstacles"], 1
         )
         self._marks = {}
-        for signal, rows in area.marks.items():
-            table = torch.tensor(rows, device=device).expand(worlds, -1, -1)
+        for signal in area.marks:
+            table = arenas.size.new_tensor(arenas.each(partial(_marks, signal)))
             places = self._forwards * torch.complex(table[..., 0], table[..., 1])
             self._marks[signal.name] = places, torch.ones_like(places, dtype=torch.bool), table[..., 2:]
         listed = [OBJECTS, *(each.name for each in area.equipment), *self._marks]
@@ -53,7 +58,7 @@ class Surroundings:
         area, own, other, none = self._area, self._own, self._other, self._nothing
         places, headings, velocities = bodies.position, bodies.heading, bodies.velocity
         viewers, readings = (places[:, own], headings[:, own]), {"walls": self._table(4, 3)}
-        self._kernels["walls"](*viewers, self._forwards, *area.arena.size, readings["walls"])
+        self._kernels["walls"](*viewers, self._forwards, self._sizes, readings["walls"])
 
         def nearest(name: str, members: Tensor, there: Tensor | None, vectors: Tensor | None, details: Tensor) -> None:
             among_them, reach = name in ("teammates", MESSAGES), self._senses.range
@@ -90,6 +95,10 @@ class Surroundings:
         return torch.zeros(*self._shape, rows, columns, device=self._device)
 
 
+def _marks(signal: Signal, config: WorldConfig) -> np.ndarray:
+    return np.array(config.area.marks[signal])
+
+
 @wp.func
 def _put(row: wp.array(dtype=float), column: int, vector: wp.vec2) -> None:
     row[column] = vector[0]
@@ -102,8 +111,7 @@ def _walls(
     origins: wp.array2d(dtype=wp.vec2),
     headings: wp.array2d(dtype=wp.vec2),
     forwards: float,
-    length: float,
-    width: float,
+    sizes: wp.array2d(dtype=float),
     table: wp.array4d(dtype=float),
 ) -> None:
     thread = first + wp.tid()
@@ -111,9 +119,7 @@ def _walls(
     outwards = wp.vec2(forwards, 0.0)
     for wall in range(4):
         _put(table[world, own, wall], 0, unturned(outwards, headings[world, own]))
-        table[world, own, wall, 2] = wp.where(wall % 2 == 0, length, width) / 2.0 - wp.dot(
-            outwards, origins[world, own]
-        )
+        table[world, own, wall, 2] = sizes[world, wall % 2] / 2.0 - wp.dot(outwards, origins[world, own])
         outwards = wp.vec2(-outwards[1], outwards[0])
 
 

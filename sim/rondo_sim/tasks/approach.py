@@ -20,13 +20,14 @@ def pose(readings: Readings) -> tuple[Tensor, Tensor]:
 
 class Approach:
     def __init__(self, env: SensedWorld, team: int, robot: Robot) -> None:
-        self._fan = Fan(robot.drive, robot.radius + 0.02, env.scenario.arena, env.device)
+        self._fan = Fan(robot.drive, robot.radius + 0.02, env.device)
+        self._halves = native(env.size.repeat_interleave(env.scenario.teams[team], 0).T.contiguous() / 2)
         self._radii = {"obstacles": env.scenario.arena.obstacle_radius, "teammates": env.fleets[team].largest}
 
     def commands(self, readings: Readings, wish: Tensor, distance: Tensor) -> Tensor:
         """Along `wish`, a unit vector in the robot's frame, to a place at `distance`. Both are `[world, robot]`."""
         fan, (position, heading) = self._fan, (native(each.flatten()) for each in pose(readings))
-        nearness = fan.walls(position, fan.in_arena(heading)) / 3
+        nearness = fan.walls(position, fan.in_arena(heading), self._halves) / 3
         for name, radius in self._radii.items():
             if readings[name].shape[2]:
                 columns = native(readings[name].flatten(0, 1)).swapaxes(0, 2)

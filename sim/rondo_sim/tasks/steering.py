@@ -9,7 +9,6 @@ import math
 import torch
 from array_api_compat import array_namespace
 
-from rondo_core.arena import Arena
 from rondo_core.robot.spec import Drive
 from rondo_core.tracking import Array
 from rondo_sim.common.arrays import native
@@ -21,8 +20,8 @@ FAR = 100.0
 class Fan:
     """Directions around a robot, `[direction, 1]`, each driven forwards or in reverse, whichever turns less."""
 
-    def __init__(self, drive: Drive, radius: float, arena: Arena, device: torch.device) -> None:
-        self._radius, self._halves = radius, [side / 2 for side in arena.size]
+    def __init__(self, drive: Drive, radius: float, device: torch.device) -> None:
+        self._radius = radius
         angle = torch.arange(DIRECTIONS, device=device)[:, None] * (2 * math.pi / DIRECTIONS)
         turn, twists = drive.head_for(angle)
         self.turn = native(turn.abs())
@@ -38,10 +37,10 @@ class Fan:
         """The directions' x and y in the arena's frame, `[2, direction, robot]`."""
         return self.along(self._xp.stack([heading.conj(), 1j * heading.conj()]))
 
-    def walls(self, position: Array, directions: Array) -> Array:
-        """Their nearness `[direction, robot]`, given the directions `in_arena`."""
+    def walls(self, position: Array, directions: Array, halves: Array) -> Array:
+        """Their nearness `[direction, robot]`, given the directions `in_arena` and half its sides, `[2, robot]`."""
         xp, nearness = self._xp, []
-        for half, place, rate in zip(self._halves, (position.real, position.imag), directions, strict=True):
+        for half, place, rate in zip(halves, (position.real, position.imag), directions, strict=True):
             ahead, behind = ((half - self._radius + each).clip(min=1e-3) for each in (-place, place))
             nearness.append(xp.maximum(rate / ahead, rate / -behind))
         return xp.maximum(*nearness)

@@ -18,6 +18,7 @@ from rondo_core.settings import Settings
 from rondo_sim.config.world import WorldConfig
 from rondo_sim.sensors.sensed_world import SensedWorld
 from rondo_sim.tasks.placement import Placement, grid
+from rondo_sim.tasks.style import Style
 from rondo_sim.world.state import Layout, State
 
 Terms = dict[str, Tensor]
@@ -78,6 +79,8 @@ class Task(ABC):
     """Whether both sides play the same game, so that a team can play itself."""
     has_turnover: ClassVar[bool] = False
     """Whether its rules allow for robots that fail, leave and join, and for teams of any size."""
+    fits_any_arena: ClassVar[bool] = False
+    """Whether it takes each world's size from `world.size`, so that `training.arenas` may vary it."""
     takes_objects: ClassVar[bool] = True
     """Whether a recipe may add `arena.objects`."""
     red_flees: ClassVar[bool] = False
@@ -127,7 +130,7 @@ class Task(ABC):
 
     def reset(self, worlds: int) -> Layout:
         """Draw where episodes begin by the rules, for so many worlds. By default all stands at random, and apart."""
-        return self._placement.draw(worlds)
+        return self.world.simulation.arenas.stretched(self._placement.draw(worlds))
 
     def scatter(self, worlds: int) -> Layout:
         """Everything anywhere, as in the midst of play."""
@@ -162,6 +165,10 @@ class Task(ABC):
 
     def scripted(self, team: int, robot: Robot) -> Player | None:
         """A baseline that is written by hand, and gives twists."""
+        return self.styled(team, robot, Style(self.world, varied=False))
+
+    def styled(self, team: int, robot: Robot, style: Style) -> Player | None:
+        """In place of `scripted`: one that takes its constants from `style`, so that `varied` can draw them."""
         return None
 
     def events(self, world: int) -> list[Event]:
@@ -185,7 +192,8 @@ class Task(ABC):
 
     @cached_property
     def _placement(self) -> Placement:
-        return Placement(self.world.scenario, self.world.generator, self.clearance(self.world.scenario))
+        smallest = self.world.simulation.arenas.smallest
+        return Placement(smallest, self.world.generator, self.clearance(smallest))
 
 
 def require_opponents(config: WorldConfig) -> None:

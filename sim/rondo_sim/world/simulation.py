@@ -17,6 +17,7 @@ from rondo_sim.backends import Compute
 from rondo_sim.common.arrays import native, overwrite, surely_none, tensor
 from rondo_sim.config.world import WorldConfig
 from rondo_sim.robots.loading import load_robot
+from rondo_sim.world.arenas import ArenaRange, Arenas
 from rondo_sim.world.builder import compose, embodiment_of, working_memory
 from rondo_sim.world.embodiments.free import upright
 from rondo_sim.world.randomisation import draw_fields
@@ -38,15 +39,21 @@ class Beginning:
 
 
 class Simulation:
-    def __init__(self, scenario: WorldConfig, worlds: int, seed: int, compute: Compute) -> None:
+    def __init__(
+        self, scenario: WorldConfig, worlds: int, seed: int, compute: Compute, arenas: ArenaRange | None = None
+    ) -> None:
         _check_size(scenario, worlds)
         self.scenario, self.worlds, self.device = scenario, worlds, torch.device(compute.device)
         self.robot = load_robot(scenario.robot)
         """The recipe's, which sets the rates. `fleet` has every robot's own body."""
-        self.scene = scene = compose(scenario, streamlined=compute.backend == "mujoco")
+        streamlined = compute.backend == "mujoco"
+        self.scene = scene = compose(scenario, streamlined)
         self.generator = torch.Generator(self.device).manual_seed(seed)
         model, kind, rng = scene.model, embodiment_of(scenario), np.random.default_rng(seed)
         fields, draws = draw_fields(scene, scenario, worlds, rng)
+        self.arenas = Arenas(scenario, arenas or ArenaRange(), worlds, seed, self.device)
+        if self.arenas.varied:
+            fields["geom_pos"] = self.arenas.each(lambda each: compose(each, streamlined).model.geom_pos)
         drawn = kind.randomise(scene, scenario, fields, rng)
         self.dynamics = torch.tensor(draws, dtype=torch.float32, device=self.device)
         """`[world, body, 4]`, from -1 to 1: a robot's or a box's mass, friction, motor strength and command delay, or

@@ -7,6 +7,7 @@ from rondo_core.rules import BLUE, RED
 from rondo_sim.backends import Compute
 from rondo_sim.config.world import WorldConfig
 from rondo_sim.robots.fleet import Fleet
+from rondo_sim.world.arenas import ArenaRange
 from rondo_sim.world.simulation import Simulation
 from rondo_sim.world.state import State, TrueScene
 
@@ -18,9 +19,11 @@ class World:
     rewarded = True
     """Whether anyone learns here. If not, a task need not work out its rewards."""
 
-    def __init__(self, scenario: WorldConfig, worlds: int, seed: int, compute: Compute) -> None:
+    def __init__(
+        self, scenario: WorldConfig, worlds: int, seed: int, compute: Compute, arenas: ArenaRange | None = None
+    ) -> None:
         self.scenario, self.worlds = scenario, worlds
-        self.simulation = simulation = Simulation(scenario, worlds, seed, compute)
+        self.simulation = simulation = Simulation(scenario, worlds, seed, compute, arenas)
         self.robot, self.device, self.generator = simulation.robot, simulation.device, simulation.generator
         self.period = 1 / self.robot.control_rate
         blues, reds = scenario.teams
@@ -40,7 +43,8 @@ class World:
         """Robots that have failed. They are still there to be sensed and run into."""
         self.newcomers = self.alive
         """In a fresh world, or it has just joined. It has no past to remember."""
-        self._size = torch.tensor(scenario.arena.size, device=self.device).expand(worlds, 2)
+        self.size = simulation.arenas.size
+        """`[world, 2]`: the length and the width of each arena, which differ under `training.arenas`."""
 
     def scene(self) -> TrueScene:
         """The state in real numbers, for a lab's own code."""
@@ -50,7 +54,7 @@ class World:
             blue=position[:, self.teams[BLUE]],
             red=position[:, self.teams[RED]],
             obstacles=pairs(state.obstacles),
-            size=self._size,
+            size=self.size,
             memory=self.memory,
             objects=dict(zip(names, position[:, robots:].unbind(1), strict=True)),
             position=position[:, :robots],

@@ -49,9 +49,11 @@ class Reduction:
         self.moving = len(moving)
         self.idle = sorted({*range(model.nu)} - {motor["ctrl"] for motor in self._rows[Motor]})
         """The actuators that drive no wheel."""
-        normals, points = data.geom_xmat[floor][:, 2::3], data.geom_xpos[floor]
-        slopes = np.column_stack([-normals[:, :2], (normals * points).sum(1)]) / normals[:, 2:]
-        self.slopes = slopes[slopes.any(1)]
+        normals = np.broadcast_to(data.geom_xmat[floor][:, 2::3], (worlds, floor.sum(), 3))
+        heights = (normals * (data.geom_xpos[floor] + self._moved(floor))).sum(-1, keepdims=True)
+        slopes = np.concatenate([-normals[..., :2], heights], -1) / normals[..., 2:]
+        self.slopes = slopes[:, slopes.any((0, 2))]
+        """`[world, slope, 3]`"""
 
     def table(self, kind: Any) -> np.ndarray:
         """`[world, row]`, of one of the structures."""
@@ -65,6 +67,10 @@ class Reduction:
         """With a first axis over the worlds, or of 1."""
         return self._fields[name] if name in self._fields else getattr(self._model, name)[None]
 
+    def _moved(self, geoms: Any) -> np.ndarray:
+        """How far fixtures stand from their places in the model."""
+        return self._field("geom_pos")[:, geoms] - self._model.geom_pos[geoms]
+
     def _add_body(self, root: int, parts: np.ndarray, solids: np.ndarray) -> None:
         model, data, first = self._model, self._data, {kind: len(rows) for kind, rows in self._rows.items()}
         row: Row = {"kind": MOCAP if root else FIXED, "qpos": model.body_mocapid[root], "centre": np.zeros(2)}
@@ -73,7 +79,7 @@ class Reduction:
         origin = data.xpos[root, :2] + row["centre"]
         shapes = [self._shape(geom, origin) for geom in solids]
         self._rows[Shape] += shapes
-        swings = [np.hypot(*each["centre"]) + np.hypot(*each["half"]) for each in shapes]
+        swings = [np.hypot(*each["centre"].T).max() + np.hypot(*each["half"]) for each in shapes]
         reaches = [swing + np.max(each["radius"]) for swing, each in zip(swings, shapes, strict=True)]
         for name, kind in (("shapes", Shape), ("supports", Support), ("motors", Motor)):
             row[name] = first[kind], len(self._rows[kind])
@@ -188,14 +194,14 @@ class Reduction:
         }
 
     def _shape(self, geom: int, origin: np.ndarray) -> Row:
-        model, data = self._model, self._data
+        model, data, moved = self._model, self._data, self._moved(geom)[:, :2]
         row: Row = {key: getattr(model, f"geom_{key}")[geom] for key in ("contype", "conaffinity", "priority")}
         row |= {"body": len(self._rows[Body]), "rough": model.geom_condim[geom] > 1}
         row["friction"] = self._field("geom_friction")[:, geom, 0]
         row["restitution"] = _restitution(self._field("geom_solref")[:, geom])
         if model.geom_type[geom] == GEOMS.mjGEOM_PLANE:
             normal = data.geom_xmat[geom, 2:6:3]
-            wall = {"wall": 1, "centre": data.geom_xpos[geom, :2], "axis": normal / np.linalg.norm(normal)}
+            wall = {"wall": 1, "centre": data.geom_xpos[geom, :2] + moved, "axis": normal / np.linalg.norm(normal)}
             return row | wall | {"half": np.zeros(2), "radius": 0.0, "heights": (-np.inf, np.inf)}
         if model.geom_type[geom] in (GEOMS.mjGEOM_HFIELD, GEOMS.mjGEOM_SDF):
             raise RondoError(f"the geom '{model.geom(geom).name}' has no simple shape, and {MEND}")
@@ -204,7 +210,7 @@ class Reduction:
         if (leans or shape.heights[1] < LOWEST) and not model.body_dofnum[model.body_rootid[model.geom_bodyid[geom]]]:
             raise RondoError(f"the geom '{model.geom(geom).name}' is a mat or a ramp, and {MEND}")
         radius = shape.radius * (self._field("geom_size")[:, geom, 0] / size if size else 1)
-        return row | vars(shape) | {"centre": shape.centre - origin, "radius": radius}
+        return row | vars(shape) | {"centre": shape.centre + moved - origin, "radius": radius}
 
 
 def _restitution(solref: np.ndarray) -> np.ndarray:

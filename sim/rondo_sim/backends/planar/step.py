@@ -162,7 +162,7 @@ def step(
     seconds: float,
     gravity: float,
     moving: int,
-    slopes: wp.array(dtype=wp.vec3),
+    all_slopes: wp.array2d(dtype=wp.vec3),
     all_bodies: wp.array2d(dtype=Body),
     all_shapes: wp.array2d(dtype=Shape),
     all_supports: wp.array2d(dtype=Support),
@@ -184,7 +184,7 @@ def step(
     world = first_world + wp.tid()
     bodies, shapes, supports, motors = all_bodies[world], all_shapes[world], all_supports[world], all_motors[world]
     motions, tractions, contacts = all_motions[world], all_tractions[world], all_contacts[world]
-    sent, qpos, qvel = all_sent[world], all_qpos[world], all_qvel[world]
+    sent, qpos, qvel, slopes = all_sent[world], all_qpos[world], all_qvel[world], all_slopes[world]
 
     for index in range(len(bodies)):
         body = bodies[index]

@@ -34,6 +34,7 @@ class GameTask(Task):
     """Until it judges, it needs none of the game's code, so the simulator node can run without."""
 
     defaults: ClassVar[dict[str, Any]] = {"teams": (3, 0), "opponent_speed": 1.0}
+    fits_any_arena = True
 
     @classmethod
     def signals(cls, config: WorldConfig) -> tuple[Signal, ...]:
@@ -55,7 +56,7 @@ class GameTask(Task):
         if not self.has_code or type(game_of(config.game)).starts is Game.starts:
             return layout
         blue, red, movables = pairs(layout.position).split([*config.teams, len(config.arena.objects)], 1)
-        size = blue.new_tensor(config.arena.size).expand(worlds, 2)
+        size = self.world.size.expand(worlds, 2)
         named = dict(zip(config.arena.object_names, movables.unbind(1), strict=True))
         drawn = Scene(blue, red, pairs(layout.obstacles), size, size.new_zeros(worlds, self.game.memory_size), named)
         with self._own_chance():

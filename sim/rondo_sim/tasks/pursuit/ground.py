@@ -14,11 +14,11 @@ Column = wp.types.vector(SAMPLES, float)
 
 
 def evaders_ground(
-    position: Tensor, alive: Tensor, pursuers: int, size: tuple[float, float], speed: float, capture_radius: float
+    position: Tensor, alive: Tensor, pursuers: int, size: Tensor, speed: float, capture_radius: float
 ) -> Tensor:
     """`[world, 1]`, from `[world, robot]` with so many `pursuers` first. `speed` is the evaders' over theirs."""
     share = torch.empty(len(position), 1, device=position.device)
-    _kernel(*alive.shape, position.device)(position, alive, pursuers, *size, speed, capture_radius, share)
+    _kernel(*alive.shape, position.device)(position, alive, pursuers, size, speed, capture_radius, share)
     return share
 
 
@@ -33,13 +33,13 @@ def _ground(
     position: wp.array2d(dtype=wp.vec2),
     alive: wp.array2d(dtype=wp.bool),
     pursuers: int,
-    length: float,
-    width: float,
+    size: wp.array2d(dtype=float),
     speed: float,
     capture_radius: float,
     share: wp.array2d(dtype=float),
 ) -> None:
     world, marks = first + wp.tid(), Column()
+    length, width = size[world, 0], size[world, 1]
     for index in range(SAMPLES):
         marks[index] = (float(index) + 0.5) / float(SAMPLES) - 0.5
     longest, total = wp.max(length, width), float(0.0)

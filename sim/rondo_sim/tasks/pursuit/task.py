@@ -19,6 +19,7 @@ from rondo_sim.sensors.sensed_world import SensedWorld
 from rondo_sim.tasks.pursuit.evader import ScriptedEvader
 from rondo_sim.tasks.pursuit.ground import evaders_ground
 from rondo_sim.tasks.pursuit.pursuers import ScriptedPursuers
+from rondo_sim.tasks.style import Style
 from rondo_sim.tasks.task import Figures, Player, Task, Terms, Verdict, require_no_legs, require_opponents
 from rondo_sim.world.state import Layout, State
 
@@ -50,7 +51,7 @@ class Pursuit(Task):
 
     Rewards = PursuitRewards
     adapter = "planar"
-    has_turnover = True
+    has_turnover = fits_any_arena = True
     red_flees = True
     takes_objects = False
 
@@ -110,7 +111,7 @@ class Pursuit(Task):
         ring, to_ring = nearest(evaders, pursuers, hunting, RING if self.weight("surround") else 1)
         terms = {"approach": self._joined(-to_quarry[..., 0].clip(0, far), to_ring[..., 0].clip(0, far))}
         if self.weight("encircle"):
-            arena, speed, radius = self._scenario.arena.size, self._scenario.opponent_speed, self._rules.capture_radius
+            arena, speed, radius = self.world.size, self._scenario.opponent_speed, self._rules.capture_radius
             ground = native(evaders_ground(layout.position, alive, self._blues, arena, speed, radius))
             terms["encircle"] = self._joined(-ground, ground)
         if self.weight("surround"):
@@ -118,8 +119,8 @@ class Pursuit(Task):
             terms["surround"] = self._joined(-gather(ways_out, quarry.clip(min=0))[..., 0], ways_out)
         return terms
 
-    def scripted(self, team: int, robot: Robot) -> Player:
-        return (ScriptedPursuers if team == BLUE else ScriptedEvader)(self.world, robot)
+    def styled(self, team: int, robot: Robot, style: Style) -> Player:
+        return (ScriptedPursuers if team == BLUE else ScriptedEvader)(self.world, robot, style)
 
     def events(self, world: int) -> list[Event]:
         pairs = enumerate(self._captors[world].tolist(), self._blues)
@@ -143,7 +144,7 @@ class Pursuit(Task):
 
         It depends on nothing far away, so it means the same in an arena of any size.
         """
-        (length, width), radius = self._scenario.arena.size, self._rules.capture_radius
+        (length, width), radius = native(self.world.size).T, self._rules.capture_radius
         xp, ways, evaders = self._xp, self._ways[:, None, None], evaders.T
         ends, ring = evaders + ways, (ring.swapaxes(0, 2) - evaders)[:, None]  # [pursuer, way, evader, world]
         x, y = ring.real - ways.real, ring.imag - ways.imag

@@ -18,9 +18,11 @@ from rondo_core.settings import Settings
 from rondo_sim.common.arrays import native, surely_none, tensor
 from rondo_sim.config.world import WorldConfig
 from rondo_sim.sensors.sensed_world import SensedWorld
+from rondo_sim.tasks.placement import robot_radius
 from rondo_sim.tasks.soccer.footballers import ScriptedFootballers
 from rondo_sim.tasks.soccer.kickoff import KickOff
 from rondo_sim.tasks.soccer.pitch import SLOPE, add_pitch
+from rondo_sim.tasks.style import Style
 from rondo_sim.tasks.task import Figures, Player, Task, Terms, Verdict
 from rondo_sim.world.state import Layout, State
 
@@ -29,10 +31,12 @@ KICK = 0.1
 
 
 class SoccerRewards(Settings):
-    """Weights of what each robot of a team is paid. All but `goal` are shaping."""
+    """Weights of what each robot of a team is paid. All but `goal` and `draw` are shaping."""
 
     goal: float = 1.0
     """For a goal scored, and against one conceded."""
+    draw: float = Field(0.0, exclude_if=lambda weight: not weight)
+    """What both teams are charged over an episode with no goal. Without it, two good teams only defend."""
     advance: float = 0.3
     """For each metre that the ball moves from its own goal towards the other."""
     opening: float = 0.6
@@ -48,6 +52,7 @@ class Soccer(Task):
     defaults: ClassVar[dict[str, Any]] = {"teams": (1, 1), "opponent_speed": 1.0}
     adapter = "soccer"
     sides_alike = SoccerRules.sides_alike
+    has_turnover = fits_any_arena = True
     takes_objects = False
 
     @classmethod
@@ -68,7 +73,7 @@ class Soccer(Task):
 
     @classmethod
     def check_room(cls, config: WorldConfig) -> None:
-        """`KickOff` has its own places."""
+        KickOff(pitch_of(config.area), config.teams, robot_radius(config, 0), torch.Generator())
 
     @classmethod
     def build(cls, spec: mujoco.MjSpec, config: WorldConfig) -> None:
@@ -78,54 +83,62 @@ class Soccer(Task):
         super().__init__(world)
         scenario, simulation = world.scenario, world.simulation
         assert isinstance(scenario.rewards, SoccerRewards)
-        self._pitch = pitch = pitch_of(scenario.area)
+        self._pitch = pitch_of(scenario.area)
+        self._pitches = self._pitch.in_arenas(native(world.size))
+        self._goal_line = tensor(self._pitches.goal_line)[:, None]
         self._lookahead, self._teams, self._radius = (
             scenario.rewards.lookahead,
             scenario.teams,
             simulation.fleet.largest,
         )
         self._robots, self._ball = slice(sum(scenario.teams)), simulation.scene.bodies.index(BALL)
-        self._kickoff = KickOff(pitch, scenario.teams, self._radius, simulation.generator)
+        self._kickoff = KickOff(
+            pitch_of(simulation.arenas.smallest.area), scenario.teams, self._radius, simulation.generator
+        )
         self._sign = torch.tensor([1.0] * scenario.teams[0] + [-1.0] * scenario.teams[1], device=simulation.device)
         self._spot = torch.zeros(simulation.worlds, dtype=torch.complex64, device=simulation.device)
-        self._clock = StuckClock(pitch, native(self._spot))
+        self._clock = StuckClock(self._pitches, native(self._spot))
         self._speed = self._fastest = torch.zeros(simulation.worlds, device=simulation.device)
 
     def reset(self, worlds: int) -> Layout:
-        return self._kickoff.draw(worlds)
+        return self.world.simulation.arenas.stretched(self._kickoff.draw(worlds))
 
     def scatter(self, worlds: int) -> Layout:
-        return self._kickoff.scatter(worlds)
+        return self.world.simulation.arenas.stretched(self._kickoff.scatter(worlds))
 
     def potentials(self, layout: Layout, alive: Tensor) -> Terms:
         # Each robot's own view, in which it attacks +x.
         robots, ball = layout.position[:, self._robots] * self._sign, layout.position[:, self._ball, None] * self._sign
-        net = self._pitch.goal_line + 2 * self._pitch.rules.ball_radius
+        net = self._goal_line + 2 * self._pitch.rules.ball_radius
         soon = ball + self._lookahead * layout.velocity[:, self._ball, None] * self._sign
         advance = ((soon + net).abs() - (soon - net).abs()) / 2
         behind = ball - (net - ball).sgn() * (self.world.simulation.fleet.radii + self._pitch.rules.ball_radius)
-        teams = [team for team in (robots - behind).abs().split(self._teams, 1) if team.shape[1]]
+        ways = torch.where(alive, (robots - behind).abs(), 2 * net)
+        teams = [team for team in ways.split(self._teams, 1) if team.shape[1]]
         nearest = torch.cat([team.amin(1, keepdim=True).expand_as(team) for team in teams], 1)
         opening = self._opening(ball) - self._opening(-ball)
         return {"advance": advance, "opening": opening, "approach": -nearest}
 
     def step(self, state: State) -> Verdict:
         robots, ball = native(state.position)[:, self._robots], native(state.position)[:, self._ball]
-        goal, fresh = self._pitch.goal(ball), self.world.fresh
+        goal, fresh = self._pitches.goal(ball), self.world.fresh
         self._goal, self._stuck = (
             tensor(goal),
             tensor(self._clock.tick(ball, self.world.period, native(fresh)) & (goal == 0)),
         )
         if not surely_none(self._stuck):
-            self._spot = tensor(self._pitch.restart_spot(ball, robots, self._radius))
-        return Verdict(self._goal, {"goal": self._goal[:, None] * self._sign})
+            self._spot = tensor(self._pitches.restart_spot(ball, robots, self._radius))
+        rewards = {"goal": self._goal[:, None] * self._sign}
+        if self.weight("draw"):  # No robot knows the time, so it is charged as time passes, and not as it runs out.
+            rewards["draw"] = torch.full_like(rewards["goal"], -self.world.period / self.world.scenario.game.seconds)
+        return Verdict(self._goal, rewards)
 
     def floor_height(self, places: np.ndarray) -> np.ndarray:
         beyond = np.maximum(abs(places.real) - self._pitch.goal_line, abs(places.imag) - self._pitch.touchline)
         return SLOPE * (beyond - self._pitch.rules.ball_radius).clip(min=0)
 
-    def scripted(self, team: int, robot: Robot) -> Player:
-        return ScriptedFootballers(self.world, team, robot)
+    def styled(self, team: int, robot: Robot, style: Style) -> Player:
+        return ScriptedFootballers(self.world, team, robot, style)
 
     def intervene(self) -> Tensor | bool:
         if surely_none(self._stuck):
@@ -151,5 +164,5 @@ class Soccer(Task):
 
     def _opening(self, ball: Tensor) -> Tensor:
         """The angle between the posts at +x, in half turns. Distance alone would pay for a ball in the side netting."""
-        short, post = (self._pitch.goal_line - ball.real).clamp(min=self._pitch.rules.ball_radius), self._pitch.post
+        short, post = (self._goal_line - ball.real).clamp(min=self._pitch.rules.ball_radius), self._pitch.post
         return (((post - ball.imag) / short).atan() + ((post + ball.imag) / short).atan()) / math.pi
