@@ -24,6 +24,8 @@ CHECKS: dict[str, tuple[Callable[..., str], *tuple[str, ...]]] = {
     "graphs": (physics.graphs,),
     "camera": (senses.camera,),
     **{f"rollout-{recipe}": (training.rollout, recipe) for recipe in RECIPES},
+    **{f"capture-{recipe}": (training.captured, recipe) for recipe in ("op3-walk", *RECIPES)},
+    "capture-planar": (training.captured, "pursuit", "planar"),
     "train": (training.command,),
     "planar-wheels": (physics.planar, "pursuit"),
     "isaac-wheels": (physics.isaac, "pursuit"),

@@ -109,7 +109,7 @@ def test_in_self_play_both_sides_teach_the_one_learner():
 
 def test_an_episode_that_a_change_of_opponent_could_cut_is_not_scored():
     matchmaker = trainer(scenario=soccer(), league={"pool": 1, "courts": 1}).runners[0].matchmaker
-    matchmaker.rotate()
+    matchmaker.rotate(1)
     assert [matchmaker.opponent_of(0, began) for began in (-1, 0, 10, 11)] == [None, "scripted", "scripted", None]
 
 

@@ -6,12 +6,14 @@ ratio of the two policies' densities, cut off at 1, which makes the targets soun
 
 import logging
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.utils._pytree import tree_map_only
 
 from rondo_core.errors import RondoError
 from rondo_policies.algorithms.ppo import AuxiliaryLoss, RolePPO, masked_mean
@@ -70,25 +72,8 @@ class OldExperience:
     def auxiliary_losses(self, weight: float) -> list[AuxiliaryLoss]:
         """One for the next update; or none, when no file is left."""
         learner, rollout = self._learner, self._load(self._paths)
-
-        def loss(robots: Tensor, _: Tensor) -> Tensor:
-            rows = torch.randint(rollout["acted"].shape[1], (max(1, round(SHARE * len(robots))),))
-            observations = {
-                name: values[:, rows].to(learner.device) for name, values in rollout["observations"].items()
-            }
-            names = ("actions", "log_density", "rewards", "dones", "acted")
-            actions, behaviour, rewards, dones, acted = (rollout[name][:, rows].to(learner.device) for name in names)
-            latent = learner.actor(observations, actions.new_zeros(0, 0))[0]
-            values = learner.critic({**observations, LATENT: latent})[..., 0]
-            log_density, acted = learner.actor.distribution.log_prob(actions)[:-1], acted[:-1]
-            with torch.no_grad():
-                # A step that was not played has weight 0, so the one before it bootstraps from its value.
-                weights = (log_density - behaviour[:-1]).clamp(max=0).exp() * acted
-                targets, advantages = v_trace(rewards[:-1], values, learner.gamma * (1 - dones[:-1].float()), weights)
-                advantages = advantages / (masked_mean(advantages.square(), acted).sqrt() + 1e-8)
-            return weight * masked_mean((values[:-1] - targets).square() - weights * advantages * log_density, acted)
-
-        return [loss] if rollout else []
+        moved = tree_map_only(Tensor, lambda values: values.to(learner.device), rollout)
+        return [partial(_loss, learner, moved, weight)] if rollout else []
 
     def _load(self, paths: list[Path]) -> dict[str, Any]:
         """Any of these. One that is damaged is named and dropped."""
@@ -106,3 +91,19 @@ class OldExperience:
                 raise RondoError(f"training.experience.runs: {path} is not from this game with these teams")
             return rollout
         return {}
+
+
+def _loss(learner: RolePPO, rollout: dict[str, Any], weight: float, robots: Tensor, _: Tensor) -> Tensor:
+    rows = torch.randint(rollout["acted"].shape[1], (max(1, round(SHARE * len(robots))),), device=robots.device)
+    observations = {name: values[:, rows] for name, values in rollout["observations"].items()}
+    names = ("actions", "log_density", "rewards", "dones", "acted")
+    actions, behaviour, rewards, dones, acted = (rollout[name][:, rows] for name in names)
+    latent = learner.actor(observations, actions.new_zeros(0, 0))[0]
+    values = learner.critic({**observations, LATENT: latent})[..., 0]
+    log_density, acted = learner.actor.distribution.log_prob(actions)[:-1], acted[:-1]
+    with torch.no_grad():
+        # A step that was not played has weight 0, so the one before it bootstraps from its value.
+        weights = (log_density - behaviour[:-1]).clamp(max=0).exp() * acted
+        targets, advantages = v_trace(rewards[:-1], values, learner.gamma * (1 - dones[:-1].float()), weights)
+        advantages = advantages / (masked_mean(advantages.square(), acted).sqrt() + 1e-8)
+    return weight * masked_mean((values[:-1] - targets).square() - weights * advantages * log_density, acted)

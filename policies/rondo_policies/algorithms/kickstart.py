@@ -1,6 +1,7 @@
 """Kickstarting: earlier players say what they would do in the learner's own states, and it is drawn towards that."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import torch
 from torch import Tensor
@@ -55,12 +56,7 @@ class Kickstarter:
         )
         ones, seen = torch.ones_like(advice[0]), learner.storage.observations
         scopes = torch.stack([ones * self._adapter.scope(name, seen) for name in names])
-
-        def loss(robots: Tensor, mean: Tensor) -> Tensor:
-            distance = ((mean - advice[:, :, robots]).square() * scopes[:, :, robots]).sum(-1).mean(0)
-            return weight * masked_mean(distance, learner.acted[:, robots]) / (2 * SPREAD**2)
-
-        return loss
+        return partial(_loss, advice.new_tensor(weight), advice, scopes, learner.acted)
 
     @torch.no_grad()
     def _advice(self) -> list[Tensor]:
@@ -71,3 +67,8 @@ class Kickstarter:
                 action, self._states[index] = teacher.act(parts, self._states[index], parts[KEEP])
                 actions.append(pad(action, (0, self._learner.actor.student.actions - action.shape[-1])))
         return actions
+
+
+def _loss(weight: Tensor, advice: Tensor, scopes: Tensor, acted: Tensor, robots: Tensor, mean: Tensor) -> Tensor:
+    distance = ((mean - advice[:, :, robots]).square() * scopes[:, :, robots]).sum(-1).mean(0)
+    return weight * masked_mean(distance, acted[:, robots]) / (2 * SPREAD**2)

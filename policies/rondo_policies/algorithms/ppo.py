@@ -1,7 +1,8 @@
 """rsl-rl's PPO, extended with alive masks, exact time-outs and a student that learns beside its teacher."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
@@ -16,13 +17,17 @@ from rondo_policies.algorithms.minibatches import Minibatch, deal
 from rondo_policies.algorithms.reward_scale import RewardScale
 from rondo_policies.algorithms.teacher_student import LATENT, Critic, TeacherStudent
 from rondo_policies.common import ranks
+from rondo_policies.common.captured import Captured
 from rondo_policies.config.settings import Training
 from rondo_policies.envs.team_env import PRIVILEGED
 from rondo_policies.networks.precision import has_bfloat16
 from rondo_policies.networks.student import Student
 
 AuxiliaryLoss = Callable[[Tensor, Tensor], Tensor]
-"""A further loss, given the indices of a minibatch's robots and the actor's mean actions for them."""
+"""A further loss, given the indices of a minibatch's robots and the actor's mean actions for them.
+
+It is a `partial` of a plain function, so that a captured update can find its tensors.
+"""
 FIGURES = ("surrogate", "value", "entropy", "imitation", "kl")
 SLOWEST, FASTEST = 1e-5, 3e-3
 """The range of the learning rate."""
@@ -50,6 +55,8 @@ class RolePPO(PPO):
     critic: Critic
     learning_rate: float
 
+    host_only = "learning_rate", "desired_kl", "descent", "transition"
+
     def __init__(self, observations: TensorDict, student: Student, settings: Training, stage: Stage) -> None:
         (robots, privileged), device = observations[PRIVILEGED].shape, str(observations[PRIVILEGED].device)
         super().__init__(
@@ -70,8 +77,13 @@ class RolePPO(PPO):
         self._memory_parameters = list(student.memory.parameters())
         own = set(self._memory_parameters)
         shared = [p for p in (*self.actor.parameters(), *self.critic.parameters()) if p not in own]
-        self.optimizer = torch.optim.Adam(shared, self.learning_rate, fused=True)
-        self.memory_optimizer = torch.optim.Adam(self._memory_parameters, settings.learning_rate, fused=True)
+        self.optimizer, self.memory_optimizer = (
+            torch.optim.Adam(parameters, self.learning_rate, fused=True)
+            for parameters in (shared, self._memory_parameters)
+        )
+        self._rate, self._figures = torch.zeros((), device=device), torch.zeros(len(FIGURES) + 1, device=device)
+        """The learning rate during an update; and the update's `FIGURES`, with its exploration."""
+        self.descent = Captured(self._descend, [self], self._rate.device, settings.capture)
         self.acted = torch.zeros_like(self.storage.rewards[..., 0])
         self._noise = torch.randn_like(self.storage.actions[0])
         self._persistence = torch.full_like(self._noise[0], settings.persistence)
@@ -129,30 +141,16 @@ class RolePPO(PPO):
         self, auxiliary_losses: Sequence[AuxiliaryLoss] = (), gain: Tensor | None = None
     ) -> tuple[dict[str, float], dict[str, float]]:
         """`gain` `[time, robot]` multiplies the advantages."""
-        stage, models = self.stage, [list(model.parameters()) for model in (self.actor, self.critic)]
-        plan = stage.students, self.num_mini_batches, self.num_learning_epochs
-        parameters, history, seen = [*chain(*models)], [], self._rounded(self.storage.observations)
-        for batch in deal(self.storage.advantages[..., 0], self.acted, *plan):
-            loss, figures = self._loss(batch, seen, gain)
-            if stage.reinforce or stage.copying:
-                mean = self.actor.distribution.mean
-                loss = sum((auxiliary_loss(batch.robots, mean) for auxiliary_loss in auxiliary_losses), loss)
-            for parameter in parameters:
-                parameter.grad = None
-            loss.backward()
-            ranks.average_gradients(parameters, figures)
-            history.append(figures)
-            if stage.reinforce:
-                self._adapt_learning_rate(float(figures[FIGURES.index("kl")]))
-            if stage.reinforce or stage.settling:
-                for model in models:
-                    nn.utils.clip_grad_norm_(model, self.max_grad_norm, foreach=True)
-                self.optimizer.step()
-            self.memory_optimizer.step()
+        plan = self.stage.students, self.num_mini_batches, self.num_learning_epochs
+        batches = deal(self.storage.advantages[..., 0], self.acted, *plan)
+        with self._rate_on_the_device():
+            self.descent(batches, auxiliary_losses, gain, self._rate.new_tensor(self.desired_kl))
         self.storage.clear()
-        losses = dict(zip(FIGURES, torch.stack(history).mean(0).tolist(), strict=True))
-        exploration = self.actor.distribution.std[0, 0].detach().mean()
-        return losses, {"learning_rate": self.learning_rate, "exploration": float(exploration)}
+        *losses, exploration = self._figures.tolist()
+        return dict(zip(FIGURES, losses, strict=True)), {
+            "learning_rate": self.learning_rate,
+            "exploration": exploration,
+        }
 
     @torch.no_grad()
     def ratios(self) -> Tensor:
@@ -172,6 +170,43 @@ class RolePPO(PPO):
             self._scale.load_state_dict(loaded_dict["reward_scale"])
         self.stage = replace(self.stage, settling=loaded_dict.get("settling", False))
         return super().load(loaded_dict, load_cfg, strict)
+
+    @contextmanager
+    def _rate_on_the_device(self) -> Iterator[None]:
+        """It adapts after each minibatch, which must not wait for the host. A checkpoint holds a plain number."""
+        groups = [optimizer.param_groups[0] for optimizer in (self.optimizer, self.memory_optimizer)]
+        for group in groups:
+            group.update(lr=self._rate.fill_(self.learning_rate), capturable=self._rate.is_cuda)
+        yield
+        self.learning_rate = float(self._rate)
+        for group in groups:
+            group.update(lr=self.learning_rate, capturable=False)
+
+    def _descend(
+        self, batches: list[Minibatch], auxiliary_losses: Sequence[AuxiliaryLoss], gain: Tensor | None, kl: Tensor
+    ) -> None:
+        """A gradient step on each minibatch. `kl` is the divergence to aim for."""
+        stage, models = self.stage, [list(model.parameters()) for model in (self.actor, self.critic)]
+        parameters, history, seen = [*chain(*models)], [], self._rounded(self.storage.observations)
+        for batch in batches:
+            loss, figures = self._loss(batch, seen, gain)
+            if stage.reinforce or stage.copying:
+                mean = self.actor.distribution.mean
+                loss = sum((auxiliary_loss(batch.robots, mean) for auxiliary_loss in auxiliary_losses), loss)
+            for parameter in parameters:
+                parameter.grad = None
+            loss.backward()
+            ranks.average_gradients(parameters, figures)
+            history.append(figures)
+            if stage.reinforce:
+                self._adapt_learning_rate(figures[FIGURES.index("kl")], kl)
+            if stage.reinforce or stage.settling:
+                for model in models:
+                    nn.utils.clip_grad_norm_(model, self.max_grad_norm, foreach=True)
+                self.optimizer.step()
+            self.memory_optimizer.step()
+        exploration = self.actor.distribution.std[0, 0].detach().mean()
+        self._figures.copy_(torch.cat([torch.stack(history).mean(0), exploration[None]]))
 
     def _precision(self) -> torch.autocast:
         return torch.autocast(self.acted.device.type, torch.bfloat16, enabled=self._mixed)
@@ -224,13 +259,10 @@ class RolePPO(PPO):
             loss = loss + value
         return loss, torch.stack([surrogate, value, entropy, imitation, kl]).detach()
 
-    def _adapt_learning_rate(self, kl: float) -> None:
-        if kl > 2 * self.desired_kl:
-            self.learning_rate = max(SLOWEST, self.learning_rate / 1.3)
-        elif 1e-7 < kl < self.desired_kl / 2:
-            self.learning_rate = min(FASTEST, self.learning_rate * 1.1)
-        for optimizer in (self.optimizer, self.memory_optimizer):
-            optimizer.param_groups[0]["lr"] = self.learning_rate
+    def _adapt_learning_rate(self, kl: Tensor, desired: Tensor) -> None:
+        rate = self._rate
+        faster = torch.where((kl > 1e-7) & (kl < desired / 2), (rate * 1.1).clamp(max=FASTEST), rate)
+        rate.copy_(torch.where(kl > 2 * desired, (rate / 1.3).clamp(min=SLOWEST), faster))
 
 
 def masked_mean(values: Tensor, mask: Tensor) -> Tensor:

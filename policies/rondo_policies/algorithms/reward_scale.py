@@ -4,6 +4,8 @@ import torch
 from rsl_rl.modules import EmpiricalNormalization
 from torch import Tensor
 
+from rondo_sim.common.capture import outside
+
 LARGEST = 10.0
 """The first rewards of a game that seldom pays would dwarf all that came before."""
 
@@ -18,5 +20,5 @@ class RewardScale(EmpiricalNormalization):
 
     def scaled(self, rewards: Tensor, acted: Tensor) -> Tensor:
         self._sums = torch.where(acted, self._discount * self._sums + rewards, 0.0)
-        self.update(self._sums[:, None])
+        outside(self.update)(self._sums[:, None])  # Ranks confer in it.
         return (rewards / (self.std + 1e-8)).clamp(-LARGEST, LARGEST)

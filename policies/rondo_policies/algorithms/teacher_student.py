@@ -24,12 +24,16 @@ DEVIATIONS = (0.05, 2.0)
 """The range of the standard deviation of actions."""
 
 
+class Gaussian(GaussianDistribution):
+    host_only = ("_distribution",)
+
+
 class TeacherStudent(nn.Module):
     def __init__(self, student: Student, privileged: int, settings: Training) -> None:
         super().__init__()
         self.student = student
         self.teacher = MLP(privileged, settings.network.latent, settings.network.hidden[-1:], "relu")
-        self.distribution = GaussianDistribution(student.actions, settings.exploration, DEVIATIONS, std_type="log")
+        self.distribution = Gaussian(student.actions, settings.exploration, DEVIATIONS, std_type="log")
 
     def forward(self, observations: Mapping[str, Tensor], memory: Tensor) -> tuple[Tensor, Tensor]:
         """Set `distribution` for observations `[time, robot, ...]`.

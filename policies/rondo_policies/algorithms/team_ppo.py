@@ -30,6 +30,8 @@ SETTLING_SHARE = 0.2
 class TeamPPO(Algorithm):
     """It has a learner for each of the policy's parameter groups."""
 
+    host_only = "_kick", "_kickstarters", "_experience"
+
     def __init__(self, policy: Policy, env: TeamEnv, settings: Training) -> None:
         super().__init__(policy, env, settings)
         role = policy.role(torch.arange(env.team_size, device=env.device)).repeat(env.squads)
@@ -39,9 +41,8 @@ class TeamPPO(Algorithm):
             RolePPO(observations, student, settings, self._stage(0.0, len(observations)))
             for observations, student in zip(self._by_role(env.get_observations()), policy.students, strict=True)
         ]
-        self._advice: dict[Coded, list[Tensor]] = {
-            coded(name): [] for name in settings.kickstart.teachers if is_coded(name)
-        }
+        self._coded = [coded(name) for name in settings.kickstart.teachers if is_coded(name)]
+        self._advice: dict[Coded, list[Tensor]] = {}
         """What each teacher that is code would have done, at each step of the rollout."""
         self._kick = 0.0
         """The weight of the teachers' advice in this rollout."""
@@ -62,16 +63,15 @@ class TeamPPO(Algorithm):
                 learner.begin(stage)
             if final := settings.final_exploration:
                 learner.limit_exploration(final + (settings.exploration - final) * max(0, 1 - progress))
-        self._advice = {teacher: [] for teacher in self._advice}
         self._kick = kickstart.weight * max(0, 1 - progress / kickstart.fade) if kickstart.teachers else 0
         if kickstart.teachers and self.learners[0].stage.copying:
             self._kick = 1.0
+        self._advice = {teacher: [] for teacher in self._coded if self._kick}
 
     def act(self, observations: TensorDict) -> Tensor:
         env = self.env
-        if self._kick:
-            for teacher, advice in self._advice.items():
-                advice.append(env.scripted_actions(teacher))
+        for teacher, advice in self._advice.items():
+            advice.append(env.scripted_actions(teacher))
         actions = torch.empty(env.num_envs, env.num_actions, device=env.device)
         for learner, rows, seen in zip(self.learners, self._rows, self._by_role(observations), strict=True):
             actions[rows] = learner.act(seen)

@@ -14,6 +14,7 @@ from torch import Tensor, distributed, nn
 
 from rondo_core.errors import RondoError
 from rondo_policies.common.forks import Forks, forked
+from rondo_sim.common.capture import outside
 from rondo_sim.common.cores import sharing_cores
 
 Plain = TypeVar("Plain")
@@ -95,11 +96,17 @@ def average_gradients(parameters: Iterable[nn.Parameter], *figures: Tensor) -> N
     if count() > 1:
         gradients = [parameter.grad for parameter in parameters if parameter.grad is not None]
         with _as_one([*gradients, *figures]) as packed:
-            if _forks:
-                packed.copy_(stacked(packed).sum(0))
-            else:
-                distributed.all_reduce(packed)
+            _add_up(packed)
             packed /= count()
+
+
+@outside
+def _add_up(values: Tensor) -> None:
+    if _forks:
+        values.copy_(stacked(values).sum(0))
+    else:
+        with _in_touch():
+            distributed.all_reduce(values)
 
 
 def copy_leader(*modules: nn.Module) -> None:
@@ -113,8 +120,7 @@ def copy_leader(*modules: nn.Module) -> None:
 def _as_one(tensors: list[Tensor]) -> Iterator[Tensor]:
     """One vector to send, which is then written back. The networks are small, so it is messages that cost."""
     packed = torch.cat([tensor.flatten() for tensor in tensors])
-    with _in_touch():
-        yield packed
+    yield packed
     for tensor, part in zip(tensors, packed.split([tensor.numel() for tensor in tensors]), strict=True):
         tensor.copy_(part.view_as(tensor))
 

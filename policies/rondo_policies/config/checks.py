@@ -20,10 +20,20 @@ def check_plan(scenario: Scenario, settings: Training) -> None:
         raise RondoError("training.algorithm: one of your own runs in one process, as nothing averages its gradients")
     if settings.adapter == "targets" and scenario.task.adapter != "game":
         raise RondoError("training.adapter: targets is for a game of your own; leave it out")
+    if settings.capture and (code := _own_code(scenario, settings)):
+        raise RondoError(f"training.capture: a graph would only repeat what {code[0]} once did; leave it out")
     _check_swarm(scenario, settings)
     _check_sides(scenario, settings)
     if settings.arenas.varies:
         _check_arenas(scenario, settings)
+
+
+def _own_code(scenario: Scenario, settings: Training) -> list[str]:
+    """All that may keep state where a capture cannot see it. What is exported keeps none."""
+    players = *settings.league.opponents, *settings.kickstart.teachers
+    terms = (term.code for term in scenario.reward_terms.values())
+    simulated = getattr(scenario.game, "code", None), scenario.robot.embodiment, *scenario.sensors.custom, *terms
+    return [name for name in (settings.algorithm, *players, *simulated) if name and names_code(name)]
 
 
 def _check_arenas(scenario: Scenario, settings: Training) -> None:

@@ -168,6 +168,8 @@ class Training(Settings):
     """Weight of the student's fit to the teacher's latent, against its own policy gradient."""
     mixed_precision: bool = Field(False, exclude_if=lambda mixed: not mixed)
     """Whether PPO runs the hidden layers in bfloat16, on a processor that has it."""
+    capture: bool = Field(False, exclude_if=lambda capture: not capture)
+    """Whether rollouts and updates are replayed as CUDA graphs. On a CPU it changes nothing."""
     checkpoint_seconds: float = Field(20.0, ge=0)
     network: Network = Network()
     adapter: Annotated[str, named_or_code("targets")] | None = None

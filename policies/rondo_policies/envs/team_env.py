@@ -1,6 +1,5 @@
 """One team's side of a game, as an rsl-rl `VecEnv` in which each robot is one environment."""
 
-from functools import cache
 from typing import Any
 
 import torch
@@ -14,6 +13,7 @@ from rondo_policies.policy.policy import Policy
 from rondo_policies.policy.view import TeamView
 from rondo_sim.env.environment import Environment
 from rondo_sim.players.lineup import Coded, steering
+from rondo_sim.tasks.task import Player
 
 PRIVILEGED, CONTEXT = "privileged", "context"
 
@@ -27,6 +27,8 @@ class TeamEnv(VecEnv):
     robot's doing, and the observation before it is the one to bootstrap from.
     """
 
+    host_only = ("updates",)
+
     def __init__(
         self, env: Environment, policy: Policy, matchmaker: Matchmaker, estimator_trainer: EstimatorTrainer | None
     ) -> None:
@@ -36,12 +38,12 @@ class TeamEnv(VecEnv):
         self.max_episode_length, self.device, self.cfg = env.max_steps, env.device, env.scenario
         self.updates = 0
         """How many the run has made on this side."""
-        self.shaping = 1.0
+        self.shaping = torch.ones((), device=env.device)
         """The weight of shaping in the rewards."""
         self.opponent_speed = torch.ones(env.worlds, 1, device=env.device)
         """The share of their commands that each world's opponents get."""
         self._view = TeamView(env, team, policy, estimator_trainer)
-        self._steering = cache(lambda kind, team: steering(kind, env, team))
+        self._steering: dict[tuple[Coded, int], Player] = {}
         self._collect()
 
     def get_observations(self) -> TensorDict:
@@ -60,12 +62,15 @@ class TeamEnv(VecEnv):
 
     def scripted_actions(self, kind: Coded = "scripted") -> Tensor:
         """What those players would do now in each row's place."""
-        actions = self._view.actions(self._steering(kind, self.team).act())
+        actions = self._view.actions(self._steered(kind, self.team))
         if (mirror := self._matchmaker.mirror) is None:
             return actions
-        return torch.cat(
-            [actions, mirror.actions(self._steering(kind, 1 - self.team).act())[self._matchmaker.mirror_rows]]
-        )
+        return torch.cat([actions, mirror.actions(self._steered(kind, 1 - self.team))[self._matchmaker.mirror_rows]])
+
+    def _steered(self, kind: Coded, team: int) -> Tensor:
+        if (kind, team) not in self._steering:
+            self._steering[kind, team] = steering(kind, self.env, team)
+        return self._steering[kind, team].act()
 
     def _rows(self, values: Tensor) -> Tensor:
         """From `[world, robot]`."""

@@ -1,5 +1,6 @@
 """Who plays against the learner in each world."""
 
+import copy
 import math
 from dataclasses import dataclass
 
@@ -36,10 +37,16 @@ class OpponentSlot:
     since: float = 0
     until: float = math.inf
     """In control steps."""
+    networks: "Policy | None" = None
+    """Its own, into which members of the pool are loaded."""
+
+    host_only = "name", "since", "until", "networks"
 
 
 class Matchmaker:
     """Gives the opposing team's commands. Features and barrier are computed once, and only the networks per slot."""
+
+    host_only = "tick", "_pool", "_slot_of", "_stand_in"
 
     def __init__(self, env: Environment, team: int, settings: League, pool: Pool, latest: Policy, mirror: bool) -> None:
         """`team` is the opposing one. With `mirror`, the learner itself plays, and learns from, the latest's side."""
@@ -77,13 +84,17 @@ class Matchmaker:
             slot.until = 0
         self._slot_of = {world: slot for slot in self._slots for world in slot.worlds.tolist()}
 
-    def rotate(self) -> None:
-        """Give each slot whose bout is over to a newly drawn member. Episodes under way play on, unscored."""
+    def rotate(self, steps: int) -> None:
+        """Before so many steps, give each slot whose bout is over to a newly drawn member.
+
+        Episodes under way play on, unscored.
+        """
         for index, slot in enumerate(self._rotating):
             if self.tick >= slot.until:
                 stagger = index / len(self._rotating) if self.tick == 0 else 0
                 slot.since, slot.until = self.tick, self.tick + (BOUT_EPISODES - stagger) * self._env.max_steps
                 self._seat(slot, *(self._pool.draw() or self._stand_in))
+        self.tick += steps
         adapters = {slot.opponent.adapter for slot in self._slots if isinstance(slot.opponent, Policy)}
         self._views = {
             adapter: view for adapter, view in self._views.items() if adapter in adapters or view is self.mirror
@@ -96,7 +107,6 @@ class Matchmaker:
         return slot.name if slot and slot.since <= began <= slot.until - self._env.max_steps else None
 
     def observe(self) -> None:
-        self.tick += 1
         for view in self._views.values():
             view.observe()
 
@@ -134,7 +144,10 @@ class Matchmaker:
             slot.opponent = kind = member if isinstance(member, str) else "none"
             self._players[kind] = self._players.get(kind) or field(kind, env, self._team, skill=nearest_skill)
         else:
-            slot.opponent = policy = (member.policy if isinstance(member, Trained) else member).to(env.device)
+            policy = (member.policy if isinstance(member, Trained) else member).to(env.device)
+            if slot.until < math.inf:
+                policy = _loaded(slot, policy)
+            slot.opponent = policy
             slot.state = torch.zeros(len(slot.rows), policy.state_size, device=env.device)
             self._widths[policy.adapter] = policy.students[0].actions
             self._view(policy)
@@ -147,3 +160,14 @@ class Matchmaker:
     def _rows(self, worlds: Tensor) -> Tensor:
         size = self._env.scenario.teams[self._team]
         return (worlds[:, None] * size + torch.arange(size, device=worlds.device)).flatten()
+
+
+def _loaded(slot: OpponentSlot, member: Policy) -> Policy:
+    """A like member takes the place of the last one in memory, so that a captured rollout serves it too."""
+    own = slot.networks
+    if own and (own.scenario, own.settings, own.team) == (member.scenario, member.settings, member.team):
+        own.load_state_dict(member.state_dict())
+    else:
+        with torch.inference_mode(False):
+            own = slot.networks = copy.deepcopy(member, {id(member.adapter): member.adapter})
+    return own

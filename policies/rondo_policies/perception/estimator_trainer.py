@@ -40,12 +40,12 @@ class EstimatorTrainer:
         eyes, rows = self._eyes, self._rows
         motion, self._kept = EgoMotion(*(values[:rows] for values in motion)), self._kept * keep[:rows]
         self._state = eyes.move(self._state * keep[:rows], motion)
-        if self._ticks % eyes.every == 0:
+        if not self._ticks:
             look = self._env.seen(self._worlds)[IMAGE].flatten(0, 1), *eyes.since(self._state, motion)
             targets = eyes.landmarks.truth({name: values[:rows] for name, values in truth.items()})
             self._steps.append((*look, self._kept, targets))
             self._state, self._kept = eyes.look(*look), torch.ones_like(self._kept)
-        self._ticks += 1
+        self._ticks = (self._ticks + 1) % eyes.every
         believed = eyes.readings(self._state)
         merged = {UNCERTAINTY: pad(believed[UNCERTAINTY], (0, 0, 0, len(keep) - rows))}
         for name, values in readings.items():

@@ -31,6 +31,8 @@ class Episode(NamedTuple):
 
 
 class EpisodeLog:
+    host_only = "_tick", "diverged"
+
     def __init__(self, env: TeamEnv, starts: ResetSampler) -> None:
         self._team, self._starts, self._tick, self.diverged = env, starts, 0, 0
         self._reward = torch.zeros(env.env.worlds, device=env.device)

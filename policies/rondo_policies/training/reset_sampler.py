@@ -1,7 +1,5 @@
 """How training's episodes begin: by the rules, eased by a curriculum, or at a moment from a log."""
 
-from itertools import cycle
-
 import numpy as np
 import torch
 from torch import Tensor
@@ -20,13 +18,17 @@ REAL_SHARE = 4
 
 
 class ResetSampler:
+    host_only = ("_curriculum",)
+
     def __init__(self, env: TeamEnv, settings: Training, curriculum: Curriculum | None, fixed: Tensor) -> None:
         """The curriculum sets the worlds `fixed`, which play fixed opponents."""
         self._team, self._env, self._settings, self._curriculum = env, env.env, settings, curriculum
         logs = settings.logged_starts.logs
         self._moments = LoggedMoments(logs, self._env) if logs else None
         self._taught = fixed[len(fixed) // REAL_SHARE :] if curriculum else fixed[:0]
-        self.logged_share = 0.0
+        self.logged_share = torch.zeros((), device=env.device)
+        draws = settings.steps // LAYOUT_STEPS + 1
+        self._lessons, self._lesson = torch.ones(draws, len(self._taught), 2, device=env.device), 0
         self.difficulty = self._next_difficulty = torch.ones(self._env.worlds, 2, device=env.device)
         """`[world, 2]`: of the episode under way."""
         self.logged = self._next_logged = torch.zeros_like(self._env.fresh)
@@ -39,8 +41,9 @@ class ResetSampler:
     def prepare(self) -> None:
         """Before a rollout: draw all of the curriculum's games, so that no step copies them to the device."""
         if self._curriculum:
-            draws = [self._curriculum.draw(len(self._taught)) for _ in range(self._settings.steps // LAYOUT_STEPS + 1)]
-            self._lessons = cycle(self.difficulty.new_tensor(np.stack(draws)).unbind())
+            draws = [self._curriculum.draw(len(self._taught)) for _ in self._lessons]
+            self._lessons.copy_(self._lessons.new_tensor(np.stack(draws)))
+            self._lesson = 0
 
     def follow(self) -> None:
         """After each step, take up what was drawn for the worlds that have begun again."""
@@ -60,7 +63,8 @@ class ResetSampler:
         eased, logged = torch.rand(2, worlds, generator=env.simulation.generator, device=env.device)
         if self._curriculum:
             self._next_difficulty = difficulty = torch.ones_like(self.difficulty)
-            difficulty[self._taught] = next(self._lessons)
+            difficulty[self._taught] = self._lessons[self._lesson]
+            self._lesson = (self._lesson + 1) % len(self._lessons)
             layout = self._favourable(difficulty[:, 1]).where(eased > difficulty[:, 1], layout)
         if self._moments:
             self._next_logged = logged < self.logged_share

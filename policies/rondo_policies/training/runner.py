@@ -14,6 +14,7 @@ from rondo_core.importing import source_of, traced
 from rondo_core.rules import TEAM_NAMES
 from rondo_policies.algorithms.registry import algorithm_of
 from rondo_policies.common import ranks
+from rondo_policies.common.captured import Captured
 from rondo_policies.config.settings import Training
 from rondo_policies.envs.team_env import TeamEnv
 from rondo_policies.league.matchmaker import Matchmaker
@@ -52,12 +53,15 @@ class TeamRunner:
         self._starts = ResetSampler(self.env, settings, self.curriculum, self.matchmaker.fixed)
         self.log = EpisodeLog(self.env, self._starts)
         self._fixed = set(self.matchmaker.fixed.tolist())
-        self._win_rates = WinRates(env.max_steps)
+        self._win_rates, self._shaping = WinRates(env.max_steps), 1.0
+        self._paid: list[Tensor] = []
 
         require_room(self.env, settings)
         with self.blamed():
             self.algorithm = algorithm_of(settings.algorithm)(policy, self.env, settings)
             self.algorithm.learn_from(teachers)
+        played = [self.env, self.algorithm, self._starts, self.log, self._paid]
+        self.rollout = Captured(self._rollout, played, env.device, settings.capture)
 
     def blamed(self) -> AbstractContextManager[None]:
         """Within this, an error in a lab's own algorithm is named by its line."""
@@ -71,9 +75,7 @@ class TeamRunner:
         Returns the students' results, of all ranks, that count for ratings: the opponent, and 1, 0 or -1.
         """
         self.begin_rollout(progress)
-        for _ in range(self.settings.steps):
-            self.step()
-        self.algorithm.end_rollout(self.env.get_observations())
+        self.rollout()
         # Every rank takes in all episodes in the same order, which keeps curriculum, shaping and pool the same.
         everyones = chain(*ranks.gathered([(episode, self._setting(episode)) for episode in self.log.take()]))
         ended = sorted(((Episode(*episode), setting) for episode, setting in everyones), key=lambda each: each[0].ended)
@@ -86,10 +88,11 @@ class TeamRunner:
         self.algorithm.begin_rollout(progress)
         if self.algorithm.student_squads != students:
             self._win_rates.clear()
-        self._starts.logged_share = logged.share * max(0, 1 - progress / logged.fade)
+        self._starts.logged_share.fill_(logged.share * max(0, 1 - progress / logged.fade))
+        self.env.shaping.fill_(self._shaping)
         self._starts.prepare()
-        self.matchmaker.rotate()
-        self._paid: list[Tensor] = []
+        self.matchmaker.rotate(self.settings.steps)
+        self._paid.clear()
 
     def step(self) -> None:
         """One control step of a rollout. On a GPU, it copies nothing to or from the host and never waits."""
@@ -108,7 +111,7 @@ class TeamRunner:
         means = torch.cat([self._starts.difficulty.mean()[None], torch.stack(self._paid).mean(0)])
         names = ["play/difficulty", "play/reward", *(f"reward/{name}" for name in self.env.env.term_names)]
         curves |= dict(zip(names, ranks.stacked(means).mean(0).tolist(), strict=True))
-        curves |= {"play/shaping": self.env.shaping} | self._win_rates.curves()
+        curves |= {"play/shaping": self._shaping} | self._win_rates.curves()
         return curves | (self._estimator_trainer.learn(self._progress) if self._estimator_trainer else {})
 
     def state(self) -> dict[str, Any]:
@@ -116,7 +119,7 @@ class TeamRunner:
             "learners": self.algorithm.save(),
             "updates": self.env.updates,
             "diverged": self.log.diverged,
-            "shaping": self.env.shaping,
+            "shaping": self._shaping,
             "pool": self.pool.state(),
             "syllabus": self.curriculum.state() if self.curriculum else {},
             "sight": self._estimator_trainer.state() if self._estimator_trainer else {},
@@ -125,12 +128,17 @@ class TeamRunner:
     def restore(self, state: dict[str, Any]) -> None:
         self.algorithm.load(state["learners"])
         self.env.updates = state["updates"]
-        self.log.diverged, self.env.shaping = state["diverged"], state["shaping"]
+        self.log.diverged, self._shaping = state["diverged"], state["shaping"]
         self.pool.restore(state["pool"])
         if self.curriculum:
             self.curriculum.restore(state["syllabus"])
         if self._estimator_trainer:
             self._estimator_trainer.restore(state["sight"])
+
+    def _rollout(self) -> None:
+        for _ in range(self.settings.steps):
+            self.step()
+        self.algorithm.end_rollout(self.env.get_observations())
 
     def _setting(self, episode: Episode) -> tuple[bool, bool, str | None]:
         """What only its own rank knows: if a student played, if in a fixed world, and whom it counts against."""
@@ -143,7 +151,7 @@ class TeamRunner:
                 self.curriculum.record(np.array(episode.difficulty), episode.result > 0, episode.reward)
             return None
         if fixed and (win_rate := self._win_rates.add(episode, by_student)) is not None:
-            self.env.shaping = annealed(self.env.shaping, win_rate, self.settings.shaping)
+            self._shaping = annealed(self._shaping, win_rate, self.settings.shaping)
         if not opponent:
             return None
         self.pool.record(opponent, episode.result)

@@ -10,6 +10,7 @@ import torch
 from mujoco.batch import Batch, SimulationError
 from torch import Tensor
 
+from rondo_sim.common.capture import outside
 from rondo_sim.common.cores import cores
 
 WORLDS_PER_THREAD = 8
@@ -40,6 +41,7 @@ class BatchBackend:
         self.sensordata = self.qpos.new_zeros(worlds, model.nsensordata)
         self._sensed = self.batch.bind("sensordata") if model.nsensor else None
 
+    @outside
     def step(self, substeps: int) -> None:
         try:
             self.batch.step(nstep=substeps)
@@ -48,6 +50,7 @@ class BatchBackend:
         if self._sensed is not None:  # MuJoCo's own array cannot be cleared at a reset.
             self.sensordata.numpy()[:] = self._sensed
 
+    @outside
     def reset(self, worlds: Tensor) -> None:
         self.batch.state[worlds.numpy()] = self._defaults  # `Batch.reset` would wake the threads for the same.
         self.sensordata.numpy()[worlds.numpy()] = 0

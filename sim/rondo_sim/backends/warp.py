@@ -15,6 +15,7 @@ from torch import Tensor
 
 import rondo_sim.common.kernels  # noqa: F401 - It starts Warp quietly.
 from rondo_sim.backends.capacity import capacity, shared_contacts
+from rondo_sim.common.capture import outside
 
 DERIVED_FROM_MASS = ("body_subtreemass", "body_invweight0", "dof_invweight0", "actuator_acc0")
 DERIVED_FROM_SIZE = ("geom_rbound", "geom_aabb")
@@ -66,6 +67,7 @@ class WarpBackend:
         self._heard = torch.zeros(2, dtype=torch.bool, pin_memory=self._device.is_cuda)
         """The same, as far as it has reached the host."""
 
+    @outside
     def step(self, substeps: int) -> None:
         state = [wp.to_torch(getattr(self._data, name)) for name in STATE] if self._retries else []
         before = [values.clone() for values in state]
@@ -82,6 +84,7 @@ class WarpBackend:
         if out_of_rows:
             self._warn(f"constraints in a world, of which it holds {self._data.njmax:,}, and that world was reset")
 
+    @outside
     def reset(self, worlds: Tensor) -> None:
         wp.to_torch(self._resetting).copy_(worlds)
         self._run("reset", lambda: mujoco_warp.reset_data(self._model, self._data, self._resetting))

@@ -36,8 +36,14 @@ _start_warp()
 
 def launch(kernel: Any, dim: int | tuple[int, ...], device: torch.device, *arguments: Any) -> None:
     """Contiguous tensors may stand for arrays. On CUDA it runs on torch's stream, so neither waits for the other."""
-    stream = wp.stream_from_torch(device) if device.type == "cuda" else None
-    wp.launch(kernel, dim, arguments, device=str(device), stream=stream)
+    wp.launch(kernel, dim, arguments, device=str(device), stream=_current_stream(device))
+
+
+def _current_stream(device: torch.device) -> wp.Stream | None:
+    return _from_torch(torch.cuda.current_stream(device)) if device.type == "cuda" else None
+
+
+_from_torch = cache(wp.stream_from_torch)
 
 
 class Kernel:
@@ -73,7 +79,7 @@ class Kernel:
         self._last = packed
         own, *others = self._launches
         running = [_threads(os.getpid()).submit(each.launch) for each in others]
-        own.launch(wp.stream_from_torch(self._device) if self._device.type == "cuda" else None)
+        own.launch(_current_stream(self._device))
         for thread in running:
             thread.result()
 
@@ -89,6 +95,7 @@ class Kernel:
                 self._kernel.adj.args[index].type.dtype,
             )
             self._views[key] = wp.from_torch(real, dtype=dtype, return_ctype=True)
+            self._views[key]._ref = None  # Or the tensor would never be freed, and no address would come again.
         return self._views[key]
 
 

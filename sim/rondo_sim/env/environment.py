@@ -89,12 +89,14 @@ class Environment(SensedWorld):
         self.steps = torch.zeros(worlds, dtype=torch.long, device=self.device)
         """Control steps into each world's episode."""
         self.term_names: list[str] = []
-        self.rewarded, self._ticks = rewarded, 0
+        self.rewarded, self._layout_steps = rewarded, 0
+        """The steps that the last draw of layouts still serves."""
         self._ended, self._failed = ~self.fresh, ~self.alive
         self._turnover = None
         if scenario.failures or turnover not in (None, TurnoverSettings()):
             self._turnover = Turnover(scenario, turnover or TurnoverSettings(), worlds, self.max_steps, self.generator)
         self._restart()
+        self._layout_steps = 0  # Every world has begun from it.
         self.switch_on()
         self.measure(self.fresh[:, None])
         self._potentials: Terms = {}
@@ -182,10 +184,10 @@ class Environment(SensedWorld):
 
     def _restart(self) -> None:
         """Begin a new episode in the fresh worlds, and read the state of all."""
-        if self._ticks % LAYOUT_STEPS == 1 or not self._ticks:
-            self._layout = self.starts(self.worlds)
+        if not self._layout_steps:
+            self._layout, self._layout_steps = self.starts(self.worlds), LAYOUT_STEPS
             self._beginning = self.simulation.prepare(self._layout)
-        self._ticks += 1
+        self._layout_steps -= 1
         self.simulation.begin(self.fresh, self._beginning)
         self.steps = torch.where(self.fresh, 0, self.steps)
         self._call_roll()

@@ -206,12 +206,16 @@ class Renderer:
         fixed.rays, fixed.subrays = array(rays.reshape(-1, 3), wp.vec3), array(subrays.reshape(-1, 4, 3), wp.vec3)
         fixed.pixel = max(np.linalg.norm(np.diff(rays, axis=axis), axis=-1).max() for axis in (0, 1))
         fixed.field, fixed.arena = np.arccos(fine[..., 0].min()), wp.vec2(arena[0] / 2, arena[1] / 2)
+        self._scratch: dict[int, list[wp.array]] = {}
+        """By the number of views. It is kept, as a captured graph goes on using it."""
 
     def draw(self, views: Views) -> Tensor:
         """`[view, row, column, 3]`, from 0 to 1."""
         (count, shapes, _), lens, device = views.paint.shape, self._lens, self._device
-        eyes = wp.empty(count, dtype=Eye, device=str(device))
-        targets = wp.empty((count, shapes), dtype=Target, device=str(device))
+        if count not in self._scratch:
+            kinds = {Eye: count, Target: (count, shapes)}
+            self._scratch[count] = [wp.empty(shape, dtype=kind, device=str(device)) for kind, shape in kinds.items()]
+        eyes, targets = self._scratch[count]
         out = torch.empty(count, lens.height * lens.width, 3, device=device)
         launch(_aim, count, device, self._fixed, views.poses, views.viewer, views.mount, views.paint, eyes, targets)
         scene = self._fixed, self._atlas, eyes, targets, views.room, views.light, views.boards
