@@ -2,12 +2,13 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from rondo_core.code_names import CodeName, named_or_code, names_code
-from rondo_core.settings import Settings
+from rondo_core.settings import Settings, merged
 from rondo_policies.config.priors import Priors
 from rondo_sim.env.turnover import TurnoverSettings
+from rondo_sim.players.lineup import BUILT_IN
 from rondo_sim.world.arenas import ArenaRange
 
 Width = Annotated[int, Field(ge=1, le=4096)]
@@ -15,6 +16,10 @@ Share = Annotated[float, Field(ge=0, le=1)]
 Sources = Annotated[tuple[str, ...], Field(max_length=1000)]
 HEADS = 4
 """Of attention, in a graph encoder."""
+PHASED = (
+    *("steps", "epochs", "minibatches", "kl", "discount", "gae_lambda", "entropy", "final_exploration", "persistence"),
+    *("turnover", "arenas", "league", "curriculum"),
+)
 
 
 class Network(Settings):
@@ -132,6 +137,25 @@ class Experience(Settings):
     weight: float = Field(0.3, gt=0)
 
 
+class Phase(Settings):
+    """Other values for some of the keys of `training`, from a point in the run on."""
+
+    model_config = ConfigDict(extra="allow")
+    after: int = Field(ge=1)
+    """In samples."""
+
+    @model_validator(mode="after")
+    def _may_change(self) -> "Phase":
+        changes = self.model_extra or {}
+        if fixed := changes.keys() - set(PHASED):
+            raise ValueError(f"{min(fixed)} cannot change within a run; a phase may set {', '.join(PHASED)}")
+        league = changes.get("league", {})
+        named = League.model_validate(league)
+        if "sides" in league or not set(named.opponents) <= set(BUILT_IN):
+            raise ValueError(f"a phase keeps league.sides, and its league.opponents are among {', '.join(BUILT_IN)}")
+        return self
+
+
 class Training(Settings):
     algorithm: Annotated[str, named_or_code("ppo")] = "ppo"
     scheme: Literal["concurrent", "two-stage", "student-only"] = "concurrent"
@@ -191,6 +215,19 @@ class Training(Settings):
     kickstart: Kickstart = Kickstart()
     logged_starts: LoggedStarts = LoggedStarts()
     experience: Experience = Experience()
+    phases: tuple[Phase, ...] = Field((), max_length=16, exclude_if=lambda phases: not phases)
+    """Such as a longer horizon and other arenas, once the basics are learned."""
+
+    def at(self, samples: int) -> "Training":
+        """What holds after so many samples. Each phase builds on those before it."""
+        begun = sorted((phase for phase in self.phases if phase.after <= samples), key=lambda phase: phase.after)
+        if not begun:
+            return self
+        values = self.model_dump(include=set(PHASED))
+        for phase in begun:
+            values = merged(values, phase.model_extra or {})
+        changed = Training.model_validate(values)
+        return self.model_copy(update={key: getattr(changed, key) for key in PHASED})
 
     @property
     def exported_code(self) -> list[str]:
@@ -209,6 +246,8 @@ class Training(Settings):
 
     @model_validator(mode="after")
     def _pieces_fit(self) -> "Training":
+        for phase in self.phases:
+            self.at(phase.after).model_copy(update={"phases": ()})._pieces_fit()  # type: ignore[operator]
         if self.algorithm != "ppo" and (self.kickstart.teachers or self.experience.runs or self.experience.record):
             raise ValueError("kickstart and experience are parts of ppo; leave them out with an algorithm of your own")
         if self.scheme == "two-stage" and self.league.latest + self.league.pool:

@@ -1,5 +1,6 @@
 """One iteration after another: the sides whose turn it is play, then learn, and now and then join the pool."""
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -43,16 +44,24 @@ class Trainer:
         state: dict[str, Any] | None = None,
     ) -> None:
         """Snapshots and kept rollouts go under `folder`. `state` is that of a run to resume."""
-        check_plan(scenario, settings)
+        for samples in (0, *(phase.after for phase in settings.phases)):
+            check_plan(scenario, settings.at(samples))
         keep_freed_memory()
-        settings = without_lost_files(settings) if state else settings
-        self.settings, self._folder, self.results = settings, folder, Results()
-        saved = state or {}
+        self._scenario, self._plan, self._seed, self._compute, self._folder = scenario, settings, seed, compute, folder
+        self._begin(state)
+
+    def _begin(self, state: dict[str, Any] | None) -> None:
+        """Each phase has worlds and learners of its own, which take over from the last as a resumed run does."""
+        scenario, seed, compute, folder, saved = self._scenario, self._seed, self._compute, self._folder, state or {}
+        phase = self._plan.at(saved.get("samples", 0))
+        self.settings = settings = without_lost_files(phase) if state else phase
+        self.results = Results()
         self.samples, self._snapshots, self._kept = (saved.get(key, 0) for key in ("samples", "snapshots", "kept"))
         self._progress = saved.get("progress", 0.0)
         """The furthest so far, so that nothing which has faded comes back when a run is made longer."""
         self.earlier: dict[str, tuple[float, int]] = saved.get("earlier", {})
         """The minutes and samples of each run that this one builds on."""
+        self._until = min((each.after for each in settings.phases if each.after > self.samples), default=math.inf)
         rank = () if ranks.leads() else (ranks.index(),)
         teams = [scenario.side] if settings.league.sides == "one" else [scenario.side, 1 - scenario.side]
         policies = [
@@ -89,6 +98,8 @@ class Trainer:
 
     def iterate(self, progress: float) -> dict[str, float]:
         """Collect one rollout and learn from it; returns its curves. `progress` is the share of the run done."""
+        if self.samples >= self._until:
+            self._begin(self.state())
         league, runners, self._progress = self.settings.league, self.runners, max(progress, self._progress)
         spent = min(self.samples / self.settings.samples, 1.0)
         if league.sides == "alternate":
