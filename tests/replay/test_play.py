@@ -43,6 +43,14 @@ def test_a_pass_and_a_goal(play, mirrored, team):
     assert [event["kind"] for event in result["events"]] == ["start", "pass", "shot", "goal", "end"]
 
 
+@pytest.mark.parametrize(("mirrored", "team"), [(False, "blue"), (True, "red")])
+@pytest.mark.parametrize(("place", "role"), [(-1.3, "keeper"), (-0.6 + 0.5j, "defender"), (1 + 1j, "forward")])
+def test_roles_follow_from_where_the_robots_stand(play, mirrored, team, place, role):
+    robots = {each["name"]: each for each in play([0, 0, 0], None, mirrored, blue1=-0.3, blue2=place)["robots"]}
+    assert robots.pop(f"{team}1")["striker_share"] == robots.pop(f"{team}2")[f"{role}_share"] == 1
+    assert [alone["striker_share"] for alone in robots.values()] == [None]
+
+
 def test_a_save_turns_the_ball_over(play):
     """Blue has it until it comes within red's reach at 1.9 s, and red for the other 2.1 s."""
     result = play([0, 0, 1, 1, 1], blue1=-0.2, red1=1.2)

@@ -21,17 +21,17 @@ class Fan:
     """Directions around a robot, `[direction, 1]`, each driven forwards or in reverse, whichever turns less."""
 
     def __init__(self, drive: Drive, radius: float, device: torch.device) -> None:
-        self._radius = radius
+        self.radius = radius
         angle = torch.arange(DIRECTIONS, device=device)[:, None] * (2 * math.pi / DIRECTIONS)
         turn, twists = drive.head_for(angle)
         self.turn = native(turn.abs())
         """The angle to turn through."""
-        self._axes, self._twists = native(torch.cat([angle.cos(), angle.sin()], 1)), native(twists)
+        self.axes, self.twists = native(torch.cat([angle.cos(), angle.sin()], 1)), native(twists)
         self._xp = array_namespace(self.turn)
 
     def along(self, vectors: Array) -> Array:
         """The part along each direction, `[..., direction, robot]`, of vectors `[..., robot]` in the robots' frames."""
-        return self._axes @ self._xp.stack([vectors.real, vectors.imag], axis=-2)
+        return self.axes @ self._xp.stack([vectors.real, vectors.imag], axis=-2)
 
     def in_arena(self, heading: Array) -> Array:
         """The directions' x and y in the arena's frame, `[2, direction, robot]`."""
@@ -41,7 +41,7 @@ class Fan:
         """Their nearness `[direction, robot]`, given the directions `in_arena` and half its sides, `[2, robot]`."""
         xp, nearness = self._xp, []
         for half, place, rate in zip(halves, (position.real, position.imag), directions, strict=True):
-            ahead, behind = ((half - self._radius + each).clip(min=1e-3) for each in (-place, place))
+            ahead, behind = ((half - self.radius + each).clip(min=1e-3) for each in (-place, place))
             nearness.append(xp.maximum(rate / ahead, rate / -behind))
         return xp.maximum(*nearness)
 
@@ -49,7 +49,7 @@ class Fan:
         """The nearness of discs `[disc, robot]` in the robots' frames. There must be at least one."""
         xp, along = self._xp, self.along(centres)
         # A ray meets a circle at two distances, whose product is the same in every direction.
-        product = xp.where(present, abs(centres) ** 2 - (radius + self._radius) ** 2, FAR**4).clip(min=1e-12)[:, None]
+        product = xp.where(present, abs(centres) ** 2 - (radius + self.radius) ** 2, FAR**4).clip(min=1e-12)[:, None]
         further = along + xp.sqrt(abs(along * along - product))
         return xp.max(further / product * (along > xp.sqrt(product)), axis=0)
 
@@ -58,4 +58,4 @@ class Fan:
 
     def drive(self, score: Array) -> Array:
         """The twist `[robot, column]` that follows each robot's best direction of `score`, `[direction, robot]`."""
-        return self._twists[score.argmax(0)]
+        return self.twists[score.argmax(0)]

@@ -13,6 +13,7 @@ from rondo_replay.games.base import GameReplay
 from rondo_replay.games.soccer.ball_plot import BallPlot
 from rondo_replay.games.soccer.markings import Markings
 from rondo_replay.games.soccer.play import Play, plays
+from rondo_replay.games.soccer.roles import role_figures
 from rondo_replay.games.soccer.view import PitchView
 from rondo_replay.match.episodes import Episode
 from rondo_replay.match.figures import Figures, counted, counts, mean, ratio, rounded
@@ -88,10 +89,12 @@ class SoccerReplay(GameReplay):
 
     def robot_figures(self) -> dict[str, Figures]:
         numbers, played = self.match.shirt_numbers(), plays(self.match).values()
+        roles = role_figures(self.match)
         return {
             robot.name: {
                 "number": numbers[robot.name],
                 **_play_figures(played if len(self.match.tracks[robot.name]) else (), [robot]),
+                **roles[robot.name],
             }
             for robot in self.match.info.robots
         }

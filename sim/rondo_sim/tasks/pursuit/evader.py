@@ -3,20 +3,20 @@
 from collections.abc import Iterator
 
 import torch
-from array_api_compat import array_namespace
+import warp as wp
 from torch import Tensor
 
 from rondo_core.games.pursuit import PursuitRules
 from rondo_core.robot.spec import Robot
 from rondo_core.rules import BLUE, RED
-from rondo_core.tracking import Array
 from rondo_sim.common.arrays import native, surely_none, tensor
-from rondo_sim.common.neighbours import gather, nearest
+from rondo_sim.common.kernels import Kernel, turned, unturned
+from rondo_sim.common.neighbours import nearest
 from rondo_sim.sensors.sensed_world import SensedWorld
-from rondo_sim.tasks.steering import FAR, Fan
+from rondo_sim.tasks.steering import DIRECTIONS, FAR, Fan
 from rondo_sim.tasks.style import Style, Trait
 
-# These and the weights in `act` come from a cross-entropy search for the longest survival against the
+# These and the weights in `_choose` come from a cross-entropy search for the longest survival against the
 # scripted pursuers.
 TIMES = (0.2, 0.4, 0.7, 1.05, 1.45, 1.9)
 """The moments ahead, in seconds, at which a run is checked."""
@@ -33,6 +33,9 @@ FLYING = 0.5
 WRECKS = 3
 """It steers round this many of the nearest broken pursuers."""
 
+MOMENTS = len(TIMES)
+Ways = wp.types.vector(DIRECTIONS, float)
+
 
 class ScriptedEvader:
     """Plays a straight run in every direction forward in time, against pursuers that head it off.
@@ -44,82 +47,128 @@ class ScriptedEvader:
     def __init__(self, env: SensedWorld, robot: Robot, style: Style) -> None:
         self._env, self._robot, drive, rules = env, robot, robot.drive, env.scenario.game
         assert isinstance(rules, PursuitRules)
-        self._fan = Fan(drive, robot.radius + 0.03, env.device)
-        self._style, self._halves = style.values(LEAD, CHASE, SAFE, ROOM), self._of_each(env.size / 2)
+        self._fan = fan = Fan(drive, robot.radius + 0.03, env.device)
         haste = FLYING if robot.flight else 1.0
-        times, self._haste = native(haste * torch.tensor(TIMES, device=env.device)[:, None, None]), haste
-        self._runs = (times - self._fan.turn / drive.max_turn_rate).clip(min=0) * drive.max_speed
-        self._chase = times * max(pursuer.drive.max_speed for pursuer in env.fleets[BLUE].kinds)
-        self._capture_radius, self._xp = rules.capture_radius, array_namespace(times)
+        times, turn = haste * torch.tensor(TIMES, device=env.device)[:, None], tensor(fan.turn)[:, 0]
+        runs = (times - turn / drive.max_turn_rate).clamp(min=0) * drive.max_speed
+        chase = times[:, 0] * max(pursuer.drive.max_speed for pursuer in env.fleets[BLUE].kinds)
+        self._fixed = fan.radius, haste, rules.capture_radius, drive.max_speed, tensor(fan.axes), turn, runs, chase
+        self._style, evaders = style.values(LEAD, CHASE, SAFE, ROOM), env.worlds * env.scenario.teams[RED]
+        self._choose = Kernel(_choose, evaders, env.device, nanoseconds=600)
+        self._block = [Kernel(_block, evaders, env.device, nanoseconds=100) for _ in range(3)]
 
     def act(self) -> Tensor:
-        fan, env, xp, state = self._fan, self._env, self._xp, self._env.state
-        position, heading = (_by_robot(native(each)[:, env.teams[RED]]) for each in (state.position, state.heading))
-        directions, turn = fan.in_arena(heading), heading.conj()
-        lead, chase, safe, room = self._of_each(self._style)
-        nearness = fan.walls(position, directions, self._halves)
-        for places, radius, mask, count in self._in_the_way():
-            centres, present = self._nearest(count, mask, places)
-            nearness = xp.maximum(nearness, fan.discs((centres - position) * turn, radius, present))
-        free = fan.free(nearness)
-        run = xp.minimum(self._runs, free)  # [time, direction, robot]
+        env, fan, state, (blue, red) = self._env, self._fan, self._env.state, self._env.teams
+        own = state.position[:, red], state.heading[:, red]
+        nearness = torch.zeros(*own[0].shape, DIRECTIONS, device=env.device)
+        for block, (places, radius, mask, count) in zip(self._block, self._in_the_way(), strict=False):
+            block(
+                *own, tensor(fan.axes), places, nearest(own[0], places, mask, count)[0], radius + fan.radius, nearness
+            )
+        hunters, _ = nearest(own[0], state.position[:, blue], env.alive[:, blue], env.scenario.senses.neighbours)
+        pursuers, best = (state.position, state.velocity, hunters), torch.empty_like(own[0], dtype=torch.long)
+        self._choose(*self._fixed, self._style, env.size, *own, self._own_velocity(), *pursuers, nearness, best)
+        return tensor(fan.twists)[best]
 
-        hunters = (native(each)[:, env.teams[BLUE]] for each in (env.alive, state.position, state.velocity))
-        places, velocity, present = self._nearest(env.scenario.senses.neighbours, *hunters)
-        ahead = places + self._haste * lead * velocity
-        margin = self._margin(xp.where(present, (ahead - position) * turn, FAR), run)
-        margin -= self._capture_radius + chase * self._chase
-        score = xp.minimum(xp.min(margin, axis=0).clip(-FAR, FAR), safe) + 0.14 / len(TIMES) * margin.sum(0)
-        score += 0.23 * free.clip(0, 0.56)
-        for half, place, rate in zip(self._halves, (position.real, position.imag), directions, strict=True):
-            end, spare = place + run[-1] * rate, half - room
-            score -= 0.15 * ((end - spare).clip(0, FAR) + (-spare - end).clip(0, FAR))
-        score += fan.along(0.06 / self._robot.drive.max_speed * self._own_velocity(turn)) - 0.03 * fan.turn
-        return tensor(fan.drive(score).reshape(-1, env.worlds, 2).swapaxes(0, 1))
-
-    def _margin(self, pursuers: Array, run: Array) -> Array:
-        """How far each run is from the nearest at each time. It works in place, as these arrays are the largest."""
-        xp, squares, alongs = self._xp, abs(pursuers) ** 2, self._fan.along(-2 * pursuers)
-        least = run * alongs[0]
-        least += squares[0]
-        for square, along in zip(squares[1:], alongs[1:], strict=True):
-            each = run * along
-            each += square
-            xp.minimum(least, each, out=least)
-        least += run * run
-        return xp.sqrt(xp.abs(least, out=least), out=least)
-
-    def _of_each(self, values: Tensor) -> Array:
-        """From `[world, column]` to `[column, robot]`."""
-        return native(values.T.repeat(1, self._env.scenario.teams[RED]))
-
-    def _own_velocity(self, turn: Array) -> Array:
+    def _own_velocity(self) -> Tensor:
+        """In its own frame."""
         state, own = self._env.state, self._env.teams[RED]
         if self._robot.holonomic:
-            return _by_robot(native(state.velocity)[:, own]) * turn
-        return self._robot.mover.twist(native(state.wheel_speeds)[:, own])[..., 0].T.flatten() + 0j
+            return state.velocity[:, own] * state.heading[:, own].conj()
+        return tensor(self._robot.mover.twist(native(state.wheel_speeds)[:, own])[..., 0] + 0j)
 
-    def _in_the_way(self) -> Iterator[tuple[Array, float, Array, int]]:
+    def _in_the_way(self) -> Iterator[tuple[Tensor, float, Tensor | None, int]]:
         """Obstacles, other evaders, and pursuers that have broken down on the floor: places, radius, mask and count."""
-        env, state, most = self._env, self._env.state, self._env.scenario.senses.neighbours
-        position, obstacles, own = native(state.position), native(state.obstacles), env.teams[RED]
+        env, state, most, own = self._env, self._env.state, self._env.scenario.senses.neighbours, self._env.teams[RED]
         if (arena := env.scenario.arena).obstacles:
-            yield obstacles, arena.obstacle_radius, self._xp.ones_like(obstacles, dtype=self._xp.bool), most
+            yield state.obstacles, arena.obstacle_radius, None, most
         if env.scenario.teams[RED] > 1:  # It counts itself, which lies ahead in no direction.
-            yield position[:, own], env.fleets[RED].largest, native(env.alive)[:, own], most + 1
+            yield state.position[:, own], env.fleets[RED].largest, env.alive[:, own], most + 1
         if not self._robot.flight and not surely_none(env.broken):
-            yield position, env.fleets[BLUE].largest, native(env.broken), WRECKS
-
-    def _nearest(self, count: int, mask: Array, places: Array, *more: Array) -> list[Array]:
-        """From `[world, place]` to `[place, robot]`, in any order: the places, what `more` there is, and the mask."""
-        own, arrays = native(self._env.state.position)[:, self._env.teams[RED]], (places, *more)
-        if places.shape[1] <= count:
-            return [self._xp.concat([each.T] * own.shape[1], axis=1) for each in (*arrays, mask)]
-        index, _ = nearest(own, places, mask, count)
-        return [_by_robot(each) for each in (*(gather(each, index) for each in arrays), index >= 0)]
+            yield state.position, env.fleets[BLUE].largest, env.broken, WRECKS
 
 
-def _by_robot(values: Array) -> Array:
-    """From `[world, robot]` or `[world, robot, place]` to `[place, robot × world]`."""
-    array = values.swapaxes(0, -1)
-    return array.reshape(*array.shape[:-2], -1)
+@wp.kernel
+def _block(
+    first: int,
+    positions: wp.array2d(dtype=wp.vec2),
+    headings: wp.array2d(dtype=wp.vec2),
+    axes: wp.array(dtype=wp.vec2),
+    discs: wp.array2d(dtype=wp.vec2),
+    near: wp.array3d(dtype=wp.int64),
+    radius: float,
+    nearness: wp.array3d(dtype=float),
+) -> None:
+    """Raise each direction's nearness to that of the discs which are `near`, as `Fan.discs` has it."""
+    thread = first + wp.tid()
+    world, own = thread // positions.shape[1], thread % positions.shape[1]
+    for rank in range(near.shape[2]):
+        if near[world, own, rank] >= wp.int64(0):
+            centre = unturned(discs[world, int(near[world, own, rank])] - positions[world, own], headings[world, own])
+            product = wp.max(wp.length_sq(centre) - radius * radius, 1e-12)
+            grazing = wp.sqrt(product)
+            for way in range(DIRECTIONS):
+                along = wp.dot(axes[way], centre)
+                if along > grazing:
+                    further = along + wp.sqrt(wp.abs(along * along - product))
+                    nearness[world, own, way] = wp.max(nearness[world, own, way], further / product)
+
+
+@wp.kernel
+def _choose(
+    first: int,
+    radius: float,
+    haste: float,
+    capture_radius: float,
+    speed: float,
+    axes: wp.array(dtype=wp.vec2),
+    turns: wp.array(dtype=float),
+    runs: wp.array2d(dtype=float),
+    chases: wp.array(dtype=float),
+    styles: wp.array(dtype=wp.vec4),
+    sizes: wp.array(dtype=wp.vec2),
+    positions: wp.array2d(dtype=wp.vec2),
+    headings: wp.array2d(dtype=wp.vec2),
+    own_velocities: wp.array2d(dtype=wp.vec2),
+    places: wp.array2d(dtype=wp.vec2),
+    velocities: wp.array2d(dtype=wp.vec2),
+    hunters: wp.array3d(dtype=wp.int64),
+    nearness: wp.array3d(dtype=float),
+    best: wp.array2d(dtype=wp.int64),
+) -> None:
+    """`runs` `[time, direction]` is how far it would have come, and `chases` how far a pursuer."""
+    thread = first + wp.tid()
+    world, own = thread // positions.shape[1], thread % positions.shape[1]
+    position, heading, half, style = positions[world, own], headings[world, own], sizes[world] / 2.0, styles[world]
+    ahead = wp.max(half - wp.vec2(radius) - position, wp.vec2(1e-3))
+    behind = wp.max(half - wp.vec2(radius) + position, wp.vec2(1e-3))
+    x, y, free, score = Ways(), Ways(), Ways(), Ways()
+    for way in range(DIRECTIONS):
+        direction = turned(axes[way], heading)
+        walls = wp.max(wp.max(wp.cw_div(direction, ahead), wp.cw_div(-direction, behind)))
+        x[way] = direction[0]
+        y[way] = direction[1]
+        free[way] = 1.0 / wp.max(wp.max(walls, nearness[world, own, way]), 1.0 / FAR)
+        end = wp.abs(position + wp.min(runs[MOMENTS - 1, way], free[way]) * direction)
+        cramped = wp.max(end - half + wp.vec2(style[3]), wp.vec2(0.0))
+        cramped += wp.max(wp.vec2(style[3]) - half - end, wp.vec2(0.0))
+        habit = 0.06 / speed * wp.dot(axes[way], own_velocities[world, own]) - 0.03 * turns[way]
+        score[way] = 0.23 * wp.min(free[way], 0.56) - 0.15 * (cramped[0] + cramped[1]) + habit
+
+    safety = Ways(style[2])
+    for moment in range(MOMENTS):
+        run, squares = Ways(), Ways(FAR * FAR)
+        for way in range(DIRECTIONS):
+            run[way] = wp.min(runs[moment, way], free[way])
+        for rank in range(hunters.shape[2]):
+            hunter = int(hunters[world, own, rank])
+            if hunter >= 0:
+                offset = places[world, hunter] + haste * style[0] * velocities[world, hunter] - position
+                dx, dy = wp.cw_mul(run, x) - Ways(offset[0]), wp.cw_mul(run, y) - Ways(offset[1])
+                squares = wp.min(squares, wp.cw_mul(dx, dx) + wp.cw_mul(dy, dy))
+        reach = capture_radius + style[1] * chases[moment]
+        for way in range(DIRECTIONS):
+            margin = wp.sqrt(squares[way]) - reach
+            safety[way] = wp.min(safety[way], margin)
+            score[way] += 0.14 / float(MOMENTS) * margin
+    best[world, own] = wp.int64(wp.argmax(score + safety))
