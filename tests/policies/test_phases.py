@@ -46,10 +46,26 @@ def test_phases_build_on_each_other_and_keep_what_was_learned():
         ("{after: 9, network: {memory: 8}}", "network cannot change"),
         ("{after: 9, league: {opponents: ['mine.py:act']}}", "among scripted"),
         ("{after: 9, discount: 2}", "discount"),
-        ("{after: 9, arenas: {scale: [0.3, 1]}}", "too small"),
+        ("{after: 9, league: {latest: 0.5}}", "cannot play itself"),
         ("{discount: 0.9}", "after"),
     ],
 )
 def test_a_bad_phase_is_refused_before_the_run_begins(phase, words):
     with pytest.raises(RondoError, match=words):
         trainer(f"[{phase}]")
+
+
+@pytest.mark.parametrize(
+    ("name", "asked", "backends"),
+    [
+        ("pursuit", None, ["PlanarBackend", "BatchBackend"]),
+        ("pursuit", "mujoco", ["BatchBackend", "BatchBackend"]),
+        ("pursuit-crazyflie", None, ["BatchBackend", "BatchBackend"]),
+    ],
+)
+def test_a_recipe_begins_in_the_plane_and_finishes_on_wheels(name, asked, backends):
+    recipe = load_recipe(name, [*SMALL, "training.backend=planar", "training.phases=[{after: 1, backend: null}]"])
+    run = Trainer(recipe, recipe.training, 0, Compute.choose(asked, "cpu"), Path("unused"))
+    for expected in backends:
+        run.iterate(0.5)
+        assert type(run.runners[0].env.env.simulation.backend).__name__ == expected

@@ -7,6 +7,7 @@ from rondo_core.errors import RondoError
 from rondo_core.rules import BLUE, RED
 from rondo_launch.recipes.recipe import load_recipe
 from rondo_policies.config.checks import check_plan
+from rondo_policies.training.worlds import training_worlds
 from rondo_sim.backends import Compute
 from rondo_sim.env.environment import Environment
 from rondo_sim.players.lineup import field
@@ -63,15 +64,20 @@ def test_starts_fill_each_arena_and_stay_inside_it():
 
 
 @pytest.mark.parametrize(
-    ("name", "scale", "words"),
+    ("name", "changes", "words"),
     [
-        ("soccer-1v1", [0.4, 1], "too small"),
-        ("pursuit", [0.3, 1], "too small"),
-        ("tracking", [1, 2], "one arena"),
-        ("soccer-vision", [1, 2], "rooms"),
+        ("soccer-1v1", [], "smaller than arena.size"),
+        ("pursuit", [], "smaller than arena.size"),
+        ("soccer-vision", ["camera.rooms=[plain]"], "rooms"),
     ],
 )
-def test_arenas_that_cannot_be_played_are_refused(name, scale, words):
-    recipe = load_recipe(name, [f"training.arenas.scale={scale}"])
-    with pytest.raises(RondoError, match=f"training.arenas.*{words}"):
+def test_arenas_that_cannot_be_played_are_left_out_by_name(name, changes, words, caplog):
+    recipe = load_recipe(name, ["training.arenas.scale=[0.3,1]", "training.worlds=8", *changes])
+    env = training_worlds(recipe, recipe.training, 0, Compute("planar"))
+    assert words in caplog.text and env.size.unique(dim=0).tolist() == [pytest.approx(recipe.arena.size)]
+
+
+def test_a_task_that_knows_one_arena_is_refused_others():
+    recipe = load_recipe("tracking", ["training.arenas.scale=[1,2]"])
+    with pytest.raises(RondoError, match=r"training\.arenas: tracking"):
         check_plan(recipe, recipe.training)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
+from dataclasses import replace
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any
@@ -23,7 +24,7 @@ def joined(backend: str | None, device: str | None) -> Iterator[Compute]:
         yield compute
         return
     if compute.device != "cpu":
-        compute = Compute(compute.backend, _own_gpu(device))
+        compute = replace(compute, device=_own_gpu(device))
         torch.cuda.set_device(compute.device)
     try:
         store, rank, count = next(distributed.rendezvous("env://"))

@@ -24,8 +24,8 @@ def check_plan(scenario: Scenario, settings: Training) -> None:
         raise RondoError(f"training.capture: a graph would only repeat what {code[0]} once did; leave it out")
     _check_swarm(scenario, settings)
     _check_sides(scenario, settings)
-    if settings.arenas.varies:
-        _check_arenas(scenario, settings)
+    if settings.arenas.varies and not scenario.task.fits_any_arena:
+        raise RondoError(f"training.arenas: {scenario.game.name} is played in one arena; leave it out")
 
 
 def _own_code(scenario: Scenario, settings: Training) -> list[str]:
@@ -34,19 +34,6 @@ def _own_code(scenario: Scenario, settings: Training) -> list[str]:
     terms = (term.code for term in scenario.reward_terms.values())
     simulated = getattr(scenario.game, "code", None), scenario.robot.embodiment, *scenario.sensors.custom, *terms
     return [name for name in (settings.algorithm, *players, *simulated) if name and names_code(name)]
-
-
-def _check_arenas(scenario: Scenario, settings: Training) -> None:
-    if not scenario.task.fits_any_arena:
-        raise RondoError(f"training.arenas: {scenario.game.name} is played in one arena; leave it out")
-    if scenario.camera or settings.logged_starts.logs:
-        raise RondoError("training.arenas: a camera's rooms and logged starts are of one arena; leave it out")
-    try:
-        smallest = settings.arenas.smallest(scenario)
-        smallest.area  # noqa: B018 - The rules refuse an arena that they do not fit.
-        scenario.task.check_room(smallest)
-    except (RondoError, ValueError) as error:
-        raise RondoError(f"training.arenas.scale: the least is too small, as {error}") from None
 
 
 def _check_swarm(scenario: Scenario, settings: Training) -> None:
@@ -58,8 +45,8 @@ def _check_swarm(scenario: Scenario, settings: Training) -> None:
         raise RondoError("training.network.local and message are for pursuit without cameras; leave them out")
     if network.message and (len(set(settings.roles)) > 1 or any(len(scenario.kit(team)) > 1 for team in (BLUE, RED))):
         raise RondoError("training.network.message needs teammates that share one network: one role, and one body")
-    if settings.turnover != TurnoverSettings() and (not scenario.task.has_turnover or scenario.camera or legs):
-        raise RondoError("training.turnover is for pursuit, soccer and tracking without cameras or legs; leave it out")
+    if settings.turnover != TurnoverSettings() and not scenario.task.has_turnover:
+        raise RondoError("training.turnover is for pursuit, soccer and tracking; leave it out")
     if (
         scenario.task.only_tells_blue
         and scenario.teams[RED]

@@ -18,7 +18,7 @@ HEADS = 4
 """Of attention, in a graph encoder."""
 PHASED = (
     *("steps", "epochs", "minibatches", "kl", "discount", "gae_lambda", "entropy", "final_exploration", "persistence"),
-    *("turnover", "arenas", "league", "curriculum"),
+    *("backend", "turnover", "arenas", "league", "curriculum"),
 )
 
 
@@ -192,6 +192,8 @@ class Training(Settings):
     """Weight of the student's fit to the teacher's latent, against its own policy gradient."""
     mixed_precision: bool = Field(False, exclude_if=lambda mixed: not mixed)
     """Whether PPO runs the hidden layers in bfloat16, on a processor that has it."""
+    backend: Literal["planar"] | None = Field(None, exclude_if=lambda backend: not backend)
+    """In place of the usual one, unless the command names one, or it cannot simulate the model."""
     capture: bool = Field(False, exclude_if=lambda capture: not capture)
     """Whether rollouts and updates are replayed as CUDA graphs. On a CPU it changes nothing."""
     checkpoint_seconds: float = Field(20.0, ge=0)

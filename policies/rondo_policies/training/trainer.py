@@ -25,6 +25,7 @@ from rondo_policies.policy.trained import Trained, first_weights
 from rondo_policies.training.lost import without_lost_files
 from rondo_policies.training.runner import TeamRunner
 from rondo_policies.training.warm_start import warm_start
+from rondo_policies.training.worlds import training_worlds
 from rondo_sim.backends import Compute
 from rondo_sim.env.environment import Environment, seed_for
 from rondo_sim.env.scenario import Scenario
@@ -75,8 +76,7 @@ class Trainer:
         self.runners: list[TeamRunner] = []
         for index, policy in enumerate(policies):
             own_seed = seed_for("training", seed, self.samples, index, *rank)
-            worlds = ranks.share(settings.worlds)
-            env = Environment(scenario, worlds, own_seed, compute, settings.turnover, arenas=settings.arenas)
+            env = training_worlds(scenario, settings, own_seed, compute)
             own = _for_the_other_side(settings) if index else settings
             if own.warm_start and not state:
                 warm_start(policy, self._source(own.warm_start, env, policy.team))

@@ -1,7 +1,7 @@
 """Physics backends. A backend only steps, reads and resets many worlds of one model."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from importlib.util import find_spec
 from typing import Protocol
@@ -42,6 +42,8 @@ class Compute:
 
     backend: str = "mujoco"
     device: str = "cpu"
+    asked: bool = field(default=True, compare=False)
+    """Whether the user named the backend. If not, a recipe may."""
 
     @staticmethod
     def choose(backend: str | None = None, device: str | None = None) -> "Compute":
@@ -62,7 +64,7 @@ class Compute:
             )
         if backend == "mujoco" and device != "cpu":
             raise RondoError(f"the mujoco backend runs on the cpu; use --backend warp for {device}")
-        return Compute(backend or ("mujoco" if device == "cpu" else "warp"), device)
+        return Compute(backend or ("mujoco" if device == "cpu" else "warp"), device, asked=backend is not None)
 
     def start(self, spec: mujoco.MjSpec, model: mujoco.MjModel, worlds: int, fields: dict[str, np.ndarray]) -> Backend:
         """`spec` compiles to `model`. `fields` gives some of its arrays a value for each world, `[world, ...]`."""
