@@ -31,6 +31,8 @@ It is a `partial` of a plain function, so that a captured update can find its te
 FIGURES = ("surrogate", "value", "entropy", "imitation", "kl")
 SLOWEST, FASTEST = 1e-5, 3e-3
 """The range of the learning rate."""
+ROUNDING = 0.01
+"""About how far bfloat16 moves a trained actor's mean action."""
 
 
 @dataclass(frozen=True)
@@ -261,6 +263,8 @@ class RolePPO(PPO):
 
     def _adapt_learning_rate(self, kl: Tensor, desired: Tensor) -> None:
         rate = self._rate
+        if self._mixed:  # However small a step, it rounds the weights anew. That would hold the rate at its least.
+            kl = (kl - (ROUNDING / self.actor.distribution.std[0, 0].detach()).square().sum() / 2).clamp(min=1e-6)
         faster = torch.where((kl > 1e-7) & (kl < desired / 2), (rate * 1.1).clamp(max=FASTEST), rate)
         rate.copy_(torch.where(kl > 2 * desired, (rate / 1.3).clamp(min=SLOWEST), faster))
 

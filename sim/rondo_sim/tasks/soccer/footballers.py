@@ -22,10 +22,10 @@ TRAITS = (
     Trait(1.0, -0.5, 1.0),  # SHY: how hard it steers itself round other robots. Below 0 it does not.
     Trait(1.0, 0.0, 2.0),  # KEEN: how much further it counts the way to the ball from the wrong side of it.
     Trait(2.0, 0.5, 4.5),  # DEPTH: how far off its line the keeper stands.
-    Trait(1.0, 0.0, 2.0),  # FORESIGHT: the keeper covers where the ball will be in so many seconds.
+    Trait(1.0, 0.0, 1.5),  # FORESIGHT: the keeper covers where the ball will be in so many seconds.
     Trait(6.0, 3.0, 9.0),  # SPACING: between the supporters.
     Trait(6.0, -5.0, 8.0),  # BEHIND: how far behind the ball they wait.
-    Trait(EVERYWHERE, 0.0, 14.0, 0.5),  # SALLY: the last robot leaves its goal only for a ball this near to it.
+    Trait(EVERYWHERE, -4.0, 14.0, 0.6),  # SALLY: the last robot leaves its goal only for a ball this near to it.
     Trait(EVERYWHERE, -1.0, 3.0, 0.35),  # CAUTION: the striker covers if an opponent is so much nearer to the ball.
     Trait(3.0, 2.0, 6.0),  # COVER: it then stands this far from the ball, towards its own goal.
     Trait(0.0, 1.0, 1.0, 0.15),  # RUSH: at 1 there is no keeper, and all go for the ball.
