@@ -36,7 +36,8 @@ setup-isaac: setup
 
 lock-isaac: | $(UV)
 	$(UV) pip compile --quiet --universal --python .tools/bin/python --python-version 3.12 --no-header --no-annotate \
-		--excludes $(ISAAC)/unused.txt $(ISAAC)/requirements.in --output-file $(ISAAC)/requirements.txt
+		--excludes $(ISAAC)/unused.txt --overrides $(ISAAC)/rondo.txt $(ISAAC)/requirements.in \
+		--output-file $(ISAAC)/requirements.txt
 
 # The shipped rooms, from photos of the synthetic labs. `make room-office` remakes one.
 rooms: room-basement room-hall room-office room-workshop

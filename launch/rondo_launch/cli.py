@@ -30,6 +30,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     # torch's idle threads spin for long by default, which makes it ten times slower when anything else is running.
     os.environ.setdefault("GOMP_SPINCOUNT", "1000")
     try:
+        if argv is None and _is_for_isaac_lab(args):  # With `argv`, the process is a caller's, and not ours to replace.
+            from rondo_sim.backends.isaac.interpreter import hand_over
+
+            hand_over(["-m", "rondo_launch", *sys.argv[1:]])
         # A rank that waits for the others runs no handler, and training removes its own drafts.
         with nullcontext() if args.command == "train" else unwinding_on_sigterm():
             return explained(args.command, lambda: COMMANDS[args.command].run(args))
@@ -41,3 +45,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 143
     except KeyboardInterrupt:
         return 130
+
+
+def _is_for_isaac_lab(args: argparse.Namespace) -> bool:
+    """A sweep, and an evaluation on several backends, start a command of its own for each such job."""
+    if args.command == "eval":
+        return set(args.backend or ()) == {"isaac"}
+    return args.command in ("train", "play", "league") and args.backend == "isaac"

@@ -1,25 +1,47 @@
 import json
+import signal
+import subprocess
+import sys
+import time
 
 import numpy as np
-import torch
+import psutil
 
+from rondo_core.policy_file import PolicyFile
 from rondo_launch.cli import main
 from rondo_policies.policy.checkpoint import Checkpoint
+from rondo_sim.backends import isaac
 
 
-def test_a_team_trains_in_isaac_lab_and_is_scored_beside_mujoco(tmp_path, capfd):
-    run, short = tmp_path / "a run", ["--set", "game.seconds=2"]
-    small = ["--set", "training.worlds=8", "--set", "training.steps=8"]
-    train = ["train", "pursuit", "--device", "cpu", "--out", str(run), *short, *small]
-    assert main([*train, "--backend", "mujoco", "--set", "training.samples=1"]) == 0
-    before = Checkpoint.load(run / "checkpoint.pt")
-    assert main([*train, "--backend", "isaac", "--set", "training.samples=800", "--resume"]) == 0
-    after = Checkpoint.load(run / "checkpoint.pt")
-    assert after.provenance.samples >= 800
-    changes = [(after.policies["blue"][name] - old).abs().max() for name, old in before.policies["blue"].items()]
-    assert 0 < torch.stack(changes).max() < 1
+def test_a_team_trains_in_isaac_labs_own_process_and_is_saved_on_ctrl_c(tmp_path):
+    run, settings = tmp_path / "a run", ["worlds=8", "steps=8", "checkpoint_seconds=1", "arenas.scale=[0.8,1.5]"]
+    checkpoint, small = (
+        run / "checkpoint.pt",
+        ["--set=game.seconds=2", *(f"--set=training.{each}" for each in settings)],
+    )
+    train = ["train", "pursuit", "--backend=isaac", "--device=cpu", "--minutes=10", f"--out={run}", *small]
+    with subprocess.Popen([sys.executable, "-m", "rondo_launch", *train], stdout=subprocess.PIPE, text=True) as job:
+        try:
+            while not (checkpoint.exists() and Checkpoint.load(checkpoint).provenance.samples):
+                assert job.poll() is None
+                time.sleep(0.2)
+            earlier = Checkpoint.load(checkpoint)
+            time.sleep(0.5)  # The next iteration has begun.
+            assert psutil.Process(job.pid).cmdline()[0] == str(isaac.python())
+            assert not psutil.Process(job.pid).children()
+        finally:
+            job.send_signal(signal.SIGINT)
+        output, _ = job.communicate()
+    assert (job.returncode, output) == (0, f"{run / 'policy.onnx'}\n")
+    last = Checkpoint.load(checkpoint)
+    assert (
+        PolicyFile(run / "policy.onnx").spec.provenance.samples == last.provenance.samples > earlier.provenance.samples
+    )
+    changes = [(last.policies["blue"][name] - old).abs().max() for name, old in earlier.policies["blue"].items()]
+    assert 0 < max(changes) < 1
 
-    capfd.readouterr()
+
+def test_a_policy_is_scored_beside_mujoco(capfd):
     backends = ["--backend", "mujoco", "--backend", "isaac", "--device", "cpu"]
     assert main(["eval", "pursuit", *backends, "--set", "game.seconds=10", "--episodes", "8", "--json"]) == 0
     scores = json.loads(capfd.readouterr().out)

@@ -1,9 +1,12 @@
 import json
+import signal
+import subprocess
+import sys
 from argparse import ArgumentParser, Namespace
-from dataclasses import asdict
 from string import Formatter
 from typing import Any
 
+from rondo_core.errors import RondoError
 from rondo_launch import api
 from rondo_launch.commands import options
 
@@ -37,9 +40,36 @@ def run(args: Namespace) -> int:
     # All are chosen first, so that a missing one is not found out after the others have played.
     device = keywords.pop("device")
     computes = [Compute.choose(backend, None if backend == "mujoco" else device) for backend in backends]
-    compared = {each.backend: api.evaluate(args.recipe, **asdict(each), **keywords) for each in computes}
+    compared = {}
+    for compute in computes:
+        if compute.backend != "isaac":
+            compared[compute.backend] = api.evaluate(
+                args.recipe, backend=compute.backend, device=compute.device, **keywords
+            )
+            continue
+        status, output = _in_isaac_lab(args, compute.device)
+        if status:
+            return status
+        compared[compute.backend] = json.loads(output)
     print(json.dumps(compared) if args.json else side_by_side(compared))
     return 0
+
+
+def _in_isaac_lab(args: Namespace, device: str) -> tuple[int, str]:
+    """The status and the JSON of this command with that backend alone, which moves to Isaac Lab's interpreter."""
+    from rondo_sim.common.tether import tethered
+
+    given = {name: getattr(args, name) for name in ("policy", "opponent", "episodes", "seed")} | {"device": device}
+    flags = [f"--{name}={value}" for name, value in given.items() if value is not None]
+    flags += [f"--set={assignment}" for assignment in args.set]
+    command = [sys.executable, "-P", "-m", "rondo_launch", "eval", "--backend=isaac", "--json", *flags]
+    with subprocess.Popen([*command, "--", args.recipe], stdout=subprocess.PIPE, text=True) as child, tethered(child):
+        output, _ = child.communicate()
+    if child.returncode == -signal.SIGKILL:
+        raise MemoryError
+    if child.returncode < 0:
+        raise RondoError(f"Isaac Lab stopped with status {child.returncode}")
+    return child.returncode, output
 
 
 def summary(scores: dict[str, Any]) -> str:

@@ -96,7 +96,8 @@ def _quiet() -> Iterator[None]:
 @contextmanager
 def _without_overheads() -> Iterator[None]:
     """Tracing makes so many objects that the garbage collector keeps walking the heap, and a stack trace per node."""
-    collecting, traceless = gc.isenabled(), torch.fx.config.do_not_emit_stack_traces
+    # Isaac Lab's older torch has no such switch, and ignores it.
+    collecting, traceless = gc.isenabled(), getattr(torch.fx.config, "do_not_emit_stack_traces", False)
     gc.disable()
     torch.fx.config.do_not_emit_stack_traces = True
     try:

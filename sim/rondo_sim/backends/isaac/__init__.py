@@ -1,15 +1,21 @@
-"""The `isaac` backend: Isaac Lab on Newton, in a process of its own.
+"""The `isaac` backend: Isaac Lab on Newton.
 
-Isaac Lab pins another Python, MuJoCo and torch than Rondo's, and holds one simulation in a process. So `worker` runs
-in Isaac Lab's environment and only steps, and games and learning stay here.
+Isaac Lab pins another Python, MuJoCo and torch than Rondo's, so it has an environment of its own. `interpreter` moves
+a whole job there, where games and learning share the scene's tensors. From any other Python, a child steps the scene.
 """
 
+from importlib.util import find_spec
 from pathlib import Path
 
 from rondo_core.errors import RondoError
 from rondo_sim.common.pinned import PinnedEnvironment
 
 ISAAC_LAB = PinnedEnvironment("isaac", "Isaac Lab 3.0", "3.12", Path(__file__).parent / "worker")
+
+
+def is_here() -> bool:
+    """Whether this very interpreter has Isaac Lab."""
+    return find_spec("isaaclab") is not None
 
 
 def python() -> Path:

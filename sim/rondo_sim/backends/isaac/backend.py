@@ -1,6 +1,7 @@
-"""Rondo's end of the `isaac` backend."""
+"""The `isaac` backend's state, in MuJoCo's layout, and the scene that steps it."""
 
 import math
+from typing import TYPE_CHECKING, Any
 
 import mujoco
 import numpy as np
@@ -8,10 +9,17 @@ import torch
 from torch import Tensor
 
 from rondo_core.errors import RondoError
+from rondo_sim.backends import isaac
 from rondo_sim.backends.capacity import capacity, shared_contacts
 from rondo_sim.backends.isaac.delay import Delay
 from rondo_sim.backends.isaac.mjcf import portable
-from rondo_sim.backends.isaac.process import Worker
+from rondo_sim.backends.isaac.process import ChildLab
+from rondo_sim.backends.isaac.worker import Refusal
+from rondo_sim.backends.isaac.worker.start import start
+from rondo_sim.common.capture import outside
+
+if TYPE_CHECKING:
+    from rondo_sim.backends.isaac.worker.lab import Lab
 
 
 class IsaacBackend:
@@ -31,17 +39,23 @@ class IsaacBackend:
         self.history, self.sensordata = self._delay.history, self.qpos[:, :0]
         mjcf, names = portable(spec)
         room = capacity(model) | {"nconmax": math.ceil(shared_contacts(model, worlds) / worlds)}
-        self._worker = Worker()
-        self._worker.ask(mjcf=mjcf, names=names, worlds=worlds, fields=fields, capacity=room, device=device)
+        self._lab = _lab(mjcf=mjcf, names=names, worlds=worlds, fields=fields, capacity=room, device=device)
 
+    @outside
     def step(self, substeps: int) -> None:
-        controls = self._delay.pass_through(self.ctrl, substeps)
-        sent = [each.cpu().numpy() for each in (self.qpos, self.qvel, self.mocap_pos, controls)]
-        qpos, qvel = self._worker.ask(sent=sent)
-        self.qpos.copy_(torch.from_numpy(qpos))
-        self.qvel.copy_(torch.from_numpy(qvel))
+        self._lab.step(self.qpos, self.qvel, self.mocap_pos, self._delay.pass_through(self.ctrl, substeps))
 
+    @outside
     def reset(self, worlds: Tensor) -> None:
         arrays = self.qpos, self.qvel, self.ctrl, self.mocap_pos, self.history
         for array, default in zip(arrays, self._defaults, strict=True):
-            array[worlds] = default
+            array.copy_(torch.where(worlds.reshape(-1, *[1] * default.ndim), default, array))
+
+
+def _lab(**scene: Any) -> "Lab | ChildLab":
+    if not isaac.is_here():
+        return ChildLab(**scene)
+    try:
+        return start(**scene)
+    except Refusal as refusal:
+        raise RondoError(f"the isaac backend {refusal}") from None

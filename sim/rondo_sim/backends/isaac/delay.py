@@ -19,13 +19,16 @@ class Delay:
         # Two counters and the samples' times come before the values.
         places = (model.actuator_historyadr + 2 + samples)[:, None] + ages
         self._lag = torch.tensor(lag, dtype=torch.float32, device=device)[..., None]
-        self._kept, self._places = torch.tensor(kept, device=device), torch.tensor(places * kept, device=device)
+        self._places = torch.tensor(places * kept, device=device)
+        self._kept = [torch.tensor(each, device=device) for each in kept.nonzero()]
+        """The actuator and the age of each value in `history`."""
         self.history = torch.zeros(len(delays), model.nhistory, device=device)
 
     def pass_through(self, ctrl: Tensor, substeps: int) -> Tensor:
         """What the actuators get in each substep while `ctrl` is held, `[substep, world, actuator]`."""
         line = torch.cat([ctrl[..., None].expand(-1, -1, substeps), self.history[:, self._places]], -1)
-        self.history[:, self._places[self._kept]] = line[..., :-substeps][:, self._kept]
+        actuators, ages = self._kept
+        self.history[:, self._places[actuators, ages]] = line[:, actuators, ages]
         when = self._lag + torch.arange(substeps - 1, -1, -1, device=ctrl.device)
         newer, older = (line.gather(-1, whole.long()) for whole in (when.floor(), when.ceil()))
         return torch.lerp(newer, older, when.frac()).permute(2, 0, 1)

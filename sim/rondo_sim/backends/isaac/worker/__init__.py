@@ -1,4 +1,4 @@
-"""What runs in Isaac Lab's environment. It imports nothing else of Rondo's."""
+"""What steps Isaac Lab. It imports nothing else of Rondo's, so that it also runs where Rondo cannot."""
 
 
 class Refusal(Exception):

@@ -6,6 +6,7 @@ import sys
 from contextlib import suppress
 
 from . import Refusal
+from .start import start
 
 
 def serve() -> None:
@@ -19,20 +20,17 @@ def serve() -> None:
 
     scene = pickle.load(sys.stdin.buffer)
     try:
-        import warp as wp
-
-        wp.config.enable_backward = False  # Nothing is differentiated, and this halves what is compiled.
-        from .lab import Lab
-
-        lab = Lab(**scene)
-    except ModuleNotFoundError as error:
-        return reply(f"finds no {error.name} in {sys.prefix}; it needs isaaclab 3.0 and mujoco-usd-converter 0.6 there")
+        lab = start(**scene)
     except Refusal as refusal:
         return reply(str(refusal))
     reply(None)
+    import torch  # Only now, so that `start` explains an environment that lacks it.
+
     with suppress(EOFError):
         while True:
-            reply(lab.step(**pickle.load(sys.stdin.buffer)))
+            sent = [torch.tensor(each, device=scene["device"]) for each in pickle.load(sys.stdin.buffer)]
+            lab.step(*sent)
+            reply([each.cpu().numpy() for each in sent[:2]])
 
 
 serve()

@@ -4,6 +4,8 @@ MuJoCo's quaternions are WXYZ and Isaac Lab's XYZW. MuJoCo gives a free body's s
 the world's.
 """
 
+from functools import partial
+
 import mujoco
 import numpy as np
 import torch
@@ -12,7 +14,6 @@ from isaaclab.actuators import ImplicitActuatorCfg
 from isaaclab.assets import Articulation, ArticulationCfg, AssetBaseCfg, RigidObject, RigidObjectCfg
 from isaaclab.utils.math import quat_apply, quat_apply_inverse
 from torch import Tensor
-from torch.nn.functional import pad
 
 from .counterparts import Places
 from .usd import is_free
@@ -36,40 +37,35 @@ def asset_cfg(model: mujoco.MjModel, root: int, path: str) -> AssetBaseCfg:
 class Asset:
     def __init__(self, model: mujoco.MjModel, root: int, asset: Articulation | RigidObject, dofs: Places) -> None:
         self.root, self.asset = root, asset
-        self._mocap, self._home = model.body_mocapid[root], torch.tensor(model.body_pos[root], device=asset.device)
         joint = model.body_jntadr[root]
         self._free = (model.jnt_qposadr[joint], model.jnt_dofadr[joint]) if is_free(model, root) else None
         # An articulation keeps its joints in the order of Newton's model.
         ordered = dofs.mjcf[np.argsort(dofs.newton[0])]
         self.dofs = ordered[model.body_rootid[model.dof_bodyid[ordered]] == root]
         """Where its joints are in qvel."""
-        self._angles = model.jnt_qposadr[model.dof_jntid[self.dofs]]
+        on_device = partial(torch.tensor, dtype=torch.long, device=asset.device)
+        self._angles, self._speeds = on_device(model.jnt_qposadr[model.dof_jntid[self.dofs]]), on_device(self.dofs)
+        self._to_xyzw, self._to_wxyz = on_device(TO_XYZW), on_device(TO_WXYZ)
 
     def write(self, qpos: Tensor, qvel: Tensor, worlds: wp.array) -> None:
         if self._free:
             position, velocity = self._free
-            pose, twist = qpos[:, position:][:, TO_XYZW], qvel[:, velocity : velocity + 6]
+            pose, twist = qpos[:, position:][:, self._to_xyzw], qvel[:, velocity : velocity + 6]
             twist = torch.cat([twist[:, :3], quat_apply(pose[:, 3:], twist[:, 3:])], 1)
             self.asset.write_root_link_pose_to_sim_mask(root_pose=pose.contiguous(), env_mask=worlds)
             self.asset.write_root_link_velocity_to_sim_mask(root_velocity=twist, env_mask=worlds)
         if self.dofs.size:
-            angles, speeds = qpos[:, self._angles].contiguous(), qvel[:, self.dofs].contiguous()
+            angles, speeds = qpos[:, self._angles].contiguous(), qvel[:, self._speeds].contiguous()
             self.asset.write_joint_state_to_sim_mask(position=angles, velocity=speeds, env_mask=worlds)
-
-    def move(self, mocap_pos: Tensor) -> None:
-        """An obstacle follows its anchor."""
-        if self._mocap >= 0:
-            shift = (mocap_pos[:, self._mocap] - self._home).float()
-            self.asset.write_root_link_pose_to_sim_mask(root_pose=pad(pad(shift, (0, 3)), (0, 1), value=1))
 
     def read(self, qpos: Tensor, qvel: Tensor) -> None:
         data = self.asset.data
         if self._free:
             position, velocity = self._free
             pose, twist = data.root_link_pose_w.torch, data.root_link_vel_w.torch
-            qpos[:, position : position + 7] = pose[:, TO_WXYZ]
+            qpos[:, position : position + 7] = pose[:, self._to_wxyz]
             qvel[:, velocity : velocity + 6] = torch.cat(
                 [twist[:, :3], quat_apply_inverse(pose[:, 3:], twist[:, 3:])], 1
             )
         if self.dofs.size:
-            qpos[:, self._angles], qvel[:, self.dofs] = data.joint_pos.torch, data.joint_vel.torch
+            qpos[:, self._angles], qvel[:, self._speeds] = data.joint_pos.torch, data.joint_vel.torch

@@ -15,7 +15,7 @@ COMPARED = {
     "dof": ("armature", "damping", "frictionloss", "solref", "solimp"),
     "actuator": ("dyntype", "gaintype", "biastype", "biasprm", "gear", "forcelimited", "forcerange"),
 }
-CHECKED_APART = ("body_inertia", "body_pos", "geom_size", "actuator_gainprm")
+CHECKED_APART = ("body_inertia", "body_pos", "geom_pos", "geom_size", "actuator_gainprm")
 COUNTS = {
     "nv": "degrees of freedom",
     "na": "actuator states",
@@ -75,6 +75,7 @@ def audit(fields: Fields, places: dict[str, Places], solver: SolverMuJoCo) -> No
     geoms, (size, got) = places["geom"], both("geom_size")
     primitive = ~np.isin(model.geom_type[geoms.mjcf], [mujoco.mjtGeom.mjGEOM_PLANE, mujoco.mjtGeom.mjGEOM_MESH])
     require("geom_size", size, got * (size > 0), primitive)
+    require("geom_pos", *both("geom_pos"), (fields["geom_pos"] != model.geom_pos).any((0, 2))[geoms.mjcf])
     for one, other in geoms.mjcf[np.argwhere(_may_meet(model, geoms.mjcf) != _may_meet(theirs, geoms.solver))[:1]]:
         raise Refusal(
             f"cannot keep whether '{model.geom(one).name}' meets '{model.geom(other).name}'; simplify the collision "

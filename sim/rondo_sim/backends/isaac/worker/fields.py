@@ -57,6 +57,9 @@ def set_fields(fields: Fields, places: dict[str, Places], solver: SolverMuJoCo) 
         hinges = solver.mjc_jnt_to_newton_jnt.numpy()[:, joint.solver], slice(3)
         shift = (fields["body_pos"] - fields.model.body_pos)[:, fields.model.jnt_bodyid[joint.mjcf]]
         write(newton.joint_X_p, hinges, newton.joint_X_p.numpy()[hinges] + shift)
+    if "geom_pos" in fields.varied:
+        shapes, shift = (geom.newton, slice(3)), own("geom_pos") - fields.model.geom_pos[geom.mjcf]
+        write(newton.shape_transform, shapes, newton.shape_transform.numpy()[shapes] + shift)
     solver.notify_model_changed(ModelFlags.ALL)
     # Newton's model has no place for the rest. All worlds share the boxes, so these fit the largest.
     boxes, solids = solver.mjw_model.geom_aabb, (slice(None), geom.solver)

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 import mujoco
 import numpy as np
+import usdex.core
 from mujoco_usd_converter import Converter
 from pxr import Sdf, Usd, UsdPhysics
 
@@ -24,6 +25,8 @@ class Converted:
 
 
 def convert(mjcf: str, model: mujoco.MjModel, folder: Path) -> Converted:
+    usdex.core.activateDiagnosticsDelegate()
+    usdex.core.setDiagnosticsLevel(usdex.core.DiagnosticsLevel.eError)
     _anchored(mjcf, model).write(folder / "scene.xml")
     file = Path(Converter(scene=False).convert(str(folder / "scene.xml"), str(folder / "usd")).path)
     stage = Usd.Stage.Open(str(file))
