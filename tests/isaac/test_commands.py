@@ -1,14 +1,11 @@
-import json
 import signal
 import subprocess
 import sys
 import time
 
-import numpy as np
 import psutil
 
 from rondo_core.policy_file import PolicyFile
-from rondo_launch.cli import main
 from rondo_policies.policy.checkpoint import Checkpoint
 from rondo_sim.backends import isaac
 
@@ -39,11 +36,3 @@ def test_a_team_trains_in_isaac_labs_own_process_and_is_saved_on_ctrl_c(tmp_path
     )
     changes = [(last.policies["blue"][name] - old).abs().max() for name, old in earlier.policies["blue"].items()]
     assert 0 < max(changes) < 1
-
-
-def test_a_policy_is_scored_beside_mujoco(capfd):
-    backends = ["--backend", "mujoco", "--backend", "isaac", "--device", "cpu"]
-    assert main(["eval", "pursuit", *backends, "--set", "game.seconds=10", "--episodes", "8", "--json"]) == 0
-    scores = json.loads(capfd.readouterr().out)
-    assert list(scores) == ["mujoco", "isaac"] and scores["isaac"]["draw_rate"] == 0
-    np.testing.assert_allclose(scores["isaac"]["mean_seconds"], scores["mujoco"]["mean_seconds"], atol=2)

@@ -102,6 +102,15 @@ def test_a_job_stays_where_it_is_if_the_users_isaac_lab_lacks_what_rondo_needs(m
         interpreter.hand_over(["-m", "rondo_launch"])
 
 
+def test_a_comparison_gets_isaac_labs_scores_from_its_interpreter(monkeypatch, tmp_path, capfd):
+    fake_python(monkeypatch, tmp_path, r"""[ "$2" = -c ] || { shift 5; echo "{\"given\": \"$*\"}"; }""")
+    job = ["eval", "pursuit", "--policy=random", "--episodes=2", "--seed=7", "--device=cpu", "--set=game.seconds=0.5"]
+    assert main([*job, "--json", "--backend=mujoco", "--backend=isaac"]) == 0
+    scores = json.loads(capfd.readouterr().out)
+    assert list(scores) == ["mujoco", "isaac"] and scores["mujoco"]["episodes"] == 2
+    assert {*job, "--backend=isaac", "--json"} <= set(scores["isaac"]["given"].split())
+
+
 def test_a_comparison_that_is_killed_in_isaac_lab_is_put_down_to_memory(monkeypatch, tmp_path, capfd):
     fake_python(monkeypatch, tmp_path, '[ "$2" = -c ] || kill -9 $$')
     assert main(["eval", "pursuit", "--backend=isaac", "--backend=mujoco", "--device=cpu", "--json"]) == 2
