@@ -16,7 +16,10 @@ if TYPE_CHECKING:
     from rondo_replay.match.specs import Specs
 
 POLICY_FILES = "a policy file, a run folder, or the name of a shipped policy"
-PLAYERS = "a policy file, a run folder, a snapshot, a shipped policy, scripted, untrained, random, or file.py:function"
+PLAYERS = (
+    "a policy file, a run folder, a snapshot, a shipped policy, scripted, varied, untrained, random, or "
+    "file.py:function"
+)
 
 
 def between(kind: type, low: float, high: float) -> Callable[[str], float]:

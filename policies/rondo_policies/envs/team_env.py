@@ -23,8 +23,8 @@ class TeamEnv(VecEnv):
 
     Rows come in squads: the team in each world, then the other team in each of the matchmaker's mirrored worlds.
 
-    `dones` marks only true ends, which under `training.deadline` time-outs are too. `extras["acted"]` is the alive mask: where it is False the step was not this
-    robot's doing, and the observation before it is the one to bootstrap from.
+    `dones` marks only true ends, and under `training.deadline` time-outs too. `extras["acted"]` is the alive mask:
+    where it is False the step was not this robot's doing, and the observation before it is the one to bootstrap from.
     """
 
     host_only = ("updates",)
