@@ -12,7 +12,7 @@ from rondo_sim.backends import Compute
 
 SMALL = ["training.worlds=4", "training.steps=2", "training.discount=0.9"]
 WIDER = "{after: 48, discount: 0.95, arenas: {scale: [2, 2], share: 1}, league: {opponents: [varied]}}"
-PHASES = f"[{{after: 72, steps: 4}}, {WIDER}]"
+PHASES = f"[{{after: 72, steps: 4, rewards: {{approach: 0}}}}, {WIDER}]"
 
 
 def trainer(phases, state=None):
@@ -27,14 +27,15 @@ def summary(run):
 
 
 def test_phases_build_on_each_other_and_keep_what_was_learned():
-    run, seen = trainer(PHASES), []
+    run, seen, paid = trainer(PHASES), [], []
     for _ in range(4):
         before = [each.clone() for each in run.runners[0].algorithm.learners[0].critic.parameters()]
-        run.iterate(0.5)
+        paid.append(run.iterate(0.5)["reward/approach"] != 0)
         seen.append(summary(run))
         after = run.runners[0].algorithm.learners[0].critic.parameters()
         assert max(float((new - old).detach().abs().max()) for new, old in zip(after, before, strict=True)) < 0.03
     assert seen == [(24, 0.9, 2, 3), (48, 0.9, 2, 3), (72, 0.95, 2, 6), (120, 0.95, 4, 6)]
+    assert paid == [True, True, True, False]
     resumed = trainer(PHASES, run.state())
     assert summary(resumed) == seen[-1]
     torch.testing.assert_close(resumed.policies, run.policies)
@@ -47,6 +48,7 @@ def test_phases_build_on_each_other_and_keep_what_was_learned():
         ("{after: 9, league: {opponents: ['mine.py:act']}}", "among scripted"),
         ("{after: 9, discount: 2}", "discount"),
         ("{after: 9, league: {latest: 0.5}}", "cannot play itself"),
+        ("{after: 9, rewards: {goal: 2}}", "goal"),
         ("{discount: 0.9}", "after"),
     ],
 )

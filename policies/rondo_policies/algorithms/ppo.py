@@ -213,7 +213,7 @@ class RolePPO(PPO):
     def _precision(self) -> torch.autocast:
         return torch.autocast(self.acted.device.type, torch.bfloat16, enabled=self._mixed)
 
-    def _rounded(self, obs: TensorDict) -> dict[str, Tensor]:
+    def _rounded(self, obs: Mapping[str, Tensor]) -> dict[str, Tensor]:
         return {name: values.bfloat16() if self._mixed else values for name, values in obs.items()}
 
     def _look(self, obs: Mapping[str, Tensor]) -> tuple[dict[str, Tensor], Tensor]:

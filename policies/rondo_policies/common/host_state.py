@@ -22,7 +22,7 @@ class HostState:
 
     def __init__(self, roots: Iterable[object]) -> None:
         self.tensors: dict[Path, Tensor] = {}
-        self.values: dict[Path, Hashable] = {}
+        self.values: dict[Path, object] = {}
         self.others: list[object] = []
         """Those that count as one value. They are held, so that nothing else can come to have their ids."""
         self.containers: dict[Path, tuple[Any, dict[Hashable, Any]]] = {}
@@ -45,8 +45,7 @@ class HostState:
         elif isinstance(value, PLAIN):
             self.values[path] = value
         elif isinstance(value, tuple | partial):
-            members = value if isinstance(value, tuple) else (value.func, *value.args)
-            for index, member in enumerate(members):
+            for index, member in enumerate(value if isinstance(value, tuple) else (value.func, *value.args)):
                 self._add((*path, index), member)
         elif id(value) in self._seen:
             self.values[path] = self._seen[id(value)]

@@ -143,12 +143,14 @@ class Phase(Settings):
     model_config = ConfigDict(extra="allow")
     after: int = Field(ge=1)
     """In samples."""
+    rewards: dict[str, float] = Field(default_factory=dict)
+    """Other weights for the terms of the recipe's `rewards`."""
 
     @model_validator(mode="after")
     def _may_change(self) -> "Phase":
         changes = self.model_extra or {}
         if fixed := changes.keys() - set(PHASED):
-            raise ValueError(f"{min(fixed)} cannot change within a run; a phase may set {', '.join(PHASED)}")
+            raise ValueError(f"{min(fixed)} cannot change within a run; a phase may set rewards, {', '.join(PHASED)}")
         league = changes.get("league", {})
         named = League.model_validate(league)
         if "sides" in league or not set(named.opponents) <= set(BUILT_IN):
@@ -222,9 +224,13 @@ class Training(Settings):
     phases: tuple[Phase, ...] = Field((), max_length=16, exclude_if=lambda phases: not phases)
     """Such as a longer horizon and other arenas, once the basics are learned."""
 
+    def begun(self, samples: int) -> list[Phase]:
+        """In order. Each builds on those before it."""
+        return sorted((phase for phase in self.phases if phase.after <= samples), key=lambda phase: phase.after)
+
     def at(self, samples: int) -> "Training":
-        """What holds after so many samples. Each phase builds on those before it."""
-        begun = sorted((phase for phase in self.phases if phase.after <= samples), key=lambda phase: phase.after)
+        """What holds after so many samples."""
+        begun = self.begun(samples)
         if not begun:
             return self
         values = self.model_dump(include=set(PHASED))

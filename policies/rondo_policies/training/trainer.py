@@ -12,6 +12,7 @@ from rondo_core.code_names import names_code
 from rondo_core.errors import RondoError
 from rondo_core.policy_file import Provenance
 from rondo_core.rules import RED, Team
+from rondo_core.settings import validate
 from rondo_policies.algorithms.kickstart import require_like_features
 from rondo_policies.common import ranks
 from rondo_policies.common.heap import keep_freed_memory
@@ -46,14 +47,15 @@ class Trainer:
     ) -> None:
         """Snapshots and kept rollouts go under `folder`. `state` is that of a run to resume."""
         for samples in (0, *(phase.after for phase in settings.phases)):
-            check_plan(scenario, settings.at(samples))
+            check_plan(_paying(scenario, settings, samples), settings.at(samples))
         keep_freed_memory()
         self._scenario, self._plan, self._seed, self._compute, self._folder = scenario, settings, seed, compute, folder
         self._begin(state)
 
     def _begin(self, state: dict[str, Any] | None) -> None:
         """Each phase has worlds and learners of its own, which take over from the last as a resumed run does."""
-        scenario, seed, compute, folder, saved = self._scenario, self._seed, self._compute, self._folder, state or {}
+        seed, compute, folder, saved = self._seed, self._compute, self._folder, state or {}
+        scenario = _paying(self._scenario, self._plan, saved.get("samples", 0))
         phase = self._plan.at(saved.get("samples", 0))
         self.settings = settings = without_lost_files(phase) if state else phase
         self.results = Results()
@@ -182,6 +184,15 @@ class Trainer:
         made = source.spec.provenance  # Keyed so that a run counts once, whichever of its files is named.
         self.earlier[f"{made.seed} {made.samples} {made.minutes}"] = made.minutes, made.samples
         return source
+
+
+def _paying(scenario: Scenario, plan: Training, samples: int) -> Scenario:
+    """With the rewards that hold after so many samples."""
+    for phase in plan.begun(samples):
+        weights = scenario.rewards.model_dump() | phase.rewards
+        rewards = validate(type(scenario.rewards), weights, "the rewards of training.phases")
+        scenario = scenario.model_copy(update={"rewards": rewards})
+    return scenario
 
 
 def _steers(teacher: str) -> bool:
