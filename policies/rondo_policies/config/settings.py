@@ -173,8 +173,6 @@ class Training(Settings):
     kl: float = Field(0.02, gt=0, le=1)
     """Falls to a fifth of this over the budget."""
     discount: float = Field(0.99, gt=0, lt=1)
-    deadline: bool = Field(False, exclude_if=lambda deadline: not deadline)
-    """Whether nothing follows the end of an episode's time, which the critic is then told. Else play might go on."""
     normalise_rewards: bool = False
     """Whether rewards are divided by the spread of their discounted sums, so that their unit does not matter."""
     gae_lambda: float = Field(0.92, ge=0, le=1)

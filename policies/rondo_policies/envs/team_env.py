@@ -23,8 +23,8 @@ class TeamEnv(VecEnv):
 
     Rows come in squads: the team in each world, then the other team in each of the matchmaker's mirrored worlds.
 
-    `dones` marks only true ends, and under `training.deadline` time-outs too. `extras["acted"]` is the alive mask:
-    where it is False the step was not this robot's doing, and the observation before it is the one to bootstrap from.
+    `dones` marks only true ends. `extras["acted"]` is the alive mask: where it is False the step was not this
+    robot's doing, and the observation before it is the one to bootstrap from.
     """
 
     host_only = ("updates",)
@@ -32,7 +32,6 @@ class TeamEnv(VecEnv):
     def __init__(
         self, env: Environment, policy: Policy, matchmaker: Matchmaker, estimator_trainer: EstimatorTrainer | None
     ) -> None:
-        self._deadline = policy.settings.deadline
         self.env, self.team, self._matchmaker = env, (team := policy.team), matchmaker
         self.team_size, self.squads = env.scenario.teams[team], env.worlds + len(matchmaker.mirrored)
         self.num_envs, self.num_actions = self.squads * self.team_size, policy.students[0].actions
@@ -59,8 +58,7 @@ class TeamEnv(VecEnv):
         self._collect()
         rewards = self._rows(outcome.reward + self.shaping * outcome.shaping)
         extras = {"acted": self._rows(outcome.acted), "outcome": outcome}
-        over = outcome.terminated | outcome.ended[:, None] if self._deadline else outcome.terminated
-        return self._observations, rewards, self._rows(over), extras
+        return self._observations, rewards, self._rows(outcome.terminated), extras
 
     def scripted_actions(self, kind: Coded = "scripted") -> Tensor:
         """What those players would do now in each row's place."""
@@ -87,7 +85,6 @@ class TeamEnv(VecEnv):
             parts = {
                 name: torch.cat([parts[name], other[name].index_select(0, matchmaker.mirror_rows)]) for name in parts
             }
-        clock = [2 * self.env.steps[:, None] / self.env.max_steps - 1] if self._deadline else []
-        context = torch.cat([matchmaker.kinds, 1 - self.opponent_speed, *clock], -1)
+        context = torch.cat([matchmaker.kinds, 1 - self.opponent_speed], -1)
         parts[CONTEXT] = torch.cat([context, context[matchmaker.mirrored]]).repeat_interleave(self.team_size, 0)
         self._observations = TensorDict(parts, batch_size=[self.num_envs])
