@@ -166,10 +166,10 @@ def test_a_folder_whose_checkpoint_is_newer_does_not_serve_its_policy(tmp_path):
         rondo_launch.load_policy(run)
 
 
-def test_a_run_goes_on_as_it_was_when_its_shipped_recipe_has_been_tuned_anew(rondo, train):
+def test_a_run_goes_on_as_it_was_when_its_shipped_recipe_has_been_tuned_anew(train):
     older = {"description": load_recipe("pursuit").description, "format_version": 1}
     Path("older.yaml").write_text(json.dumps(older | {"training": {"worlds": 4, "steps": 4, "samples": 48}}))
-    assert rondo("train", "older.yaml", "--out", "run")[0] == 0
-    assert rondo("train", "pursuit", "--out", "run", "--resume", "--set", "training.samples=96")[0] == 0
-    training = Checkpoint.load(Path("run/checkpoint.pt")).provenance.recipe["training"]
-    assert (training["samples"], training["worlds"], training["discount"]) == (96, 4, 0.99)
+    assert train("older.yaml")[0] == 0
+    assert train("pursuit", "--resume", "--set", "training.samples=96")[0] == 0
+    used = saved().recipe["training"]
+    assert (used["samples"], used["worlds"], used["discount"]) == (96, 4, 0.99)
