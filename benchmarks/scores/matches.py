@@ -9,21 +9,12 @@ from rondo_sim.backends import Compute
 from rondo_sim.run.evaluation import evaluate
 
 MATCHES = {
-    "soccer-1v1": [("scripted", "none"), ("scripted", "random"), ("scripted", "scripted"), ("soccer-1v1", "scripted")],
-    "soccer-2v2": [
-        ("scripted", "scripted"),
-        ("soccer-1v1", "scripted"),
-        ("soccer-2v2", "scripted"),
-        ("soccer-2v2", "soccer-1v1"),
-    ],
-    "pursuit-league": [
-        ("scripted", "pursuit-evader"),
-        ("pursuit", "pursuit-evader"),
-        ("pursuit-league", "pursuit-evader"),
-        ("pursuit-league", "scripted"),
-        ("scripted", "scripted"),
-    ],
+    "soccer-1v1": [("soccer-1v1", "scripted"), ("soccer-1v1", "soccer-1v1")],
+    "soccer-2v2": [("soccer-2v2", "scripted"), ("soccer-2v2", "soccer-2v2"), ("soccer-2v2", "soccer-1v1")],
+    "soccer-5v5": [("soccer-5v5", "scripted"), ("soccer-5v5", "soccer-5v5"), ("soccer-2v2", "scripted")],
+    "pursuit-league": [("pursuit-league", "pursuit-evader"), ("pursuit-league", "scripted")],
 }
+"""Each recipe's pairs. The scripted team and the untrained policy meet the first pair's opponent too."""
 
 
 def main(parser: argparse.ArgumentParser) -> None:
@@ -32,6 +23,7 @@ def main(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     for name in args.recipes:
-        for policy, opponent in MATCHES[name]:
-            scores = evaluate(load_recipe(name), side(policy), side(opponent), args.episodes, args.seed, Compute())
+        recipe, (_, yardstick) = load_recipe(name), MATCHES[name][0]
+        for policy, opponent in [*MATCHES[name], ("scripted", yardstick), ("untrained", yardstick)]:
+            scores = evaluate(recipe, side(policy, recipe), side(opponent), args.episodes, args.seed, Compute())
             print(json.dumps({"recipe": name, "policy": policy, "opponent": opponent, **scores.flat()}), flush=True)

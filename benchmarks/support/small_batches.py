@@ -9,6 +9,7 @@ SMALL_BATCHES = [
         "minibatches=4",
         "discount=0.99",
         "samples=6000000",
+        "phases=[]",
         "mixed_precision=false",
         "priors.approach=true",
     )

@@ -173,3 +173,12 @@ def test_a_run_goes_on_as_it_was_when_its_shipped_recipe_has_been_tuned_anew(tra
     assert train("pursuit", "--resume", "--set", "training.samples=96")[0] == 0
     used = saved().recipe["training"]
     assert (used["samples"], used["worlds"], used["discount"]) == (96, 4, 0.99)
+
+
+def test_a_key_that_is_set_on_resuming_holds_in_the_phases_too(train):
+    assert train("pursuit", "--set", "training.worlds=4", "--set", "training.samples=48")[0] == 0
+    assert saved().recipe["training"]["phases"][0]["steps"] > 4
+    assert train("pursuit", "--resume", "--set", "training.samples=200", "--set", "training.steps=4")[0] == 0
+    assert "steps" not in saved().recipe["training"]["phases"][0]
+    code, _, message = train("pursuit", "--resume", "--set", "training.phases=[]")
+    assert code == 2 and "training.phases" in message

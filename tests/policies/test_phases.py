@@ -71,3 +71,13 @@ def test_a_recipe_begins_in_the_plane_and_finishes_on_wheels(name, asked, backen
     for expected in backends:
         run.iterate(0.5)
         assert type(run.runners[0].env.env.simulation.backend).__name__ == expected
+
+
+def test_what_is_set_holds_through_a_recipes_phases():
+    given = ["training={discount: 0.5}", "rewards.approach=0", "training.arenas.share=0.1", "training.turnover=null"]
+    [before], [after] = (load_recipe("pursuit", each).training.phases for each in ([], given))
+    assert after.rewards == {name: weight for name, weight in before.rewards.items() if name != "approach"}
+    shipped, late = (load_recipe("pursuit", each).training.at(before.after) for each in ([], given))
+    assert (late.discount, late.arenas.share, late.arenas.scale) == (0.5, 0.1, shipped.arenas.scale)
+    assert (late.steps, late.turnover) == (shipped.steps, load_recipe("pursuit").training.turnover)
+    assert not load_recipe("pursuit", ["game.name=soccer", "arena.obstacles=0"]).training.phases[0].rewards

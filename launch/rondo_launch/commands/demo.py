@@ -11,6 +11,8 @@ from rondo_launch.commands.play import SECONDS
 HELP = "train a pursuit team from scratch, then play, film and report a match"
 RECIPE = "pursuit"
 BACKEND = "planar"
+ONE_ARENA = ("training.phases=[]",)
+"""A fast computer would reach the wider arenas, with too little time to learn them."""
 MINUTES = 1.0
 EPISODES = 200
 
@@ -34,7 +36,15 @@ def run(args: Namespace) -> int:
     outputs.check_outputs([(log, outputs.LOG), (video, outputs.VIDEO), (report, outputs.REPORT)])
     print(load_recipe(RECIPE).description, file=sys.stderr)
     with suppress(api.Stopped):  # It goes on with what has been learned.
-        api.train(RECIPE, out=folder.path, minutes=args.minutes, seed=args.seed, backend=BACKEND, device="cpu")
+        api.train(
+            RECIPE,
+            settings=ONE_ARENA,
+            out=folder.path,
+            minutes=args.minutes,
+            seed=args.seed,
+            backend=BACKEND,
+            device="cpu",
+        )
 
     # From here on it plays on MuJoCo's wheels.
     print(summary(api.evaluate(RECIPE, policy=folder.policy, episodes=EPISODES, seed=args.seed)), flush=True)

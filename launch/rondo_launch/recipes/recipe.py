@@ -171,13 +171,28 @@ def _with_defaults(values: dict[str, Any]) -> dict[str, Any]:
 
 
 def _assigned(values: dict[str, Any], assignments: Iterable[str]) -> dict[str, Any]:
+    """What is assigned holds for the whole run, so the phases lose it, unless they are assigned too."""
+    given: dict[str, Any] = {}
     for assignment in assignments:
         key, equals, text = assignment.partition("=")
         if not equals or not key:
             raise RondoError(f"--set {assignment}: write it as KEY=VALUE, such as training.worlds=128")
-        value = parse_yaml(text, f"--set {key}")
-        values = _put(values, key.strip().split("."), _anchored(value, Path.cwd(), key.strip()))
-    return values
+        keys, value = key.strip().split("."), _anchored(parse_yaml(text, f"--set {key}"), Path.cwd(), key.strip())
+        values, given = _put(values, keys, value), given | leaves(value, ".".join(keys))
+    if "training.phases" in given or not isinstance(training := values.get("training"), dict):
+        return values
+    lost = {key.removeprefix("training.") for key in given if key.startswith(("training.", "rewards"))}
+    lost |= {"rewards"} if "game.name" in given else set()
+    phases = [_without(phase, lost) for phase in training.get("phases") or ()]
+    return _put(values, ["training", "phases"], phases) if phases else values
+
+
+def _without(values: dict[str, Any], lost: set[str], section: str = "") -> dict[str, Any]:
+    return {
+        name: _without(value, lost, f"{section}{name}.") if isinstance(value, dict) else value
+        for name, value in values.items()
+        if section + name not in lost
+    }
 
 
 def _put(old: Any, keys: list[str], value: Any) -> Any:

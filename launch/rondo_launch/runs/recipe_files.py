@@ -89,10 +89,13 @@ class RecipeFiles:
                         f"make them agree, or settle it with --set {key}=..."
                     )
         edits = moves | edits
-        recipe = stored.overridden(
-            [*(f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in edits.items()), *assignments]
-        )
+        settings = [*(f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in edits.items()), *assignments]
+        recipe = stored.overridden(settings)
         changes = _differences(_flat(recipe), old)
+        # The phases give way to a free key that is set.
+        freely = stored.overridden(each for each in settings if each.partition("=")[0].strip() in free)
+        if recipe.training.phases == freely.training.phases:
+            changes.pop("training.phases", None)
         for key, value in changes.items():
             if key not in free and not (key in moves and value == moves[key]):
                 raise self._refusal("--set", key, value, old)
