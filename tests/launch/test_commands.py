@@ -18,7 +18,7 @@ from rondo_launch.recipes.recipe import Recipe, load_recipe
 SHIPPED = [
     *("op3-getup", "op3-soccer", "op3-soccer-vision", "op3-walk"),
     *("pursuit", "pursuit-crazyflie", "pursuit-evader", "pursuit-league", "pursuit-swarm", "pursuit-vision"),
-    *("soccer-1v1", "soccer-2v2", "soccer-vision", "tracking"),
+    *("soccer-1v1", "soccer-2v2", "soccer-5v5", "soccer-vision", "tracking"),
 ]
 ON_LEGS = [{"game": {"name": name}, "robot": {"name": "op3"}} for name in ("walk", "getup")]
 

@@ -34,7 +34,7 @@ def test_in_pursuit_pursuers_meet_evaders(rondo):
 def test_a_run_leaves_a_pool_that_can_be_played_and_a_damaged_snapshot_is_skipped(rondo, monkeypatch):
     monkeypatch.setattr(training, "export_run", lambda *_: None)
     assert rondo("train", "soccer-1v1", *TINY, "--set", "training.samples=1000", "--out", "run")[0] == 0
-    assert "scripted" in json.loads(Path("run/ratings.json").read_text())["ratings"]
+    assert "varied" in json.loads(Path("run/ratings.json").read_text())["ratings"]
     Path("run/pool/blue-002.pt").write_text("?")
     code, table, message = rondo("league", "soccer-1v1", "run/pool", *SHORT)
     assert code == 0 and "blue-003.pt" in table and "blue-002.pt" not in table and "blue-002.pt is damaged" in message

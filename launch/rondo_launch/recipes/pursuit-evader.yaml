@@ -9,9 +9,9 @@ opponent_speed: 2
 arena:
   size: [4, 4]
 training:
-  priors: {approach: true}
-  samples: 2000000
-  worlds: 320
+  backend: planar
+  samples: 3000000
+  worlds: 480
   steps: 32
   minibatches: 8
   discount: 0.99
@@ -22,6 +22,11 @@ training:
   network:
     embedding: 32
     hidden: [128, 64]
+  arenas:
+    scale: [0.85, 1.5]
+    share: 0.3
+  league:
+    opponents: [varied]
   # Left to itself a beginner backs away until it is cornered, and never finds out how to break out.
   kickstart:
     teachers: [scripted]

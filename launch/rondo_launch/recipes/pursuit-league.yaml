@@ -10,27 +10,37 @@ arena:
   size: [4, 4]
 # Time is short in this arena, and a team paid mostly for its ground waits too long.
 rewards:
-  capture: 2
+  capture: 4
   approach: 0.3
-  encircle: 1.5
+  encircle: 1.2
+  surround: 1
 training:
-  priors: {approach: true}
-  samples: 4500000
-  worlds: 224
+  warm_start: pursuit
+  backend: planar
+  samples: 22000000
+  worlds: 768
   steps: 32
-  minibatches: 8
+  epochs: 1
+  minibatches: 12
+  discount: 0.992
   gae_lambda: 0.95
-  persistence: 0.95
+  persistence: 0.6
+  exploration: 0.35
+  final_exploration: 0.22
   kl: 0.03
-  network:
-    embedding: 32
-    hidden: [128, 64]
+  mixed_precision: true
+  # For the evader, which starts from nothing.
   kickstart:
     teachers: [scripted]
-    weight: 0.05
+    weight: 0.02
+  arenas:
+    scale: [0.85, 1.5]
+    share: 0.3
+  turnover: {fewest: [2, 1], share: 0.05}
   league:
+    opponents: [varied]
     sides: parallel
-    latest: 0.5
-    pool: 0.15
+    latest: 0.35
+    pool: 0.1
     courts: 1
-    snapshot_samples: 750000
+    snapshot_samples: 3000000

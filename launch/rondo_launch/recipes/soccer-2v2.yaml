@@ -4,26 +4,37 @@ description: Two Burgers a side play soccer, starting from what the 1v1 policy k
 game:
   name: soccer
 teams: [2, 2]
+rewards:
+  draw: 2
 training:
-  priors: {approach: true}
   warm_start: soccer-1v1
-  samples: 12000000
-  worlds: 256
+  backend: planar
+  samples: 45000000
+  worlds: 1024
   steps: 32
-  epochs: 3
-  minibatches: 8
+  minibatches: 16
   discount: 0.995
-  gae_lambda: 0.97
+  gae_lambda: 0.96
   persistence: 0.95
   exploration: 0.4
-  final_exploration: 0.15
-  kl: 0.04
+  final_exploration: 0.18
+  kl: 0.05
+  mixed_precision: true
   network:
     embedding: 32
     hidden: [128, 64]
+  arenas:
+    scale: [0.85, 1.4]
+    share: 0.4
+  turnover:
+    fewest: [1, 1]
+    share: 0.15
   league:
-    pool: 0.08
+    opponents: [varied]
+    latest: 0.3
+    pool: 0.1
     courts: 1
-  curriculum:
-    kind: levels
-    promotion: 0.55
+    snapshot_samples: 4000000
+  shaping:
+    anneal: true
+    floor: 0.3

@@ -1,0 +1,39 @@
+# Keys left out take their defaults, which docs/recipes.md lists.
+format_version: 2
+description: Five Burgers a side play soccer, having learned by self-play from what the 2v2 policy knows.
+game:
+  name: soccer
+  # The pitch is 1.58 times as long as for two a side, and so is the match.
+  seconds: 70
+teams: [5, 5]
+rewards:
+  draw: 2
+training:
+  warm_start: soccer-2v2
+  backend: planar
+  samples: 55000000
+  worlds: 512
+  steps: 32
+  minibatches: 16
+  discount: 0.993
+  gae_lambda: 0.93
+  persistence: 0.9
+  exploration: 0.28
+  final_exploration: 0.18
+  kl: 0.015
+  mixed_precision: true
+  network:
+    embedding: 32
+    hidden: [128, 64]
+  arenas:
+    scale: [0.85, 1.2]
+    share: 0.3
+  turnover:
+    fewest: [3, 3]
+    share: 0.15
+  league:
+    opponents: [scripted, scripted, varied]
+    latest: 0.15
+    pool: 0.05
+    courts: 1
+    snapshot_samples: 5000000
