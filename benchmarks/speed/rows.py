@@ -114,7 +114,7 @@ def _stepping(checkout: Path | None) -> list[Row]:
     return [
         Row("vmas-planar", on_a_plane, planar, vmas),
         Row("vmas-wheels", on_wheels, wheels, vmas),
-        Row("jaxrobotarium", on_a_plane, planar, Side(jax, f"JaxRobotarium: {BEST}")),
+        Row("jaxrobotarium", on_a_plane, planar, Side(jax, f"JaxRobotarium: {BEST}"), at_least=1),
         Row(
             "jaxrobotarium-wheels",
             "Stepping wheels on `planar`, world steps/s",
