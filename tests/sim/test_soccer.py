@@ -14,7 +14,6 @@ from rondo_sim.env.scenario import Scenario
 from rondo_sim.players.lineup import steering
 from rondo_sim.run.evaluation import evaluate
 from rondo_sim.run.match import play
-from rondo_sim.world.state import Layout
 
 ASIDE = [-0.9 + 0.7j]
 
@@ -190,17 +189,3 @@ def test_a_ball_that_is_carried_along_the_border_is_stuck():
     clock = StuckClock(pitch, lanes)
     stuck = np.array([clock.tick(lanes + 0.02 * step, 0.1) for step in range(25)])
     assert [np.flatnonzero(lane).tolist() for lane in stuck.T] == [[], [19], [19]]
-
-
-@pytest.mark.parametrize("end", [1, -1])
-@pytest.mark.parametrize(
-    ("keeper", "present", "share"), [(0.95, True, 0), (0.95, False, 1), (0.4, True, 1), (0.95 + 0.7j, True, 1)]
-)
-def test_the_gap_is_the_goals_angle_unless_a_defender_stands_in_the_way(end, keeper, present, share):
-    env = Environment(soccer(rewards={"gap": 1}), 1, 0, Compute("planar"))
-    attacker, ball = 0.62, 0.78  # It stands right behind the ball, and so covers its own goal.
-    places = torch.tensor([[*[attacker, keeper][::end], ball]], dtype=torch.complex64) * end
-    layout = Layout(places, env.state.heading, env.state.obstacles, 0 * places)
-    gap = env.task.potentials(layout, torch.tensor([[True, present][::end]]))["gap"][0].tolist()
-    angle = 2 * np.arctan(0.35 / (1.2 - ball)) / np.pi
-    assert gap[::end] == pytest.approx([share * angle, -share * angle], abs=0.06)

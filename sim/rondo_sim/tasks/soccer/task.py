@@ -28,8 +28,6 @@ from rondo_sim.world.state import Layout, State
 
 KICK = 0.1
 """A ball that gains this much speed in a step, in m/s, was kicked by the robot nearest to it."""
-SHOTS = 5
-"""The reward `gap` tries this many, spread across the goal."""
 
 
 class SoccerRewards(Settings):
@@ -43,8 +41,6 @@ class SoccerRewards(Settings):
     """For each metre that the ball moves from its own goal towards the other."""
     opening: float = 0.6
     """For widening the angle that the goal makes at the ball, less that of its own; 1 is a half turn."""
-    gap: float = Field(0.0, exclude_if=lambda weight: not weight)
-    """Likewise for the part of that angle which no defender covers."""
     approach: float = 0.3
     """For each metre that the team's nearest robot gains on the place from which to push the ball goalwards."""
     lookahead: float = Field(0.0, ge=0, le=10)
@@ -121,12 +117,7 @@ class Soccer(Task):
         teams = [team for team in ways.split(self._teams, 1) if team.shape[1]]
         nearest = torch.cat([team.amin(1, keepdim=True).expand_as(team) for team in teams], 1)
         opening = self._opening(ball) - self._opening(-ball)
-        terms = {"advance": advance, "opening": opening, "approach": -nearest}
-        if self.weight("gap"):
-            (blue, red), (blues, reds) = robots.split(self._teams, 1), alive.split(self._teams, 1)
-            centre = layout.position[:, self._ball, None]
-            terms["gap"] = (self._gap(centre, -red, reds) - self._gap(-centre, -blue, blues)) * self._sign
-        return terms
+        return {"advance": advance, "opening": opening, "approach": -nearest}
 
     def step(self, state: State) -> Verdict:
         robots, ball = native(state.position)[:, self._robots], native(state.position)[:, self._ball]
@@ -175,12 +166,3 @@ class Soccer(Task):
         """The angle between the posts at +x, in half turns. Distance alone would pay for a ball in the side netting."""
         short, post = (self._goal_line - ball.real).clamp(min=self._pitch.rules.ball_radius), self._pitch.post
         return (((post - ball.imag) / short).atan() + ((post + ball.imag) / short).atan()) / math.pi
-
-    def _gap(self, ball: Tensor, defenders: Tensor, alive: Tensor) -> Tensor:
-        """`_opening`, times the share of straight shots that would pass all `defenders`. `[world, 1]`."""
-        across = torch.linspace(-0.8, 0.8, SHOTS, device=ball.device) * self._pitch.post
-        shots = (self._goal_line + 1j * across - ball)[..., None]
-        places = (defenders - ball)[:, None] * shots.sgn().conj()
-        miss = (places - places.real.clamp(min=0).minimum(shots.abs())).abs()
-        passes = torch.sigmoid(4 * (miss / (self._radius + self._pitch.rules.ball_radius) - 1))
-        return self._opening(ball) * torch.where(alive[:, None], passes, 1).prod(-1).mean(1, keepdim=True)
