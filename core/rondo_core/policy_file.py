@@ -42,6 +42,15 @@ class Poses(Settings):
     """Low and stable, for a robot that has stopped."""
 
 
+class Gains(Settings):
+    """Of each joint's PD controller, as the policy trained with them."""
+
+    stiffness: tuple[float, ...]
+    """In Nm/rad."""
+    damping: tuple[float, ...]
+    """In Nm s/rad."""
+
+
 class Limits(Settings):
     """The range of each column of the command."""
 
@@ -51,6 +60,8 @@ class Limits(Settings):
     """For joint targets: the fastest that one may move, in rad/s."""
     poses: Poses | None = None
     """For joint targets, of which zeros are never safe."""
+    gains: Gains | None = Field(None, exclude_if=lambda gains: not gains)
+    """For joint targets, on a robot that takes gains with each command."""
     flight: Flight | None = None
     """For a drone, whose command is level: its height is held outside the policy."""
     wheels: WheelLimit | None = None

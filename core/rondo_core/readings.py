@@ -75,14 +75,18 @@ def game_memory(size: int) -> Signal:
     return Signal(name=GAME_MEMORY, shape=(size,))
 
 
-def joint_signal(name: str, joints: tuple[str, ...]) -> Signal:
-    return Signal(name=name, shape=(len(joints),), unit=("rad",) * len(joints), columns=joints)
+JOINT_VELOCITIES = "joint_velocities"
 
 
-def proprioception(joints: tuple[str, ...]) -> tuple[Signal, ...]:
-    """What a humanoid senses of itself. The gyro and the accelerometer are means over the last control period."""
+def joint_signal(name: str, joints: tuple[str, ...], unit: str = "rad") -> Signal:
+    return Signal(name=name, shape=(len(joints),), unit=(unit,) * len(joints), columns=joints)
+
+
+def proprioception(joints: tuple[str, ...], velocities: bool = False) -> tuple[Signal, ...]:
+    """What a robot on legs senses of itself. The gyro and the accelerometer are means over the last control period."""
     return (
         joint_signal("joint_angles", joints),
+        *([joint_signal(JOINT_VELOCITIES, joints, "rad/s")] if velocities else []),
         _in_robot_frame("gyro", (), x="rad/s", y="rad/s", z="rad/s"),
         _in_robot_frame("accelerometer", (), x="m/s^2", y="m/s^2", z="m/s^2"),
         joint_signal("last_command", joints),

@@ -1,12 +1,12 @@
-"""What Rondo must know of a humanoid beside its MJCF."""
+"""What Rondo must know of a robot on legs, beside its model."""
 
 from typing import Literal
 
 import numpy as np
 from array_api_compat import array_namespace
-from pydantic import Field, PositiveFloat, model_validator
+from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 
-from rondo_core.policy_file import Limits, Poses
+from rondo_core.policy_file import Gains, Limits, Poses
 from rondo_core.readings import Signal, joint_signal, proprioception
 from rondo_core.robot.drive import BaseDrive, joined, length
 from rondo_core.settings import Settings
@@ -30,6 +30,9 @@ class Joint(Settings):
     crouch: float = 0.0
     within: tuple[float, float] = (-7.0, 7.0)
     """For targets, where that is narrower than the MJCF's range."""
+    gain: PositiveFloat | None = None
+    damping: NonNegativeFloat | None = None
+    """Of its PD controller, in Nm/rad and Nm s/rad. Without them it has the model's own servo."""
     freedom: float = Field(0.0, ge=0, le=1)
     """How much walking needs it: at 1 it costs nothing to be away from the stance."""
     lift: float = 0.0
@@ -65,6 +68,10 @@ class Legs(BaseDrive):
     riser: str = ""
     """The policies, shipped or files, through which a scripted player walks, and gets up."""
     joints: tuple[Joint, ...] = Field(min_length=1, max_length=100)
+    feet: tuple[str, ...] = ()
+    """Two links or four: left and then right, the front pair first. If they are left out, the model tells them."""
+    joint_velocities: bool = False
+    """Whether its driver publishes them."""
     rise: tuple[RisingJoint, ...] = ()
     """The reference motion for getting up. Twins move alike, and other joints keep the stance."""
     rise_seconds: PositiveFloat = 0.3
@@ -100,7 +107,7 @@ class Legs(BaseDrive):
 
     @property
     def own_signals(self) -> tuple[Signal, ...]:
-        return proprioception(self.names)
+        return proprioception(self.names, self.joint_velocities)
 
     @property
     def command(self) -> Signal:
@@ -110,7 +117,14 @@ class Legs(BaseDrive):
     def limits(self) -> Limits:
         low, high = zip(*self.ranges, strict=True)
         poses = Poses(stance=tuple(self.pose("stance")), crouch=tuple(self.pose("crouch")))
-        return Limits(low=low, high=high, speed=self.max_joint_speed, poses=poses)
+        return Limits(low=low, high=high, speed=self.max_joint_speed, poses=poses, gains=self.gains)
+
+    @property
+    def gains(self) -> Gains | None:
+        """If the spec gives them for every joint."""
+        pairs = [(joint.gain, joint.damping or 0.0) for joint in self.joints for _ in range(1 + bool(joint.twin))]
+        stiffness, damping = zip(*pairs, strict=True)
+        return Gains(stiffness=stiffness, damping=damping) if all(stiffness) else None
 
     @property
     def top_twist(self) -> tuple[float, float, float]:

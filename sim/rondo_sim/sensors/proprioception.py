@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from rondo_core.readings import Readings
+from rondo_core.readings import JOINT_VELOCITIES, Readings
 from rondo_sim.common import quaternions
 from rondo_sim.common.delay_line import DelayLine
 from rondo_sim.config.imperfections import Sensors
@@ -24,6 +24,7 @@ class Proprioception(Sensor):
         super().__init__(world)
         embodiment, scenario = world.simulation.embodiment, world.scenario
         assert isinstance(embodiment, Legged) and world.state.posture
+        self._absent = () if scenario.kit(0)[0].legs.joint_velocities else (JOINT_VELOCITIES,)
         self._hidden = {"payload": embodiment.payloads, "zeros": embodiment.zeros}
         delays = scenario.sensor_delays(of_joints=True)
         self._measured = JointsAndImu(
@@ -37,7 +38,7 @@ class Proprioception(Sensor):
     def read(self, team: int, noisy: bool) -> Readings:
         assert self.world.state.posture
         readings = self._measured.readings if noisy else self.world.state.posture.truth() | self._hidden
-        return {name: values[:, self.world.teams[team]] for name, values in readings.items()}
+        return {name: values[:, self.world.teams[team]] for name, values in readings.items() if name not in self._absent}
 
 
 class JointsAndImu:
@@ -95,4 +96,5 @@ class JointsAndImu:
         self.readings = dict(
             zip(("joint_angles", "gyro", "accelerometer"), measured.tensor_split([-6, -3], -1), strict=True)
         )
+        self.readings[JOINT_VELOCITIES] = posture.speeds
         self._before, self._exact = posture, exact

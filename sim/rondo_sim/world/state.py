@@ -36,6 +36,8 @@ class LeggedState:
     """The joints and the trunk of robots on legs. Each is `[world, robot, ...]`."""
 
     angles: Tensor
+    speeds: Tensor
+    """Of the joints."""
     height: Tensor
     orientation: Tensor
     """The trunk's, as a quaternion w, x, y, z."""

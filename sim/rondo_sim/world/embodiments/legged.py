@@ -137,16 +137,17 @@ class Legged(FreeBodies):
     def _posture(self) -> LeggedState:
         legs, qpos, qvel = (
             self._legs,
-            *(native(each.to(torch.float32, copy=True)) for each in (self._qpos, self._qvel[..., :6])),
+            *(native(each.to(torch.float32, copy=True)) for each in (self._qpos, self._qvel)),
         )
         height, w, x, y, z = (qpos[..., column] for column in range(2, 7))
         upright = 1 - 2 * (x * x + y * y)
         arrays = {
             "angles": qpos[..., native(self._angles)],
+            "speeds": qvel[..., native(self._angles) - 1],
             "height": height,
             "orientation": qpos[..., 3:7],
             "velocity": qvel[..., :3],
-            "spin": qvel[..., 3:],
+            "spin": qvel[..., 3:6],
             "up": array_namespace(qpos).stack([2 * (x * z - w * y), 2 * (y * z + w * x), upright], axis=-1),
             "stature": ((height + legs.shoulders * upright) / (legs.height + legs.shoulders)).clip(0, 1),
             "standing": standing(upright, height / legs.height),
