@@ -53,6 +53,8 @@ def own_motion(command: Signal) -> tuple[Signal, ...]:
 OWN_MOTION = own_motion(COMMAND)
 TWIST = _in_robot_frame("twist", (), linear_x="m/s", linear_y="m/s", angular_z="rad/s")
 """What a walker is told to do."""
+AIM = _in_robot_frame("aim", (), x="1", y="1")
+"""The way in which to kick, as a unit vector."""
 
 WALLS = _in_robot_frame("walls", (4,), towards_x="1", towards_y="1", distance="m")
 TEAMMATES, OPPONENTS = moving_bodies("teammates"), moving_bodies("opponents")

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails, PydanticCustomError
 from ruamel.yaml import YAML
 
@@ -145,3 +145,8 @@ def _describe(error: ErrorDetails) -> tuple[Keys, str]:
     expected = "should be a section of 'key: value' settings" if error["type"] == "model_type" else message
     given = "empty" if error["input"] is None else reprlib.repr(error["input"])
     return keys, f"{expected.removeprefix('Input ')}, not {given}"
+
+
+def unless_zero() -> Any:
+    """A field whose default is 0, and which a stored file then leaves out."""
+    return Field(0.0, exclude_if=lambda value: not value)

@@ -6,7 +6,7 @@ from pydantic import PlainValidator, SerializeAsAny
 
 from rondo_core.games.custom import CustomRules
 from rondo_core.games.pursuit import PursuitRules
-from rondo_core.games.skills import GetUpRules, WalkRules
+from rondo_core.games.skills import GetUpRules, KickRules, WalkRules
 from rondo_core.games.soccer import SoccerRules
 from rondo_core.games.tracking import TrackingRules
 from rondo_core.rules import GameRules
@@ -18,6 +18,7 @@ GAMES: dict[str, type[GameRules]] = {
     "tracking": TrackingRules,
     "walk": WalkRules,
     "getup": GetUpRules,
+    "kick": KickRules,
 }
 DEFAULT_RULES = PursuitRules()
 """Of a recipe that names no game."""

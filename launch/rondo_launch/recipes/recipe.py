@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -90,13 +91,19 @@ def named_files(values: dict[str, Any]) -> list[str]:
 
 
 def recipe_file(name: str) -> YamlFile:
-    """A game's class stands for a recipe that names it and nothing else."""
+    """A game's class stands for a recipe that names it and nothing else. A file is laid over its `base`."""
     path = recipe_path(name)
     if names_code(name) and not Path(name).exists():
         return YamlFile.of({"game": {"name": anchored_code(name, Path.cwd())}}, path)
     if not path.exists():
         raise RondoError(f"'{name}' is neither a file nor a shipped recipe; {suggest(name, shipped_recipes())}")
-    return YamlFile.read(path)
+    file = YamlFile.read(path)
+    if (base := file.values.get("base")) is None:
+        return file
+    if base not in shipped_recipes():
+        raise file.error(("base",), f"there is no shipped recipe '{base}'; {suggest(str(base), shipped_recipes())}")
+    own = {key: value for key, value in file.values.items() if key != "base"}
+    return replace(file, values=merged(recipe_file(base).values, own))
 
 
 def recipe_path(name: str) -> Path:

@@ -1,7 +1,5 @@
 """The gait clock, the reference step that it can play, and the body's symmetry."""
 
-import math
-
 import numpy as np
 import torch
 from torch import Tensor
@@ -10,14 +8,13 @@ from rondo_core.robot.drive import length
 from rondo_core.robot.legs import Legs
 from rondo_policies.common.constants import constant
 from rondo_policies.common.vectors import axes
+from rondo_sim.tasks.walk.clock import GaitClock, stepping
 
-STILL, STEPPING = 0.02, 0.08
-"""Below the first pace the feet stay down and the clock stops, and from the second it takes whole steps."""
 TEMPO = 0.3
-"""The share by which a policy can hurry the clock, or slow it."""
+"""The share by which a policy can hurry the clock of a prior, or slow it."""
 
 
-class Gait:
+class Gait(GaitClock):
     """A phase is a unit vector `[robot, 2]`. The left foot swings while its y is positive.
 
     The networks see and move the joints in modes: the sum of two twins, and their difference. A mirror negates the odd
@@ -25,7 +22,7 @@ class Gait:
     """
 
     def __init__(self, legs: Legs, period: float) -> None:
-        self._on_the_spot, self._ahead = (2 * math.pi * cadence * period for cadence in legs.cadence)
+        super().__init__(legs, period)
         modes: list[np.ndarray] = []
         odd: list[bool] = []
         index = np.eye(len(legs.names))
@@ -44,8 +41,7 @@ class Gait:
         )
 
     def tick(self, phase: Tensor, pace: Tensor, tempo: Tensor) -> Tensor:
-        advance = self._on_the_spot + (self._ahead - self._on_the_spot) * pace[:, :1].relu()
-        angle = advance * stepping(pace) * (1 + TEMPO * tempo.tanh())
+        angle = self.advance(pace) * (1 + TEMPO * tempo.tanh())
         phase = (phase[:, None] @ axes(torch.cat([angle.cos(), -angle.sin()], -1)))[:, 0]
         return phase / length(phase)
 
@@ -57,11 +53,12 @@ class Gait:
         return waves @ constant(self._reference, waves)
 
 
-def stepping(pace: Tensor) -> Tensor:
-    """From 0 to 1, `[robot, 1]`."""
-    return ((length(pace) - STILL) / (STEPPING - STILL)).clamp(0, 1)
-
-
 def swinging(phase: Tensor) -> Tensor:
     """1 for the left foot and -1 for the right, `[robot, 1]`."""
     return torch.where(phase[:, 1:] < 0, -1.0, 1.0)
+
+
+def freedoms(legs: Legs) -> np.ndarray:
+    """Of each mode. A spec that gives none leaves all free."""
+    given = np.abs(legs.pose("freedom"))
+    return given if given.any() else np.ones_like(given)

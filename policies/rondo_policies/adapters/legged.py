@@ -1,7 +1,9 @@
-"""The adapter of a humanoid.
+"""The adapter of a robot on legs.
 
-An action moves each mode of the joints away from the stance, or from the reference motion of a prior, and sets the
-tempo of its clock. In an arena it also gives a velocity command, the `pace`, which the next step follows just as a
+On its feet, an action moves each mode of the joints away from the stance. After a fall see `Recovery`. Under a
+prior it is a residual on that reference motion instead, and sets the tempo of its clock.
+
+In an arena it also gives a velocity command, the `pace`, which the next step follows just as a
 walker follows its twist. So one network's tactics are explored in metres, and its footwork in radians. With a camera,
 it last turns the head.
 """
@@ -17,19 +19,21 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from rondo_core.camera import Camera
-from rondo_core.readings import TWIST, Readings
+from rondo_core.readings import AIM, JOINT_VELOCITIES, TWIST, Readings
 from rondo_core.robot.drive import length
-from rondo_core.robot.legs import Legs, feasible
+from rondo_core.robot.legs import Legs
 from rondo_core.robot.spec import Robot
+from rondo_core.rules import BALL
 from rondo_core.standing import FALLEN_TILT, STANDING_TILT
-from rondo_policies.adapters.adapter import Adapter
+from rondo_policies.adapters.adapter import Adapter, Plaything
 from rondo_policies.adapters.balance import upwards
 from rondo_policies.adapters.features import BODY
 from rondo_policies.adapters.focus import FOCUS_SIZE
-from rondo_policies.adapters.gait import Gait, stepping, swinging
+from rondo_policies.adapters.gait import Gait, freedoms, swinging
 from rondo_policies.adapters.neck import GAZE_SIZE, in_the_head, neck_joints
 from rondo_policies.adapters.priors.gaze import GazeReference
 from rondo_policies.adapters.priors.getup import GetUpReference
+from rondo_policies.adapters.recovery import Recovery
 from rondo_policies.common.constants import constant
 from rondo_policies.config.priors import Priors
 from rondo_policies.config.settings import Training
@@ -37,21 +41,21 @@ from rondo_policies.perception.landmarks import UNCERTAINTY, misjudged, uncertai
 from rondo_policies.perception.motion import EgoMotion
 from rondo_sim.env.scenario import Scenario
 from rondo_sim.sensors.proprioception import GRAVITY
-from rondo_sim.tasks.walk.task import TWIST_ERROR
+from rondo_sim.tasks.walk.clock import stepping
+from rondo_sim.tasks.walk.course import SCAN_WIDTH
+from rondo_sim.tasks.walk.task import GROUND, TWIST_ERROR
 
 PACE_SIZE, BALL_SIZE = 3, 7
-PACE_SECONDS = 0.2
-"""The pace follows what is asked of it with this lag."""
 SMOOTHING = 0.6
 """The share of the way to its new target that a command goes in a step."""
 REACH = 0.4
 """An action of 1 moves a mode this far, in radians."""
 REACH_DOWN = 0.8
-"""The same on the floor."""
+"""The same on the floor, under the prior `getup`."""
 RISEN = 0.45
 """It is up again once it is upright, with every joint of its legs this near the stance."""
-FOOTWORK = 0.35
-"""Within about this far, in metres, the ball matters to the feet."""
+FOOTWORK, FOOTWORK_HEIGHT = 0.35, 0.25
+"""Within about the first, in metres, the ball matters to the feet of a robot whose stance is as high as the second."""
 POLAR, AXIAL, PLANAR = [False, True, False], [True, False, True], [False, True, True]
 """What a mirror negates: of a vector, of a rate of turn, and of a twist."""
 
@@ -87,8 +91,12 @@ class LeggedAdapter(Adapter):
     """How it sees an arena, as a robot on wheels would. A skill has none."""
     priors: Priors
     camera: Camera | None
+    payload: float = field(compare=False)
+    """The unit in which the teacher is told it, in kg."""
     gait: Gait = field(compare=False)
     rise: GetUpReference | None = field(compare=False)
+    recovery: Recovery | None = field(compare=False)
+    """In place of `rise`."""
     gaze: GazeReference | None = field(compare=False)
 
     @staticmethod
@@ -102,7 +110,10 @@ class LeggedAdapter(Adapter):
         gaze = None
         if camera and equipment and priors.gaze:
             gaze = GazeReference(legs, camera, equipment[0].reach, period, priors.gaze)
-        return LeggedAdapter(robot, legs, tactics, priors, camera, Gait(legs, period), rise, gaze)
+        payload = 0.5 if priors.gait else max(0.5, scenario.randomisation.payload)
+        gait = Gait(legs, period)
+        recovery = None if rise else Recovery(robot, gait, SMOOTHING)
+        return LeggedAdapter(robot, legs, tactics, priors, camera, payload, gait, rise, recovery, gaze)
 
     @property
     def body(self) -> Robot:
@@ -118,10 +129,12 @@ class LeggedAdapter(Adapter):
         up = upwards(old.up, readings["gyro"], readings["accelerometer"], period)
         bent = ((angles - self._stance(angles)) * constant(self.legs.pose("freedom") ** 2, angles)).abs()
         risen = (up[:, 2:] > math.cos(STANDING_TILT)) & (bent.amax(-1, keepdim=True) < RISEN)
-        down = torch.where(up[:, 2:] < math.cos(FALLEN_TILT), 1.0, torch.where(risen, 0.0, old.down))
+        down = old.down if self.rise else torch.where(begun, old.down, 1.0)
+        down = torch.where(up[:, 2:] < math.cos(FALLEN_TILT), 1.0, torch.where(risen, 0.0, down))
+        speeds = readings.get(JOINT_VELOCITIES, torch.where(begun, (angles - old.angles) / period, 0.0))
         pace = old.pace
         if TWIST.name in readings:
-            pace = self._towards(pace, readings[TWIST.name] / constant(self.legs.top_twist, angles))
+            pace = self.gait.towards(pace, readings[TWIST.name] / constant(self.legs.top_twist, angles))
         pace = pace * (1 - down)
         return Carried(
             focus=self.tactics.follow(old.focus, self._planar(readings, pace)) if self.tactics else old.focus,
@@ -130,7 +143,7 @@ class LeggedAdapter(Adapter):
             pace=pace,
             down=down,
             angles=angles,
-            speeds=torch.where(begun, (angles - old.angles) / period, 0.0),
+            speeds=speeds,
             rising=self.rise.follow(old.rising, up, down) if self.rise else old.rising,
             searching=torch.where(begun, self.gaze.tick(old.searching), start) if self.gaze else old.searching,
         ).packed()
@@ -176,9 +189,13 @@ class LeggedAdapter(Adapter):
         rows = [features[BODY], _mirrored(trunk, 2 * POLAR + AXIAL + PLANAR, hand)]
         rows += [
             5 * (truth["height"] / self.legs.height - 1),
-            2 * truth["payload"],
+            truth["payload"] / self.payload,
             15 * self._modes(truth["zeros"], hand),
         ]
+        if not self.priors.gait:  # A mirror swaps the feet of each pair, and reverses each row of the scan.
+            rows.append(_swapped(8 * truth["foot_heights"] / self.legs.height, 2, hand))
+        if GROUND in truth:
+            rows.append(_swapped(3 * truth[GROUND], SCAN_WIDTH, hand))
         if self.tactics:
             truth, real = self._planar(truth, own.pace), own.focus
             if self.camera:
@@ -190,16 +207,21 @@ class LeggedAdapter(Adapter):
     def command(self, action: Tensor, readings: Readings, state: Tensor) -> tuple[Tensor, Tensor]:
         own, gait, limits, joints = self._unpack(state), self.gait, self.legs.limits, len(self.gait.odd)
         modes, tempo, pace, glance = action.tensor_split([joints, joints + 1, joints + 1 + PACE_SIZE], -1)
-        reach = torch.where(own.down > 0, REACH_DOWN, REACH)
+        reach = constant(REACH * (np.ones(joints) if self.priors.gait else freedoms(self.legs)), action)
+        stance, last = self._stance(state), readings["last_command"]
+        on_the_floor = self.recovery.reach if self.recovery else np.full(joints, REACH_DOWN)
+        reach = torch.where(own.down > 0, constant(on_the_floor, action), reach)
         offset = _mirrored(modes * reach, gait.odd.tolist(), swinging(own.phase)) @ constant(gait.modes, action)
-        own = own._replace(phase=gait.tick(own.phase, own.pace, tempo))
-        reference = torch.zeros_like(offset)
+        own = own._replace(phase=gait.tick(own.phase, own.pace, tempo * bool(self.priors.gait)))
+        target = stance + offset
         if self.priors.gait:
-            reference = self.priors.gait.scale * gait.reference(own.phase, own.pace)
+            target = target + self.priors.gait.scale * gait.reference(own.phase, own.pace)
         if self.rise:
             own = own._replace(rising=self.rise.tick(own.rising, tempo))
-            reference = reference + self.rise.reference(own.rising)
-        target, last = self._stance(state) + reference + offset, readings["last_command"]
+            target = target + self.rise.reference(own.rising)
+        if self.recovery:
+            recovering = stance + self.recovery.target(offset, last - stance, own.angles - stance)
+            target = torch.where(own.down > 0, recovering, target)
         if self.camera:
             head = glance * self._wing(readings, own.focus).flip(-1)
             if self.gaze:
@@ -208,7 +230,7 @@ class LeggedAdapter(Adapter):
         most = self.legs.max_joint_speed / self.robot.control_rate
         command = last + (SMOOTHING * (target - last)).clamp(-most, most)
         if self.tactics:
-            own = own._replace(pace=self._towards(own.pace, self._by_wing(pace, readings, own)))
+            own = own._replace(pace=self.gait.towards(own.pace, self._by_wing(pace, readings, own)))
         return command.clamp(constant(limits.low, action), constant(limits.high, action)), own.packed()
 
     def action(self, twist: Tensor, readings: Readings, state: Tensor) -> Tensor:
@@ -230,6 +252,10 @@ class LeggedAdapter(Adapter):
         return [focus, 3, 2, PACE_SIZE, 1, len(self.gait.odd), len(self.gait.odd), 1, 2]
 
     @property
+    def _footwork(self) -> float:
+        return FOOTWORK if self.priors.gait else FOOTWORK * self.legs.height / FOOTWORK_HEIGHT
+
+    @property
     def _neck(self) -> np.ndarray:
         assert self.camera is not None
         return neck_joints(self.legs, self.camera)
@@ -247,9 +273,6 @@ class LeggedAdapter(Adapter):
     def _modes(self, joints: Tensor, hand: Tensor) -> Tensor:
         return _mirrored(joints @ constant(self.gait.modes.T, joints), self.gait.odd.tolist(), hand)
 
-    def _towards(self, pace: Tensor, wanted: Tensor) -> Tensor:
-        return torch.lerp(pace, feasible(wanted), 1 / (self.robot.control_rate * PACE_SECONDS))
-
     def _wing(self, readings: Readings, focus: Tensor) -> Tensor:
         assert self.tactics is not None
         return self.tactics.handedness(readings, focus)
@@ -265,14 +288,28 @@ class LeggedAdapter(Adapter):
 
     def _ball(self, readings: Readings, own: Carried, hand: Tensor) -> Tensor:
         """How near the ball or the nearest object is, and by that much its place, velocity and way to any goal."""
-        if not (plaything := self.tactics.plaything(readings, own.focus) if self.tactics else None):
+        plaything = self.tactics.plaything(readings, own.focus) if self.tactics else None
+        if AIM.name in readings:
+            plaything = Plaything(*readings[BALL].sum(-2)[:, :4].split(2, -1), readings[AIM.name])
+        if not plaything:
             return pad(0 * hand, (0, BALL_SIZE - 1))
         place, velocity, aim = plaything
-        near = torch.exp(-(length(place) / FOOTWORK).square()) * (1 - own.down)
-        details = torch.cat([place * (4 / FOOTWORK), velocity.tanh(), aim], -1)
+        near = torch.exp(-(length(place) / self._footwork).square()) * (1 - own.down)
+        details = torch.cat([place * (4 / self._footwork), velocity.tanh(), aim], -1)
         return torch.cat([near, near * _mirrored(details, 3 * POLAR[:2], hand)], -1)
+
+
+def in_use(legs: Legs, priors: Priors) -> np.ndarray:
+    """Which modes an action moves, and last whether it sets a tempo: on its feet, and then after a fall."""
+    free = freedoms(legs) > 0
+    return np.array([[*(free | bool(priors.gait)), bool(priors.gait)], [*np.ones_like(free), bool(priors.getup)]])
 
 
 def _mirrored(values: Tensor, odd: list[bool], hand: Tensor) -> Tensor:
     """Negate the `odd` columns where `hand` is -1."""
     return values * (1 + (hand - 1) * constant(odd, values))
+
+
+def _swapped(values: Tensor, width: int, hand: Tensor) -> Tensor:
+    """Reverse each run of `width` columns where `hand` is -1."""
+    return torch.where(hand > 0, values, values.unflatten(-1, (-1, width)).flip(-1).flatten(-2))

@@ -188,6 +188,8 @@ class Training(Settings):
     """The same, for the noise on the joints of a robot on legs."""
     fallen_starts: Share | None = None
     """If set, the share of robots on legs that begin an episode on the floor, whatever the game says."""
+    crouched_starts: Share = Field(0.0, exclude_if=lambda share: not share)
+    """The share that begin crouched, in place of either."""
     student_share: float = Field(0.25, gt=0, lt=1)
     """Under `concurrent`, the share of worlds that the student plays; under `two-stage`, of the budget."""
     imitation: float = Field(1.0, ge=0)

@@ -1,7 +1,8 @@
-"""A humanoid's networks: footwork from its own body and, in an arena, tactics and gaze from what is around it."""
+"""The networks on legs: footwork from the robot's own body and, in an arena, tactics and gaze from what is around it."""
 
 from collections.abc import Mapping
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -18,9 +19,13 @@ from rondo_policies.perception.landmarks import UNCERTAINTY
 class LeggedActor(Student):
     """The footwork has the same shape in every game, so that a player can start from a walker."""
 
-    def __init__(self, example: Mapping[str, Tensor], network: Network, joints: int) -> None:
+    _in_use: Tensor
+
+    def __init__(self, example: Mapping[str, Tensor], network: Network, in_use: np.ndarray) -> None:
+        """`in_use` is `[on its feet or down, part of the footwork]`: whether that part of an action has any effect."""
         super().__init__(example, network)
-        self._body, self.footwork = example[BODY].shape[-1], joints + 1
+        self._body, self.footwork = example[BODY].shape[-1], in_use.shape[1]
+        self.register_buffer("_in_use", torch.tensor(in_use, dtype=torch.float32), persistent=False)
         self.actions = self.footwork + PACE_SIZE * (OWN in example) + GAZE_SIZE * (UNCERTAINTY in example)
         self.memory = MaskedGRU(self._body, network.memory, network.latent)
         self.actor = MLP(self._body + network.latent, self.footwork, network.hidden, "relu")
@@ -41,8 +46,8 @@ class LeggedActor(Student):
         return self.memory(embedding[..., : self._body], state, keep)
 
     def action(self, embedding: Tensor, latent: Tensor) -> Tensor:
-        if self.tactics is None:
-            return super().action(embedding, latent)
-        body, pitch = embedding.split([self._body, self.width], -1)
-        footwork = super().action(body, latent)
+        body, pitch = embedding[..., : self._body], embedding[..., self._body :]
+        # A part with no effect gets only noise for a gradient, which would use up each update's KL.
+        down = body[..., -BALL_SIZE - 1, None] > 0
+        footwork = super().action(body, latent) * torch.where(down, self._in_use[1], self._in_use[0])
         return torch.cat([footwork, *(part(pitch) for part in (self.tactics, self.gaze) if part)], -1)

@@ -9,7 +9,8 @@ from torch import Tensor, nn
 from rondo_core.camera import IMAGE
 from rondo_core.readings import MESSAGES, SHIRT, Readings, messages
 from rondo_core.rules import RED, by_shirt
-from rondo_policies.adapters.features import BODY, OWN
+from rondo_policies.adapters.features import OWN
+from rondo_policies.adapters.legged import in_use
 from rondo_policies.adapters.registry import adapter_of
 from rondo_policies.adapters.speech import AXIS, message
 from rondo_policies.config.settings import Training
@@ -103,7 +104,7 @@ class Policy(PolicyModule):
         return self.adapter.features(blank, torch.zeros(1, self.adapter.state_size))
 
     def _student(self, example: Mapping[str, Tensor]) -> Student:
-        if BODY in example:
-            return LeggedActor(example, self.settings.network, len(self.kit[0].drive.names))
+        if legs := self.kit[0].legs:
+            return LeggedActor(example, self.settings.network, in_use(legs, self.settings.priors))
         approach, flees = self.settings.priors.approach, self.team == RED and self.scenario.task.red_flees
         return PlanarActor(example, self.settings.network, (-1 if flees else 1) * approach.speed if approach else 0.0)

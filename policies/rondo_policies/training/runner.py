@@ -42,6 +42,7 @@ class TeamRunner:
         env.steps = torch.randint_like(env.steps, env.max_steps)
         if settings.fallen_starts is not None:
             env.simulation.embodiment.fallen_share = settings.fallen_starts
+        env.simulation.embodiment.crouched_share = settings.crouched_starts
         self.pool = Pool(env, 1 - team, pool, league.hardness, rng)
         self.matchmaker = Matchmaker(
             env, 1 - team, league, self.pool, rival, rival is policy and env.scenario.symmetric

@@ -66,6 +66,8 @@ class Sensors(Settings):
     """Drawn for each message, in seconds. None is heard before the next control step."""
     joint_noise: float = Field(0.002, ge=0, le=1)
     """In radians. This and the rest are for robots on legs."""
+    joint_velocity_noise: float = Field(0.3, ge=0, le=10, exclude_if=lambda noise: noise == 0.3)
+    """In rad/s, on a robot that publishes them."""
     joint_delay: float = Field(0.01, ge=0, le=0.025)
     """The greatest age of joint angles and of the IMU's readings, in seconds."""
     gyro_noise: float = Field(0.02, ge=0, le=10)
@@ -74,10 +76,12 @@ class Sensors(Settings):
     """The most, about each axis."""
     accelerometer_noise: float = Field(0.2, ge=0, le=100)
     """In m/s²."""
+    accelerometer_bias: float = Field(0.0, ge=0, le=5, exclude_if=lambda bias: not bias)
+    """The most, along each axis."""
     accelerometer_range: float = Field(19.6, gt=0)
     """It saturates at this, in m/s²."""
-    imu_lag: float = Field(0.012, ge=0, le=0.025)
-    """Of the driver's own low-pass on the IMU, in seconds."""
+    imu_lag: float = Field(0.012, ge=0, le=0.2)
+    """How much older the IMU's readings are than the joints', through its filters and its bus, in seconds."""
     imu_angle: float = Field(0.035, ge=0, le=0.2)
     """The most that the IMU is turned about each axis, in radians."""
     imu_offset: float = Field(0.005, ge=0, le=0.2)

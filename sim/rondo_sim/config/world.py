@@ -17,6 +17,7 @@ from rondo_core.robot.spec import Robot
 from rondo_core.rules import BLUE, RED, Team, by_shirt
 from rondo_core.settings import Settings
 from rondo_core.surroundings import Senses
+from rondo_core.terrain import Terrain
 from rondo_sim.config.camera import Vision
 from rondo_sim.config.dynamics import Dynamics
 from rondo_sim.config.imperfections import Randomisation, Sensors
@@ -41,6 +42,8 @@ class WorldConfig(Settings):
     robot: RobotChoice = RobotChoice()
     bodies: Bodies = Bodies()
     arena: Arena = Arena()
+    terrain: Terrain | None = Field(None, exclude_if=lambda terrain: not terrain)
+    """Uneven ground in place of the floor."""
     density: Density | None = None
     """If set, the arena's size and its number of obstacles follow from `teams`."""
     failures: float = Field(0.0, ge=0, le=1)

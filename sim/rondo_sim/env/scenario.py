@@ -102,6 +102,8 @@ class Scenario(WorldConfig):
             raise ValueError("failures and density are for pursuit, soccer and tracking without legs; leave them out")
         if self.arena.objects and not self.task.takes_objects:
             raise ValueError(f"arena.objects are for a game of your own; leave them out of {self.game.name}")
+        if self.terrain and not self.task.takes_terrain:
+            raise ValueError(f"terrain is for walk; leave it out of {self.game.name}")
         self.area  # noqa: B018 - The rules refuse an arena that they do not fit.
         self.task.check(self)
         if self.side == RED:

@@ -1,7 +1,8 @@
-"""What a humanoid's own driver publishes: joint angles, a gyro and an accelerometer. No speeds, no orientation."""
+"""What the driver of a robot on legs publishes: its joints, a gyro and an accelerometer. No orientation."""
 
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -24,11 +25,10 @@ class Proprioception(Sensor):
         super().__init__(world)
         embodiment, scenario = world.simulation.embodiment, world.scenario
         assert isinstance(embodiment, Legged) and world.state.posture
-        self._absent = () if scenario.kit(0)[0].legs.joint_velocities else (JOINT_VELOCITIES,)
         self._hidden = {"payload": embodiment.payloads, "zeros": embodiment.zeros}
         delays = scenario.sensor_delays(of_joints=True)
         self._measured = JointsAndImu(
-            scenario.sensors, delays, world.period, world.state.posture, embodiment.zeros, world.generator
+            scenario.sensors, delays, world.period, world.state.posture, embodiment.zeros, world.generator, embodiment.legs.joint_velocities
         )
 
     def update(self, placed: Tensor) -> None:
@@ -38,7 +38,7 @@ class Proprioception(Sensor):
     def read(self, team: int, noisy: bool) -> Readings:
         assert self.world.state.posture
         readings = self._measured.readings if noisy else self.world.state.posture.truth() | self._hidden
-        return {name: values[:, self.world.teams[team]] for name, values in readings.items() if name not in self._absent}
+        return {name: values[:, self.world.teams[team]] for name, values in readings.items()}
 
 
 class JointsAndImu:
@@ -52,6 +52,7 @@ class JointsAndImu:
         posture: LeggedState,
         zeros: Tensor,
         generator: torch.Generator,
+        velocities: bool = False,
     ) -> None:
         """`known` has a range of delays for each robot that has its own.
 
@@ -63,18 +64,20 @@ class JointsAndImu:
             return most * (2 * torch.rand((*zeros.shape[:2], columns), generator=generator, device=zeros.device) - 1)
 
         self._lever, self._askew = within(settings.imu_offset, 3), within(settings.imu_angle, 3)
-        self._bias = within(settings.gyro_bias, 3)
-        draws, usual = within(1, 1).abs(), zeros.new_tensor([[0 if ends else settings.joint_delay] for ends in known])
-        lags = draws * usual + zeros.new_tensor([0] * zeros.shape[-1] + [settings.imu_lag] * 6)
-        least, most = zeros.new_tensor([ends or (0, 0) for ends in known]).unbind(-1)
-        self._delays = torch.lerp(least, most, draws[..., 0])
-        self._lag, self._range = (lags / period).clamp(max=1), settings.accelerometer_range
-        noises = (
-            [settings.joint_noise] * zeros.shape[-1] + [settings.gyro_noise] * 3 + [settings.accelerometer_noise] * 3
+        self._biases = torch.cat([within(settings.gyro_bias, 3), within(settings.accelerometer_bias, 3)], -1)
+        joints, self._range = zeros.shape[-1], settings.accelerometer_range
+        self._columns = {"joint_angles": joints, JOINT_VELOCITIES: joints * velocities, "gyro": 3, "accelerometer": 3}
+
+        def by_column(*values: float) -> Tensor:
+            return zeros.new_tensor(np.repeat(values, list(self._columns.values())))
+
+        least, most = zeros.new_tensor([ends or (0, settings.joint_delay) for ends in known]).split(1, -1)
+        self._delays = torch.lerp(least, most, within(1, 1).abs()) + by_column(0, 0, settings.imu_lag, settings.imu_lag)
+        self._noise = by_column(
+            settings.joint_noise, settings.joint_velocity_noise, settings.gyro_noise, settings.accelerometer_noise
         )
-        self._noise = zeros.new_tensor(noises)
-        self._before, self._exact = posture, zeros.new_zeros(*zeros.shape[:2], len(noises))
-        self._line = DelayLine(self._exact, period, float(self._delays.max())) if any(known) else None
+        self._before = posture
+        self._line = DelayLine(torch.zeros_like(self._delays), period, float(self._delays.max()))
         self.readings: Readings = {}
         """Each is `[world, robot, ...]`."""
 
@@ -88,13 +91,10 @@ class JointsAndImu:
         force = GRAVITY * posture.up + torch.where(moving, (linear + swing) / self._period + whirl, 0)
         gyro, force = (v + torch.linalg.cross(self._askew, v) for v in (torch.where(moving, gyro, 0), force))
 
-        exact = torch.cat([posture.angles - self._zeros, gyro + self._bias, force.clamp(-self._range, self._range)], -1)
-        late = torch.where(moving, torch.lerp(exact, self._exact, self._lag), exact)
-        if self._line:
-            late = self._line.pass_through(late, self._delays[..., None], ~moving)
+        imu = torch.cat([gyro, force.clamp(-self._range, self._range)], -1) + self._biases
+        exact = torch.cat([posture.angles - self._zeros, posture.speeds[..., : self._columns[JOINT_VELOCITIES]], imu], -1)
+        late = self._line.pass_through(exact, self._delays, ~moving)
         measured = late + self._noise * torch.randn(late.shape, generator=self._generator, device=late.device)
-        self.readings = dict(
-            zip(("joint_angles", "gyro", "accelerometer"), measured.tensor_split([-6, -3], -1), strict=True)
-        )
-        self.readings[JOINT_VELOCITIES] = posture.speeds
-        self._before, self._exact = posture, exact
+        parts = zip(self._columns, measured.split(list(self._columns.values()), -1), strict=True)
+        self.readings = {name: values for name, values in parts if values.shape[-1]}
+        self._before = posture

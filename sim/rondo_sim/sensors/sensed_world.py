@@ -30,6 +30,7 @@ OWN_SENSORS: dict[str, Callable[[World, MotionCapture], Sensor]] = {
 TAKEN = (
     *("odometry", "last_command", "joint_angles", "gyro", "accelerometer", "twist", "shirt", "memory", "fresh", IMAGE),
     *("walls", "teammates", "opponents", "obstacles", "objects", "ball", "goals", "targets", "messages", "game_memory"),
+    *("joint_velocities", "aim"),
 )
 
 

@@ -5,6 +5,7 @@ from rondo_core.rules import GameRules
 from rondo_sim.tasks.custom.loading import own_task
 from rondo_sim.tasks.custom.task import GameTask
 from rondo_sim.tasks.getup.task import GetUp
+from rondo_sim.tasks.kick.task import Kick
 from rondo_sim.tasks.pursuit.task import Pursuit
 from rondo_sim.tasks.soccer.task import Soccer
 from rondo_sim.tasks.task import Task
@@ -17,6 +18,7 @@ TASKS: dict[str, type[Task]] = {
     "tracking": Tracking,
     "walk": Walk,
     "getup": GetUp,
+    "kick": Kick,
 }
 
 

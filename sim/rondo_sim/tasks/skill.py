@@ -9,6 +9,7 @@ from rondo_core.rules import BLUE, RED
 from rondo_sim.common.arrays import uniform
 from rondo_sim.config.world import WorldConfig
 from rondo_sim.tasks.task import Task
+from rondo_sim.world.embodiments.legged import Legged
 from rondo_sim.world.state import Layout
 
 
@@ -27,11 +28,17 @@ class Skill(Task):
     def check(cls, config: WorldConfig) -> None:
         skill, robot = config.game.name, config.kit(BLUE)[0]
         if not robot.legs:
-            raise ValueError(f"{skill} is for a robot on legs, and {robot.name} has none; set robot.name to op3")
+            raise ValueError(f"{skill} is for a robot on legs, and {robot.name} has none; set robot.name to op3, t1, go2 or a spec of your own")
         if config.camera:
             raise ValueError(f"{skill} has nothing to look at; leave camera out")
         if config.teams != (1, 0) or config.side == RED or config.arena.obstacles:
             raise ValueError(f"{skill} is for one robot on an open floor; leave teams, team and arena out")
+
+    @property
+    def body(self) -> Legged:
+        embodiment = self.world.simulation.embodiment
+        assert isinstance(embodiment, Legged)
+        return embodiment
 
     def reset(self, worlds: int) -> Layout:
         heading = torch.exp(2j * math.pi * uniform(self.world.generator, worlds, 1))

@@ -83,6 +83,8 @@ class Task(ABC):
     """Whether it takes each world's size from `world.size`, so that `training.arenas` may vary it."""
     takes_objects: ClassVar[bool] = True
     """Whether a recipe may add `arena.objects`."""
+    takes_terrain: ClassVar[bool] = False
+    """Whether its robots begin only where `terrain` is level with the floor."""
     red_flees: ClassVar[bool] = False
     """Whether red does best to keep away from its focus."""
     only_tells_blue: ClassVar[bool] = False

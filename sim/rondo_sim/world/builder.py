@@ -14,6 +14,7 @@ from rondo_sim.world.embodiments.omni import OmniWheeled
 from rondo_sim.world.embodiments.planar import Planar
 from rondo_sim.world.embodiments.vehicle import Vehicle
 from rondo_sim.world.embodiments.wheeled import Wheeled
+from rondo_sim.world.ground import add_terrain
 from rondo_sim.world.objects import add_object
 from rondo_sim.world.scene import SceneModel, add_walls_and_obstacles, with_floor
 
@@ -46,6 +47,8 @@ def specify(config: WorldConfig) -> mujoco.MjSpec:
     spec = with_floor(mujoco.MjSpec(), robot, config.arena)
     if config.has_arena:
         add_walls_and_obstacles(spec, config.arena, embodiment.obstacle_height(robot))
+    if config.terrain:
+        add_terrain(spec, config.terrain)
     if sum(config.teams) > CROWD:
         spec.memory = working_memory(config)
     embodiment.attach(spec, config)

@@ -38,7 +38,10 @@ class LeggedState:
     angles: Tensor
     speeds: Tensor
     """Of the joints."""
+    feet: Tensor
+    """`[..., foot, 4]`: how far ahead of the trunk and to its left, how high over the ground, and the cosine of its tilt."""
     height: Tensor
+    """Over the ground."""
     orientation: Tensor
     """The trunk's, as a quaternion w, x, y, z."""
     velocity: Tensor
@@ -54,7 +57,8 @@ class LeggedState:
     def truth(self) -> dict[str, Tensor]:
         """What a teacher may know of it, in the trunk's frame."""
         velocity = quaternions.unrotate(self.orientation, self.velocity)
-        return {"up": self.up, "spin": self.spin, "velocity": velocity, "height": self.height[..., None]}
+        trunk = {"up": self.up, "spin": self.spin, "velocity": velocity, "height": self.height[..., None]}
+        return trunk | {"foot_heights": self.feet[..., 2]}
 
 
 @dataclass(frozen=True)

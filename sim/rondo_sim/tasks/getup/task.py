@@ -3,12 +3,11 @@
 import torch
 from torch import Tensor
 
-from rondo_core.settings import Settings
+from rondo_core.settings import Settings, unless_zero
 from rondo_sim.sensors.sensed_world import SensedWorld
 from rondo_sim.tasks.skill import Skill
 from rondo_sim.tasks.task import Figures, Verdict
 from rondo_sim.world.embodiments.falls import KINDS
-from rondo_sim.world.embodiments.legged import Legged
 from rondo_sim.world.state import State
 
 HOLD_SECONDS = 0.5
@@ -20,6 +19,10 @@ class GetUpRewards(Settings):
     """For each second with the shoulders at their full height."""
     stand: float = 0.5
     """For each second of standing."""
+    height: float = unless_zero()
+    """As `rise`, but for the square of that height, however the trunk leans."""
+    feet: float = unless_zero()
+    """For each second with the feet flat on the floor, under the trunk."""
 
 
 class GetUp(Skill):
@@ -28,9 +31,7 @@ class GetUp(Skill):
 
     def __init__(self, world: SensedWorld) -> None:
         super().__init__(world)
-        assert isinstance(world.simulation.embodiment, Legged)
-        self._legs, self._period = world.simulation.embodiment, world.period
-        self._legs.fallen_share = 1.0
+        self._period, self.body.fallen_share = world.period, 1.0
         self._seconds = self._stood = torch.zeros(world.worlds, device=world.device)
 
     def result_on_time(self) -> Tensor:
@@ -43,10 +44,15 @@ class GetUp(Skill):
         self._stood = torch.where(posture.standing[:, 0] & ~fresh, self._stood + self._period, 0)
         # Height counts most once the trunk is upright, or sitting would do nearly as well as standing.
         rising = posture.stature * (1 + posture.up[..., 2].clamp(min=0) * posture.stature) / 2
-        rewards = {"rise": self._period * rising, "stand": self._period * posture.standing}
+        feet, size = posture.feet, self.body.legs.height
+        away = (feet[..., :2].mean(-2).norm(dim=-1) / (0.6 * size)).square()
+        planted = (feet[..., 3].relu().square() * torch.exp(-(feet[..., 2] / (0.15 * size)).square())).mean(-1)
+        rates = {"rise": rising, "stand": posture.standing, "height": posture.stature.square()}
+        rates["feet"] = planted * torch.exp(-away)
+        rewards = {name: self._period * rate for name, rate in rates.items()}
         return Verdict(torch.zeros_like(fresh, dtype=torch.long), rewards)
 
     def figures(self, ended: Tensor) -> Figures:
-        won, began = self.result_on_time() > 0, self._legs.began[:, 0]
+        won, began = self.result_on_time() > 0, self.body.began[:, 0]
         by_kind = {f"win_rate_{kind}": (won, ended & (began == index)) for index, kind in enumerate(KINDS)}
         return {"mean_seconds": (self._seconds - won * (self._stood - self._period), ended), **by_kind}

@@ -1,20 +1,24 @@
 """Walk: follow a twist that changes now and then, and do not fall."""
 
+from dataclasses import replace
+
 import torch
 from torch import Tensor
 
 from rondo_core.games.skills import WalkRules
 from rondo_core.readings import TWIST, Readings, Signal
 from rondo_core.robot.legs import BACKWARDS, feasible
-from rondo_core.settings import Settings
+from rondo_core.settings import Settings, unless_zero
 from rondo_sim.common.arrays import uniform
 from rondo_sim.config.world import WorldConfig
 from rondo_sim.sensors.sensed_world import SensedWorld
 from rondo_sim.tasks.skill import Skill
 from rondo_sim.tasks.task import Figures, Verdict
-from rondo_sim.world.state import State
+from rondo_sim.tasks.walk.course import Course
+from rondo_sim.tasks.walk.steps import Steps
+from rondo_sim.world.state import Layout, State
 
-TWIST_ERROR = "twist_error"
+TWIST_ERROR, GROUND = "twist_error", "ground"
 SMOOTHING_SECONDS = 0.2
 """The trunk sways with each step, so the error in its twist is low-passed."""
 SETTLING_SECONDS = 1.0
@@ -33,11 +37,18 @@ class WalkRewards(Settings):
     """For each second at the wanted turn rate."""
     fall: float = 10.0
     """Against a fall, which also ends the episode."""
+    steps: float = unless_zero()
+    """For each second with every foot as high as the gait clock asks."""
+    foot_tilt: float = unless_zero()
+    """Against each rad² by which a biped's soles tilt, each second."""
+    close_feet: float = unless_zero()
+    """Against each second with the feet together."""
 
 
 class Walk(Skill):
     Rewards = WalkRewards
     takes_objects = False
+    takes_terrain = True
 
     @classmethod
     def signals(cls, config: WorldConfig) -> tuple[Signal, ...]:
@@ -45,8 +56,8 @@ class Walk(Skill):
 
     def __init__(self, world: SensedWorld) -> None:
         super().__init__(world)
-        legs = world.robot.legs
-        assert legs and isinstance(world.scenario.game, WalkRules)
+        legs, terrain = self.body.legs, world.scenario.terrain
+        assert isinstance(world.scenario.game, WalkRules)
         self._rules, self._period, self._before = world.scenario.game, world.period, world.simulation.read()
         new = self._before.position.real.new_tensor
         self._top, self._bounds = new(legs.top_twist), new(SHARES).cumsum(0)
@@ -54,6 +65,12 @@ class Walk(Skill):
         self._either_way, self._lowest = new([0, 0, 0.5]), new([-BACKWARDS, -1, -1])
         self._drill, self._wanted = self._draw()
         self._error, self._held = torch.zeros_like(self._wanted), torch.zeros_like(self._wanted[:, 0])
+        self._steps = Steps(self.body, self._rules.foot_lift * legs.height, self._period, self._wanted)
+        self._course = Course(world, self.body, terrain) if terrain else None
+
+    def reset(self, worlds: int) -> Layout:
+        layout = super().reset(worlds)
+        return replace(layout, position=self._course.starts()[:worlds]) if self._course else layout
 
     def step(self, state: State) -> Verdict:
         fresh = self.world.fresh
@@ -70,20 +87,36 @@ class Walk(Skill):
         tracking = (torch.exp(-(misses / 0.2).square()) + 2 * (1 - misses)) / 3
         speed, turn = (self._period * tracking).split(1, 1)
 
-        change = fresh | (uniform(self.world.generator, len(fresh)) < self._period / self._rules.twist_seconds)
+        rewards = {"speed": speed, "turn": turn, "fall": -fallen.float()[:, None]}
+        if self.world.rewarded:
+            rates = self._steps.terms(state.posture, self._wanted / self._top, fresh)
+            rewards |= {name: self._period * rate for name, rate in rates.items()}
+
+        change = uniform(self.world.generator, len(fresh)) < self._period / self._rules.twist_seconds
         drill, wanted = self._draw()
+        if self._course:
+            self._course.step(state, fallen)
+            crossing = self._course.pace > 0
+            change, drill = change & ~crossing, torch.where(crossing, len(DRILLS), drill)
+            wanted = torch.where(crossing[:, None], self._course.pace[:, None] * self._drills[0] * self._top, wanted)
+        change = change | fresh
         self._drill, self._wanted = (
             torch.where(change, drill, self._drill),
             torch.where(change[:, None], wanted, self._wanted),
         )
         self._held = torch.where(change, 0, self._held + self._period)
-        return Verdict(-fallen.long(), {"speed": speed, "turn": turn, "fall": -fallen.float()[:, None]})
+        return Verdict(-fallen.long(), rewards)
 
     def result_on_time(self) -> int:
         return 1
 
     def readings(self, team: int, noisy: bool) -> Readings:
-        return {TWIST.name: self._wanted[:, None]} | ({} if noisy else {TWIST_ERROR: self._error[:, None]})
+        readings = {TWIST.name: self._wanted[:, None]}
+        if not noisy:
+            readings[TWIST_ERROR] = self._error[:, None]
+        if self._course and not noisy:
+            readings[GROUND] = self._course.heights(self.world.state)
+        return readings
 
     def figures(self, ended: Tensor) -> Figures:
         twist, wanted, drill, settled, fallen = self._last
@@ -94,6 +127,7 @@ class Walk(Skill):
             "tracking_error": (drift, settled),
             "turn_error": (self._error[:, 2].abs(), settled),
             "fall_rate": (fallen, ended),
+            **(self._course.figures() if self._course else {}),
         }
 
     def _draw(self) -> tuple[Tensor, Tensor]:

@@ -39,6 +39,8 @@ class Embodiment(ABC):
     """Whether a place and a heading are all of a robot's pose."""
     fallen_share = 0.0
     """Of robots, that begin an episode on the floor, if they are of a kind that can get up."""
+    crouched_share = 0.0
+    """And that begin crouched, in place of that or of standing."""
     velocities: Tensor
     """`[body, 2]`: where x and y are in qvel."""
 

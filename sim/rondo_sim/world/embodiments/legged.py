@@ -12,13 +12,15 @@ from rondo_core.rules import BLUE
 from rondo_core.standing import fallen, standing
 from rondo_sim.backends import Backend
 from rondo_sim.common import quaternions
-from rondo_sim.common.arrays import native, overwrite, tensor, write_known
+from rondo_sim.common.arrays import native, overwrite, tensor, unit, write_known
 from rondo_sim.config.world import WorldConfig
 from rondo_sim.robots.plant import Fields
 from rondo_sim.world.embodiments.embodiment import Draws
-from rondo_sim.world.embodiments.falls import KINDS, falls
+from rondo_sim.world.embodiments.falls import KINDS, crouches, falls
+from rondo_sim.world.embodiments.feet import Feet
 from rondo_sim.world.embodiments.free import FreeBodies
 from rondo_sim.world.embodiments.legged_costs import LeggedCosts
+from rondo_sim.world.ground import Ground
 from rondo_sim.world.randomisation import draw_plants
 from rondo_sim.world.scene import SceneModel, alone
 from rondo_sim.world.state import Layout, LeggedState, Moment, State
@@ -62,7 +64,10 @@ class Legged(FreeBodies):
         super().__init__(scene, config, backend, drawn, generator)
         model, robots, legs = scene.model, len(scene.names), scene.robots[0].legs
         assert legs is not None
-        self._legs, self._cost_weights = legs, config.poise
+        self.legs, self._cost_weights = legs, config.poise
+        self._alone = alone(scene.robots[0])
+        self.feet = Feet(self._alone, legs, len(backend.qpos) * robots, generator.device)
+        self.ground = Ground(config.terrain, generator.device) if config.terrain else None
         self._costs: LeggedCosts | None = None
         self.payloads = self._heights.new_tensor(drawn["payloads"])
         """`[world, robot, 1]`: what the trunk carries, in kg."""
@@ -84,7 +89,7 @@ class Legged(FreeBodies):
         self._hold(native(commands) + native(self.zeros), substeps)
 
     def place(self, qpos: Tensor, qvel: Tensor, layout: Layout) -> Holding:
-        """Each robot stands, or lies in a pose that is drawn."""
+        """Each robot stands, or lies or crouches in a pose that is drawn."""
         super().place(qpos, qvel, layout)
         pose, began = self._stance.expand(*self.began.shape, -1), torch.full_like(self.began, -1)
         if self.fallen_share:
@@ -92,6 +97,10 @@ class Legged(FreeBodies):
             lying, which = lying < self.fallen_share, (which * len(self._falls)).long().clamp(max=len(self._falls) - 1)
             pose = torch.where(lying[..., None], self._falls[which], pose)
             began = torch.where(lying, which * len(KINDS) // len(self._falls), began)
+        if self.crouched_share:
+            crouched, which = torch.rand((2, *began.shape), generator=self.generator, device=self.generator.device)
+            crouched, which = crouched < self.crouched_share, (which * len(self._crouches)).long() % len(self._crouches)
+            pose, began = torch.where(crouched[..., None], self._crouches[which], pose), torch.where(crouched, -1, began)
         height, tilt, angles = pose.tensor_split([1, 5], -1)
         qpos = qpos[:, : self._width].view_as(self._qpos)
         qpos[..., 2:7] = torch.cat([height, quaternions.product(qpos[..., 3:7], tilt)], -1)
@@ -124,7 +133,7 @@ class Legged(FreeBodies):
     def costs(self, state: State, commands: Tensor, fresh: Tensor) -> dict[str, Tensor]:
         assert state.posture is not None
         period = 1 / self.scene.robots[0].control_rate
-        self._costs = self._costs or LeggedCosts(self._legs, self._cost_weights, period, commands)
+        self._costs = self._costs or LeggedCosts(self.legs, self._cost_weights, period, commands)
         return self._costs.terms(state.posture, commands, fresh)
 
     def turn_rates(self, state: State) -> Tensor:
@@ -136,19 +145,27 @@ class Legged(FreeBodies):
 
     def _posture(self) -> LeggedState:
         legs, qpos, qvel = (
-            self._legs,
+            self.legs,
             *(native(each.to(torch.float32, copy=True)) for each in (self._qpos, self._qvel)),
         )
         height, w, x, y, z = (qpos[..., column] for column in range(2, 7))
+        xp, feet = array_namespace(qpos), native(self.feet.locate(tensor(qpos)))
+        if self.ground:
+            height = height - native(self.ground.height(tensor(qpos[..., :2])))
+            feet[..., 2] -= native(self.ground.height(tensor(feet[..., :2])))
+        heading = unit(1 - 2 * (y * y + z * z) - 2j * (x * y + w * z))
+        offset = (feet[..., 0] - qpos[..., :1] + 1j * (feet[..., 1] - qpos[..., 1:2])) * heading[..., None]
+        feet[..., 0], feet[..., 1] = offset.real, offset.imag
         upright = 1 - 2 * (x * x + y * y)
         arrays = {
             "angles": qpos[..., native(self._angles)],
             "speeds": qvel[..., native(self._angles) - 1],
+            "feet": feet,
             "height": height,
             "orientation": qpos[..., 3:7],
             "velocity": qvel[..., :3],
             "spin": qvel[..., 3:6],
-            "up": array_namespace(qpos).stack([2 * (x * z - w * y), 2 * (y * z + w * x), upright], axis=-1),
+            "up": xp.stack([2 * (x * z - w * y), 2 * (y * z + w * x), upright], axis=-1),
             "stature": ((height + legs.shoulders * upright) / (legs.height + legs.shoulders)).clip(0, 1),
             "standing": standing(upright, height / legs.height),
             "fallen": fallen(upright, height / legs.height),
@@ -158,4 +175,9 @@ class Legged(FreeBodies):
     @cached_property
     def _falls(self) -> Tensor:
         rng = np.random.default_rng(self.generator.initial_seed())
-        return self._qpos.new_tensor(falls(alone(self.scene.robots[0]), self._legs, rng)).flatten(0, 1)
+        return self._qpos.new_tensor(falls(self._alone, self.legs, rng)).flatten(0, 1)
+
+    @cached_property
+    def _crouches(self) -> Tensor:
+        rng = np.random.default_rng(self.generator.initial_seed())
+        return self._qpos.new_tensor(crouches(self._alone, self.legs, rng))

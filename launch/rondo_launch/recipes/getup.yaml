@@ -1,0 +1,34 @@
+# Keys left out take their defaults, which docs/recipes.md lists.
+format_version: 2
+description: Any robot on legs gets up from its front, its back or its side.
+game:
+  name: getup
+robot:
+  name: op3
+rewards:
+  rise: 0
+  height: 3
+  stand: 1
+  feet: 1
+poise:
+  down: 0.3
+  jerk: 0.1
+training:
+  samples: 6000000
+  worlds: 256
+  steps: 32
+  epochs: 3
+  discount: 0.985
+  gae_lambda: 0.95
+  exploration: 0.8
+  final_exploration: 0.2
+  joint_persistence: 0.6
+  crouched_starts: 0.33
+  entropy: 0.004
+  kl: 0.04
+  mixed_precision: true
+  network:
+    hidden: [128, 128]
+gpu:
+  samples: 150000000
+  worlds: 4096

@@ -1,0 +1,1 @@
+"""Kicking a ball from standing."""

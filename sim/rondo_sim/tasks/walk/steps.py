@@ -1,0 +1,35 @@
+"""What `walk` pays for the way that the feet move. It says when each is off the ground, and nothing of the joints."""
+
+import torch
+from torch import Tensor
+
+from rondo_sim.tasks.task import Terms
+from rondo_sim.tasks.walk.clock import SIDES, GaitClock, stepping
+from rondo_sim.world.embodiments.legged import Legged
+from rondo_sim.world.state import LeggedState
+
+NARROWEST = 0.85
+"""The share of the stance's width below which two feet are close."""
+OVERSHOOT = 0.3
+"""A swinging foot that is too high counts as missing by this share: it may have something to clear."""
+
+
+class Steps:
+    def __init__(self, body: Legged, lift: float, period: float, like: Tensor) -> None:
+        """`lift` is the height of a step in metres, and `like` is `[world, 3]`."""
+        self._clock, self._lift, stance = GaitClock(body.legs, period), lift, body.feet.stance
+        self._sides, self._widths = like.new_tensor(SIDES[: len(stance)]), like.new_tensor(stance[::2, 1] - stance[1::2, 1])
+        self._pace, self._phase = torch.zeros_like(like), torch.zeros_like(like[:, :1])
+
+    def terms(self, posture: LeggedState, pace: Tensor, fresh: Tensor) -> Terms:
+        """Rates `[world, 1]`, after a step at that wanted pace."""
+        self._pace = torch.where(fresh[:, None], 0, self._clock.towards(self._pace, pace))
+        self._phase = torch.where(fresh[:, None], 0, self._phase + self._clock.advance(self._pace))
+        _, aside, height, flatness = posture.feet[:, 0].unbind(-1)
+        wanted = (self._phase.sin() * self._sides).relu() * stepping(self._pace)
+        miss = height / self._lift - wanted
+        miss = torch.where((miss > 0) & (wanted > 0.5), OVERSHOOT * miss, miss)
+        closeness = (NARROWEST - (aside[:, ::2] - aside[:, 1::2]) / self._widths).relu()
+        tilt = (1 - flatness.square()) * (len(self._sides) == 2)  # A quadruped's feet are round.
+        rates = {"steps": torch.exp(-8 * miss.square().mean(1)), "foot_tilt": -tilt.sum(1), "close_feet": -closeness.mean(1)}
+        return {name: rate[:, None] for name, rate in rates.items()}
