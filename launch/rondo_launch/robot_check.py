@@ -28,7 +28,7 @@ def check_robot(
     found += [*inertia(model, data), *clearance(robot, model, data), *size(robot, model, data)]
     return [
         *found,
-        *trial(robot, embodiment),
+        *trial(robot, model, data, embodiment),
         *(_hardware(robot, model, read_profile(profile), profile) if profile else ()),
     ]
 

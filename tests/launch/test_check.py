@@ -41,7 +41,7 @@ def altered(tmp_path):
     return copy
 
 
-@pytest.mark.parametrize("name", ["turtlebot3", "turtlebot3-waffle", "op3", "crazyflie"])
+@pytest.mark.parametrize("name", ["turtlebot3", "turtlebot3-waffle", "op3", "crazyflie", "t1", "go2"])
 def test_the_shipped_robots_pass(check, name):
     assert check(name) == []
 

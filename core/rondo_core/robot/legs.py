@@ -42,6 +42,13 @@ class Joint(Settings):
     turn: float = 0.0
 
 
+class HeldJoint(Settings):
+    """One that no policy moves."""
+
+    name: str
+    angle: float = 0.0
+
+
 class RisingJoint(Settings):
     """The angles that a `Joint` passes through on the way up from the front, and from the back."""
 
@@ -68,6 +75,8 @@ class Legs(BaseDrive):
     riser: str = ""
     """The policies, shipped or files, through which a scripted player walks, and gets up."""
     joints: tuple[Joint, ...] = Field(min_length=1, max_length=100)
+    held: tuple[HeldJoint, ...] = ()
+    """Every joint that is not among `joints` is held still: at its angle here, or else at the model's default."""
     feet: tuple[str, ...] = ()
     """Two links or four: left and then right, the front pair first. If they are left out, the model tells them."""
     joint_velocities: bool = False
@@ -154,6 +163,16 @@ class Legs(BaseDrive):
             raise ValueError(f"rise: '{path.name}' is not among the joints")
         if len({len(angles) for path in self.rise for angles in (path.front, path.back)}) > 1:
             raise ValueError("rise: every front and back must have the same number of angles")
+        return self
+
+    @model_validator(mode="after")
+    def _parts_fit(self) -> "Legs":
+        if len(self.feet) not in (0, 2, 4):
+            raise ValueError("feet: name two links or four")
+        for joint in (joint for joint in self.held if joint.name in self.names):
+            raise ValueError(f"held: '{joint.name}' is also among the joints; take it out of one")
+        for driven in (each for each in self.joints if each.damping is not None and each.gain is None):
+            raise ValueError(f"joints: '{driven.name}' has a damping, and so needs a gain")
         return self
 
     def faster(self, factor: float) -> "Legs":

@@ -38,7 +38,9 @@ class Proprioception(Sensor):
     def read(self, team: int, noisy: bool) -> Readings:
         assert self.world.state.posture
         readings = self._measured.readings if noisy else self.world.state.posture.truth() | self._hidden
-        return {name: values[:, self.world.teams[team]] for name, values in readings.items() if name not in self._absent}
+        return {
+            name: values[:, self.world.teams[team]] for name, values in readings.items() if name not in self._absent
+        }
 
 
 class JointsAndImu:

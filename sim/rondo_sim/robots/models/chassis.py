@@ -29,8 +29,16 @@ class Chassis:
         """The spec in that file, with what its model tells."""
         return self.robot
 
+    def hold_joints(self, spec: mujoco.MjSpec) -> None:
+        """Fix those that nothing is to move."""
+
     def stand(self, spec: mujoco.MjSpec) -> None:
         """Put on the floor a model that has just been given its free joint."""
+
+    def actuate(self, spec: mujoco.MjSpec) -> None:
+        """Leave the model with the actuators that its commands need."""
+        if not spec.actuators:
+            self.add_actuators(spec)
 
     def add_actuators(self, spec: mujoco.MjSpec) -> None:
         """To a model that has none."""
@@ -62,9 +70,14 @@ class Chassis:
                 mend = "a forcerange" if actuator.biastype else "a ctrlrange"
                 yield f"the motor '{actuator.name}' has unlimited thrust; give it {mend}", ()
 
-    def posture_fault(self, upright: np.ndarray, height: np.ndarray) -> str | None:
-        """From how it holds itself after each of its drive's `manoeuvres`: the cosine of its tilt, and its height."""
-        return "it tips over as it drives; check its centre of mass and its casters" if min(upright) < 0.9 else None
+    def stays_up(self, upright: np.ndarray, height: np.ndarray) -> np.ndarray:
+        """After each of its drive's `manoeuvres`, from the cosine of its tilt and its height."""
+        return upright >= 0.9
+
+    def posture_faults(self, model: mujoco.MjModel, data: mujoco.MjData, stayed_up: np.ndarray) -> Iterator[Fault]:
+        """`data` has it at rest."""
+        if not stayed_up.all():
+            yield "it tips over as it drives; check its centre of mass and its casters", ()
 
     def _joint_faults(self, joint: mujoco.MjsJoint, actuator: mujoco.MjsActuator) -> Iterator[str]:
         yield from ()

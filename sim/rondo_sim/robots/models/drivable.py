@@ -8,6 +8,7 @@ from rondo_core.settings import suggest
 from rondo_sim.robots.contacts import FLOOR_BIT, STANDING_BIT
 from rondo_sim.robots.model_file import read_model
 from rondo_sim.robots.models.chassis import Chassis
+from rondo_sim.robots.models.editing import fuse_fixed_links
 from rondo_sim.robots.models.legs import LeggedChassis
 from rondo_sim.robots.models.rollers import OmniChassis
 from rondo_sim.robots.models.rotors import Airframe
@@ -59,19 +60,28 @@ def _complete(spec: mujoco.MjSpec, robot: Robot) -> None:
     drive, joints = robot.drive, [joint.name for joint in spec.joints if joint.name]
     for name in (name for name in drive.names if name not in joints):
         raise RondoError(f"there is no joint '{name}', which {robot.name} needs; {suggest(name, joints)}")
-    for part in (*spec.worldbody.geoms, *spec.keys):  # The floor of a scene file, and poses of this robot alone.
-        spec.delete(part)
+    _leave_scene(spec)
+    chassis_of(robot).hold_joints(spec)
     _set_free(spec, robot)
     for geom in spec.geoms:
         if geom.contype == geom.conaffinity == 1:  # MuJoCo's default, which means that it meets everything.
             geom.contype, geom.conaffinity = FLOOR_BIT | STANDING_BIT, STANDING_BIT
     if not spec.actuators:
         _exclude_nested_links(spec, robot)
-        chassis_of(robot).add_actuators(spec)
+    chassis_of(robot).actuate(spec)
     driven, model = {actuator.target for actuator in spec.actuators}, spec.compile()
     for name in (name for name in drive.names if name not in driven):
         raise RondoError(f"there is no actuated joint '{name}', which {robot.name} needs")
     chassis_of(robot).check_actuators(model)
+
+
+def _leave_scene(spec: mujoco.MjSpec) -> None:
+    """Take away a scene file's floor, its poses, and the sizes of its buffers."""
+    for part in (*spec.worldbody.geoms, *spec.keys):
+        spec.delete(part)
+    usual = mujoco.MjSpec()
+    for size in ("memory", "njmax", "nconmax", "nstack", "nkey", "nuserdata"):
+        setattr(spec, size, getattr(usual, size))
 
 
 def _set_free(spec: mujoco.MjSpec, robot: Robot) -> None:
@@ -81,9 +91,7 @@ def _set_free(spec: mujoco.MjSpec, robot: Robot) -> None:
     if free:
         return
     roots[0].add_freejoint()
-    spec.compiler.fusestatic = True  # A URDF's first link often has no mass, and its fixed links only cost time.
-    spec.compile()
-    spec.compiler.fusestatic = False
+    fuse_fixed_links(spec)  # A URDF's first link often has no mass.
     chassis_of(robot).stand(spec)
 
 

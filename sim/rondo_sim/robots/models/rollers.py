@@ -10,7 +10,8 @@ import numpy as np
 from rondo_core.errors import RondoError
 from rondo_core.robot.omni import Omni
 from rondo_sim.robots.contacts import FLOOR_BIT
-from rondo_sim.robots.models.wheels import UP, Hub, WheeledChassis, add_tyre, hubs, posed
+from rondo_sim.robots.models.editing import posed
+from rondo_sim.robots.models.wheels import UP, Hub, WheeledChassis, add_tyre, hubs
 
 BALL_SHARE = 0.005
 """Each ball's share of the robot's mass."""

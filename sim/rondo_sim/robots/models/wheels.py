@@ -14,6 +14,7 @@ from rondo_core.robot.spec import Robot
 from rondo_sim.robots.contacts import FLOOR_BIT, STANDING_BIT
 from rondo_sim.robots.model_file import UNDRAWN
 from rondo_sim.robots.models.chassis import Chassis
+from rondo_sim.robots.models.editing import posed
 
 RESPONSE = 0.035
 """The time constant of a wheel's speed, in seconds."""
@@ -45,12 +46,6 @@ def hubs(spec: mujoco.MjSpec, names: tuple[str, ...]) -> list[Hub]:
         centre = anchor + axis * (axis @ (body.xipos - anchor))
         found.append(Hub(joint, centre, np.cross(axis, UP), (centre - body.xpos) @ body.xmat.reshape(3, 3)))
     return found
-
-
-def posed(spec: mujoco.MjSpec) -> mujoco.MjData:
-    data = mujoco.MjData(model := spec.compile())
-    mujoco.mj_kinematics(model, data)
-    return data
 
 
 class WheeledChassis(Chassis):

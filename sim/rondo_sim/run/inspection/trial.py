@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import mujoco
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -44,8 +46,8 @@ class Drive:
     diverged: bool
 
 
-def trial(robot: Robot, embodiment: str | None) -> Iterator[Finding]:
-    """`embodiment` names a lab's own, which the user has named."""
+def trial(robot: Robot, model: mujoco.MjModel, data: mujoco.MjData, embodiment: str | None) -> Iterator[Finding]:
+    """`data` has the robot at rest. `embodiment` names a lab's own, which the user has named."""
 
     def stepped(substeps: int) -> Drive:
         return _drive(robot, RobotChoice(name=str(robot.spec), substeps=substeps, embodiment=embodiment))
@@ -57,7 +59,13 @@ def trial(robot: Robot, embodiment: str | None) -> Iterator[Finding]:
         mend = f"set substeps to {enough}" if enough else "lower the actuators' gains, or give the joints armature"
         yield Finding("time step", f"at {1e3 * robot.timestep:.3g} ms {fault}; {mend}")
     if not _instability(robot, reference, reference):
-        yield from _obedience(robot, reference)
+        faults = [*chassis_of(robot).posture_faults(model, data, _stayed_up(robot, reference))]
+        yield from [Finding("motion", *fault) for fault in faults] or _obedience(robot, reference)
+
+
+def _stayed_up(robot: Robot, drive: Drive) -> np.ndarray:
+    height, _, x, y, _ = drive.poses[:, 2:].numpy().T
+    return chassis_of(robot).stays_up(1 - 2 * (x * x + y * y), height)
 
 
 def _instability(robot: Robot, drive: Drive, reference: Drive) -> str | None:
@@ -66,16 +74,13 @@ def _instability(robot: Robot, drive: Drive, reference: Drive) -> str | None:
     if drive.shiver > SHIVER:
         return f"its joints shiver at rest, by {drive.shiver:.2g} rad/s from step to step"
     places, wanted = drive.poses[:, :2], reference.poses[:, :2]
-    if ((gaps := (places - wanted).norm(dim=1)) > DRIFT * wanted.norm(dim=1).clamp(min=2 * robot.radius)).any():
+    gaps = (places - wanted).norm(dim=1) * torch.from_numpy(_stayed_up(robot, reference))  # A fall may go either way.
+    if (gaps > DRIFT * wanted.norm(dim=1).clamp(min=2 * robot.radius)).any():
         return f"it ends {gaps.max():.2f} m from where it does with a shorter one"
     return None
 
 
 def _obedience(robot: Robot, drive: Drive) -> Iterator[Finding]:
-    height, _, x, y, _ = drive.poses[:, 2:].numpy().T
-    if fault := chassis_of(robot).posture_fault(1 - 2 * (x * x + y * y), height):
-        yield Finding("motion", fault)
-        return
     for index, name in enumerate(robot.drive.command.columns if robot.drive.takes_twists else ()):
         verb, column, unit = VERBS[name], TWIST.columns.index(name), robot.drive.command.unit[index]
         told, got = float(drive.commands[index, index]), float(drive.twists[index, column])

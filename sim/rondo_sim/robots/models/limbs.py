@@ -1,0 +1,102 @@
+"""Where a legged model's feet are, and what it takes to stand on them."""
+
+from collections.abc import Collection, Sequence
+from itertools import product
+
+import mujoco
+import numpy as np
+from scipy.optimize import nnls
+
+from rondo_sim.common.footprint import extents
+
+DOWN = np.array([[0.0, 0.0, -1.0]])
+LEVEL_WITH = 0.15
+"""Feet are no higher than the lowest by this share of the way up to the trunk."""
+TOUCHING = 0.004
+"""A sole's points are within this of its lowest, in metres."""
+
+
+def moved_by(model: mujoco.MjModel, joints: Collection[str]) -> np.ndarray:
+    """For each body, the link that it is fixed to once all but these joints are held: the trunk, or a joint's."""
+    links = np.arange(model.nbody)
+    moving = {int(model.joint(name).bodyid[0]) for name in joints}
+    for body in range(1, model.nbody):
+        if body not in moving and model.body_parentid[body]:
+            links[body] = links[model.body_parentid[body]]
+    return links
+
+
+def bears(model: mujoco.MjModel, joint: str, feet: Sequence[int]) -> bool:
+    """Whether a joint lies between the trunk and a foot."""
+    link, bodies = model.joint(joint).bodyid[0], np.array(feet)
+    while bodies.any() and link not in bodies:
+        bodies = model.body_parentid[bodies]
+    return bool(link in bodies)
+
+
+def solids(model: mujoco.MjModel, bodies: np.ndarray) -> np.ndarray:
+    """The geoms that collide, of a mask over bodies."""
+    return np.flatnonzero(bodies[model.geom_bodyid] & (model.geom_contype | model.geom_conaffinity > 0))
+
+
+def lowest(model: mujoco.MjModel, data: mujoco.MjData, bodies: np.ndarray) -> float:
+    """The height of the lowest solid of a mask over bodies, or of their origins if they have none."""
+    bottoms = [data.geom_xpos[geom, 2] - extents(model, data, geom, DOWN)[0] for geom in solids(model, bodies)]
+    return float(min(bottoms, default=data.xpos[bodies, 2].min()))
+
+
+def find_feet(model: mujoco.MjModel, data: mujoco.MjData, joints: Collection[str]) -> tuple[str, ...]:
+    """The lowest ends of limbs, left and then right, the front pair first. None, unless there are two or four."""
+    links = moved_by(model, joints)
+    parents = {links[model.body_parentid[link]] for link in set(links)}
+    heights = {link: lowest(model, data, links == link) for link in sorted(set(links) - parents - {0})}
+    floor = min(heights.values(), default=0.0)
+    feet = [link for link, height in heights.items() if height - floor <= LEVEL_WITH * (data.xpos[1, 2] - floor)]
+    if len(feet) not in (2, 4):
+        return ()
+    feet.sort(key=lambda link: -data.xpos[link, 0])
+    pairs = [sorted(feet[at : at + 2], key=lambda link: -data.xpos[link, 1]) for at in range(0, len(feet), 2)]
+    return tuple(model.body(link).name for pair in pairs for link in pair)
+
+
+def sole(model: mujoco.MjModel, data: mujoco.MjData, foot: int) -> np.ndarray:
+    """`[point, 3]`: where a foot would touch a level floor."""
+    geoms = solids(model, model.body_weldid == model.body_weldid[foot])
+    points = np.vstack([_undersides(model, data, geom) for geom in geoms] or [data.xpos[foot]])
+    return points[points[:, 2] < points[:, 2].min() + TOUCHING]
+
+
+def holding_torques(model: mujoco.MjModel, data: mujoco.MjData, feet: Sequence[int]) -> np.ndarray | None:
+    """By degree of freedom, what holds this pose on a level floor. None if the centre of mass is not over the feet."""
+    mujoco.mj_comPos(model, data)
+    jacobian, pushes = np.empty((3, model.nv)), []
+    for foot in feet:
+        for point in sole(model, data, foot):
+            mujoco.mj_jac(model, data, jacobian, None, point, foot)
+            pushes.append(jacobian[2].copy())
+    mujoco.mj_jacSubtreeCom(model, data, jacobian, 1)
+    weight = -model.opt.gravity[2] * model.body_mass.sum()
+    gravity, support = weight * jacobian[2], np.transpose(pushes)
+    # The floor only pushes, and of all the ways to share the weight this takes the most even.
+    evenly = 1e-4 * np.eye(len(pushes))
+    forces = nnls(np.vstack([support[:6], evenly]), np.pad(gravity[:6], (0, len(pushes))))[0]
+    torques = gravity - support @ forces
+    return torques if np.abs(torques[:6]).max() < 1e-3 * weight else None
+
+
+def _undersides(model: mujoco.MjModel, data: mujoco.MjData, geom: int) -> np.ndarray:
+    """Points of a geom, among which are its lowest."""
+    kind, size, kinds = model.geom_type[geom], model.geom_size[geom], mujoco.mjtGeom
+    centre, axes = data.geom_xpos[geom], data.geom_xmat[geom].reshape(3, 3)
+    if kind == kinds.mjGEOM_MESH:
+        mesh = model.geom_dataid[geom]
+        return centre + model.mesh_vert[model.mesh_vertadr[mesh] :][: model.mesh_vertnum[mesh]] @ axes.T
+    if kind == kinds.mjGEOM_BOX:
+        return centre + (np.array(list(product((-1, 1), repeat=3))) * size) @ axes.T
+    if kind == kinds.mjGEOM_CAPSULE:
+        return centre + np.outer([-size[1], size[1]], axes[:, 2]) + size[0] * DOWN
+    if kind == kinds.mjGEOM_CYLINDER:
+        turns = np.linspace(0, 2 * np.pi, 32, endpoint=False)
+        rims = [[size[0] * np.cos(turn), size[0] * np.sin(turn), end * size[1]] for turn in turns for end in (-1, 1)]
+        return centre + np.array(rims) @ axes.T
+    return centre + extents(model, data, geom, DOWN)[0] * DOWN
