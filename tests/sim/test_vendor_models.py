@@ -28,7 +28,9 @@ def vendor(robot):
     for link in urdf.iter("link"):
         for visual in link.findall("visual"):
             link.remove(visual)
-    ElementTree.SubElement(ElementTree.SubElement(urdf, "mujoco"), "compiler", fusestatic="false")
+    ElementTree.SubElement(
+        ElementTree.SubElement(urdf, "mujoco"), "compiler", fusestatic="false", inertiafromgeom="false"
+    )
     spec = mujoco.MjSpec.from_string(ElementTree.tostring(urdf, "unicode"))
     spec.worldbody.bodies[0].add_freejoint()
     return spec.compile()

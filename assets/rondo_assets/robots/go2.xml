@@ -44,8 +44,8 @@
           <geom class="shell" type="ellipsoid" size="0.03 0.016 0.12" pos="0 0 -0.1"/>
           <body name="FL_calf" pos="0 0 -0.213">
             <joint name="FL_calf_joint" axis="0 1 0" range="-2.7227 -0.83776"/>
-            <inertial pos="0.0063 -0.00062 -0.14142" mass="0.2414"
-                      fullinertia="0.001463 0.00149 5.33e-05 2e-07 6e-06 1.22e-05"/>
+            <inertial pos="0.00435 -0.00077 -0.13521" mass="0.194"
+                      fullinertia="0.001395 0.001416 4.35e-05 5e-07 1e-07 1.13e-05"/>
             <geom name="FL_calf" class="solid" size="0.012" fromto="0 0 -0.02 0.016 0 -0.16"/>
             <geom name="FL_foot" class="solid" type="sphere" size="0.022" pos="-0.002 0 -0.213"/>
             <geom class="dark" type="cylinder" size="0.018" fromto="0 -0.015 0 0 0.015 0"/>
@@ -69,8 +69,8 @@
           <geom class="shell" type="ellipsoid" size="0.03 0.016 0.12" pos="0 0 -0.1"/>
           <body name="FR_calf" pos="0 0 -0.213">
             <joint name="FR_calf_joint" axis="0 1 0" range="-2.7227 -0.83776"/>
-            <inertial pos="0.0063 0.00062 -0.14142" mass="0.2414"
-                      fullinertia="0.001463 0.00149 5.33e-05 -2e-07 6e-06 -1.22e-05"/>
+            <inertial pos="0.00435 0.00077 -0.13521" mass="0.194"
+                      fullinertia="0.001395 0.001416 4.35e-05 -5e-07 1e-07 -1.13e-05"/>
             <geom name="FR_calf" class="solid" size="0.012" fromto="0 0 -0.02 0.016 0 -0.16"/>
             <geom name="FR_foot" class="solid" type="sphere" size="0.022" pos="-0.002 0 -0.213"/>
             <geom class="dark" type="cylinder" size="0.018" fromto="0 0.015 0 0 -0.015 0"/>
@@ -94,8 +94,8 @@
           <geom class="shell" type="ellipsoid" size="0.03 0.016 0.12" pos="0 0 -0.1"/>
           <body name="RL_calf" pos="0 0 -0.213">
             <joint name="RL_calf_joint" axis="0 1 0" range="-2.7227 -0.83776"/>
-            <inertial pos="0.0063 -0.00062 -0.14142" mass="0.2414"
-                      fullinertia="0.001463 0.00149 5.33e-05 2e-07 6e-06 1.22e-05"/>
+            <inertial pos="0.00435 -0.00077 -0.13521" mass="0.194"
+                      fullinertia="0.001395 0.001416 4.35e-05 5e-07 1e-07 1.13e-05"/>
             <geom name="RL_calf" class="solid" size="0.012" fromto="0 0 -0.02 0.016 0 -0.16"/>
             <geom name="RL_foot" class="solid" type="sphere" size="0.022" pos="-0.002 0 -0.213"/>
             <geom class="dark" type="cylinder" size="0.018" fromto="0 -0.015 0 0 0.015 0"/>
@@ -119,8 +119,8 @@
           <geom class="shell" type="ellipsoid" size="0.03 0.016 0.12" pos="0 0 -0.1"/>
           <body name="RR_calf" pos="0 0 -0.213">
             <joint name="RR_calf_joint" axis="0 1 0" range="-2.7227 -0.83776"/>
-            <inertial pos="0.0063 0.00062 -0.14142" mass="0.2414"
-                      fullinertia="0.001463 0.00149 5.33e-05 -2e-07 6e-06 -1.22e-05"/>
+            <inertial pos="0.00435 0.00077 -0.13521" mass="0.194"
+                      fullinertia="0.001395 0.001416 4.35e-05 -5e-07 1e-07 -1.13e-05"/>
             <geom name="RR_calf" class="solid" size="0.012" fromto="0 0 -0.02 0.016 0 -0.16"/>
             <geom name="RR_foot" class="solid" type="sphere" size="0.022" pos="-0.002 0 -0.213"/>
             <geom class="dark" type="cylinder" size="0.018" fromto="0 0.015 0 0 -0.015 0"/>
