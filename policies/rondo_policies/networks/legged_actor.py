@@ -1,4 +1,4 @@
-"""The networks on legs: footwork from the robot's own body and, in an arena, tactics and gaze from what is around it."""
+"""The networks on legs: footwork from its own body and, in an arena, tactics and gaze from what is around it."""
 
 from collections.abc import Mapping
 

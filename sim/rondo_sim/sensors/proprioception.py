@@ -28,7 +28,13 @@ class Proprioception(Sensor):
         self._hidden = {"payload": embodiment.payloads, "zeros": embodiment.zeros}
         delays = scenario.sensor_delays(of_joints=True)
         self._measured = JointsAndImu(
-            scenario.sensors, delays, world.period, world.state.posture, embodiment.zeros, world.generator, embodiment.legs.joint_velocities
+            scenario.sensors,
+            delays,
+            world.period,
+            world.state.posture,
+            embodiment.zeros,
+            world.generator,
+            embodiment.legs.joint_velocities,
         )
 
     def update(self, placed: Tensor) -> None:
@@ -92,7 +98,9 @@ class JointsAndImu:
         gyro, force = (v + torch.linalg.cross(self._askew, v) for v in (torch.where(moving, gyro, 0), force))
 
         imu = torch.cat([gyro, force.clamp(-self._range, self._range)], -1) + self._biases
-        exact = torch.cat([posture.angles - self._zeros, posture.speeds[..., : self._columns[JOINT_VELOCITIES]], imu], -1)
+        exact = torch.cat(
+            [posture.angles - self._zeros, posture.speeds[..., : self._columns[JOINT_VELOCITIES]], imu], -1
+        )
         late = self._line.pass_through(exact, self._delays, ~moving)
         measured = late + self._noise * torch.randn(late.shape, generator=self._generator, device=late.device)
         parts = zip(self._columns, measured.split(list(self._columns.values()), -1), strict=True)

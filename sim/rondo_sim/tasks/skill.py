@@ -28,7 +28,9 @@ class Skill(Task):
     def check(cls, config: WorldConfig) -> None:
         skill, robot = config.game.name, config.kit(BLUE)[0]
         if not robot.legs:
-            raise ValueError(f"{skill} is for a robot on legs, and {robot.name} has none; set robot.name to op3, t1, go2 or a spec of your own")
+            raise ValueError(
+                f"{skill} is for a robot on legs, and {robot.name} has none; set robot.name to op3, t1 or go2"
+            )
         if config.camera:
             raise ValueError(f"{skill} has nothing to look at; leave camera out")
         if config.teams != (1, 0) or config.side == RED or config.arena.obstacles:

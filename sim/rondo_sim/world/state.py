@@ -39,7 +39,7 @@ class LeggedState:
     speeds: Tensor
     """Of the joints."""
     feet: Tensor
-    """`[..., foot, 4]`: how far ahead of the trunk and to its left, how high over the ground, and the cosine of its tilt."""
+    """`[..., foot, 4]`: ahead of the trunk, to its left, over the ground, and the cosine of its tilt."""
     height: Tensor
     """Over the ground."""
     orientation: Tensor

@@ -18,7 +18,10 @@ class Steps:
     def __init__(self, body: Legged, lift: float, period: float, like: Tensor) -> None:
         """`lift` is the height of a step in metres, and `like` is `[world, 3]`."""
         self._clock, self._lift, stance = GaitClock(body.legs, period), lift, body.feet.stance
-        self._sides, self._widths = like.new_tensor(SIDES[: len(stance)]), like.new_tensor(stance[::2, 1] - stance[1::2, 1])
+        self._sides, self._widths = (
+            like.new_tensor(SIDES[: len(stance)]),
+            like.new_tensor(stance[::2, 1] - stance[1::2, 1]),
+        )
         self._pace, self._phase = torch.zeros_like(like), torch.zeros_like(like[:, :1])
 
     def terms(self, posture: LeggedState, pace: Tensor, fresh: Tensor) -> Terms:
@@ -31,5 +34,9 @@ class Steps:
         miss = torch.where((miss > 0) & (wanted > 0.5), OVERSHOOT * miss, miss)
         closeness = (NARROWEST - (aside[:, ::2] - aside[:, 1::2]) / self._widths).relu()
         tilt = (1 - flatness.square()) * (len(self._sides) == 2)  # A quadruped's feet are round.
-        rates = {"steps": torch.exp(-8 * miss.square().mean(1)), "foot_tilt": -tilt.sum(1), "close_feet": -closeness.mean(1)}
+        rates = {
+            "steps": torch.exp(-8 * miss.square().mean(1)),
+            "foot_tilt": -tilt.sum(1),
+            "close_feet": -closeness.mean(1),
+        }
         return {name: rate[:, None] for name, rate in rates.items()}

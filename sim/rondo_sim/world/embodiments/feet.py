@@ -40,7 +40,7 @@ class Feet:
         self._locate = Kernel(_locate, robots, device, nanoseconds=300)
 
     def locate(self, qpos: Tensor) -> Tensor:
-        """From `[world, robot, nq]` to `[world, robot, foot, 4]`: x, y and z in the arena, and the cosine of its tilt."""
+        """From `[world, robot, nq]` to `[world, robot, foot, 4]`: x, y and z, and the cosine of its tilt."""
         found = qpos.new_empty(qpos.shape[0] * qpos.shape[1], len(self._columns), 4)
         self._locate(self._columns, *self._tables, qpos.flatten(0, 1).contiguous(), found)
         return found.unflatten(0, qpos.shape[:2])
@@ -63,7 +63,9 @@ def _joints_above(model: mujoco.MjModel, link: int) -> list[int]:
 
 def _bottoms(model: mujoco.MjModel, data: mujoco.MjData, link: int) -> dict[int, float]:
     """The height of the lowest point of each solid that moves with a link."""
-    solids = np.flatnonzero((model.body_weldid[model.geom_bodyid] == model.body_weldid[link]) & (model.geom_contype > 0))
+    solids = np.flatnonzero(
+        (model.body_weldid[model.geom_bodyid] == model.body_weldid[link]) & (model.geom_contype > 0)
+    )
     floor = model.geom("floor").id
     return {geom: mujoco.mj_geomDistance(model, data, floor, geom, 10.0, None) for geom in solids.tolist()}
 

@@ -100,7 +100,10 @@ class Legged(FreeBodies):
         if self.crouched_share:
             crouched, which = torch.rand((2, *began.shape), generator=self.generator, device=self.generator.device)
             crouched, which = crouched < self.crouched_share, (which * len(self._crouches)).long() % len(self._crouches)
-            pose, began = torch.where(crouched[..., None], self._crouches[which], pose), torch.where(crouched, -1, began)
+            pose, began = (
+                torch.where(crouched[..., None], self._crouches[which], pose),
+                torch.where(crouched, -1, began),
+            )
         height, tilt, angles = pose.tensor_split([1, 5], -1)
         qpos = qpos[:, : self._width].view_as(self._qpos)
         qpos[..., 2:7] = torch.cat([height, quaternions.product(qpos[..., 3:7], tilt)], -1)
