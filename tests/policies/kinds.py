@@ -22,6 +22,8 @@ KINDS = {
     "camera": ["soccer-vision", "camera.rooms=[plain]"],
     "walk": ["op3-walk"],
     "getup": ["op3-getup"],
+    "walk on terrain": ["go2-walk", "terrain.levels=1"],
+    "kick": ["kick", "robot.name=t1"],
     "soccer on legs": ["op3-soccer"],
     "head camera": ["op3-soccer-vision", "camera.rooms=[plain]"],
 }

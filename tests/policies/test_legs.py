@@ -100,3 +100,38 @@ def test_a_humanoid_plays_itself():
 def test_opponents_on_legs_are_not_slowed():
     with pytest.raises(RondoError, match="slowest to 1"):
         trainer(scenario=op3("soccer"), curriculum={"kind": "levels"})
+
+
+def test_the_tasks_gait_clock_keeps_time_with_the_policys():
+    run = trainer(scenario={**op3("walk"), "game": {"name": "walk", "seconds": 0.4, "twist_seconds": 0.2}}, steps=12)
+    train(run, 2)
+    team, angle = run.runners[0].env, world(run).task._steps._phase
+    phase = team._view._adapter._unpack(team._view._state).phase
+    assert torch.allclose(phase, torch.cat([angle.cos(), angle.sin()], 1), atol=1e-3) and angle.max() > 1
+
+
+def moved(robot, up, steps, **modes):
+    """By joint, how far from the stance a steady action of 1 on those modes takes the targets, if joints follow."""
+    run = trainer(scenario={**op3("walk"), "robot": {"name": robot}})
+    adapter, readings = run.runners[0].policy.adapter, by_robot(world(run).readings(0))
+    names, stance = adapter.legs.names, torch.tensor(adapter.legs.pose("stance"), dtype=torch.float32).expand(8, -1)
+    state, action, command = torch.zeros(8, adapter.state_size), torch.zeros(8, len(names) + 1), stance
+    for name, value in modes.items():
+        action[:, names.index(name)] = value
+    for _ in range(steps):
+        readings |= {"joint_angles": command, "last_command": command, "accelerometer": 9.81 * torch.tensor([up] * 8)}
+        readings |= {"gyro": torch.zeros(8, 3), "twist": torch.zeros(8, 3)}
+        command, state = adapter.command(action, readings, adapter.follow(state, readings))
+    return dict(zip(names, (command - stance)[0].tolist(), strict=True))
+
+
+def test_on_its_feet_an_action_is_an_offset_on_the_legs_and_after_a_fall_a_rate_on_arms_and_pitch_joints():
+    modes = {"Left_Knee_Pitch": 0.1, "Left_Shoulder_Pitch": -0.1, "Left_Hip_Roll": 0.1}
+    standing, lying, later = (
+        moved("t1", [0, 0, 1], 20, **modes),
+        *(moved("t1", [1, 0, 0], n, **modes) for n in (20, 40)),
+    )
+    assert standing["Left_Shoulder_Pitch"] == 0 and standing["Right_Knee_Pitch"] == pytest.approx(0.04 / 2**0.5)
+    for joint in ("Right_Knee_Pitch", "Right_Shoulder_Pitch"):
+        assert abs(lying[joint]) > 0.3 and later[joint] == pytest.approx(2 * lying[joint], rel=1e-3)
+    assert later["Left_Hip_Roll"] == pytest.approx(lying["Left_Hip_Roll"]) and later["Left_Hip_Roll"] > 0.02

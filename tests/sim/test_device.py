@@ -40,6 +40,8 @@ GAMES = {
     "camera": ["soccer-vision", "camera.rooms=[plain]"],
     "walk": ["op3-walk"],
     "getup": ["op3-getup"],
+    "terrain": ["go2-walk", "terrain.levels=1"],
+    "kick": ["kick"],
     "humanoids with cameras": ["op3-soccer-vision", "camera.rooms=[plain]"],
 }
 

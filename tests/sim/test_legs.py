@@ -173,3 +173,29 @@ def test_the_stance_and_the_limits_are_their_own_mirror_images():
 def test_a_game_that_does_not_suit_the_robot_is_refused(values, message):
     with pytest.raises(RondoError, match=message):
         validate(Scenario, values, "recipe")
+
+
+def test_the_imu_can_be_later_than_a_control_step_while_the_joints_are_not():
+    prompt, late = (op3({"name": "walk"}, sensors={"imu_lag": lag}) for lag in (0, 0.05))
+    gyros = []
+    for _ in range(8):
+        for env in (prompt, late):
+            hold(env, 1, l_hip_pitch=-1)
+        gyros.append([env.readings(0)["gyro"] for env in (prompt, late)])
+    assert torch.equal(*(env.readings(0)["joint_angles"] for env in (prompt, late)))
+    assert all(torch.allclose(now[1], then[0], atol=1e-5) for then, now in zip(gyros, gyros[2:], strict=False))
+    assert gyros[-1][0].abs().max() > 0.1
+
+
+def test_each_accelerometer_has_a_bias_of_its_own():
+    biased, exact = (op3({"name": "walk"}, 64, sensors={"accelerometer_bias": bias}) for bias in (0.5, 0))
+    errors = (biased.readings(0)["accelerometer"] - exact.readings(0)["accelerometer"]).abs()
+    assert 0.45 < errors.max() <= 0.5 and errors.mean() == pytest.approx(0.25, abs=0.04)
+
+
+def test_joint_velocities_are_read_where_the_robot_publishes_them():
+    env = op3({"name": "walk"}, robot={"name": "go2"}, sensors={"joint_velocity_noise": 0})
+    hold(env, 3, FL_calf_joint=-2.2)
+    dof = env.simulation.scene.model.joint("blue1/FL_calf_joint").dofadr[0]
+    read = env.readings(0)["joint_velocities"][0, 0, env.robot.drive.names.index("FL_calf_joint")]
+    assert read == pytest.approx(env.simulation.backend.qvel[0, dof].item()) and read < -1

@@ -6,24 +6,26 @@ game:
 robot:
   name: op3
 rewards:
-  rise: 0
-  height: 3
-  stand: 1
+  rise: 1.5
+  height: 2
+  stand: 1.5
   feet: 1
 poise:
   down: 0.3
   jerk: 0.1
 training:
-  samples: 6000000
+  samples: 5000000
   worlds: 256
   steps: 32
   epochs: 3
   discount: 0.985
   gae_lambda: 0.95
-  exploration: 0.8
-  final_exploration: 0.2
+  exploration: 0.4
+  final_exploration: 0.1
   joint_persistence: 0.6
-  crouched_starts: 0.33
+  fallen_starts: 0.85
+  crouched_starts: 0.35
+  student_share: 0.5
   entropy: 0.004
   kl: 0.04
   mixed_precision: true

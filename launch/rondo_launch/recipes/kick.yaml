@@ -18,6 +18,7 @@ training:
   exploration: 0.6
   final_exploration: 0.15
   joint_persistence: 0.5
+  student_share: 0.5
   entropy: 0.004
   kl: 0.04
   mixed_precision: true

@@ -6,7 +6,7 @@ game:
 robot:
   name: op3
 rewards:
-  fall: 15
+  fall: 20
   steps: 2.5
   foot_tilt: 2
   close_feet: 4
@@ -17,14 +17,15 @@ poise:
   sway: 6
 training:
   samples: 12000000
-  worlds: 512
+  worlds: 256
   steps: 24
-  epochs: 4
+  epochs: 3
   discount: 0.98
   gae_lambda: 0.93
   exploration: 0.5
   final_exploration: 0.12
   joint_persistence: 0.3
+  student_share: 0.5
   entropy: 0.004
   kl: 0.04
   mixed_precision: true

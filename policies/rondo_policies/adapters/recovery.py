@@ -9,9 +9,9 @@ from rondo_policies.common.constants import constant
 from rondo_sim.world.embodiments.feet import leg_joints
 from rondo_sim.world.scene import alone
 
-RATE = 8.0
+RATE = 14.0
 """An action of 1 moves a mode this fast, in rad/s."""
-REACH = 0.3
+REACH = 0.4
 """Or holds it this far from the stance, in radians."""
 LEAD = 0.45
 """A target stays this near its joint, in radians, so that it does not wind up against the floor."""

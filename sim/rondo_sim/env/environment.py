@@ -82,6 +82,7 @@ class Environment(SensedWorld):
         """Unless `rewarded`, every reward is 0, and a lab's reward terms need no code."""
         scenario.task.check_room(scenario)
         super().__init__(scenario, worlds, seed, compute, arenas)
+        self.rewarded = rewarded
         self.max_steps = max(1, round(scenario.game.seconds / self.period))
         self.task = checked_task(self) if own_task(scenario.game) else scenario.task(self)
         self.starts: Callable[[int], Layout] = self.task.reset
@@ -89,7 +90,7 @@ class Environment(SensedWorld):
         self.steps = torch.zeros(worlds, dtype=torch.long, device=self.device)
         """Control steps into each world's episode."""
         self.term_names: list[str] = []
-        self.rewarded, self._layout_steps = rewarded, 0
+        self._layout_steps = 0
         """The steps that the last draw of layouts still serves."""
         self._ended, self._failed = ~self.fresh, ~self.alive
         self._turnover = None

@@ -41,7 +41,7 @@ class Course:
 
     def step(self, state: State, fallen: Tensor) -> None:
         world, terrain, place = self._world, self._terrain, state.position[:, 0]
-        chance, pace, revisit, anywhere = uniform(world.generator, 4, world.worlds)
+        chance, pace, revisit, anywhere = uniform(world.generator, 4, world.worlds).unbind()
         self._middle = torch.where(world.fresh, place, self._middle)
         way, crossing = place - self._middle, (self.pace > 0) & ~world.fresh
         self._crossed = crossing & ~fallen & (torch.maximum(way.real.abs(), way.imag.abs()) > terrain.tile / 2)

@@ -1,0 +1,82 @@
+import mujoco
+import numpy as np
+import pytest
+import torch
+
+from rondo_sim.backends import Compute
+from rondo_sim.env.environment import Environment
+from rondo_sim.env.scenario import Scenario
+from rondo_sim.robots.loading import RobotChoice, load_robot
+from rondo_sim.world.embodiments.falls import crouches
+from rondo_sim.world.embodiments.feet import Feet, leg_joints
+from rondo_sim.world.scene import alone
+
+ROBOTS = ["op3", "t1", "go2"]
+
+
+def posed(model, legs, trunk, angles):
+    data = mujoco.MjData(model)
+    data.qpos[:7] = trunk
+    for name, angle in zip(legs.names, angles, strict=True):
+        data.joint(name).qpos = angle
+    mujoco.mj_forward(model, data)
+    return data
+
+
+@pytest.mark.parametrize("name", ROBOTS)
+def test_feet_move_with_their_links_as_mujoco_has_them(name):
+    robot, rng = load_robot(RobotChoice(name=name)), np.random.default_rng(0)
+    model, legs = alone(robot), robot.legs
+    turn = rng.normal(size=4)
+    stance = posed(model, legs, [0, 0, legs.height, 1, 0, 0, 0], legs.pose("stance"))
+    other = posed(model, legs, [1, 2, 3, *turn / np.linalg.norm(turn)], rng.uniform(*np.transpose(legs.ranges)))
+    feet = Feet(model, legs, 2, torch.device("cpu"))
+    before, after = feet.locate(torch.tensor(np.array([[stance.qpos, other.qpos]]), dtype=torch.float32))[0].numpy()
+    assert np.abs(before[:, 2]).max() < 0.004 and np.allclose(before[:, 3], 1)
+    for foot, then, now in zip(legs.feet, before, after, strict=True):
+        turned = other.body(foot).xmat.reshape(3, 3) @ stance.body(foot).xmat.reshape(3, 3).T
+        lowest = min(
+            np.flatnonzero(model.geom_contype * (model.geom_bodyid == model.body(foot).id)),
+            key=stance.geom_xpos[:, 2].item,
+        )
+        depth = stance.geom_xpos[lowest, 2] - then[2]
+        assert np.allclose(np.add(now[:3], [0, 0, depth]), other.geom_xpos[lowest], atol=1e-4)
+        assert now[3] == pytest.approx(turned[2, 2], abs=1e-4)
+
+
+def test_the_legs_joints_are_told_from_the_arms_and_the_head():
+    robot = load_robot(RobotChoice(name="t1"))
+    found = leg_joints(alone(robot), robot.legs)
+    assert found.tolist() == [any(part in name for part in ("Waist", "Hip", "Knee", "Ankle")) for name in robot.legs.names]
+
+
+@pytest.mark.parametrize("name", ["op3", "go2"])
+def test_a_crouched_start_touches_the_floor_and_nothing_is_inside_anything(name):
+    robot = load_robot(RobotChoice(name=name))
+    model, legs = alone(robot), robot.legs
+    poses = crouches(model, legs, np.random.default_rng(0))
+    assert poses[:, 0].min() < 0.7 * legs.height
+    for pose in poses[:20]:
+        gaps = posed(model, legs, [0, 0, pose[0] - 0.001, *pose[1:5]], pose[5:]).contact.dist
+        assert len(gaps) and gaps.min() > -0.006
+
+
+def stepped(name, feet_of):
+    """The pay for steps over 2 s at full speed ahead, to feet whose heights are that function of the time."""
+    env = Environment(Scenario.model_validate({"game": {"name": "walk"}, "robot": {"name": name}}), 1, 0, Compute())
+    posture, pace, paid = env.state.posture, torch.tensor([[0.5, 0, 0]]), []
+    steps, legs = env.task._steps, env.robot.legs
+    steps._pace = pace
+    for step in range(1, round(2 / env.period)):
+        phase = 2 * np.pi * np.mean(legs.cadence) * step * env.period
+        posture.feet[0, 0, :, 2] = torch.tensor(feet_of(np.sin(phase))).relu() * 0.12 * legs.height
+        paid.append(steps.terms(posture, pace, ~env.fresh)["steps"].item())
+    return np.mean(paid)
+
+
+def test_a_biped_is_paid_for_alternate_steps_and_a_quadruped_for_a_trot():
+    assert stepped("op3", lambda wave: [wave, -wave]) > 0.99
+    assert stepped("op3", lambda wave: [wave, wave]) < 0.5
+    assert stepped("op3", lambda wave: [0.0, 0.0]) < 0.5
+    assert stepped("go2", lambda wave: [wave, -wave, -wave, wave]) > 0.99
+    assert stepped("go2", lambda wave: [wave, -wave, wave, -wave]) < 0.5

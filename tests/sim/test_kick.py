@@ -1,0 +1,40 @@
+import math
+
+import pytest
+import torch
+
+from rondo_sim.backends import Compute
+from rondo_sim.env.environment import Environment
+from rondo_sim.env.scenario import Scenario
+from rondo_sim.players.simple import Idle
+
+
+def kick(robot, worlds):
+    values = {"game": {"name": "kick", "seconds": 0.3}, "robot": {"name": robot}, "randomisation": {"push_speed": 0}}
+    return Environment(Scenario.model_validate(values), worlds, 0, Compute())
+
+
+def hold(env, steps):
+    return [env.step(*(Idle(env, team).act() for team in (0, 1))) for _ in range(steps)]
+
+
+@pytest.mark.parametrize(("robot", "radius"), [("op3", 0.07), ("t1", 0.11)])
+def test_a_football_of_its_size_lies_clear_of_the_feet_and_standing_by_loses(robot, radius):
+    env = kick(robot, 32)
+    assert env.scenario.game.ball_radius == radius
+    ahead = ((env.state.position[:, 1] - env.state.position[:, 0]) * env.state.heading[:, 0].conj()).real
+    assert torch.allclose(env.readings(0)["ball"][:, 0, 0, 0], ahead, atol=0.015)
+    outcomes = hold(env, env.max_steps)
+    assert (outcomes[-1].result == -1).all() and env.task.figures(outcomes[-1].ended)["kick_speed"][0].max() < 0.02
+
+
+def test_only_speed_along_the_aim_is_paid_and_only_once():
+    env = kick("op3", 3)
+    aim = torch.view_as_complex(env.truth(0)["aim"][:, 0].contiguous()) * env.state.heading[:, 0]
+    velocity = 2 * aim * torch.tensor([1, complex(0.5, math.sqrt(0.75)), 1j])
+    env.simulation.put_object("ball", env.fresh, 5 * aim, velocity)
+    outcomes = hold(env, env.max_steps)
+    paid = sum(outcome.terms[env.term_names.index("kick"), :, 0] for outcome in outcomes)
+    assert torch.allclose(paid, 2 * torch.tensor([4, 1, 0]) / (9.81 * 0.253), atol=0.08)
+    assert outcomes[-1].result.tolist() == [1, -1, -1]
+    assert torch.allclose(env.task.figures(outcomes[-1].ended)["kick_speed"][0], torch.tensor(2.0), atol=0.03)
