@@ -133,11 +133,15 @@ def test_merged_logs_keep_tilt_joints_and_model(tumbles):
     np.testing.assert_array_equal(merged.joints["blue1"].rows, whole.joints["blue1"].rows)
 
 
-@pytest.mark.parametrize(
-    ("changes", "message"), [({"model": "nao"}, "name its spec with --spec"), ({"poses": False}, "no poses")]
-)
-def test_what_cannot_be_drawn_is_still_summarised(tumbles, replay, tmp_path, changes, message):
-    path = tumbles.write(game=WalkRules(), **changes)
+def test_what_cannot_be_drawn_is_still_summarised(tumbles, replay, tmp_path):
+    path = tumbles.write(game=WalkRules(), poses=False)
     assert replay(path, "--report", tmp_path / "walk.html")[0] == 0
-    with pytest.raises(RondoError, match=message):
+    with pytest.raises(RondoError, match="no poses"):
         replay(path, "--video", tmp_path / "walk.mp4")
+
+
+def test_a_humanoid_without_a_spec_is_filmed_as_a_stand_in(tumbles, replay, tmp_path):
+    code, _, warnings = replay(
+        tumbles.write(game=WalkRules(), model="nao", seconds=0.1, winner=None), "--video", tmp_path / "a.gif"
+    )
+    assert code == 0 and "'nao' is drawn as a plain stand-in" in warnings

@@ -33,19 +33,23 @@ def test_charts_are_to_scale(chase):
 
 @pytest.mark.parametrize("skill", [False, True])
 def test_a_labs_objects_are_on_the_maps(chase, skill):
-    """The crate slides from (0.5, 1) to (1.5, 1). A skill's map is the 2 m square about it and the robot."""
+    """The crate slides from (0.5, 1) to (1.5, 1), and turns by 45°. A skill's map is the 2 m square about all."""
     game = CustomRules(name="push", code="push.py:Push", is_skill=skill)
     arena = Arena(size=(4, 4), obstacles=0, objects=[Movable(name="crate"), Movable(name="lost", shape="ball")])
     info = chase.info(game=game, arena=arena, robots=[Entrant(name="blue1", team=0, radius=0.1)])
     with LogWriter(path := chase.folder / "push.mcap", info) as log:
         for step in range(11):
             log.pose("blue1", step * 10**8, 0.0, 0.0, 0.0)
-            log.pose("crate", step * 10**8, 0.5 + step / 10, 1.0, 0.0)
+            log.pose("crate", step * 10**8, 0.5 + step / 10, 1.0, step * np.pi / 40)
     page, (side, centre) = Page(path), (2, [0.75, 0.5]) if skill else (4, [0, 0])
-    [route], [end] = page.find("path", "box"), page.find("circle", "box")
-    drawn = np.array([*points(route)[[0, -1]], (end["cx"], end["cy"])], float)
-    np.testing.assert_allclose((drawn / 200 - 0.5) * [side, -side] + centre, [[0.5, 1], [1.5, 1], [1.5, 1]])
-    assert not page.find("circle", "ball") and not page.find("g", "heat ball")
+    route, start, end = (
+        (points({"d": page.find("path", kind)[0]["d"].rstrip("Z")}) / 200 - 0.5) * [side, -side] + centre
+        for kind in ("box", "began", "ended-box")
+    )
+    np.testing.assert_allclose(route[[0, -1]], [[0.5, 1], [1.5, 1]])
+    np.testing.assert_allclose(start, [[0.65, 1.15], [0.65, 0.85], [0.35, 0.85], [0.35, 1.15]], atol=0.002)
+    np.testing.assert_allclose(end, [[1.5, 1.212], [1.712, 1], [1.5, 0.788], [1.288, 1]], atol=0.002)
+    assert not page.find("path", "ended-ball") and not page.find("g", "heat ball")
     assert len(page.find("g", "heat box")) == (0 if skill else 1)
 
 

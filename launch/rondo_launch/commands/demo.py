@@ -51,7 +51,7 @@ def run(args: Namespace) -> int:
     print("Playing and filming a match.", file=sys.stderr)
     api.play(RECIPE, out=log, policy=folder.policy, seconds=SECONDS, seed=args.seed)
     match = load_match([log])
-    write_video(match, video)
+    write_video(match, video, "overhead")  # In 3-D, it would take as long as the training.
     write_report(match, report)
     print(f"\nPolicy  {folder.policy}\nLog     {log}\nVideo   {video}\nReport  {report}")
     return 0

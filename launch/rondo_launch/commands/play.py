@@ -72,7 +72,7 @@ def _hint(recipe: "Recipe", seconds: float, log: Path) -> str | None:
 
     if beyond_replay(recipe, seconds) or log.stat().st_size > MAX_LOG_BYTES:
         return None
-    if can_film(recipe.game, recipe.everyone, seconds):
+    if can_film(seconds):
         verb, flag, kind = "Watch", "--video", outputs.VIDEO
     else:
         verb, flag, kind = "Study", "--report", outputs.REPORT

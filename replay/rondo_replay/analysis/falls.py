@@ -36,7 +36,7 @@ def spells_down(match: Match, robot: Entrant, episode: Episode) -> list[FallInte
     """None if the logs cannot tell: that takes poses with a height, and the robot's spec."""
     if not (height := match.stance_height(robot)) or (track := match.track(robot.name, episode)).flat:
         return None
-    up, down = (track.time[mask] for mask in postures(track.attitude, height))
+    up, down = (track.time[mask] for mask in postures(match.over_the_ground(track).attitude, height))
     next_fall = np.append(down, np.inf)[np.searchsorted(down, up)]
     steady = up[next_fall - up >= STEADY_SECONDS]
     # All the moments on the floor before one steady moment are one spell.

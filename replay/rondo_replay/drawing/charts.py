@@ -10,8 +10,10 @@ from rondo_core.rules import TEAM_NAMES
 from rondo_replay.match.episodes import Episode
 from rondo_replay.match.match import Match
 from rondo_replay.match.object_track import ObjectTrack
+from rondo_replay.match.track import Track
 
-MAP_SIDE = 200
+MAP_SIDE, SMALLEST_OBJECT = 200, 2.8
+"""The second is a radius."""
 PLOT_WIDTH, PLOT_HEIGHT = 170, 70
 MOST_POINTS, ALL_POINTS = 300, 12_000
 """For one path, and for all of an episode's paths."""
@@ -27,6 +29,16 @@ class Route:
     radius: float
 
 
+@dataclass(frozen=True)
+class ObjectRoute:
+    """SVG path data: its way, and its outline at either end. They are empty if it has no poses."""
+
+    movable: Movable
+    path: str
+    start: str
+    end: str
+
+
 @dataclass
 class PathMap:
     """An episode from above. Points are x + iy with y down, in a box whose longer side is `MAP_SIDE`."""
@@ -37,8 +49,7 @@ class PathMap:
     centre: complex
     """In the arena's frame."""
     routes: list[Route] = field(default_factory=list)
-    objects: list[tuple[Movable, str, list[complex]]] = field(default_factory=list)
-    """Each with its SVG path data, and where it ended if that is known."""
+    objects: list[ObjectRoute] = field(default_factory=list)
     obstacles: list[complex] = field(default_factory=list)
     dots: dict[str, list[complex]] = field(default_factory=dict)
     """A swarm has no routes or obstacles, but for each team where its robots ended."""
@@ -69,7 +80,8 @@ def episode_map(match: Match, episode: Episode, marked: dict[str, float], blank:
     for movable in match.area.movables:
         way = ObjectTrack(match, episode, movable.name)
         points = paths.place(way.path(episode.seconds, MOST_POINTS)[1])
-        paths.objects.append((movable, path_data(points), paths.known(way.track.position[-1:])))
+        start, end = (_outline(paths, movable, way.track[pose]) for pose in (slice(1), slice(-1, None)))
+        paths.objects.append(ObjectRoute(movable, path_data(points), start, end))
     if match.info.swarm:
         apart = marked | episode.failed_at()
         for team, name in enumerate(TEAM_NAMES):
@@ -82,6 +94,17 @@ def episode_map(match: Match, episode: Episode, marked: dict[str, float], blank:
             side, radius = TEAM_NAMES[robot.team], max(0.7 * robot.radius * paths.scale, 0.6)
             paths.routes.append(Route(robot.name, side, path_data(points), known[0], known[-1], radius))
     return paths
+
+
+def _outline(paths: PathMap, movable: Movable, pose: Track) -> str:
+    """To scale and turned as it lay, but never too small to see."""
+    if not len(pose):
+        return ""
+    half = complex(*movable.size[:2]) / 2
+    corners = np.array([half, half.conjugate(), -half, -half.conjugate()])
+    shape = movable.radius * np.exp(2j * np.pi * np.arange(24) / 24) if movable.shape == "ball" else corners
+    shape *= max(1, SMALLEST_OBJECT / (movable.reach * paths.scale))
+    return path_data(paths.place(pose.position + pose.heading * shape)) + "Z"
 
 
 def sample_robots(match: Match, episode: Episode) -> tuple[np.ndarray, np.ndarray]:

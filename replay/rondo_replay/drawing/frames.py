@@ -39,6 +39,16 @@ class Frame:
     """For how many seconds it has been."""
 
 
+@dataclass(frozen=True)
+class Screen:
+    size: tuple[int, int]
+    """In pixels."""
+    rate: float
+    """Frames a second."""
+    grain: bool = False
+    """Whether there are colours to spare for the grain of grass."""
+
+
 def count_frames(match: Match, rate: float, hold: float) -> int:
     return sum(_playing(episode, rate) + _holding(episode, rate, hold) for episode in match.episodes)
 

@@ -13,8 +13,8 @@ class Mark:
     shape: Literal["dot", "ring", "cross"]
     colour: Colour
 
-    def draw(self, pen: ImageDraw.ImageDraw, centre: complex, radius: float) -> None:
-        x, y, width = centre.real, centre.imag, max(2, round(radius * 0.3))
+    def draw(self, pen: ImageDraw.ImageDraw, centre: complex, radius: float, weight: float = 0.3) -> None:
+        x, y, width = centre.real, centre.imag, max(2, round(radius * weight))
         if self.shape == "dot":
             pen.circle((x, y), radius, self.colour)
         elif self.shape == "ring":

@@ -20,6 +20,10 @@ class OpenFloor(TopDown):
         places = self._match.places(episode, {robot.name: (start + end) / 2 for robot in self._info.robots})
         return places, np.ones(len(places))
 
+    def removed(self, episode: Episode) -> dict[str, float]:
+        """When each robot that is taken out of the arena leaves it."""
+        return {}
+
     def _draw_ground(self, pen: ImageDraw.ImageDraw, obstacles: list[complex]) -> None:
         arena = self._info.arena
         half = complex(*arena.size) * self._scale / 2

@@ -81,21 +81,17 @@ class TopDown(ABC):
         self._obstacles: list[complex] | None = None
 
     def draw(self, frame: Frame) -> Image.Image:
-        self._episode = self._match.episodes[frame.episode - 1]
-        self._follow(frame)
-        if frame.obstacles != self._obstacles:
-            self._obstacles, self._floor = frame.obstacles, Image.new("RGB", self._size, BACKDROP)
-            self._draw_ground(ImageDraw.Draw(self._floor), frame.obstacles)
-        image, places = self._floor.copy(), self._pixels(frame.trails[:, -1])
-        shown = np.flatnonzero(self._in_view(places))
-        robots = dict(zip(shown.tolist(), places[shown].tolist(), strict=True))
-        canvas = Canvas(image, ImageDraw.Draw(image, "RGBA"), robots)
-        self._draw_glows(canvas, frame)
-        self._draw_walls(ImageDraw.Draw(image))  # A pen that does not blend is much faster.
-        if self._crowd <= MOST_TRAILS:
-            self._draw_trails(canvas, frame)
+        canvas = self._draw_floor(frame)
         self._draw_bodies(canvas, frame)
-        return image.reduce(OVERSAMPLING)
+        return canvas.image.reduce(OVERSAMPLING)
+
+    def draw_markings(self, frame: Frame) -> Image.Image:
+        """Oversampled, as the floor of a video in 3-D: with a ring in place of each robot, in its state's colour."""
+        canvas = self._draw_floor(frame)
+        for index, place in canvas.robots.items():
+            ring = FAILED if self._failed[index] >= 0 else self._mark(index) or Mark("ring", self._colour(index))
+            ring.draw(canvas.pen, place, 1.3 * self._radii[index], weight=0.14)
+        return canvas.image
 
     def verdict(self, frame: Frame) -> str | None:
         """A word for the scoreboard on how the episode ended."""
@@ -112,6 +108,22 @@ class TopDown(ABC):
     def pixel(self, place: complex) -> complex:
         """Where a place in the arena is, in the pictures that it draws."""
         return (self._centre + self._scale * place.conjugate()) / OVERSAMPLING
+
+    def _draw_floor(self, frame: Frame) -> Canvas:
+        self._episode = self._match.episodes[frame.episode - 1]
+        self._follow(frame)
+        if frame.obstacles != self._obstacles:
+            self._obstacles, self._floor = frame.obstacles, Image.new("RGB", self._size, BACKDROP)
+            self._draw_ground(ImageDraw.Draw(self._floor), frame.obstacles)
+        image, places = self._floor.copy(), self._pixels(frame.trails[:, -1])
+        shown = np.flatnonzero(self._in_view(places))
+        robots = dict(zip(shown.tolist(), places[shown].tolist(), strict=True))
+        canvas = Canvas(image, ImageDraw.Draw(image, "RGBA"), robots)
+        self._draw_glows(canvas, frame)
+        self._draw_walls(ImageDraw.Draw(image))  # A pen that does not blend is much faster.
+        if self._crowd <= MOST_TRAILS:
+            self._draw_trails(canvas, frame)
+        return canvas
 
     def _follow(self, frame: Frame) -> None:
         """Work out what state each robot is in."""

@@ -7,7 +7,7 @@ from rondo_replay.games.base import GameReplay
 from rondo_replay.games.custom.game import CustomReplay, TaskReplay
 from rondo_replay.games.pursuit.game import PursuitReplay
 from rondo_replay.games.soccer.game import SoccerReplay
-from rondo_replay.games.solo.game import GetUpReplay, SoloReplay, WalkReplay
+from rondo_replay.games.solo.game import GetUpReplay, KickReplay, SoloReplay, WalkReplay
 from rondo_replay.games.tracking.game import TrackingReplay
 from rondo_replay.match.match import Match
 
@@ -17,6 +17,7 @@ GAMES: dict[str, type[GameReplay]] = {
     "tracking": TrackingReplay,
     "walk": WalkReplay,
     "getup": GetUpReplay,
+    "kick": KickReplay,
 }
 
 

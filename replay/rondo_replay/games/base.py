@@ -12,6 +12,8 @@ from rondo_replay.analysis.timeline import TimelineEvent
 from rondo_replay.analysis.trend import Trend
 from rondo_replay.drawing.charts import PathMap, episode_map
 from rondo_replay.drawing.colours import GRID, Colour
+from rondo_replay.drawing.frames import Screen
+from rondo_replay.drawing.open_floor import OpenFloor
 from rondo_replay.drawing.topdown import TopDown
 from rondo_replay.match.episodes import Episode
 from rondo_replay.match.figures import Figures
@@ -29,7 +31,7 @@ class GameReplay(ABC):
     page: str
     """Its template, which calls its methods as `replay`."""
     view: type[TopDown] | None = None
-    """None if only humanoids play it, which are drawn in 3-D."""
+    """Its video from above. A skill has none."""
     floor: Colour = GRID
     """In the viewer."""
     can_be_probed = True
@@ -88,9 +90,12 @@ class GameReplay(ABC):
         """For the chart under its paths, and under a swarm's close-up. By default it has no curves."""
         return Trend(episode.seconds, "", "", [])
 
-    def broadcast(self, size: tuple[int, int], rate: float, grain: bool) -> "Broadcast | None":
-        """Its video in 3-D, for a match of humanoids. By default they too are seen from above."""
-        return None
+    def broadcast(self, screen: Screen) -> "Broadcast":
+        """Its video in 3-D. By default the floor has the markings of its `view`, which must be an `OpenFloor`."""
+        from rondo_replay.drawing.broadcast.arena import ArenaBroadcast
+
+        assert self.view and issubclass(self.view, OpenFloor)
+        return ArenaBroadcast(self.match, screen, self.view)
 
     def scenery(self) -> "dict[str, rr.AsComponents]":
         """What stands on the viewer's floor, by the name of its entity."""

@@ -1,7 +1,7 @@
 """A match, read from its logs. Statistics, the video and the report know only this, not the files."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -15,15 +15,18 @@ from rondo_core.log.match_log import JointStates, MatchLog
 from rondo_core.log.reader import Translator, read_log
 from rondo_core.log.steps import Steps
 from rondo_core.rules import BLUE, RED
+from rondo_core.settings import validate
+from rondo_core.terrain import Terrain
 from rondo_replay.match import merge
 from rondo_replay.match.beliefs import Beliefs
 from rondo_replay.match.clocks import Clock, align
 from rondo_replay.match.episodes import Episode, split_episodes
 from rondo_replay.match.gaps import Gap, describe_gaps, find_gaps, listed
 from rondo_replay.match.sources import Source
-from rondo_replay.match.specs import Specs, check_specs, read_specs
+from rondo_replay.match.specs import Specs, check_specs, logged_specs, read_specs
 from rondo_replay.match.track import NOWHERE, Track
 
+OBSTACLE_HEIGHT = 0.3
 MAX_HOURS = 24
 MAX_METRES = 10_000
 """A pose further than this from the arena's centre is a tracker's way of saying that it lost the body."""
@@ -55,6 +58,27 @@ class Match:
     def area(self) -> PlayingArea:
         return self.info.game.area(self.info.arena)
 
+    @cached_property
+    def terrain(self) -> Terrain | None:
+        """The logged recipe's. A robot on the floor has a recipe too, but not the ground that it trained on."""
+        values = self.info.recipe.get("terrain") if self.info.source == "simulation" else None
+        return None if values is None else validate(Terrain, values, f"{_names(list(self.logs))}: terrain")
+
+    @cached_property
+    def terrain_heights(self) -> np.ndarray:
+        """`[y, x]`, from one rim to the other."""
+        return self.terrain.heights() if self.terrain else np.zeros((1, 1))
+
+    def ground(self, places: np.ndarray) -> np.ndarray:
+        """The ground's height at each x + iy."""
+        (length, width), heights = self.terrain.size if self.terrain else (1, 1), self.terrain_heights
+        shares = np.nan_to_num([places.imag / width, places.real / length]).clip(-0.5, 0.5) + 0.5
+        return heights[tuple((shares.T * (np.array(heights.shape) - 1)).T.round().astype(int))]
+
+    def over_the_ground(self, track: Track) -> Track:
+        """With its heights from the ground under it."""
+        return replace(track, attitude=track.attitude - np.outer(self.ground(track.position), [1, 0, 0, 0, 0]))
+
     def stance_height(self, robot: Entrant) -> float:
         """0 for a robot that cannot fall, or whose spec is not known."""
         return spec.drive.stance_height if (spec := self.specs.get(robot.model)) else 0.0
@@ -83,6 +107,11 @@ class Match:
         tracks = (self.tracks[name] for name in self.info.arena.obstacle_names)
         return [track.last_seen(time) for track in tracks if len(track)]
 
+    def obstacle_height(self) -> float:
+        """A log does not tell it. They are taller than any drone flies."""
+        flying = (self.tracks[robot.name].attitude[:, 0].max() for robot in self.info.robots if self.flies(robot))
+        return max(OBSTACLE_HEIGHT, 1.5 * max(flying, default=0))
+
     def places(self, episode: Episode, moments: dict[str, float]) -> np.ndarray:
         """Where each of some robots was at a time of its own, as x + iy; NaN where the logs do not tell."""
         places = np.full(len(moments), NOWHERE)
@@ -105,7 +134,9 @@ def load_match(
     logs = [read_log(path, translator, pixels) for path in paths]
     warnings = [warning for log in logs for warning in _clean(log)]
     info = merge.merge_info(logs)
-    warnings += check_specs(known, info.robots)
+    found, notes = logged_specs(info, paths[0].parent, known)
+    known = known | found
+    warnings += notes + check_specs(known, info.robots)
     filled = [log for log in logs if _has_messages(log)]
     if not filled:
         cause = "the match never began" if all(log.complete for log in logs) else "it is cut or damaged there"

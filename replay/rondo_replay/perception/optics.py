@@ -12,12 +12,12 @@ from rondo_core.log.format import Entrant
 from rondo_core.log.match_log import JointStates
 from rondo_core.settings import validate
 from rondo_replay.match.episodes import Episode
-from rondo_replay.match.match import Match
+from rondo_replay.match.match import OBSTACLE_HEIGHT, Match
 from rondo_replay.match.track import Track, in_space, joint_angles
 
 SOLID_SHARE = 0.6
 """A robot hides what is behind it as an upright cylinder would, of this share of the radius that it turns within."""
-WHEELED_HEIGHT, OBSTACLE_HEIGHT = 0.17, 0.3
+WHEELED_HEIGHT = 0.17
 OUTLINE_SHARE = 0.8
 """Of a body's radius. A thinner sliver of it would hardly colour a pixel."""
 UP = np.array([0.0, 0.0, 1.0])

@@ -1,12 +1,12 @@
 """A match as an MP4 or a GIF, made without a display or a GPU."""
 
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice
 from pathlib import Path
-from typing import Protocol, cast
+from typing import Literal, Protocol, cast
 
 import av
 import numpy as np
@@ -17,11 +17,10 @@ from tqdm import tqdm
 
 from rondo_core.atomic import replacing
 from rondo_core.errors import RondoError
-from rondo_core.robot.spec import Robot
-from rondo_core.rules import GameRules
+from rondo_core.log.format import SWARM_ROBOTS, Entrant
 from rondo_replay.drawing.colours import Colour, covering, palette, sampled_palette
-from rondo_replay.drawing.frames import Frame, count_frames, match_frames
-from rondo_replay.games import game_of, replay_class
+from rondo_replay.drawing.frames import Frame, Screen, count_frames, match_frames
+from rondo_replay.games import game_of
 from rondo_replay.match.match import Match
 from rondo_replay.video.overhead import Overhead
 
@@ -30,6 +29,7 @@ SMPTE_170M = 6
 PALETTE_FRAMES = 10
 COMMENT = "Rondo"
 """In each video, by which a later one knows that it may take its place."""
+CameraKind = Literal["3d", "overhead"]
 Converter = Callable[[Image.Image], av.VideoFrame]
 
 
@@ -59,13 +59,23 @@ FORMATS = {
 }
 
 
-def can_film(game: GameRules, robots: Sequence[Robot], seconds: float) -> bool:
-    """Whether a match of those robots makes an MP4."""
-    drawable = replay_class(game).view is not None or all(robot.drive.stance_height for robot in robots)
-    return drawable and seconds / 60 <= FORMATS[".mp4"].max_minutes
+def can_film(seconds: float) -> bool:
+    """Whether a match of that length makes an MP4."""
+    return seconds / 60 <= FORMATS[".mp4"].max_minutes
 
 
-def write_video(match: Match, path: Path) -> None:
+def default_camera(match: Match) -> CameraKind:
+    """From above for a swarm, and where there is no shape to show: of planar bodies, or of robots without poses."""
+
+    def has_shape(robot: Entrant) -> bool:
+        spec = match.specs.get(robot.model)
+        return bool((spec.model if spec else robot.model) and len(match.tracks[robot.name]))
+
+    shapeless = match.info.swarm or not any(map(has_shape, match.info.robots))
+    return "overhead" if shapeless and game_of(match).view else "3d"
+
+
+def write_video(match: Match, path: Path, camera: CameraKind | None = None) -> None:
     """Write every episode, in real time. The suffix of `path` chooses the format."""
     kind = FORMATS[path.suffix.lower()]
     if (minutes := sum(episode.seconds for episode in match.episodes) / 60) > kind.max_minutes:
@@ -73,7 +83,7 @@ def write_video(match: Match, path: Path) -> None:
             f"{path} would run for {minutes:,.1f} minutes, and the limit for {kind.name.upper()} is "
             f"{kind.max_minutes}; replay a shorter match"
         )
-    film = _film(match, kind)
+    film = _film(match, kind, camera or default_camera(match))
     with replacing(path) as draft:
         _encode(match, film, kind, draft)
         if kind.name == "gif":
@@ -107,16 +117,17 @@ def _comment_gif(path: Path) -> None:
         file.write(b"!\xfe%c%s\0;" % (len(COMMENT), COMMENT.encode()))
 
 
-def _film(match: Match, kind: VideoFormat) -> Film:
-    robots, game, log = match.info.robots, game_of(match), next(iter(match.logs))
-    grain = kind.name == "mp4"  # A GIF has no room for the grain of grass.
-    if all(map(match.stance_height, robots)) and (film := game.broadcast(kind.screen, float(kind.rate), grain)):
-        if not any(len(match.tracks[robot.name]) for robot in robots):
-            raise RondoError(f"{log} has no poses of any robot to draw; add a log that has them, or leave out --video")
-        return film
-    if game.view is None:
-        raise RondoError(f"{log}: its robot, {robots[0].model!r}, is not shipped; name its spec with --spec")
-    return Overhead(match, game.view, kind.height)
+def _film(match: Match, kind: VideoFormat, camera: CameraKind) -> Film:
+    game, log = game_of(match), next(iter(match.logs))
+    if camera == "overhead":
+        if game.view is None:
+            raise RondoError(f"{log} is of a skill, which has no arena to see from above; leave out --camera")
+        return Overhead(match, game.view, kind.height)
+    if match.info.swarm:
+        raise RondoError(f"{log} has over {SWARM_ROBOTS} robots, the limit for a video in 3-D; leave out --camera")
+    if match.info.game.solo and not len(match.tracks[match.info.robots[0].name]):
+        raise RondoError(f"{log} has no poses of any robot to draw; add a log that has them, or leave out --video")
+    return game.broadcast(Screen(kind.screen, float(kind.rate), grain=kind.name == "mp4"))
 
 
 def _shades(match: Match, film: Film, rate: float) -> list[Colour]:

@@ -10,7 +10,6 @@ from rondo_replay.drawing.colours import BALL_COLOUR, BOX_COLOUR
 from rondo_replay.games import game_of
 from rondo_replay.match.match import Match
 from rondo_replay.match.track import in_space
-from rondo_replay.perception.optics import OBSTACLE_HEIGHT
 from rondo_replay.viewer.stream import ARENA, Stream, child
 
 BOARD_HEIGHT = 0.08
@@ -39,8 +38,7 @@ def add_ground(stream: Stream, match: Match) -> None:
 
 
 def _add_obstacles(stream: Stream, match: Match) -> None:
-    flying = [match.tracks[robot.name].attitude[0, 0] for robot in match.info.robots if match.flies(robot)]
-    arena, height = match.info.arena, max(OBSTACLE_HEIGHT, 1.5 * max(flying, default=0))
+    arena, height = match.info.arena, match.obstacle_height()
     for episode in match.episodes:
         if len(places := np.array(match.obstacles((episode.start + episode.end) / 2), complex)):
             pillars = rr.Cylinders3D(

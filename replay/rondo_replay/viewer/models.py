@@ -8,7 +8,6 @@ import rerun as rr
 from scipy.spatial.transform import Rotation
 
 from rondo_core.log.format import Entrant
-from rondo_replay.drawing import colours
 from rondo_replay.drawing.looks import Looks
 from rondo_replay.match.match import Match
 from rondo_replay.match.track import joint_angles
@@ -20,18 +19,17 @@ BASE = 1
 
 
 def add_model(stream: Stream, entity: str, match: Match, robot: Entrant) -> None:
-    """Under the `entity` that has its pose. A robot whose model is not known is a disc with a nose."""
-    if not ((spec := match.specs.get(robot.model)) and spec.model):
-        _add_disc(stream, child(entity, "body"), robot)
-        return
-    looks, joints, links = Looks(spec, robot.team), match.joints[robot.name], {0: entity}
+    """Under the `entity` that has its pose."""
+    looks, joints, links = Looks(match, robot), match.joints[robot.name], {0: entity}
     model, times = looks.model, joints.rows[:, 0]
     for body in range(BASE, model.nbody):
         links[body] = link = child(links[model.body_parentid[body]], model.body(body).name or f"body{body}")
         _add_parts(stream, link, looks, body)
         place, fixed = model.body_pos[body], Rotation.from_quat(model.body_quat[body, None], scalar_first=True)
         if body == BASE:
-            if spec.drive.can_be_planar:  # Its logged pose is on the floor, and the model tells the height.
+            if not (
+                robot.joints or match.stance_height(robot)
+            ):  # Its logged pose is on the floor, and the model tells the height.
                 stream.move(np.zeros(1), link, np.array([[0, 0, place[2]]]), fixed)
             continue
         if not model.body_jntnum[body]:
@@ -40,7 +38,7 @@ def add_model(stream: Stream, entity: str, match: Match, robot: Entrant) -> None
         joint = model.joint(model.body_jntadr[body])
         angles = joint_angles(joints, joint.name, times)
         logged = np.isfinite(angles).any()
-        angles = angles if logged else np.array([spec.drive.stance.get(joint.name, 0.0)])
+        angles = angles if logged else looks.rest.data.qpos[joint.qposadr]
         turns = fixed * Rotation.from_rotvec(np.outer(angles, joint.axis))
         stream.move(
             times if logged else np.zeros(1), link, place + fixed.apply(joint.pos) - turns.apply(joint.pos), turns
@@ -73,10 +71,3 @@ def _add_parts(stream: Stream, link: str, looks: Looks, body: int) -> None:
             vertex_positions=points + model.geom_pos[geom], triangle_indices=faces, albedo_factor=paint[geom]
         )
         stream.always(child(link, f"mesh{geom}"), shape)
-
-
-def _add_disc(stream: Stream, entity: str, robot: Entrant) -> None:
-    size, colour = robot.radius, colours.JERSEYS[robot.team]
-    disc = rr.Cylinders3D(lengths=[size], radii=[size], centers=[0, 0, size / 2], colors=colour, fill_mode=SOLID)
-    nose = rr.Arrows3D(vectors=[1.5 * size, 0, 0], origins=[0, 0, size], radii=size / 8, colors=colours.WHITE)
-    stream.always(entity, disc, *([] if robot.holonomic else [nose]))

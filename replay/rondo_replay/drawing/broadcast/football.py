@@ -1,6 +1,5 @@
 """The ball, with the panels that show it roll."""
 
-from dataclasses import dataclass
 from itertools import product
 
 import mujoco
@@ -22,25 +21,10 @@ PENTAGON_HEIGHT = 1.0265
 """In a truncated icosahedron, a pentagon's distance from the centre over a hexagon's."""
 
 
-@dataclass(frozen=True)
-class Football:
-    centre: np.ndarray
-    orientation: np.ndarray
-    """The quaternion w, x, y, z."""
-    radius: float
-
-    @property
-    def outline(self) -> np.ndarray:
-        """Points whose hull is nearly the ball, `[point, 3]`."""
-        return self.centre + 1.04 * self.radius * np.vstack([_PENTAGONS, _HEXAGONS])
-
-    def colours(self, normals: np.ndarray) -> np.ndarray:
-        """RGB at the points of its surface that have these normals, `[point, 3]` in the arena's frame."""
-        rotation = np.empty(9)
-        mujoco.mju_quat2Mat(rotation, self.orientation)
-        own = rotation.reshape(3, 3).T @ normals.T
-        patch = (_PENTAGONS @ own).max(0) > PENTAGON_HEIGHT * (_HEXAGONS @ own).max(0)
-        return np.where(patch[:, None], PATCH, LEATHER)
+def panels(points: np.ndarray) -> np.ndarray:
+    """RGB at points `[point, 3]` of its surface, in its own frame."""
+    patch = (_PENTAGONS @ points.T).max(0) > PENTAGON_HEIGHT * (_HEXAGONS @ points.T).max(0)
+    return np.where(patch[:, None], PATCH, LEATHER)
 
 
 def rolled(places: np.ndarray, radius: float) -> np.ndarray:

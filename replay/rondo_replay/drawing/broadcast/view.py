@@ -1,96 +1,110 @@
 """The whole picture, from the ground up."""
 
+import math
 from abc import ABC, abstractmethod
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import numpy as np
 from PIL import Image
 
-from rondo_replay.drawing.broadcast.camera import Camera
+from rondo_core.log.format import Entrant
+from rondo_core.rules import TEAM_NAMES
 from rondo_replay.drawing.broadcast.captions import Cell, Note, caption
 from rondo_replay.drawing.broadcast.clip import Clip
-from rondo_replay.drawing.broadcast.direction import ROBOT_HEIGHT, Shots
-from rondo_replay.drawing.broadcast.ground import Ground
-from rondo_replay.drawing.broadcast.light import Light
-from rondo_replay.drawing.broadcast.posed_model import PosedModel
-from rondo_replay.drawing.broadcast.raster import Raster
-from rondo_replay.drawing.broadcast.solids import Solids
-from rondo_replay.drawing.colours import BACKDROP, TEAMS
-from rondo_replay.drawing.frames import Frame
+from rondo_replay.drawing.broadcast.direction import Director, Shots
+from rondo_replay.drawing.broadcast.stage import Prop, Stage
+from rondo_replay.drawing.camera import Camera
+from rondo_replay.drawing.colours import BACKDROP, TEAMS, WHITE
+from rondo_replay.drawing.frames import Frame, Screen
 from rondo_replay.drawing.insets import Insets
+from rondo_replay.drawing.looks import Looks
+from rondo_replay.drawing.rays import Floor
 from rondo_replay.drawing.sprite import label_sprite, stamp
+from rondo_replay.match.episodes import Episode
 from rondo_replay.match.match import Match
+
+SUN_ELEVATION, SUN_ASIDE = math.radians(54), math.radians(-58)
+"""It is behind the camera and to its left."""
+MOST_NUMBERED = 24
 
 
 class Broadcast(ABC):
-    """Draws robots and balls in frames of `size` pixels. A game directs the camera, and adds scenery and words."""
+    """Draws a match's robots, objects and obstacles. A game directs the camera, and adds a floor, scenery and words."""
 
     hold_seconds: float
     """How long a decided episode's last moment is shown."""
 
-    def __init__(self, match: Match, size: tuple[int, int], rate: float, ground: Ground) -> None:
-        self._match, self.size, self._rate = match, size, rate
-        self._ground, self._raster = ground, Raster(size)
-        model = cache(lambda name, team: PosedModel(match.specs[name], team))
-        self._models = [model(robot.model, robot.team) for robot in match.info.robots]
-        self._insets = Insets(match, size[0] * 5 // 8)
+    def __init__(self, match: Match, screen: Screen) -> None:
+        self._match, self.size, self._rate = match, screen.size, screen.rate
+        self._looks = looks = [Looks(match, robot) for robot in match.info.robots]
+        height = max(_height(match, robot, each) for robot, each in zip(match.info.robots, looks, strict=True))
+        length = max(each.length for each in looks)
+        self._director = Director(height, length, self.size[0] / self.size[1], screen.rate)
+        self._stage = Stage(match, looks, self._props())
+        self._insets = Insets(match, self.size[0] * 5 // 8)
         numbers = match.shirt_numbers()
-        self._numbers = numbers if max(numbers.values()) > 1 else {}
-        self._clip = lru_cache(maxsize=1)(lambda number: Clip(match, match.episodes[number - 1], rate))
-        self._shots = lru_cache(maxsize=1)(lambda number: self._direct(self._clip(number)))
-        self._scene = lru_cache(maxsize=1)(self._draw_scene)
+        self._numbers = numbers if max(numbers.values()) > 1 and len(numbers) <= MOST_NUMBERED else {}
+        self._take = lru_cache(maxsize=1)(self._plan)
 
     def draw(self, frame: Frame) -> Image.Image:
-        picture = Image.fromarray(self._scene(frame.episode, frame.number))
-        self._draw_numbers(picture, frame)
+        (clip, shots), camera = self._take(frame.episode), self.camera(frame.episode, frame.number)
+        level = -np.exp(1j * (shots.light + SUN_ASIDE)) * math.cos(SUN_ELEVATION)
+        sun = np.array([level.real, level.imag, math.sin(SUN_ELEVATION)])
+        self._stage.pose(clip, frame.number, frame.obstacles)
+        pixels = self._stage.caster.draw_ground(camera, sun, self._floor(frame, camera))
+        self._stage.caster.draw_solids(pixels, camera, sun)
+        picture = Image.fromarray(pixels)
+        if self._numbers:
+            self._draw_numbers(picture, camera, [qpos[frame.number] for qpos in clip.robots])
         self._insets.lay_over(picture, frame.time)
         caption(picture, *self._captions(frame))
         return picture
 
     def camera(self, episode: int, number: int) -> Camera:
         """At a frame of an episode, numbered as in `Frame`."""
-        shots = self._shots(episode)
+        _, shots = self._take(episode)
         return Camera(self.size, shots.target[number], shots.bearing[number], shots.pitch, shots.distance[number])
 
     @abstractmethod
     def _direct(self, clip: Clip) -> Shots: ...
 
     @abstractmethod
+    def _floor(self, frame: Frame, camera: Camera) -> Floor: ...
+
+    @abstractmethod
     def _captions(self, frame: Frame) -> tuple[list[Cell], Note | None]:
         """The bar in the corner, and any note of what has just happened."""
 
-    def _solids(self, camera: Camera) -> list[Solids]:
-        """The scenery in view that casts a shadow, and may hide a robot."""
+    def _props(self) -> list[list[Prop]]:
+        """The scenery, in clusters of neighbours."""
         return []
 
-    def _draw_bodies(self, picture: np.ndarray, camera: Camera) -> None:
-        """Over the ground and the shadows. Flat scenery goes before or after them."""
-        self._raster.lay_over(picture)
+    def _removed(self, episode: Episode) -> dict[str, float]:
+        """When each robot that is taken out of the arena leaves it."""
+        return {}
 
-    def _draw_scene(self, episode: int, number: int) -> np.ndarray:
-        clip, camera, light = self._clip(episode), self.camera(episode, number), Light(self._shots(episode).light)
-        bodies = [
-            model.pose(motion.trunk[number], motion.angles[number], motion.flat)
-            for model, motion in zip(self._models, clip.motions, strict=True)
-            if camera.sees(motion.trunk[number, :3], 1.5 * ROBOT_HEIGHT)
-        ]
-        bodies += self._solids(camera)
-        balls, picture = clip.balls(number), self._ground.draw(camera)
-        light.cast(picture, camera, [body.corners for body in bodies] + [ball.outline[None] for ball in balls])
-        self._raster.clear()
-        for body in bodies:
-            self._raster.draw_solids(body, camera, light)
-        for ball in balls:
-            self._raster.draw_ball(ball, camera, light)
-        self._draw_bodies(picture, camera)
-        return picture
+    def _plan(self, number: int) -> tuple[Clip, Shots]:
+        episode, models = self._match.episodes[number - 1], [each.rest for each in self._looks]
+        clip = Clip(self._match, episode, self._rate, models, self._removed(episode))
+        return clip, self._direct(clip)
 
-    def _draw_numbers(self, picture: Image.Image, frame: Frame) -> None:
-        if not self._numbers:
-            return
-        camera = self.camera(frame.episode, frame.number)
-        for robot, motion in zip(self._match.info.robots, self._clip(frame.episode).motions, strict=True):
-            x, y, z = motion.trunk[frame.number, :3]
-            if camera.sees(above := np.array([x, y, ROBOT_HEIGHT if motion.flat else z + 0.6 * ROBOT_HEIGHT]), 0.1):
-                sprite = label_sprite(str(self._numbers[robot.name]), BACKDROP, TEAMS[robot.team], picture.height // 28)
-                stamp(picture, sprite, complex(*camera.project(above)))
+    def _draw_numbers(self, picture: Image.Image, camera: Camera, poses: list[np.ndarray]) -> None:
+        height = picture.height // 28
+        for robot, looks, pose in zip(self._match.info.robots, self._looks, poses, strict=True):
+            head = pose[:3] + np.array([0, 0, looks.above])
+            column, row = camera.project(head) - [0, 1.1 * height]
+            if 0 <= column < picture.width and 0 <= row < picture.height:
+                sprite = label_sprite(str(self._numbers[robot.name]), BACKDROP, TEAMS[robot.team], height)
+                stamp(picture, sprite, complex(column, row))
+
+
+def _height(match: Match, robot: Entrant, looks: Looks) -> float:
+    """From the floor to its top. Only the log tells that of a drone, or of a stand-in for a trunk."""
+    heights = match.tracks[robot.name].attitude[:, 0]
+    aloft = match.flies(robot) or (robot.joints and looks.model.njnt == 1 and len(heights))
+    return max(looks.height, float(np.quantile(heights, 0.9)) + looks.above if aloft else 0)
+
+
+def score_cells(score: tuple[int, int]) -> list[Cell]:
+    blue, red = ((name.upper(), BACKDROP, colour, 2.3) for name, colour in zip(TEAM_NAMES, TEAMS, strict=True))
+    return [blue, (f"{score[0]} : {score[1]}", BACKDROP, WHITE, 2.1), red]

@@ -53,6 +53,9 @@ class ArenaView(OpenFloor):
             Count(CAPTURED if self._lifts or self.dotted else Mark("dot", STONE), captured, "captured"),
         ]
 
+    def removed(self, episode: Episode) -> dict[str, float]:
+        return episode.captured_at() if self._lifts else {}
+
     def interest(self, episode: Episode, start: float, end: float) -> tuple[np.ndarray, np.ndarray]:
         captured_at = episode.captured_at()
         fates = {robot.name: captured_at.get(robot.name, np.inf) for robot in self._match.team(RED)}
@@ -65,19 +68,16 @@ class ArenaView(OpenFloor):
         self._captured = self._since(self._episode.captured_at(), frame)
 
     def _draw_glows(self, canvas: Canvas, frame: Frame) -> None:
-        """The capture radius around each free evader, and the flash where one has just been captured."""
+        """The capture radius around each free evader, the flash where one has just been captured; and sight lines."""
         radius = self._capture_radius * self._scale
         for index, place in canvas.robots.items():
             progress = self._captured[index] / FLASH_SECONDS
             if self._teams[index] == RED and progress < 0 and not self.dotted:
                 canvas.pen.circle(xy(place), radius, (*TEAMS[RED], 22), (*TEAMS[RED], 120), OVERSAMPLING + 1)
             canvas.flash(place, max(radius, self._radii[index] * (2 if self.dotted else 1)), GOLD, progress)
-
-    def _draw_bodies(self, canvas: Canvas, frame: Frame) -> None:
         for line in self._pixels(self._sight_lines(frame)).tolist():
             if all(map(self._in_view, line)):
                 _draw_sight_line(canvas.pen, *line)
-        super()._draw_bodies(canvas, frame)
 
     def _mark(self, robot: int) -> Mark | None:
         """Where a captured evader is no longer there, or is a dot like the obstacles, a ring takes its place."""

@@ -1,18 +1,19 @@
-"""Humanoids' soccer in 3-D, seen from the touchline."""
+"""Soccer in 3-D, seen from the touchline."""
 
 import numpy as np
 
 from rondo_core.games.soccer import pitch_of
-from rondo_core.rules import BALL, BLUE, RED, TEAM_NAMES
-from rondo_replay.drawing.broadcast.camera import Camera
+from rondo_core.rules import BALL, BLUE, RED
 from rondo_replay.drawing.broadcast.captions import Cell, Note
-from rondo_replay.drawing.broadcast.clip import Clip
-from rondo_replay.drawing.broadcast.direction import Shots, follow_play
-from rondo_replay.drawing.broadcast.solids import Solids
-from rondo_replay.drawing.broadcast.view import Broadcast
-from rondo_replay.drawing.colours import BACKDROP, TEAMS, WHITE
-from rondo_replay.drawing.frames import Frame
-from rondo_replay.games.soccer.stadium import Boards, Goal, pitch_ground
+from rondo_replay.drawing.broadcast.clip import Clip, places
+from rondo_replay.drawing.broadcast.direction import Shots
+from rondo_replay.drawing.broadcast.stage import Prop
+from rondo_replay.drawing.broadcast.view import Broadcast, score_cells
+from rondo_replay.drawing.camera import Camera
+from rondo_replay.drawing.colours import BACKDROP, WHITE
+from rondo_replay.drawing.frames import Frame, Screen
+from rondo_replay.drawing.rays import Floor
+from rondo_replay.games.soccer.stadium import boards, goal, pitch_ground
 from rondo_replay.games.soccer.view import NOTE_SECONDS, note
 from rondo_replay.match.match import Match
 
@@ -20,29 +21,24 @@ from rondo_replay.match.match import Match
 class PitchBroadcast(Broadcast):
     hold_seconds = NOTE_SECONDS
 
-    def __init__(self, match: Match, size: tuple[int, int], rate: float, grain: bool) -> None:
-        self._pitch = pitch = pitch_of(match.area)
-        super().__init__(match, size, rate, pitch_ground(pitch, grain))
-        self._boards, self._goals = Boards(pitch.arena.size), [Goal(pitch, team) for team in (BLUE, RED)]
+    def __init__(self, match: Match, screen: Screen) -> None:
+        self._pitch = pitch_of(match.area)
+        self._turf = pitch_ground(self._pitch, screen.grain)
+        super().__init__(match, screen)
+
+    def _props(self) -> list[list[Prop]]:
+        """The crossbars are high enough for a robot to pass under."""
+        pitch = self._pitch
+        height = max(1.15 * self._director.height, 0.4 * pitch.rules.goal_width)
+        return boards(pitch.arena.size, height) + goal(pitch, BLUE, height) + goal(pitch, RED, height)
 
     def _direct(self, clip: Clip) -> Shots:
-        ball, robots = clip.objects[BALL].at(clip.times)[0], np.array([each.at(clip.times)[0] for each in clip.tracks])
-        return follow_play(ball, robots, self._pitch.goal_line, self.size[0] / self.size[1], self._rate)
+        robots = np.array([places(each) for each in clip.robots])
+        return self._director.follow_play(places(clip.objects[BALL]), robots, self._pitch.goal_line)
+
+    def _floor(self, frame: Frame, camera: Camera) -> Floor:
+        return self._turf
 
     def _captions(self, frame: Frame) -> tuple[list[Cell], Note | None]:
-        blue, red = ((name.upper(), BACKDROP, colour, 2.3) for name, colour in zip(TEAM_NAMES, TEAMS, strict=True))
         minutes, seconds = divmod(int(frame.time - self._match.episodes[0].start), 60)
-        score, clock = f"{frame.score[0]} : {frame.score[1]}", f"{minutes}:{seconds:02}"
-        return [blue, (score, BACKDROP, WHITE, 2.1), red, (clock, WHITE, BACKDROP, 2.1)], note(self._match, frame)
-
-    def _solids(self, camera: Camera) -> list[Solids]:
-        return [part for goal in self._goals_in_view(camera) for part in goal.frame]
-
-    def _draw_bodies(self, picture: np.ndarray, camera: Camera) -> None:
-        self._boards.draw(picture, camera)
-        super()._draw_bodies(picture, camera)
-        for goal in self._goals_in_view(camera):
-            goal.draw_net(picture, camera, self._raster)
-
-    def _goals_in_view(self, camera: Camera) -> list[Goal]:
-        return [goal for goal in self._goals if camera.sees(goal.centre, goal.radius)]
+        return [*score_cells(frame.score), (f"{minutes}:{seconds:02}", WHITE, BACKDROP, 2.1)], note(self._match, frame)

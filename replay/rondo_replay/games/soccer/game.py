@@ -9,6 +9,7 @@ from rondo_core.log.format import Entrant
 from rondo_core.rules import BALL, TEAM_NAMES
 from rondo_replay.analysis.timeline import TimelineEvent
 from rondo_replay.drawing.colours import TEAMS, WHITE
+from rondo_replay.drawing.frames import Screen
 from rondo_replay.games.base import GameReplay
 from rondo_replay.games.soccer.ball_plot import BallPlot
 from rondo_replay.games.soccer.markings import Markings
@@ -128,10 +129,10 @@ class SoccerReplay(GameReplay):
         verdict = {"draw": "drawn", None: "undecided"}.get(winner, goal)
         return ", ".join([f"{verdict} after {seconds:.1f} s", *counts(restart=len(episode["restarts"]))])
 
-    def broadcast(self, size: tuple[int, int], rate: float, grain: bool) -> "Broadcast":
+    def broadcast(self, screen: Screen) -> "Broadcast":
         from rondo_replay.games.soccer.broadcast import PitchBroadcast
 
-        return PitchBroadcast(self.match, size, rate, grain)
+        return PitchBroadcast(self.match, screen)
 
     def scenery(self) -> "dict[str, rr.AsComponents]":
         import rerun as rr

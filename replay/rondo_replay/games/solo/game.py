@@ -8,6 +8,7 @@ import numpy as np
 from rondo_replay.analysis.falls import spells_down
 from rondo_replay.analysis.trend import Curve, Trend
 from rondo_replay.drawing.charts import PathMap, arena_map, episode_map, sample_robots
+from rondo_replay.drawing.frames import Screen
 from rondo_replay.games.base import GameReplay
 from rondo_replay.match.episodes import Episode
 from rondo_replay.match.figures import Figures, counted, rounded
@@ -47,7 +48,7 @@ class SoloReplay(GameReplay):
 
     def paths(self, episode: Episode) -> PathMap:
         """On a square of as many whole metres as its path, and those of any objects, take."""
-        bodies = [self.match.info.robots[0].name, *self.match.info.arena.object_names]
+        bodies = [self.match.info.robots[0].name, *(each.name for each in self.match.area.movables)]
         position = self.match.positions(episode, bodies, sample_robots(self.match, episode)[0])
         centre, side = 0j, 1
         if len(known := position[np.isfinite(position)]):
@@ -56,17 +57,18 @@ class SoloReplay(GameReplay):
         return episode_map(self.match, episode, marked={}, blank=arena_map((side, side), centre))
 
     def trend(self, episode: Episode) -> Trend:
-        """The trunk's height, on one scale for all the episodes."""
+        """The trunk's height over the ground, on one scale for all the episodes."""
         robot = self.match.info.robots[0].name
-        top = math.ceil(10 * self.match.tracks[robot].attitude[:, 0].max(initial=0.1)) / 10
-        track, (times, [places]) = self.match.track(robot, episode), sample_robots(self.match, episode)
+        top = math.ceil(10 * self.match.over_the_ground(self.match.tracks[robot]).attitude[:, 0].max(initial=0.1)) / 10
+        track = self.match.over_the_ground(self.match.track(robot, episode))
+        times, [places] = sample_robots(self.match, episode)
         heights = np.where(np.isfinite(places), track.attitude_at(times)[:, 0], np.nan)
         return Trend(episode.seconds, "0", f"{top} m", [] if track.flat else [Curve(robot, "height", heights / top)])
 
-    def broadcast(self, size: tuple[int, int], rate: float, grain: bool) -> "Broadcast":
+    def broadcast(self, screen: Screen) -> "Broadcast":
         from rondo_replay.games.solo.broadcast import SoloBroadcast
 
-        return SoloBroadcast(self.match, size, rate, grain, (self.title, self.success, self.failure))
+        return SoloBroadcast(self.match, screen, (self.title, self.success, self.failure))
 
 
 class WalkReplay(SoloReplay):
@@ -85,3 +87,7 @@ class GetUpReplay(SoloReplay):
             return f"got up in {episode['seconds_to_stand']:.1f} s"
         verdict = {"blue": "standing", None: "stopped"}.get(episode["winner"], "not standing")
         return f"{verdict} after {episode['seconds']:.1f} s"
+
+
+class KickReplay(SoloReplay):
+    title, success, failure = "Kicking", "Kicked and stayed up", "Fell, or kicked too softly"
