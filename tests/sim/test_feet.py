@@ -47,7 +47,9 @@ def test_feet_move_with_their_links_as_mujoco_has_them(name):
 def test_the_legs_joints_are_told_from_the_arms_and_the_head():
     robot = load_robot(RobotChoice(name="t1"))
     found = leg_joints(alone(robot), robot.legs)
-    assert found.tolist() == [any(part in name for part in ("Waist", "Hip", "Knee", "Ankle")) for name in robot.legs.names]
+    assert found.tolist() == [
+        any(part in name for part in ("Waist", "Hip", "Knee", "Ankle")) for name in robot.legs.names
+    ]
 
 
 @pytest.mark.parametrize("name", ["op3", "go2"])

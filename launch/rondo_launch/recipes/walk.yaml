@@ -6,8 +6,8 @@ game:
 robot:
   name: op3
 rewards:
-  fall: 20
-  steps: 2.5
+  fall: 2
+  steps: 4
   foot_tilt: 2
   close_feet: 4
 poise:
@@ -16,7 +16,7 @@ poise:
   awry: 0.5
   sway: 6
 training:
-  samples: 12000000
+  samples: 11000000
   worlds: 256
   steps: 24
   epochs: 3
@@ -31,6 +31,10 @@ training:
   mixed_precision: true
   network:
     hidden: [128, 128]
+  # A learner that dreads a fall from the start never lifts a foot.
+  phases:
+    - after: 3000000
+      rewards: {fall: 20, steps: 2, speed: 4.5}
 gpu:
   samples: 300000000
   worlds: 4096

@@ -290,7 +290,8 @@ class LeggedAdapter(Adapter):
         """How near the ball or the nearest object is, and by that much its place, velocity and way to any goal."""
         plaything = self.tactics.plaything(readings, own.focus) if self.tactics else None
         if AIM.name in readings:
-            plaything = Plaything(*readings[BALL].sum(-2)[:, :4].split(2, -1), readings[AIM.name])
+            ball = readings[BALL].sum(-2)
+            plaything = Plaything(ball[:, :2], ball[:, 2:4], readings[AIM.name])
         if not plaything:
             return pad(0 * hand, (0, BALL_SIZE - 1))
         place, velocity, aim = plaything

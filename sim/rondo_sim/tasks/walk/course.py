@@ -45,14 +45,14 @@ class Course:
         self._middle = torch.where(world.fresh, place, self._middle)
         way, crossing = place - self._middle, (self.pace > 0) & ~world.fresh
         self._crossed = crossing & ~fallen & (torch.maximum(way.real.abs(), way.imag.abs()) > terrain.tile / 2)
-        out_of_time = (self._seconds_left <= 0) | (world.steps >= world.max_steps)
-        self._over = self._crossed | (crossing & (fallen | out_of_time))
+        self._over = self._crossed | (crossing & (fallen | (self._seconds_left < world.period * 1.5)))
         if world.rewarded:
             level = self._level + 2 * self._crossed - 1 * self._over
             beyond = (level >= terrain.levels) & (revisit < REVISIT)
             self._level = torch.where(beyond, (anywhere * terrain.levels).floor(), level.clamp(0, terrain.levels - 1))
         pace = CROSSING_PACES[0] + pace * (CROSSING_PACES[1] - CROSSING_PACES[0])
         seconds = PATIENCE * terrain.tile / 2**0.5 / (pace * self._body.legs.max_speed)
+        seconds = seconds.clamp(max=world.scenario.game.seconds)
         self.pace = torch.where(world.fresh, pace * (chance < CROSSING_SHARE), self.pace * ~self._over)
         self._seconds_left = torch.where(world.fresh, seconds, self._seconds_left - world.period)
 

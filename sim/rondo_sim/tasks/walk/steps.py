@@ -1,5 +1,7 @@
 """What `walk` pays for the way that the feet move. It says when each is off the ground, and nothing of the joints."""
 
+import math
+
 import torch
 from torch import Tensor
 
@@ -34,8 +36,10 @@ class Steps:
         miss = torch.where((miss > 0) & (wanted > 0.5), OVERSHOOT * miss, miss)
         closeness = (NARROWEST - (aside[:, ::2] - aside[:, 1::2]) / self._widths).relu()
         tilt = (1 - flatness.square()) * (len(self._sides) == 2)  # A quadruped's feet are round.
+        # A narrow peak on a wide slope, which is 0 for standing still.
+        in_time = (torch.exp(-8 * miss.square().mean(1)) + 2 * (1 - math.pi * miss.abs().mean(1))) / 3
         rates = {
-            "steps": torch.exp(-8 * miss.square().mean(1)),
+            "steps": in_time,
             "foot_tilt": -tilt.sum(1),
             "close_feet": -closeness.mean(1),
         }
