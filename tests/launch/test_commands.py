@@ -226,8 +226,19 @@ def test_replay_does_not_write_over_its_profile(rondo, tmp_path):
         ("soccer-1v1", ["teams=[3,3]"], "soccer-2v2"),
         ("soccer-2v2", ["teams=[2,1]", "team=red"], "soccer-1v1"),
         ("op3-soccer", ["teams=[2,2]"], "op3-soccer"),
+        ("walk", ["robot.name=go2"], "go2-walk"),
         ("op3-soccer-vision", [], "op3-soccer-vision"),
     ],
 )
 def test_a_recipe_of_the_users_is_played_by_the_shipped_policy_most_like_it(recipe, changes, expected):
     assert sides(load_recipe(recipe).overridden(changes), None, None, "none")[0].path.stem == expected
+
+
+def test_a_recipe_is_laid_over_its_base_and_an_unknown_base_is_named_with_its_line(rondo, tmp_path):
+    (file := tmp_path / "mine.yaml").write_text("base: t1-walk\ntraining: {worlds: 64}")
+    mine, walk = load_recipe(str(file)), load_recipe("walk")
+    assert (mine.robot.name, mine.training.worlds, mine.rewards) == ("t1", 64, walk.rewards)
+    assert mine.training.phases == walk.training.phases and walk.rewards.steps > 0
+    file.write_text("teams: [1, 0]\nbase: wlak")
+    code, _, message = rondo("eval", file)
+    assert code == 2 and "line 2" in message and "'walk'" in message

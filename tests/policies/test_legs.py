@@ -135,3 +135,8 @@ def test_on_its_feet_an_action_is_an_offset_on_the_legs_and_after_a_fall_a_rate_
     for joint in ("Right_Knee_Pitch", "Right_Shoulder_Pitch"):
         assert abs(lying[joint]) > 0.3 and later[joint] == pytest.approx(2 * lying[joint], rel=1e-3)
     assert later["Left_Hip_Roll"] == pytest.approx(lying["Left_Hip_Roll"]) and later["Left_Hip_Roll"] > 0.02
+
+
+def test_a_walker_that_has_no_reference_step_cannot_start_a_run_that_has_one(walker, tmp_path):
+    with pytest.raises(RondoError, match="without the prior gait"):
+        trainer(scenario=op3("walk"), priors={"gait": True}, warm_start=str(saved(walker, tmp_path / "walk.pt")))

@@ -18,7 +18,7 @@ from rondo_sim.tasks.custom.loading import game_of
 def simulated_scenario(deployment: Deployment) -> Scenario:
     """The first policy's recipe, with the roster's teams, game and arena."""
     lineup, roster = deployment.lineup, deployment.roster
-    keys = Scenario.model_fields.keys() - {"rewards", "reward_terms", "team", "density"}
+    keys = Scenario.model_fields.keys() - {"rewards", "reward_terms", "team", "density", "terrain"}
     values = {key: value for key, value in lineup.lead.spec.provenance.recipe.items() if key in keys}
     if code := deployment.options.code:
         adopt_stored_code(lineup.lead.spec.provenance.recipe | {"training": {}, "reward_terms": {}}, code.split(","))

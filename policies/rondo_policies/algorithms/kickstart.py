@@ -21,6 +21,11 @@ def require_its_priors(source: Policy, learner: Policy, key: str) -> None:
     """An action that is a residual on a prior means nothing without it."""
     for name in sorted(source.settings.priors.residual - learner.settings.priors.residual):
         raise RondoError(f"{key}: that policy acts on top of the prior {name}; set training.priors.{name} to true")
+    added = learner.settings.priors.residual - source.settings.priors.residual
+    for name in sorted(added & {"gait", "getup"}) if source.kit[0].legs else ():
+        raise RondoError(
+            f"{key}: that policy moves its joints without the prior {name}; set training.priors.{name} to false"
+        )
 
 
 def require_like_features(teacher: Policy, learner: Policy) -> None:

@@ -28,6 +28,8 @@ class IsaacBackend:
     ) -> None:
         if model.nsensor:
             raise RondoError(f"the task reads MuJoCo's sensor {model.sensor(0).name}; use --backend mujoco or warp")
+        if model.nhfield:
+            raise RondoError("isaac does not simulate terrain; use --backend mujoco or warp, or set terrain to null")
         fields = {"actuator_delay": np.tile(model.actuator_delay, (worlds, 1))} | fields
         self._delay = Delay(model, fields.pop("actuator_delay"), device)
         data = mujoco.MjData(model)
