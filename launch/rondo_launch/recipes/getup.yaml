@@ -6,10 +6,10 @@ game:
 robot:
   name: op3
 rewards:
-  rise: 1.5
-  height: 2
+  rise: 0
+  height: 4
   stand: 1.5
-  feet: 1
+  feet: 1.5
 poise:
   down: 0.3
   jerk: 0.1
@@ -21,10 +21,10 @@ training:
   discount: 0.985
   gae_lambda: 0.95
   exploration: 0.4
-  final_exploration: 0.1
-  joint_persistence: 0.6
-  fallen_starts: 0.85
-  crouched_starts: 0.35
+  final_exploration: 0.15
+  joint_persistence: 0.7
+  fallen_starts: 0.92
+  crouched_starts: 0.45
   student_share: 0.5
   entropy: 0.004
   kl: 0.04

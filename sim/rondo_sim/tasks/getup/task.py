@@ -20,7 +20,7 @@ class GetUpRewards(Settings):
     stand: float = 0.5
     """For each second of standing."""
     height: float = unless_zero()
-    """As `rise`, but for the square of that height, however the trunk leans."""
+    """For the square of that height, however the trunk leans. Off its feet only a quarter counts."""
     feet: float = unless_zero()
     """For each second with the feet flat on the floor, under the trunk."""
 
@@ -44,11 +44,9 @@ class GetUp(Skill):
         self._stood = torch.where(posture.standing[:, 0] & ~fresh, self._stood + self._period, 0)
         # Height counts most once the trunk is upright, or sitting would do nearly as well as standing.
         rising = posture.stature * (1 + posture.up[..., 2].clamp(min=0) * posture.stature) / 2
-        feet, size = posture.feet, self.body.legs.height
-        away = (feet[..., :2].mean(-2).norm(dim=-1) / (0.6 * size)).square()
-        planted = (feet[..., 3].relu().square() * torch.exp(-(feet[..., 2] / (0.15 * size)).square())).mean(-1)
-        rates = {"rise": rising, "stand": posture.standing, "height": posture.stature.square()}
-        rates["feet"] = planted * torch.exp(-away)
+        support = self._support(state)
+        height = posture.stature.square() * (1 + 3 * support) / 4
+        rates = {"rise": rising, "stand": posture.standing, "height": height, "feet": support}
         rewards = {name: self._period * rate for name, rate in rates.items()}
         return Verdict(torch.zeros_like(fresh, dtype=torch.long), rewards)
 
@@ -56,3 +54,15 @@ class GetUp(Skill):
         won, began = self.result_on_time() > 0, self.body.began[:, 0]
         by_kind = {f"win_rate_{kind}": (won, ended & (began == index)) for index, kind in enumerate(KINDS)}
         return {"mean_seconds": (self._seconds - won * (self._stood - self._period), ended), **by_kind}
+
+    def _support(self, state: State) -> Tensor:
+        """From 0 to 1: how flat on the floor the feet are, and how nearly under the middle of the trunk."""
+        posture, legs = state.posture, self.body.legs
+        assert posture is not None
+        ahead, aside, height, flatness = posture.feet.unbind(-1)
+        w, x, y, z = posture.orientation.unbind(-1)
+        middle = legs.shoulders * torch.complex(x * z + w * y, y * z - w * x) * state.heading.conj()
+        away = (torch.complex(ahead, aside).mean(-1) - middle).abs() / legs.height
+        under = (torch.exp(-(away / 0.7).square()) + torch.exp(-(away / 0.25).square())) / 2
+        flat = flatness.relu() ** (2 if len(legs.feet) == 2 else 0)  # A quadruped's feet are round.
+        return under * (flat * torch.exp(-(height / (0.2 * legs.height)).square())).mean(-1)

@@ -13,7 +13,8 @@ EACH = 48
 SETTLING_SECONDS = 0.9
 SPREAD = 0.5
 """Of the joints about the stance, in radians."""
-CROUCHES, CROUCH_SPREAD = 512, 0.3
+CROUCHES, CROUCH_SPREAD = 512, (0.1, 0.7)
+"""How many, and the range of the spread of their pitch joints, in radians. The arms have twice as much."""
 BALANCED = 0.12
 """How far the centre of mass of a crouch may be from that of the stance, over the stance's height."""
 MOST_TRIES = 40 * EACH
@@ -48,7 +49,7 @@ def falls(model: mujoco.MjModel, legs: Legs, rng: np.random.Generator) -> np.nda
 
 
 def crouches(model: mujoco.MjModel, legs: Legs, rng: np.random.Generator) -> np.ndarray:
-    """`[CROUCHES, 5 + joint]`, as `falls`: symmetric poses from the stance to past the crouch, on flat feet.
+    """`[CROUCHES, 5 + joint]`, as `falls`: symmetric poses about the crouch, on flat feet.
 
     Most have their centre of mass over the feet.
     """
@@ -56,7 +57,7 @@ def crouches(model: mujoco.MjModel, legs: Legs, rng: np.random.Generator) -> np.
     angles, floor = [model.joint(name).qposadr[0] for name in legs.names], model.geom("floor").id
     solids = [geom for geom in np.flatnonzero(model.geom_contype) if model.geom_bodyid[geom]]
     feet, trunk = [model.body(name).id for name in legs.feet], model.jnt_bodyid[0]
-    spread = CROUCH_SPREAD * np.where(leg_joints(model, legs), abs(legs.pose("freedom")) == 1, 2)
+    spread = np.where(leg_joints(model, legs), abs(legs.pose("freedom")) == 1, 2)
     found: list[np.ndarray] = []
 
     def lean(pose: np.ndarray, pitch: float) -> tuple[np.ndarray, float]:
@@ -67,17 +68,19 @@ def crouches(model: mujoco.MjModel, legs: Legs, rng: np.random.Generator) -> np.
 
     flat, balanced = lean(legs.pose("stance"), 0.0)
     for _ in range(100 * CROUCHES):
-        depth = rng.uniform(0.2, 1.2)
+        depth, wander = rng.uniform(0.5, 1.25), rng.uniform(*CROUCH_SPREAD)
         noise = [
             each * side
             for joint, each in zip(legs.joints, rng.standard_normal(len(legs.joints)), strict=True)
             for side in ((1, joint.sign) if joint.twin else (0,))
         ]
-        pose = ((1 - depth) * legs.pose("stance") + depth * legs.pose("crouch") + spread * noise).clip(low, high)
+        pose = ((1 - depth) * legs.pose("stance") + depth * legs.pose("crouch") + wander * spread * noise).clip(
+            low, high
+        )
         turn = lean(pose, 0.0)[0] @ flat.T
         _, ahead = lean(pose, -np.arctan2(turn[0, 2], turn[2, 2]) if len(feet) == 2 else 0.0)
         jammed = (data.contact.dist < -0.005).any()
-        if not jammed and (abs(ahead - balanced) < BALANCED * legs.height or rng.random() < 0.1):
+        if not jammed and (abs(ahead - balanced) < BALANCED * legs.height or rng.random() < 0.15):
             data.qpos[2] -= min(mujoco.mj_geomDistance(model, data, floor, geom, 10.0, None) for geom in solids)
             found.append(np.concatenate([data.qpos[2:7], pose]))
         if len(found) == CROUCHES:
