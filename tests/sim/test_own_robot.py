@@ -60,7 +60,7 @@ def test_a_urdf_with_a_mirrored_wheel_and_a_raised_origin_drives(stage, hold, tm
         ("mecanum.yaml", "model: mecanum.urdf", "", "model: is missing"),
         ("mecanum.yaml", "joint: rear_left", "joint: rear_lft", "no joint 'rear_lft'.*did you mean 'rear_left'"),
         ("mecanum.yaml", "rollers: -0.7854", "rollers: 0.7854", "free to slide"),
-        ("mecanum.urdf", "left_handed.obj", "gone.obj", "needs the mesh package://mecanum/meshes/gone.obj"),
+        ("mecanum.urdf", '<cylinder radius="0.13" length="0.07"/>', '<mesh filename="gone.obj"/>', "mesh gone.obj"),
         ("mecanum.urdf", '<link name="base_footprint"/>', '<x:a xmlns:x="http://ros.org/wiki/xacro"/>', "xacro"),
         ("mecanum.urdf", "</robot>", "", "cannot load.*line"),
     ],

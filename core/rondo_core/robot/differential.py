@@ -3,7 +3,7 @@
 from typing import Literal
 
 from array_api_compat import array_namespace
-from pydantic import PositiveFloat
+from pydantic import Field, PositiveFloat
 
 from rondo_core.policy_file import Limits
 from rondo_core.robot.unicycle import Unicycle, forwards_and_turning
@@ -17,8 +17,13 @@ class DifferentialDrive(Unicycle):
     kind: Literal["differential"] = "differential"  # type: ignore[assignment]
     left_joint: str = ""
     right_joint: str = ""
+    other_axles: tuple[tuple[str, str], ...] = Field((), max_length=7)
+    """For skid steer: further left and right wheels, which are told the same speeds."""
     wheel_radius: PositiveFloat
     wheel_separation: PositiveFloat
+    """With skid steer, that of two wheels that would turn it as fast."""
+    wheel_torque: PositiveFloat | None = None
+    """Each wheel's limit in Nm. With it, the model's own motors are replaced."""
     driver: WheelDriver | None = None
     """What the real robot does to a command before its wheels follow it."""
 
@@ -30,7 +35,7 @@ class DifferentialDrive(Unicycle):
 
     @property
     def names(self) -> tuple[str, ...]:
-        return self.left_joint, self.right_joint
+        return self.left_joint, self.right_joint, *(name for axle in self.other_axles for name in axle)
 
     @property
     def limits(self) -> Limits:

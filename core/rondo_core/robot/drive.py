@@ -4,7 +4,7 @@ from abc import abstractmethod
 from typing import ClassVar
 
 from array_api_compat import array_namespace
-from pydantic import PositiveFloat
+from pydantic import Field, PositiveFloat
 
 from rondo_core.policy_file import Limits
 from rondo_core.readings import Signal, own_motion
@@ -17,11 +17,19 @@ BRISK = 0.8
 """The share of its limits at which a robot is tried."""
 
 
+class HeldJoint(Settings):
+    """One that is fixed, at an angle in radians or a travel in metres."""
+
+    name: str
+    angle: float = 0.0
+
+
 class BaseDrive(Settings):
     """What a kind of robot takes as a command, what it senses of itself, and how it follows a course."""
 
     max_speed: PositiveFloat
     """In m/s. It also scales a policy's inputs and actions."""
+    held: tuple[HeldJoint, ...] = Field((), max_length=500)
 
     holonomic: ClassVar[bool] = False
     """Whether it moves any way without turning."""

@@ -4,12 +4,22 @@ import math
 from typing import Literal
 
 from array_api_compat import array_namespace
+from pydantic import Field, PositiveFloat
 
 from rondo_core.flight import Flight
 from rondo_core.policy_file import Limits
 from rondo_core.readings import VELOCITY, Signal
 from rondo_core.robot.drive import TwistDrive, joined, length
+from rondo_core.settings import Settings
 from rondo_core.tracking import Array
+
+
+class Rotor(Settings):
+    position: tuple[float, float, float]
+    thrust: PositiveFloat
+    """Its most, in newtons."""
+    torque: float
+    """With which it turns the drone anticlockwise from above, in Nm for each newton of thrust."""
 
 
 class Holonomic(TwistDrive):
@@ -17,6 +27,8 @@ class Holonomic(TwistDrive):
 
     kind: Literal["holonomic"] = "holonomic"
     flight: Flight | None = None
+    rotors: tuple[Rotor, ...] = Field((), max_length=4)
+    """A drone's four, in place of the model's own motors."""
 
     holonomic = True
 

@@ -14,6 +14,7 @@ from rondo_core.tracking import Array
 
 BACKWARDS = 0.5
 """Its top speed backwards, as a share of that forwards."""
+UNBOUNDED = (-7.0, 7.0)
 TURN_GAIN = 4.0
 """Turn rate for each radian off course, in 1/s."""
 
@@ -28,11 +29,13 @@ class Joint(Settings):
     """Its angle times this is its twin's, or its own, in the mirror image of a pose."""
     stance: float = 0.0
     crouch: float = 0.0
-    within: tuple[float, float] = (-7.0, 7.0)
-    """For targets, where that is narrower than the MJCF's range."""
+    within: tuple[float, float] = UNBOUNDED
+    """For targets, where that is narrower than the model's range. A joint that has no range gets this one."""
     gain: PositiveFloat | None = None
     damping: NonNegativeFloat | None = None
     """Of its PD controller, in Nm/rad and Nm s/rad. Without them it has the model's own servo."""
+    effort: PositiveFloat | None = None
+    """The limit of its torque in Nm, in place of the model's."""
     freedom: float = Field(0.0, ge=0, le=1)
     """How much walking needs it: at 1 it costs nothing to be away from the stance."""
     lift: float = 0.0
@@ -40,13 +43,6 @@ class Joint(Settings):
     forward: float = 0.0
     aside: float = 0.0
     turn: float = 0.0
-
-
-class HeldJoint(Settings):
-    """One that no policy moves."""
-
-    name: str
-    angle: float = 0.0
 
 
 class RisingJoint(Settings):
@@ -75,10 +71,10 @@ class Legs(BaseDrive):
     riser: str = ""
     """The policies, shipped or files, through which a scripted player walks, and gets up."""
     joints: tuple[Joint, ...] = Field(min_length=1, max_length=100)
-    held: tuple[HeldJoint, ...] = ()
-    """Every joint that is not among `joints` is held still: at its angle here, or else at the model's default."""
     feet: tuple[str, ...] = ()
     """Two links or four: left and then right, the front pair first. If they are left out, the model tells them."""
+    simple_solids: bool = False
+    """Whether a few capsules and boxes, which all meet each other, are fitted in place of the model's solids."""
     joint_velocities: bool = False
     """Whether its driver publishes them."""
     rise: tuple[RisingJoint, ...] = ()
@@ -169,10 +165,8 @@ class Legs(BaseDrive):
     def _parts_fit(self) -> "Legs":
         if len(self.feet) not in (0, 2, 4):
             raise ValueError("feet: name two links or four")
-        for joint in (joint for joint in self.held if joint.name in self.names):
-            raise ValueError(f"held: '{joint.name}' is also among the joints; take it out of one")
-        for driven in (each for each in self.joints if each.damping is not None and each.gain is None):
-            raise ValueError(f"joints: '{driven.name}' has a damping, and so needs a gain")
+        for driven in (each for each in self.joints if (each.damping or each.effort) and not each.gain):
+            raise ValueError(f"joints: '{driven.name}' has a damping or an effort, and so needs a gain")
         return self
 
     def faster(self, factor: float) -> "Legs":

@@ -22,6 +22,8 @@ class Omni(Holonomic):
     kind: Literal["omni"] = "omni"  # type: ignore[assignment]
     wheel_radius: PositiveFloat
     wheels: tuple[Wheel, ...] = Field(min_length=3, max_length=16)
+    wheel_torque: PositiveFloat | None = None
+    """Each wheel's limit in Nm. With it, the model's own motors are replaced."""
     flight: None = None
 
     mixes = True

@@ -34,11 +34,20 @@ def _by_kind(values: Any) -> Drive:
     return DRIVES[kind].model_validate(values)
 
 
+class Base(Settings):
+    """Where the robot's own frame, with x forwards and z up, lies in that of its model's first link."""
+
+    position: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    rpy: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    """As in a URDF."""
+
+
 class Robot(Settings):
     format_version: Literal[1] = 1
     name: str = Field(pattern=r"^[\w.-]{1,64}$")
     description: str = ""
     model: Path | None = None
+    base: Base | None = None
     spec: Path | None = None
     """The file that this was read from."""
     planar: bool = False
@@ -87,6 +96,8 @@ class Robot(Settings):
             raise ValueError("model: is missing; name the robot's MJCF or URDF")
         if not self.planar and len({*self.drive.names} - {""}) < len(self.drive.names):
             raise ValueError("drive: each wheel or joint needs the name of a joint of its own")
+        for joint in (joint for joint in self.drive.held if joint.name in self.drive.names):
+            raise ValueError(f"drive.held: '{joint.name}' is also driven; take it out of one or the other")
         return self
 
     def faster(self, factor: float) -> "Robot":

@@ -32,9 +32,10 @@ class FlightController:
         """`motors` are the actuators of one of them. Each drone needs `hover` times the nominal thrust."""
         sites = model.actuator_trnid[motors, 0]
         body = model.body_rootid[model.site_bodyid[sites[0]]]
-        x, y, _ = model.site_pos[sites].T
+        x, y, _ = (model.site_pos[sites] - model.body_ipos[body]).T
+        mujoco.mju_quat2Mat(axes := np.empty(9), model.body_iquat[body])
         wrench = np.stack([np.ones(4), y, -x, model.actuator_gear[motors, 5]])
-        inertia = [model.body_subtreemass[body], *model.body_inertia[body]]
+        inertia = [model.body_subtreemass[body], *axes.reshape(3, 3) ** 2 @ model.body_inertia[body]]
         self._mixer = hover.new_tensor((np.linalg.inv(wrench) * inertia).T)
         """From the acceleration along the thrust and about each axis to the four thrusts."""
         self._most_thrust = float(model.actuator_ctrlrange[motors[0], 1])

@@ -29,20 +29,34 @@ class Chassis:
         """The spec in that file, with what its model tells."""
         return self.robot
 
-    def hold_joints(self, spec: mujoco.MjSpec) -> None:
-        """Fix those that nothing is to move."""
+    @property
+    def fits_solids(self) -> bool:
+        """Whether `fit_solids` is to replace the model's."""
+        return False
+
+    def fit_solids(self, spec: mujoco.MjSpec) -> None:
+        raise NotImplementedError
+
+    def held_joints(self, spec: mujoco.MjSpec) -> dict[mujoco.MjsJoint, float]:
+        """Those to fix, each with its angle."""
+        return {spec.joint(joint.name): joint.angle for joint in self.robot.drive.held}
 
     def stand(self, spec: mujoco.MjSpec) -> None:
         """Put on the floor a model that has just been given its free joint."""
 
-    def actuate(self, spec: mujoco.MjSpec) -> None:
-        """Leave the model with the actuators that its commands need."""
-        if not spec.actuators:
-            self.add_actuators(spec)
+    def needs_motors(self, spec: mujoco.MjSpec) -> bool:
+        """Whether `add_actuators` is to make them, after `remove_motors`."""
+        return not spec.actuators
+
+    def remove_motors(self, spec: mujoco.MjSpec) -> None:
+        for actuator in spec.actuators:
+            spec.delete(actuator)
 
     def add_actuators(self, spec: mujoco.MjSpec) -> None:
-        """To a model that has none."""
         raise RondoError("it has no actuators; give it those that move it")
+
+    def tune_actuators(self, spec: mujoco.MjSpec) -> None:
+        """Apply what the spec says of them."""
 
     def check_actuators(self, model: mujoco.MjModel) -> None:
         if self.robot.drive.names and (model.actuator_trntype != mujoco.mjtTrn.mjTRN_JOINT).any():
@@ -74,8 +88,8 @@ class Chassis:
         """After each of its drive's `manoeuvres`, from the cosine of its tilt and its height."""
         return upright >= 0.9
 
-    def posture_faults(self, model: mujoco.MjModel, data: mujoco.MjData, stayed_up: np.ndarray) -> Iterator[Fault]:
-        """`data` has it at rest."""
+    def motion_faults(self, model: mujoco.MjModel, data: mujoco.MjData, stayed_up: np.ndarray) -> Iterator[Fault]:
+        """In how it stands on the floor. `data` has it at rest."""
         if not stayed_up.all():
             yield "it tips over as it drives; check its centre of mass and its casters", ()
 

@@ -8,7 +8,7 @@ from rondo_core.settings import suggest
 from rondo_sim.robots.contacts import FLOOR_BIT, STANDING_BIT
 from rondo_sim.robots.model_file import read_model
 from rondo_sim.robots.models.chassis import Chassis
-from rondo_sim.robots.models.editing import fuse_fixed_links
+from rondo_sim.robots.models.editing import forget_contacts, fuse_fixed_links, hold_still, rebased, set_free
 from rondo_sim.robots.models.legs import LeggedChassis
 from rondo_sim.robots.models.rollers import OmniChassis
 from rondo_sim.robots.models.rotors import Airframe
@@ -32,12 +32,13 @@ def drivable(robot: Robot) -> mujoco.MjSpec:
     """As the lab would know it. `simulated` is what a scene gets."""
     if robot.model is None:
         raise RondoError(f"{robot.name} is a planar body, with no model")
-    spec = read_model(robot.model)
+    file = read_model(robot.model)
+    if file.lost_solids and not chassis_of(robot).fits_solids:
+        raise RondoError(f"{robot.model} needs the mesh {file.lost_solids[0]}, since a link collides as it")
     try:
-        _complete(spec, robot)
+        return _completed(file.spec, robot)
     except (RondoError, ValueError) as error:
         raise RondoError(f"{robot.model}: {' '.join(str(error).split())}") from None
-    return spec
 
 
 def simulated(robot: Robot) -> mujoco.MjSpec:
@@ -56,43 +57,39 @@ def at_rest(spec: mujoco.MjSpec, robot: Robot) -> tuple[mujoco.MjModel, mujoco.M
     return model, data
 
 
-def _complete(spec: mujoco.MjSpec, robot: Robot) -> None:
-    drive, joints = robot.drive, [joint.name for joint in spec.joints if joint.name]
-    for name in (name for name in drive.names if name not in joints):
+def _completed(spec: mujoco.MjSpec, robot: Robot) -> mujoco.MjSpec:
+    drive, chassis, joints = robot.drive, chassis_of(robot), [joint.name for joint in spec.joints if joint.name]
+    for name in (name for name in (*drive.names, *(each.name for each in drive.held)) if name not in joints):
         raise RondoError(f"there is no joint '{name}', which {robot.name} needs; {suggest(name, joints)}")
-    _leave_scene(spec)
-    chassis_of(robot).hold_joints(spec)
-    _set_free(spec, robot)
+    for key in spec.keys:  # Poses of this robot alone.
+        spec.delete(key)
+    if remade := chassis.needs_motors(spec):
+        chassis.remove_motors(spec)
+    hold_still(spec, held := chassis.held_joints(spec))
+    if chassis.fits_solids:
+        forget_contacts(spec)
+    afloat = set_free(spec)
+    if robot.base:
+        spec = rebased(spec, robot.base)
+    elif held or chassis.fits_solids:
+        fuse_fixed_links(spec)
+    if afloat or robot.base:
+        chassis.stand(spec)
     for geom in spec.geoms:
         if geom.contype == geom.conaffinity == 1:  # MuJoCo's default, which means that it meets everything.
             geom.contype, geom.conaffinity = FLOOR_BIT | STANDING_BIT, STANDING_BIT
-    if not spec.actuators:
+    if chassis.fits_solids:
+        chassis.fit_solids(spec)
+    elif remade:
         _exclude_nested_links(spec, robot)
-    chassis_of(robot).actuate(spec)
+    if remade:
+        chassis.add_actuators(spec)
+    chassis.tune_actuators(spec)
     driven, model = {actuator.target for actuator in spec.actuators}, spec.compile()
     for name in (name for name in drive.names if name not in driven):
         raise RondoError(f"there is no actuated joint '{name}', which {robot.name} needs")
-    chassis_of(robot).check_actuators(model)
-
-
-def _leave_scene(spec: mujoco.MjSpec) -> None:
-    """Take away a scene file's floor, its poses, and the sizes of its buffers."""
-    for part in (*spec.worldbody.geoms, *spec.keys):
-        spec.delete(part)
-    usual = mujoco.MjSpec()
-    for size in ("memory", "njmax", "nconmax", "nstack", "nkey", "nuserdata"):
-        setattr(spec, size, getattr(usual, size))
-
-
-def _set_free(spec: mujoco.MjSpec, robot: Robot) -> None:
-    roots, free = spec.worldbody.bodies, [joint for joint in spec.joints if joint.type == mujoco.mjtJoint.mjJNT_FREE]
-    if len(roots) != 1 or (free and free != roots[0].joints) or (roots[0].joints and not free):
-        raise RondoError("it must hold one robot, whose first body has a free joint or no joint")
-    if free:
-        return
-    roots[0].add_freejoint()
-    fuse_fixed_links(spec)  # A URDF's first link often has no mass.
-    chassis_of(robot).stand(spec)
+    chassis.check_actuators(model)
+    return spec
 
 
 def _exclude_nested_links(spec: mujoco.MjSpec, robot: Robot) -> None:

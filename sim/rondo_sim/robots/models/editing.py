@@ -4,6 +4,10 @@ from collections.abc import Mapping
 
 import mujoco
 import numpy as np
+from scipy.spatial.transform import Rotation
+
+from rondo_core.errors import RondoError
+from rondo_core.robot.spec import Base
 
 
 def posed(spec: mujoco.MjSpec) -> mujoco.MjData:
@@ -11,6 +15,12 @@ def posed(spec: mujoco.MjSpec) -> mujoco.MjData:
     data = mujoco.MjData(model := spec.compile())
     mujoco.mj_kinematics(model, data)
     return data
+
+
+def default_angle(model: mujoco.MjModel, joint: int) -> float:
+    """The model's, or the nearest to that within the joint's range."""
+    angle = model.qpos0[model.jnt_qposadr[joint]]
+    return float(np.clip(angle, *model.jnt_range[joint]) if model.jnt_limited[joint] else angle)
 
 
 def hold_still(spec: mujoco.MjSpec, angles: Mapping[mujoco.MjsJoint, float]) -> None:
@@ -40,8 +50,42 @@ def hold_still(spec: mujoco.MjSpec, angles: Mapping[mujoco.MjsJoint, float]) -> 
         each for each in spec.actuators if each.target in (gone_tendons if each.trntype == on_tendons else gone)
     ]
     couplings = [each for each in spec.equalities if {each.name1, each.name2} & (gone | gone_tendons)]
-    for part in (*spec.sensors, *actuators, *couplings, *tendons, *angles):
+    for part in (*actuators, *couplings, *tendons, *angles):
         spec.delete(part)
+
+
+def set_free(spec: mujoco.MjSpec) -> bool:
+    """Give the model a free joint. Returns whether it lacked one."""
+    roots, free = spec.worldbody.bodies, [joint for joint in spec.joints if joint.type == mujoco.mjtJoint.mjJNT_FREE]
+    if len(roots) != 1 or (free and free != roots[0].joints) or (roots[0].joints and not free):
+        raise RondoError("it must hold one robot, whose first body has a free joint or no joint")
+    if not free:
+        roots[0].add_freejoint()
+        fuse_fixed_links(spec)  # A URDF's first link often has no mass.
+    return not free
+
+
+def rebased(spec: mujoco.MjSpec, base: Base) -> mujoco.MjSpec:
+    """A free model, on a new first link whose frame is `base`."""
+    old, new = spec.worldbody.bodies[0], mujoco.MjSpec()
+    spec.delete(old.joints[0])
+    old.pos, old.quat, old.alt.type = [0, 0, 0], [1, 0, 0, 0], mujoco.mjtOrientation.mjORIENTATION_QUAT
+    if old.frame:
+        old.set_frame(spec.worldbody.add_frame())
+    root, back = new.worldbody.add_body(name=f"{old.name}_base"), Rotation.from_euler("xyz", base.rpy).inv()
+    root.add_freejoint()
+    spec.option = new.option
+    new.attach(spec, prefix="", frame=root.add_frame(pos=-back.apply(base.position), quat=back.as_quat(scalar_first=True)))
+    fuse_fixed_links(new)
+    return new
+
+
+def forget_contacts(spec: mujoco.MjSpec) -> None:
+    """Its pairs and excludes, which also keep the links that they name from being fused."""
+    for part in (*spec.pairs, *spec.excludes):
+        spec.delete(part)
+    for number, body in enumerate(spec.bodies):
+        body.name = body.name or f"link {number}"
 
 
 def fuse_fixed_links(spec: mujoco.MjSpec) -> None:

@@ -5,19 +5,24 @@ from pathlib import Path
 
 import mujoco
 import numpy as np
+from scipy.spatial.transform import Rotation
 
+from rondo_core.robot.legs import UNBOUNDED
 from rondo_core.robot.spec import Robot
 from rondo_core.settings import suggest
 from rondo_core.standing import standing
 from rondo_core.yaml_file import YamlFile
 from rondo_sim.robots.model_file import read_model
 from rondo_sim.robots.models.chassis import Chassis, Fault
-from rondo_sim.robots.models.editing import hold_still
+from rondo_sim.robots.models.editing import default_angle
 from rondo_sim.robots.models.limbs import bears, find_feet, holding_torques, lowest, moved_by
 from rondo_sim.robots.models.servos import effort, fit_servos, stiffness
+from rondo_sim.robots.models.solids import exclude_neighbours, fit_solids
 
 HEIGHT_LEEWAY = 0.05
 """The share by which a spec's height may be off."""
+SHELTERED = 0.12
+"""Among simple solids, a link that reaches less than this share of the height lies sheltered between others."""
 MOST_SAG = 0.4
 """Of a joint under the robot's weight, in radians."""
 
@@ -34,7 +39,7 @@ class LeggedChassis(Chassis):
     def loaded(self, file: YamlFile) -> Robot:
         legs, path, ranges = self._legs, self.robot.model, []
         assert path
-        model = read_model(path).compile()
+        model = read_model(path).spec.compile()
         joints = [model.joint(index).name for index in range(model.njnt)]
         for name in (name for name in (*legs.names, *(each.name for each in legs.held)) if name not in joints):
             raise file.error(("drive", "joints"), f"{path.name} has no joint '{name}'; {suggest(name, joints)}")
@@ -47,28 +52,45 @@ class LeggedChassis(Chassis):
         told = {"ranges": tuple(ranges), "feet": self._feet(model, file)}
         return self.robot.model_copy(update={"drive": legs.model_copy(update=files | told)})
 
-    def hold_joints(self, spec: mujoco.MjSpec) -> None:
-        model, named = spec.compile(), {joint.name: joint.angle for joint in self._legs.held}
-        angles = {}
-        for joint in spec.joints:
-            if joint.name not in self._legs.names and joint.type != mujoco.mjtJoint.mjJNT_FREE:
-                ends = model.jnt_range[joint.id] if model.jnt_limited[joint.id] else (None, None)
-                angles[joint] = named.get(joint.name, np.clip(model.qpos0[model.jnt_qposadr[joint.id]], *ends))
-        hold_still(spec, angles)
+    @property
+    def fits_solids(self) -> bool:
+        return self._legs.simple_solids
+
+    def fit_solids(self, spec: mujoco.MjSpec) -> None:
+        legs, data = self._legs, self._in_stance(spec)
+        feet = [data.model.body(foot).id for foot in legs.feet]
+        fit_solids(spec, data, feet, sheltered=min(SHELTERED * legs.height, 0.4 * self.robot.radius))
+        exclude_neighbours(spec, self._in_stance(spec), margin=0.005 * legs.height)
+
+    def held_joints(self, spec: mujoco.MjSpec) -> dict[mujoco.MjsJoint, float]:
+        """And every other that it does not drive."""
+        model, free = spec.compile(), mujoco.mjtJoint.mjJNT_FREE
+        others = [joint for joint in spec.joints if joint.name not in self._legs.names and joint.type != free]
+        return {joint: default_angle(model, joint.id) for joint in others} | super().held_joints(spec)
 
     def stand(self, spec: mujoco.MjSpec) -> None:
         spec.worldbody.bodies[0].pos[2] = self._legs.height
 
-    def actuate(self, spec: mujoco.MjSpec) -> None:
-        gains = {
-            name: (joint.gain, joint.damping or 0.0) if joint.gain else None
-            for joint in self._legs.joints
-            for name in filter(None, (joint.name, joint.twin))
-        }
-        fit_servos(spec, gains, self._legs.height)
+    def add_actuators(self, spec: mujoco.MjSpec) -> None:
+        """Tuning makes them."""
+
+    def tune_actuators(self, spec: mujoco.MjSpec) -> None:
+        joints = {name: joint for joint in self._legs.joints for name in (joint.name, joint.twin) if name}
+        model, ranges = spec.compile(), self.ranges()
+        for name in (name for name in ranges if joints[name].within != UNBOUNDED and not model.joint(name).limited):
+            own = spec.joint(name)
+            own.range = np.degrees(ranges[name]) if own.compiler.degree else ranges[name]
+            own.limited = mujoco.mjtLimited.mjLIMITED_TRUE
+        fit_servos(spec, joints, self._legs.height)
+
+    def _in_stance(self, spec: mujoco.MjSpec) -> mujoco.MjData:
+        data = mujoco.MjData(model := spec.compile())
+        self.pose(model, data.qpos)
+        mujoco.mj_kinematics(model, data)
+        return data
 
     def pose(self, model: mujoco.MjModel, qpos: np.ndarray) -> None:
-        qpos[2] = self._legs.height
+        qpos[2:7] = self._legs.height, 1, 0, 0, 0
         qpos[[model.joint(name).qposadr[0] for name in self._legs.names]] = self._legs.pose("stance")
 
     def ranges(self) -> dict[str, tuple[float, float]]:
@@ -77,7 +99,7 @@ class LeggedChassis(Chassis):
     def stays_up(self, upright: np.ndarray, height: np.ndarray) -> np.ndarray:
         return standing(upright, height / self._legs.height)
 
-    def posture_faults(self, model: mujoco.MjModel, data: mujoco.MjData, stayed_up: np.ndarray) -> Iterator[Fault]:
+    def motion_faults(self, model: mujoco.MjModel, data: mujoco.MjData, stayed_up: np.ndarray) -> Iterator[Fault]:
         """Under a real robot's gains it may need a policy to balance. Guessed ones must hold it up alone."""
         legs = self._legs
         if not legs.feet:
@@ -107,6 +129,10 @@ class LeggedChassis(Chassis):
         legs, data = self._legs, mujoco.MjData(model)
         if not legs.feet:
             data.qpos[[model.joint(name).qposadr[0] for name in legs.names]] = legs.pose("stance")
+            if base := self.robot.base:
+                root = model.body(1)
+                root.quat[:] = Rotation.from_euler("xyz", base.rpy).inv().as_quat(scalar_first=True)
+                data.qpos[3:7] = root.quat if root.jntnum else data.qpos[3:7]
             mujoco.mj_kinematics(model, data)
             return find_feet(model, data, legs.names)
         links, names = moved_by(model, legs.names), [model.body(body).name for body in range(model.nbody)]

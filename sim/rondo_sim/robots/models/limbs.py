@@ -1,13 +1,13 @@
 """Where a legged model's feet are, and what it takes to stand on them."""
 
 from collections.abc import Collection, Sequence
-from itertools import product
 
 import mujoco
 import numpy as np
 from scipy.optimize import nnls
 
 from rondo_sim.common.footprint import extents
+from rondo_sim.robots.models.shapes import surface
 
 DOWN = np.array([[0.0, 0.0, -1.0]])
 LEVEL_WITH = 0.15
@@ -62,7 +62,7 @@ def find_feet(model: mujoco.MjModel, data: mujoco.MjData, joints: Collection[str
 def sole(model: mujoco.MjModel, data: mujoco.MjData, foot: int) -> np.ndarray:
     """`[point, 3]`: where a foot would touch a level floor."""
     geoms = solids(model, model.body_weldid == model.body_weldid[foot])
-    points = np.vstack([_undersides(model, data, geom) for geom in geoms] or [data.xpos[foot]])
+    points = np.vstack([surface(model, data, geom) for geom in geoms] or [data.xpos[foot]])
     return points[points[:, 2] < points[:, 2].min() + TOUCHING]
 
 
@@ -82,21 +82,3 @@ def holding_torques(model: mujoco.MjModel, data: mujoco.MjData, feet: Sequence[i
     forces = nnls(np.vstack([support[:6], evenly]), np.pad(gravity[:6], (0, len(pushes))))[0]
     torques = gravity - support @ forces
     return torques if np.abs(torques[:6]).max() < 1e-3 * weight else None
-
-
-def _undersides(model: mujoco.MjModel, data: mujoco.MjData, geom: int) -> np.ndarray:
-    """Points of a geom, among which are its lowest."""
-    kind, size, kinds = model.geom_type[geom], model.geom_size[geom], mujoco.mjtGeom
-    centre, axes = data.geom_xpos[geom], data.geom_xmat[geom].reshape(3, 3)
-    if kind == kinds.mjGEOM_MESH:
-        mesh = model.geom_dataid[geom]
-        return centre + model.mesh_vert[model.mesh_vertadr[mesh] :][: model.mesh_vertnum[mesh]] @ axes.T
-    if kind == kinds.mjGEOM_BOX:
-        return centre + (np.array(list(product((-1, 1), repeat=3))) * size) @ axes.T
-    if kind == kinds.mjGEOM_CAPSULE:
-        return centre + np.outer([-size[1], size[1]], axes[:, 2]) + size[0] * DOWN
-    if kind == kinds.mjGEOM_CYLINDER:
-        turns = np.linspace(0, 2 * np.pi, 32, endpoint=False)
-        rims = [[size[0] * np.cos(turn), size[0] * np.sin(turn), end * size[1]] for turn in turns for end in (-1, 1)]
-        return centre + np.array(rims) @ axes.T
-    return centre + extents(model, data, geom, DOWN)[0] * DOWN

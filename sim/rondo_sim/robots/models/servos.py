@@ -4,6 +4,7 @@ import mujoco
 import numpy as np
 
 from rondo_core.errors import RondoError
+from rondo_core.robot.legs import Joint
 
 FULL_TORQUE_AT = 0.2
 """In a model without actuators, a servo with no gain in the spec gives all its torque this far from its target."""
@@ -11,7 +12,7 @@ DAMPING, ARMATURE = 0.05, 0.002
 """And it has these for each Nm/rad of its gain. All three are an OP3's."""
 PD_FULL_TORQUE_AT, PD_STIFFEST, PD_DAMPING = 0.3, 0.8, 1 / 35
 """For a torque motor: the same angle, the most gain over weight times hip height, and the damping for each Nm/rad."""
-ROTOR, HEAVIEST_ROTOR = 0.001, 0.1
+ROTOR, HEAVIEST_ROTOR = 0.0005, 0.1
 """The armature of a motor whose model gives none, in kg m² for each Nm of its limit, and at most."""
 
 
@@ -49,12 +50,17 @@ def pd_gains(torque: float, weight: float, hip_height: float) -> tuple[float, fl
     return gain, PD_DAMPING * gain
 
 
-def fit_servos(spec: mujoco.MjSpec, gains: dict[str, tuple[float, float] | None], height: float) -> None:
-    """`gains` has each joint's stiffness and damping, or None to keep the model's servo or else to guess one."""
+def rotor_inertia(torque: float) -> float:
+    return min(ROTOR * torque, HEAVIEST_ROTOR)
+
+
+def fit_servos(spec: mujoco.MjSpec, joints: dict[str, Joint], height: float) -> None:
+    """By the name of each driven joint. One with no `gain` keeps the model's servo, or else gets a guess."""
     model, actuators, kept = spec.compile(), spec.actuators, []
     weight = -model.opt.gravity[2] * model.body_mass.sum()
-    for name, pair in gains.items():
-        joint, motor, torque = spec.joint(name), motor_of(model, name), effort(model, name)
+    for name, given in joints.items():
+        joint, motor, torque = spec.joint(name), motor_of(model, name), given.effort or effort(model, name)
+        pair = (given.gain, given.damping or 0.0) if given.gain else None
         if pair is None and motor is not None and stiffness(model, name):
             kept.append(motor)
             continue
@@ -65,11 +71,11 @@ def fit_servos(spec: mujoco.MjSpec, gains: dict[str, tuple[float, float] | None]
             joint.damping[0] = max(joint.damping[0], DAMPING * pair[0])
             joint.armature = joint.armature or ARMATURE * pair[0]
         gain, damping = pair or pd_gains(torque, weight, height)
-        joint.armature = joint.armature or min(ROTOR * min(torque, gain), HEAVIEST_ROTOR)
+        joint.armature = joint.armature or rotor_inertia(min(torque, gain))
         _add_servo(spec, joint, gain, damping, torque)
     for actuator in (each for index, each in enumerate(actuators) if index not in kept):
         spec.delete(actuator)
-    for name in gains:
+    for name in joints:
         if not (servo := next(each for each in spec.actuators if each.target == name)).name:
             servo.name = "" if spec.actuator(name) else name
 

@@ -30,6 +30,8 @@ def clearance(robot: Robot, model: mujoco.MjModel, data: mujoco.MjData) -> Itera
     pairs = [
         pair for pair in combinations(shapes.tolist(), 2) if not (_adjacent(model, *pair) or _collide(model, *pair))
     ]
+    if chassis_of(robot).fits_solids:  # Rondo has kept only neighbours from meeting.
+        pairs = [pair for pair in pairs if not solid[[*pair]].all()]
     at_rest = {_links(model, *pair) for pair in pairs if _depth(model, data, *pair) > 0}  # Nested by design.
     pairs = [pair for pair in pairs if _links(model, *pair) not in at_rest]
     yield from _crossing(robot, model, data, pairs)

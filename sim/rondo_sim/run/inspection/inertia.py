@@ -1,11 +1,12 @@
 """Masses and inertias that no real link of that size could have. The usual causes are grams and millimetres."""
 
 from collections.abc import Iterator
-from itertools import product
 
 import mujoco
 import numpy as np
 
+from rondo_sim.robots.files.meshes import UNFELT, UNSEEN, lacking
+from rondo_sim.robots.models.shapes import CORNERS
 from rondo_sim.run.inspection import Finding
 
 DENSEST = 20_000
@@ -14,7 +15,6 @@ LIGHTEST = 2
 """For the box around a whole robot, in kg/m³."""
 MOST_GYRATION, LEAST_GYRATION = 1.5, 0.03
 """A radius of gyration over the link's own reach. A thin ring has 1, and a solid ball 0.63."""
-CORNERS = np.array(list(product((-1, 1), repeat=3)))
 
 
 def corners(model: mujoco.MjModel, data: mujoco.MjData) -> np.ndarray:
@@ -33,8 +33,12 @@ def inertia(model: mujoco.MjModel, data: mujoco.MjData) -> Iterator[Finding]:
         yield Finding(
             "inertia", f"the robot weighs {mass:.3g} kg and measures {size} m; are its meshes in millimetres?"
         )
+    partial = lacking(model, UNSEEN, UNFELT)
     for body in np.flatnonzero(model.body_mass > 1e-4 * mass):
         own = boxes[model.geom_bodyid == body].reshape(-1, 3)
+        # What is left of a link that has lost a mesh tells little of its shape, unless it is far too small.
+        if body in partial and len(own) and model.body_mass[body] < 3 * DENSEST * np.ptp(own, axis=0).prod():
+            own = own[:0]
         if fault := _fault(model.body_mass[body], model.body_inertia[body], data.xipos[body], own, whole):
             yield Finding("inertia", f"the link '{model.body(body).name}' {fault}", (model.body(body).name,))
 

@@ -59,7 +59,7 @@ def trial(robot: Robot, model: mujoco.MjModel, data: mujoco.MjData, embodiment: 
         mend = f"set substeps to {enough}" if enough else "lower the actuators' gains, or give the joints armature"
         yield Finding("time step", f"at {1e3 * robot.timestep:.3g} ms {fault}; {mend}")
     if not _instability(robot, reference, reference):
-        faults = [*chassis_of(robot).posture_faults(model, data, _stayed_up(robot, reference))]
+        faults = [*chassis_of(robot).motion_faults(model, data, _stayed_up(robot, reference))]
         yield from [Finding("motion", *fault) for fault in faults] or _obedience(robot, reference)
 
 

@@ -1,0 +1,1 @@
+"""Reading what vendors ship: xacro, URDF, MJCF, their packages and their meshes."""

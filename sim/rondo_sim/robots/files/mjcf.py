@@ -1,0 +1,34 @@
+"""Taking a robot out of the scene that its MJCF has around it."""
+
+import mujoco
+
+from rondo_sim.robots.contacts import FLOOR_BIT, STANDING_BIT
+
+SIZES = ("memory", "njmax", "nconmax", "nstack", "nuserdata")
+
+
+def leave_scene(spec: mujoco.MjSpec) -> None:
+    """Take away its floor and fixtures, its lights, textures and sensors, and the sizes of its buffers."""
+    roots = spec.worldbody.bodies
+    fixtures = [root for root in roots if not root.find_all("joint")]
+    fixtures = fixtures if len(fixtures) < len(roots) else []
+    own = {geom.name: geom for root in roots if root not in fixtures for geom in root.find_all("geom") if geom.name}
+    for pair in spec.pairs:
+        if len(geoms := [own[name] for name in (pair.geomname1, pair.geomname2) if name in own]) < 2:
+            for geom in geoms:
+                _meet_floor(geom, pair)
+            spec.delete(pair)
+    for part in (*spec.sensors, *spec.lights, *spec.textures, *spec.worldbody.geoms, *spec.hfields, *fixtures):
+        spec.delete(part)
+    for material in spec.materials:
+        material.textures = [""] * len(material.textures)
+    usual = mujoco.MjSpec()
+    for size in SIZES:
+        setattr(spec, size, getattr(usual, size))
+
+
+def _meet_floor(geom: mujoco.MjsGeom, pair: mujoco.MjsPair) -> None:
+    """A pair with a geom that is not the robot's is one with the floor, which may be in another file."""
+    if not geom.contype & FLOOR_BIT:
+        geom.contype |= FLOOR_BIT | STANDING_BIT
+    geom.condim, geom.friction[0] = pair.condim, pair.friction[0]
