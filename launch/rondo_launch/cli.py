@@ -12,7 +12,7 @@ from rondo_core.errors import RondoError
 from rondo_launch.out_of_memory import explained
 from rondo_launch.runs.stopping import Terminated, unwinding_on_sigterm
 
-NAMES = "demo list doctor check train sweep export eval play league replay what-if probe upgrade calibrate room"
+NAMES = "demo list doctor robot check train sweep export eval play league replay what-if probe upgrade calibrate room"
 COMMANDS = {name: import_module(f"rondo_launch.commands.{name.replace('-', '_')}") for name in NAMES.split()}
 
 

@@ -30,6 +30,8 @@ class ModelFile:
     """The meshes that it should collide as, each with why it cannot."""
     top_speeds: dict[str, float] = field(default_factory=dict)
     mimics: set[str] = field(default_factory=set)
+    words: str = ""
+    """The names of its parts, their meshes and its plugins."""
 
 
 def read_model(path: Path) -> ModelFile:
@@ -66,6 +68,7 @@ def parse(path: Path, text: bytes) -> ElementTree.Element:
 
 def _read(root: ElementTree.Element, path: Path, text: bytes) -> ModelFile:
     packages, notes = Packages(path), list[str]()
+    words = [Path(each.get(key, "")).name for each in root.iter() for key in ("name", "filename", "file", "model")]
     if root.tag == "robot":
         speeds, followers = top_speeds(root), mimics(root)
         spec, folder = from_urdf(root, notes)
@@ -83,6 +86,7 @@ def _read(root: ElementTree.Element, path: Path, text: bytes) -> ModelFile:
     for body in (body for body in drawn if all(geom.group >= UNDRAWN for geom in body.geoms)):
         for geom in body.geoms:
             geom.group = 0
+    file.words = " ".join(filter(None, words))
     file.lost_solids = [fault for fault, solid in faults if solid]
     if faults:
         notes.append(f"{len(faults)} of its meshes cannot be read, and are left out, such as {faults[0][0]}")

@@ -81,13 +81,17 @@ def _weigh_links(root: Element, notes: list[str]) -> None:
     for name, link in links.items():
         if _mass(link) > 0:
             if _mend_inertia(link):
-                notes.append(f"the link '{name}' has an inertia that no body can have, and gets the nearest that can be")
+                notes.append(
+                    f"the link '{name}' has an inertia that no body can have, and gets the nearest that can be"
+                )
             continue
+        origins = link.findall("inertial/origin")
         for inertial in link.findall("inertial"):
             link.remove(inertial)
         if (top := _top(name, fixed)) in weighed or top not in solid:
             mass = 1e-6 * (top == name and top not in weighed)  # MuJoCo cannot move a link that has none.
             inertial = ElementTree.SubElement(link, "inertial")
+            inertial.extend(origins[:1])
             ElementTree.SubElement(inertial, "mass", value=str(mass))
             moments = {key: str(mass * 1e-4 * (key[1] == key[2])) for row in MOMENTS for key in row}
             ElementTree.SubElement(inertial, "inertia", moments)

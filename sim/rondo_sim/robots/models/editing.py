@@ -75,9 +75,10 @@ def rebased(spec: mujoco.MjSpec, base: Base) -> mujoco.MjSpec:
     root, back = new.worldbody.add_body(name=f"{old.name}_base"), Rotation.from_euler("xyz", base.rpy).inv()
     root.add_freejoint()
     spec.option = new.option
-    new.attach(spec, prefix="", frame=root.add_frame(pos=-back.apply(base.position), quat=back.as_quat(scalar_first=True)))
-    fuse_fixed_links(new)
-    return new
+    new.attach(
+        spec, prefix="", frame=root.add_frame(pos=-back.apply(base.position), quat=back.as_quat(scalar_first=True))
+    )
+    return fuse_fixed_links(new)
 
 
 def forget_contacts(spec: mujoco.MjSpec) -> None:
@@ -88,11 +89,12 @@ def forget_contacts(spec: mujoco.MjSpec) -> None:
         body.name = body.name or f"link {number}"
 
 
-def fuse_fixed_links(spec: mujoco.MjSpec) -> None:
+def fuse_fixed_links(spec: mujoco.MjSpec) -> mujoco.MjSpec:
     """They only cost time. MuJoCo keeps any that something else names."""
     spec.compiler.fusestatic = True
     spec.compile()
     spec.compiler.fusestatic = False
+    return spec
 
 
 def _joints_of(model: mujoco.MjModel, tendon: int) -> set[str]:

@@ -98,7 +98,9 @@ def _solids_of(data: mujoco.MjData, body: int, feet: Sequence[int], sheltered: f
     model, geoms = data.model, shape_of(data.model, body, body in feet)
     clouds = [surface(model, data, geom) for geom in geoms]
     heavy = model.body_mass[body] > HEAVY * model.body_mass.sum()
-    solids = [_as_it_is(data, geom) or _fit(data, body, cloud, heavy) for geom, cloud in zip(geoms, clouds, strict=True)]
+    solids = [
+        _as_it_is(data, geom) or _fit(data, body, cloud, heavy) for geom, cloud in zip(geoms, clouds, strict=True)
+    ]
     unknown = body in lacking(model, UNFELT) if geoms else body in lacking(model, UNFELT, UNSEEN)
     if unknown and not (geoms and body in feet):
         clouds.append(inertia_box(model, data, body))

@@ -112,7 +112,10 @@ class WheeledChassis(Chassis):
         alike = np.flatnonzero(as_low & on_trunk & (abs(data.xaxis[:, 1]) > 0.99))
         if idle := [model.joint(joint) for joint in alike if joint not in driven]:
             names, links = ", ".join(each.name for each in idle), [model.body(each.bodyid[0]).name for each in idle]
-            yield f"the wheels {names} are undriven, and slide as casters; for skid steer, list drive.other_axles", (*links,)
+            yield (
+                f"the wheels {names} are undriven, and slide as casters; for skid steer, list drive.other_axles",
+                (*links,),
+            )
         elif abs(middle[0]) > OFF_AXLE * self.robot.radius:
             message = f"its origin is {abs(middle[0]):.3g} m from the axle, and swings out as it turns"
             yield f"{message}; move it by {middle[0]:.3g} m along x with base.position", ()

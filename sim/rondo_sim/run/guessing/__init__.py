@@ -1,0 +1,1 @@
+"""From a vendor's model to a spec: what kind of robot it is, and every figure that its spec needs."""
