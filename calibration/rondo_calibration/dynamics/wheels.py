@@ -79,13 +79,12 @@ class Wheels(RobotExperiment):
 
     def simulate(self, values: Values, segments: Sequence[Segment], clock: np.ndarray) -> np.ndarray:
         model, drive, fields = self.model, self._drive, self.fields(values)
-        axles = len(self.actuators) // 2
         controls = np.zeros((len(values["dead_band"]), len(segments), len(clock) - 1, model.nu))
         for index, (delay, band) in enumerate(zip(values["command_delay"], values["dead_band"], strict=True)):
             for row, told in zip(controls[index], filter(None, (each.commands for each in segments)), strict=True):
                 left = past_dead_band(told.values, band / drive.wheel_radius)
-                row[:, self.actuators] = np.tile(Series(told.times, left).means(clock - delay), axles)
-        dofs = model.jnt_dofadr[model.actuator_trnid[self.actuators[:2], 0]]
+                row[:, self.actuators] = Series(told.times, left).means(clock - delay)
+        dofs = model.jnt_dofadr[model.actuator_trnid[self.actuators, 0]]
         at_rest = np.tile(model.qpos0, (len(segments), 1)), np.zeros((len(segments), model.nv))
         trace = self.roll_out(fields, at_rest, controls, lambda qpos, qvel: np.hstack([qpos[:, :7], qvel[:, dofs]]))
         qw, qx, qy, qz = np.moveaxis(trace[..., 3:7], -1, 0)

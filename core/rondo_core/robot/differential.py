@@ -3,7 +3,7 @@
 from typing import Literal
 
 from array_api_compat import array_namespace
-from pydantic import Field, PositiveFloat
+from pydantic import Field, PositiveFloat, model_validator
 
 from rondo_core.policy_file import Limits
 from rondo_core.robot.unicycle import Unicycle, forwards_and_turning
@@ -35,7 +35,7 @@ class DifferentialDrive(Unicycle):
 
     @property
     def names(self) -> tuple[str, ...]:
-        return self.left_joint, self.right_joint, *(name for axle in self.other_axles for name in axle)
+        return self.left_joint, self.right_joint
 
     @property
     def limits(self) -> Limits:
@@ -45,6 +45,13 @@ class DifferentialDrive(Unicycle):
     def wheel_limit(self) -> WheelLimit:
         driver = self.driver or WheelDriver(wheel_separation=self.wheel_separation)
         return driver.limit(self.max_speed, self.max_turn_rate)
+
+    @model_validator(mode="after")
+    def _wheels_differ(self) -> "DifferentialDrive":
+        others = [name for axle in self.other_axles for name in axle]
+        if len({*others} - {*self.names} - {joint.name for joint in self.held}) < len(others):
+            raise ValueError("other_axles: each wheel needs the name of a joint of its own")
+        return self
 
     def faster(self, factor: float) -> "Unicycle":
         """A robot that is faster than the real one has other motors, and so not its driver."""

@@ -15,6 +15,8 @@ from rondo_launch import outputs
 
 HELP = "write a robot's spec from its MJCF, URDF or xacro file"
 KINDS = ("differential", "omni", "legs", "drone")
+TIME_STEPS = 4
+"""So many are tried, each shorter than the last, until one holds."""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -38,16 +40,23 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     """1 if `rondo check` finds anything in the spec, which is written all the same."""
+    from rondo_core.atomic import write_text
     from rondo_launch.robot_check import check_robot
+    from rondo_launch.robot_new import spec_text
     from rondo_replay.report.summary import printable
     from rondo_sim.robots.loading import RobotChoice, load_robot
     from rondo_sim.robots.models.drivable import at_rest, drivable
 
-    values, guesses = _write(args)
-    robot = load_robot(RobotChoice(name=str(args.output)))
-    model, data = at_rest(drivable(robot), robot)
-    findings, mass = check_robot(robot, model, data, None, None), round(float(model.body_mass.sum()), 4)
-    kind = values["drive"]["kind"]
+    values, guesses = _guess(args)
+    for _ in range(TIME_STEPS):
+        write_text(args.output, spec_text(values, guesses))
+        robot = load_robot(RobotChoice(name=str(args.output)))
+        model, data = at_rest(drivable(robot), robot)
+        findings = check_robot(robot, model, data, None, None)
+        if not any(each.check == "time step" for each in findings):
+            break
+        values["substeps"] = math.ceil(1.5 * robot.substeps)
+    kind, mass = values["drive"]["kind"], round(float(model.body_mass.sum()), 4)
     if args.json:
         report = {"robot": robot.name, "spec": str(args.output), "model": str(robot.model), "kind": kind, "mass": mass}
         report |= {"joints": robot.drive.names, "guesses": guesses, "passed": not findings}
@@ -65,10 +74,10 @@ def run(args: Namespace) -> int:
     return int(bool(findings))
 
 
-def _write(args: Namespace) -> tuple[dict[str, Any], list[str]]:
-    """Nothing is written unless a spec can be guessed."""
-    from rondo_core.atomic import replacing, write_text
-    from rondo_launch.robot_new import EXPANSION, SPEC, relative, robot_name, spec_text, urdf_text
+def _guess(args: Namespace) -> tuple[dict[str, Any], list[str]]:
+    """The spec's values, and what was guessed. If there are any, a xacro file's expansion is written."""
+    from rondo_core.atomic import replacing
+    from rondo_launch.robot_new import EXPANSION, SPEC, relative, robot_name, urdf_text
     from rondo_sim.robots.files.macros import expand, has_macros
     from rondo_sim.robots.model_file import read_bytes
     from rondo_sim.run.guessing.robot import guess_robot
@@ -93,7 +102,6 @@ def _write(args: Namespace) -> tuple[dict[str, Any], list[str]]:
             message = str(error).replace(str(source), str(args.model))
             raise RondoError(message if str(args.model) in message else f"{args.model}: {message}") from None
     values["model"] = relative(expansion or args.model, folder)
-    write_text(args.output, spec_text(values, notes + guesses))
     return values, notes + guesses
 
 

@@ -41,8 +41,7 @@ def set_plant(
         return
     wheels = model.jnt_bodyid[joints]
     if "wheel_separation" in values:
-        sides = np.resize([0.5, -0.5], len(wheels))
-        field("body_pos")[:, wheels, 1] += (column["wheel_separation"] - drive.wheel_separation) * sides
+        field("body_pos")[:, wheels, 1] += (column["wheel_separation"] - drive.wheel_separation) * [0.5, -0.5]
     if "wheel_radius" in values:
         # The axle rises with the tyre, so that the chassis stays level on its caster.
         field("body_pos")[:, wheels, 2] += column["wheel_radius"] - drive.wheel_radius

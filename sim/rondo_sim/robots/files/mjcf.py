@@ -8,10 +8,11 @@ SIZES = ("memory", "njmax", "nconmax", "nstack", "nuserdata")
 
 
 def leave_scene(spec: mujoco.MjSpec) -> None:
-    """Take away its floor and fixtures, its lights, textures and sensors, and the sizes of its buffers."""
+    """Take away its floor and other bodies, its lights, textures and sensors, and the sizes of its buffers."""
     roots = spec.worldbody.bodies
-    fixtures = [root for root in roots if not root.find_all("joint")]
-    fixtures = fixtures if len(fixtures) < len(roots) else []
+    joints = [len(root.find_all("joint")) for root in roots]
+    # Beside fixtures there may be a ball, or stand-ins for motors that this version of the robot lacks.
+    fixtures = [root for root, count in zip(roots, joints, strict=True) if 2 * count < max(joints)]
     own = {geom.name: geom for root in roots if root not in fixtures for geom in root.find_all("geom") if geom.name}
     for pair in spec.pairs:
         if len(geoms := [own[name] for name in (pair.geomname1, pair.geomname2) if name in own]) < 2:

@@ -30,6 +30,11 @@ class Chassis:
         return self.robot
 
     @property
+    def joints(self) -> tuple[str, ...]:
+        """Those that the real robot drives."""
+        return self.robot.drive.names
+
+    @property
     def fits_solids(self) -> bool:
         """Whether `fit_solids` is to replace the model's."""
         return False

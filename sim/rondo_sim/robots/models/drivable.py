@@ -12,10 +12,10 @@ from rondo_sim.robots.models.editing import forget_contacts, fuse_fixed_links, h
 from rondo_sim.robots.models.legs import LeggedChassis
 from rondo_sim.robots.models.rollers import OmniChassis
 from rondo_sim.robots.models.rotors import Airframe
-from rondo_sim.robots.models.wheels import WheeledChassis
+from rondo_sim.robots.models.skid_steer import DifferentialChassis
 
 CHASSIS: dict[str, type[Chassis]] = {
-    "wheeled": WheeledChassis,
+    "wheeled": DifferentialChassis,
     "omni": OmniChassis,
     "legged": LeggedChassis,
     "flying": Airframe,
@@ -59,7 +59,7 @@ def at_rest(spec: mujoco.MjSpec, robot: Robot) -> tuple[mujoco.MjModel, mujoco.M
 
 def _completed(spec: mujoco.MjSpec, robot: Robot) -> mujoco.MjSpec:
     drive, chassis, joints = robot.drive, chassis_of(robot), [joint.name for joint in spec.joints if joint.name]
-    for name in (name for name in (*drive.names, *(each.name for each in drive.held)) if name not in joints):
+    for name in (name for name in (*chassis.joints, *(each.name for each in drive.held)) if name not in joints):
         raise RondoError(f"there is no joint '{name}', which {robot.name} needs; {suggest(name, joints)}")
     for key in spec.keys:  # Poses of this robot alone.
         spec.delete(key)

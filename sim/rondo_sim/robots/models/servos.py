@@ -12,8 +12,8 @@ DAMPING, ARMATURE = 0.05, 0.002
 """And it has these for each Nm/rad of its gain. All three are an OP3's."""
 PD_FULL_TORQUE_AT, PD_STIFFEST, PD_DAMPING = 0.3, 0.8, 1 / 35
 """For a torque motor: the same angle, the most gain over weight times hip height, and the damping for each Nm/rad."""
-ROTOR, HEAVIEST_ROTOR = 0.0005, 0.1
-"""The armature of a motor whose model gives none, in kg m² for each Nm of its limit, and at most."""
+ROTOR = 0.005
+"""The armature of a motor whose model gives none, in kg m², over the square root of its limit in Nm."""
 
 
 def motor_of(model: mujoco.MjModel, joint: str) -> int | None:
@@ -50,10 +50,6 @@ def pd_gains(torque: float, weight: float, hip_height: float) -> tuple[float, fl
     return gain, PD_DAMPING * gain
 
 
-def rotor_inertia(torque: float) -> float:
-    return min(ROTOR * torque, HEAVIEST_ROTOR)
-
-
 def fit_servos(spec: mujoco.MjSpec, joints: dict[str, Joint], height: float) -> None:
     """By the name of each driven joint. One with no `gain` keeps the model's servo, or else gets a guess."""
     model, actuators, kept = spec.compile(), spec.actuators, []
@@ -71,7 +67,7 @@ def fit_servos(spec: mujoco.MjSpec, joints: dict[str, Joint], height: float) -> 
             joint.damping[0] = max(joint.damping[0], DAMPING * pair[0])
             joint.armature = joint.armature or ARMATURE * pair[0]
         gain, damping = pair or pd_gains(torque, weight, height)
-        joint.armature = joint.armature or rotor_inertia(min(torque, gain))
+        joint.armature = joint.armature or ROTOR * np.sqrt(min(torque, gain))
         _add_servo(spec, joint, gain, damping, torque)
     for actuator in (each for index, each in enumerate(actuators) if index not in kept):
         spec.delete(actuator)

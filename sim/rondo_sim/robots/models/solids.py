@@ -16,6 +16,8 @@ from rondo_sim.robots.models.shapes import CORNERS, inertia_box, surface
 KINDS = mujoco.mjtGeom
 MOST_EACH, LEAST_SHARE = 3, 0.1
 """A link keeps this many solids, each of at least this share of the volume of its largest."""
+SCANT = 0.5
+"""Solids that reach less than this share as far as a link's visual do not stand for it."""
 ROUND = 1.6
 """A part whose cross-section is no more oblong than this gets a capsule."""
 HEAVY = 0.15
@@ -58,7 +60,8 @@ def fit_solids(spec: mujoco.MjSpec, data: mujoco.MjData, feet: Sequence[int], sh
                 geom.contype = geom.conaffinity = 0
             else:
                 spec.delete(geom)
-        group = UNDRAWN if any(geom.group < UNDRAWN for geom in body.geoms) else 0
+        whole = index not in lacking(model, UNSEEN) and any(geom.group < UNDRAWN for geom in body.geoms)
+        group = UNDRAWN if whole else 0
         frame, quat = data.xmat[index].reshape(3, 3), np.empty(4)
         for solid in solids:
             mujoco.mju_mat2Quat(quat, (frame.T @ solid.axes).ravel())
@@ -87,11 +90,13 @@ def exclude_neighbours(spec: mujoco.MjSpec, data: mujoco.MjData, margin: float) 
 
 
 def shape_of(model: mujoco.MjModel, body: int, is_foot: bool) -> list[int]:
-    """The geoms that best tell a link's shape: its solids, or else its visuals."""
+    """The geoms that best tell a link's shape: its solids, unless they are a small part of it, or else all."""
     own = np.flatnonzero(model.geom_bodyid == body)
     solid = (model.geom_contype | model.geom_conaffinity)[own] > 0
-    whole = solid.any() and (is_foot or body not in lacking(model, UNFELT))
-    return (own[solid] if whole else own).tolist()
+    if not solid.any() or is_foot:
+        return (own[solid] if solid.any() else own).tolist()
+    scant = model.geom_rbound[own[solid]].sum() < SCANT * model.geom_rbound[own].max()
+    return (own if scant or body in lacking(model, UNFELT) else own[solid]).tolist()
 
 
 def _solids_of(data: mujoco.MjData, body: int, feet: Sequence[int], sheltered: float) -> list[Solid]:

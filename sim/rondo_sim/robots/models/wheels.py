@@ -73,7 +73,7 @@ class WheeledChassis(Chassis):
 
     def remove_motors(self, spec: mujoco.MjSpec) -> None:
         """Each leaves its limit with its joint."""
-        model, names = spec.compile(), self._drive.names
+        model, names = spec.compile(), self.joints
         for name in names:
             if np.isfinite(torque := self._drive.wheel_torque or effort(model, name)):
                 spec.joint(name).actfrcrange = [-torque, torque]

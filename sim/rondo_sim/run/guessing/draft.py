@@ -9,6 +9,7 @@ import numpy as np
 from ruamel.yaml.nodes import MappingNode
 from scipy.spatial.transform import Rotation
 
+from rondo_core.errors import RondoError
 from rondo_core.robot.spec import Base, Robot, robot_of
 from rondo_core.yaml_file import YamlFile
 from rondo_sim.common.footprint import LEVEL
@@ -43,6 +44,10 @@ class Draft:
     def move_origin(self, offset: np.ndarray) -> None:
         """By an offset in the robot's own frame."""
         self.origin = self.origin + self.turn.apply(offset)
+
+    def require_solids(self) -> None:
+        if self.file.lost_solids:
+            raise RondoError(f"it needs the mesh {self.file.lost_solids[0]}, since a link collides as it")
 
     def bare(self) -> mujoco.MjSpec:
         """Free, upright at the origin, and with no fixed links."""

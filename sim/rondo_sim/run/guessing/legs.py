@@ -69,7 +69,7 @@ def guess_legged(draft: Draft, resting: Collection[str]) -> Values:
     values = draft.values(drive | {"joints": joints}, radius=figure(length / 2), control_rate=50, substeps=2)
     _measure(draft, values)
     _note(draft, model, skeleton, joints, length)
-    _tune(draft, values, [not stiffness(model, joint["name"]) for joint in joints], weight * length)
+    _tune(draft, values, [not stiffness(model, joint["name"]) for joint in joints], length)
     return values | {"defaults": _defaults(model.body_mass.sum(), length)}
 
 
@@ -175,17 +175,18 @@ def _measure(draft: Draft, values: Values) -> None:
     values["drive"]["height"] = rounded(data.qpos[2] - lowest(model, data, np.arange(model.nbody) > 0))
 
 
-def _tune(draft: Draft, values: Values, guessed: list[bool], scale: float) -> None:
+def _tune(draft: Draft, values: Values, guessed: list[bool], length: float) -> None:
     joints = values["drive"]["joints"]
-    counts = [1 + ("twin" in joint) for joint in joints]
-    pitch = np.repeat([joint.get("freedom") == 1 for joint in joints], counts)
-    gains, values["substeps"], stands = settle_gains(draft.robot(values), np.repeat(guessed, counts), pitch, scale)
+    counts, first = [1 + ("twin" in joint) for joint in joints], [joint["gain"] for joint in joints]
+    gains, values["substeps"], stands = settle_gains(draft.robot(values), np.repeat(guessed, counts), length)
     for joint, (gain, damping) in zip(joints, gains.T[np.cumsum(counts) - counts].tolist(), strict=True):
         joint |= {"gain": gain, "damping": damping}
     if any(guessed):
         draft.guesses.append("the gains follow from its motors' limits and its weight; its driver must use the same")
     if not all(guessed):
-        draft.guesses.append("the gains of its model's own servos are kept; check that they are the real robot's")
+        draft.guesses.append("its model has servos, whose gains are taken; check that they are the real robot's")
+    if raised := [joint["name"] for joint, gain in zip(joints, first, strict=True) if joint["gain"] > gain]:
+        draft.guesses.append(f"{listed(raised)} are made stiffer than that, so that it stands by itself")
     if not stands:
         draft.guesses.append("under those gains it needs a policy to keep its balance")
 

@@ -33,6 +33,7 @@ def guess_flying(draft: Draft, data: mujoco.MjData) -> Values:
     model, places = data.model, rotor_places(draft, data)
     if len(places) not in (1, 4):
         raise RondoError(f"it has {len(places)} rotors, and Rondo flies four; each needs a motor on a site, or a link")
+    draft.require_solids()
     draft.held |= {model.joint(joint).name: default_angle(model, joint) for joint in hinges(model)}
     radius, weight = reach(data), GRAVITY * model.body_mass.sum()
     height = figure(max(0.6, 3 * radius))

@@ -13,7 +13,6 @@ from rondo_sim.robots.models.shapes import surface
 from rondo_sim.robots.models.solids import shape_of
 from rondo_sim.robots.models.wheels import UP
 from rondo_sim.run.guessing.draft import GRAVITY, Draft, Values, chain, figure, hinges, listed, reach, rounded, upright
-from rondo_sim.world.scene import actuators_of, alone
 
 USUAL_SPEED, TOP_SPEED = 2.0, 6.0
 """In the robot's radii a second: where the model gives none, and the most that is believed."""
@@ -59,6 +58,7 @@ def find_wheels(data: mujoco.MjData) -> list[Wheel]:
 
 def guess_wheeled(draft: Draft, data: mujoco.MjData, kind: str | None) -> Values:
     model, wheels = data.model, _driven(data)
+    draft.require_solids()
     rollers = _rollers(draft, data, wheels, kind)
     names = [wheel.name for wheel in wheels]
     joints = [model.joint(joint) for joint in range(1, model.njnt)]
@@ -162,30 +162,11 @@ def _differential(draft: Draft, wheels: list[Wheel], radius: float, motors: Valu
     first, *others = ([one.name, other.name] for one, other in zip(left, right, strict=True))
     drive = {"kind": "differential", "left_joint": first[0], "right_joint": first[1]}
     drive |= ({"other_axles": others} if others else {}) | motors
-
-    def spec(separation: float) -> Values:
-        limits = {"max_speed": speed, "max_turn_rate": figure(min(2 * speed / separation, FASTEST_TURN))}
-        return draft.values(drive | {"wheel_separation": rounded(separation, 4)} | limits, radius=radius)
-
     track = separation = left[0].centre[1] - right[0].centre[1]
     if others:
-        separation *= (
-            1 + (np.ptp([wheel.centre[0] for wheel in wheels]) / track) ** 2
-        )  # With no tyre that grips better.
-        for _ in range(3):
-            separation /= np.clip(_share_of_turn(draft, spec(separation)), 0.7, 1.4)
-        message = f"it is skid steered, and turns in simulation as if its track of {track:.3g} m were {separation:.3g}"
+        # The turn rate at which tyres that grip alike in every direction lose least to sliding.
+        separation += 4 * np.var([wheel.centre[0] for wheel in wheels]) / track
+        message = f"it is skid steered, and should turn as if its track of {track:.3g} m were {separation:.3g}"
         draft.guesses.append(f"{message}; for mecanum wheels, give --drive omni")
-    return spec(separation)
-
-
-def _share_of_turn(draft: Draft, values: Values) -> float:
-    """Of the rate at which it is told to turn on the spot."""
-    robot = draft.robot(values)
-    data, twist = mujoco.MjData(model := alone(robot)), np.array(robot.drive.manoeuvres[1])
-    data.ctrl[actuators_of(model, robot.drive.names)] = np.resize(robot.mover.controls(twist), len(robot.drive.names))
-    rates = []
-    for _ in range(round(4 / robot.timestep)):
-        mujoco.mj_step(model, data)
-        rates.append(data.qvel[5])
-    return float(np.mean(rates[len(rates) // 2 :]) / twist[1])
+    limits = {"max_speed": speed, "max_turn_rate": figure(min(2 * speed / separation, FASTEST_TURN))}
+    return draft.values(drive | {"wheel_separation": rounded(separation, 4)} | limits, radius=radius)

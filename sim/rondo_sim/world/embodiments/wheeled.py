@@ -63,13 +63,11 @@ class Wheeled(FreeBodies):
     def _roll(self, twists: Tensor) -> None:
         """Turn the first world's wheels as fast as those twists need."""
         speeds = self.fleet.each(lambda robot: robot.mover.controls(twists))
-        write_known(self.backend.qvel[0], self._dofs, np.tile(speeds[0].cpu().numpy(), self._dofs.shape[1] // 2))
+        write_known(self.backend.qvel[0], self._dofs, speeds[0].cpu().numpy())
 
     def _to_joints(self, controls: Array) -> Array:
-        """With skid steer, each further axle is told what the first is."""
-        axles = self._dofs.shape[1] // 2
-        return controls if axles == 1 else self._xp.concat([controls] * axles, axis=-1)
+        return controls
 
     def _wheel_speeds(self) -> Array:
         """`[2, robot, world]`"""
-        return self._columns(self.backend.qvel, self._dofs[:, :2])
+        return self._columns(self.backend.qvel, self._dofs)
