@@ -9,7 +9,7 @@ from rondo_sim.robots.models.servos import PD_DAMPING
 from rondo_sim.run.guessing.draft import GRAVITY, figure
 from rondo_sim.world.scene import actuators_of, alone
 
-FLOORS = (0.0, 0.8, 1.0, 1.25, 1.6, 2.0)
+FLOORS = (0.0, 0.8, 1.0, 1.25, 1.6)
 """Least gains for the legs' pitch joints, over weight times hip height. The first on which it stands is taken."""
 SECONDS, NUDGE = 5.0, 0.02
 """It must stand so long, after a push forwards or back of this share of √(gL), where L is its hips' height."""
