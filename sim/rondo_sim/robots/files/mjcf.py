@@ -8,7 +8,7 @@ SIZES = ("memory", "njmax", "nconmax", "nstack", "nuserdata")
 
 
 def leave_scene(spec: mujoco.MjSpec) -> None:
-    """Take away its floor and other bodies, its lights, textures and sensors, and the sizes of its buffers."""
+    """Take away its floor and other bodies, its lights, textures and sensors, and its settings for the solver."""
     roots = spec.worldbody.bodies
     joints = [len(root.find_all("joint")) for root in roots]
     # Beside fixtures there may be a ball, or stand-ins for motors that this version of the robot lacks.
@@ -24,6 +24,7 @@ def leave_scene(spec: mujoco.MjSpec) -> None:
     for material in spec.materials:
         material.textures = [""] * len(material.textures)
     usual = mujoco.MjSpec()
+    spec.option = usual.option
     for size in SIZES:
         setattr(spec, size, getattr(usual, size))
 

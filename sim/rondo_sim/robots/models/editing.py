@@ -74,7 +74,6 @@ def rebased(spec: mujoco.MjSpec, base: Base) -> mujoco.MjSpec:
         old.set_frame(spec.worldbody.add_frame())
     root, back = new.worldbody.add_body(name=f"{old.name}_base"), Rotation.from_euler("xyz", base.rpy).inv()
     root.add_freejoint()
-    spec.option = new.option
     new.attach(
         spec, prefix="", frame=root.add_frame(pos=-back.apply(base.position), quat=back.as_quat(scalar_first=True))
     )

@@ -6,18 +6,18 @@ import mujoco
 import numpy as np
 
 from rondo_core.errors import RondoError
-from rondo_sim.robots.models.drivable import at_rest, drivable
 from rondo_sim.robots.models.editing import default_angle
-from rondo_sim.robots.models.limbs import lowest
 from rondo_sim.robots.models.servos import effort, motor_of, pd_gains, stiffness
 from rondo_sim.robots.models.solids import fit_solids
-from rondo_sim.run.guessing.draft import GRAVITY, Draft, Values, chain, figure, hinges, listed, reach, rounded, upright
-from rondo_sim.run.guessing.gains import settle_gains
+from rondo_sim.run.guessing.draft import GRAVITY, Draft, Values, chain, figure, hinges, listed, rounded, upright
+from rondo_sim.run.guessing.gains import tune
 from rondo_sim.run.guessing.skeleton import Skeleton, feet_of, find_skeleton, fingers
 from rondo_sim.run.guessing.stance import Angles, Leg, bend_legs, hang_arms, knee_directions
 
 BENDS = {2: (0.6, 1.8), 4: (1.55, 2.45)}
 """By the number of feet: of the knees in the stance and in the crouch, in radians."""
+TRIMS = (0.0, 0.015, -0.015, 0.03)
+"""How far the centre of mass may be put ahead of the feet's middle, over a leg's length, to make up for sag."""
 FROUDE = {2: 0.47, 4: 0.75}
 """The top speed over √(gL), where L is the hips' height."""
 TURN, CADENCE, PUSH = 0.45, 0.35, 0.13
@@ -35,42 +35,54 @@ def guess_legged(draft: Draft, resting: Collection[str]) -> Values:
     data = upright(spec := draft.bare())
     model, skeleton = data.model, find_skeleton(data)
     legs = [Leg(data, skeleton, joints) for joints in skeleton.legs]
-    knees = knee_directions(data, skeleton, legs, _own_pose(draft))
-    stance = {joint: default_angle(model, joint) for joint in skeleton.twins}
-    standing, crouching = ({knee: way * bend for knee, way in knees.items()} for bend in BENDS[len(skeleton.feet)])
-    stance |= bend_legs(data, skeleton, legs, standing)
-    fit_solids(spec, data, skeleton.feet, sheltered=0.0)
-    solid = upright(spec)
-    skeleton.write(solid, stance)
-    stance |= hang_arms(solid, skeleton, legs[0].length) if len(legs) == 1 else {}
-    skeleton.write(data, stance)
-    stance |= bend_legs(data, skeleton, legs, standing)
-    hips, floor = np.mean([data.xanchor[leg.hip] for leg in legs], 0) * [1, 0, 1], legs[0].floor
-    length = hips[2] - floor
-    if -floor < 0.5 * length or np.hypot(*hips[:2]) > 0.5 * length:
-        draft.move_origin(hips)
+    stances, crouch = _poses(spec, data, skeleton, legs, _own_pose(draft))
+    skeleton.write(data, stances[0])
+    hips = np.mean([data.xanchor[leg.hip] for leg in legs], 0) * [1, 0, 1]
+    length, origin = hips[2] - legs[0].floor, np.zeros(3)
+    if -legs[0].floor < 0.5 * length or abs(hips[0]) > 0.5 * length:
+        draft.move_origin(origin := hips)
         draft.guesses.append("its origin is moved to between its hips; track the real one there")
-    else:
-        hips = np.zeros(3)
-    shoulders = max([0.2 * length, *(data.xanchor[arm[0], 2] - hips[2] for arm in skeleton.arms)])
-    crouch = stance | bend_legs(data, skeleton, legs, crouching, may_lean=len(legs) == 1)
+    shoulders = max([0.2 * length, *(data.xanchor[arm[0], 2] - origin[2] for arm in skeleton.arms)])
 
-    driven = _rest(draft, model, skeleton, stance, resting)
-    weight = GRAVITY * model.body_mass.sum()
-    joints = [
-        _joint(model, skeleton, legs, joint, stance, crouch) | _servo(model, joint, weight, length) for joint in driven
-    ]
-    drive = _pace(draft, model, skeleton, length) | {"height": figure(hips[2] - floor), "shoulders": figure(shoulders)}
-    drive |= {
-        "feet": [model.body(foot).name for foot in skeleton.feet],
-        "simple_solids": True,
-        "joint_velocities": True,
+    driven, weight = _rest(draft, model, skeleton, stances[0], resting), GRAVITY * model.body_mass.sum()
+    joints = [_joint(model, skeleton, legs, each, stances[0], crouch) for each in driven]
+    joints = [joint | _servo(model, joint["name"], weight, length) for joint in joints]
+    drive = _pace(draft, model, skeleton, length) | {
+        "height": origin[2] - legs[0].floor,
+        "shoulders": figure(shoulders),
     }
-    values = draft.values(drive | {"joints": joints}, radius=figure(length / 2), control_rate=50, substeps=2)
-    _measure(draft, values)
+    drive["feet"] = [model.body(foot).name for foot in skeleton.feet]
+    drive |= {"simple_solids": True, "joint_velocities": True, "joints": joints}
+    values = draft.values(drive, radius=figure(length / 2), control_rate=50, substeps=2)
     _note(draft, model, skeleton, joints, length)
-    _tune(draft, values, [not stiffness(model, joint["name"]) for joint in joints], length)
+    guessed = [not stiffness(model, joint["name"]) for joint in joints]
+    _tune(draft, values, [[rounded(stance[joint]) for joint in driven] for stance in stances], guessed, length)
     return values | {"defaults": _defaults(model.body_mass.sum(), length)}
+
+
+def _poses(
+    spec: mujoco.MjSpec, data: mujoco.MjData, skeleton: Skeleton, legs: list[Leg], keyed: dict[str, float]
+) -> tuple[list[Angles], Angles]:
+    """A stance for each of `TRIMS`, and the crouch. The model gets simple solids."""
+    knees, biped = knee_directions(data, skeleton, legs, keyed), len(legs) == 1
+    standing, crouching = ({knee: way * bend for knee, way in knees.items()} for bend in BENDS[len(skeleton.feet)])
+    pose = {joint: _resting_angle(data.model, skeleton, joint) for joint in skeleton.twins}
+    pose |= bend_legs(data, skeleton, legs, standing)
+    if biped:
+        fit_solids(spec, data, skeleton.feet, sheltered=0.0)
+        skeleton.write(solid := upright(spec), pose)
+        pose |= hang_arms(solid, skeleton, legs[0].length)
+    skeleton.write(data, pose)
+    stances = [pose | bend_legs(data, skeleton, legs, standing, trim * legs[0].length) for trim in TRIMS]
+    crouch = pose | bend_legs(data, skeleton, legs, crouching, may_lean=biped)
+    data.qpos[3:7] = 1, 0, 0, 0
+    return stances, crouch
+
+
+def _resting_angle(model: mujoco.MjModel, skeleton: Skeleton, joint: int) -> float:
+    """Its default, and far enough inside its range that no rounding takes it outside."""
+    low, high = skeleton.ends(model, joint)
+    return float(np.clip(default_angle(model, joint), low + 1e-3, high - 1e-3))
 
 
 def _hold_extras(draft: Draft, resting: Collection[str]) -> None:
@@ -127,24 +139,18 @@ def _joint(
     model: mujoco.MjModel, skeleton: Skeleton, legs: list[Leg], joint: int, stance: Angles, crouch: Angles
 ) -> Values:
     twin, ends = skeleton.twins[joint], skeleton.ends(model, joint)
-    values: Values = {
-        "name": model.joint(joint).name,
-        "twin": twin and model.joint(twin).name,
-        "sign": skeleton.signs[joint],
-    }
+    values: Values = {"name": model.joint(joint).name, "twin": twin and model.joint(twin).name}
+    values["sign"] = skeleton.signs[joint]
     values["freedom"] = max(1 if joint in leg.pitches else 0.6 * (joint in leg.joints) for leg in legs)
-    inwards = ends + np.array([1e-3, -1e-3])  # So that no rounding takes it outside.
-    for key, pose in (("stance", stance), ("crouch", crouch)):
-        values[key] = rounded(np.clip(pose[joint], *inwards) if pose[joint] else 0)
+    values |= {"stance": rounded(stance[joint]), "crouch": rounded(crouch[joint])}
     if not np.isfinite(ends).all():
         values["within"] = [-WIDEST, WIDEST]
     elif not (model.jnt_limited[joint] and np.allclose(ends, model.jnt_range[joint], atol=1e-3)):
         values["within"] = rounded(ends, 4)
-    return {key: value for key, value in values.items() if value}
+    return values
 
 
-def _servo(model: mujoco.MjModel, joint: int, weight: float, length: float) -> Values:
-    name = model.joint(joint).name
+def _servo(model: mujoco.MjModel, name: str, weight: float, length: float) -> Values:
     known = (torque := effort(model, name)) < STRONGEST * weight * length
     torque = torque if known else figure(USUAL_EFFORT * weight * length)
     gain, damping = pd_gains(torque, weight, length)
@@ -167,32 +173,29 @@ def _pace(draft: Draft, model: mujoco.MjModel, skeleton: Skeleton, length: float
     )
 
 
-def _measure(draft: Draft, values: Values) -> None:
-    """Its radius and its height, as it will be simulated."""
-    robot = draft.robot(values)
-    model, data = at_rest(drivable(robot), robot)
-    values["radius"] = reach(data)
-    values["drive"]["height"] = rounded(data.qpos[2] - lowest(model, data, np.arange(model.nbody) > 0))
-
-
-def _tune(draft: Draft, values: Values, guessed: list[bool], length: float) -> None:
-    joints = values["drive"]["joints"]
-    counts, first = [1 + ("twin" in joint) for joint in joints], [joint["gain"] for joint in joints]
-    gains, values["substeps"], stands = settle_gains(draft.robot(values), np.repeat(guessed, counts), length)
-    for joint, (gain, damping) in zip(joints, gains.T[np.cumsum(counts) - counts].tolist(), strict=True):
-        joint |= {"gain": gain, "damping": damping}
+def _tune(draft: Draft, values: Values, stances: list[list[float]], guessed: list[bool], length: float) -> None:
+    """Choose among the stances, and set its gains, its time step and its size."""
+    joints, robot = values["drive"]["joints"], draft.robot(values)
+    counts, first = [1 + bool(joint["twin"]) for joint in joints], [joint["gain"] for joint in joints]
+    signs = np.concatenate([[1, joint["sign"]][:count] for joint, count in zip(joints, counts, strict=True)])
+    tuning = tune(robot, np.repeat(stances, counts, axis=1) * signs, np.repeat(guessed, counts), length)
+    for joint, at in zip(joints, np.cumsum(counts) - counts, strict=True):
+        joint["stance"], joint["gain"], joint["damping"] = (float(each[at]) for each in (tuning.stance, *tuning.gains))
+        for key in [key for key, value in joint.items() if not value]:
+            del joint[key]
+    values["radius"], values["substeps"], values["drive"]["height"] = tuning.radius, tuning.substeps, tuning.height
     if any(guessed):
         draft.guesses.append("the gains follow from its motors' limits and its weight; its driver must use the same")
     if not all(guessed):
         draft.guesses.append("its model has servos, whose gains are taken; check that they are the real robot's")
     if raised := [joint["name"] for joint, gain in zip(joints, first, strict=True) if joint["gain"] > gain]:
         draft.guesses.append(f"{listed(raised)} are made stiffer than that, so that it stands by itself")
-    if not stands:
+    if not tuning.stands:
         draft.guesses.append("under those gains it needs a policy to keep its balance")
 
 
 def _note(draft: Draft, model: mujoco.MjModel, skeleton: Skeleton, joints: list[Values], length: float) -> None:
-    feet, twins = [model.body(foot).name for foot in skeleton.feet], sum("twin" in joint for joint in joints)
+    feet, twins = [model.body(foot).name for foot in skeleton.feet], sum(bool(joint["twin"]) for joint in joints)
     draft.guesses += [
         f"it stands on {listed(feet)}, and {twins} of its joints have a mirror image",
         f"its stance has bent knees, and its hips {length:.3g} m up; its speeds and cadence follow from that height",

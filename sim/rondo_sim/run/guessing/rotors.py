@@ -8,7 +8,7 @@ import numpy as np
 from rondo_core.errors import RondoError
 from rondo_sim.robots.models.editing import default_angle, posed
 from rondo_sim.robots.models.rotors import rotor_fault
-from rondo_sim.run.guessing.draft import GRAVITY, Draft, Values, figure, hinges, reach, rounded, upright
+from rondo_sim.run.guessing.draft import GRAVITY, Draft, Values, figure, hinges, reach, rounded
 
 ROTOR_WORDS = re.compile(r"prop|rotor|blade", re.IGNORECASE)
 THRUST_TO_WEIGHT = 2.25

@@ -16,8 +16,6 @@ MARGIN = 0.05
 """A pose keeps this far from the ends of a range, in radians."""
 SPREADS = (0.12, 0.2, 0.3, 0.45, 0.6, 0.9)
 """Angles of the arms from the vertical, of which the first that is clear of the body is taken."""
-FROM_ANKLE = 0.35
-"""A flat foot bears its load this share of the way from its ankle to its middle, which soft ankles can hold."""
 Angles = dict[int, float]
 
 
@@ -43,12 +41,6 @@ class Leg:
     def centre(self) -> np.ndarray:
         """Of its sole."""
         return self.data.xpos[self.foot] + self._frame @ self._centre
-
-    @property
-    def bearing(self) -> float:
-        """Along x, where it is to bear its load."""
-        ankle = self.data.xanchor[self.pitches[-1], 0] if self.flat else self.centre[0]
-        return float(ankle + FROM_ANKLE * (self.centre[0] - ankle))
 
     @property
     def floor(self) -> float:
@@ -94,10 +86,10 @@ def knee_directions(data: mujoco.MjData, skeleton: Skeleton, legs: list[Leg], ke
 
 
 def bend_legs(
-    data: mujoco.MjData, skeleton: Skeleton, legs: list[Leg], bends: Angles, may_lean: bool = False
+    data: mujoco.MjData, skeleton: Skeleton, legs: list[Leg], bends: Angles, ahead: float = 0.0, may_lean: bool = False
 ) -> Angles:
-    """With the centre of mass over the feet. `bends` are the knees'. It leaves `data` in that pose."""
-    model, joints = data.model, [joint for leg in legs for joint in leg.joints]
+    """With the knees' `bends`, and the centre of mass `ahead` of the middle of the feet. It leaves `data` so."""
+    joints = [joint for leg in legs for joint in leg.joints]
     start = _angles(data, joints)
     for leg, knee in ((leg, leg.knee) for leg in legs if leg.knee is not None):
         change = bends[knee] - leg.bend()
@@ -107,8 +99,8 @@ def bend_legs(
     def errors(lean: float) -> list[float]:
         hips = np.array([data.xanchor[leg.hip, 0] for leg in legs])
         found = [0.5 * (lean - 0.2 * may_lean) * (1 if may_lean else 200)]
-        for leg, wanted in zip(legs, hips - hips.mean() + data.subtree_com[1, 0], strict=True):
-            found += [*leg.errors(), *20 * np.array([leg.bearing - wanted, leg.floor - legs[0].floor]) / leg.length]
+        for leg, wanted in zip(legs, hips - hips.mean() + data.subtree_com[1, 0] - ahead, strict=True):
+            found += [*leg.errors(), *20 * np.array([leg.centre[0] - wanted, leg.floor - legs[0].floor]) / leg.length]
             found += [] if leg.knee is None else [leg.bend() - bends[leg.knee]]
         return found
 
