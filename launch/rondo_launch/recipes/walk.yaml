@@ -6,8 +6,8 @@ game:
 robot:
   name: op3
 rewards:
-  fall: 15
-  steps: 2.5
+  fall: 2
+  steps: 4
   foot_tilt: 2
   close_feet: 4
 poise:
@@ -16,20 +16,25 @@ poise:
   awry: 0.5
   sway: 6
 training:
-  samples: 12000000
-  worlds: 512
+  samples: 11000000
+  worlds: 256
   steps: 24
-  epochs: 4
+  epochs: 3
   discount: 0.98
   gae_lambda: 0.93
   exploration: 0.5
   final_exploration: 0.12
   joint_persistence: 0.3
+  student_share: 0.5
   entropy: 0.004
   kl: 0.04
   mixed_precision: true
   network:
     hidden: [128, 128]
+  # A learner that dreads a fall from the start never lifts a foot.
+  phases:
+    - after: 3000000
+      rewards: {fall: 20, steps: 2, speed: 4.5}
 gpu:
   samples: 300000000
   worlds: 4096
