@@ -1,6 +1,7 @@
 """`rondo check`, on sound robots and on ones with a fault put in."""
 
 import json
+import re
 import shutil
 
 import numpy as np
@@ -84,6 +85,29 @@ def test_an_unstable_time_step_is_found_with_one_that_holds(check, altered, tmp_
     text = (tmp_path / "op3.yaml").read_text().replace("substeps: 3", f"substeps: {finding.split()[-1]}")
     (tmp_path / "op3.yaml").write_text(text)
     assert not any(each.startswith("time step") for each in check(spec))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "finding"),
+    [
+        ("stance: -0.28", "stance: -0.7", "centre of mass is not over its feet"),
+        ("height: 0.661", "height: 0.72", "its origin is 0.661 m up"),
+        ("crouch: 1.8, gain: 200", "crouch: 1.8, gain: 5", "'Left_Knee_Pitch' needs"),
+    ],
+)
+def test_a_stance_under_soft_gains_is_judged_by_statics(check, altered, tmp_path, old, new, finding):
+    spec = tmp_path / "t1.yaml"
+    altered("t1")
+    spec.write_text(spec.read_text().replace(old, new))
+    assert any(finding in each for each in check(spec))
+
+
+def test_a_guessed_gain_that_is_too_soft_to_balance_is_named(check, altered, tmp_path):
+    spec = tmp_path / "t1.yaml"
+    altered("t1")
+    spec.write_text(re.sub(r", gain: 50, damping: 1", "", spec.read_text()))
+    [finding] = check(spec)
+    assert "gain of only 50 Nm/rad at Left_Ankle_Roll" in finding
 
 
 def test_a_joint_that_the_profile_lacks_is_found(check, tmp_path):

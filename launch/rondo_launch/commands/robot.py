@@ -63,7 +63,8 @@ def run(args: Namespace) -> int:
         print(json.dumps(report | {"findings": [asdict(each) for each in findings]}))
     else:
         print(f"{robot.name}: {kind}, {mass:g} kg, {model.nu} actuators, physics at {1e3 * robot.timestep:.3g} ms")
-        print(*(f"  - {printable(guess)}" for guess in guesses), sep="\n")
+        for guess in guesses:
+            print(f"  - {printable(guess)}")
         for each in findings:
             print(f"  no  {each.check:<12}{printable(each.message)}")
     command = shlex.join(["rondo", "check", str(args.output)])

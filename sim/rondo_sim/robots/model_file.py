@@ -80,6 +80,8 @@ def _read(root: ElementTree.Element, path: Path, text: bytes) -> ModelFile:
         spec = _from_mjcf(path, text)
         file, folder = ModelFile(spec, notes), spec.meshdir
         leave_scene(spec)
+        for number, body in enumerate(spec.bodies):
+            body.name = body.name or f"body {number}"
     spec.compiler.fusestatic = spec.compiler.discardvisual = False
     drawn = [body for body in spec.bodies if any(geom.group < UNDRAWN for geom in body.geoms)]
     faults = embed_meshes(spec, lambda address: packages.locate(address, folder))

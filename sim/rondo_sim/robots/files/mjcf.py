@@ -4,7 +4,8 @@ import mujoco
 
 from rondo_sim.robots.contacts import FLOOR_BIT, STANDING_BIT
 
-SIZES = ("memory", "njmax", "nconmax", "nstack", "nuserdata")
+SIZES = ("memory", "njmax", "nconmax", "nstack", "nkey", "nuser")
+"""How the names of a model's sizes begin."""
 
 
 def leave_scene(spec: mujoco.MjSpec) -> None:
@@ -24,8 +25,8 @@ def leave_scene(spec: mujoco.MjSpec) -> None:
     for material in spec.materials:
         material.textures = [""] * len(material.textures)
     usual = mujoco.MjSpec()
-    spec.option = usual.option
-    for size in SIZES:
+    spec.option, spec.visual = usual.option, usual.visual
+    for size in (name for name in dir(usual) if name.startswith(SIZES)):
         setattr(spec, size, getattr(usual, size))
 
 

@@ -8,7 +8,7 @@ from rondo_core.settings import suggest
 from rondo_sim.robots.contacts import FLOOR_BIT, STANDING_BIT
 from rondo_sim.robots.model_file import read_model
 from rondo_sim.robots.models.chassis import Chassis
-from rondo_sim.robots.models.editing import forget_contacts, fuse_fixed_links, hold_still, rebased, set_free
+from rondo_sim.robots.models.editing import forget_contacts, fuse_fixed_links, hold_still, move_base, set_free
 from rondo_sim.robots.models.legs import LeggedChassis
 from rondo_sim.robots.models.rollers import OmniChassis
 from rondo_sim.robots.models.rotors import Airframe
@@ -69,10 +69,10 @@ def _completed(spec: mujoco.MjSpec, robot: Robot) -> mujoco.MjSpec:
     if chassis.fits_solids:
         forget_contacts(spec)
     afloat = set_free(spec)
-    if robot.base:
-        spec = rebased(spec, robot.base)
-    elif held or chassis.fits_solids:
+    if held or chassis.fits_solids:
         fuse_fixed_links(spec)
+    if robot.base:
+        move_base(spec, robot.base)
     if afloat or robot.base:
         chassis.stand(spec)
     for geom in spec.geoms:

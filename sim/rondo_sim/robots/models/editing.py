@@ -65,35 +65,33 @@ def set_free(spec: mujoco.MjSpec) -> bool:
     return not free
 
 
-def rebased(spec: mujoco.MjSpec, base: Base) -> mujoco.MjSpec:
-    """A free model, on a new first link whose frame is `base`."""
-    old, new = spec.worldbody.bodies[0], mujoco.MjSpec()
-    spec.delete(old.joints[0])
-    old.pos, old.quat, old.alt.type = [0, 0, 0], [1, 0, 0, 0], mujoco.mjtOrientation.mjORIENTATION_QUAT
-    if old.frame:
-        old.set_frame(spec.worldbody.add_frame())
-    root, back = new.worldbody.add_body(name=f"{old.name}_base"), Rotation.from_euler("xyz", base.rpy).inv()
-    root.add_freejoint()
-    new.attach(
-        spec, prefix="", frame=root.add_frame(pos=-back.apply(base.position), quat=back.as_quat(scalar_first=True))
-    )
-    return fuse_fixed_links(new)
+def move_base(spec: mujoco.MjSpec, base: Base) -> None:
+    """Give a free model's first link another frame, upright at the origin."""
+    root, compiled = spec.worldbody.bodies[0], spec.compile().body(1)
+    back, parts = Rotation.from_euler("xyz", base.rpy).inv(), (*root.frames, *root.geoms, *root.sites, *root.cameras)
+    frame = root.add_frame(pos=-back.apply(base.position), quat=back.as_quat(scalar_first=True))
+    for part in (part for part in (*parts, *root.bodies) if not part.frame):
+        part.set_frame(frame)
+    root.explicitinertial, root.mass, root.inertia = True, compiled.mass[0], compiled.inertia
+    root.ipos, root.fullinertia = back.apply(compiled.ipos - base.position), np.full(6, np.nan)
+    root.iquat = (back * Rotation.from_quat(compiled.iquat, scalar_first=True)).as_quat(scalar_first=True)
+    root.pos, root.quat = [0, 0, 0], [1, 0, 0, 0]
+    root.alt.type = root.ialt.type = mujoco.mjtOrientation.mjORIENTATION_QUAT
+    if root.frame:
+        root.set_frame(spec.worldbody.add_frame())
 
 
 def forget_contacts(spec: mujoco.MjSpec) -> None:
     """Its pairs and excludes, which also keep the links that they name from being fused."""
     for part in (*spec.pairs, *spec.excludes):
         spec.delete(part)
-    for number, body in enumerate(spec.bodies):
-        body.name = body.name or f"link {number}"
 
 
-def fuse_fixed_links(spec: mujoco.MjSpec) -> mujoco.MjSpec:
+def fuse_fixed_links(spec: mujoco.MjSpec) -> None:
     """They only cost time. MuJoCo keeps any that something else names."""
     spec.compiler.fusestatic = True
     spec.compile()
     spec.compiler.fusestatic = False
-    return spec
 
 
 def _joints_of(model: mujoco.MjModel, tendon: int) -> set[str]:

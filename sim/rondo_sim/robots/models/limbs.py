@@ -10,8 +10,8 @@ from rondo_sim.common.footprint import extents
 from rondo_sim.robots.models.shapes import surface
 
 DOWN = np.array([[0.0, 0.0, -1.0]])
-LEVEL_WITH = 0.15
-"""Feet are no higher than the lowest by this share of the way up to the trunk."""
+LEVEL_WITH = 0.12
+"""Feet are no higher than the lowest by this share of the way up to the highest link."""
 TOUCHING = 0.004
 """A sole's points are within this of its lowest, in metres."""
 
@@ -50,8 +50,8 @@ def find_feet(model: mujoco.MjModel, data: mujoco.MjData, joints: Collection[str
     links = moved_by(model, joints)
     parents = {links[model.body_parentid[link]] for link in set(links)}
     heights = {link: lowest(model, data, links == link) for link in sorted(set(links) - parents - {0})}
-    floor = min(heights.values(), default=0.0)
-    feet = [link for link, height in heights.items() if height - floor <= LEVEL_WITH * (data.xpos[1, 2] - floor)]
+    floor, top = min(heights.values(), default=0.0), data.xpos[1:, 2].max()
+    feet = [link for link, height in heights.items() if height - floor <= LEVEL_WITH * (top - floor)]
     if len(feet) not in (2, 4):
         return ()
     feet.sort(key=lambda link: -data.xpos[link, 0])

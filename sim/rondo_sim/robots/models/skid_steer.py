@@ -14,7 +14,7 @@ from rondo_sim.robots.models.wheels import WheeledChassis, add_tyre, hubs
 
 RELIEF = 0.005
 """The real wheels are raised by this share of their radius, so that the two bear most of the weight."""
-MASS_SHARE = 5e-5
+MASS_SHARE = 1e-5
 
 
 class DifferentialChassis(WheeledChassis):

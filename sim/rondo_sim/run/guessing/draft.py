@@ -15,7 +15,7 @@ from rondo_core.yaml_file import YamlFile
 from rondo_sim.common.footprint import LEVEL
 from rondo_sim.robots.model_file import ModelFile
 from rondo_sim.robots.models.drivable import chassis_of
-from rondo_sim.robots.models.editing import forget_contacts, fuse_fixed_links, hold_still, rebased, set_free
+from rondo_sim.robots.models.editing import forget_contacts, fuse_fixed_links, hold_still, move_base, set_free
 from rondo_sim.robots.models.limbs import solids
 from rondo_sim.robots.models.shapes import surface
 
@@ -57,7 +57,10 @@ class Draft:
         hold_still(spec, {spec.joint(name): angle for name, angle in self.held.items()})
         forget_contacts(spec)
         set_free(spec)
-        return rebased(spec, base) if (base := self.base) else fuse_fixed_links(spec)
+        fuse_fixed_links(spec)
+        if base := self.base:
+            move_base(spec, base)
+        return spec
 
     def values(self, drive: Values, **others: Any) -> Values:
         """A whole spec."""
