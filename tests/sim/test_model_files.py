@@ -20,8 +20,10 @@ STILTS = """<mujoco><size njmax="50"/><option iterations="1"/>
   <default><geom type="box"/><joint axis="0 1 0" range="-80 80"/></default>
   <worldbody>{world}<body name="trunk" pos="0 0 0.3"><freejoint/><geom size="0.04 0.06 0.04" mass="2"/>
     <frame pos="0 0 0.05"><body name="head"><joint name="neck"/><geom size=".02 .02 .02" pos="0 0 .1"/></body></frame>
-    <body name="b" pos="0 -0.05 -0.05"><joint name="right"/><geom name="b" size=".05 .02 .1" pos="0 0 -.15" {bits}/></body>
-    <body name="a" pos="0 0.05 -0.05"><joint name="left"/><geom name="a" size=".05 .02 .1" pos="0 0 -.15" {bits}/></body>
+    <body name="b" pos="0 -0.05 -0.05"><joint name="right"/>
+      <geom name="b" size=".05 .02 .1" pos="0 0 -.15" {bits}/></body>
+    <body name="a" pos="0 0.05 -0.05"><joint name="left"/>
+      <geom name="a" size=".05 .02 .1" pos="0 0 -.15" {bits}/></body>
   </body></worldbody>
   <actuator><motor joint="neck"/><motor joint="left" gear="4" ctrlrange="-2 2"/>
     <motor joint="right" gear="4" ctrlrange="-2 2"/></actuator>{rest}</mujoco>"""

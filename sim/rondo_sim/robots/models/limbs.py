@@ -12,6 +12,8 @@ from rondo_sim.robots.models.shapes import surface
 DOWN = np.array([[0.0, 0.0, -1.0]])
 LEVEL_WITH = 0.12
 """Feet are no higher than the lowest by this share of the way up to the highest link."""
+OFF_FEET = 0.02
+"""The centre of mass may be beside the feet by this share of its height, since feet may be points."""
 TOUCHING = 0.004
 """A sole's points are within this of its lowest, in metres."""
 
@@ -81,4 +83,5 @@ def holding_torques(model: mujoco.MjModel, data: mujoco.MjData, feet: Sequence[i
     evenly = 1e-4 * np.eye(len(pushes))
     forces = nnls(np.vstack([support[:6], evenly]), np.pad(gravity[:6], (0, len(pushes))))[0]
     torques = gravity - support @ forces
-    return torques if np.abs(torques[:6]).max() < 1e-3 * weight else None
+    height = data.subtree_com[1, 2] - sole(model, data, feet[0])[0, 2]
+    return torques if np.abs(torques[3:6]).max() < OFF_FEET * height * weight else None

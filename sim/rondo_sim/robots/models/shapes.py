@@ -6,7 +6,7 @@ import mujoco
 import numpy as np
 
 CORNERS = np.array(list(product((-1, 1), repeat=3)))
-WAYS = np.array([way / np.linalg.norm(way) for way in product((-1, 0, 1), repeat=3) if any(way)])
+WAYS = np.array([np.divide(way, np.linalg.norm(way)) for way in product((-1, 0, 1), repeat=3) if any(way)])
 RIM = np.linspace(0, 2 * np.pi, 32, endpoint=False)
 
 

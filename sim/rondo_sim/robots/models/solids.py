@@ -132,10 +132,10 @@ def _solids_of(data: mujoco.MjData, body: int, feet: Sequence[int], sheltered: f
 
 def _flat_foot(data: mujoco.MjData, body: int, geoms: list[int], points: np.ndarray) -> Solid | None:
     """A box on its sole, in place of meshes, or of spheres at its corners that a ball would pass between."""
-    kinds, (floor, length, height) = data.model.geom_type[geoms], (points[:, 2].min(), *np.ptp(points, axis=0)[::2])
-    if (len(geoms) and np.isin(kinds, [KINDS.mjGEOM_BOX, KINDS.mjGEOM_CAPSULE]).all() and len(geoms) < 3) or (
-        height > 0.9 * length
-    ):
+    kinds, floor = data.model.geom_type[geoms], points[:, 2].min()
+    length, height = np.ptp(points[:, 0]), np.ptp(points[:, 2])
+    plain = len(geoms) in (1, 2) and np.isin(kinds, [KINDS.mjGEOM_BOX, KINDS.mjGEOM_CAPSULE]).all()
+    if plain or height > 0.9 * length:
         return None
     low, high = (pick(points[points[:, 2] < floor + 0.06 * length], axis=0) for pick in (np.min, np.max))
     high[2] = floor + np.clip(data.xpos[body, 2] - floor, 0.1 * length, 0.2 * length)

@@ -31,6 +31,7 @@ POSES = ("home", "stand", "standing", "knees_bent")
 
 def guess_legged(draft: Draft, resting: Collection[str]) -> Values:
     """The joints that are `resting` are held too, but in the stance."""
+    _centre(draft)
     _hold_extras(draft, resting)
     data = upright(spec := draft.bare())
     model, skeleton = data.model, find_skeleton(data)
@@ -77,6 +78,15 @@ def _poses(
     crouch = pose | bend_legs(data, skeleton, legs, crouching, may_lean=biped)
     data.qpos[3:7] = 1, 0, 0, 0
     return stances, crouch
+
+
+def _centre(draft: Draft) -> None:
+    """Put its origin in the plane of its mirror."""
+    data = upright(draft.bare())
+    feet = data.xpos[feet_of(data)]
+    if abs(aside := feet[:, 1].mean()) > 0.05 * np.ptp(feet[:, 1]):
+        draft.move_origin(np.array([0, aside, 0]))
+        draft.guesses.append("its origin is moved to between its left and its right; track the real one there")
 
 
 def _resting_angle(model: mujoco.MjModel, skeleton: Skeleton, joint: int) -> float:

@@ -1,6 +1,7 @@
 """Poses of a legged model, by inverse kinematics: bent knees over flat feet, and arms that hang."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 
 import mujoco
 import numpy as np
@@ -16,6 +17,8 @@ MARGIN = 0.05
 """A pose keeps this far from the ends of a range, in radians."""
 SPREADS = (0.12, 0.2, 0.3, 0.45, 0.6, 0.9)
 """Angles of the arms from the vertical, of which the first that is clear of the body is taken."""
+STOOP, UPRIGHT = 0.2, 100.0
+"""The trunk's lean in a crouch, in radians, and the weight that keeps it from any in other poses."""
 Angles = dict[int, float]
 
 
@@ -98,7 +101,7 @@ def bend_legs(
 
     def errors(lean: float) -> list[float]:
         hips = np.array([data.xanchor[leg.hip, 0] for leg in legs])
-        found = [0.5 * (lean - 0.2 * may_lean) * (1 if may_lean else 200)]
+        found = [0.5 * (lean - STOOP) if may_lean else UPRIGHT * lean]
         for leg, wanted in zip(legs, hips - hips.mean() + data.subtree_com[1, 0] - ahead, strict=True):
             found += [*leg.errors(), *20 * np.array([leg.centre[0] - wanted, leg.floor - legs[0].floor]) / leg.length]
             found += [] if leg.knee is None else [leg.bend() - bends[leg.knee]]
@@ -109,7 +112,7 @@ def bend_legs(
 
 def hang_arms(data: mujoco.MjData, skeleton: Skeleton, length: float) -> Angles:
     """Clear of the solids of the rest. `length` is a leg's. It leaves `data` in that pose."""
-    model, angles = data.model, {}
+    model, angles = data.model, Angles()
     for arm in skeleton.arms:
         links, shoulder = model.jnt_bodyid[arm], arm[min(1, len(arm) - 1)]
         spans = np.linalg.norm(data.xipos[links] - data.xanchor[shoulder], axis=1)
@@ -120,19 +123,18 @@ def hang_arms(data: mujoco.MjData, skeleton: Skeleton, length: float) -> Angles:
         outer = geoms[np.isin(model.geom_bodyid[geoms], links[spans > 0.5 * spans.max()])]
         others = [geom for geom in geoms if arm[0] not in chain(model, model.geom_bodyid[geom])]
         for spread in SPREADS:
-
-            def errors(
-                lean: float, far: np.ndarray = far, shoulder: int = shoulder, spread: float = spread
-            ) -> list[float]:
-                ways = data.xipos[far] - data.xanchor[shoulder]
-                ways = ways / np.linalg.norm(ways, axis=1, keepdims=True) - [0.08, np.sin(spread), -np.cos(spread)]
-                return [100 * lean, *ways.flat]
-
-            angles |= _solve(data, skeleton, start, errors, stay=0.1)
+            angles |= _solve(data, skeleton, start, partial(_off_line, data, far, shoulder, spread), stay=0.1)
             gaps = [mujoco.mj_geomDistance(model, data, one, other, length, None) for one in outer for other in others]
             if min(gaps, default=length) > 0.05 * length:
                 break
     return angles
+
+
+def _off_line(data: mujoco.MjData, links: np.ndarray, shoulder: int, spread: float, lean: float) -> list[float]:
+    """How far an arm's links are from the line that runs down from its shoulder, outwards and a little forwards."""
+    ways = data.xipos[links] - data.xanchor[shoulder]
+    ways /= np.linalg.norm(ways, axis=1, keepdims=True)
+    return [UPRIGHT * lean, *(ways - [0.08, np.sin(spread), -np.cos(spread)]).flat]
 
 
 def _solve(

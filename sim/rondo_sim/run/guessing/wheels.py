@@ -160,7 +160,7 @@ def _differential(draft: Draft, wheels: list[Wheel], radius: float, motors: Valu
     if len(left) != len(right) or any(abs(wheel.axle[1]) < 0.95 for wheel in wheels):
         raise RondoError("its wheels are not in pairs that roll along x; name with --hold any that are not driven")
     first, *others = ([one.name, other.name] for one, other in zip(left, right, strict=True))
-    drive = {"kind": "differential", "left_joint": first[0], "right_joint": first[1]}
+    drive: Values = {"kind": "differential", "left_joint": first[0], "right_joint": first[1]}
     drive |= ({"other_axles": others} if others else {}) | motors
     track = separation = left[0].centre[1] - right[0].centre[1]
     if others:
