@@ -71,7 +71,7 @@ def test_play_needs_no_arguments_and_overwrites_nothing_unasked(rondo):
 def test_list_and_doctor(rondo):
     shipped = json.loads(rondo("list", "--json")[1])
     rooms = ["basement", "hall", "office", "workshop"]
-    robots = ["crazyflie", "op3", "target", "turtlebot3", "turtlebot3-waffle", "unicycle"]
+    robots = ["crazyflie", "go2", "op3", "t1", "target", "turtlebot3", "turtlebot3-waffle", "unicycle"]
     assert shipped == {
         "recipes": SHIPPED,
         "robots": robots,
