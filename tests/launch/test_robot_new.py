@@ -147,6 +147,11 @@ def test_a_spec_is_replaced_only_until_it_is_edited(new, rondo, tmp_path):
     assert (code, spec.read_text()) == (2, edited) and "would be overwritten" in said
 
 
+GRIPPER = "".join(
+    joint(name, "base", (0, y, 0.2), (1, 0, 0), kind="revolute", limit='effort="1" lower="-1" upper="1"')
+    + link(f"{name}_link", 0.1, '<box size="0.02 0.02 0.1"/>')
+    for name, y in (("left", 0.03), ("right", -0.03))
+)
 STEERED = joint("steer", "base", (0.15, 0, 0), (0, 0, 1)) + link("steer_link", 0.1, '<sphere radius="0.01"/>')
 STEERED += wheel("front", 0, 0).replace('parent link="base"', 'parent link="steer_link"')
 
@@ -155,6 +160,7 @@ STEERED += wheel("front", 0, 0).replace('parent link="base"', 'parent link="stee
     ("text", "flags", "message"),
     [
         (cart(), (), "no wheels, no rotors, and neither two feet nor four"),
+        (cart(GRIPPER), (), "neither two feet nor four"),
         (cart(AXLE, STEERED), (), "'steer' steers a wheel"),
         (cart(AXLE), ("--hold", "lefty"), "no joint 'lefty'; did you mean 'left'"),
         (cart(AXLE), ("--drive", "drone"), "it has 0 rotors"),
@@ -162,7 +168,7 @@ STEERED += wheel("front", 0, 0).replace('parent link="base"', 'parent link="stee
         ("<sdf/>", (), "begins with <sdf>"),
         (cart(AXLE).replace("0.05", "$(arg radius) ${1}"), (), "give it with --arg"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_what_cannot_be_guessed_is_named_and_nothing_is_written(rondo, tmp_path, text, flags, message):
     (tmp_path / "a.urdf").write_text(text)

@@ -95,7 +95,10 @@ def shape_of(model: mujoco.MjModel, body: int, is_foot: bool) -> list[int]:
     solid = (model.geom_contype | model.geom_conaffinity)[own] > 0
     if not solid.any() or is_foot:
         return (own[solid] if solid.any() else own).tolist()
-    scant = model.geom_rbound[own[solid]].sum() < SCANT * model.geom_rbound[own].max()
+    places, reaches = model.geom_pos[own], model.geom_rbound[own]
+    # Such as a hand that is only drawn, on a wrist that collides.
+    outside = (np.linalg.norm(places[:, None] - places[solid], axis=2) > reaches[solid]).all(1)
+    scant = reaches[solid].sum() < SCANT * reaches.max() or (reaches[outside] > reaches[solid].max()).any()
     return (own if scant or body in lacking(model, UNFELT) else own[solid]).tolist()
 
 

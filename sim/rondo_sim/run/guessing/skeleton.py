@@ -57,7 +57,8 @@ def at_defaults(data: mujoco.MjData) -> None:
 def feet_of(data: mujoco.MjData) -> list[int]:
     at_defaults(data)
     names = [data.model.joint(joint).name for joint in hinges(data.model)]
-    return [data.model.body(foot).id for foot in find_feet(data.model, data, names)]
+    feet = [data.model.body(foot).id for foot in find_feet(data.model, data, names)]
+    return feet if (data.xipos[feet, 2] < data.subtree_com[1, 2]).all() else []  # Not a gripper's fingers.
 
 
 def fingers(data: mujoco.MjData) -> list[int]:
@@ -71,6 +72,8 @@ def fingers(data: mujoco.MjData) -> list[int]:
 def find_skeleton(data: mujoco.MjData) -> Skeleton:
     """Joints that are neither in the middle nor have a twin are not in it."""
     model, feet = data.model, feet_of(data)
+    if not feet:
+        raise RondoError("with the joints that are held, it has neither two legs nor four that move")
     twins = dict(sorted(_pair_up(data, 1).items()))
     axes = data.xaxis
     mirrored = {joint: -MIRROR * axes[joint] @ axes[joint if twin is None else twin] for joint, twin in twins.items()}
