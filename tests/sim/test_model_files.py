@@ -152,3 +152,9 @@ def test_a_drone_that_cannot_be_steered_is_refused(tmp_path, old, new, message):
     (tmp_path / "other.xml").write_text(text.replace(old, new))
     with pytest.raises(RondoError, match=message):
         alone(load_robot(RobotChoice(name="crazyflie", mjcf=str(tmp_path / "other.xml"))))
+
+
+@pytest.mark.parametrize(("source", "kept"), [('builtin="flat" width="2" height="2"', 1), ('file="gone.png"', 0)])
+def test_a_texture_is_kept_unless_it_is_missing(stilts, source, kept):
+    assets = f'<asset><texture name="t" type="2d" {source}/><material name="m" texture="t"/></asset>'
+    assert alone(stilts(bits='material="m"', rest=assets)).ntex == kept

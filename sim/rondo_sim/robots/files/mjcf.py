@@ -1,5 +1,7 @@
 """Taking a robot out of the scene that its MJCF has around it."""
 
+from pathlib import Path
+
 import mujoco
 
 from rondo_sim.robots.contacts import FLOOR_BIT, STANDING_BIT
@@ -9,7 +11,7 @@ SIZES = ("memory", "njmax", "nconmax", "nstack", "nkey", "nuser")
 
 
 def leave_scene(spec: mujoco.MjSpec) -> None:
-    """Take away its floor and other bodies, its lights, textures and sensors, and its settings for the solver."""
+    """Take away its floor and other bodies, its lights and sensors, and its settings for the solver."""
     roots = spec.worldbody.bodies
     joints = [len(root.find_all("joint")) for root in roots]
     # Beside fixtures there may be a ball, or stand-ins for motors that this version of the robot lacks.
@@ -20,14 +22,26 @@ def leave_scene(spec: mujoco.MjSpec) -> None:
             for geom in geoms:
                 _meet_floor(geom, pair)
             spec.delete(pair)
-    for part in (*spec.sensors, *spec.lights, *spec.textures, *spec.worldbody.geoms, *spec.hfields, *fixtures):
+    for part in (*spec.sensors, *spec.lights, *spec.worldbody.geoms, *spec.hfields, *fixtures):
         spec.delete(part)
-    for material in spec.materials:
-        material.textures = [""] * len(material.textures)
+    _drop_textures(spec)
     usual = mujoco.MjSpec()
     spec.option, spec.visual = usual.option, usual.visual
     for size in (name for name in dir(usual) if name.startswith(SIZES)):
         setattr(spec, size, getattr(usual, size))
+
+
+def _drop_textures(spec: mujoco.MjSpec) -> None:
+    """Those that no geom shows, and those whose file is missing."""
+    worn = {geom.material for geom in spec.geoms}
+    shown = {name for material in spec.materials if material.name in worn for name in material.textures}
+    for texture in spec.textures:
+        missing = texture.file and not Path(spec.modelfiledir, spec.texturedir, texture.file).is_file()
+        if missing or texture.name not in shown:
+            spec.delete(texture)
+    kept = {texture.name for texture in spec.textures}
+    for material in spec.materials:
+        material.textures = [name if name in kept else "" for name in material.textures]
 
 
 def _meet_floor(geom: mujoco.MjsGeom, pair: mujoco.MjsPair) -> None:

@@ -58,7 +58,9 @@ class LeggedChassis(Chassis):
 
     def fit_solids(self, spec: mujoco.MjSpec) -> None:
         legs, data = self._legs, self._in_stance(spec)
-        feet = [data.model.body(foot).id for foot in legs.feet]
+        # Replay does not load a spec, so its feet may be left out, or be links that have been fused.
+        known = legs.feet and all(map(spec.body, legs.feet))
+        feet = [data.model.body(foot).id for foot in (legs.feet if known else find_feet(data.model, data, legs.names))]
         fit_solids(spec, data, feet, sheltered=min(SHELTERED * legs.height, 0.4 * self.robot.radius))
         exclude_neighbours(spec, self._in_stance(spec), margin=0.005 * legs.height)
 
@@ -76,11 +78,15 @@ class LeggedChassis(Chassis):
 
     def tune_actuators(self, spec: mujoco.MjSpec) -> None:
         joints = {name: joint for joint in self._legs.joints for name in (joint.name, joint.twin) if name}
-        model, ranges = spec.compile(), self.ranges()
-        for name in (name for name in ranges if joints[name].within != UNBOUNDED and not model.joint(name).limited):
-            own = spec.joint(name)
-            own.range = np.degrees(ranges[name]) if own.compiler.degree else ranges[name]
-            own.limited = mujoco.mjtLimited.mjLIMITED_TRUE
+        model = spec.compile()
+        for name, joint in joints.items():
+            if joint.within != UNBOUNDED and not model.joint(name).limited:
+                own, ends = (
+                    spec.joint(name),
+                    np.sort(np.multiply(joint.within, joint.sign if name == joint.twin else 1)),
+                )
+                own.range = np.degrees(ends) if own.compiler.degree else ends
+                own.limited = mujoco.mjtLimited.mjLIMITED_TRUE
         fit_servos(spec, joints, self._legs.height)
 
     def _in_stance(self, spec: mujoco.MjSpec) -> mujoco.MjData:
