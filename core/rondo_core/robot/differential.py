@@ -3,7 +3,7 @@
 from typing import Literal
 
 from array_api_compat import array_namespace
-from pydantic import PositiveFloat
+from pydantic import Field, PositiveFloat, model_validator
 
 from rondo_core.policy_file import Limits
 from rondo_core.robot.unicycle import Unicycle, forwards_and_turning
@@ -17,8 +17,13 @@ class DifferentialDrive(Unicycle):
     kind: Literal["differential"] = "differential"  # type: ignore[assignment]
     left_joint: str = ""
     right_joint: str = ""
+    other_axles: tuple[tuple[str, str], ...] = Field((), max_length=7)
+    """For skid steer: further left and right wheels, which are told the same speeds."""
     wheel_radius: PositiveFloat
     wheel_separation: PositiveFloat
+    """With skid steer, that of two wheels that would turn it as fast."""
+    wheel_torque: PositiveFloat | None = None
+    """Each wheel's limit in Nm. With it, the model's own motors are replaced."""
     driver: WheelDriver | None = None
     """What the real robot does to a command before its wheels follow it."""
 
@@ -40,6 +45,13 @@ class DifferentialDrive(Unicycle):
     def wheel_limit(self) -> WheelLimit:
         driver = self.driver or WheelDriver(wheel_separation=self.wheel_separation)
         return driver.limit(self.max_speed, self.max_turn_rate)
+
+    @model_validator(mode="after")
+    def _wheels_differ(self) -> "DifferentialDrive":
+        others = [name for axle in self.other_axles for name in axle]
+        if len({*others} - {*self.names} - {joint.name for joint in self.held}) < len(others):
+            raise ValueError("other_axles: each wheel needs the name of a joint of its own")
+        return self
 
     def faster(self, factor: float) -> "Unicycle":
         """A robot that is faster than the real one has other motors, and so not its driver."""
