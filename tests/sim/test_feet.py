@@ -52,7 +52,7 @@ def test_the_legs_joints_are_told_from_the_arms_and_the_head():
     ]
 
 
-@pytest.mark.parametrize("name", ["op3", "go2"])
+@pytest.mark.parametrize("name", ["op3", "t1"])
 def test_a_crouched_start_touches_the_floor_and_nothing_is_inside_anything(name):
     robot = load_robot(RobotChoice(name=name))
     model, legs = alone(robot), robot.legs

@@ -166,6 +166,8 @@ def test_the_stance_and_the_limits_are_their_own_mirror_images():
     [
         ({"game": {"name": "walk"}}, "robot on legs"),
         ({"robot": {"name": "op3"}}, "played on wheels"),
+        ({"game": {"name": "getup"}, "robot": {"name": "go2"}}, "two legs"),
+        ({"game": {"name": "kick"}, "robot": {"name": "go2"}}, "two legs"),
         ({"game": {"name": "getup"}, "robot": {"name": "op3"}, "teams": [2, 0]}, "one robot"),
         ({"game": {"name": "soccer"}, "robot": {"name": "op3"}, "opponent_speed": 2}, "speed of wheels"),
     ],

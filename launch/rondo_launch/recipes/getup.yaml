@@ -1,6 +1,6 @@
 # Keys left out take their defaults, which docs/recipes.md lists.
 format_version: 2
-description: Any robot on legs gets up from its front, its back or its side.
+description: Any biped gets up from its front, its back or its side.
 game:
   name: getup
 robot:

@@ -1,6 +1,6 @@
 # Keys left out take their defaults, which docs/recipes.md lists.
 format_version: 2
-description: Any robot on legs kicks a ball from standing, as hard as it can, and stays up.
+description: Any biped kicks a ball from standing, as hard as it can, and stays up.
 game:
   name: kick
 robot:

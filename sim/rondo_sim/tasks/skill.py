@@ -45,3 +45,9 @@ class Skill(Task):
     def reset(self, worlds: int) -> Layout:
         heading = torch.exp(2j * math.pi * uniform(self.world.generator, worlds, 1))
         return Layout(0 * heading, heading, obstacles=heading[:, :0], velocity=0 * heading)
+
+
+def require_two_legs(config: WorldConfig) -> None:
+    robot = config.kit(BLUE)[0]
+    if robot.legs and len(robot.legs.feet) != 2:
+        raise ValueError(f"{config.game.name} is for a robot on two legs, and {robot.name} has four; it can learn walk")

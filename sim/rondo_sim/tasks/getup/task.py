@@ -4,8 +4,9 @@ import torch
 from torch import Tensor
 
 from rondo_core.settings import Settings, unless_zero
+from rondo_sim.config.world import WorldConfig
 from rondo_sim.sensors.sensed_world import SensedWorld
-from rondo_sim.tasks.skill import Skill
+from rondo_sim.tasks.skill import Skill, require_two_legs
 from rondo_sim.tasks.task import Figures, Verdict
 from rondo_sim.world.embodiments.falls import KINDS
 from rondo_sim.world.state import State
@@ -28,6 +29,11 @@ class GetUpRewards(Settings):
 class GetUp(Skill):
     Rewards = GetUpRewards
     takes_objects = False
+
+    @classmethod
+    def check(cls, config: WorldConfig) -> None:
+        super().check(config)
+        require_two_legs(config)
 
     def __init__(self, world: SensedWorld) -> None:
         super().__init__(world)
@@ -64,5 +70,4 @@ class GetUp(Skill):
         middle = legs.shoulders * torch.complex(x * z + w * y, y * z - w * x) * state.heading.conj()
         away = (torch.complex(ahead, aside).mean(-1) - middle).abs() / legs.height
         under = (torch.exp(-(away / 0.7).square()) + torch.exp(-(away / 0.25).square())) / 2
-        flat = flatness.relu() ** (2 if len(legs.feet) == 2 else 0)  # A quadruped's feet are round.
-        return under * (flat * torch.exp(-(height / (0.2 * legs.height)).square())).mean(-1)
+        return under * (flatness.relu().square() * torch.exp(-(height / (0.2 * legs.height)).square())).mean(-1)

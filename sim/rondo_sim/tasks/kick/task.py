@@ -17,7 +17,7 @@ from rondo_sim.config.world import WorldConfig
 from rondo_sim.sensors.proprioception import GRAVITY
 from rondo_sim.sensors.sensed_world import SensedWorld
 from rondo_sim.tasks.football import football
-from rondo_sim.tasks.skill import Skill
+from rondo_sim.tasks.skill import Skill, require_two_legs
 from rondo_sim.tasks.task import Figures, Terms, Verdict
 from rondo_sim.world.state import Layout, State
 from rondo_sim.world.world import pairs
@@ -44,6 +44,11 @@ class KickRewards(Settings):
 class Kick(Skill):
     Rewards = KickRewards
     takes_objects = False
+
+    @classmethod
+    def check(cls, config: WorldConfig) -> None:
+        super().check(config)
+        require_two_legs(config)
 
     @classmethod
     def sized(cls, radius: float, team_size: int) -> dict[str, Any]:

@@ -78,7 +78,7 @@ def crouches(model: mujoco.MjModel, legs: Legs, rng: np.random.Generator) -> np.
             low, high
         )
         turn = lean(pose, 0.0)[0] @ flat.T
-        _, ahead = lean(pose, -np.arctan2(turn[0, 2], turn[2, 2]) if len(feet) == 2 else 0.0)
+        _, ahead = lean(pose, -np.arctan2(turn[0, 2], turn[2, 2]))
         jammed = (data.contact.dist < -0.005).any()
         if not jammed and (abs(ahead - balanced) < BALANCED * legs.height or rng.random() < 0.15):
             data.qpos[2] -= min(mujoco.mj_geomDistance(model, data, floor, geom, 10.0, None) for geom in solids)
