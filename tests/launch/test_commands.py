@@ -16,9 +16,9 @@ from rondo_launch.matches.sides import sides
 from rondo_launch.recipes.recipe import Recipe, load_recipe
 
 SHIPPED = [
-    *("op3-getup", "op3-soccer", "op3-soccer-vision", "op3-walk"),
+    *("go2-walk", "op3-getup", "op3-soccer", "op3-soccer-vision", "op3-walk"),
     *("pursuit", "pursuit-crazyflie", "pursuit-evader", "pursuit-league", "pursuit-swarm", "pursuit-vision"),
-    *("soccer-1v1", "soccer-2v2", "soccer-5v5", "soccer-vision", "tracking"),
+    *("soccer-1v1", "soccer-2v2", "soccer-5v5", "soccer-vision", "t1-walk", "tracking"),
 ]
 ON_LEGS = [{"game": {"name": name}, "robot": {"name": "op3"}} for name in ("walk", "getup")]
 
@@ -73,7 +73,7 @@ def test_list_and_doctor(rondo):
     rooms = ["basement", "hall", "office", "workshop"]
     robots = ["crazyflie", "go2", "op3", "t1", "target", "turtlebot3", "turtlebot3-waffle", "unicycle"]
     assert shipped == {
-        "recipes": SHIPPED,
+        "recipes": sorted([*SHIPPED, "getup", "kick", "walk"]),
         "robots": robots,
         "rooms": rooms,
         "policies": SHIPPED,

@@ -85,7 +85,6 @@ def test_evaluation_is_at_the_hardest_level_and_standing_still_crosses_nothing()
 @pytest.mark.parametrize(
     ("scenario", "message"),
     [
-        ({"name": "getup"}, "terrain is for walk"),
         ({"terrain": {"cell": 0.005, "tile": 100}}, "over 50,000,000 cells"),
         ({"terrain": {"cell": 0.2}}, "at least two cells"),
     ],
@@ -93,3 +92,8 @@ def test_evaluation_is_at_the_hardest_level_and_standing_still_crosses_nothing()
 def test_terrain_that_cannot_be_is_refused(scenario, message):
     with pytest.raises(RondoError, match=message):
         go2(**scenario)
+
+
+def test_only_walk_takes_terrain():
+    with pytest.raises(RondoError, match="terrain is for walk"):
+        validate(Scenario, {"game": {"name": "getup"}, "robot": {"name": "t1"}, "terrain": {}}, "recipe")
