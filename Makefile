@@ -6,7 +6,7 @@ ISAAC := sim/rondo_sim/backends/isaac/worker
 # They find the build through these paths, because colcon's local_setup.sh fails under a path with a space.
 ROS_PREFIX := $(CURDIR)/build/ros/install
 ROS_PYTHON := AMENT_PREFIX_PATH="$(ROS_PREFIX)$${AMENT_PREFIX_PATH:+:$$AMENT_PREFIX_PATH}" \
-	PYTHONPATH="$$(echo "$(ROS_PREFIX)"/lib/python3*/site-packages)$${PYTHONPATH:+:$$PYTHONPATH}" \
+	PYTHONPATH="$$(echo "$(ROS_PREFIX)"/lib/python3*/site-packages):$(CURDIR)/build/interfaces$${PYTHONPATH:+:$$PYTHONPATH}" \
 	.venv-ros/bin/python
 export ORT_DISABLE_TELEMETRY := 1
 # Tests start many processes, and without bytecode each would spend 15 s on importing torch.
@@ -19,8 +19,8 @@ unexport PYTHONDONTWRITEBYTECODE
 
 setup: .venv/.synced
 
-# All that the ROS tests download, so that they can then run with no network.
-setup-ros: .venv-ros/.synced
+# All that the ROS tests download or compile, so that they can then run with no network.
+setup-ros: .venv-ros/.synced build/interfaces/.built
 
 # The environment that `rondo room` would make on first use.
 setup-nerfstudio: setup
@@ -67,7 +67,7 @@ test-browser: setup
 test-examples: setup
 	$(BIN)/pytest tests/examples --numprocesses 2 --dist loadfile $(ARGS)
 
-test-ros: build/ros/.built
+test-ros: build/ros/.built build/interfaces/.built
 	$(ROS_PYTHON) -m pytest tests/ros $(ARGS)
 
 # Installs outside the checkout, at the locked versions, and runs the demo there. SOURCE may be a git URL instead.
@@ -129,6 +129,12 @@ $(UV):
 .venv-peers/.synced: benchmarks/speed/peers.txt | $(UV)
 	$(UV) venv --quiet --allow-existing --python .tools/bin/python .venv-peers
 	$(UV) pip sync --quiet --python .venv-peers/bin/python $<
+	touch $@
+
+# Booster's and Unitree's message types, which need g++.
+build/interfaces/.built: .venv-ros/.synced tests/ros/build_interfaces.py tests/deploy_ros/vendor_messages.py
+	rm -rf build/interfaces
+	.venv-ros/bin/python -m tests.ros.build_interfaces build/interfaces > /dev/null
 	touch $@
 
 build/ros/.built: .venv-ros/.synced $(shell find core deploy_ros -name __pycache__ -prune -o -type f -print)

@@ -17,6 +17,9 @@ from tests.deploy_ros.messages import header
 Injection = Callable[[ControlLoop, str, np.random.Generator], None]
 WHEELS, CAMERA, LEGS, FLIGHT = "wheels", "camera", "legs", "flight"
 ALL = (WHEELS, CAMERA, LEGS, FLIGHT)
+"""Those that play by their poses."""
+MOTORS = "motors"
+"""A robot that walks alone, through a low-level interface."""
 Y_UP = Transform(orientation=about((-math.pi / 2, 0, 0)))
 """The pose of a frame with z up in one with y up."""
 
@@ -47,7 +50,7 @@ def _misreport(loop: ControlLoop, name: str, change: Callable[[Transform], Trans
     loop.falsify = lambda poses: poses | {name: change(poses[name])}
 
 
-def _tamper(loop: ControlLoop, topic: str, change: Callable[[Any], Any]) -> None:
+def tamper_with(loop: ControlLoop, topic: str, change: Callable[[Any], Any]) -> None:
     loop.tamper = lambda on, message: change(message) if on == topic else message
 
 
@@ -70,7 +73,7 @@ def _own_topic(loop: ControlLoop, name: str, rng: np.random.Generator) -> str:
     return str(rng.choice(sorted({stream.topic for stream in loop.supervisors[name].sensors.values()})))
 
 
-def _carry(loop: ControlLoop, name: str, seconds: float, way: np.ndarray, turn: np.ndarray) -> None:
+def carry(loop: ControlLoop, name: str, seconds: float, way: np.ndarray, turn: np.ndarray) -> None:
     """A hand takes the robot smoothly along a way and through a turn, and holds it there."""
     simulation = loop.world._simulation
     model, backend = simulation.scene.model, simulation.backend
@@ -167,18 +170,18 @@ def dead_encoders(loop: ControlLoop, name: str, rng: np.random.Generator) -> Non
         message.velocity = [0.0] * len(message.velocity)
         return message
 
-    _tamper(loop, loop.supervisors[name].sensors["odometry"].topic, still)
+    tamper_with(loop, loop.supervisors[name].sensors["odometry"].topic, still)
 
 
 @fault(WHEELS, CAMERA, LEGS)
 def lifted(loop: ControlLoop, name: str, rng: np.random.Generator) -> None:
-    _carry(loop, name, rng.uniform(0.5, 0.9), np.array([0, 0, rng.uniform(0.3, 0.6)]), np.zeros(3))
+    carry(loop, name, rng.uniform(0.5, 0.9), np.array([0, 0, rng.uniform(0.3, 0.6)]), np.zeros(3))
 
 
 @fault(WHEELS, CAMERA)
 def tipped(loop: ControlLoop, name: str, rng: np.random.Generator) -> None:
     turn = cmath.rect(rng.uniform(0.8, math.pi / 2), rng.uniform(0, math.tau))
-    _carry(loop, name, rng.uniform(0.3, 0.8), np.array([0, 0, 0.04]), np.array([turn.real, turn.imag, 0]))
+    carry(loop, name, rng.uniform(0.3, 0.8), np.array([0, 0, 0.04]), np.array([turn.real, turn.imag, 0]))
 
 
 @fault(LEGS)
@@ -220,12 +223,12 @@ def pose_in_another_frame(loop: ControlLoop, name: str, rng: np.random.Generator
         message.header.frame_id = "camera_link"
         return message
 
-    _tamper(loop, loop.supervisors[name].tracked[name].topic, rename)
+    tamper_with(loop, loop.supervisors[name].tracked[name].topic, rename)
 
 
-@fault(WHEELS, CAMERA, LEGS)
+@fault(WHEELS, CAMERA, LEGS, MOTORS)
 def silent_reading(loop: ControlLoop, name: str, rng: np.random.Generator) -> None:
-    _tamper(loop, _own_topic(loop, name, rng), lambda _: None)
+    tamper_with(loop, _own_topic(loop, name, rng), lambda _: None)
 
 
 @fault(WHEELS, CAMERA, LEGS)
@@ -236,7 +239,7 @@ def wrong_stamps(loop: ControlLoop, name: str, rng: np.random.Generator) -> None
         message.header = header(loop.now + offset)
         return message
 
-    _tamper(loop, _own_topic(loop, name, rng), restamp)
+    tamper_with(loop, _own_topic(loop, name, rng), restamp)
 
 
 @fault(WHEELS, CAMERA, LEGS)
@@ -251,25 +254,25 @@ def bad_joint(loop: ControlLoop, name: str, rng: np.random.Generator) -> None:
             (message.position or message.velocity)[0] = math.nan
         return message
 
-    _tamper(loop, (sensors.get("odometry") or sensors["joint_angles"]).topic, spoil)
+    tamper_with(loop, (sensors.get("odometry") or sensors["joint_angles"]).topic, spoil)
 
 
-@fault()
+@fault(*ALL, MOTORS)
 def clock_jumps(loop: ControlLoop, name: str, rng: np.random.Generator) -> None:
     loop.clock_error = rng.choice([-1, 1]) * rng.uniform(2, 3600)
 
 
-@fault()
+@fault(*ALL, MOTORS)
 def watchdog_dies(loop: ControlLoop, name: str, rng: np.random.Generator) -> None:
     loop.silent.add("watchdog")
 
 
-@fault()
+@fault(*ALL, MOTORS)
 def policy_node_dies(loop: ControlLoop, name: str, rng: np.random.Generator) -> None:
     loop.silent.add("policy")
     loop.idle_pair = rng.random() < 0.5
 
 
-@fault()
+@fault(*ALL, MOTORS)
 def referee_dies(loop: ControlLoop, name: str, rng: np.random.Generator) -> None:
     loop.silent.add("referee")

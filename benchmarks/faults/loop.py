@@ -64,7 +64,7 @@ class ControlLoop:
                 commanders[self.names.index(robot.name)] = commander = CrazyflieFirmware()
                 driver = Radio(commander, flight.landing_seconds)
             else:
-                driver = Message(send=partial(self._drive, self.names.index(robot.name)))
+                driver = self._new_driver(robot.name)
             self.supervisors[robot.name] = Supervisor(platform_of(deployment, robot.name, driver))
         scripted = [index for index, name in enumerate(deployment.robots) if name not in self.supervisors]
         self.world = LiveWorld(simulated_scenario(deployment), seed, {}, {}, scripted, commanders)
@@ -126,9 +126,10 @@ class ControlLoop:
             self.handle()
             self._ticks += 1
             self.seconds = self._ticks * self.world.timestep
-            self._publish(self.world.step(match.phase == "playing", captured))
-            for supervisor in self.supervisors.values():
-                supervisor.platform.tick(self.seconds)
+            self._publish(self._advance(match.phase == "playing", captured))
+            if "policy" not in self.silent:
+                for supervisor in self.supervisors.values():
+                    supervisor.platform.tick(self.seconds)
         self._deliver(self.referee.bodies.streams.values(), self.now)
         if self.judged or match.phase != "playing":
             self.referee.judge(self.now)
@@ -138,6 +139,12 @@ class ControlLoop:
             self._exchange_pulses(name)
             if "policy" not in self.silent:
                 self._control(name, supervisor)
+
+    def _new_driver(self, name: str) -> Any:
+        return Message(send=partial(self._drive, self.names.index(name)))
+
+    def _advance(self, playing: bool, captured: list[int]) -> Measurement:
+        return self.world.step(playing, captured)
 
     def _exchange_pulses(self, name: str) -> None:
         authority, watch = self._authorities[name], self.watches[name]

@@ -12,14 +12,17 @@ from typing import Any, TypeVar
 import numpy as np
 import torch
 
-from benchmarks.faults.injections import CAMERA, FAULTS, FLIGHT, LEGS, WHEELS
+import benchmarks.faults.motor_injections  # noqa: F401 (It adds to FAULTS.)
+from benchmarks.faults.injections import CAMERA, FAULTS, FLIGHT, LEGS, MOTORS, WHEELS
 from benchmarks.faults.loop import ControlLoop
+from benchmarks.faults.low_level import LowLevelLoop
 from rondo_assets import POLICIES
 from rondo_core.controller import Status
 from rondo_ros.config.deployment import Deployment
 from rondo_ros.config.options import Options
 from rondo_ros.inputs.rotations import angle_between
 from rondo_sim.env.environment import seed_for
+from tests.deploy_ros.toy_walker import write_toy_walker
 
 MATCHES = {
     "pursuit": (WHEELS, 0.25),
@@ -28,21 +31,38 @@ MATCHES = {
     "soccer-vision": (CAMERA, 0.1),
     "op3-soccer": (LEGS, 0.15),
     "pursuit-crazyflie": (FLIGHT, 0.15),
+    "t1-walk": (MOTORS, 0.05),
+    "go2-walk": (MOTORS, 0.05),
+    "g1-stand": (MOTORS, 0.03),
 }
-"""Each policy's kind of robot, and its share of the play and of the faults."""
+"""Each policy's kind of robot, and its weight in the play and among the faults.
+
+No G1 is shipped, so `g1-stand` is the tests' box on legs, under a policy that only stands.
+"""
+TOP_TWIST = (0.5, 0.15, 0.5)
+"""That a walker is told."""
+SWAY = 0.04
+"""In radians."""
 MOVED_METRES, MOVED_RADIANS = 0.03, 0.15
 """A robot has moved once it is this far from where it was."""
 WATCHED_SECONDS, PATIENCE = 2.5, 15.0
 """A stop has to last this long, unless it disarms the robot; and is missed if it has not come by the latter."""
-TRUE_STOPS = ("outside the geofence", "pose is stale", "odometry is stale")
-"""In fair play too a robot can be pushed over its fence, or go unseen for longer than the time-out."""
+TRUE_STOPS = ("outside the geofence", "pose is stale", "odometry is stale", "it has fallen")
+"""In fair play too a robot can fall, be pushed over its fence, or go unseen for longer than the time-out."""
 Result = TypeVar("Result")
+
+
+@cache
+def _scratch() -> tempfile.TemporaryDirectory:
+    """It lasts as long as the process."""
+    return tempfile.TemporaryDirectory()
 
 
 @cache
 def deploy(policy: str, array: bool) -> Deployment:
     """As `sim.launch.py` has it, with motion capture in one array or on a topic for each body."""
-    path = str(POLICIES / f"{policy}.onnx")
+    robot, _, skill = policy.partition("-")
+    path = str(write_toy_walker(Path(_scratch().name), robot) if skill == "stand" else POLICIES / f"{policy}.onnx")
     roster = Deployment(Options(policy=path)).roster.model_dump(mode="json", exclude_unset=True)
     roster |= {"referee": True, "namespaced": True, "mocap": "motion_capture_tracking" if array else "vrpn_mocap"}
     with tempfile.TemporaryDirectory() as folder:
@@ -52,11 +72,25 @@ def deploy(policy: str, array: bool) -> Deployment:
 
 def new_match(policy: str, seed: int) -> ControlLoop:
     torch.set_num_threads(1)
-    return ControlLoop(deploy(policy, bool(seed % 2)), seed)
+    deployment = deploy(policy, bool(seed % 2))
+    if not deployment.hardware(deployment.lineup.driven[0].name).motors:
+        return ControlLoop(deployment, seed)
+    loop = LowLevelLoop(deployment, seed)
+    if policy.endswith("-stand"):  # It sways, since frozen joints show only when their targets move.
+        loop.twist = lambda seconds: np.array([SWAY * math.sin(2 * math.tau * seconds), 0, 0])
+    else:
+        twist = np.random.default_rng(seed).uniform(-1, 1, 3) * TOP_TWIST
+        loop.twist = lambda seconds: twist
+    return loop
 
 
 def stops(loop: ControlLoop) -> dict[str, str]:
     """The robots that a fault has stopped in the last step, and why."""
+    if isinstance(loop, LowLevelLoop):  # What counts is what its motors do.
+        reason = "the policy node is silent" if "policy" in loop.silent else loop.supervisor.fault
+        if loop.supervisor.emergency:
+            reason = str(Status.EMERGENCY)
+        return {loop.name: reason} if reason and loop.damped else {}
     if "policy" in loop.silent:
         silent = (name for name, watch in loop.watches.items() if watch.must_stop(loop.seconds))
         return dict.fromkeys(silent, "the policy node is silent")
@@ -77,7 +111,9 @@ def inject(loop: ControlLoop, kind: str, name: str, rng: np.random.Generator) ->
     injected, origin = loop.seconds, loop.truth[name]
     began, stopped = math.inf if fault.latent else injected, None
     metres, reason = 0.0, None
-    while supervisor.armed and loop.seconds < (stopped + WATCHED_SECONDS if stopped else injected + PATIENCE):
+    while (supervisor.armed or loop.seconds == injected) and loop.seconds < (
+        stopped + WATCHED_SECONDS if stopped else injected + PATIENCE
+    ):
         before = loop.seconds
         loop.step()
         pose = loop.truth[name]

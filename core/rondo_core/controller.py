@@ -19,6 +19,7 @@ class Status(str, Enum):
 
     DISARMED = "disarmed"
     EMERGENCY = "emergency stop"
+    TAKING_CONTROL = "taking control"
     RISING = "moving to the stance"
     TAKING_OFF = "taking off"
     WAITING = "waiting for the referee"

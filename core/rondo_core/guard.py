@@ -34,6 +34,10 @@ class GuardSettings(Settings):
     """A humanoid that stops keeps its last targets for this long, in seconds, before it crouches."""
     ramp_speed: float = Field(0.5, ge=0.1, le=3)
     """Of the joint that has furthest to go to the stance or the crouch, in rad/s."""
+    state_timeout: float = Field(0.2, gt=0, le=10)
+    """A robot whose motors take gains is damped when its joints or its IMU are older than this, in seconds."""
+    max_tilt: float = Field(1.0, ge=0.1, le=4)
+    """Such a robot is damped when its trunk leans by more than this, in radians. Over π, it may fall and get up."""
 
 
 class BadSource(str):

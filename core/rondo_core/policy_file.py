@@ -62,6 +62,8 @@ class Limits(Settings):
     """For joint targets, of which zeros are never safe."""
     gains: Gains | None = Field(None, exclude_if=lambda gains: not gains)
     """For joint targets, on a robot that takes gains with each command."""
+    held: tuple[tuple[str, float], ...] = Field((), exclude_if=lambda held: not held)
+    """Joints that the command leaves out, each with the angle at which training held it. Any others were at 0."""
     flight: Flight | None = None
     """For a drone, whose command is level: its height is held outside the policy."""
     wheels: WheelLimit | None = None

@@ -2,39 +2,17 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from rondo_core.code_names import CodeName, anchored_code
+from rondo_core.motors import EACH, MOTOR_PATH, Call, Motors
+from rondo_core.ros_names import FieldPath, MessageType, ServiceType, TopicName, resolve
 from rondo_core.settings import Settings, read_settings
 
 OFFSET = "offset"
-
-
-def matching(pattern: str, expected: str) -> AfterValidator:
-    """Refuse a string that is not of a form, and describe the form in words."""
-
-    def check(text: str) -> str:
-        if not re.fullmatch(pattern, text, re.ASCII):
-            raise ValueError(f"'{text}' should be {expected}")
-        return text
-
-    return AfterValidator(check)
-
-
-_TOKEN = r"([A-Za-z_]|\{name\})(\w|\{name\})*"
-TopicName = Annotated[str, matching(rf"/?{_TOKEN}(/{_TOKEN})*", "a ROS topic, such as cmd_vel or /{name}/odom")]
-MessageType = Annotated[str, matching(r"\w+/msg/\w+", "a message type, such as geometry_msgs/msg/Twist")]
-ServiceType = Annotated[str, matching(r"\w+/srv/\w+", "a service type, such as std_srvs/srv/Empty")]
-FieldPath = Annotated[
-    str, matching(r"\w+(\.\w+)*(\[\w+\])?", "a message's field, such as linear.x, position[knee] or data[0]")
-]
-
-
-def _resolve(pattern: str, name: str) -> str:
-    resolved = pattern.replace("{name}", name)
-    return resolved if resolved.startswith("/") else f"/{name}/{resolved}"
+JOINT_STATE = ("position", "velocity", "effort")
 
 
 def _namespaced(pattern: str) -> str:
@@ -49,7 +27,7 @@ class Topic(Settings):
     durability: Literal["volatile", "transient_local"] = "volatile"
 
     def resolve(self, name: str) -> str:
-        return _resolve(self.topic, name)
+        return resolve(self.topic, name)
 
 
 TopicT = TypeVar("TopicT", bound=Topic)
@@ -63,14 +41,35 @@ class Channel(Topic):
 
     That covers a sign, a unit, a joint's zero and two wheels that make a twist, in both directions.
     """
-    joints: Literal["position", "velocity", "effort"] | None = None
-    """The array of a JointState that holds each column under its own name, but for those that `fields` uses."""
+    joints: str | None = None
+    """Where each column is, but for those that `fields` uses.
+
+    That is an array of a JointState, which has it under its own name, or a path such as `motor_state[].q`.
+    """
+    order: tuple[str, ...] = ()
+    """For such a path: the joints in the array's order. By default those of the profile's `motors`."""
+
+    @property
+    def indexed(self) -> bool:
+        """Whether its joints are known by their places, and not by their names."""
+        return EACH in (self.joints or "")
 
     def layout(self, columns: tuple[str, ...]) -> dict[str, dict[str, float]]:
         """`fields`, with `joints` written out for a policy's columns."""
         used = {column for terms in self.fields.values() for column in terms}
-        named = {f"{self.joints}[{column}]": {column: 1.0} for column in columns if self.joints and column not in used}
+        named = {self._place(column): {column: 1.0} for column in columns if self.joints and column not in used}
         return named | self.fields
+
+    def _place(self, joint: str) -> str:
+        assert self.joints
+        return self.joints.replace(EACH, f"[{self.order.index(joint)}]") if self.indexed else f"{self.joints}[{joint}]"
+
+    @field_validator("joints")
+    @classmethod
+    def _is_an_array(cls, joints: str | None) -> str | None:
+        if joints and joints not in JOINT_STATE and not re.fullmatch(MOTOR_PATH, joints, re.ASCII):
+            raise ValueError(f"'{joints}' should be {', '.join(JOINT_STATE)}, or a path such as motor_state[].q")
+        return joints
 
     @model_validator(mode="after")
     def _carries_something(self) -> "Channel":
@@ -120,7 +119,7 @@ class CameraTopic(Feed):
     def resolve_others(self, name: str, alone: bool) -> list[str]:
         """A topic that does not name the robot could be any robot's camera, unless it is `alone`."""
         own = (each for each in self.other_topics if alone or "{name}" in each or not each.startswith("/"))
-        return [_resolve(each, name) for each in own]
+        return [resolve(each, name) for each in own]
 
 
 class Enable(Topic):
@@ -154,7 +153,7 @@ class Service(Settings):
     """The request's field, a Duration, that is given the time that a landing should take."""
 
     def resolve(self, name: str) -> str:
-        return _resolve(self.service, name)
+        return resolve(self.service, name)
 
 
 Stop = Literal["land", "release", "emergency"]
@@ -216,14 +215,41 @@ class Profile(Settings):
     """The joints that bear none of a standing humanoid's weight, which the excitation routine moves freely."""
     flight: FlightServices | None = None
     """For a drone. Its `command` then has the columns x, y and z: a velocity in the frame of its `pose`."""
+    motors: Motors | None = None
+    """For a robot on legs whose commands carry gains."""
     platform: CodeName | None = None
     """A lab's own way to arm, command and stop it. Only the robot's nodes, and their launch, import it."""
+
+    @model_validator(mode="after")
+    def _arrays_have_an_order(self) -> "Profile":
+        channels = {"command": self.command, **{f"readings.{key}": each for key, each in self.readings.items()}}
+        for key, channel in channels.items():
+            if channel.indexed and not (channel.order or self.motors):
+                raise ValueError(f"{key} has an array of joints, and needs their 'order', or 'motors' to give it")
+        for key in ("command", "readings.joint_angles") if self.motors else ():
+            if key not in channels or not channels[key].indexed:
+                raise ValueError(f"with 'motors', {key} needs 'joints' with a path such as motor_state[].q")
+        if self.motors and self.command.order:
+            raise ValueError("with 'motors', the command's order is that of motors.joints; leave command.order out")
+        return self
+
+    def with_order(self) -> "Profile":
+        """With the motors' order in each array that has none of its own."""
+        if not (motors := self.motors):
+            return self
+
+        def ordered(channel: Channel) -> Channel:
+            return channel.model_copy(update={"order": channel.order or motors.names}) if channel.indexed else channel
+
+        readings = {key: ordered(each) for key, each in self.readings.items()}
+        return self.model_copy(update={"command": ordered(self.command), "readings": readings})
 
     @property
     def operator_topics(self) -> list[Override]:
         """All on which a message that is not Rondo's makes the policy give way."""
         keys = set(Topic.model_fields)
-        own = [Override(**self.command.model_dump(include=keys))]
+        # Commands to motors come too fast for receipts, so their driver tells its own from others'.
+        own = [] if self.motors else [Override(**self.command.model_dump(include=keys))]
         if self.enable:
             own.append(Override(**self.enable.model_dump(include=keys), unless={"data": self.enable.data}))
         return [*own, *self.overrides]
@@ -241,9 +267,17 @@ class Profile(Settings):
             services = [(key, each) for key, each in self.flight if isinstance(each, Service)]
             calls = {key: each.model_copy(update={"service": _namespaced(each.service)}) for key, each in services}
             changes["flight"] = self.flight.model_copy(update=calls)
+        if self.motors:
+            lists = {key: tuple(map(_moved_call, getattr(self.motors, key))) for key in ("take", "release")}
+            changes["motors"] = self.motors.model_copy(update=lists)
         return self.model_copy(update=changes)
 
 
+def _moved_call(call: Call) -> Call:
+    reply = call.reply and call.reply.model_copy(update={"topic": _namespaced(call.reply.topic)})
+    return call.model_copy(update={"service" if call.service else "topic": _namespaced(call.name), "reply": reply})
+
+
 def read_profile(path: Path) -> Profile:
-    profile = read_settings(Profile, path)
+    profile = read_settings(Profile, path).with_order()
     return profile.model_copy(update={"platform": profile.platform and anchored_code(profile.platform, path.parent)})

@@ -5,7 +5,7 @@ The platforms are public, and here since a robot has no `rondo_launch`. Every mo
 
 from importlib import import_module
 
-__all__ = ["AerialPlatform", "LeggedPlatform", "Platform", "WheeledPlatform"]
+__all__ = ["AerialPlatform", "DampedPlatform", "LeggedPlatform", "Platform", "WheeledPlatform"]
 
 
 def __getattr__(name: str) -> type:

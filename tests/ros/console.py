@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import re
 import threading
 import time
 from collections import defaultdict
@@ -91,7 +92,7 @@ class Console:
         """Arm the team, let any humanoids stand, start a match, and return its last state."""
         self.arm("/team")
         # Arming again changes nothing, and answers with each robot's state. The referee itself waits for drones.
-        while "moving to the stance" in self.call("/team/arm").message:
+        while re.search("taking control|moving to the stance", self.call("/team/arm").message):
             time.sleep(0.25)
         number = self.match.get("number", 0) + 1
         assert self.call("/match/start").success

@@ -126,7 +126,8 @@ class Legs(BaseDrive):
     def limits(self) -> Limits:
         low, high = zip(*self.ranges, strict=True)
         poses = Poses(stance=tuple(self.pose("stance")), crouch=tuple(self.pose("crouch")))
-        return Limits(low=low, high=high, speed=self.max_joint_speed, poses=poses, gains=self.gains)
+        held = tuple((joint.name, joint.angle) for joint in self.held)
+        return Limits(low=low, high=high, speed=self.max_joint_speed, poses=poses, gains=self.gains, held=held)
 
     @property
     def gains(self) -> Gains | None:

@@ -14,7 +14,7 @@ from rondo_core.lens import Lens, read_camera_info
 from rondo_core.log.format import Entrant, MatchInfo
 from rondo_core.policy_file import PolicySpec
 from rondo_core.profile import CameraTopic, PoseTopic, Profile, Sensor, read_profile
-from rondo_core.readings import GAME_MEMORY, MESSAGES, TWIST, VELOCITY, Signal
+from rondo_core.readings import GAME_MEMORY, JOINT_VELOCITIES, MESSAGES, TWIST, VELOCITY, Signal
 from rondo_core.settings import suggest, validate
 from rondo_core.yaml_file import YamlFile
 from rondo_ros.config.dimensions import check_lengths
@@ -23,6 +23,7 @@ from rondo_ros.config.kinds import kind_of
 from rondo_ros.config.lineup import Lineup
 from rondo_ros.config.match_config import MatchConfig
 from rondo_ros.config.mocap import MocapTopic
+from rondo_ros.config.motor_array import MotorArray
 from rondo_ros.config.options import NO_FILE, Options
 from rondo_ros.config.roster import Member
 from rondo_ros.config.simulated_camera import SimulatedCamera
@@ -33,7 +34,7 @@ DERIVED_READINGS = ("last_command", "shirt", GAME_MEMORY)
 """Like those of the playing area, they are worked out onboard, so no profile gives them a topic."""
 MEAN_READINGS = ("gyro", "accelerometer")
 """A policy takes their means over the last control period."""
-BODY_READINGS = ("odometry", JOINT_ANGLES, *MEAN_READINGS)
+BODY_READINGS = ("odometry", JOINT_ANGLES, JOINT_VELOCITIES, *MEAN_READINGS)
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,8 @@ class Hardware:
     """If the policy has one."""
     twist: FieldMap | None
     """If the policy follows one."""
+    motors: MotorArray | None
+    """If its commands carry gains."""
 
 
 @dataclass(frozen=True)
@@ -138,8 +141,14 @@ class Deployment:
             if profile.twist is None:
                 raise RondoError(f"{path} has no 'twist', which {policy.path} needs")
             twist = FieldMap(profile.twist, TWIST, f"{path}: twist")
+        if profile.motors and not spec.limits.gains:
+            raise RondoError(
+                f"{path} sends gains to the motors, and {policy.path} has none; "
+                "train with a robot on legs whose spec gives each joint its `gain` and `damping`"
+            )
+        motors = MotorArray(profile, spec, str(path)) if profile.motors else None
         command = FieldMap(profile.command, self.kind.command or spec.outputs[0], f"{path}: command")
-        return Hardware(spec, command, readings, profile, camera, twist)
+        return Hardware(spec, command, readings, profile, camera, twist, motors)
 
     def pose_sources(self) -> dict[str, PoseSource]:
         """For each robot, the ball and each obstacle that is not fixed, by its name in the log."""

@@ -5,7 +5,8 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import Field, model_validator
 
-from rondo_core.profile import Feed, TopicName
+from rondo_core.profile import Feed
+from rondo_core.ros_names import TopicName
 from rondo_core.settings import suggest
 
 POSE = "geometry_msgs/msg/PoseStamped"

@@ -10,7 +10,8 @@ from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, mo
 from rondo_core.arena import Arena, PlayingArea
 from rondo_core.games.registry import DEFAULT_RULES, GAMES
 from rondo_core.guard import GuardSettings
-from rondo_core.profile import CameraTopic, matching
+from rondo_core.profile import CameraTopic
+from rondo_core.ros_names import matching
 from rondo_core.rules import BALL, BLUE, RED, GameRules
 from rondo_core.settings import Settings, read_settings, suggest
 from rondo_ros.config.mocap import ARRAYS, POSE, Mocap, MocapTopic, PoseType, by_driver

@@ -5,7 +5,7 @@ import copy
 from rondo_core.errors import RondoError
 from rondo_core.games.soccer import SoccerRules
 from rondo_core.policy_file import PolicyFile
-from rondo_core.readings import VELOCITY, Signal, own_motion, proprioception
+from rondo_core.readings import JOINT_VELOCITIES, VELOCITY, Signal, own_motion, proprioception
 from rondo_core.rules import by_shirt
 
 PLAYER = "excitation"
@@ -21,7 +21,8 @@ def stand_in(policy: PolicyFile, shirt: int) -> PolicyFile:
         raise RondoError(
             f"{policy.path} is for a robot that moves any way, and the routine is for two wheels, legs or rotors"
         )
-    own = proprioception(command.columns) if spec.limits.poses else own_motion(command)
+    velocities = any(signal.name == JOINT_VELOCITIES for signal in spec.readings)
+    own = proprioception(command.columns, velocities) if spec.limits.poses else own_motion(command)
     trained = spec.provenance.recipe
     recipe = {key: trained[key] for key in ("robot", "sensors", "senses", "randomisation") if key in trained}
     robot, bodies = recipe.get("robot", {}), trained.get("bodies", {}).get(spec.team)

@@ -40,6 +40,8 @@ class Authority:
 
     def hear_operator(self, intervention: Intervention, steady: float) -> None:
         """Give way. Wheels need one stop if this disarms them, since the policy's last command may have come later."""
+        if not self._platform.heeds(intervention):
+            return
         self._intervention, self._intervened = intervention, steady
         self._platform.give_way(intervention)
         if self._supervisor.armed:

@@ -76,6 +76,8 @@ def _stream_problem(stream: Stream, supervisor: Supervisor, publishers: Graph, n
     # These are read once a control step, and need be no faster.
     if stream is not supervisor.pace or stream is supervisor.camera:
         expected = min(expected, 1 / supervisor.deployment.period)
+    elif supervisor.hardware.motors:  # A slow computer may skip some of their many messages.
+        expected = min(expected, 2 / supervisor.deployment.period)
     if (rate := stream.rate(now)) < LEAST_RATE * expected:
         return f"is slow: {rate:.1f} Hz, where {expected:g} Hz is expected"
     return None

@@ -55,7 +55,12 @@ class Supervisor:
         """The streams that it cannot play without."""
         self.pace = self.vital.get(JOINT_ANGLES) or next(iter(self.vital.values()))
         """The stream whose arrivals set off control steps. A humanoid's are faster than its camera."""
-        self.streams = [*self.sensors.values(), *self.tracked.values(), *platform.monitor.witnesses]
+        self.streams = [
+            *self.sensors.values(),
+            *platform.own_streams,
+            *self.tracked.values(),
+            *platform.monitor.witnesses,
+        ]
         self.spare: list[Stream] = [*platform.monitor.witnesses, *(self.tracked.values() if self.blind else ())]
         """Those of `streams` that it uses if they are there, and arms without unless they are `vital`."""
         self.clock = ClockWatch(deployment.options.use_sim_time, deployment.timeout)
@@ -66,6 +71,8 @@ class Supervisor:
         self.watchdog_heard = self._referee_heard = self._last_sound = self._watched = -math.inf
         self._refereed = deployment.roster.referee
         self._upset: str | None = None
+        self._balanced = False
+        """Whether the policy ran at the last step only to keep it on its feet."""
         policy = deployment.lineup.policy(name)
         self.controller = Controller(routine or policy, platform.guard)
         self._senses = policy.spec.senses
@@ -123,7 +130,7 @@ class Supervisor:
         if not self._refereed:
             self.match = MatchState(number=self.match.number, phase="over")
         if was_armed:
-            self.platform.stop()
+            self.platform.disarm()
 
     def follow(self, match: MatchState, steady: float) -> None:
         """A referee that has been heard is obeyed from then on, whatever the roster says."""
@@ -149,6 +156,13 @@ class Supervisor:
         return bool(upset) or self.clock.stopped
 
     def step(self, now: float, steady: float) -> Decision:
+        if self.platform.limp:  # Its ramp starts from wherever it is when it stiffens.
+            self.controller.reset()
+        decision = self._decide(now, steady)
+        self.platform.playing = decision.fault is None
+        return decision
+
+    def _decide(self, now: float, steady: float) -> Decision:
         self.bodies.update()
         self._adopt_pose(now)
         upset, self._upset = self._upset, None
@@ -164,8 +178,14 @@ class Supervisor:
             ages = {name: ages[name] for name in platform.vital_while_waiting(ages)}
             if not (self.armed and ages):
                 return self._rest(steady)
-        if waiting and "pose" not in ages:
-            decision = self.controller.stand(Status.WAITING, self._sensed(), ages, None)
+        balancing = bool(waiting) and platform.balances and not platform.status(self.armed)
+        if self._balanced and not waiting and self.controller.ready:  # A log can be verified only from a blank memory.
+            self.controller.reset(self.controller.last_command)
+        self._balanced = balancing
+        if balancing:
+            decision = self.controller.step(self._readings(now) | {TWIST.name: np.zeros(3)}, ages, None)
+        elif waiting and "pose" not in ages:
+            decision = self.controller.stand(platform.status(self.armed) or Status.WAITING, self._sensed(), ages, None)
         elif reason := upset or self._hindrance() or (None if waiting else self._lost_object(now)):
             decision = self._stop(reason)
         elif waiting:

@@ -61,6 +61,10 @@ class Stream:
             self._arrivals.popleft()
         return True
 
+    def shares(self, other: "Stream") -> bool:
+        """Whether another stream is read from the same messages."""
+        return other is not self and (self.topic, self.settings.type) == (other.topic, other.settings.type)
+
     def reading(self) -> Any:
         """The value, as a policy takes it."""
         return self.value

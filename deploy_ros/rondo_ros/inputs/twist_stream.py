@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rondo_core.profile import Feed
+from rondo_core.profile import Feed, Topic
 from rondo_ros.config.fields import FieldMap
 from rondo_ros.inputs.stream import Stream
 
@@ -16,7 +16,7 @@ class TwistStream(Stream):
     depth = 1  # A Twist has no stamp, so only the queue knows which is the newest.
 
     def __init__(self, topic: str, fields: FieldMap, period: float, timeout: float) -> None:
-        settings = Feed(**fields.channel.model_dump(exclude={"fields", "joints"}), rate=1 / period)
+        settings = Feed(**fields.channel.model_dump(include=set(Topic.model_fields)), rate=1 / period)
         super().__init__(topic, settings, fields.read)
         self._timeout = timeout
 

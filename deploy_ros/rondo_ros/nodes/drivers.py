@@ -18,7 +18,7 @@ from rondo_ros.config.kinds import AerialKind, LeggedKind, WheeledKind
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.node import RondoNode, Unserved
 from rondo_ros.nodes.overhearing import Overhearing
-from rondo_ros.platforms.intervention import RECEIPTS
+from rondo_ros.platforms.intervention import RECEIPTS, Intervention
 
 TARGETS, AIRBORNE = "policy/targets", "policy/airborne"
 LISTENERS = ("policy", "watchdog")
@@ -79,6 +79,10 @@ class Motors:
     def sent(self) -> Iterator[tuple[np.ndarray, str | None]]:
         """For a watchdog: the commands that it may have to go on from, each with any watchdog that sent it."""
         yield from ()
+
+    def interventions(self) -> list[Intervention]:
+        """For a policy node: others' commands since the last call, where receipts do not tell them."""
+        return []
 
     def announce(self, in_control: bool) -> None:
         """For a policy node, several times a control period."""

@@ -23,7 +23,8 @@ from rondo_ros.inputs.stream import Stream
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.button import Button, open_latch
 from rondo_ros.nodes.diagnostics import ERROR
-from rondo_ros.nodes.drivers import DRIVERS, others_subscribed
+from rondo_ros.nodes.drivers import others_subscribed
+from rondo_ros.nodes.motor_driver import driver_of
 from rondo_ros.nodes.node import RondoNode
 from rondo_ros.nodes.operators import Operators
 from rondo_ros.nodes.status import PolicyStatus
@@ -40,7 +41,7 @@ class PolicyNode(RondoNode, LifecycleNode):
     def __init__(self) -> None:
         super().__init__()
         deployment = self.deployment
-        self._motors = DRIVERS[type(deployment.kind)](self)
+        self._motors = driver_of(self)
         self._platform = platform_of(deployment, self.robot, self._motors, self.fail)
         self._supervisor = supervisor = (Exciter if deployment.options.excite else Supervisor)(self._platform)
         self._authority = Authority(supervisor)
@@ -68,7 +69,9 @@ class PolicyNode(RondoNode, LifecycleNode):
         still = [stream for name, stream in supervisor.tracked.items() if name not in supervisor.bodies.moving]
         self._obstacles = topics.Feeds(self, still)
         streams = filter(None, [*supervisor.streams, supervisor.twist, *(supervisor.radio or ())])
-        apart = (supervisor.pace, supervisor.camera, *still)
+        # Those in the pace's own message are read from it: it may be large, and have no stamp but its arrival.
+        self._with_pace = [each for each in supervisor.streams if each.shares(supervisor.pace)]
+        apart = (supervisor.pace, supervisor.camera, *self._with_pace, *still)
         self._feeds = topics.Feeds(self, [stream for stream in streams if stream not in apart])
         self._pacer = Pacer(deployment.period, supervisor.pace.settings.rate)
         self._subscriptions_by_stream: dict[Stream, Subscription] = {}
@@ -161,7 +164,7 @@ class PolicyNode(RondoNode, LifecycleNode):
             self._authority.hear_answer(answer, steady)
 
     def _heed_operators(self, steady: float) -> None:
-        for intervention in self._operators.poll():
+        for intervention in (*self._operators.poll(), *self._motors.interventions()):
             self._authority.hear_operator(intervention, steady)
         if not self._supervisor.armed:
             self._disarm()
@@ -225,6 +228,8 @@ class PolicyNode(RondoNode, LifecycleNode):
     def _on_reading(self, message: Any) -> None:
         now, steady = self.now(), time.monotonic()
         upset = self._supervisor.watch_clock(now, steady)
+        for stream in self._with_pace:
+            stream.receive(message, now)
         if (self._supervisor.pace.receive(message, now) and self._pacer.on_reading(now)) or upset:
             self._step(now, steady)
             if self._ticked:  # Keeps the timer's ticks clear of the next step, but never starves it.

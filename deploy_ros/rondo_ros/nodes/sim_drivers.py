@@ -3,12 +3,14 @@
 import cmath
 from array import array
 from collections import defaultdict
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import cv2
 import numpy as np
 
+from rondo_core.errors import RondoError
 from rondo_core.profile import Service
 from rondo_ros.config.deployment import MEAN_READINGS
 from rondo_ros.config.fields import nested
@@ -29,6 +31,7 @@ class SimulatedDriver:
     def __init__(self, node: RondoNode, name: str) -> None:
         self.name, self._index = name, node.deployment.moving.index(name)
         self.hardware = hardware = node.deployment.hardware(name)
+        self._logger = node.get_logger()
         self._outlets: dict[str, SimPublisher] = {}
         self._carried: dict[str, list[str]] = defaultdict(list)
         """The readings on each topic."""
@@ -43,8 +46,31 @@ class SimulatedDriver:
             self._pictures = SimPublisher(node, camera.resolve(name), camera)
             self._camera = node.deployment.simulated_camera(name)
 
+    def listen(self, node: RondoNode, world: Callable[[], LiveWorld]) -> None:
+        """To its commands, which go to whichever `world` there is then."""
+
+        def receive(message: Any) -> None:
+            try:
+                command = self.hardware.command.read(message)
+                if not np.isfinite(command).all():
+                    raise RondoError("is not finite")
+            except RondoError as error:
+                self.ignore(error)
+            else:
+                self.follow(command, world())
+
+        channel = self.hardware.profile.command
+        kind, profile = topics.message_type(channel, self.hardware.command), topics.qos(channel, 10)
+        node.create_subscription(kind, channel.resolve(self.name), receive, profile)
+
+    def ignore(self, reason: RondoError) -> None:
+        self._logger.warning(f"a command for {self.name} {reason}", throttle_duration_sec=10)
+
     def follow(self, command: np.ndarray, world: LiveWorld) -> None:
         world.commands[self._index] = command
+
+    def prepare(self, world: LiveWorld) -> None:
+        """Before physics steps."""
 
     def publish(self, elapsed: float, now: float, measurements: list[Measurement]) -> None:
         """After the physics steps of those `measurements`. Readings share the delay and the dropouts of its pose."""
@@ -66,7 +92,11 @@ class SimulatedDriver:
             message = self._outlets[topic].blank()
             for name in self._carried[topic]:
                 self.hardware.readings[name].write(self._reading(name, measurements), message)
+            self._complete(topic, message, measurements[-1])
             self._outlets[topic].send(stamp, message)
+
+    def _complete(self, topic: str, message: Any, last: Measurement) -> None:
+        """Add to a message of readings what the policy does not read."""
 
     def _send_frame(self, stamp: float, measurements: list[Measurement]) -> None:
         frames = [each.frames[self._index] for each in measurements if self._index in each.frames]
@@ -114,7 +144,7 @@ class SimulatedDrone(SimulatedDriver):
         super().__init__(node, name)
         flight, services = self.hardware.spec.limits.flight, self.hardware.profile.flight
         assert flight and services
-        self.firmware, self._logger = CrazyflieFirmware(), node.get_logger()
+        self.firmware = CrazyflieFirmware()
         self._seconds, self._arms_itself = flight.landing_seconds, services.arm is None
         self._to_arena = cmath.rect(1, node.deployment.pose_sources()[name].origin[2])
         for key, service in {**services.services, "emergency": services.emergency}.items():

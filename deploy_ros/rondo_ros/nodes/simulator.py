@@ -1,21 +1,18 @@
 """The simulator node: it stands in for the drivers and for motion capture, and needs the whole of Rondo."""
 
 import time
-from functools import partial
-from typing import Any
 
-import numpy as np
 from rosgraph_msgs.msg import Clock
 from std_msgs.msg import String
 
 from rondo_core.controller import JOINT_ANGLES, Decision
-from rondo_core.errors import RondoError
 from rondo_core.rules import BLUE, RED
 from rondo_ros.inputs.rotations import Transform
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.node import RondoNode
 from rondo_ros.nodes.scenario import simulated_scenario
 from rondo_ros.nodes.sim_drivers import SIMULATED_DRIVERS, SimulatedDriver
+from rondo_ros.nodes.sim_low_level import SimulatedLowLevel
 from rondo_ros.nodes.sim_publisher import ros_time
 from rondo_ros.nodes.tracker import Tracker
 from rondo_ros.recording.recording import encode_decision
@@ -36,8 +33,7 @@ class SimulatorNode(RondoNode):
         deployment, options = self.deployment, self.deployment.options
         self._scenario = simulated_scenario(deployment)
         self._names = deployment.moving
-        new_driver = SIMULATED_DRIVERS[type(deployment.kind)]
-        self._drivers = {self._names.index(each.name): new_driver(self, each.name) for each in deployment.lineup.driven}
+        self._drivers = {self._names.index(each.name): self._new_driver(each.name) for each in deployment.lineup.driven}
         self._scripted = [index for index in range(len(deployment.robots)) if index not in self._drivers]
         self._players = [coded(name) for name in deployment.lineup.coded]
         self._decisions = {}
@@ -57,14 +53,16 @@ class SimulatorNode(RondoNode):
 
         self._tracker = Tracker(self)
         for driver in self._drivers.values():
-            command = driver.hardware.profile.command
-            kind, profile = topics.message_type(command, driver.hardware.command), topics.qos(command, 10)
-            self.create_subscription(kind, command.resolve(driver.name), partial(self._on_command, driver), profile)
+            driver.listen(self, lambda: self._world)
         topics.follow_json(self, MatchState, topics.MATCH_STATE, self._on_match)
         self._clock_out = self.create_publisher(Clock, "/clock", 1) if options.use_sim_time else None
         # Simulated time starts at one second, so that late measurements have stamps above zero.
         self._elapsed, self._epoch = 1.0, time.monotonic()
         self.every(self._world.timestep / options.speed, self._on_timer)
+
+    def _new_driver(self, name: str) -> SimulatedDriver:
+        low_level = self.deployment.hardware(name).motors
+        return (SimulatedLowLevel if low_level else SIMULATED_DRIVERS[type(self.deployment.kind)])(self, name)
 
     def _new_world(self) -> LiveWorld:
         roster = self.deployment.roster
@@ -82,16 +80,6 @@ class SimulatorNode(RondoNode):
             self._world.put_equipment(match.restarts[-1])
         self._match = match
 
-    def _on_command(self, driver: SimulatedDriver, message: Any) -> None:
-        try:
-            command = driver.hardware.command.read(message)
-            if not np.isfinite(command).all():
-                raise RondoError("is not finite")
-        except RondoError as error:
-            self.get_logger().warning(f"a command for {driver.name} {error}", throttle_duration_sec=10)
-        else:
-            driver.follow(command, self._world)
-
     def _on_timer(self) -> None:
         timestep, steps = self._world.timestep, 1
         if not self._clock_out:
@@ -102,6 +90,8 @@ class SimulatorNode(RondoNode):
         if self._launcher:
             self._launcher.tick(self._elapsed)
         playing = self._match.phase == "playing" or self.deployment.options.excite
+        for driver in self._drivers.values():
+            driver.prepare(self._world)
         measurements = [self._world.step(playing, captured, self._match.memory) for _ in range(steps)]
         if not measurements:
             return

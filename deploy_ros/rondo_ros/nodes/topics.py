@@ -1,6 +1,5 @@
 """Rondo's own topics, and publishers and subscriptions made from a profile's."""
 
-import importlib
 import importlib.util
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -11,11 +10,11 @@ from pydantic import ValidationError
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from std_msgs.msg import String
 
-from rondo_core.errors import RondoError
 from rondo_core.log.format import Entrant
 from rondo_core.profile import Topic
 from rondo_core.settings import SettingsT
 from rondo_ros.config.fields import FieldMap
+from rondo_ros.config.messages import interface
 from rondo_ros.config.mocap import TF
 from rondo_ros.control.preflight import Endpoint
 from rondo_ros.inputs.arena_frame import STATIC_TRANSFORMS
@@ -32,16 +31,6 @@ NEWEST = QoSProfile(depth=1)
 BEST_EFFORT = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 SEVERAL = QoSProfile(depth=20, reliability=ReliabilityPolicy.BEST_EFFORT)
 """With room for every node in the namespace, so that an idle one's message does not displace another's."""
-
-
-def interface(path: str, user: str) -> Any:
-    """A message's or a service's class, for the topic or service `user`."""
-    package, folder, name = path.split("/")
-    try:
-        return getattr(importlib.import_module(f"{package}.{folder}"), name)
-    except (ImportError, AttributeError):
-        noun = "message" if folder == "msg" else "service"
-        raise RondoError(f"{user}: there is no {noun} type {path}; is its workspace sourced?") from None
 
 
 def message_type(settings: Topic, fields: FieldMap | None = None) -> Any:

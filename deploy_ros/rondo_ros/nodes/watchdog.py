@@ -1,8 +1,8 @@
 """The watchdog: a process of its own that stops the robot when the policy node is killed or hangs.
 
 A TurtleBot3 keeps its last command for ever, so silence alone stops nothing. A humanoid would stay as it was,
-perhaps on one leg, so the watchdog follows its targets and takes it to the crouch. A drone would
-fall, so the watchdog lands it. Like the policy node, it gives way to an operator.
+perhaps on one leg, so the watchdog follows its targets and takes it to the crouch, or damps motors that take
+gains. A drone would fall, so the watchdog lands it. Like the policy node, it gives way to an operator.
 """
 
 import math
@@ -15,7 +15,7 @@ from rondo_ros.control.watch import ANSWER, PULSE, Answer, Pulse, Watch
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.button import Button, open_latch
 from rondo_ros.nodes.diagnostics import ERROR, OK, Diagnostics
-from rondo_ros.nodes.drivers import DRIVERS
+from rondo_ros.nodes.motor_driver import driver_of
 from rondo_ros.nodes.node import RondoNode
 from rondo_ros.nodes.operators import Operators
 from rondo_ros.platforms.intervention import PRESENT_SECONDS
@@ -29,7 +29,7 @@ class WatchdogNode(RondoNode):
         super().__init__()
         deployment = self.deployment
         self._watch, self._period = Watch(deployment.timeout), deployment.period / 2
-        self._motors = DRIVERS[type(deployment.kind)](self, self._watch.name)
+        self._motors = driver_of(self, self._watch.name)
         self._platform = platform_of(deployment, self.robot, self._motors, self.fail)
         self._failsafe = self._platform.failsafe(self._watch.name, self._period)
         self._diagnostics = Diagnostics(self)

@@ -25,10 +25,12 @@ class Intervention:
 
     channel: str
     """The topic or the service."""
-    kind: Literal["command"] | Stop = "command"
-    """A message on a topic, or one of a drone's services."""
+    kind: Literal["command", "damping"] | Stop = "command"
+    """A message on a topic, the one that stops motors with gains, or one of a drone's services."""
 
     def __str__(self) -> str:
+        if self.kind == "damping":
+            return f"a watchdog or an operator damped it on {self.channel}"
         verb = "published on" if self.kind == "command" else "called"
         return f"an operator {verb} {self.channel}"
 

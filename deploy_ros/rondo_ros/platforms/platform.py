@@ -93,12 +93,23 @@ class Platform:
                 self.sensors[reading] = MeanStream(sensor.resolve(name), sensor, fields, deployment.period)
             else:
                 self.sensors[reading] = Stream(sensor.resolve(name), sensor, fields.read)
+        self.own_streams: list[Stream] = []
+        """Any that only it reads."""
+        self.playing = False
+        """Whether the latest step's command is the policy's own."""
+        self.balances = False
+        """Whether its policy runs while it waits for the referee, with nowhere to go, to keep it on its feet."""
         self.monitor = self._new_monitor()
         """Holds its senses against each other."""
         self._sending = False
         # At the start too, for a robot that an earlier node has left driving.
         self._stops_owed = STOP_SECONDS
         self._listened = 0.0
+
+    @property
+    def limp(self) -> bool:
+        """Whether its joints are free to leave their last targets."""
+        return False
 
     def objection(self, readings: Readings) -> str | None:
         """Why it must not be armed now, given those of its own readings that have come."""
@@ -115,6 +126,10 @@ class Platform:
     def stop(self) -> None:
         """Bring it to rest, or begin to. It may be at rest already."""
         self.driver.send(self.guard.stop())
+
+    def disarm(self) -> None:
+        """It was armed until now."""
+        self.stop()
 
     def derived(self) -> Readings:
         """Readings of its own body that no sensor gives."""
@@ -162,6 +177,10 @@ class Platform:
     def needs_the_node(self, command: np.ndarray, connected: bool) -> bool:
         """Whether such a node must not end yet."""
         return False
+
+    def heeds(self, intervention: Intervention) -> bool:
+        """Whether a command that is not this node's is an operator's."""
+        return True
 
     def give_way(self, intervention: Intervention | None) -> None:
         """An operator has commanded it; or, with None, another policy node is armed."""

@@ -8,6 +8,7 @@ from rondo_core.importing import import_named
 from rondo_ros.config.deployment import Deployment
 from rondo_ros.config.kinds import AerialKind, LeggedKind, WheeledKind
 from rondo_ros.platforms.aerial import AerialPlatform
+from rondo_ros.platforms.damped import DampedPlatform
 from rondo_ros.platforms.legged import LeggedPlatform
 from rondo_ros.platforms.platform import Driver, Platform
 from rondo_ros.platforms.wheeled import WheeledPlatform
@@ -19,14 +20,21 @@ PLATFORMS: dict[type, type[Platform]] = {
 }
 
 
+def _usual(deployment: Deployment, name: str) -> type[Platform]:
+    return DampedPlatform if deployment.hardware(name).motors else PLATFORMS[type(deployment.kind)]
+
+
 def platform_class(deployment: Deployment, name: str) -> type[Platform]:
-    usual = PLATFORMS[type(deployment.kind)]
+    usual = _usual(deployment, name)
     if not (code := deployment.hardware(name).profile.platform):
         return usual
     own = import_named(code, "platform")
-    shipped = {Platform, *PLATFORMS.values()} & {*(own.__mro__ if inspect.isclass(own) else ())}
+    shipped = {Platform, DampedPlatform, *PLATFORMS.values()} & {*(own.__mro__ if inspect.isclass(own) else ())}
     # `Platform` alone stops a robot with zeros, which would neither crouch a humanoid nor land a drone.
-    if not (usual in shipped or (shipped == {Platform} and usual is WheeledPlatform)):
+    # And only motors that take gains can be damped.
+    if (DampedPlatform in shipped) != (usual is DampedPlatform) or not (
+        usual in shipped or (shipped == {Platform} and usual is WheeledPlatform)
+    ):
         raise RondoError(f"platform: {code} should be a class that derives from rondo_ros.{usual.__name__}")
     return own
 
@@ -35,7 +43,7 @@ def platform_of(
     deployment: Deployment, name: str, driver: Driver, on_failure: Callable[[BaseException], None] | None = None
 ) -> Platform:
     """If a lab's `stop` fails, Rondo's own is made. The error then goes to `on_failure`, or else is raised."""
-    own, usual = platform_class(deployment, name), PLATFORMS[type(deployment.kind)]
+    own, usual = platform_class(deployment, name), _usual(deployment, name)
 
     class Stoppable(own):  # type: ignore[valid-type, misc]
         def stop(self) -> None:

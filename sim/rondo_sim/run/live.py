@@ -16,6 +16,7 @@ from rondo_sim.env.scenario import Scenario
 from rondo_sim.players.lineup import Coded, field
 from rondo_sim.robots.firmware import CrazyflieFirmware
 from rondo_sim.run.attitudes import Attitudes
+from rondo_sim.run.live_motors import Command, LiveMotors
 from rondo_sim.run.live_robots import LIVE_ROBOTS
 from rondo_sim.sensors.measurements import Measurements
 from rondo_sim.tasks.task import Verdict
@@ -109,6 +110,7 @@ class LiveWorld:
         self.obstacles: np.ndarray = env.state.obstacles[0].numpy()
         self.commands = (env.simulation.embodiment.at_rest(env.state) + torch.zeros_like(env.commands))[0].numpy()
         """Each robot's twist or joint targets, which hold until they are changed."""
+        self._motors: dict[int, LiveMotors] = {}
         self._scripted, self._ticks = list(scripted), 0
         sides = {RED if robot >= scenario.teams[BLUE] else BLUE for robot in scripted}
         self._players = [field(players[team] if team in sides else "none", env, team) for team in (BLUE, RED)]
@@ -155,6 +157,8 @@ class LiveWorld:
             self._simulation.scenario = env.scenario if playing else self._calm
         if playing or restless or self.commands.any() or env.state.velocity.abs().max() > 0.005:
             self._robots.step(self.commands)
+            for motors in self._motors.values():
+                motors.steady()
             if self._simulation.diverged().any():
                 raise RondoError("the physics has diverged")
             env.state = self._simulation.read()
@@ -175,6 +179,12 @@ class LiveWorld:
             readings=readings,
             frames=self._film() if self._ticks % env.robot.substeps == 0 else {},
         )
+
+    def drive_motors(self, robot: int, command: Command | None) -> None:
+        """For a robot whose commands carry gains, before each step. None stands for its own controller."""
+        if robot not in self._motors:
+            self._motors[robot] = LiveMotors(self._simulation, robot, self.commands[robot])
+        self.commands[robot] = self._motors[robot].follow(command)
 
     @torch.inference_mode()
     def put_equipment(self, spot: complex, velocity: complex = 0j) -> None:

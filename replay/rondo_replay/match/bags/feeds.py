@@ -83,7 +83,7 @@ class Feed:
         channel = self.wire.settings
         assert isinstance(channel, Channel)
         mapped = {field.rstrip("]").partition("[")[2] for field in channel.fields}
-        joints = [name.rpartition("/")[2] for name in message.name] if channel.joints else []
+        joints = [name.rpartition("/")[2] for name in channel.order or message.name] if channel.joints else []
         named = {column for terms in channel.fields.values() for column in terms} - {OFFSET}
         known = [column for column in COLUMNS if column in named]
         self.columns = tuple(
