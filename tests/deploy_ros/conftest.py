@@ -15,6 +15,15 @@ def policy(tmp_path: Path) -> Path:
     return write_toy_policy(tmp_path / "toy.onnx")
 
 
+@pytest.fixture(scope="session")
+def walkers(tmp_path_factory: pytest.TempPathFactory) -> dict[str, Path]:
+    """A toy policy for each robot that has a low-level profile."""
+    from tests.deploy_ros.toy_walker import write_toy_walker  # It brings in the simulator.
+
+    folder = tmp_path_factory.mktemp("walkers")
+    return {robot: write_toy_walker(folder, robot) for robot in ("t1", "g1", "go2")}
+
+
 @pytest.fixture
 def deploy(policy: Path) -> Callable[..., Deployment]:
     """From the rest of a roster that names the toy policy."""

@@ -49,6 +49,8 @@ def generate_sources(package: str, work: Path) -> Path:
         files += translator(kind).translate(package, own, imported, folder)
     arguments = package, files, imported, folder
     GenerateC("c").generate(*arguments, HashTypeDescription("hash").generate_type_hashes(*arguments))
+    for source in list(folder.glob("*/detail/*__type_support.c")):  # Introspection's files have the same names.
+        source.rename(source.with_name(f"plain_{source.name}"))
     for generator in (
         GeneratePython("py", typesupport_implementations=["rosidl_typesupport_c"]),
         GenerateCTypesupport("c", typesupport_implementations=[f"rosidl_typesupport_{each}" for each in TYPE_SUPPORTS]),

@@ -2,7 +2,6 @@
 
 import importlib
 import signal
-from collections import deque
 from itertools import groupby
 
 import pytest
@@ -29,7 +28,7 @@ class Bystander:
 
     def __init__(self, node, robot):
         self._robot, self._types = robot, importlib.import_module(f"{PACKAGES[robot]}.msg")
-        self.heard, self._states, self.heights = [], deque(maxlen=1), []
+        self.heard, self._states, self.heights = [], [], []
         command, state = TOPICS[robot]
         node.create_subscription(self._types.LowCmd, command, self.heard.append, 100, raw=True)
         node.create_subscription(self._types.LowState, state, self._states.append, qos_profile_sensor_data, raw=True)
@@ -39,7 +38,7 @@ class Bystander:
 
     @property
     def state(self):
-        return deserialize_message(self._states[0], self._types.LowState)
+        return deserialize_message(self._states[-1], self._types.LowState)
 
     def command(self, index=-1):
         return deserialize_message(self.heard[index], self._types.LowCmd)

@@ -119,6 +119,12 @@ class Deployment:
         if type(kind_of(spec.limits)) is not type(self.kind):
             raise RondoError(f"only one of {policy.path} and {lead.path} is for legs, which cannot play wheels")
         self.kind.check_profile(profile, path, policy.path)
+        if profile.motors and not spec.limits.gains:
+            raise RondoError(
+                f"{path} sends gains to the motors, and {policy.path} has none; "
+                "train with a robot on legs whose spec gives each joint its `gain` and `damping`"
+            )
+        motors = MotorArray(profile, spec, str(path)) if profile.motors else None
         around = (signal.name for signal in self.area.signals)
         elsewhere = (IMAGE, TWIST.name, MESSAGES, *around, *DERIVED_READINGS, *self.kind.derived_readings)
         signals, readings = [signal for signal in spec.readings if signal.name not in elsewhere], {}
@@ -141,12 +147,6 @@ class Deployment:
             if profile.twist is None:
                 raise RondoError(f"{path} has no 'twist', which {policy.path} needs")
             twist = FieldMap(profile.twist, TWIST, f"{path}: twist")
-        if profile.motors and not spec.limits.gains:
-            raise RondoError(
-                f"{path} sends gains to the motors, and {policy.path} has none; "
-                "train with a robot on legs whose spec gives each joint its `gain` and `damping`"
-            )
-        motors = MotorArray(profile, spec, str(path)) if profile.motors else None
         command = FieldMap(profile.command, self.kind.command or spec.outputs[0], f"{path}: command")
         return Hardware(spec, command, readings, profile, camera, twist, motors)
 
