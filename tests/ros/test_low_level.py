@@ -9,6 +9,7 @@ from geometry_msgs.msg import PoseStamped, Twist, Vector3
 from mcap.reader import make_reader
 from rclpy.qos import qos_profile_sensor_data
 from rclpy.serialization import deserialize_message
+from unitree_hg.msg import LowCmd
 
 from rondo_core.policy_file import PolicyFile
 from rondo_replay.analysis.verification import verify
@@ -16,6 +17,7 @@ from rondo_replay.match.match import load_match
 from tests.deploy_ros.toy_walker import ELBOW, GAINS, write_toy_walker
 from tests.deploy_ros.vendor_facts import ORDERS, PACKAGES, TOPICS, motor_states, unitree_crc
 from tests.ros.console import wait_for
+from tests.ros.g1_driver import G1Driver
 
 TURN = 0.08
 """The twist's x, by which the policy turns its first joint, in radians."""
@@ -139,3 +141,36 @@ def test_it_takes_control_stands_on_its_gains_and_is_damped(console, nodes, tmp_
             assert all(
                 each.topic.startswith("/rondo_log/") for each in make_reader(file).get_summary().channels.values()
             )
+
+
+def test_a_g1_is_given_back_to_its_own_controller_and_damped_by_either_node(console, nodes, tmp_path):
+    write_toy_walker(tmp_path, "g1")
+    roster = tmp_path / "lab.yaml"
+    roster.write_text("policy: g1.onnx\nblue: [blue1]\nreferee: false\nguard: {state_timeout: 0.5, ramp_speed: 3}\n")
+    driver, policy = G1Driver(console.node), "/blue1/policy"
+    nodes.launch("robot", roster=roster, namespace="blue1")
+
+    def play():
+        since = len(console.statuses[policy])
+        console.arm()
+        console.status(policy, "driving", since)
+        wait_for(lambda: driver.gains == {GAINS["g1"]}, "the policy's gains")
+
+    play()
+    driver.controller = "ai"
+    console.status(policy, "disarmed: an operator published on /lowcmd")
+    seen = len(driver.heard)
+    wait_for(lambda: len(driver.heard) > seen + 140, "its own controller's commands")
+    assert {deserialize_message(data, LowCmd).motor_cmd[0].kp for data in driver.heard[seen + 10 :]} == {7}
+
+    driver.controller = ""
+    wait_for(lambda: driver.gains == {(0, 8)}, "damping, once nobody commands it")
+    play()
+    driver.silent = True  # The watchdog has to echo a state that no longer comes.
+    nodes[policy].send_signal(signal.SIGSTOP)
+    wait_for(lambda: driver.gains == {(0, 8)}, "the watchdog's damping")
+    since, driver.silent = len(console.statuses[policy]), False
+    nodes[policy].send_signal(signal.SIGCONT)
+    console.status(policy, "disarmed", since)
+    nodes.end()
+    assert driver.gains == {(0, 8)} and {process.returncode for process in nodes.values()} == {0}

@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ def crc32_mpeg2_words(data: bytes) -> int:
     return int(f"{mirrored:032b}"[::-1], 2)
 
 
-ALGORITHMS = {"crc32": zlib.crc32, "crc32_mpeg2_words": crc32_mpeg2_words}
+ALGORITHMS: dict[str, Callable[[bytes], int]] = {"crc32": zlib.crc32, "crc32_mpeg2_words": crc32_mpeg2_words}
 
 
 class StructChecksum:

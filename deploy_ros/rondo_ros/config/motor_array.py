@@ -46,7 +46,8 @@ class MotorArray:
         self.playing_gains = self.holding_gains.copy()
         """Both are `[stiffness or damping, motor]`."""
         self.playing_gains[:, self.driven] = spec.limits.gains.stiffness, spec.limits.gains.damping
-        self.stop = MotorCommand(*np.zeros((2, len(names))), np.full(len(names), self.settings.stop_damping))
+        zeros = np.zeros(len(names))
+        self.stop = MotorCommand(zeros, zeros, zeros + self.settings.stop_damping)
         self.targets = FieldMap(profile.command, joint_signal("command", names), f"{source}: command")
         self.state_topic = profile.readings[JOINT_ANGLES]
         self.angles = FieldMap(

@@ -67,7 +67,9 @@ class DampedPlatform(LeggedPlatform):
         return self.control is not Control.DRIVING
 
     def objection(self, readings: Readings) -> str | None:
-        if self.control in (Control.DAMPING, Control.OPERATOR):
+        if self.control is Control.OPERATOR:
+            return "it has been taken over"
+        if self.control is Control.DAMPING:
             return "it is still being stopped; try again in a second"
         if self._state.value is not None and not np.isfinite(self._state.value).all():
             return f"{self._state.topic} has an angle that is not finite"
