@@ -1,6 +1,7 @@
 """How soon injected faults stop a robot, and whether fair play ever does.
 
-Times are simulated, so they leave out DDS and do not depend on the computer. The policies are the shipped ones.
+Times are simulated, so they leave out DDS and do not depend on the computer.
+The policies are the shipped ones, but for the G1's.
 """
 
 import argparse

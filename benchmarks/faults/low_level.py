@@ -7,8 +7,6 @@ from typing import Any
 import numpy as np
 
 from benchmarks.faults.loop import ControlLoop
-from rondo_core.controller import JOINT_ANGLES
-from rondo_core.readings import JOINT_VELOCITIES
 from rondo_ros.config.calls import CallCodec
 from rondo_ros.config.deployment import Deployment
 from rondo_ros.config.motor_array import MotorCommand
@@ -88,7 +86,7 @@ class LowLevelLoop(ControlLoop):
         supervisor, state = self.supervisor, self.firmware.codec.state_kind()
         for reading, fields in supervisor.hardware.readings.items():
             fields.write(measured.readings[reading][0], state)
-        self.firmware.report(state, measured.readings[JOINT_ANGLES][0], measured.readings[JOINT_VELOCITIES][0])
+        self.firmware.report(state, {name: values[0] for name, values in measured.readings.items()})
         self._send(supervisor.pace.topic, state)
         # It has no stamp, so the node takes each as it comes.
         self._deliver(self._listeners[supervisor.pace.topic], self.now + self.clock_error)

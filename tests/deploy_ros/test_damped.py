@@ -8,7 +8,6 @@ from types import SimpleNamespace as Message
 import numpy as np
 import pytest
 
-from benchmarks.faults.injections import FAULTS
 from benchmarks.faults.low_level import LowLevelLoop, Wire
 from benchmarks.faults.trials import inject
 from rondo_core.controller import Status
@@ -23,7 +22,7 @@ from rondo_ros.platforms.intervention import Intervention
 from rondo_ros.platforms.registry import platform_of
 from rondo_ros.referee.state import MatchState
 from tests.deploy_ros.drivers import supervise
-from tests.deploy_ros.toy_walker import ELBOW, GAINS
+from tests.deploy_ros.toy_walker import ELBOW, GAINS, write_toy_walker
 from tests.deploy_ros.vendor_facts import ORDERS
 
 PERIOD = 0.02
@@ -81,7 +80,7 @@ class Bench:
         state, readings = self.firmware.codec.state_kind(), self.supervisor.hardware.readings
         for name, values in (("gyro", self.spin), ("accelerometer", self.up)):
             readings[name].write(self._noise.normal(values, 0.01), state)
-        self.firmware.report(state, self._noise.normal(self.angles, 1e-5), 0 * self.angles)
+        self.firmware.report(state, {"joint_angles": self._noise.normal(self.angles, 1e-5)})
         return state
 
 
@@ -233,6 +232,15 @@ def test_a_walker_balances_while_it_waits_and_plays_from_a_blank_memory(bench):
         g1.supervisor.twist.forget()
 
 
+def test_under_any_other_policy_it_waits_in_the_stance_at_the_profiles_gains(tmp_path):
+    t1 = Bench(deployment_of(write_toy_walker(tmp_path, "t1", "getup"), tmp_path, ""))
+    t1.match = MatchState()
+    t1.arm()
+    assert (t1.decision.fault, t1.supervisor.concerns) == (Status.WAITING, ["nothing balances it yet"])
+    assert t1.wire.commands[-1].stiffness[ORDERS["t1"].index("Left_Ankle_Pitch")] == 350
+    assert t1.angles == pytest.approx(t1.platform.guard.stance)
+
+
 def test_the_simulated_firmware_ignores_what_the_real_one_would(bench):
     g1 = bench("g1")
     g1.arm()
@@ -263,7 +271,7 @@ def test_the_simulated_joints_obey_the_gains_that_they_are_sent(walkers, tmp_pat
 def test_the_benchmarks_faults_leave_it_limp_on_the_floor(walkers, tmp_path, monkeypatch, robot, fault):
     monkeypatch.setattr("benchmarks.faults.trials.WATCHED_SECONDS", 0.1)
     loop = LowLevelLoop(deployment_of(walkers[robot], tmp_path, "referee: true\n"), 0)
-    assert loop.start() == {} and fault in FAULTS
+    assert loop.start() == {}
     loop.run(1.1)
     assert loop.supervisor.state is Status.DRIVING and loop.truth["blue1"].position[2] > 0.6
     assert inject(loop, fault, "blue1", np.random.default_rng(0))["seconds"] < 0.6

@@ -125,7 +125,7 @@ twist: {{topic: cmd_vel, type: geometry_msgs/msg/Twist, fields: {{linear.x: {{li
 @pytest.mark.parametrize(
     ("old", "new", "complaint"),
     [
-        ("name: left_knee_joint", "name: left_kne", "lacks .*'left_knee_joint'; did you mean"),
+        ("name: left_knee_joint", "name: left_kne", "motors.joints lacks 'left_knee_joint'"),
         ("name: left_knee_joint", "name: right_knee_joint", "has 'right_knee_joint' twice"),
         ("joints: motor_cmd[].q", "joints: position", "with 'motors', command needs 'joints' with a path"),
         ("joints: motor_cmd[].q", "joints: motor_cmd.q", "should be position, velocity, effort, or a path"),

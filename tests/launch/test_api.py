@@ -41,7 +41,7 @@ def test_the_public_names_and_signatures():
     public = {path.parent.name: import_module(path.parent.name).__all__ for path in ROOT.glob("*/rondo_*/__init__.py")}
     assert set(public.pop("rondo_launch")) == {*SIGNATURES, *INTERFACES, "Policy", "RondoError"}
     assert set(public.pop("rondo_core")) == {"load_policy", "read_log", "Policy", "RondoError"}
-    assert set(public.pop("rondo_ros")) == {"Platform", "WheeledPlatform", "LeggedPlatform", "AerialPlatform"}
+    assert set(public.pop("rondo_ros")) == {f"{kind}Platform" for kind in ("", "Wheeled", "Legged", "Damped", "Aerial")}
     assert public and not any(public.values())
     assert {name: signature(getattr(rondo_launch, name)) for name in SIGNATURES} == SIGNATURES
     assert signature(rondo_core.load_policy) == "(policy)"

@@ -24,7 +24,7 @@ class FieldMap:
     def __init__(self, channel: Channel, signal: Signal, source: str) -> None:
         self.channel, self._source = channel, source
         for joint in (joint for joint in signal.columns if channel.indexed and joint not in channel.order):
-            raise RondoError(f"{source}: its order of joints lacks '{joint}'; {suggest(joint, channel.order)}")
+            raise RondoError(f"{source}: its order of joints lacks '{joint}'; add it, or mend its name")
         self._fields = channel.layout(signal.columns)
         if channel.indexed:  # The array may have motors that the policy leaves out.
             others = {*channel.order} - {*signal.columns}

@@ -34,7 +34,7 @@ class MotorArray:
         names, columns = self.settings.names, spec.outputs[0].columns
         for joint in (joint for joint in columns if joint not in names):
             raise RondoError(
-                f"{source}: motors.joints lacks '{joint}', which the policy moves; {suggest(joint, names)}"
+                f"{source}: motors.joints lacks '{joint}', which the policy moves; add it, or mend its name"
             )
         self.driven = np.array([names.index(joint) for joint in columns])
         """For each column of the policy's command, its motor."""

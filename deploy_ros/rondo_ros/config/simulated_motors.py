@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from rondo_core.controller import JOINT_ANGLES
 from rondo_core.errors import RondoError
-from rondo_core.readings import JOINT_VELOCITIES, joint_signal
+from rondo_core.readings import JOINT_VELOCITIES, Readings, joint_signal
 from rondo_ros.config.calls import CallCodec
 from rondo_ros.config.deployment import Hardware
 from rondo_ros.config.fields import FieldMap
@@ -68,12 +69,12 @@ class SimulatedMotors:
             self._obey(self._motors.stop)
         return known[0].answer(request) if known else None
 
-    def report(self, state: Any, angles: np.ndarray, velocities: np.ndarray) -> None:
-        """Complete a message of the joint angles, given those of the policy's joints.
+    def report(self, state: Any, readings: Readings) -> None:
+        """Complete a message of the joint angles, given the readings of the policy's joints.
 
         The model has the other joints fixed, so they are told as being wherever they were last sent.
         """
-        motors = self._motors
+        motors, angles, velocities = self._motors, readings[JOINT_ANGLES], readings.get(JOINT_VELOCITIES, 0.0)
         for fields, driven, spare in ((motors.angles, angles, self._spare_angles), (self._velocities, velocities, 0.0)):
             if fields:
                 values = np.empty(len(motors.settings.joints))

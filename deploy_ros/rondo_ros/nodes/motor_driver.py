@@ -1,6 +1,7 @@
 """How a node reaches a low-level interface: the commands to its motors, and the calls that hand them over."""
 
 import math
+import sys
 import time
 from collections import deque
 from collections.abc import Iterator
@@ -37,6 +38,8 @@ class LowLevelDriver(Motors):
         assert motors
         self._codec, self._takes = CommandCodec(motors), motors.settings.take
         self._repeater = Repeater(self._publisher.publish, motors.settings.rate, node.deployment.timeout / 2)
+        if motors.settings.rate:  # By default a busy thread keeps Python to itself for 5 ms.
+            sys.setswitchinterval(min(sys.getswitchinterval(), 0.5 / motors.settings.rate))
         state = motors.state_topic.resolve(node.robot)
         self._states = self._codec.echoes and topics.Inbox(node, self._codec.state_kind, state, topics.BEST_EFFORT)
         self._echoed: dict[Field, Any] = {}

@@ -1,6 +1,5 @@
 """The holding loop: it repeats a command between control steps, for a robot that expects a faster stream."""
 
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -20,8 +19,6 @@ class Repeater:
         self._changed = threading.Condition()
         """Held while publishing, so that no repeat of a command follows the next."""
         if rate:
-            # By default a busy thread keeps Python to itself for 5 ms.
-            sys.setswitchinterval(min(sys.getswitchinterval(), self._period / 2))
             threading.Thread(target=self._repeat, name="repeater", daemon=True).start()
 
     def send(self, data: bytes | None) -> None:

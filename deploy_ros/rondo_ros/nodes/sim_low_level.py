@@ -8,7 +8,6 @@ from rclpy.serialization import deserialize_message
 
 from rondo_core.controller import JOINT_ANGLES
 from rondo_core.errors import RondoError
-from rondo_core.readings import JOINT_VELOCITIES
 from rondo_core.ros_names import resolve
 from rondo_ros.config.simulated_motors import SimulatedMotors
 from rondo_ros.nodes import topics
@@ -54,9 +53,7 @@ class SimulatedLowLevel(SimulatedLegs):
 
     def _complete(self, topic: str, message: Any, last: Measurement) -> None:
         if JOINT_ANGLES in self._carried[topic]:
-            self._motors.report(
-                message, *(last.readings[name][self._index] for name in (JOINT_ANGLES, JOINT_VELOCITIES))
-            )
+            self._motors.report(message, {name: values[self._index] for name, values in last.readings.items()})
 
     def _serve(self, name: str, request: Any, response: Any) -> Any:
         self._repeated = None  # A command that was ignored may count now.

@@ -43,7 +43,10 @@ class Humanoids(LiveRobots):
         more = math.sqrt(env.robot.substeps)
         noises = {key: more * getattr(sensors, key) for key in ("gyro_noise", "accelerometer_noise")}
         own = sensors.model_copy(update=noises), env.scenario.sensor_delays(of_joints=True), env.robot.timestep
-        self._senses = JointsAndImu(*own, env.state.posture, simulation.embodiment.zeros, simulation.generator)
+        body = simulation.embodiment
+        self._senses = JointsAndImu(
+            *own, env.state.posture, body.zeros, simulation.generator, body.legs.joint_velocities
+        )
         self._senses.measure(env.state.posture, env.fresh)
         self._under_way = ~env.fresh
 
