@@ -11,7 +11,6 @@ from rondo_core.motors import EACH
 from rondo_core.policy_file import PolicySpec
 from rondo_core.profile import Profile
 from rondo_core.readings import joint_signal
-from rondo_core.settings import suggest
 from rondo_ros.config.checksums import StructChecksum
 from rondo_ros.config.fields import FieldMap
 from rondo_ros.config.messages import Field, interface, plain
