@@ -20,7 +20,7 @@ class CallCodec:
             (field := Field(path)): field.converted(blank, value, source) for path, value in call.request.items()
         }
         self.answer_kind = self.kind.Response if call.service else None
-        self.id = call.reply and Field(call.reply.id)
+        self.id = Field(call.reply.id) if call.reply else None
         if call.reply and self.id:
             self.answer_kind = interface(call.reply.type, call.reply.topic)
             self.id.converted(blank, 0, source)
