@@ -145,9 +145,9 @@ class DampedPlatform(LeggedPlatform):
         return super().danger(now, command, armed and not self.limp, match)
 
     def concerns(self, command: np.ndarray) -> Iterator[str]:
-        if not self.playing:
+        if not self.playing:  # A policy's targets may well be far from the angles.
             yield "nothing balances it yet"
-        yield from super().concerns(command)
+            yield from super().concerns(command)
 
     def may_send(self, armed: bool, emergency: bool, contested: bool, connected: bool) -> bool:
         return armed
