@@ -241,6 +241,45 @@ def test_under_any_other_policy_it_waits_in_the_stance_at_the_profiles_gains(tmp
     assert t1.angles == pytest.approx(t1.platform.guard.stance)
 
 
+def test_a_node_that_hung_while_it_waited_does_not_stiffen_a_robot_that_its_watchdog_has_damped(bench):
+    g1 = bench("g1", "")
+    g1.match = MatchState()
+    g1.arm()
+    sent = len(g1.wire.commands)
+    for g1.now in (g1.now, g1.now + 0.8):
+        g1.supervisor.watch_clock(g1.now, g1.now)
+    g1.run(PERIOD)
+    assert not any(each.stiffness.any() for each in g1.wire.commands[sent:])
+    assert g1.damped and not g1.supervisor.armed and "hung" in g1.supervisor.fault
+
+
+def test_a_joint_that_lies_outside_its_range_is_ramped_into_it(bench):
+    t1 = bench("t1")
+    hardware = t1.supervisor.hardware
+    ankle = hardware.spec.outputs[0].columns.index("Left_Ankle_Pitch")
+    t1.angles[ankle] = measured = hardware.spec.limits.low[ankle] - 0.2
+    t1.run(0.1)
+    t1.arm(2.4)
+    targets = [measured, *(each.targets[hardware.motors.driven[ankle]] for each in t1.wire.commands)]
+    assert abs(np.diff(targets)).max() < 0.5 * PERIOD + 1e-3
+    assert t1.supervisor.state is Status.DRIVING
+
+
+def test_after_play_the_profiles_gains_begin_from_the_joints_and_not_from_the_policys_targets(tmp_path):
+    t1 = Bench(deployment_of(write_toy_walker(tmp_path, "t1", "getup"), tmp_path, ""))
+    t1.match = MatchState(number=1, phase="playing")
+    t1.arm()
+    hardware, sagged = t1.supervisor.hardware, t1.platform.guard.stance + 0.2
+    assert t1.decision.fault is None
+    t1.edit = lambda state: hardware.readings["joint_angles"].write(sagged, state)
+    t1.match = MatchState(number=1, phase="over")
+    t1.run(PERIOD)
+    assert t1.wire.commands[-1].targets[hardware.motors.driven] == pytest.approx(sagged, abs=0.011)
+    t1.edit = lambda state: state
+    t1.run(0.5)
+    assert t1.angles == pytest.approx(t1.platform.guard.stance) and t1.supervisor.state is Status.WAITING
+
+
 def test_the_simulated_firmware_ignores_what_the_real_one_would(bench):
     g1 = bench("g1")
     g1.arm()

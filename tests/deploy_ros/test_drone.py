@@ -173,6 +173,12 @@ def test_it_lands_and_stays_down_though_the_cause_goes_away(playing, cause, faul
     assert playing.supervisor.state == "disarmed"
 
 
+def test_the_poses_of_others_are_read_apart_from_its_own_and_so_with_the_static_transforms(deploy):
+    roster = "mocap: tf\nblue: [{name: blue1, mocap: a}]\nred: [{name: red1, mocap: b}]"
+    supervisor = supervise(deploy(roster), "blue1")
+    assert supervisor.tracked["red1"].shares(supervisor.pace) and supervisor.with_pace == []
+
+
 def test_it_takes_off_again_for_the_next_match(playing):
     playing.match = MatchState(number=1, phase="over")
     assert playing.run(4).take_off().supervisor.state == "waiting for the referee"

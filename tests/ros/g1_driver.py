@@ -29,7 +29,7 @@ class G1Driver:
         self._own.motor_cmd[0].kp = 7.0
         self._own.crc = unitree_crc(self._own)
         self._states = node.create_publisher(LowState, "/lowstate", 10)
-        self._commands = node.create_publisher(LowCmd, "/lowcmd", 10)
+        self.commands = node.create_publisher(LowCmd, "/lowcmd", 10)
         self._responses = node.create_publisher(Response, "/api/motion_switcher/response", 1)
         node.create_subscription(LowCmd, "/lowcmd", self._on_command, 1, raw=True)
         node.create_subscription(Request, "/api/motion_switcher/request", self._on_request, 1)
@@ -58,7 +58,7 @@ class G1Driver:
 
     def _cycle(self) -> None:
         if self.controller:
-            self._commands.publish(self._own)
+            self.commands.publish(self._own)
         gauss, imu = self._noise.gauss, self._state.imu_state
         imu.gyroscope[:] = [gauss(0, 0.003) for _ in range(3)]
         imu.accelerometer[:] = [gauss(mean, 0.03) for mean in (0, 0, 9.8)]

@@ -165,6 +165,10 @@ def test_a_g1_is_given_back_to_its_own_controller_and_damped_by_either_node(cons
 
     driver.controller = ""
     wait_for(lambda: driver.gains == {(0, 8)}, "damping, once nobody commands it")
+    stop = driver.heard[-1]
+    play()
+    driver.commands.publish(stop)  # As a watchdog would: the very bytes that the node itself has sent.
+    console.status(policy, "disarmed: a watchdog or an operator damped it on /lowcmd")
     play()
     driver.silent = True  # The watchdog has to echo a state that no longer comes.
     nodes[policy].send_signal(signal.SIGSTOP)

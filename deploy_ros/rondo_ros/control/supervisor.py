@@ -55,12 +55,10 @@ class Supervisor:
         """The streams that it cannot play without."""
         self.pace = self.vital.get(JOINT_ANGLES) or next(iter(self.vital.values()))
         """The stream whose arrivals set off control steps. A humanoid's are faster than its camera."""
-        self.streams = [
-            *self.sensors.values(),
-            *platform.own_streams,
-            *self.tracked.values(),
-            *platform.monitor.witnesses,
-        ]
+        own = (*self.sensors.values(), *platform.own_streams)
+        self.with_pace = [stream for stream in own if stream.shares(self.pace)]
+        """Its own readings in the pace's message, which may be large, and have no stamp but its arrival."""
+        self.streams = [*own, *self.tracked.values(), *platform.monitor.witnesses]
         self.spare: list[Stream] = [*platform.monitor.witnesses, *(self.tracked.values() if self.blind else ())]
         """Those of `streams` that it uses if they are there, and arms without unless they are `vital`."""
         self.clock = ClockWatch(deployment.options.use_sim_time, deployment.timeout)
@@ -182,7 +180,9 @@ class Supervisor:
         if self._balanced and not waiting and self.controller.ready:  # A log can be verified only from a blank memory.
             self.controller.reset(self.controller.last_command)
         self._balanced = balancing
-        if balancing:
+        if upset and not platform.patience:  # Even while it waits: after a hang, its watchdog has stopped it.
+            decision = self._stop(upset)
+        elif balancing:
             decision = self.controller.step(self._readings(now) | {TWIST.name: np.zeros(3)}, ages, None)
         elif waiting and "pose" not in ages:
             decision = self.controller.stand(platform.status(self.armed) or Status.WAITING, self._sensed(), ages, None)

@@ -117,6 +117,8 @@ class LowLevelDriver(Motors):
             if hasattr(getattr(message, "header", None), "stamp"):
                 message.header.stamp = self._node.get_clock().now().to_msg()
                 self._codec.sealed(message)
+            if self._last and command.stiffness.any() and not self._last[0].stiffness.any():
+                self._own.clear()  # Or a watchdog's stop would pass for this node's last, which has the same bytes.
             self._last = command, echoed, serialize_message(message)
             self._own.append(self._last[2][CDR_HEADER:])
         return self._last[2]

@@ -69,9 +69,7 @@ class PolicyNode(RondoNode, LifecycleNode):
         still = [stream for name, stream in supervisor.tracked.items() if name not in supervisor.bodies.moving]
         self._obstacles = topics.Feeds(self, still)
         streams = filter(None, [*supervisor.streams, supervisor.twist, *(supervisor.radio or ())])
-        # Those in the pace's own message are read from it: it may be large, and have no stamp but its arrival.
-        self._with_pace = [each for each in supervisor.streams if each.shares(supervisor.pace)]
-        apart = (supervisor.pace, supervisor.camera, *self._with_pace, *still)
+        apart = (supervisor.pace, supervisor.camera, *supervisor.with_pace, *still)
         self._feeds = topics.Feeds(self, [stream for stream in streams if stream not in apart])
         self._pacer = Pacer(deployment.period, supervisor.pace.settings.rate)
         self._subscriptions_by_stream: dict[Stream, Subscription] = {}
@@ -228,7 +226,7 @@ class PolicyNode(RondoNode, LifecycleNode):
     def _on_reading(self, message: Any) -> None:
         now, steady = self.now(), time.monotonic()
         upset = self._supervisor.watch_clock(now, steady)
-        for stream in self._with_pace:
+        for stream in self._supervisor.with_pace:
             stream.receive(message, now)
         if (self._supervisor.pace.receive(message, now) and self._pacer.on_reading(now)) or upset:
             self._step(now, steady)

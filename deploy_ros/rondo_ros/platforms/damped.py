@@ -60,6 +60,8 @@ class DampedPlatform(LeggedPlatform):
         self._ticked: float | None = None
         self._handover = Handover((), driver)
         self._targets = motors.stop.targets
+        self._arrived = self._played = False
+        """Whether the last targets were all that was asked, and whether they were the policy's."""
         self._pressed = False
 
     @property
@@ -92,8 +94,10 @@ class DampedPlatform(LeggedPlatform):
         if self.control is Control.TAKING and motors.settings.hold_first:
             self.driver.drive(MotorCommand(self._targets, *motors.holding_gains))
         elif self.control is Control.DRIVING and command.size:
-            self._targets = self._targets.copy()
-            self._targets[motors.driven], self._targets[motors.spare] = command, self._spare_targets()
+            goal = np.empty_like(self._targets)
+            goal[motors.driven], goal[motors.spare] = command, motors.spare_angles
+            self._targets = goal if self.playing else self._towards(goal)
+            self._arrived, self._played = np.array_equal(self._targets, goal), self.playing
             gains = motors.playing_gains if self.playing else motors.holding_gains
             self.driver.drive(MotorCommand(self._targets, *gains))
 
@@ -131,7 +135,7 @@ class DampedPlatform(LeggedPlatform):
     def status(self, armed: bool) -> Status | None:
         if self.control is Control.TAKING:
             return Status.TAKING_CONTROL
-        if self.control is Control.DRIVING and (self._targets[self._motors.spare] != self._motors.spare_angles).any():
+        if self.control is Control.DRIVING and not self._arrived:
             return Status.RISING
         return None
 
@@ -187,6 +191,7 @@ class DampedPlatform(LeggedPlatform):
 
     def _enter(self, control: Control) -> None:
         self.control, self._since = control, 0.0
+        self._arrived = self._played = False
         if control in (Control.ROBOT, Control.OPERATOR):
             self.driver.drive(None)
 
@@ -204,9 +209,14 @@ class DampedPlatform(LeggedPlatform):
         self._pressed |= self._motors.pressed(message)
         return self._motors.angles.read(message)
 
-    def _spare_targets(self) -> np.ndarray:
-        """A control step further on the way to where training held them."""
-        goal, last = self._motors.spare_angles, self._targets[self._motors.spare]
+    def _towards(self, goal: np.ndarray) -> np.ndarray:
+        """A control step further, for the profile's gains. They may be so stiff that any leap is a blow.
+
+        The guard's ramp would leap from a joint that lies outside its range, and a policy's targets lead its joints.
+        """
+        last, driven = self._targets.copy(), self._motors.driven
+        if self._played:
+            last[driven] = self._joints.value
         step = self.guard.settings.ramp_speed * self.deployment.period
         return np.clip(goal, last - step, last + step)
 
