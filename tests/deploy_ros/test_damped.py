@@ -280,6 +280,12 @@ def test_after_play_the_profiles_gains_begin_from_the_joints_and_not_from_the_po
     assert t1.angles == pytest.approx(t1.platform.guard.stance) and t1.supervisor.state is Status.WAITING
 
 
+def test_a_policy_that_would_leave_a_motor_undamped_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setitem(GAINS, "go2", (70.0, 0.0))
+    with pytest.raises(RondoError, match="a joint with no damping"):
+        deployment_of(write_toy_walker(tmp_path, "go2"), tmp_path).hardware("blue1")
+
+
 def test_the_simulated_firmware_ignores_what_the_real_one_would(bench):
     g1 = bench("g1")
     g1.arm()

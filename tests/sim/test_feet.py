@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 import torch
 
+from rondo_core.errors import RondoError
 from rondo_sim.backends import Compute
 from rondo_sim.env.environment import Environment
 from rondo_sim.env.scenario import Scenario
@@ -21,6 +22,36 @@ def posed(model, legs, trunk, angles):
         data.joint(name).qpos = angle
     mujoco.mj_forward(model, data)
     return data
+
+
+def crawler(folder, legs, driven):
+    """A disc on legs of one joint each, with a tail whose range leaves out 0. Its spec names no feet."""
+    leg = '<body name="leg{0}" pos="{1.real} {1.imag} 0"><joint name="j{0}" axis="0 1 0" range="-40 40" {2}/>{3}</body>'
+    shin, torque = '<geom type="capsule" size="0.01" fromto="0 0 0 0 0 -0.1"/>', 'actuatorfrcrange="-2 2"'
+    limbs = "".join(leg.format(at, 0.1j * np.exp(2j * np.pi * at / legs), torque, shin) for at in range(legs))
+    tail = '<body pos="0 0 0.05"><joint name="tail" range="30 60"/><geom size="0.01"/></body>'
+    trunk = f'<body><freejoint/><geom type="cylinder" size="0.08 0.01"/>{limbs}{tail}</body>'
+    (folder / "crawler.xml").write_text(f"<mujoco><worldbody>{trunk}</worldbody></mujoco>")
+    joints = ", ".join(f"{{name: j{at}, sign: 1}}" for at in range(driven))
+    (spec := folder / "crawler.yaml").write_text(
+        "name: crawler\nmodel: crawler.xml\nradius: 0.12\ncontrol_rate: 50\ndrive: {kind: legs, max_speed: 0.2, "
+        "max_side_speed: 0.1, max_turn_rate: 1, max_joint_speed: 5, height: 0.11, shoulders: 0.02, cadence: [2, 2], "
+        f"joints: [{joints}]}}\n"
+    )
+    return str(spec)
+
+
+@pytest.mark.parametrize(("legs", "feet"), [(3, 2), (6, 4)])
+def test_a_spec_that_names_no_feet_is_simulated_on_any_number_of_legs(tmp_path, legs, feet):
+    scenario = Scenario.model_validate({"game": {"name": "walk"}, "robot": {"name": crawler(tmp_path, legs, legs)}})
+    env = Environment(scenario, 1, 0, Compute("mujoco"))
+    assert env.state.posture.feet[0, 0, :, 2].tolist() == pytest.approx([0] * feet, abs=0.004)
+    assert dict(env.robot.drive.limits.held) == {"tail": pytest.approx(np.radians(30))}
+
+
+def test_a_spec_that_moves_one_limb_is_refused(tmp_path):
+    with pytest.raises(RondoError, match="fewer than two limbs"):
+        load_robot(RobotChoice(name=crawler(tmp_path, 3, 1)))
 
 
 @pytest.mark.parametrize("name", ROBOTS)

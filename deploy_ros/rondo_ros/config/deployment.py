@@ -119,9 +119,10 @@ class Deployment:
         if type(kind_of(spec.limits)) is not type(self.kind):
             raise RondoError(f"only one of {policy.path} and {lead.path} is for legs, which cannot play wheels")
         self.kind.check_profile(profile, path, policy.path)
-        if profile.motors and not spec.limits.gains:
+        if profile.motors and not (spec.limits.gains and all(spec.limits.gains.damping)):
+            lack = "a joint with no damping, which would oscillate" if spec.limits.gains else "none"
             raise RondoError(
-                f"{path} sends gains to the motors, and {policy.path} has none; "
+                f"{path} sends gains to the motors, and {policy.path} has {lack}; "
                 "train with a robot on legs whose spec gives each joint its `gain` and `damping`"
             )
         motors = MotorArray(profile, spec, str(path)) if profile.motors else None

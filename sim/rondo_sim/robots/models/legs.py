@@ -7,6 +7,7 @@ import mujoco
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from rondo_core.robot.drive import HeldJoint
 from rondo_core.robot.legs import UNBOUNDED
 from rondo_core.robot.spec import Robot
 from rondo_core.settings import suggest
@@ -49,7 +50,7 @@ class LeggedChassis(Chassis):
             ranges += [tuple(sorted(joint.sign * end for end in low_high))] if joint.twin else []
         skills = {"walker": legs.walker, "riser": legs.riser}
         files = {key: str(Path(file.path).parent / name) for key, name in skills.items() if name.endswith(".onnx")}
-        told = {"ranges": tuple(ranges), "feet": self._feet(model, file)}
+        told = {"ranges": tuple(ranges), "feet": self._feet(model, file), "held": legs.held + self._off_zero(model)}
         return self.robot.model_copy(update={"drive": legs.model_copy(update=files | told)})
 
     @property
@@ -60,7 +61,8 @@ class LeggedChassis(Chassis):
         legs, data = self._legs, self._in_stance(spec)
         # Replay does not load a spec, so its feet may be left out, or be links that have been fused.
         known = legs.feet and all(map(spec.body, legs.feet))
-        feet = [data.model.body(foot).id for foot in (legs.feet if known else find_feet(data.model, data, legs.names))]
+        names = legs.feet if known else find_feet(data.model, data, legs.names, any_number=True)
+        feet = [data.model.body(foot).id for foot in names]
         fit_solids(spec, data, feet, sheltered=min(SHELTERED * legs.height, 0.4 * self.robot.radius))
         exclude_neighbours(spec, self._in_stance(spec), margin=0.005 * legs.height)
 
@@ -108,9 +110,6 @@ class LeggedChassis(Chassis):
     def motion_faults(self, model: mujoco.MjModel, data: mujoco.MjData, stayed_up: np.ndarray) -> Iterator[Fault]:
         """Under a real robot's gains it may need a policy to balance. Guessed ones must hold it up alone."""
         legs = self._legs
-        if not legs.feet:
-            yield "the stance does not put two feet or four on the floor; check each `stance`, or name drive.feet", ()
-            return
         if abs(gap := lowest(model, data, np.arange(model.nbody) > 0)) > HEIGHT_LEEWAY * legs.height:
             yield f"in its stance its origin is {legs.height - gap:.3f} m up; set drive.height to that", legs.feet
         if stayed_up[0]:
@@ -130,6 +129,15 @@ class LeggedChassis(Chassis):
             links = tuple(model.body(model.joint(name).bodyid[0]).name for name in soft)
             yield f"{message}; give every joint the `gain` and `damping` of the real robot", links
 
+    def _off_zero(self, model: mujoco.MjModel) -> tuple[HeldJoint, ...]:
+        """The joints that the spec leaves out, and that are not held at 0. A real robot must hold them alike."""
+        listed = {"", *self._legs.names, *(each.name for each in self._legs.held)}
+        hinges = np.flatnonzero(model.jnt_type == mujoco.mjtJoint.mjJNT_HINGE)
+        angles = {model.joint(joint).name: default_angle(model, joint) for joint in hinges}
+        return tuple(
+            HeldJoint(name=name, angle=angle) for name, angle in angles.items() if angle and name not in listed
+        )
+
     def _feet(self, model: mujoco.MjModel, file: YamlFile) -> tuple[str, ...]:
         """Each is the link that the last joint of its leg moves."""
         legs, data = self._legs, mujoco.MjData(model)
@@ -140,7 +148,9 @@ class LeggedChassis(Chassis):
                 root.quat[:] = Rotation.from_euler("xyz", base.rpy).inv().as_quat(scalar_first=True)
                 data.qpos[3:7] = root.quat if root.jntnum else data.qpos[3:7]
             mujoco.mj_kinematics(model, data)
-            return find_feet(model, data, legs.names)
+            if not (feet := find_feet(model, data, legs.names, any_number=True)):
+                raise file.error(("drive", "joints"), "move fewer than two limbs; list the joints of both legs")
+            return feet
         links, names = moved_by(model, legs.names), [model.body(body).name for body in range(model.nbody)]
         for name in (name for name in legs.feet if name not in names):
             raise file.error(("drive", "feet"), f"the model has no link '{name}'; {suggest(name, names)}")

@@ -47,13 +47,20 @@ def lowest(model: mujoco.MjModel, data: mujoco.MjData, bodies: np.ndarray) -> fl
     return float(min(bottoms, default=data.xpos[bodies, 2].min()))
 
 
-def find_feet(model: mujoco.MjModel, data: mujoco.MjData, joints: Collection[str]) -> tuple[str, ...]:
-    """The lowest ends of limbs, left and then right, the front pair first. None, unless there are two or four."""
+def find_feet(
+    model: mujoco.MjModel, data: mujoco.MjData, joints: Collection[str], any_number: bool = False
+) -> tuple[str, ...]:
+    """The lowest ends of limbs, left and then right, the front pair first. None, unless there are two or four.
+
+    With `any_number`, the lowest two or four stand for them.
+    """
     links = moved_by(model, joints)
     parents = {links[model.body_parentid[link]] for link in set(links)}
     heights = {link: lowest(model, data, links == link) for link in sorted(set(links) - parents - {0})}
     floor, top = min(heights.values(), default=0.0), data.xpos[1:, 2].max()
     feet = [link for link, height in heights.items() if height - floor <= LEVEL_WITH * (top - floor)]
+    if any_number:
+        feet = sorted(heights, key=heights.__getitem__)[: 4 if len(feet) >= 4 else 2]
     if len(feet) not in (2, 4):
         return ()
     feet.sort(key=lambda link: -data.xpos[link, 0])
