@@ -246,8 +246,9 @@ def test_a_node_that_hung_while_it_waited_does_not_stiffen_a_robot_that_its_watc
     g1.match = MatchState()
     g1.arm()
     sent = len(g1.wire.commands)
-    for g1.now in (g1.now, g1.now + 0.8):
-        g1.supervisor.watch_clock(g1.now, g1.now)
+    g1.supervisor.watch_clock(g1.now, g1.now)
+    g1.now += 0.8
+    g1.supervisor.watch_clock(g1.now, g1.now)
     g1.run(PERIOD)
     assert not any(each.stiffness.any() for each in g1.wire.commands[sent:])
     assert g1.damped and not g1.supervisor.armed and "hung" in g1.supervisor.fault

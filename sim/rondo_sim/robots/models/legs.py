@@ -132,7 +132,7 @@ class LeggedChassis(Chassis):
     def _off_zero(self, model: mujoco.MjModel) -> tuple[HeldJoint, ...]:
         """The joints that the spec leaves out, and that are not held at 0. A real robot must hold them alike."""
         listed = {"", *self._legs.names, *(each.name for each in self._legs.held)}
-        hinges = np.flatnonzero(model.jnt_type == mujoco.mjtJoint.mjJNT_HINGE)
+        hinges = np.flatnonzero(model.jnt_type == mujoco.mjtJoint.mjJNT_HINGE).tolist()
         angles = {model.joint(joint).name: default_angle(model, joint) for joint in hinges}
         return tuple(
             HeldJoint(name=name, angle=angle) for name, angle in angles.items() if angle and name not in listed
