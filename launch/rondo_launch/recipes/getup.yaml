@@ -21,16 +21,21 @@ training:
   discount: 0.985
   gae_lambda: 0.95
   exploration: 0.4
-  final_exploration: 0.15
-  joint_persistence: 0.7
-  fallen_starts: 0.92
-  crouched_starts: 0.45
+  final_exploration: 0.1
+  joint_persistence: 0.6
+  fallen_starts: 0.88
+  crouched_starts: 0.35
   student_share: 0.5
+  action_decay: 0.015
   entropy: 0.004
   kl: 0.04
   mixed_precision: true
   network:
     hidden: [128, 128]
+  # Paid for being upright before its feet are under it, a learner sits up, and stays so.
+  phases:
+    - after: 1000000
+      rewards: {rise: 3, stand: 3, height: 3, feet: 1}
 gpu:
   samples: 150000000
   worlds: 4096

@@ -91,6 +91,7 @@ class RolePPO(PPO):
         self._persistence = torch.full_like(self._noise[0], settings.persistence)
         self._persistence[: student.footwork] = settings.joint_persistence
         self._scale = RewardScale(settings.discount).to(device) if settings.normalise_rewards else None
+        self._action_decay = settings.action_decay
         self._mixed = settings.mixed_precision and has_bfloat16(self.acted.device)
         self.stage = stage
         self.begin(stage)
@@ -257,6 +258,8 @@ class RolePPO(PPO):
         loss = stage.imitation * imitation
         if stage.reinforce:
             loss = loss + value + surrogate - self.entropy_coef * entropy
+            if self._action_decay:
+                loss = loss + self._action_decay * mean(distribution.mean.square().sum(-1))
         elif stage.settling:
             loss = loss + value
         return loss, torch.stack([surrogate, value, entropy, imitation, kl]).detach()

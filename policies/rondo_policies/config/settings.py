@@ -178,6 +178,8 @@ class Training(Settings):
     gae_lambda: float = Field(0.92, ge=0, le=1)
     clip: float = Field(0.2, gt=0, le=1)
     entropy: float = Field(0.001, ge=0, le=1)
+    action_decay: float = Field(0.0, ge=0, le=10, exclude_if=lambda weight: not weight)
+    """Weight of a loss on the square of the mean action. Far beyond a limit, noise no longer finds the way back."""
     exploration: float = Field(0.4, gt=0, le=10)
     """Initial standard deviation of actions, where 1 is full speed."""
     final_exploration: float | None = Field(None, ge=0.05, le=10)
