@@ -113,3 +113,10 @@ def test_a_biped_is_paid_for_alternate_steps_and_a_quadruped_for_a_trot():
     assert stepped("op3", lambda wave: [0.0, 0.0]) < 0.5
     assert stepped("go2", lambda wave: [wave, -wave, -wave, wave]) > 0.99
     assert stepped("go2", lambda wave: [wave, -wave, wave, -wave]) < 0.5
+
+
+def test_a_foot_that_has_no_solid_is_named():
+    robot = load_robot(RobotChoice(name="op3"))
+    legs = robot.legs.model_copy(update={"feet": ("l_hip_yaw_link", "r_hip_yaw_link")})
+    with pytest.raises(RondoError, match="l_hip_yaw_link has no solid"):
+        Feet(alone(robot), legs, 1, torch.device("cpu"))

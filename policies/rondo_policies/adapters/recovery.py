@@ -11,8 +11,10 @@ from rondo_sim.world.scene import alone
 
 RATE = 14.0
 """An action of 1 moves a mode this fast, in rad/s."""
+LEAK = 3.0
+"""Meanwhile it falls back to the stance at this rate, in 1/s. No noise would find that way out of a squat."""
 REACH = 0.4
-"""Or holds it this far from the stance, in radians."""
+"""An action of 1 holds any other mode this far from the stance, in radians."""
 LEAD = 0.45
 """A target stays this near its joint, in radians, so that it does not wind up against the floor."""
 
@@ -30,7 +32,7 @@ class Recovery:
         rates = twinned & sweeping & ~gait.odd
         self.reach = np.where(rates, RATE / robot.control_rate / smoothing, REACH)
         """Of each mode, for an action of 1."""
-        self._kept = gait.modes.T @ np.diag(rates) @ gait.modes
+        self._kept = gait.modes.T @ np.diag(rates * (1 - LEAK / robot.control_rate / smoothing)) @ gait.modes
 
     def target(self, offset: Tensor, last: Tensor, angles: Tensor) -> Tensor:
         """All are from the stance, `[robot, joint]`."""

@@ -50,4 +50,7 @@ class Skill(Task):
 def require_two_legs(config: WorldConfig) -> None:
     robot = config.kit(BLUE)[0]
     if robot.legs and len(robot.legs.feet) != 2:
-        raise ValueError(f"{config.game.name} is for a robot on two legs, and {robot.name} has four; it can learn walk")
+        raise ValueError(
+            f"{config.game.name} is for a robot on two legs, and {robot.name} has the feet {', '.join(robot.legs.feet)}; "
+            "if some are hands, name the others in its spec's drive.feet"
+        )

@@ -6,6 +6,7 @@ import torch
 import warp as wp
 from torch import Tensor
 
+from rondo_core.errors import RondoError
 from rondo_core.robot.legs import Legs
 from rondo_sim.common.kernels import Kernel
 
@@ -66,6 +67,8 @@ def _bottoms(model: mujoco.MjModel, data: mujoco.MjData, link: int) -> dict[int,
     solids = np.flatnonzero(
         (model.body_weldid[model.geom_bodyid] == model.body_weldid[link]) & (model.geom_contype > 0)
     )
+    if not len(solids):
+        raise RondoError(f"drive.feet: {model.body(link).name} has no solid; name the links that touch the floor")
     floor = model.geom("floor").id
     return {geom: mujoco.mj_geomDistance(model, data, floor, geom, 10.0, None) for geom in solids.tolist()}
 
