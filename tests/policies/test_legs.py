@@ -133,9 +133,7 @@ def test_on_its_feet_an_action_is_an_offset_on_the_legs_and_after_a_fall_a_rate_
     )
     assert standing["Left_Shoulder_Pitch"] == 0 and standing["Right_Knee_Pitch"] == pytest.approx(0.04 / 2**0.5)
     for joint in ("Right_Knee_Pitch", "Right_Shoulder_Pitch"):
-        # 14 rad/s for an action of 1, shared by two joints, and a leak of 3 a second.
-        expected = [0.1 * 14 / 2**0.5 / 3 * (1 - np.exp(-3 * steps / 50)) for steps in (20, 40)]
-        assert [abs(lying[joint]), abs(later[joint])] == pytest.approx(expected, rel=0.03)
+        assert abs(lying[joint]) > 0.3 and later[joint] == pytest.approx(2 * lying[joint], rel=1e-3)
     assert later["Left_Hip_Roll"] == pytest.approx(lying["Left_Hip_Roll"]) and later["Left_Hip_Roll"] > 0.02
 
 

@@ -34,7 +34,7 @@ training:
     hidden: [128, 128]
   # Paid for being upright before its feet are under it, a learner sits up, and stays so.
   phases:
-    - after: 1000000
+    - after: 1200000
       rewards: {rise: 3, stand: 3, height: 3, feet: 1}
 gpu:
   samples: 150000000

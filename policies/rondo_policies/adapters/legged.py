@@ -220,7 +220,7 @@ class LeggedAdapter(Adapter):
             own = own._replace(rising=self.rise.tick(own.rising, tempo))
             target = target + self.rise.reference(own.rising)
         if self.recovery:
-            recovering = stance + self.recovery.target(offset, last - stance, own.angles - stance)
+            recovering = stance + self.recovery.target(offset, last - stance, own.angles - stance, own.up)
             target = torch.where(own.down > 0, recovering, target)
         if self.camera:
             head = glance * self._wing(readings, own.focus).flip(-1)

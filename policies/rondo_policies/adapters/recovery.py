@@ -11,8 +11,11 @@ from rondo_sim.world.scene import alone
 
 RATE = 14.0
 """An action of 1 moves a mode this fast, in rad/s."""
-LEAK = 3.0
-"""Meanwhile it falls back to the stance at this rate, in 1/s. No noise would find that way out of a squat."""
+LEAK, UPRIGHT = 3.0, 0.85
+"""It falls back to the stance at up to the first, in 1/s, once the cosine of the trunk's lean is over the second.
+
+Noise would not find that way out of a squat. On the floor, a leak would keep it from ever tucking its legs in.
+"""
 REACH = 0.4
 """An action of 1 holds any other mode this far from the stance, in radians."""
 LEAD = 0.45
@@ -32,8 +35,10 @@ class Recovery:
         rates = twinned & sweeping & ~gait.odd
         self.reach = np.where(rates, RATE / robot.control_rate / smoothing, REACH)
         """Of each mode, for an action of 1."""
-        self._kept = gait.modes.T @ np.diag(rates * (1 - LEAK / robot.control_rate / smoothing)) @ gait.modes
+        self._kept = gait.modes.T @ np.diag(rates) @ gait.modes
+        self._leak = LEAK / robot.control_rate / smoothing
 
-    def target(self, offset: Tensor, last: Tensor, angles: Tensor) -> Tensor:
-        """All are from the stance, `[robot, joint]`."""
+    def target(self, offset: Tensor, last: Tensor, angles: Tensor, up: Tensor) -> Tensor:
+        """All but `up` are from the stance, `[robot, joint]`."""
+        last = last * (1 - self._leak * (up[:, 2:] - UPRIGHT).relu() / (1 - UPRIGHT))
         return angles + (last @ constant(self._kept, last) + offset - angles).clamp(-LEAD, LEAD)

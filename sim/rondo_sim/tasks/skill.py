@@ -51,6 +51,6 @@ def require_two_legs(config: WorldConfig) -> None:
     robot = config.kit(BLUE)[0]
     if robot.legs and len(robot.legs.feet) != 2:
         raise ValueError(
-            f"{config.game.name} is for a robot on two legs, and {robot.name} has the feet {', '.join(robot.legs.feet)}; "
+            f"{config.game.name} needs two legs, and {robot.name} has the feet {', '.join(robot.legs.feet)}; "
             "if some are hands, name the others in its spec's drive.feet"
         )
