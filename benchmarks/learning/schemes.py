@@ -1,4 +1,4 @@
-"""Concurrent, two-stage and student-only training of `op3-walk`, at equal samples: the student's tracking error."""
+"""Concurrent, two-stage and student-only training of a walk, at equal samples: the student's tracking error."""
 
 import argparse
 import json
@@ -12,9 +12,12 @@ from rondo_sim.backends import Compute
 from rondo_sim.run.evaluation import evaluate
 
 SCHEMES = ["concurrent", "two-stage", "student-only"]
+SECOND_STAGE = 0.25
+"""Of the budget. A recipe's own `student_share` is one of worlds, and might leave the teacher too little."""
 
 
 def main(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--recipe", default="op3-walk")
     parser.add_argument("--schemes", nargs="+", choices=SCHEMES, default=SCHEMES)
     parser.add_argument("--samples", type=int, default=1_500_000)
     parser.add_argument("--seeds", nargs="+", type=int, default=[1, 2, 3])
@@ -23,8 +26,11 @@ def main(parser: argparse.ArgumentParser) -> None:
     args = parser.parse_args()
     for seed in args.seeds:
         for scheme in args.schemes:
-            recipe = load_recipe("op3-walk", [f"training.scheme={scheme}", f"training.samples={args.samples}"])
-            folder = RunFolder(args.out / f"{scheme}-{args.samples}-{seed}")
+            settings = [f"training.scheme={scheme}", f"training.samples={args.samples}"]
+            recipe = load_recipe(
+                args.recipe, settings + [f"training.student_share={SECOND_STAGE}"] * (scheme == "two-stage")
+            )
+            folder = RunFolder(args.out / f"{Path(args.recipe).stem}-{scheme}-{args.samples}-{seed}")
             if not folder.policy.exists() and not training.start(recipe, folder, seed, None, Compute()):
                 raise SystemExit(f"stopped; remove {folder.path} before you run this again")
             scores = evaluate(recipe, PolicyFile(folder.policy), "none", args.episodes, 0, Compute())

@@ -73,9 +73,7 @@ def train(
             folder.require_free(recipe_path(name))
             if resume:
                 print(f"{folder.path} has no checkpoint yet, so the run starts from the beginning.", file=sys.stderr)
-            staged: Recipe | None = chosen
-            if stages:
-                staged = with_own_stages(chosen, assignments, folder.path / "stages", int(seed or 0), compute)
+            staged = with_own_stages(chosen, assignments, folder.path / "stages", int(seed or 0), compute, stages)
             if staged:
                 finished = training.start(staged, folder, int(seed or 0), minutes, compute, name=name)
                 policy = folder.policy

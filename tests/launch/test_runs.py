@@ -144,3 +144,15 @@ def test_a_game_that_is_judged_at_its_end_shows_its_win_rate(tmp_path, capsys):
     recipe = load_recipe("op3-getup", ["game.seconds=0.1", "training.worlds=8", "training.samples=384"])
     assert training.start(recipe, RunFolder(tmp_path), 0, None, Compute(), exporting=False)
     assert "student wins 0%" in capsys.readouterr().err
+
+
+def test_a_stage_with_no_shipped_policy_is_always_trained_and_on_the_recipes_robot(rondo, tmp_path, monkeypatch):
+    tiny = "game: {name: walk}\ntraining: {worlds: 4, steps: 4, samples: 32, "
+    (tmp_path / "any.yaml").write_text("robot: {name: op3}\n" + tiny + "}")
+    (tmp_path / "second.yaml").write_text("robot: {name: t1}\n" + tiny + "warm_start: any}")
+    monkeypatch.setattr("rondo_launch.recipes.recipe.RECIPES", tmp_path)
+    monkeypatch.setattr(training, "export_run", lambda *_: None)
+    assert rondo("train", "second", "--out", "run")[0] == 0
+
+    stage, last = (Checkpoint.load(Path("run", name, "checkpoint.pt")).provenance for name in ("stages/any", ""))
+    assert (stage.recipe["robot"]["name"], stage.samples, last.samples) == ("t1", 32, 64)

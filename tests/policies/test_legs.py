@@ -1,3 +1,5 @@
+import math
+
 import numpy as np
 import pytest
 import torch
@@ -5,6 +7,7 @@ import torch
 from rondo_core.errors import RondoError
 from rondo_policies.adapters.balance import upwards
 from rondo_policies.adapters.features import BODY
+from rondo_policies.adapters.skills import advised
 from rondo_sim.backends import Compute
 from rondo_sim.env.environment import Environment, by_robot
 from tests.policies.runs import learner, saved, train, trainer, weights, world
@@ -17,6 +20,11 @@ def op3(game, **more):
 @pytest.fixture(scope="module")
 def walker():
     return trainer(scenario=op3("walk"), steps=4)
+
+
+@pytest.fixture(scope="module")
+def kicker():
+    return trainer(scenario=op3("kick"))
 
 
 def test_the_filter_follows_a_tumbling_robot_from_its_gyro_and_accelerometer():
@@ -140,3 +148,35 @@ def test_on_its_feet_an_action_is_an_offset_on_the_legs_and_after_a_fall_a_rate_
 def test_a_walker_that_has_no_reference_step_cannot_start_a_run_that_has_one(walker, tmp_path):
     with pytest.raises(RondoError, match="without the prior gait"):
         trainer(scenario=op3("walk"), priors={"gait": True}, warm_start=str(saved(walker, tmp_path / "walk.pt")))
+
+
+def test_the_push_factor_scales_the_pushes_of_training():
+    def hardest(**settings):
+        pushes = {"push_speed": 0.2, "push_interval": 0.001}
+        simulation = world(trainer(scenario=op3("walk", randomisation=pushes), **settings)).simulation
+        simulation.backend.qvel.zero_()
+        simulation.push(1)
+        return simulation.backend.qvel.abs().max().item()
+
+    assert 0.1 < hardest() <= 0.2 and hardest(push_factor=3) == pytest.approx(3 * hardest())
+
+
+@pytest.mark.parametrize(
+    ("ball", "aim", "pace", "joints_and_pace"),
+    [
+        ([0.17, 0.02, 0, 0], 0.2, 0.0, [1, 1]),
+        ([0.17, 0.02, 0, 0], 0.2, 0.8, [0, 1]),  # It is to stop first.
+        ([0.4, 0, 0, 0], 0.0, 0.0, [0, 0]),
+        ([0.4, 0, 2, 0], 0.0, 0.0, [1, 1]),  # It has just kicked.
+        ([0.17, 0.15, 0, 0], 0.0, 0.0, [0, 0]),
+        ([-0.17, 0, 0, 0], 0.0, 0.0, [0, 0]),
+        ([0.17, 0, 0, 0], 1.0, 0.0, [0, 0]),
+    ],
+)
+def test_a_kicker_advises_where_the_ball_lies_as_in_its_own_game(kicker, ball, aim, pace, joints_and_pace):
+    adapter, readings = kicker.runners[0].policy.adapter, by_robot(world(kicker).readings(0))
+    readings |= {"ball": torch.tensor([[[*ball, 1.0]]] * 8), "aim": torch.tensor([[math.cos(aim), math.sin(aim)]] * 8)}
+    readings |= {"accelerometer": torch.tensor([[0, 0, 9.81]] * 8)}
+    own = adapter._unpack(adapter.follow(torch.zeros(8, adapter.state_size), readings))
+    body = adapter.features(readings, own._replace(pace=torch.tensor([[pace, 0, 0]] * 8)).packed())[BODY]
+    assert torch.cat(advised("kick", body, 0.35 / 0.25), 1).tolist() == [joints_and_pace] * 8

@@ -94,16 +94,16 @@ def test_a_crouched_start_touches_the_floor_and_nothing_is_inside_anything(name)
         assert len(gaps) and gaps.min() > -0.006
 
 
-def stepped(name, feet_of):
-    """The pay for steps over 2 s at full speed ahead, to feet whose heights are that function of the time."""
+def stepped(name, feet_of, ahead=0.5, off=0.0):
+    """The pay for steps over 2 s at a pace ahead, to feet whose heights are that function of the time."""
     env = Environment(Scenario.model_validate({"game": {"name": "walk"}, "robot": {"name": name}}), 1, 0, Compute())
-    posture, pace, paid = env.state.posture, torch.tensor([[0.5, 0, 0]]), []
+    posture, pace, paid = env.state.posture, torch.tensor([[ahead, 0, 0]]), []
     steps, legs = env.task._steps, env.robot.legs
     steps._pace = pace
     for step in range(1, round(2 / env.period)):
-        phase = 2 * np.pi * np.mean(legs.cadence) * step * env.period
+        phase = 2 * np.pi * np.interp(ahead, [0, 1], legs.cadence) * step * env.period
         posture.feet[0, 0, :, 2] = torch.tensor(feet_of(np.sin(phase))).relu() * 0.12 * legs.height
-        paid.append(steps.terms(posture, pace, ~env.fresh)["steps"].item())
+        paid.append(steps.terms(posture, pace, torch.tensor([[off]]), ~env.fresh)["steps"].item())
     return np.mean(paid)
 
 
@@ -120,3 +120,9 @@ def test_a_foot_that_has_no_solid_is_named():
     legs = robot.legs.model_copy(update={"feet": ("l_hip_yaw_link", "r_hip_yaw_link")})
     with pytest.raises(RondoError, match="l_hip_yaw_link has no solid"):
         Feet(alone(robot), legs, 1, torch.device("cpu"))
+
+
+def test_told_to_stand_it_is_paid_for_standing_and_once_it_is_pushed_for_stepping():
+    still, steps = lambda wave: [0.0, 0.0], lambda wave: [wave, -wave]
+    assert stepped("t1", still, 0.0, off=0.05) > 0.99 and stepped("t1", steps, 0.0, off=0.05) < 0.5
+    assert stepped("t1", steps, 0.0, off=0.3) > 0.99 and stepped("t1", still, 0.0, off=0.3) < 0.5

@@ -9,8 +9,12 @@ from rondo_sim.env.scenario import Scenario
 from rondo_sim.players.simple import Idle
 
 
-def kick(robot, worlds):
-    values = {"game": {"name": "kick", "seconds": 0.3}, "robot": {"name": robot}, "randomisation": {"push_speed": 0}}
+def kick(robot, worlds, seconds=0.3):
+    values = {
+        "game": {"name": "kick", "seconds": seconds},
+        "robot": {"name": robot},
+        "randomisation": {"push_speed": 0},
+    }
     return Environment(Scenario.model_validate(values), worlds, 0, Compute())
 
 
@@ -23,7 +27,7 @@ def test_a_football_of_its_size_lies_clear_of_the_feet_and_standing_by_loses(rob
     env = kick(robot, 32)
     assert env.scenario.game.ball_radius == radius
     ahead = ((env.state.position[:, 1] - env.state.position[:, 0]) * env.state.heading[:, 0].conj()).real
-    assert torch.allclose(env.readings(0)["ball"][:, 0, 0, 0], ahead, atol=0.015)
+    assert ahead.min() > radius + 0.3 * env.robot.legs.height
     outcomes = hold(env, env.max_steps)
     assert (outcomes[-1].result == -1).all() and env.task.figures(outcomes[-1].ended)["kick_speed"][0].max() < 0.02
 
@@ -38,3 +42,25 @@ def test_only_speed_along_the_aim_is_paid_and_only_once():
     assert torch.allclose(paid, 2 * torch.tensor([4, 1, 0]) / (9.81 * 0.253), atol=0.08)
     assert outcomes[-1].result.tolist() == [1, -1, -1]
     assert torch.allclose(env.task.figures(outcomes[-1].ended)["kick_speed"][0], torch.tensor(2.0), atol=0.03)
+
+
+def test_the_ball_is_first_sensed_at_any_time_within_a_cycle_of_the_gait_clock():
+    env, shares = kick("op3", 64, seconds=1), []
+    for _ in range(22):
+        shares.append(env.readings(0)["ball"][:, 0, 0, 4].mean().item())
+        hold(env, 1)
+    assert shares[0] < 0.1 and 0.3 < shares[10] < 0.7 and shares[-1] == 1
+    ahead = ((env.state.position[:, 1] - env.state.position[:, 0]) * env.state.heading[:, 0].conj()).real
+    assert torch.allclose(env.readings(0)["ball"][:, 0, 0, 0], ahead, atol=0.015)
+
+
+def test_soccer_takes_the_same_football_when_asked_and_a_key_still_wins():
+    def soccer(**more):
+        return Scenario.model_validate({"game": {"name": "soccer"}, "robot": {"name": "t1"}, **more})
+
+    real = soccer(football=True)
+    assert real.game.ball_radius == 0.11 and real.randomisation.ball_mass[0] < 0.43 < real.randomisation.ball_mass[1]
+    assert soccer().randomisation.ball_mass == (0.03, 0.12)
+    assert soccer(football=True, game={"name": "soccer", "ball_radius": 0.1}).game.ball_radius == 0.1
+    with pytest.raises(ValueError, match="football is for soccer"):
+        soccer(football=True, game={"name": "walk"})

@@ -36,7 +36,7 @@ class KickRules(SkillRules):
     """One robot stands behind a ball, and wins by kicking it soundly and staying up."""
 
     name: Literal["kick"] = "kick"
-    seconds: float = Field(2.0, gt=0, le=600)
+    seconds: float = Field(2.5, gt=0, le=600)
     ball_radius: float = Field(0.07, ge=0.01, le=1)
     """In metres."""
 

@@ -28,7 +28,9 @@ from rondo_sim.tasks.custom.loading import adopt, defaults_of, usual_settings
 
 RECIPES = Path(__file__).parent
 PATH_KEYS = ("robot.mjcf", "camera.lens", "camera.rooms", "training.logged_starts.logs", "training.experience.runs")
-POLICY_KEYS = ("training.warm_start", "training.kickstart.teachers", "training.league.opponents")
+STAGE_KEYS = ("training.warm_start", "training.kickstart.teachers")
+"""These may name a shipped recipe that has no shipped policy, which is then trained first."""
+POLICY_KEYS = (*STAGE_KEYS, "training.league.opponents")
 """These take paths too, or the names of shipped policies, built-in players and controllers."""
 ROBOT_KEYS = ("robot.name", "bodies.blue", "bodies.red")
 DYNAMICS_KEYS = ("dynamics", "opponent_dynamics")
@@ -225,6 +227,8 @@ def _anchored(values: Any, folder: Path, key: str = "") -> Any:
     if isinstance(values, str) and key in ROBOT_KEYS and names_a_spec(values):
         return str((folder / Path(values).expanduser()).resolve())
     names = (*BUILT_IN, *shipped_policies()) if key in POLICY_KEYS else room_names() if key == "camera.rooms" else ()
+    if key in STAGE_KEYS and values in shipped_recipes() and not (folder / values).exists():
+        return values
     if isinstance(values, str) and key in PATH_KEYS + POLICY_KEYS and values not in names:
         return str((folder / Path(values).expanduser()).resolve())
     return values

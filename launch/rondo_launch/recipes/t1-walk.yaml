@@ -3,3 +3,5 @@ description: A Booster T1 walks forwards, sideways and round at the twist that i
 base: walk
 robot:
   name: t1
+training:
+  samples: 20000000

@@ -35,6 +35,8 @@ training:
   phases:
     - after: 3000000
       rewards: {fall: 20, steps: 2, speed: 4.5}
+    - after: 5000000
+      push_factor: 1.5
 gpu:
   samples: 300000000
   worlds: 4096

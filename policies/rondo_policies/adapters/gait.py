@@ -40,8 +40,11 @@ class Gait(GaitClock):
             [legs.pose(key, *side) for side in sides for key in ("lift", "forward", "aside", "turn")]
         )
 
-    def tick(self, phase: Tensor, pace: Tensor, tempo: Tensor) -> Tensor:
-        angle = self.advance(pace) * (1 + TEMPO * tempo.tanh())
+    def tick(self, phase: Tensor, pace: Tensor, tempo: Tensor | None) -> Tensor:
+        """Only the reference step has a `tempo`, and its clock stops with the feet."""
+        angle = self.advance(pace)
+        if tempo is not None:
+            angle = angle * stepping(pace) * (1 + TEMPO * tempo.tanh())
         phase = (phase[:, None] @ axes(torch.cat([angle.cos(), -angle.sin()], -1)))[:, 0]
         return phase / length(phase)
 

@@ -34,6 +34,7 @@ from rondo_policies.adapters.neck import GAZE_SIZE, in_the_head, neck_joints
 from rondo_policies.adapters.priors.gaze import GazeReference
 from rondo_policies.adapters.priors.getup import GetUpReference
 from rondo_policies.adapters.recovery import Recovery
+from rondo_policies.adapters.skills import BALL_SIZE, PLACE_GAIN, advised
 from rondo_policies.common.constants import constant
 from rondo_policies.config.priors import Priors
 from rondo_policies.config.settings import Training
@@ -45,7 +46,7 @@ from rondo_sim.tasks.walk.clock import stepping
 from rondo_sim.tasks.walk.course import SCAN_WIDTH
 from rondo_sim.tasks.walk.task import GROUND, TWIST_ERROR
 
-PACE_SIZE, BALL_SIZE = 3, 7
+PACE_SIZE = 3
 SMOOTHING = 0.6
 """The share of the way to its new target that a command goes in a step."""
 REACH = 0.4
@@ -160,7 +161,7 @@ class LeggedAdapter(Adapter):
     def features(self, readings: Readings, state: Tensor) -> dict[str, Tensor]:
         """`body` is mirrored with the swinging foot, and ends with `down` and then the ball. The tactics add theirs."""
         own = self._unpack(state)
-        hand, steps = swinging(own.phase), stepping(own.pace)
+        (time, hand), steps = self._beat(own), stepping(own.pace)
         joints = torch.stack([own.angles - self._stance(state), own.speeds, readings["last_command"] - own.angles], 1)
         if self.camera:
             joints = joints * (1 - self._gazing(own)[:, None])
@@ -169,7 +170,6 @@ class LeggedAdapter(Adapter):
         senses += [readings["gyro"] / 1.5, 2 * own.pace]
         felt = _mirrored(torch.cat(senses, -1), 3 * POLAR + AXIAL + PLANAR, hand)
         squashed = 3 * torch.tanh(torch.cat([modes.flatten(1), felt], -1) / 3)
-        time = 2 * own.phase * hand * steps
         if self.rise:  # One clock or the other is at rest.
             time = time + self.rise.features(own.rising)
         clock = [time, steps, own.pace[:, 1:].abs(), own.down]
@@ -182,7 +182,7 @@ class LeggedAdapter(Adapter):
 
     def privileged(self, truth: Readings, state: Tensor, features: Mapping[str, Tensor]) -> Tensor:
         own = self._unpack(state)
-        hand, (ahead, _, turn) = swinging(own.phase), self.legs.top_twist
+        (_, hand), (ahead, _, turn) = self._beat(own), self.legs.top_twist
         top = constant([ahead, ahead, turn], state)
         error = truth[TWIST_ERROR] * 4 / top if TWIST_ERROR in truth else torch.zeros_like(own.pace)
         trunk = torch.cat([(5 * truth["up"]).tanh(), 3 * truth["velocity"], truth["spin"] / 2, error], -1)
@@ -211,8 +211,9 @@ class LeggedAdapter(Adapter):
         stance, last = self._stance(state), readings["last_command"]
         on_the_floor = self.recovery.reach if self.recovery else np.full(joints, REACH_DOWN)
         reach = torch.where(own.down > 0, constant(on_the_floor, action), reach)
-        offset = _mirrored(modes * reach, gait.odd.tolist(), swinging(own.phase)) @ constant(gait.modes, action)
-        own = own._replace(phase=gait.tick(own.phase, own.pace, tempo * bool(self.priors.gait)))
+        _, hand = self._beat(own)
+        offset = _mirrored(modes * reach, gait.odd.tolist(), hand) @ constant(gait.modes, action)
+        own = own._replace(phase=gait.tick(own.phase, own.pace, tempo if self.priors.gait else None))
         target = stance + offset
         if self.priors.gait:
             target = target + self.priors.gait.scale * gait.reference(own.phase, own.pace)
@@ -238,13 +239,9 @@ class LeggedAdapter(Adapter):
         return pad(pace, (len(self.gait.odd) + 1, GAZE_SIZE * bool(self.camera)))
 
     def scope(self, teacher: str, features: Mapping[str, Tensor]) -> Tensor:
-        """A walker teaches on its feet and a riser off them. Near the ball the feet are left freer, to find a kick."""
-        down, near = features[BODY][..., -BALL_SIZE - 1 : -BALL_SIZE + 1].split(1, -1)
-        none, every = torch.zeros_like(down), torch.ones_like(down)
-        shares = {"walk": ((1 - down) * (1 - 0.9 * near), none), "getup": (down, none), "scripted": (none, 1 - down)}
-        joints, pace = shares.get(teacher, (every, every))
+        joints, pace = advised(teacher, features[BODY], self._footwork / self.legs.height)
         parts = [joints] * (len(self.gait.odd) + 1) + [pace] * (PACE_SIZE * bool(self.tactics))
-        return torch.cat(parts + [none] * (GAZE_SIZE * bool(self.camera)), -1)
+        return torch.cat(parts + [0 * pace] * (GAZE_SIZE * bool(self.camera)), -1)
 
     @property
     def _sizes(self) -> list[int]:
@@ -265,6 +262,13 @@ class LeggedAdapter(Adapter):
 
     def _stance(self, like: Tensor) -> Tensor:
         return constant(self.legs.pose("stance"), like)
+
+    def _beat(self, own: Carried) -> tuple[Tensor, Tensor]:
+        """The gait clock as the networks see it, and the hand of their mirror. After a fall both rest."""
+        hand = swinging(own.phase)
+        if self.priors.gait:
+            return 2 * own.phase * hand * stepping(own.pace), hand
+        return 2 * own.phase * hand * (1 - own.down), torch.where(own.down > 0, 1.0, hand)
 
     def _gazing(self, own: Carried) -> Tensor:
         """`[robot, joint]`: 1 for those of the head, which the footwork neither feels nor moves until it falls."""
@@ -289,14 +293,15 @@ class LeggedAdapter(Adapter):
     def _ball(self, readings: Readings, own: Carried, hand: Tensor) -> Tensor:
         """How near the ball or the nearest object is, and by that much its place, velocity and way to any goal."""
         plaything = self.tactics.plaything(readings, own.focus) if self.tactics else None
+        felt = 1 - own.down
         if AIM.name in readings:
             ball = readings[BALL].sum(-2)
-            plaything = Plaything(ball[:, :2], ball[:, 2:4], readings[AIM.name])
+            plaything, felt = Plaything(ball[:, :2], ball[:, 2:4], readings[AIM.name]), felt * ball[:, 4:]
         if not plaything:
             return pad(0 * hand, (0, BALL_SIZE - 1))
         place, velocity, aim = plaything
-        near = torch.exp(-(length(place) / self._footwork).square()) * (1 - own.down)
-        details = torch.cat([place * (4 / self._footwork), velocity.tanh(), aim], -1)
+        near = torch.exp(-(length(place) / self._footwork).square()) * felt
+        details = torch.cat([place * (PLACE_GAIN / self._footwork), velocity.tanh(), aim], -1)
         return torch.cat([near, near * _mirrored(details, 3 * POLAR[:2], hand)], -1)
 
 

@@ -9,6 +9,7 @@ from torch.nn.functional import pad
 
 from rondo_core.errors import RondoError
 from rondo_policies.adapters.adapter import Adapter
+from rondo_policies.adapters.skills import KICK
 from rondo_policies.algorithms.ppo import AuxiliaryLoss, RolePPO, masked_mean
 from rondo_policies.policy.policy import Policy
 from rondo_policies.policy.view import KEEP
@@ -61,6 +62,11 @@ class Kickstarter:
         )
         ones, seen = torch.ones_like(advice[0]), learner.storage.observations
         scopes = torch.stack([ones * self._adapter.scope(name, seen) for name in names])
+        if KICK in names:  # Where it advises, the others would hold it back.
+            kicks = scopes[names.index(KICK)]
+            scopes = torch.stack(
+                [own if name == KICK else own * (1 - kicks) for name, own in zip(names, scopes, strict=True)]
+            )
         return partial(_loss, advice.new_tensor(weight), advice, scopes, learner.acted)
 
     @torch.no_grad()

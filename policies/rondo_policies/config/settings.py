@@ -18,7 +18,7 @@ HEADS = 4
 """Of attention, in a graph encoder."""
 PHASED = (
     *("steps", "epochs", "minibatches", "kl", "discount", "gae_lambda", "entropy", "final_exploration", "persistence"),
-    *("backend", "turnover", "arenas", "league", "curriculum"),
+    *("push_factor", "backend", "turnover", "arenas", "league", "curriculum"),
 )
 
 
@@ -192,6 +192,8 @@ class Training(Settings):
     """If set, the share of robots on legs that begin an episode on the floor, whatever the game says."""
     crouched_starts: Share = Field(0.0, exclude_if=lambda share: not share)
     """The share that begin crouched, in place of either."""
+    push_factor: float = Field(1.0, ge=0, le=10, exclude_if=lambda factor: factor == 1)
+    """On `randomisation.push_speed`, in training alone. A robot that seldom falls learns little from its falls."""
     student_share: float = Field(0.25, gt=0, lt=1)
     """Under `concurrent`, the share of worlds that the student plays; under `two-stage`, of the budget."""
     imitation: float = Field(1.0, ge=0)

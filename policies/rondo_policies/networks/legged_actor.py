@@ -7,8 +7,9 @@ import torch
 from torch import Tensor
 
 from rondo_policies.adapters.features import BODY, OWN
-from rondo_policies.adapters.legged import BALL_SIZE, PACE_SIZE
+from rondo_policies.adapters.legged import PACE_SIZE
 from rondo_policies.adapters.neck import GAZE_SIZE
+from rondo_policies.adapters.skills import BALL_SIZE
 from rondo_policies.config.settings import Network
 from rondo_policies.networks.memory import MaskedGRU
 from rondo_policies.networks.precision import MLP

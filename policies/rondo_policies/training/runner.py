@@ -43,6 +43,7 @@ class TeamRunner:
         if settings.fallen_starts is not None:
             env.simulation.embodiment.fallen_share = settings.fallen_starts
         env.simulation.embodiment.crouched_share = settings.crouched_starts
+        env.simulation.push_speed *= settings.push_factor
         self.pool = Pool(env, 1 - team, pool, league.hardness, rng)
         self.matchmaker = Matchmaker(
             env, 1 - team, league, self.pool, rival, rival is policy and env.scenario.symmetric

@@ -44,6 +44,8 @@ class WorldConfig(Settings):
     arena: Arena = Arena()
     terrain: Terrain | None = Field(None, exclude_if=lambda terrain: not terrain)
     """Uneven ground in place of the floor."""
+    football: bool = Field(False, exclude_if=lambda real: not real)
+    """Whether soccer's ball is a real football that suits the robot's size, as in `kick`, unless keys say otherwise."""
     density: Density | None = None
     """If set, the arena's size and its number of obstacles follow from `teams`."""
     failures: float = Field(0.0, ge=0, le=1)

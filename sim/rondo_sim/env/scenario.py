@@ -21,7 +21,9 @@ from rondo_sim.robots.loading import Bodies, RobotChoice, is_robot, load_robot, 
 from rondo_sim.sensors.sensed_world import custom_sensors
 from rondo_sim.tasks.custom.loading import own_task, with_settings
 from rondo_sim.tasks.custom.task import GameTask
+from rondo_sim.tasks.football import football
 from rondo_sim.tasks.registry import TASKS, task_of
+from rondo_sim.tasks.soccer.task import Soccer
 from rondo_sim.tasks.task import Task, require_opponents
 from rondo_sim.world.builder import usual_embodiment
 
@@ -83,6 +85,8 @@ class Scenario(WorldConfig):
         values = merged(recipe_defaults(choice), values)
         others = (RobotChoice(name=each) for each in bodies.blue + bodies.red if is_robot(each))
         radius = max(load_robot(each).radius for each in (choice, *others))
+        if values.get("football") is True and issubclass(task, Soccer):
+            values = merged(football(radius), values)
         return merged(task.sized(radius, largest), values)
 
     @field_validator("game", mode="before")
@@ -104,6 +108,8 @@ class Scenario(WorldConfig):
             raise ValueError(f"arena.objects are for a game of your own; leave them out of {self.game.name}")
         if self.terrain and not self.task.takes_terrain:
             raise ValueError(f"terrain is for walk; leave it out of {self.game.name}")
+        if self.football and not issubclass(self.task, Soccer):
+            raise ValueError(f"football is for soccer; leave it out of {self.game.name}")
         self.area  # noqa: B018 - The rules refuse an arena that they do not fit.
         self.task.check(self)
         if self.side == RED:

@@ -63,6 +63,7 @@ class Simulation:
             self.embodiment = kind(scene, scenario, backend, drawn, self.generator)
         self.fleet = self.embodiment.fleet
         self._pushed = self.embodiment.velocities[: len(scene.names)]
+        self.push_speed = scenario.randomisation.push_speed
         self._defaults = backend.qpos.new_tensor(model.qpos0)
         owners = scene.body_robot[model.jnt_bodyid]
         widths = np.diff(model.jnt_qposadr, append=model.nq), np.diff(model.jnt_dofadr, append=model.nv)
@@ -94,7 +95,7 @@ class Simulation:
         luck, kick = native(chance).swapaxes(0, 2)[0], native(chance).swapaxes(0, 2)[1:]
         pushed = luck < substeps * self.robot.timestep / settings.push_interval
         pushed = pushed if among is None else pushed & native(among).T
-        native(self.backend.qvel).T[native(self._pushed).T] += (2 * kick - 1) * settings.push_speed * pushed
+        native(self.backend.qvel).T[native(self._pushed).T] += (2 * kick - 1) * self.push_speed * pushed
 
     def diverged(self) -> Tensor:
         """The mask of worlds whose physics has blown up, and which need a reset."""

@@ -21,7 +21,7 @@ class GetUpRewards(Settings):
     stand: float = 0.5
     """For each second of standing."""
     height: float = unless_zero()
-    """For the square of that height, however the trunk leans. Off its feet only a quarter counts."""
+    """For the square of that height. Half counts with the trunk level, and a quarter off its feet."""
     feet: float = unless_zero()
     """For each second with the feet flat on the floor, under the trunk."""
 
@@ -51,7 +51,8 @@ class GetUp(Skill):
         # Height counts most once the trunk is upright, or sitting would do nearly as well as standing.
         rising = posture.stature * (1 + posture.up[..., 2].clamp(min=0) * posture.stature) / 2
         support = self._support(state)
-        height = posture.stature.square() * (1 + 3 * support) / 4
+        # On hands and feet it is as high as in a squat, to which only the lean of the trunk leads on.
+        height = posture.stature.square() * (1 + 3 * support) / 4 * (1 + posture.up[..., 2]) / 2
         rates = {"rise": rising, "stand": posture.standing, "height": height, "feet": support}
         rewards = {name: self._period * rate for name, rate in rates.items()}
         return Verdict(torch.zeros_like(fresh, dtype=torch.long), rewards)

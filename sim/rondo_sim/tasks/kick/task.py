@@ -68,6 +68,8 @@ class Kick(Skill):
         least, most = sensors.delay
         self._delays = least + (most - least) * uniform(world.generator, world.worlds, 1, 1)
         self._line = DelayLine(zeros.new_zeros(world.worlds, 1, 4), world.period, most)
+        self._hidden = zeros
+        """For how much longer the ball is not sensed. A player comes to it at any phase of its gait clock."""
         self._noise = zeros.new_tensor([1, 1, 10, 10]) * sensors.position_noise
 
     def reset(self, worlds: int) -> Layout:
@@ -95,6 +97,9 @@ class Kick(Skill):
         noise = torch.randn(self._ball.shape, generator=world.generator, device=world.device)
         self._sensed = self._line.pass_through(self._ball, self._delays, fresh[..., None]) + self._noise * noise
 
+        wait = self.body.legs.gait_period * uniform(world.generator, world.worlds, 1)
+        self._hidden = torch.where(fresh, wait, self._hidden - world.period)
+
         kick, self._fallen = self._along.square() - before.square(), posture.fallen[:, 0]
         rewards = {"kick": kick, "stand": world.period * posture.standing, "fall": -posture.fallen.float()}
         return Verdict(-self._fallen.long(), rewards)
@@ -107,7 +112,10 @@ class Kick(Skill):
 
     def readings(self, team: int, noisy: bool) -> Readings:
         ball = torch.nn.functional.pad(self._sensed if noisy else self._ball, (0, 1), value=1)
-        return {BALL: ball[:, None], AIM.name: pairs(self._aim * self.world.state.heading[:, :1].conj())}
+        return {
+            BALL: (ball * (self._hidden[..., None] <= 0))[:, None],
+            AIM.name: pairs(self._aim * self.world.state.heading[:, :1].conj()),
+        }
 
     def figures(self, ended: Tensor) -> Figures:
         return {

@@ -89,7 +89,7 @@ class Walk(Skill):
 
         rewards = {"speed": speed, "turn": turn, "fall": -fallen.float()[:, None]}
         if self.world.rewarded:
-            rates = self._steps.terms(state.posture, self._wanted / self._top, fresh)
+            rates = self._steps.terms(state.posture, self._wanted / self._top, misses[:, :1], fresh)
             rewards |= {name: self._period * rate for name, rate in rates.items()}
 
         change = uniform(self.world.generator, len(fresh)) < self._period / self._rules.twist_seconds
