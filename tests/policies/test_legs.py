@@ -161,6 +161,24 @@ def test_the_push_factor_scales_the_pushes_of_training():
     assert 0.1 < hardest() <= 0.2 and hardest(push_factor=3) == pytest.approx(3 * hardest())
 
 
+def test_a_harness_slows_a_drop_early_in_a_run_and_not_at_its_end():
+    run = trainer(scenario=op3("walk"), harness=0.8)
+    simulation, period = world(run).simulation, world(run).period
+
+    def drop(progress):
+        run.runners[0].begin_rollout(progress)
+        simulation.backend.qpos[:, 2] += 1
+        simulation.backend.qvel.zero_()
+        still = simulation.embodiment.at_rest(world(run).state)
+        for _ in range(10):
+            simulation.embodiment.apply(still, None, round(period / simulation.robot.timestep))
+        return -simulation.backend.qvel[:, 2].mean().item() / (10 * period)
+
+    assert drop(0) < 0.85 * 9.81 and drop(0.6) == pytest.approx(9.81, rel=0.02)
+    with pytest.raises(RondoError, match="harness is for robots on legs"):
+        trainer(scenario={"game": {"name": "pursuit"}}, harness=0.5)
+
+
 @pytest.mark.parametrize(
     ("ball", "aim", "pace", "joints_and_pace"),
     [

@@ -39,7 +39,7 @@ def test_only_speed_along_the_aim_is_paid_and_only_once():
     env.simulation.put_object("ball", env.fresh, 5 * aim, velocity)
     outcomes = hold(env, env.max_steps)
     paid = sum(outcome.terms[env.term_names.index("kick"), :, 0] for outcome in outcomes)
-    assert torch.allclose(paid, 2 * torch.tensor([4, 1, 0]) / (9.81 * 0.253), atol=0.08)
+    assert torch.allclose(paid, 2 * torch.tensor([4, (1 - math.sqrt(0.75)) ** 2, 0]) / (9.81 * 0.253), atol=0.08)
     assert outcomes[-1].result.tolist() == [1, -1, -1]
     assert torch.allclose(env.task.figures(outcomes[-1].ended)["kick_speed"][0], torch.tensor(2.0), atol=0.03)
 

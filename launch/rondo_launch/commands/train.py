@@ -16,7 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--stages",
         action="store_true",
-        help="first train the recipes that this one builds on, in DIR/stages (default: reuse their shipped policies)",
+        help="first train the recipes that this one builds on, in DIR/stages (default: those with no shipped policy)",
     )
 
 

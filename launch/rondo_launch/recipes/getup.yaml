@@ -8,13 +8,13 @@ robot:
 rewards:
   rise: 0
   height: 4
-  stand: 1.5
-  feet: 1.5
+  stand: 2.5
+  feet: 4
 poise:
   down: 0.3
   jerk: 0.1
 training:
-  samples: 5000000
+  samples: 8000000
   worlds: 256
   steps: 32
   epochs: 3
@@ -24,18 +24,15 @@ training:
   final_exploration: 0.1
   joint_persistence: 0.6
   fallen_starts: 0.88
-  crouched_starts: 0.35
+  crouched_starts: 0.5
+  harness: 0.55
   student_share: 0.5
-  action_decay: 0.015
+  action_decay: 0.006
   entropy: 0.004
   kl: 0.04
   mixed_precision: true
   network:
     hidden: [128, 128]
-  # Paid for being upright before its feet are under it, a learner sits up, and stays so.
-  phases:
-    - after: 1200000
-      rewards: {rise: 3, stand: 3, height: 3, feet: 1}
 gpu:
   samples: 150000000
   worlds: 4096

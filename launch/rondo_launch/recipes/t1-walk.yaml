@@ -4,4 +4,4 @@ base: walk
 robot:
   name: t1
 training:
-  samples: 20000000
+  samples: 22000000

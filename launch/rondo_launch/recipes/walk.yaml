@@ -37,6 +37,11 @@ training:
       rewards: {fall: 20, steps: 2, speed: 4.5}
     - after: 5000000
       push_factor: 1.5
+    # For a longer run. A fall takes over a second to come about.
+    - after: 11500000
+      discount: 0.99
+      gae_lambda: 0.95
+      rewards: {fall: 80, speed: 3.5}
 gpu:
   samples: 300000000
   worlds: 4096

@@ -22,6 +22,8 @@ def check_plan(scenario: Scenario, settings: Training) -> None:
         raise RondoError("training.adapter: targets is for a game of your own; leave it out")
     if settings.capture and (code := _own_code(scenario, settings)):
         raise RondoError(f"training.capture: a graph would only repeat what {code[0]} once did; leave it out")
+    if settings.harness and not load_robot(scenario.robot).legs:
+        raise RondoError("training.harness is for robots on legs; leave it out")
     _check_swarm(scenario, settings)
     _check_sides(scenario, settings)
     if settings.arenas.varies and not scenario.task.fits_any_arena:

@@ -28,6 +28,10 @@ from rondo_policies.training.footprint import require_room
 from rondo_policies.training.reset_sampler import ResetSampler
 from rondo_policies.training.win_rates import WinRates
 from rondo_sim.env.environment import Environment
+from rondo_sim.world.embodiments.legged import Legged
+
+HARNESS_SHARE = 0.6
+"""Of a run, by when its harness is slack."""
 
 
 class TeamRunner:
@@ -44,6 +48,8 @@ class TeamRunner:
             env.simulation.embodiment.fallen_share = settings.fallen_starts
         env.simulation.embodiment.crouched_share = settings.crouched_starts
         env.simulation.push_speed *= settings.push_factor
+        body = env.simulation.embodiment
+        self._harness = body.harness() if settings.harness and isinstance(body, Legged) else None
         self.pool = Pool(env, 1 - team, pool, league.hardness, rng)
         self.matchmaker = Matchmaker(
             env, 1 - team, league, self.pool, rival, rival is policy and env.scenario.symmetric
@@ -91,6 +97,8 @@ class TeamRunner:
         if self.algorithm.student_squads != students:
             self._win_rates.clear()
         self._starts.logged_share.fill_(logged.share * max(0, 1 - progress / logged.fade))
+        if self._harness:
+            self._harness.most.fill_(self.settings.harness * max(0, 1 - progress / HARNESS_SHARE))
         self.env.shaping.fill_(self._shaping)
         self._starts.prepare()
         self.matchmaker.rotate(self.settings.steps)

@@ -23,7 +23,7 @@ class GetUpRewards(Settings):
     height: float = unless_zero()
     """For the square of that height. Half counts with the trunk level, and a quarter off its feet."""
     feet: float = unless_zero()
-    """For each second with the feet flat on the floor, under the trunk."""
+    """For each second with the feet flat on the floor, under the trunk: a fifth lying, and all at full height."""
 
 
 class GetUp(Skill):
@@ -50,10 +50,12 @@ class GetUp(Skill):
         self._stood = torch.where(posture.standing[:, 0] & ~fresh, self._stood + self._period, 0)
         # Height counts most once the trunk is upright, or sitting would do nearly as well as standing.
         rising = posture.stature * (1 + posture.up[..., 2].clamp(min=0) * posture.stature) / 2
-        support = self._support(state)
+        support, upright = self._support(state), (1 + posture.up[..., 2]) / 2
         # On hands and feet it is as high as in a squat, to which only the lean of the trunk leads on.
-        height = posture.stature.square() * (1 + 3 * support) / 4 * (1 + posture.up[..., 2]) / 2
-        rates = {"rise": rising, "stand": posture.standing, "height": height, "feet": support}
+        height = posture.stature.square() * (1 + 3 * support) / 4 * upright
+        # Paid in full while it lies, a learner settles in a bridge, on head and feet.
+        feet = support * (1 + 4 * posture.stature) / 5
+        rates = {"rise": rising, "stand": posture.standing, "height": height, "feet": feet}
         rewards = {name: self._period * rate for name, rate in rates.items()}
         return Verdict(torch.zeros_like(fresh, dtype=torch.long), rewards)
 

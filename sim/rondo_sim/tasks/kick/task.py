@@ -32,7 +32,7 @@ SOUND_KICK = 0.7
 
 class KickRewards(Settings):
     kick: float = 2.0
-    """For the gain in the square of the ball's greatest speed along the aim, in that unit."""
+    """For the gain in the square of the ball's greatest speed along the aim, less half that across, in that unit."""
     stand: float = 1.0
     """For each second of standing."""
     fall: float = 4.0
@@ -68,6 +68,7 @@ class Kick(Skill):
         least, most = sensors.delay
         self._delays = least + (most - least) * uniform(world.generator, world.worlds, 1, 1)
         self._line = DelayLine(zeros.new_zeros(world.worlds, 1, 4), world.period, most)
+        self._paid = zeros
         self._hidden = zeros
         """For how much longer the ball is not sensed. A player comes to it at any phase of its gait clock."""
         self._noise = zeros.new_tensor([1, 1, 10, 10]) * sensors.position_noise
@@ -100,7 +101,9 @@ class Kick(Skill):
         wait = self.body.legs.gait_period * uniform(world.generator, world.worlds, 1)
         self._hidden = torch.where(fresh, wait, self._hidden - world.period)
 
-        kick, self._fallen = self._along.square() - before.square(), posture.fallen[:, 0]
+        paid = self._paid * ~fresh
+        self._paid = torch.maximum(paid, (course.real - course.imag.abs() / 2) / self._unit)
+        kick, self._fallen = self._paid.square() - paid.square(), posture.fallen[:, 0]
         rewards = {"kick": kick, "stand": world.period * posture.standing, "fall": -posture.fallen.float()}
         return Verdict(-self._fallen.long(), rewards)
 

@@ -17,6 +17,8 @@ CROUCHES, CROUCH_SPREAD = 512, (0.1, 0.7)
 """How many, and the range of the spread of their pitch joints, in radians. The arms have twice as much."""
 BALANCED = 0.12
 """How far the centre of mass of a crouch may be from that of the stance, over the stance's height."""
+TIPPED, TIP = 0.5, (-1.0, 1.5)
+"""The share of crouches that are tipped over, and by how many radians forwards."""
 MOST_TRIES = 40 * EACH
 
 
@@ -49,9 +51,10 @@ def falls(model: mujoco.MjModel, legs: Legs, rng: np.random.Generator) -> np.nda
 
 
 def crouches(model: mujoco.MjModel, legs: Legs, rng: np.random.Generator) -> np.ndarray:
-    """`[CROUCHES, 5 + joint]`, as `falls`: symmetric poses about the crouch, on flat feet.
+    """`[CROUCHES, 5 + joint]`, as `falls`: symmetric poses about the crouch, which touch the floor.
 
-    Most have their centre of mass over the feet.
+    Some are on flat feet, mostly with the centre of mass over them. The rest are tipped over: from lying stretched
+    out, a learner would never find that it must first tuck its legs in.
     """
     data, (low, high) = mujoco.MjData(model), np.transpose(legs.ranges)
     angles, floor = [model.joint(name).qposadr[0] for name in legs.names], model.geom("floor").id
@@ -78,9 +81,10 @@ def crouches(model: mujoco.MjModel, legs: Legs, rng: np.random.Generator) -> np.
             low, high
         )
         turn = lean(pose, 0.0)[0] @ flat.T
-        _, ahead = lean(pose, -np.arctan2(turn[0, 2], turn[2, 2]))
+        tipped = len(found) < TIPPED * CROUCHES
+        _, ahead = lean(pose, tipped * rng.uniform(*TIP) - np.arctan2(turn[0, 2], turn[2, 2]))
         jammed = (data.contact.dist < -0.005).any()
-        if not jammed and (abs(ahead - balanced) < BALANCED * legs.height or rng.random() < 0.15):
+        if not jammed and (tipped or abs(ahead - balanced) < BALANCED * legs.height or rng.random() < 0.15):
             data.qpos[2] -= min(mujoco.mj_geomDistance(model, data, floor, geom, 10.0, None) for geom in solids)
             found.append(np.concatenate([data.qpos[2:7], pose]))
         if len(found) == CROUCHES:

@@ -19,6 +19,7 @@ from rondo_sim.world.embodiments.embodiment import Draws
 from rondo_sim.world.embodiments.falls import KINDS, crouches, falls
 from rondo_sim.world.embodiments.feet import Feet
 from rondo_sim.world.embodiments.free import FreeBodies
+from rondo_sim.world.embodiments.harness import Harness
 from rondo_sim.world.embodiments.legged_costs import LeggedCosts
 from rondo_sim.world.ground import Ground
 from rondo_sim.world.randomisation import draw_plants
@@ -84,8 +85,18 @@ class Legged(FreeBodies):
         self._delayed = lines[..., -samples:]
         self.began = torch.full(self._qpos.shape[:2], -1, device=generator.device)
         """`[world, robot]`: an index of `KINDS`, or -1 for on its feet."""
+        self._harness: Harness | None = None
+
+    def harness(self) -> Harness:
+        """Put one on every robot."""
+        self._harness = Harness(
+            self.legs, self._qpos, self._qvel, -float(self.scene.model.opt.gravity[2]), self.generator
+        )
+        return self._harness
 
     def apply(self, commands: Tensor, working: Tensor | None, substeps: int) -> None:
+        if self._harness:
+            self._harness.pull(substeps * self.scene.robots[0].timestep)
         self._hold(native(commands) + native(self.zeros), substeps)
 
     def place(self, qpos: Tensor, qvel: Tensor, layout: Layout) -> Holding:
