@@ -73,7 +73,7 @@ def test_list_and_doctor(rondo):
     rooms = ["basement", "hall", "office", "workshop"]
     robots = ["crazyflie", "go2", "op3", "t1", "target", "turtlebot3", "turtlebot3-waffle", "unicycle"]
     assert shipped == {
-        "recipes": sorted([*SHIPPED, "getup", "kick", "walk"]),
+        "recipes": sorted([*SHIPPED, "biped-soccer", "getup", "kick", "walk"]),
         "robots": robots,
         "rooms": rooms,
         "policies": SHIPPED,

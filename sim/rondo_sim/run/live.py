@@ -126,8 +126,6 @@ class LiveWorld:
         self._sensors.measure(env.state, env.fresh[:, None])
         self._carry_on = ~env.fresh
         self._attitudes = Attitudes(env, self._rng)
-        unpushed = scenario.randomisation.model_copy(update={"push_speed": 0.0})
-        self._calm = scenario.model_copy(update={"randomisation": unpushed})
 
     @torch.inference_mode()
     def step(self, playing: bool, captured: list[int], told: Sequence[float] = ()) -> Measurement:
@@ -154,7 +152,7 @@ class LiveWorld:
         self._ticks += 1
         restless = not self._simulation.embodiment.stays_level
         if restless:  # Nothing keeps their balance, or their place in the air, between matches.
-            self._simulation.scenario = env.scenario if playing else self._calm
+            self._simulation.push_speed = env.scenario.randomisation.push_speed if playing else 0.0
         if playing or restless or self.commands.any() or env.state.velocity.abs().max() > 0.005:
             self._robots.step(self.commands)
             for motors in self._motors.values():
