@@ -1,9 +1,11 @@
 """Ranks that are forks of one process."""
 
+import gc
 import os
 import signal
 import subprocess
 import sys
+import weakref
 
 import psutil
 import pytest
@@ -40,6 +42,21 @@ def test_they_average_their_gradients_and_only_the_first_goes_on(capfd):
         print("heard")
     assert everyones == [[rank, layer.weight.tolist(), [[1, 1]]] for rank in range(3)]
     assert capfd.readouterr().out == "heard\n"
+
+
+def test_a_fork_collects_its_own_garbage_and_none_that_it_inherits():
+    def cycle():
+        made = torch.nn.Identity()
+        made.itself = [made]
+        return made
+
+    kept = cycle()
+    with ranks.on_this_machine(2):
+        inherited, own = weakref.ref(kept), weakref.ref(cycle())
+        del kept
+        gc.collect()
+        everyones = ranks.gathered([inherited() is None, own() is None, gc.isenabled()])
+    assert everyones == [[True, True, True], [False, True, True]]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """The ranks of one machine's CPU, as forks of one process. They share what it has imported, and talk through pipes."""
 
+import gc
 import os
 import sys
 import traceback
@@ -53,7 +54,7 @@ def can_learn_in_a_fork() -> bool:
     """Autograd refuses to, once it has started threads for a GPU, or for the imaginary one that an export leaves."""
     if sys.platform != "linux" or torch.cuda.device_count():
         return False
-    if not (child := os.fork()):
+    if not (child := _fork()):
         try:
             start_autograd()
             os._exit(0)
@@ -70,7 +71,7 @@ def forked(count: int) -> Iterator[Forks]:
         for index in range(1, count):
             ours, theirs = Pipe()
             pipes.append(ours)
-            if child := os.fork():
+            if child := _fork():
                 children.append(child)
                 theirs.close()
                 continue
@@ -88,6 +89,19 @@ def forked(count: int) -> Iterator[Forks]:
             pipe.close()
         for child in children:
             os.waitpid(child, 0)
+
+
+def _fork() -> int:
+    """The child never collects what it inherits: a dead simulation would wait for threads that only the parent has."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        if not (child := os.fork()):
+            gc.freeze()
+        return child
+    finally:
+        if collecting:
+            gc.enable()
 
 
 @contextmanager
