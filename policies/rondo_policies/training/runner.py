@@ -28,7 +28,6 @@ from rondo_policies.training.footprint import require_room
 from rondo_policies.training.reset_sampler import ResetSampler
 from rondo_policies.training.win_rates import WinRates
 from rondo_sim.env.environment import Environment
-from rondo_sim.world.embodiments.legged import Legged
 
 HARNESS_SHARE = 0.6
 """Of a run, by when its harness is slack."""
@@ -48,8 +47,7 @@ class TeamRunner:
             env.simulation.embodiment.fallen_share = settings.fallen_starts
         env.simulation.embodiment.crouched_share = settings.crouched_starts
         env.simulation.push_speed *= settings.push_factor
-        body = env.simulation.embodiment
-        self._harness = body.harness() if settings.harness and isinstance(body, Legged) else None
+        self._harness = env.simulation.embodiment.harness() if settings.harness else None
         self.pool = Pool(env, 1 - team, pool, league.hardness, rng)
         self.matchmaker = Matchmaker(
             env, 1 - team, league, self.pool, rival, rival is policy and env.scenario.symmetric

@@ -16,6 +16,7 @@ from rondo_sim.config.world import WorldConfig
 from rondo_sim.robots.fleet import Fleet
 from rondo_sim.robots.models.drivable import simulated
 from rondo_sim.robots.plant import Fields
+from rondo_sim.world.embodiments.harness import Harness
 from rondo_sim.world.scene import JERSEY, JERSEY_COLOURS, SceneModel
 from rondo_sim.world.state import Layout, Moment, State
 
@@ -120,6 +121,10 @@ class Embodiment(ABC):
 
     @abstractmethod
     def read(self, obstacles: Tensor) -> State: ...
+
+    def harness(self) -> Harness | None:
+        """Put one on every robot, if they are of a kind that can get up."""
+        return None
 
     def at_rest(self, state: State) -> Tensor | float:
         """The commands that keep robots as they are."""

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor
 
 from rondo_core.robot.legs import Legs
+from rondo_sim.common import quaternions
 
 LEVERAGE = 2.5
 """From the centre of mass to the shoulders, over the square of the radius of gyration, in heights of the stance."""
@@ -16,11 +17,12 @@ class Harness:
         """`qpos` and `qvel` are live views `[world, robot, ...]`."""
         self._legs, self._qpos, self._qvel, self._gravity = legs, qpos, qvel, gravity
         self._shares = torch.rand(qpos.shape[:2], generator=generator, device=generator.device)
+        self._up = qpos.new_tensor([0, 0, 1]).expand(*qpos.shape[:2], 3)
         self.most = self._shares.new_zeros(())
         """The share of a robot's weight that the tautest rope carries. Others carry anything less."""
 
     def pull(self, seconds: float) -> None:
-        w, x, y, z = self._qpos[..., 3:7].unbind(-1)
+        ahead, aside, _ = quaternions.unrotate(self._qpos[..., 3:7], self._up).unbind(-1)
         lift = self.most * self._shares * (self._gravity * seconds)
         spin = lift * (LEVERAGE / self._legs.height)
-        self._qvel[..., 2:5] += torch.stack([lift, -2 * (y * z + w * x) * spin, 2 * (x * z - w * y) * spin], -1)
+        self._qvel[..., 2:5] += torch.stack([lift, -aside * spin, ahead * spin], -1)

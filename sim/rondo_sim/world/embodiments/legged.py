@@ -88,7 +88,6 @@ class Legged(FreeBodies):
         self._harness: Harness | None = None
 
     def harness(self) -> Harness:
-        """Put one on every robot."""
         self._harness = Harness(
             self.legs, self._qpos, self._qvel, -float(self.scene.model.opt.gravity[2]), self.generator
         )
