@@ -101,10 +101,21 @@ def test_a_t1_holds_its_angles_before_the_mode_changes_and_is_released_into_damp
     assert t1.damped
     t1.run(1.1)
     calls = [(each.msg.api_id, each.msg.body) for each in t1.wire.requests]
-    assert calls == [(2000, '{"mode": 3}'), (2017, ""), (2000, '{"mode": 0}')]
+    assert calls == [(2000, '{"mode": 3}'), (2017, ""), (2017, ""), (2000, '{"mode": 0}')]
     # The vendor's gains bring it to the stance, and the policy's take over.
     assert list(dict.fromkeys(each.stiffness[knee] for each in t1.wire.commands)) == [350, GAINS["t1"][0], 0]
     assert not t1.authority.in_control and t1.objection is None
+
+
+def test_a_t1_that_its_remote_control_has_taken_back_is_not_dropped_by_a_stop(bench):
+    t1 = bench("t1")
+    t1.arm()
+    t1.wire.requests.clear()
+    t1.wire.tamper = lambda answer: Message(msg=Message(status=0, body='{"mode": 2}'))  # Its own walk.
+    t1.supervisor.disarm()
+    t1.run(4)
+    assert {each.msg.api_id for each in t1.wire.requests} == {2017}
+    assert t1.damped and not t1.authority.in_control
 
 
 def test_a_go2_lies_down_gets_no_command_until_it_is_released_and_ramps_from_where_it_lies(bench):

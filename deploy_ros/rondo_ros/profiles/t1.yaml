@@ -22,7 +22,12 @@ motors:
       type: booster_interface/srv/RpcService
       request: {msg.api_id: 2017}
       expect: {msg.status: 0, msg.body.mode: 3}
+  # Only from the custom mode. If its remote control has taken it back, it may be walking, and would fall.
   release:
+    - service: /booster_rpc_service
+      type: booster_interface/srv/RpcService
+      request: {msg.api_id: 2017}
+      expect: {msg.status: 0, msg.body.mode: 3}
     - service: /booster_rpc_service
       type: booster_interface/srv/RpcService
       request: {msg.api_id: 2000, msg.body: '{"mode": 0}'}
