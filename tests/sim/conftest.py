@@ -48,9 +48,10 @@ def stage(compute):
 def kickabout(compute):
     """The same for soccer, on a Burger's pitch of 2.4 × 1.6 m with the nominal ball."""
 
-    def build(blue, red=(), ball=0, rolling=0, headings=None, game=None, **randomisation):
+    def build(blue, red=(), ball=0, rolling=0, headings=None, game=None, rewards=None, **randomisation):
         nominal = {"ball_size": [1, 1], "ball_mass": [0.06, 0.06], "ball_friction": [0.7, 0.7]}
         values = IDEAL | {"game": {"name": "soccer"} | (game or {}), "teams": [len(blue), len(red)]}
+        values["rewards"] = rewards or {}
         values["randomisation"] = IDEAL["randomisation"] | nominal | {"ball_rolling": [0.015, 0.015]} | randomisation
         env = Environment(Scenario.model_validate(values), 1, 0, compute)
         position = torch.tensor([[*blue, *red, ball]], dtype=torch.complex64)

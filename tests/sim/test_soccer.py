@@ -102,6 +102,24 @@ def test_a_moving_ball_is_never_stuck_and_no_goal_in_time_is_a_draw(kickabout, h
     assert outcome.ended and outcome.result == 0 and not outcome.terminated.any()
 
 
+def test_a_robot_is_charged_for_near_teammates_and_not_for_opponents(kickabout, hold):
+    half = 3.5 * 0.105
+    env = kickabout([-0.5, -0.5 + half * 1j, 0.8], [-0.5 - half * 1j], 0.5j, rewards={"grouping": 3})
+    charged = -hold(env, 2).reward[0] * env.max_steps
+    assert charged.tolist() == pytest.approx([1.5, 1.5, 0, 0], abs=0.01)
+
+
+@pytest.mark.parametrize("end", [1, -1])
+def test_a_kick_pays_the_team_that_attacks_that_way_once_by_the_cube_of_its_speed(kickabout, hold, end):
+    env = kickabout(ASIDE, [0.7j], rewards={"kick": 2})
+    hold(env, 2)
+    env.simulation.put_object("ball", ~env.fresh, torch.tensor([0j]), torch.tensor([end * 0.5 + 0j]))
+    paid = hold(env, 1).reward[0]
+    speed = abs(complex(env.state.velocity[0, -1]))
+    assert speed > 0.25 and paid.tolist()[::end] == pytest.approx([2 * speed**3, 0], abs=1e-4)
+    assert not hold(env, 3).reward.any()
+
+
 def test_both_sides_see_and_are_paid_for_the_same_game(kickabout, hold):
     ours, theirs, facing = [-0.3 + 0.1j, -0.8 - 0.4j], [0.5 + 0.5j, 0.2 - 0.6j], [1, 1j, -1, 0.6 + 0.8j]
     env = kickabout(ours, theirs, -0.1 + 0.12j, 0.1j, facing)

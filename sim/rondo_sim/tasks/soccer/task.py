@@ -28,15 +28,21 @@ from rondo_sim.world.state import Layout, State
 
 KICK = 0.1
 """A ball that gains this much speed in a step, in m/s, was kicked by the robot nearest to it."""
+ELBOW_ROOM = 7.0
+"""Teammates nearer than this, in robot radii, are grouped."""
 
 
 class SoccerRewards(Settings):
-    """Weights of what each robot of a team is paid. All but `goal` and `draw` are shaping."""
+    """Weights of what each robot of a team is paid. `advance`, `opening` and `approach` are shaping."""
 
     goal: float = 1.0
     """For a goal scored, and against one conceded."""
     draw: float = Field(0.0, exclude_if=lambda weight: not weight)
     """What both teams are charged over an episode with no goal. Without it, two good teams only defend."""
+    grouping: float = Field(0.0, exclude_if=lambda weight: not weight)
+    """What a robot is charged over an episode for each teammate, by how near it keeps; nothing from 7 radii on."""
+    kick: float = Field(0.0, exclude_if=lambda weight: not weight)
+    """For each gain in the cube of the ball's speed towards the goal, in m/s."""
     advance: float = 0.3
     """For each metre that the ball moves from its own goal towards the other."""
     opening: float = 0.6
@@ -99,6 +105,8 @@ class Soccer(Task):
         self._spot = torch.zeros(simulation.worlds, dtype=torch.complex64, device=simulation.device)
         self._clock = StuckClock(self._pitches, native(self._spot))
         self._speed = self._fastest = torch.zeros(simulation.worlds, device=simulation.device)
+        self._power = torch.zeros(simulation.worlds, len(self._sign), device=simulation.device)
+        self._mates = (self._sign[:, None] == self._sign).fill_diagonal_(False)
 
     def reset(self, worlds: int) -> Layout:
         return self.world.simulation.arenas.stretched(self._kickoff.draw(worlds))
@@ -129,8 +137,13 @@ class Soccer(Task):
         if not surely_none(self._stuck):
             self._spot = tensor(self._pitches.restart_spot(ball, robots, self._radius))
         rewards = {"goal": self._goal[:, None] * self._sign}
+        share = self.world.period / self.world.scenario.game.seconds
         if self.weight("draw"):  # No robot knows the time, so it is charged as time passes, and not as it runs out.
-            rewards["draw"] = torch.full_like(rewards["goal"], -self.world.period / self.world.scenario.game.seconds)
+            rewards["draw"] = torch.full_like(rewards["goal"], -share)
+        if self.weight("grouping"):
+            rewards["grouping"] = -share * self._grouping(state)
+        if self.weight("kick"):
+            rewards["kick"] = self._kick(state)
         return Verdict(self._goal, rewards)
 
     def floor_height(self, places: np.ndarray) -> np.ndarray:
@@ -161,6 +174,18 @@ class Soccer(Task):
         kicked = (speed > self._speed + KICK) & near & (self._sign[nearest] == ours)
         self._speed, self._fastest = speed, torch.maximum(self._fastest * ~fresh, speed * kicked)
         return {"kick_speed": (self._fastest, ended)}
+
+    def _grouping(self, state: State) -> Tensor:
+        places = state.position[:, self._robots]
+        nearness = (1 - (places[:, None] - places[..., None]).abs() / (ELBOW_ROOM * self._radius)).clamp(min=0)
+        return (nearness * self._mates * self.world.alive[:, None]).sum(-1)
+
+    def _kick(self, state: State) -> Tensor:
+        """A ball rolls as far as the square of its speed, so by the square many taps would earn what one kick does."""
+        way = self._goal_line * self._sign - state.position[:, self._ball, None]
+        before = self._power
+        self._power = (state.velocity[:, self._ball, None] * way.sgn().conj()).real.clamp(min=0) ** 3
+        return (self._power - before).clamp(min=0) * ~self.world.fresh[:, None]
 
     def _opening(self, ball: Tensor) -> Tensor:
         """The angle between the posts at +x, in half turns. Distance alone would pay for a ball in the side netting."""
