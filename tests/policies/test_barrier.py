@@ -13,22 +13,23 @@ from rondo_sim.env.environment import Environment, by_robot
 from rondo_sim.env.scenario import Scenario
 
 
-def test_the_projection_solves_the_quadratic_programme():
+@pytest.mark.parametrize("fastest", [0.22, 4])
+def test_the_projection_solves_the_quadratic_programme(fastest):
     rng, cases = np.random.default_rng(0), 200
     angles, bounds = rng.uniform(-np.pi, np.pi, (6, cases)), rng.uniform(-0.04, 0.2, (6, cases))
     angles[1], angles[3] = angles[0] + np.pi, angles[2]  # Facing walls, and one thing behind another.
-    wishes = rng.uniform(-0.22, 0.22, (2, cases))
+    wishes = rng.uniform(-fastest, fastest, (2, cases))
     inputs = (wishes, np.stack([np.cos(angles), np.sin(angles)]), bounds)
     answers = project(*(torch.tensor(values, dtype=torch.float32) for values in inputs)).T
     kinds = set()
     for wish, angle, bound, answer in zip(wishes.T, angles.T, bounds.T, answers, strict=True):
         normals, expected = np.stack([np.cos(angle), np.sin(angle)], 1), np.zeros(2)
-        if (inside := linprog([0, 0], normals, bound, bounds=(-1, 1))).success:
+        if (inside := linprog([0, 0], normals, bound, bounds=(-9, 9))).success:
             constraint = {"type": "ineq", "fun": lambda u, a=normals, b=bound: b - a @ u}
             expected = minimize(lambda u, w=wish: (u - w) @ (u - w), inside.x, constraints=constraint, tol=1e-12).x
         kinds.add(int((abs(bound - normals @ expected) < 1e-6).sum()) if inside.success else "empty")
         np.testing.assert_allclose(answer, expected, atol=1e-4)
-    assert kinds == {0, 1, 2, "empty"}
+    assert kinds | ({0} if fastest > 1 else set()) == {0, 1, 2, "empty"}
 
 
 @pytest.mark.parametrize("enabled", [True, False])

@@ -75,8 +75,9 @@ def project(point: Tensor, normal: Tensor, bound: Tensor) -> Tensor:
         return torch.addcmul(start, x[:, None], vectors[0]).addcmul_(y[:, None], vectors[1])
 
     # Line i is foot + t · tangent, and half-plane j asks that slope[j, i] · t ≤ room[j, i].
-    # The small terms settle parallel lines, and a line against itself.
-    slope, room = along_normals(tangent, constant(1e-6, x)), along_normals(-foot, bound[:, None] + 1e-6)
+    # The small terms settle parallel lines, and a line asks nothing of itself.
+    slack = 1e-6 + torch.eye(bound.shape[0], device=bound.device)[..., None]
+    slope, room = along_normals(tangent, constant(1e-6, x)), along_normals(-foot, bound[:, None] + slack)
     limit, open_end = room.div_(slope), slope.sign_().mul_(-UNBOUNDED)
     low, high = torch.minimum(limit, open_end).amax(0), torch.maximum(limit, open_end).amin(0)
     t = torch.minimum(low.clamp(min=0), high)
