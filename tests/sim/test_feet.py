@@ -92,6 +92,11 @@ def test_a_crouched_start_touches_the_floor_and_nothing_is_inside_anything(name)
     for pose in poses[:20]:
         gaps = posed(model, legs, [0, 0, pose[0] - 0.001, *pose[1:5]], pose[5:]).contact.dist
         assert len(gaps) and gaps.min() > -0.006
+    foot = model.body(legs.feet[0]).id
+    flat = posed(model, legs, [0, 0, 1, 1, 0, 0, 0], legs.pose("stance")).xquat[foot].copy()
+    soles = [abs(posed(model, legs, [0, 0, *pose[:5]], pose[5:]).xquat[foot] @ flat) for pose in poses]
+    leans_back = 2 * np.arctan2(poses[:, 3], poses[:, 1]) < -0.6
+    assert np.mean(leans_back & (np.array(soles) > 0.99)) > 0.1  # The way up from its back leads through these.
 
 
 def stepped(name, feet_of, ahead=0.5, off=0.0):

@@ -32,14 +32,16 @@ def test_a_football_of_its_size_lies_clear_of_the_feet_and_standing_by_loses(rob
     assert (outcomes[-1].result == -1).all() and env.task.figures(outcomes[-1].ended)["kick_speed"][0].max() < 0.02
 
 
-def test_only_speed_along_the_aim_is_paid_and_only_once():
-    env = kick("op3", 3)
+@pytest.mark.parametrize("seen", [True, False])
+def test_only_speed_along_the_aim_is_paid_only_once_and_not_for_a_blind_swing(seen):
+    env = kick("op3", 3, seconds=0.9)
+    hold(env, waited := 25 * seen)
     aim = torch.view_as_complex(env.truth(0)["aim"][:, 0].contiguous()) * env.state.heading[:, 0]
     velocity = 2 * aim * torch.tensor([1, complex(0.5, math.sqrt(0.75)), 1j])
-    env.simulation.put_object("ball", env.fresh, 5 * aim, velocity)
-    outcomes = hold(env, env.max_steps)
+    env.simulation.put_object("ball", torch.ones_like(env.fresh), 5 * aim, velocity)
+    outcomes = hold(env, env.max_steps - waited)
     paid = sum(outcome.terms[env.term_names.index("kick"), :, 0] for outcome in outcomes)
-    assert torch.allclose(paid, 2 * torch.tensor([4, (1 - math.sqrt(0.75)) ** 2, 0]) / (9.81 * 0.253), atol=0.08)
+    assert torch.allclose(paid, seen * 2 * torch.tensor([4, (1 - math.sqrt(0.75)) ** 2, 0]) / (9.81 * 0.253), atol=0.08)
     assert outcomes[-1].result.tolist() == [1, -1, -1]
     assert torch.allclose(env.task.figures(outcomes[-1].ended)["kick_speed"][0], torch.tensor(2.0), atol=0.03)
 

@@ -201,3 +201,11 @@ def test_joint_velocities_are_read_where_the_robot_publishes_them():
     dof = env.simulation.scene.model.joint("blue1/FL_calf_joint").dofadr[0]
     read = env.readings(0)["joint_velocities"][0, 0, env.robot.drive.names.index("FL_calf_joint")]
     assert read == pytest.approx(env.simulation.backend.qvel[0, dof].item()) and read < -1
+
+
+def test_only_a_robot_on_its_side_is_charged_for_that():
+    env = op3({"name": "getup"}, 48, rewards={"side": 1})
+    charged = -hold(env, 1)[0].terms[env.term_names.index("side"), :, 0] / env.period
+    rolled = env.state.posture.up[:, 0, 1].abs().asin()
+    assert (charged[rolled < 0.5] == 0).all() and (charged[rolled > 1.2] > 0.85).all()
+    assert (rolled < 0.5).any() and (rolled > 1.2).any()

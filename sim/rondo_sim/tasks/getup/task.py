@@ -24,6 +24,8 @@ class GetUpRewards(Settings):
     """For the square of that height. Half counts with the trunk level, and a quarter off its feet."""
     feet: float = unless_zero()
     """For each second with the feet flat on the floor, under the trunk: a fifth lying, and all at full height."""
+    side: float = unless_zero()
+    """Against each second on its side. A learner that can rise from its back would roll there from its front."""
 
 
 class GetUp(Skill):
@@ -55,7 +57,8 @@ class GetUp(Skill):
         height = posture.stature.square() * (1 + 3 * support) / 4 * upright
         # Paid in full while it lies, a learner settles in a bridge, on head and feet.
         feet = support * (1 + 4 * posture.stature) / 5
-        rates = {"rise": rising, "stand": posture.standing, "height": height, "feet": feet}
+        side = (2 * posture.up[..., 1].abs() - 1).relu()
+        rates = {"rise": rising, "stand": posture.standing, "height": height, "feet": feet, "side": -side}
         rewards = {name: self._period * rate for name, rate in rates.items()}
         return Verdict(torch.zeros_like(fresh, dtype=torch.long), rewards)
 

@@ -26,6 +26,8 @@ AHEAD, ASIDE = (0.35, 0.65), 0.3
 """Where the near side of the ball lies, and how far to either side its centre, in heights of the stance."""
 WIDEST_AIM = 0.4
 """In radians from dead ahead."""
+REACTION_SECONDS = 0.15
+"""A kick is paid only if the ball has been in sight for this long."""
 SOUND_KICK = 0.7
 """It wins by staying up after a kick of this speed along the aim, in units of √(g × the stance's height)."""
 
@@ -103,7 +105,9 @@ class Kick(Skill):
 
         paid = self._paid * ~fresh
         self._paid = torch.maximum(paid, (course.real - course.imag.abs() / 2) / self._unit)
-        kick, self._fallen = self._paid.square() - paid.square(), posture.fallen[:, 0]
+        # Every episode begins alike, so a blind swing at once would do nearly as well, and teach a player nothing.
+        kick = (self._paid.square() - paid.square()) * (self._hidden <= -REACTION_SECONDS)
+        self._fallen = posture.fallen[:, 0]
         rewards = {"kick": kick, "stand": world.period * posture.standing, "fall": -posture.fallen.float()}
         return Verdict(-self._fallen.long(), rewards)
 
