@@ -14,7 +14,7 @@ from rondo_core.games.soccer import SoccerRules, StuckClock, pitch_of
 from rondo_core.log.format import Event
 from rondo_core.robot.spec import Robot
 from rondo_core.rules import BALL, BLUE
-from rondo_core.settings import Settings
+from rondo_core.settings import Settings, unless_zero
 from rondo_sim.common.arrays import native, surely_none, tensor
 from rondo_sim.config.world import WorldConfig
 from rondo_sim.sensors.sensed_world import SensedWorld
@@ -37,11 +37,11 @@ class SoccerRewards(Settings):
 
     goal: float = 1.0
     """For a goal scored, and against one conceded."""
-    draw: float = Field(0.0, exclude_if=lambda weight: not weight)
+    draw: float = unless_zero()
     """What both teams are charged over an episode with no goal. Without it, two good teams only defend."""
-    grouping: float = Field(0.0, exclude_if=lambda weight: not weight)
+    grouping: float = unless_zero()
     """What a robot is charged over an episode for each teammate, by how near it keeps; nothing from 7 radii on."""
-    kick: float = Field(0.0, exclude_if=lambda weight: not weight)
+    kick: float = unless_zero()
     """For each gain in the cube of the ball's speed towards the goal, in m/s."""
     advance: float = 0.3
     """For each metre that the ball moves from its own goal towards the other."""
