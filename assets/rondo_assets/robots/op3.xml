@@ -9,7 +9,7 @@
   <default>
     <!-- A Dynamixel XM430-W350. The damping is its back-EMF: it uses up the 4.1 Nm at 3.8 rad/s, the speed limit. -->
     <joint damping="1.084" armature="0.045" frictionloss="0.03"/>
-    <position kp="21.1" forcerange="-4.1 4.1" inheritrange="1"/>
+    <position kp="18.25" forcerange="-4.1 4.1" inheritrange="1"/>
     <geom type="box" mass="0"/>
     <!-- Boxes fit these links so closely that no pair needs excluding, and capsules are hardly faster on a CPU.
          The neck's, shoulders' and hips' small brackets lie sheltered between them. -->

@@ -53,3 +53,5 @@ defaults:
     push_interval: 2
   sensors:
     delay: [0.01, 0.05]
+    imu_lag: 0.026
+    accelerometer_bias: 0.5

@@ -26,14 +26,15 @@ rewards:
   advance: 0.25
   opening: 0.8
   lookahead: 1
+  kick: 0.03
 poise:
-  down: 0.06
+  down: 0.15
   jerk: 0.04
   effort: 0.01
   awry: 0.002
   sway: 0.05
 training:
-  priors: {gait: true, getup: true, gaze: true}
+  priors: {gaze: true}
   warm_start: op3-soccer
   samples: 4000000
   worlds: 256
@@ -46,8 +47,9 @@ training:
   exploration: 0.1
   final_exploration: 0.07
   persistence: 0.95
-  joint_persistence: 0.6
+  joint_persistence: 0.4
   kl: 0.03
+  mixed_precision: true
   network:
     hidden: [128, 128]
   sight:

@@ -23,35 +23,37 @@ rewards:
   advance: 0.25
   opening: 0.8
   lookahead: 1
+  kick: 0.03
 poise:
-  down: 0.06
+  down: 0.15
   jerk: 0.04
   effort: 0.01
   awry: 0.005
   sway: 0.05
 training:
-  priors: {gait: true, getup: true}
   warm_start: op3-walk
-  samples: 6500000
+  samples: 7500000
   worlds: 256
   steps: 48
+  epochs: 3
   minibatches: 8
   discount: 0.993
   gae_lambda: 0.96
   exploration: 0.15
   final_exploration: 0.08
   persistence: 0.95
-  joint_persistence: 0.6
+  joint_persistence: 0.4
   kl: 0.04
   student_share: 0.5
   fallen_starts: 0.2
+  mixed_precision: true
   network:
     hidden: [128, 128]
   kickstart:
-    teachers: [op3-walk, op3-getup, scripted]
-    copy_first: 0.08
+    teachers: [op3-walk, op3-getup, op3-kick, scripted]
+    copy_first: 0.12
     weight: 0.04
-    fade: 0.9
+    fade: 1
   league:
     latest: 0.55
     pool: 0.1

@@ -1,25 +1,16 @@
-# Keys left out take their defaults, which docs/recipes.md lists.
 format_version: 2
 description: An OP3 walks forwards, sideways and round at the twist that it is given, and stands still on zero.
-game:
-  name: walk
-robot:
-  name: op3
+base: walk
 training:
-  priors: {gait: true, getup: true}
-  samples: 8000000
-  worlds: 256
-  steps: 24
-  epochs: 3
-  discount: 0.975
-  gae_lambda: 0.92
-  exploration: 0.25
-  final_exploration: 0.07
-  joint_persistence: 0.3
-  entropy: 0.002
-  kl: 0.045
-  network:
-    hidden: [128, 128]
-gpu:
-  samples: 200000000
-  worlds: 4096
+  samples: 15000000
+  phases:
+    - after: 3000000
+      rewards: {fall: 20, steps: 2, speed: 4.5}
+    - after: 5000000
+      push_factor: 1.5
+      rewards: {fall: 30, speed: 6.5}
+    # A fall takes over a second to come about.
+    - after: 10000000
+      discount: 0.99
+      gae_lambda: 0.95
+      rewards: {fall: 100}

@@ -34,7 +34,7 @@ from rondo_policies.adapters.neck import GAZE_SIZE, in_the_head, neck_joints
 from rondo_policies.adapters.priors.gaze import GazeReference
 from rondo_policies.adapters.priors.getup import GetUpReference
 from rondo_policies.adapters.recovery import Recovery
-from rondo_policies.adapters.skills import BALL_SIZE, PLACE_GAIN, advised
+from rondo_policies.adapters.skills import BALL_SIZE, PLACE_GAIN, advised, over_the_ball
 from rondo_policies.common.constants import constant
 from rondo_policies.config.priors import Priors
 from rondo_policies.config.settings import Training
@@ -213,7 +213,11 @@ class LeggedAdapter(Adapter):
         reach = torch.where(own.down > 0, constant(on_the_floor, action), reach)
         _, hand = self._beat(own)
         offset = _mirrored(modes * reach, gait.odd.tolist(), hand) @ constant(gait.modes, action)
-        own = own._replace(phase=gait.tick(own.phase, own.pace, tempo if self.priors.gait else None))
+        phase = gait.tick(own.phase, own.pace, tempo if self.priors.gait else None)
+        if not self.priors.gait and (self.tactics or AIM.name in readings):
+            over = over_the_ball(self._ball(readings, own, hand), own.pace)
+            phase = torch.where(over, own.phase, phase)
+        own = own._replace(phase=phase)
         target = stance + offset
         if self.priors.gait:
             target = target + self.priors.gait.scale * gait.reference(own.phase, own.pace)

@@ -15,8 +15,17 @@ PLACE_GAIN = 4.0
 """The place is in this fraction of the distance within which a ball matters to the feet."""
 BALL_RADIUS = 0.22
 """About that of its football, in heights of the stance."""
+WITHIN_REACH, ACROSS, STOPPED = 0.45, 0.15, 0.25
+"""The ball's nearness; how far it may lie to the other foot's side, in the unit of its place; and the pace."""
 SLACK = 1.35
 """Once it has stopped for a kick, the ball may be this much further off, as the kick itself moves the trunk."""
+
+
+def over_the_ball(ball: Tensor, pace: Tensor) -> Tensor:
+    """Whether it has stopped with the ball before the foot that is to swing. The gait clock then waits, as a kick
+    takes longer than a step, and the mirror would turn in the midst of it."""
+    near, ahead, aside = ball[..., :3].split(1, -1)
+    return (near > WITHIN_REACH) & (ahead > 0) & (aside > -ACROSS * near) & (length(pace) < STOPPED)
 
 
 def advised(teacher: str, body: Tensor, footwork: float) -> tuple[Tensor, Tensor]:
