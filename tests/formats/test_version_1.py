@@ -21,12 +21,14 @@ from rondo_core.settings import read_yaml
 from rondo_launch.cli import main
 from rondo_launch.recipes.recipe import load_recipe
 from rondo_launch.runs import training
+from rondo_launch.runs.folder import RunFolder
 from rondo_launch.runs.sweep.trial import Scored
 from rondo_policies.policy.checkpoint import Checkpoint
 from rondo_policies.policy.trained import Trained
 from rondo_ros.config.deployment import Deployment
 from rondo_ros.config.options import Options
 from rondo_ros.config.roster import read_roster
+from rondo_sim.backends import Compute
 from rondo_sim.config.dynamics import read_dynamics
 from rondo_sim.sensors.camera.room import Room
 
@@ -168,3 +170,16 @@ def test_the_run_goes_on_from_a_recipe_that_names_no_version_and_no_priors(tmp_p
         rondo.train(lab, out=run, resume=True, settings={"training.samples": samples})
         after = Checkpoint.load(run / "checkpoint.pt").provenance
         assert after.samples >= samples and after.recipe["training"]["priors"]["approach"] == {"speed": 1.0}
+
+
+def test_a_recipe_that_builds_on_the_shipped_skills_trains_and_one_that_builds_on_a_run_keeps_its_motions(tmp_path):
+    (lab := tmp_path / "lab.yaml").write_text(
+        "format_version: 1\ngame: {name: soccer}\nrobot: {name: op3}\nteams: [1, 0]\n"
+        "training:\n  warm_start: op3-walk\n  network: {hidden: [128, 128]}\n  worlds: 8\n  steps: 4\n  samples: 32\n"
+        "  kickstart: {teachers: [op3-walk, op3-getup, scripted]}\n"
+    )
+    assert training.start(load_recipe(str(lab)), RunFolder(tmp_path / "run"), 0, None, Compute(), exporting=False)
+    assert load_recipe(str(lab), [f"training.warm_start={tmp_path / 'run'}"]).training.priors.residual == {
+        "gait",
+        "getup",
+    }

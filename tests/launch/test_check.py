@@ -80,7 +80,7 @@ def test_limbs_that_pass_through_each_other_are_found(check, altered):
 
 
 def test_an_unstable_time_step_is_found_with_one_that_holds(check, altered, tmp_path):
-    spec = altered("op3", ('damping="1.084" armature="0.045"', 'damping="0.1" armature="0.0005"'), ('"21.1"', '"200"'))
+    spec = altered("op3", ('damping="1.084" armature="0.045"', 'damping="0.1" armature="0.0005"'), ('"18.25"', '"200"'))
     [finding] = (each for each in check(spec) if each.startswith("time step"))
     text = (tmp_path / "op3.yaml").read_text().replace("substeps: 3", f"substeps: {finding.split()[-1]}")
     (tmp_path / "op3.yaml").write_text(text)

@@ -7,7 +7,10 @@ import torch
 from rondo_core.errors import RondoError
 from rondo_policies.adapters.balance import upwards
 from rondo_policies.adapters.features import BODY
+from rondo_policies.adapters.gait import swinging
 from rondo_policies.adapters.skills import advised
+from rondo_policies.config.settings import Kickstart
+from rondo_policies.training.trainer import Trainer
 from rondo_sim.backends import Compute
 from rondo_sim.env.environment import Environment, by_robot
 from tests.policies.runs import learner, saved, train, trainer, weights, world
@@ -198,3 +201,36 @@ def test_a_kicker_advises_where_the_ball_lies_as_in_its_own_game(kicker, ball, a
     own = adapter._unpack(adapter.follow(torch.zeros(8, adapter.state_size), readings))
     body = adapter.features(readings, own._replace(pace=torch.tensor([[pace, 0, 0]] * 8)).packed())[BODY]
     assert torch.cat(advised("kick", body, 0.35 / 0.25), 1).tolist() == [joints_and_pace] * 8
+
+
+@pytest.mark.parametrize(
+    ("ball", "pace", "waits"),
+    [([0.18, 0], 0, True), ([0.18, 0], 0.8, False), ([0.5, 0], 0, False), ([-0.18, 0], 0, False)],
+)
+def test_the_gait_clock_waits_only_while_it_stands_over_the_ball(kicker, ball, pace, waits):
+    assert turns_of_the_mirror(kicker, ball, pace) == 0 if waits else turns_of_the_mirror(kicker, ball, pace) >= 3
+
+
+def test_the_gait_clock_goes_on_until_the_foot_before_the_ball_is_the_one_to_swing(kicker):
+    assert sorted(turns_of_the_mirror(kicker, [0.18, aside], 0) for aside in (-0.07, 0.07)) == [0, 1]
+
+
+def turns_of_the_mirror(run, ball, pace):
+    """In a second."""
+    adapter, readings = run.runners[0].policy.adapter, by_robot(world(run).readings(0))
+    readings |= {"ball": torch.tensor([[[*ball, 0, 0, 1.0]]] * 8), "accelerometer": torch.tensor([[0, 0, 9.81]] * 8)}
+    state, hands = torch.zeros(8, adapter.state_size), []
+    for _ in range(40):
+        own = adapter._unpack(adapter.follow(state, readings))._replace(pace=torch.tensor([[pace, 0.0, 0]] * 8))
+        hands.append(swinging(own.phase)[0].item())
+        _, state = adapter.command(torch.zeros(8, 21), readings, own.packed())
+    return np.count_nonzero(np.diff(hands))
+
+
+def test_a_run_with_a_reference_step_goes_on_without_a_shipped_teacher_that_has_none(tmp_path, caplog):
+    run = trainer(scenario=op3("walk"), priors={"gait": True})
+    train(run, 1)
+    taught = run.settings.model_copy(update={"kickstart": Kickstart(teachers=("op3-walk",))})
+    resumed = Trainer(run.runners[0].policy.scenario, taught, 0, Compute(), tmp_path, run.state())
+    train(resumed, 1)
+    assert resumed.samples == 2 * run.samples and "without op3-walk" in caplog.text

@@ -8,7 +8,7 @@ from rondo_sim.backends import Compute
 from rondo_sim.env.environment import Environment
 from rondo_sim.env.scenario import Scenario
 from rondo_sim.robots.loading import RobotChoice, load_robot
-from rondo_sim.world.embodiments.falls import crouches
+from rondo_sim.world.embodiments.crouches import crouches
 from rondo_sim.world.embodiments.feet import Feet, leg_joints
 from rondo_sim.world.scene import alone
 

@@ -16,6 +16,7 @@ from rondo_core.errors import RondoError
 from rondo_core.settings import check_version, leaves, merged, suggest, validate
 from rondo_core.yaml_file import YamlFile, parse_yaml
 from rondo_policies.config.migration import RECIPE_VERSION, from_version_1, implied_by_version_1
+from rondo_policies.config.priors import MOTIONS
 from rondo_policies.config.settings import Training
 from rondo_sim.config.camera import room_names
 from rondo_sim.config.dynamics import Dynamics, read_dynamics
@@ -140,7 +141,7 @@ def load_recipe(name: str, assignments: Iterable[str] = (), device: str = "cpu",
     changed = _assigned(values if device == "cpu" else merged(values, scaled), assignments)
     if (adopted := _with_game(changed, Path.cwd(), adopted=values.get("game"))) is not changed:
         adopted = _with_defaults(adopted)
-    recipe = validate(Recipe, adopted, "--set")
+    recipe = validate(Recipe, _as_its_stages_move(adopted), "--set")
     if importing:
         adopt_named_code(recipe.model_dump(mode="json"))
     return recipe
@@ -177,6 +178,15 @@ def _with_defaults(values: dict[str, Any]) -> dict[str, Any]:
     """Those of a game of the user's own. In version 1 it trained with pursuit's settings."""
     usual = {} if values.get("format_version") == 1 else usual_settings(values.get("game"))
     return merged(merged(usual, defaults_of(values.get("game"))), values)
+
+
+def _as_its_stages_move(values: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 implies reference motions. One that builds on shipped policies alone goes without, as those do."""
+    named = [value for key, value in leaves(values).items() if key in STAGE_KEYS and value]
+    stages = [each for value in named for each in (value if isinstance(value, list) else [value]) if each != "scripted"]
+    if values.get("format_version") != 1 or not stages or any(str(each) not in shipped_policies() for each in stages):
+        return values
+    return merged({"training": {"priors": dict.fromkeys(MOTIONS, False)}}, values)
 
 
 def _assigned(values: dict[str, Any], assignments: Iterable[str]) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from rondo_core.errors import RondoError
 from rondo_policies.adapters.adapter import Adapter
 from rondo_policies.adapters.skills import KICK
 from rondo_policies.algorithms.ppo import AuxiliaryLoss, RolePPO, masked_mean
+from rondo_policies.config.priors import MOTIONS
 from rondo_policies.policy.policy import Policy
 from rondo_policies.policy.view import KEEP
 
@@ -23,7 +24,7 @@ def require_its_priors(source: Policy, learner: Policy, key: str) -> None:
     for name in sorted(source.settings.priors.residual - learner.settings.priors.residual):
         raise RondoError(f"{key}: that policy acts on top of the prior {name}; set training.priors.{name} to true")
     added = learner.settings.priors.residual - source.settings.priors.residual
-    for name in sorted(added & {"gait", "getup"}) if source.kit[0].legs else ():
+    for name in sorted(added & MOTIONS) if source.kit[0].legs else ():
         raise RondoError(
             f"{key}: that policy moves its joints without the prior {name}; set training.priors.{name} to false"
         )

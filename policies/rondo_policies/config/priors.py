@@ -6,6 +6,9 @@ from pydantic import Field, PositiveFloat, field_validator
 
 from rondo_core.settings import Settings
 
+MOTIONS = frozenset({"gait", "getup"})
+"""The priors that are reference motions. On legs, a policy learns only from one that has the same of them."""
+
 
 class Approach(Settings):
     """The first weights head for the focus, or away from it for an evader, in place of standing still."""

@@ -15,8 +15,9 @@ from rondo_sim.common import quaternions
 from rondo_sim.common.arrays import native, overwrite, tensor, unit, write_known
 from rondo_sim.config.world import WorldConfig
 from rondo_sim.robots.plant import Fields
+from rondo_sim.world.embodiments.crouches import crouches
 from rondo_sim.world.embodiments.embodiment import Draws
-from rondo_sim.world.embodiments.falls import KINDS, crouches, falls
+from rondo_sim.world.embodiments.falls import KINDS, falls
 from rondo_sim.world.embodiments.feet import Feet
 from rondo_sim.world.embodiments.free import FreeBodies
 from rondo_sim.world.embodiments.harness import Harness
