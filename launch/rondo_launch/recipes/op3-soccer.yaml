@@ -32,7 +32,7 @@ poise:
   sway: 0.05
 training:
   warm_start: op3-walk
-  samples: 7500000
+  samples: 8000000
   worlds: 256
   steps: 48
   epochs: 3
@@ -46,16 +46,15 @@ training:
   kl: 0.04
   student_share: 0.5
   fallen_starts: 0.2
-  mixed_precision: true
   network:
     hidden: [128, 128]
   kickstart:
     teachers: [op3-walk, op3-getup, op3-kick, scripted]
-    copy_first: 0.12
+    copy_first: 0.08
     weight: 0.04
     fade: 1
   league:
-    latest: 0.55
+    latest: 0.4
     pool: 0.1
     courts: 1
     snapshot_samples: 1500000
