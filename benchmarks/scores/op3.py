@@ -18,6 +18,7 @@ from rondo_sim.run.evaluation import evaluate
 CASES = {
     "walk": ("op3-walk", "op3-walk", "none"),
     "getup": ("op3-getup", "op3-getup", "none"),
+    "kick": ("op3-kick", "op3-kick", "none"),
     "empty": ("op3-soccer", "op3-soccer", "none"),
     "empty-scattered": ("op3-soccer", "op3-soccer", "none"),
     "match": ("op3-soccer", "op3-soccer", "scripted"),
@@ -43,16 +44,30 @@ def fine(folder: Path) -> list[str]:
     return [f"robot.mjcf={folder / 'stiff.xml'}", f"robot.substeps={4 * robot.substeps}"]
 
 
+def shapes(file: str, folder: Path) -> list[str]:
+    """That model, with the shipped one's servos."""
+    servo = mujoco.MjSpec.from_file(str(load_robot(RobotChoice(name="op3")).model)).actuators[0]
+    spec = mujoco.MjSpec.from_file(file)
+    spec.meshdir = str(Path(file).resolve().parent / spec.meshdir)
+    for actuator in spec.actuators:
+        actuator.gainprm, actuator.biasprm, actuator.forcerange = servo.gainprm, servo.biasprm, servo.forcerange
+    (folder / "shapes.xml").write_text(spec.to_xml())
+    return [f"robot.mjcf={folder / 'shapes.xml'}"]
+
+
 def main(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
-    parser.add_argument("--physics", nargs="+", default=["trained", "fine"], help="trained, fine, or an MJCF file")
+    parser.add_argument("--physics", nargs="*", default=["trained", "fine"], help="trained, fine, or an MJCF file")
+    parser.add_argument("--shapes", metavar="MJCF", help="also on this model, with the shipped one's servos")
     parser.add_argument("--episodes", type=int, default=200)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         known = {"trained": [], "fine": fine(Path(scratch))}
+        if args.shapes:
+            known["shapes"] = shapes(args.shapes, Path(scratch))
         for case in args.cases:
             name, policy, opponent = CASES[case]
-            for physics in args.physics:
+            for physics in args.physics + ["shapes"] * bool(args.shapes):
                 recipe = load_recipe(name, known.get(physics, [f"robot.mjcf={physics}"]))
                 prepare = scatter if case.endswith("scattered") else None
                 scores = evaluate(recipe, side(policy), side(opponent), args.episodes, 0, Compute(), prepare=prepare)

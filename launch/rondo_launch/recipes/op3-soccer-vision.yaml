@@ -26,7 +26,8 @@ rewards:
   advance: 0.25
   opening: 0.8
   lookahead: 1
-  kick: 0.03
+  kick: 0.08
+  draw: 0.3
 poise:
   down: 0.15
   jerk: 0.04
@@ -48,8 +49,7 @@ training:
   final_exploration: 0.07
   persistence: 0.95
   joint_persistence: 0.4
-  kl: 0.03
-  mixed_precision: true
+  kl: 0.04
   network:
     hidden: [128, 128]
   sight:

@@ -23,7 +23,8 @@ rewards:
   advance: 0.25
   opening: 0.8
   lookahead: 1
-  kick: 0.03
+  kick: 0.08
+  draw: 0.3
 poise:
   down: 0.15
   jerk: 0.04
@@ -32,29 +33,29 @@ poise:
   sway: 0.05
 training:
   warm_start: op3-walk
-  samples: 8000000
+  samples: 11000000
   worlds: 256
   steps: 48
   epochs: 3
   minibatches: 8
   discount: 0.993
   gae_lambda: 0.96
-  exploration: 0.15
-  final_exploration: 0.08
+  exploration: 0.2
+  final_exploration: 0.11
   persistence: 0.95
   joint_persistence: 0.4
-  kl: 0.04
+  kl: 0.09
   student_share: 0.5
   fallen_starts: 0.2
   network:
     hidden: [128, 128]
   kickstart:
     teachers: [op3-walk, op3-getup, op3-kick, scripted]
-    copy_first: 0.08
+    copy_first: 0.06
     weight: 0.04
-    fade: 1
+    fade: 0.8
   league:
-    latest: 0.4
+    latest: 0.3
     pool: 0.1
     courts: 1
     snapshot_samples: 1500000
