@@ -17,9 +17,9 @@ SECOND_STAGE = 0.25
 
 
 def main(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--recipe", default="op3-walk")
-    parser.add_argument("--schemes", nargs="+", choices=SCHEMES, default=SCHEMES)
-    parser.add_argument("--samples", type=int, default=1_500_000)
+    parser.add_argument("--recipe", default="go2-walk")
+    parser.add_argument("--schemes", nargs="+", choices=SCHEMES, default=SCHEMES[:2])
+    parser.add_argument("--samples", type=int, default=4_500_000)
     parser.add_argument("--seeds", nargs="+", type=int, default=[1, 2, 3])
     parser.add_argument("--episodes", type=int, default=100)
     parser.add_argument("--out", type=Path, default=Path("runs/schemes"), help="finished runs here are only scored")

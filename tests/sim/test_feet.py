@@ -87,7 +87,7 @@ def test_the_legs_joints_are_told_from_the_arms_and_the_head():
 def test_a_crouched_start_touches_the_floor_and_nothing_is_inside_anything(name):
     robot = load_robot(RobotChoice(name=name))
     model, legs = alone(robot), robot.legs
-    poses = crouches(model, legs, np.random.default_rng(0))
+    poses = crouches(model, legs, np.random.default_rng(0), arched=0.3)
     assert poses[:, 0].min() < 0.7 * legs.height
     for pose in poses[:20]:
         gaps = posed(model, legs, [0, 0, pose[0] - 0.001, *pose[1:5]], pose[5:]).contact.dist

@@ -9,3 +9,4 @@ rewards:
 training:
   samples: 6500000
   harness: 0.5
+  arched_starts: 0.3

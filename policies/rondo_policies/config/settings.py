@@ -192,6 +192,8 @@ class Training(Settings):
     """If set, the share of robots on legs that begin an episode on the floor, whatever the game says."""
     crouched_starts: Share = Field(0.0, exclude_if=lambda share: not share)
     """The share that begin crouched, in place of either."""
+    arched_starts: float = Field(0.0, ge=0, le=0.75, exclude_if=lambda share: not share)
+    """The share of those that lean far back from flat feet."""
     harness: float = Field(0.0, ge=0, le=0.9, exclude_if=lambda share: not share)
     """The most of a robot's weight that a rope at its shoulders carries at first. It slackens as the run goes on."""
     push_factor: float = Field(1.0, ge=0, le=10, exclude_if=lambda factor: factor == 1)

@@ -46,6 +46,7 @@ class TeamRunner:
         if settings.fallen_starts is not None:
             env.simulation.embodiment.fallen_share = settings.fallen_starts
         env.simulation.embodiment.crouched_share = settings.crouched_starts
+        env.simulation.embodiment.arched_share = settings.arched_starts
         env.simulation.push_speed *= settings.push_factor
         self._harness = env.simulation.embodiment.harness() if settings.harness else None
         self.pool = Pool(env, 1 - team, pool, league.hardness, rng)

@@ -13,25 +13,25 @@ CROUCHES, CROUCH_SPREAD = 512, (0.1, 0.7)
 """How many, and the range of the spread of their pitch joints, in radians. The arms have twice as much."""
 BALANCED = 0.12
 """How far the centre of mass of a crouch may be from that of the stance, over the stance's height."""
-TIPPED, TIP = 0.4, (-1.0, 1.5)
-"""The share of crouches that are tipped over, and by how many radians forwards."""
-ARCHED, ARCH, ARCH_SPREAD = 0.3, (0.3, 1.6), 0.9
-"""The share that lean back from flat feet, by how many radians, and the spread of their pitch joints."""
+TIPPED, TIP = 0.5, (-1.0, 1.5)
+"""The share of crouches that are tipped over, less a third of those that arch; and by how many radians forwards."""
+ARCH, ARCH_SPREAD = (0.3, 1.6), 0.9
+"""By how many radians an arched one leans back from flat feet, and the spread of its pitch joints."""
 ASKEW = 0.15
 """The chance that a squat is kept though it is out of balance."""
 MOST_TRIES = 80 * CROUCHES
 
 
-def crouches(model: mujoco.MjModel, legs: Legs, rng: np.random.Generator) -> np.ndarray:
+def crouches(model: mujoco.MjModel, legs: Legs, rng: np.random.Generator, arched: float) -> np.ndarray:
     """`[CROUCHES, 5 + joint]`, as `falls`: symmetric poses about the crouch, which touch the floor.
 
-    Some squat on flat feet. Others are tipped over, or lean far back: from lying stretched out, a learner would never
-    find that it must first tuck its legs in. A robot that cannot lean so gets squats instead.
+    Some squat on flat feet. Others are tipped over: from lying stretched out, a learner would never find that it must
+    first tuck its legs in. The share `arched` lean far back, unless the robot cannot.
     """
     poser, found = _Poser(model, legs, rng), list[np.ndarray]()
     kinds: list[tuple[Callable[[], bool], float]] = [
-        (poser.tipped, TIPPED),
-        (poser.arched, TIPPED + ARCHED),
+        (poser.tipped, TIPPED - arched / 3),
+        (poser.arched, TIPPED + 2 * arched / 3),
         (poser.squatting, 1),
     ]
     for draw, until in kinds:

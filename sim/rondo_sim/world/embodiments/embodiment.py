@@ -42,6 +42,8 @@ class Embodiment(ABC):
     """Of robots, that begin an episode on the floor, if they are of a kind that can get up."""
     crouched_share = 0.0
     """And that begin crouched, in place of that or of standing."""
+    arched_share = 0.0
+    """Of those, that lean far back."""
     velocities: Tensor
     """`[body, 2]`: where x and y are in qvel."""
 

@@ -194,4 +194,4 @@ class Legged(FreeBodies):
     @cached_property
     def _crouches(self) -> Tensor:
         rng = np.random.default_rng(self.generator.initial_seed())
-        return self._qpos.new_tensor(crouches(self._alone, self.legs, rng))
+        return self._qpos.new_tensor(crouches(self._alone, self.legs, rng, self.arched_share))
