@@ -21,7 +21,7 @@ EXACT = {
     "sensors": dict.fromkeys(
         ["joint_noise", "joint_delay", "gyro_noise", "gyro_bias", "accelerometer_noise", "imu_angle", "imu_offset"], 0
     )
-    | {"imu_lag": 0, "accelerometer_range": 1000},
+    | {"imu_lag": 0, "accelerometer_bias": 0, "accelerometer_range": 1000},
 }
 
 
@@ -209,3 +209,8 @@ def test_only_a_robot_on_its_side_is_charged_for_that():
     rolled = env.state.posture.up[:, 0, 1].abs().asin()
     assert (charged[rolled < 0.5] == 0).all() and (charged[rolled > 1.2] > 0.85).all()
     assert (rolled < 0.5).any() and (rolled > 1.2).any()
+
+
+def test_a_zero_in_place_of_the_robots_own_bias_is_kept_when_the_scenario_is_stored():
+    scenario = op3({"name": "walk"}).scenario
+    assert Scenario.model_validate(scenario.model_dump(mode="json")).sensors.accelerometer_bias == 0

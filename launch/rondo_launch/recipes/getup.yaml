@@ -25,6 +25,7 @@ training:
   joint_persistence: 0.6
   fallen_starts: 0.88
   crouched_starts: 0.5
+  arched_starts: 0
   harness: 0.55
   student_share: 0.5
   action_decay: 0.006

@@ -192,7 +192,7 @@ class Training(Settings):
     """If set, the share of robots on legs that begin an episode on the floor, whatever the game says."""
     crouched_starts: Share = Field(0.0, exclude_if=lambda share: not share)
     """The share that begin crouched, in place of either."""
-    arched_starts: float = Field(0.0, ge=0, le=0.75, exclude_if=lambda share: not share)
+    arched_starts: float = Field(0.3, ge=0, le=0.75, exclude_if=lambda share: share == 0.3)
     """The share of those that lean far back from flat feet."""
     harness: float = Field(0.0, ge=0, le=0.9, exclude_if=lambda share: not share)
     """The most of a robot's weight that a rope at its shoulders carries at first. It slackens as the run goes on."""

@@ -76,8 +76,8 @@ class Sensors(Settings):
     """The most, about each axis."""
     accelerometer_noise: float = Field(0.2, ge=0, le=100)
     """In m/s²."""
-    accelerometer_bias: float = Field(0.0, ge=0, le=5, exclude_if=lambda bias: not bias)
-    """The most, along each axis."""
+    accelerometer_bias: float | None = Field(None, ge=0, le=5, exclude_if=lambda bias: bias is None)
+    """The most, along each axis. A zero is stored, or the robot's own default would take its place."""
     accelerometer_range: float = Field(19.6, gt=0)
     """It saturates at this, in m/s²."""
     imu_lag: float = Field(0.012, ge=0, le=0.2)

@@ -70,7 +70,7 @@ class JointsAndImu:
             return most * (2 * torch.rand((*zeros.shape[:2], columns), generator=generator, device=zeros.device) - 1)
 
         self._lever, self._askew = within(settings.imu_offset, 3), within(settings.imu_angle, 3)
-        self._biases = torch.cat([within(settings.gyro_bias, 3), within(settings.accelerometer_bias, 3)], -1)
+        self._biases = torch.cat([within(settings.gyro_bias, 3), within(settings.accelerometer_bias or 0, 3)], -1)
         joints, self._range = zeros.shape[-1], settings.accelerometer_range
         self._columns = {"joint_angles": joints, JOINT_VELOCITIES: joints * velocities, "gyro": 3, "accelerometer": 3}
 
