@@ -70,14 +70,20 @@ def test_the_imu_gives_the_means_of_mujocos_own_sensors(monkeypatch):
     batch, turned = env.simulation.backend.batch, 0
     for _ in range(30):
         hold(env, 1, l_hip_pitch=-1.5, l_sho_roll=0, r_knee=-2)
-        model, data, samples = batch.get_model(0), batch.get_data(0), []
+        model, data, samples, frames = batch.get_model(0), batch.get_data(0), [], []
         for _ in range(12):
             mujoco.mj_step(model, data)
             samples.append(data.sensordata.copy())
+            frames.append(data.site("blue1/imu").xmat.reshape(3, 3).copy())
         hold(env, 1, l_hip_pitch=-1.5, l_sho_roll=0, r_knee=-2)
-        gyro, force = np.split(np.mean(samples, 0), 2)
+        gyros, forces = np.split(np.array(samples), 2, 1)
+        # The force is along the axes that the IMU has as the step ends.
+        force = frames[-1].T @ np.einsum("tij,tj->i", frames, forces) / len(frames)
+        # MuJoCo samples before it integrates, so its gyro is a substep behind the motion.
+        mujoco.mj_forward(model, data)
+        gyro = np.mean([*gyros[1:], data.sensordata[:3]], 0)
         assert np.allclose(env.readings(0)["gyro"][0, 0], gyro, atol=0.15)
-        assert np.allclose(env.readings(0)["accelerometer"][0, 0], force, atol=0.6)
+        assert np.allclose(env.readings(0)["accelerometer"][0, 0], force, atol=0.4)
         turned = max(turned, np.abs(gyro).max())
     assert turned > 1
 

@@ -102,7 +102,7 @@ def test_a_drone_that_hears_nothing_for_two_seconds_falls():
 
 def op3_scenario(game, **values):
     errors = ("joint_noise", "joint_delay", "gyro_noise", "gyro_bias", "accelerometer_noise", "imu_angle", "imu_offset")
-    sensors = EXACT | dict.fromkeys([*errors, "imu_lag", "accelerometer_bias"], 0)
+    sensors = EXACT | dict.fromkeys([*errors, "imu_lag", "accelerometer_bias"], 0) | {"accelerometer_range": 1000}
     return Scenario(game={"name": game}, robot={"name": "op3"}, sensors=sensors, **values)
 
 
