@@ -87,9 +87,9 @@ class Recipe(Scenario):
         return validate(Recipe, _assigned(self.model_dump(mode="json"), assignments), "--set")
 
 
-def named_files(values: dict[str, Any]) -> list[str]:
-    """`Recipe.files`, of a recipe's plain values."""
-    named = [value for key, value in leaves(values).items() if key in PATH_KEYS + POLICY_KEYS + ROBOT_KEYS]
+def named_files(values: dict[str, Any], keys: Sequence[str] = PATH_KEYS + POLICY_KEYS + ROBOT_KEYS) -> list[str]:
+    """`Recipe.files`, of a recipe's plain values; or only those under `keys`."""
+    named = [value for key, value in leaves(values).items() if key in keys]
     return [each for value in named for each in (value if isinstance(value, list) else [value]) if each]
 
 
@@ -182,8 +182,7 @@ def _with_defaults(values: dict[str, Any]) -> dict[str, Any]:
 
 def _as_its_stages_move(values: dict[str, Any]) -> dict[str, Any]:
     """Version 1 implies reference motions. One that builds on shipped policies alone goes without, as those do."""
-    named = [value for key, value in leaves(values).items() if key in STAGE_KEYS and value]
-    stages = [each for value in named for each in (value if isinstance(value, list) else [value]) if each != "scripted"]
+    stages = [name for name in named_files(values, STAGE_KEYS) if name != "scripted"]
     if values.get("format_version") != 1 or not stages or any(str(each) not in shipped_policies() for each in stages):
         return values
     return merged({"training": {"priors": dict.fromkeys(MOTIONS, False)}}, values)
