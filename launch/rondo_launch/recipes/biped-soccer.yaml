@@ -12,6 +12,7 @@ rewards:
   advance: 0.25
   opening: 0.8
   lookahead: 1
+  kick: 0.08
 poise:
   down: 0.2
   jerk: 0.04
@@ -20,7 +21,7 @@ poise:
   sway: 0.05
 training:
   warm_start: walk
-  samples: 6000000
+  samples: 7000000
   worlds: 256
   steps: 48
   epochs: 3
@@ -31,15 +32,14 @@ training:
   final_exploration: 0.08
   persistence: 0.95
   joint_persistence: 0.4
-  kl: 0.04
+  kl: 0.09
   student_share: 0.5
   fallen_starts: 0.2
-  mixed_precision: true
   network:
     hidden: [128, 128]
   kickstart:
     teachers: [walk, getup, kick, scripted]
-    copy_first: 0.15
+    copy_first: 0.12
     weight: 0.04
     fade: 1
 gpu:
