@@ -24,11 +24,11 @@ def main(parser: argparse.ArgumentParser) -> None:
         for worlds in args.worlds:
             env, frames, seconds = Environment(load_recipe(name, args.set), worlds, 0, Compute.choose()), 0, 0.0
             players = [field("scripted", env, team) for team in (0, 1)]
-            env.seen()
+            env.seen(0)
             for _ in range(args.steps):
                 env.step(*(player.act() for player in players))
                 start = time.perf_counter()
-                frames += len(env.seen()["image"].flatten(0, 1).cpu())
+                frames += len(env.seen(0)["image"].flatten(0, 1).cpu())
                 seconds += time.perf_counter() - start
             figures = {"recipe": name, "worlds": worlds, "frames_per_second": round(frames / seconds)}
             print(json.dumps(figures | {"process_mb": psutil.Process().memory_info().rss // 10**6}), flush=True)

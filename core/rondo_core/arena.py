@@ -75,7 +75,11 @@ class PlayingArea:
         self.marks: dict[Signal, list[tuple[float, ...]]] = {}
         """Readings of fixed places. A row is x and y, as blue has them, and any further columns."""
         self.goal_ends: float | None = None
-        """If a camera can tell the two ends apart, what marks them stands at ± this x."""
+        """If goals mark the two ends, they stand at ± this x."""
+        self.lines: list[tuple[complex, complex]] = []
+        """The two ends of each straight line that is marked on the floor."""
+        self.circles: list[tuple[complex, float]] = []
+        """The centre and the radius of each round one."""
 
     @property
     def signals(self) -> tuple[Signal, ...]:

@@ -13,7 +13,7 @@ from rondo_core.camera import Camera
 from rondo_core.errors import RondoError
 from rondo_core.flight import Flight
 from rondo_core.games.registry import Rules
-from rondo_core.readings import Readings, Signal
+from rondo_core.readings import SIDE, Readings, Signal
 from rondo_core.rules import TEAM_NAMES, Team, by_shirt
 from rondo_core.runtime import session
 from rondo_core.settings import Settings, check_version, validate
@@ -139,8 +139,8 @@ class PolicySpec(Settings):
         return self.model_copy(update=dict(by_shirt(self.bodies, shirt))) if self.bodies else self
 
     def can_play(self, team: Team) -> bool:
-        """A camera shows the two sides different games, even where motion capture does not."""
-        return (self.game.sides_alike and self.camera is None) or self.team == team
+        """A policy with a camera plays the other side too only if it learned to, and so reads `side`."""
+        return (self.game.sides_alike and (self.camera is None or SIDE in self.inputs)) or self.team == team
 
     def require_place(self, game: str, team: Team, control_rate: float, path: Path) -> None:
         """Refuse a game, a side or a rate that it was not made for."""

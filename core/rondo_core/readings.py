@@ -106,3 +106,5 @@ def messages(size: int) -> Signal:
 
 SHIRT = Signal(name="shirt", shape=(1,), unit=("1",), columns=("number",))
 """A robot's place in its team, from 0. Only a policy with several roles reads it."""
+SIDE = Signal(name="side", shape=(1,), unit=("1",), columns=("red",))
+"""0 for a blue robot, and 1 for a red one. A camera shows the two sides different games, so its policy is told."""

@@ -56,6 +56,10 @@ class Pitch(PlayingArea):
         super().__init__(arena, Movable(name=BALL, shape="ball", radius=rules.ball_radius))
         self.goal_ends = self.goal_line
         self.marks = {GOALS: [(end * self.goal_line, 0.0, rules.goal_width) for end in (1, -1)]}
+        along, across = complex(self.goal_line), 1j * self.touchline
+        self.lines = [(side * across - along, side * across + along) for side in (1, -1)]
+        self.lines += [(end * along - across, end * along + across) for end in (1, 0, -1)]
+        self.circles = [(0j, self.circle)]
 
     @property
     def spots(self) -> list[complex]:

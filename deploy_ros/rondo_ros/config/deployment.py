@@ -30,7 +30,7 @@ from rondo_ros.config.simulated_camera import SimulatedCamera
 from rondo_ros.config.stand_in import PLAYER
 
 PROFILES = Path(__file__).parents[1] / "profiles"
-DERIVED_READINGS = ("last_command", "shirt", GAME_MEMORY)
+DERIVED_READINGS = ("last_command", "shirt", "side", GAME_MEMORY)
 """Like those of the playing area, they are worked out onboard, so no profile gives them a topic."""
 MEAN_READINGS = ("gyro", "accelerometer")
 """A policy takes their means over the last control period."""

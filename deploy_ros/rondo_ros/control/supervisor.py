@@ -292,6 +292,7 @@ class Supervisor:
     def _readings(self, now: float) -> Readings:
         told = {GAME_MEMORY: np.array(self.match.memory)} if self._told else {}
         told["shirt"] = np.flatnonzero(self._viewpoint.team == self._index)
+        told["side"] = np.array([self._viewpoint.side])
         if self.blind:
             twist = {TWIST.name: self.twist.wanted(now)} if self.twist else {}
             return {**self._sensed(), **twist, **told}

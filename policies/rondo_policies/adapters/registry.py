@@ -9,6 +9,7 @@ from rondo_policies.adapters.game import GameAdapter, TargetsAdapter
 from rondo_policies.adapters.legged import LeggedAdapter
 from rondo_policies.adapters.mixed import MixedAdapter
 from rondo_policies.adapters.observations import WithObservations
+from rondo_policies.adapters.pixels import PixelAdapter
 from rondo_policies.adapters.planar import PlanarAdapter
 from rondo_policies.adapters.soccer import SoccerAdapter
 from rondo_policies.adapters.tracking import TrackingAdapter
@@ -56,6 +57,8 @@ def adapter_of(scenario: Scenario, settings: Training, team: int) -> Adapter:
         sightless = scenario.model_copy(update={"camera": None})
         tactics = in_the_arena(sightless, settings, team) if scenario.has_arena else None
         adapter = LOCOMOTION[locomotion](scenario, settings, team, tactics)
+    elif scenario.camera and settings.sight.kind == "pixels":
+        adapter = PixelAdapter(in_the_arena(scenario.model_copy(update={"camera": None}), settings, team))
     else:
         adapter = in_the_arena(scenario, settings, team)
     sensors = tuple(signal.name for signal in scenario.custom_signals)

@@ -13,6 +13,7 @@ from rsl_rl.storage import RolloutStorage
 from tensordict import TensorDict
 from torch import Tensor, nn
 
+from rondo_core.camera import IMAGE
 from rondo_policies.algorithms.minibatches import Minibatch, deal
 from rondo_policies.algorithms.reward_scale import RewardScale
 from rondo_policies.algorithms.teacher_student import LATENT, Critic, TeacherStudent
@@ -60,10 +61,10 @@ class RolePPO(PPO):
     host_only = "learning_rate", "desired_kl", "descent", "transition"
 
     def __init__(self, observations: TensorDict, student: Student, settings: Training, stage: Stage) -> None:
-        (robots, privileged), device = observations[PRIVILEGED].shape, str(observations[PRIVILEGED].device)
+        robots, device = len(observations), str(observations[PRIVILEGED].device)
         super().__init__(
-            TeacherStudent(student, privileged, settings),
-            Critic(observations, settings),
+            self._model(observations, student, settings),
+            Critic(observations, settings, student.latent_size),
             RolloutStorage("rl", robots, settings.steps, observations, [student.actions], device),
             num_learning_epochs=settings.epochs,
             num_mini_batches=min(settings.minibatches, robots),
@@ -77,7 +78,7 @@ class RolePPO(PPO):
             device=device,
         )
         self._memory_parameters = list(student.memory.parameters())
-        own = set(self._memory_parameters)
+        own = {*self._memory_parameters, *self._apart()}
         shared = [p for p in (*self.actor.parameters(), *self.critic.parameters()) if p not in own]
         self.optimizer, self.memory_optimizer = (
             torch.optim.Adam(parameters, self.learning_rate, fused=True)
@@ -101,7 +102,8 @@ class RolePPO(PPO):
             # Adam has not yet met a gradient of this size. At the full rate its first steps would wreck a good policy.
             self.learning_rate = SLOWEST
         self.stage = stage
-        self._memory = torch.zeros(stage.students, self.actor.student.memory.width, device=self.device)
+        rows = self._remembering(stage.students, self.storage.num_envs)
+        self._memory = torch.zeros(rows, self.actor.student.memory.width, device=self.device)
 
     def limit_exploration(self, most: float) -> None:
         """Left to itself it hardly falls, and a policy that plays through noise never learns a fine touch."""
@@ -140,6 +142,13 @@ class RolePPO(PPO):
     def compute_returns(self, obs: TensorDict) -> None:
         super().compute_returns(self._look(obs)[0])
 
+    def before_update(self, progress: float) -> None:
+        """`progress` is the share of the run done."""
+
+    def curves(self) -> dict[str, float]:
+        """Any further figures of the last update."""
+        return {}
+
     def update(
         self, auxiliary_losses: Sequence[AuxiliaryLoss] = (), gain: Tensor | None = None
     ) -> tuple[dict[str, float], dict[str, float]]:
@@ -158,7 +167,7 @@ class RolePPO(PPO):
     @torch.no_grad()
     def ratios(self) -> Tensor:
         """How many times likelier each action of the last rollout is now than when it was taken, `[time, robot]`."""
-        self.actor(self.storage.observations, self._first_memory)
+        self._run(self.storage.observations, self._first_memory, self.stage.students)
         change = self.actor.distribution.log_prob(self.storage.actions) - self.storage.actions_log_prob[..., 0]
         return (change * self.acted).exp()
 
@@ -189,8 +198,9 @@ class RolePPO(PPO):
         self, batches: list[Minibatch], auxiliary_losses: Sequence[AuxiliaryLoss], gain: Tensor | None, kl: Tensor
     ) -> None:
         """A gradient step on each minibatch. `kl` is the divergence to aim for."""
-        stage, models = self.stage, [list(model.parameters()) for model in (self.actor, self.critic)]
-        parameters, history, seen = [*chain(*models)], [], self._rounded(self.storage.observations)
+        stage, apart = self.stage, set(self._apart())
+        models = [[each for each in model.parameters() if each not in apart] for model in (self.actor, self.critic)]
+        parameters, history, seen = [*chain(*models), *self._apart()], [], self._rounded(self.storage.observations)
         for batch in batches:
             loss, figures = self._loss(batch, seen, gain)
             if stage.reinforce or stage.copying:
@@ -208,6 +218,7 @@ class RolePPO(PPO):
                     nn.utils.clip_grad_norm_(model, self.max_grad_norm, foreach=True)
                 self.optimizer.step()
             self.memory_optimizer.step()
+            self._step_apart()
         exploration = self.actor.distribution.std[0, 0].detach().mean()
         self._figures.copy_(torch.cat([torch.stack(history).mean(0), exploration[None]]))
 
@@ -215,11 +226,12 @@ class RolePPO(PPO):
         return torch.autocast(self.acted.device.type, torch.bfloat16, enabled=self._mixed)
 
     def _rounded(self, obs: Mapping[str, Tensor]) -> dict[str, Tensor]:
-        return {name: values.bfloat16() if self._mixed else values for name, values in obs.items()}
+        return {name: values.bfloat16() if self._mixed and name != IMAGE else values for name, values in obs.items()}
 
     def _look(self, obs: Mapping[str, Tensor]) -> tuple[dict[str, Tensor], Tensor]:
         """Run the actor for one step: the observations with its latent added, and the students' next memory."""
-        latent, memory = self.actor({name: values[None] for name, values in obs.items()}, self._memory)
+        step = {name: values[None] for name, values in obs.items()}
+        latent, memory = self._run(step, self._memory, self.stage.students)
         return {**obs, LATENT: latent[0]}, memory
 
     def _loss(self, batch: Minibatch, seen: dict[str, Tensor], gain: Tensor | None) -> tuple[Tensor, Tensor]:
@@ -232,11 +244,11 @@ class RolePPO(PPO):
         def mean(values: Tensor) -> Tensor:
             return values.flatten() @ weights
 
-        observations = {name: take(values) for name, values in seen.items()}
-        acted = take(self.acted)
+        observations, acted = self._taken(seen, batch), take(self.acted)
         weights = acted.flatten() / batch.steps
         with self._precision():
-            latent, _ = self.actor(observations, self._first_memory[batch.robots[: batch.students]])
+            remembering = batch.robots[: self._remembering(batch.students, len(batch.robots))]
+            latent, _ = self._run(observations, self._first_memory[remembering], batch.students)
             values = self.critic({**observations, LATENT: latent})
         value = mean((values - take(storage.returns)).square())
 
@@ -247,13 +259,10 @@ class RolePPO(PPO):
         capped = ratio.clamp(1 - self.clip_param, 1 + self.clip_param)
         surrogate = -mean(torch.minimum(ratio * advantage, capped * advantage))
         with torch.no_grad():
-            kl = mean(distribution.kl_divergence(tuple(map(take, storage.distribution_params)), distribution.params))
-        entropy, imitation = mean(distribution.entropy), latent.new_zeros(())
-        if stage.imitation:
-            with torch.set_grad_enabled(stage.settling), self._precision():
-                target = self.actor.teach(observations[PRIVILEGED][:, : batch.students])
-            mismatch = (latent.detach() if stage.settling else latent)[:, : batch.students] - target
-            imitation = ((mismatch * mismatch).sum(-1) * acted[:, : batch.students]).sum() / batch.student_steps
+            change = distribution.kl_divergence(tuple(map(take, storage.distribution_params)), distribution.params)
+            kl = self._divergence(change, acted, batch)
+        entropy = mean(distribution.entropy)
+        imitation = self._fit(observations, latent, acted, batch) if stage.imitation else latent.new_zeros(())
 
         loss = stage.imitation * imitation
         if stage.reinforce:
@@ -263,6 +272,39 @@ class RolePPO(PPO):
         elif stage.settling:
             loss = loss + value
         return loss, torch.stack([surrogate, value, entropy, imitation, kl]).detach()
+
+    @staticmethod
+    def _model(observations: TensorDict, student: Student, settings: Training) -> TeacherStudent:
+        return TeacherStudent(student, observations[PRIVILEGED].shape[1], settings)
+
+    def _apart(self) -> list[nn.Parameter]:
+        """Those that `_step_apart` moves, at a rate of their own."""
+        return []
+
+    def _step_apart(self) -> None:
+        pass
+
+    def _remembering(self, students: int, robots: int) -> int:
+        """How many first robots act on their memory."""
+        return students
+
+    def _taken(self, seen: Mapping[str, Tensor], batch: Minibatch) -> dict[str, Tensor]:
+        return {name: values.index_select(1, batch.robots) for name, values in seen.items()}
+
+    def _run(self, observations: Mapping[str, Tensor], memory: Tensor, students: int) -> tuple[Tensor, Tensor]:
+        """See `TeacherStudent.forward`."""
+        return self.actor(observations, memory)
+
+    def _fit(self, observations: Mapping[str, Tensor], latent: Tensor, acted: Tensor, batch: Minibatch) -> Tensor:
+        """The loss that draws the students to their teacher."""
+        with torch.set_grad_enabled(self.stage.settling), self._precision():
+            target = self.actor.teach(observations[PRIVILEGED][:, : batch.students])
+        mismatch = (latent.detach() if self.stage.settling else latent)[:, : batch.students] - target
+        return ((mismatch * mismatch).sum(-1) * acted[:, : batch.students]).sum() / batch.student_steps
+
+    def _divergence(self, change: Tensor, acted: Tensor, batch: Minibatch) -> Tensor:
+        """From the KL divergence at each step to the one that the learning rate follows."""
+        return change.flatten() @ (acted.flatten() / batch.steps)
 
     def _adapt_learning_rate(self, kl: Tensor, desired: Tensor) -> None:
         rate = self._rate

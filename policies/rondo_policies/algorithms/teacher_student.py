@@ -62,7 +62,7 @@ class Critic(nn.Module):
     Beside a graph policy it has graph encoders of its own, and so takes teams of any size.
     """
 
-    def __init__(self, example: Mapping[str, Tensor], settings: Training) -> None:
+    def __init__(self, example: Mapping[str, Tensor], settings: Training, latent: int) -> None:
         super().__init__()
         network, inputs = settings.network, example[PRIVILEGED].shape[-1]
         self.sets = None
@@ -70,7 +70,7 @@ class Critic(nn.Module):
             parts, rest = _unflattened(example)
             self.sets = SetEncoders(parts, network)
             inputs = self.sets.width + rest.shape[-1]
-        self.value = MLP(inputs + example[CONTEXT].shape[-1] + network.latent, 1, network.hidden, "relu")
+        self.value = MLP(inputs + example[CONTEXT].shape[-1] + latent, 1, network.hidden, "relu")
 
     def forward(self, observations: Mapping[str, Tensor]) -> Tensor:
         truth = [observations[PRIVILEGED]]

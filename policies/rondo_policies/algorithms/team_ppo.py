@@ -15,6 +15,7 @@ from rondo_policies.algorithms import experience
 from rondo_policies.algorithms.algorithm import Algorithm
 from rondo_policies.algorithms.happo import update_in_turn
 from rondo_policies.algorithms.kickstart import Kickstarter
+from rondo_policies.algorithms.pixel_ppo import PixelPPO
 from rondo_policies.algorithms.ppo import AuxiliaryLoss, RolePPO, Stage
 from rondo_policies.config.settings import Training
 from rondo_policies.envs.team_env import TeamEnv
@@ -30,15 +31,16 @@ SETTLING_SHARE = 0.2
 class TeamPPO(Algorithm):
     """It has a learner for each of the policy's parameter groups."""
 
-    host_only = "_kick", "_kickstarters", "_experience"
+    host_only = "_progress", "_kick", "_kickstarters", "_experience"
 
     def __init__(self, policy: Policy, env: TeamEnv, settings: Training) -> None:
         super().__init__(policy, env, settings)
         role = policy.role(torch.arange(env.team_size, device=env.device)).repeat(env.squads)
         several = len(policy.roles) > 1
         self._rows = [(role == index).nonzero()[:, 0] if several else slice(None) for index in role.unique()]
+        kind = PixelPPO if policy.from_pixels else RolePPO
         self.learners = [
-            RolePPO(observations, student, settings, self._stage(0.0, len(observations)))
+            kind(observations, student, settings, self._stage(0.0, len(observations)))
             for observations, student in zip(self._by_role(env.get_observations()), policy.students, strict=True)
         ]
         self._coded = [coded(name) for name in settings.kickstart.teachers if is_coded(name)]
@@ -57,7 +59,7 @@ class TeamPPO(Algorithm):
         self._kickstarters = [Kickstarter(teachers, self.policy.adapter, learner) for learner in self.learners]
 
     def begin_rollout(self, progress: float) -> None:
-        settings, kickstart = self.settings, self.settings.kickstart
+        settings, kickstart, self._progress = self.settings, self.settings.kickstart, progress
         for learner in self.learners:
             if (stage := self._stage(progress, learner.storage.num_envs)) != learner.stage:
                 learner.begin(stage)
@@ -97,12 +99,14 @@ class TeamPPO(Algorithm):
             own += old.auxiliary_losses(self.settings.experience.weight)
         for learner in self.learners:
             learner.desired_kl = self.settings.kl * (1 - 0.8 * progress)
+            learner.before_update(self._progress)
         reports = update_in_turn(self.learners, losses, self.env.squads)
         curves: dict[str, float] = {}
-        for role, (figures, optimiser) in zip(self.policy.roles, reports, strict=True):
+        for role, learner, (figures, optimiser) in zip(self.policy.roles, self.learners, reports, strict=True):
             suffix = f"/{role}" if len(reports) > 1 else ""
             curves |= {f"loss/{name}{suffix}": value for name, value in figures.items()}
             curves |= {f"optimiser/{name}{suffix}": value for name, value in optimiser.items()}
+            curves |= {name + suffix: value for name, value in learner.curves().items()}
         return curves
 
     def keep_rollout(self, run: Path, number: int) -> None:

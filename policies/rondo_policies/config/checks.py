@@ -59,11 +59,8 @@ def _check_swarm(scenario: Scenario, settings: Training) -> None:
 
 def _check_sides(scenario: Scenario, settings: Training) -> None:
     league = settings.league
-    if scenario.camera and (league.latest or league.pool or settings.scheme == "two-stage"):
-        raise RondoError(
-            "a team with cameras learns beside its teacher, against fixed opponents: set training.league.latest and "
-            "pool to 0, and training.scheme to concurrent"
-        )
+    if scenario.camera and settings.scheme == "two-stage":
+        raise RondoError("a team with cameras learns beside its teacher: set training.scheme to concurrent")
     if (
         not load_robot(scenario.robot).drive.takes_twists
         and settings.curriculum.kind != "none"

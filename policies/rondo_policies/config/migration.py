@@ -10,9 +10,13 @@ RECIPE_VERSION: Final = 2
 
 
 def from_version_1(scenario: Scenario, training: Training) -> Training:
-    """Version 1 did not name its priors, and had every one that applied. What `training` does name comes first."""
+    """Version 1 did not name its priors, and had every one that applied. Its cameras played one side.
+
+    What `training` does name comes first.
+    """
     implied, given = implied_by_version_1(scenario, training), training.model_dump(exclude_unset=True)
-    return Training.model_validate(implied | given | {"priors": implied["priors"] | given.get("priors", {})})
+    sections = {key: implied[key] | given.get(key, {}) for key in ("priors", "sight")}
+    return Training.model_validate(implied | given | sections)
 
 
 def implied_by_version_1(scenario: Scenario, training: Training) -> dict[str, Any]:
@@ -29,4 +33,5 @@ def implied_by_version_1(scenario: Scenario, training: Training) -> dict[str, An
         "getup": legs,
         "gaze": camera and legs,
     }
-    return {"priors": {name: {} for name in applies if applies[name]}, "adapter": "targets" if custom else None}
+    priors = {name: {} for name in applies if applies[name]}
+    return {"priors": priors, "adapter": "targets" if custom else None, "sight": {"either_side": not camera}}

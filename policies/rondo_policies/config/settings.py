@@ -18,7 +18,7 @@ HEADS = 4
 """Of attention, in a graph encoder."""
 PHASED = (
     *("steps", "epochs", "minibatches", "kl", "discount", "gae_lambda", "entropy", "final_exploration", "persistence"),
-    *("push_factor", "backend", "turnover", "arenas", "league", "curriculum"),
+    *("push_factor", "backend", "turnover", "arenas", "league", "curriculum", "worlds", "student_share"),
 )
 
 
@@ -51,14 +51,23 @@ class BarrierSettings(Settings):
 
 
 class EstimatorSettings(Settings):
-    """How the tracker of a policy with a camera is fitted to the true positions."""
+    """How a policy with a camera sees, and how that is fitted to the true positions."""
 
+    kind: Literal["tracker", "pixels"] = "tracker"
+    """A tracker in front of the networks that motion capture would feed, or one network from pixels to the action."""
+    either_side: bool = True
+    """Where the sides are alike, whether it learns to play both."""
     learning_rate: float = Field(2e-3, gt=0, le=0.1)
     """It holds for a third of the budget, and then falls to a twentieth."""
     batch: int = Field(256, ge=1)
     """Frames in each of its updates."""
     epochs: int = Field(1, ge=1, le=100)
-    """Passes over each rollout's frames."""
+    """A tracker's passes over each rollout's frames."""
+    recall: float = Field(2.0, ge=0)
+    """From pixels, the weight of the memory's fit to where things are."""
+
+    def rate(self, progress: float) -> float:
+        return self.learning_rate * min(1.0, 1.55 - 1.5 * progress)
 
 
 class League(Settings):

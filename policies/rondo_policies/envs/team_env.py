@@ -8,9 +8,8 @@ from tensordict import TensorDict
 from torch import Tensor
 
 from rondo_policies.league.matchmaker import Matchmaker
-from rondo_policies.perception.estimator_trainer import EstimatorTrainer
 from rondo_policies.policy.policy import Policy
-from rondo_policies.policy.view import TeamView
+from rondo_policies.policy.view import CameraFeed, TeamView
 from rondo_sim.env.environment import Environment
 from rondo_sim.players.lineup import Coded, steering
 from rondo_sim.tasks.task import Player
@@ -30,7 +29,7 @@ class TeamEnv(VecEnv):
     host_only = ("updates",)
 
     def __init__(
-        self, env: Environment, policy: Policy, matchmaker: Matchmaker, estimator_trainer: EstimatorTrainer | None
+        self, env: Environment, policy: Policy, matchmaker: Matchmaker, feed: CameraFeed | None
     ) -> None:
         self.env, self.team, self._matchmaker = env, (team := policy.team), matchmaker
         self.team_size, self.squads = env.scenario.teams[team], env.worlds + len(matchmaker.mirrored)
@@ -42,7 +41,7 @@ class TeamEnv(VecEnv):
         """The weight of shaping in the rewards."""
         self.opponent_speed = torch.ones(env.worlds, 1, device=env.device)
         """The share of their commands that each world's opponents get."""
-        self._view = TeamView(env, team, policy, estimator_trainer)
+        self._view = TeamView(env, team, policy, feed)
         self._steering: dict[tuple[Coded, int], Player] = {}
         self._collect()
 

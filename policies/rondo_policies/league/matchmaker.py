@@ -15,7 +15,7 @@ from rondo_policies.league.pool import Pool
 from rondo_policies.policy.policy import Policy
 from rondo_policies.policy.trained import Trained, nearest_skill
 from rondo_policies.policy.view import KEEP, TeamView
-from rondo_sim.env.environment import Environment
+from rondo_sim.env.environment import Environment, by_robot
 from rondo_sim.players.lineup import Coded, field
 from rondo_sim.tasks.task import Player
 
@@ -118,6 +118,9 @@ class Matchmaker:
             if courts := [slot.worlds for slot in self._slots if slot.opponent == kind]:
                 worlds = torch.cat(courts)
                 commands[worlds] = player.act()[worlds]
+        for slot in self._slots:
+            if isinstance(slot.opponent, Policy) and slot.opponent.camera:
+                commands[slot.worlds] = self._from_cameras(slot, slot.opponent)
         for adapter, view in self._views.items():
             actions, played = mirrored.new_zeros(env.worlds * size, self._widths[adapter]), []
             if view is self.mirror:
@@ -131,6 +134,14 @@ class Matchmaker:
             worlds = torch.cat(played)
             commands[worlds] = view.commands(actions)[worlds]
         return commands
+
+    def _from_cameras(self, slot: OpponentSlot, policy: Policy) -> Tensor:
+        """Such a policy shares no work with others, and only its own worlds are rendered."""
+        assert slot.state is not None
+        env, team = self._env, self._team
+        memory = slot.state * ~env.newcomers[slot.worlds, env.teams[team]].flatten()[:, None]
+        commands, slot.state = policy(by_robot(env.seen(team, policy.camera, slot.worlds)), memory)
+        return commands.unflatten(0, (len(slot.worlds), -1))
 
     def _open_slots(self, worlds: Tensor, count: int) -> list[OpponentSlot]:
         courts = [OpponentSlot(share, self._rows(share)) for share in worlds.tensor_split(count) if len(share)]
@@ -148,9 +159,13 @@ class Matchmaker:
             if slot.until < math.inf:
                 policy = _loaded(slot, policy)
             slot.opponent = policy
-            slot.state = torch.zeros(len(slot.rows), policy.state_size, device=env.device)
-            self._widths[policy.adapter] = policy.students[0].actions
-            self._view(policy)
+            width = policy.memory_size if policy.camera else policy.state_size
+            slot.state = torch.zeros(len(slot.rows), width, device=env.device)
+            if policy.camera:
+                env.rig(self._team, policy.camera)
+            else:
+                self._widths[policy.adapter] = policy.students[0].actions
+                self._view(policy)
 
     def _view(self, policy: Policy) -> TeamView:
         if policy.adapter not in self._views:

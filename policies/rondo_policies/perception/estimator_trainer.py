@@ -25,10 +25,13 @@ SPEED_SCALE = 0.2
 
 
 class EstimatorTrainer:
-    def __init__(self, env: Environment, eyes: StateEstimator, worlds: int, settings: EstimatorSettings) -> None:
+    def __init__(
+        self, env: Environment, team: int, eyes: StateEstimator, worlds: int, settings: EstimatorSettings
+    ) -> None:
         """Only the first `worlds` are rendered, and all of them look at the same steps."""
         self._env, self._eyes, self._worlds, self._settings = env, eyes, worlds, settings
-        self._rows, self._ticks = worlds * env.scenario.teams[env.scenario.side], 0
+        self._team, self._rows, self._ticks = team, worlds * env.scenario.teams[team], 0
+        self._either_side = settings.either_side and env.scenario.task.sides_alike
         self._state = torch.zeros(self._rows, eyes.state_size, device=env.device)
         self._kept = torch.ones_like(self._state[:, :1])
         self._steps: list[tuple[Tensor, ...]] = []
@@ -40,13 +43,15 @@ class EstimatorTrainer:
         eyes, rows = self._eyes, self._rows
         motion, self._kept = EgoMotion(*(values[:rows] for values in motion)), self._kept * keep[:rows]
         self._state = eyes.move(self._state * keep[:rows], motion)
+        red = self._env.side_shown(self._team).flatten(0, 1)[:rows] if self._either_side else None
         if not self._ticks:
-            look = self._env.seen(self._worlds)[IMAGE].flatten(0, 1), *eyes.since(self._state, motion)
+            frames = self._env.seen(self._team, worlds=slice(self._worlds))[IMAGE].flatten(0, 1)
+            look = frames, *eyes.since(self._state, motion)
             targets = eyes.landmarks.truth({name: values[:rows] for name, values in truth.items()})
-            self._steps.append((*look, self._kept, targets))
+            self._steps.append((*look, self._kept, eyes.landmarks.as_side(targets, red)))
             self._state, self._kept = eyes.look(*look), torch.ones_like(self._kept)
         self._ticks = (self._ticks + 1) % eyes.every
-        believed = eyes.readings(self._state)
+        believed = eyes.readings(self._state, red)
         merged = {UNCERTAINTY: pad(believed[UNCERTAINTY], (0, 0, 0, len(keep) - rows))}
         for name, values in readings.items():
             own = believed.get(name, values[:rows])
@@ -65,7 +70,7 @@ class EstimatorTrainer:
             torch.stack(values).unflatten(0, (-1, stretch)).transpose(0, 1).flatten(1, 2)
             for values in zip(*recent, strict=True)
         ]
-        self._optimizer.param_groups[0]["lr"] = settings.learning_rate * min(1.0, 1.55 - 1.5 * progress)
+        self._optimizer.param_groups[0]["lr"] = settings.rate(progress)
         errors = []
         order = torch.cat(
             [torch.randperm(sequences[0].shape[1], device=self._env.device) for _ in range(settings.epochs)]

@@ -33,6 +33,15 @@ class Landmarks:
         self.names = ["far_end", "near_end", *self._tracked, *scenario.arena.object_names]
         self.visible = [bool(area.goal_ends)] * ENDS + [True] * (len(self.names) - ENDS)
         """Whether each is a thing that a camera can pick out. An end with no goal is not."""
+        pairs = [("far_end", "near_end"), ("teammates", "opponents")]
+        other = {one: two for pair in pairs if set(pair) <= set(self.names) for one, two in (pair, pair[::-1])}
+        self._counterparts = [self.names.index(other.get(name, name)) for name in self.names]
+
+    def as_side(self, values: Tensor, red: Tensor | None) -> Tensor:
+        """Between a team's order of `[robot, landmark, ...]` and the tracker's, which names all as blue does."""
+        if red is None:
+            return values
+        return torch.where(red[..., None] > 0, torch.stack([values[:, each] for each in self._counterparts], 1), values)
 
     def truth(self, readings: Readings) -> Tensor:
         """From perfect readings, `[robot, landmark, 5]`: position, velocity, and whether it is there at all."""

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from rondo_core.camera import IMAGE
-from rondo_core.readings import MESSAGES, SHIRT, Readings, messages
+from rondo_core.readings import MESSAGES, SHIRT, SIDE, Readings, messages
 from rondo_core.rules import RED, by_shirt
 from rondo_policies.adapters.features import OWN
 from rondo_policies.adapters.legged import in_use
@@ -15,6 +15,7 @@ from rondo_policies.adapters.registry import adapter_of
 from rondo_policies.adapters.speech import AXIS, message
 from rondo_policies.config.settings import Training
 from rondo_policies.networks.legged_actor import LeggedActor
+from rondo_policies.networks.pixel_actor import PixelActor
 from rondo_policies.networks.student import PlanarActor, Student
 from rondo_policies.perception.estimator import StateEstimator
 from rondo_policies.policy.module import PolicyModule, clean
@@ -42,7 +43,9 @@ class Policy(PolicyModule):
         self.settings = settings
         self.code += settings.exported_code
         self.adapter = adapter_of(scenario, settings, team)
-        self.eyes = StateEstimator(scenario, team, kit[0], self.camera) if self.camera else None
+        self.from_pixels = bool(self.camera) and settings.sight.kind == "pixels"
+        self.eyes = StateEstimator(scenario, team, kit[0], self.camera) if self.camera and not self.from_pixels else None
+        self.signals += (SIDE,) if self.camera and settings.sight.either_side and scenario.task.sides_alike else ()
         roles = settings.roles[: scenario.teams[team]] if team == scenario.side else settings.roles[:1]
         shirts = [ParameterGroup(by_shirt(roles, n), by_shirt(kit, n).name) for n in range(max(len(roles), len(kit)))]
         self.groups = list(dict.fromkeys(shirts))
@@ -77,7 +80,8 @@ class Policy(PolicyModule):
         readings, memory, adapter = self.cleaned(readings), clean(memory, is_set=False), self.adapter
         carried, state, tracks = memory.tensor_split([adapter.state_size, adapter.state_size + self.state_size], 1)
         if self.eyes:
-            believed, tracks = self.eyes(readings[IMAGE], adapter.motion(readings, carried), tracks)
+            motion = adapter.motion(readings, carried)
+            believed, tracks = self.eyes(readings[IMAGE], motion, tracks, readings.get(SIDE.name))
             readings |= believed
         features, carried = adapter.observe(readings, carried)
         action, state = self.act(readings | features, state, keep=memory.new_ones(()))
@@ -104,6 +108,8 @@ class Policy(PolicyModule):
         return self.adapter.features(blank, torch.zeros(1, self.adapter.state_size))
 
     def _student(self, example: Mapping[str, Tensor]) -> Student:
+        if self.camera and self.from_pixels:
+            return PixelActor(example, self.settings.network, self.scenario, self.team, self.camera)
         if legs := self.kit[0].legs:
             return LeggedActor(example, self.settings.network, in_use(legs, self.settings.priors))
         approach, flees = self.settings.priors.approach, self.team == RED and self.scenario.task.red_flees

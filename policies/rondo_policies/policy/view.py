@@ -7,20 +7,21 @@ from rondo_core.readings import SHIRT
 from rondo_policies.adapters.features import OWN
 from rondo_policies.adapters.speech import AXIS, DRAFTS, WORDS, message
 from rondo_policies.perception.estimator_trainer import EstimatorTrainer
+from rondo_policies.perception.pixel_feed import PixelFeed
 from rondo_policies.policy.policy import Policy
 from rondo_sim.env.environment import Environment, by_robot
 from rondo_sim.sensors.radio import Radio
 
 KEEP = "keep"
+CameraFeed = EstimatorTrainer | PixelFeed
+"""What a camera adds to the readings in training."""
 
 
 class TeamView:
     """Rows are robots, world by world."""
 
-    def __init__(
-        self, env: Environment, team: int, policy: Policy, estimator_trainer: EstimatorTrainer | None = None
-    ) -> None:
-        self._estimator_trainer, adapter = estimator_trainer, policy.adapter
+    def __init__(self, env: Environment, team: int, policy: Policy, feed: CameraFeed | None = None) -> None:
+        self._feed, adapter = feed, policy.adapter
         self._env, self._team, self._adapter, self._size = env, team, adapter, env.scenario.teams[team]
         self._state = torch.zeros(env.worlds * self._size, adapter.state_size, device=env.device)
         self._radio = None
@@ -35,9 +36,9 @@ class TeamView:
         self._readings = readings = by_robot(env.readings(self._team, self._radio.listen() if self._radio else None))
         keep = (~env.newcomers[:, env.teams[self._team]]).float().flatten()[:, None]
         state = self._state * keep
-        if self._estimator_trainer:
+        if self._feed:
             truth, motion = by_robot(env.truth(self._team)), self._adapter.motion(readings, state)
-            self._readings = readings = self._estimator_trainer.look(readings, truth, motion, keep)
+            self._readings = readings = self._feed.look(readings, truth, motion, keep)
         seen, self._state = self._adapter.observe(readings, state)
         if self._radio:
             self._radio.send(message(self._state, seen[OWN]))

@@ -11,6 +11,7 @@ from torch import Tensor
 
 from rondo_core.code_names import names_code
 from rondo_core.importing import source_of, traced
+from rondo_core.readings import SIDE
 from rondo_core.rules import TEAM_NAMES
 from rondo_policies.algorithms.registry import algorithm_of
 from rondo_policies.common import ranks
@@ -20,6 +21,7 @@ from rondo_policies.envs.team_env import TeamEnv
 from rondo_policies.league.matchmaker import Matchmaker
 from rondo_policies.league.pool import Pool
 from rondo_policies.perception.estimator_trainer import EstimatorTrainer
+from rondo_policies.perception.pixel_feed import PixelFeed
 from rondo_policies.policy.policy import Policy
 from rondo_policies.training.curriculum import curriculum
 from rondo_policies.training.curriculum.shaping import annealed
@@ -50,12 +52,16 @@ class TeamRunner:
         env.simulation.push_speed *= settings.push_factor
         self._harness = env.simulation.embodiment.harness() if settings.harness else None
         self.pool = Pool(env, 1 - team, pool, league.hardness, rng)
-        self.matchmaker = Matchmaker(
-            env, 1 - team, league, self.pool, rival, rival is policy and env.scenario.symmetric
-        )
+        mirror = rival is policy and env.scenario.symmetric and not policy.camera
+        self.matchmaker = Matchmaker(env, 1 - team, league, self.pool, rival, mirror)
+        if SIDE in policy.signals:
+            env.rig(team).scenery.swap_sides()
         rendered = settings.student_squads(env.worlds)
-        self._estimator_trainer = EstimatorTrainer(env, policy.eyes, rendered, settings.sight) if policy.eyes else None
-        self.env = TeamEnv(env, policy, self.matchmaker, self._estimator_trainer)
+        self._estimator_trainer = None
+        if policy.eyes:
+            self._estimator_trainer = EstimatorTrainer(env, team, policy.eyes, rendered, settings.sight)
+        feed = PixelFeed(env, team, rendered) if policy.from_pixels else self._estimator_trainer
+        self.env = TeamEnv(env, policy, self.matchmaker, feed)
         self.curriculum = curriculum(settings.curriculum, len(self.matchmaker.fixed) * ranks.count(), rng)
         self._starts = ResetSampler(self.env, settings, self.curriculum, self.matchmaker.fixed)
         self.log = EpisodeLog(self.env, self._starts)

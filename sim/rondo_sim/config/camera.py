@@ -1,9 +1,11 @@
 """The part of a recipe that gives its robots a camera."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field, field_validator
+from PIL import ImageColor
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from rondo_assets import shipped_rooms
 from rondo_core.camera import Camera, FrameSide
@@ -20,13 +22,46 @@ def room_names() -> list[str]:
     return ["plain", *shipped_rooms()]
 
 
+def rgb(colour: str) -> tuple[float, ...]:
+    """From a CSS colour to levels from 0 to 1."""
+    try:
+        return tuple(level / 255 for level in ImageColor.getrgb(colour)[:3])
+    except ValueError:
+        raise ValueError(f"'{colour}' is no colour; use a CSS name, or one such as '#2e7d32', in quotes") from None
+
+
+Colours = Annotated[tuple[Annotated[str, AfterValidator(lambda name: rgb(name) and name)], ...], Field(max_length=64)]
+
+
+class Look(Settings):
+    """How one kind of thing looks. Each episode draws one colour from each list. A list alone stands for `colours`."""
+
+    colours: Colours = ()
+    """Without any, it keeps its own."""
+    patches: Colours = ()
+    """For a ball: twelve patches, as on a football."""
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _from_colours(cls, values: Any, handler: Callable[[Any], "Look"]) -> "Look":
+        values = {"colours": values} if isinstance(values, str | list | tuple) else values
+        return handler(values)
+
+    @field_validator("colours", "patches", mode="before")
+    @classmethod
+    def _from_one(cls, value: Any) -> Any:
+        return [value] if isinstance(value, str) else value
+
+
 class Vision(Settings):
-    """From `delay` on, each robot draws its own value for each episode: within an interval, or up to a limit."""
+    """From `delay` on, each episode draws its own values: within an interval, or up to a limit."""
 
     rooms: tuple[str, ...] = Field(("plain",), min_length=1, max_length=256)
     """Shipped rooms, room files, or `plain`. Each episode is played in one of them."""
     enlarge: float = Field(1.0, ge=0.1, le=10)
     """A factor on the rooms' size, for an arena that they are too small for."""
+    looks: dict[str, Look] = Field(default_factory=dict, max_length=256, exclude_if=lambda looks: not looks)
+    """By the name of a thing, such as `ball` or `floor`."""
     lens: Lens | None = None
     """A ROS `camera_info` file, whose values the recipe then holds. This and the next two default to the robot's."""
     position: tuple[float, float, float] | None = None

@@ -124,8 +124,7 @@ class Environment(SensedWorld):
         self._restart()
         placed = self.with_objects(self.newcomers, self.fresh[:, None]) | moved
         self.measure(placed)
-        if self.cameras:
-            self.cameras.follow(self.fresh)
+        self.follow_cameras(self.fresh)
 
         before = self._potentials
         verdict = self._judge(placed)

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 
 from rondo_core.errors import RondoError
-from rondo_core.readings import SHIRT, Readings
+from rondo_core.readings import SHIRT, SIDE, Readings
 from rondo_core.rules import RED
 from rondo_sim.env.environment import Environment
 
@@ -28,7 +28,7 @@ class TeamInterface:
     def readings(self) -> Readings:
         """Each `[world, robot, ...]`."""
         if self._sees:
-            return self.env.seen()
+            return {name: values for name, values in self.env.seen(self.team).items() if name != SIDE.name}
         sensed = self.env.readings(self.team)  # It holds more, such as where tracking's targets really are.
         return {name: sensed[name] for name in self._names}
 

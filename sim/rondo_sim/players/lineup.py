@@ -75,9 +75,9 @@ def require_fit(path: Path, spec: PolicySpec, env: Environment, team: int) -> No
 def require_game(path: Path, spec: PolicySpec, env: Environment, team: int) -> None:
     """The same, whatever the bodies."""
     spec.require_place(env.scenario.game.name, TEAM_NAMES[team], env.robot.control_rate, path)
-    if spec.camera and not (env.cameras and team == env.scenario.side):
-        raise RondoError(f"{path} plays {spec.team} from a camera; use it as the policy of a recipe that has `camera`")
-    if spec.camera and env.cameras and spec.camera.size != env.cameras.camera.size:
+    if spec.camera and not env.cameras:
+        raise RondoError(f"{path} plays from a camera; name a recipe that has `camera`, for the room and the looks")
+    if spec.camera and spec.camera.size != env.rig(team, spec.camera).camera.size:
         raise RondoError(f"{path} reads frames of another size; set camera.size to {list(spec.camera.size)}")
 
 

@@ -103,8 +103,7 @@ class LiveWorld:
         if starts or fixed:
             env.simulation.reset(env.fresh, self._layout_around(starts, fixed))
             env.state = env.simulation.read()
-            if env.cameras:  # Or late frames would show the layout that was replaced.
-                env.cameras.follow(env.fresh)
+            env.follow_cameras(env.fresh)  # Or late frames would show the layout that was replaced.
         self._rng = np.random.default_rng(seed)
         self._robots = LIVE_ROBOTS[env.robot.embodiment](env, self._rng, commanders or {})
         self.obstacles: np.ndarray = env.state.obstacles[0].numpy()
@@ -196,8 +195,8 @@ class LiveWorld:
         env = self._env
         if not env.cameras:
             return {}
-        env.cameras.follow(self._carry_on)
-        frames = env.seen()[IMAGE][0].numpy()
+        env.follow_cameras(self._carry_on)
+        frames = env.seen(env.scenario.side)[IMAGE][0].numpy()
         frames ^= self._rng.random(frames.shape) < LEAST_GRAIN
         return dict(enumerate(frames, env.teams[env.scenario.side].start))
 

@@ -9,7 +9,7 @@ from torch import Tensor
 from rondo_core.camera import IMAGE, Camera
 from rondo_core.errors import RondoError
 from rondo_core.profile import OFFSET
-from rondo_core.readings import SHIRT, Readings
+from rondo_core.readings import SHIRT, SIDE, Readings
 from rondo_core.surroundings import Inbox
 from rondo_sim.common.custom_code import named_code
 from rondo_sim.config.world import WorldConfig
@@ -19,7 +19,7 @@ from rondo_sim.sensors.sensor import Sensor
 from rondo_sim.world.world import World
 
 if TYPE_CHECKING:
-    from rondo_sim.sensors.camera.rig import CameraRig
+    from rondo_sim.sensors.camera.rig import CameraRig, Worlds
 
 OWN_SENSORS: dict[str, Callable[[World, MotionCapture], Sensor]] = {
     "wheel odometry": WheelOdometry,
@@ -30,7 +30,7 @@ OWN_SENSORS: dict[str, Callable[[World, MotionCapture], Sensor]] = {
 TAKEN = (
     *("odometry", "last_command", "joint_angles", "gyro", "accelerometer", "twist", "shirt", "memory", "fresh", IMAGE),
     *("walls", "teammates", "opponents", "obstacles", "objects", "ball", "goals", "targets", "messages", "game_memory"),
-    *("joint_velocities", "aim"),
+    *("joint_velocities", "aim", "side"),
 )
 
 
@@ -60,13 +60,33 @@ class SensedWorld(World):
         shirts = [torch.arange(size, dtype=torch.float32, device=self.device) for size in self.scenario.teams]
         self._shirts = [each.repeat(self.worlds, 1)[..., None] for each in shirts]
         self.cameras: CameraRig | None = None
-        """Of the recipe's own team."""
+        """The cameras of the recipe's own team."""
+        self._rigs: dict[tuple[int, Camera], CameraRig] = {}
 
     def mount_cameras(self, seed: int) -> None:
         if self.scenario.camera:
             from rondo_sim.sensors.camera.rig import CameraRig  # Only a camera needs it.
+            from rondo_sim.sensors.camera.scenery import Scenery
 
-            self.cameras = CameraRig(self.simulation, self.teams[self.scenario.side], seed)
+            side, camera = self.scenario.side, self.scenario.camera.on(self.robot)
+            self.cameras = self._rigs[side, camera] = CameraRig(Scenery(self.simulation, seed), self.teams[side], camera)
+
+    def rig(self, team: int, camera: Camera | None = None) -> "CameraRig":
+        """The recipe's team has the recipe's camera. The other is given the one that its policy asks for."""
+        assert self.cameras is not None
+        if team == self.scenario.side:
+            return self.cameras
+        camera = camera or self.cameras.camera
+        if (team, camera) not in self._rigs:
+            self._rigs[team, camera] = type(self.cameras)(self.cameras.scenery, self.teams[team], camera)
+        return self._rigs[team, camera]
+
+    def follow_cameras(self, fresh: Tensor) -> None:
+        """After each control step. The worlds of the mask `fresh` have begun an episode."""
+        if self.cameras:
+            self.cameras.scenery.follow(fresh)
+        for rig in self._rigs.values():
+            rig.follow(fresh)
 
     def measure(self, placed: Tensor) -> None:
         """The mask `placed` `[world, body or 1]` is of bodies just put in place."""
@@ -93,18 +113,23 @@ class SensedWorld(World):
             own |= sensor.read(team, noisy)
         return own
 
-    def seen(self, worlds: int | None = None) -> Readings:
-        """All that the recipe's team senses with cameras in place of motion capture, in the first `worlds`."""
+    def seen(self, team: int, camera: Camera | None = None, worlds: "Worlds" = slice(None)) -> Readings:
+        """All that a team senses with cameras in place of motion capture."""
+        own = self.own_readings(team) | self.told(team, True)
+        own |= {SHIRT.name: self._shirts[team], SIDE.name: self.side_shown(team)}
+        turn_rates = self.simulation.embodiment.turn_rates(self.state)[:, self.teams[team]]
+        frames = self.rig(team, camera).frames(worlds, turn_rates)
+        return {name: values[worlds] for name, values in own.items()} | {IMAGE: frames}
+
+    def side_shown(self, team: int) -> Tensor:
+        """The reading `side`: whose game a team's cameras show."""
         assert self.cameras is not None
-        side = self.scenario.side
-        own = self.own_readings(side) | self.told(side, True) | {SHIRT.name: self._shirts[side]}
-        turn_rates = self.simulation.embodiment.turn_rates(self.state)[:, self.teams[side]]
-        frames = self.cameras.frames(worlds or self.worlds, turn_rates)
-        return {name: values[:worlds] for name, values in own.items()} | {IMAGE: frames}
+        swapped = self.cameras.scenery.looks.turned < 0
+        return (swapped != bool(team)).float()[:, None, None].expand_as(self._shirts[team])
 
     def senses(self, team: int, camera: Camera | None, inbox: Inbox | None = None) -> Readings:
         """For a policy with that camera, or with none."""
-        return self.seen() if camera else self.readings(team, inbox)
+        return self.seen(team, camera) if camera else self.readings(team, inbox)
 
     @property
     def ages(self) -> Tensor:

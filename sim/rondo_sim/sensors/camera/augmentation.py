@@ -6,7 +6,7 @@ import torch
 import warp as wp
 from torch import Tensor
 
-from rondo_sim.common.kernels import launch
+from rondo_sim.common.kernels import Kernel
 
 wp.set_module_options({"enable_backward": False, "fast_math": True})
 
@@ -27,6 +27,7 @@ class ImageAugmentation:
 
 @wp.kernel
 def _develop(
+    first: int,
     light: wp.array3d(dtype=wp.vec3),
     blur: wp.array(dtype=wp.vec2),
     colour: wp.array(dtype=wp.mat33),
@@ -35,7 +36,9 @@ def _develop(
     seeds: wp.array(dtype=int),
     out: wp.array3d(dtype=wp.vec3ub),
 ) -> None:
-    view, row, column = wp.tid()
+    thread = first + wp.tid()
+    line, column = thread // light.shape[2], thread % light.shape[2]
+    view, row = line // light.shape[1], line % light.shape[1]
     here, spread = light[view, row, column], wp.min(0.5 * blur[view], wp.vec2(0.3, 0.1))
     beside = light[view, row, wp.max(column - 1, 0)] + light[view, row, wp.min(column + 1, light.shape[2] - 1)]
     above = light[view, wp.max(row - 1, 0), column] + light[view, wp.min(row + 1, light.shape[1] - 1), column]
@@ -49,9 +52,18 @@ def _develop(
     out[view, row, column] = levels
 
 
-def develop(light: Tensor, film: ImageAugmentation, generator: torch.Generator) -> Tensor:
-    """From float to uint8, both `[view, row, column, 3]`."""
-    seeds = torch.randint(2**31 - 1, light.shape[:1], generator=generator, dtype=torch.int32, device=light.device)
-    out = torch.empty_like(light, dtype=torch.uint8)
-    launch(_develop, out.shape[:3], light.device, light, film.blur, film.colour, film.tone, film.noise, seeds, out)
-    return out
+class Developer:
+    def __init__(self, generator: torch.Generator) -> None:
+        self._generator = generator
+        self._kernels: dict[int, Kernel] = {}
+        """By the number of pixels."""
+
+    def __call__(self, light: Tensor, film: ImageAugmentation) -> Tensor:
+        """From float to uint8, both `[view, row, column, 3]`."""
+        device, pixels = light.device, light.shape[:3].numel()
+        seeds = torch.randint(2**31 - 1, light.shape[:1], generator=self._generator, dtype=torch.int32, device=device)
+        if pixels not in self._kernels:
+            self._kernels[pixels] = Kernel(_develop, pixels, device, nanoseconds=50)
+        out = torch.empty_like(light, dtype=torch.uint8)
+        self._kernels[pixels](light, film.blur, film.colour, film.tone, film.noise, seeds, out)
+        return out

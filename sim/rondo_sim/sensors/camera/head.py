@@ -26,12 +26,12 @@ class Head:
         before = torch.where(fresh[:, None, None], now, self._history)
         self._history, self.pan_rate = torch.cat([now[None], before[:-1]]), (now - before[0])[..., 0] * self._rate
 
-    def carry(self, mount: Tensor, weights: Tensor) -> Tensor:
-        """From cameras' poses `[view, 7]` with the neck at 0 to those at a mix `[age, world, robot]` of its past."""
-        angles = torch.einsum("twr,twrj->wrj", weights, self._history[:, : weights.shape[1]]).flatten(0, 1)
-        pan, tilt = about((0, 0, 1), angles[:, :1]), about((0, -1, 0), angles[:, 1:])
-        position = rotate(pan, self._pivot + rotate(tilt, mount[:, :3] - self._pivot))
-        return torch.cat([position, product(product(pan, tilt), mount[:, 3:])], 1)
+    def carry(self, mount: Tensor, weights: Tensor, worlds: slice | Tensor) -> Tensor:
+        """From cameras' poses with the neck at 0 to those at a mix `[age, world, robot]` of its past."""
+        angles = (weights[..., None] * self._history[:, worlds]).sum(0)
+        pan, tilt = about((0, 0, 1), angles[..., :1]), about((0, -1, 0), angles[..., 1:])
+        position = rotate(pan, self._pivot + rotate(tilt, mount[..., :3] - self._pivot))
+        return torch.cat([position, product(product(pan, tilt), mount[..., 3:])], -1)
 
     def _now(self) -> Tensor:
         return self._legs.angles()[:, self._members, self._joints]

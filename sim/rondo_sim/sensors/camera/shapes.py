@@ -83,3 +83,13 @@ def meet(kind: int, origin: wp.vec3, direction: wp.vec3) -> wp.vec4:
                 near, normal = (-1.0 - along) * pace, wp.vec3()
                 normal[axis] = -side
     return wp.vec4(normal[0], normal[1], normal[2], wp.where(near > 0.0 and near < far, near, MISS))
+
+
+@wp.func
+def on_a_patch(point: wp.vec3, share: float) -> bool:
+    """Whether a point of the unit sphere is on one of twelve round patches, which cover that share of it.
+
+    They lie at the corners of an icosahedron.
+    """
+    x, y, z = wp.abs(point[0]), wp.abs(point[1]), wp.abs(point[2])
+    return wp.max(0.8507 * wp.vec3(x, y, z) + 0.5257 * wp.vec3(y, z, x)) > 1.0 - share / 6.0

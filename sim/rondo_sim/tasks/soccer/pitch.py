@@ -10,8 +10,8 @@ from rondo_sim.robots.model_file import UNDRAWN
 SLOPE = 0.06
 """Of the border. It is steeper than a ball's rolling resistance, and gentle enough to drive on."""
 NET_THICKNESS = 0.02
-GOAL_COLOURS = {-1: [0.95, 0.85, 0.1, 1], 1: [0.1, 0.7, 0.85, 1]}
-"""Yellow and cyan, and not the teams' own, against which a camera would lose their keepers."""
+GOALS = {"blue_goal": (-1, [0.95, 0.85, 0.1, 1]), "red_goal": (1, [0.1, 0.7, 0.85, 1])}
+"""The end and the colour of each: not the teams' own colours, against which a camera would lose their keepers."""
 
 
 def add_pitch(spec: mujoco.MjSpec, pitch: Pitch) -> None:
@@ -24,9 +24,10 @@ def add_pitch(spec: mujoco.MjSpec, pitch: Pitch) -> None:
             type=kinds.mjGEOM_PLANE, size=[1, 1, 1], pos=outwards * foot, zaxis=normal, group=UNDRAWN, **FLOOR
         )
     size = [rules.border / 2, NET_THICKNESS / 2, rules.goal_width / 5]
-    for end, colour in GOAL_COLOURS.items():
+    for name, (end, colour) in GOALS.items():
+        panel = {"type": kinds.mjGEOM_BOX, "rgba": colour}
         for side in (-1, 1):
             centre = [end * (pitch.goal_line + size[0]), side * (pitch.post + size[1]), size[2]]
-            world.add_geom(type=kinds.mjGEOM_BOX, size=size, pos=centre, rgba=colour, **STANDING)
+            world.add_geom(name=f"{name}/side{side:+}", size=size, pos=centre, **panel, **STANDING)
         back = {"size": [size[1], pitch.post, size[2]], "pos": [end * (pitch.goal_line + rules.border), 0, size[2]]}
-        world.add_geom(type=kinds.mjGEOM_BOX, rgba=colour, contype=0, conaffinity=0, **back)  # The wall stops the ball.
+        world.add_geom(name=f"{name}/back", contype=0, conaffinity=0, **panel, **back)  # The wall stops the ball.

@@ -1,0 +1,43 @@
+# Keys left out take their defaults, which docs/recipes.md lists.
+format_version: 2
+description: One Burger plays soccer on an ordinary pitch, by one network from its camera's pixels to its wheels.
+game:
+  name: soccer
+teams: [1, 1]
+camera:
+  rooms: [basement, hall, office, workshop]
+  looks:
+    ball: {colours: white, patches: [black, black, navy, darkred, dimgrey]}
+    blue_goal: white
+    red_goal: white
+    lines: white
+    floor: ["#2e7d32", "#1b5e20", "#4c9a3c", "#2f6b4a"]
+  boards: [0.1, 1]
+rewards:
+  draw: 0.5
+training:
+  backend: planar
+  sight:
+    kind: pixels
+    batch: 192
+  samples: 24000000
+  worlds: 512
+  student_share: 0.04
+  steps: 32
+  minibatches: 8
+  discount: 0.993
+  gae_lambda: 0.95
+  persistence: 0.9
+  exploration: 0.5
+  final_exploration: 0.15
+  kl: 0.05
+  mixed_precision: true
+  network:
+    memory: 128
+    latent: 64
+    hidden: [128, 96]
+  league:
+    opponents: [random, random, varied]
+  curriculum:
+    kind: levels
+    promotion: 0.6

@@ -1,0 +1,50 @@
+"""The adapter of a pixel policy. It passes on the frame and the robot's own senses, and keeps track of nothing."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from rondo_core.camera import IMAGE
+from rondo_core.readings import GAME_MEMORY, SIDE, Readings
+from rondo_policies.adapters.adapter import AdapterWrapper, Features
+from rondo_policies.adapters.features import OWN
+from rondo_policies.common.constants import constant
+from rondo_policies.perception.percept import PERCEPT, TRUE_PERCEPT
+from rondo_policies.perception.pixel_feed import WHEREABOUTS
+
+MOTION = "motion"
+
+
+@dataclass(frozen=True)
+class PixelAdapter(AdapterWrapper):
+    """`inner` is that of a policy under motion capture, and serves only the critic and any scripted teacher."""
+
+    def follow(self, state: Tensor, readings: Readings) -> Tensor:
+        return state
+
+    def features(self, readings: Readings, state: Tensor) -> Features:
+        blue = torch.zeros_like(state[:, :1])
+        return {
+            OWN: torch.cat([readings.get(GAME_MEMORY, blue[:, :0]), blue + 1], -1),
+            MOTION: self.inner.motion(readings, state).packed(),
+            SIDE.name: readings.get(SIDE.name, blue),
+            **{name: readings[name] for name in (IMAGE, PERCEPT, TRUE_PERCEPT, WHEREABOUTS) if name in readings},
+        }
+
+    def privileged(self, truth: Readings, state: Tensor, features: Mapping[str, Tensor]) -> Tensor:
+        return self.inner.privileged(truth, self.inner.follow(state, truth), features)
+
+    def command(self, action: Tensor, readings: Readings, state: Tensor) -> tuple[Tensor, Tensor]:
+        """A twist beyond the limits is slowed along its arc."""
+        return self._top(action) * action / action.abs().amax(-1, keepdim=True).clamp(min=1), state
+
+    def action(self, twist: Tensor, readings: Readings, state: Tensor) -> Tensor:
+        return twist / self._top(twist)
+
+    def scope(self, teacher: str, features: Mapping[str, Tensor]) -> float:
+        return 1.0
+
+    def _top(self, like: Tensor) -> Tensor:
+        return constant([self.body.drive.max_speed, self.body.drive.max_turn_rate], like)

@@ -1,0 +1,150 @@
+"""PPO for a pixel policy. Its teacher is the same memory and actor, which see through a simulated detector.
+
+The policy gradient reaches every layer. Two further losses hasten it: the encoder is fitted to what each frame holds,
+also on frames from earlier rollouts, and the memory to where things are.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import torch
+from tensordict import TensorDict
+from torch import Tensor, nn
+from torch.nn.functional import smooth_l1_loss
+
+from rondo_core.camera import IMAGE
+from rondo_core.readings import SIDE
+from rondo_policies.adapters.pixels import MOTION
+from rondo_policies.algorithms.minibatches import Minibatch
+from rondo_policies.algorithms.ppo import RolePPO, Stage, masked_mean
+from rondo_policies.algorithms.teacher_student import DEVIATIONS, Gaussian
+from rondo_policies.common import ranks
+from rondo_policies.config.settings import Training
+from rondo_policies.networks.pixel_actor import PixelActor
+from rondo_policies.networks.student import Student
+from rondo_policies.perception.percept import PERCEPT, TRUE_PERCEPT, Percept
+from rondo_policies.perception.pixel_feed import WHEREABOUTS
+from rondo_policies.policy.view import KEEP
+
+OF_A_FRAME = (IMAGE, MOTION, SIDE.name, TRUE_PERCEPT)
+KEPT_BYTES = 250_000_000
+"""Of earlier frames, in memory."""
+
+
+class PixelLearner(nn.Module):
+    """In the place of `TeacherStudent`."""
+
+    def __init__(self, student: PixelActor, observations: Mapping[str, Tensor], settings: Training) -> None:
+        super().__init__()
+        self.student, self.whereabouts = student, nn.Linear(student.latent_size, observations[WHEREABOUTS].shape[-1])
+        self.distribution = Gaussian(student.actions, settings.exploration, DEVIATIONS, std_type="log")
+
+    def forward(self, observations: Mapping[str, Tensor], memory: Tensor) -> tuple[Tensor, Tensor]:
+        """Set `distribution` for observations `[time, robot, ...]`, which hold each robot's percept."""
+        embedding = self.student.embed(observations)
+        latent, memory = self.student.recall(embedding, memory, observations[KEEP])
+        self.distribution.update(self.student.action(embedding, latent))
+        return latent, memory
+
+
+class FrameStore:
+    """The latest frames, each with what it holds."""
+
+    host_only = ("_next",)
+
+    def __init__(self, example: Mapping[str, Tensor]) -> None:
+        size = KEPT_BYTES // example[IMAGE][0].numel()
+        self._values = {name: example[name].new_empty(size, *example[name].shape[1:]) for name in OF_A_FRAME}
+        self._next, self._filled = 0, example[MOTION].new_zeros(())
+
+    def add(self, frames: Mapping[str, Tensor]) -> None:
+        size, count = len(self._values[IMAGE]), len(frames[IMAGE])
+        rows = (self._next + torch.arange(min(count, size), device=self._filled.device)) % size
+        for name, values in self._values.items():
+            values[rows] = frames[name][:size]
+        self._next += len(rows)
+        self._filled.fill_(min(self._next, size))
+
+    def sample(self, count: int) -> dict[str, Tensor]:
+        rows = (torch.rand(count, device=self._filled.device) * (self._filled - 0.01)).long()
+        return {name: values.index_select(0, rows) for name, values in self._values.items()}
+
+
+class PixelPPO(RolePPO):
+    actor: PixelLearner  # type: ignore[assignment]
+
+    def __init__(self, observations: TensorDict, student: Student, settings: Training, stage: Stage) -> None:
+        super().__init__(observations, student, settings, stage)
+        self._encoder, self._settings = self.actor.student.encoder, settings.sight
+        self._encoder_rate = torch.tensor(settings.sight.learning_rate, device=self.device)
+        self._encoder_optimizer = torch.optim.AdamW(
+            self._encoder.parameters(),
+            self._encoder_rate,
+            betas=(0.9, 0.99),
+            weight_decay=0.01,
+            fused=True,
+            capturable=self._encoder_rate.is_cuda,
+        )
+        self._frames = FrameStore(observations)
+        self.fits = torch.zeros(2, device=self.device)
+
+    def curves(self) -> dict[str, float]:
+        return dict(zip(("sight/encoder", "sight/memory"), self.fits.tolist(), strict=True))
+
+    def before_update(self, progress: float) -> None:
+        seen = self.storage.observations
+        self._frames.add({name: seen[name][:, : self.stage.students].flatten(0, 1) for name in OF_A_FRAME})
+        self._encoder_rate.fill_(self._settings.rate(progress))
+
+    def save(self) -> dict:
+        return super().save() | {"encoder_optimizer": self._encoder_optimizer.state_dict()}
+
+    def load(self, loaded_dict: dict, load_cfg: dict | None = None, strict: bool = True) -> bool:
+        self._encoder_optimizer.load_state_dict(loaded_dict["encoder_optimizer"])
+        self._encoder_optimizer.param_groups[0]["lr"] = self._encoder_rate
+        return super().load(loaded_dict, load_cfg, strict)
+
+    @staticmethod
+    def _model(observations: TensorDict, student: Student, settings: Training) -> Any:
+        assert isinstance(student, PixelActor)
+        return PixelLearner(student, observations, settings)
+
+    def _apart(self) -> list[nn.Parameter]:
+        return list(self.actor.student.encoder.parameters())
+
+    def _step_apart(self) -> None:
+        nn.utils.clip_grad_norm_(self._encoder.parameters(), 2.0, foreach=True)
+        self._encoder_optimizer.step()
+
+    def _remembering(self, students: int, robots: int) -> int:
+        return robots
+
+    def _taken(self, seen: Mapping[str, Tensor], batch: Minibatch) -> dict[str, Tensor]:
+        rows = {IMAGE: batch.robots[: batch.students]}
+        return {name: values.index_select(1, rows.get(name, batch.robots)) for name, values in seen.items()}
+
+    def _run(self, observations: Mapping[str, Tensor], memory: Tensor, students: int) -> tuple[Tensor, Tensor]:
+        """The students' percepts come from their frames."""
+        percepts, self._looked = observations[PERCEPT].float(), None
+        if students:
+            frames = {name: observations[name][:, :students].flatten(0, 1) for name in OF_A_FRAME}
+            self._looked = self.actor.student.look(frames), frames
+            own = self._looked[0][0].packed().unflatten(0, (-1, students))
+            percepts = torch.cat([own, percepts[:, students:]], 1)
+        return self.actor({**observations, PERCEPT: percepts}, memory)
+
+    def _fit(self, observations: Mapping[str, Tensor], latent: Tensor, acted: Tensor, batch: Minibatch) -> Tensor:
+        earlier = self._frames.sample(max(1, ranks.share(self._settings.batch)))
+        with self._precision():
+            looks = [(self.actor.student.look(earlier), earlier), *filter(None, [self._looked])]
+            believed = self.actor.whereabouts(latent).float()
+        losses = [self._encoder.loss(*look, Percept.unpack(frames[TRUE_PERCEPT].float())) for look, frames in looks]
+        mistaken = smooth_l1_loss(believed, observations[WHEREABOUTS].float(), reduction="none", beta=0.1)
+        self._looked = None
+        self.fits.copy_(torch.stack([losses[0].mean(), mistaken.mean()]).detach())
+        return torch.cat(losses).mean() + self._settings.recall * masked_mean(mistaken.mean(-1), acted)
+
+    def _divergence(self, change: Tensor, acted: Tensor, batch: Minibatch) -> Tensor:
+        """The encoder has a rate of its own, so the teachers' steps set the other, where there are any."""
+        first = batch.students if batch.students < acted.shape[1] else 0
+        return masked_mean(change[:, first:], acted[:, first:])
