@@ -33,8 +33,6 @@ training:
   kl: 0.05
   mixed_precision: true
   network:
-    memory: 128
-    latent: 64
     hidden: [128, 96]
   league:
     opponents: [random, random, varied]

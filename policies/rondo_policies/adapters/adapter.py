@@ -64,6 +64,10 @@ class Adapter(ABC):
     def action(self, twist: Tensor, readings: Readings, state: Tensor) -> Tensor:
         """The action that steers as this twist does, for copying a scripted teacher."""
 
+    def advice(self, action: Tensor, features: Mapping[str, Tensor]) -> Tensor:
+        """From a teaching policy's action to its own, or to the first columns of that."""
+        return action
+
     def scope(self, teacher: str, features: Mapping[str, Tensor]) -> Tensor | float:
         """How far a teacher's advice holds for each part of the action. It is `scripted`, or named by its task."""
         return 1.0
@@ -108,6 +112,9 @@ class AdapterWrapper(Adapter):
 
     def action(self, twist: Tensor, readings: Readings, state: Tensor) -> Tensor:
         return self.inner.action(twist, readings, state)
+
+    def advice(self, action: Tensor, features: Mapping[str, Tensor]) -> Tensor:
+        return self.inner.advice(action, features)
 
     def scope(self, teacher: str, features: Mapping[str, Tensor]) -> Tensor | float:
         return self.inner.scope(teacher, features)

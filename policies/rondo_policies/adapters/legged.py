@@ -168,14 +168,14 @@ class LeggedAdapter(Adapter):
         modes = self._modes(joints, hand[:, None]) * constant([[2.0], [0.3], [4.0]], state)
         senses = [own.up * constant([5, 5, 1], state), own.up, readings["accelerometer"] / GRAVITY - own.up]
         senses += [readings["gyro"] / 1.5, 2 * own.pace]
-        felt = _mirrored(torch.cat(senses, -1), 3 * POLAR + AXIAL + PLANAR, hand)
+        felt = mirrored(torch.cat(senses, -1), 3 * POLAR + AXIAL + PLANAR, hand)
         squashed = 3 * torch.tanh(torch.cat([modes.flatten(1), felt], -1) / 3)
         if self.rise:  # One clock or the other is at rest.
             time = time + self.rise.features(own.rising)
         clock = [time, steps, own.pace[:, 1:].abs(), own.down]
         body = torch.cat([squashed, *clock, self._ball(readings, own, hand)], -1)
         planar = self.tactics.features(self._planar(readings, own.pace), own.focus) if self.tactics else {}
-        if self.camera:  # It must know where it looks and how far a search has got.
+        if UNCERTAINTY in planar:  # It must know where it looks and how far a search has got.
             head, wing = own.angles @ constant(self._neck.T, state), self._wing(readings, own.focus)
             planar[UNCERTAINTY] = torch.cat([planar[UNCERTAINTY], head * wing.flip(-1), own.searching * wing], -1)
         return {BODY: body, **planar}
@@ -186,7 +186,7 @@ class LeggedAdapter(Adapter):
         top = constant([ahead, ahead, turn], state)
         error = truth[TWIST_ERROR] * 4 / top if TWIST_ERROR in truth else torch.zeros_like(own.pace)
         trunk = torch.cat([(5 * truth["up"]).tanh(), 3 * truth["velocity"], truth["spin"] / 2, error], -1)
-        rows = [features[BODY], _mirrored(trunk, 2 * POLAR + AXIAL + PLANAR, hand)]
+        rows = [features[BODY], mirrored(trunk, 2 * POLAR + AXIAL + PLANAR, hand)]
         rows += [
             5 * (truth["height"] / self.legs.height - 1),
             truth["payload"] / self.payload,
@@ -198,7 +198,7 @@ class LeggedAdapter(Adapter):
             rows.append(_swapped(3 * truth[GROUND], SCAN_WIDTH, hand))
         if self.tactics:
             truth, real = self._planar(truth, own.pace), own.focus
-            if self.camera:
+            if UNCERTAINTY in features:
                 real = self.tactics.follow(real, truth)
                 rows += [misjudged(own.aim, real[:, :FOCUS_SIZE], self._wing(truth, real)), features[UNCERTAINTY]]
             rows.append(self.tactics.privileged(truth, real, {}))
@@ -212,11 +212,10 @@ class LeggedAdapter(Adapter):
         on_the_floor = self.recovery.reach if self.recovery else np.full(joints, REACH_DOWN)
         reach = torch.where(own.down > 0, constant(on_the_floor, action), reach)
         _, hand = self._beat(own)
-        offset = _mirrored(modes * reach, gait.odd.tolist(), hand) @ constant(gait.modes, action)
+        offset = mirrored(modes * reach, gait.odd.tolist(), hand) @ constant(gait.modes, action)
         phase = gait.tick(own.phase, own.pace, tempo if self.priors.gait else None)
-        if not self.priors.gait and (self.tactics or AIM.name in readings):
-            over = over_the_ball(self._ball(readings, own, hand), own.pace)
-            phase = torch.where(over, own.phase, phase)
+        if (waits := self._waits(readings, own, hand, tempo)) is not None:
+            phase = torch.where(waits, own.phase, phase)
         own = own._replace(phase=phase)
         target = stance + offset
         if self.priors.gait:
@@ -228,13 +227,11 @@ class LeggedAdapter(Adapter):
             recovering = stance + self.recovery.target(offset, last - stance, own.angles - stance, own.up)
             target = torch.where(own.down > 0, recovering, target)
         if self.camera:
-            head = glance * self._wing(readings, own.focus).flip(-1)
-            if self.gaze:
-                head = self.gaze.angles(head, own.aim, uncertainties(readings)[:, -1, :1], own.searching)
+            head = self._head(glance, readings, own)
             target = torch.lerp(target, head @ constant(self._neck, head), self._gazing(own))
         most = self.legs.max_joint_speed / self.robot.control_rate
         command = last + (SMOOTHING * (target - last)).clamp(-most, most)
-        if self.tactics:
+        if self._steers:
             own = own._replace(pace=self.gait.towards(own.pace, self._by_wing(pace, readings, own)))
         return command.clamp(constant(limits.low, action), constant(limits.high, action)), own.packed()
 
@@ -244,13 +241,18 @@ class LeggedAdapter(Adapter):
 
     def scope(self, teacher: str, features: Mapping[str, Tensor]) -> Tensor:
         joints, pace = advised(teacher, features[BODY], self._footwork / self.legs.height)
-        parts = [joints] * (len(self.gait.odd) + 1) + [pace] * (PACE_SIZE * bool(self.tactics))
+        parts = [joints] * (len(self.gait.odd) + 1) + [pace] * (PACE_SIZE * self._steers)
         return torch.cat(parts + [0 * pace] * (GAZE_SIZE * bool(self.camera)), -1)
 
     @property
     def _sizes(self) -> list[int]:
         focus = self.tactics.state_size if self.tactics else FOCUS_SIZE
         return [focus, 3, 2, PACE_SIZE, 1, len(self.gait.odd), len(self.gait.odd), 1, 2]
+
+    @property
+    def _steers(self) -> bool:
+        """Whether an action gives a pace."""
+        return bool(self.tactics)
 
     @property
     def _footwork(self) -> float:
@@ -274,12 +276,23 @@ class LeggedAdapter(Adapter):
             return 2 * own.phase * hand * stepping(own.pace), hand
         return 2 * own.phase * hand * (1 - own.down), torch.where(own.down > 0, 1.0, hand)
 
+    def _waits(self, readings: Readings, own: Carried, hand: Tensor, tempo: Tensor) -> Tensor | None:
+        """Where the gait clock stands still."""
+        if self.priors.gait or not (self.tactics or AIM.name in readings):
+            return None
+        return over_the_ball(self._ball(readings, own, hand), own.pace)
+
+    def _head(self, glance: Tensor, readings: Readings, own: Carried) -> Tensor:
+        """Its pan and tilt."""
+        head = glance * self._wing(readings, own.focus).flip(-1)
+        return self.gaze.angles(head, own.aim, uncertainties(readings)[:, -1, :1], own.searching) if self.gaze else head
+
     def _gazing(self, own: Carried) -> Tensor:
         """`[robot, joint]`: 1 for those of the head, which the footwork neither feels nor moves until it falls."""
         return (1 - own.down) * constant(self._neck.sum(0), own.down)
 
     def _modes(self, joints: Tensor, hand: Tensor) -> Tensor:
-        return _mirrored(joints @ constant(self.gait.modes.T, joints), self.gait.odd.tolist(), hand)
+        return mirrored(joints @ constant(self.gait.modes.T, joints), self.gait.odd.tolist(), hand)
 
     def _wing(self, readings: Readings, focus: Tensor) -> Tensor:
         assert self.tactics is not None
@@ -287,7 +300,7 @@ class LeggedAdapter(Adapter):
 
     def _by_wing(self, pace: Tensor, readings: Readings, own: Carried) -> Tensor:
         """Between the robot's frame and that of the tactics, which may be mirrored."""
-        return _mirrored(pace, PLANAR, self._wing(readings, own.focus)[:, 1:])
+        return mirrored(pace, PLANAR, self._wing(readings, own.focus)[:, 1:])
 
     def _planar(self, readings: Readings, pace: Tensor) -> Readings:
         """As a robot on wheels would have them. Legs have no odometry, so the pace stands in for it."""
@@ -306,7 +319,7 @@ class LeggedAdapter(Adapter):
         place, velocity, aim = plaything
         near = torch.exp(-(length(place) / self._footwork).square()) * felt
         details = torch.cat([place * (PLACE_GAIN / self._footwork), velocity.tanh(), aim], -1)
-        return torch.cat([near, near * _mirrored(details, 3 * POLAR[:2], hand)], -1)
+        return torch.cat([near, near * mirrored(details, 3 * POLAR[:2], hand)], -1)
 
 
 def in_use(legs: Legs, priors: Priors) -> np.ndarray:
@@ -315,7 +328,7 @@ def in_use(legs: Legs, priors: Priors) -> np.ndarray:
     return np.array([[*(free | bool(priors.gait)), bool(priors.gait)], [*np.ones_like(free), bool(priors.getup)]])
 
 
-def _mirrored(values: Tensor, odd: list[bool], hand: Tensor) -> Tensor:
+def mirrored(values: Tensor, odd: list[bool], hand: Tensor) -> Tensor:
     """Negate the `odd` columns where `hand` is -1."""
     return values * (1 + (hand - 1) * constant(odd, values))
 

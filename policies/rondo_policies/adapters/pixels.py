@@ -5,16 +5,24 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
 from rondo_core.camera import IMAGE
 from rondo_core.readings import GAME_MEMORY, SIDE, Readings
 from rondo_policies.adapters.adapter import AdapterWrapper, Features
 from rondo_policies.adapters.features import OWN
 from rondo_policies.common.constants import constant
+from rondo_policies.perception.motion import EgoMotion
 from rondo_policies.perception.percept import PERCEPT, TRUE_PERCEPT
 from rondo_policies.perception.pixel_feed import WHEREABOUTS
 
 MOTION = "motion"
+
+
+def of_the_camera(readings: Readings, motion: EgoMotion) -> Features:
+    """With whatever a `PixelFeed` has added."""
+    given = {name: readings[name] for name in (IMAGE, PERCEPT, TRUE_PERCEPT, WHEREABOUTS) if name in readings}
+    return given | {MOTION: motion.packed(), SIDE.name: readings.get(SIDE.name, torch.zeros_like(motion.pan))}
 
 
 @dataclass(frozen=True)
@@ -25,13 +33,8 @@ class PixelAdapter(AdapterWrapper):
         return state
 
     def features(self, readings: Readings, state: Tensor) -> Features:
-        blue = torch.zeros_like(state[:, :1])
-        return {
-            OWN: torch.cat([readings.get(GAME_MEMORY, blue[:, :0]), blue + 1], -1),
-            MOTION: self.inner.motion(readings, state).packed(),
-            SIDE.name: readings.get(SIDE.name, blue),
-            **{name: readings[name] for name in (IMAGE, PERCEPT, TRUE_PERCEPT, WHEREABOUTS) if name in readings},
-        }
+        told = pad(readings.get(GAME_MEMORY, state[:, :0]), (0, 1), value=1)
+        return {OWN: told} | of_the_camera(readings, self.inner.motion(readings, state))
 
     def privileged(self, truth: Readings, state: Tensor, features: Mapping[str, Tensor]) -> Tensor:
         return self.inner.privileged(truth, self.inner.follow(state, truth), features)

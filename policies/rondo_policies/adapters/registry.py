@@ -7,6 +7,7 @@ from rondo_core.code_names import names_code
 from rondo_policies.adapters.adapter import Adapter, AdapterWrapper
 from rondo_policies.adapters.game import GameAdapter, TargetsAdapter
 from rondo_policies.adapters.legged import LeggedAdapter
+from rondo_policies.adapters.legged_pixels import LeggedPixelAdapter
 from rondo_policies.adapters.mixed import MixedAdapter
 from rondo_policies.adapters.observations import WithObservations
 from rondo_policies.adapters.pixels import PixelAdapter
@@ -53,12 +54,15 @@ LOCOMOTION: dict[str, Callable[[Scenario, Training, int, Adapter | None], Adapte
 def adapter_of(scenario: Scenario, settings: Training, team: int) -> Adapter:
     chosen = settings.adapter or scenario.task.adapter
     in_the_arena = ADAPTERS[scenario.task.adapter if names_code(chosen) else chosen]
+    pixels = scenario.camera and settings.sight.kind == "pixels"
+    sightless = scenario.model_copy(update={"camera": None})
     if locomotion := scenario.kit(team)[0].drive.locomotion:  # That adapter looks after the camera.
-        sightless = scenario.model_copy(update={"camera": None})
         tactics = in_the_arena(sightless, settings, team) if scenario.has_arena else None
         adapter = LOCOMOTION[locomotion](scenario, settings, team, tactics)
-    elif scenario.camera and settings.sight.kind == "pixels":
-        adapter = PixelAdapter(in_the_arena(scenario.model_copy(update={"camera": None}), settings, team))
+        if isinstance(adapter, LeggedAdapter) and pixels:
+            adapter = LeggedPixelAdapter.beside(adapter, settings.sight.fixed_head)
+    elif pixels:
+        adapter = PixelAdapter(in_the_arena(sightless, settings, team))
     else:
         adapter = in_the_arena(scenario, settings, team)
     sensors = tuple(signal.name for signal in scenario.custom_signals)

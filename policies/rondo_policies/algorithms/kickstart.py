@@ -34,6 +34,11 @@ def require_like_features(teacher: Policy, learner: Policy) -> None:
     """A teacher is shown the learner's features."""
     require_its_priors(teacher, learner, "training.kickstart.teachers")
     own, theirs = learner.settings, teacher.settings
+    if teacher.from_pixels or (learner.from_pixels and (teacher.camera or not learner.kit[0].legs)):
+        raise RondoError(
+            "training.kickstart.teachers: a pixel policy teaches no other, and is taught only by code or, on legs, "
+            "by a policy without a camera; to begin from a pixel policy, name it in training.warm_start"
+        )
     if (own.adapter, own.observations) != (theirs.adapter, theirs.observations):
         raise RondoError(
             f"training.kickstart.teachers: a teacher needs the learner's features, and has training.adapter "
@@ -77,6 +82,7 @@ class Kickstarter:
         for index, teacher in enumerate(self._teachers):
             for parts in steps:
                 action, self._states[index] = teacher.act(parts, self._states[index], parts[KEEP])
+                action = self._adapter.advice(action, parts)
                 actions.append(pad(action, (0, self._learner.actor.student.actions - action.shape[-1])))
         return actions
 

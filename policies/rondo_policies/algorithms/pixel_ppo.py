@@ -14,13 +14,15 @@ from torch.nn.functional import smooth_l1_loss
 
 from rondo_core.camera import IMAGE
 from rondo_core.readings import SIDE
+from rondo_policies.adapters.features import BODY
 from rondo_policies.adapters.pixels import MOTION
+from rondo_policies.adapters.skills import BALL_SIZE
 from rondo_policies.algorithms.minibatches import Minibatch
 from rondo_policies.algorithms.ppo import RolePPO, Stage, masked_mean
-from rondo_policies.algorithms.teacher_student import DEVIATIONS, Gaussian
+from rondo_policies.algorithms.teacher_student import DEVIATIONS, LATENT, Gaussian
 from rondo_policies.common import ranks
 from rondo_policies.config.settings import Training
-from rondo_policies.networks.pixel_actor import PixelActor
+from rondo_policies.networks.pixel_actor import LeggedPixelActor, PixelActor
 from rondo_policies.networks.student import Student
 from rondo_policies.perception.percept import PERCEPT, TRUE_PERCEPT, Percept
 from rondo_policies.perception.pixel_feed import WHEREABOUTS
@@ -36,7 +38,8 @@ class PixelLearner(nn.Module):
 
     def __init__(self, student: PixelActor, observations: Mapping[str, Tensor], settings: Training) -> None:
         super().__init__()
-        self.student, self.whereabouts = student, nn.Linear(student.latent_size, observations[WHEREABOUTS].shape[-1])
+        self.student = student
+        self.whereabouts = nn.Linear(student.sight.latent_size, observations[WHEREABOUTS].shape[-1])
         self.distribution = Gaussian(student.actions, settings.exploration, DEVIATIONS, std_type="log")
 
     def forward(self, observations: Mapping[str, Tensor], memory: Tensor) -> tuple[Tensor, Tensor]:
@@ -45,6 +48,15 @@ class PixelLearner(nn.Module):
         latent, memory = self.student.recall(embedding, memory, observations[KEEP])
         self.distribution.update(self.student.action(embedding, latent))
         return latent, memory
+
+    def mistakes(self, observations: Mapping[str, Tensor], latent: Tensor) -> Tensor:
+        """`[time, robot]`: how far its memory is from where things are."""
+        believed = self.whereabouts(latent[..., : self.whereabouts.in_features]).float()
+        mistakes = smooth_l1_loss(believed, observations[WHEREABOUTS].float(), reduction="none", beta=0.1).mean(-1)
+        if isinstance(self.student, LeggedPixelActor):
+            felt, ball = self.student.ball_felt(latent), observations[BODY][..., -BALL_SIZE:].float()
+            mistakes = mistakes + smooth_l1_loss(felt, ball, reduction="none", beta=0.1).mean(-1)
+        return mistakes
 
 
 class FrameStore:
@@ -75,7 +87,7 @@ class PixelPPO(RolePPO):
 
     def __init__(self, observations: TensorDict, student: Student, settings: Training, stage: Stage) -> None:
         super().__init__(observations, student, settings, stage)
-        self._encoder, self._settings = self.actor.student.encoder, settings.sight
+        self._encoder, self._settings = self.actor.student.sight.encoder, settings.sight
         self._encoder_rate = torch.tensor(settings.sight.learning_rate, device=self.device)
         self._encoder_optimizer = torch.optim.AdamW(
             self._encoder.parameters(),
@@ -90,6 +102,11 @@ class PixelPPO(RolePPO):
 
     def curves(self) -> dict[str, float]:
         return dict(zip(("sight/encoder", "sight/memory"), self.fits.tolist(), strict=True))
+
+    def process_env_step(self, obs: TensorDict, rewards: Tensor, dones: Tensor, extras: dict[str, Any]) -> dict:
+        if self._settings.curiosity:
+            rewards = rewards - self._settings.curiosity * self._mistaken
+        return super().process_env_step(obs, rewards, dones, extras)
 
     def before_update(self, progress: float) -> None:
         seen = self.storage.observations
@@ -110,7 +127,7 @@ class PixelPPO(RolePPO):
         return PixelLearner(student, observations, settings)
 
     def _apart(self) -> list[nn.Parameter]:
-        return list(self.actor.student.encoder.parameters())
+        return list(self.actor.student.sight.encoder.parameters())
 
     def _step_apart(self) -> None:
         nn.utils.clip_grad_norm_(self._encoder.parameters(), 2.0, foreach=True)
@@ -123,12 +140,17 @@ class PixelPPO(RolePPO):
         rows = {IMAGE: batch.robots[: batch.students]}
         return {name: values.index_select(1, rows.get(name, batch.robots)) for name, values in seen.items()}
 
+    def _look(self, obs: Mapping[str, Tensor]) -> tuple[dict[str, Tensor], Tensor]:
+        seen, memory = super()._look(obs)
+        self._mistaken, self._looked = self.actor.mistakes(obs, seen[LATENT]), None
+        return seen, memory
+
     def _run(self, observations: Mapping[str, Tensor], memory: Tensor, students: int) -> tuple[Tensor, Tensor]:
         """The students' percepts come from their frames."""
         percepts, self._looked = observations[PERCEPT].float(), None
         if students:
             frames = {name: observations[name][:, :students].flatten(0, 1) for name in OF_A_FRAME}
-            self._looked = self.actor.student.look(frames), frames
+            self._looked = self.actor.student.sight.look(frames), frames
             own = self._looked[0][0].packed().unflatten(0, (-1, students))
             percepts = torch.cat([own, percepts[:, students:]], 1)
         return self.actor({**observations, PERCEPT: percepts}, memory)
@@ -136,13 +158,12 @@ class PixelPPO(RolePPO):
     def _fit(self, observations: Mapping[str, Tensor], latent: Tensor, acted: Tensor, batch: Minibatch) -> Tensor:
         earlier = self._frames.sample(max(1, ranks.share(self._settings.batch)))
         with self._precision():
-            looks = [(self.actor.student.look(earlier), earlier), *filter(None, [self._looked])]
-            believed = self.actor.whereabouts(latent).float()
+            looks = [(self.actor.student.sight.look(earlier), earlier), *filter(None, [self._looked])]
+            mistaken = self.actor.mistakes(observations, latent)
         losses = [self._encoder.loss(*look, Percept.unpack(frames[TRUE_PERCEPT].float())) for look, frames in looks]
-        mistaken = smooth_l1_loss(believed, observations[WHEREABOUTS].float(), reduction="none", beta=0.1)
         self._looked = None
         self.fits.copy_(torch.stack([losses[0].mean(), mistaken.mean()]).detach())
-        return torch.cat(losses).mean() + self._settings.recall * masked_mean(mistaken.mean(-1), acted)
+        return torch.cat(losses).mean() + self._settings.recall * masked_mean(mistaken, acted)
 
     def _divergence(self, change: Tensor, acted: Tensor, batch: Minibatch) -> Tensor:
         """The encoder has a rate of its own, so the teachers' steps set the other, where there are any."""

@@ -77,7 +77,7 @@ class RolePPO(PPO):
             normalize_advantage_per_mini_batch=True,
             device=device,
         )
-        self._memory_parameters = list(student.memory.parameters())
+        self._memory_parameters = [p for name, p in student.named_parameters() if "memory" in name.split(".")]
         own = {*self._memory_parameters, *self._apart()}
         shared = [p for p in (*self.actor.parameters(), *self.critic.parameters()) if p not in own]
         self.optimizer, self.memory_optimizer = (
@@ -103,7 +103,7 @@ class RolePPO(PPO):
             self.learning_rate = SLOWEST
         self.stage = stage
         rows = self._remembering(stage.students, self.storage.num_envs)
-        self._memory = torch.zeros(rows, self.actor.student.memory.width, device=self.device)
+        self._memory = torch.zeros(rows, self.actor.student.state_size, device=self.device)
 
     def limit_exploration(self, most: float) -> None:
         """Left to itself it hardly falls, and a policy that plays through noise never learns a fine touch."""

@@ -133,15 +133,16 @@ class TeamPPO(Algorithm):
 
     def _stage(self, progress: float, everyone: int) -> Stage:
         settings, squads = self.settings, self.env.squads
+        students = settings.student_squads(squads) * (everyone // squads)
+        copyists = students if self.policy.from_pixels else everyone
         if settings.kickstart.teachers and progress < settings.kickstart.copy_first:
-            return Stage(everyone, reinforce=False, imitation=1.0, settling=True, copying=True)
+            return Stage(copyists, reinforce=False, imitation=1.0, settling=True, copying=True)
         if settings.warm_start and self.env.updates < SETTLING_UPDATES and progress < SETTLING_SHARE:
-            return Stage(everyone, reinforce=False, imitation=1.0, settling=True)
-        if settings.scheme == "student-only":
+            return Stage(copyists, reinforce=False, imitation=1.0, settling=True)
+        if settings.scheme == "student-only" and not self.policy.from_pixels:
             return Stage(everyone, reinforce=True, imitation=0.0)
-        if settings.scheme == "concurrent":
-            students = settings.student_squads(squads)
-            return Stage(students * (everyone // squads), reinforce=True, imitation=settings.imitation)
+        if settings.scheme != "two-stage":
+            return Stage(students, reinforce=True, imitation=settings.imitation)
         if progress < 1 - settings.student_share:
             return Stage(0, reinforce=True, imitation=0.0)
         return Stage(everyone, reinforce=False, imitation=1.0)

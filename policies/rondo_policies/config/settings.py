@@ -63,8 +63,14 @@ class EstimatorSettings(Settings):
     """Frames in each of its updates."""
     epochs: int = Field(1, ge=1, le=100)
     """A tracker's passes over each rollout's frames."""
+    memory: int = Field(128, ge=4, le=4096, multiple_of=4)
+    """From pixels, the width of the memory of what it has seen."""
     recall: float = Field(2.0, ge=0)
-    """From pixels, the weight of the memory's fit to where things are."""
+    """From pixels, the weight of that memory's fit to where things are."""
+    curiosity: float = Field(0.0, ge=0)
+    """From pixels, what each step is charged for the error of that fit."""
+    fixed_head: tuple[float, float] | None = None
+    """From pixels, a pan and a tilt at which a head is held."""
 
     def rate(self, progress: float) -> float:
         return self.learning_rate * min(1.0, 1.55 - 1.5 * progress)

@@ -1,5 +1,7 @@
 """GRUs that can forget in mid-sequence, which `nn.GRU` cannot, so that episodes need no cutting and padding."""
 
+import math
+
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize
@@ -7,6 +9,8 @@ from torch.nn.functional import normalize
 from rondo_policies.networks.precision import in_float32
 
 MOTION_SIZE = 6
+LOG_SECONDS = 0.7, -3.3
+"""The logs of the longest and of the shortest time for which a `TurningGRU` at first remembers."""
 LARGEST = 2.0
 """The bound on a `TurningGRU`'s state, which its shifts could otherwise carry off."""
 
@@ -39,18 +43,18 @@ class TurningGRU(nn.Module):
     Half of them begin by turning as a fixed point does for a robot that turns. A plain GRU is slow to learn that.
     """
 
-    def __init__(self, inputs: int, width: int, latent: int, turn: float) -> None:
-        """`turn` is the angle of one step at a turn rate of 1."""
+    def __init__(self, inputs: int, width: int, latent: int, turn_rate: float, period: float) -> None:
+        """`turn_rate` is in rad/s, for an input of 1, and `period` is a step's."""
         super().__init__()
         self.width, pairs = width, width // 2
         self.motion = nn.Linear(MOTION_SIZE, 3 * pairs, bias=False)
         self.from_input, self.from_state = nn.Linear(inputs, 5 * pairs), nn.Linear(width, 5 * pairs, bias=False)
         self.head = nn.Linear(width, latent)
-        self._turn = turn
+        self._turn = turn_rate * period
         with torch.no_grad():
             self.motion.weight.zero_()
             self.motion.weight[: pairs // 2, 2] = -1
-            self.from_input.bias[width : 3 * pairs] = torch.linspace(3, -1, pairs)
+            self.from_input.bias[width : 3 * pairs] = torch.linspace(*LOG_SECONDS, pairs) - math.log(period)
 
     def forward(self, inputs: Tensor, state: Tensor, keep: Tensor) -> tuple[Tensor, Tensor]:
         """As `MaskedGRU.forward`. The inputs begin with the measured and the wanted twist, and a latent with the state."""

@@ -1,86 +1,91 @@
 """One recurrent network from a camera's frame, and the robot's own senses, to its action."""
 
-import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
+import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
-from rondo_core.camera import IMAGE, Camera
-from rondo_core.readings import SIDE
-from rondo_core.robot.drive import length
-from rondo_policies.adapters.features import OWN
-from rondo_policies.adapters.pixels import MOTION
-from rondo_policies.common.constants import constant
-from rondo_policies.common.vectors import bearing
+from rondo_policies.adapters.features import BODY, OWN
+from rondo_policies.adapters.legged import PACE_SIZE, POLAR, mirrored
+from rondo_policies.adapters.legged_pixels import HAND
+from rondo_policies.adapters.neck import GAZE_SIZE
+from rondo_policies.adapters.skills import BALL_SIZE
 from rondo_policies.config.settings import Network
-from rondo_policies.networks.memory import TurningGRU
-from rondo_policies.networks.pixel_encoder import PixelEncoder
-from rondo_policies.networks.precision import MLP, in_float32
+from rondo_policies.networks.legged_actor import LeggedActor
+from rondo_policies.networks.precision import MLP
+from rondo_policies.networks.sight import Sight
 from rondo_policies.networks.student import Student
-from rondo_policies.perception.motion import EgoMotion
-from rondo_policies.perception.percept import FREE, PERCEPT, Percept, doubled, rotated
-from rondo_sim.env.scenario import Scenario
-from rondo_sim.sensors.camera.detector import kinds
 
-THING_SIZE, PLACE_SIZE = 8, 6
-NEAR = 4
-"""In the robot's radii."""
+FELT = 10
+"""So many of the body's features, before those of the ball, tell of its gait: from the pace to whether it is down."""
 
 
-class PixelActor(Student):
-    """On wheels an action is a twist, where 1 is the robot's limit."""
+class WheeledPixelActor(Student):
+    """An action is a twist, where 1 is the robot's limit."""
 
     actions = 2
 
-    def __init__(
-        self, example: Mapping[str, Tensor], network: Network, scenario: Scenario, team: int, camera: Camera
-    ) -> None:
+    def __init__(self, example: Mapping[str, Tensor], network: Network, sight: Callable[[int], Sight]) -> None:
+        """`sight` makes one for so many features of the robot's own."""
         super().__init__(example, network)
-        robot, things = scenario.kit(team)[0], len(kinds(scenario))
-        self._reach, self._near = scenario.arena.size[0] / 2, NEAR * robot.radius
-        self._top = robot.drive.max_speed, robot.drive.max_speed, robot.drive.max_turn_rate
-        cos, sin = math.cos(camera.pitch), math.sin(camera.pitch)
-        self._to_head = [[cos, 0, -sin], [0, 1, 0], [sin, 0, cos]]
-        self.encoder = PixelEncoder(camera, things, self._reach)
-        seen = 11 + example[OWN].shape[-1] + THING_SIZE * things + PLACE_SIZE + FREE
-        self.stem = nn.Linear(seen, network.hidden[-1])
-        self.width, self.latent_size = seen + network.hidden[-1], network.memory + network.latent
-        self.memory = TurningGRU(self.width, network.memory, network.latent, self._top[-1] / robot.control_rate)
-        self.actor = MLP(self.width + self.latent_size, self.actions, network.hidden, "relu")
-        with torch.no_grad():
-            self.actor[-1].weight.mul_(0.1)
-            self.actor[-1].bias.zero_()
-
-    def look(self, parts: Mapping[str, Tensor]) -> tuple[Percept, Tensor]:
-        """See `PixelEncoder.forward`."""
-        with in_float32(parts[MOTION]):
-            up = EgoMotion.unpack(parts[MOTION].float()).up
-            up = up @ constant(self._to_head, up).T
-        return self.encoder(parts[IMAGE], up, parts[SIDE.name].float())
+        self.sight = sight(example[OWN].shape[-1])
+        self.width, self.latent_size, self.state_size = self.sight.width, self.sight.latent_size, self.sight.memory.width
+        self.actor = _calm(MLP(self.width + self.latent_size, self.actions, network.hidden, "relu"))
 
     def embed(self, parts: Mapping[str, Tensor]) -> Tensor:
-        """In training, the percept is among the parts already."""
-        with in_float32(parts[MOTION]):
-            percept = Percept.unpack(parts[PERCEPT].float()) if PERCEPT in parts else self.look(parts)[0]
-            motion = EgoMotion.unpack(parts[MOTION].float())
-            top = constant(self._top, motion.pan)
-            felt = [motion.measured / top, motion.wanted / top, motion.pan, motion.pan_rate / top[-1], motion.up]
-            seen = torch.cat([*felt, parts[OWN].float(), *self._in_the_robots_frame(percept, motion)], -1)
-        return torch.cat([seen, self.stem(seen).relu().to(seen.dtype)], -1)
+        return self.sight.embed(parts, parts[OWN])
 
-    def _in_the_robots_frame(self, percept: Percept, motion: EgoMotion) -> list[Tensor]:
-        pan = torch.cat([motion.pan.cos(), motion.pan.sin()], -1)
-        level = (percept.ray @ constant(self._to_head, pan) @ motion.level().mT)[..., :2]
-        way = rotated(bearing(level), pan[..., None, :])
-        distance = length(level) * percept.log_range.clamp(max=math.log(4 * self._reach)).exp()
-        near = torch.exp(distance / -self._near)
-        things = [torch.ones_like(near), way, way * distance / self._reach, 2 * near, (4 * way[..., 1:]).tanh()]
-        things.append(4 * near * way[..., 1:])
-        return [
-            (percept.seen * torch.cat(things, -1)).flatten(-2),
-            rotated(percept.centre / self._reach, pan),
-            rotated(percept.forwards, pan),
-            rotated(percept.axis, doubled(pan)),
-            percept.free,
-        ]
+    def recall(self, embedding: Tensor, state: Tensor, keep: Tensor) -> tuple[Tensor, Tensor]:
+        return self.sight.memory(embedding, state, keep)
+
+
+class LeggedPixelActor(LeggedActor):
+    """The footwork of any player on legs, so that it can start from one. What it sees gives the rest of its action.
+
+    In place of the ball's features, the footwork has the output of `feel`.
+    """
+
+    def __init__(
+        self, example: Mapping[str, Tensor], network: Network, in_use: np.ndarray, sight: Callable[[int], Sight]
+    ) -> None:
+        super().__init__({BODY: example[BODY]}, network, in_use)
+        self.sight, self.actions = sight(FELT + 1), self.footwork + PACE_SIZE + GAZE_SIZE
+        known = self.sight.width + self.sight.latent_size
+        self.feel = _calm(MLP(known, BALL_SIZE, network.hidden[-1:], "relu"))
+        self.steering = _calm(MLP(known, 1 + PACE_SIZE + GAZE_SIZE, network.hidden, "relu"))
+        """Whether the gait clock waits, the pace, and the head's angles."""
+        self._latents = [self.sight.latent_size, BALL_SIZE, network.latent]
+        self._embeddings = [self._body - BALL_SIZE, 1, self.sight.width]
+        self.latent_size, self.state_size = sum(self._latents), self.sight.memory.width + self.memory.width
+
+    def embed(self, parts: Mapping[str, Tensor]) -> Tensor:
+        body, hand = parts[BODY][..., :-BALL_SIZE].float(), parts[HAND].float()
+        return torch.cat([body, hand, self.sight.embed(parts, torch.cat([body[..., -FELT:], hand], -1))], -1)
+
+    def recall(self, embedding: Tensor, state: Tensor, keep: Tensor) -> tuple[Tensor, Tensor]:
+        body, hand, seen = embedding.split(self._embeddings, -1)
+        in_mind, in_the_feet = state.split([self.sight.memory.width, self.memory.width], -1)
+        latent, in_mind = self.sight.memory(seen, in_mind, keep)
+        ball = mirrored(self.feel(torch.cat([seen, latent], -1)), [False, *3 * POLAR[:2]], hand)
+        footing, in_the_feet = self.memory(torch.cat([body, ball], -1), in_the_feet, keep)
+        return torch.cat([latent, ball, footing], -1), torch.cat([in_mind, in_the_feet], -1)
+
+    def action(self, embedding: Tensor, latent: Tensor) -> Tensor:
+        (body, _, seen), (own, ball, footing) = embedding.split(self._embeddings, -1), latent.split(self._latents, -1)
+        joints = super().action(torch.cat([body, ball], -1), footing)[..., :-1]
+        return torch.cat([joints, self.steering(torch.cat([seen, own], -1))], -1)
+
+    def ball_felt(self, latent: Tensor) -> Tensor:
+        return latent.split(self._latents, -1)[1]
+
+
+PixelActor = WheeledPixelActor | LeggedPixelActor
+
+
+def _calm(network: MLP) -> MLP:
+    """At first its outputs are near 0."""
+    with torch.no_grad():
+        network[-1].weight.mul_(0.1)
+        network[-1].bias.zero_()
+    return network

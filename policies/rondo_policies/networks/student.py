@@ -9,7 +9,7 @@ from rondo_policies.adapters.features import OWN, SECTORS, SPEAKERS
 from rondo_policies.adapters.speech import DRAFTS, WORDS
 from rondo_policies.config.settings import Network
 from rondo_policies.networks.encoders import SetEncoders
-from rondo_policies.networks.memory import MaskedGRU, TurningGRU
+from rondo_policies.networks.memory import MaskedGRU
 from rondo_policies.networks.precision import MLP
 from rondo_policies.networks.sector_scorer import SectorScorer
 from rondo_policies.perception.landmarks import UNCERTAINTY
@@ -21,7 +21,7 @@ RESIDUAL = 0.15
 class Student(nn.Module):
     """What the networks of all robots share. A subclass adds the memory and the actor."""
 
-    memory: MaskedGRU | TurningGRU
+    memory: MaskedGRU
     actor: MLP
     actions: int
     footwork = 0
@@ -34,7 +34,7 @@ class Student(nn.Module):
         self.scorer = SectorScorer(example[SECTORS].shape[-1], network.embedding) if SECTORS in example else None
         self.width = self.sets.width + 2 * bool(self.scorer)
         """Of the embedding, which ends with the course of any `scorer`."""
-        self.latent_size = network.latent
+        self.latent_size, self.state_size = network.latent, network.memory
         self.voice = MLP(example[OWN].shape[-1], network.message, [network.embedding]) if network.message else None
         self.doubt = (
             nn.Parameter(torch.zeros(example[UNCERTAINTY].shape[-1], self.width)) if UNCERTAINTY in example else None

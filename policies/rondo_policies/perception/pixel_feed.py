@@ -23,8 +23,8 @@ from rondo_sim.sensors.camera.detector import Detector, Sightings
 WHEREABOUTS = "whereabouts"
 RAY_ERROR, RANGE_ERROR, PLACE_ERROR, HEADING_ERROR = 0.012, 0.08, 0.07, 0.09
 """Deviations: in radians, as a share of the range, as a share of half the arena's length, and in radians."""
-PERSISTENCE = 0.7
-"""Of an error, from one frame to the next."""
+ERROR_SECONDS = 0.3
+"""An error lasts about this long."""
 MISSES = 0.04
 SMALLEST = 1.0, 2.5
 """From never seeing a thing to always, in pixels across."""
@@ -60,7 +60,8 @@ class PixelFeed:
 
     def _with_errors(self, percept: Percept, sightings: Sightings, keep: Tensor) -> Percept:
         self._luck = torch.where(keep > 0, self._luck, torch.rand_like(self._luck))
-        self._errors = PERSISTENCE * self._errors + math.sqrt(1 - PERSISTENCE**2) * torch.randn_like(self._errors)
+        left = math.exp(-self._env.period / ERROR_SECONDS)
+        self._errors = left * self._errors + math.sqrt(1 - left**2) * torch.randn_like(self._errors)
         size, room, strange = self._luck.split(1, -1)
         things, place, heading, glance = (self._errors * (0.5 + size)).split([self._errors.shape[1] - 4, 2, 1, 1], -1)
         ray, further = things.unflatten(1, (-1, 4)).split([3, 1], -1)

@@ -1,6 +1,7 @@
 """The policy: one module from raw readings to a command. It is trained as it is, and exported whole."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import NamedTuple, cast
 
 import torch
@@ -15,7 +16,8 @@ from rondo_policies.adapters.registry import adapter_of
 from rondo_policies.adapters.speech import AXIS, message
 from rondo_policies.config.settings import Training
 from rondo_policies.networks.legged_actor import LeggedActor
-from rondo_policies.networks.pixel_actor import PixelActor
+from rondo_policies.networks.pixel_actor import LeggedPixelActor, WheeledPixelActor
+from rondo_policies.networks.sight import Sight
 from rondo_policies.networks.student import PlanarActor, Student
 from rondo_policies.perception.estimator import StateEstimator
 from rondo_policies.policy.module import PolicyModule, clean
@@ -55,13 +57,13 @@ class Policy(PolicyModule):
         self.message_size = network.message and AXIS + network.message
         self.signals += (messages(self.message_size),) if self.message_size else ()
         self.signals += (SHIRT,) if len(self.roles) > 1 else ()
-        self.state_size = network.memory
+        example = self._example()
+        self.students = cast(list[Student], nn.ModuleList(self._student(example) for _ in self.roles))
+        self.state_size = self.students[0].state_size
         """Of the networks' own state."""
         tracks = self.eyes.state_size if self.eyes else 0
         self.memory_size = self.adapter.state_size + self.state_size + tracks + self.message_size
         """All that it carries from step to step, in that order."""
-        example = self._example()
-        self.students = cast(list[Student], nn.ModuleList(self._student(example) for _ in self.roles))
 
     def role(self, shirt: Tensor) -> Tensor:
         return self._role_of_shirt[shirt.clamp(0, len(self._role_of_shirt) - 1).long()]
@@ -108,9 +110,13 @@ class Policy(PolicyModule):
         return self.adapter.features(blank, torch.zeros(1, self.adapter.state_size))
 
     def _student(self, example: Mapping[str, Tensor]) -> Student:
+        legs, network = self.kit[0].legs, self.settings.network
         if self.camera and self.from_pixels:
-            return PixelActor(example, self.settings.network, self.scenario, self.team, self.camera)
-        if legs := self.kit[0].legs:
-            return LeggedActor(example, self.settings.network, in_use(legs, self.settings.priors))
+            sight = partial(Sight, self.scenario, self.team, self.camera, memory=self.settings.sight.memory)
+            if legs:
+                return LeggedPixelActor(example, network, in_use(legs, self.settings.priors), sight)
+            return WheeledPixelActor(example, network, sight)
+        if legs:
+            return LeggedActor(example, network, in_use(legs, self.settings.priors))
         approach, flees = self.settings.priors.approach, self.team == RED and self.scenario.task.red_flees
-        return PlanarActor(example, self.settings.network, (-1 if flees else 1) * approach.speed if approach else 0.0)
+        return PlanarActor(example, network, (-1 if flees else 1) * approach.speed if approach else 0.0)

@@ -14,6 +14,11 @@ def warm_start(policy: Policy, source: Trained) -> None:
     """
     old = source.policy
     require_its_priors(old, policy, "training.warm_start")
+    if policy.from_pixels != old.from_pixels and (old.from_pixels or not policy.kit[0].legs):
+        raise RondoError(
+            f"training.warm_start: {source.path} is {'' if old.from_pixels else 'not '}a pixel policy, so its networks "
+            "do not fit; leave it out"
+        )
     if policy.eyes and old.eyes:
         if policy.eyes.landmarks.names != old.eyes.landmarks.names:
             raise RondoError(
@@ -24,6 +29,8 @@ def warm_start(policy: Policy, source: Trained) -> None:
     for group, student in zip(policy.groups, policy.students, strict=True):
         likeness = [(each.role == group.role, each.body == group.body) for each in old.groups]
         weights = old.students[likeness.index(max(likeness))].state_dict()
+        if policy.from_pixels:  # It has no tactics to take.
+            weights = {name: values for name, values in weights.items() if name in student.state_dict()}
         try:
             student.load_state_dict(student.state_dict() | weights)
         except RuntimeError:
