@@ -66,6 +66,8 @@ class PlayingArea:
 
     has_obstacles = True
     """Whether robots have a reading of obstacles."""
+    walled = True
+    """If not, the reading `walls` and the geofence are of the arena's edge, and nothing stands there."""
 
     def __init__(self, arena: Arena, *equipment: Movable) -> None:
         self.arena, self.equipment = arena, equipment
@@ -92,7 +94,8 @@ class PlayingArea:
     def fixtures(self, place: complex) -> list[complex]:
         """The offsets to the nearest point of each wall, and of whatever else is solid and fixed but the obstacles."""
         axes = zip((1 + 0j, 1j), (place.real, place.imag), self.arena.size, strict=True)
-        return [way * side * max(1e-3, size / 2 - side * own) for way, own, size in axes for side in (-1, 1)]
+        walls = [way * side * max(1e-3, size / 2 - side * own) for way, own, size in axes for side in (-1, 1)]
+        return walls if self.walled else []
 
 
 class Density(Settings):

@@ -106,5 +106,5 @@ def messages(size: int) -> Signal:
 
 SHIRT = Signal(name="shirt", shape=(1,), unit=("1",), columns=("number",))
 """A robot's place in its team, from 0. Only a policy with several roles reads it."""
-SIDE = Signal(name="side", shape=(1,), unit=("1",), columns=("red",))
-"""0 for a blue robot, and 1 for a red one. A camera shows the two sides different games, so its policy is told."""
+SIDE = Signal(name="side", shape=(2,), unit=("1", "1"), columns=("wears_red", "attacks_minus_x"))
+"""Zeros for blue and ones for red, until they change ends. A camera shows each side another game, so it is told."""

@@ -22,6 +22,10 @@ def robot_names(teams: tuple[int, int]) -> list[str]:
     return [f"{team}{i + 1}" for team, size in zip(TEAM_NAMES, teams, strict=True) for i in range(size)]
 
 
+Cause = Literal["stuck", "throw-in", "goal kick", "corner kick"]
+"""Of a restart of play."""
+
+
 def by_shirt(items: Sequence[Item], shirt: int) -> Item:
     """A shirt is a robot's place in its team, from 0. The last item also serves all further shirts."""
     return items[min(shirt, len(items) - 1)]

@@ -9,8 +9,14 @@ from pydantic import Field
 
 from rondo_core.arena import Arena, Movable, PlayingArea
 from rondo_core.readings import GOALS
-from rondo_core.rules import BALL, GameRules
+from rondo_core.rules import BALL, Cause, GameRules
 from rondo_core.tracking import Array
+
+RESTARTS: tuple[Cause, ...] = ("stuck", "throw-in", "goal kick", "corner kick")
+GOAL_KICK = 0.8
+"""It is taken this share of the way from the centre to the goal line, level with a post."""
+TOUCH = 1.25
+"""A robot plays the ball within this many times the sum of their radii."""
 
 
 class SoccerRules(GameRules):
@@ -22,7 +28,9 @@ class SoccerRules(GameRules):
     goal_width: float = Field(0.7, gt=0, le=100)
     """Between the posts, in metres."""
     border: float = Field(0.35, gt=0, le=100)
-    """From the pitch's lines to the arena's walls, in metres. It slopes, so that the ball rolls back."""
+    """From the pitch's lines to the arena's edge, in metres."""
+    walls: bool = Field(True, exclude_if=bool)
+    """With walls the border slopes, so that the ball rolls back. Without, it is level, and the ball goes out."""
     ball_radius: float = Field(0.05, ge=0.01, le=1)
     """In metres."""
     stuck_seconds: float = Field(8.0, gt=0)
@@ -40,7 +48,7 @@ class Pitch(PlayingArea):
     has_obstacles = False
 
     def __init__(self, rules: SoccerRules, arena: Arena) -> None:
-        self.rules = rules
+        self.rules, self.walled = rules, rules.walls
         self.goal_line, self.touchline = (side / 2 - rules.border for side in arena.size)
         """The lines are at ± this x, and ± this y."""
         self.post = rules.goal_width / 2
@@ -86,15 +94,36 @@ class Pitch(PlayingArea):
         radius = self.rules.ball_radius
         return (abs(ball.real) <= self.goal_line + radius) & (abs(ball.imag) <= self.touchline + radius)
 
-    def restart_spot(self, ball: Array, robots: Array, robot_radius: float) -> Array:
-        """The free neutral spot nearest to `ball` `[...]`, given `robots` `[..., robot]`; or else the least crowded."""
+    def set_play(self, ball: Array, last_touch: Array) -> tuple[Array, Array]:
+        """For a ball that has gone out: its index in `RESTARTS`, and where it is to be put.
+
+        `last_touch` is 1 if blue last played it, -1 if red did, and 0 if nobody has.
+        """
         xp = array_namespace(ball)
+        end, wing = xp.where(ball.real < 0, -1, 1), xp.where(ball.imag < 0, -1, 1)
+        beyond, corner = abs(ball.real) - self.goal_line > abs(ball.imag) - self.touchline, last_touch == -end
+        along = xp.where(beyond, xp.where(corner, 1, GOAL_KICK) * end * self.goal_line, ball.real)
+        across = wing * xp.where(beyond & ~corner, self.post, self.touchline + 0 * ball.imag)
+        return 1 + 1 * beyond + 1 * (beyond & corner), self._within(along) + 1j * across
+
+    def restart_spot(self, ball: Array, robots: Array, robot_radius: float, at_the_ball: Array = False) -> Array:
+        """The free spot nearest to `ball` `[...]`, given `robots` `[..., robot]`; or else the least crowded.
+
+        It is a neutral one. Where the mask `at_the_ball` is set, it may also be that place, or one beside it.
+        """
+        xp, clearance = array_namespace(ball), 2 * (robot_radius + self.rules.ball_radius)
+        beside = (self._within(ball.real + shift * clearance) + 1j * ball.imag for shift in (0, -1.1, 1.1))
         # They are filled in where the ball is, because a copy to a GPU would wait for it.
-        spots = xp.stack([xp.zeros_like(ball) + spot for spot in self.spots], axis=-1)
+        spots = xp.stack(
+            [*(xp.zeros_like(ball) + spot for spot in self.spots), *(each * at_the_ball for each in beside)], axis=-1
+        )
         room = xp.min(abs(robots[..., None] - spots[..., None, :]), axis=-2)
-        crowding = xp.clip(2 * (robot_radius + self.rules.ball_radius) - room, min=0.0)
+        crowding = xp.clip(clearance - room, min=0.0)
         best = xp.argmin(abs(ball[..., None] - spots) + 1e4 * crowding, axis=-1, keepdims=True)
         return xp.take_along_axis(spots, best, axis=-1)[..., 0][()]
+
+    def _within(self, along: Array) -> Array:
+        return along / array_namespace(along).clip(abs(along) / self.goal_line, min=1.0)
 
 
 def pitch_of(area: PlayingArea) -> Pitch:
@@ -118,3 +147,10 @@ class StuckClock:
         stuck = waited >= rules.stuck_seconds - 1e-3
         self._seconds = xp.where(stuck, 0.0, waited)
         return stuck
+
+
+def last_touch(before: Array, pitch: Pitch, ball: Array, robots: Array, sides: Array, robot_radius: float) -> Array:
+    """Who has last played each ball: the one of `sides` `[robot]` that belongs to the nearest robot within reach."""
+    xp, distances = array_namespace(ball), abs(robots - ball[..., None])
+    reached = xp.min(distances, axis=-1) < TOUCH * (robot_radius + pitch.rules.ball_radius)
+    return xp.where(reached, sides[xp.argmin(distances, axis=-1)], before)

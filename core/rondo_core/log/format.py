@@ -31,7 +31,7 @@ from rosbags.typesys.store import Typestore
 
 from rondo_core.arena import Arena
 from rondo_core.games.registry import Rules
-from rondo_core.rules import MOST_TOLD, Team
+from rondo_core.rules import MOST_TOLD, Cause, Team
 from rondo_core.settings import Settings
 
 LIBRARY = METADATA_NAME = "rondo"
@@ -121,7 +121,9 @@ class Event(Settings):
     team: Team | None = None
     """For a goal: who it counts for."""
     spot: tuple[float, float] | None = None
-    """For a restart of stuck play: where the ball is to be put, in the arena's frame."""
+    """For a restart: where the ball is to be put, in the arena's frame."""
+    cause: Cause = Field("stuck", exclude_if=lambda cause: cause == "stuck")
+    """For a restart."""
     winner: Winner | None = None
     """For an end; None if the episode was stopped before it was decided."""
     values: tuple[float, ...] = Field((), max_length=MOST_TOLD, exclude_if=lambda values: not values)

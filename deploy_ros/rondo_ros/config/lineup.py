@@ -103,7 +103,7 @@ class Lineup:
         self._load = cache(lambda _: self.lead)
         alone = {"blue": [robot for robot in roster.robots if robot.name == name], "red": [], "obstacles": []}
         game = roster.game if policy.spec.game == self.lead.spec.game else {}
-        self.roster = roster.model_copy(update=alone | {"game": game, "referee": False})
+        self.roster = roster.model_copy(update=alone | {"game": game, "referee": False, "game_controller": None})
 
 
 def _load(path: Path) -> PolicyFile:

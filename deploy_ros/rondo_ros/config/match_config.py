@@ -19,9 +19,10 @@ class MatchConfig(Settings):
         """The first key in which they differ, with its value here and there."""
         theirs = other.model_dump(mode="json")
         for section, values in self.model_dump(mode="json").items():
-            for key, value in values.items():
-                if value != theirs[section].get(key):
-                    return f"{section}.{key}", value, theirs[section].get(key)
+            for key in values | theirs[section]:
+                if values.get(key) != theirs[section].get(key):
+                    own, others = (getattr(getattr(each, section), key, None) for each in (self, other))
+                    return f"{section}.{key}", values.get(key, own), theirs[section].get(key, others)
         return None
 
     @model_validator(mode="after")

@@ -14,6 +14,7 @@ from rondo_core.profile import CameraTopic
 from rondo_core.ros_names import matching
 from rondo_core.rules import BALL, BLUE, RED, GameRules
 from rondo_core.settings import Settings, read_settings, suggest
+from rondo_ros.config.game_controller import MOST_PLAYERS, GameControllerSettings
 from rondo_ros.config.mocap import ARRAYS, POSE, Mocap, MocapTopic, PoseType, by_driver
 
 NAME, NAME_IN_WORDS = r"[A-Za-z]\w*", "a ROS name: a letter, then letters, digits or underscores"
@@ -61,6 +62,8 @@ class Member(CameraChoices):
     """If it differs from its side's."""
     profile: str | None = None
     """If it differs from the team's."""
+    number: int | None = Field(None, ge=1, le=MOST_PLAYERS)
+    """By which a GameController knows it, if that is not its place in the team, from 1."""
     onboard: bool = False
     """It runs its own nodes, so `team.launch.py` does not start them."""
 
@@ -122,6 +125,8 @@ class Roster(CameraChoices):
     """Keys that are left out keep the policy's values."""
     referee: bool = True
     """Whether armed robots wait for a referee to start the match."""
+    game_controller: GameControllerSettings | None = None
+    """With this section, robots play only while RoboCup's GameController lets them."""
     guard: GuardSettings = GuardSettings()
     mocap: Annotated[Mocap, BeforeValidator(by_driver)] = Mocap()
     blue: Team = Field(min_length=1)
@@ -143,6 +148,16 @@ class Roster(CameraChoices):
     def side_of(self, name: str) -> int:
         return RED if any(robot.name == name for robot in self.red) else BLUE
 
+    def numbers_of(self, name: str) -> tuple[int, int] | None:
+        """Its team's and its own, if it obeys a GameController."""
+        side, shirt, settings = self.side_of(name), self.shirt_of(name), self.game_controller
+        team = (settings.blue, settings.red)[side] if settings else None
+        return None if team is None else (team, self.teams[side][shirt].number or shirt + 1)
+
+    def awaits_referee(self, name: str) -> bool:
+        """A GameController takes the referee's place, unless the roster asks for both."""
+        return self.referee and ("referee" in self.model_fields_set or not self.numbers_of(name))
+
     def camera_of(self, name: str, camera: CameraTopic) -> CameraTopic:
         """A profile's camera, with the order of colours that the roster gives that robot."""
         choices = next(robot for robot in self.robots if robot.name == name), self, camera
@@ -154,6 +169,8 @@ class Roster(CameraChoices):
         game = rules.name
         if self.game.get("name", game) != game:
             return f"is for {self.game['name']}"
+        if self.game_controller and not area.goal_ends:
+            return "has a game_controller, which is for soccer"
         if game not in GAMES:
             fixed = sorted(self.game.keys() - {"seconds"})
             return f"sets game.{fixed[0]}, and only game.seconds can differ from training" if fixed else None
@@ -193,6 +210,10 @@ class Roster(CameraChoices):
                 if count > 1:
                     raise ValueError(f"'{name}' is listed {count} times; each body needs a name of its own")
         self._check_topic(rigid_bodies)
+        numbered = Counter(filter(None, (self.numbers_of(robot.name) for robot in self.robots)))
+        for (team, number), count in numbered.items():
+            if count > 1 or number > MOST_PLAYERS:
+                raise ValueError(f"each player of team {team} needs a number of its own, from 1 to {MOST_PLAYERS}")
         if "obstacles" in self.arena.model_fields_set:
             raise ValueError("arena.obstacles: list them under the roster's own key 'obstacles' instead")
         return self

@@ -1,6 +1,7 @@
 """One robot's decisions: whether it may move at all, and if so, what its policy commands."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from rondo_core.errors import RondoError
 from rondo_core.guard import BadSource
 from rondo_core.log.format import Event
 from rondo_core.readings import GAME_MEMORY, TWIST, Readings
-from rondo_core.rules import RED
+from rondo_core.rules import BLUE, RED, TEAM_NAMES
 from rondo_core.surroundings import Viewpoint, surroundings
 from rondo_ros.config.dimensions import outside
 from rondo_ros.control.timing import ClockWatch
@@ -67,7 +68,9 @@ class Supervisor:
         """Why it stopped in play. A fault that disarms it stays here until it is armed again."""
         self.match = MatchState()
         self.watchdog_heard = self._referee_heard = self._last_sound = self._watched = -math.inf
-        self._refereed = deployment.roster.referee
+        self._refereed = deployment.roster.awaits_referee(name)
+        self.hold = "no GameController is heard" if deployment.roster.numbers_of(name) else None
+        """Why it must stand, whatever the match's phase."""
         self._upset: str | None = None
         self._balanced = False
         """Whether the policy ran at the last step only to keep it on its feet."""
@@ -84,7 +87,12 @@ class Supervisor:
         self._index, side = self.bodies.moving.index(name), deployment.roster.side_of(name)
         blue, red = np.split(np.arange(len(deployment.robots)), [len(deployment.roster.blue)])
         team, opponents = (red, blue) if side == RED else (blue, red)
-        self._viewpoint = Viewpoint(self._index, team, opponents, side)
+        self._jersey, self._viewpoint = side, Viewpoint(self._index, team, opponents, side)
+        if self.hold and not all(map(policy.spec.can_play, TEAM_NAMES)):
+            raise RondoError(
+                f"{policy.path} plays towards one end alone, and under a GameController teams change ends; "
+                "train it with training.sight.either_side"
+            )
         mates = [self.bodies.moving[index] for index in team if index != self._index]
         self.radio = Radio(policy, self.bodies.moving, mates) if policy.spec.message_size else None
 
@@ -96,7 +104,7 @@ class Supervisor:
             return Status.EMERGENCY if self.emergency else Status.DISARMED
         if not self.controller.ready:
             return Status.STOPPED if self.fault else Status.RISING
-        if self.match.phase != "playing":
+        if self.match.phase != "playing" or self.hold:
             return Status.WAITING
         if self.name in self.match.captured:
             return Status.CAPTURED
@@ -113,7 +121,7 @@ class Supervisor:
     @property
     def concerns(self) -> list[str]:
         waiting = self.state in (Status.RISING, Status.WAITING)
-        return list(self.platform.concerns(self.controller.last_command)) if waiting else []
+        return [*filter(None, [self.hold]), *self.platform.concerns(self.controller.last_command)] if waiting else []
 
     def arm(self, now: float, steady: float) -> None:
         self.controller.reset()
@@ -138,6 +146,13 @@ class Supervisor:
         self.match, self._refereed, self._referee_heard = match, True, steady
         if not self.platform.stays_armed and (ended or self._captured):
             self.disarm()
+
+    def attack(self, minus_x: bool) -> None:
+        """Play towards that end from now on. What it remembers is of the other."""
+        if (side := RED if minus_x else BLUE) != self._viewpoint.side:
+            self._viewpoint = replace(self._viewpoint, side=side)
+            if self.controller.ready:
+                self.controller.reset(self.controller.last_command)
 
     def watch_clock(self, now: float, steady: float) -> bool:
         """Whether time has been upset, which voids all that was measured and calls for a step at once."""
@@ -164,14 +179,14 @@ class Supervisor:
         self.bodies.update()
         self._adopt_pose(now)
         upset, self._upset = self._upset, None
-        platform = self.platform
-        if danger := platform.danger(now, self.controller.last_command, self.armed, self.match):
+        platform, match = self.platform, MatchState() if self.hold else self.match
+        if danger := platform.danger(now, self.controller.last_command, self.armed, match):
             # A robot that stands still no longer shows a lie of its senses, so it must not drive on by itself.
             self.fault = self.fault or upset or danger
             self.disarm()
             return self._stop(upset or danger)
         ages = self.ages(now, steady)
-        if waiting := not (self.armed and self.match.plays(self.name)) or platform.status(self.armed):
+        if waiting := not (self.armed and match.plays(self.name)) or platform.status(self.armed):
             self._forget_a_dead_referee(steady)
             ages = {name: ages[name] for name in platform.vital_while_waiting(ages)}
             if not (self.armed and ages):
@@ -292,7 +307,7 @@ class Supervisor:
     def _readings(self, now: float) -> Readings:
         told = {GAME_MEMORY: np.array(self.match.memory)} if self._told else {}
         told["shirt"] = np.flatnonzero(self._viewpoint.team == self._index)
-        told["side"] = np.array([self._viewpoint.side])
+        told["side"] = np.array([self._jersey, self._viewpoint.side])
         if self.blind:
             twist = {TWIST.name: self.twist.wanted(now)} if self.twist else {}
             return {**self._sensed(), **twist, **told}

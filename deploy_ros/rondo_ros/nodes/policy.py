@@ -14,6 +14,7 @@ from std_srvs.srv import Trigger
 from rondo_core.controller import Decision
 from rondo_ros.control import preflight
 from rondo_ros.control.authority import Authority
+from rondo_ros.control.competitor import Competitor
 from rondo_ros.control.exciter import Exciter
 from rondo_ros.control.supervisor import POLICY_HEARTBEAT, Supervisor
 from rondo_ros.control.timing import Pacer
@@ -44,7 +45,7 @@ class PolicyNode(RondoNode, LifecycleNode):
         self._motors = driver_of(self)
         self._platform = platform_of(deployment, self.robot, self._motors, self.fail)
         self._supervisor = supervisor = (Exciter if deployment.options.excite else Supervisor)(self._platform)
-        self._authority = Authority(supervisor)
+        self._authority, self._competitor = Authority(supervisor), Competitor(supervisor)
         self._operators = Operators(self, self._motors.overhearing)
         self._latch = open_latch(self, f"{self.robot}.estop")
         supervisor.emergency = self._latch.latched
@@ -125,6 +126,7 @@ class PolicyNode(RondoNode, LifecycleNode):
         finally:  # Whatever else goes wrong, Rondo's own stop is sent.
             self._motors.finish(stop)
         self._latch.close()
+        self._competitor.close()
         self._sharing.finish()
         self._recording.close(match, now)
         if self._supervisor.finished:
@@ -256,6 +258,7 @@ class PolicyNode(RondoNode, LifecycleNode):
             self._heed_operators(steady)
         self._hear_watchdogs(steady)  # Or an answer that waits for a late timer would count as none.
         self._feeds.poll(now)
+        self._competitor.follow(now, steady)
         started = time.perf_counter()
         decision = supervisor.step(now, steady)
         self._status.steps.append((now, time.perf_counter() - started))

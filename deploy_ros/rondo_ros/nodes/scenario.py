@@ -3,9 +3,11 @@
 from pathlib import Path
 from typing import Any
 
+from rondo_core.camera import Camera
 from rondo_core.errors import RondoError
 from rondo_core.games.custom import CustomRules
-from rondo_core.rules import RED
+from rondo_core.policy_file import PolicyFile
+from rondo_core.rules import RED, TEAM_NAMES
 from rondo_core.settings import validate
 from rondo_ros.config.deployment import Deployment
 from rondo_sim.config.dynamics import read_dynamics
@@ -43,16 +45,32 @@ def simulated_scenario(deployment: Deployment) -> Scenario:
     return scenario.model_copy(update={"opponent_speed": deployment.kind.real_speed(red_speeds)})
 
 
+def other_camera(deployment: Deployment, scenario: Scenario) -> Camera | None:
+    """That of the side which is not the scenario's own."""
+    policy = _seeing(deployment).get(1 - scenario.side)
+    return policy.spec.camera if policy else None
+
+
+def _seeing(deployment: Deployment) -> dict[int, PolicyFile]:
+    """For each side that plays from cameras, a policy that does."""
+    seeing: dict[int, PolicyFile] = {}
+    for robot in deployment.lineup.driven:
+        if (policy := deployment.lineup.policy(robot.name)).spec.camera:
+            first = seeing.setdefault(deployment.roster.side_of(robot.name), policy)
+            if first.spec.camera != policy.spec.camera:
+                raise RondoError(
+                    f"{first.path} and {policy.path} differ in their camera; the simulator gives teammates the same"
+                )
+    return seeing
+
+
 def _cameras(deployment: Deployment) -> dict[str, Any]:
-    """The scenario's `camera` and `team`, from the policies that play from a camera."""
-    policies = (deployment.lineup.policy(robot.name) for robot in deployment.lineup.driven)
-    seeing = {(each.spec.team, each.spec.camera): each for each in policies if each.spec.camera}
-    if len(seeing) > 1:
-        paths = " and ".join(str(policy.path) for policy in seeing.values())
-        raise RondoError(f"{paths} differ in their side or their camera; the simulator draws one of each")
-    if not seeing:
+    """The scenario's `camera` and `team`. The first policy that plays from a camera gives the rooms and the looks."""
+    if not (seeing := _seeing(deployment)):
         return {"camera": None}
-    [((team, camera), policy)] = seeing.items()
+    side, policy = next(iter(seeing.items()))
+    team, camera = TEAM_NAMES[side], policy.spec.camera
+    assert camera is not None
     vision = (policy.spec.provenance.recipe.get("camera") or {}) | camera.model_dump(exclude={"neck"})
     # A recipe names the user's own rooms by their paths on the machine that trained it.
     beside = {room: policy.path.with_name(Path(room).name) for room in vision.get("rooms", ["plain"])}

@@ -10,7 +10,7 @@ from rondo_core.rules import BLUE, RED
 from rondo_ros.inputs.rotations import Transform
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.node import RondoNode
-from rondo_ros.nodes.scenario import simulated_scenario
+from rondo_ros.nodes.scenario import other_camera, simulated_scenario
 from rondo_ros.nodes.sim_drivers import SIMULATED_DRIVERS, SimulatedDriver
 from rondo_ros.nodes.sim_low_level import SimulatedLowLevel
 from rondo_ros.nodes.sim_publisher import ros_time
@@ -71,7 +71,8 @@ class SimulatorNode(RondoNode):
         fixed = {index: complex(*each.position) for index, each in enumerate(roster.obstacles) if each.position}
         self._layouts += 1
         seed = seed_for("ros", self.deployment.options.seed, self._layouts)
-        return LiveWorld(self._scenario, seed, starts, fixed, self._scripted, self._firmware, self._players)
+        camera = other_camera(self.deployment, self._scenario)
+        return LiveWorld(self._scenario, seed, starts, fixed, self._scripted, self._firmware, self._players, camera)
 
     def _on_match(self, match: MatchState) -> None:
         if match.phase == "countdown" and self._match.phase != "countdown":

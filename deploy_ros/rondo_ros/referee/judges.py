@@ -9,7 +9,7 @@ from rondo_core.errors import RondoError
 from rondo_core.games.custom import CustomRules
 from rondo_core.games.pursuit import PursuitRules
 from rondo_core.games.skills import GetUpRules, WalkRules
-from rondo_core.games.soccer import SoccerRules, StuckClock, pitch_of
+from rondo_core.games.soccer import RESTARTS, SoccerRules, StuckClock, last_touch, pitch_of
 from rondo_core.log.format import Event, Winner
 from rondo_core.rules import Team
 from rondo_core.rules_graph import RulesGraph, Ruling
@@ -18,6 +18,8 @@ from rondo_ros.inputs.bodies import Bodies
 
 LEAP_METRES = 0.5
 """A ball that turns up this far from where it just was may be a reflection, so a goal needs a second sighting."""
+NEAR_ENOUGH = 3
+"""A ball that was out is in play again on the pitch, within this many of its diameters of where it was to be put."""
 
 
 class Judge:
@@ -108,6 +110,7 @@ class SoccerJudge(Judge):
         super().__init__(deployment, bodies)
         self._pitch, self._timeout = pitch_of(deployment.area), deployment.timeout
         self._robot_radius = max(robot.radius for robot in deployment.match_info().robots)
+        self._sides = np.array([1 - 2 * robot.team for robot in deployment.match_info().robots])
         self.begin()
 
     def objection(self) -> str:
@@ -121,7 +124,7 @@ class SoccerJudge(Judge):
         self._ball, self._stamp = self._sighting()
         self._clock = StuckClock(self._pitch, self._ball)
         self._stuck_at = self._spot = self._ball
-        self.request = ""
+        self.request, self._touch, self._out = "", np.zeros((), int), False
 
     def rule(self, seen: np.ndarray, captured: set[str]) -> tuple[list[Event], Winner | None]:
         ball, stamp = self._sighting()
@@ -129,20 +132,30 @@ class SoccerJudge(Judge):
             return [], None
         moved, gap = abs(ball - self._ball), stamp - self._stamp
         self._ball, self._stamp = ball, stamp
-        if goal := int(self._pitch.goal(ball)):
+        pitch, robots, diameter = self._pitch, self._bodies.tracks.position[0, :-1], 2 * self._pitch.rules.ball_radius
+        if self._out:  # Nothing that it does counts until it is back, wherever it rolls or is carried.
+            if abs(ball - self._spot) <= NEAR_ENOUGH * diameter and pitch.holds(ball):
+                self.begin()
+            return [], None
+        if goal := int(pitch.goal(ball)):
             team: Team = "blue" if goal > 0 else "red"
             return ([Event(kind="goal", team=team)], team) if moved <= LEAP_METRES else ([], None)
 
         events = []
+        self._touch = last_touch(self._touch, pitch, ball, robots, self._sides, self._robot_radius)
+        self._out = bool(not pitch.walled and not pitch.holds(ball) and moved <= LEAP_METRES)
         # Nobody knows what the ball did while it was lost, so that time does not count.
-        if self._clock.tick(ball, gap if gap <= self._timeout else 0.0):
-            robots = self._bodies.tracks.position[0, :-1]
-            self._stuck_at, self._spot = ball, self._pitch.restart_spot(ball, robots, self._robot_radius)
+        if self._out or self._clock.tick(ball, gap if gap <= self._timeout else 0.0):
+            index, wanted = pitch.set_play(ball, self._touch) if self._out else (0, ball)
+            self._stuck_at, self._spot = (
+                ball,
+                pitch.restart_spot(np.asarray(wanted), robots, self._robot_radius, self._out),
+            )
             x, y = round(float(self._spot.real), 4), round(float(self._spot.imag), 4)
-            self.request = f"play is stuck; put the ball at x = {x:.2f}, y = {y:.2f}"
-            events.append(Event(kind="restart", spot=(x, y)))
-        diameter = 2 * self._pitch.rules.ball_radius
-        if abs(ball - self._stuck_at) > diameter or abs(ball - self._spot) <= diameter:
+            why = f"the ball is out, for a {RESTARTS[index]}" if self._out else "play is stuck"
+            self.request = f"{why}; put the ball at x = {x:.2f}, y = {y:.2f}"
+            events.append(Event(kind="restart", spot=(x, y), cause=RESTARTS[index]))
+        if not self._out and (abs(ball - self._stuck_at) > diameter or abs(ball - self._spot) <= diameter):
             self.request = ""
         return events, None
 

@@ -20,7 +20,7 @@ training:
   sight:
     kind: pixels
     batch: 192
-  samples: 24000000
+  samples: 20000000
   worlds: 512
   student_share: 0.04
   steps: 32
@@ -28,14 +28,17 @@ training:
   discount: 0.993
   gae_lambda: 0.95
   persistence: 0.9
-  exploration: 0.5
-  final_exploration: 0.15
-  kl: 0.05
+  exploration: 0.3
+  final_exploration: 0.12
+  kl: 0.08
+  learning_rate: 0.002
   mixed_precision: true
   network:
     hidden: [128, 96]
+  kickstart:
+    teachers: [scripted]
+    copy_first: 0.1
+    weight: 0.1
+    fade: 0.6
   league:
     opponents: [random, random, varied]
-  curriculum:
-    kind: levels
-    promotion: 0.6

@@ -11,7 +11,9 @@ from rondo_core.camera import IMAGE
 from rondo_core.readings import GAME_MEMORY, SIDE, Readings
 from rondo_policies.adapters.adapter import AdapterWrapper, Features
 from rondo_policies.adapters.features import OWN
+from rondo_policies.adapters.priors.facing import led_by
 from rondo_policies.common.constants import constant
+from rondo_policies.config.priors import Facing
 from rondo_policies.perception.motion import EgoMotion
 from rondo_policies.perception.percept import PERCEPT, TRUE_PERCEPT
 from rondo_policies.perception.pixel_feed import WHEREABOUTS
@@ -22,7 +24,7 @@ MOTION = "motion"
 def of_the_camera(readings: Readings, motion: EgoMotion) -> Features:
     """With whatever a `PixelFeed` has added."""
     given = {name: readings[name] for name in (IMAGE, PERCEPT, TRUE_PERCEPT, WHEREABOUTS) if name in readings}
-    return given | {MOTION: motion.packed(), SIDE.name: readings.get(SIDE.name, torch.zeros_like(motion.pan))}
+    return given | {MOTION: motion.packed(), SIDE.name: readings.get(SIDE.name, torch.zeros_like(motion.up[:, :2]))}
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,9 @@ class PixelAdapter(AdapterWrapper):
         return self._top(action) * action / action.abs().amax(-1, keepdim=True).clamp(min=1), state
 
     def action(self, twist: Tensor, readings: Readings, state: Tensor) -> Tensor:
-        return twist / self._top(twist)
+        """It takes that twist's course forwards: a teacher that needs no camera would as soon reverse."""
+        drive = self.body.mover
+        return drive.steer(led_by(1.0, drive.course(twist), Facing().least_ahead)) / self._top(twist)
 
     def scope(self, teacher: str, features: Mapping[str, Tensor]) -> float:
         return 1.0

@@ -203,6 +203,8 @@ class Training(Settings):
     """Correlation of exploration noise from one step to the next."""
     joint_persistence: float = Field(0.5, ge=0, lt=1)
     """The same, for the noise on the joints of a robot on legs."""
+    scattered_starts: Share = Field(0.0, exclude_if=lambda share: not share)
+    """The share of episodes that begin with everything anywhere, as in the midst of play."""
     fallen_starts: Share | None = None
     """If set, the share of robots on legs that begin an episode on the floor, whatever the game says."""
     crouched_starts: Share = Field(0.0, exclude_if=lambda share: not share)

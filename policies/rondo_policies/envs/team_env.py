@@ -28,9 +28,7 @@ class TeamEnv(VecEnv):
 
     host_only = ("updates",)
 
-    def __init__(
-        self, env: Environment, policy: Policy, matchmaker: Matchmaker, feed: CameraFeed | None
-    ) -> None:
+    def __init__(self, env: Environment, policy: Policy, matchmaker: Matchmaker, feed: CameraFeed | None) -> None:
         self.env, self.team, self._matchmaker = env, (team := policy.team), matchmaker
         self.team_size, self.squads = env.scenario.teams[team], env.worlds + len(matchmaker.mirrored)
         self.num_envs, self.num_actions = self.squads * self.team_size, policy.students[0].actions

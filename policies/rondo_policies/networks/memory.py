@@ -57,14 +57,16 @@ class TurningGRU(nn.Module):
             self.from_input.bias[width : 3 * pairs] = torch.linspace(*LOG_SECONDS, pairs) - math.log(period)
 
     def forward(self, inputs: Tensor, state: Tensor, keep: Tensor) -> tuple[Tensor, Tensor]:
-        """As `MaskedGRU.forward`. The inputs begin with the measured and the wanted twist, and a latent with the state."""
+        """As `MaskedGRU.forward`. Inputs begin with the measured and the wanted twist; a latent with the state."""
         parts, states, projected = [3 * self.width // 2, self.width], [], self.from_input(inputs).to(state.dtype)
         with in_float32(state):
             moves = self._turn * self.motion(inputs[..., :MOTION_SIZE].float()).unflatten(-1, (3, -1))
             angles, shifts = moves.split([1, 2], -2)
             cosines, sines = angles.cos() * keep[..., None], torch.cat([-angles, angles], -2).sin() * keep[..., None]
             state = state.unflatten(-1, (2, -1))
-            for gates, fresh, cos, sin, shift in zip(*projected.split(parts, -1), cosines, sines, shifts / 4, strict=True):
+            for gates, fresh, cos, sin, shift in zip(
+                *projected.split(parts, -1), cosines, sines, shifts / 4, strict=True
+            ):
                 before = torch.addcmul(torch.addcmul(shift, cos, state), sin, state.flip(-2)).clamp(-LARGEST, LARGEST)
                 to_gates, recalled = self.from_state(before.flatten(-2)).split(parts, -1)
                 reset, update = (gates + to_gates).sigmoid().split([self.width, self.width // 2], -1)

@@ -30,7 +30,11 @@ class WheeledPixelActor(Student):
         """`sight` makes one for so many features of the robot's own."""
         super().__init__(example, network)
         self.sight = sight(example[OWN].shape[-1])
-        self.width, self.latent_size, self.state_size = self.sight.width, self.sight.latent_size, self.sight.memory.width
+        self.width, self.latent_size, self.state_size = (
+            self.sight.width,
+            self.sight.latent_size,
+            self.sight.memory.width,
+        )
         self.actor = _calm(MLP(self.width + self.latent_size, self.actions, network.hidden, "relu"))
 
     def embed(self, parts: Mapping[str, Tensor]) -> Tensor:

@@ -18,7 +18,7 @@ ABSENT = 4.0
 
 
 class PixelEncoder(nn.Module):
-    """Each kind of thing has a heat map, whose soft argmax is its ray. A layer over the whole picture gives the rest."""
+    """Each kind of thing has a heat map, whose soft argmax is its ray. A layer over all cells gives the rest."""
 
     _rays: Tensor
 
@@ -47,8 +47,8 @@ class PixelEncoder(nn.Module):
         nn.init.zeros_(self.head.weight)
         nn.init.zeros_(self.head.bias)
 
-    def forward(self, frames: Tensor, up: Tensor, red: Tensor) -> tuple[Percept, Tensor]:
-        """`frames` are uint8 `[frame, row, column, 3]`, `up` is in the camera's frame, and `red` is the reading `side`.
+    def forward(self, frames: Tensor, up: Tensor, side: Tensor) -> tuple[Percept, Tensor]:
+        """`frames` are uint8 `[frame, row, column, 3]`, `up` is in the camera's frame, and `side` is that reading.
 
         Also gives the heat `[frame, kind, cell]`. The layers see blue and red; a team's own come first after them.
         """
@@ -72,8 +72,8 @@ class PixelEncoder(nn.Module):
             mends, centre, forwards, axis, free = self.head(whole.float()).split([3 * ray.shape[1], 2, 2, 2, FREE], 1)
             further, aside = mends.unflatten(1, (-1, 3)).split([1, 2], -1)
             ray = normalize(ray + self._cell / 4 * nn.functional.pad(aside, (1, 0)), dim=-1)
-            *things, heat = (_own_first(values, red) for values in (seen, ray, log_range + further / 2, heat))
-            return Percept(*things, self._reach * centre, forwards * (1 - 2 * red), axis, free.tanh()), heat
+            *things, heat = (_own_first(values, side[:, :1]) for values in (seen, ray, log_range + further / 2, heat))
+            return Percept(*things, self._reach * centre, forwards * (1 - 2 * side[:, 1:]), axis, free.tanh()), heat
 
     def loss(self, percept: Percept, heat: Tensor, truth: Percept) -> Tensor:
         """For each frame."""
@@ -84,7 +84,9 @@ class PixelEncoder(nn.Module):
         unsure = binary_cross_entropy(percept.seen.clamp(1e-6, 1 - 1e-6), truth.seen, reduction="none")
         things = (unsure + truth.seen * (astray / 2 + off)).sum((-2, -1))
         # The ends are often in doubt, and by squares the best guess is then a short vector.
-        place = length(percept.centre - truth.centre + 1e-4) * (3 / self._reach) + length(percept.axis - truth.axis + 1e-4)
+        place = length(percept.centre - truth.centre + 1e-4) * (3 / self._reach) + length(
+            percept.axis - truth.axis + 1e-4
+        )
         return things + (place + (percept.forwards - truth.forwards).square().sum(-1, keepdim=True))[..., 0]
 
 

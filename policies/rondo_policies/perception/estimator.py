@@ -27,11 +27,11 @@ class StateEstimator(nn.Module):
         self.tracker = Tracker(robot.drive, camera, len(self.landmarks.names), self.every * self._period)
         self.state_size = self.tracker.state_size + TALLY
 
-    def forward(self, frame: Tensor, motion: EgoMotion, state: Tensor, red: Tensor | None) -> tuple[Readings, Tensor]:
-        """One control step: the game's readings, and the next state. `red` is the reading `side`, if it has one."""
+    def forward(self, frame: Tensor, motion: EgoMotion, state: Tensor, side: Tensor | None) -> tuple[Readings, Tensor]:
+        """One control step: the game's readings, and the next state. `side` is that reading, if it has it."""
         state = self.move(state, motion)
         state = torch.where(state[:, -1:] > self.every - 0.5, self.look(frame, *self.since(state, motion)), state)
-        return self.readings(state, red), state
+        return self.readings(state, side), state
 
     def move(self, state: Tensor, motion: EgoMotion) -> Tensor:
         step = torch.cat([motion.measured, motion.wanted, torch.ones_like(motion.pan)], -1)
@@ -46,9 +46,9 @@ class StateEstimator(nn.Module):
         states, _ = self.tracker(frame[None], motion[None], tracks, tracks.new_ones(1))
         return nn.functional.pad(states[0], (0, TALLY))
 
-    def readings(self, state: Tensor, red: Tensor | None = None) -> Readings:
+    def readings(self, state: Tensor, side: Tensor | None = None) -> Readings:
         tracks, measured, _, steps = state.split([self.tracker.state_size, 3, 3, 1], -1)
         old, (shift, turn) = self.tracker.belief(tracks), displacement(measured * self._period)
         position = old.position + old.velocity * (steps[..., None] * self._period)
         parts = (position - shift) @ turn, old.velocity @ turn, old.spread
-        return self.landmarks.readings(Belief(*(self.landmarks.as_side(each, red) for each in parts)))
+        return self.landmarks.readings(Belief(*(self.landmarks.as_side(each, side) for each in parts)))

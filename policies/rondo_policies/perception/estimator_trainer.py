@@ -43,15 +43,15 @@ class EstimatorTrainer:
         eyes, rows = self._eyes, self._rows
         motion, self._kept = EgoMotion(*(values[:rows] for values in motion)), self._kept * keep[:rows]
         self._state = eyes.move(self._state * keep[:rows], motion)
-        red = self._env.side_shown(self._team).flatten(0, 1)[:rows] if self._either_side else None
+        side = self._env.side_shown(self._team).flatten(0, 1)[:rows] if self._either_side else None
         if not self._ticks:
             frames = self._env.seen(self._team, worlds=slice(self._worlds))[IMAGE].flatten(0, 1)
             look = frames, *eyes.since(self._state, motion)
             targets = eyes.landmarks.truth({name: values[:rows] for name, values in truth.items()})
-            self._steps.append((*look, self._kept, eyes.landmarks.as_side(targets, red)))
+            self._steps.append((*look, self._kept, eyes.landmarks.as_side(targets, side)))
             self._state, self._kept = eyes.look(*look), torch.ones_like(self._kept)
         self._ticks = (self._ticks + 1) % eyes.every
-        believed = eyes.readings(self._state, red)
+        believed = eyes.readings(self._state, side)
         merged = {UNCERTAINTY: pad(believed[UNCERTAINTY], (0, 0, 0, len(keep) - rows))}
         for name, values in readings.items():
             own = believed.get(name, values[:rows])

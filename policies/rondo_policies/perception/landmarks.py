@@ -37,11 +37,12 @@ class Landmarks:
         other = {one: two for pair in pairs if set(pair) <= set(self.names) for one, two in (pair, pair[::-1])}
         self._counterparts = [self.names.index(other.get(name, name)) for name in self.names]
 
-    def as_side(self, values: Tensor, red: Tensor | None) -> Tensor:
+    def as_side(self, values: Tensor, side: Tensor | None) -> Tensor:
         """Between a team's order of `[robot, landmark, ...]` and the tracker's, which names all as blue does."""
-        if red is None:
+        if side is None:
             return values
-        return torch.where(red[..., None] > 0, torch.stack([values[:, each] for each in self._counterparts], 1), values)
+        swapped = torch.stack([side[:, int(index < ENDS), None] for index in range(len(self.names))], 1)
+        return torch.where(swapped > 0, torch.stack([values[:, each] for each in self._counterparts], 1), values)
 
     def truth(self, readings: Readings) -> Tensor:
         """From perfect readings, `[robot, landmark, 5]`: position, velocity, and whether it is there at all."""

@@ -1,4 +1,4 @@
-"""What one frame shows, as a vector. A pixel policy's encoder gives it, and in training so does a simulated detector."""
+"""What one frame shows. A pixel policy's encoder gives it, and in training a simulated detector too."""
 
 from typing import NamedTuple
 

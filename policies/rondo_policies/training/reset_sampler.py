@@ -8,6 +8,7 @@ from rondo_policies.config.settings import Training
 from rondo_policies.envs.team_env import TeamEnv
 from rondo_policies.training.curriculum import Curriculum
 from rondo_policies.training.logged import LoggedMoments
+from rondo_sim.common.arrays import uniform
 from rondo_sim.env.environment import LAYOUT_STEPS
 from rondo_sim.world.state import Layout
 
@@ -33,7 +34,7 @@ class ResetSampler:
         """`[world, 2]`: of the episode under way."""
         self.logged = self._next_logged = torch.zeros_like(self._env.fresh)
         """`[world]`: it began at a logged moment."""
-        self._active = bool(curriculum or logs)
+        self._active = bool(curriculum or logs or settings.scattered_starts)
         if self._active:
             self._env.starts = self._draw
         self.prepare()
@@ -61,6 +62,8 @@ class ResetSampler:
         env = self._env
         layout = env.task.reset(worlds)
         eased, logged = torch.rand(2, worlds, generator=env.simulation.generator, device=env.device)
+        if share := self._settings.scattered_starts:
+            layout = env.task.scatter(worlds).where(uniform(env.generator, worlds) < share, layout)
         if self._curriculum:
             self._next_difficulty = difficulty = torch.ones_like(self.difficulty)
             difficulty[self._taught] = self._lessons[self._lesson]

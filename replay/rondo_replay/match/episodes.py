@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from rondo_core.log.format import Event
+from rondo_core.rules import Cause
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Restart:
     time: float
     spot: complex | None
     """Where the ball was to be put, x + iy in the arena's frame."""
+    cause: Cause = "stuck"
 
 
 @dataclass(eq=False)
@@ -74,7 +76,7 @@ def split_episodes(events: list[tuple[float, Event]], seconds: float) -> list[Ep
         elif event.kind == "failure":
             episode.failures += [Failure(time, robot) for robot in event.robots]
         elif event.kind == "restart":
-            episode.restarts.append(Restart(time, complex(*event.spot) if event.spot else None))
+            episode.restarts.append(Restart(time, complex(*event.spot) if event.spot else None, event.cause))
         elif event.kind == "end" or event.team:  # A goal decides it, even if the log is cut before the end.
             episode.end, episode.winner, running = time, event.winner or event.team, False
     return episodes or [Episode(0.0, seconds)]

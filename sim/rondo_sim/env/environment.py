@@ -113,7 +113,9 @@ class Environment(SensedWorld):
 
         Twists are first slowed to what the wheels can follow, as the guard slows them on a robot.
         """
-        commands = torch.where(self.alive[..., None], torch.cat([blue, red], 1), 0.0)
+        commands = torch.where(
+            self.alive[..., None], torch.cat([blue, red], 1), self.simulation.embodiment.at_rest(self.state)
+        )
         self.commands = self.simulation.fleet.slowed(commands)
         self.simulation.step(self.commands, working=self.alive)
         diverged = self.simulation.diverged()

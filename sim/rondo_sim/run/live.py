@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from rondo_core.camera import IMAGE
+from rondo_core.camera import IMAGE, Camera
 from rondo_core.errors import RondoError
 from rondo_core.rules import BLUE, RED
 from rondo_sim.backends import Compute
@@ -92,14 +92,16 @@ class LiveWorld:
         scripted: Sequence[int],
         commanders: Mapping[int, CrazyflieFirmware] | None = None,
         players: Sequence[Coded] = ("scripted", "scripted"),
+        other_camera: Camera | None = None,
     ) -> None:
         """`starts` pins robots at x, y and yaw, `fixed` pins obstacles, and `players` drive the `scripted` robots.
 
         Drones are flown by their `commanders`, and begin on the floor unless their motors are running.
-        Each names them by index.
+        Each names them by index. With `other_camera`, the side that is not the recipe's is filmed too.
         """
         self._env = env = _Stage(scenario, 1, seed, Compute(), rewarded=False)
         self._simulation, self.timestep = env.simulation, env.robot.timestep
+        self._cameras = {scenario.side: None} | ({1 - scenario.side: other_camera} if other_camera else {})
         if starts or fixed:
             env.simulation.reset(env.fresh, self._layout_around(starts, fixed))
             env.state = env.simulation.read()
@@ -196,9 +198,12 @@ class LiveWorld:
         if not env.cameras:
             return {}
         env.follow_cameras(self._carry_on)
-        frames = env.seen(env.scenario.side)[IMAGE][0].numpy()
-        frames ^= self._rng.random(frames.shape) < LEAST_GRAIN
-        return dict(enumerate(frames, env.teams[env.scenario.side].start))
+        filmed: dict[int, np.ndarray] = {}
+        for team, camera in self._cameras.items():
+            frames = env.seen(team, camera)[IMAGE][0].numpy()
+            frames ^= self._rng.random(frames.shape) < LEAST_GRAIN
+            filmed |= enumerate(frames, env.teams[team].start)
+        return filmed
 
     def _layout_around(self, starts: dict[int, tuple[float, float, float]], fixed: dict[int, complex]) -> Layout:
         """The first of many random layouts in which all that is not pinned keeps clear of all that is."""

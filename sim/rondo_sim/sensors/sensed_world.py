@@ -69,7 +69,9 @@ class SensedWorld(World):
             from rondo_sim.sensors.camera.scenery import Scenery
 
             side, camera = self.scenario.side, self.scenario.camera.on(self.robot)
-            self.cameras = self._rigs[side, camera] = CameraRig(Scenery(self.simulation, seed), self.teams[side], camera)
+            self.cameras = self._rigs[side, camera] = CameraRig(
+                Scenery(self.simulation, seed), self.teams[side], camera
+            )
 
     def rig(self, team: int, camera: Camera | None = None) -> "CameraRig":
         """The recipe's team has the recipe's camera. The other is given the one that its policy asks for."""
@@ -124,8 +126,8 @@ class SensedWorld(World):
     def side_shown(self, team: int) -> Tensor:
         """The reading `side`: whose game a team's cameras show."""
         assert self.cameras is not None
-        swapped = self.cameras.scenery.looks.turned < 0
-        return (swapped != bool(team)).float()[:, None, None].expand_as(self._shirts[team])
+        shown = self.cameras.scenery.looks.swapped != bool(team)
+        return shown.float()[:, None].expand(-1, self.scenario.teams[team], -1)
 
     def senses(self, team: int, camera: Camera | None, inbox: Inbox | None = None) -> Readings:
         """For a policy with that camera, or with none."""

@@ -16,7 +16,7 @@ from rondo_sim.world.embodiments.vehicle import Vehicle
 from rondo_sim.world.embodiments.wheeled import Wheeled
 from rondo_sim.world.ground import add_terrain
 from rondo_sim.world.objects import add_object
-from rondo_sim.world.scene import SceneModel, add_walls_and_obstacles, with_floor
+from rondo_sim.world.scene import SceneModel, add_obstacles, add_walls, with_floor
 
 EMBODIMENTS: dict[str, type[Embodiment]] = {
     "planar": Planar,
@@ -45,8 +45,10 @@ def embodiment_of(config: WorldConfig) -> type[Embodiment]:
 def specify(config: WorldConfig) -> mujoco.MjSpec:
     robot, embodiment = load_robot(config.robot), embodiment_of(config)
     spec = with_floor(mujoco.MjSpec(), robot, config.arena)
+    if config.has_arena and config.area.walled:
+        add_walls(spec, config.arena)
     if config.has_arena:
-        add_walls_and_obstacles(spec, config.arena, embodiment.obstacle_height(robot))
+        add_obstacles(spec, config.arena, embodiment.obstacle_height(robot))
     if config.terrain:
         add_terrain(spec, config.terrain)
     if sum(config.teams) > CROWD:

@@ -90,13 +90,16 @@ def with_floor(spec: mujoco.MjSpec, robot: Robot, arena: Arena) -> mujoco.MjSpec
     return spec
 
 
-def add_walls_and_obstacles(spec: mujoco.MjSpec, arena: Arena, obstacle_height: float) -> None:
+def add_walls(spec: mujoco.MjSpec, arena: Arena) -> None:
     plane, half = mujoco.mjtGeom.mjGEOM_PLANE, np.array([*arena.size, 0]) / 2
     for outwards in np.array([[1, 0, 0], [0, 1, 0], [-1, 0, 0], [0, -1, 0]]):
         # Half-spaces, which no robot can tunnel through.
         spec.worldbody.add_geom(
             type=plane, size=[1, 1, 1], pos=outwards * half, zaxis=-outwards, group=UNDRAWN, **STANDING
         )
+
+
+def add_obstacles(spec: mujoco.MjSpec, arena: Arena, obstacle_height: float) -> None:
     size = [arena.obstacle_radius, obstacle_height / 2, 0]
     for name in arena.obstacle_names:
         body = spec.worldbody.add_body(name=name, mocap=True)

@@ -30,7 +30,8 @@ class PitchBroadcast(Broadcast):
         """The crossbars are high enough for a robot to pass under."""
         pitch = self._pitch
         height = max(1.15 * self._director.height, 0.4 * pitch.rules.goal_width)
-        return boards(pitch.arena.size, height) + goal(pitch, BLUE, height) + goal(pitch, RED, height)
+        goals = goal(pitch, BLUE, height) + goal(pitch, RED, height)
+        return boards(pitch.arena.size, height) + goals if pitch.walled else goals
 
     def _direct(self, clip: Clip) -> Shots:
         robots = np.array([places(each) for each in clip.robots])

@@ -110,8 +110,8 @@ def note(match: Match, frame: Frame) -> tuple[str, Colour, Colour] | None:
         return f"Goal for {frame.winner}", BACKDROP, TEAMS[TEAM_NAMES.index(frame.winner)]
     if frame.winner:
         return "Draw: time is up", BACKDROP, WHITE
-    if _restart(match, frame):
-        return "Restart: the ball was stuck", BACKDROP, GOLD
+    if restart := _restart(match, frame):
+        return "Restart: the ball was stuck" if restart.cause == "stuck" else restart.cause.capitalize(), BACKDROP, GOLD
     return None if len(match.tracks[BALL]) else ("The ball was not logged", STEEL, BACKDROP)
 
 

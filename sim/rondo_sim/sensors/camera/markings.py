@@ -64,5 +64,7 @@ def marked(markings: Markings, breadth: float, point: wp.vec3, ray: wp.vec3, wid
         circle = markings.circles[index]
         offset = place - wp.vec2(circle[0], circle[1])
         if wp.abs(wp.length(offset) - circle[2]) < reach:
-            share += _overlap(wp.length(offset) - circle[2], breadth, _extent(wp.normalize(offset), onward, width, depth))
+            share += _overlap(
+                wp.length(offset) - circle[2], breadth, _extent(wp.normalize(offset), onward, width, depth)
+            )
     return wp.min(share, 1.0)

@@ -70,6 +70,7 @@ class Fixed:
     field: float
     """From the camera's axis to its furthest corner, in radians."""
     arena: wp.vec2
+    board_height: float
     markings: Markings
 
 
@@ -159,7 +160,7 @@ def _boards(fixed: Fixed, origin: wp.vec3, direction: wp.vec3) -> wp.vec4:
     t = wp.max(wp.min(tx, ty), 1e-3)
     height, lowest = t * fixed.pixel, origin[2] + t * (direction[2] - 0.5 * fixed.pixel)
     floor = wp.clamp(-lowest / height, 0.0, 1.0)
-    board = wp.clamp((BOARD_HEIGHT - lowest) / height, 0.0, 1.0) - floor
+    board = wp.clamp((fixed.board_height - lowest) / height, 0.0, 1.0) - floor
     return wp.where(tx < ty, wp.vec4(-sx, 0.0, floor, board), wp.vec4(0.0, -sy, floor, board))
 
 
@@ -241,7 +242,7 @@ class Renderer:
         fixed.rays, fixed.subrays = array(rays.reshape(-1, 3), wp.vec3), array(subrays.reshape(-1, 4, 3), wp.vec3)
         fixed.pixel = max(np.linalg.norm(np.diff(rays, axis=axis), axis=-1).max() for axis in (0, 1))
         fixed.field, fixed.arena = np.arccos(fine[..., 0].min()), wp.vec2(*np.divide(area.arena.size, 2))
-        fixed.markings = markings_of(area, str(device))
+        fixed.markings, fixed.board_height = markings_of(area, str(device)), BOARD_HEIGHT * area.walled
         self._launches: dict[int, tuple[Kernel, Kernel, wp.array, wp.array]] = {}
         """By the number of views, with their scratch space. It is kept, as a captured graph goes on using it."""
 

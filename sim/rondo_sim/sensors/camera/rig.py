@@ -39,7 +39,11 @@ class CameraRig:
         self._developer = Developer(scenery.generator)
         self._head = Head(simulation, members, camera.neck, len(scenery.ages)) if camera.neck else None
         new = scenery.history.new_tensor
-        self._pitch, self._position, self._grey = new([0, camera.pitch, 0]), new(camera.position), new(LUMA).expand(3, 3)
+        self._pitch, self._position, self._grey = (
+            new([0, camera.pitch, 0]),
+            new(camera.position),
+            new(LUMA).expand(3, 3),
+        )
         self._fitting, self._film = self._draw()
 
     def follow(self, fresh: Tensor) -> None:
@@ -61,6 +65,7 @@ class CameraRig:
         """World by world, one for each robot."""
         (poses, mount), size = self.moment(worlds), len(self._viewers)
         looks = {name: values[worlds].repeat_interleave(size, 0) for name, values in vars(self.scenery.looks).items()}
+        del looks["swapped"]
         return Views(poses.flatten(0, 1), self._viewers.repeat(len(poses)), mount.flatten(0, 1), **looks)
 
     def frames(self, worlds: Worlds, turn_rate: Tensor) -> Tensor:

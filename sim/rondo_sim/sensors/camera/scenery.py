@@ -29,8 +29,10 @@ Drawn = TypeVar("Drawn", bound=Any)
 
 @dataclass(frozen=True)
 class Looks:
-    """Each is `[world, ...]`, and is described in `Views`."""
+    """Each is `[world, ...]`, and all but the first are described in `Views`."""
 
+    swapped: Tensor
+    """`[world, 2]`: whether the teams wear each other's jerseys, and whether they have each other's ends."""
     room: Tensor
     turned: Tensor
     light: Tensor
@@ -68,6 +70,7 @@ class Scenery:
             for name in self.settings.looks
         }
         self._counterparts = torch.tensor([*map(self._counterpart, range(len(self._things)))], device=device)
+        self._stays_put = torch.tensor([int(not thing.endswith(JERSEY)) for thing in self._things], device=device)
         self._swapped_share = 0.0
         self.ages = torch.arange(math.ceil(self.settings.delay[1] * simulation.robot.control_rate) + 1, device=device)
         """In control steps."""
@@ -76,9 +79,9 @@ class Scenery:
         self.looks = self._draw()
 
     def swap_sides(self) -> None:
-        """From now on, in half of the episodes each team sees the game as the other would from the same place.
+        """From now on, the teams swap jerseys in half of the episodes, and seem to change ends in half.
 
-        The room is turned half round, and what is blue's has the colours of what is red's.
+        For that the room is turned half round, and each goal has the other's colours.
         """
         self._swapped_share = 0.5
         self.looks = self._draw()
@@ -107,13 +110,14 @@ class Scenery:
             if (name, "patches") in self._palettes:
                 pattern = torch.cat([self._pick(name, "patches"), self.between(*PATCH_SHARES, 1)], 1)
                 patches = torch.where(members, pattern[:, None], patches)
-        swapped = self.between(0, 1) < self._swapped_share
-        colours = torch.where(swapped[:, None, None], colours[:, self._counterparts], colours)
+        swapped = self.between(0, 1, 2) < self._swapped_share
+        colours = torch.where(swapped[:, self._stays_put, None], colours[:, self._counterparts], colours)
         paint = colours + self.within(settings.paint / 2, 1, 3) + self.within(settings.paint / 2, *colours.shape[1:])
         width = self.between(*LINE_WIDTHS, 1) * self.simulation.scenario.arena.size[1]
         return Looks(
+            swapped=swapped,
             room=self._index(len(settings.rooms)).int(),
-            turned=1 - 2 * swapped.float(),
+            turned=1 - 2 * swapped[:, 1].float(),
             light=normalize(self.within(1, 3) + self._overhead) * self.between(0.1, 0.6, 1),
             boards=(self.between(*settings.boards, 1) + self.within(settings.paint / 2, 3)).clamp(0, 1),
             floor=self._laid(FLOOR, torch.ones_like(width)),

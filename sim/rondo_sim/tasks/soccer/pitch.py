@@ -16,13 +16,8 @@ GOALS = {"blue_goal": (-1, [0.95, 0.85, 0.1, 1]), "red_goal": (1, [0.1, 0.7, 0.8
 
 def add_pitch(spec: mujoco.MjSpec, pitch: Pitch) -> None:
     world, rules, kinds = spec.worldbody, pitch.rules, mujoco.mjtGeom
-    # Tilted half-spaces, which rise through the floor just where a ball is wholly over the line.
-    foot = np.array([pitch.goal_line, pitch.touchline, 0]) + rules.ball_radius
-    for outwards in np.array([[1, 0, 0], [0, 1, 0], [-1, 0, 0], [0, -1, 0]]):
-        normal = np.array([0, 0, 1]) - SLOPE * outwards
-        world.add_geom(
-            type=kinds.mjGEOM_PLANE, size=[1, 1, 1], pos=outwards * foot, zaxis=normal, group=UNDRAWN, **FLOOR
-        )
+    if pitch.walled:
+        _add_slopes(spec, pitch)
     size = [rules.border / 2, NET_THICKNESS / 2, rules.goal_width / 5]
     for name, (end, colour) in GOALS.items():
         panel = {"type": kinds.mjGEOM_BOX, "rgba": colour}
@@ -30,4 +25,16 @@ def add_pitch(spec: mujoco.MjSpec, pitch: Pitch) -> None:
             centre = [end * (pitch.goal_line + size[0]), side * (pitch.post + size[1]), size[2]]
             world.add_geom(name=f"{name}/side{side:+}", size=size, pos=centre, **panel, **STANDING)
         back = {"size": [size[1], pitch.post, size[2]], "pos": [end * (pitch.goal_line + rules.border), 0, size[2]]}
-        world.add_geom(name=f"{name}/back", contype=0, conaffinity=0, **panel, **back)  # The wall stops the ball.
+        solid = {"contype": 0, "conaffinity": 0} if pitch.walled else STANDING  # A wall would stop the ball.
+        world.add_geom(name=f"{name}/back", **panel, **back, **solid)
+
+
+def _add_slopes(spec: mujoco.MjSpec, pitch: Pitch) -> None:
+    world, rules, kinds = spec.worldbody, pitch.rules, mujoco.mjtGeom
+    # Tilted half-spaces, which rise through the floor just where a ball is wholly over the line.
+    foot = np.array([pitch.goal_line, pitch.touchline, 0]) + rules.ball_radius
+    for outwards in np.array([[1, 0, 0], [0, 1, 0], [-1, 0, 0], [0, -1, 0]]):
+        normal = np.array([0, 0, 1]) - SLOPE * outwards
+        world.add_geom(
+            type=kinds.mjGEOM_PLANE, size=[1, 1, 1], pos=outwards * foot, zaxis=normal, group=UNDRAWN, **FLOOR
+        )

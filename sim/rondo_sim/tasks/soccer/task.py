@@ -1,6 +1,7 @@
 """Soccer: the first goal wins. The rules themselves are `rondo_core`'s, which a referee on the floor shares."""
 
 import math
+from itertools import compress
 from typing import Any, ClassVar
 
 import mujoco
@@ -10,11 +11,12 @@ from pydantic import Field
 from torch import Tensor
 from torch.nn.functional import pad
 
-from rondo_core.games.soccer import SoccerRules, StuckClock, pitch_of
+from rondo_core.games.soccer import RESTARTS, SoccerRules, StuckClock, last_touch, pitch_of
 from rondo_core.log.format import Event
 from rondo_core.robot.spec import Robot
 from rondo_core.rules import BALL, BLUE
 from rondo_core.settings import Settings, unless_zero
+from rondo_core.tracking import Array
 from rondo_sim.common.arrays import native, surely_none, tensor
 from rondo_sim.config.world import WorldConfig
 from rondo_sim.sensors.sensed_world import SensedWorld
@@ -43,6 +45,8 @@ class SoccerRewards(Settings):
     """What a robot is charged over an episode for each teammate, by how near it keeps; nothing from 7 radii on."""
     kick: float = unless_zero()
     """For each gain in the cube of the ball's speed towards the goal, in m/s."""
+    leaving: float = Field(3.0, exclude_if=lambda weight: weight == 3)
+    """What a robot is charged for leaving an arena that has no walls. It is then out for the rest of the episode."""
     advance: float = 0.3
     """For each metre that the ball moves from its own goal towards the other."""
     opening: float = 0.6
@@ -106,6 +110,8 @@ class Soccer(Task):
         self._clock = StuckClock(self._pitches, native(self._spot))
         self._speed = self._fastest = torch.zeros(simulation.worlds, device=simulation.device)
         self._power = torch.zeros(simulation.worlds, len(self._sign), device=simulation.device)
+        self._touch, self._cause = torch.zeros_like(self._speed), torch.zeros_like(self._speed, dtype=torch.long)
+        self._left, self.removes_robots = ~world.alive, not self._pitch.walled
         self._mates = (self._sign[:, None] == self._sign).fill_diagonal_(False)
 
     def reset(self, worlds: int) -> Layout:
@@ -130,12 +136,8 @@ class Soccer(Task):
     def step(self, state: State) -> Verdict:
         robots, ball = native(state.position)[:, self._robots], native(state.position)[:, self._ball]
         goal, fresh = self._pitches.goal(ball), self.world.fresh
-        self._goal, self._stuck = (
-            tensor(goal),
-            tensor(self._clock.tick(ball, self.world.period, native(fresh)) & (goal == 0)),
-        )
-        if not surely_none(self._stuck):
-            self._spot = tensor(self._pitches.restart_spot(ball, robots, self._radius))
+        self._goal = tensor(goal)
+        self._restart(ball, robots, goal == 0, native(fresh))
         rewards = {"goal": self._goal[:, None] * self._sign}
         share = self.world.period / self.world.scenario.game.seconds
         if self.weight("draw"):  # No robot knows the time, so it is charged as time passes, and not as it runs out.
@@ -144,26 +146,34 @@ class Soccer(Task):
             rewards["grouping"] = -share * self._grouping(state)
         if self.weight("kick"):
             rewards["kick"] = self._kick(state)
-        return Verdict(self._goal, rewards)
+        if self._pitch.walled:
+            return Verdict(self._goal, rewards)
+        inside = (torch.view_as_real(state.position[:, self._robots]).abs() <= self.world.size[:, None] / 2).all(-1)
+        self._left = self.world.alive & ~inside
+        return Verdict(self._goal, rewards | {"leaving": -self._left.float()}, self.world.alive & inside)
 
     def floor_height(self, places: np.ndarray) -> np.ndarray:
         beyond = np.maximum(abs(places.real) - self._pitch.goal_line, abs(places.imag) - self._pitch.touchline)
-        return SLOPE * (beyond - self._pitch.rules.ball_radius).clip(min=0)
+        return SLOPE * self._pitch.walled * (beyond - self._pitch.rules.ball_radius).clip(min=0)
 
     def styled(self, team: int, robot: Robot, style: Style) -> Player:
         return ScriptedFootballers(self.world, team, robot, style)
 
     def intervene(self) -> Tensor | bool:
-        if surely_none(self._stuck):
+        if surely_none(self._stopped):
             return False
-        self.world.simulation.put_object(BALL, self._stuck, self._spot, torch.zeros_like(self._spot))
-        return pad(self._stuck[:, None], (len(self._sign), 0))
+        self.world.simulation.put_object(BALL, self._stopped, self._spot, torch.zeros_like(self._spot))
+        return pad(self._stopped[:, None], (len(self._sign), 0))
 
     def events(self, world: int) -> list[Event]:
         if goal := int(self._goal[world]):
             return [Event(kind="goal", team="blue" if goal > 0 else "red")]
-        spot = complex(self._spot[world])
-        return [Event(kind="restart", spot=(round(spot.real, 4), round(spot.imag, 4)))] if self._stuck[world] else []
+        names, spot = self.world.simulation.scene.names, complex(self._spot[world])
+        events = [Event(kind="failure", robots=(name,)) for name in compress(names, self._left[world].tolist())]
+        if self._stopped[world]:
+            place = round(spot.real, 4), round(spot.imag, 4)
+            events.append(Event(kind="restart", spot=place, cause=RESTARTS[self._cause[world]]))
+        return events
 
     def figures(self, ended: Tensor) -> Figures:
         """`kick_speed` is the mean over episodes of the fastest that the team sent the ball; 0 if it never did."""
@@ -174,6 +184,19 @@ class Soccer(Task):
         kicked = (speed > self._speed + KICK) & near & (self._sign[nearest] == ours)
         self._speed, self._fastest = speed, torch.maximum(self._fastest * ~fresh, speed * kicked)
         return {"kick_speed": (self._fastest, ended)}
+
+    def _restart(self, ball: Array, robots: Array, in_play: Array, fresh: Array) -> None:
+        """Settle where play has stopped, and where the ball is then to be put."""
+        pitches, out = self._pitches, in_play & False
+        stuck = self._clock.tick(ball, self.world.period, fresh) & in_play
+        if not pitches.walled:
+            touch = last_touch(native(self._touch) * ~fresh, pitches, ball, robots, native(self._sign), self._radius)
+            (cause, spot), out = pitches.set_play(ball, touch), in_play & ~pitches.holds(ball)
+            self._touch, self._cause = tensor(touch * ~(out | stuck)), tensor(cause * out)
+            ball = ball + (spot - ball) * out
+        self._stopped = tensor(stuck | out)
+        if not surely_none(self._stopped):
+            self._spot = tensor(pitches.restart_spot(ball, robots, self._radius, out))
 
     def _grouping(self, state: State) -> Tensor:
         places = state.position[:, self._robots]
