@@ -20,17 +20,19 @@ EDGES = 0.005
 def camera(bench: Bench) -> str:
     """One scene and one look, in a baked room, drawn on both."""
     compute = bench.warp()
-    from rondo_sim.sensors.camera.augmentation import develop
+    from rondo_sim.sensors.camera.augmentation import Developer, ImageAugmentation
 
     recipe = load_recipe("soccer-vision", ["teams=[1,1]"])
     host, device = (Environment(recipe, bench.worlds, 0, each) for each in (Compute(), compute))
-    views = replace(host.cameras._views, poses=host.simulation.poses().contiguous())
-    film = replace(host.cameras._film, noise=torch.zeros(bench.worlds))  # Its seeds are drawn on the device.
-    expected = develop(host.cameras.renderer.draw(views), film, host.simulation.generator)
+    views = host.cameras.views(slice(None))
+    film = ImageAugmentation(*(values[:, 0] for values in vars(host.cameras._film).values()))
+    film = replace(film, noise=torch.zeros(bench.worlds))  # Its seeds are drawn on the device.
+    develop = Developer(device.simulation.generator)
+    expected = Developer(host.simulation.generator)(host.cameras.renderer.draw(views), film)
     views, film = bench.moved(views), bench.moved(film)
 
     def frames() -> torch.Tensor:
-        return develop(device.cameras.renderer.draw(views), film, device.simulation.generator)
+        return develop(device.cameras.renderer.draw(views), film)
 
     assert expected.float().std() > 10, "the frames are blank"
     unlike = float(((frames().cpu().int() - expected).abs().amax(-1) > LEVELS).float().mean())

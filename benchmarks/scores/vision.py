@@ -3,6 +3,9 @@
 scripted, empty   its recipe's game, against the scripted side or into an empty goal
 unseen            into an empty goal, having started with its back to the ball
 teacher           the privileged teacher of the run, against scripted
+itself            against its own file, which plays red
+scattered         into an empty goal, with the robot and the ball anywhere, so that only the room tells the ends apart
+evening-*         the same as lab-*, under dimmer and warmer lights that hang elsewhere
 lab-*             the same as *, with an equal share of the episodes in the model of each synthetic lab
 
 For a policy that never saw a room, train with `--set camera.rooms=[plain]` and name the run as --policy.
@@ -36,6 +39,7 @@ from rondo_sim.env.environment import Environment
 from rondo_sim.run.evaluation import evaluate
 
 CASES = ["scripted", "empty", "unseen", "teacher", "lab-scripted", "lab-empty"]
+CASES += ["itself", "scattered", "evening-scripted", "evening-empty"]
 
 
 def turn_away(env: Environment) -> None:
@@ -49,8 +53,12 @@ def turn_away(env: Environment) -> None:
     begin_again(env, starts)
 
 
-def in_lab(lab: str, env: Environment) -> None:
-    env.cameras.renderer = MujocoCamera(env, lab)
+def scatter(env: Environment) -> None:
+    begin_again(env, env.task.scatter)
+
+
+def in_lab(lab: str, evening: bool, env: Environment) -> None:
+    env.cameras.renderer = MujocoCamera(env, lab, evening)
 
 
 class Teacher:
@@ -62,7 +70,7 @@ class Teacher:
 
     def player(self, env: Environment, team: int) -> "Teacher":
         policy, settings = self._trained.policy, recipe_of(self.spec.provenance, self.path)[1]
-        self._view = TeamView(env, team, policy.adapter, self)
+        self._view = TeamView(env, team, policy, self)
         self._model = TeacherStudent(policy.students[0], self._view.privileged().shape[1], settings)
         self._model.load_state_dict(Checkpoint.load(self.path).trainer["camps"][0]["learners"][0]["actor_state_dict"])
         return self
@@ -82,14 +90,17 @@ def main(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--policy", help="default: the recipe's shipped one; `teacher` needs a run folder")
     parser.add_argument("--cases", nargs="+", choices=CASES, default=["scripted"])
     parser.add_argument("--episodes", type=int, default=500)
+    parser.add_argument("--set", action="append", default=[], help="such as camera.rooms=[plain]")
     args = parser.parse_args()
-    recipe = load_recipe(args.recipe)
+    recipe = load_recipe(args.recipe, args.set)
     for case in args.cases:
         policy = Teacher(Path(args.policy)) if case == "teacher" else side(args.policy or args.recipe)
-        opponent = "none" if case.endswith(("empty", "unseen")) else "scripted"
-        stages = [turn_away if case == "unseen" else None]
-        if case.startswith("lab-"):
-            stages = [partial(in_lab, lab) for lab in LABS]
+        opponent = (
+            "none" if case.endswith(("empty", "unseen", "scattered")) else policy if case == "itself" else "scripted"
+        )
+        stages = [{"unseen": turn_away, "scattered": scatter}.get(case)]
+        if case.startswith(("lab-", "evening-")):
+            stages = [partial(in_lab, lab, case.startswith("evening-")) for lab in LABS]
         runs = [
             evaluate(recipe, policy, opponent, args.episodes // len(stages), seed, Compute(), prepare=stage)
             for seed, stage in enumerate(stages)

@@ -3,12 +3,15 @@
 It is given the same poses, mounting and paint, and its frames get the same film. The lab's own lights light them.
 """
 
+from itertools import pairwise
+
 import cv2
 import mujoco
 import numpy as np
 import torch
 
 from rondo_calibration.labs.interior import add_lab
+from rondo_core.arena import PlayingArea
 from rondo_core.lens import FROM_OPTICAL
 from rondo_sim.env.environment import Environment
 from rondo_sim.sensors.camera.renderer import BOARD_HEIGHT, Views
@@ -19,12 +22,26 @@ OVERSAMPLING = 4
 WIDEST, LARGEST = np.tan(np.radians(80)), 240
 """A pinhole would need megapixels for a fisheye's corners. It ends at this slope, and this many pixels off its axis."""
 FROM_OPENGL = FROM_OPTICAL * [1, -1, -1]
+EVENING = np.array([0.7, 0.58, 0.42])
+CORNERS = np.array([np.roll([0.8507 * a, 0.5257 * b, 0], n) for a in (1, -1) for b in (1, -1) for n in range(3)])
+
+
+def _add_markings(spec: mujoco.MjSpec, area: PlayingArea) -> None:
+    thin = {"type": mujoco.mjtGeom.mjGEOM_BOX, "contype": 0, "conaffinity": 0}
+    spec.worldbody.add_geom(name="carpet", size=[*np.divide(area.arena.size, 2), 0.001], **thin)
+    ring = np.exp(2j * np.pi * np.arange(33) / 32)
+    arcs = [pair for centre, radius in area.circles for pair in pairwise(centre + radius * ring)]
+    for index, (start, end) in enumerate(area.lines + arcs):
+        middle, turn = (start + end) / 2, np.angle(end - start) / 2
+        pose = {"pos": [middle.real, middle.imag, 0], "quat": [np.cos(turn), 0, 0, np.sin(turn)]}
+        spec.worldbody.add_geom(name=f"marking{index}", size=[abs(end - start) / 2, 0.1, 0.002], **pose, **thin)
 
 
 class MujocoCamera:
     """It draws a pinhole's picture that holds the lens's whole view, and looks each of the lens's rays up in that."""
 
-    def __init__(self, env: Environment, lab: str) -> None:
+    def __init__(self, env: Environment, lab: str, evening: bool = False) -> None:
+        """In the `evening` the lab's lights are dimmer and warmer, and hang elsewhere."""
         assert env.cameras is not None
         lens, scene = env.cameras.lens, env.simulation.scene
         self._env, self._ticks = env, -1
@@ -34,6 +51,10 @@ class MujocoCamera:
         for index, outwards in enumerate(np.array([[1, 0, 0], [0, 1, 0], [-1, 0, 0], [0, -1, 0]])):
             size, position = np.where(outwards, 0.005, half), outwards * (half + 0.005) + [0, 0, half[2]]
             spec.worldbody.add_geom(name=f"board{index}", type=mujoco.mjtGeom.mjGEOM_BOX, size=size, pos=position)
+        _add_markings(spec, env.scenario.area)
+        for ball in scene.balls:
+            for index in range(len(CORNERS)):
+                spec.body(ball).add_geom(name=f"{ball}/patch{index}", size=[0.01, 0, 0], contype=0, conaffinity=0)
         add_lab(spec, lab)
         fine = lens.resized(OVERSAMPLING * lens.width, OVERSAMPLING * lens.height)
         rays = fine.rays()
@@ -55,6 +76,20 @@ class MujocoCamera:
         body = scene.model.geom_bodyid[shapes.geom]
         self._geoms = shapes.geom - scene.model.body_geomadr[body] + model.body_geomadr[body]
         self._sizes = model.geom_size[self._geoms].copy()
+        self._lines = [index for index in range(model.ngeom) if model.geom(index).name.startswith("marking")]
+        self._patches = {
+            list(shapes.geom).index(scene.model.geom(ball).id): [model.geom(f"{ball}/patch{n}").id for n in range(12)]
+            for ball in scene.balls
+        }
+        model.geom_sameframe[[each for own in self._patches.values() for each in own]] = 0
+        model.geom_group[self._boards] = 3 * (not env.scenario.area.walled)
+        for name in scene.names:
+            for joint, angle in env.robot.drive.stance.items():
+                self._data.joint(f"{name}/{joint}").qpos = angle
+        if evening:
+            model.light_diffuse[:] *= EVENING
+            model.light_ambient[:] *= EVENING
+            model.light_pos[:, :2] = model.light_pos[:, 1::-1] * [-1, 1]
 
     def draw(self, views: Views) -> torch.Tensor:
         """Only a world's first episode is scored, so the later ones are left black."""
@@ -62,9 +97,21 @@ class MujocoCamera:
         first = (self._env.steps == self._ticks).repeat_interleave(len(views.viewer) // self._env.worlds)
         frames = torch.zeros(len(first), *self._size[::-1], 3)
         for row in first.nonzero()[:, 0]:
+            self._lay(*(values[row].numpy() for values in (views.floor, views.lines, views.paint, views.patches)))
             own = (values[row] for values in (views.poses, views.viewer, views.mount, views.boards, views.paint))
             frames[row] = torch.tensor(self._draw(*(values.double().numpy() for values in own))) / 255
         return frames
+
+    def _lay(self, floor, lines, paint, patches) -> None:
+        model = self._model
+        model.geom("carpet").rgba, model.geom_rgba[self._lines] = floor, [*lines[:3], lines[3] > 0]
+        model.geom_size[self._lines, 1] = lines[3] / 2
+        for shape, geoms in self._patches.items():
+            # A small sphere that stands a little proud of the ball, and cuts it at a patch's edge.
+            radius, edge = self._sizes[shape, 0] * paint[shape, 3], 1 - patches[shape, 3] / 6
+            model.geom_pos[geoms] = 0.3 * radius * CORNERS
+            model.geom_size[geoms, 0] = radius * np.sqrt(1.09 - 0.6 * edge)
+            model.geom_rgba[geoms] = [*patches[shape, :3], patches[shape, 3] > 0]
 
     def _draw(self, poses, viewer, mount, boards, paint) -> np.ndarray:
         model, data = self._model, self._data

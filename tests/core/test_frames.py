@@ -11,14 +11,17 @@ import numpy as np
 import pytest
 import torch
 
+from rondo_core.arena import Arena, PlayingArea
 from rondo_core.camera import Camera
 from rondo_core.colour import ColourFit
 from rondo_core.errors import RondoError
 from rondo_core.frames import Framer
 from rondo_core.lens import Lens
+from rondo_sim.sensors.camera.backdrop import pack
 from rondo_sim.sensors.camera.renderer import Renderer, Views
 from rondo_sim.sensors.camera.room import Room
 from rondo_sim.sensors.camera.shapes import SPHERE, Shapes
+from tests.sim.test_vision import bare
 
 LENS = Lens(width=640, height=480, fx=530, fy=530, cx=325, cy=235, distortion=(-0.2, 0.05))
 CAMERA = Camera(lens=LENS, position=(0, 0, 0.125))
@@ -54,8 +57,11 @@ def draw(lens):
         light=torch.tensor([[-0.2, 0.1, 0.3]]),
         boards=torch.tensor([[0.9, 0.8, 0.6]]),
         paint=paint[None],
+        **bare(4),
     )
-    light = Renderer(lens, shapes, [ROOM], (3, 2), torch.device("cpu")).draw(views)[0]
+    light = Renderer(lens, shapes, pack([ROOM], "cpu"), PlayingArea(Arena(size=(3, 2))), torch.device("cpu")).draw(
+        views
+    )[0]
     return (255 * light).round().byte().numpy()
 
 

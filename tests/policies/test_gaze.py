@@ -39,12 +39,12 @@ def posed(pan, tilt, lean=0.0):
 def test_the_ball_is_drawn_where_the_models_own_camera_has_it(pan, tilt, ball):
     env, data = posed(pan, tilt, lean=0.1)
     env.simulation.put_object("ball", env.fresh, torch.tensor([ball]), torch.tensor([0j]))
-    env.cameras.follow(env.fresh)
+    env.follow_cameras(env.fresh)
     centre = env.simulation.poses()[0, 1, :3].numpy()
     right, up, back = (centre - data.cam_xpos[0]) @ data.cam_xmat[0].reshape(3, 3)
     focal = 15 / np.tan(np.radians(43.3 / 2))
     expected = [19.5 - focal * right / back, 14.5 + focal * up / back]
-    assert ball_centre(env.seen()["image"][0, 0].numpy().astype(float)) == pytest.approx(expected, abs=0.4)
+    assert ball_centre(env.seen(0)["image"][0, 0].numpy().astype(float)) == pytest.approx(expected, abs=0.4)
 
 
 def test_the_level_frame_levels_the_cameras_axes():
@@ -94,4 +94,4 @@ def test_it_looks_ten_times_a_second_and_its_file_reads_no_position(tmp_path, mo
     assert "sight/ball" in train(run, 1) and len(drawn) == 2
     export.export(run.runners[0].policy, provenance(run), tmp_path / "p.onnx")
     readings = [signal.name for signal in PolicyFile(tmp_path / "p.onnx").spec.readings]
-    assert readings == ["image", "joint_angles", "gyro", "accelerometer", "last_command"]
+    assert readings == ["image", "joint_angles", "gyro", "accelerometer", "last_command", "side"]

@@ -99,7 +99,7 @@ def test_the_file_reads_frames_and_its_own_motion_and_nothing_else(tmp_path, mon
     assert export.export(run.runners[0].policy, provenance(run), tmp_path / "p.onnx") < 1e-4
     file = PolicyFile(tmp_path / "p.onnx")
     inputs = [(signal.name, signal.dtype) for signal in file.spec.readings]
-    assert inputs == [("image", "uint8"), ("odometry", "float32"), ("last_command", "float32")]
+    assert inputs == [("image", "uint8"), ("odometry", "float32"), ("last_command", "float32"), ("side", "float32")]
     assert file.spec.camera.size == (40, 30) and file.spec.camera.lens.width == 640
 
     scenario = world(run).scenario
@@ -108,10 +108,36 @@ def test_the_file_reads_frames_and_its_own_motion_and_nothing_else(tmp_path, mon
     assert scores[0].figures == pytest.approx(scores[1].figures, abs=0.01)
     with pytest.raises(RondoError, match="from a camera"):
         evaluate(Scenario.model_validate(soccer()), file, "scripted", 1, 0, Compute())
+    assert evaluate(scenario, file, file, 2, 0, Compute()).episodes == 2
+
+
+def test_a_policy_that_trained_on_one_side_is_refused_the_other(tmp_path):
+    run = trainer(scenario=SOCCER, steps=4, sight={"either_side": False})
+    assert not world(run).cameras.scenery.looks.swapped.any()
     with pytest.raises(RondoError, match="plays blue from a camera, not red"):
-        evaluate(scenario, "scripted", file, 1, 0, Compute())
+        evaluate(world(run).scenario, "scripted", Trained.load(saved(run, tmp_path / "blue.pt")), 1, 0, Compute())
 
 
-def test_a_team_with_cameras_has_no_league():
-    with pytest.raises(RondoError, match="against fixed opponents"):
-        trainer(scenario=SOCCER, league={"latest": 0.5})
+def test_red_reads_the_trackers_landmarks_as_motion_capture_would_give_them():
+    run = trainer(scenario=SOCCER | {"teams": (2, 2)}, steps=4)
+    env, landmarks = world(run), eyes(run).landmarks
+    blues, reds = (landmarks.truth(by_robot(env.truth(team))) for team in (0, 1))
+    ends = env.scenario.area.goal_ends * torch.tensor([1, -1])
+    for team, truth in enumerate((blues, reds)):
+        named = landmarks.as_side(truth, torch.full((len(truth), 2), float(team)))
+        place, heading = (each[:, env.teams[team]].reshape(-1, 1) for each in (env.state.position, env.state.heading))
+        found = place + heading * torch.view_as_complex(named[..., :2].contiguous())
+        assert (found[:, :2] - ends).abs().max() < 1e-4
+        for name, robots in (("teammates", env.teams[0]), ("opponents", env.teams[1])):
+            real = env.state.position[:, robots].repeat_interleave(2, 0)
+            assert (found[:, landmarks.names.index(name), None] - real).abs().amin(1).max() < 1e-4
+
+
+@pytest.mark.parametrize("kind", ["tracker", "pixels"])
+def test_a_camera_plays_its_latest_self_and_only_those_worlds_are_drawn_for_red(kind, monkeypatch):
+    run, drawn = trainer(scenario=SOCCER, steps=4, league={"latest": 0.25}, sight={"kind": kind}), []
+    renderer = world(run).rig(1).renderer
+    draw = renderer.draw
+    monkeypatch.setattr(renderer, "draw", lambda views: drawn.append(views.viewer.tolist()) or draw(views))
+    train(run, 1)
+    assert drawn == [[1] * (world(run).worlds // 4)] * 4

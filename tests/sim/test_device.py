@@ -38,6 +38,7 @@ GAMES = {
     "tracking crowd": ["tracking", "teams=[60,60]"],
     "soccer": ["soccer-2v2", "game.stuck_seconds=0.1"],
     "camera": ["soccer-vision", "camera.rooms=[plain]"],
+    "open pitch": ["soccer-pixels", "camera.rooms=[plain]", "game.walls=false"],
     "walk": ["op3-walk"],
     "getup": ["op3-getup"],
     "terrain": ["go2-walk", "terrain.levels=1"],
@@ -71,7 +72,7 @@ def rollout(recipe):
         outcome, inbox = env.step(*commands), radio.listen()
         radio.send(commands[BLUE][..., :1].flatten(0, 1))
         senses = [(env.readings(team, inbox), env.truth(team)) for team in teams]
-        frames = env.seen() if env.cameras else {}
+        frames = env.seen(0) if env.cameras else {}
         return vars(outcome), senses, frames, advice, env.task.figures(outcome.ended), vars(env.task.scatter(2))
 
     return step

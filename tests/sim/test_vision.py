@@ -5,6 +5,7 @@ import pytest
 import torch
 import warp as wp
 
+from rondo_core.arena import Arena, PlayingArea
 from rondo_core.errors import RondoError
 from rondo_core.lens import FROM_OPTICAL
 from rondo_sim.backends import Compute
@@ -12,7 +13,7 @@ from rondo_sim.env.environment import Environment
 from rondo_sim.env.scenario import Scenario
 from rondo_sim.sensors.camera import augmentation as film
 from rondo_sim.sensors.camera import renderer
-from rondo_sim.sensors.camera.backdrop import room_colours
+from rondo_sim.sensors.camera.backdrop import pack, room_colours
 from rondo_sim.sensors.camera.room import Room, RoomInfo
 from rondo_sim.sensors.camera.shapes import visible_shapes
 from rondo_sim.world.state import Layout
@@ -37,12 +38,18 @@ def filmed(blue=-1, ball=0, worlds=1, **camera):
     env = Environment(Scenario.model_validate(values), worlds, 0, Compute())
     position = torch.tensor([[blue, ball]] * worlds, dtype=torch.complex64)
     env.simulation.reset(env.fresh, Layout(position, torch.ones_like(position), position[:, :0], 0 * position))
-    env.cameras.follow(env.fresh)
+    env.follow_cameras(env.fresh)
     return env
 
 
+def bare(shapes):
+    """The rest of one view: no carpet, lines or patches."""
+    none = torch.zeros(1, 4)
+    return {"turned": torch.ones(1), "floor": none, "lines": none, "patches": torch.zeros(1, shapes, 4)}
+
+
 def frame(env):
-    return env.seen()["image"][0, 0].numpy().astype(float)
+    return env.seen(0)["image"][0, 0].numpy().astype(float)
 
 
 def ball_centre(image):
@@ -123,10 +130,17 @@ def test_shapes_hide_each_other_as_mujocos_own_rays_say():
         mount=torch.tensor([[0, 0, 1, 1, 0, 0, 0.0]]),
         room=torch.tensor([0], dtype=torch.int32),
         light=zero,
+        **bare(len(shapes.geom)),
         boards=zero,
         paint=torch.tensor(np.pad(shapes.colour, ((0, 0), (0, 1)), constant_values=1)[None], dtype=torch.float32),
     )
-    drawn = renderer.Renderer(lens, shapes, [Room.plain(0)], (50, 50), torch.device("cpu")).draw(views)[0].numpy()
+    drawn = (
+        renderer.Renderer(
+            lens, shapes, pack([Room.plain(0)], "cpu"), PlayingArea(Arena(size=(50, 50))), torch.device("cpu")
+        )
+        .draw(views)[0]
+        .numpy()
+    )
 
     rays, hit, colours = lens.resized(160, 120).rays().reshape(-1, 3) @ FROM_OPTICAL.T, np.zeros(1, np.int32), []
     for ray in rays:
@@ -170,14 +184,14 @@ def test_a_look_lasts_for_an_episode_and_each_world_has_its_own(tmp_path):
     env = filmed(worlds=32, rooms=[str(path) for path in sorted(tmp_path.iterdir())], exposure=[0.5, 1])
 
     def floors():
-        return env.seen()["image"][:, 0, -1, 0].int()
+        return env.seen(0)["image"][:, 0, -1, 0].int()
 
     first = floors()
     assert 8 <= (first[:, 0] > 0).sum() <= 24 and 100 <= first.sum(1).min() < 120 and 180 < first.sum(1).max() <= 200
     fresh = torch.arange(32) < 16
-    env.cameras.follow(fresh)
+    env.follow_cameras(fresh)
     assert (floors() != first).any(1).tolist() == fresh.tolist()
-    assert (env.seen(3)["image"] == env.seen()["image"][:3]).all()
+    assert (env.seen(0, worlds=slice(3))["image"] == env.seen(0)["image"][:3]).all()
 
 
 def test_film_blurs_and_adds_noise_by_the_amounts_asked_for():
@@ -189,7 +203,7 @@ def test_film_blurs_and_adds_noise_by_the_amounts_asked_for():
         tone=torch.zeros(2),
         noise=torch.tensor([0, 0.04]),
     )
-    spot, grain = film.develop(light, settings, torch.Generator().manual_seed(0)).numpy() - 51.0
+    spot, grain = film.Developer(torch.Generator().manual_seed(0))(light, settings).numpy() - 51.0
     moments = cv2.moments(spot[..., 0])
     assert [moments[key] / moments["m00"] for key in ("mu20", "mu02")] == pytest.approx([0.5, 0.15], abs=0.01)
     assert grain.std() / 255 == pytest.approx(0.04, rel=0.05) and abs(grain.mean()) < 0.5

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from rondo_calibration.boards import Board
 from rondo_calibration.room.capture import Similarity, View, unit
@@ -22,8 +22,16 @@ Sightings = list[tuple[np.ndarray, np.ndarray]]
 class Point(Settings):
     arena: tuple[float, float, float]
     """In metres, with z up from the floor."""
-    pixels: dict[str, tuple[float, float]] = Field(min_length=2)
+    pixels: Annotated[dict[str, tuple[float, float]], Field(min_length=2)] | None = None
     """For each photo's name, the column and the row."""
+    scan: tuple[float, float, float] | None = Field(None, exclude_if=lambda scan: scan is None)
+    """For a file of splats, its place in that file's own frame."""
+
+    @model_validator(mode="after")
+    def _found_once(self) -> "Point":
+        if (self.pixels is None) == (self.scan is None):
+            raise ValueError("give either its `pixels` in two or more photos, or its place in a `scan`")
+        return self
 
 
 class Points(Settings):
@@ -75,12 +83,16 @@ def _by_board(views: list[View], board: Board) -> Alignment:
             "sides within a metre, name the board that you printed with --board, or give --points"
         )
     _check_spread(np.array(list(placed)), "the board's corners that were seen")
-    return _fit(np.array(list(placed.values())), np.array(list(placed)), f"is {board} the board, and did it lie flat?")
+    return fit_similarity(
+        np.array(list(placed.values())), np.array(list(placed)), f"is {board} the board, and did it lie flat?"
+    )
 
 
 def _by_points(views: list[View], points: Points) -> Alignment:
     placed = []
     for number, point in enumerate(points.points, 1):
+        if point.pixels is None:
+            raise RondoError(f"point {number}: `scan` is for a file of splats; give its `pixels` in two or more photos")
         rays = []
         for name, pixel in point.pixels.items():
             view = _named(views, name, number)
@@ -94,7 +106,9 @@ def _by_points(views: list[View], points: Points) -> Alignment:
             worst, miss = list(point.pixels)[meeting[1].argmax()], np.degrees(meeting[1].max())
             raise RondoError(f"point {number}: its pixels do not show one spot; that of {worst} is {miss:.1f}° off")
         placed.append(meeting[0])
-    return _fit(np.array(placed), np.array([point.arena for point in points.points]), "check their arena coordinates")
+    return fit_similarity(
+        np.array(placed), np.array([point.arena for point in points.points]), "check their arena coordinates"
+    )
 
 
 def _named(views: list[View], name: str, number: int) -> View:
@@ -127,14 +141,14 @@ def _check_spread(points: np.ndarray, what: str) -> None:
         raise RondoError(f"{what} lie nearly on one line, which leaves the floor free to tilt; add one off it")
 
 
-def _fit(found: np.ndarray, known: np.ndarray, mend: str) -> Alignment:
+def fit_similarity(found: np.ndarray, known: np.ndarray, mend: str) -> Alignment:
     """Umeyama's similarity. COLMAP's own refuses points that lie in one plane."""
-    _check_spread(found, "in the photos, the points")
+    _check_spread(found, "as they were found, the points")
     left, strengths, right = np.linalg.svd((known - known.mean(0)).T @ (found - found.mean(0)) / len(found))
     signs = np.array([1, 1, np.linalg.det(left @ right)])
     scale, rotation = strengths @ signs / found.var(0).sum(), left * signs @ right
     to_arena = Similarity(scale, rotation, known.mean(0) - scale * rotation @ found.mean(0))
     misfit = float(np.sqrt(np.square(to_arena(found) - known).sum(1).mean()))
     if misfit > MAX_MISFIT * np.sqrt(known.var(0).sum()):
-        raise RondoError(f"the photos put the points {misfit:.3f} m from where they should be; {mend}")
+        raise RondoError(f"the capture puts the points {misfit:.3f} m from where they should be; {mend}")
     return Alignment(to_arena, misfit)

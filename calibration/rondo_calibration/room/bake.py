@@ -1,4 +1,4 @@
-"""Fits a room's floor and shells to a NeRF by gradient descent."""
+"""Fits a room's floor and shells to a field by gradient descent."""
 
 import time
 
@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from torch.nn.functional import interpolate
 
+from rondo_calibration.room.field import Field
 from rondo_calibration.room.floor import without_board
-from rondo_calibration.room.nerf import Nerf
 from rondo_calibration.room.progress import progress_bar
 from rondo_calibration.room.shells import composite, cross
 from rondo_calibration.room.sightlines import Targets, draw_targets
@@ -21,14 +21,14 @@ DEPTH_WEIGHT, OPACITY_WEIGHT, SMOOTHNESS = 0.012, 0.001, 0.002
 MAX_MARGIN = 30.0
 
 
-def bake(nerf: Nerf, description: str = "", steps: int = STEPS, device: str | None = None) -> Room:
+def bake(field: Field, description: str = "", steps: int = STEPS, device: str | None = None) -> Room:
     started = time.perf_counter()
-    targets = draw_targets(nerf, min(MAX_RAYS, max(2 * BATCH, steps * BATCH // PASSES)), device)
-    info = lay_out(nerf.clear, targets)
+    targets = draw_targets(field, min(MAX_RAYS, max(2 * BATCH, steps * BATCH // PASSES)), device)
+    info = lay_out(field.clear, targets)
     room = fit_pictures(info, targets, steps, device or ("cuda" if torch.cuda.is_available() else "cpu"))
-    provenance = nerf.provenance | {"nerf": "nerfacto", "bake_seconds": round(time.perf_counter() - started, 1)}
+    provenance = field.provenance | {"nerf": field.method, "bake_seconds": round(time.perf_counter() - started, 1)}
     info = info.model_copy(update={"description": description, "provenance": provenance})
-    return Room(info, without_board(room.floor, info.floor, nerf.board) if nerf.board else room.floor, room.shells)
+    return Room(info, without_board(room.floor, info.floor, field.board) if field.board else room.floor, room.shells)
 
 
 def lay_out(clear: np.ndarray, targets: Targets) -> RoomInfo:

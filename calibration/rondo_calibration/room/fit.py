@@ -154,4 +154,4 @@ def _nerf(record: Record, folder: Path) -> Nerf:
     frame = training.model_frame(np.array([view.position for view in views]), plan.arena)
     board = Board.parse(plan.board) if plan.board else None
     provenance = {"aligned_by": plan.board or "points", **record.figures}
-    return Nerf(record.nerfacto, folder / CHECKPOINT, frame, views, plan.arena, board, provenance)
+    return Nerf(frame, views, plan.arena, board, provenance, record.nerfacto, folder / CHECKPOINT)

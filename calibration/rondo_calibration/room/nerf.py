@@ -1,4 +1,4 @@
-"""A trained NeRF of a room, in the arena's frame."""
+"""A trained NeRF of a room."""
 
 import tempfile
 from dataclasses import dataclass
@@ -7,51 +7,22 @@ from typing import Any
 
 import numpy as np
 
-from rondo_calibration.boards import Board
-from rondo_calibration.room.capture import Similarity, View
 from rondo_calibration.room.environment import run_job
-
-CLEAR_HEIGHT = 2.0
-
-
-@dataclass(frozen=True)
-class Sight:
-    """What a NeRF shows along rays."""
-
-    colour: np.ndarray
-    depth: np.ndarray
-    """In metres, to where half of the light is stopped."""
-    front: np.ndarray
-    """To where a fifth is."""
-    cpu_seconds: float = 0.0
-    """That rendering took, after loading."""
+from rondo_calibration.room.field import Field, Sight
 
 
 @dataclass(frozen=True)
-class Nerf:
+class Nerf(Field):
     config: dict[str, Any]
     """Of nerfstudio's nerfacto."""
     checkpoint: Path
-    from_arena: Similarity
-    views: list[View]
-    arena: tuple[float, float]
-    """The length and width of the clear space."""
-    board: Board | None
-    provenance: dict[str, Any]
 
-    @property
-    def clear(self) -> np.ndarray:
-        """As in a room: half the length, half the width, and the height."""
-        return np.array([self.arena[0] / 2, self.arena[1] / 2, CLEAR_HEIGHT])
-
-    @property
-    def trained_views(self) -> list[View]:
-        return [view for view in self.views if not view.held_out]
+    method, title = "nerfacto", "NeRF"
 
     def look(
         self, origins: np.ndarray, directions: np.ndarray, device: str | None = None, plain: bool = False
     ) -> Sight:
-        """Along rays `[..., 3]` with unit directions. Each call starts nerfstudio, which takes seconds.
+        """Each call starts nerfstudio, which takes seconds.
 
         With `plain`, every line that renders is nerfstudio's own.
         """

@@ -1,4 +1,4 @@
-"""A user's own run of `ns-train nerfacto`, read without running anything that its files name."""
+"""A user's own run of `ns-train nerfacto` or `splatfacto`, read without running anything that its files name."""
 
 import math
 from dataclasses import replace
@@ -14,9 +14,12 @@ from rondo_calibration.boards import Board
 from rondo_calibration.room.alignment import Points, align
 from rondo_calibration.room.capture import Similarity, View, check_count
 from rondo_calibration.room.colmap import find_model, read_model
+from rondo_calibration.room.field import Field
 from rondo_calibration.room.json_file import read_json
 from rondo_calibration.room.nerf import Nerf
 from rondo_calibration.room.photos import warn_skipped
+from rondo_calibration.room.splats.field import SplatField
+from rondo_calibration.room.splats.files import read_splatfacto
 from rondo_calibration.room.transforms import read_transforms
 from rondo_core.errors import RondoError
 from rondo_core.yaml_file import MAX_BYTES
@@ -38,21 +41,23 @@ def _plain(constructor: SafeConstructor, suffix: str, node: Node) -> Any:
 _Inert.add_multi_constructor(PYTHON_TAG, _plain)
 
 
-def load_run(run: Path, data: Path | None, by: Board | Points, arena: tuple[float, float]) -> Nerf:
+def load_run(run: Path, data: Path | None, by: Board | Points, arena: tuple[float, float]) -> Field:
     path = _find_config(run)
     config, checkpoints = _read_config(path), sorted((path.parent / "nerfstudio_models").glob("step-*.ckpt"))
     try:
         model, manager = config["pipeline"]["model"], config["pipeline"]["datamanager"]
         parser = manager["dataparser"]
-        if model["class"] not in ("NerfactoModelConfig", "DepthNerfactoModelConfig"):
-            raise RondoError(f"{path} is a run of {config['method_name']}; Rondo bakes nerfacto")
+        splatted = model["class"] == "SplatfactoModelConfig"
+        if not splatted and model["class"] not in ("NerfactoModelConfig", "DepthNerfactoModelConfig"):
+            raise RondoError(f"{path} is a run of {config['method_name']}; Rondo bakes nerfacto and splatfacto")
         if parser["class"] not in ("NerfstudioDataParserConfig", "ColmapDataParserConfig"):
             raise RondoError(f"{path} read its data with {parser['class']}; Rondo knows nerfstudio-data and colmap")
         if not checkpoints:
             raise RondoError(f"{path.parent} has no checkpoint in nerfstudio_models; let ns-train save one")
         data = data or _find_data(Path(*(manager.get("data") or config.get("data") or parser["data"])), path)
         views, from_data = _read_data(data, parser, read_json(path.parent / "dataparser_transforms.json"))
-        held_out, settings = _held_out(views, data, parser), _settings(model)
+        held_out, settings = _held_out(views, data, parser), {} if splatted else _settings(model)
+        degree = int(model["sh_degree"]) if splatted else 0
     except (KeyError, TypeError, ValueError, IndexError, AttributeError, ZeroDivisionError) as error:
         raise RondoError(f"{path.parent} is not a whole run of nerfstudio 1.1: {error!r}") from None
     warn_skipped({view.path: "missing" for view in views if not view.path.is_file()})
@@ -64,7 +69,9 @@ def load_run(run: Path, data: Path | None, by: Board | Points, arena: tuple[floa
     provenance = {"aligned_by": str(board or "points"), "photos": len(views)}
     provenance |= {"alignment_misfit": round(alignment.misfit, 5)}
     views = [view.moved(alignment.to_arena) for view in views]
-    return Nerf(settings, checkpoints[-1], from_arena, views, arena, board, provenance)
+    if splatted:
+        return SplatField(from_arena, views, arena, board, provenance, read_splatfacto(checkpoints[-1], degree))
+    return Nerf(from_arena, views, arena, board, provenance, settings, checkpoints[-1])
 
 
 def _find_config(run: Path) -> Path:
@@ -74,7 +81,9 @@ def _find_config(run: Path) -> Path:
     if len(found) > 1:
         raise RondoError(f"{run} holds {len(found)} runs; name one, such as {found[-1].parent}")
     if not found:
-        raise RondoError(f"{run} is neither a folder of `rondo room fit` nor a nerfstudio run with a config.yml")
+        raise RondoError(
+            f"{run} is neither a folder of `rondo room fit`, nor a nerfstudio run with a config.yml, nor a .ply or .spz"
+        )
     return found[0]
 
 

@@ -1,17 +1,17 @@
-"""The rays that a bake must get right, and what the NeRF shows along them."""
+"""The rays that a bake must get right, and what the field shows along them."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from rondo_calibration.room.capture import View, unit
-from rondo_calibration.room.nerf import Nerf
+from rondo_calibration.room.field import Field
 
 PIXEL = 2 * np.tan(np.radians(62 / 2)) / 40
 """The angle that a pixel of a robot's camera spans. Training draws one ray for it, so a bake is blurred that much."""
 EYE_HEIGHTS = (0.08, 0.55)
 ABOVE_FLOOR = 0.12
-"""The height from which the NeRF is asked for the colour of the arena's floor."""
+"""The height from which the field is asked for the colour of the arena's floor."""
 
 
 @dataclass(frozen=True)
@@ -22,21 +22,23 @@ class Targets:
     depths: np.ndarray
 
 
-def draw_targets(nerf: Nerf, count: int, device: str | None) -> Targets:
-    """Half are a robot's rays, and half are rays at and between the photos that the NeRF was trained on."""
-    rng, half = np.random.default_rng(0), count // 2
-    rays = robot_rays(nerf.clear, half, rng), _photo_rays(nerf.trained_views, half, rng)
+def draw_targets(field: Field, count: int, device: str | None) -> Targets:
+    """Half are a robot's rays, and half are rays at and between the field's photos. Without any, all are a robot's."""
+    rng, half = np.random.default_rng(0), count // 2 if field.views else count
+    rays = [robot_rays(field.clear, half, rng)]
+    if field.views:
+        rays.append(_photo_rays(field.trained_views, half, rng))
     origins, directions = (np.concatenate(part) for part in zip(*rays, strict=True))
     parts = _spread(directions)
     starts, skipped = np.repeat(origins[:, None], parts.shape[1], 1), np.zeros(parts.shape[:2])
 
-    # What a NeRF holds inside the clear space is fog, which a robot's rays skip. Those that end on its floor look
+    # What a field holds inside the clear space is fog, which a robot's rays skip. Those that end on its floor look
     # straight down instead, since at a grazing angle a centimetre of haze shifts the floor by a hand's width.
-    skipped[:half] = leave(nerf.clear, starts[:half], parts[:half])
+    skipped[:half] = leave(field.clear, starts[:half], parts[:half])
     starts += skipped[..., None] * parts
     landed = (starts[..., 2] < 1e-6) & (skipped > 0)
     starts[landed, 2], parts[landed] = ABOVE_FLOOR, (0, 0, -1)
-    sight = nerf.look(starts, parts, device)
+    sight = field.look(starts, parts, device)
     depths = np.median(skipped + np.where(landed, 0, sight.depth), 1)
     return Targets(origins, directions, sight.colour.mean(1), depths)
 

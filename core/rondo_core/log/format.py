@@ -31,6 +31,7 @@ from rosbags.typesys.store import Typestore
 
 from rondo_core.arena import Arena
 from rondo_core.games.registry import Rules
+from rondo_core.log.scenery import SceneryRecord
 from rondo_core.rules import MOST_TOLD, Cause, Team
 from rondo_core.settings import Settings
 
@@ -124,6 +125,8 @@ class Event(Settings):
     """For a restart: where the ball is to be put, in the arena's frame."""
     cause: Cause = Field("stuck", exclude_if=lambda cause: cause == "stuck")
     """For a restart."""
+    scenery: SceneryRecord | None = Field(None, exclude_if=lambda scenery: scenery is None)
+    """For the start of a simulated episode with cameras."""
     winner: Winner | None = None
     """For an end; None if the episode was stopped before it was decided."""
     values: tuple[float, ...] = Field((), max_length=MOST_TOLD, exclude_if=lambda values: not values)

@@ -10,6 +10,7 @@ from std_msgs.msg import String
 from rondo_core.controller import Decision
 from rondo_core.errors import RondoError
 from rondo_core.log.format import Entrant
+from rondo_core.log.scenery import SceneryRecord
 from rondo_ros.control.timing import ClockWatch
 from rondo_ros.inputs.bodies import Bodies
 from rondo_ros.nodes import topics
@@ -38,6 +39,8 @@ class RecorderNode(RondoNode):
             on_entrant = partial(self._on_entrant, robot)
             topics.follow_json(self, Entrant, f"/{robot}/{topics.ENTRANT}", on_entrant, topics.LATCHED)
         topics.follow_json(self, MatchState, topics.MATCH_STATE, self._on_match)
+        self._scenery: SceneryRecord | None = None
+        topics.follow_json(self, SceneryRecord, topics.SCENERY, partial(setattr, self, "_scenery"), topics.LATCHED)
         self.every(deployment.period, self._sample, simulated=True)
         self.every(0.1, lambda: None)  # To notice a signal while /clock stands still.
 
@@ -45,6 +48,11 @@ class RecorderNode(RondoNode):
         self._recording.close(self._match, self.now())
 
     def _on_match(self, match: MatchState) -> None:
+        if match.events and self._scenery:
+            (began, start), *later = match.events
+            match = match.model_copy(
+                update={"events": ((began, start.model_copy(update={"scenery": self._scenery})), *later)}
+            )
         before, self._match, self._referee_heard = self._match, match, time.monotonic()
         if match.phase != before.phase:
             self._sample()

@@ -47,6 +47,7 @@ class SimulatorNode(RondoNode):
         self._reported = 0.0
         self._firmware = {index: driver.firmware for index, driver in self._drivers.items() if driver.firmware}
         self._match, self._layouts = MatchState(), 0
+        self._scenery = self.create_publisher(String, topics.SCENERY, topics.LATCHED) if self._scenario.camera else None
         self._world, self._launcher = self._new_world(), None
         if options.excite and not self._firmware:
             self._launcher = BallLauncher(self._world, deployment.area, options.radius + 0.5, options.seed)
@@ -72,7 +73,10 @@ class SimulatorNode(RondoNode):
         self._layouts += 1
         seed = seed_for("ros", self.deployment.options.seed, self._layouts)
         camera = other_camera(self.deployment, self._scenario)
-        return LiveWorld(self._scenario, seed, starts, fixed, self._scripted, self._firmware, self._players, camera)
+        world = LiveWorld(self._scenario, seed, starts, fixed, self._scripted, self._firmware, self._players, camera)
+        if self._scenery:
+            self._scenery.publish(String(data=world.scenery().model_dump_json()))
+        return world
 
     def _on_match(self, match: MatchState) -> None:
         if match.phase == "countdown" and self._match.phase != "countdown":

@@ -22,7 +22,7 @@ from rondo_ros.inputs.pose_stream import PoseStream
 from rondo_ros.inputs.stream import Stream
 from rondo_ros.nodes.node import RondoNode, Unserved
 
-MATCH_STATE = "/match/state"
+MATCH_STATE, SCENERY = "/match/state", "/match/scenery"
 TEAM_ESTOP = "/estop"
 DECISION = "decision"
 ENTRANT = "entrant"

@@ -14,9 +14,9 @@ from rondo_launch.commands import options
 if TYPE_CHECKING:
     from rondo_calibration.boards import Board
     from rondo_calibration.room.alignment import Points
-    from rondo_calibration.room.nerf import Nerf
+    from rondo_calibration.room.field import Field
 
-HELP = "fit a NeRF to photos of a room, bake it for training, and check both"
+HELP = "fit a NeRF to photos of a room, bake it or a phone's splats for training, and check both"
 ARENA = (3.2, 3.2)
 STEPS = options.between(int, 1, 10_000_000)
 
@@ -28,11 +28,13 @@ def add_arguments(parser: ArgumentParser) -> None:
         command = stages.add_parser(name, help=text, description=text, allow_abbrev=False)
         by = command.add_mutually_exclusive_group()
         by.add_argument("--board", metavar="SPEC", help="the ChArUco board at the arena's centre (default: Rondo's)")
-        by.add_argument("--points", type=Path, metavar="FILE", help="YAML of known points and their pixels")
+        by.add_argument("--points", type=Path, metavar="FILE", help="YAML of known points, and where they show")
         command.add_argument("--arena", type=_arena, metavar="LxW", help="the empty floor in metres (default: 3.2x3.2)")
         command.add_argument("--device", help="cpu, cuda or cuda:N (default: the fastest present)")
         if name != "fit":
-            command.add_argument("run", type=Path, metavar="RUN", help="a folder of `rondo room fit` or of ns-train")
+            command.add_argument(
+                "run", type=Path, metavar="RUN", help="a folder of `room fit` or ns-train, or splats as PLY or SPZ"
+            )
             command.add_argument("--data", type=Path, metavar="PATH", help="where an ns-train run's data has moved to")
         return command
 
@@ -43,7 +45,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     budget.add_argument("--steps", type=STEPS, metavar="N", help="of training (default: 2,500)")
     options.add_minutes(budget, "of training")
 
-    bake = stage("bake", "turn a NeRF into one small file that renders without nerfstudio")
+    bake = stage("bake", "turn a NeRF or Gaussian splats into one small file that renders without nerfstudio")
     bake.add_argument("-o", "--output", type=Path, metavar="NAME.room", required=True)
     bake.add_argument("--description", default="", metavar="TEXT", help="for `rondo list`")
     bake.add_argument("--steps", type=STEPS, metavar="N", help="of gradient descent (default: 600)")
@@ -68,6 +70,8 @@ def _fit(args: Namespace) -> None:
     from rondo_calibration.room.fit import Plan, fit
     from rondo_calibration.room.training import STEPS
 
+    if args.source.suffix.lower() in (".ply", ".spz"):
+        raise RondoError(f"{args.source} needs no fitting; give it to `rondo room bake`")
     by, steps = _aligner(args), None if args.minutes else args.steps or STEPS
     board, points = (None, by) if isinstance(by, Points) else (str(by), None)
     plan = Plan(board=board, points=points, arena=args.arena or ARENA, steps=steps, minutes=args.minutes)
@@ -76,35 +80,41 @@ def _fit(args: Namespace) -> None:
 
 
 def _bake(args: Namespace) -> None:
-    outputs.check_outputs([(args.output, outputs.ROOM)])
-    nerf = _open(args)
+    outputs.check_outputs([(args.output, outputs.ROOM)], [args.run, args.points])
+    field = _open(args)
 
     from rondo_calibration.room.bake import STEPS, bake
 
-    bake(nerf, args.description, args.steps or STEPS, args.device).save(args.output)
+    bake(field, args.description, args.steps or STEPS, args.device).save(args.output)
     print(args.output)
 
 
 def _check(args: Namespace) -> None:
     outputs.check_outputs([(args.output, outputs.ROOM_CHECK)], [args.room, args.points])
-    nerf = _open(args)
+    field = _open(args)
 
     from rondo_calibration.room.bake import bake
     from rondo_calibration.room.check import check
     from rondo_calibration.room.sheet import write_sheet
     from rondo_sim.sensors.camera.room import Room
 
-    result = check(nerf, Room.load(args.room) if args.room else bake(nerf, device=args.device), args.device)
+    result = check(field, Room.load(args.room) if args.room else bake(field, device=args.device), args.device)
     write_sheet(result, args.output)
     for warning in result.warnings:
         print(f"warning: {warning}", file=sys.stderr)
     print(json.dumps(result.figures(), allow_nan=False) if args.json else f"{result.summary()}\n{args.output}")
 
 
-def _open(args: Namespace) -> "Nerf":
+def _open(args: Namespace) -> "Field":
     from rondo_calibration.room.fit import RECORD, load_fit
     from rondo_calibration.room.nerfstudio_run import load_run
+    from rondo_calibration.room.splats.field import load_scan
+    from rondo_calibration.room.splats.files import READERS
 
+    if args.run.suffix.lower() in READERS and not args.run.is_dir():
+        if args.data:
+            raise RondoError("--data is for ns-train's runs, and a file of splats has none; leave it out")
+        return load_scan(args.run, _aligner(args), args.arena or ARENA)
     if not (args.run / RECORD).exists():
         return load_run(args.run, args.data, _aligner(args), args.arena or ARENA)
     if args.board or args.points or args.data or args.arena:

@@ -33,7 +33,8 @@ class LeggedPixelAdapter(LeggedAdapter):
     @staticmethod
     def beside(sighted: LeggedAdapter, fixed_head: tuple[float, float] | None) -> "LeggedPixelAdapter":
         sighted = replace(sighted, gaze=None)
-        return LeggedPixelAdapter(**vars(sighted) | {"tactics": None}, sighted=sighted, fixed_head=fixed_head)
+        blind = replace(sighted, tactics=None)
+        return LeggedPixelAdapter(**vars(blind), sighted=sighted, fixed_head=fixed_head)
 
     def features(self, readings: Readings, state: Tensor) -> Features:
         """In training they are those of `sighted`, of which the policy takes only the body's own."""

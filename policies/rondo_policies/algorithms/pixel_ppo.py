@@ -84,6 +84,8 @@ class FrameStore:
 
 class PixelPPO(RolePPO):
     actor: PixelLearner  # type: ignore[assignment]
+    _looked: tuple[tuple[Percept, Tensor], dict[str, Tensor]] | None
+    """What the encoder made of the students' frames in the last `_run`, and those frames."""
 
     def __init__(self, observations: TensorDict, student: Student, settings: Training, stage: Stage) -> None:
         super().__init__(observations, student, settings, stage)

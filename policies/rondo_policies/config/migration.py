@@ -33,5 +33,5 @@ def implied_by_version_1(scenario: Scenario, training: Training) -> dict[str, An
         "getup": legs,
         "gaze": camera and legs,
     }
-    priors = {name: {} for name in applies if applies[name]}
+    priors: dict[str, dict] = {name: {} for name in applies if applies[name]}
     return {"priors": priors, "adapter": "targets" if custom else None, "sight": {"either_side": not camera}}

@@ -72,8 +72,10 @@ class PixelEncoder(nn.Module):
             mends, centre, forwards, axis, free = self.head(whole.float()).split([3 * ray.shape[1], 2, 2, 2, FREE], 1)
             further, aside = mends.unflatten(1, (-1, 3)).split([1, 2], -1)
             ray = normalize(ray + self._cell / 4 * nn.functional.pad(aside, (1, 0)), dim=-1)
-            *things, heat = (_own_first(values, side[:, :1]) for values in (seen, ray, log_range + further / 2, heat))
-            return Percept(*things, self._reach * centre, forwards * (1 - 2 * side[:, 1:]), axis, free.tanh()), heat
+            things = seen, ray, log_range + further / 2, heat
+            seen, ray, log_range, heat = (_own_first(values, side[:, :1]) for values in things)
+            forwards = forwards * (1 - 2 * side[:, 1:])
+            return Percept(seen, ray, log_range, self._reach * centre, forwards, axis, free.tanh()), heat
 
     def loss(self, percept: Percept, heat: Tensor, truth: Percept) -> Tensor:
         """For each frame."""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from rondo_core.log.format import Event
+from rondo_core.log.scenery import SceneryRecord
 from rondo_core.rules import Cause
 
 
@@ -36,6 +37,7 @@ class Episode:
     captures: list[Capture] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
     restarts: list[Restart] = field(default_factory=list)
+    scenery: SceneryRecord | None = None
 
     @property
     def seconds(self) -> float:
@@ -62,7 +64,7 @@ def split_episodes(events: list[tuple[float, Event]], seconds: float) -> list[Ep
         if event.kind == "start":
             if running:
                 episodes[-1].end = time
-            episodes.append(Episode(time, seconds))
+            episodes.append(Episode(time, seconds, scenery=event.scenery))
             running = True
             continue
         if not episodes:  # The recording began after the episode did.

@@ -110,16 +110,22 @@ def merge_events(logs: list[MatchLog]) -> list[tuple[float, Event]]:
         # Each known event accounts for one repeat, so that two short episodes stay two.
         unclaimed: dict[Event, list[float]] = {}
         for time, event in merged:
-            unclaimed.setdefault(event, []).append(time)
+            unclaimed.setdefault(_bare(event), []).append(time)
         for time, event in _match_events(log, logs):
-            times = unclaimed.get(event, [])
+            times = unclaimed.get(_bare(event), [])
             index = bisect.bisect_left(times, time - SAME_EVENT_SECONDS)
             if index < len(times) and times[index] <= time + SAME_EVENT_SECONDS:
                 del times[index]
             else:
                 merged.append((time, event))
         merged.sort(key=lambda entry: entry[0])
-    return merged
+    sceneries = {time: event for log in logs for time, event in log.events if event.scenery}
+    return [(time, sceneries.get(time, event) if event.kind == "start" else event) for time, event in merged]
+
+
+def _bare(event: Event) -> Event:
+    """Only a simulated team's log has the scenery, and not each robot's."""
+    return event.model_copy(update={"scenery": None}) if event.scenery else event
 
 
 def merge_decisions(logs: list[MatchLog], robot: str) -> Steps:

@@ -9,6 +9,7 @@ from torch import Tensor
 
 from rondo_core.camera import IMAGE, Camera
 from rondo_core.errors import RondoError
+from rondo_core.log.scenery import SceneryRecord
 from rondo_core.rules import BLUE, RED
 from rondo_sim.backends import Compute
 from rondo_sim.env.environment import Environment
@@ -18,6 +19,7 @@ from rondo_sim.robots.firmware import CrazyflieFirmware
 from rondo_sim.run.attitudes import Attitudes
 from rondo_sim.run.live_motors import Command, LiveMotors
 from rondo_sim.run.live_robots import LIVE_ROBOTS
+from rondo_sim.sensors.camera.record import record
 from rondo_sim.sensors.measurements import Measurements
 from rondo_sim.tasks.task import Verdict
 from rondo_sim.world.state import Layout
@@ -178,6 +180,10 @@ class LiveWorld:
             readings=readings,
             frames=self._film() if self._ticks % env.robot.substeps == 0 else {},
         )
+
+    def scenery(self) -> SceneryRecord:
+        """How it looks to its cameras."""
+        return record(self._env.rig(self._env.scenario.side).scenery, 0)
 
     def drive_motors(self, robot: int, command: Command | None) -> None:
         """For a robot whose commands carry gains, before each step. None stands for its own controller."""

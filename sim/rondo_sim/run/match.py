@@ -24,6 +24,7 @@ from rondo_sim.env.scenario import Scenario
 from rondo_sim.players.exported import GuardedPolicy
 from rondo_sim.players.lineup import Side, field, line_up, name_of
 from rondo_sim.run.restart import RemindedPolicy, Restarted, Start
+from rondo_sim.sensors.camera.record import record
 from rondo_sim.tasks.custom.graph import rules_graph
 from rondo_sim.tasks.task import Player
 
@@ -160,7 +161,8 @@ def _log_decisions(log: LogWriter, env: Environment, time: int, team: int, playe
 
 def _events(env: Environment, outcome: Outcome | None, stopping: bool) -> list[Event]:
     if outcome is None or env.fresh[0]:
-        return [Event(kind="start"), *(env.earlier_events if isinstance(env, Restarted) else ())]
+        scenery = record(env.cameras.scenery, 0) if env.cameras else None
+        return [Event(kind="start", scenery=scenery), *(env.earlier_events if isinstance(env, Restarted) else ())]
     failed = compress(env.simulation.scene.names, outcome.failed[0].tolist())
     events = [*(Event(kind="failure", robots=(name,)) for name in failed), *env.task.events(0)]
     if outcome.ended[0]:

@@ -11,7 +11,8 @@ from scipy.spatial.transform import Rotation
 
 from rondo_calibration.boards import Board
 from rondo_calibration.room.capture import Similarity, View, hold_out
-from rondo_calibration.room.nerf import Nerf, Sight
+from rondo_calibration.room.field import Sight
+from rondo_calibration.room.nerf import Nerf
 from rondo_core.lens import Lens
 
 BOARD = Board.parse("charuco:5x3:0.15")
@@ -108,4 +109,4 @@ class PerfectNerf(Nerf):
 
 
 def as_nerf(views, kind=PerfectNerf):
-    return kind({}, Path(), ELSEWHERE, hold_out(views), (2.6, 2.6), BOARD, {})
+    return kind(ELSEWHERE, hold_out(views), (2.6, 2.6), BOARD, {}, {}, Path())

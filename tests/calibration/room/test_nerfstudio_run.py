@@ -71,7 +71,7 @@ def test_transforms_may_list_the_photos_that_were_trained_on(run, views, tmp_pat
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("NerfactoModelConfig", "SplatfactoModelConfig", "Rondo bakes nerfacto"),
+        ("NerfactoModelConfig", "InstantNGPModelConfig", "Rondo bakes nerfacto and splatfacto"),
         ("- transforms.json", "- moved", "--data"),
         ("  model:", "  other:", "not a whole run"),
         ("[256, 96]", "[256, 96", "damaged"),

@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 
-from .model import Refusal
+from .checkpoint import Refusal
 from .render import render
 from .train import train
 

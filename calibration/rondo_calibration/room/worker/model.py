@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import dataclasses
-import pickle
 import warnings
 from typing import Any
 from unittest.mock import patch
 
-import numpy as np
 import torch
 
 # nerfstudio decorates two fisheye functions with TorchScript, which torch has dropped.
@@ -21,12 +19,7 @@ with patch.object(torch.jit, "script", lambda function: function, create=True), 
     from nerfstudio.models.nerfacto import NerfactoModel, NerfactoModelConfig
     from nerfstudio.utils.external import TCNN_EXISTS
 
-PREFIX = "_model."
-"""Of the model's weights among those of a nerfstudio pipeline."""
-
-
-class Refusal(Exception):
-    """Bad input, for the user to read."""
+from .checkpoint import PREFIX, Refusal, read_checkpoint
 
 
 def build(config: dict[str, Any], device: str, photos: int = 1, plain: bool = False) -> NerfactoModel:
@@ -54,22 +47,6 @@ def _contract(points: torch.Tensor) -> torch.Tensor:
     x, y, z = points.abs().unbind(-1)
     size = x.maximum(y).maximum(z).clamp(min=1)
     return points * ((2 - 1 / size) / size)[..., None]
-
-
-def read_checkpoint(path: str) -> dict[str, Any]:
-    if torch.__version__ < "2.6":  # torch compares these as versions.
-        raise Refusal(f"torch {torch.__version__} can run code that a checkpoint holds; Rondo needs 2.6 or later")
-    # nerfstudio's schedulers keep their rates as numpy scalars, under the name that numpy 1 or 2 gives them.
-    scalar = np.float64(0).__reduce__()[0]
-    numbers: list[Any] = [(scalar, f"numpy.{core}.multiarray.scalar") for core in ("core", "_core")]
-    try:
-        with torch.serialization.safe_globals([*numbers, np.dtype, type(np.dtype(float))]):
-            checkpoint = torch.load(path, map_location="cpu", weights_only=True)
-    except (pickle.UnpicklingError, RuntimeError, EOFError, KeyError, OSError):
-        raise Refusal(f"{path} is damaged, or holds more than weights, which Rondo will not load") from None
-    if not isinstance(checkpoint, dict) or "pipeline" not in checkpoint:
-        raise Refusal(f"{path} is not a nerfstudio checkpoint")
-    return checkpoint
 
 
 def load(config: dict[str, Any], path: str, device: str, plain: bool = False) -> NerfactoModel:

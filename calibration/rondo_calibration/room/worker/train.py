@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 import torch
 
-from .model import PREFIX, build, bundle, load, read_checkpoint
+from .checkpoint import PREFIX, read_checkpoint
+from .model import build, bundle, load
 
 PIXELS, LANDMARKS = 896, 128
 """Rays in a step."""

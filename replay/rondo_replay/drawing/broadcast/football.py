@@ -5,6 +5,8 @@ from itertools import product
 import mujoco
 import numpy as np
 
+from rondo_replay.drawing.colours import Colour
+
 LEATHER, PATCH = np.array([250, 250, 246]), np.array([34, 38, 50])
 _GOLDEN = (1 + 5**0.5) / 2
 
@@ -25,6 +27,12 @@ def panels(points: np.ndarray) -> np.ndarray:
     """RGB at points `[point, 3]` of its surface, in its own frame."""
     patch = (_PENTAGONS @ points.T).max(0) > PENTAGON_HEIGHT * (_HEXAGONS @ points.T).max(0)
     return np.where(patch[:, None], PATCH, LEATHER)
+
+
+def spots(leather: Colour, patch: Colour, share: float, points: np.ndarray) -> np.ndarray:
+    """The same for twelve round patches that cover that share of it, as the cameras' renderer draws them."""
+    within = (_PENTAGONS @ points.T).max(0) > (1 - share / 6) * np.linalg.norm(points, axis=1)
+    return np.where(within[:, None], patch, leather)
 
 
 def rolled(places: np.ndarray, radius: float) -> np.ndarray:

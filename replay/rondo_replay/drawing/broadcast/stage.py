@@ -1,5 +1,6 @@
 """One MuJoCo model of all that a match's video shows. It is posed from the log, and never stepped."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -7,12 +8,14 @@ from typing import Any
 import mujoco
 import numpy as np
 
+from rondo_core.rules import TEAM_NAMES
 from rondo_replay.drawing.broadcast.clip import Clip
 from rondo_replay.drawing.broadcast.football import panels
 from rondo_replay.drawing.colours import BOX_COLOUR, STONE, WHITE, Colour, mix
 from rondo_replay.drawing.looks import Looks
 from rondo_replay.drawing.rays import GROUND, HIDDEN, SOLID, Pattern, RayCaster, box_corners
 from rondo_replay.match.match import Match
+from rondo_sim.world.scene import JERSEY
 
 KINDS = mujoco.mjtGeom
 PILLAR = mix(STONE, WHITE, 0.3)
@@ -47,14 +50,19 @@ def sides(size: tuple[float, float]) -> list[tuple[complex, complex]]:
 
 
 class Stage:
-    def __init__(self, match: Match, looks: list[Looks], props: list[list[Prop]]) -> None:
-        """Each robot has one of `looks`. The `props` come in clusters, which a ray that misses one passes at once."""
+    def __init__(
+        self, match: Match, looks: list[Looks], props: list[list[Prop]], paints: Mapping[str, Colour | Pattern]
+    ) -> None:
+        """Each robot has one of `looks`. The `props` come in clusters, which a ray that misses one passes at once.
+
+        `paints` take the place of the usual ones, by the names of `camera.looks`.
+        """
         self._match, self._looks = match, looks
         self._spec = spec = mujoco.MjSpec()
         self._paints: list[tuple[mujoco.MjsGeom, Colour | Pattern]] = []
         for number, each in enumerate(looks):  # They come first, so they lie in order at the start of qpos.
             spec.attach(each.rest.spec.copy(), prefix=f"{number}/", frame=spec.worldbody.add_frame())
-        self._add_objects()
+        self._add_objects(paints)
         for cluster in props:
             body = spec.worldbody.add_body()
             self._paints += [(body.add_geom(**prop.shape), prop.paint) for prop in cluster]
@@ -71,6 +79,10 @@ class Stage:
         self._groups[roots == 0] = GROUND
         for geoms, each in zip(self._geoms, looks, strict=False):
             self._groups[geoms[~each.shown]], colours[geoms] = HIDDEN, each.colours
+        for number, robot in enumerate(match.info.robots):
+            jersey = mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_GEOM, f"{number}/{JERSEY}")
+            if jersey >= 0 and (paint := paints.get(f"{TEAM_NAMES[robot.team]}_{JERSEY}")) and not callable(paint):
+                colours[jersey] = paint
         for geom, paint in self._paints:
             colours[geom.id] = 0 if callable(paint) else paint
         model.geom_matid[:], model.geom_rgba[:] = -1, 1  # A ray passes through what is wholly clear.
@@ -103,16 +115,26 @@ class Stage:
             (field.nrow, field.ncol), field.userdata = heights.shape, heights.ravel()
             self._spec.worldbody.add_geom(type=KINDS.mjGEOM_HFIELD, hfieldname="terrain")
 
-    def _add_objects(self) -> None:
+    def _add_objects(self, paints: Mapping[str, Colour | Pattern]) -> None:
         match, world = self._match, self._spec.worldbody
         for movable in match.area.movables:
             body = world.add_body()
             body.add_freejoint()
             if movable.shape == "ball":
-                self._paints.append((body.add_geom(type=KINDS.mjGEOM_SPHERE, size=[movable.radius] * 3), panels))
+                self._paints.append(
+                    (
+                        body.add_geom(type=KINDS.mjGEOM_SPHERE, size=[movable.radius] * 3),
+                        paints.get(movable.name, panels),
+                    )
+                )
             else:
-                self._paints.append((body.add_geom(type=KINDS.mjGEOM_BOX, size=np.divide(movable.size, 2)), BOX_COLOUR))
+                self._paints.append(
+                    (
+                        body.add_geom(type=KINDS.mjGEOM_BOX, size=np.divide(movable.size, 2)),
+                        paints.get(movable.name, BOX_COLOUR),
+                    )
+                )
         size = [match.info.arena.obstacle_radius, match.obstacle_height() / 2, 0]
         for _ in match.obstacles(0):
             pillar = world.add_body(mocap=True).add_geom(type=KINDS.mjGEOM_CYLINDER, size=size, pos=[0, 0, size[1]])
-            self._paints.append((pillar, PILLAR))
+            self._paints.append((pillar, paints.get("obstacles", PILLAR)))

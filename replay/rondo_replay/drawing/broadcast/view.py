@@ -2,16 +2,18 @@
 
 import math
 from abc import ABC, abstractmethod
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 from PIL import Image
 
 from rondo_core.log.format import Entrant
+from rondo_core.log.scenery import SceneryRecord
 from rondo_core.rules import TEAM_NAMES
 from rondo_replay.drawing.broadcast.captions import Cell, Note, caption
 from rondo_replay.drawing.broadcast.clip import Clip
 from rondo_replay.drawing.broadcast.direction import Director, Shots
+from rondo_replay.drawing.broadcast.filmed import FilmedSet
 from rondo_replay.drawing.broadcast.stage import Prop, Stage
 from rondo_replay.drawing.camera import Camera
 from rondo_replay.drawing.colours import BACKDROP, TEAMS, WHITE
@@ -33,6 +35,8 @@ class Broadcast(ABC):
 
     hold_seconds: float
     """How long a decided episode's last moment is shown."""
+    _scenery: SceneryRecord | None
+    _set: FilmedSet | None
 
     def __init__(self, match: Match, screen: Screen) -> None:
         self._match, self.size, self._rate = match, screen.size, screen.rate
@@ -40,7 +44,8 @@ class Broadcast(ABC):
         height = max(_height(match, robot, each) for robot, each in zip(match.info.robots, looks, strict=True))
         length = max(each.length for each in looks)
         self._director = Director(height, length, self.size[0] / self.size[1], screen.rate)
-        self._stage = Stage(match, looks, self._props())
+        self._scenery, self._set = None, None
+        self._stage = Stage(match, looks, self._props(), {})
         self._insets = Insets(match, self.size[0] * 5 // 8)
         numbers = match.shirt_numbers()
         self._numbers = numbers if max(numbers.values()) > 1 and len(numbers) <= MOST_NUMBERED else {}
@@ -50,8 +55,10 @@ class Broadcast(ABC):
         (clip, shots), camera = self._take(frame.episode), self.camera(frame.episode, frame.number)
         level = -np.exp(1j * (shots.light + SUN_ASIDE)) * math.cos(SUN_ELEVATION)
         sun = np.array([level.real, level.imag, math.sin(SUN_ELEVATION)])
+        self._dress(self._match.episodes[frame.episode - 1].scenery)
         self._stage.pose(clip, frame.number, frame.obstacles)
-        pixels = self._stage.caster.draw_ground(camera, sun, self._floor(frame, camera))
+        floor = partial(self._set.floor, camera) if self._set else self._floor(frame, camera)
+        pixels = self._stage.caster.draw_ground(camera, sun, floor)
         self._stage.caster.draw_solids(pixels, camera, sun)
         picture = Image.fromarray(pixels)
         if self._numbers:
@@ -82,6 +89,13 @@ class Broadcast(ABC):
     def _removed(self, episode: Episode) -> dict[str, float]:
         """When each robot that is taken out of the arena leaves it."""
         return {}
+
+    def _dress(self, scenery: SceneryRecord | None) -> None:
+        """As the cameras saw it, if the log tells."""
+        if scenery is not self._scenery:
+            self._scenery, self._set = scenery, FilmedSet(scenery, self._match.area) if scenery else None
+            props, paints = (self._set.props, self._set.paints) if self._set else (self._props(), {})
+            self._stage = Stage(self._match, self._looks, props, paints)
 
     def _plan(self, number: int) -> tuple[Clip, Shots]:
         episode, models = self._match.episodes[number - 1], [each.rest for each in self._looks]

@@ -54,7 +54,8 @@ class Scenery:
         self.shapes = visible_shapes(scene.model, angles)
         rooms = [fitted_room(name, self.settings.enlarge, scenario.arena.size) for name in self.settings.rooms]
         self.atlas = pack(rooms, str(device))
-        self._things = [_thing(scene.model, geom, scene.names) for geom in self.shapes.geom]
+        self.things = [_thing(scene.model, geom, scene.names) for geom in self.shapes.geom]
+        """For each shape, its name in `camera.looks`, or none."""
         self._check_looks()
         self._colours = torch.tensor(self.shapes.colour, dtype=torch.float32, device=device)
         self._overhead = self._colours.new_tensor([0, 0, 1])
@@ -66,11 +67,11 @@ class Scenery:
             if colours
         }
         self._members = {
-            name: torch.tensor([thing == name for thing in self._things], device=device)[:, None]
+            name: torch.tensor([thing == name for thing in self.things], device=device)[:, None]
             for name in self.settings.looks
         }
-        self._counterparts = torch.tensor([*map(self._counterpart, range(len(self._things)))], device=device)
-        self._stays_put = torch.tensor([int(not thing.endswith(JERSEY)) for thing in self._things], device=device)
+        self._counterparts = torch.tensor([*map(self._counterpart, range(len(self.things)))], device=device)
+        self._stays_put = torch.tensor([int(not thing.endswith(JERSEY)) for thing in self.things], device=device)
         self._swapped_share = 0.0
         self.ages = torch.arange(math.ceil(self.settings.delay[1] * simulation.robot.control_rate) + 1, device=device)
         """In control steps."""
@@ -103,7 +104,7 @@ class Scenery:
     def _draw(self) -> Looks:
         settings, worlds = self.settings, self.simulation.worlds
         colours = self._colours.expand(worlds, -1, -1)
-        patches = colours.new_zeros(worlds, len(self._things), 4)
+        patches = colours.new_zeros(worlds, len(self.things), 4)
         for name, members in self._members.items():
             if (name, "colours") in self._palettes:
                 colours = torch.where(members, self._pick(name, "colours")[:, None], colours)
@@ -141,14 +142,14 @@ class Scenery:
 
     def _counterpart(self, shape: int) -> int:
         """A shape of what is the other side's, as a jersey or a goal is; or else itself."""
-        own = self._things[shape]
+        own = self.things[shape]
         other = re.sub("^(blue|red)_", lambda side: "red_" if side[1] == "blue" else "blue_", own)
-        return self._things.index(other) if other != own and other in self._things else shape
+        return self.things.index(other) if other != own and other in self.things else shape
 
     def _check_looks(self) -> None:
         area = self.simulation.scenario.area
-        known = [*dict.fromkeys(filter(None, self._things)), FLOOR, *[LINES] * bool(area.lines or area.circles)]
-        balls = {thing for thing, kind in zip(self._things, self.shapes.kind, strict=True) if kind == SPHERE}
+        known = [*dict.fromkeys(filter(None, self.things)), FLOOR, *[LINES] * bool(area.lines or area.circles)]
+        balls = {thing for thing, kind in zip(self.things, self.shapes.kind, strict=True) if kind == SPHERE}
         for name, look in self.settings.looks.items():
             if name not in (*known, "blue_jersey", "red_jersey"):  # A team may be empty.
                 raise RondoError(f"camera.looks: the game has no '{name}'; {suggest(name, known)}")

@@ -1,0 +1,1 @@
+"""Rooms as 3-D Gaussian splats, which phones and splatfacto make."""
