@@ -1,4 +1,4 @@
-"""Composed frames a second on the cores that it is given, in the midst of scripted play, and the memory that they take."""
+"""Composed frames a second on its cores, in the midst of scripted play, and the memory that they take."""
 
 import argparse
 import json

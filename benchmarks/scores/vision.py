@@ -5,7 +5,7 @@ unseen            into an empty goal, having started with its back to the ball
 teacher           the privileged teacher of the run, against scripted
 itself            against its own file, which plays red
 scattered         into an empty goal, with the robot and the ball anywhere, so that only the room tells the ends apart
-evening-*         the same as lab-*, under dimmer and warmer lights that hang elsewhere
+evening-*         the same as lab-*, under dimmer and warmer lights from other sides
 lab-*             the same as *, with an equal share of the episodes in the model of each synthetic lab
 
 For a policy that never saw a room, train with `--set camera.rooms=[plain]` and name the run as --policy.

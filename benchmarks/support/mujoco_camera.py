@@ -41,7 +41,7 @@ class MujocoCamera:
     """It draws a pinhole's picture that holds the lens's whole view, and looks each of the lens's rays up in that."""
 
     def __init__(self, env: Environment, lab: str, evening: bool = False) -> None:
-        """In the `evening` the lab's lights are dimmer and warmer, and hang elsewhere."""
+        """In the `evening` the lab's lights are dimmer and warmer, and come from other sides."""
         assert env.cameras is not None
         lens, scene = env.cameras.lens, env.simulation.scene
         self._env, self._ticks = env, -1
@@ -89,7 +89,7 @@ class MujocoCamera:
         if evening:
             model.light_diffuse[:] *= EVENING
             model.light_ambient[:] *= EVENING
-            model.light_pos[:, :2] = model.light_pos[:, 1::-1] * [-1, 1]
+            model.light_dir[:, :2] = model.light_dir[:, 1::-1] * [-1, 1]
 
     def draw(self, views: Views) -> torch.Tensor:
         """Only a world's first episode is scored, so the later ones are left black."""

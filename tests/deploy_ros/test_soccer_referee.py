@@ -96,3 +96,26 @@ def test_stuck_play_asks_for_the_ball_on_the_nearest_free_spot(match):
     assert match.referee.concern == "play is stuck; put the ball at x = 0.60, y = 0.00"
     assert match.hold((0.6, 0), 3.5) == ["start", "restart"]
     assert match.referee.concern == ""
+
+
+def test_without_walls_a_ball_that_is_out_counts_for_nothing_until_it_is_back(deploy_soccer):
+    match = Match(deploy_soccer("blue: [blue1]\nred: [red1]\ngame: {walls: false}"))
+    match.kick_off()
+    for ball in [(0.4, 0), (0.75, 0.1), (1.0, 0.4)]:
+        assert match.hold(ball) == ["start"]
+    assert match.hold((1.3, 0.55)) == ["start", "restart"]
+    assert (match.event(1).cause, match.event(1).spot) == ("corner kick", (1.2, 0.8))
+    assert match.referee.concern == "the ball is out, for a corner kick; put the ball at x = 1.20, y = 0.80"
+    assert match.hold((1.35, 0.2), 12) == ["start", "restart"], "carried through the goal"
+    match.hold((1.15, 0.75), 0.2)
+    assert match.referee.concern == ""
+    assert match.hold((0.9, 0.9)) == ["start", "restart", "restart"]
+    assert (match.event(2).cause, match.event(2).spot) == ("throw-in", (0.9, 0.8))
+
+
+def test_a_referee_without_walls_and_a_robot_with_them_disagree(deploy_soccer):
+    bare, walled = (
+        deploy_soccer(f"blue: [blue1]\ngame: {{walls: {walls}}}").match_config for walls in ("false", "true")
+    )
+    assert walled.difference(bare) == ("game.walls", True, False)
+    assert bare.difference(walled) == ("game.walls", False, True)

@@ -17,6 +17,7 @@ from rondo_core.readings import (
     OPPONENTS,
     OWN_MOTION,
     SHIRT,
+    SIDE,
     TEAMMATES,
     TWIST,
     WALLS,
@@ -49,11 +50,12 @@ def write_toy_policy(
     camera: Camera | None = None,
     rooms: list[str] | None = None,
     objects: tuple[dict, ...] = (),
+    either_side: bool = False,
     **recipe,
 ) -> Path:
     """It goes at `speed`, give or take 0.01 for all it has read, and turns as its odometry says it does."""
     readings = (*OWN_MOTION, *AROUND[game]) + (SHIRT,) * (game == "soccer")
-    readings = (camera.signal, *OWN_MOTION, SHIRT) if camera else readings
+    readings = (camera.signal, *OWN_MOTION, SHIRT) + (SIDE,) * either_side if camera else readings
     inputs = (*readings, Signal(name="memory", shape=(1,)))
     top = 0.33 if team == "red" else 0.22
     outputs = (COMMAND, Signal(name="next_memory", shape=(1,)))

@@ -30,7 +30,7 @@ def world(run):
 
 
 def weights(module):
-    return torch.nn.utils.parameters_to_vector(module.parameters()).detach().clone()
+    return torch.cat([each.detach().flatten() for each in module.parameters()])
 
 
 def provenance(run):

@@ -32,8 +32,8 @@ ALONE = (
 def test_a_rollout_gives_the_commands_of_the_policys_own_forward(kind, monkeypatch):
     # A frame has noise, so both are shown the same one.
     render = Environment.seen
-    rendered = cache(lambda env, step: render(env))
-    monkeypatch.setattr(Environment, "seen", lambda env, worlds=None: rendered(env, env.fresh))
+    rendered = cache(lambda env, step: render(env, env.scenario.side))
+    monkeypatch.setattr(Environment, "seen", lambda env, *_, **__: rendered(env, env.fresh))
     [runner] = small_run(kind, *ALONE).runners
     policy, env = runner.policy, runner.env.env
     members, radio = env.teams[policy.team], Radio(env, policy.team, policy.message_size)

@@ -11,11 +11,15 @@ from rondo_core.controller import Decision
 from rondo_core.log.reader import read_log
 from rondo_core.log.writer import LogWriter
 from rondo_core.policy_file import PolicyFile
+from rondo_replay.drawing.frames import Screen, match_frames
+from rondo_replay.games import game_of
+from rondo_replay.match.match import load_match
 from rondo_sim.backends import Compute
 from rondo_sim.env.scenario import Scenario
 from rondo_sim.run.match import play
 from tests.deploy_ros.toy_policy import CAMERA, write_toy_policy
 from tests.replay.outputs import decode
+from tests.sim.test_vision import room
 
 
 def test_a_simulated_match_holds_standard_images_and_verifies(replay, tmp_path):
@@ -63,3 +67,28 @@ def test_every_robots_view_is_inset_in_the_rosters_order(kickabout, replay, tmp_
     places = [np.flatnonzero((row == colour).all(1)) for colour in colours]
     assert [len(each) for each in places] == [80] * 4
     assert (np.diff(np.concatenate(places)) > 0).all()
+
+
+def test_the_video_has_the_room_and_the_looks_of_each_episode(tmp_path):
+    wall = room(floor=(0, 200, 200), margins=(0,))
+    wall.shells[:] = [200, 0, 200, 255]
+    wall.save(tmp_path / "lab.room")
+    looks = {"floor": ["#800", "#008"], "lines": "yellow", "ball": "lime"}
+    camera = {"rooms": [str(tmp_path / "lab.room")], "looks": looks, "paint": 0}
+    policy, path = (
+        PolicyFile(write_toy_policy(tmp_path / "toy.onnx", game="soccer", camera=CAMERA)),
+        tmp_path / "a.mcap",
+    )
+    play(Scenario(game={"name": "soccer", "seconds": 0.2}, camera=camera), policy, "scripted", 2, 0, Compute(), path)
+    match, floors = load_match([path], pixels=True), set()
+    screen = Screen((480, 270), 10, False)
+    broadcast = game_of(match).broadcast(screen)
+    for frame in (frame for frame in match_frames(match, screen.rate, 0) if frame.number == 0):
+        picture = np.asarray(broadcast.draw(frame))[:, :300].astype(int)
+        time = match.episodes[frame.episode - 1].start
+        seen = next(each for when, each in match.decisions["blue1"] if when >= time - 1e-6).readings["image"]
+        floors.add(redder := bool(np.median(seen[-5:, :, 0]) > np.median(seen[-5:, :, 2])))
+        colours = [(136, 0, 0) if redder else (0, 0, 136), (200, 0, 200), (0, 200, 200), (255, 255, 0)]
+        assert all((abs(picture - colour).max(-1) < 30).sum() > 60 for colour in colours)
+        assert ((picture[..., 1] > 130) & (picture[..., ::2].max(-1) < 50)).sum() > 10, "the ball"
+    assert floors == {True, False}

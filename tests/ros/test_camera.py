@@ -82,3 +82,23 @@ def test_a_match_from_pixels_in_a_room_that_came_with_the_policy(console, nodes,
         assert len(frames) > 20
         assert abs(frames[-1] - frames[0]).max() > 30, "the view changes as it drives"
         assert np.ptp(log.poses[robot][:, 1:3], axis=0).max() > 0.1
+
+
+def test_both_sides_play_from_their_own_cameras(console, nodes, tmp_path):
+    tall = CAMERA.model_copy(update={"size": (32, 24)})
+    ours = write_toy_policy(tmp_path / "a.onnx", game="soccer", camera=CAMERA, rooms=["hall"], either_side=True)
+    theirs = write_toy_policy(tmp_path / "b.onnx", game="soccer", camera=tall, either_side=True)
+    roster = tmp_path / "lab.yaml"
+    roster.write_text("policy: a.onnx\nopponent: b.onnx\ngame: {seconds: 2}\nblue: [blue1]\nred: [red1]")
+    nodes.launch("sim", roster=roster, use_sim_time=True)
+    console.status("/recorder")
+    assert winner(console.play_match())
+    console.status("/recorder", "last log")
+    nodes.end()
+
+    match = load_match(list(nodes.folder.glob("logs/*.mcap")), pixels=True)
+    assert [episode.scenery.room for episode in match.episodes] == ["hall"]
+    for robot, policy, side, rows in (("blue1", ours, 0, 30), ("red1", theirs, 1, 24)):
+        assert verify(match, PolicyFile(policy)).passed
+        readings = next(each.readings for _, each in match.decisions[robot] if not each.fault)
+        assert readings["side"].tolist() == [side, side] and len(readings["image"]) == rows

@@ -7,6 +7,7 @@ from rondo_core.log.reader import read_log
 from rondo_core.policy_file import PolicyFile
 from rondo_replay.analysis.verification import verify
 from rondo_replay.match.match import load_match
+from tests.deploy_ros.game_controller import Sender, packet
 from tests.deploy_ros.toy_policy import write_toy_policy
 from tests.ros.console import wait_for, winner
 from tests.ros.floor import Floor
@@ -86,3 +87,24 @@ def test_a_controller_in_the_simulator(console, nodes, tmp_path):
     assert [robot.player for robot in log.info.robots] == ["ours.onnx", "spin.py:act"]
     time, _, _, yaw = log.poses["red1"].T
     assert np.median(np.diff(np.unwrap(yaw)[::10]) / np.diff(time[::10])) == pytest.approx(1, abs=0.3)
+
+
+def test_a_robot_plays_while_the_game_controller_lets_it(console, nodes, tmp_path):
+    write_toy_policy(tmp_path / "ours.onnx", game="soccer")
+    sender, roster, says = Sender(), tmp_path / "lab.yaml", [packet("set")]
+    roster.write_text(f"policy: ours.onnx\nblue: [blue1]\n{sender.roster()}")
+    floor = Floor(console.node, places={"blue1": (-0.5, 0.0), "ball": (0.0, 0.0)})
+    console.node.create_timer(0.5, lambda: sender.send(says[-1]))
+    nodes.launch("robot", roster=roster, namespace="blue1")
+    console.arm()
+    console.status("/blue1/policy", "the GameController says set")
+    assert not floor.driving
+    for order, reason in ((packet(penalised=[(7, 1)]), "has penalised it"), (packet()[:99], "has 99 bytes")):
+        says.append(packet())
+        floor.wait_until_driving()
+        says.append(order)
+        console.status("/blue1/policy", reason)
+        wait_for(lambda: not floor.driving, "the robot to stop")
+    nodes.end()
+    assert {(each.team, each.player) for each in sender.answers()} == {(7, 1)}
+    assert verify(load_match(list(nodes.folder.glob("logs/*.mcap"))), PolicyFile(tmp_path / "ours.onnx")).passed

@@ -14,12 +14,13 @@ def main() -> None:
     parser.add_argument("out", metavar="OUT", type=Path, help="a new or empty folder for the photos")
     parser.add_argument("--photos", metavar="N", type=int, default=72, help="how many (default: %(default)s)")
     parser.add_argument("--truth", metavar="FILE", type=Path, help="write the true lens and poses here, as JSON")
+    parser.add_argument("--capture", metavar="N", type=int, default=0, help="each number takes another walk")
     arguments = parser.parse_args()
     try:
         load_headless()  # MuJoCo chooses its OpenGL backend on import, so this comes first.
         from rondo_calibration.labs.photos import photograph
 
-        photograph(arguments.name, arguments.out, arguments.photos, arguments.truth)
+        photograph(arguments.name, arguments.out, arguments.photos, arguments.truth, arguments.capture)
     except (RondoError, OSError) as error:
         parser.exit(2, f"error: {error}\n")
 

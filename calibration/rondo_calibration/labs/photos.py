@@ -26,9 +26,12 @@ NOISE = 1.5
 BOARD_DENSITY, BOARD_MARGIN = 1600, 0.02
 
 
-def photograph(name: str, folder: Path, photos: int, truth: Path | None = None) -> None:
-    """Write JPEGs in walking order, and to `truth` the lens and each photo's pose as JSON."""
-    rng = np.random.default_rng(find_plan(name).seed)
+def photograph(name: str, folder: Path, photos: int, truth: Path | None = None, capture: int = 0) -> None:
+    """Write JPEGs in walking order, and to `truth` the lens and each photo's pose as JSON.
+
+    Each `capture` is another walk through the same lab.
+    """
+    rng = np.random.default_rng(find_plan(name).seed + 1000 * abs(capture))
     if photos < 1:
         raise RondoError(f"--photos must be at least 1, not {photos}")
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):

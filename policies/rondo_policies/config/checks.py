@@ -25,6 +25,8 @@ def check_plan(scenario: Scenario, settings: Training) -> None:
     if settings.harness and not load_robot(scenario.robot).legs:
         raise RondoError("training.harness is for robots on legs; leave it out")
     _check_swarm(scenario, settings)
+    if settings.sight.kind == "pixels":
+        _check_pixels(scenario, settings)
     _check_sides(scenario, settings)
     if settings.arenas.varies and not scenario.task.fits_any_arena:
         raise RondoError(f"training.arenas: {scenario.game.name} is played in one arena; leave it out")
@@ -55,6 +57,17 @@ def _check_swarm(scenario: Scenario, settings: Training) -> None:
         and (settings.league.sides != "one" or len(scenario.kit(BLUE)) > 1)
     ):
         raise RondoError(f"in {game} only blue learns, and with one body: set training.league.sides to one")
+
+
+def _check_pixels(scenario: Scenario, settings: Training) -> None:
+    if not scenario.camera:
+        raise RondoError("training.sight.kind: pixels needs a section `camera`; add it, or set the kind to tracker")
+    for name in (name for name, prior in settings.priors if prior):
+        raise RondoError(f"training.priors.{name}: a pixel policy has no priors; set it to false")
+    if settings.experience.runs or settings.experience.record or settings.algorithm != "ppo":
+        raise RondoError(
+            "a pixel policy learns by ppo, and keeps its own frames; leave out its algorithm and experience"
+        )
 
 
 def _check_sides(scenario: Scenario, settings: Training) -> None:

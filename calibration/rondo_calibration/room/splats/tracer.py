@@ -39,9 +39,9 @@ def _trace(
 ) -> None:
     ray = first + wp.tid()
     origin, direction = origins[ray], directions[ray]
-    colour, light, done, front, depth = wp.vec3(), 1.0, 0.0, float(FAR), float(FAR)
+    colour, light, done, front, depth = wp.vec3(), float(1.0), float(0.0), float(FAR), float(FAR)
     while light > OPAQUE and done < reach:
-        distances, opacities, indices, index = Row(reach), Row(), Indices(), 0
+        distances, opacities, indices, index = Row(reach), Row(), Indices(), int(0)
         query = wp.bvh_query_ray(cloud.tree, origin + done * direction, direction)
         while wp.bvh_query_next(query, index, distances[NEAREST - 1] - done):
             start, way = cloud.to_unit[index] * (origin - cloud.centres[index]), cloud.to_unit[index] * direction
@@ -51,19 +51,24 @@ def _trace(
                 if opacity >= FAINTEST:
                     place = int(NEAREST - 1)
                     while place > 0 and distances[wp.max(place - 1, 0)] > distance:
-                        distances[place], opacities[place] = distances[place - 1], opacities[place - 1]
+                        distances[place] = distances[place - 1]
+                        opacities[place] = opacities[place - 1]
                         indices[place] = indices[place - 1]
                         place -= 1
-                    distances[place], opacities[place], indices[place] = distance, opacity, index
-        for place in range(NEAREST):
-            colour += light * opacities[place] * cloud.colours[indices[place]]
-            light *= 1.0 - opacities[place]
-            front = wp.where(light < 0.8, wp.min(front, distances[place]), front)
-            depth = wp.where(light < 0.5, wp.min(depth, distances[place]), depth)
+                    distances[place] = distance
+                    opacities[place] = opacity
+                    indices[place] = index
+        for each in range(NEAREST):
+            colour += light * opacities[each] * cloud.colours[indices[each]]
+            light *= 1.0 - opacities[each]
+            front = wp.where(light < 0.8, wp.min(front, distances[each]), front)
+            depth = wp.where(light < 0.5, wp.min(depth, distances[each]), depth)
         done = distances[NEAREST - 1]
     for channel in range(3):
         out[ray, channel] = colour[channel]
-    out[ray, 3], out[ray, 4], out[ray, 5] = light, depth, front
+    out[ray, 3] = light
+    out[ray, 4] = depth
+    out[ray, 5] = front
 
 
 class Tracer:

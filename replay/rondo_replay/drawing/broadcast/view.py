@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from functools import lru_cache, partial
 
 import numpy as np
@@ -28,6 +29,8 @@ from rondo_replay.match.match import Match
 SUN_ELEVATION, SUN_ASIDE = math.radians(54), math.radians(-58)
 """It is behind the camera and to its left."""
 MOST_NUMBERED = 24
+ROOM_PITCH = 0.3
+"""Low enough to see the room behind the arena, in radians."""
 
 
 class Broadcast(ABC):
@@ -100,7 +103,8 @@ class Broadcast(ABC):
     def _plan(self, number: int) -> tuple[Clip, Shots]:
         episode, models = self._match.episodes[number - 1], [each.rest for each in self._looks]
         clip = Clip(self._match, episode, self._rate, models, self._removed(episode))
-        return clip, self._direct(clip)
+        shots = self._direct(clip)
+        return clip, replace(shots, pitch=min(shots.pitch, ROOM_PITCH)) if episode.scenery else shots
 
     def _draw_numbers(self, picture: Image.Image, camera: Camera, poses: list[np.ndarray]) -> None:
         height = picture.height // 28
