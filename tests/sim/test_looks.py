@@ -34,16 +34,16 @@ def test_lines_fill_as_much_of_each_pixel_as_many_rays_find(yaw):
     looks = dict.fromkeys(["floor", "blue_goal", "red_goal"], "black") | {"lines": "white"}
     env = posed([-0.7 - 0.3j, -9, -8], [np.exp(1j * yaw), 1], looks=looks, pitch=0.55)
     cos, sin, width = np.cos(0.55), np.sin(0.55), float(env.cameras.scenery.looks.lines[0, 3])
-    x, y, z = np.moveaxis(env.cameras.lens.resized(640, 480).rays() @ FROM_OPTICAL.T, -1, 0)
+    x, y, z = np.moveaxis(env.cameras.lens.resized(1920, 1440).rays() @ FROM_OPTICAL.T, -1, 0)
     ground = -0.7 - 0.3j + np.exp(1j * yaw) * (0.04 + (cos * x + sin * z + 1j * y) * 0.125 / (sin * x - cos * z))
     along, across = abs(ground.real), abs(ground.imag)
     gaps = [abs(abs(ground) - 0.3), np.maximum(along, across - 0.8), abs(np.maximum(along - 1.2, across - 0.8))]
-    expected = (np.min(gaps, 0) < width / 2).reshape(30, 16, 40, 16).mean((1, 3))
-    inside = ((along < 1.5) & (across < 1.1)).reshape(30, 16, 40, 16).all((1, 3))
+    expected = (np.min(gaps, 0) < width / 2).reshape(30, 48, 40, 48).mean((1, 3))
+    inside = ((along < 1.5) & (across < 1.1)).reshape(30, 48, 40, 48).all((1, 3))
     drawn = frame(env)[..., 0] / 255
     assert expected[inside].sum() > 5
     assert drawn[inside].sum() == pytest.approx(expected[inside].sum(), rel=0.08)
-    assert abs(cv2.blur((drawn - expected) * inside, (3, 3))).sum() < 0.15 * expected[inside].sum(), "to a pixel"
+    assert abs(drawn - expected)[inside].sum() < 0.2 * expected[inside].sum()
 
 
 def test_a_ball_has_its_patches_over_the_share_that_was_drawn():

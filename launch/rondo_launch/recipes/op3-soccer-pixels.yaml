@@ -24,6 +24,8 @@ camera:
     lines: white
     floor: ["#2e7d32", "#1b5e20", "#4c9a3c", "#2f6b4a"]
   boards: [0.1, 1]
+  exposure: [0.45, 1.5]
+  white_balance: 0.25
 randomisation:
   ball_size: [0.92, 1.08]
   ball_mass: [0.15, 0.22]

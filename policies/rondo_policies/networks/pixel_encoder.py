@@ -13,6 +13,7 @@ from rondo_policies.networks.precision import in_float32
 from rondo_policies.perception.percept import FREE, Percept
 
 STRIDE, CHANNELS, WIDTH = 4, 32, 192
+DARKEST = 8
 ABSENT = 4.0
 """The score of "not in this picture", against which each cell's competes."""
 
@@ -52,8 +53,10 @@ class PixelEncoder(nn.Module):
 
         Also gives the heat `[frame, kind, cell]`. The layers see blue and red; a team's own come first after them.
         """
+        levels = frames.float()
+        gain = 1.5 / (levels.mean((1, 2, 3), keepdim=True) + DARKEST)  # A dim room then looks as a bright one does.
         # Channels stay last in memory throughout, which halves the time on a CPU.
-        local = self.local(frames.float().div_(64).sub_(2).permute(0, 3, 1, 2))
+        local = self.local(levels.mul_(gain).sub_(1.4).permute(0, 3, 1, 2))
         local = (local + self.context(local)).relu_()
         cells = self.cells(local.permute(0, 2, 3, 1).flatten(1, 2))
         with in_float32(cells):
