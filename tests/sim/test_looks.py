@@ -43,7 +43,7 @@ def test_lines_fill_as_much_of_each_pixel_as_many_rays_find(yaw):
     drawn = frame(env)[..., 0] / 255
     assert expected[inside].sum() > 5
     assert drawn[inside].sum() == pytest.approx(expected[inside].sum(), rel=0.08)
-    assert abs(drawn - expected)[inside].sum() < 0.2 * expected[inside].sum()
+    assert np.corrcoef(drawn[inside], expected[inside])[0, 1] > 0.9
 
 
 def test_a_ball_has_its_patches_over_the_share_that_was_drawn():

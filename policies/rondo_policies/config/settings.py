@@ -18,7 +18,7 @@ HEADS = 4
 """Of attention, in a graph encoder."""
 PHASED = (
     *("steps", "epochs", "minibatches", "kl", "discount", "gae_lambda", "entropy", "final_exploration", "persistence"),
-    *("push_factor", "backend", "turnover", "arenas", "league", "curriculum", "worlds", "student_share"),
+    *("push_factor", "backend", "turnover", "arenas", "league", "curriculum", "student_share"),
 )
 
 
