@@ -31,10 +31,16 @@ class Policy:
 
         A twist is slowed to what the real robot's wheels accept. That of an evader that trained with faster
         motors is not: it is an opponent for simulation, and only the guard holds it to the real robot's limit.
+        A policy with a camera plays blue, unless it is given a `side`.
         """
         import numpy as np
 
+        from rondo_core.camera import IMAGE
+        from rondo_core.readings import SIDE
+
         file, arrays = self._file, {}
+        if IMAGE in readings:
+            readings = {SIDE.name: np.zeros((len(np.atleast_1d(readings[IMAGE])), len(SIDE.columns))), **readings}
         for signal in file.spec.readings:
             if signal.name not in readings:
                 names = ", ".join(each.name for each in file.spec.readings)

@@ -18,7 +18,7 @@ from rondo_launch.recipes.recipe import Recipe, load_recipe
 SHIPPED = [
     *("go2-walk", "op3-getup", "op3-kick", "op3-soccer", "op3-soccer-vision", "op3-walk"),
     *("pursuit", "pursuit-crazyflie", "pursuit-evader", "pursuit-league", "pursuit-swarm", "pursuit-vision"),
-    *("soccer-1v1", "soccer-2v2", "soccer-5v5", "soccer-vision", "t1-walk", "tracking"),
+    *("soccer-1v1", "soccer-2v2", "soccer-5v5", "soccer-pixels", "soccer-vision", "t1-walk", "tracking"),
 ]
 ON_LEGS = [{"game": {"name": name}, "robot": {"name": "op3"}} for name in ("walk", "getup")]
 
@@ -73,7 +73,7 @@ def test_list_and_doctor(rondo):
     rooms = ["basement", "hall", "office", "workshop"]
     robots = ["crazyflie", "go2", "op3", "t1", "target", "turtlebot3", "turtlebot3-waffle", "unicycle"]
     assert shipped == {
-        "recipes": sorted([*SHIPPED, "biped-soccer", "getup", "kick", "walk"]),
+        "recipes": sorted([*SHIPPED, "biped-soccer", "getup", "kick", "op3-soccer-pixels", "walk"]),
         "robots": robots,
         "rooms": rooms,
         "policies": SHIPPED,
@@ -117,7 +117,7 @@ def test_list_and_doctor(rondo):
         ("eval pursuit-swarm --set teams=[20000,1]", "less than or equal to 10000"),
         ("eval soccer-1v1 --set robot.planar=true", "a ball or objects need real wheels"),
         ("train op3-walk --set camera={}", "nothing to look at"),
-        ("league soccer-vision soccer-vision --exploit 1", "an opponent in training cannot"),
+        ("league soccer-1v1 soccer-vision scripted", "name a recipe that has `camera`"),
         ("league soccer-1v1 scripted", "needs two players"),
         ("league soccer-1v1 scripted random --heatmap map.gif", "should end in .png"),
         ("eval pursuit --policy absent.onnx", "no policy 'absent.onnx'"),
@@ -181,7 +181,7 @@ def test_a_pitch_is_scaled_to_the_teams_that_are_set():
     assert load_recipe("soccer-1v1", ["teams=[8,8]"]).arena.size == (5.5, 3.9)
 
 
-BEGAN_FROM_OLDER_FILES = {"pursuit-vision": 6_008_832, "soccer-vision": 6_506_240}
+BEGAN_FROM_OLDER_FILES = {"pursuit-vision": 6_008_832}
 """The samples of the policy that each began from, which has since been trained anew. docs/performance.md says so."""
 
 

@@ -4,6 +4,7 @@ import torch
 
 from rondo_core.errors import RondoError
 from rondo_core.policy_file import PolicyFile
+from rondo_launch.recipes.recipe import Recipe
 from rondo_policies.adapters.priors.facing import facing
 from rondo_policies.config.priors import Facing
 from rondo_policies.perception.landmarks import UNCERTAINTY
@@ -141,3 +142,9 @@ def test_a_camera_plays_its_latest_self_and_only_those_worlds_are_drawn_for_red(
     monkeypatch.setattr(renderer, "draw", lambda views: drawn.append(views.viewer.tolist()) or draw(views))
     train(run, 1)
     assert drawn == [[1] * (world(run).worlds // 4)] * 4
+
+
+def test_a_recipe_of_version_1_keeps_to_one_side_and_to_its_name_in_a_sweep():
+    old, new = (Recipe.model_validate(SOCCER | {"format_version": version}) for version in (1, 2))
+    assert new.training.sight.either_side and not old.training.sight.either_side
+    assert '"sight":{"learning_rate":0.002,"batch":256,"epochs":1}' in old.identity

@@ -182,7 +182,7 @@ def test_terrain_is_drawn_as_it_is_simulated_and_falls_are_judged_from_it(chase)
     assert match.ground(np.array([4.75 - 3j, 4.75 + 3j, -4.75 - 3j, 99j])) == pytest.approx([0.5, 0, 0.25, 0])
     assert match_statistics(match)["robots"][0]["falls"] == 1, "its belly is near the ground"
     looks, seen = Looks(match, robots[0]), []
-    (stage := Stage(match, [looks], [])).pose(Clip(match, match.episodes[0], 25, [looks.rest], {}), 0, [], {})
+    (stage := Stage(match, [looks], [], {})).pose(Clip(match, match.episodes[0], 25, [looks.rest], {}), 0, [])
 
     def floor(places, size):
         seen.append(cv2.resize(places, size))

@@ -174,5 +174,5 @@ def test_a_camera_gives_the_environments_frames_and_never_the_same_twice():
         env.step(torch.zeros(1, 2, 2), torch.tensor(world.commands[None, 2:]))
         for _ in range(env.robot.substeps):
             measured = world.step(playing=True, captured=[])
-    expected = env.seen(0)["image"][0, 0].numpy().astype(int)
+    expected = env.seen(1)["image"][0, 0].numpy().astype(int)
     assert abs(measured.frames[2] - expected).mean() < 0.1 < 1 < abs(still[0] - expected).mean()

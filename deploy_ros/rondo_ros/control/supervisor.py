@@ -10,7 +10,7 @@ from rondo_core.controller import JOINT_ANGLES, Controller, Decision, Runnable, 
 from rondo_core.errors import RondoError
 from rondo_core.guard import BadSource
 from rondo_core.log.format import Event
-from rondo_core.readings import GAME_MEMORY, TWIST, Readings
+from rondo_core.readings import GAME_MEMORY, SIDE, TWIST, Readings
 from rondo_core.rules import BLUE, RED, TEAM_NAMES
 from rondo_core.surroundings import Viewpoint, surroundings
 from rondo_ros.config.dimensions import outside
@@ -307,7 +307,8 @@ class Supervisor:
     def _readings(self, now: float) -> Readings:
         told = {GAME_MEMORY: np.array(self.match.memory)} if self._told else {}
         told["shirt"] = np.flatnonzero(self._viewpoint.team == self._index)
-        told["side"] = np.array([self._jersey, self._viewpoint.side])
+        if SIDE in self.controller.policy.spec.inputs:
+            told[SIDE.name] = np.array([self._jersey, self._viewpoint.side])
         if self.blind:
             twist = {TWIST.name: self.twist.wanted(now)} if self.twist else {}
             return {**self._sensed(), **twist, **told}

@@ -68,7 +68,7 @@ def _nearest_shipped(recipe: Recipe) -> str:
     likeness = {
         name: [ours == theirs for ours, theirs in zip(traits(recipe), traits(other), strict=True)]
         for name, other in recipes.items()
-        if other.game.name == recipe.game.name
+        if (other.game.name, other.training.sight.kind) == (recipe.game.name, recipe.training.sight.kind)
     }
     if not likeness:
         raise RondoError(f"no policy is shipped for {recipe.game.name}; {mend}")

@@ -69,12 +69,13 @@ class Recipe(Scenario):
         """Its settings as text. One that version 1 could have held gives the text that it gave there."""
         same = self.training.model_copy(update={"algorithm": "ppo", "observations": (), "normalise_rewards": False})
         implied = Training.model_validate(implied_by_version_1(self, same))
-        if self.training != same.model_copy(update={"priors": implied.priors, "adapter": implied.adapter}):
+        sight = same.sight.model_copy(update={"either_side": implied.sight.either_side})
+        if self.training != same.model_copy(
+            update={"priors": implied.priors, "adapter": implied.adapter, "sight": sight}
+        ):
             return self.model_dump_json(exclude={"description"})
-        added = {
-            "description": True,
-            "training": {"algorithm", "observations", "priors", "adapter", "normalise_rewards"},
-        }
+        later = dict.fromkeys(("algorithm", "observations", "priors", "adapter", "normalise_rewards"), True)
+        added = {"description": True, "training": {**later, "sight": {"either_side"}}}
         return self.model_copy(update={"format_version": 1}).model_dump_json(exclude=added)  # type: ignore[arg-type]
 
     @property

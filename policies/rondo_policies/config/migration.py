@@ -34,4 +34,8 @@ def implied_by_version_1(scenario: Scenario, training: Training) -> dict[str, An
         "gaze": camera and legs,
     }
     priors: dict[str, dict] = {name: {} for name in applies if applies[name]}
-    return {"priors": priors, "adapter": "targets" if custom else None, "sight": {"either_side": not camera}}
+    return {
+        "priors": priors,
+        "adapter": "targets" if custom else None,
+        "sight": {"either_side": not (camera and scenario.task.sides_alike)},
+    }

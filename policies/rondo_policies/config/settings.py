@@ -53,9 +53,9 @@ class BarrierSettings(Settings):
 class EstimatorSettings(Settings):
     """How a policy with a camera sees, and how that is fitted to the true positions."""
 
-    kind: Literal["tracker", "pixels"] = "tracker"
+    kind: Literal["tracker", "pixels"] = Field("tracker", exclude_if=lambda kind: kind == "tracker")
     """A tracker in front of the networks that motion capture would feed, or one network from pixels to the action."""
-    either_side: bool = True
+    either_side: bool = Field(True, exclude_if=bool)
     """Where the sides are alike, whether it learns to play both."""
     learning_rate: float = Field(2e-3, gt=0, le=0.1)
     """It holds for a third of the budget, and then falls to a twentieth."""
@@ -63,13 +63,13 @@ class EstimatorSettings(Settings):
     """Frames in each of its updates."""
     epochs: int = Field(1, ge=1, le=100)
     """A tracker's passes over each rollout's frames."""
-    memory: int = Field(128, ge=4, le=4096, multiple_of=4)
+    memory: int = Field(128, ge=4, le=4096, multiple_of=4, exclude_if=lambda width: width == 128)
     """From pixels, the width of the memory of what it has seen."""
-    recall: float = Field(2.0, ge=0)
+    recall: float = Field(2.0, ge=0, exclude_if=lambda weight: weight == 2)
     """From pixels, the weight of that memory's fit to where things are."""
-    curiosity: float = Field(0.0, ge=0)
+    curiosity: float = Field(0.0, ge=0, exclude_if=lambda weight: not weight)
     """From pixels, what each step is charged for the error of that fit."""
-    fixed_head: tuple[float, float] | None = None
+    fixed_head: tuple[float, float] | None = Field(None, exclude_if=lambda angles: angles is None)
     """From pixels, a pan and a tilt at which a head is held."""
 
     def rate(self, progress: float) -> float:

@@ -81,6 +81,7 @@ class SoccerReplay(GameReplay):
         return {
             "restarts": [
                 {"seconds": rounded(each.time - start), "spot": None if each.spot is None else _point(each.spot)}
+                | ({} if each.cause == "stuck" else {"cause": each.cause})
                 for each in episode.restarts
             ],
             "ball": [
