@@ -55,7 +55,7 @@ def _places(splats: Splats, size: float) -> Iterator[Place]:
         near = abs(local[:, 2]) < THICKNESS * size
         dark, light = np.quantile(brightness[near], [0.02, 0.98]) @ np.array([[0.75, 0.25], [0.25, 0.75]])
         counts = [
-            uniform_filter(np.histogram2d(*local[near & kind, :2].T, CELLS, [(-size / 2, size / 2)] * 2)[0], 3)
+            uniform_filter(np.histogramdd(local[near & kind, :2], CELLS, [(-size / 2, size / 2)] * 2)[0], 3)
             for kind in (brightness < dark, brightness > light)
         ]
         contrast = np.minimum(*counts)

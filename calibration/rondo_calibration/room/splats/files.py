@@ -40,7 +40,7 @@ def read_splatfacto(checkpoint: Path, degree: int) -> Splats:
     try:
         weights = read_checkpoint(str(checkpoint))["pipeline"]
         named = {name.replace("module.", "").replace("gauss_params.", ""): values for name, values in weights.items()}
-        *shapes, logits, colours = (
+        centres, sizes, rotations, logits, colours = (
             named[PREFIX + name].detach().float().numpy()
             for name in ("means", "scales", "quats", "opacities", "features_dc")
         )
@@ -50,7 +50,7 @@ def read_splatfacto(checkpoint: Path, degree: int) -> Splats:
         raise RondoError(f"{checkpoint} holds no splats; is it this run's?") from None
     check_count(len(logits), checkpoint)
     return Splats.as_trained(
-        checkpoint, *shapes, logits[:, 0], colours if degree else (expit(colours) - 0.5) / HARMONIC
+        checkpoint, centres, sizes, rotations, logits[:, 0], colours if degree else (expit(colours) - 0.5) / HARMONIC
     )
 
 
