@@ -52,7 +52,7 @@ class TeamRunner:
         env.simulation.push_speed *= settings.push_factor
         self._harness = env.simulation.embodiment.harness() if settings.harness else None
         self.pool = Pool(env, 1 - team, pool, league.hardness, rng)
-        mirror = rival is policy and env.scenario.symmetric and not policy.camera
+        mirror = rival is policy and env.scenario.symmetric
         self.matchmaker = Matchmaker(env, 1 - team, league, self.pool, rival, mirror)
         if SIDE in policy.signals:
             env.rig(team).scenery.swap_sides()
