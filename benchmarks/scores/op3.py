@@ -9,7 +9,7 @@ from pathlib import Path
 import mujoco
 import torch
 
-from benchmarks.support.restart import begin_again
+from benchmarks.support.restart import begin_again, scatter
 from rondo_launch.matches.sides import side
 from rondo_launch.recipes.recipe import load_recipe
 from rondo_sim.backends import Compute
@@ -38,11 +38,6 @@ CASES = {
 STANDING_SECONDS = 3
 STIFF = 0.005
 """The contacts' time constant, in seconds: a quarter of the model's."""
-
-
-def scatter(env: Environment) -> None:
-    """Begin again, with the robot and the ball anywhere on the pitch."""
-    begin_again(env, env.task.scatter)
 
 
 def before_the_ball(env: Environment) -> None:

@@ -24,7 +24,7 @@ import numpy as np
 import torch
 
 from benchmarks.support.mujoco_camera import MujocoCamera
-from benchmarks.support.restart import begin_again
+from benchmarks.support.restart import begin_again, scatter
 from rondo_calibration.labs import LABS
 from rondo_launch.matches.sides import side
 from rondo_launch.recipes.recipe import load_recipe
@@ -51,10 +51,6 @@ def turn_away(env: Environment) -> None:
         return replace(layout, heading=torch.where(facing, -layout.heading, layout.heading))
 
     begin_again(env, starts)
-
-
-def scatter(env: Environment) -> None:
-    begin_again(env, env.task.scatter)
 
 
 def in_lab(lab: str, evening: bool, env: Environment) -> None:

@@ -144,7 +144,9 @@ class PixelPPO(RolePPO):
 
     def _look(self, obs: Mapping[str, Tensor]) -> tuple[dict[str, Tensor], Tensor]:
         seen, memory = super()._look(obs)
-        self._mistaken, self._looked = self.actor.mistakes(obs, seen[LATENT]), None
+        self._looked = None
+        if self._settings.curiosity:
+            self._mistaken = self.actor.mistakes(obs, seen[LATENT])
         return seen, memory
 
     def _run(self, observations: Mapping[str, Tensor], memory: Tensor, students: int) -> tuple[Tensor, Tensor]:

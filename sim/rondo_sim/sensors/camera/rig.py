@@ -19,7 +19,7 @@ Worlds = slice | Tensor
 
 
 @dataclass(frozen=True)
-class Fitting:
+class Mounting:
     """Each is `[world, robot, ...]`."""
 
     mount: Tensor
@@ -44,19 +44,19 @@ class CameraRig:
             new(camera.position),
             new(LUMA).expand(3, 3),
         )
-        self._fitting, self._film = self._draw()
+        self._mounting, self._film = self._draw()
 
     def follow(self, fresh: Tensor) -> None:
         """After each control step. The worlds of the mask `fresh` have begun an episode, and get a new look."""
         if self._head:
             self._head.follow(fresh)
-        fitting, film = self._draw()
-        self._fitting, self._film = renewed(fresh, fitting, self._fitting), renewed(fresh, film, self._film)
+        mounting, film = self._draw()
+        self._mounting, self._film = renewed(fresh, mounting, self._mounting), renewed(fresh, film, self._film)
 
     def moment(self, worlds: Worlds) -> tuple[Tensor, Tensor]:
         """When each frame was taken: all poses `[world, robot, body, 7]`, and the camera's on its robot."""
-        scenery, mount = self.scenery, self._fitting.mount[worlds]
-        steps = self._fitting.delay[worlds] * scenery.simulation.robot.control_rate
+        scenery, mount = self.scenery, self._mounting.mount[worlds]
+        steps = self._mounting.delay[worlds] * scenery.simulation.robot.control_rate
         weights = (1 - (steps - scenery.ages[:, None, None]).abs()).clamp(min=0)
         poses = (weights[..., None, None] * scenery.history[:, worlds, None]).sum(0)
         return poses, self._head.carry(mount, weights, worlds) if self._head else mount
@@ -71,13 +71,13 @@ class CameraRig:
     def frames(self, worlds: Worlds, turn_rate: Tensor) -> Tensor:
         """uint8 `[world, robot, row, column, 3]`. `turn_rate` `[world, robot]`, in all worlds, smears them."""
         turn_rate = turn_rate + self._head.pan_rate if self._head else turn_rate
-        smear = (turn_rate * self._fitting.shutter * self.lens.fx)[worlds].flatten().square() / 12
+        smear = (turn_rate * self._mounting.shutter * self.lens.fx)[worlds].flatten().square() / 12
         film = {name: values[worlds].flatten(0, 1) for name, values in vars(self._film).items()}
         film["blur"] = film["blur"] + torch.stack([smear, torch.zeros_like(smear)], 1)
         frames = self._developer(self.renderer.draw(self.views(worlds)), ImageAugmentation(**film))
         return frames.unflatten(0, (-1, len(self._viewers)))
 
-    def _draw(self) -> tuple[Fitting, ImageAugmentation]:
+    def _draw(self) -> tuple[Mounting, ImageAugmentation]:
         settings, size = self.scenery.settings, len(self._viewers)
         between, within = self.scenery.between, self.scenery.within
         # The errors in the mounting are small enough to add to the pitch as a rotation vector.
@@ -93,4 +93,4 @@ class CameraRig:
             tone=within(settings.tone, size),
             noise=between(0, settings.noise, size),
         )
-        return Fitting(mount, between(*settings.delay, size), between(0, settings.shutter, size)), film
+        return Mounting(mount, between(*settings.delay, size), between(0, settings.shutter, size)), film
