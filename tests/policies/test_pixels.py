@@ -126,3 +126,13 @@ def test_the_file_reads_the_frame_the_body_and_the_side(kind, tmp_path, monkeypa
     assert export.export(run.runners[0].policy, provenance(run), tmp_path / "p.onnx") < 1e-4
     spec = PolicyFile(tmp_path / "p.onnx").spec
     assert [signal.name for signal in spec.readings] == ["image", *BODIES[kind], "side"] and spec.can_play("red")
+
+
+def test_a_policy_of_one_side_trains_on_the_side_that_its_file_assumes():
+    run = trainer(scenario=SOCCER | {"team": "red"}, steps=4, sight=PIXELS | {"either_side": False})
+    assert not run.runners[0].env.get_observations()["side"].any()
+
+
+def test_a_policy_of_either_side_is_told_both_in_training():
+    run = trainer(scenario=SOCCER, worlds=32, steps=4, sight=PIXELS)
+    assert run.runners[0].env.get_observations()["side"].unique().tolist() == [0, 1]

@@ -35,9 +35,9 @@ KNOWN_ROOMS, STRANGE_ROOMS = 0.6, 0.15
 
 
 class PixelFeed:
-    def __init__(self, env: Environment, team: int, worlds: int) -> None:
-        """The first `worlds` are rendered."""
-        self._env, self._team, self._worlds = env, team, worlds
+    def __init__(self, env: Environment, team: int, worlds: int, either_side: bool) -> None:
+        """The first `worlds` are rendered. Only a policy of `either_side` has the reading `side`, here as onboard."""
+        self._env, self._team, self._worlds, self._either_side = env, team, worlds, either_side
         self._detector = Detector(env.rig(team), team)
         self._landmarks, self._reach = Landmarks(env.scenario, team, field=-1), env.scenario.arena.size[0] / 2
         self._robot = env.scenario.kit(team)[0]
@@ -50,9 +50,10 @@ class PixelFeed:
         sightings = self._detector()
         percept = Percept.of(sightings)
         frames = self._env.seen(self._team, worlds=slice(self._worlds))[IMAGE].flatten(0, 1)
+        if self._either_side:
+            readings = readings | {SIDE.name: self._env.side_shown(self._team).flatten(0, 1)}
         return readings | {
             IMAGE: pad(frames, (0, 0, 0, 0, 0, 0, 0, len(keep) - len(frames))),
-            SIDE.name: self._env.side_shown(self._team).flatten(0, 1),
             PERCEPT: self._with_errors(percept, sightings, keep).packed(),
             TRUE_PERCEPT: percept.packed(),
             WHEREABOUTS: self._whereabouts(truth),

@@ -60,7 +60,7 @@ class TeamRunner:
         self._estimator_trainer = None
         if policy.eyes:
             self._estimator_trainer = EstimatorTrainer(env, team, policy.eyes, rendered, settings.sight)
-        feed = PixelFeed(env, team, rendered) if policy.from_pixels else self._estimator_trainer
+        feed = PixelFeed(env, team, rendered, SIDE in policy.signals) if policy.from_pixels else self._estimator_trainer
         self.env = TeamEnv(env, policy, self.matchmaker, feed)
         self.curriculum = curriculum(settings.curriculum, len(self.matchmaker.fixed) * ranks.count(), rng)
         self._starts = ResetSampler(self.env, settings, self.curriculum, self.matchmaker.fixed)
