@@ -52,6 +52,11 @@ class BadSource(str):
         return fault
 
 
+def fence_margin(limits: Limits) -> float:
+    """The default of `GuardSettings.geofence_margin`."""
+    return 0.0 if limits.poses or limits.flight else WHEELED_MARGIN
+
+
 class Guard:
     """It keeps no state. `last` is the command before, or NOTHING, and `period` the seconds since."""
 
@@ -63,8 +68,7 @@ class Guard:
             self.stance, self._crouch = self.within_range(poses.stance), self.within_range(poses.crouch)
         else:
             self.stance = self._crouch = np.zeros_like(self._low)
-        if (margin := settings.geofence_margin) is None:
-            margin = 0.0 if self.on_legs or limits.flight else WHEELED_MARGIN
+        margin = fence_margin(limits) if settings.geofence_margin is None else settings.geofence_margin
         self._fence = np.array(arena.size) / 2 - margin
         self.ceiling = settings.ceiling or (limits.flight.height + HEADROOM if limits.flight else math.inf)
 

@@ -47,7 +47,7 @@ class Return(ctypes.LittleEndianStructure):
 def packet(state="playing", teams=(7, 12), penalised=(), **fields):
     """`penalised` holds pairs of a team's number and a player's."""
     usual = {"header": b"RGme", "version": 19, "count": 200, "players": 4, "kind": 1, "first_half": 1, "kicking": 255}
-    control = Control(state=STATES.index(state), remaining=600, secondary=-3, **usual | fields)
+    control = Control(state=STATES.index(state), remaining=600, **usual | {"secondary": -3} | fields)
     for team, number in zip(control.teams, teams, strict=True):
         team.number, team.colour, team.keeper, team.score, team.budget = number, 2, 1, 3, 1200
         for index, player in enumerate(team.players, 1):

@@ -8,6 +8,7 @@ import pytest
 
 from rondo_core.errors import RondoError
 from rondo_ros.control.competitor import Competitor
+from rondo_ros.referee.state import MatchState
 from tests.deploy_ros.drivers import supervise
 from tests.deploy_ros.game_controller import Sender, packet
 from tests.deploy_ros.messages import point
@@ -59,6 +60,7 @@ def robot(deploy_soccer, sender):
         (packet(penalised=[(7, 5)]), "has penalised it"),
         (packet(teams=(12, 7), penalised=[(7, 5)]), "has penalised it"),
         (packet(set_play=4, kicking=12), "has given the other team a set play"),
+        (packet(kicking=12, secondary=9), "has given the other team the kick-off"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -70,7 +72,22 @@ def test_it_stands_when_it_is_told_to_and_plays_on_afterwards(robot, order, reas
 
 
 def test_the_penalties_of_others_and_its_own_set_play_do_not_hold_it(robot):
-    assert robot.hears(packet(penalised=[(7, 2), (7, 4), (7, 6), (12, 5)], set_play=6, kicking=7))
+    assert robot.hears(packet(penalised=[(7, 2), (7, 4), (7, 6), (12, 5)], set_play=6, kicking=7, secondary=9))
+
+
+def test_a_second_game_controller_cannot_set_a_penalised_robot_going(robot, sender):
+    with socket.socket(type=socket.SOCK_DGRAM) as other:
+        sender.send(packet(penalised=[(7, 5)]))
+        other.sendto(packet(), ("127.0.0.1", sender.port))
+        assert not robot.hears() and "disagree" in robot.supervisor.concerns[0]
+    assert robot.hears(packet())
+
+
+def test_a_teams_referee_holds_it_only_once_that_has_begun_a_match(robot):
+    robot.supervisor.follow(MatchState(), robot.steady)
+    assert robot.hears(packet())
+    robot.supervisor.follow(MatchState(number=1, phase="countdown"), robot.steady)
+    assert not robot.hears(packet())
 
 
 @pytest.mark.parametrize(
@@ -138,6 +155,7 @@ def test_a_port_that_is_taken_is_named(deploy_soccer, sender):
     ("roster", "message"),
     [
         (TEAMS + "game_controller: {}", "give the number of your team"),
+        ("blue: [a]\ngame_controller: {red: 3}", "red, which has no robots"),
         (TEAMS + "game_controller: {blue: 3, red: 3}", "two teams cannot have the same"),
         ("blue: [a, {name: b, number: 1}]\ngame_controller: {blue: 3}", "needs a number of its own"),
     ],

@@ -103,14 +103,29 @@ def test_without_walls_a_ball_that_is_out_counts_for_nothing_until_it_is_back(de
     match.kick_off()
     for ball in [(0.4, 0), (0.75, 0.1), (1.0, 0.4)]:
         assert match.hold(ball) == ["start"]
-    assert match.hold((1.3, 0.55)) == ["start", "restart"]
+    assert match.hold((1.3, 0.55), 0.2) == ["start", "restart"]
     assert (match.event(1).cause, match.event(1).spot) == ("corner kick", (1.2, 0.8))
     assert match.referee.concern == "the ball is out, for a corner kick; put the ball at x = 1.20, y = 0.80"
     assert match.hold((1.35, 0.2), 12) == ["start", "restart"], "carried through the goal"
-    match.hold((1.15, 0.75), 0.2)
-    assert match.referee.concern == ""
-    assert match.hold((0.9, 0.9)) == ["start", "restart", "restart"]
+    match.hold((1.15, 0.75), 0.8)
+    assert not match.referee.state.plays("blue1"), "a hand may still be on it"
+    match.hold((1.15, 0.75), 0.5)
+    assert match.referee.concern == "" and match.referee.state.plays("blue1")
+    assert match.hold((0.9, 0.9), 0.2) == ["start", "restart", "restart"]
     assert (match.event(2).cause, match.event(2).spot) == ("throw-in", (0.9, 0.8))
+
+
+def test_without_walls_neither_a_bad_frame_nor_a_ball_put_elsewhere_ends_the_judging(deploy_soccer):
+    match = Match(deploy_soccer("blue: [blue1]\nred: [red1]\ngame: {walls: false}"))
+    match.kick_off()
+    for y in (0.25, 0.5, 0.9, 0.45):
+        assert match.hold((0, y)) == ["start"] and match.referee.state.plays("blue1")
+    assert match.hold((0, 0.9), 3) == ["start", "restart"] and not match.referee.state.plays("blue1")
+    for x in range(50):  # It is carried across the pitch.
+        match.hold((x / 50, 0))
+    assert not match.referee.state.plays("blue1")
+    match.hold((1, 0), 4.2)
+    assert match.hold((1.3, 0)) == ["start", "restart", "goal", "end"]
 
 
 def test_a_referee_without_walls_and_a_robot_with_them_disagree(deploy_soccer):

@@ -211,6 +211,8 @@ class Roster(CameraChoices):
                     raise ValueError(f"'{name}' is listed {count} times; each body needs a name of its own")
         self._check_topic(rigid_bodies)
         numbered = Counter(filter(None, (self.numbers_of(robot.name) for robot in self.robots)))
+        if self.game_controller and not numbered:
+            raise ValueError("game_controller numbers only red, which has no robots; give your team's number as blue")
         for (team, number), count in numbered.items():
             if count > 1 or number > MOST_PLAYERS:
                 raise ValueError(f"each player of team {team} needs a number of its own, from 1 to {MOST_PLAYERS}")

@@ -139,7 +139,12 @@ class Supervisor:
             self.platform.disarm()
 
     def follow(self, match: MatchState, steady: float) -> None:
-        """A referee that has been heard is obeyed from then on, whatever the roster says."""
+        """A referee that has been heard is obeyed from then on, whatever the roster says.
+
+        Under a GameController it must first begin a match: a team's launch always starts one.
+        """
+        if not (self._refereed or match.under_way) and self.deployment.roster.numbers_of(self.name):
+            return
         if match.restarts != self.match.restarts:
             self.bodies.restart_spot = match.restarts[-1] if match.restarts else None
         ended = self._refereed and self.match.under_way and not match.under_way

@@ -23,6 +23,8 @@ class GameController:
         """The latest, however old."""
         self._heard = self._answered = -math.inf
         self._sender = self._complaint = ""
+        self._lately: dict[tuple[str, int], tuple[float, Order]] = {}
+        """The last order of each sender, and when it came."""
         self._socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
         self._socket.setblocking(False)
         # Several robots' nodes may share a computer, and a broadcast then reaches each.
@@ -36,9 +38,11 @@ class GameController:
             ) from None
 
     def listen(self, steady: float) -> None:
+        timeout = self._settings.timeout
+        self._lately = {source: last for source, last in self._lately.items() if steady - last[0] <= timeout}
         for _ in range(MOST_AT_ONCE):
             try:
-                packet, (sender, _) = self._socket.recvfrom(2 * SIZE)
+                packet, (sender, port) = self._socket.recvfrom(2 * SIZE)
             except OSError:
                 return
             try:
@@ -46,6 +50,7 @@ class GameController:
                     raise Unusable(f"is not from game_controller.host, {self._settings.host}")
                 self.order = read_order(packet, self.team, self.player)
                 self._heard, self._sender, self._complaint = steady, sender, ""
+                self._lately[sender, port] = steady, self.order
             except Unusable as flaw:
                 self._complaint = f"; a packet from {sender} {flaw}"
 
@@ -53,6 +58,9 @@ class GameController:
         """Why the robot must stand, if it must."""
         if self.order is None or steady - self._heard > self._settings.timeout:
             return f"no GameController is heard on port {self._settings.port}{self._complaint}"
+        if len({order for _, order in self._lately.values()}) > 1:
+            senders = " and ".join(f"{host}:{port}" for host, port in list(self._lately)[:3])
+            return f"GameControllers at {senders} disagree; end one, or set game_controller.host"
         return self.order.hold
 
     def answer(self, steady: float, packet: Callable[[], bytes]) -> None:

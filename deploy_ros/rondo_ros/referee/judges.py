@@ -19,7 +19,9 @@ from rondo_ros.inputs.bodies import Bodies
 LEAP_METRES = 0.5
 """A ball that turns up this far from where it just was may be a reflection, so a goal needs a second sighting."""
 NEAR_ENOUGH = 3
-"""A ball that was out is in play again on the pitch, within this many of its diameters of where it was to be put."""
+"""A ball that was out is on its spot within this many of its diameters."""
+LYING_SECONDS = 1.0, 4.0
+"""It is in play again once it has lain on the pitch for so long: on that spot, or anywhere else."""
 
 
 class Judge:
@@ -28,6 +30,8 @@ class Judge:
     winner_on_time: Winner | None = None
     request = ""
     """What a person on the floor should do for play to go on, if anything."""
+    stopped = False
+    """Whether robots must stand for that."""
     memory: tuple[float, ...] = ()
     """What the game has drawn, which the robots must be told."""
 
@@ -124,18 +128,19 @@ class SoccerJudge(Judge):
         self._ball, self._stamp = self._sighting()
         self._clock = StuckClock(self._pitch, self._ball)
         self._stuck_at = self._spot = self._ball
-        self.request, self._touch, self._out = "", np.zeros((), int), False
+        self.request, self._touch, self.stopped = "", np.zeros((), int), False
+        self._lying = self._ball, self._stamp
+        """While it is out: where it was last put down, and when."""
 
     def rule(self, seen: np.ndarray, captured: set[str]) -> tuple[list[Event], Winner | None]:
         ball, stamp = self._sighting()
         if stamp <= self._stamp:
             return [], None
         moved, gap = abs(ball - self._ball), stamp - self._stamp
-        self._ball, self._stamp = ball, stamp
+        before, self._ball, self._stamp = self._ball, ball, stamp
         pitch, robots, diameter = self._pitch, self._bodies.tracks.position[0, :-1], 2 * self._pitch.rules.ball_radius
-        if self._out:  # Nothing that it does counts until it is back, wherever it rolls or is carried.
-            if abs(ball - self._spot) <= NEAR_ENOUGH * diameter and pitch.holds(ball):
-                self.begin()
+        if self.stopped:  # Nothing that it does counts until it is back, wherever it rolls or is carried.
+            self._await_the_ball(gap)
             return [], None
         if goal := int(pitch.goal(ball)):
             team: Team = "blue" if goal > 0 else "red"
@@ -143,21 +148,27 @@ class SoccerJudge(Judge):
 
         events = []
         self._touch = last_touch(self._touch, pitch, ball, robots, self._sides, self._robot_radius)
-        self._out = bool(not pitch.walled and not pitch.holds(ball) and moved <= LEAP_METRES)
+        # One bad frame must not stop play.
+        self.stopped = out = bool(not (pitch.walled or pitch.holds(ball) or pitch.holds(before)))
         # Nobody knows what the ball did while it was lost, so that time does not count.
-        if self._out or self._clock.tick(ball, gap if gap <= self._timeout else 0.0):
-            index, wanted = pitch.set_play(ball, self._touch) if self._out else (0, ball)
-            self._stuck_at, self._spot = (
-                ball,
-                pitch.restart_spot(np.asarray(wanted), robots, self._robot_radius, self._out),
-            )
+        if out or self._clock.tick(ball, gap if gap <= self._timeout else 0.0):
+            index, wanted = pitch.set_play(before, self._touch) if out else (0, ball)
+            self._spot = pitch.restart_spot(np.asarray(wanted), robots, self._robot_radius, out)
+            self._stuck_at, self._lying = ball, (ball, stamp)
             x, y = round(float(self._spot.real), 4), round(float(self._spot.imag), 4)
-            why = f"the ball is out, for a {RESTARTS[index]}" if self._out else "play is stuck"
+            why = f"the ball is out, for a {RESTARTS[index]}" if out else "play is stuck"
             self.request = f"{why}; put the ball at x = {x:.2f}, y = {y:.2f}"
             events.append(Event(kind="restart", spot=(x, y), cause=RESTARTS[index]))
-        if not self._out and (abs(ball - self._stuck_at) > diameter or abs(ball - self._spot) <= diameter):
+        if not out and (abs(ball - self._stuck_at) > diameter or abs(ball - self._spot) <= diameter):
             self.request = ""
         return events, None
+
+    def _await_the_ball(self, gap: float) -> None:
+        ball, diameter = self._ball, 2 * self._pitch.rules.ball_radius
+        if abs(ball - self._lying[0]) > diameter or not self._pitch.holds(ball) or gap > self._timeout:
+            self._lying = ball, self._stamp
+        elif self._stamp - self._lying[1] >= LYING_SECONDS[bool(abs(ball - self._spot) > NEAR_ENOUGH * diameter)]:
+            self.begin()
 
     def _sighting(self) -> tuple[np.ndarray, float]:
         tracks = self._bodies.tracks

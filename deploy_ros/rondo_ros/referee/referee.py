@@ -37,7 +37,7 @@ class Referee:
         if self.state.under_way:
             blue, red = self.state.score
             score = (blue + (winner == "blue"), red + (winner == "red"))
-            self._change(phase="over", score=score, draws=self.state.draws + (winner == "draw"))
+            self._change(phase="over", stopped=False, score=score, draws=self.state.draws + (winner == "draw"))
 
     def judge(self, now: float) -> None:
         """Once a control period, as in the simulator."""
@@ -56,7 +56,7 @@ class Referee:
                 self._note(now, Event(kind="start"))
         elif self.state.phase == "playing":
             events, winner = self._judge.rule(seen, captured)
-            self._change(memory=self._judge.memory)
+            self._change(memory=self._judge.memory, stopped=self._judge.stopped)
             for event in events:
                 self._note(now, event)
             if winner or now - self._begins >= self._seconds:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from rondo_ros.config.game_controller import MOST_PLAYERS
 
 HEADER, VERSION = b"RGme", 19
-GAME = struct.Struct("<4sB3xBxBBxB4x")
-"""The header, the version, `stopped`, the state, the set play, and the number of the team that has the kick."""
+GAME = struct.Struct("<4sB3xBxBBxB2xh")
+"""The header, the version, `stopped`, the state, the set play, the team that has the kick, and its seconds left."""
 TEAM = struct.Struct("<B9x" + "B3x" * MOST_PLAYERS)
 """Its number, and each player's penalty."""
 SIZE = GAME.size + 2 * TEAM.size
@@ -37,7 +37,7 @@ def read_order(packet: bytes, team: int, player: int) -> Order:
         raise Unusable(f"has version {packet[4]}, and Rondo reads {VERSION}")
     if len(packet) != SIZE:
         raise Unusable(f"has {len(packet)} bytes in place of {SIZE}")
-    _, _, stopped, state, set_play, kicking = GAME.unpack_from(packet)
+    _, _, stopped, state, set_play, kicking, seconds = GAME.unpack_from(packet)
     teams = list(TEAM.iter_unpack(packet[GAME.size :]))
     numbers = [number for number, *_ in teams]
     if numbers.count(team) != 1:
@@ -47,6 +47,7 @@ def read_order(packet: bytes, team: int, player: int) -> Order:
         f"says {STATES[state] if state < len(STATES) else f'state {state}'}": state != STATES.index("playing"),
         "has stopped play": stopped,
         "has given the other team a set play": set_play and kicking not in (team, NOBODY),
+        "has given the other team the kick-off": seconds > 0 and kicking not in (team, NOBODY),
     }
     hold = next((f"the GameController {reason}" for reason, holds in reasons.items() if holds), None)
     return Order(hold, attacks_minus_x=bool(numbers.index(team)))

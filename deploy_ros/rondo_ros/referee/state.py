@@ -15,6 +15,8 @@ class MatchState(Settings):
     format_version: Literal[1] = 1
     number: int = 0
     phase: Literal["idle", "countdown", "playing", "over"] = "idle"
+    stopped: bool = Field(False, exclude_if=lambda stopped: not stopped)
+    """Within play, robots stand while a person fetches the ball."""
     events: tuple[tuple[float, Event], ...] = ()
     """Each with its time, in seconds on the referee's clock."""
     score: tuple[int, int] = (0, 0)
@@ -34,7 +36,7 @@ class MatchState(Settings):
         return {event.robots[-1] for _, event in self.events if event.kind == "capture" and event.robots}
 
     def plays(self, robot: str) -> bool:
-        return self.phase == "playing" and robot not in self.captured
+        return self.phase == "playing" and not self.stopped and robot not in self.captured
 
     @property
     def restarts(self) -> list[complex]:

@@ -12,6 +12,7 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from rondo_core.games.soccer import RESTARTS, SoccerRules, StuckClock, last_touch, pitch_of
+from rondo_core.guard import fence_margin
 from rondo_core.log.format import Event
 from rondo_core.robot.spec import Robot
 from rondo_core.rules import BALL, BLUE
@@ -148,7 +149,8 @@ class Soccer(Task):
             rewards["kick"] = self._kick(state)
         if self._pitch.walled:
             return Verdict(self._goal, rewards)
-        inside = (torch.view_as_real(state.position[:, self._robots]).abs() <= self.world.size[:, None] / 2).all(-1)
+        fence = self.world.size[:, None] / 2 - fence_margin(self.world.robot.drive.limits)
+        inside = (torch.view_as_real(state.position[:, self._robots]).abs() <= fence).all(-1)
         self._left = self.world.alive & ~inside
         return Verdict(self._goal, rewards | {"leaving": -self._left.float()}, self.world.alive & inside)
 
