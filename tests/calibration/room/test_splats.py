@@ -136,6 +136,25 @@ def test_a_bad_file_is_named(tmp_path, name, change, message):
         read_splats(path)
 
 
+def test_a_flipped_byte_in_a_gzipped_file_is_noticed(tmp_path):
+    path = write_spz(tmp_path / "a.spz", scattered(), 3)
+    stored = bytearray(gzip.compress(gzip.decompress(path.read_bytes()), compresslevel=0))
+    stored[500] ^= 64
+    path.write_bytes(stored)
+    with pytest.raises(RondoError, match="cut short or damaged"):
+        read_splats(path)
+
+
+def test_flat_splats_with_plain_colours_are_read(tmp_path):
+    names = ["x", "y", "z", "opacity", "scale_0", "scale_1", "rot_0", "rot_1", "rot_2", "rot_3"]
+    lines = ["ply", "format ascii 1.0", "element vertex 400", *(f"property float {name}" for name in names)]
+    lines += [*(f"property uchar {name}" for name in ("red", "green", "blue")), "end_header"]
+    (path := tmp_path / "a.ply").write_text("\n".join(lines + ["1 2 3 0 0 -1 1 0 0 0 255 51 0"] * 400) + "\n")
+    read = read_splats(path)
+    assert read.colours[0] == pytest.approx([1, 0.2, 0], abs=1e-6)
+    assert read.deviations[0] == pytest.approx([1, np.exp(-1), 0], abs=0.005)
+
+
 def test_the_tracer_blends_as_a_sort_of_all_splats_does():
     splats, rng = scattered(), np.random.default_rng(1)
     origins, directions = rng.uniform(-1.5, 1.5, (60, 3)), Rotation.random(60, rng).apply([1, 0, 0])
@@ -168,6 +187,15 @@ def test_the_board_scales_and_levels_a_scan(tmp_path):
     assert abs(field.from_arena(far) - cellar.ELSEWHERE(far)).max() / cellar.ELSEWHERE.scale < 0.02
     with pytest.raises(RondoError, match=r"no board in sight.*or give --points"):
         load_scan(write_ply(tmp_path / "bare.ply", scan(board=False)), cellar.BOARD, (2.6, 2.6))
+
+
+@pytest.mark.slow
+def test_the_board_is_found_under_a_sky_that_dwarfs_the_room(tmp_path):
+    room, sky = scan(), scattered(6000)
+    dome = 80 * cellar.ELSEWHERE.scale * sky.centres / np.linalg.norm(sky.centres, axis=1, keepdims=True)
+    both = Splats(*map(np.concatenate, zip(vars(room).values(), (vars(sky) | {"centres": dome}).values(), strict=True)))
+    field, far = load_scan(write_ply(tmp_path / "lab.ply", both), cellar.BOARD, (2.6, 2.6)), np.array(CORNERS)
+    assert abs(field.from_arena(far) - cellar.ELSEWHERE(far)).max() / cellar.ELSEWHERE.scale < 0.02
 
 
 def test_points_that_are_mirrored_or_meant_for_photos_are_refused(tmp_path):

@@ -14,6 +14,8 @@ from rondo_calibration.room.splats.tracer import Tracer
 PLANES, TRIALS, SAMPLE = 8, 600, 20_000
 THICKNESS = 0.006
 """Of a plane, to either side, as a share of the cloud's size."""
+CORE = 3
+"""The room lies within this many times the median splat's distance from the middle."""
 CELLS, PEAKS, MOST_PLACES = 48, 3, 8
 WINDOWS, PIXELS = (0.15, 0.4), 640
 """A place is drawn so wide, as shares of the cloud's size, in so many pixels."""
@@ -29,8 +31,17 @@ class Place(NamedTuple):
 def find_board(splats: Splats, tracer: Tracer, board: Board) -> tuple[np.ndarray, np.ndarray] | None:
     """Its corners in the splats' frame, and in the arena's.
 
-    Where a large plane has both black and white, it is drawn from straight above and from below.
+    Where a large plane has both black and white, it is drawn from straight above and from below. A sky, or a view
+    from a window, can dwarf the room, so the search then narrows to where most splats are.
     """
+    distances = np.linalg.norm(splats.centres - np.median(splats.centres, 0), axis=1)
+    if found := _find_among(splats, tracer, board):
+        return found
+    near = distances < CORE * np.median(distances)
+    return None if near.all() else _find_among(Splats(*(each[near] for each in vars(splats).values())), tracer, board)
+
+
+def _find_among(splats: Splats, tracer: Tracer, board: Board) -> tuple[np.ndarray, np.ndarray] | None:
     size = float(np.linalg.norm(np.subtract(*np.quantile(splats.centres, [0.97, 0.03], axis=0))))
     places = sorted(_places(splats, size), key=lambda place: -place.contrast)[:MOST_PLACES]
     for _, centre, (right, down, normal) in places:

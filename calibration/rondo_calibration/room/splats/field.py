@@ -39,6 +39,8 @@ def load_scan(path: Path, by: Board | Points, arena: tuple[float, float]) -> Spl
     alignment = _by_board(splats, by, path) if isinstance(by, Board) else _by_points(by, path)
     heights = alignment.to_arena(splats.centres)[:, 2]
     if (heights < -OFF_THE_FLOOR).sum() > (heights > OFF_THE_FLOOR).sum():
+        if isinstance(by, Board):
+            raise RondoError(f"{path} is a mirror image, with the room under its board; export it right-handed")
         raise RondoError("the points put the room under the floor; seen from above, y must lie to the left of x")
     board = by if isinstance(by, Board) else None
     provenance = {"aligned_by": str(board or "points"), "splats": len(splats.centres)}

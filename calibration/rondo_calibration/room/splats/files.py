@@ -16,7 +16,9 @@ from rondo_calibration.room.worker.checkpoint import PREFIX, Refusal, read_check
 from rondo_core.errors import RondoError
 
 MAX_BYTES = 3_000_000_000
-PLY_COLUMNS = ("x y z", "scale_0 scale_1 scale_2", "rot_0 rot_1 rot_2 rot_3", "opacity", "f_dc_0 f_dc_1 f_dc_2")
+PLY_NEEDS = "x y z", "scale_0 scale_1", "rot_0 rot_1 rot_2 rot_3", "opacity"
+FLAT = -5.0
+"""2-D splats have no third scale. Theirs is taken to be this much below the smaller one, as logs."""
 SPZ_HEADER = struct.Struct("<4sIIxBxB")
 """The magic, the version, the number of splats, the bits of a coordinate's fraction, and the number of streams."""
 SPZ_COLOUR_SCALE = 0.15
@@ -59,15 +61,22 @@ def _ply(file: BinaryIO, path: Path) -> Splats:
     if b"packed_position" in header:
         raise RondoError(f"{path} is a compressed PLY; export it as a plain PLY, or as SPZ")
     if header[0] == b"ply" and (
-        lacking := [name for name in " ".join(PLY_COLUMNS).split() if name.encode() not in header]
+        lacking := [name for name in " ".join(PLY_NEEDS).split() if name.encode() not in header]
     ):
         raise RondoError(f"{path} has no '{lacking[0]}', so it is a mesh or a point cloud; export the scan as splats")
     file.seek(0)
     rows = load_ply(file, skip_materials=True)["metadata"]["_ply_raw"]["vertex"]["data"]
     check_count(len(rows["x"]), path)
-    centres, sizes, rotations, logits, colours = (
-        np.column_stack([rows[name] for name in names.split()]) for names in PLY_COLUMNS
-    )
+
+    def columns(names: str) -> np.ndarray:
+        return np.column_stack([rows[name] for name in names.split()])
+
+    centres, sizes, rotations, logits = map(columns, PLY_NEEDS)
+    sizes = np.column_stack([sizes, columns("scale_2") if b"scale_2" in header else sizes.min(1) + FLAT])
+    if b"f_dc_0" in header:
+        colours = columns("f_dc_0 f_dc_1 f_dc_2")
+    else:
+        colours = (columns("red green blue") / 255 - 0.5) / HARMONIC
     return Splats.as_trained(path, centres, sizes, rotations, logits[:, 0], colours)
 
 
@@ -93,10 +102,20 @@ def _spz(file: BinaryIO, path: Path) -> Splats:
         np.frombuffer(reader.read(count * width), np.uint8).reshape(count, width)
         for reader, width in zip(readers, widths, strict=True)
     )
+    if not streamed:
+        _read_to_its_checksum(content, count)
     fixed = np.pad(places.reshape(count, 3, 3), ((0, 0), (0, 0), (1, 0))).view("<i4")[..., 0] >> 8
     turns = _first_three(rotations) if version == 2 else _smallest_three(rotations)
     harmonics = (colours / 255 - 0.5) / SPZ_COLOUR_SCALE
     return Splats.of(path, fixed / 2.0**bits, scales / 16 - 10, turns, opacities[:, 0] / 255, harmonics)
+
+
+def _read_to_its_checksum(content: BinaryIO | gzip.GzipFile, count: int) -> None:
+    """What is left are the harmonics, of at most 72 bytes a splat, and any extensions."""
+    for _ in range(72 * count // 2**20 + 64):
+        if not content.read(2**20):
+            return
+    raise ValueError
 
 
 def _first_three(packed: np.ndarray) -> np.ndarray:
