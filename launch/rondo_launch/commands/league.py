@@ -95,7 +95,7 @@ def _cell(payoff: float | None, colour: bool) -> str:
 
 def _entrants(players: list[str], recipe: "Recipe") -> dict[str, "Side"]:
     """By the names given. A pool's damaged snapshot is skipped, but a file that was named itself must open."""
-    from rondo_launch.matches.sides import side
+    from rondo_launch.matches.sides import side, warn_of_other_looks
     from rondo_launch.runs.folder import RunFolder
 
     names: list[tuple[str, bool]] = []
@@ -114,6 +114,7 @@ def _entrants(players: list[str], recipe: "Recipe") -> dict[str, "Side"]:
                 raise
             print(f"Skipping a player: {error}", file=sys.stderr)
             continue
+        warn_of_other_looks(entrant, recipe)
         while label in entrants:
             copy += 1
             label = f"{name} ({copy})"

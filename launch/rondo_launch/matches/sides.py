@@ -11,7 +11,7 @@ from rondo_launch.arguments import Player
 from rondo_launch.recipes.recipe import Recipe, load_recipe
 from rondo_launch.runs.folder import policy_path
 from rondo_sim.players.custom import CustomController
-from rondo_sim.players.lineup import BUILT_IN, Side, coded, is_coded
+from rondo_sim.players.lineup import BUILT_IN, Side, coded, is_coded, name_of
 from rondo_sim.robots.loading import load_robot, shipped_robots
 
 
@@ -27,7 +27,19 @@ def sides(recipe: Recipe, name: str | None, policy: Player | None, opponent: Pla
             "trained, name the recipe.yaml of its run",
             file=sys.stderr,
         )
-    return own, side(opponent, recipe, 1 - recipe.side)
+    both = own, side(opponent, recipe, 1 - recipe.side)
+    for player in both:
+        warn_of_other_looks(player, recipe)
+    return both
+
+
+def warn_of_other_looks(player: Side, recipe: Recipe) -> None:
+    """A policy that has only ever seen an orange ball does not find a white one."""
+    if isinstance(player, str) or not (player.spec.camera and recipe.camera):
+        return
+    trained = (player.spec.provenance.recipe.get("camera") or {}).get("looks", {})
+    if trained != recipe.camera.model_dump(mode="json").get("looks", {}):
+        print(f"warning: {name_of(player)} trained with other camera.looks than this recipe's", file=sys.stderr)
 
 
 def side(player: Player, recipe: Recipe | None = None, team: int = 0) -> Side:

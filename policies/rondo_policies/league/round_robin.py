@@ -49,7 +49,10 @@ class Standings:
 
 class RoundRobin:
     """Where the sides differ, everyone who can play blue meets everyone who can play red. `scripted` fills in for a
-    side that nobody can play."""
+    side that nobody can play.
+
+    To a camera alike sides still look different, so there a pair changes sides at half time, if both can.
+    """
 
     def __init__(self, scenario: Scenario, entrants: Mapping[str, Side]) -> None:
         self._scenario = scenario.model_copy(update={"team": "blue"})
@@ -57,14 +60,19 @@ class RoundRobin:
             raise RondoError("teams: a league needs red robots")
         if scenario.task.sides_alike and "none" in entrants.values():
             raise RondoError("`none` cannot play in a soccer league; `rondo eval --opponent none` has the empty goal")
-        env = Environment(self._scenario, 1, 0, Compute(), rewarded=False)
+        env = None
         for side in entrants.values():
             if not isinstance(side, str):
+                own = _through_its_camera(self._scenario, side)
+                env = env if env and env.scenario == own else Environment(own, 1, 0, Compute(), rewarded=False)
                 team = next((team for team in (BLUE, RED) if _plays(side, team, scenario)), None)
                 require_fit(side.path, side.spec, env, TEAM_NAMES.index(side.spec.team) if team is None else team)
-        if scenario.symmetric:
-            self._blues = self._reds = {"scripted": "scripted", **entrants} if len(entrants) == 1 else dict(entrants)
-            self.pairs = list(combinations(self._blues, 2))
+        self._alike = scenario.model_copy(update={"camera": None}).symmetric
+        if self._alike:
+            self._blues = self._reds = dict(entrants)
+            if not any(self._line_ups(*pair) for pair in combinations(entrants, 2)):
+                self._blues = self._reds = {"scripted": "scripted", **entrants}
+            self.pairs = [pair for pair in combinations(self._blues, 2) if self._line_ups(*pair)]
         else:
             self._blues, self._reds = (_able(entrants, team, scenario) for team in (BLUE, RED))
             self.pairs = list(product(self._blues, self._reds))
@@ -74,12 +82,32 @@ class RoundRobin:
     def play(self, episodes: int, seed: int, compute: Compute, on_progress: Callable[[int], object]) -> Standings:
         """Every pair plays the same worlds."""
         results, diverged = Results(), 0
-        for blue, red in self.pairs:
-            scores = evaluate(self._scenario, self._blues[blue], self._reds[red], episodes, seed, compute, on_progress)
-            for result, rate in ((1, scores.win_rate), (0, scores.draw_rate), (-1, scores.loss_rate)):
-                results.add(blue, red, result, round(rate * scores.episodes))
-            diverged += scores.diverged_episodes
+        for first, second in self.pairs:
+            line_ups = self._line_ups(first, second)[:episodes]
+            for half, (blue, red) in enumerate(line_ups):
+                sides, count = (self._blues[blue], self._reds[red]), len(range(half, episodes, len(line_ups)))
+                scenario = _through_its_camera(self._scenario, sides[0])
+                scores = evaluate(scenario, *sides, count, seed, compute, on_progress)
+                for result, rate in ((1, scores.win_rate), (0, scores.draw_rate), (-1, scores.loss_rate)):
+                    results.add(first, second, result if blue == first else -result, round(rate * scores.episodes))
+                diverged += scores.diverged_episodes
         return Standings(list(self._blues), list(self._reds), results, diverged)
+
+    def _line_ups(self, first: str, second: str) -> list[tuple[str, str]]:
+        """As blue and red."""
+        scenario = self._scenario
+        if not (self._alike and scenario.camera):
+            return [(first, second)]
+        both = (first, second), (second, first)
+        return [pair for pair in both if all(_plays(self._blues[pair[team]], team, scenario) for team in (BLUE, RED))]
+
+
+def _through_its_camera(scenario: Scenario, blue: Side) -> Scenario:
+    """Red's camera is its policy's own already."""
+    if isinstance(blue, str) or not (scenario.camera and blue.spec.camera):
+        return scenario
+    own = {key: value for key, value in blue.spec.camera if key != "neck"}
+    return scenario.model_copy(update={"camera": scenario.camera.model_copy(update=own)})
 
 
 def _able(entrants: Mapping[str, Side], team: int, scenario: Scenario) -> dict[str, Side]:
