@@ -57,4 +57,4 @@ def test_a_robot_that_leaves_the_arena_is_out_and_pays_for_it(kickabout, hold):
     [(outcome, [event])] = [each for each in outcomes if each[1]]
     assert (event.kind, event.robots) == ("failure", ("blue1",))
     assert outcome.terminated.tolist() == [[True, False]] and outcome.reward[0, 0] + outcome.shaping[0, 0] < -2
-    assert 1.15 < env.state.position[0, 0].imag < 1.22, "no wall has stopped it, and it has not driven on"
+    assert 1.07 < env.state.position[0, 0].imag < 1.14, "it stops at the geofence, 0.08 m short of the edge"
