@@ -55,7 +55,10 @@ class MujocoCamera:
         for ball in scene.balls:
             for index in range(len(CORNERS)):
                 spec.body(ball).add_geom(name=f"{ball}/patch{index}", size=[0.01, 0, 0], contype=0, conaffinity=0)
+        own = len(spec.worldbody.geoms)
         add_lab(spec, lab)
+        for geom in spec.worldbody.geoms[own:]:
+            geom.pos, geom.size = (env.scenario.camera.enlarge * each for each in (geom.pos, geom.size))
         fine = lens.resized(OVERSAMPLING * lens.width, OVERSAMPLING * lens.height)
         rays = fine.rays()
         slopes = (rays[..., :2] / rays[..., 2:]).clip(-WIDEST, WIDEST)

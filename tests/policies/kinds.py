@@ -28,6 +28,7 @@ KINDS = {
     "walk on terrain": ["go2-walk", "terrain.levels=1"],
     "kick": ["kick", "robot.name=t1"],
     "soccer on legs": ["op3-soccer"],
+    "team on legs": ["op3-soccer", "teams=[2,2]", "training.barrier.on_legs=true", "training.barrier.margin=0.1"],
     "head camera": ["op3-soccer-vision", "camera.rooms=[plain]"],
 }
 

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
@@ -7,6 +9,7 @@ from rondo_core.policy_file import PolicyFile
 from rondo_launch.recipes.recipe import Recipe
 from rondo_policies.adapters.priors.facing import facing
 from rondo_policies.config.priors import Facing
+from rondo_policies.league import round_robin
 from rondo_policies.perception.landmarks import UNCERTAINTY
 from rondo_policies.perception.tracker import Belief
 from rondo_policies.policy import export
@@ -14,6 +17,7 @@ from rondo_policies.policy.trained import Trained
 from rondo_sim.backends import Compute
 from rondo_sim.env.environment import by_robot
 from rondo_sim.env.scenario import Scenario
+from rondo_sim.players.lineup import name_of
 from rondo_sim.run.evaluation import evaluate
 from tests.policies.runs import provenance, saved, soccer, train, trainer, weights, world
 
@@ -117,6 +121,37 @@ def test_a_policy_that_trained_on_one_side_is_refused_the_other(tmp_path):
     assert not world(run).cameras.scenery.looks.swapped.any()
     with pytest.raises(RondoError, match="plays blue from a camera, not red"):
         evaluate(world(run).scenario, "scripted", Trained.load(saved(run, tmp_path / "blue.pt")), 1, 0, Compute())
+
+
+def test_an_opponent_of_one_side_is_never_shown_the_other(tmp_path):
+    blue = saved(trainer(scenario=SOCCER, sight={"either_side": False}), tmp_path / "blue.pt")
+    run = trainer(scenario=SOCCER | {"team": "red"}, worlds=64, league={"opponents": [str(blue), "scripted"]})
+    shown, matchmaker = world(run).side_shown(0).flatten(1).any(1).tolist(), run.runners[0].matchmaker
+    swapped = {matchmaker.opponent_of(index, 0) for index in range(64) if shown[index]}
+    assert swapped == {"scripted"}
+
+
+def test_a_league_rates_a_camera_once_and_gives_it_its_own_lens_on_either_side(tmp_path, monkeypatch):
+    small = SOCCER | {"camera": {"size": [24, 16]}}
+    runs = {"small": trainer(scenario=small), "blue": trainer(scenario=SOCCER, sight={"either_side": False})}
+    entrants = {name: Trained.load(saved(run, tmp_path / f"{name}.pt")) for name, run in runs.items()}
+    played = []
+
+    def blue_wins(scenario, blue, red, episodes, *_):
+        played.append((name_of(blue), name_of(red), episodes, scenario.camera.size))
+        return SimpleNamespace(episodes=episodes, win_rate=1, draw_rate=0, loss_rate=0, diverged_episodes=0)
+
+    monkeypatch.setattr(round_robin, "evaluate", blue_wins)
+    league = round_robin.RoundRobin(Scenario.model_validate(SOCCER), entrants | {"random": "random"})
+    standings = league.play(5, 0, Compute(), print)
+    assert played == [
+        ("blue.pt", "small.pt", 5, (40, 30)),
+        ("small.pt", "random", 3, (24, 16)),
+        ("random", "small.pt", 2, (40, 30)),
+        ("blue.pt", "random", 5, (40, 30)),
+    ]
+    assert standings.rows == standings.columns == ["small", "blue", "random"]
+    assert standings.record("small", "random") == [3, 0, 2] and standings.record("small", "blue") == [0, 0, 5]
 
 
 def test_red_reads_the_trackers_landmarks_as_motion_capture_would_give_them():

@@ -43,7 +43,7 @@ readings:
       linear_acceleration.x: {x: 1}
       linear_acceleration.y: {y: 1}
       linear_acceleration.z: {z: 1}
-# As op3_bringup's usb_cam publishes it. Only op3-soccer-vision listens.
+# As op3_bringup's usb_cam publishes it. Only a policy with a camera listens.
 camera:
   topic: /usb_cam_node/image_raw
   other_topics: [image_raw, /image_raw]    # usb_cam, started on its own

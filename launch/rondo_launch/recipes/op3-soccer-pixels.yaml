@@ -46,27 +46,40 @@ poise:
 training:
   sight:
     kind: pixels
-    batch: 128
-    curiosity: 0.015
+    batch: 160
+    recall: 40
+    strange_rooms: 0.15
+    curiosity: 20
   warm_start: op3-soccer
-  samples: 40000000
+  samples: 9000000
   worlds: 256
-  student_share: 0.05
+  student_share: 0.02
   steps: 64
+  epochs: 3
   minibatches: 8
+  learning_rate: 0.0015
   discount: 0.993
   gae_lambda: 0.96
-  exploration: 0.2
-  final_exploration: 0.1
-  persistence: 0.95
+  exploration: 0.11
+  final_exploration: 0.05
+  persistence: 0.9
   joint_persistence: 0.4
-  kl: 0.12
+  kl: 0.3
+  mixed_precision: true
+  scattered_starts: 0.3
   network:
     hidden: [128, 128]
   kickstart:
     teachers: [op3-soccer]
-    copy_first: 0.02
-    weight: 0.05
+    copy_first: 0.8
+    weight: 1
     fade: 1
   league:
     opponents: [random]
+  # Looking is learned on the simulated detector, and then more and more of the worlds are rendered.
+  phases:
+    - after: 4000000
+      student_share: 0.14
+    - after: 7000000
+      student_share: 0.35
+      epochs: 2

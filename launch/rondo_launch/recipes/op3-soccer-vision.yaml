@@ -53,7 +53,6 @@ training:
   network:
     hidden: [128, 128]
   sight:
-    either_side: false
     epochs: 2
     batch: 128
   # Until the tracker can see, a policy gradient would only undo what it knows.

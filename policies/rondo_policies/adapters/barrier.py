@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 
 from rondo_core.readings import Readings
+from rondo_core.robot.legs import Legs
 from rondo_core.robot.spec import Robot
 from rondo_core.robot.unicycle import Unicycle
 from rondo_policies.common.columns import columns, norm
@@ -26,6 +27,8 @@ RETREAT = 0.04
 SLIP = 0.002
 """A speed of approach, in m/s, that is always allowed, or sliding along an edge would need a perfect heading."""
 UNBOUNDED = 1e3
+WALKING_GAIN = 1.2
+"""As `GAIN`, for teammates on legs, which take a few steps to stop."""
 
 
 def safe_twist(velocity: Tensor, readings: Readings, robot: Robot, settings: BarrierSettings, larger: float) -> Tensor:
@@ -41,6 +44,18 @@ def safe_twist(velocity: Tensor, readings: Readings, robot: Robot, settings: Bar
     # The share of its speed that each half-plane allows.
     shares = (bound.clamp(min=0) + SLIP) / (normal[0] * twist[:, 0].contiguous()).clamp(min=1e-6)
     return drive.braked(twist, shares.amin(0).clamp(max=1)[:, None])
+
+
+def safe_pace(pace: Tensor, readings: Readings, legs: Legs, radius: float) -> Tensor:
+    """The nearest to `pace` `[robot, 3]` that keeps a robot on legs off its teammates. Its turn stays."""
+    top, mates = constant(legs.top_twist[:2], pace), columns(readings["teammates"])
+    to_mate = norm(mates[:2])[0].clamp(min=1e-4)
+    bound = torch.where(mates[4] > 0.5, WALKING_GAIN * (to_mate - 2 * radius), UNBOUNDED)
+    # In units of the pace, so that it asks little of a slow side step.
+    normal = mates[:2] / to_mate * top[:, None, None]
+    scale = norm(normal)[0].clamp(min=1e-4)
+    ahead = project(pace[:, :2].T.contiguous(), normal / scale, (bound / scale).clamp(-0.5, UNBOUNDED))
+    return torch.cat([ahead.T, pace[:, 2:]], -1)
 
 
 def half_planes(readings: Readings, radius: float, larger: float = 0) -> tuple[Tensor, Tensor]:

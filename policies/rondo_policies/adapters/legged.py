@@ -21,12 +21,13 @@ from torch.nn.functional import pad
 from rondo_core.camera import Camera
 from rondo_core.readings import AIM, JOINT_VELOCITIES, TWIST, Readings
 from rondo_core.robot.drive import length
-from rondo_core.robot.legs import Legs
+from rondo_core.robot.legs import Legs, feasible
 from rondo_core.robot.spec import Robot
 from rondo_core.rules import BALL
 from rondo_core.standing import FALLEN_TILT, STANDING_TILT
 from rondo_policies.adapters.adapter import Adapter, Plaything
 from rondo_policies.adapters.balance import upwards
+from rondo_policies.adapters.barrier import safe_pace
 from rondo_policies.adapters.features import BODY
 from rondo_policies.adapters.focus import FOCUS_SIZE
 from rondo_policies.adapters.gait import Gait, freedoms, swinging
@@ -92,6 +93,8 @@ class LeggedAdapter(Adapter):
     """How it sees an arena, as a robot on wheels would. A skill has none."""
     priors: Priors
     camera: Camera | None
+    berth: float | None
+    """The radius that its collision barrier keeps clear, if it has one."""
     payload: float = field(compare=False)
     """The unit in which the teacher is told it, in kg."""
     gait: Gait = field(compare=False)
@@ -114,7 +117,9 @@ class LeggedAdapter(Adapter):
         payload = 0.5 if priors.gait else max(0.5, scenario.randomisation.payload)
         gait = Gait(legs, period)
         recovery = None if rise else Recovery(robot, gait, SMOOTHING)
-        return LeggedAdapter(robot, legs, tactics, priors, camera, payload, gait, rise, recovery, gaze)
+        barrier = settings.barrier
+        berth = robot.radius + barrier.margin if tactics and barrier.enabled and barrier.on_legs else None
+        return LeggedAdapter(robot, legs, tactics, priors, camera, berth, payload, gait, rise, recovery, gaze)
 
     @property
     def body(self) -> Robot:
@@ -232,7 +237,10 @@ class LeggedAdapter(Adapter):
         most = self.legs.max_joint_speed / self.robot.control_rate
         command = last + (SMOOTHING * (target - last)).clamp(-most, most)
         if self._steers:
-            own = own._replace(pace=self.gait.towards(own.pace, self._by_wing(pace, readings, own)))
+            pace = self._by_wing(pace, readings, own)
+            if self.berth:
+                pace = safe_pace(feasible(pace), readings, self.legs, self.berth)
+            own = own._replace(pace=self.gait.towards(own.pace, pace))
         return command.clamp(constant(limits.low, action), constant(limits.high, action)), own.packed()
 
     def action(self, twist: Tensor, readings: Readings, state: Tensor) -> Tensor:

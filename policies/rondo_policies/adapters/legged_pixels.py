@@ -8,6 +8,7 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from rondo_core.readings import Readings
+from rondo_core.robot.legs import feasible
 from rondo_policies.adapters.adapter import Features
 from rondo_policies.adapters.features import BODY
 from rondo_policies.adapters.legged import PACE_SIZE, PLANAR, Carried, LeggedAdapter, mirrored
@@ -19,7 +20,14 @@ from rondo_policies.perception.percept import PERCEPT
 
 HAND, WING, WAITS = "hand", "wing", "waits"
 HEAD_REACH = 1.5
-"""An action of 1 turns the head this far, in radians."""
+"""The head turns at most this far, in radians."""
+FULL_PACE = 1.2
+"""A teacher's pace is cut to this many times what the legs can follow. Beyond 1 it is all the same to them."""
+
+
+def head_angles(glance: Tensor) -> Tensor:
+    """From the last two parts of an action to a pan and a tilt."""
+    return HEAD_REACH * (glance / HEAD_REACH).tanh()
 
 
 @dataclass(frozen=True)
@@ -33,7 +41,7 @@ class LeggedPixelAdapter(LeggedAdapter):
     @staticmethod
     def beside(sighted: LeggedAdapter, fixed_head: tuple[float, float] | None) -> "LeggedPixelAdapter":
         sighted = replace(sighted, gaze=None)
-        blind = replace(sighted, tactics=None)
+        blind = replace(sighted, tactics=None, berth=None)
         return LeggedPixelAdapter(**vars(blind), sighted=sighted, fixed_head=fixed_head)
 
     def features(self, readings: Readings, state: Tensor) -> Features:
@@ -55,7 +63,8 @@ class LeggedPixelAdapter(LeggedAdapter):
     def advice(self, action: Tensor, features: Mapping[str, Tensor]) -> Tensor:
         joints = len(self.gait.odd)
         modes, _, pace = pad(action, (0, joints + 1 + PACE_SIZE - action.shape[-1])).split([joints, 1, PACE_SIZE], -1)
-        return pad(torch.cat([modes, features[WAITS], mirrored(pace, PLANAR, features[WING])], -1), (0, GAZE_SIZE))
+        pace = FULL_PACE * feasible(mirrored(pace, PLANAR, features[WING]) / FULL_PACE)
+        return pad(torch.cat([modes, features[WAITS], pace], -1), (0, GAZE_SIZE))
 
     @property
     def _steers(self) -> bool:
@@ -72,7 +81,7 @@ class LeggedPixelAdapter(LeggedAdapter):
         return tempo > 0.5
 
     def _head(self, glance: Tensor, readings: Readings, own: Carried) -> Tensor:
-        return 0 * glance + constant(self.fixed_head, glance) if self.fixed_head else HEAD_REACH * glance
+        return 0 * glance + constant(self.fixed_head, glance) if self.fixed_head else head_angles(glance)
 
     def _wing(self, readings: Readings, focus: Tensor) -> Tensor:
         return torch.ones_like(focus[:1, :2])

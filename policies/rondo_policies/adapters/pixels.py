@@ -7,7 +7,6 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from rondo_core.camera import IMAGE
 from rondo_core.readings import GAME_MEMORY, SIDE, Readings
 from rondo_policies.adapters.adapter import AdapterWrapper, Features
 from rondo_policies.adapters.features import OWN
@@ -15,15 +14,14 @@ from rondo_policies.adapters.priors.facing import led_by
 from rondo_policies.common.constants import constant
 from rondo_policies.config.priors import Facing
 from rondo_policies.perception.motion import EgoMotion
-from rondo_policies.perception.percept import PERCEPT, TRUE_PERCEPT
-from rondo_policies.perception.pixel_feed import WHEREABOUTS
+from rondo_policies.perception.pixel_feed import FED
 
 MOTION = "motion"
 
 
 def of_the_camera(readings: Readings, motion: EgoMotion) -> Features:
     """With whatever a `PixelFeed` has added."""
-    given = {name: readings[name] for name in (IMAGE, PERCEPT, TRUE_PERCEPT, WHEREABOUTS) if name in readings}
+    given = {name: readings[name] for name in FED if name in readings}
     return given | {MOTION: motion.packed(), SIDE.name: readings.get(SIDE.name, torch.zeros_like(motion.up[:, :2]))}
 
 

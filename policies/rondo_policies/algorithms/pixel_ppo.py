@@ -1,7 +1,7 @@
 """PPO for a pixel policy. Its teacher is the same memory and actor, which see through a simulated detector.
 
 The policy gradient reaches every layer. Two further losses hasten it: the encoder is fitted to what each frame holds,
-also on frames from earlier rollouts, and the memory to where things are.
+also on frames from earlier rollouts, and the memory to where things are. A head has a third, `Curiosity`.
 """
 
 from collections.abc import Mapping
@@ -10,22 +10,25 @@ from typing import Any
 import torch
 from tensordict import TensorDict
 from torch import Tensor, nn
-from torch.nn.functional import smooth_l1_loss
+from torch.nn.functional import pad, smooth_l1_loss
 
 from rondo_core.camera import IMAGE
 from rondo_core.readings import SIDE
 from rondo_policies.adapters.features import BODY
+from rondo_policies.adapters.legged_pixels import head_angles
+from rondo_policies.adapters.neck import GAZE_SIZE
 from rondo_policies.adapters.pixels import MOTION
 from rondo_policies.adapters.skills import BALL_SIZE
+from rondo_policies.algorithms.curiosity import Curiosity
 from rondo_policies.algorithms.minibatches import Minibatch
 from rondo_policies.algorithms.ppo import RolePPO, Stage, masked_mean
-from rondo_policies.algorithms.teacher_student import DEVIATIONS, LATENT, Gaussian
+from rondo_policies.algorithms.teacher_student import DEVIATIONS, Gaussian
 from rondo_policies.common import ranks
 from rondo_policies.config.settings import Training
 from rondo_policies.networks.pixel_actor import LeggedPixelActor, PixelActor
 from rondo_policies.networks.student import Student
 from rondo_policies.perception.percept import PERCEPT, TRUE_PERCEPT, Percept
-from rondo_policies.perception.pixel_feed import WHEREABOUTS
+from rondo_policies.perception.pixel_feed import SIGHT_LINES, STILL, WHEREABOUTS, by_landmark
 from rondo_policies.policy.view import KEEP
 
 OF_A_FRAME = (IMAGE, MOTION, SIDE.name, TRUE_PERCEPT)
@@ -50,12 +53,14 @@ class PixelLearner(nn.Module):
         return latent, memory
 
     def mistakes(self, observations: Mapping[str, Tensor], latent: Tensor) -> Tensor:
-        """`[time, robot]`: how far its memory is from where things are."""
+        """`[time, robot, landmark]`: how far its memory is from where things are. What its feet feel is the last's."""
         believed = self.whereabouts(latent[..., : self.whereabouts.in_features]).float()
-        mistakes = smooth_l1_loss(believed, observations[WHEREABOUTS].float(), reduction="none", beta=0.1).mean(-1)
+        errors = smooth_l1_loss(believed, observations[WHEREABOUTS].float(), reduction="none", beta=0.1)
+        mistakes = by_landmark(errors) / errors.shape[-1]
         if isinstance(self.student, LeggedPixelActor):
             felt, ball = self.student.ball_felt(latent), observations[BODY][..., -BALL_SIZE:].float()
-            mistakes = mistakes + smooth_l1_loss(felt, ball, reduction="none", beta=0.1).mean(-1)
+            numb = smooth_l1_loss(felt, ball, reduction="none", beta=0.1).mean(-1, keepdim=True)
+            mistakes = mistakes + pad(numb, (mistakes.shape[-1] - 1, 0))
         return mistakes
 
 
@@ -101,18 +106,18 @@ class PixelPPO(RolePPO):
         )
         self._frames = FrameStore(observations)
         self.fits = torch.zeros(2, device=self.device)
+        turns = SIGHT_LINES in observations and settings.sight.curiosity and not settings.sight.fixed_head
+        self._curiosity = Curiosity(self.actor.student.sight.camera) if turns else None
 
     def curves(self) -> dict[str, float]:
-        return dict(zip(("sight/encoder", "sight/memory"), self.fits.tolist(), strict=True))
-
-    def process_env_step(self, obs: TensorDict, rewards: Tensor, dones: Tensor, extras: dict[str, Any]) -> dict:
-        if self._settings.curiosity:
-            rewards = rewards - self._settings.curiosity * self._mistaken
-        return super().process_env_step(obs, rewards, dones, extras)
+        """`in_view` is of the last kind of thing: in soccer, the ball."""
+        in_view = Percept.unpack(self.storage.observations[TRUE_PERCEPT]).seen[..., -1, 0].mean()
+        names = "sight/encoder", "sight/memory", "sight/in_view"
+        return dict(zip(names, [*self.fits.tolist(), float(in_view)], strict=True))
 
     def before_update(self, progress: float) -> None:
         seen = self.storage.observations
-        self._frames.add({name: seen[name][:, : self.stage.students].flatten(0, 1) for name in OF_A_FRAME})
+        self._frames.add({name: seen[name][seen[STILL][..., 0] > 0] for name in OF_A_FRAME})
         self._encoder_rate.fill_(self._settings.rate(progress))
 
     def save(self) -> dict:
@@ -145,8 +150,6 @@ class PixelPPO(RolePPO):
     def _look(self, obs: Mapping[str, Tensor]) -> tuple[dict[str, Tensor], Tensor]:
         seen, memory = super()._look(obs)
         self._looked = None
-        if self._settings.curiosity:
-            self._mistaken = self.actor.mistakes(obs, seen[LATENT])
         return seen, memory
 
     def _run(self, observations: Mapping[str, Tensor], memory: Tensor, students: int) -> tuple[Tensor, Tensor]:
@@ -163,11 +166,17 @@ class PixelPPO(RolePPO):
         earlier = self._frames.sample(max(1, ranks.share(self._settings.batch)))
         with self._precision():
             looks = [(self.actor.student.sight.look(earlier), earlier), *filter(None, [self._looked])]
-            mistaken = self.actor.mistakes(observations, latent)
+            mistakes = self.actor.mistakes(observations, latent)
         losses = [self._encoder.loss(*look, Percept.unpack(frames[TRUE_PERCEPT].float())) for look, frames in looks]
         self._looked = None
+        mistaken = mistakes.sum(-1)
         self.fits.copy_(torch.stack([losses[0].mean(), mistaken.mean()]).detach())
-        return torch.cat(losses).mean() + self._settings.recall * masked_mean(mistaken, acted)
+        loss = torch.cat(losses).mean() + self._settings.recall * masked_mean(mistaken, acted)
+        if self._curiosity:
+            head = head_angles(self.actor.distribution.mean[..., -GAZE_SIZE:])
+            gain = self._curiosity.gain(head, observations[SIGHT_LINES].float(), mistakes.detach())
+            loss = loss - self._settings.curiosity * masked_mean(gain, acted)
+        return loss
 
     def _divergence(self, change: Tensor, acted: Tensor, batch: Minibatch) -> Tensor:
         """The encoder has a rate of its own, so the teachers' steps set the other, where there are any."""

@@ -48,6 +48,8 @@ class BarrierSettings(Settings):
     """Whether the policy keeps itself off teammates, walls and obstacles."""
     margin: float = Field(0.02, ge=0, le=1)
     """Added to each robot's radius for noise and delay, in metres."""
+    on_legs: bool = Field(False, exclude_if=lambda on: not on)
+    """Whether a robot on legs has one too, on its pace and against teammates alone."""
 
 
 class EstimatorSettings(Settings):
@@ -67,8 +69,10 @@ class EstimatorSettings(Settings):
     """From pixels, the width of the memory of what it has seen."""
     recall: float = Field(2.0, ge=0, exclude_if=lambda weight: weight == 2)
     """From pixels, the weight of that memory's fit to where things are."""
+    strange_rooms: Share = Field(0.4, exclude_if=lambda share: share == 0.4)
+    """From pixels, the share of episodes in which the simulated detector cannot tell the ends apart, or is misled."""
     curiosity: float = Field(0.0, ge=0, exclude_if=lambda weight: not weight)
-    """From pixels, what each step is charged for the error of that fit."""
+    """From pixels, the weight of a loss that turns a head to what that memory is wrong about."""
     fixed_head: tuple[float, float] | None = Field(None, exclude_if=lambda angles: angles is None)
     """From pixels, a pan and a tilt at which a head is held."""
 

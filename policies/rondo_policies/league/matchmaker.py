@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from rondo_core.errors import RondoError
+from rondo_core.readings import SIDE
 from rondo_policies.adapters.adapter import Adapter
 from rondo_policies.common import ranks
 from rondo_policies.config.settings import League
@@ -82,6 +83,11 @@ class Matchmaker:
         self._rotating = self._open_slots(pooled, settings.courts)
         for slot in self._rotating:
             slot.until = 0
+        self.either_side = torch.ones_like(env.fresh)
+        """The mask of worlds whose opponents can all be shown another side than the one that they play."""
+        for slot in self._slots:
+            if isinstance(slot.opponent, Policy) and slot.opponent.camera and SIDE not in slot.opponent.signals:
+                self.either_side[torch.cat([slot.worlds, pooled])] = False
         self._slot_of = {world: slot for slot in self._slots for world in slot.worlds.tolist()}
 
     def rotate(self, steps: int) -> None:

@@ -12,7 +12,7 @@ from rondo_policies.adapters.neck import GAZE_SIZE
 from rondo_policies.adapters.skills import BALL_SIZE
 from rondo_policies.config.settings import Network
 from rondo_policies.networks.memory import MaskedGRU
-from rondo_policies.networks.precision import MLP
+from rondo_policies.networks.precision import MLP, calmed
 from rondo_policies.networks.student import Student
 from rondo_policies.perception.landmarks import UNCERTAINTY
 
@@ -32,10 +32,10 @@ class LeggedActor(Student):
         self.actor = MLP(self._body + network.latent, self.footwork, network.hidden, "relu")
         self.tactics = MLP(self.width, PACE_SIZE, network.hidden, "relu") if OWN in example else None
         self.gaze = MLP(self.width, GAZE_SIZE, network.hidden[-1:], "relu") if UNCERTAINTY in example else None
+        for corrections in filter(None, (self.actor, self.gaze)):
+            calmed(corrections)
+        self._ignore_empty_sets(example, network, *(part[0] for part in (self.tactics, self.gaze) if part))
         with torch.no_grad():
-            for corrections in filter(None, (self.actor, self.gaze)):
-                corrections[-1].weight.mul_(0.1)
-                corrections[-1].bias.zero_()
             # Without a ball these get no gradient. Random ones would trip a walker that meets its first.
             for layer in (self.memory.from_input, self.actor[0]):
                 layer.weight[:, self._body - BALL_SIZE : self._body] = 0

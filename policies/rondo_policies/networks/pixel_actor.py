@@ -13,7 +13,7 @@ from rondo_policies.adapters.neck import GAZE_SIZE
 from rondo_policies.adapters.skills import BALL_SIZE
 from rondo_policies.config.settings import Network
 from rondo_policies.networks.legged_actor import LeggedActor
-from rondo_policies.networks.precision import MLP
+from rondo_policies.networks.precision import MLP, calmed
 from rondo_policies.networks.sight import Sight
 from rondo_policies.networks.student import Student
 
@@ -35,7 +35,7 @@ class WheeledPixelActor(Student):
             self.sight.latent_size,
             self.sight.memory.width,
         )
-        self.actor = _calm(MLP(self.width + self.latent_size, self.actions, network.hidden, "relu"))
+        self.actor = calmed(MLP(self.width + self.latent_size, self.actions, network.hidden, "relu"))
 
     def embed(self, parts: Mapping[str, Tensor]) -> Tensor:
         return self.sight.embed(parts, parts[OWN])
@@ -56,9 +56,10 @@ class LeggedPixelActor(LeggedActor):
         super().__init__({BODY: example[BODY]}, network, in_use)
         self.sight, self.actions = sight(FELT + 1), self.footwork + PACE_SIZE + GAZE_SIZE
         known = self.sight.width + self.sight.latent_size
-        self.feel = _calm(MLP(known, BALL_SIZE, network.hidden[-1:], "relu"))
-        self.steering = _calm(MLP(known, 1 + PACE_SIZE + GAZE_SIZE, network.hidden, "relu"))
-        """Whether the gait clock waits, the pace, and the head's angles."""
+        self.feel = calmed(MLP(known, BALL_SIZE, network.hidden[-1:], "relu"))
+        self.steering = calmed(MLP(known, 1 + PACE_SIZE, network.hidden, "relu"))
+        """Whether the gait clock waits, and the pace."""
+        self.neck = calmed(MLP(known, GAZE_SIZE, network.hidden[-1:], "relu"))
         self._latents = [self.sight.latent_size, BALL_SIZE, network.latent]
         self._embeddings = [self._body - BALL_SIZE, 1, self.sight.width]
         self.latent_size, self.state_size = sum(self._latents), self.sight.memory.width + self.memory.width
@@ -78,18 +79,11 @@ class LeggedPixelActor(LeggedActor):
     def action(self, embedding: Tensor, latent: Tensor) -> Tensor:
         (body, _, seen), (own, ball, footing) = embedding.split(self._embeddings, -1), latent.split(self._latents, -1)
         joints = super().action(torch.cat([body, ball], -1), footing)[..., :-1]
-        return torch.cat([joints, self.steering(torch.cat([seen, own], -1))], -1)
+        known = torch.cat([seen, own], -1)
+        return torch.cat([joints, self.steering(known), self.neck(known)], -1)
 
     def ball_felt(self, latent: Tensor) -> Tensor:
         return latent.split(self._latents, -1)[1]
 
 
 PixelActor = WheeledPixelActor | LeggedPixelActor
-
-
-def _calm(network: MLP) -> MLP:
-    """At first its outputs are near 0."""
-    with torch.no_grad():
-        network[-1].weight.mul_(0.1)
-        network[-1].bias.zero_()
-    return network

@@ -38,3 +38,11 @@ class MLP(modules.MLP):
             return exact
         rounded = last(values).float()  # It gives the gradient, which need not be as exact.
         return exact + (rounded - rounded.detach())
+
+
+def calmed(network: MLP) -> MLP:
+    """The same network, with outputs near 0."""
+    with torch.no_grad():
+        network[-1].weight.mul_(0.1)
+        network[-1].bias.zero_()
+    return network

@@ -34,6 +34,7 @@ class Sight(nn.Module):
         self._top = robot.drive.max_speed, robot.drive.max_speed, robot.drive.max_turn_rate
         cos, sin = math.cos(camera.pitch), math.sin(camera.pitch)
         self._to_head: list[list[float]] = [[cos, 0, -sin], [0, 1, 0], [sin, 0, cos]]
+        self.camera = camera
         self.encoder = PixelEncoder(camera, things, self._reach)
         seen = sum(SIZES) + own + THING_SIZE * things + PLACE_SIZE + FREE
         self.stem = nn.Linear(seen, 3 * memory // 4)

@@ -10,7 +10,7 @@ from rondo_policies.adapters.speech import DRAFTS, WORDS
 from rondo_policies.config.settings import Network
 from rondo_policies.networks.encoders import SetEncoders
 from rondo_policies.networks.memory import MaskedGRU
-from rondo_policies.networks.precision import MLP
+from rondo_policies.networks.precision import MLP, calmed
 from rondo_policies.networks.sector_scorer import SectorScorer
 from rondo_policies.perception.landmarks import UNCERTAINTY
 
@@ -68,6 +68,18 @@ class Student(nn.Module):
         latent, state = self.recall(embedding[None], state, keep[None])
         return self.action(embedding, latent[0]), state
 
+    @torch.no_grad()
+    def _ignore_empty_sets(self, example: Mapping[str, Tensor], network: Network, *layers: nn.Linear) -> None:
+        """A set that training leaves empty gets no gradient, so its random weights would upset a larger team.
+
+        The `layers` take the embedding first.
+        """
+        for index, name in enumerate(self.sets):
+            if not example[name].shape[-2]:
+                first = example[OWN].shape[-1] + index * network.embedding
+                for layer in layers:
+                    layer.weight[:, first : first + network.embedding] = 0
+
 
 def _with_words(parts: Mapping[str, Tensor], words: Tensor) -> dict[str, Tensor]:
     speakers = parts[SPEAKERS]
@@ -83,15 +95,10 @@ class PlanarActor(Student):
         """At first it heads for the focus at the speed `approach`."""
         super().__init__(example, network)
         self.memory = MaskedGRU(self.width, network.memory, network.latent)
-        self.actor = MLP(self.width + network.latent, self.actions, network.hidden, "relu")
+        self.actor = calmed(MLP(self.width + network.latent, self.actions, network.hidden, "relu"))
         with torch.no_grad():
-            self.actor[-1].weight.mul_(0.1)
             self.actor[-1].bias.copy_(torch.tensor([approach, 0.0]) / (RESIDUAL if self.scorer else 1))
-            # A set that training leaves empty gets no gradient. Its random weights would upset a larger team.
-            for index, name in enumerate(self.sets):
-                first = example[OWN].shape[-1] + index * network.embedding
-                for layer in (self.memory.from_input, self.actor[0]) if not example[name].shape[-2] else ():
-                    layer.weight[:, first : first + network.embedding] = 0
+        self._ignore_empty_sets(example, network, self.memory.from_input, self.actor[0])
 
     def action(self, embedding: Tensor, latent: Tensor) -> Tensor:
         action = super().action(embedding, latent)

@@ -14,13 +14,19 @@ from rondo_core.camera import IMAGE
 from rondo_core.readings import SIDE, Readings
 from rondo_core.robot.drive import length
 from rondo_policies.common.vectors import axes, bearing
+from rondo_policies.config.settings import Training
 from rondo_policies.perception.landmarks import ENDS, Landmarks
 from rondo_policies.perception.motion import EgoMotion
 from rondo_policies.perception.percept import PERCEPT, TRUE_PERCEPT, Percept, doubled, rotated
 from rondo_sim.env.environment import Environment
 from rondo_sim.sensors.camera.detector import Detector, Sightings
 
-WHEREABOUTS = "whereabouts"
+WHEREABOUTS, SIGHT_LINES, STILL = "whereabouts", "sight_lines", "still"
+FED = IMAGE, STILL, PERCEPT, TRUE_PERCEPT, WHEREABOUTS, SIGHT_LINES
+PLACE_SIZE, THING_SIZE = 5, 6
+"""Of the whereabouts: the columns of each landmark, and those further ones of each that is no end."""
+STILL_STEPS = 16
+"""Every world is rendered once in so many steps, for the encoder: the students' few would show it few rooms."""
 RAY_ERROR, RANGE_ERROR, PLACE_ERROR, HEADING_ERROR = 0.012, 0.08, 0.07, 0.09
 """Deviations: in radians, as a share of the range, as a share of half the arena's length, and in radians."""
 ERROR_SECONDS = 0.3
@@ -28,19 +34,27 @@ ERROR_SECONDS = 0.3
 MISSES = 0.04
 SMALLEST = 1.0, 2.5
 """From never seeing a thing to always, in pixels across."""
-LOWEST = -0.45, -0.15
+LOWEST = -0.25, 0.0
 """From having no idea of its place to having one, as the top of the picture rises to the horizon."""
-KNOWN_ROOMS, STRANGE_ROOMS = 0.6, 0.15
-"""The shares of episodes in which the room tells the ends apart, and in which it misleads. In the rest it is mute."""
+MISLEADING = 3 / 8
+"""The share of strange rooms that point the wrong way. The others are mute."""
+ASIDE = 0.3
+"""A head turns to what its memory is fitted to. There other robots count this much, beside an object or an end."""
 
 
 class PixelFeed:
-    def __init__(self, env: Environment, team: int, worlds: int, either_side: bool) -> None:
-        """The first `worlds` are rendered. Only a policy of `either_side` has the reading `side`, here as onboard."""
-        self._env, self._team, self._worlds, self._either_side = env, team, worlds, either_side
+    def __init__(self, env: Environment, team: int, settings: Training, either_side: bool) -> None:
+        """The students' worlds come first. Only a policy of `either_side` has the reading `side`, here as onboard."""
+        self._env, self._team, self._either_side = env, team, either_side
+        self._worlds, self._strange = settings.student_squads(env.worlds), settings.sight.strange_rooms
+        self._ticks, self._steps = 0, settings.steps
         self._detector = Detector(env.rig(team), team)
         self._landmarks, self._reach = Landmarks(env.scenario, team, field=-1), env.scenario.arena.size[0] / 2
         self._robot = env.scenario.kit(team)[0]
+        self._camera = env.rig(team).camera
+        aside = ASIDE if self._camera.neck and env.scenario.arena.object_names else 1
+        robots = [name in ("teammates", "opponents") for name in self._landmarks.names]
+        self._heed = torch.tensor([[aside if robot else 1.0] for robot in robots], device=env.device)
         sightings = self._detector()
         self._errors = torch.randn(len(sightings.seen), 4 * sightings.seen.shape[1] + 4, device=env.device)
         self._luck = torch.rand(len(sightings.seen), 3, device=env.device)
@@ -49,14 +63,19 @@ class PixelFeed:
     def look(self, readings: Readings, truth: Readings, motion: EgoMotion, keep: Tensor) -> Readings:
         sightings = self._detector()
         percept = Percept.of(sightings)
-        frames = self._env.seen(self._team, worlds=slice(self._worlds))[IMAGE].flatten(0, 1)
+        still, self._ticks = not self._ticks % STILL_STEPS, (self._ticks + 1) % self._steps
+        frames = self._env.seen(self._team, worlds=slice(None if still else self._worlds))[IMAGE].flatten(0, 1)
+        landmarks = self._landmarks.truth(truth)
+        if self._camera.neck:
+            readings = readings | {SIGHT_LINES: self._sight_lines(landmarks[..., :2], motion._replace(up=truth["up"]))}
         if self._either_side:
             readings = readings | {SIDE.name: self._env.side_shown(self._team).flatten(0, 1)}
         return readings | {
             IMAGE: pad(frames, (0, 0, 0, 0, 0, 0, 0, len(keep) - len(frames))),
+            STILL: torch.full_like(keep, still),
             PERCEPT: self._with_errors(percept, sightings, keep).packed(),
             TRUE_PERCEPT: percept.packed(),
-            WHEREABOUTS: self._whereabouts(truth),
+            WHEREABOUTS: self._whereabouts(landmarks),
         }
 
     def _with_errors(self, percept: Percept, sightings: Sightings, keep: Tensor) -> Percept:
@@ -69,19 +88,26 @@ class PixelFeed:
         plain = _ramp(sightings.pixels[..., None], *SMALLEST) * (torch.rand_like(further) > MISSES)
         placed = _ramp(sightings.horizon[:, None], *LOWEST) * (torch.rand_like(size) > MISSES)
         forwards = rotated(percept.forwards, _direction(HEADING_ERROR * heading))
-        misled = (room < STRANGE_ROOMS) * 2 * math.pi * strange + 2 * HEADING_ERROR * glance
+        misled = (room < MISLEADING * self._strange) * 2 * math.pi * strange + 2 * HEADING_ERROR * glance
         return percept._replace(
             seen=percept.seen * plain,
             ray=normalize(percept.ray + RAY_ERROR * ray, dim=-1),
             log_range=percept.log_range + RANGE_ERROR * further,
             centre=placed * (percept.centre + PLACE_ERROR * self._reach * place),
-            forwards=placed * (room < KNOWN_ROOMS + STRANGE_ROOMS) * rotated(forwards, _direction(misled)),
+            forwards=placed * (room < 1 - (1 - MISLEADING) * self._strange) * rotated(forwards, _direction(misled)),
             axis=placed * doubled(forwards),
         )
 
-    def _whereabouts(self, truth: Readings) -> Tensor:
+    def _sight_lines(self, position: Tensor, trunk: EgoMotion) -> Tensor:
+        """See `Curiosity.gain`."""
+        drop = self._robot.drive.height + self._camera.position[2] - self._robot.radius / 2
+        things = normalize(pad(position[:, ENDS:], (0, 1), value=-drop), dim=-1) @ trunk.level()
+        return torch.cat([trunk.up[:, None].expand(-1, ENDS, -1), things], 1)
+
+    def _whereabouts(self, landmarks: Tensor) -> Tensor:
         """What its memory is fitted to: where each landmark is, how it moves, and which way it has to the far end."""
-        position, velocity, there = self._landmarks.truth(truth).split([2, 2, 1], -1)
+        position, velocity, there = landmarks.split([2, 2, 1], -1)
+        there = there * self._heed
         way, near = bearing(position), torch.exp(length(position) / (-4 * self._robot.radius))
         places = torch.cat([way, position / self._reach, 2 * near], -1) * there
         onward = bearing(position[:, :1] - position[:, ENDS:])
@@ -89,6 +115,14 @@ class PixelFeed:
         motion = (velocity[:, ENDS:] / self._robot.drive.max_speed).tanh()
         things = torch.cat([onward, lined_up[..., :1], (2 * lined_up[..., 1:]).tanh(), motion], -1) * there[:, ENDS:]
         return torch.cat([places.flatten(1), things.flatten(1)], 1)
+
+
+def by_landmark(columns: Tensor) -> Tensor:
+    """From one value for each column of the whereabouts to their sum for each landmark."""
+    count = (columns.shape[-1] + ENDS * THING_SIZE) // (PLACE_SIZE + THING_SIZE)
+    places, things = columns.tensor_split([count * PLACE_SIZE], -1)
+    things = things.unflatten(-1, (count - ENDS, THING_SIZE)).sum(-1)
+    return places.unflatten(-1, (count, PLACE_SIZE)).sum(-1) + pad(things, (ENDS, 0))
 
 
 def _ramp(values: Tensor, low: float, high: float) -> Tensor:

@@ -23,6 +23,7 @@ from rondo_policies.league.pool import Pool
 from rondo_policies.perception.estimator_trainer import EstimatorTrainer
 from rondo_policies.perception.pixel_feed import PixelFeed
 from rondo_policies.policy.policy import Policy
+from rondo_policies.policy.view import CameraFeed
 from rondo_policies.training.curriculum import curriculum
 from rondo_policies.training.curriculum.shaping import annealed
 from rondo_policies.training.episodes import Episode, EpisodeLog
@@ -55,12 +56,14 @@ class TeamRunner:
         mirror = rival is policy and env.scenario.symmetric
         self.matchmaker = Matchmaker(env, 1 - team, league, self.pool, rival, mirror)
         if SIDE in policy.signals:
-            env.rig(team).scenery.swap_sides()
+            env.rig(team).scenery.swap_sides(self.matchmaker.either_side)
         rendered = settings.student_squads(env.worlds)
         self._estimator_trainer = None
         if policy.eyes:
             self._estimator_trainer = EstimatorTrainer(env, team, policy.eyes, rendered, settings.sight)
-        feed = PixelFeed(env, team, rendered, SIDE in policy.signals) if policy.from_pixels else self._estimator_trainer
+        feed: CameraFeed | None = self._estimator_trainer
+        if policy.from_pixels:
+            feed = PixelFeed(env, team, settings, SIDE in policy.signals)
         self.env = TeamEnv(env, policy, self.matchmaker, feed)
         self.curriculum = curriculum(settings.curriculum, len(self.matchmaker.fixed) * ranks.count(), rng)
         self._starts = ResetSampler(self.env, settings, self.curriculum, self.matchmaker.fixed)

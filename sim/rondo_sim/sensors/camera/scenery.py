@@ -72,19 +72,19 @@ class Scenery:
         }
         self._counterparts = torch.tensor([*map(self._counterpart, range(len(self.things)))], device=device)
         self._stays_put = torch.tensor([int(not thing.endswith(JERSEY)) for thing in self.things], device=device)
-        self._swapped_share = 0.0
+        self._swapped_share: Tensor | float = 0.0
         self.ages = torch.arange(math.ceil(self.settings.delay[1] * simulation.robot.control_rate) + 1, device=device)
         """In control steps."""
         self.history = simulation.poses().expand(len(self.ages), -1, -1, -1)
         """`[age, world, body, 7]`"""
         self.looks = self._draw()
 
-    def swap_sides(self) -> None:
+    def swap_sides(self, worlds: Tensor | None = None) -> None:
         """From now on, the teams swap jerseys in half of the episodes, and seem to change ends in half.
 
-        For that the room is turned half round, and each goal has the other's colours.
+        For that the room is turned half round, and each goal has the other's colours. `worlds` is a mask.
         """
-        self._swapped_share = 0.5
+        self._swapped_share = 0.5 if worlds is None else 0.5 * worlds[:, None]
         self.looks = self._draw()
 
     def follow(self, fresh: Tensor) -> None:
