@@ -17,6 +17,11 @@ def test_a_teammate_that_is_not_in_the_way_changes_nothing(mate):
     assert torch.equal(safe_pace(pace, {"teammates": torch.tensor([[[x, y, 0, 0.0, there]]])}, LEGS, 0.2), pace)
 
 
+def test_a_robot_with_no_teammates_keeps_its_pace():
+    pace = torch.tensor([[0.8, 0.1, -0.4]])
+    assert torch.equal(safe_pace(pace, {"teammates": torch.zeros(1, 0, 5)}, LEGS, 0.2), pace)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("on", [True, False])
 @torch.no_grad()

@@ -9,6 +9,7 @@ to the same half-planes. Turning needs no check, because the robot's radius is t
 
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
 from rondo_core.readings import Readings
 from rondo_core.robot.legs import Legs
@@ -48,7 +49,8 @@ def safe_twist(velocity: Tensor, readings: Readings, robot: Robot, settings: Bar
 
 def safe_pace(pace: Tensor, readings: Readings, legs: Legs, radius: float) -> Tensor:
     """The nearest to `pace` `[robot, 3]` that keeps a robot on legs off its teammates. Its turn stays."""
-    top, mates = constant(legs.top_twist[:2], pace), columns(readings["teammates"])
+    top = constant(legs.top_twist[:2], pace)
+    mates = columns(pad(readings["teammates"], (0, 0, 0, 1)))  # An absent one more, as `project` needs a half-plane.
     to_mate = norm(mates[:2])[0].clamp(min=1e-4)
     bound = torch.where(mates[4] > 0.5, WALKING_GAIN * (to_mate - 2 * radius), UNBOUNDED)
     # In units of the pace, so that it asks little of a slow side step.
