@@ -78,7 +78,7 @@ def test_a_team_with_swapped_looks_sees_what_the_other_would():
     real = posed([-red, -blue, -ball], [-1j, -facing], rooms=["hall"])
     swapped = posed([blue, red, ball], [facing, 1j], rooms=["hall"])
     scenery = swapped.cameras.scenery
-    scenery.swap_sides()
+    scenery.swap_sides(torch.ones(scenery.simulation.worlds, dtype=torch.bool))
     while not scenery.looks.swapped.all():
         scenery.looks = renewed(swapped.fresh, scenery._draw(), scenery.looks)
     scenery.looks.light.zero_()

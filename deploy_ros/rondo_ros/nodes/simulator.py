@@ -94,7 +94,7 @@ class SimulatorNode(RondoNode):
         captured = [self._names.index(name) for name in self._match.captured if name in self._names]
         if self._launcher:
             self._launcher.tick(self._elapsed)
-        playing = (self._match.phase == "playing" and not self._match.stopped) or self.deployment.options.excite
+        playing = self._match.in_play or self.deployment.options.excite
         for driver in self._drivers.values():
             driver.prepare(self._world)
         measurements = [self._world.step(playing, captured, self._match.memory) for _ in range(steps)]

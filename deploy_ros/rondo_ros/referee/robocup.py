@@ -42,12 +42,13 @@ def read_order(packet: bytes, team: int, player: int) -> Order:
     numbers = [number for number, *_ in teams]
     if numbers.count(team) != 1:
         raise Unusable(f"is for the teams {numbers[0]} and {numbers[1]}, and this is {team}")
+    their_kick = kicking not in (team, NOBODY)
     reasons = {
         "has penalised it": teams[numbers.index(team)][player],
         f"says {STATES[state] if state < len(STATES) else f'state {state}'}": state != STATES.index("playing"),
         "has stopped play": stopped,
-        "has given the other team a set play": set_play and kicking not in (team, NOBODY),
-        "has given the other team the kick-off": seconds > 0 and kicking not in (team, NOBODY),
+        "has given the other team a set play": set_play and their_kick,
+        "has given the other team the kick-off": seconds > 0 and their_kick,
     }
     hold = next((f"the GameController {reason}" for reason, holds in reasons.items() if holds), None)
     return Order(hold, attacks_minus_x=bool(numbers.index(team)))

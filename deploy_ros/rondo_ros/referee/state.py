@@ -32,11 +32,15 @@ class MatchState(Settings):
         return self.phase in ("countdown", "playing")
 
     @property
+    def in_play(self) -> bool:
+        return self.phase == "playing" and not self.stopped
+
+    @property
     def captured(self) -> set[str]:
         return {event.robots[-1] for _, event in self.events if event.kind == "capture" and event.robots}
 
     def plays(self, robot: str) -> bool:
-        return self.phase == "playing" and not self.stopped and robot not in self.captured
+        return self.in_play and robot not in self.captured
 
     @property
     def restarts(self) -> list[complex]:

@@ -106,8 +106,7 @@ class PixelPPO(RolePPO):
         )
         self._frames = FrameStore(observations)
         self.fits = torch.zeros(2, device=self.device)
-        turns = SIGHT_LINES in observations and settings.sight.curiosity and not settings.sight.fixed_head
-        self._curiosity = Curiosity(self.actor.student.sight.camera) if turns else None
+        self._curiosity = Curiosity(self.actor.student.sight.camera) if SIGHT_LINES in observations else None
 
     def curves(self) -> dict[str, float]:
         """`in_view` is of the last kind of thing: in soccer, the ball."""

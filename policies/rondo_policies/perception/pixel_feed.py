@@ -23,7 +23,7 @@ from rondo_sim.sensors.camera.detector import Detector, Sightings
 
 WHEREABOUTS, SIGHT_LINES, STILL = "whereabouts", "sight_lines", "still"
 FED = IMAGE, STILL, PERCEPT, TRUE_PERCEPT, WHEREABOUTS, SIGHT_LINES
-PLACE_SIZE, THING_SIZE = 5, 6
+PLACE_COLUMNS, THING_COLUMNS = 5, 6
 """Of the whereabouts: the columns of each landmark, and those further ones of each that is no end."""
 STILL_STEPS = 16
 """Every world is rendered once in so many steps, for the encoder: the students' few would show it few rooms."""
@@ -52,6 +52,7 @@ class PixelFeed:
         self._landmarks, self._reach = Landmarks(env.scenario, team, field=-1), env.scenario.arena.size[0] / 2
         self._robot = env.scenario.kit(team)[0]
         self._camera = env.rig(team).camera
+        self._curious = bool(self._camera.neck and settings.sight.curiosity and not settings.sight.fixed_head)
         aside = ASIDE if self._camera.neck and env.scenario.arena.object_names else 1
         robots = [name in ("teammates", "opponents") for name in self._landmarks.names]
         self._heed = torch.tensor([[aside if robot else 1.0] for robot in robots], device=env.device)
@@ -66,7 +67,7 @@ class PixelFeed:
         still, self._ticks = not self._ticks % STILL_STEPS, (self._ticks + 1) % self._steps
         frames = self._env.seen(self._team, worlds=slice(None if still else self._worlds))[IMAGE].flatten(0, 1)
         landmarks = self._landmarks.truth(truth)
-        if self._camera.neck:
+        if self._curious:
             readings = readings | {SIGHT_LINES: self._sight_lines(landmarks[..., :2], motion._replace(up=truth["up"]))}
         if self._either_side:
             readings = readings | {SIDE.name: self._env.side_shown(self._team).flatten(0, 1)}
@@ -119,10 +120,10 @@ class PixelFeed:
 
 def by_landmark(columns: Tensor) -> Tensor:
     """From one value for each column of the whereabouts to their sum for each landmark."""
-    count = (columns.shape[-1] + ENDS * THING_SIZE) // (PLACE_SIZE + THING_SIZE)
-    places, things = columns.tensor_split([count * PLACE_SIZE], -1)
-    things = things.unflatten(-1, (count - ENDS, THING_SIZE)).sum(-1)
-    return places.unflatten(-1, (count, PLACE_SIZE)).sum(-1) + pad(things, (ENDS, 0))
+    count = (columns.shape[-1] + ENDS * THING_COLUMNS) // (PLACE_COLUMNS + THING_COLUMNS)
+    places, things = columns.tensor_split([count * PLACE_COLUMNS], -1)
+    things = things.unflatten(-1, (count - ENDS, THING_COLUMNS)).sum(-1)
+    return places.unflatten(-1, (count, PLACE_COLUMNS)).sum(-1) + pad(things, (ENDS, 0))
 
 
 def _ramp(values: Tensor, low: float, high: float) -> Tensor:

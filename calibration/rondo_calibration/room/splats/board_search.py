@@ -34,9 +34,9 @@ def find_board(splats: Splats, tracer: Tracer, board: Board) -> tuple[np.ndarray
     Where a large plane has both black and white, it is drawn from straight above and from below. A sky, or a view
     from a window, can dwarf the room, so the search then narrows to where most splats are.
     """
-    distances = np.linalg.norm(splats.centres - np.median(splats.centres, 0), axis=1)
     if found := _find_among(splats, tracer, board):
         return found
+    distances = np.linalg.norm(splats.centres - np.median(splats.centres, 0), axis=1)
     near = distances < CORE * np.median(distances)
     return None if near.all() else _find_among(Splats(*(each[near] for each in vars(splats).values())), tracer, board)
 

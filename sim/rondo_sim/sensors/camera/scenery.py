@@ -79,12 +79,12 @@ class Scenery:
         """`[age, world, body, 7]`"""
         self.looks = self._draw()
 
-    def swap_sides(self, worlds: Tensor | None = None) -> None:
+    def swap_sides(self, worlds: Tensor) -> None:
         """From now on, the teams swap jerseys in half of the episodes, and seem to change ends in half.
 
         For that the room is turned half round, and each goal has the other's colours. `worlds` is a mask.
         """
-        self._swapped_share = 0.5 if worlds is None else 0.5 * worlds[:, None]
+        self._swapped_share = 0.5 * worlds[:, None]
         self.looks = self._draw()
 
     def follow(self, fresh: Tensor) -> None:

@@ -113,6 +113,7 @@ class Soccer(Task):
         self._power = torch.zeros(simulation.worlds, len(self._sign), device=simulation.device)
         self._touch, self._cause = torch.zeros_like(self._speed), torch.zeros_like(self._speed, dtype=torch.long)
         self._left, self.removes_robots = ~world.alive, not self._pitch.walled
+        self._fence_margin = fence_margin(world.robot.drive.limits)
         self._mates = (self._sign[:, None] == self._sign).fill_diagonal_(False)
 
     def reset(self, worlds: int) -> Layout:
@@ -149,7 +150,7 @@ class Soccer(Task):
             rewards["kick"] = self._kick(state)
         if self._pitch.walled:
             return Verdict(self._goal, rewards)
-        fence = self.world.size[:, None] / 2 - fence_margin(self.world.robot.drive.limits)
+        fence = self.world.size[:, None] / 2 - self._fence_margin
         inside = (torch.view_as_real(state.position[:, self._robots]).abs() <= fence).all(-1)
         self._left = self.world.alive & ~inside
         return Verdict(self._goal, rewards | {"leaving": -self._left.float()}, self.world.alive & inside)
