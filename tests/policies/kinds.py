@@ -20,6 +20,7 @@ KINDS = {
     "own game with a camera": [PUSH_BOX, "camera.rooms=[plain]"],
     "own game on legs": [PUSH_BOX, "robot.name=op3"],
     "camera": ["soccer-vision", "camera.rooms=[plain]"],
+    "multi-tracker": ["pursuit-vision", "camera.rooms=[plain]"],
     "pixels": ["soccer-pixels", "camera.rooms=[plain]"],
     "pixels on legs": ["op3-soccer-pixels", "camera.rooms=[plain]"],
     "own game from pixels": [PUSH_BOX, "camera.rooms=[plain]", "training.sight.kind=pixels"],

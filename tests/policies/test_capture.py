@@ -28,6 +28,7 @@ CASES = [
     pytest.param("pursuit-crazyflie", "mujoco", [], marks=slow),
     pytest.param("tracking", "planar", ["game.seconds=2"], marks=slow),
     pytest.param("soccer-vision", "planar", ["camera.rooms=[plain]"], marks=slow),
+    pytest.param("pursuit-vision", "planar", ["camera.rooms=[plain]", "training.sight.batch=4"], marks=slow),
     pytest.param("soccer-pixels", "planar", ["camera.rooms=[plain]", "training.sight.batch=4"], marks=slow),
     pytest.param("op3-soccer-vision", "mujoco", ["camera.rooms=[plain]", "training.steps=4"], marks=slow),
 ]

@@ -80,7 +80,7 @@ def _nearest_shipped(recipe: Recipe) -> str:
     likeness = {
         name: [ours == theirs for ours, theirs in zip(traits(recipe), traits(other), strict=True)]
         for name, other in recipes.items()
-        if (other.game.name, other.training.sight.kind) == (recipe.game.name, recipe.training.sight.kind)
+        if other.game.name == recipe.game.name and other.training.sight.from_pixels == recipe.training.sight.from_pixels
     }
     if not likeness:
         raise RondoError(f"no policy is shipped for {recipe.game.name}; {mend}")

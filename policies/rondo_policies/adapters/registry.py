@@ -54,7 +54,7 @@ LOCOMOTION: dict[str, Callable[[Scenario, Training, int, Adapter | None], Adapte
 def adapter_of(scenario: Scenario, settings: Training, team: int) -> Adapter:
     chosen = settings.adapter or scenario.task.adapter
     in_the_arena = ADAPTERS[scenario.task.adapter if names_code(chosen) else chosen]
-    pixels = scenario.camera and settings.sight.kind == "pixels"
+    pixels = scenario.camera and settings.sight.from_pixels
     sightless = scenario.model_copy(update={"camera": None})
     if locomotion := scenario.kit(team)[0].drive.locomotion:  # That adapter looks after the camera.
         tactics = in_the_arena(sightless, settings, team) if scenario.has_arena else None

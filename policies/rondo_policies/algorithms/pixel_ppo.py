@@ -21,19 +21,18 @@ from rondo_policies.adapters.pixels import MOTION
 from rondo_policies.adapters.skills import BALL_SIZE
 from rondo_policies.algorithms.curiosity import Curiosity
 from rondo_policies.algorithms.minibatches import Minibatch
-from rondo_policies.algorithms.ppo import RolePPO, Stage, masked_mean
+from rondo_policies.algorithms.ppo import Stage, StudentPPO, masked_mean
 from rondo_policies.algorithms.teacher_student import DEVIATIONS, Gaussian
 from rondo_policies.common import ranks
 from rondo_policies.config.settings import Training
 from rondo_policies.networks.pixel_actor import LeggedPixelActor, PixelActor
 from rondo_policies.networks.student import Student
+from rondo_policies.perception.frame_store import FrameStore
 from rondo_policies.perception.percept import PERCEPT, TRUE_PERCEPT, Percept
 from rondo_policies.perception.pixel_feed import SIGHT_LINES, STILL, WHEREABOUTS, by_landmark
 from rondo_policies.policy.view import KEEP
 
 OF_A_FRAME = (IMAGE, MOTION, SIDE.name, TRUE_PERCEPT)
-KEPT_BYTES = 250_000_000
-"""Of earlier frames, in memory."""
 
 
 class PixelLearner(nn.Module):
@@ -64,30 +63,7 @@ class PixelLearner(nn.Module):
         return mistakes
 
 
-class FrameStore:
-    """The latest frames, each with what it holds."""
-
-    host_only = ("_next",)
-
-    def __init__(self, example: Mapping[str, Tensor]) -> None:
-        size = KEPT_BYTES // example[IMAGE][0].numel()
-        self._values = {name: example[name].new_empty(size, *example[name].shape[1:]) for name in OF_A_FRAME}
-        self._next, self._filled = 0, example[MOTION].new_zeros(())
-
-    def add(self, frames: Mapping[str, Tensor]) -> None:
-        size, count = len(self._values[IMAGE]), len(frames[IMAGE])
-        rows = (self._next + torch.arange(min(count, size), device=self._filled.device)) % size
-        for name, values in self._values.items():
-            values[rows] = frames[name][:size]
-        self._next += len(rows)
-        self._filled.fill_(min(self._next, size))
-
-    def sample(self, count: int) -> dict[str, Tensor]:
-        rows = (torch.rand(count, device=self._filled.device) * (self._filled - 0.01)).long()
-        return {name: values.index_select(0, rows) for name, values in self._values.items()}
-
-
-class PixelPPO(RolePPO):
+class PixelPPO(StudentPPO):
     actor: PixelLearner  # type: ignore[assignment]
     _looked: tuple[tuple[Percept, Tensor], dict[str, Tensor]] | None
     """What the encoder made of the students' frames in the last `_run`, and those frames."""
@@ -104,7 +80,7 @@ class PixelPPO(RolePPO):
             fused=True,
             capturable=self._encoder_rate.is_cuda,
         )
-        self._frames = FrameStore(observations)
+        self._frames = FrameStore({name: observations[name] for name in OF_A_FRAME})
         self.fits = torch.zeros(2, device=self.device)
         self._curiosity = Curiosity(self.actor.student.sight.camera) if SIGHT_LINES in observations else None
 
@@ -138,9 +114,6 @@ class PixelPPO(RolePPO):
     def _step_apart(self) -> None:
         nn.utils.clip_grad_norm_(self._encoder.parameters(), 2.0, foreach=True)
         self._encoder_optimizer.step()
-
-    def _remembering(self, students: int, robots: int) -> int:
-        return robots
 
     def _taken(self, seen: Mapping[str, Tensor], batch: Minibatch) -> dict[str, Tensor]:
         rows = {IMAGE: batch.robots[: batch.students]}

@@ -91,6 +91,11 @@ class RolePPO(PPO):
         self._noise = torch.randn_like(self.storage.actions[0])
         self._persistence = torch.full_like(self._noise[0], settings.persistence)
         self._persistence[: student.footwork] = settings.joint_persistence
+        self._explored = torch.ones_like(self._persistence)
+        if settings.keep_footwork:
+            self._explored[: student.footwork] = 0
+            for network in (student.memory, student.actor):
+                network.requires_grad_(False)
         self._scale = RewardScale(settings.discount).to(device) if settings.normalise_rewards else None
         self._action_decay = settings.action_decay
         self._mixed = settings.mixed_precision and has_bfloat16(self.acted.device)
@@ -119,7 +124,7 @@ class RolePPO(PPO):
         # Noise that lasts: a robot averages white noise away, and no reward would tell one sample from another.
         renewal = (1 - self._persistence**2).sqrt() * torch.randn_like(self._noise)
         self._noise = self._persistence * self._noise + renewal
-        actions = distribution.mean + distribution.std * self._noise
+        actions = distribution.mean + distribution.std * self._explored * self._noise
         transition.observations, transition.actions, transition.values = obs, actions[0], values
         transition.actions_log_prob = distribution.log_prob(actions)[0]
         transition.distribution_params = tuple(values[0] for values in distribution.params)
@@ -312,6 +317,16 @@ class RolePPO(PPO):
             kl = (kl - (ROUNDING / self.actor.distribution.std[0, 0].detach()).square().sum() / 2).clamp(min=1e-6)
         faster = torch.where((kl > 1e-7) & (kl < desired / 2), (rate * 1.1).clamp(max=FASTEST), rate)
         rate.copy_(torch.where(kl > 2 * desired, (rate / 1.3).clamp(min=SLOWEST), faster))
+
+
+class StudentPPO(RolePPO):
+    """Every robot acts on its own memory, and there is no teacher to fit. The students are those with real frames."""
+
+    def _remembering(self, students: int, robots: int) -> int:
+        return robots
+
+    def _fit(self, observations: Mapping[str, Tensor], latent: Tensor, acted: Tensor, batch: Minibatch) -> Tensor:
+        return latent.new_zeros(())
 
 
 def masked_mean(values: Tensor, mask: Tensor) -> Tensor:

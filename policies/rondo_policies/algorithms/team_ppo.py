@@ -16,7 +16,7 @@ from rondo_policies.algorithms.algorithm import Algorithm
 from rondo_policies.algorithms.happo import update_in_turn
 from rondo_policies.algorithms.kickstart import Kickstarter
 from rondo_policies.algorithms.pixel_ppo import PixelPPO
-from rondo_policies.algorithms.ppo import AuxiliaryLoss, RolePPO, Stage
+from rondo_policies.algorithms.ppo import AuxiliaryLoss, RolePPO, Stage, StudentPPO
 from rondo_policies.config.settings import Training
 from rondo_policies.envs.team_env import TeamEnv
 from rondo_policies.policy.policy import Policy
@@ -38,7 +38,7 @@ class TeamPPO(Algorithm):
         role = policy.role(torch.arange(env.team_size, device=env.device)).repeat(env.squads)
         several = len(policy.roles) > 1
         self._rows = [(role == index).nonzero()[:, 0] if several else slice(None) for index in role.unique()]
-        kind = PixelPPO if policy.from_pixels else RolePPO
+        kind = PixelPPO if policy.from_pixels else StudentPPO if policy.sees_in_every_world else RolePPO
         self.learners = [
             kind(observations, student, settings, self._stage(0.0, len(observations)))
             for observations, student in zip(self._by_role(env.get_observations()), policy.students, strict=True)
@@ -134,7 +134,7 @@ class TeamPPO(Algorithm):
     def _stage(self, progress: float, everyone: int) -> Stage:
         settings, squads = self.settings, self.env.squads
         students = settings.student_squads(squads) * (everyone // squads)
-        copyists = students if self.policy.from_pixels else everyone
+        copyists = students if self.policy.sees_in_every_world else everyone
         if settings.kickstart.teachers and progress < settings.kickstart.copy_first:
             return Stage(copyists, reinforce=False, imitation=1.0, settling=True, copying=True)
         if settings.warm_start and self.env.updates < SETTLING_UPDATES and progress < SETTLING_SHARE:

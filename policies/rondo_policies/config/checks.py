@@ -24,8 +24,13 @@ def check_plan(scenario: Scenario, settings: Training) -> None:
         raise RondoError(f"training.capture: a graph would only repeat what {code[0]} once did; leave it out")
     if settings.harness and not load_robot(scenario.robot).legs:
         raise RondoError("training.harness is for robots on legs; leave it out")
+    steers_legs = scenario.has_arena and load_robot(scenario.robot).legs and not settings.sight.from_pixels
+    if settings.keep_footwork and not (steers_legs and settings.warm_start):
+        raise RondoError(
+            "training.keep_footwork is for a game on legs with a training.warm_start, and not from pixels; leave it out"
+        )
     _check_swarm(scenario, settings)
-    if settings.sight.kind == "pixels":
+    if settings.sight.from_pixels:
         _check_pixels(scenario, settings)
     _check_sides(scenario, settings)
     if settings.arenas.varies and not scenario.task.fits_any_arena:

@@ -55,8 +55,9 @@ class BarrierSettings(Settings):
 class EstimatorSettings(Settings):
     """How a policy with a camera sees, and how that is fitted to the true positions."""
 
-    kind: Literal["tracker", "pixels"] = Field("tracker", exclude_if=lambda kind: kind == "tracker")
-    """A tracker in front of the networks that motion capture would feed, or one network from pixels to the action."""
+    kind: Literal["tracker", "multi-tracker", "pixels"] = Field("tracker", exclude_if=lambda kind: kind == "tracker")
+    """A tracker of one member of each set, or of several, in front of the networks that motion capture would feed;
+    or one network from pixels to the action."""
     either_side: bool = Field(True, exclude_if=bool)
     """Where the sides are alike, whether it learns to play both."""
     learning_rate: float = Field(2e-3, gt=0, le=0.1)
@@ -75,6 +76,15 @@ class EstimatorSettings(Settings):
     """From pixels, the weight of a loss that turns a head to what that memory is wrong about."""
     fixed_head: tuple[float, float] | None = Field(None, exclude_if=lambda angles: angles is None)
     """From pixels, a pan and a tilt at which a head is held."""
+
+    @property
+    def from_pixels(self) -> bool:
+        return self.kind == "pixels"
+
+    @property
+    def simulated(self) -> bool:
+        """Whether the worlds that are not rendered see through a simulated detector, and not by motion capture."""
+        return self.kind != "tracker"
 
     def rate(self, progress: float) -> float:
         return self.learning_rate * min(1.0, 1.55 - 1.5 * progress)
@@ -207,6 +217,8 @@ class Training(Settings):
     """Correlation of exploration noise from one step to the next."""
     joint_persistence: float = Field(0.5, ge=0, lt=1)
     """The same, for the noise on the joints of a robot on legs."""
+    keep_footwork: bool = Field(False, exclude_if=lambda keep: not keep)
+    """On legs, whether the joints move as the warm start's do, without noise, and only the steering learns."""
     scattered_starts: Share = Field(0.0, exclude_if=lambda share: not share)
     """The share of episodes that begin with everything anywhere, as in the midst of play."""
     fallen_starts: Share | None = None

@@ -1,47 +1,31 @@
 """The convolutions of a pixel policy: from one frame to a `Percept`."""
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy, normalize
 
 from rondo_core.camera import Camera
-from rondo_core.lens import FROM_OPTICAL
 from rondo_core.robot.drive import length
 from rondo_policies.common.constants import constant
 from rondo_policies.networks.precision import in_float32
+from rondo_policies.perception.backbone import CHANNELS, Backbone, own_first
 from rondo_policies.perception.percept import FREE, Percept
 
-STRIDE, CHANNELS, WIDTH = 4, 32, 192
-DARKEST = 8
+WIDTH = 192
 ABSENT = 4.0
 """The score of "not in this picture", against which each cell's competes."""
 
 
-class PixelEncoder(nn.Module):
+class PixelEncoder(Backbone):
     """Each kind of thing has a heat map, whose soft argmax is its ray. A layer over all cells gives the rest."""
-
-    _rays: Tensor
 
     def __init__(self, camera: Camera, kinds: int, reach: float) -> None:
         """`reach` is half the arena's length."""
-        super().__init__()
+        super().__init__(camera)
         self._reach = reach
-        rays = (camera.lens.resized(*camera.size).rays() @ FROM_OPTICAL.T)[::STRIDE, ::STRIDE]
-        self._cell = float(np.linalg.norm(np.diff(rays, axis=1), axis=-1).max())
-        self.register_buffer("_rays", torch.from_numpy(rays).float().flatten(0, 1), persistent=False)
-        self.local = nn.Sequential(
-            nn.Conv2d(3, CHANNELS // 2, 5, stride=2, padding=2),
-            nn.ReLU(True),
-            nn.Conv2d(CHANNELS // 2, CHANNELS, 3, stride=2, padding=1),
-            nn.ReLU(True),
-        )
-        self.context = nn.Conv2d(CHANNELS, CHANNELS, 3, padding=1)
-        self.coarse = nn.Conv2d(CHANNELS, CHANNELS, 3, stride=2, padding=1)
-        self.to(memory_format=torch.channels_last)
         self.cells = nn.Linear(CHANNELS, 4 * kinds)
         """For each kind: a score, the offset of its centre to the left and up, and the log of its range."""
-        inputs = self.coarse(torch.zeros(1, CHANNELS, *rays.shape[:2])).numel() + 5 * kinds + 3
+        inputs = self.room_size + 5 * kinds + 3
         self.whole = nn.Sequential(nn.Linear(inputs, WIDTH), nn.LayerNorm(WIDTH), nn.ReLU())
         self.further = nn.Sequential(nn.Linear(WIDTH, WIDTH), nn.ReLU())
         self.head = nn.Linear(WIDTH, 3 * kinds + 6 + FREE)
@@ -53,11 +37,7 @@ class PixelEncoder(nn.Module):
 
         Also gives the heat `[frame, kind, cell]`. The layers see blue and red; a team's own come first after them.
         """
-        levels = frames.float()
-        gain = 1.5 / (levels.mean((1, 2, 3), keepdim=True) + DARKEST)  # A dim room then looks as a bright one does.
-        # Channels stay last in memory throughout, which halves the time on a CPU.
-        local = self.local(levels.mul_(gain).sub_(1.4).permute(0, 3, 1, 2))
-        local = (local + self.context(local)).relu_()
+        local = self.local_features(frames)
         cells = self.cells(local.permute(0, 2, 3, 1).flatten(1, 2))
         with in_float32(cells):
             scores, left, above, ranges = cells.float().mT.unflatten(1, (4, -1)).contiguous().unbind(1)
@@ -68,7 +48,7 @@ class PixelEncoder(nn.Module):
             dip = -(ray * up[:, None]).sum(-1, keepdim=True)
             nearness = torch.log(dip.relu() + 0.03) + 2  # On the floor, a range goes as one over its dip.
             spots = seen * torch.cat([torch.ones_like(seen), 3 * ray[..., 1:2], 4 * dip, nearness, log_range], -1)
-        room = self.coarse(local).relu_().permute(0, 2, 3, 1).flatten(1)
+        room = self.room_features(local)
         whole = self.whole(torch.cat([room, spots.flatten(1).to(room.dtype), 3 * up.to(room.dtype)], 1))
         whole = whole + self.further(whole)
         with in_float32(whole):
@@ -76,7 +56,7 @@ class PixelEncoder(nn.Module):
             further, aside = mends.unflatten(1, (-1, 3)).split([1, 2], -1)
             ray = normalize(ray + self._cell / 4 * nn.functional.pad(aside, (1, 0)), dim=-1)
             things = seen, ray, log_range + further / 2, heat
-            seen, ray, log_range, heat = (_own_first(values, side[:, :1]) for values in things)
+            seen, ray, log_range, heat = (own_first(values, side[:, :1]) for values in things)
             forwards = forwards * (1 - 2 * side[:, 1:])
             return Percept(seen, ray, log_range, self._reach * centre, forwards, axis, free.tanh()), heat
 
@@ -93,8 +73,3 @@ class PixelEncoder(nn.Module):
             percept.axis - truth.axis + 1e-4
         )
         return things + (place + (percept.forwards - truth.forwards).square().sum(-1, keepdim=True))[..., 0]
-
-
-def _own_first(things: Tensor, red: Tensor) -> Tensor:
-    """From blue robots, red robots and the rest, to teammates, opponents and the rest."""
-    return torch.where(red[..., None] > 0, torch.cat([things[:, 1:2], things[:, :1], things[:, 2:]], 1), things)

@@ -2,6 +2,7 @@
 
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
 from rondo_core.readings import OBJECTS, Readings
 from rondo_core.robot.drive import length
@@ -16,21 +17,27 @@ ENDS = 2
 SURE = 0.25
 """A landmark with this spread, in metres, counts as half present."""
 UNSEEN = 2.5
-"""Of each set the nearest member is tracked, and one outside the camera's field counts as this many times as far."""
+"""Of each set the nearest members are tracked, and one outside the camera's field counts as this many times as far."""
 
 
 class Landmarks:
-    """The arena's two ends, which fix the robot's pose, one member of each set that has any, and each object."""
+    """The arena's two ends, which fix the robot's pose, the nearest members of each set, and each object."""
 
-    def __init__(self, scenario: Scenario, team: int, field: float) -> None:
-        """`field` is the cosine of half the camera's angle of view."""
+    def __init__(self, scenario: Scenario, team: int, field: float, most: int = 1) -> None:
+        """`field` is the cosine of half the camera's angle of view. It tracks at `most` so many members of a set."""
         area, self._arena, self._field = scenario.area, scenario.arena, field
-        self._end, self._marks = area.goal_ends or scenario.arena.size[0] / 2, area.marks
+        self.end, self._marks = area.goal_ends or scenario.arena.size[0] / 2, area.marks
         members = {"teammates": scenario.teams[team] - 1, "opponents": scenario.teams[1 - team]}
         members["obstacles"] = scenario.arena.obstacles
         self._sets = {s.name: s.shape[1] or 0 for s in scenario.task.signals(scenario) if s.is_set}
-        self._tracked = [name for name in self._sets if members.get(name, 1)]
-        self.names = ["far_end", "near_end", *self._tracked, *scenario.arena.object_names]
+        self.names = ["far_end", "near_end"]
+        self.slots: dict[str, slice] = {}
+        """The landmarks of each set that has any, and of each object."""
+        for name in (*self._sets, *scenario.arena.object_names):
+            if count := min(members.get(name, 1), most):
+                self.slots[name] = slice(len(self.names), len(self.names) + count)
+                self.names += [name, *(f"{name}_{number + 1}" for number in range(1, count))]
+        self._tracked = {name: slots for name, slots in self.slots.items() if name in self._sets}
         self.visible = [bool(area.goal_ends)] * ENDS + [True] * (len(self.names) - ENDS)
         """Whether each is a thing that a camera can pick out. An end with no goal is not."""
         pairs = [("far_end", "near_end"), ("teammates", "opponents")]
@@ -47,25 +54,26 @@ class Landmarks:
     def truth(self, readings: Readings) -> Tensor:
         """From perfect readings, `[robot, landmark, 5]`: position, velocity, and whether it is there at all."""
         towards, to_walls = readings["walls"].split([2, 1], -1)
-        ends = (towards * to_walls).sum(1, keepdim=True) / 2 + self._end * towards[:, ::2]
+        ends = (towards * to_walls).sum(1, keepdim=True) / 2 + self.end * towards[:, ::2]
         rows = [torch.cat([ends, torch.zeros_like(ends), torch.ones_like(ends[..., :1])], -1)]
-        for name in self._tracked:
-            members = readings[name]
+        for name, slots in self._tracked.items():
+            count = slots.stop - slots.start
+            members = pad(readings[name], (0, 0, 0, count - 1))
             offset, present = members[..., :2], members[..., -1:]
             velocity = torch.zeros_like(offset) if name == "obstacles" else members[..., 2:4]
             distance = length(offset) * torch.where(bearing(offset)[..., :1] > self._field, 1, UNSEEN)
-            nearest = torch.where(present > 0, distance, torch.inf).argmin(1, keepdim=True)
+            nearest = torch.where(present > 0, distance, torch.inf).topk(count, 1, largest=False).indices
             rows.append(torch.cat([offset, velocity, present], -1).take_along_dim(nearest, 1))
         if self._arena.objects:
             rows.append(torch.cat([readings[OBJECTS][..., :4], readings[OBJECTS][..., -1:]], -1))
         return torch.cat(rows, 1)
 
     def readings(self, belief: Belief) -> Readings:
-        """With one row in each set, whose `present` lies between 0 and 1; and the `doubt` about each landmark."""
+        """A set has a row for each of its landmarks, with `present` between 0 and 1. It adds the `doubt` about each."""
         ends, weights = belief.position[:, :ENDS], belief.spread[:, :ENDS] ** -2
         along = (ends[:, 0] - ends[:, 1]) + constant([1e-3, 0], ends)
         outwards = constant([[1, 0], [0, 1], [-1, 0], [0, -1]], ends) @ axes(bearing(along)).mT
-        from_centre = self._end * outwards[:, ::2]
+        from_centre = self.end * outwards[:, ::2]
         centre = ((ends - from_centre) * weights).sum(1, keepdim=True) / weights.sum(1, keepdim=True)
         to_walls = (outwards * centre).sum(-1, keepdim=True) + constant(self._arena.size * 2, ends)[:, None] / 2
         present = 1 / (1 + (belief.spread / SURE).square())
@@ -77,8 +85,8 @@ class Landmarks:
             readings[signal.name] = torch.cat([places, marks[:, 2:].expand(places.shape[0], -1, -1)], -1)
         for name, columns in self._sets.items():
             readings[name] = torch.zeros_like(present[:, :1]).expand(-1, -1, columns)
-        for index, name in enumerate(self._tracked, ENDS):
-            position, velocity, there = (x[:, index : index + 1] for x in (belief.position, belief.velocity, present))
+        for name, slots in self._tracked.items():
+            position, velocity, there = (x[:, slots] for x in (belief.position, belief.velocity, present))
             detail = torch.full_like(there, self._arena.obstacle_radius) if name == "obstacles" else velocity
             readings[name] = torch.cat([position, detail, there], -1)
         if count := len(self._arena.objects):  # Which way one is turned is not tracked.

@@ -15,6 +15,18 @@ from rondo_core.readings import SIDE, Readings
 from rondo_core.robot.drive import length
 from rondo_policies.common.vectors import axes, bearing
 from rondo_policies.config.settings import Training
+from rondo_policies.perception.detector_errors import (
+    HEADING_ERROR,
+    LOWEST,
+    MISSES,
+    PLACE_ERROR,
+    RANGE_ERROR,
+    RAY_ERROR,
+    SMALLEST,
+    direction,
+    drifted,
+    ramp,
+)
 from rondo_policies.perception.landmarks import ENDS, Landmarks
 from rondo_policies.perception.motion import EgoMotion
 from rondo_policies.perception.percept import PERCEPT, TRUE_PERCEPT, Percept, doubled, rotated
@@ -27,15 +39,6 @@ PLACE_COLUMNS, THING_COLUMNS = 5, 6
 """Of the whereabouts: the columns of each landmark, and those further ones of each that is no end."""
 STILL_STEPS = 16
 """Every world is rendered once in so many steps, for the encoder: the students' few would show it few rooms."""
-RAY_ERROR, RANGE_ERROR, PLACE_ERROR, HEADING_ERROR = 0.012, 0.08, 0.07, 0.09
-"""Deviations: in radians, as a share of the range, as a share of half the arena's length, and in radians."""
-ERROR_SECONDS = 0.3
-"""An error lasts about this long."""
-MISSES = 0.04
-SMALLEST = 1.0, 2.5
-"""From never seeing a thing to always, in pixels across."""
-LOWEST = -0.25, 0.0
-"""From having no idea of its place to having one, as the top of the picture rises to the horizon."""
 MISLEADING = 3 / 8
 """The share of strange rooms that point the wrong way. The others are mute."""
 ASIDE = 0.3
@@ -81,21 +84,20 @@ class PixelFeed:
 
     def _with_errors(self, percept: Percept, sightings: Sightings, keep: Tensor) -> Percept:
         self._luck = torch.where(keep > 0, self._luck, torch.rand_like(self._luck))
-        left = math.exp(-self._env.period / ERROR_SECONDS)
-        self._errors = left * self._errors + math.sqrt(1 - left**2) * torch.randn_like(self._errors)
+        self._errors = drifted(self._errors, self._env.period)
         size, room, strange = self._luck.split(1, -1)
         things, place, heading, glance = (self._errors * (0.5 + size)).split([self._errors.shape[1] - 4, 2, 1, 1], -1)
         ray, further = things.unflatten(1, (-1, 4)).split([3, 1], -1)
-        plain = _ramp(sightings.pixels[..., None], *SMALLEST) * (torch.rand_like(further) > MISSES)
-        placed = _ramp(sightings.horizon[:, None], *LOWEST) * (torch.rand_like(size) > MISSES)
-        forwards = rotated(percept.forwards, _direction(HEADING_ERROR * heading))
+        plain = ramp(sightings.pixels[..., None], *SMALLEST) * (torch.rand_like(further) > MISSES)
+        placed = ramp(sightings.horizon[:, None], *LOWEST) * (torch.rand_like(size) > MISSES)
+        forwards = rotated(percept.forwards, direction(HEADING_ERROR * heading))
         misled = (room < MISLEADING * self._strange) * 2 * math.pi * strange + 2 * HEADING_ERROR * glance
         return percept._replace(
             seen=percept.seen * plain,
             ray=normalize(percept.ray + RAY_ERROR * ray, dim=-1),
             log_range=percept.log_range + RANGE_ERROR * further,
             centre=placed * (percept.centre + PLACE_ERROR * self._reach * place),
-            forwards=placed * (room < 1 - (1 - MISLEADING) * self._strange) * rotated(forwards, _direction(misled)),
+            forwards=placed * (room < 1 - (1 - MISLEADING) * self._strange) * rotated(forwards, direction(misled)),
             axis=placed * doubled(forwards),
         )
 
@@ -124,11 +126,3 @@ def by_landmark(columns: Tensor) -> Tensor:
     places, things = columns.tensor_split([count * PLACE_COLUMNS], -1)
     things = things.unflatten(-1, (count - ENDS, THING_COLUMNS)).sum(-1)
     return places.unflatten(-1, (count, PLACE_COLUMNS)).sum(-1) + pad(things, (ENDS, 0))
-
-
-def _ramp(values: Tensor, low: float, high: float) -> Tensor:
-    return ((values - low) / (high - low)).clamp(0, 1)
-
-
-def _direction(angle: Tensor) -> Tensor:
-    return torch.cat([angle.cos(), angle.sin()], -1)

@@ -45,10 +45,12 @@ class Policy(PolicyModule):
         self.settings = settings
         self.code += settings.exported_code
         self.adapter = adapter_of(scenario, settings, team)
-        self.from_pixels = bool(self.camera) and settings.sight.kind == "pixels"
-        self.eyes = (
-            StateEstimator(scenario, team, kit[0], self.camera) if self.camera and not self.from_pixels else None
-        )
+        self.from_pixels = bool(self.camera) and settings.sight.from_pixels
+        self.eyes = None
+        if self.camera and not self.from_pixels:
+            self.eyes = StateEstimator(scenario, team, kit[0], self.camera, settings.sight.kind == "multi-tracker")
+        self.sees_in_every_world = bool(self.camera) and settings.sight.simulated
+        """In training. It then has no teacher with motion capture."""
         self.signals += (SIDE,) if self.camera and settings.sight.either_side and scenario.task.sides_alike else ()
         roles = settings.roles[: scenario.teams[team]] if team == scenario.side else settings.roles[:1]
         shirts = [ParameterGroup(by_shirt(roles, n), by_shirt(kit, n).name) for n in range(max(len(roles), len(kit)))]

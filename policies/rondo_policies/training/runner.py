@@ -20,7 +20,8 @@ from rondo_policies.config.settings import Training
 from rondo_policies.envs.team_env import TeamEnv
 from rondo_policies.league.matchmaker import Matchmaker
 from rondo_policies.league.pool import Pool
-from rondo_policies.perception.estimator_trainer import EstimatorTrainer
+from rondo_policies.perception.estimator_trainer import EstimatorTrainer, TrackerTrainer
+from rondo_policies.perception.multi_tracker_trainer import MultiTrackerTrainer
 from rondo_policies.perception.pixel_feed import PixelFeed
 from rondo_policies.policy.policy import Policy
 from rondo_policies.policy.view import CameraFeed
@@ -58,9 +59,10 @@ class TeamRunner:
         if SIDE in policy.signals:
             env.rig(team).scenery.swap_sides(self.matchmaker.either_side)
         rendered = settings.student_squads(env.worlds)
-        self._estimator_trainer = None
+        self._estimator_trainer: EstimatorTrainer | None = None
         if policy.eyes:
-            self._estimator_trainer = EstimatorTrainer(env, team, policy.eyes, rendered, settings.sight)
+            kind = MultiTrackerTrainer if policy.sees_in_every_world else TrackerTrainer
+            self._estimator_trainer = kind(env, team, policy.eyes, rendered, settings.sight)
         feed: CameraFeed | None = self._estimator_trainer
         if policy.from_pixels:
             feed = PixelFeed(env, team, settings, SIDE in policy.signals)

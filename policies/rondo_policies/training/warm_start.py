@@ -10,7 +10,7 @@ from rondo_policies.policy.trained import Trained, recipe_of
 def warm_start(policy: Policy, source: Trained) -> None:
     """Each post takes the source's with the same role and body, or else role, or else body, or else its first.
 
-    What the source lacks, as a walker lacks tactics, starts afresh.
+    What the source lacks, as a walker lacks tactics, starts afresh. So does a tracker of another kind.
     """
     old = source.policy
     require_its_priors(old, policy, "training.warm_start")
@@ -19,7 +19,8 @@ def warm_start(policy: Policy, source: Trained) -> None:
             f"training.warm_start: {source.path} is {'' if old.from_pixels else 'not '}a pixel policy, so its networks "
             "do not fit; leave it out"
         )
-    if policy.eyes and old.eyes:
+    same_sight = policy.settings.sight.kind == old.settings.sight.kind
+    if policy.eyes and old.eyes and same_sight:
         if policy.eyes.landmarks.names != old.eyes.landmarks.names:
             raise RondoError(
                 f"training.warm_start: {source.path} tracks {', '.join(old.eyes.landmarks.names[ENDS:])}, and this "
@@ -29,6 +30,8 @@ def warm_start(policy: Policy, source: Trained) -> None:
     for group, student in zip(policy.groups, policy.students, strict=True):
         likeness = [(each.role == group.role, each.body == group.body) for each in old.groups]
         weights = old.students[likeness.index(max(likeness))].state_dict()
+        if policy.eyes and not same_sight:  # Its doubts are about other landmarks.
+            weights.pop("doubt", None)
         if policy.from_pixels:  # It has no tactics to take.
             weights = {name: values for name, values in weights.items() if name in student.state_dict()}
         try:

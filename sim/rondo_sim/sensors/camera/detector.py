@@ -33,6 +33,18 @@ class Sightings(NamedTuple):
     """How far the top of the picture is above the horizon, in radians."""
 
 
+class Bodies(NamedTuple):
+    """Every robot, object, obstacle and goal, in that order, and the camera's place. See `Sightings`."""
+
+    shown: Tensor
+    """`[camera, kind, body]`: whether it is of that kind, and in view."""
+    point: Tensor
+    pixels: Tensor
+    centre: Tensor
+    forwards: Tensor
+    horizon: Tensor
+
+
 def kinds(config: WorldConfig) -> list[str]:
     area = config.area
     fixed = ["obstacles"] * bool(config.arena.obstacles) + ["goals"] * bool(area.goal_ends)
@@ -59,6 +71,12 @@ class Detector:
 
     def __call__(self) -> Sightings:
         """For the team's robots, world by world."""
+        shown, points, pixels, *place = self.bodies()
+        least, nearest = torch.where(shown, points.norm(dim=-1)[:, None], torch.inf).min(-1)
+        point = points.take_along_dim(nearest[..., None], 1)
+        return Sightings(least.isfinite(), point, pixels.gather(1, nearest), *place)
+
+    def bodies(self) -> Bodies:
         poses, mount = self._rig.moment(slice(None))
         own = poses.take_along_dim(self._viewers[None, :, None, None], 2)[:, :, 0]
         body = normalize(own[..., 3:], dim=-1)
@@ -74,17 +92,15 @@ class Detector:
         covered = (sizes[..., None, :] - sizes[..., None] / 2).clamp(min=0)
         hidden = (rays @ rays.mT > covered.cos() + 1e-6) & (ranges[..., None, :] < ranges[..., None])
         shown = (in_view & ~hidden.any(-1) & self._others)[:, :, None] & self._members
-        least, nearest = torch.where(shown, ranges[:, :, None], torch.inf).min(-1)
-        pixels = torch.where(self._radii > 0, 2 * sizes * self._rig.lens.fx, torch.inf).gather(2, nearest)
 
         left = normalize(rotate(turn, self._left.expand_as(origin))[..., :2], dim=-1)
         level = torch.stack([torch.stack([left[..., 1], -left[..., 0]], -1), left], -2)
-        sightings = (
-            least.isfinite(),
-            points.take_along_dim(nearest[..., None], 2),
-            pixels,
+        bodies = (
+            shown,
+            points,
+            torch.where(self._radii > 0, 2 * sizes * self._rig.lens.fx, torch.inf),
             -(level * origin[..., None, :2]).sum(-1),
             level @ self._forwards,
             rotate(turn, self._top.expand_as(origin))[..., 2].clamp(-1, 1).asin(),
         )
-        return Sightings(*(values.flatten(0, 1) for values in sightings))
+        return Bodies(*(values.flatten(0, 1) for values in bodies))
