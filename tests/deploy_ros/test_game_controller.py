@@ -21,7 +21,8 @@ TEAMS = "blue: [blue1, {name: blue2, number: 5}]\nred: [red1]\n"
 class Robot:
     def __init__(self, deployment, sender):
         self.supervisor, self.sender, self.steady = supervise(deployment, "blue2"), sender, 0.0
-        self.competitor = Competitor(self.supervisor)
+        self.announced = []
+        self.competitor = Competitor(self.supervisor, self.announced.append)
         self.supervisor.arm(EPOCH, 0)
 
     def hears(self, *packets, seconds=0.1):
@@ -135,6 +136,15 @@ def test_it_attacks_the_end_that_it_is_given_and_answers_in_that_frame(robot, se
     assert (last.header, last.version, last.player, last.team, last.fallen) == (b"RGrt", 4, 5, 7, 0)
     assert [*last.pose, *last.ball] == pytest.approx([500 * end, 200 * end, end * math.pi / 2, 400, 0], abs=1e-2)
     assert 0 <= last.ball_age < 0.2
+
+
+def test_a_change_of_ends_is_announced_and_begins_a_new_log(robot):
+    matches = []
+    for teams in ((7, 12), (7, 12), (12, 7), (12, 7)):
+        robot.hears(packet(teams=teams))
+        ((_, start),) = robot.supervisor.match.events
+        matches.append((robot.supervisor.match.number, start.changed_ends))
+    assert matches == [(1, False), (1, False), (2, True), (2, True)] and robot.announced == [False, True]
 
 
 @pytest.mark.parametrize("numbers", [None, "red: 12"])

@@ -50,6 +50,16 @@ def test_goals_and_draws_add_up_over_matches(match):
     assert (match.referee.state.score, match.referee.state.draws) == ((2, 1), 1)
 
 
+def test_after_a_change_of_ends_a_goal_at_plus_x_is_reds(match):
+    match.kick_off()
+    match.referee.change_ends(match.now)
+    assert (match.event(-1).kind, match.event(-1).winner) == ("end", None)
+    match.kick_off()
+    match.hold((1.24, 0), 0.3)
+    assert match.hold((1.26, 0)) == ["start", "goal", "end"]
+    assert match.event(0).changed_ends and match.referee.state.score == (0, 1)
+
+
 @pytest.mark.parametrize(
     ("ball", "concern"),
     [

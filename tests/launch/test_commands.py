@@ -65,7 +65,7 @@ def test_play_needs_no_arguments_and_overwrites_nothing_unasked(rondo):
     for seed in (0, 1):
         assert rondo("play", "pursuit", "--seconds", 1, "--seed", seed, "--set", "teams=[8,3]")[0] == 0
     assert Path("match.mcap").read_bytes() != Path("match-2.mcap").read_bytes()
-    assert rondo("replay", "match.mcap", "--verify", POLICIES / "pursuit.onnx")[0] == 0
+    assert rondo("replay", "match.mcap", "--verify", "pursuit")[0] == 0
 
 
 def test_list_and_doctor(rondo):

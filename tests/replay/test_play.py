@@ -11,22 +11,24 @@ from rondo_replay.report.statistics import match_statistics
 AWAY = {"blue1": -1 - 1.5j, "blue2": -1.5j, "red1": 1 - 1.5j}
 
 
-@pytest.fixture
-def play(kickabout, tmp_path):
+@pytest.fixture(params=[False, True], ids=["", "changed ends"])
+def play(kickabout, tmp_path, request):
     """The ball and the robots go straight between places that are 1 s apart. One place stands for all."""
 
     def figures(ball, winner=None, mirrored=False, **robots):
         paths = AWAY | robots | {"ball": ball}
+        sign = (1 - 2 * mirrored) * figures.forwards
         swap = {"blue": "red", "red": "blue"} if mirrored else {}
         with LogWriter(path := tmp_path / "play.mcap", kickabout.info(teams=(1, 2) if mirrored else (2, 1))) as log:
-            log.event(0, Event(kind="start"))
+            log.event(0, Event(kind="start", changed_ends=request.param))
             for step in range(10 * len(ball) - 9):
                 for body, places in paths.items():
-                    place = np.interp(step / 10, range(np.size(places)), np.atleast_1d(places)) * (1 - 2 * mirrored)
+                    place = np.interp(step / 10, range(np.size(places)), np.atleast_1d(places)) * sign
                     log.pose(swap.get(body[:-1], body[:-1]) + body[-1], step * 10**8, place.real, place.imag, 0.0)
             log.event(step * 10**8, Event(kind="end", winner=swap.get(winner, winner)))
         return match_statistics(load_match([path]))
 
+    figures.forwards = 1 - 2 * request.param
     return figures
 
 
@@ -73,7 +75,7 @@ def test_a_dribble_is_no_shot_or_pass_until_it_scores(play):
     result = play(ball[:5], blue1=robot)
     assert (result["play"]["blue"]["touches"], result["shots"], result["passes"]) == (2, [], [])
     (shot,) = play(ball, "blue", blue1=robot)["shots"]
-    assert (shot["scored"], shot["time"], shot["place"]) == (True, 4.7, [1.465, 0])
+    assert (shot["scored"], shot["time"], shot["place"]) == (True, 4.7, [1.465 * play.forwards, 0])
 
 
 def test_an_own_goal_is_nobodys_shot(play):

@@ -108,3 +108,16 @@ def test_a_robot_plays_while_the_game_controller_lets_it(console, nodes, tmp_pat
     nodes.end()
     assert {(each.team, each.player) for each in sender.answers()} == {(7, 1)}
     assert verify(load_match(list(nodes.folder.glob("logs/*.mcap"))), PolicyFile(tmp_path / "ours.onnx")).passed
+
+
+def test_the_referee_learns_from_the_robots_which_end_the_game_controller_gave_them(console, nodes, tmp_path):
+    write_toy_policy(tmp_path / "ours.onnx", game="soccer")
+    sender, roster = Sender(), tmp_path / "lab.yaml"
+    roster.write_text(f"policy: ours.onnx\nreferee: true\nblue: [blue1]\n{sender.roster()}")
+    Floor(console.node, places={"blue1": (0.5, 0.0), "ball": (0.0, 0.0)})
+    console.node.create_timer(0.5, lambda: sender.send(packet("set", teams=(12, 7))))
+    nodes.launch("team", roster=roster)
+    console.arm()
+    console.status("/blue1/policy", "the GameController says set")
+    assert console.call("/match/start").success
+    assert wait_for(lambda: console.match.get("events"), "the start")[0][1]["changed_ends"]

@@ -127,6 +127,8 @@ class Event(Settings):
     """For a restart."""
     scenery: SceneryRecord | None = Field(None, exclude_if=lambda scenery: scenery is None)
     """For the start of a simulated episode with cameras."""
+    changed_ends: bool = Field(False, exclude_if=lambda changed: not changed)
+    """For a start under a GameController: blue attacks −x."""
     winner: Winner | None = None
     """For an end; None if the episode was stopped before it was decided."""
     values: tuple[float, ...] = Field((), max_length=MOST_TOLD, exclude_if=lambda values: not values)

@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -16,10 +17,14 @@ FURTHEST = 1e4
 
 
 class Competitor:
-    def __init__(self, supervisor: Supervisor) -> None:
-        """Unless the roster gives its side a number, it opens no socket and does nothing."""
-        self._supervisor, roster = supervisor, supervisor.deployment.roster
+    def __init__(self, supervisor: Supervisor, announce: Callable[[bool], None]) -> None:
+        """Unless the roster gives its side a number, it opens no socket and does nothing.
+
+        It will `announce` whether the teams have changed ends, when it first knows and whenever they do.
+        """
+        self._supervisor, self._announce, roster = supervisor, announce, supervisor.deployment.roster
         self._link = None
+        self._announced: bool | None = None
         if roster.game_controller and (numbers := roster.numbers_of(supervisor.name)):
             self._link = GameController(roster.game_controller, *numbers)
 
@@ -29,7 +34,10 @@ class Competitor:
             link.listen(steady)
             self._supervisor.hold = link.hold(steady)
             if link.order:
-                self._supervisor.attack(link.order.attacks_minus_x)
+                self._supervisor.attack(link.order.attacks_minus_x, now)
+                if (changed := self._supervisor.changed_ends) != self._announced:
+                    self._announce(changed)
+                    self._announced = changed
             link.answer(steady, lambda: self._answer(link, now))
 
     def close(self) -> None:

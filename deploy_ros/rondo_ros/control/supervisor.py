@@ -127,9 +127,7 @@ class Supervisor:
         self.controller.reset()
         self.platform.arm()
         self.armed, self.fault, self._last_sound = True, None, steady
-        if not self._refereed:
-            events = ((now, Event(kind="start")),)
-            self.match = MatchState(number=self.match.number + 1, phase="playing", events=events)
+        self._begin_alone(now)
 
     def disarm(self) -> None:
         was_armed, self.armed = self.armed, False
@@ -152,12 +150,23 @@ class Supervisor:
         if not self.platform.stays_armed and (ended or self._captured):
             self.disarm()
 
-    def attack(self, minus_x: bool) -> None:
-        """Play towards that end from now on. What it remembers is of the other."""
+    @property
+    def changed_ends(self) -> bool:
+        return self._viewpoint.side != self.deployment.roster.side_of(self.name)
+
+    def attack(self, minus_x: bool, now: float) -> None:
+        """Play towards that end from now on. What it remembers, and any log that it has begun, is of the other."""
         if (side := RED if minus_x else BLUE) != self._viewpoint.side:
             self._viewpoint = replace(self._viewpoint, side=side)
             if self.controller.ready:
                 self.controller.reset(self.controller.last_command)
+            if self.armed:
+                self._begin_alone(now)
+
+    def _begin_alone(self, now: float) -> None:
+        if not self._refereed:
+            events = ((now, Event(kind="start", changed_ends=self.changed_ends)),)
+            self.match = MatchState(number=self.match.number + 1, phase="playing", events=events)
 
     def watch_clock(self, now: float, steady: float) -> bool:
         """Whether time has been upset, which voids all that was measured and calls for a step at once."""

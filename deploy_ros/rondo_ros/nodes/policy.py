@@ -8,7 +8,7 @@ from typing import Any
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 from rclpy.subscription import Subscription
 from sensor_msgs.msg import Joy
-from std_msgs.msg import Empty, String
+from std_msgs.msg import Bool, Empty, String
 from std_srvs.srv import Trigger
 
 from rondo_core.controller import Decision
@@ -45,7 +45,9 @@ class PolicyNode(RondoNode, LifecycleNode):
         self._motors = driver_of(self)
         self._platform = platform_of(deployment, self.robot, self._motors, self.fail)
         self._supervisor = supervisor = (Exciter if deployment.options.excite else Supervisor)(self._platform)
-        self._authority, self._competitor = Authority(supervisor), Competitor(supervisor)
+        ends = self.create_publisher(Bool, f"/{self.robot}/{topics.CHANGED_ENDS}", topics.LATCHED)
+        self._competitor = Competitor(supervisor, lambda changed: ends.publish(Bool(data=changed)))
+        self._authority = Authority(supervisor)
         self._operators = Operators(self, self._motors.overhearing)
         self._latch = open_latch(self, f"{self.robot}.estop")
         supervisor.emergency = self._latch.latched

@@ -3,7 +3,7 @@
 import math
 import time
 
-from std_msgs.msg import String
+from std_msgs.msg import Bool, String
 from std_srvs.srv import Trigger
 
 from rondo_ros.control.timing import ClockWatch
@@ -25,6 +25,8 @@ class RefereeNode(RondoNode):
         self._diagnostics = Diagnostics(self)
         self._team = TeamServices(self)
         self._why_stopped, self._announced = "", math.inf
+        for robot in filter(self.deployment.roster.numbers_of, self.deployment.robots):
+            self.create_subscription(Bool, f"/{robot}/{topics.CHANGED_ENDS}", self._on_ends, topics.LATCHED)
         self.create_service(Trigger, "/match/start", self._start)
         self.create_service(Trigger, "/match/stop", self._stop)
         self.every(self.deployment.period, self._judge, simulated=True)
@@ -48,6 +50,13 @@ class RefereeNode(RondoNode):
         self._abandon("/match/stop was called")
         response.success, response.message = True, self._summary()
         return response
+
+    def _on_ends(self, changed: Bool) -> None:
+        if changed.data != self._referee.changed_ends:
+            if self._referee.state.phase == "playing":
+                self._why_stopped = "the teams changed ends"
+            self._referee.change_ends(self.now())
+            self._announce()
 
     def _abandon(self, reason: str) -> None:
         if self._referee.state.under_way:

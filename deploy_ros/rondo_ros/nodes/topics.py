@@ -26,6 +26,7 @@ MATCH_STATE, SCENERY = "/match/state", "/match/scenery"
 TEAM_ESTOP = "/estop"
 DECISION = "decision"
 ENTRANT = "entrant"
+CHANGED_ENDS = "changed_ends"
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 NEWEST = QoSProfile(depth=1)
 BEST_EFFORT = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)

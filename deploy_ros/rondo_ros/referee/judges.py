@@ -34,6 +34,8 @@ class Judge:
     """Whether robots must stand for that."""
     memory: tuple[float, ...] = ()
     """What the game has drawn, which the robots must be told."""
+    forwards = 1
+    """The sign of x at the end that blue attacks."""
 
     def __init__(self, deployment: Deployment, bodies: Bodies) -> None:
         self._bodies = bodies
@@ -121,8 +123,8 @@ class SoccerJudge(Judge):
         ball, _ = self._sighting()
         if abs(ball) <= self._pitch.circle:
             return ""
-        where = {1: "in red's goal", -1: "in blue's goal", 0: "outside the centre circle"}[int(self._pitch.goal(ball))]
-        return f"the ball is {where}; put it on the centre spot"
+        where = {1: "in red's goal", -1: "in blue's goal", 0: "outside the centre circle"}
+        return f"the ball is {where[self.forwards * int(self._pitch.goal(ball))]}; put it on the centre spot"
 
     def begin(self) -> None:
         self._ball, self._stamp = self._sighting()
@@ -142,12 +144,12 @@ class SoccerJudge(Judge):
         if self.stopped:  # Nothing that it does counts until it is back, wherever it rolls or is carried.
             self._await_the_ball(gap)
             return [], None
-        if goal := int(pitch.goal(ball)):
+        if goal := self.forwards * int(pitch.goal(ball)):
             team: Team = "blue" if goal > 0 else "red"
             return ([Event(kind="goal", team=team)], team) if moved <= LEAP_METRES else ([], None)
 
         events = []
-        self._touch = last_touch(self._touch, pitch, ball, robots, self._sides, self._robot_radius)
+        self._touch = last_touch(self._touch, pitch, ball, robots, self.forwards * self._sides, self._robot_radius)
         # One bad frame must not stop play.
         self.stopped = out = bool(not (pitch.walled or pitch.holds(ball) or pitch.holds(before)))
         # Nobody knows what the ball did while it was lost, so that time does not count.

@@ -31,6 +31,16 @@ class Referee:
     def count_down(self, now: float) -> None:
         self._begins = now + COUNTDOWN_SECONDS
 
+    @property
+    def changed_ends(self) -> bool:
+        return self._judge.forwards < 0
+
+    def change_ends(self, now: float) -> None:
+        """That ends a match which is being played."""
+        self._judge.forwards *= -1
+        if self.state.phase == "playing":
+            self.stop(now)
+
     def stop(self, now: float, winner: Winner | None = None) -> None:
         if self.state.phase == "playing":
             self._note(now, Event(kind="end", winner=winner))
@@ -53,7 +63,7 @@ class Referee:
                 self._begins = now
                 self._judge.begin()
                 self._change(phase="playing", memory=self._judge.memory)
-                self._note(now, Event(kind="start"))
+                self._note(now, Event(kind="start", changed_ends=self.changed_ends))
         elif self.state.phase == "playing":
             events, winner = self._judge.rule(seen, captured)
             self._change(memory=self._judge.memory, stopped=self._judge.stopped)

@@ -36,9 +36,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--verify",
-        type=Path,
         metavar="POLICY",
-        help="feed the logged readings to this policy file; exit 1 unless it gives the logged commands",
+        help="feed the logged readings to this policy; exit 1 unless it gives the logged commands",
     )
     parser.add_argument("--json", action="store_true", help="print the figures as one JSON object")
     parser.add_argument(
@@ -54,6 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from rondo_core.policy_file import PolicyFile
+    from rondo_launch.runs.folder import policy_path
     from rondo_replay.analysis.verification import verify
     from rondo_replay.report.report import write_report
     from rondo_replay.report.statistics import match_statistics
@@ -70,13 +70,14 @@ def run(args: argparse.Namespace) -> int:
         (args.video, outputs.VIDEO, partial(write_video, camera=args.camera)),
         (recording, outputs.RECORDING, view_match),
     ]
-    inputs = [*args.logs, args.verify, args.roster, args.profile, *args.spec]
+    verified = policy_path(args.verify) if args.verify else None
+    inputs = [*args.logs, verified, args.roster, args.profile, *args.spec]
     outputs.check_outputs([(path, kind) for path, kind, _ in wanted], inputs)
     if args.camera and not args.video:
         raise RondoError("--camera is that of the video; add --video FILE")
     if args.view == ON_SCREEN:
         require_display()
-    policy = PolicyFile(args.verify) if args.verify else None
+    policy = PolicyFile(verified) if verified else None
 
     match = options.match(args, args.logs, pixels=bool(args.video or args.view or args.verify), specs=args.spec)
     if args.view or (args.video and (args.camera or default_camera(match)) == "3d"):

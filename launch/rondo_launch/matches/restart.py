@@ -74,7 +74,7 @@ def start_at(match: Match, at: float, scenario: Scenario, sides: Sequence[Side])
 
     period = 1 / info.control_rate
     tracks = [_leg(match, episode, body, at, max(STALE_SECONDS, period)) for body in bodies]
-    tables = [_table(track) for track in tracks]
+    tables = [_table(track, episode.changed_ends) for track in tracks]
     time = float(last_rows(tables, np.array([at]))[..., 0].max())
     span = period if info.source == "simulation" else SHORTEST_SPAN
     pillars = [np.array([[0, place.real, place.imag, 0]]) for place in match.obstacles(time)]
@@ -134,11 +134,14 @@ def _leg(match: Match, episode: Episode, body: str, at: float, stale: float) -> 
     return track[legs == legs[now]]
 
 
-def _table(track: Track) -> np.ndarray:
-    """`[sample, 9]`: time, x, y, yaw, the height, and a quaternion of unit length."""
+def _table(track: Track, changed_ends: bool) -> np.ndarray:
+    """`[sample, 9]`: time, x, y, yaw, the height, and a quaternion of unit length. In them blue attacks +x."""
     length = np.linalg.norm(track.attitude[:, 1:], axis=1, keepdims=True)
     turn = np.where(length > 0, track.attitude[:, 1:] / length.clip(1e-9), [1, 0, 0, 0])
-    planar = track.time, track.position.real, track.position.imag, np.angle(track.heading)
+    position, heading = track.position, track.heading
+    if changed_ends:  # Half a turn about z.
+        position, heading, turn = -position, -heading, turn[:, ::-1] * [-1, -1, 1, 1]
+    planar = track.time, position.real, position.imag, np.angle(heading)
     return np.column_stack([*planar, track.attitude[:, 0], turn])
 
 

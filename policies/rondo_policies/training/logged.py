@@ -9,7 +9,7 @@ import torch
 from rondo_core.errors import RondoError
 from rondo_core.log.reader import MatchLog, read_log
 from rondo_sim.env.environment import Environment
-from rondo_sim.run.moments import layouts, logged_bodies
+from rondo_sim.run.moments import last_rows, layouts, logged_bodies
 from rondo_sim.world.state import Layout
 
 SPACING = 0.5
@@ -39,7 +39,9 @@ def _moments(log: MatchLog, env: Environment) -> tuple[np.ndarray, ...]:
     scenario = env.scenario
     bodies = logged_bodies(log.info, log.poses, scenario, f"training.logged_starts: {log.path}")
     moving, fixed = ([log.poses[name] for name in names] for names in (bodies, scenario.arena.obstacle_names))
-    position, heading, obstacles, velocity, ages = layouts(moving, fixed, _times_in_play(log, bodies[0]), back=SPAN)
+    times = _times_in_play(log, bodies[0])
+    *fields, ages = layouts(moving, fixed, times, back=SPAN)
+    position, heading, obstacles, velocity = (values * _blues_attack(log, times) for values in fields)
     x, y = (side / 2 for side in scenario.arena.size)
     inside = (abs(position.real) < x) & (abs(position.imag) < y)
     sound = inside & (env.task.floor_height(position) < HIGHEST_FLOOR) & (ages < SPAN)
@@ -59,3 +61,9 @@ def _times_in_play(log: MatchLog, body: str) -> np.ndarray:
         if event.kind in ("start", "restart")
     ]
     return np.concatenate([np.zeros(0), *stretches])
+
+
+def _blues_attack(log: MatchLog, times: np.ndarray) -> np.ndarray:
+    """`[time, 1]`: the sign of x at the end that blue plays towards."""
+    starts = [(time, 1 - 2 * event.changed_ends) for time, event in log.events if event.kind == "start"]
+    return last_rows([np.array([(-np.inf, 1), *starts])], times)[..., 1]

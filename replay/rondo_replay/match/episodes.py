@@ -38,6 +38,11 @@ class Episode:
     failures: list[Failure] = field(default_factory=list)
     restarts: list[Restart] = field(default_factory=list)
     scenery: SceneryRecord | None = None
+    changed_ends: bool = False
+
+    def attack(self, team: int) -> int:
+        """The sign of x at the end that a team plays towards."""
+        return (1 - 2 * team) * (1 - 2 * self.changed_ends)
 
     @property
     def seconds(self) -> float:
@@ -64,7 +69,7 @@ def split_episodes(events: list[tuple[float, Event]], seconds: float) -> list[Ep
         if event.kind == "start":
             if running:
                 episodes[-1].end = time
-            episodes.append(Episode(time, seconds, scenery=event.scenery))
+            episodes.append(Episode(time, seconds, scenery=event.scenery, changed_ends=event.changed_ends))
             running = True
             continue
         if not episodes:  # The recording began after the episode did.

@@ -1,6 +1,6 @@
 """The chart of the ball's place along the pitch over time."""
 
-from rondo_core.rules import BALL, TEAM_NAMES
+from rondo_core.rules import BALL, BLUE, TEAM_NAMES
 from rondo_replay.drawing.charts import PLOT_HEIGHT, PLOT_WIDTH, path_data
 from rondo_replay.games.soccer.markings import Markings
 from rondo_replay.match.episodes import Episode
@@ -21,7 +21,10 @@ class BallPlot:
         self.width, self.height = (PLOT_WIDTH, PLOT_HEIGHT) if episode else WHOLE_MATCH
         across, down, middle = self.width / (self.seconds or 1), self.height / match.info.arena.size[0], self.height / 2
         paths = (ObjectTrack(match, each, BALL).path(self.seconds, 2 * self.width) for each in episodes)
-        curves = ((times - start) * across + 1j * (middle - places.real * down) for times, places in paths)
+        curves = (
+            (times - start) * across + 1j * (middle - each.attack(BLUE) * places.real * down)
+            for each, (times, places) in zip(episodes, paths, strict=True)
+        )
         self.curve = "".join(map(path_data, curves))
         line = Markings(match).pitch.goal_line * down
         self.goal_lines = {"blue": middle + line, "red": middle - line}

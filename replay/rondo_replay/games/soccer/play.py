@@ -9,7 +9,7 @@ import numpy as np
 
 from rondo_core.games.soccer import Pitch, pitch_of
 from rondo_core.log.format import Entrant
-from rondo_core.rules import BALL, BLUE, TEAM_NAMES
+from rondo_core.rules import BALL, TEAM_NAMES
 from rondo_replay.match.episodes import Episode
 from rondo_replay.match.match import Match
 from rondo_replay.match.object_track import ObjectTrack
@@ -85,7 +85,7 @@ def _play(match: Match, pitch: Pitch, episode: Episode) -> Play:
             play.touches[touch.robot.name] += 1
             play.held[touch.robot.name] += ball.time[end] - ball.time[touch.first]
             kept = following is not None and following.robot.team == touch.robot.team
-            shots.append(_shot(ball, touch, end, kept, pitch))
+            shots.append(_shot(ball, touch, end, kept, pitch, episode.attack(touch.robot.team)))
             released, received = complex(ball.position[touch.last]), complex(ball.position[end])
             passed = kept and not shots[-1] and abs(received - released) >= PASS_METRES
             if following and passed and following.robot != touch.robot:
@@ -118,9 +118,8 @@ def _velocity(ball: Track, touch: Touch, end: int) -> complex:
     return complex((ball.position[later] - ball.position[earlier]) / max(ball.time[later] - ball.time[earlier], 1e-3))
 
 
-def _shot(ball: Track, touch: Touch, end: int, kept: bool, pitch: Pitch) -> Shot | None:
+def _shot(ball: Track, touch: Touch, end: int, kept: bool, pitch: Pitch, attack: int) -> Shot | None:
     """A ball sent at the goal that gets into the last third. If its own side has it next, it must get to the line."""
-    attack = 1 if touch.robot.team == BLUE else -1
     run, velocity = attack * ball.position[touch.last : end + 1], attack * _velocity(ball, touch, end)
     depth = pitch.goal_line - 2 * pitch.rules.ball_radius if kept else pitch.goal_line / 3
     if velocity.real <= 0 or abs(velocity) < SHOT_SPEED or run[0].real >= pitch.goal_line:

@@ -14,11 +14,11 @@ PERIOD = 0.5
 def role_figures(match: Match) -> dict[str, Figures]:
     """For each robot, the share of its time in each role. One without teammates has none."""
     goal_line, figures = pitch_of(match.area).goal_line, {}
-    for team, attack in ((BLUE, 1), (RED, -1)):
+    for team in (BLUE, RED):
         robots = match.team(team)
         counts = np.zeros((len(robots), len(ROLES)))
         for episode in match.episodes if len(robots) > 1 else ():
-            ball = match.track(BALL, episode).thinned(PERIOD)
+            ball, attack = match.track(BALL, episode).thinned(PERIOD), episode.attack(team)
             places = np.array([match.track(robot.name, episode).at(ball.time)[0] for robot in robots])
             roles = _roles(attack * places, attack * ball.position, goal_line)
             counts += (roles[..., None] == np.arange(len(ROLES))).sum(1)
