@@ -92,6 +92,7 @@ class RolePPO(PPO):
         self._persistence = torch.full_like(self._noise[0], settings.persistence)
         self._persistence[: student.footwork] = settings.joint_persistence
         self._explored = torch.ones_like(self._persistence)
+        """1 for each part of an action that learns."""
         if settings.keep_footwork:
             self._explored[: student.footwork] = 0
             for network in (student.memory, student.actor):
@@ -314,7 +315,8 @@ class RolePPO(PPO):
     def _adapt_learning_rate(self, kl: Tensor, desired: Tensor) -> None:
         rate = self._rate
         if self._mixed:  # However small a step, it rounds the weights anew. That would hold the rate at its least.
-            kl = (kl - (ROUNDING / self.actor.distribution.std[0, 0].detach()).square().sum() / 2).clamp(min=1e-6)
+            rounding = ROUNDING * self._explored / self.actor.distribution.std[0, 0].detach()
+            kl = (kl - rounding.square().sum() / 2).clamp(min=1e-6)
         faster = torch.where((kl > 1e-7) & (kl < desired / 2), (rate * 1.1).clamp(max=FASTEST), rate)
         rate.copy_(torch.where(kl > 2 * desired, (rate / 1.3).clamp(min=SLOWEST), faster))
 
