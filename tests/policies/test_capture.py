@@ -31,6 +31,7 @@ CASES = [
     pytest.param("pursuit-vision", "planar", ["camera.rooms=[plain]", "training.sight.batch=4"], marks=slow),
     pytest.param("soccer-pixels", "planar", ["camera.rooms=[plain]", "training.sight.batch=4"], marks=slow),
     pytest.param("op3-soccer-vision", "mujoco", ["camera.rooms=[plain]", "training.steps=4"], marks=slow),
+    pytest.param("op3-soccer-pixels", "mujoco", ["camera.rooms=[plain]", "training.sight.batch=4"], marks=slow),
 ]
 
 
