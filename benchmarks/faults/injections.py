@@ -276,3 +276,28 @@ def policy_node_dies(loop: ControlLoop, name: str, rng: np.random.Generator) -> 
 @fault(*ALL, MOTORS)
 def referee_dies(loop: ControlLoop, name: str, rng: np.random.Generator) -> None:
     loop.silent.add("referee")
+
+
+def _scan_topic(loop: ControlLoop, name: str) -> str:
+    scanning = loop.supervisors[name].scanning
+    assert scanning is not None
+    return scanning.stream.topic
+
+
+@fault(WHEELS, CAMERA)
+def silent_lidar(loop: ControlLoop, name: str, rng: np.random.Generator) -> None:
+    tamper_with(loop, _scan_topic(loop, name), lambda scan: None)
+
+
+@fault(WHEELS, CAMERA)
+def frozen_lidar(loop: ControlLoop, name: str, rng: np.random.Generator) -> None:
+    _freeze(loop, _scan_topic(loop, name))
+
+
+@fault(WHEELS, CAMERA)
+def covered_lidar(loop: ControlLoop, name: str, rng: np.random.Generator) -> None:
+    def blank(scan: Any) -> Any:
+        scan.ranges = np.zeros(len(scan.ranges))
+        return scan
+
+    tamper_with(loop, _scan_topic(loop, name), blank)

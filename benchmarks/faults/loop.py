@@ -18,8 +18,10 @@ from rondo_ros.control.watch import Answer, Pulse, Watch
 from rondo_ros.inputs.rotations import Transform
 from rondo_ros.inputs.stream import Stream
 from rondo_ros.nodes.scenario import simulated_scenario
+from rondo_ros.nodes.sim_scans import write_scan
 from rondo_ros.platforms.registry import platform_of
 from rondo_ros.referee.referee import Referee
+from rondo_sim.env.scenario import Scenario
 from rondo_sim.robots.firmware import CrazyflieFirmware
 from rondo_sim.run.live import LiveWorld, Measurement
 from tests.deploy_ros import messages
@@ -54,7 +56,8 @@ class Radio:
 class ControlLoop:
     """A match. Its attributes are where a fault gets in."""
 
-    def __init__(self, deployment: Deployment, seed: int) -> None:
+    def __init__(self, deployment: Deployment, seed: int, scenario: Scenario | None = None) -> None:
+        """A `scenario` is simulated in place of the deployment's own."""
         self.deployment, self.referee = deployment, Referee(deployment)
         self.names = deployment.moving
         self.supervisors: dict[str, Supervisor] = {}
@@ -67,7 +70,7 @@ class ControlLoop:
                 driver = self._new_driver(robot.name)
             self.supervisors[robot.name] = Supervisor(platform_of(deployment, robot.name, driver))
         scripted = [index for index, name in enumerate(deployment.robots) if name not in self.supervisors]
-        self.world = LiveWorld(simulated_scenario(deployment), seed, {}, {}, scripted, commanders)
+        self.world = LiveWorld(scenario or simulated_scenario(deployment), seed, {}, {}, scripted, commanders)
         self.decisions: dict[str, Decision] = {}
         """Of the latest control step."""
         self.seconds = 0.0
@@ -194,6 +197,11 @@ class ControlLoop:
             readings = {key: values[robot] for key, values in measured.readings.items()}
             if supervisor.camera and robot in measured.frames:
                 self._send(supervisor.camera.topic, messages.image(self.now, measured.frames[robot]))
+            if supervisor.scanning and robot in measured.scans:
+                stream, scan = supervisor.scanning.stream, Message(header=Message())
+                age = write_scan(measured.scans[robot], stream.settings, scan)
+                scan.header = messages.header(self.now - age, scan.header.frame_id)
+                self._send(stream.topic, scan)
             imu = hardware.profile.readings.get("gyro") or hardware.profile.imu
             if imu and self._due(topic := imu.resolve(name)):
                 self._send(topic, messages.imu(self.now, readings["gyro"].tolist(), readings["accelerometer"].tolist()))
@@ -210,7 +218,7 @@ class ControlLoop:
             return
         rows = zip(self.names, measured.poses.tolist(), strict=True)
         self.truth = {name: Transform(tuple(row[:3]), tuple(row[3:])) for name, row in rows}
-        for name, place in zip(self.deployment.arena.obstacle_names, self.world.obstacles.tolist(), strict=True):
+        for name, place in zip(self.deployment.arena.obstacle_names, self.world.obstacles.tolist(), strict=False):
             self.truth[name] = Transform((place.real, place.imag, 0.0))
         self.reported = self.falsify(dict(self.truth))
         hidden = {name for name, received in zip(self.names, measured.received, strict=True) if not received}

@@ -1,13 +1,13 @@
 """One robot's control step: readings, through the policy and the guard, to a command that is safe to send."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum
 from typing import Protocol
 
 import numpy as np
 
-from rondo_core.guard import Guard
+from rondo_core.guard import SPEED_SHARE, Guard, held_back
 from rondo_core.policy_file import PolicySpec
 from rondo_core.readings import Readings
 
@@ -62,6 +62,8 @@ class Controller:
         self.policy, self.guard = policy, guard
         self._types = {signal.name: signal.dtype for signal in policy.spec.readings}
         self._period = 1 / policy.spec.control_rate
+        self.speed_share: Callable[[np.ndarray], float] = lambda command: 1.0
+        """How much of a twist's velocity a collision monitor lets through."""
         self.reset()
 
     def _forget(self) -> None:
@@ -94,7 +96,10 @@ class Controller:
         command, memory = self.policy.run({name: values[None] for name, values in readings.items()}, self._memory)
         if not (np.isfinite(command).all() and np.isfinite(memory).all()):
             return self.stop("the policy's output is not finite", readings)
-        decision = Decision(readings, self.guard.limit(command[0], self.last_command, self._period), self._step)
+        command = self.guard.limit(command[0], self.last_command, self._period)
+        if (share := self.speed_share(command)) < 1:
+            readings[SPEED_SHARE] = np.array([share], np.float32)
+        decision = Decision(readings, held_back(command, self.policy.spec.outputs[0], readings), self._step)
         self._memory, self.last_command, self._step, self._stops = memory, decision.command, self._step + 1, 0
         return decision
 

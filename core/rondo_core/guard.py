@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Mapping
+from typing import Literal
 
 import numpy as np
 from pydantic import Field
 
 from rondo_core.arena import Arena
 from rondo_core.policy_file import Limits
-from rondo_core.readings import Readings
+from rondo_core.readings import Readings, Signal
 from rondo_core.settings import Settings
 
 NOTHING = np.empty(0)
@@ -17,6 +18,15 @@ WHEELED_MARGIN = 0.08
 HEADROOM = 0.5
 ROUNDING = 1e-5
 """A policy that limits its own speed does so in float32, and may be this far over, in radians."""
+SPEED_SHARE = "speed_share"
+"""The reading that a step has if the collision monitor slowed it."""
+
+
+class CollisionSettings(Settings):
+    margin: float = Field(0.05, ge=0, le=5)
+    """The robot stops this far short of what its lidar sees, in metres."""
+    seconds: float = Field(1.0, ge=0.2, le=30)
+    """It goes no faster than would use up the rest of the gap in this time."""
 
 
 class GuardSettings(Settings):
@@ -38,6 +48,8 @@ class GuardSettings(Settings):
     """A robot whose motors take gains is damped when its joints or its IMU are older than this, in seconds."""
     max_tilt: float = Field(1.0, ge=0.1, le=4)
     """Such a robot is damped when its trunk leans by more than this, in radians. Over π, it may fall and get up."""
+    collision_monitor: CollisionSettings | Literal[False] = CollisionSettings()
+    """For a robot on wheels that has a lidar."""
 
 
 class BadSource(str):
@@ -55,6 +67,13 @@ class BadSource(str):
 def fence_margin(limits: Limits) -> float:
     """The default of `GuardSettings.geofence_margin`."""
     return 0.0 if limits.poses or limits.flight else WHEELED_MARGIN
+
+
+def held_back(command: np.ndarray, signal: Signal, readings: Readings) -> np.ndarray:
+    """A twist after the collision monitor, which leaves a robot free to turn away."""
+    if SPEED_SHARE not in readings:
+        return command
+    return np.where([column.startswith("linear") for column in signal.columns], readings[SPEED_SHARE], 1) * command
 
 
 class Guard:

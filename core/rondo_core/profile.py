@@ -122,6 +122,23 @@ class CameraTopic(Feed):
         return [resolve(each, name) for each in own]
 
 
+class ScanTopic(Feed):
+    topic: TopicName = "scan"
+    type: Literal["sensor_msgs/msg/LaserScan"] = "sensor_msgs/msg/LaserScan"
+    reliability: Literal["reliable", "best_effort"] = "best_effort"
+    rate: float = Field(5, ge=1, le=10_000)
+    mount: tuple[float, float, float] | None = None
+    """x, y and yaw on the robot, for when no static transform places the scan's frame."""
+    range_min: float = Field(0.0, ge=0, le=10)
+    """Nearer returns are errors or the robot's own parts, whatever the messages claim. In metres."""
+    stamp: Literal["first", "last"] = "first"
+    """The beam at which a scan is stamped."""
+    reversed: bool = False
+    """The last of a message's ranges was taken first."""
+    noiseless: bool = False
+    """It may give the very same scan twice without being frozen, as another simulator's lidar does."""
+
+
 class Enable(Topic):
     """A message that makes a driver take commands."""
 
@@ -205,6 +222,8 @@ class Profile(Settings):
     """On wheels: an IMU whose z is up. Poses are checked against it, and it tells when the robot has tipped."""
     camera: CameraTopic | None = None
     """Only a policy that trained with a camera listens to it."""
+    scan: ScanTopic | None = ScanTopic()
+    """On wheels: a lidar, which the collision monitor uses if it is there."""
     twist: Channel | None = None
     """Where a walker is told how to walk, by a joystick or a planner."""
     enable: Enable | None = None

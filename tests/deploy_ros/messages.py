@@ -51,6 +51,12 @@ def image(stamp: float, pixels, encoding: str = "rgb8") -> Message:
     return Message(header=header(stamp), encoding=encoding, width=width, height=height, step=width * depth, data=data)
 
 
+def scan(stamp: float, ranges, first: float = 0.0, step: float | None = None, frame: str = "base_scan", **more):
+    angles = {"angle_min": first, "angle_increment": math.tau / len(ranges) if step is None else step}
+    others = {"range_min": 0.1, "range_max": 10.0, "time_increment": 0.0} | more
+    return Message(header=header(stamp, frame), ranges=array("f", ranges), **angles, **others)
+
+
 def joints(stamp: float = 0.0, **velocities: float) -> Message:
     return Message(
         header=header(stamp),

@@ -8,6 +8,7 @@ from rondo_core.arena import Arena
 from rondo_core.camera import Camera
 from rondo_core.games.registry import GAMES
 from rondo_core.lens import Lens
+from rondo_core.lidar import scan_signal
 from rondo_core.policy_file import METADATA_KEY, Limits, PolicySpec, Provenance
 from rondo_core.readings import (
     BELIEFS,
@@ -51,11 +52,13 @@ def write_toy_policy(
     rooms: list[str] | None = None,
     objects: tuple[dict, ...] = (),
     either_side: bool = False,
+    sectors: int = 0,
     **recipe,
 ) -> Path:
     """It goes at `speed`, give or take 0.01 for all it has read, and turns as its odometry says it does."""
     readings = (*OWN_MOTION, *AROUND[game]) + (SHIRT,) * (game == "soccer")
     readings = (camera.signal, *OWN_MOTION, SHIRT) + (SIDE,) * either_side if camera else readings
+    readings += (scan_signal(sectors),) if sectors else ()
     inputs = (*readings, Signal(name="memory", shape=(1,)))
     top = 0.33 if team == "red" else 0.22
     outputs = (COMMAND, Signal(name="next_memory", shape=(1,)))

@@ -20,6 +20,7 @@ SHIPPED = [
     *("pursuit", "pursuit-crazyflie", "pursuit-evader", "pursuit-league", "pursuit-swarm", "pursuit-vision"),
     *("soccer-1v1", "soccer-2v2", "soccer-5v5", "soccer-pixels", "soccer-vision", "t1-walk", "tracking"),
 ]
+LIDAR = {"sensors": {"lidar": {}}}
 ON_LEGS = [{"game": {"name": name}, "robot": {"name": "op3"}} for name in ("walk", "getup")]
 
 
@@ -197,7 +198,14 @@ def test_a_shipped_policy_is_the_output_of_its_shipped_recipe(name):
 
 @pytest.mark.parametrize(
     "values",
-    [{"density": {}}, {}, *({"game": {"name": name}} for name in ("soccer", "tracking")), {"camera": {}}, *ON_LEGS],
+    [
+        {"density": {}},
+        {},
+        *({"game": {"name": name}} for name in ("soccer", "tracking")),
+        {"camera": {}},
+        *ON_LEGS,
+        LIDAR,
+    ],
 )
 def test_the_docs_list_every_key_with_its_default(values):
     def keys(values, prefix=""):

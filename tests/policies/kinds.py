@@ -19,6 +19,7 @@ KINDS = {
     "own game": [COVERAGE],
     "own game with a camera": [PUSH_BOX, "camera.rooms=[plain]"],
     "own game on legs": [PUSH_BOX, "robot.name=op3"],
+    "lidar": ["pursuit", "sensors.lidar.sectors=16"],
     "camera": ["soccer-vision", "camera.rooms=[plain]"],
     "multi-tracker": ["pursuit-vision", "camera.rooms=[plain]"],
     "pixels": ["soccer-pixels", "camera.rooms=[plain]"],

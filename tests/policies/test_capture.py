@@ -23,6 +23,7 @@ CASES = [
     ("soccer-2v2", "planar", ["game.stuck_seconds=0.2"]),
     pytest.param("op3-walk", "mujoco", [], marks=slow),
     pytest.param("pursuit", "planar", ["training.roles=[first,rest]"], marks=slow),
+    pytest.param("pursuit", "planar", ["sensors.lidar.sectors=8"], marks=slow),
     pytest.param("pursuit-league", "planar", [], marks=slow),
     pytest.param("pursuit-swarm", "planar", ["training.network.message=2"], marks=slow),
     pytest.param("pursuit-crazyflie", "mujoco", [], marks=slow),

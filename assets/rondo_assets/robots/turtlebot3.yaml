@@ -22,6 +22,8 @@ drive:
     wheel_unit: 0.00079136904  # 0.229 rpm
     wheel_clamp: 337
     wheel_limit: 265  # 0.2097 m/s
+# The LDS-01 is slower than the LDS-02, and sees less far.
+lidar: {model: lds-01, position: [-0.032, 0, 0.182]}
 # A Burger comes without one. This is a Raspberry Pi Camera 2, 62.2° across, at the front of the third plate.
 camera:
   lens: {width: 640, height: 480, fx: 530.5, fy: 530.5, cx: 319.5, cy: 239.5}

@@ -8,6 +8,7 @@ from pydantic import Field, PlainValidator, PositiveFloat, model_validator
 from rondo_core.camera import Camera
 from rondo_core.errors import RondoError
 from rondo_core.flight import Flight
+from rondo_core.lidar import Lidar
 from rondo_core.robot.differential import DifferentialDrive
 from rondo_core.robot.holonomic import Holonomic
 from rondo_core.robot.legs import Legs
@@ -62,6 +63,7 @@ class Robot(Settings):
     """Physics steps in a control step."""
     drive: Annotated[Drive, PlainValidator(_by_kind)]
     camera: Camera | None = None
+    lidar: Lidar | None = None
 
     @property
     def legs(self) -> Legs | None:
@@ -96,6 +98,8 @@ class Robot(Settings):
             raise ValueError("model: is missing; name the robot's MJCF or URDF")
         if not self.planar and len({*self.drive.names} - {""}) < len(self.drive.names):
             raise ValueError("drive: each wheel or joint needs the name of a joint of its own")
+        if self.lidar and (self.legs or self.flight):
+            raise ValueError("lidar: is for a robot that stays level on the floor; leave it out")
         for joint in (joint for joint in self.drive.held if joint.name in self.drive.names):
             raise ValueError(f"drive.held: '{joint.name}' is also driven; take it out of one or the other")
         return self

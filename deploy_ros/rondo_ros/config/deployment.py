@@ -11,9 +11,10 @@ from rondo_core.errors import RondoError
 from rondo_core.frames import Framer
 from rondo_core.guard import Guard
 from rondo_core.lens import Lens, read_camera_info
+from rondo_core.lidar import is_scan
 from rondo_core.log.format import Entrant, MatchInfo
 from rondo_core.policy_file import PolicySpec
-from rondo_core.profile import CameraTopic, PoseTopic, Profile, Sensor, read_profile
+from rondo_core.profile import CameraTopic, Channel, PoseTopic, Profile, ScanTopic, Sensor, read_profile
 from rondo_core.readings import GAME_MEMORY, JOINT_VELOCITIES, MESSAGES, TWIST, VELOCITY, Signal
 from rondo_core.settings import suggest, validate
 from rondo_core.yaml_file import YamlFile
@@ -52,6 +53,8 @@ class Hardware:
     """If the policy follows one."""
     motors: MotorArray | None
     """If its commands carry gains."""
+    scan: ScanTopic | None
+    """If the policy or the collision monitor would use one."""
 
 
 @dataclass(frozen=True)
@@ -128,7 +131,8 @@ class Deployment:
         motors = MotorArray(profile, spec, str(path)) if profile.motors else None
         around = (signal.name for signal in self.area.signals)
         elsewhere = (IMAGE, TWIST.name, MESSAGES, *around, *DERIVED_READINGS, *self.kind.derived_readings)
-        signals, readings = [signal for signal in spec.readings if signal.name not in elsewhere], {}
+        signals = [signal for signal in spec.readings if signal.name not in elsewhere and not is_scan(signal)]
+        readings = {}
         custom = {
             each.name: _plain_array(each, spec.control_rate) for each in signals if each.name not in BODY_READINGS
         }
@@ -149,7 +153,10 @@ class Deployment:
                 raise RondoError(f"{path} has no 'twist', which {policy.path} needs")
             twist = FieldMap(profile.twist, TWIST, f"{path}: twist")
         command = FieldMap(profile.command, self.kind.command or spec.outputs[0], f"{path}: command")
-        return Hardware(spec, command, readings, profile, camera, twist, motors)
+        scan = self._scan(name, profile, [each.channel for each in readings.values()])
+        if scan is None and any(map(is_scan, spec.readings)):
+            raise RondoError(f"{path} has no 'scan', which {policy.path} needs")
+        return Hardware(spec, command, readings, profile, camera, twist, motors, scan)
 
     def pose_sources(self) -> dict[str, PoseSource]:
         """For each robot, the ball and each obstacle that is not fixed, by its name in the log."""
@@ -212,6 +219,14 @@ class Deployment:
         assert camera and trained
         _, lens, colour = self._calibration(self.robots[name])
         return SimulatedCamera(trained, lens, colour, camera[0].swap_red_blue)
+
+    def _scan(self, name: str, profile: Profile, channels: list[Channel]) -> ScanTopic | None:
+        scan, wanted = profile.scan, self.roster.guard.collision_monitor
+        if not (scan and self.kind.heeds_scans and (wanted or any(map(is_scan, self.lineup.spec(name).readings)))):
+            return None
+        # A lab's own sensor may have that topic for another type.
+        taken = any(each.resolve(name) == scan.resolve(name) and each.type != scan.type for each in channels)
+        return None if taken else scan
 
     def _calibration(self, member: Member) -> tuple[Path | None, Lens | None, ColourFit | None]:
         lens_path = self._file(self.options.lens, member.lens or self.roster.lens)

@@ -29,6 +29,8 @@ class RobotKind:
     command: Signal | None = None
     """What its driver is sent, if that is not the policy's output."""
     arm_service = "arm"
+    heeds_scans = False
+    """Whether a lidar's plane stays level, and its command is a twist that a collision monitor can slow."""
 
     def check_guard(self, guard: GuardSettings, roster: YamlFile) -> None:
         """Refuse settings that would not protect it."""
@@ -51,6 +53,8 @@ class RobotKind:
 
 class WheeledKind(RobotKind):
     """Also any other robot that a command of zeros stops."""
+
+    heeds_scans = True
 
 
 class LeggedKind(RobotKind):

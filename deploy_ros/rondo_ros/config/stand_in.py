@@ -28,7 +28,7 @@ def stand_in(policy: PolicyFile, shirt: int) -> PolicyFile:
     robot, bodies = recipe.get("robot", {}), trained.get("bodies", {}).get(spec.team)
     name = by_shirt(bodies, shirt) if bodies else robot.get("name", spec.robot)
     recipe["robot"] = (robot if robot.get("name") == name else {}) | {"name": name, "planar": False}
-    recipe["sensors"] = recipe.get("sensors", {}) | {"custom": []}
+    recipe["sensors"] = recipe.get("sensors", {}) | {"custom": [], "lidar": None}
     recipe["randomisation"] = recipe.get("randomisation", {}) | {"push_speed": 0}
     changes = {
         "inputs": (*own, Signal(name="memory", shape=(2,))),

@@ -1,14 +1,11 @@
 """Where the frame that a pose names in its `frame_id` lies in the arena's."""
 
-import contextlib
 from typing import Any
 
 from rondo_core.errors import RondoError
-from rondo_ros.config.mocap import ARRAYS, TF
 from rondo_ros.inputs.rotations import Transform
-from rondo_ros.inputs.sightings import transform_of
+from rondo_ros.inputs.transform_tree import STATIC_TRANSFORMS, TransformTree
 
-STATIC_TRANSFORMS = "/tf_static"
 ARENA = "arena"
 USUAL = ("world", "map", "mocap", "")
 """What the drivers call their fixed frame by default."""
@@ -22,15 +19,13 @@ class ArenaFrame:
 
     def __init__(self, name: str | None) -> None:
         self._name = name and name.lstrip("/")
-        self._parents: dict[str, tuple[str, Transform]] = {}
+        self.tree = TransformTree()
         self._seen: list[str] = []
         self._placed: dict[str, Transform | None] = {}
 
     def hear(self, static_transforms: Any) -> None:
         """Take in a TFMessage."""
-        for child, link in ARRAYS[TF](static_transforms):
-            with contextlib.suppress(RondoError):  # Poses that needed this link are refused for the lack of it.
-                self._parents[child] = link.header.frame_id.lstrip("/"), transform_of(link.pose)
+        self.tree.hear(static_transforms)
         self._placed.clear()
 
     def locate(self, frame: str) -> Transform:
@@ -47,29 +42,16 @@ class ArenaFrame:
 
     def _place(self, frame: str) -> Transform | None:
         if self._name:
-            return self._between(self._name, frame)
+            return self.tree.between(self._name, frame)
         for target in (ARENA, *sorted(USUAL, key=lambda name: name not in self._seen)):
-            if placed := self._between(target, frame):
+            if placed := self.tree.between(target, frame):
                 return placed
-        return None if _is_odometry(frame) else self._between(self._reference(), frame)
+        return None if _is_odometry(frame) else self.tree.between(self._reference(), frame)
 
     def _reference(self) -> str:
         """The frame that is taken for the arena's when nothing names one."""
         usual = [name for name in self._seen if name in (ARENA, *USUAL)]
         return next(iter(usual or [name for name in self._seen if not _is_odometry(name)]), ARENA)
-
-    def _between(self, target: str, frame: str) -> Transform | None:
-        (root, in_root), (targets_root, target_in_root) = self._to_root(frame), self._to_root(target)
-        return target_in_root.inverse() @ in_root if root == targets_root else None
-
-    def _to_root(self, frame: str) -> tuple[str, Transform]:
-        pose = Transform()
-        for _ in self._parents:  # No more steps than links, in case they make a loop.
-            if frame not in self._parents:
-                break
-            frame, link = self._parents[frame]
-            pose = link @ pose
-        return frame, pose
 
     def _refusal(self, frame: str) -> str:
         if _is_odometry(frame) and not self._name:

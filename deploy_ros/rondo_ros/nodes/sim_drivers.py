@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 
 from rondo_core.errors import RondoError
+from rondo_core.lidar import is_scan
 from rondo_core.profile import Service
 from rondo_ros.config.deployment import MEAN_READINGS
 from rondo_ros.config.fields import nested
@@ -18,6 +19,7 @@ from rondo_ros.config.kinds import AerialKind, LeggedKind, WheeledKind
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.node import RondoNode
 from rondo_ros.nodes.sim_publisher import SimPublisher
+from rondo_ros.nodes.sim_scans import write_scan
 from rondo_sim.robots.firmware import CrazyflieFirmware
 from rondo_sim.run.live import LiveWorld, Measurement
 
@@ -118,8 +120,16 @@ class SimulatedWheels(SimulatedDriver):
         super().__init__(node, name)
         imu = self.hardware.profile.imu
         self._imu = SimPublisher(node, imu.resolve(name), imu) if imu else None
+        scan = self.hardware.scan
+        self._scans = SimPublisher(node, scan.resolve(name), scan) if scan and scan.mount else None
+        if not self._scans and any(map(is_scan, self.hardware.spec.readings)):
+            raise RondoError(f"the simulator publishes no transforms, so give the scan in {name}'s profile a `mount`")
 
     def publish(self, elapsed: float, now: float, measurements: list[Measurement]) -> None:
+        revolutions = [each.scans[self._index] for each in measurements if self._index in each.scans]
+        if self._scans and self.hardware.scan and revolutions:
+            message = self._scans.blank()
+            self._scans.send(now - write_scan(revolutions[-1], self.hardware.scan, message), message)
         if self._imu and self._imu.due(elapsed):
             message = self._imu.blank()
             for vector, name in ((message.angular_velocity, "gyro"), (message.linear_acceleration, "accelerometer")):

@@ -4,6 +4,7 @@ import importlib.util
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
+from itertools import chain
 from typing import Any, Generic
 
 from pydantic import ValidationError
@@ -17,9 +18,10 @@ from rondo_ros.config.fields import FieldMap
 from rondo_ros.config.messages import interface
 from rondo_ros.config.mocap import TF
 from rondo_ros.control.preflight import Endpoint
-from rondo_ros.inputs.arena_frame import STATIC_TRANSFORMS
 from rondo_ros.inputs.pose_stream import PoseStream
+from rondo_ros.inputs.scan_stream import ScanStream
 from rondo_ros.inputs.stream import Stream
+from rondo_ros.inputs.transform_tree import STATIC_TRANSFORMS
 from rondo_ros.nodes.node import RondoNode, Unserved
 
 MATCH_STATE, SCENERY = "/match/state", "/match/scenery"
@@ -123,10 +125,13 @@ class Feeds:
     def __init__(self, node: RondoNode, streams: Iterable[Stream]) -> None:
         streams = list(streams)
         self._frames = next((stream.frames for stream in streams if isinstance(stream, PoseStream)), None)
-        self._transforms = None
+        self._transforms: list[Inbox] = []
         if self._frames and importlib.util.find_spec("tf2_msgs"):  # Without it, nothing can publish a transform.
             kept = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-            self._transforms = Inbox(node, interface(TF, STATIC_TRANSFORMS), STATIC_TRANSFORMS, kept)
+            names = [STATIC_TRANSFORMS]
+            if any(isinstance(stream, ScanStream) for stream in streams):  # Under Nav2, a robot has its own.
+                names.append(STATIC_TRANSFORMS.lstrip("/"))
+            self._transforms = [Inbox(node, interface(TF, STATIC_TRANSFORMS), name, kept) for name in names]
         sharing = defaultdict(list)  # An IMU's one message carries two readings, and an array's many poses.
         for stream in streams:
             settings = stream.settings
@@ -137,8 +142,8 @@ class Feeds:
         ]
 
     def poll(self, now: float) -> None:
-        if self._frames and self._transforms:
-            for message in self._transforms.take():
+        if self._frames:
+            for message in chain.from_iterable(inbox.take() for inbox in self._transforms):
                 self._frames.hear(message)
         for streams, inbox in self._inboxes:
             for message in inbox.take():

@@ -18,6 +18,7 @@ readings:
 imu:
   topic: imu
   rate: 20
+scan: {topic: scan, rate: 5, mount: [-0.032, 0, 0], range_min: 0.12, stamp: last, reversed: true}
 pose:
   topic: odom
   type: nav_msgs/msg/Odometry

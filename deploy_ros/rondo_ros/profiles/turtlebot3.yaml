@@ -21,6 +21,9 @@ readings:
 imu:
   topic: imu
   rate: 20
+# The LDS-01 and the LDS-02 spin clockwise, list their beams anticlockwise, and stamp a scan as it ends.
+# The second claims to see from 0 m.
+scan: {topic: scan, rate: 5, mount: [-0.032, 0, 0], range_min: 0.12, stamp: last, reversed: true}
 pose:
   topic: odom
   type: nav_msgs/msg/Odometry

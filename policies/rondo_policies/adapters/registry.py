@@ -12,6 +12,7 @@ from rondo_policies.adapters.mixed import MixedAdapter
 from rondo_policies.adapters.observations import WithObservations
 from rondo_policies.adapters.pixels import PixelAdapter
 from rondo_policies.adapters.planar import PlanarAdapter
+from rondo_policies.adapters.scan import ScanFeatures
 from rondo_policies.adapters.soccer import SoccerAdapter
 from rondo_policies.adapters.tracking import TrackingAdapter
 from rondo_policies.config.priors import Priors
@@ -67,6 +68,8 @@ def adapter_of(scenario: Scenario, settings: Training, team: int) -> Adapter:
         adapter = in_the_arena(scenario, settings, team)
     sensors = tuple(signal.name for signal in scenario.custom_signals)
     observations = tuple(named_code(code, "training.observations") for code in settings.observations)
+    if lidar := scenario.sensors.lidar:
+        observations += (ScanFeatures(lidar.range),)
     if sensors or observations:
         adapter = WithObservations(adapter, sensors, observations)
     return named_code(chosen, "training.adapter", AdapterWrapper)(adapter) if names_code(chosen) else adapter

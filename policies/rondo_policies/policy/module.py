@@ -30,7 +30,7 @@ class PolicyModule(nn.Module):
         self.camera = scenario.camera.on(robot) if scenario.camera else None
         self.code = [code] if (code := getattr(scenario.game, "code", None)) else []
         """The names of the lab's own code that is exported with it."""
-        own = robot.drive.own_signals + scenario.custom_signals
+        own = robot.drive.own_signals + scenario.sensor_signals
         around = scenario.task.signals(scenario)
         told = [signal for signal in around if signal.name == GAME_MEMORY]
         self.signals = (self.camera.signal, *own, *told) if self.camera else (*own, *around)

@@ -6,7 +6,7 @@ import numpy as np
 
 from rondo_core.controller import Decision
 from rondo_core.errors import RondoError
-from rondo_core.guard import Guard, GuardSettings
+from rondo_core.guard import Guard, GuardSettings, held_back
 from rondo_core.log.format import SWARM_ROBOTS, Entrant
 from rondo_core.log.steps import Steps
 from rondo_core.policy_file import Limits, PolicyFile, PolicySpec
@@ -47,7 +47,8 @@ def rehearse(match: Match, robot: Entrant, policy: PolicyFile, steps: Steps | No
         _require_readings(decision, robot, policy)
         readings = {name: rows[None] for name, rows in decision.readings.items()}
         command, memory = policy.run(readings, memory if decision.step else policy.blank_memory(1))
-        commands.append(guard.limit(command[0], decision.readings.get("last_command", command[0]), period))
+        limited = guard.limit(command[0], decision.readings.get("last_command", command[0]), period)
+        commands.append(held_back(limited, spec.outputs[0], decision.readings))
         repeated.append(index)
         memories.append(memory[0])
         next_step = decision.step + 1

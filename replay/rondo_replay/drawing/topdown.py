@@ -12,6 +12,7 @@ from rondo_replay.drawing.frames import TRAIL_SECONDS, Frame
 from rondo_replay.drawing.marks import FAILED, Count, Mark
 from rondo_replay.drawing.sprite import Build, robot_sprite, stamp
 from rondo_replay.match.match import Match
+from rondo_replay.match.scans import scans_of
 from rondo_replay.match.track import JUMP_SPEED
 
 OVERSAMPLING = 2
@@ -21,6 +22,8 @@ SMALLEST_RADIUS, DETAILED_RADIUS = 2.5, 7.0
 """In pixels. A robot is never drawn smaller than the first, and has wheels from the second on."""
 DOT_RADIUS = 4.0
 """In pixels. Robots that are all smaller than this are dots, too small to show which way they face."""
+RETURN_RADIUS = 1.75
+"""Of a lidar's, in pixels."""
 FLASH_SECONDS = 0.8
 TRAIL_PIECES, ALL_TRAIL_PIECES = 20, 6000
 MOST_TRAILS = 1000
@@ -79,6 +82,7 @@ class TopDown(ABC):
         """About how many robots it has in view."""
         self._trail_colours = [[mix(self.ground[0], team, share) for team in TEAMS] for share in TRAIL_SHARES]
         self._obstacles: list[complex] | None = None
+        self._scans = [(robot.team, scans) for robot in info.robots if (scans := scans_of(match, robot))]
 
     def draw(self, frame: Frame) -> Image.Image:
         canvas = self._draw_floor(frame)
@@ -123,6 +127,7 @@ class TopDown(ABC):
         self._draw_walls(ImageDraw.Draw(image))  # A pen that does not blend is much faster.
         if self._crowd <= MOST_TRAILS:
             self._draw_trails(canvas, frame)
+        self._draw_scans(canvas, frame)
         return canvas
 
     def _follow(self, frame: Frame) -> None:
@@ -187,6 +192,12 @@ class TopDown(ABC):
         for colour, depth in ((BACKDROP, max(max(self._size) // 2 - min(across, down), wall)), (STONE, wall)):
             outer = complex(across + depth, down + depth)
             pen.rectangle([xy(centre - outer), xy(centre + outer)], outline=colour, width=depth)
+
+    def _draw_scans(self, canvas: Canvas, frame: Frame) -> None:
+        for team, scans in self._scans:
+            colour = mix(TEAMS[team], WHITE, 0.45)
+            for pixel in self._pixels(scans.in_the_arena(frame.time)).tolist():
+                canvas.pen.circle(xy(pixel), RETURN_RADIUS * OVERSAMPLING, colour)
 
     def _draw_trails(self, canvas: Canvas, frame: Frame) -> None:
         shown, last = list(canvas.robots), frame.trails.shape[1] - 1

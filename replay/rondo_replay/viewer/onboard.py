@@ -1,4 +1,4 @@
-"""What went on inside each robot: its camera's frames, its commands, and its guard."""
+"""What went on inside each robot: its camera's frames, its scans, its commands, and its guard."""
 
 import numpy as np
 import rerun as rr
@@ -9,7 +9,8 @@ from rondo_core.log.steps import COMMAND as SENT
 from rondo_core.readings import COMMAND, VELOCITY
 from rondo_replay.drawing import colours
 from rondo_replay.match.match import Match
-from rondo_replay.match.track import GAP_SECONDS
+from rondo_replay.match.scans import scans_of
+from rondo_replay.match.track import GAP_SECONDS, in_space
 from rondo_replay.perception.optics import camera_of, mounting
 from rondo_replay.viewer.stream import CAMERAS, COMMANDS, GUARDS, ROBOTS, Stream, child
 
@@ -44,6 +45,17 @@ def add_camera(stream: Stream, match: Match, robot: Entrant) -> str | None:
             times, entity, rr.Image.columns(buffer=frames.astype(np.uint8).reshape(len(times), 3 * width * height))
         )
     return entity
+
+
+def add_scans(stream: Stream, match: Match, robot: Entrant) -> None:
+    """They ride on the robot, so they show also where the log has no pose of it."""
+    if not (scans := scans_of(match, robot)):
+        return
+    entity, spec = f"{child(ROBOTS, robot.name)}/scan", match.specs.get(robot.model)
+    stream.always(entity, rr.Points3D.from_fields(radii=0.012, colors=colours.TEAMS[robot.team]))
+    found = np.isfinite(scans.returns)
+    places = in_space(scans.returns[found], spec.lidar.position[2] if spec and spec.lidar else 0.0)
+    stream.over(scans.time, entity, rr.Points3D.columns(positions=places).partition(found.sum(1)))
 
 
 def add_commands(stream: Stream, match: Match, robot: Entrant) -> str | None:

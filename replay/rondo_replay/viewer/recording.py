@@ -11,7 +11,7 @@ from rondo_replay.match.match import Match
 from rondo_replay.viewer.events import add_events
 from rondo_replay.viewer.ground import add_ground
 from rondo_replay.viewer.layout import layout
-from rondo_replay.viewer.onboard import add_camera, add_commands, add_guard
+from rondo_replay.viewer.onboard import add_camera, add_commands, add_guard, add_scans
 from rondo_replay.viewer.robots import add_robots
 from rondo_replay.viewer.stream import Stream
 
@@ -35,6 +35,7 @@ def record(match: Match, path: Path) -> None:
         add_events(stream, match)
         for robot in robots:
             add_guard(stream, match, robot)
+            add_scans(stream, match, robot)
         cameras = {robot.name: entity for robot in robots if (entity := add_camera(stream, match, robot))}
         commands = {robot.name: entity for robot in robots if (entity := add_commands(stream, match, robot))}
         recording.send_blueprint(layout(match, cameras, commands))

@@ -46,6 +46,8 @@ def check_bodies(scenario: WorldConfig) -> None:
         raise ValueError("bodies: two different specs have the same name; give each its own")
     if any(len({each.holonomic for each in kit}) > 1 for kit in kits):
         raise ValueError("bodies: teammates take one kind of command, so omni wheels and others need a side each")
+    if scenario.sensors.lidar and (bare := [robot.name for robot in kits[scenario.side] if not robot.lidar]):
+        raise ValueError(f"sensors.lidar: the spec of {bare[0]} has no `lidar`; add one there, or leave this out")
     if scenario.camera and kits[scenario.side][0].holonomic:
         raise ValueError("a robot with a camera must turn to look round, and one on omni wheels never does")
     if scenario.camera and set(scenario.kit(scenario.side)) != {

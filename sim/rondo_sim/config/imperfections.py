@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from rondo_core.code_names import CodeName
+from rondo_core.lidar import NamedScanner
 from rondo_core.settings import Settings
 from rondo_sim.config.intervals import Delays, Factors, ascending
 
@@ -47,6 +48,16 @@ class Randomisation(Settings):
     """Coefficient of restitution against robots, walls and goals."""
 
 
+class ScanSettings(Settings):
+    """What a policy reads of its robot's lidar."""
+
+    sectors: int = Field(64, ge=4, le=1024)
+    range: float = Field(3.5, gt=0, le=1000)
+    """The networks see no further, in metres, so any lidar that reaches this far will do."""
+    model: NamedScanner | None = None
+    """In place of the one in each robot's spec."""
+
+
 class Sensors(Settings):
     """How readings fall short of the truth. Noise is a standard deviation."""
 
@@ -86,5 +97,7 @@ class Sensors(Settings):
     """The most that the IMU is turned about each axis, in radians."""
     imu_offset: float = Field(0.005, ge=0, le=0.2)
     """The most that it is moved along each, in metres."""
+    lidar: ScanSettings | None = Field(None, exclude_if=lambda lidar: not lidar)
+    """With this section, robots have the reading `scan`."""
     custom: tuple[CodeName, ...] = Field((), max_length=32, exclude_if=lambda code: not code)
     """A lab's own sensors, which every robot then has."""

@@ -13,6 +13,7 @@ from pydantic import (
 
 from rondo_core.arena import Arena, Density, PlayingArea
 from rondo_core.games.registry import DEFAULT_RULES, Rules
+from rondo_core.lidar import Lidar
 from rondo_core.robot.spec import Robot
 from rondo_core.rules import BLUE, RED, Team, by_shirt
 from rondo_core.settings import Settings
@@ -102,6 +103,12 @@ class WorldConfig(Settings):
     @property
     def everyone(self) -> list[Robot]:
         return self.robots(BLUE) + self.robots(RED)
+
+    @property
+    def lidars(self) -> list[Lidar | None]:
+        """Of `everyone`."""
+        chosen = {"model": self.sensors.lidar.model} if self.sensors.lidar and self.sensors.lidar.model else {}
+        return [robot.lidar and robot.lidar.model_copy(update=chosen) for robot in self.everyone]
 
     def known_ranges(self) -> list[dict[str, tuple[float, float]]]:
         """For each robot, those of its side's dynamics file, if that is for its body."""

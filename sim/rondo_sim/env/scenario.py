@@ -11,6 +11,7 @@ from rondo_core.errors import RondoError
 from rondo_core.games.custom import CustomRules
 from rondo_core.games.registry import DEFAULT_RULES
 from rondo_core.importing import source_of, traced
+from rondo_core.lidar import scan_signal
 from rondo_core.readings import Signal
 from rondo_core.rules import BLUE, RED
 from rondo_core.settings import Settings, merged
@@ -61,6 +62,12 @@ class Scenario(WorldConfig):
     def custom_signals(self) -> tuple[Signal, ...]:
         """The readings of a lab's own sensors."""
         return tuple(kind.signal() for kind in custom_sensors(self))
+
+    @property
+    def sensor_signals(self) -> tuple[Signal, ...]:
+        """The readings of all sensors that the recipe adds."""
+        lidar = self.sensors.lidar
+        return (*self.custom_signals, scan_signal(lidar.sectors)) if lidar else self.custom_signals
 
     @model_validator(mode="before")
     @classmethod

@@ -7,6 +7,7 @@ from torch import Tensor
 
 from rondo_core.code_names import names_code
 from rondo_core.errors import RondoError
+from rondo_core.lidar import is_scan
 from rondo_core.policy_file import PolicyFile, PolicySpec
 from rondo_core.robot.spec import Robot
 from rondo_core.rules import BLUE, RED, TEAM_NAMES
@@ -75,6 +76,8 @@ def require_fit(path: Path, spec: PolicySpec, env: Environment, team: int) -> No
 def require_game(path: Path, spec: PolicySpec, env: Environment, team: int) -> None:
     """The same, whatever the bodies."""
     spec.require_place(env.scenario.game.name, TEAM_NAMES[team], env.robot.control_rate, path)
+    for scan in (signal for signal in spec.readings if is_scan(signal) and signal not in env.scenario.sensor_signals):
+        raise RondoError(f"{path} reads a lidar; set sensors.lidar.sectors to {scan.shape[0]}")
     if spec.camera and not env.cameras:
         raise RondoError(f"{path} plays from a camera; name a recipe that has `camera`, for the room and the looks")
     if spec.camera and spec.camera.size != env.rig(team, spec.camera).camera.size:

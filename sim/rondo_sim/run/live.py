@@ -20,6 +20,7 @@ from rondo_sim.run.attitudes import Attitudes
 from rondo_sim.run.live_motors import Command, LiveMotors
 from rondo_sim.run.live_robots import LIVE_ROBOTS
 from rondo_sim.sensors.camera.record import record
+from rondo_sim.sensors.lidar.scanners import Revolution, Scanners
 from rondo_sim.sensors.measurements import Measurements
 from rondo_sim.tasks.task import Verdict
 from rondo_sim.world.state import Layout
@@ -44,6 +45,8 @@ class Measurement:
     """Those that a robot's own driver publishes."""
     frames: dict[int, np.ndarray]
     """By robot, for the team that has cameras. Empty but for the last step of each control period."""
+    scans: dict[int, Revolution]
+    """By robot: those that have ended since the last control period. Likewise."""
 
     @property
     def poses(self) -> np.ndarray:
@@ -129,6 +132,10 @@ class LiveWorld:
         self._sensors.measure(env.state, env.fresh[:, None])
         self._carry_on = ~env.fresh
         self._attitudes = Attitudes(env, self._rng)
+        self._scanners = Scanners(env, env.period) if any(scenario.lidars) else None
+        self._unscanned = torch.ones_like(self._moved)
+        """Put in place since the lidars last turned."""
+        self._scans_sent: dict[int, int] = {}
 
     @torch.inference_mode()
     def step(self, playing: bool, captured: list[int], told: Sequence[float] = ()) -> Measurement:
@@ -179,6 +186,7 @@ class LiveWorld:
             attitudes=self._attitudes.measure(age),
             readings=readings,
             frames=self._film() if self._ticks % env.robot.substeps == 0 else {},
+            scans=self._scan() if self._ticks % env.robot.substeps == 0 else {},
         )
 
     def scenery(self) -> SceneryRecord:
@@ -197,7 +205,7 @@ class LiveWorld:
         env, name = self._env, self._env.scenario.area.equipment[0].name
         self._simulation.put_object(name, ~self._carry_on, torch.tensor([spot]), torch.tensor([velocity]))
         env.state, body = self._simulation.read(), self._simulation.scene.bodies.index(name)
-        self._moved[0, body] = self._just_put[0, body] = True
+        self._moved[0, body] = self._just_put[0, body] = self._unscanned[0, body] = True
 
     def _film(self) -> dict[int, np.ndarray]:
         env = self._env
@@ -210,6 +218,17 @@ class LiveWorld:
             frames ^= self._rng.random(frames.shape) < LEAST_GRAIN
             filmed |= enumerate(frames, env.teams[team].start)
         return filmed
+
+    def _scan(self) -> dict[int, Revolution]:
+        if not self._scanners:
+            return {}
+        self._scanners.update(self._unscanned)
+        self._unscanned[:] = False
+        driven = (robot for robot in range(len(self.commands)) if robot not in self._scripted)
+        latest = {robot: each for robot in driven if (each := self._scanners.revolution(robot))}
+        new = {robot: each for robot, each in latest.items() if self._scans_sent.get(robot) != each.number}
+        self._scans_sent = {robot: each.number for robot, each in latest.items()}
+        return new
 
     def _layout_around(self, starts: dict[int, tuple[float, float, float]], fixed: dict[int, complex]) -> Layout:
         """The first of many random layouts in which all that is not pinned keeps clear of all that is."""

@@ -8,11 +8,14 @@ from torch import Tensor
 
 from rondo_core.camera import IMAGE, Camera
 from rondo_core.errors import RondoError
+from rondo_core.guard import SPEED_SHARE
+from rondo_core.lidar import SCAN
 from rondo_core.profile import OFFSET
 from rondo_core.readings import SHIRT, SIDE, Readings
 from rondo_core.surroundings import Inbox
 from rondo_sim.common.custom_code import named_code
 from rondo_sim.config.world import WorldConfig
+from rondo_sim.sensors.lidar.sensor import LidarSensor
 from rondo_sim.sensors.motion_capture import MotionCapture, TrackedVelocity, WheelOdometry
 from rondo_sim.sensors.proprioception import Proprioception
 from rondo_sim.sensors.sensor import Sensor
@@ -30,12 +33,13 @@ OWN_SENSORS: dict[str, Callable[[World, MotionCapture], Sensor]] = {
 TAKEN = (
     *("odometry", "last_command", "joint_angles", "gyro", "accelerometer", "twist", "shirt", "memory", "fresh", IMAGE),
     *("walls", "teammates", "opponents", "obstacles", "objects", "ball", "goals", "targets", "messages", "game_memory"),
-    *("joint_velocities", "aim", "side"),
+    *("joint_velocities", "aim", "side", SPEED_SHARE),
 )
 
 
 def custom_sensors(config: WorldConfig) -> list[type[Sensor]]:
-    kinds, names = [named_code(code, "sensors.custom", Sensor) for code in config.sensors.custom], list(TAKEN)
+    kinds = [named_code(code, "sensors.custom", Sensor) for code in config.sensors.custom]
+    names = [*TAKEN, SCAN] if config.sensors.lidar else [*TAKEN]
     for code, kind in zip(config.sensors.custom, kinds, strict=True):
         name, columns = getattr(kind, "name", None), getattr(kind, "columns", None)
         words = [name, *columns] if isinstance(columns, tuple | list) and columns else [None]
@@ -55,7 +59,9 @@ class SensedWorld(World):
     def switch_on(self) -> None:
         """Make the sensors, once the bodies are in place."""
         self.motion_capture = MotionCapture(self)
-        self._own_sensor = OWN_SENSORS[self.simulation.embodiment.own_sensor](self, self.motion_capture)
+        self._own_sensors = [OWN_SENSORS[self.simulation.embodiment.own_sensor](self, self.motion_capture)]
+        if lidar := self.scenario.sensors.lidar:
+            self._own_sensors.append(LidarSensor(self, self._own_sensors[0], lidar.sectors))
         self.custom_sensors = [kind(self) for kind in custom_sensors(self.scenario)]
         shirts = [torch.arange(size, dtype=torch.float32, device=self.device) for size in self.scenario.teams]
         self._shirts = [each.repeat(self.worlds, 1)[..., None] for each in shirts]
@@ -94,7 +100,8 @@ class SensedWorld(World):
         """The mask `placed` `[world, body or 1]` is of bodies just put in place."""
         if self.scenario.has_arena:
             self.motion_capture.update(placed)
-        self._own_sensor.update(placed)
+        for sensor in self._own_sensors:
+            sensor.update(placed)
 
     def told(self, team: int, noisy: bool) -> Readings:
         """What a task tells robots."""
@@ -111,7 +118,7 @@ class SensedWorld(World):
     def own_readings(self, team: int, noisy: bool = True) -> Readings:
         """Those of its own body."""
         own = {"last_command": self.commands[:, self.teams[team]]}
-        for sensor in (self._own_sensor, *self.custom_sensors):
+        for sensor in (*self._own_sensors, *self.custom_sensors):
             own |= sensor.read(team, noisy)
         return own
 

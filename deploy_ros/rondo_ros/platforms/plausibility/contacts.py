@@ -28,6 +28,16 @@ class Contacts:
         """Whether the roster has a robot that was never seen. Only a policy that reads no poses arms so."""
         return not np.isfinite(self._bodies.tracks.stamp[0, : self._robots]).all()
 
+    def lists(self, now: float, place: complex, slack: float) -> bool:
+        """Whether a wall, or another body whose pose is fresh, is within `slack` metres of a place in the arena."""
+        bodies = self._bodies
+        offsets = np.concatenate([bodies.tracks.position[0], bodies.obstacles[0]]) - place
+        fresh = np.pad(bodies.ages(now), (0, self._arena.obstacles)) <= self._timeout
+        moving = np.pad(abs(bodies.tracks.velocity[0]), (0, self._arena.obstacles))
+        near = fresh & (abs(offsets) <= self._radii + slack + moving * self._timeout)
+        near[self._index] = False
+        return bool(near.any()) or any(abs(offset) <= slack for offset in self._area.fixtures(place))
+
     def touching(self, now: float, way: complex) -> tuple[bool, bool]:
         """Whether something may touch it at all, and whether on the side of its `way`, a direction in the arena."""
         bodies = self._bodies

@@ -14,8 +14,9 @@ from rondo_replay.match.bags.definitions import defined
 from rondo_replay.match.bags.feeds import Feed, PoseFeed
 from rondo_replay.match.bags.wiring import OWN_POSE, TRACKED, Wire, Wiring
 from rondo_ros.config.mocap import ARRAYS, TF
-from rondo_ros.inputs.arena_frame import STATIC_TRANSFORMS, ArenaFrame
+from rondo_ros.inputs.arena_frame import ArenaFrame
 from rondo_ros.inputs.rotations import Transform
+from rondo_ros.inputs.transform_tree import STATIC_TRANSFORMS
 
 MAX_MESSAGES = 5_000_000
 """On the topics that are read. In an array, each pose of a body of the match counts as one."""

@@ -1,0 +1,1 @@
+"""Planar lidars, and what each robot reads of its own."""

@@ -1,0 +1,205 @@
+"""A lidar's sweep over outlines, and the nearest return in each sector. A thread is one robot of one world."""
+
+import math
+
+import warp as wp
+
+from rondo_sim.common.kernels import turned, unturned
+
+TURN = 2 * math.pi
+FAR = 1e9
+
+
+@wp.struct
+class Unit:
+    """One robot's lidar, as `Scanner` has it. A robot with none has no beams."""
+
+    beams: int
+    timed: int
+    level: int
+    rate: float
+    wander: float
+    mount: wp.vec2
+    yaw: float
+    limits: wp.vec2
+    noise: wp.vec2
+    dropout: float
+
+
+@wp.struct
+class Motion:
+    """Of a frame in the plane, through one step."""
+
+    start: wp.vec2
+    way: wp.vec2
+    yaw: float
+    turn: float
+
+
+@wp.func
+def direction(angle: float) -> wp.vec2:
+    return wp.vec2(wp.cos(angle), wp.sin(angle))
+
+
+@wp.func
+def cross(a: wp.vec2, b: wp.vec2) -> float:
+    return a[0] * b[1] - a[1] * b[0]
+
+
+@wp.func
+def motion_between(before: wp.vec4, after: wp.vec4) -> Motion:
+    """Each pose is x, y and the heading as a unit vector."""
+    motion, heading = Motion(), wp.vec2(before[2], before[3])
+    motion.start = wp.vec2(before[0], before[1])
+    motion.way = wp.vec2(after[0], after[1]) - motion.start
+    change = unturned(wp.vec2(after[2], after[3]), heading)
+    motion.yaw = wp.atan2(heading[1], heading[0])
+    motion.turn = wp.atan2(change[1], change[0])
+    return motion
+
+
+@wp.func
+def origin_of(motion: Motion, mount: wp.vec2, share: float) -> wp.vec2:
+    return motion.start + share * motion.way + turned(mount, direction(motion.yaw + share * motion.turn))
+
+
+@wp.func
+def draw(row: wp.array(dtype=float), span: wp.vec2i, fan: wp.vec2, circle: bool, a: wp.vec2, b: wp.vec2) -> None:
+    """Shorten those of the beams in `span` that meet an outline. `fan` is the first's angle, and the step clockwise.
+
+    From the lidar, the outline is a segment from `a` to `b`, or a circle about `a` with the radius `b[0]`.
+    """
+    edge, left = b - a, wp.where(cross(a, b) > 0.0, b, a)
+    leftmost, width = wp.atan2(left[1], left[0]), wp.atan2(wp.abs(cross(a, b)), wp.dot(a, b))
+    if circle:
+        width = 2.0 * wp.asin(wp.min(b[0] / wp.length(a), 1.0))
+        leftmost = wp.atan2(a[1], a[0]) + width / 2.0
+    begins = fan[0] - leftmost
+    begins -= TURN * wp.floor(begins / TURN)
+    onwards = direction(-fan[1])
+    for lap in range(-1, 2):
+        low = wp.max(0, int(wp.ceil((begins + float(lap) * TURN) / fan[1])))
+        high = wp.min(span[1] - span[0], int(wp.floor((begins + width + float(lap) * TURN) / fan[1])) + 1)
+        if low < high:
+            ray = direction(fan[0] - float(low) * fan[1])
+            for beam in range(span[0] + low, span[0] + high):
+                reach = cross(a, edge) / cross(ray, edge)
+                if circle:
+                    reach = wp.dot(a, ray) - wp.sqrt(wp.max(b[0] * b[0] - cross(a, ray) * cross(a, ray), 0.0))
+                if reach < row[beam]:
+                    row[beam] = reach
+                ray = turned(ray, onwards)
+
+
+@wp.kernel
+def sweep(
+    first: int,
+    units: wp.array(dtype=Unit),
+    kinds: wp.array(dtype=wp.vec3i),
+    places: wp.array2d(dtype=wp.vec4),
+    before: wp.array2d(dtype=wp.vec4),
+    after: wp.array2d(dtype=wp.vec4),
+    present: wp.array2d(dtype=wp.bool),
+    believed: wp.array3d(dtype=wp.vec4),
+    placed: wp.array2d(dtype=wp.bool),
+    scales: wp.array2d(dtype=float),
+    seeds: wp.array2d(dtype=int),
+    period: float,
+    revolutions: wp.array3d(dtype=wp.vec4),
+    laps: wp.array2d(dtype=int),
+    ranges: wp.array4d(dtype=float),
+    returns: wp.array4d(dtype=wp.vec2),
+) -> None:
+    """Take the beams of one `period`. Revolutions fill two pages in turn, and the page of `laps` is under way.
+
+    `kinds` has each outline's level, its body and whether it is round. A revolution is its number of beams, the seconds
+    between two, the first's angle, and how many are taken. A range of 0 is no return. `returns` are where a robot
+    takes them to be, by the poses that it `believed` it had before and after.
+    """
+    world, robot = (first + wp.tid()) // units.shape[0], (first + wp.tid()) % units.shape[0]
+    unit, luck = units[robot], wp.rand_init(seeds[world, robot])
+    if unit.beams == 0:
+        return
+    truth = motion_between(before[world, robot], after[world, robot])
+    belief = motion_between(believed[world, robot, 0], believed[world, robot, 1])
+    seconds, elapsed, lap = float(period), float(0.0), int(laps[world, robot])
+    if placed[world, robot]:  # It has stood there for a whole revolution, and for a part of the next.
+        seconds = (1.0 + wp.randf(luck)) / (unit.rate * (1.0 - unit.wander))
+        revolutions[world, robot, lap % 2] = wp.vec4()
+    while elapsed < seconds:
+        state = revolutions[world, robot, lap % 2]
+        if state[0] == 0.0:
+            slowness = 1.0 / (1.0 + unit.wander * wp.randf(luck, -1.0, 1.0))
+            count = wp.where(unit.timed != 0, wp.round(float(unit.beams) * slowness), float(unit.beams))
+            lead = wp.where(unit.timed != 0, wp.randf(luck), 1.0)
+            state = wp.vec4(count, slowness / (unit.rate * count), -lead * TURN / count, 0.0)
+        beams, tick, began = state[0], state[1], state[3]
+        reached = wp.min(beams, began + (seconds - elapsed) / tick)
+        span = wp.vec2i(int(wp.ceil(began)), int(wp.ceil(reached)))
+        # As shares of the step: when the first beam is taken, the middle one, and the time between two.
+        opening = (elapsed + (float(span[0]) - began) * tick) / seconds
+        middle, pace = (elapsed + (reached - began) * tick / 2.0) / seconds, tick / seconds
+        aim = unit.yaw + state[2] - float(span[0]) * TURN / beams
+        step = wp.max(TURN / beams - pace * truth.turn, 1e-5)
+        fan, origin = wp.vec2(truth.yaw + opening * truth.turn + aim, step), origin_of(truth, unit.mount, middle)
+
+        row = ranges[world, robot, lap % 2]
+        for beam in range(span[0], span[1]):
+            row[beam] = FAR
+        for index in range(kinds.shape[0]):
+            body, circle = kinds[index][1], kinds[index][2] != 0
+            if kinds[index][0] == unit.level and body != robot and present[world, body]:
+                pose, place = wp.lerp(before[world, body], after[world, body], middle), places[world, index]
+                offset, heading = wp.vec2(pose[0], pose[1]) - origin, wp.normalize(wp.vec2(pose[2], pose[3]))
+                a, b = offset + turned(wp.vec2(place[0], place[1]), heading), wp.vec2(place[2], place[3])
+                if not circle:
+                    b = offset + turned(b, heading)
+                if wp.length(a) - wp.where(circle, b[0], wp.length(b - a)) < unit.limits[1] and (
+                    b[0] > 0.0 or not circle
+                ):
+                    draw(row, span, fan, circle, a, b)
+
+        origin, ray = origin_of(belief, unit.mount, middle), direction(belief.yaw + opening * belief.turn + aim)
+        onwards = direction(pace * belief.turn - TURN / beams)
+        for beam in range(span[0], span[1]):
+            exact, measured = row[beam], float(0.0)
+            if exact < FAR and wp.randf(luck) >= unit.dropout:
+                # The sum of two even draws is bell enough, and takes no logarithm.
+                error = wp.sqrt(6.0) * (wp.randf(luck) - wp.randf(luck))
+                measured = exact * scales[world, robot] + error * (unit.noise[0] + unit.noise[1] * exact)
+            if measured < unit.limits[0] or measured > unit.limits[1]:
+                measured = 0.0
+            row[beam] = measured
+            returns[world, robot, lap % 2, beam] = origin + measured * ray
+            ray = turned(ray, onwards)
+
+        revolutions[world, robot, lap % 2] = wp.vec4(beams, tick, state[2], reached)
+        if reached < beams:
+            break
+        elapsed += (reached - began) * tick
+        lap += 1
+        revolutions[world, robot, lap % 2] = wp.vec4()
+    laps[world, robot] = lap
+
+
+@wp.kernel
+def nearest_by_sector(
+    first: int,
+    poses: wp.array2d(dtype=wp.vec4),
+    revolutions: wp.array3d(dtype=wp.vec4),
+    laps: wp.array2d(dtype=int),
+    ranges: wp.array4d(dtype=float),
+    returns: wp.array4d(dtype=wp.vec2),
+    scan: wp.array3d(dtype=wp.vec3),
+) -> None:
+    """The reading `scan`, of the last whole revolution from `poses`. It must be zeros before."""
+    world, robot = (first + wp.tid()) // laps.shape[1], (first + wp.tid()) % laps.shape[1]
+    page, pose, sectors = (laps[world, robot] + 1) % 2, poses[world, robot], scan.shape[2]
+    for beam in range(int(revolutions[world, robot, page][0])):
+        if ranges[world, robot, page, beam] > 0.0:
+            offset = returns[world, robot, page, beam] - wp.vec2(pose[0], pose[1])
+            point = unturned(offset, wp.vec2(pose[2], pose[3]))
+            sector = (int(wp.round(wp.atan2(point[1], point[0]) / TURN * float(sectors))) + sectors) % sectors
+            held = scan[world, robot, sector]
+            if held[2] == 0.0 or wp.length_sq(point) < held[0] * held[0] + held[1] * held[1]:
+                scan[world, robot, sector] = wp.vec3(point[0], point[1], 1.0)
