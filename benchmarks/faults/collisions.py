@@ -11,7 +11,7 @@ import torch
 
 from benchmarks.faults.loop import ControlLoop
 from rondo_assets import POLICIES
-from rondo_core.lidar import SCANNERS
+from rondo_core.lidar import LIDAR_MODELS
 from rondo_ros.config.deployment import Deployment
 from rondo_ros.config.options import Options
 from rondo_ros.nodes.scenario import simulated_scenario
@@ -46,7 +46,7 @@ def match(seed: int, monitor: bool, lidar: str, listed: bool = False) -> dict[st
 
 def main(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--matches", type=int, default=40)
-    parser.add_argument("--lidar", choices=SCANNERS, default="lds-01")
+    parser.add_argument("--lidar", choices=LIDAR_MODELS, default="lds-01")
     arguments = parser.parse_args()
     torch.set_num_threads(1)
     figures = {}

@@ -279,9 +279,9 @@ def referee_dies(loop: ControlLoop, name: str, rng: np.random.Generator) -> None
 
 
 def _scan_topic(loop: ControlLoop, name: str) -> str:
-    scanning = loop.supervisors[name].scanning
-    assert scanning is not None
-    return scanning.stream.topic
+    lidar = loop.supervisors[name].lidar
+    assert lidar is not None
+    return lidar.stream.topic
 
 
 @fault(WHEELS, CAMERA)
@@ -296,8 +296,12 @@ def frozen_lidar(loop: ControlLoop, name: str, rng: np.random.Generator) -> None
 
 @fault(WHEELS, CAMERA)
 def covered_lidar(loop: ControlLoop, name: str, rng: np.random.Generator) -> None:
+    """It fails somewhere in a revolution."""
+    share = [rng.random()]
+
     def blank(scan: Any) -> Any:
-        scan.ranges = np.zeros(len(scan.ranges))
+        scan.ranges = np.array(scan.ranges)
+        scan.ranges[round(len(scan.ranges) * (share.pop() if share else 0)) :] = 0
         return scan
 
     tamper_with(loop, _scan_topic(loop, name), blank)

@@ -197,8 +197,8 @@ class ControlLoop:
             readings = {key: values[robot] for key, values in measured.readings.items()}
             if supervisor.camera and robot in measured.frames:
                 self._send(supervisor.camera.topic, messages.image(self.now, measured.frames[robot]))
-            if supervisor.scanning and robot in measured.scans:
-                stream, scan = supervisor.scanning.stream, Message(header=Message())
+            if supervisor.lidar and robot in measured.scans:
+                stream, scan = supervisor.lidar.stream, Message(header=Message())
                 age = write_scan(measured.scans[robot], stream.settings, scan)
                 scan.header = messages.header(self.now - age, scan.header.frame_id)
                 self._send(stream.topic, scan)

@@ -62,8 +62,6 @@ class Controller:
         self.policy, self.guard = policy, guard
         self._types = {signal.name: signal.dtype for signal in policy.spec.readings}
         self._period = 1 / policy.spec.control_rate
-        self.speed_share: Callable[[np.ndarray], float] = lambda command: 1.0
-        """How much of a twist's velocity a collision monitor lets through."""
         self.reset()
 
     def _forget(self) -> None:
@@ -86,8 +84,17 @@ class Controller:
         """What it says to its teammates after its last step, `[message_size]`. A robot that has stopped is silent."""
         return self.policy.spec.message(self._memory)[0] if self._step else None
 
-    def step(self, readings: Readings, ages: Mapping[str, float], position: complex | None) -> Decision:
-        """Act on one robot's readings, which have no leading axis. The arguments are `Guard.fault`'s."""
+    def step(
+        self,
+        readings: Readings,
+        ages: Mapping[str, float],
+        position: complex | None,
+        speed_share: Callable[[np.ndarray], float] | None = None,
+    ) -> Decision:
+        """Act on one robot's readings, which have no leading axis. `ages` and `position` are `Guard.fault`'s.
+
+        `speed_share` is a collision monitor's: how much of a twist's velocity it lets through.
+        """
         readings = self._complete(readings)
         if fault := self.guard.fault(readings, ages, position):
             return self.stop(fault, readings)
@@ -97,9 +104,9 @@ class Controller:
         if not (np.isfinite(command).all() and np.isfinite(memory).all()):
             return self.stop("the policy's output is not finite", readings)
         command = self.guard.limit(command[0], self.last_command, self._period)
-        if (share := self.speed_share(command)) < 1:
+        if speed_share and (share := speed_share(command)) < 1:
             readings[SPEED_SHARE] = np.array([share], np.float32)
-        decision = Decision(readings, held_back(command, self.policy.spec.outputs[0], readings), self._step)
+        decision = Decision(readings, held_back(command, self.policy.spec.limits, readings), self._step)
         self._memory, self.last_command, self._step, self._stops = memory, decision.command, self._step + 1, 0
         return decision
 

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from rondo_core.arena import Arena
 from rondo_core.policy_file import Limits
-from rondo_core.readings import Readings, Signal
+from rondo_core.readings import Readings
 from rondo_core.settings import Settings
 
 NOTHING = np.empty(0)
@@ -69,11 +69,12 @@ def fence_margin(limits: Limits) -> float:
     return 0.0 if limits.poses or limits.flight else WHEELED_MARGIN
 
 
-def held_back(command: np.ndarray, signal: Signal, readings: Readings) -> np.ndarray:
-    """A twist after the collision monitor, which leaves a robot free to turn away."""
+def held_back(command: np.ndarray, limits: Limits, readings: Readings) -> np.ndarray:
+    """A twist after the collision monitor. Two wheels keep their turn; any other robot may be a car, and its arc."""
     if SPEED_SHARE not in readings:
         return command
-    return np.where([column.startswith("linear") for column in signal.columns], readings[SPEED_SHARE], 1) * command
+    share = float(readings[SPEED_SHARE][0])
+    return command * np.array([share, 1 if limits.wheels else share])
 
 
 class Guard:

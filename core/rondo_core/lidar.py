@@ -13,7 +13,7 @@ SCAN = "scan"
 MOST_BEAMS = 20_000
 
 
-class Scanner(Settings):
+class LidarModel(Settings):
     """How a lidar that spins clockwise measures, and what its driver publishes. Lengths are in metres."""
 
     rate: float = Field(ge=1, le=50)
@@ -38,15 +38,15 @@ class Scanner(Settings):
     """What its driver gives as `range_min` and `range_max`, if that is not the truth."""
 
     @model_validator(mode="after")
-    def _sees_something(self) -> "Scanner":
+    def _sees_something(self) -> "LidarModel":
         if self.range_min >= self.range_max:
             raise ValueError("range_min should be less than range_max")
         return self
 
 
-SCANNERS = {
-    "lds-01": Scanner(rate=5, beams=360, range_min=0.12, range_max=3.5, scale_error=0.05, no_return="zero"),
-    "lds-02": Scanner(
+LIDAR_MODELS = {
+    "lds-01": LidarModel(rate=5, beams=360, range_min=0.12, range_max=3.5, scale_error=0.05, no_return="zero"),
+    "lds-02": LidarModel(
         rate=10,
         wander=0.05,
         beams=230,
@@ -64,18 +64,20 @@ SCANNERS = {
 
 
 def _by_name(model: Any) -> Any:
-    if isinstance(model, str) and model not in SCANNERS:
-        raise ValueError(f"no lidar '{model}' is shipped; {suggest(model, SCANNERS)}, or describe yours in a section")
-    return SCANNERS[model] if isinstance(model, str) else model
+    if isinstance(model, str) and model not in LIDAR_MODELS:
+        raise ValueError(
+            f"no lidar '{model}' is shipped; {suggest(model, LIDAR_MODELS)}, or describe yours in a section"
+        )
+    return LIDAR_MODELS[model] if isinstance(model, str) else model
 
 
-NamedScanner = Annotated[Scanner, BeforeValidator(_by_name)]
+NamedLidarModel = Annotated[LidarModel, BeforeValidator(_by_name)]
 
 
 class Lidar(Settings):
     """One that is mounted level on a robot."""
 
-    model: NamedScanner
+    model: NamedLidarModel
     position: tuple[float, float, Annotated[float, Field(gt=0)]]
     """Forward, left and up from the floor under the robot, in metres."""
     yaw: float = Field(0.0, ge=-math.tau, le=math.tau)

@@ -7,8 +7,10 @@ import pytest
 
 from benchmarks.faults.collisions import TOUCH, match
 from rondo_core.errors import RondoError
-from rondo_core.guard import CollisionSettings
+from rondo_core.guard import SPEED_SHARE, CollisionSettings, held_back
+from rondo_core.policy_file import PolicyFile
 from rondo_ros.control.collision_monitor import CollisionMonitor
+from rondo_ros.control.preflight import Endpoint, findings
 from tests.deploy_ros.conftest import TEAMS
 from tests.deploy_ros.drivers import supervise
 from tests.deploy_ros.messages import joints, pose, scan
@@ -42,15 +44,16 @@ class Corridor:
             supervisor.sensors["odometry"].receive(wheels, now)
             for name, place in {"blue1": (self.x, 0), **self.poses}.items():
                 supervisor.bodies.streams[name].receive(pose(now, *place), now)
-            if (
-                supervisor.scanning
-                and round(10 * self.seconds) % 2
-                and (sent := self.falsify(self.ranges())) is not None
-            ):
-                supervisor.scanning.stream.receive(scan(now, sent), now)
+            if supervisor.lidar and round(10 * self.seconds) % 2 and (sent := self.falsify(self.ranges())) is not None:
+                supervisor.lidar.stream.receive(scan(now, sent), now)
             decision = supervisor.step(now, self.seconds)
             self.speed = decision.command[0]
         return decision
+
+    def findings(self, publishers=None):
+        offers = publishers or {}
+        now = EPOCH + self.seconds
+        return [*findings(self.supervisor, lambda topic: offers.get(topic, []), lambda _: [], now, self.seconds)]
 
     @property
     def gap(self):
@@ -92,7 +95,7 @@ def test_what_the_roster_lists_is_left_to_the_policy_while_its_pose_comes(deploy
     [
         (lambda ranges: None, "lidar scan is stale"),
         (lambda ranges: np.full(360, 2.0), "lidar scan is stale: /blue1/scan repeats one scan exactly"),
-        (lambda ranges: 0 * ranges, "lidar scan is stale: /blue1/scan has lost all its returns"),
+        (lambda ranges: 0 * ranges, "lidar scan is stale: /blue1/scan has lost nearly all its returns"),
     ],
 )
 def test_a_lidar_that_fails_stops_the_robot_within_a_second(deploy, fault, reason):
@@ -102,15 +105,41 @@ def test_a_lidar_that_fails_stops_the_robot_within_a_second(deploy, fault, reaso
     assert not corridor.run(1).command.any() and corridor.supervisor.fault.startswith(reason)
 
 
-def test_a_robot_plays_without_a_lidar_also_once_one_has_been_taken_off(deploy):
-    corridor = Corridor(deploy(ALONE), post=0.25)
+def test_it_minds_what_came_too_near_while_it_was_disarmed(deploy):
+    corridor = Corridor(deploy(ALONE), post=0.3)
+    corridor.supervisor.disarm()
+    for _ in range(7):
+        corridor.post -= 0.02
+        corridor.run(0.2)
+    corridor.run(5)
+    corridor.supervisor.arm(EPOCH + corridor.seconds, corridor.seconds)
+    assert corridor.ranges()[0] == 0 and not corridor.run(2).command[0] and corridor.gap > 0
+
+
+def test_a_robot_plays_without_a_lidar_but_not_once_it_has_heard_one(deploy):
+    corridor = Corridor(deploy(ALONE), post=5)
+    corridor.falsify = lambda ranges: None
+    decision = corridor.run(1)
+    assert decision.command[0] > 0.08 and "scan" not in decision.readings
+    corridor.falsify = lambda ranges: ranges
     corridor.run(1)
     corridor.falsify = lambda ranges: None
-    corridor.run(4)
+    corridor.run(9)
     assert not corridor.supervisor.armed
-    corridor.supervisor.arm(EPOCH + corridor.seconds, corridor.seconds)
-    decision = corridor.run(0.5)
-    assert decision.command[0] > 0.08 and "scan" not in decision.readings
+    assert any("is silent" in each and "/blue1/scan" in each for each in corridor.findings())
+
+
+def test_it_does_not_arm_beside_a_lidar_that_is_advertised_and_silent(deploy):
+    corridor = Corridor(deploy(ALONE))
+    assert not any("scan" in each for each in corridor.findings())
+    lidar = Endpoint("sensor_msgs/msg/LaserScan", "best_effort", "volatile")
+    assert "/blue1/scan is silent, though it has a publisher" in corridor.findings({"/blue1/scan": [lidar]})
+
+
+def test_two_wheels_keep_their_turn_and_a_car_its_arc(policy):
+    limits, slowed = PolicyFile(policy).spec.limits, {SPEED_SHARE: np.array([0.25])}
+    assert held_back(np.array([0.2, 1]), limits, slowed).tolist() == [0.05, 1]
+    assert held_back(np.array([0.2, 1]), limits.with_wheels(None), slowed).tolist() == [0.05, 0.25]
 
 
 @pytest.mark.parametrize(("setting", "gap"), [("{margin: 0.2, seconds: 0.5}", 0.2), ("false", -0.55)])

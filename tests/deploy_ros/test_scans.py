@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from rondo_core.profile import ScanTopic
+from rondo_ros.inputs.blind_zone import BlindZone
 from rondo_ros.inputs.dead_reckoning import DeadReckoning
 from rondo_ros.inputs.rotations import about, product
 from rondo_ros.inputs.scan_stream import ScanStream
@@ -77,15 +78,45 @@ def test_a_tilted_lidar_does_not_take_the_floor_for_a_wall():
     assert stream.returns(1) == pytest.approx([0.5 * math.cos(0.2)])
 
 
-def test_what_comes_too_near_to_be_seen_is_kept_until_a_beam_passes_through_it():
-    stream, room = stream_of(mount=CENTRED, range_min=0.16), to_the_walls(0, np.radians(np.arange(360)))
-    nearest = []
-    for time, leg in enumerate([0.2, 0, 0.01, 0, None], 1):
-        ranges = room + time / 1000
+def nearest_returns(legs, background=True):
+    """A leg stands at each of these ranges for one scan a second. At 0 it has no return, and at None it has left."""
+    odometry = DeadReckoning(False)
+    stream = stream_of(None, odometry, mount=CENTRED, range_min=0.16)
+    zone, room, nearest = BlindZone(stream, odometry), to_the_walls(0, np.radians(np.arange(360))), []
+    for time, leg in enumerate(legs, 1):
+        ranges = room + time * 1e-6
+        ranges[:180] *= background
         ranges[:30] = ranges[:30] if leg is None else leg
         assert stream.receive(scan(time, ranges), time)
-        nearest.append(abs(stream.returns(time)).min())
-    assert nearest == pytest.approx([0.2, 0.2, 0.2, 0.2, 1.205])
+        zone.follow()
+        nearest.append(abs(zone.returns(time)).min())
+    return pytest.approx(nearest, abs=1e-4)
+
+
+def test_what_comes_too_near_to_be_seen_is_kept_until_a_beam_passes_through_it():
+    assert nearest_returns([0.2, 0, 0.01, 0, 0, None]) == [0.2] * 5 + [1.2]
+
+
+def test_what_vanishes_further_off_is_soon_forgotten_only_in_the_open():
+    assert nearest_returns([0.25, 0, 0, 0]) == [0.25] * 4
+    assert nearest_returns([0.25, None, None], background=False) == [0.25, 0.25, 1.2]
+
+
+def test_a_lidar_that_dies_in_mid_revolution_or_keeps_a_stray_return_is_found_out():
+    stream, room = stream_of(mount=CENTRED), np.arange(1, 361) / 100
+    news = [stream.receive(scan(time, room * (room < most)), time) for time, most in enumerate([4, 0.6, 0.12, 0], 1)]
+    assert news == [True, True, False, False]
+    stream.expect_anything()
+    assert stream.receive(scan(5, 0 * room), 5)
+
+
+def test_a_robots_own_transforms_come_before_those_that_all_share():
+    shared = TransformTree()
+    shared.hear(transforms(0, {"base_scan": ((0.5, 0, 0.1), (1, 0, 0, 0))}, "base_link"))
+    stream = stream_of(shared)
+    stream.own_transforms.hear(transforms(0, {"base_scan": ((0.2, 0, 0.1), (1, 0, 0, 0))}, "base_link"))
+    stream.receive(scan(1, [1]), 1)
+    assert stream.returns(1) == pytest.approx([1.2])
 
 
 def test_minus_infinity_is_something_too_near_to_measure():
@@ -98,7 +129,7 @@ def test_minus_infinity_is_something_too_near_to_measure():
     ("second", "complaint"),
     [
         (scan(2, [1, 2, 3, math.nan]), "repeats one scan exactly"),
-        (scan(2, [0, 0, 0, 0]), "has lost all its returns"),
+        (scan(2, [0, 0, 0, 0]), "has lost nearly all its returns"),
         (scan(2, [], step=1), "has 0 beams"),
         (scan(2, [1] * 20_001), "has 20,001 beams"),
         (scan(2, [1, 2], step=math.nan), "no usable angle_min"),

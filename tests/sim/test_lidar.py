@@ -6,14 +6,15 @@ import pytest
 import torch
 
 from rondo_core.errors import RondoError
-from rondo_core.lidar import SCANNERS, by_sector
+from rondo_core.lidar import LIDAR_MODELS, by_sector
 from rondo_launch.recipes.recipe import load_recipe
 from rondo_sim.backends import Compute
 from rondo_sim.env.environment import Environment
 from rondo_sim.sensors.camera.shapes import CUBE, CYLINDER, SPHERE
+from rondo_sim.sensors.lidar.lidars import SimulatedLidars
 from rondo_sim.sensors.lidar.outlines import _cut
-from rondo_sim.sensors.lidar.scanners import Scanners
 from rondo_sim.world.arenas import ArenaRange
+from tests.policies.kinds import small_run
 
 PERFECT = "{rate: 5, beams: 360, range_min: 0, range_max: 20, noise: 0, relative_noise: 0, scale_error: 0, dropout: 0}"
 CALM = "randomisation.push_speed=0", "sensors.dropout=0", "sensors.delay=[0,0]", "sensors.wheel_noise=0"
@@ -57,10 +58,10 @@ def by_mujoco(env, robot, angles):
 
 
 def revolutions(env, robot, steps):
-    scanners, found = Scanners(env, env.period), {}
+    lidars, found = SimulatedLidars(env, env.period), {}
     for step in range(steps):
-        scanners.update(torch.tensor([[step == 0]]))
-        revolution = scanners.revolution(robot)
+        lidars.update(torch.tensor([[step == 0]]))
+        revolution = lidars.revolution(robot)
         found.setdefault(revolution.number, (step * env.period - revolution.age, revolution))
     return [*found.values()]
 
@@ -136,7 +137,7 @@ def test_the_shipped_models_err_as_recorded_ones_do(model, rate, counts, lost, n
     assert (min(sizes), max(sizes)) == pytest.approx(counts, abs=2)
     ranges = np.concatenate([each.ranges for each in scans[:12]])
     exact = np.concatenate([by_mujoco(env, 0, angles_of(each)) for each in scans[:12]])
-    limits = SCANNERS[model]
+    limits = LIDAR_MODELS[model]
     assert not ranges[exact > 1.1 * limits.range_max].any() and ranges[ranges > 0].min() >= limits.range_min
     middling = abs(exact - 2) < 0.7
     assert (ranges[middling] == 0).mean() == pytest.approx(lost, rel=0.4)
@@ -155,3 +156,8 @@ def test_the_shipped_models_err_as_recorded_ones_do(model, rate, counts, lost, n
 def test_a_lidar_that_cannot_be_is_refused(settings, message):
     with pytest.raises(RondoError, match=message):
         load_recipe("soccer-1v1", settings)
+
+
+def test_a_warm_start_without_a_scan_is_refused_for_that():
+    with pytest.raises(RondoError, match="differ in the sensor 'scan'"):
+        small_run("lidar", "training.warm_start=pursuit")

@@ -6,6 +6,9 @@ import numpy as np
 
 from rondo_core.guard import CollisionSettings
 
+DEGREES = 2
+"""Of the returns within this angle only the worst counts, so a dense lidar costs no more than another."""
+
 
 class CollisionMonitor:
     """The robot is the circle that it turns within, so only its velocity can bring it into contact.
@@ -14,7 +17,7 @@ class CollisionMonitor:
     """
 
     def __init__(self, settings: CollisionSettings, radius: float, holonomic: bool) -> None:
-        self._seconds, self._berth, self._holonomic = settings.seconds, radius + settings.margin, holonomic
+        self._seconds, self._clearance, self._holonomic = settings.seconds, radius + settings.margin, holonomic
         self.cause: complex | None = None
         """The return that held the last command back, if one did."""
 
@@ -23,10 +26,13 @@ class CollisionMonitor:
         velocity = complex(command[0], command[1] * self._holonomic)
         distances = abs(returns).clip(min=1e-6)
         closing = (returns.conj() * velocity).real / distances
-        allowed = (distances - self._berth).clip(min=0) / self._seconds
+        allowed = (distances - self._clearance).clip(min=0) / self._seconds
         threats = np.flatnonzero(closing > allowed)
         shares = allowed[threats] / closing[threats]
-        worst = next((each for each in shares.argsort() if not listed(returns[threats[each]])), None)
+        order = shares.argsort()
+        bearings = np.angle(returns[threats[order]], deg=True) // DEGREES
+        order = order[np.sort(np.unique(bearings, return_index=True)[1])]
+        worst = next((each for each in order if not listed(returns[threats[each]])), None)
         self.cause = None if worst is None else complex(returns[threats[worst]])
         return 1.0 if worst is None else float(shares[worst])
 

@@ -36,6 +36,8 @@ def findings(supervisor: Supervisor, publishers: Graph, subscribers: Graph, now:
     topics: dict[str, list[str]] = defaultdict(list)
     for stream in supervisor.streams:
         needed = stream not in supervisor.spare or stream in supervisor.vital.values()
+        if supervisor.lidar and stream is supervisor.lidar.stream:  # One that is there must work.
+            needed |= any(offer.type == stream.settings.type for offer in publishers(stream.topic))
         problem = _stream_problem(stream, supervisor, publishers, now) if needed else None
         if problem and stream.topic not in topics[problem]:  # One topic may carry several readings.
             topics[problem].append(stream.topic)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from rondo_core.readings import GAME_MEMORY, SIDE, TWIST, Readings
 from rondo_core.rules import BLUE, RED, TEAM_NAMES
 from rondo_core.surroundings import Viewpoint, surroundings
 from rondo_ros.config.dimensions import outside
-from rondo_ros.control.scanning import Scanning
+from rondo_ros.control.onboard_lidar import OnboardLidar
 from rondo_ros.control.timing import ClockWatch
 from rondo_ros.inputs.camera_stream import CameraStream
 from rondo_ros.inputs.radio import Radio
@@ -47,19 +48,15 @@ class Supervisor:
         self.blind = bool(self.camera) or deployment.solo
         """Its policy reads no pose."""
         member = deployment.robots[name]
-        self._optional: dict[str, Stream] = {}
-        """The streams that it plays without, and that serve the guard if they are published."""
-        if self.blind and not (member.start or member.mocap):
-            if deployment.solo and "size" not in deployment.roster.arena.model_fields_set:
-                self.tracked = {}  # There is no arena to keep it in.
-            else:
-                self._optional["pose"] = self.tracked[name]
+        self._pose_optional = self.blind and not (member.start or member.mocap)
+        """It is blind, and the roster names no pose for it. One that is published still serves the guard."""
+        if self._pose_optional and deployment.solo and "size" not in deployment.roster.arena.model_fields_set:
+            self.tracked, self._pose_optional = {}, False  # There is no arena to keep it in.
         self.sensors |= platform.sensors
         self.twist: TwistStream | None = None
         if twist := self.hardware.twist:
             self.twist = TwistStream(twist.channel.resolve(name), twist, deployment.period, deployment.timeout)
-        located = self.tracked and "pose" not in self._optional
-        self.vital = self.sensors | ({"pose": self.tracked[name]} if located else {})
+        self.vital = self.sensors | ({"pose": self.tracked[name]} if self.tracked and not self._pose_optional else {})
         """The streams that it cannot play without."""
         self.pace = self.vital.get(JOINT_ANGLES) or next(iter(self.vital.values()))
         """The stream whose arrivals set off control steps. A humanoid's are faster than its camera."""
@@ -69,11 +66,10 @@ class Supervisor:
         self.streams = [*own, *self.tracked.values(), *platform.monitor.witnesses]
         self.spare: list[Stream] = [*platform.monitor.witnesses, *(self.tracked.values() if self.blind else ())]
         """Those of `streams` that it uses if they are there, and arms without unless they are `vital`."""
-        self.scanning = Scanning(platform) if self.hardware.scan else None
-        if self.scanning:
-            self.streams.append(self.scanning.stream)
-            self.spare.append(self.scanning.stream)
-            (self.vital if self.scanning.needed else self._optional)[LIDAR] = self.scanning.stream
+        self.lidar = OnboardLidar(platform) if self.hardware.scan else None
+        if self.lidar:
+            self.streams.append(self.lidar.stream)
+            self.spare.append(self.lidar.stream)
         self.clock = ClockWatch(deployment.options.use_sim_time, deployment.timeout)
         self.armed = self.emergency = self.finished = False
         self.fault: str | None = None
@@ -88,8 +84,7 @@ class Supervisor:
         """Whether the policy ran at the last step only to keep it on its feet."""
         policy = deployment.lineup.policy(name)
         self.controller = Controller(routine or policy, platform.guard)
-        if self.scanning:
-            self.controller.speed_share = self.scanning.speed_share
+        self._follow_lidar()
         self._senses = policy.spec.senses
         self._told = next((signal.shape for signal in policy.spec.readings if signal.name == GAME_MEMORY), None)
         """The shape of the game's memory, if it needs the referee to tell it that."""
@@ -134,10 +129,9 @@ class Supervisor:
 
     @property
     def concerns(self) -> list[str]:
-        if self.state is Status.DRIVING and self.scanning and self.scanning.monitor:
-            return [*filter(None, [self.scanning.monitor.concern])]
         waiting = self.state in (Status.RISING, Status.WAITING)
-        return [*filter(None, [self.hold]), *self.platform.concerns(self.controller.last_command)] if waiting else []
+        own = [*filter(None, [self.hold]), *self.platform.concerns(self.controller.last_command)] if waiting else []
+        return own + (self.lidar.concerns(self.state is Status.DRIVING) if self.lidar else [])
 
     def arm(self, now: float, steady: float) -> None:
         self.controller.reset()
@@ -207,7 +201,8 @@ class Supervisor:
 
     def _decide(self, now: float, steady: float) -> Decision:
         self.bodies.update()
-        self._adopt(now)
+        self._adopt_pose(now)
+        self._follow_lidar()
         upset, self._upset = self._upset, None
         platform, match = self.platform, MatchState() if self.hold else self.match
         if danger := platform.danger(now, self.controller.last_command, self.armed, match):
@@ -235,9 +230,12 @@ class Supervisor:
             decision = self._stop(reason)
         elif waiting:
             decision = self.controller.stand(self.state, self._sensed(), ages, self._position)
+        elif self.lidar:
+            speed_share = partial(self.lidar.speed_share, now, "pose" in self.vital)
+            readings = self.lidar.readings(now) | self._readings(now)
+            decision = self.controller.step(readings, ages, self._position, speed_share)
         else:
-            scanned = self.scanning.look(now, "pose" in self.vital) if self.scanning else {}
-            decision = self.controller.step(scanned | self._readings(now), ages, self._position)
+            decision = self.controller.step(self._readings(now), ages, self._position)
         if decision.fault is None or isinstance(decision.fault, Status):
             self.fault, self._last_sound = None, steady
         else:
@@ -283,13 +281,20 @@ class Supervisor:
         in_play = ~self.deployment.kind.out_of_play(bodies.heights) & [name not in captured for name in bodies.moving]
         return in_play & (bodies.ages(now) <= self._senses.timeout)
 
-    def _adopt(self, now: float) -> None:
-        """An optional stream is vital from when it is heard, until the robot is disarmed and the stream has gone."""
-        for source, stream in self._optional.items():
-            if now - stream.heard < DISARM_SECONDS:
-                self.vital[source] = stream
-            elif not self.armed:
-                self.vital.pop(source, None)
+    def _adopt_pose(self, now: float) -> None:
+        """An optional pose is vital from when it is heard, until the robot is disarmed and the pose has gone."""
+        if not self._pose_optional:
+            return
+        if now - self.tracked[self.name].heard < DISARM_SECONDS:
+            self.vital["pose"] = self.tracked[self.name]
+        elif not self.armed:
+            self.vital.pop("pose", None)
+
+    def _follow_lidar(self) -> None:
+        if self.lidar:
+            self.lidar.follow(self.armed and self.match.plays(self.name))
+            if self.lidar.needed:
+                self.vital[LIDAR] = self.lidar.stream
 
     def _stray_obstacle(self) -> str | None:
         arena = self.deployment.arena

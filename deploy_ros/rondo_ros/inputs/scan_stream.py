@@ -1,6 +1,7 @@
 """A lidar's topic: any LaserScan, as points about the robot."""
 
 import math
+from collections import deque
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,11 +20,8 @@ LONGEST_SWEEP = 1.0
 """In seconds. A `time_increment` that makes one longer is not believed."""
 FLOOR = 0.02
 """A tilted lidar's returns from under this height are the floor's, in metres."""
-SURROUNDED = 0.25
-"""A lidar that had returns on this share of its beams cannot have none at all a moment later."""
-NEAR = 0.15
-"""Something that vanishes within this many metres of the least range may have stepped inside it."""
-SAME_BEAM = math.radians(2)
+WELL_FILLED, COLLAPSE, REMEMBERED_SCANS = 0.2, 0.1, 10
+"""A lidar that lately had returns on the first share of its beams has failed if it keeps only the second of them."""
 
 
 @dataclass(frozen=True)
@@ -39,33 +37,40 @@ class Sweep:
     """Where the lidar is."""
     blind: float
     """Its least range."""
-    filled: float
-    """The share of its beams that had a return."""
 
 
 class ScanStream(Stream):
-    """Its `value` is a `Sweep`. A scan that repeats the last is no news, so a frozen lidar goes stale.
-
-    A lidar is blind close by. So a near return that the next scan lacks is kept, until a beam passes through its place
-    or the robot has moved away.
-    """
+    """Its `value` is a `Sweep`. A scan that repeats the last is no news, so a frozen lidar goes stale."""
 
     settings: ScanTopic
 
     def __init__(self, topic: str, settings: ScanTopic, transforms: TransformTree, odometry: DeadReckoning) -> None:
+        self.own_transforms = TransformTree()
+        """Those in the robot's namespace. They come first, since robots may share the names of their frames."""
         self._transforms, self._odometry = transforms, odometry
         super().__init__(topic, settings, self._sweep)
 
     def forget(self) -> None:
         super().forget()
         self._odometry.forget()
-        self._ranges, self._points, self._placed = b"", np.empty(0, complex), -math.inf
+        self._ranges = b""
+        self._fills: deque[float] = deque(maxlen=REMEMBERED_SCANS)
+        self._points, self._placed = np.empty(0, complex), -math.inf
+
+    def expect_anything(self) -> None:
+        """The robot may have been carried into the open."""
+        self._fills.clear()
+
+    def points(self) -> np.ndarray:
+        """The latest scan's returns, in the frame of the odometry."""
+        if self.stamp > self._placed:  # Not on arrival, when the odometry of its last beams may still be on its way.
+            positions, headings = self._odometry.poses(self.stamp + self.value.times)
+            self._points, self._placed = positions + headings * self.value.returns, self.stamp
+        return self._points
 
     def returns(self, now: float) -> np.ndarray:
         """Where they lie in the robot's frame at that time, if they have stood still."""
-        if self.stamp > self._placed:  # Not on arrival, when the odometry of its last beams may still be on its way.
-            self._points, self._placed = self._place(self.value), self.stamp
-        return self._odometry.in_robot_frame(self._points, now)
+        return self._odometry.in_robot_frame(self.points(), now)
 
     def age(self, now: float) -> float:
         """From when the next scan was due."""
@@ -77,16 +82,6 @@ class ScanStream(Stream):
     @property
     def _ends(self) -> float:
         return self.value.ends if self.value else 0.0
-
-    def _place(self, sweep: Sweep) -> np.ndarray:
-        """Its returns in the frame of the odometry, with those of before that may now be too near to be seen."""
-        positions, headings = self._odometry.poses(self.stamp + sweep.times)
-        fresh = positions + headings * sweep.returns
-        new, old = (self._odometry.in_robot_frame(each, self.stamp + sweep.ends) for each in (fresh, self._points))
-        new, old = new - sweep.origin, old - sweep.origin
-        near = np.flatnonzero(abs(old) < sweep.blind + NEAR)
-        seen = (abs(np.angle(old[near, None] * new.conj())) < SAME_BEAM).any(1)
-        return np.concatenate([fresh, self._points[near[~seen]]])
 
     def _sweep(self, message: Any) -> Sweep:
         settings, ranges = self.settings, np.asarray(message.ranges, np.float32)
@@ -100,7 +95,7 @@ class ScanStream(Stream):
         # REP 117 has -inf for what is too near to measure. Zeros, NaN and +inf are all in use for no return.
         lengths = np.where(ranges == -np.inf, blind, ranges)
         valid = (lengths > 0) & (lengths >= blind) & (lengths <= message.range_max) & np.isfinite(lengths)
-        self._require_life(ranges.tobytes(), bool(valid.any()))
+        self._require_working(ranges.tobytes(), float(valid.mean()))
 
         flat = lengths[valid] * np.exp(1j * (message.angle_min + message.angle_increment * beams[valid]))
         ahead, left = (np.array(rotate(mount.orientation, axis)) for axis in ((1, 0, 0), (0, 1, 0)))
@@ -110,12 +105,12 @@ class ScanStream(Stream):
         ends = 0.0 if settings.stamp == "last" else tick * beams[-1]
         times = ends - tick * (beams if settings.reversed else beams[::-1])
         origin = complex(*mount.position[:2])
-        return Sweep((x + 1j * y)[solid], times[valid][solid], ends, origin, blind, float(valid.mean()))
+        return Sweep((x + 1j * y)[solid], times[valid][solid], ends, origin, blind)
 
     def _mount(self, frame: str) -> Transform:
-        bases = [pose for name, pose in self._transforms.lineage(frame) if name.rpartition("/")[2] in BASE_FRAMES]
-        if bases:
-            return bases[-1]
+        for tree in (self.own_transforms, self._transforms):
+            if bases := [pose for name, pose in tree.lineage(frame) if name.rpartition("/")[2] in BASE_FRAMES]:
+                return bases[-1]
         if self.settings.mount is None:
             raise RondoError(
                 f"is in the frame '{frame}', and nothing tells where that is on the robot; publish its transform from "
@@ -123,10 +118,12 @@ class ScanStream(Stream):
             )
         return Transform.planar(*self.settings.mount)
 
-    def _require_life(self, ranges: bytes, sees: bool) -> None:
+    def _require_working(self, ranges: bytes, filled: float) -> None:
         """In the open, every scan is empty. Otherwise a real lidar's noise makes each one differ."""
-        if not sees and self.value and self.value.filled > SURROUNDED:
-            raise RondoError("has lost all its returns at once: the lidar is covered, or has stopped")
-        if sees and ranges == self._ranges and not self.settings.noiseless:
+        usual = max(self._fills, default=0)
+        if usual > WELL_FILLED and filled < COLLAPSE * usual:
+            raise RondoError("has lost nearly all its returns at once: the lidar is covered, or has stopped")
+        if filled and ranges == self._ranges and not self.settings.noiseless:
             raise RondoError("repeats one scan exactly: the lidar is frozen")
         self._ranges = ranges
+        self._fills.append(filled)

@@ -18,6 +18,7 @@ from rondo_ros.config.fields import nested
 from rondo_ros.config.kinds import AerialKind, LeggedKind, WheeledKind
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.node import RondoNode
+from rondo_ros.nodes.scenario import simulated_scenario
 from rondo_ros.nodes.sim_publisher import SimPublisher
 from rondo_ros.nodes.sim_scans import write_scan
 from rondo_sim.robots.firmware import CrazyflieFirmware
@@ -121,7 +122,8 @@ class SimulatedWheels(SimulatedDriver):
         imu = self.hardware.profile.imu
         self._imu = SimPublisher(node, imu.resolve(name), imu) if imu else None
         scan = self.hardware.scan
-        self._scans = SimPublisher(node, scan.resolve(name), scan) if scan and scan.mount else None
+        has_lidar = simulated_scenario(node.deployment).lidars[self._index]
+        self._scans = SimPublisher(node, scan.resolve(name), scan) if has_lidar and scan and scan.mount else None
         if not self._scans and any(map(is_scan, self.hardware.spec.readings)):
             raise RondoError(f"the simulator publishes no transforms, so give the scan in {name}'s profile a `mount`")
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rondo_core.profile import ScanTopic
-from rondo_sim.sensors.lidar.scanners import Revolution
+from rondo_sim.sensors.lidar.lidars import Revolution
 
 NO_RETURN = {"zero": 0.0, "nan": math.nan, "infinity": math.inf}
 

@@ -45,6 +45,7 @@ class PolicyStatus:
         return {
             "state": supervisor.state,
             "guard": supervisor.fault or "ok",
+            **({"lidar": "in use" if supervisor.lidar.needed else "not heard"} if supervisor.lidar else {}),
             "rate_hz": f"{(len(steps) - 1) / span if span > 0 else 0:.1f}",
             "inference_ms": f"{max((seconds for _, seconds in steps), default=0) * 1e3:.2f}",
             **{f"age_s/{name}": f"{age:.3f}" for name, age in ages.items()},

@@ -4,7 +4,6 @@ import importlib.util
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
-from itertools import chain
 from typing import Any, Generic
 
 from pydantic import ValidationError
@@ -125,13 +124,14 @@ class Feeds:
     def __init__(self, node: RondoNode, streams: Iterable[Stream]) -> None:
         streams = list(streams)
         self._frames = next((stream.frames for stream in streams if isinstance(stream, PoseStream)), None)
-        self._transforms: list[Inbox] = []
+        self._transforms: list[tuple[Inbox, Callable[[Any], None]]] = []
         if self._frames and importlib.util.find_spec("tf2_msgs"):  # Without it, nothing can publish a transform.
             kept = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-            names = [STATIC_TRANSFORMS]
-            if any(isinstance(stream, ScanStream) for stream in streams):  # Under Nav2, a robot has its own.
-                names.append(STATIC_TRANSFORMS.lstrip("/"))
-            self._transforms = [Inbox(node, interface(TF, STATIC_TRANSFORMS), name, kept) for name in names]
+            listeners = {STATIC_TRANSFORMS: self._frames.hear}
+            if scans := next((stream for stream in streams if isinstance(stream, ScanStream)), None):
+                listeners["tf_static"] = scans.own_transforms.hear
+            kind = interface(TF, STATIC_TRANSFORMS)
+            self._transforms = [(Inbox(node, kind, topic, kept), hear) for topic, hear in listeners.items()]
         sharing = defaultdict(list)  # An IMU's one message carries two readings, and an array's many poses.
         for stream in streams:
             settings = stream.settings
@@ -142,9 +142,9 @@ class Feeds:
         ]
 
     def poll(self, now: float) -> None:
-        if self._frames:
-            for message in chain.from_iterable(inbox.take() for inbox in self._transforms):
-                self._frames.hear(message)
+        for inbox, hear in self._transforms:
+            for message in inbox.take():
+                hear(message)
         for streams, inbox in self._inboxes:
             for message in inbox.take():
                 for stream in streams:

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from rondo_core.policy_file import Body, PolicySpec, Provenance
 from rondo_core.readings import GAME_MEMORY, Readings, Signal
 from rondo_core.rules import TEAM_NAMES
+from rondo_sim.config.consistency import require_lidars
 from rondo_sim.env.scenario import Scenario
 from rondo_sim.robots.loading import real_limits
 
@@ -30,6 +31,8 @@ class PolicyModule(nn.Module):
         self.camera = scenario.camera.on(robot) if scenario.camera else None
         self.code = [code] if (code := getattr(scenario.game, "code", None)) else []
         """The names of the lab's own code that is exported with it."""
+        if scenario.sensors.lidar:
+            require_lidars(scenario, team)
         own = robot.drive.own_signals + scenario.sensor_signals
         around = scenario.task.signals(scenario)
         told = [signal for signal in around if signal.name == GAME_MEMORY]

@@ -37,6 +37,11 @@ def warm_start(policy: Policy, source: Trained) -> None:
         try:
             student.load_state_dict(student.state_dict() | weights)
         except RuntimeError:
+            if odd := {*old.scenario.sensor_signals} ^ {*policy.scenario.sensor_signals}:
+                raise RondoError(
+                    f"training.warm_start: {source.path} and this recipe differ in the sensor "
+                    f"'{min(signal.name for signal in odd)}', so its networks do not fit; set it to null"
+                ) from None
             network = recipe_of(source.spec.provenance, source.path)[1].network
             raise RondoError(
                 f"training.warm_start: {source.path} has other networks; set training.network to "

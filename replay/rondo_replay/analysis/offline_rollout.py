@@ -48,7 +48,7 @@ def rehearse(match: Match, robot: Entrant, policy: PolicyFile, steps: Steps | No
         readings = {name: rows[None] for name, rows in decision.readings.items()}
         command, memory = policy.run(readings, memory if decision.step else policy.blank_memory(1))
         limited = guard.limit(command[0], decision.readings.get("last_command", command[0]), period)
-        commands.append(held_back(limited, spec.outputs[0], decision.readings))
+        commands.append(held_back(limited, spec.limits, decision.readings))
         repeated.append(index)
         memories.append(memory[0])
         next_step = decision.step + 1

@@ -2,6 +2,7 @@
 
 from itertools import chain
 
+from rondo_core.errors import RondoError
 from rondo_core.rules import BLUE, RED
 from rondo_core.settings import suggest
 from rondo_sim.config.world import WorldConfig
@@ -46,11 +47,16 @@ def check_bodies(scenario: WorldConfig) -> None:
         raise ValueError("bodies: two different specs have the same name; give each its own")
     if any(len({each.holonomic for each in kit}) > 1 for kit in kits):
         raise ValueError("bodies: teammates take one kind of command, so omni wheels and others need a side each")
-    if scenario.sensors.lidar and (bare := [robot.name for robot in kits[scenario.side] if not robot.lidar]):
-        raise ValueError(f"sensors.lidar: the spec of {bare[0]} has no `lidar`; add one there, or leave this out")
+    if scenario.sensors.lidar:
+        require_lidars(scenario, scenario.side)
     if scenario.camera and kits[scenario.side][0].holonomic:
         raise ValueError("a robot with a camera must turn to look round, and one on omni wheels never does")
     if scenario.camera and set(scenario.kit(scenario.side)) != {
         usual.faster(scenario.opponent_speed if scenario.side else 1.0)
     }:
         raise ValueError("bodies: a team with cameras has one body, which robot.name gives; leave its own out")
+
+
+def require_lidars(scenario: WorldConfig, team: int) -> None:
+    if bare := [robot.name for robot in scenario.kit(team) if not robot.lidar]:
+        raise RondoError(f"sensors.lidar: the spec of {bare[0]} has no `lidar`; add one there, or leave this out")

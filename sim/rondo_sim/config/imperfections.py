@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from rondo_core.code_names import CodeName
-from rondo_core.lidar import NamedScanner
+from rondo_core.lidar import NamedLidarModel
 from rondo_core.settings import Settings
 from rondo_sim.config.intervals import Delays, Factors, ascending
 
@@ -54,7 +54,7 @@ class ScanSettings(Settings):
     sectors: int = Field(64, ge=4, le=1024)
     range: float = Field(3.5, gt=0, le=1000)
     """The networks see no further, in metres, so any lidar that reaches this far will do."""
-    model: NamedScanner | None = None
+    model: NamedLidarModel | None = None
     """In place of the one in each robot's spec."""
 
 

@@ -11,6 +11,7 @@ from rondo_core.lidar import is_scan
 from rondo_core.policy_file import PolicyFile, PolicySpec
 from rondo_core.robot.spec import Robot
 from rondo_core.rules import BLUE, RED, TEAM_NAMES
+from rondo_sim.config.consistency import require_lidars
 from rondo_sim.env.environment import Environment
 from rondo_sim.env.scenario import Scenario
 from rondo_sim.env.team_interface import TeamInterface
@@ -76,8 +77,10 @@ def require_fit(path: Path, spec: PolicySpec, env: Environment, team: int) -> No
 def require_game(path: Path, spec: PolicySpec, env: Environment, team: int) -> None:
     """The same, whatever the bodies."""
     spec.require_place(env.scenario.game.name, TEAM_NAMES[team], env.robot.control_rate, path)
-    for scan in (signal for signal in spec.readings if is_scan(signal) and signal not in env.scenario.sensor_signals):
-        raise RondoError(f"{path} reads a lidar; set sensors.lidar.sectors to {scan.shape[0]}")
+    if scan := next(filter(is_scan, spec.readings), None):
+        if scan not in env.scenario.sensor_signals:
+            raise RondoError(f"{path} reads a lidar; set sensors.lidar.sectors to {scan.shape[0]}")
+        require_lidars(env.scenario, team)
     if spec.camera and not env.cameras:
         raise RondoError(f"{path} plays from a camera; name a recipe that has `camera`, for the room and the looks")
     if spec.camera and spec.camera.size != env.rig(team, spec.camera).camera.size:

@@ -20,7 +20,7 @@ from rondo_sim.run.attitudes import Attitudes
 from rondo_sim.run.live_motors import Command, LiveMotors
 from rondo_sim.run.live_robots import LIVE_ROBOTS
 from rondo_sim.sensors.camera.record import record
-from rondo_sim.sensors.lidar.scanners import Revolution, Scanners
+from rondo_sim.sensors.lidar.lidars import Revolution, SimulatedLidars
 from rondo_sim.sensors.measurements import Measurements
 from rondo_sim.tasks.task import Verdict
 from rondo_sim.world.state import Layout
@@ -132,7 +132,7 @@ class LiveWorld:
         self._sensors.measure(env.state, env.fresh[:, None])
         self._carry_on = ~env.fresh
         self._attitudes = Attitudes(env, self._rng)
-        self._scanners = Scanners(env, env.period) if any(scenario.lidars) else None
+        self._lidars = SimulatedLidars(env, env.period) if any(scenario.lidars) else None
         self._unscanned = torch.ones_like(self._moved)
         """Put in place since the lidars last turned."""
         self._scans_sent: dict[int, int] = {}
@@ -220,12 +220,12 @@ class LiveWorld:
         return filmed
 
     def _scan(self) -> dict[int, Revolution]:
-        if not self._scanners:
+        if not self._lidars:
             return {}
-        self._scanners.update(self._unscanned)
+        self._lidars.update(self._unscanned)
         self._unscanned[:] = False
         driven = (robot for robot in range(len(self.commands)) if robot not in self._scripted)
-        latest = {robot: each for robot in driven if (each := self._scanners.revolution(robot))}
+        latest = {robot: each for robot in driven if (each := self._lidars.revolution(robot))}
         new = {robot: each for robot, each in latest.items() if self._scans_sent.get(robot) != each.number}
         self._scans_sent = {robot: each.number for robot, each in latest.items()}
         return new

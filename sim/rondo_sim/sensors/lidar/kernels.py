@@ -8,11 +8,13 @@ from rondo_sim.common.kernels import turned, unturned
 
 TURN = 2 * math.pi
 FAR = 1e9
+BEAMS, TICK, FIRST_ANGLE, TAKEN = 0, 1, 2, 3
+"""A revolution's columns: its beams, the seconds between two, the first's angle, and how many are taken."""
 
 
 @wp.struct
 class Unit:
-    """One robot's lidar, as `Scanner` has it. A robot with none has no beams."""
+    """One robot's lidar, as `LidarModel` has it. A robot with none has no beams."""
 
     beams: int
     timed: int
@@ -91,6 +93,14 @@ def draw(row: wp.array(dtype=float), span: wp.vec2i, fan: wp.vec2, circle: bool,
                 ray = turned(ray, onwards)
 
 
+@wp.func
+def measure(unit: Unit, exact: float, scale: float, draws: wp.vec3) -> float:
+    """A beam's range, or 0. The difference of two of the uniform `draws` is near enough to normal, and cheaper."""
+    measured = exact * scale + wp.sqrt(6.0) * (draws[0] - draws[1]) * (unit.noise[0] + unit.noise[1] * exact)
+    lost = exact >= FAR or draws[2] < unit.dropout or measured < unit.limits[0] or measured > unit.limits[1]
+    return wp.where(lost, 0.0, measured)
+
+
 @wp.kernel
 def sweep(
     first: int,
@@ -112,34 +122,33 @@ def sweep(
 ) -> None:
     """Take the beams of one `period`. Revolutions fill two pages in turn, and the page of `laps` is under way.
 
-    `kinds` has each outline's level, its body and whether it is round. A revolution is its number of beams, the seconds
-    between two, the first's angle, and how many are taken. A range of 0 is no return. `returns` are where a robot
-    takes them to be, by the poses that it `believed` it had before and after.
+    `kinds` has each outline's level, its body and whether it is round. A range of 0 is no return. `returns` are where
+    a robot takes them to be, by the poses that it `believed` it had before and after.
     """
     world, robot = (first + wp.tid()) // units.shape[0], (first + wp.tid()) % units.shape[0]
-    unit, luck = units[robot], wp.rand_init(seeds[world, robot])
+    unit, random = units[robot], wp.rand_init(seeds[world, robot])
     if unit.beams == 0:
         return
     truth = motion_between(before[world, robot], after[world, robot])
     belief = motion_between(believed[world, robot, 0], believed[world, robot, 1])
     seconds, elapsed, lap = float(period), float(0.0), int(laps[world, robot])
     if placed[world, robot]:  # It has stood there for a whole revolution, and for a part of the next.
-        seconds = (1.0 + wp.randf(luck)) / (unit.rate * (1.0 - unit.wander))
+        seconds = (1.0 + wp.randf(random)) / (unit.rate * (1.0 - unit.wander))
         revolutions[world, robot, lap % 2] = wp.vec4()
     while elapsed < seconds:
-        state = revolutions[world, robot, lap % 2]
-        if state[0] == 0.0:
-            slowness = 1.0 / (1.0 + unit.wander * wp.randf(luck, -1.0, 1.0))
+        revolution = revolutions[world, robot, lap % 2]
+        if revolution[BEAMS] == 0.0:
+            slowness = 1.0 / (1.0 + unit.wander * wp.randf(random, -1.0, 1.0))
             count = wp.where(unit.timed != 0, wp.round(float(unit.beams) * slowness), float(unit.beams))
-            lead = wp.where(unit.timed != 0, wp.randf(luck), 1.0)
-            state = wp.vec4(count, slowness / (unit.rate * count), -lead * TURN / count, 0.0)
-        beams, tick, began = state[0], state[1], state[3]
+            lead = wp.where(unit.timed != 0, wp.randf(random), 1.0)
+            revolution = wp.vec4(count, slowness / (unit.rate * count), -lead * TURN / count, 0.0)
+        beams, tick, began = revolution[BEAMS], revolution[TICK], revolution[TAKEN]
         reached = wp.min(beams, began + (seconds - elapsed) / tick)
         span = wp.vec2i(int(wp.ceil(began)), int(wp.ceil(reached)))
         # As shares of the step: when the first beam is taken, the middle one, and the time between two.
         opening = (elapsed + (float(span[0]) - began) * tick) / seconds
         middle, pace = (elapsed + (reached - began) * tick / 2.0) / seconds, tick / seconds
-        aim = unit.yaw + state[2] - float(span[0]) * TURN / beams
+        aim = unit.yaw + revolution[FIRST_ANGLE] - float(span[0]) * TURN / beams
         step = wp.max(TURN / beams - pace * truth.turn, 1e-5)
         fan, origin = wp.vec2(truth.yaw + opening * truth.turn + aim, step), origin_of(truth, unit.mount, middle)
 
@@ -162,18 +171,14 @@ def sweep(
         origin, ray = origin_of(belief, unit.mount, middle), direction(belief.yaw + opening * belief.turn + aim)
         onwards = direction(pace * belief.turn - TURN / beams)
         for beam in range(span[0], span[1]):
-            exact, measured = row[beam], float(0.0)
-            if exact < FAR and wp.randf(luck) >= unit.dropout:
-                # The sum of two even draws is bell enough, and takes no logarithm.
-                error = wp.sqrt(6.0) * (wp.randf(luck) - wp.randf(luck))
-                measured = exact * scales[world, robot] + error * (unit.noise[0] + unit.noise[1] * exact)
-            if measured < unit.limits[0] or measured > unit.limits[1]:
-                measured = 0.0
+            measured = measure(
+                unit, row[beam], scales[world, robot], wp.vec3(wp.randf(random), wp.randf(random), wp.randf(random))
+            )
             row[beam] = measured
             returns[world, robot, lap % 2, beam] = origin + measured * ray
             ray = turned(ray, onwards)
 
-        revolutions[world, robot, lap % 2] = wp.vec4(beams, tick, state[2], reached)
+        revolutions[world, robot, lap % 2] = wp.vec4(beams, tick, revolution[FIRST_ANGLE], reached)
         if reached < beams:
             break
         elapsed += (reached - began) * tick
@@ -195,7 +200,7 @@ def nearest_by_sector(
     """The reading `scan`, of the last whole revolution from `poses`. It must be zeros before."""
     world, robot = (first + wp.tid()) // laps.shape[1], (first + wp.tid()) % laps.shape[1]
     page, pose, sectors = (laps[world, robot] + 1) % 2, poses[world, robot], scan.shape[2]
-    for beam in range(int(revolutions[world, robot, page][0])):
+    for beam in range(int(revolutions[world, robot, page][BEAMS])):
         if ranges[world, robot, page, beam] > 0.0:
             offset = returns[world, robot, page, beam] - wp.vec2(pose[0], pose[1])
             point = unturned(offset, wp.vec2(pose[2], pose[3]))

@@ -6,7 +6,7 @@ from torch import Tensor
 from rondo_core.lidar import SCAN
 from rondo_core.readings import Readings
 from rondo_core.rules import BLUE, RED
-from rondo_sim.sensors.lidar.scanners import Scanners
+from rondo_sim.sensors.lidar.lidars import SimulatedLidars
 from rondo_sim.sensors.sensor import Sensor
 from rondo_sim.world.world import World
 
@@ -17,7 +17,7 @@ class LidarSensor(Sensor):
     def __init__(self, world: World, odometer: Sensor, sectors: int) -> None:
         super().__init__(world)
         self._odometer, self._sectors = odometer, sectors
-        self._scanners = Scanners(world, world.period)
+        self._lidars = SimulatedLidars(world, world.period)
         self._holonomic = torch.tensor([robot.holonomic for robot in world.scenario.everyone], device=world.device)
         self._pose = torch.zeros(*world.alive.shape, 3, device=world.device)
         """x, y and yaw, by odometry."""
@@ -33,8 +33,8 @@ class LidarSensor(Sensor):
         poses = torch.where(anew[..., None], 0.0, torch.stack([self._pose, self._pose + torch.stack(way, -1)], 2))
         self._pose, self._twist = poses[:, :, 1], twist
         believed = torch.cat([poses[..., :2], poses[..., 2:].cos(), poses[..., 2:].sin()], -1)
-        self._scanners.update(placed, believed)
-        self._scan = self._scanners.scan(believed[:, :, 1], self._sectors)
+        self._lidars.update(placed, believed)
+        self._scan = self._lidars.scan(believed[:, :, 1], self._sectors)
 
     def read(self, team: int, noisy: bool) -> Readings:
         return {SCAN: self._scan[:, self.world.teams[team]]}

@@ -4,11 +4,13 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+import psutil
 import torch
 import warp as wp
 from torch import Tensor
 from torch.nn.functional import pad
 
+from rondo_core.errors import RondoError
 from rondo_core.lidar import Lidar
 from rondo_sim.common.kernels import Kernel
 from rondo_sim.sensors.lidar import kernels
@@ -17,7 +19,7 @@ from rondo_sim.world.builder import compose
 from rondo_sim.world.embodiments.embodiment import LIFT
 from rondo_sim.world.world import World
 
-BEAM_NANOSECONDS = 15
+BEAM_NANOSECONDS, BEAM_BYTES = 15, 24
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Revolution:
     number: int
 
 
-class Scanners:
+class SimulatedLidars:
     """Each beam is taken from where the robot is at that moment, so a turning robot's scan is bent, as a real one is.
 
     Poses are `[world, body, 4]`: x, y and the heading as a unit vector.
@@ -53,6 +55,11 @@ class Scanners:
         self._places = _places_by_world(world, cut, heights)
         models = [lidar.model for lidar in lidars if lidar]
         shape, beams = world.alive.shape, max(math.ceil(each.beams / (1 - each.wander)) for each in models)
+        if (size := BEAM_BYTES * beams * shape.numel()) > psutil.virtual_memory().total / 2:
+            raise RondoError(
+                f"the scans of {shape.numel():,} lidars would take {size / 1e9:,.1f} GB, over half of this machine's "
+                "memory; lower training.worlds, or the lidar's beams"
+            )
         errors = torch.tensor([lidar.model.scale_error if lidar else 0.0 for lidar in lidars], device=device)
         self._scales = 1 + errors * (2 * torch.rand(shape, generator=world.generator, device=device) - 1)
         self._revolutions = torch.zeros(*shape, 2, 4, device=device)
