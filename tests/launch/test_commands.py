@@ -182,16 +182,11 @@ def test_a_pitch_is_scaled_to_the_teams_that_are_set():
     assert load_recipe("soccer-1v1", ["teams=[8,8]"]).arena.size == (5.5, 3.9)
 
 
-BEGAN_FROM_OLDER_FILES = {"pursuit-vision": 6_008_832}
-"""The samples of the policy that each began from, which has since been trained anew. docs/performance.md says so."""
-
-
 @pytest.mark.parametrize("name", SHIPPED)
 def test_a_shipped_policy_is_the_output_of_its_shipped_recipe(name):
     made, recipe = PolicyFile(POLICIES / f"{name}.onnx").spec.provenance, load_recipe(name)
     sources = {recipe.training.warm_start, *recipe.training.kickstart.teachers} & {*SHIPPED}
     earlier = sum(PolicyFile(POLICIES / f"{source}.onnx").spec.provenance.samples for source in sources)
-    earlier = BEGAN_FROM_OLDER_FILES.get(name, earlier)
     assert Recipe.model_validate(made.recipe) == recipe
     assert made.samples - earlier == pytest.approx(recipe.training.samples, rel=0.01)
 
