@@ -86,7 +86,7 @@ def test_the_shipped_detector_finds_the_evader_as_often_and_as_well_as_the_simul
         seen = found.likelihood[:, slot, 0] > FOUND
         assert seen[~shown].float().mean() < 0.1
         figures.append([seen[shown].float().mean(), (found.point[:, slot] - point)[seen & shown].norm(dim=-1).median()])
-    (rate, error), (simulated_rate, simulated_error) = figures
+    (rate, error), (simulated_rate, simulated_error) = torch.tensor(figures).tolist()
     assert rate > 0.75 and rate == pytest.approx(simulated_rate, abs=0.15)
     assert error < 0.2 and 0.5 < error / simulated_error < 2
 

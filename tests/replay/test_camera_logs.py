@@ -92,3 +92,12 @@ def test_the_video_has_the_room_and_the_looks_of_each_episode(tmp_path):
         assert all((abs(picture - colour).max(-1) < 30).sum() > 60 for colour in colours)
         assert ((picture[..., 1] > 130) & (picture[..., ::2].max(-1) < 50)).sum() > 10, "the ball"
     assert floors == {True, False}
+
+
+def test_an_inset_has_the_shape_of_its_frames(kickabout, replay, tmp_path):
+    colour = np.uint8([250, 120, 10])
+    with LogWriter(path := tmp_path / "wide.mcap", kickabout.info()) as log:
+        log.decision("blue1", 0, Decision({"image": np.tile(colour, (32, 64, 1))}, np.zeros(2)))
+    replay(path, "--video", tmp_path / "a.gif")
+    shown = (decode(tmp_path / "a.gif")[0][-120:] == colour).all(-1)
+    assert (shown.any(0).sum(), shown.any(1).sum()) == (160, 80)

@@ -23,14 +23,14 @@ class Insets:
         filming = [robot for robot in match.info.robots if match.decisions[robot.name].has(IMAGE).any()]
         room = {side: (width - MARGIN) // (side + MARGIN) for side in WIDTHS}
         side = next((side for side in WIDTHS if len(filming) <= room[side]), WIDTHS[-1])
-        self._size, self._width = (side, side * 3 // 4), width
-        self._reels = [_Reel(robot, match.decisions[robot.name], self._size) for robot in filming[: room[side]]]
-        self.height = self._size[1] + LABEL + MARGIN // 2 if self._reels else 0
+        self._side, self._width = side, width
+        self._reels = [_Reel(robot, match.decisions[robot.name], side) for robot in filming[: room[side]]]
+        self.height = max((reel.height + MARGIN // 2 for reel in self._reels), default=0)
 
     def draw(self, time: float) -> Image.Image:
         """As a strip."""
         strip = Image.new("RGB", (self._width, self.height), BACKDROP)
-        pitch = self._size[0] + MARGIN
+        pitch = self._side + MARGIN
         for place, reel in enumerate(self._reels):
             strip.paste(reel.draw(time), ((self._width + MARGIN + (2 * place - len(self._reels)) * pitch) // 2, 0))
         return strip
@@ -38,16 +38,19 @@ class Insets:
     def lay_over(self, picture: Image.Image, time: float) -> None:
         """In the top right corner."""
         for place, reel in enumerate(reversed(self._reels), 1):
-            picture.paste(reel.draw(time), (picture.width - place * (self._size[0] + MARGIN), MARGIN))
+            picture.paste(reel.draw(time), (picture.width - place * (self._side + MARGIN), MARGIN))
 
 
 class _Reel:
     """One robot's frames, over its name."""
 
-    def __init__(self, robot: Entrant, steps: Steps, size: tuple[int, int]) -> None:
+    def __init__(self, robot: Entrant, steps: Steps, width: int) -> None:
         steps = steps[steps.has(IMAGE)]
-        self._steps, self._size, (width, height) = steps[np.argsort(steps.time, kind="stable")], size, size
-        self._blank = Image.new("RGB", (width, height + LABEL), BACKDROP)
+        rows, columns, _ = max(steps.shapes(IMAGE))
+        height = min(width, 2 * max(1, round(width * rows / columns / 2)))  # A video's sides are even.
+        self._steps, self._size = steps[np.argsort(steps.time, kind="stable")], (width, height)
+        self.height = height + LABEL
+        self._blank = Image.new("RGB", (width, self.height), BACKDROP)
         pen, name = ImageDraw.Draw(self._blank), robot.name[-(width // 8) :].replace("\n", " ")
         pen.rectangle((0, 0, width - 1, height - 1), FLOOR)
         pen.text((width / 2, height + LABEL - 6), name, TEAMS[robot.team], ImageFont.load_default(14), "ms")
