@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Mapping
-from typing import Literal
+from typing import Annotated, Any
 
 import numpy as np
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from rondo_core.arena import Arena
 from rondo_core.policy_file import Limits
@@ -23,10 +23,15 @@ SPEED_SHARE = "speed_share"
 
 
 class CollisionSettings(Settings):
-    margin: float = Field(0.05, ge=0, le=5)
+    enabled: bool = True
+    margin: float = Field(0.05, ge=0, le=1)
     """The robot stops this far short of what its lidar sees, in metres."""
     seconds: float = Field(1.0, ge=0.2, le=30)
     """It goes no faster than would use up the rest of the gap in this time."""
+
+
+def _switch(value: Any) -> Any:
+    return {"enabled": value} if isinstance(value, bool | str) else value
 
 
 class GuardSettings(Settings):
@@ -48,7 +53,7 @@ class GuardSettings(Settings):
     """A robot whose motors take gains is damped when its joints or its IMU are older than this, in seconds."""
     max_tilt: float = Field(1.0, ge=0.1, le=4)
     """Such a robot is damped when its trunk leans by more than this, in radians. Over π, it may fall and get up."""
-    collision_monitor: CollisionSettings | Literal[False] = CollisionSettings()
+    collision_monitor: Annotated[CollisionSettings, BeforeValidator(_switch)] = CollisionSettings()
     """For a robot on wheels that has a lidar."""
 
 

@@ -4,7 +4,7 @@ import math
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from rondo_core.readings import Signal
 from rondo_core.settings import Settings, suggest
@@ -65,22 +65,36 @@ LIDAR_MODELS = {
 
 def _by_name(model: Any) -> Any:
     if isinstance(model, str) and model not in LIDAR_MODELS:
-        raise ValueError(
-            f"no lidar '{model}' is shipped; {suggest(model, LIDAR_MODELS)}, or describe yours in a section"
-        )
+        raise ValueError(f"no lidar '{model}' is shipped, and this is no section; {suggest(model, LIDAR_MODELS)}")
     return LIDAR_MODELS[model] if isinstance(model, str) else model
 
 
 NamedLidarModel = Annotated[LidarModel, BeforeValidator(_by_name)]
 
 
+def _in_radians(yaw: float) -> float:
+    if abs(yaw) > math.tau:
+        raise ValueError(f"a yaw of {yaw:g} is over a full turn; give it in radians")
+    return yaw
+
+
+Yaw = Annotated[float, AfterValidator(_in_radians)]
+
+
 class Lidar(Settings):
     """One that is mounted level on a robot."""
 
     model: NamedLidarModel
-    position: tuple[float, float, Annotated[float, Field(gt=0)]]
+    position: tuple[float, float, Annotated[float, Field(gt=0, le=10)]]
     """Forward, left and up from the floor under the robot, in metres."""
-    yaw: float = Field(0.0, ge=-math.tau, le=math.tau)
+    yaw: Yaw = 0.0
+
+
+def off_the_robot(place: tuple[float, float, float], radius: float) -> str | None:
+    """What is wrong with a lidar's x and y, which in other units would put every return far away."""
+    if (reach := math.hypot(*place[:2])) > 2 * radius:
+        return f"is {reach:g} m from the centre of a robot with a radius of {radius:g} m; give it in metres"
+    return None
 
 
 def scan_signal(sectors: int) -> Signal:

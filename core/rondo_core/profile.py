@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeVar
 from pydantic import Field, field_validator, model_validator
 
 from rondo_core.code_names import CodeName, anchored_code
+from rondo_core.lidar import Yaw
 from rondo_core.motors import EACH, MOTOR_PATH, Call, Motors
 from rondo_core.ros_names import FieldPath, MessageType, ServiceType, TopicName, resolve
 from rondo_core.settings import Settings, read_settings
@@ -126,8 +127,8 @@ class ScanTopic(Feed):
     topic: TopicName = "scan"
     type: Literal["sensor_msgs/msg/LaserScan"] = "sensor_msgs/msg/LaserScan"
     reliability: Literal["reliable", "best_effort"] = "best_effort"
-    rate: float = Field(5, ge=1, le=10_000)
-    mount: tuple[float, float, float] | None = None
+    rate: float = Field(5, ge=1, le=100)
+    mount: tuple[float, float, Yaw] | None = None
     """x, y and yaw on the robot, for when no static transform places the scan's frame."""
     range_min: float = Field(0.0, ge=0, le=10)
     """Nearer returns are errors or the robot's own parts, whatever the messages claim. In metres."""

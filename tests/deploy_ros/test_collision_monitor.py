@@ -1,6 +1,7 @@
 """A policy that always drives on, and a lidar that sees what is in its way."""
 
 import math
+import re
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from benchmarks.faults.collisions import TOUCH, match
 from rondo_core.errors import RondoError
 from rondo_core.guard import SPEED_SHARE, CollisionSettings, held_back
 from rondo_core.policy_file import PolicyFile
+from rondo_ros.config.deployment import PROFILES
 from rondo_ros.control.collision_monitor import CollisionMonitor
 from rondo_ros.control.preflight import Endpoint, findings
 from tests.deploy_ros.conftest import TEAMS
@@ -142,7 +144,9 @@ def test_two_wheels_keep_their_turn_and_a_car_its_arc(policy):
     assert held_back(np.array([0.2, 1]), limits.with_wheels(None), slowed).tolist() == [0.05, 0.25]
 
 
-@pytest.mark.parametrize(("setting", "gap"), [("{margin: 0.2, seconds: 0.5}", 0.2), ("false", -0.55)])
+@pytest.mark.parametrize(
+    ("setting", "gap"), [("{margin: 0.2, seconds: 0.5}", 0.2), ("true", 0.05), ("false", -0.55), ("off", -0.55)]
+)
 def test_a_roster_sets_the_margin_or_does_without(deploy, setting, gap):
     corridor = Corridor(deploy(ALONE + f"guard: {{collision_monitor: {setting}}}"))
     corridor.run(10)
@@ -161,6 +165,22 @@ def test_a_policy_that_reads_a_scan_does_not_play_without_one(deploy, policy, tm
     (tmp_path / "bare.yaml").write_text(shipped.model_dump_json())
     with pytest.raises(RondoError, match="has no 'scan'"):
         deploy(ALONE + "profile: bare.yaml").hardware("blue1")
+
+
+@pytest.mark.parametrize(
+    ("scan", "guard", "message"),
+    [
+        ("{mount: [-32, 0, 0]}", "{}", "scan.mount is 32 m from the centre"),
+        ("{mount: [0, 0, 90]}", "{}", "give it in radians"),
+        ("{rate: 300}", "{}", "scan.rate: should be less"),
+        ("{}", "{collision_monitor: {margin: 5}}", "guard.collision_monitor.margin: should be less"),
+    ],
+)
+def test_other_units_are_refused(deploy, tmp_path, scan, guard, message):
+    shipped = (PROFILES / "turtlebot3.yaml").read_text()
+    (tmp_path / "mine.yaml").write_text(re.sub("(?m)^scan: .*", f"scan: {scan}", shipped))
+    with pytest.raises(RondoError, match=message):
+        deploy(ALONE + f"profile: mine.yaml\nguard: {guard}").hardware("blue1")
 
 
 @pytest.mark.parametrize("holonomic", [False, True])

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 import torch
 
+from rondo_assets import ROBOTS
 from rondo_core.errors import RondoError
 from rondo_core.lidar import LIDAR_MODELS, by_sector
 from rondo_launch.recipes.recipe import load_recipe
@@ -161,3 +162,10 @@ def test_a_lidar_that_cannot_be_is_refused(settings, message):
 def test_a_warm_start_without_a_scan_is_refused_for_that():
     with pytest.raises(RondoError, match="differ in the sensor 'scan'"):
         small_run("lidar", "training.warm_start=pursuit")
+
+
+def test_a_position_in_millimetres_is_refused(tmp_path):
+    spec = (ROBOTS / "turtlebot3.yaml").read_text().replace("[-0.032, 0, 0.182]", "[-32, 0, 0.182]")
+    (tmp_path / "mine.yaml").write_text(spec)
+    with pytest.raises(RondoError, match="is 32 m from the centre"):
+        load_recipe("pursuit", [f"robot.name={tmp_path / 'mine.yaml'}"])

@@ -8,7 +8,7 @@ from pydantic import Field, PlainValidator, PositiveFloat, model_validator
 from rondo_core.camera import Camera
 from rondo_core.errors import RondoError
 from rondo_core.flight import Flight
-from rondo_core.lidar import Lidar
+from rondo_core.lidar import Lidar, off_the_robot
 from rondo_core.robot.differential import DifferentialDrive
 from rondo_core.robot.holonomic import Holonomic
 from rondo_core.robot.legs import Legs
@@ -100,6 +100,8 @@ class Robot(Settings):
             raise ValueError("drive: each wheel or joint needs the name of a joint of its own")
         if self.lidar and (self.legs or self.flight):
             raise ValueError("lidar: is for a robot that stays level on the floor; leave it out")
+        if self.lidar and (misfit := off_the_robot(self.lidar.position, self.radius)):
+            raise ValueError(f"lidar.position {misfit}")
         for joint in (joint for joint in self.drive.held if joint.name in self.drive.names):
             raise ValueError(f"drive.held: '{joint.name}' is also driven; take it out of one or the other")
         return self

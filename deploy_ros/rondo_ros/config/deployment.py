@@ -11,7 +11,7 @@ from rondo_core.errors import RondoError
 from rondo_core.frames import Framer
 from rondo_core.guard import Guard
 from rondo_core.lens import Lens, read_camera_info
-from rondo_core.lidar import is_scan
+from rondo_core.lidar import is_scan, off_the_robot
 from rondo_core.log.format import Entrant, MatchInfo
 from rondo_core.policy_file import PolicySpec
 from rondo_core.profile import CameraTopic, Channel, PoseTopic, Profile, ScanTopic, Sensor, read_profile
@@ -156,6 +156,8 @@ class Deployment:
         scan = self._scan(name, profile, [each.channel for each in readings.values()])
         if scan is None and any(map(is_scan, spec.readings)):
             raise RondoError(f"{path} has no 'scan', which {policy.path} needs")
+        if scan and scan.mount and (misfit := off_the_robot(scan.mount, spec.radius)):
+            raise RondoError(f"{path}: scan.mount {misfit}")
         return Hardware(spec, command, readings, profile, camera, twist, motors, scan)
 
     def pose_sources(self) -> dict[str, PoseSource]:
@@ -221,7 +223,7 @@ class Deployment:
         return SimulatedCamera(trained, lens, colour, camera[0].swap_red_blue)
 
     def _scan(self, name: str, profile: Profile, channels: list[Channel]) -> ScanTopic | None:
-        scan, wanted = profile.scan, self.roster.guard.collision_monitor
+        scan, wanted = profile.scan, self.roster.guard.collision_monitor.enabled
         if not (scan and self.kind.heeds_scans and (wanted or any(map(is_scan, self.lineup.spec(name).readings)))):
             return None
         # A lab's own sensor may have that topic for another type.

@@ -34,7 +34,7 @@ class OnboardLidar:
         """Its policy reads the scan, or one has been heard. Until then it plays without."""
         self._sectors = (signal and signal.shape[0]) or LOGGED_SECTORS
         wanted = deployment.roster.guard.collision_monitor
-        self._monitor = CollisionMonitor(wanted, spec.radius, holonomic) if wanted else None
+        self._monitor = CollisionMonitor(wanted, spec.radius, holonomic) if wanted.enabled else None
         self._contacts = Contacts(deployment, self._bodies, platform.name, speed=0)
 
     def follow(self, in_play: bool) -> None:
