@@ -229,7 +229,7 @@ def test_replay_does_not_write_over_its_profile(rondo, tmp_path):
         ("pursuit-crazyflie", ["teams=[5,1]"], "pursuit-crazyflie"),
         ("soccer-1v1", ["teams=[3,3]"], "soccer-2v2"),
         ("soccer-2v2", ["teams=[2,1]", "team=red"], "soccer-1v1"),
-        ("op3-soccer", ["teams=[2,2]"], "op3-soccer"),
+        ("op3-soccer", ["teams=[2,2]"], "op3-soccer-2v2"),
         ("walk", ["robot.name=go2"], "go2-walk"),
         ("op3-soccer-vision", [], "op3-soccer-vision"),
     ],
