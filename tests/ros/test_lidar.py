@@ -2,8 +2,10 @@
 
 import random
 import time
+from unittest.mock import Mock
 
 import numpy as np
+import pytest
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import LaserScan
 
@@ -11,6 +13,11 @@ from rondo_core.policy_file import PolicyFile
 from rondo_replay.analysis.verification import verify
 from rondo_replay.match.match import load_match
 from rondo_replay.match.scans import scans_of
+from rondo_ros.config.deployment import Deployment
+from rondo_ros.config.options import Options
+from rondo_ros.nodes import topics
+from tests.deploy_ros.drivers import supervise
+from tests.deploy_ros.messages import scan, transforms
 from tests.deploy_ros.toy_policy import write_toy_policy
 from tests.ros.console import wait_for, winner
 
@@ -58,3 +65,18 @@ def test_a_policy_reads_the_walls_from_the_simulators_scans(console, nodes, tmp_
     places = np.concatenate([scans.in_the_arena(time) for time in scans.time])
     assert len(places) > 300 and np.median(abs(np.maximum(abs(places.real), abs(places.imag)) - 1.5)) < 0.06
     assert verify(match, PolicyFile(policy)).passed
+
+
+@pytest.mark.parametrize("topic", ["/tf_static", "tf_static"])
+def test_a_node_places_its_lidar_by_either_topic_of_transforms(topic, policy, monkeypatch):
+    """These builds of ROS lack tf2_msgs, so the subscriptions are mocks."""
+    waiting = {
+        topic: [transforms(0, {"base_scan": ((0.1, 0, 0.2), (1, 0, 0, 0))}, "base_link")],
+        "/blue1/scan": [scan(1, [1.0])],
+    }
+    monkeypatch.setattr(topics, "importlib", Mock())
+    monkeypatch.setattr(topics, "interface", Mock())
+    monkeypatch.setattr(topics, "Inbox", lambda node, kind, name, qos: Mock(take=lambda: waiting.pop(name, [])))
+    supervisor = supervise(Deployment(Options(policy=str(policy))), "blue1")
+    topics.Feeds(None, supervisor.streams).poll(1)
+    assert supervisor.lidar.stream.returns(1) == pytest.approx([1.1])
