@@ -2,18 +2,14 @@
 
 import argparse
 import json
-import tempfile
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 
-from benchmarks.faults.loop import ControlLoop
+from benchmarks.faults.loop import ControlLoop, with_roster
 from rondo_assets import POLICIES
 from rondo_core.lidar import LIDAR_MODELS
-from rondo_ros.config.deployment import Deployment
-from rondo_ros.config.options import Options
 from rondo_ros.nodes.scenario import simulated_scenario
 from rondo_sim.env.environment import seed_for
 from rondo_sim.env.scenario import Scenario
@@ -25,12 +21,8 @@ TOUCH = 0.003
 def match(seed: int, monitor: bool, lidar: str, listed: bool = False) -> dict[str, Any]:
     """One of `pursuit`, whose pursuers are told of no obstacle unless those are `listed`."""
     policy = str(POLICIES / "pursuit.onnx")
-    usual = Deployment(Options(policy=policy))
-    roster = usual.roster.model_dump(mode="json", exclude_unset=True) | {"referee": True}
-    roster |= ({} if monitor else {"guard": {"collision_monitor": False}}) | ({} if listed else {"obstacles": []})
-    with tempfile.TemporaryDirectory() as folder:
-        (file := Path(folder, "roster.yaml")).write_text(json.dumps(roster))
-        deployment = Deployment(Options(policy=policy, roster=str(file)))
+    usual = with_roster(policy)
+    deployment = with_roster(policy, guard={"collision_monitor": monitor}, **({} if listed else {"obstacles": []}))
     values = simulated_scenario(usual).model_dump()
     values["sensors"]["lidar"] = {"model": lidar}
     loop = ControlLoop(deployment, seed_for("collisions", seed), Scenario.model_validate(values))

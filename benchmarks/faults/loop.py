@@ -1,9 +1,12 @@
 """A deployment's control loop with no ROS: the simulator node's world, the supervisors and the referee."""
 
+import json
+import tempfile
 from array import array
 from collections import defaultdict, deque
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from types import SimpleNamespace as Message
 from typing import Any
 
@@ -12,6 +15,7 @@ import numpy as np
 from rondo_core.controller import Decision
 from rondo_ros.config.deployment import Deployment
 from rondo_ros.config.mocap import ARRAYS
+from rondo_ros.config.options import Options
 from rondo_ros.control.authority import Authority
 from rondo_ros.control.supervisor import Supervisor
 from rondo_ros.control.watch import Answer, Pulse, Watch
@@ -28,6 +32,14 @@ from tests.deploy_ros import messages
 
 EPOCH = 1.8e9
 Poses = dict[str, Transform]
+
+
+def with_roster(policy: str, **changes: Any) -> Deployment:
+    """With a referee, and these changes to the roster that the policy has by default."""
+    roster = Deployment(Options(policy=policy)).roster.model_dump(mode="json", exclude_unset=True)
+    with tempfile.TemporaryDirectory() as folder:
+        (file := Path(folder, "roster.yaml")).write_text(json.dumps(roster | {"referee": True} | changes))
+        return Deployment(Options(policy=policy, roster=str(file)))
 
 
 class Radio:
@@ -218,7 +230,8 @@ class ControlLoop:
             return
         rows = zip(self.names, measured.poses.tolist(), strict=True)
         self.truth = {name: Transform(tuple(row[:3]), tuple(row[3:])) for name, row in rows}
-        for name, place in zip(self.deployment.arena.obstacle_names, self.world.obstacles.tolist(), strict=False):
+        listed = self.deployment.arena.obstacle_names
+        for name, place in zip(listed, self.world.obstacles[: len(listed)].tolist(), strict=True):
             self.truth[name] = Transform((place.real, place.imag, 0.0))
         self.reported = self.falsify(dict(self.truth))
         hidden = {name for name, received in zip(self.names, measured.received, strict=True) if not received}

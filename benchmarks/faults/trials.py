@@ -1,6 +1,5 @@
 """One fault in one match, and stretches of fair play."""
 
-import json
 import math
 import tempfile
 from collections.abc import Callable
@@ -14,12 +13,11 @@ import torch
 
 import benchmarks.faults.motor_injections  # noqa: F401 (It adds to FAULTS.)
 from benchmarks.faults.injections import CAMERA, FAULTS, FLIGHT, LEGS, MOTORS, WHEELS
-from benchmarks.faults.loop import ControlLoop
+from benchmarks.faults.loop import ControlLoop, with_roster
 from benchmarks.faults.low_level import LowLevelLoop
 from rondo_assets import POLICIES
 from rondo_core.controller import Status
 from rondo_ros.config.deployment import Deployment
-from rondo_ros.config.options import Options
 from rondo_ros.inputs.rotations import angle_between
 from rondo_sim.env.environment import seed_for
 from tests.deploy_ros.toy_walker import write_toy_walker
@@ -63,11 +61,7 @@ def deploy(policy: str, array: bool) -> Deployment:
     """As `sim.launch.py` has it, with motion capture in one array or on a topic for each body."""
     robot, _, skill = policy.partition("-")
     path = str(write_toy_walker(Path(_scratch().name), robot) if skill == "stand" else POLICIES / f"{policy}.onnx")
-    roster = Deployment(Options(policy=path)).roster.model_dump(mode="json", exclude_unset=True)
-    roster |= {"referee": True, "namespaced": True, "mocap": "motion_capture_tracking" if array else "vrpn_mocap"}
-    with tempfile.TemporaryDirectory() as folder:
-        (file := Path(folder, "roster.yaml")).write_text(json.dumps(roster))
-        return Deployment(Options(policy=path, roster=str(file)))
+    return with_roster(path, namespaced=True, mocap="motion_capture_tracking" if array else "vrpn_mocap")
 
 
 def new_match(policy: str, seed: int) -> ControlLoop:

@@ -4,8 +4,9 @@ import math
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
+from rondo_core.angles import Yaw
 from rondo_core.readings import Signal
 from rondo_core.settings import Settings, suggest
 
@@ -70,15 +71,6 @@ def _by_name(model: Any) -> Any:
 
 
 NamedLidarModel = Annotated[LidarModel, BeforeValidator(_by_name)]
-
-
-def _in_radians(yaw: float) -> float:
-    if abs(yaw) > math.tau:
-        raise ValueError(f"a yaw of {yaw:g} is over a full turn; give it in radians")
-    return yaw
-
-
-Yaw = Annotated[float, AfterValidator(_in_radians)]
 
 
 class Lidar(Settings):

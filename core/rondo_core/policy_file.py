@@ -13,7 +13,8 @@ from rondo_core.camera import Camera
 from rondo_core.errors import RondoError
 from rondo_core.flight import Flight
 from rondo_core.games.registry import Rules
-from rondo_core.readings import SIDE, Readings, Signal
+from rondo_core.lidar import is_scan
+from rondo_core.readings import SIDE, VELOCITY, Readings, Signal
 from rondo_core.rules import TEAM_NAMES, Team, by_shirt
 from rondo_core.runtime import session
 from rondo_core.settings import Settings, check_version, validate
@@ -124,6 +125,16 @@ class PolicySpec(Settings):
     @property
     def readings(self) -> tuple[Signal, ...]:
         return self.inputs[:-1]
+
+    @property
+    def scan(self) -> Signal | None:
+        """Its reading of a lidar, if it has one."""
+        return next(filter(is_scan, self.readings), None)
+
+    @property
+    def holonomic(self) -> bool:
+        """Whether its command is a velocity, in place of a speed and a turn rate."""
+        return self.outputs[0].columns == VELOCITY.columns
 
     @property
     def sped_up(self) -> bool:

@@ -6,8 +6,8 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import Field, field_validator, model_validator
 
+from rondo_core.angles import Yaw
 from rondo_core.code_names import CodeName, anchored_code
-from rondo_core.lidar import Yaw
 from rondo_core.motors import EACH, MOTOR_PATH, Call, Motors
 from rondo_core.ros_names import FieldPath, MessageType, ServiceType, TopicName, resolve
 from rondo_core.settings import Settings, read_settings

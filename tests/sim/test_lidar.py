@@ -59,7 +59,7 @@ def by_mujoco(env, robot, angles):
 
 
 def revolutions(env, robot, steps):
-    lidars, found = SimulatedLidars(env, env.period), {}
+    lidars, found = SimulatedLidars(env), {}
     for step in range(steps):
         lidars.update(torch.tensor([[step == 0]]))
         revolution = lidars.revolution(robot)

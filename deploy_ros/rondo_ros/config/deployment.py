@@ -11,11 +11,11 @@ from rondo_core.errors import RondoError
 from rondo_core.frames import Framer
 from rondo_core.guard import Guard
 from rondo_core.lens import Lens, read_camera_info
-from rondo_core.lidar import is_scan, off_the_robot
+from rondo_core.lidar import off_the_robot
 from rondo_core.log.format import Entrant, MatchInfo
 from rondo_core.policy_file import PolicySpec
 from rondo_core.profile import CameraTopic, Channel, PoseTopic, Profile, ScanTopic, Sensor, read_profile
-from rondo_core.readings import GAME_MEMORY, JOINT_VELOCITIES, MESSAGES, TWIST, VELOCITY, Signal
+from rondo_core.readings import GAME_MEMORY, JOINT_VELOCITIES, MESSAGES, TWIST, Signal
 from rondo_core.settings import suggest, validate
 from rondo_core.yaml_file import YamlFile
 from rondo_ros.config.dimensions import check_lengths
@@ -131,7 +131,7 @@ class Deployment:
         motors = MotorArray(profile, spec, str(path)) if profile.motors else None
         around = (signal.name for signal in self.area.signals)
         elsewhere = (IMAGE, TWIST.name, MESSAGES, *around, *DERIVED_READINGS, *self.kind.derived_readings)
-        signals = [signal for signal in spec.readings if signal.name not in elsewhere and not is_scan(signal)]
+        signals = [signal for signal in spec.readings if signal.name not in elsewhere and signal != spec.scan]
         readings = {}
         custom = {
             each.name: _plain_array(each, spec.control_rate) for each in signals if each.name not in BODY_READINGS
@@ -154,7 +154,7 @@ class Deployment:
             twist = FieldMap(profile.twist, TWIST, f"{path}: twist")
         command = FieldMap(profile.command, self.kind.command or spec.outputs[0], f"{path}: command")
         scan = self._scan(name, profile, [each.channel for each in readings.values()])
-        if scan is None and any(map(is_scan, spec.readings)):
+        if scan is None and spec.scan:
             raise RondoError(f"{path} has no 'scan', which {policy.path} needs")
         if scan and scan.mount and (misfit := off_the_robot(scan.mount, spec.radius)):
             raise RondoError(f"{path}: scan.mount {misfit}")
@@ -201,8 +201,7 @@ class Deployment:
 
     def _entrant(self, name: str, spec: PolicySpec) -> Entrant:
         team, spec = self.roster.side_of(name), spec.for_shirt(self.roster.shirt_of(name))
-        columns = spec.outputs[0].columns
-        joints, holonomic = columns if spec.limits.poses else (), columns == VELOCITY.columns
+        joints, holonomic = spec.outputs[0].columns if spec.limits.poses else (), spec.holonomic
         return Entrant(name=name, team=team, radius=spec.radius, model=spec.robot, joints=joints, holonomic=holonomic)
 
     def _match_config(self, file: YamlFile | None) -> MatchConfig:
@@ -224,7 +223,7 @@ class Deployment:
 
     def _scan(self, name: str, profile: Profile, channels: list[Channel]) -> ScanTopic | None:
         scan, wanted = profile.scan, self.roster.guard.collision_monitor.enabled
-        if not (scan and self.kind.heeds_scans and (wanted or any(map(is_scan, self.lineup.spec(name).readings)))):
+        if not (scan and self.kind.heeds_scans and (wanted or self.lineup.spec(name).scan)):
             return None
         # A lab's own sensor may have that topic for another type.
         taken = any(each.resolve(name) == scan.resolve(name) and each.type != scan.type for each in channels)

@@ -1,7 +1,6 @@
 """Lengths in a roster that cannot be meant. Most are centimetres, millimetres or degrees, and would undo a guard."""
 
-import math
-
+from rondo_core.angles import in_radians
 from rondo_core.arena import Arena
 from rondo_core.policy_file import PolicySpec
 from rondo_core.rules import TEAM_NAMES
@@ -42,7 +41,9 @@ def check_lengths(roster: Roster, match: MatchConfig, trained: PolicySpec, file:
     for side, team in zip(TEAM_NAMES, roster.teams, strict=True):
         places |= {(side, str(index), "start"): robot.start for index, robot in enumerate(team) if robot.start}
     for keys, (x, y, yaw) in places.items():
-        if abs(yaw) > math.tau:
-            raise file.error(keys, f"its yaw of {yaw:g} is over a full turn; give it in radians")
+        try:
+            in_radians(yaw)
+        except ValueError as error:
+            raise file.error(keys, str(error)) from None
         if outside(complex(x, y), arena):
             raise file.error(keys, f"[{x:g}, {y:g}] is outside the arena of {sides}; {METRES}, from the arena's centre")

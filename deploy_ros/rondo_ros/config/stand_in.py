@@ -5,7 +5,7 @@ import copy
 from rondo_core.errors import RondoError
 from rondo_core.games.soccer import SoccerRules
 from rondo_core.policy_file import PolicyFile
-from rondo_core.readings import JOINT_VELOCITIES, VELOCITY, Signal, own_motion, proprioception
+from rondo_core.readings import JOINT_VELOCITIES, Signal, own_motion, proprioception
 from rondo_core.rules import by_shirt
 
 PLAYER = "excitation"
@@ -17,7 +17,7 @@ def stand_in(policy: PolicyFile, shirt: int) -> PolicyFile:
     """The policy as the nodes should see it in a routine: one blue robot that reads its own body, beside a ball."""
     spec = policy.spec.for_shirt(shirt)
     command = spec.outputs[0]
-    if command.columns == VELOCITY.columns and not spec.limits.flight:
+    if spec.holonomic and not spec.limits.flight:
         raise RondoError(
             f"{policy.path} is for a robot that moves any way, and the routine is for two wheels, legs or rotors"
         )

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from rondo_core.lidar import SCAN, by_sector, is_scan
-from rondo_core.readings import VELOCITY, Readings
+from rondo_core.lidar import SCAN, by_sector
+from rondo_core.readings import Readings
 from rondo_ros.control.collision_monitor import CollisionMonitor
 from rondo_ros.inputs.blind_zone import BlindZone
 from rondo_ros.inputs.dead_reckoning import DeadReckoning
@@ -22,19 +22,17 @@ class OnboardLidar:
     def __init__(self, platform: Platform) -> None:
         deployment, spec, settings = platform.deployment, platform.hardware.spec, platform.hardware.scan
         assert settings is not None
-        holonomic = spec.outputs[0].columns == VELOCITY.columns
-        odometry = DeadReckoning(holonomic)
+        odometry = DeadReckoning(spec.holonomic)
         platform.sensors["odometry"].watchers.append(odometry.add)
         self._bodies = platform.bodies
         self._index = self._bodies.moving.index(platform.name)
         self.stream = ScanStream(settings.resolve(platform.name), settings, self._bodies.frames.tree, odometry)
         self._blind_zone = BlindZone(self.stream, odometry)
-        signal = next(filter(is_scan, spec.readings), None)
-        self.needed = signal is not None
+        self.needed = spec.scan is not None
         """Its policy reads the scan, or one has been heard. Until then it plays without."""
-        self._sectors = (signal and signal.shape[0]) or LOGGED_SECTORS
+        self._sectors = (spec.scan and spec.scan.shape[0]) or LOGGED_SECTORS
         wanted = deployment.roster.guard.collision_monitor
-        self._monitor = CollisionMonitor(wanted, spec.radius, holonomic) if wanted.enabled else None
+        self._monitor = CollisionMonitor(wanted, spec.radius, spec.holonomic) if wanted.enabled else None
         self._contacts = Contacts(deployment, self._bodies, platform.name, speed=0)
 
     def follow(self, in_play: bool) -> None:

@@ -11,16 +11,15 @@ import cv2
 import numpy as np
 
 from rondo_core.errors import RondoError
-from rondo_core.lidar import is_scan
 from rondo_core.profile import Service
 from rondo_ros.config.deployment import MEAN_READINGS
 from rondo_ros.config.fields import nested
 from rondo_ros.config.kinds import AerialKind, LeggedKind, WheeledKind
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.node import RondoNode
-from rondo_ros.nodes.scenario import simulated_scenario
 from rondo_ros.nodes.sim_publisher import SimPublisher
 from rondo_ros.nodes.sim_scans import write_scan
+from rondo_sim.env.scenario import Scenario
 from rondo_sim.robots.firmware import CrazyflieFirmware
 from rondo_sim.run.live import LiveWorld, Measurement
 
@@ -31,7 +30,7 @@ class SimulatedDriver:
     firmware: CrazyflieFirmware | None = None
     """If that stands between its commands and the world."""
 
-    def __init__(self, node: RondoNode, name: str) -> None:
+    def __init__(self, node: RondoNode, name: str, scenario: Scenario) -> None:
         self.name, self._index = name, node.deployment.moving.index(name)
         self.hardware = hardware = node.deployment.hardware(name)
         self._logger = node.get_logger()
@@ -117,14 +116,14 @@ class SimulatedDriver:
 
 
 class SimulatedWheels(SimulatedDriver):
-    def __init__(self, node: RondoNode, name: str) -> None:
-        super().__init__(node, name)
+    def __init__(self, node: RondoNode, name: str, scenario: Scenario) -> None:
+        super().__init__(node, name, scenario)
         imu = self.hardware.profile.imu
         self._imu = SimPublisher(node, imu.resolve(name), imu) if imu else None
         scan = self.hardware.scan
-        has_lidar = simulated_scenario(node.deployment).lidars[self._index]
+        has_lidar = scenario.lidars[self._index]
         self._scans = SimPublisher(node, scan.resolve(name), scan) if has_lidar and scan and scan.mount else None
-        if not self._scans and any(map(is_scan, self.hardware.spec.readings)):
+        if not self._scans and self.hardware.spec.scan:
             raise RondoError(f"the simulator publishes no transforms, so give the scan in {name}'s profile a `mount`")
 
     def publish(self, elapsed: float, now: float, measurements: list[Measurement]) -> None:
@@ -152,8 +151,8 @@ class SimulatedDrone(SimulatedDriver):
 
     firmware: CrazyflieFirmware
 
-    def __init__(self, node: RondoNode, name: str) -> None:
-        super().__init__(node, name)
+    def __init__(self, node: RondoNode, name: str, scenario: Scenario) -> None:
+        super().__init__(node, name, scenario)
         flight, services = self.hardware.spec.limits.flight, self.hardware.profile.flight
         assert flight and services
         self.firmware = CrazyflieFirmware()

@@ -13,14 +13,15 @@ from rondo_ros.config.simulated_motors import SimulatedMotors
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.node import RondoNode
 from rondo_ros.nodes.sim_drivers import SimulatedLegs
+from rondo_sim.env.scenario import Scenario
 from rondo_sim.run.live import LiveWorld, Measurement
 
 
 class SimulatedLowLevel(SimulatedLegs):
     """It takes commands with gains, and serves the calls that take and release control."""
 
-    def __init__(self, node: RondoNode, name: str) -> None:
-        super().__init__(node, name)
+    def __init__(self, node: RondoNode, name: str, scenario: Scenario) -> None:
+        super().__init__(node, name, scenario)
         self._motors = SimulatedMotors(self.hardware)
         self._repeated: bytes | None = None
         for codec in {codec.call.name: codec for codec in self._motors.calls if codec.call.service}.values():

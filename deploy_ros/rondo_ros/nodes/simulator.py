@@ -63,7 +63,8 @@ class SimulatorNode(RondoNode):
 
     def _new_driver(self, name: str) -> SimulatedDriver:
         low_level = self.deployment.hardware(name).motors
-        return (SimulatedLowLevel if low_level else SIMULATED_DRIVERS[type(self.deployment.kind)])(self, name)
+        kind = SimulatedLowLevel if low_level else SIMULATED_DRIVERS[type(self.deployment.kind)]
+        return kind(self, name, self._scenario)
 
     def _new_world(self) -> LiveWorld:
         roster = self.deployment.roster

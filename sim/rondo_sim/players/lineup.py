@@ -7,7 +7,6 @@ from torch import Tensor
 
 from rondo_core.code_names import names_code
 from rondo_core.errors import RondoError
-from rondo_core.lidar import is_scan
 from rondo_core.policy_file import PolicyFile, PolicySpec
 from rondo_core.robot.spec import Robot
 from rondo_core.rules import BLUE, RED, TEAM_NAMES
@@ -77,7 +76,7 @@ def require_fit(path: Path, spec: PolicySpec, env: Environment, team: int) -> No
 def require_game(path: Path, spec: PolicySpec, env: Environment, team: int) -> None:
     """The same, whatever the bodies."""
     spec.require_place(env.scenario.game.name, TEAM_NAMES[team], env.robot.control_rate, path)
-    if scan := next(filter(is_scan, spec.readings), None):
+    if scan := spec.scan:
         if scan not in env.scenario.sensor_signals:
             raise RondoError(f"{path} reads a lidar; set sensors.lidar.sectors to {scan.shape[0]}")
         require_lidars(env.scenario, team)

@@ -132,7 +132,7 @@ class LiveWorld:
         self._sensors.measure(env.state, env.fresh[:, None])
         self._carry_on = ~env.fresh
         self._attitudes = Attitudes(env, self._rng)
-        self._lidars = SimulatedLidars(env, env.period) if any(scenario.lidars) else None
+        self._lidars = SimulatedLidars(env) if any(scenario.lidars) else None
         self._unscanned = torch.ones_like(self._moved)
         """Put in place since the lidars last turned."""
         self._scans_sent: dict[int, int] = {}

@@ -44,9 +44,8 @@ class SimulatedLidars:
     Poses are `[world, body, 4]`: x, y and the heading as a unit vector.
     """
 
-    def __init__(self, world: World, period: float) -> None:
-        """`update` is called once a `period`."""
-        self._world, self._period, device = world, period, world.device
+    def __init__(self, world: World) -> None:
+        self._world, device = world, world.device
         self._lidars = lidars = world.scenario.lidars
         heights = sorted({lidar.position[2] for lidar in lidars if lidar})
         self._units = wp.array([_unit(lidar, heights) for lidar in lidars], kernels.Unit, device=str(device))
@@ -73,7 +72,7 @@ class SimulatedLidars:
         )
 
     def update(self, placed: Tensor, believed: Tensor | None = None) -> None:
-        """The mask `placed` `[world, body or 1]` is of bodies just put in place.
+        """Once a control step. The mask `placed` `[world, body or 1]` is of bodies just put in place.
 
         `believed` `[world, robot, 2, 4]` is each robot's pose by its odometry, before and after. `scan` needs it.
         """
@@ -86,7 +85,7 @@ class SimulatedLidars:
         present = world.simulation.poses()[..., 2] < LIFT / 2
         seeds = torch.randint(2**31, (worlds, robots), generator=world.generator, device=world.device).int()
         scene = self._units, self._kinds, self._places, before, after, present, believed, placed
-        self._sweep(*scene, self._scales, seeds, self._period, *self._pages)
+        self._sweep(*scene, self._scales, seeds, world.period, *self._pages)
 
     def scan(self, believed: Tensor, sectors: int) -> Tensor:
         """The reading of that name, from each robot's present pose by its odometry."""

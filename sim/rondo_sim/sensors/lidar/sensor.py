@@ -17,7 +17,7 @@ class LidarSensor(Sensor):
     def __init__(self, world: World, odometer: Sensor, sectors: int) -> None:
         super().__init__(world)
         self._odometer, self._sectors = odometer, sectors
-        self._lidars = SimulatedLidars(world, world.period)
+        self._lidars = SimulatedLidars(world)
         self._holonomic = torch.tensor([robot.holonomic for robot in world.scenario.everyone], device=world.device)
         self._pose = torch.zeros(*world.alive.shape, 3, device=world.device)
         """x, y and yaw, by odometry."""
