@@ -1,4 +1,4 @@
-"""The arena: a walled rectangle with round obstacles. Its frame has the origin at the centre and z up."""
+"""The arena: a walled rectangle with obstacles in it. Its frame has the origin at the centre and z up."""
 
 import math
 import re
@@ -9,7 +9,13 @@ from pydantic import Field, field_validator
 from rondo_core.readings import OBSTACLES, OPPONENTS, TEAMMATES, WALLS, Signal, moving_bodies, objects
 from rondo_core.settings import Settings
 
-Side = Annotated[float, Field(ge=1, le=10_000)]
+LONGEST_SIDE = 10_000
+MOST_WALLS = 10_000
+Side = Annotated[float, Field(ge=1, le=LONGEST_SIDE)]
+Place = Annotated[float, Field(ge=-LONGEST_SIDE, le=LONGEST_SIDE)]
+Extent = Annotated[float, Field(gt=0, le=LONGEST_SIDE)]
+Wall = tuple[Place, Place, Extent, Extent]
+"""A rectangle along the axes: the x and y of its centre, its length along x and its width along y."""
 Length = Annotated[float, Field(ge=0.01, le=10)]
 
 
@@ -42,6 +48,12 @@ class Arena(Settings):
     """In metres."""
     objects: tuple[Movable, ...] = Field((), max_length=32, exclude_if=lambda objects: not objects)
     """In a lab's own game."""
+    walls: tuple[Wall, ...] = Field((), max_length=MOST_WALLS, exclude_if=lambda walls: not walls)
+    """Those within it, in navigation."""
+    map: str | None = Field(None, exclude=True)
+    """A ROS map's YAML or a MovingAI map. As a recipe or a roster is read, its size and walls take its place."""
+    map_cell: Length = Field(0.6, exclude=True)
+    """The width of a MovingAI map's cells, in metres."""
 
     @field_validator("objects")
     @classmethod
@@ -68,8 +80,14 @@ class PlayingArea:
     """Whether robots have a reading of obstacles."""
     walled = True
     """If not, the reading `walls` and the geofence are of the arena's edge, and nothing stands there."""
+    takes_walls = False
+    """Whether the arena may have further `walls`, of which motion capture tells a robot nothing."""
+    motion_capture = True
+    """If not, robots read only their own senses, and know where they are from their odometry."""
 
     def __init__(self, arena: Arena, *equipment: Movable) -> None:
+        if arena.walls and not self.takes_walls:
+            raise ValueError("arena.walls and arena.map are for navigation; leave them out")
         self.arena, self.equipment = arena, equipment
         """The game's own objects. Each has a reading of its name."""
         self.movables = (*equipment, *arena.objects)

@@ -96,6 +96,11 @@ class PoseTopic(Feed):
     """It may give the very same pose twice without having lost the body, as another simulator does."""
 
 
+class GoalTopic(Topic):
+    topic: TopicName = "goal_pose"
+    type: Literal["geometry_msgs/msg/PoseStamped"] = "geometry_msgs/msg/PoseStamped"
+
+
 class ImuTopic(Feed):
     type: Literal["sensor_msgs/msg/Imu"] = "sensor_msgs/msg/Imu"
 
@@ -227,6 +232,8 @@ class Profile(Settings):
     """On wheels: a lidar, which the collision monitor uses if it is there."""
     twist: Channel | None = None
     """Where a walker is told how to walk, by a joystick or a planner."""
+    goal: GoalTopic = GoalTopic()
+    """Where a robot that navigates is told where to go."""
     enable: Enable | None = None
     """Sent each time that the robot is armed."""
     overrides: tuple[Override, ...] = ()

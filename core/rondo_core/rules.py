@@ -53,6 +53,11 @@ class GameRules(Settings):
         return False
 
     @property
+    def in_a_known_arena(self) -> "GameRules":
+        """The same game where the arena is all as it is described, as on the floor: nothing is drawn to stand in it."""
+        return self
+
+    @property
     def widths(self) -> dict[str, float]:
         """For some of its keys, the width in metres that an arena must exceed for that value to make sense."""
         return {}

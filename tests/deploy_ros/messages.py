@@ -18,6 +18,11 @@ def spatial_pose(stamp: float, position, orientation=(1.0, 0.0, 0.0, 0.0), frame
     return Message(header=header(stamp, frame), pose=_pose(position, orientation))
 
 
+def odometry(stamp: float, x: float, y: float, yaw: float = 0.0, speed: float = 0.0, turn: float = 0.0) -> Message:
+    place = Message(pose=pose(stamp, x, y, yaw).pose)
+    return Message(header=header(stamp, "odom"), pose=place, twist=Message(twist=twist(speed, 0.0, turn)))
+
+
 def named_poses(stamp: float, poses: dict, frame: str = "world") -> Message:
     """`poses` has a position and a quaternion w, x, y, z for each name."""
     entries = [Message(name=name, pose=_pose(*pose)) for name, pose in poses.items()]

@@ -13,6 +13,7 @@ from rondo_core.policy_file import METADATA_KEY, Limits, PolicySpec, Provenance
 from rondo_core.readings import (
     BELIEFS,
     COMMAND,
+    GOAL,
     GOALS,
     OBSTACLES,
     OPPONENTS,
@@ -35,6 +36,7 @@ AROUND = {
     "pursuit": (WALLS, TEAMMATES, OPPONENTS, OBSTACLES),
     "soccer": (WALLS, TEAMMATES, OPPONENTS, moving_bodies("ball"), GOALS),
     "tracking": (WALLS, TEAMMATES, BELIEFS),
+    "navigation": (GOAL,),
     "walk": (TWIST,),
     "getup": (),
 }

@@ -197,7 +197,7 @@ def test_a_shipped_policy_is_the_output_of_its_shipped_recipe(name):
     [
         {"density": {}},
         {},
-        *({"game": {"name": name}} for name in ("soccer", "tracking")),
+        *({"game": {"name": name}} for name in ("soccer", "tracking", "navigation")),
         {"camera": {}},
         *ON_LEGS,
         LIDAR,

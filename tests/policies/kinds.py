@@ -16,6 +16,7 @@ KINDS = {
     "swarm with messages": ["pursuit-swarm", "training.network.message=2"],
     "drones": ["pursuit-crazyflie"],
     "tracking": ["tracking"],
+    "navigation": ["navigation", "teams=[4,0]"],
     "own game": [COVERAGE],
     "own game with a camera": [PUSH_BOX, "camera.rooms=[plain]"],
     "own game on legs": [PUSH_BOX, "robot.name=op3"],

@@ -28,6 +28,7 @@ CASES = [
     pytest.param("pursuit-swarm", "planar", ["training.network.message=2"], marks=slow),
     pytest.param("pursuit-crazyflie", "mujoco", [], marks=slow),
     pytest.param("tracking", "planar", ["game.seconds=2"], marks=slow),
+    pytest.param("navigation", "planar", ["teams=[3,0]", "training.game.seconds=0.5"], marks=slow),
     pytest.param("soccer-vision", "planar", ["camera.rooms=[plain]"], marks=slow),
     pytest.param("pursuit-vision", "planar", ["camera.rooms=[plain]", "training.sight.batch=4"], marks=slow),
     pytest.param("soccer-pixels", "planar", ["camera.rooms=[plain]", "training.sight.batch=4"], marks=slow),

@@ -36,6 +36,7 @@ GAMES = {
     "drones": ["pursuit-crazyflie", "failures=0.5"],
     "tracking": ["tracking"],
     "tracking crowd": ["tracking", "teams=[60,60]"],
+    "navigation": ["navigation", "teams=[5,0]", "game.trips=2", "density.obstacles=0.5"],
     "soccer": ["soccer-2v2", "game.stuck_seconds=0.1"],
     "camera": ["soccer-vision", "camera.rooms=[plain]"],
     "open pitch": ["soccer-pixels", "camera.rooms=[plain]", "game.walls=false"],
@@ -64,7 +65,8 @@ def rollout(recipe):
     env = Environment(recipe, 2, 0, Compute(), turnover)
     teams, radio = (BLUE,) if not recipe.has_arena else (BLUE, RED), Radio(env, BLUE, 0 if env.robot.legs else 1)
     players = [field("none" if env.robot.legs else "scripted", env, team) for team in (BLUE, RED)]
-    advisers = [] if not recipe.has_arena else [steering("random", env, BLUE), steering("scripted", env, RED)]
+    kinds = zip(("random", "scripted"), (BLUE, RED), strict=True)
+    advisers = [steering(kind, env, team) for kind, team in kinds if recipe.has_arena and recipe.teams[team]]
     env.max_steps = 2
 
     def step():

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from pydantic import PlainValidator, SerializeAsAny
 
 from rondo_core.games.custom import CustomRules
+from rondo_core.games.navigation import NavigationRules
 from rondo_core.games.pursuit import PursuitRules
 from rondo_core.games.skills import GetUpRules, KickRules, WalkRules
 from rondo_core.games.soccer import SoccerRules
@@ -16,6 +17,7 @@ GAMES: dict[str, type[GameRules]] = {
     "pursuit": PursuitRules,
     "soccer": SoccerRules,
     "tracking": TrackingRules,
+    "navigation": NavigationRules,
     "walk": WalkRules,
     "getup": GetUpRules,
     "kick": KickRules,

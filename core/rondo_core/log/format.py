@@ -116,13 +116,13 @@ class MatchInfo(Settings):
 class Event(Settings):
     """An episode runs from a `start` to an `end`. A log may hold many. In soccer each `start` is a kick-off."""
 
-    kind: Literal["start", "capture", "failure", "goal", "restart", "memory", "end"]
+    kind: Literal["start", "capture", "failure", "goal", "restart", "memory", "destination", "end"]
     robots: tuple[str, ...] = ()
     """For a capture: the pursuer, then the evader. For a failure: those that stopped for good."""
     team: Team | None = None
     """For a goal: who it counts for."""
     spot: tuple[float, float] | None = None
-    """For a restart: where the ball is to be put, in the arena's frame."""
+    """For a restart: where the ball is to be put, in the arena's frame. For a destination: the robot's new goal."""
     cause: Cause = Field("stuck", exclude_if=lambda cause: cause == "stuck")
     """For a restart."""
     scenery: SceneryRecord | None = Field(None, exclude_if=lambda scenery: scenery is None)

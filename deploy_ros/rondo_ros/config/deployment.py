@@ -35,6 +35,8 @@ DERIVED_READINGS = ("last_command", "shirt", "side", GAME_MEMORY)
 """Like those of the playing area, they are worked out onboard, so no profile gives them a topic."""
 MEAN_READINGS = ("gyro", "accelerometer")
 """A policy takes their means over the last control period."""
+DRIFT_METRES = 0.5
+"""The geofence of a robot that navigates by odometry is this far beyond the arena, whose walls its lidar sees."""
 BODY_READINGS = ("odometry", JOINT_ANGLES, JOINT_VELOCITIES, *MEAN_READINGS)
 
 
@@ -66,6 +68,8 @@ class PoseSource:
     """Its frame is the robot's own, whatever the messages' `frame_id`, and lies at `origin`."""
     origin: tuple[float, float, float] = (0.0, 0.0, 0.0)
     """x, y and yaw, in the arena's frame."""
+    drifts: bool = False
+    """It is odometry that a robot finds its way by, so the drift of its heading is taken out."""
 
     @property
     def topic(self) -> str:
@@ -101,7 +105,11 @@ class Deployment:
 
     def guard(self, name: str) -> Guard:
         """Of a robot that a policy drives, with that policy's limits."""
-        return Guard(self.lineup.spec(name).limits, self.arena, self.roster.guard)
+        arena, settings = self.arena, self.roster.guard
+        if self._by_odometry(self.robots[name]) and settings.geofence_margin is None:
+            arena = arena.model_copy(update={"size": tuple(side + 2 * DRIFT_METRES for side in arena.size)})
+            settings = settings.model_copy(update={"geofence_margin": 0.0})
+        return Guard(self.lineup.spec(name).limits, arena, settings)
 
     def service(self, name: str, action: str) -> str:
         """Where a robot's policy node takes a request."""
@@ -164,14 +172,17 @@ class Deployment:
         """For each robot, the ball and each obstacle that is not fixed, by its name in the log."""
         sources, mocap = {}, self.roster.mocap
         for name, member in self.robots.items():
-            if member.mocap or not (member.start or self.kind.shares_pose):
+            if member.mocap or (self.roster.is_tracked(member, self.area) and not self.kind.shares_pose):
                 sources[name] = PoseSource(mocap, member.mocap or name)
                 continue
             path, profile = self._profile(member, self.lineup.lead.spec)
             if profile.pose is None:
                 reason = "gives it a 'start'" if member.start else "gives it no 'mocap'"
                 raise RondoError(f"{path} has no 'pose', which {name} needs since the roster {reason}")
-            sources[name] = PoseSource(profile.pose, name, bool(member.start), member.start or (0, 0, 0))
+            drifts = self._by_odometry(member)
+            sources[name] = PoseSource(
+                profile.pose, name, drifts or bool(member.start), member.start or (0, 0, 0), drifts
+            )
         for name, obstacle in zip(self.arena.obstacle_names, self.roster.obstacles, strict=True):
             if obstacle.mocap:
                 sources[name] = PoseSource(mocap, obstacle.mocap)
@@ -199,6 +210,9 @@ class Deployment:
             recipe=spec.provenance.recipe,
         )
 
+    def _by_odometry(self, member: Member) -> bool:
+        return not (self.area.motion_capture or self.roster.is_tracked(member, self.area))
+
     def _entrant(self, name: str, spec: PolicySpec) -> Entrant:
         team, spec = self.roster.side_of(name), spec.for_shirt(self.roster.shirt_of(name))
         joints, holonomic = spec.outputs[0].columns if spec.limits.poses else (), spec.holonomic
@@ -211,8 +225,9 @@ class Deployment:
         if misfit := roster.misfit(game, game.area(arena)):
             raise RondoError(f"{lead.path} plays {game.name}, but {source} {misfit}; change the policy or the roster")
         changes = {**roster.arena.model_dump(exclude_unset=True), "obstacles": len(roster.obstacles)}
-        values = {"game": game.model_dump() | roster.game, "arena": arena.model_dump() | changes}
-        return validate(MatchConfig, values, source)
+        trained = arena.model_dump(exclude={"walls"} if "size" in changes else None)
+        match = validate(MatchConfig, {"game": game.model_dump() | roster.game, "arena": trained | changes}, source)
+        return match.model_copy(update={"game": match.game.in_a_known_arena})
 
     def simulated_camera(self, name: str) -> SimulatedCamera:
         """Of a robot whose policy has a camera: one that errs just as the roster says that the real one does."""

@@ -1,5 +1,7 @@
 """Lengths in a roster that cannot be meant. Most are centimetres, millimetres or degrees, and would undo a guard."""
 
+import math
+
 from rondo_core.angles import in_radians
 from rondo_core.arena import Arena
 from rondo_core.policy_file import PolicySpec
@@ -17,6 +19,14 @@ METRES = "lengths are in metres"
 
 def outside(place: complex, arena: Arena) -> bool:
     return abs(place.real) > arena.size[0] / 2 or abs(place.imag) > arena.size[1] / 2
+
+
+def in_a_wall(place: complex, arena: Arena, radius: float = 0.0) -> bool:
+    """Whether a disc there overlaps any of those within the arena."""
+    beyond = (
+        (abs(place.real - x) - length / 2, abs(place.imag - y) - width / 2) for x, y, length, width in arena.walls
+    )
+    return any(math.hypot(max(x, 0), max(y, 0)) <= radius for x, y in beyond)
 
 
 def check_lengths(roster: Roster, match: MatchConfig, trained: PolicySpec, file: YamlFile) -> None:
@@ -47,3 +57,5 @@ def check_lengths(roster: Roster, match: MatchConfig, trained: PolicySpec, file:
             raise file.error(keys, str(error)) from None
         if outside(complex(x, y), arena):
             raise file.error(keys, f"[{x:g}, {y:g}] is outside the arena of {sides}; {METRES}, from the arena's centre")
+        if keys[-1] == "start" and in_a_wall(complex(x, y), arena, trained.radius):
+            raise file.error(keys, f"at [{x:g}, {y:g}] the robot is in a wall of the arena; move it")

@@ -1,5 +1,6 @@
 """Which policy drives which robot."""
 
+import math
 from functools import cache
 from pathlib import Path
 
@@ -50,7 +51,10 @@ class Lineup:
             roster = validate(Roster, {"blue": [options.namespace]}, "namespace")
         if options.simulated and roster:
             roster = _at_the_density_of_training(roster, self.lead)
-        self.roster = roster = roster or _roster_of_training(self.lead)
+        roster = roster or _roster_of_training(self.lead)
+        self.roster = roster = (
+            _with_starts(roster, self.lead.spec) if options.simulated and not options.excite else roster
+        )
 
         red_only = policy and not self.lead.spec.can_play("blue")
         sides = (opponent, policy) if red_only else (policy, opponent)
@@ -101,7 +105,12 @@ class Lineup:
         roster, policy = self.roster, self._load(self._path(name))
         self.lead = stand_in(policy, roster.shirt_of(name))
         self._load = cache(lambda _: self.lead)
-        alone = {"blue": [robot for robot in roster.robots if robot.name == name], "red": [], "obstacles": []}
+        alone: dict[str, object] = {
+            "blue": [robot for robot in roster.robots if robot.name == name],
+            "red": [],
+            "obstacles": [],
+        }
+        alone["arena"] = roster.arena.model_copy(update={"walls": ()})
         game = roster.game if policy.spec.game == self.lead.spec.game else {}
         self.roster = roster.model_copy(update=alone | {"game": game, "referee": False, "game_controller": None})
 
@@ -126,6 +135,23 @@ def _at_the_density_of_training(roster: Roster, policy: PolicyFile) -> Roster:
     if "obstacles" not in roster.model_fields_set:
         changes["obstacles"] = [Obstacle(mocap=name) for name in grown.obstacle_names]
     return roster.model_copy(update=changes)
+
+
+def _with_starts(roster: Roster, spec: PolicySpec) -> Roster:
+    """The simulator stands robots that have no pose but their odometry's round a circle, unless they have a `start`."""
+    arena = roster.arena if "size" in roster.arena.model_fields_set else spec.arena
+    area, radius = spec.game.area(spec.arena), min(arena.size) / 3
+    unplaced = [robot for robot in roster.blue if not (robot.start or roster.is_tracked(robot, area))]
+    if not unplaced:
+        return roster
+    if arena.walls or roster.arena.walls or len(unplaced) < len(roster.blue):
+        raise RondoError(
+            f"the simulator cannot tell where {unplaced[0].name} has room; give it a 'start' in the roster"
+        )
+    angles = [math.remainder(math.tau * number / len(unplaced), math.tau) for number in range(len(unplaced))]
+    starts = [(-radius * math.cos(angle), -radius * math.sin(angle), angle) for angle in angles]
+    blue = [robot.model_copy(update={"start": start}) for robot, start in zip(unplaced, starts, strict=True)]
+    return roster.model_copy(update={"blue": blue})
 
 
 def _roster_of_training(policy: PolicyFile) -> Roster:

@@ -1,5 +1,7 @@
 """The game and the arena of a match, on which every node has to agree."""
 
+from functools import cached_property
+
 from pydantic import model_validator
 
 from rondo_core.arena import Arena, PlayingArea
@@ -14,6 +16,11 @@ class MatchConfig(Settings):
     @property
     def area(self) -> PlayingArea:
         return self.game.area(self.arena)
+
+    @cached_property
+    def venue(self) -> "MatchConfig":
+        """What the referee announces many times a second: all but the inner walls, which may be thousands."""
+        return MatchConfig(game=self.game, arena=self.arena.model_copy(update={"walls": ()}))
 
     def difference(self, other: "MatchConfig") -> tuple[str, object, object] | None:
         """The first key in which they differ, with its value here and there."""

@@ -10,10 +10,11 @@ from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, mo
 from rondo_core.arena import Arena, PlayingArea
 from rondo_core.games.registry import DEFAULT_RULES, GAMES
 from rondo_core.guard import GuardSettings
+from rondo_core.maps import with_map
 from rondo_core.profile import CameraTopic
 from rondo_core.ros_names import matching
 from rondo_core.rules import BALL, BLUE, RED, GameRules
-from rondo_core.settings import Settings, read_settings, suggest
+from rondo_core.settings import Settings, read_settings, suggest, validate
 from rondo_ros.config.game_controller import MOST_PLAYERS, GameControllerSettings
 from rondo_ros.config.mocap import ARRAYS, POSE, Mocap, MocapTopic, PoseType, by_driver
 
@@ -158,6 +159,10 @@ class Roster(CameraChoices):
         """A GameController takes the referee's place, unless the roster asks for both."""
         return self.referee and ("referee" in self.model_fields_set or not self.numbers_of(name))
 
+    def is_tracked(self, robot: Member, area: PlayingArea) -> bool:
+        """Whether motion capture gives its pose. A game that needs none takes it only where the roster names it."""
+        return bool(robot.mocap) or (not robot.start and (area.motion_capture or "mocap" in self.model_fields_set))
+
     def camera_of(self, name: str, camera: CameraTopic) -> CameraTopic:
         """A profile's camera, with the order of colours that the roster gives that robot."""
         choices = next(robot for robot in self.robots if robot.name == name), self, camera
@@ -183,6 +188,8 @@ class Roster(CameraChoices):
             return "has a ball, which is for soccer"
         if rules.solo and (self.robots[1:] or self.obstacles):
             return "lists more than the one robot that it is for"
+        if self.red and not area.motion_capture:
+            return "lists red robots, which this game does not have"
         return "lists no red robot to pursue" if rules.needs_red and not self.red else None
 
     @field_validator("ball", mode="before")
@@ -236,4 +243,9 @@ class Roster(CameraChoices):
 
 
 def read_roster(path: Path) -> Roster:
-    return read_settings(Roster, path)
+    """With any `arena.map` read in."""
+    roster = read_settings(Roster, path)
+    if not roster.arena.map:
+        return roster
+    given = {key: getattr(roster.arena, key) for key in roster.arena.model_fields_set}
+    return roster.model_copy(update={"arena": validate(Arena, with_map(given, path.parent), f"{path}: arena")})

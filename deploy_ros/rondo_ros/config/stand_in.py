@@ -38,7 +38,7 @@ def stand_in(policy: PolicyFile, shirt: int) -> PolicyFile:
         "game": spec.game if isinstance(spec.game, SoccerRules) else OPEN_FLOOR,
         "rules_graph": "",
         "team": "blue",
-        "arena": spec.arena.model_copy(update={"objects": (), "obstacles": 0}),
+        "arena": spec.arena.model_copy(update={"objects": (), "obstacles": 0, "walls": ()}),
         "provenance": spec.provenance.model_copy(update={"recipe": recipe}),
     }
     other = copy.copy(policy)

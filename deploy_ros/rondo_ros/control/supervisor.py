@@ -11,10 +11,11 @@ from rondo_core.controller import JOINT_ANGLES, Controller, Decision, Runnable, 
 from rondo_core.errors import RondoError
 from rondo_core.guard import BadSource
 from rondo_core.log.format import Event
-from rondo_core.readings import GAME_MEMORY, SIDE, TWIST, Readings
+from rondo_core.readings import GAME_MEMORY, GOAL, SIDE, TWIST, Readings
 from rondo_core.rules import BLUE, RED, TEAM_NAMES
 from rondo_core.surroundings import Viewpoint, surroundings
 from rondo_ros.config.dimensions import outside
+from rondo_ros.control.errand import Errand
 from rondo_ros.control.onboard_lidar import OnboardLidar
 from rondo_ros.control.timing import ClockWatch
 from rondo_ros.inputs.camera_stream import CameraStream
@@ -45,10 +46,13 @@ class Supervisor:
             topic, framer = self.hardware.camera
             others = topic.resolve_others(name, alone=len(deployment.lineup.driven) == 1)
             self.sensors[IMAGE] = self.camera = CameraStream(topic.resolve(name), topic, framer, others)
-        self.blind = bool(self.camera) or deployment.solo
+        self.errand = Errand(platform) if GOAL in self.hardware.spec.readings else None
+        self.blind = bool(self.camera) or deployment.solo or not deployment.area.motion_capture
         """Its policy reads no pose."""
         member = deployment.robots[name]
-        self._pose_optional = self.blind and not (member.start or member.mocap)
+        if not deployment.area.motion_capture:
+            self.tracked = {name: self.tracked[name]}
+        self._pose_optional = self.blind and not (member.start or member.mocap or self.errand)
         """It is blind, and the roster names no pose for it. One that is published still serves the guard."""
         if self._pose_optional and deployment.solo and "size" not in deployment.roster.arena.model_fields_set:
             self.tracked, self._pose_optional = {}, False  # There is no arena to keep it in.
@@ -122,7 +126,7 @@ class Supervisor:
     @property
     def dispute(self) -> str | None:
         """How the referee's game or arena differs from the one that this robot would play by, if it does."""
-        if not (difference := self.match.venue and self.match.venue.difference(self.deployment.match_config)):
+        if not (difference := self.match.venue and self.match.venue.difference(self.deployment.match_config.venue)):
             return None
         key, theirs, ours = difference
         return f"{key} is {theirs} for the referee and {ours} here; give both one roster that sets it"
@@ -131,6 +135,7 @@ class Supervisor:
     def concerns(self) -> list[str]:
         waiting = self.state in (Status.RISING, Status.WAITING)
         own = [*filter(None, [self.hold]), *self.platform.concerns(self.controller.last_command)] if waiting else []
+        own += self.errand.concerns if self.errand else []
         return own + (self.lidar.concerns(self.state is Status.DRIVING) if self.lidar else [])
 
     def arm(self, now: float, steady: float) -> None:
@@ -141,6 +146,7 @@ class Supervisor:
 
     def disarm(self) -> None:
         was_armed, self.armed = self.armed, False
+        self._drop_the_goal()
         if not self._refereed:
             self.match = MatchState(number=self.match.number, phase="over")
         if was_armed:
@@ -157,6 +163,8 @@ class Supervisor:
             self.bodies.restart_spot = match.restarts[-1] if match.restarts else None
         ended = self._refereed and self.match.under_way and not match.under_way
         self.match, self._refereed, self._referee_heard = match, True, steady
+        if ended:
+            self._drop_the_goal()
         if not self.platform.stays_armed and (ended or self._captured):
             self.disarm()
 
@@ -172,6 +180,10 @@ class Supervisor:
                 self.controller.reset(self.controller.last_command)
             if self.armed:
                 self._begin_alone(now)
+
+    def _drop_the_goal(self) -> None:
+        if self.errand:
+            self.errand.drop()
 
     def _begin_alone(self, now: float) -> None:
         if not self._refereed:
@@ -195,8 +207,12 @@ class Supervisor:
     def step(self, now: float, steady: float) -> Decision:
         if self.platform.limp:  # Its ramp starts from wherever it is when it stiffens.
             self.controller.reset()
+        if self.errand:
+            self.errand.listen(self.armed)
         decision = self._decide(now, steady)
         self.platform.playing = decision.fault is None
+        if self.errand and decision.fault is None:
+            self.errand.follow(decision.command)
         return decision
 
     def _decide(self, now: float, steady: float) -> Decision:
@@ -231,7 +247,9 @@ class Supervisor:
         elif waiting:
             decision = self.controller.stand(self.state, self._sensed(), ages, self._position)
         elif self.lidar:
-            speed_share = partial(self.lidar.speed_share, now, "pose" in self.vital)
+            speed_share = partial(
+                self.lidar.speed_share, now, "pose" in self.vital and self.deployment.area.motion_capture
+            )
             readings = self.lidar.readings(now) | self._readings(now)
             decision = self.controller.step(readings, ages, self._position, speed_share)
         else:
@@ -322,6 +340,8 @@ class Supervisor:
 
     def _forget_a_dead_referee(self, steady: float) -> None:
         if self._refereed and steady - self._referee_heard > DISARM_SECONDS:
+            if self.match.under_way:
+                self._drop_the_goal()
             self.match = MatchState()
 
     def _rest(self, steady: float) -> Decision:
@@ -346,7 +366,7 @@ class Supervisor:
             told[SIDE.name] = np.array([self._jersey, self._viewpoint.side])
         if self.blind:
             twist = {TWIST.name: self.twist.wanted(now)} if self.twist else {}
-            return {**self._sensed(), **twist, **told}
+            return {**self._sensed(), **twist, **told, **(self.errand.readings() if self.errand else {})}
         bodies, present = self.bodies, self._present(now)
         scene = bodies.tracks, present[None], bodies.obstacles
         inbox = self.radio.inbox(now) if self.radio else None

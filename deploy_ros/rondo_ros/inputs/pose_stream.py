@@ -7,6 +7,7 @@ from rondo_core.errors import RondoError
 from rondo_ros.config.deployment import PoseSource
 from rondo_ros.config.mocap import ARRAYS, TF
 from rondo_ros.inputs.arena_frame import ArenaFrame
+from rondo_ros.inputs.gyro_drift import GyroDrift
 from rondo_ros.inputs.repeats import REPEATED_POSE, Repeats
 from rondo_ros.inputs.rotations import Transform
 from rondo_ros.inputs.sightings import Sighting
@@ -25,17 +26,22 @@ class PoseStream(Stream):
     def __init__(self, source: PoseSource, frames: ArenaFrame, sight: Callable[[Any, Transform], Sighting]) -> None:
         self._source, self.frames, self._sight = source, frames, sight
         self._unpack = ARRAYS.get(source.settings.type)
-        self.frame = Transform.planar(*source.origin)
+        self.own_frame, self._drift = source.own_frame, GyroDrift()
+        self.frame = self._origin = Transform.planar(*source.origin)
         """The pose in the arena of the frame that its messages are in."""
+        self.frame_id: str | None = None
         super().__init__(source.topic, source.settings, self._sighting)
         if not source.settings.noiseless:
             self.watchers.append(self._unless_repeated)
+        if source.drifts:
+            self.watchers.append(self._follow_drift)
         if source.settings.type == TF:
             self.depth, self.exclusive = TF_DEPTH, False
 
     def forget(self) -> None:
         super().forget()
         self._repeats = Repeats()
+        self._drift.lose_time()
         self._others: dict[str, None] = {}
 
     def receive(self, message: Any, now: float) -> bool:
@@ -54,7 +60,12 @@ class PoseStream(Stream):
         if self._repeats.frozen((*value.point, *value.orientation)):
             raise RondoError(REPEATED_POSE)
 
+    def _follow_drift(self, value: Sighting, stamp: float) -> None:
+        self._drift.add(self.frame.inverse() @ Transform(value.point, value.orientation), stamp)
+        self.frame = self._origin @ self._drift.correction
+
     def _sighting(self, message: Any) -> Sighting:
+        self.frame_id = message.header.frame_id.lstrip("/")
         if not self._source.own_frame:
             self.frame = self.frames.locate(message.header.frame_id)
         return self._sight(message, self.frame)

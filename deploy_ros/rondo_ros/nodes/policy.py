@@ -71,7 +71,8 @@ class PolicyNode(RondoNode, LifecycleNode):
             topics.message_type(fields.channel, fields)
         still = [stream for name, stream in supervisor.tracked.items() if name not in supervisor.bodies.moving]
         self._obstacles = topics.Feeds(self, still)
-        streams = filter(None, [*supervisor.streams, supervisor.twist, *(supervisor.radio or ())])
+        goals = supervisor.errand.stream if supervisor.errand else None
+        streams = filter(None, [*supervisor.streams, supervisor.twist, goals, *(supervisor.radio or ())])
         apart = (supervisor.pace, supervisor.camera, *supervisor.with_pace, *still)
         self._feeds = topics.Feeds(self, [stream for stream in streams if stream not in apart])
         self._pacer = Pacer(deployment.period, supervisor.pace.settings.rate)

@@ -12,16 +12,26 @@ import numpy as np
 
 from rondo_core.errors import RondoError
 from rondo_core.profile import Service
-from rondo_ros.config.deployment import MEAN_READINGS
+from rondo_ros.config.deployment import MEAN_READINGS, PoseSource
 from rondo_ros.config.fields import nested
 from rondo_ros.config.kinds import AerialKind, LeggedKind, WheeledKind
+from rondo_ros.inputs.rotations import Transform
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.node import RondoNode
 from rondo_ros.nodes.sim_publisher import SimPublisher
 from rondo_ros.nodes.sim_scans import write_scan
+from rondo_ros.nodes.tracker import write_pose
 from rondo_sim.env.scenario import Scenario
 from rondo_sim.robots.firmware import CrazyflieFirmware
 from rondo_sim.run.live import LiveWorld, Measurement
+
+
+def reported_pose(measured: Measurement, body: int, source: PoseSource) -> Transform:
+    """In the arena's frame."""
+    if source.drifts and measured.odometry is not None:
+        return Transform.planar(*measured.odometry[body].tolist())
+    place, (height, *orientation) = complex(measured.position[body]), measured.attitudes[body].tolist()
+    return Transform((place.real, place.imag, height), tuple(orientation))
 
 
 class SimulatedDriver:
@@ -33,7 +43,7 @@ class SimulatedDriver:
     def __init__(self, node: RondoNode, name: str, scenario: Scenario) -> None:
         self.name, self._index = name, node.deployment.moving.index(name)
         self.hardware = hardware = node.deployment.hardware(name)
-        self._logger = node.get_logger()
+        self._logger, self._pose = node.get_logger(), node.deployment.pose_sources()[name]
         self._outlets: dict[str, SimPublisher] = {}
         self._carried: dict[str, list[str]] = defaultdict(list)
         """The readings on each topic."""
@@ -47,6 +57,11 @@ class SimulatedDriver:
             camera, _ = hardware.camera
             self._pictures = SimPublisher(node, camera.resolve(name), camera)
             self._camera = node.deployment.simulated_camera(name)
+
+    @property
+    def topics(self) -> list[str]:
+        """Those of its readings."""
+        return list(self._outlets)
 
     def listen(self, node: RondoNode, world: Callable[[], LiveWorld]) -> None:
         """To its commands, which go to whichever `world` there is then."""
@@ -94,6 +109,8 @@ class SimulatedDriver:
             message = self._outlets[topic].blank()
             for name in self._carried[topic]:
                 self.hardware.readings[name].write(self._reading(name, measurements), message)
+            if topic == self._pose.topic:
+                write_pose(reported_pose(measurements[-1], self._index, self._pose), self._pose, "world", message)
             self._complete(topic, message, measurements[-1])
             self._outlets[topic].send(stamp, message)
 

@@ -11,7 +11,7 @@ from rondo_ros.inputs.rotations import Transform
 from rondo_ros.nodes import topics
 from rondo_ros.nodes.node import RondoNode
 from rondo_ros.nodes.scenario import other_camera, simulated_scenario
-from rondo_ros.nodes.sim_drivers import SIMULATED_DRIVERS, SimulatedDriver
+from rondo_ros.nodes.sim_drivers import SIMULATED_DRIVERS, SimulatedDriver, reported_pose
 from rondo_ros.nodes.sim_low_level import SimulatedLowLevel
 from rondo_ros.nodes.sim_publisher import ros_time
 from rondo_ros.nodes.tracker import Tracker
@@ -32,7 +32,7 @@ class SimulatorNode(RondoNode):
         super().__init__()
         deployment, options = self.deployment, self.deployment.options
         self._scenario = simulated_scenario(deployment)
-        self._names = deployment.moving
+        self._names, self._sources = deployment.moving, deployment.pose_sources()
         self._drivers = {self._names.index(each.name): self._new_driver(each.name) for each in deployment.lineup.driven}
         self._scripted = [index for index in range(len(deployment.robots)) if index not in self._drivers]
         self._players = [coded(name) for name in deployment.lineup.coded]
@@ -52,7 +52,7 @@ class SimulatorNode(RondoNode):
         if options.excite and not self._firmware:
             self._launcher = BallLauncher(self._world, deployment.area, options.radius + 0.5, options.seed)
 
-        self._tracker = Tracker(self)
+        self._tracker = Tracker(self, [topic for driver in self._drivers.values() for topic in driver.topics])
         for driver in self._drivers.values():
             driver.listen(self, lambda: self._world)
         topics.follow_json(self, MatchState, topics.MATCH_STATE, self._on_match)
@@ -113,11 +113,9 @@ class SimulatorNode(RondoNode):
 
     def _send_poses(self, now: float, measured: Measurement) -> None:
         seen = {
-            name: (now - age, Transform((x, y, z), (qw, qx, qy, qz)))
-            for name, age, (x, y, z, qw, qx, qy, qz), received in zip(
-                self._names, measured.age.tolist(), measured.poses.tolist(), measured.received, strict=True
-            )
-            if received
+            name: (now - float(measured.age[body]), reported_pose(measured, body, self._sources[name]))
+            for body, name in enumerate(self._names)
+            if measured.received[body]
         }
         for name, place in zip(self.deployment.arena.obstacle_names, self._world.obstacles.tolist(), strict=True):
             seen[name] = now, Transform((place.real, place.imag, 0.0))

@@ -1,11 +1,12 @@
 """The simulator node's side of motion capture, and of the poses that robots share."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from geometry_msgs.msg import TransformStamped
 
+from rondo_ros.config.deployment import PoseSource
 from rondo_ros.config.mocap import ARRAYS, NAMED_POSES, RIGID_BODIES
 from rondo_ros.inputs.rotations import Transform
 from rondo_ros.inputs.sightings import pose_of
@@ -17,8 +18,11 @@ from rondo_ros.nodes.sim_publisher import SimPublisher, ros_time
 class Tracker:
     """An array has one stamp, the time at which it is sent, so it hides how late its poses are, as a real one does."""
 
-    def __init__(self, node: RondoNode) -> None:
-        self._sources = node.deployment.pose_sources()
+    def __init__(self, node: RondoNode, others: Collection[str]) -> None:
+        """The `others` are topics that the robots' own drivers publish."""
+        self._sources = {
+            name: each for name, each in node.deployment.pose_sources().items() if each.topic not in others
+        }
         self._frame = node.deployment.roster.mocap.frame or "world"
         self._bodies: dict[str, list[str]] = defaultdict(list)
         """By topic."""
@@ -42,12 +46,7 @@ class Tracker:
                 outlet.send(now, self._array(outlet.blank(), source.settings.type, now, poses))
             elif names[0] in seen:
                 (stamp, pose), message = seen[names[0]], outlet.blank()
-                message.header.frame_id = "odom" if source.own_frame else self._frame
-                pose = Transform.planar(*source.origin).inverse() @ pose
-                if hasattr(message, "point"):
-                    message.point.x, message.point.y, message.point.z = pose.position
-                else:
-                    _write(pose, pose_of(message).position, pose_of(message).orientation)
+                write_pose(pose, source, self._frame, message)
                 outlet.send(stamp, message)
 
     def _array(self, message: Any, kind: str, now: float, poses: dict[str, Transform]) -> Any:
@@ -67,6 +66,16 @@ class Tracker:
                 _write(pose, link.transform.translation, link.transform.rotation)
                 message.transforms.append(link)
         return message
+
+
+def write_pose(pose: Transform, source: PoseSource, frame: str, message: Any) -> None:
+    """`pose` is in the arena's frame, whose name is `frame`."""
+    message.header.frame_id = "odom" if source.own_frame else frame
+    pose = Transform.planar(*source.origin).inverse() @ pose
+    if hasattr(message, "point"):
+        message.point.x, message.point.y, message.point.z = pose.position
+    else:
+        _write(pose, pose_of(message).position, pose_of(message).orientation)
 
 
 def _posed(entry: Any, pose: Transform) -> Any:

@@ -11,6 +11,7 @@ from rondo_core.readings import Readings
 from rondo_ros.config.deployment import MEAN_READINGS, Deployment
 from rondo_ros.inputs.bodies import Bodies
 from rondo_ros.inputs.imu_stream import MeanStream
+from rondo_ros.inputs.odometry_stream import OdometryStream
 from rondo_ros.inputs.stream import Stream
 from rondo_ros.platforms.intervention import Intervention
 from rondo_ros.platforms.plausibility.monitor import Monitor
@@ -91,6 +92,8 @@ class Platform:
             sensor = self.hardware.profile.readings[reading]
             if reading in MEAN_READINGS:
                 self.sensors[reading] = MeanStream(sensor.resolve(name), sensor, fields, deployment.period)
+            elif reading == "odometry" and sensor.type == "nav_msgs/msg/Odometry":
+                self.sensors[reading] = OdometryStream(sensor.resolve(name), sensor, fields, self.hardware.spec.limits)
             else:
                 self.sensors[reading] = Stream(sensor.resolve(name), sensor, fields.read)
         self.own_streams: list[Stream] = []

@@ -7,6 +7,7 @@ import numpy as np
 
 from rondo_core.errors import RondoError
 from rondo_core.games.custom import CustomRules
+from rondo_core.games.navigation import NavigationRules
 from rondo_core.games.pursuit import PursuitRules
 from rondo_core.games.skills import GetUpRules, WalkRules
 from rondo_core.games.soccer import RESTARTS, SoccerRules, StuckClock, last_touch, pitch_of
@@ -186,6 +187,7 @@ def _custom_judge(deployment: Deployment, bodies: Bodies) -> Judge:
 JUDGES: dict[type, Callable[[Deployment, Bodies], Judge]] = {
     PursuitRules: PursuitJudge,
     SoccerRules: SoccerJudge,
+    NavigationRules: Judge,
     WalkRules: Judge,
     GetUpRules: Judge,
     CustomRules: _custom_judge,

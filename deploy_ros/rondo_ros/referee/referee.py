@@ -16,7 +16,7 @@ class Referee:
 
     def __init__(self, deployment: Deployment) -> None:
         self.bodies = Bodies(deployment)
-        self.state = MatchState(venue=deployment.match_config)
+        self.state = MatchState(venue=deployment.match_config.venue)
         self.concern = ""
         """What holds up the start, what keeps the match from being judged in full, or what a person should do."""
         self._seconds, self._timeout = deployment.game.seconds, deployment.timeout

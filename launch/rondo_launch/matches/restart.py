@@ -40,7 +40,7 @@ def logged_recipe(match: Match, name: str | None, assignments: Iterable[str]) ->
         values = {key: value for key, value in info.recipe.items() if key in Scenario.model_fields}
         if "robot" not in values and info.robots and info.robots[0].model:
             values["robot"] = {"name": info.robots[0].model}
-    values |= info.model_dump(mode="json", include={"game", "arena"})
+    values |= {"game": info.game.in_a_known_arena.model_dump(mode="json"), "arena": info.arena.model_dump(mode="json")}
     values |= {"teams": [len(match.team(team)) for team in (BLUE, RED)], "density": None, "failures": 0}
     return validate(Recipe, values, f"{name or 'the recipe'} with the game of {source}").overridden(assignments)
 
@@ -109,6 +109,11 @@ def start_at(match: Match, at: float, scenario: Scenario, sides: Sequence[Side])
         },
         failed=tuple(number[name] for name, when in episode.failed_at().items() if when <= time and name in number),
         memories={number[name]: past for name, past in _memories(match, time, sides).items() if name in number},
+        goals={
+            number[each.robot]: each.place
+            for each in episode.destinations
+            if each.time <= time and each.robot in number
+        },
         drawn=next(iter(match.drawn(episode, np.array([time]))), ()),
     )
 

@@ -13,6 +13,7 @@ from pydantic import model_validator
 from rondo_assets import shipped_policies
 from rondo_core.code_names import anchored_code, code_file, names_code
 from rondo_core.errors import RondoError
+from rondo_core.maps import with_map
 from rondo_core.settings import check_version, leaves, merged, suggest, validate
 from rondo_core.yaml_file import YamlFile, parse_yaml
 from rondo_policies.config.migration import RECIPE_VERSION, from_version_1, implied_by_version_1
@@ -85,7 +86,7 @@ class Recipe(Scenario):
 
     def overridden(self, assignments: Iterable[str]) -> "Recipe":
         """Apply `KEY=VALUE` assignments, where KEY is dotted and VALUE is YAML."""
-        return validate(Recipe, _assigned(self.model_dump(mode="json"), assignments), "--set")
+        return validate(Recipe, _mapped(_assigned(self.model_dump(mode="json"), assignments)), "--set")
 
 
 def named_files(values: dict[str, Any], keys: Sequence[str] = PATH_KEYS + POLICY_KEYS + ROBOT_KEYS) -> list[str]:
@@ -137,12 +138,13 @@ def load_recipe(name: str, assignments: Iterable[str] = (), device: str = "cpu",
     except RondoError as error:
         raise file.error((), str(error) if str(error).startswith("game.") else f"game.name: {error}") from None
     values = _with_defaults(values)
-    validate(Recipe, values, file)
-    validate(Recipe, merged(values, scaled), file.naming(training="gpu"))
+    mapped = _mapped(values)
+    validate(Recipe, mapped, file)
+    validate(Recipe, merged(mapped, scaled), file.naming(training="gpu"))
     changed = _assigned(values if device == "cpu" else merged(values, scaled), assignments)
     if (adopted := _with_game(changed, Path.cwd(), adopted=values.get("game"))) is not changed:
         adopted = _with_defaults(adopted)
-    recipe = validate(Recipe, _as_its_stages_move(adopted), "--set")
+    recipe = validate(Recipe, _mapped(_as_its_stages_move(adopted)), "--set")
     if importing:
         adopt_named_code(recipe.model_dump(mode="json"))
     return recipe
@@ -179,6 +181,12 @@ def _with_defaults(values: dict[str, Any]) -> dict[str, Any]:
     """Those of a game of the user's own. In version 1 it trained with pursuit's settings."""
     usual = {} if values.get("format_version") == 1 else usual_settings(values.get("game"))
     return merged(merged(usual, defaults_of(values.get("game"))), values)
+
+
+def _mapped(values: dict[str, Any]) -> dict[str, Any]:
+    """With any `arena.map` read in. It gives the arena's size, in place of `density`."""
+    arena = with_map(values.get("arena"), Path())
+    return values if arena is values.get("arena") else values | {"arena": arena, "density": None}
 
 
 def _as_its_stages_move(values: dict[str, Any]) -> dict[str, Any]:
@@ -234,7 +242,7 @@ def _anchored(values: Any, folder: Path, key: str = "") -> Any:
         return anchored_code(values, folder)
     if isinstance(values, str) and key in POLICY_KEYS and names_code(values) and not (folder / values).exists():
         return anchored_code(values, folder)
-    if isinstance(values, str) and key in ROBOT_KEYS and names_a_spec(values):
+    if isinstance(values, str) and (key == "arena.map" or (key in ROBOT_KEYS and names_a_spec(values))):
         return str((folder / Path(values).expanduser()).resolve())
     names = (*BUILT_IN, *shipped_policies()) if key in POLICY_KEYS else room_names() if key == "camera.rooms" else ()
     if key in STAGE_KEYS and values in shipped_recipes() and not (folder / values).exists():

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import torch
 from torch import Tensor
@@ -31,6 +31,9 @@ class Adapter(ABC):
     It carries a state from step to step, which is zeros as an episode begins. Policies with equal adapters share
     their work.
     """
+
+    reads_the_scan: ClassVar[bool] = False
+    """If not, a lidar's scan is added to its features."""
 
     @property
     @abstractmethod

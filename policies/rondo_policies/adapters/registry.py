@@ -9,6 +9,7 @@ from rondo_policies.adapters.game import GameAdapter, TargetsAdapter
 from rondo_policies.adapters.legged import LeggedAdapter
 from rondo_policies.adapters.legged_pixels import LeggedPixelAdapter
 from rondo_policies.adapters.mixed import MixedAdapter
+from rondo_policies.adapters.navigation import NavigationAdapter
 from rondo_policies.adapters.observations import WithObservations
 from rondo_policies.adapters.pixels import PixelAdapter
 from rondo_policies.adapters.planar import PlanarAdapter
@@ -45,6 +46,7 @@ ADAPTERS: dict[str, Callable[[Scenario, Training, int], Adapter]] = {
     "planar": partial(_planar, PlanarAdapter),
     "soccer": partial(_planar, SoccerAdapter),
     "tracking": TrackingAdapter.of,
+    "navigation": NavigationAdapter.of,
     "game": partial(_in_a_game, GameAdapter),
     "targets": partial(_in_a_game, TargetsAdapter),
 }
@@ -68,7 +70,7 @@ def adapter_of(scenario: Scenario, settings: Training, team: int) -> Adapter:
         adapter = in_the_arena(scenario, settings, team)
     sensors = tuple(signal.name for signal in scenario.custom_signals)
     observations = tuple(named_code(code, "training.observations") for code in settings.observations)
-    if lidar := scenario.sensors.lidar:
+    if (lidar := scenario.sensors.lidar) and not adapter.reads_the_scan:
         observations += (ScanFeatures(lidar.range),)
     if sensors or observations:
         adapter = WithObservations(adapter, sensors, observations)

@@ -12,13 +12,17 @@ NEAREST = 0.05
 """In metres."""
 
 
+def nearness(distance: Tensor, reach: float) -> Tensor:
+    """A logarithm, so that a centimetre counts for more close by; and 0 from `reach` on."""
+    return (reach / distance.clamp(NEAREST, reach)).log() / 2
+
+
 @dataclass(frozen=True)
 class ScanFeatures:
-    """Each sector's nearness. It is a logarithm, so a centimetre counts for more close by; and 0 from `reach` on."""
+    """Each sector's `nearness`."""
 
     reach: float
 
     def __call__(self, readings: Readings) -> Tensor:
         scan = readings[SCAN]
-        distance = length(scan[..., :2]).clamp(NEAREST, self.reach)
-        return ((self.reach / distance).log() * scan[..., 2:] / 2)[..., 0]
+        return (nearness(length(scan[..., :2]), self.reach) * scan[..., 2:])[..., 0]

@@ -2,7 +2,9 @@
 
 from rondo_core.code_names import names_code
 from rondo_core.errors import RondoError
+from rondo_core.games.registry import GAMES
 from rondo_core.rules import BLUE, RED, by_shirt
+from rondo_core.settings import validate
 from rondo_policies.common import ranks
 from rondo_policies.config.settings import Training
 from rondo_sim.env.scenario import Scenario
@@ -10,7 +12,24 @@ from rondo_sim.env.turnover import TurnoverSettings
 from rondo_sim.robots.loading import load_robot
 
 
+def as_trained(scenario: Scenario, settings: Training) -> Scenario:
+    """With the keys of `training.game`."""
+    if not settings.game:
+        return scenario
+    if scenario.game.name not in GAMES or "name" in settings.game:
+        raise RondoError("training.game is for the settings of Rondo's own games, and not for their name")
+    game = validate(type(scenario.game), scenario.game.model_dump() | settings.game, "training.game")
+    changed = scenario.model_copy(update={"game": game})
+    try:
+        changed.area  # noqa: B018 - The rules refuse an arena that they do not fit.
+        changed.task.check(changed)
+    except ValueError as error:
+        raise RondoError(f"training.game: {error}") from None
+    return changed
+
+
 def check_plan(scenario: Scenario, settings: Training) -> None:
+    as_trained(scenario, settings)
     if ranks.share(settings.worlds) < 2:
         raise RondoError(
             f"training.worlds: {settings.worlds} are shared out among {ranks.count()} ranks, which need 2 each; raise "
@@ -55,7 +74,7 @@ def _check_swarm(scenario: Scenario, settings: Training) -> None:
     if network.message and (len(set(settings.roles)) > 1 or any(len(scenario.kit(team)) > 1 for team in (BLUE, RED))):
         raise RondoError("training.network.message needs teammates that share one network: one role, and one body")
     if settings.turnover != TurnoverSettings() and not scenario.task.has_turnover:
-        raise RondoError("training.turnover is for pursuit, soccer and tracking; leave it out")
+        raise RondoError("training.turnover is for Rondo's own games; leave it out")
     if (
         scenario.task.only_tells_blue
         and scenario.teams[RED]

@@ -1,6 +1,6 @@
 """The part of a recipe that says what learns, and how."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field, model_validator
 
@@ -18,7 +18,7 @@ HEADS = 4
 """Of attention, in a graph encoder."""
 PHASED = (
     *("steps", "epochs", "minibatches", "kl", "discount", "gae_lambda", "entropy", "final_exploration", "persistence"),
-    *("push_factor", "backend", "turnover", "arenas", "league", "curriculum", "student_share"),
+    *("push_factor", "backend", "turnover", "arenas", "league", "curriculum", "student_share", "game"),
 )
 
 
@@ -252,6 +252,8 @@ class Training(Settings):
     sight: EstimatorSettings = EstimatorSettings()
     roles: tuple[Annotated[str, Field(pattern=r"^\w{1,32}$")], ...] = Field(("all",), min_length=1, max_length=64)
     """A name for each robot of the team; the last also names all further ones. Each name has networks of its own."""
+    game: dict[str, Any] = Field(default_factory=dict, exclude_if=lambda keys: not keys)
+    """Other values for keys of the recipe's `game`, in training alone."""
     turnover: TurnoverSettings = TurnoverSettings()
     arenas: ArenaRange = Field(ArenaRange(), exclude_if=lambda arenas: arenas == ArenaRange())
     league: League = League()

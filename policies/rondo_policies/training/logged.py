@@ -23,6 +23,8 @@ MOST_MOMENTS = 1_000_000
 
 class LoggedMoments:
     def __init__(self, paths: Sequence[str], env: Environment) -> None:
+        if env.simulation.floor_plans.varied:
+            raise RondoError("training.logged_starts: the worlds' floor plans differ; give the log's as arena.walls")
         self._generator = env.simulation.generator
         found = [_moments(read_log(Path(path)), env) for path in paths]
         columns = [np.concatenate(column) for column in zip(*found, strict=True)]

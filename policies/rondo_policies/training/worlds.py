@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from rondo_core.errors import RondoError
 from rondo_policies.common import ranks
+from rondo_policies.config.checks import as_trained
 from rondo_policies.config.settings import Training
 from rondo_sim.backends import Compute
 from rondo_sim.env.environment import Environment
@@ -17,6 +18,7 @@ log = logging.getLogger(__name__)
 
 def training_worlds(scenario: Scenario, settings: Training, seed: int, compute: Compute) -> Environment:
     """This rank's share."""
+    scenario = as_trained(scenario, settings)
     worlds, turnover, arenas = ranks.share(settings.worlds), _turnover(scenario, settings), _arenas(scenario, settings)
     if compute.asked or not settings.backend:
         return Environment(scenario, worlds, seed, compute, turnover, arenas=arenas)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from rondo_core.arena import Movable
+from rondo_core.arena import Arena, Movable
 from rondo_core.rules import TEAM_NAMES
 from rondo_replay.match.episodes import Episode
 from rondo_replay.match.match import Match
@@ -64,6 +64,11 @@ class PathMap:
     def point(self, x: float, y: float) -> complex:
         return complex(self.place(np.array(x + 1j * y)))
 
+    def walls(self, arena: Arena) -> str:
+        """SVG path data of those within the arena."""
+        corners = self.place(wall_corners(arena)).tolist()
+        return "".join(f"M{a.real:.2f} {a.imag:.2f}H{b.real:.2f}V{b.imag:.2f}H{a.real:.2f}Z" for a, b in corners)
+
     def known(self, points: np.ndarray) -> list[complex]:
         """The same, without those that are NaN."""
         return list(self.place(points[np.isfinite(points)]))
@@ -113,6 +118,12 @@ def sample_robots(match: Match, episode: Episode) -> tuple[np.ndarray, np.ndarra
     count = min(math.ceil(episode.seconds * 10) + 1, MOST_POINTS, max(ALL_POINTS // len(robots), 20))
     times = np.linspace(episode.start, episode.end, max(count, 2))
     return times, match.positions(episode, [robot.name for robot in robots], times)
+
+
+def wall_corners(arena: Arena) -> np.ndarray:
+    """`[wall, 2]`: the top left and the bottom right one of each, as x + iy."""
+    centres, sides = np.array(arena.walls, float).reshape(-1, 4).view(complex).T
+    return centres[:, None] + np.outer(sides.conj(), [-0.5, 0.5])
 
 
 def arena_map(size: tuple[float, float], centre: complex = 0j) -> PathMap:

@@ -5,6 +5,7 @@ import math
 import numpy as np
 from PIL import ImageDraw
 
+from rondo_replay.drawing.charts import wall_corners
 from rondo_replay.drawing.colours import FLOOR, GRID, STEEL, STONE, mix
 from rondo_replay.drawing.topdown import DOT_RADIUS, OVERSAMPLING, TopDown, xy
 from rondo_replay.match.episodes import Episode
@@ -34,6 +35,8 @@ class OpenFloor(TopDown):
             pen.line([(x, low.imag), (x, high.imag)], GRID, OVERSAMPLING)
         for y in _multiples(half.imag, spacing) + self._centre.imag:
             pen.line([(low.real, y), (high.real, y)], GRID, OVERSAMPLING)
+        for corner, opposite in self._pixels(wall_corners(arena)).tolist():
+            pen.rectangle([xy(corner), xy(opposite)], STONE)
         radius = max(arena.obstacle_radius * self._scale, OVERSAMPLING)
         rim = STONE if radius < DOT_RADIUS * OVERSAMPLING else mix(STONE, STEEL, 0.5)  # Or it would pass for a robot.
         for place in filter(self._in_view, self._pixels(np.array(obstacles, complex)).tolist()):

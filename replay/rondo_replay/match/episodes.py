@@ -28,6 +28,14 @@ class Restart:
     cause: Cause = "stuck"
 
 
+@dataclass(frozen=True)
+class Destination:
+    time: float
+    robot: str
+    place: complex
+    """The robot's goal from then on, x + iy in the arena's frame."""
+
+
 @dataclass(eq=False)
 class Episode:
     start: float
@@ -37,6 +45,7 @@ class Episode:
     captures: list[Capture] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
     restarts: list[Restart] = field(default_factory=list)
+    destinations: list[Destination] = field(default_factory=list)
     scenery: SceneryRecord | None = None
     changed_ends: bool = False
 
@@ -84,6 +93,8 @@ def split_episodes(events: list[tuple[float, Event]], seconds: float) -> list[Ep
             episode.failures += [Failure(time, robot) for robot in event.robots]
         elif event.kind == "restart":
             episode.restarts.append(Restart(time, complex(*event.spot) if event.spot else None, event.cause))
+        elif event.kind == "destination" and event.spot:
+            episode.destinations += [Destination(time, robot, complex(*event.spot)) for robot in event.robots]
         elif event.kind == "end" or event.team:  # A goal decides it, even if the log is cut before the end.
             episode.end, episode.winner, running = time, event.winner or event.team, False
     return episodes or [Episode(0.0, seconds)]

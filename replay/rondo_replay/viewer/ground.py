@@ -31,10 +31,19 @@ def add_ground(stream: Stream, match: Match) -> None:
     middles = np.outer([1, -1], [1j * (width + depth), length + depth]).ravel() / 2
     walls = rr.Boxes3D(sizes=sizes, centers=in_space(middles, BOARD_HEIGHT / 2), colors=colours.STEEL, fill_mode=SOLID)
     stream.always(f"{ARENA}/walls", walls)
+    _add_inner_walls(stream, match)
     _add_obstacles(stream, match)
     _add_beliefs(stream, match)
     for name, shapes in game.scenery().items():
         stream.always(child(ARENA, name), shapes)
+
+
+def _add_inner_walls(stream: Stream, match: Match) -> None:
+    if len(walls := np.array(match.info.arena.walls)):
+        heights = np.full(len(walls), match.obstacle_height())
+        sizes, centres = np.column_stack([walls[:, 2:], heights]), np.column_stack([walls[:, :2], heights / 2])
+        boxes = rr.Boxes3D(sizes=sizes, centers=centres, colors=colours.STONE, fill_mode=SOLID)
+        stream.always(f"{ARENA}/inner_walls", boxes)
 
 
 def _add_obstacles(stream: Stream, match: Match) -> None:

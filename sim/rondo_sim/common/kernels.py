@@ -94,6 +94,7 @@ class Kernel:
                 torch.view_as_real(value) if value.is_complex() else value,
                 self._kernel.adj.args[index].type.dtype,
             )
+            real = real if real.numel() else real.new_empty(real.shape)  # numpy gives an empty one strides of 0.
             self._views[key] = wp.from_torch(real, dtype=dtype, return_ctype=True)
             self._views[key]._ref = None  # Or the tensor would never be freed, and no address would come again.
         return self._views[key]

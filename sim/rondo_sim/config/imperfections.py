@@ -58,6 +58,19 @@ class ScanSettings(Settings):
     """In place of the one in each robot's spec."""
 
 
+class OdometryErrors(Settings):
+    """Of the pose that a robot works out for itself. Each draws its own for each episode, up to the first three."""
+
+    distance: float = Field(0.01, ge=0, le=0.5)
+    """The share by which its wheels are too large or too small."""
+    turn: float = Field(0.005, ge=0, le=0.5)
+    """The same, for its gyro's scale."""
+    drift: float = Field(1.2e-4, ge=0, le=0.1)
+    """Of its heading, in rad/s: what is left once its node has taken out the drift that it measured at rest."""
+    random_walk: float = Field(2.3e-4, ge=0, le=0.1)
+    """Of its heading, in rad/√s."""
+
+
 class Sensors(Settings):
     """How readings fall short of the truth. Noise is a standard deviation."""
 
@@ -99,5 +112,7 @@ class Sensors(Settings):
     """The most that it is moved along each, in metres."""
     lidar: ScanSettings | None = Field(None, exclude_if=lambda lidar: not lidar)
     """With this section, robots have the reading `scan`."""
+    odometry: OdometryErrors = Field(OdometryErrors(), exclude_if=lambda errors: errors == OdometryErrors())
+    """In a game without motion capture."""
     custom: tuple[CodeName, ...] = Field((), max_length=32, exclude_if=lambda code: not code)
     """A lab's own sensors, which every robot then has."""

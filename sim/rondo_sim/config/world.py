@@ -11,7 +11,7 @@ from pydantic import (
     model_serializer,
 )
 
-from rondo_core.arena import Arena, Density, PlayingArea
+from rondo_core.arena import Arena, Density, PlayingArea, Wall
 from rondo_core.games.registry import DEFAULT_RULES, Rules
 from rondo_core.lidar import Lidar
 from rondo_core.robot.spec import Robot
@@ -78,6 +78,10 @@ class WorldConfig(Settings):
 
     def build(self, spec: mujoco.MjSpec) -> None:
         """Add to the model what the task needs."""
+
+    def floor_plans(self, worlds: int, seed: int) -> list[tuple[Wall, ...]]:
+        """The walls within each world's arena, or one tuple for them all."""
+        return [self.arena.walls]
 
     def blamed(self) -> AbstractContextManager[None]:
         """Within this, an error is put down to a lab's task, if it has one."""

@@ -6,7 +6,7 @@ from typing import Any
 import mujoco
 from pydantic import ValidationInfo, field_validator, model_validator
 
-from rondo_core.arena import Density
+from rondo_core.arena import Density, Wall
 from rondo_core.errors import RondoError
 from rondo_core.games.custom import CustomRules
 from rondo_core.games.registry import DEFAULT_RULES
@@ -49,6 +49,9 @@ class Scenario(WorldConfig):
                 f"{self.game.name}: build added a joint or an actuator, which no robot could sense and no log would "
                 "hold; list what moves in arena.objects"
             )
+
+    def floor_plans(self, worlds: int, seed: int) -> list[tuple[Wall, ...]]:
+        return self.task.floor_plans(self, worlds, seed)
 
     def blamed(self) -> AbstractContextManager[None]:
         return traced(self.game.name, source_of(self.task.build)[0]) if own_task(self.game) else nullcontext()
@@ -110,7 +113,7 @@ class Scenario(WorldConfig):
     def _consistent(self) -> "Scenario":
         check_bodies(self)
         if (self.failures or self.density) and (not self.task.has_turnover or self.kit(BLUE)[0].legs):
-            raise ValueError("failures and density are for pursuit, soccer and tracking without legs; leave them out")
+            raise ValueError("failures and density are for Rondo's own games without legs; leave them out")
         if self.arena.objects and not self.task.takes_objects:
             raise ValueError(f"arena.objects are for a game of your own; leave them out of {self.game.name}")
         if self.terrain and not self.task.takes_terrain:

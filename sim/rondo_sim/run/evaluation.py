@@ -17,10 +17,9 @@ from rondo_sim.common.neighbours import gather, nearest
 from rondo_sim.env.environment import Environment, seed_for
 from rondo_sim.env.scenario import Scenario
 from rondo_sim.players.lineup import Side, field, line_up
+from rondo_sim.tasks.task import TOUCHING
 
 ROBOTS_AT_ONCE = 2000
-TOUCHING = 0.002
-"""Hulls this close, in metres, count as in contact."""
 STEADYING = "run `rondo check` on the robot, or narrow the randomisation"
 
 log = logging.getLogger(__name__)

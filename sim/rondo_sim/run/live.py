@@ -18,6 +18,7 @@ from rondo_sim.players.lineup import Coded, field
 from rondo_sim.robots.firmware import CrazyflieFirmware
 from rondo_sim.run.attitudes import Attitudes
 from rondo_sim.run.live_motors import Command, LiveMotors
+from rondo_sim.run.live_odometry import LiveOdometry
 from rondo_sim.run.live_robots import LIVE_ROBOTS
 from rondo_sim.sensors.camera.record import record
 from rondo_sim.sensors.lidar.lidars import Revolution, SimulatedLidars
@@ -47,6 +48,8 @@ class Measurement:
     """By robot, for the team that has cameras. Empty but for the last step of each control period."""
     scans: dict[int, Revolution]
     """By robot: those that have ended since the last control period. Likewise."""
+    odometry: np.ndarray | None = None
+    """In a game without motion capture, `[robot, 3]`: x, y and yaw where each robot's driver takes it to be."""
 
     @property
     def poses(self) -> np.ndarray:
@@ -132,6 +135,7 @@ class LiveWorld:
         self._sensors.measure(env.state, env.fresh[:, None])
         self._carry_on = ~env.fresh
         self._attitudes = Attitudes(env, self._rng)
+        self._odometry = LiveOdometry(env, self.timestep) if env.odometry else None
         self._lidars = SimulatedLidars(env) if any(scenario.lidars) else None
         self._unscanned = torch.ones_like(self._moved)
         """Put in place since the lidars last turned."""
@@ -187,6 +191,7 @@ class LiveWorld:
             readings=readings,
             frames=self._film() if self._ticks % env.robot.substeps == 0 else {},
             scans=self._scan() if self._ticks % env.robot.substeps == 0 else {},
+            odometry=self._odometry.measure(env.state, age) if self._odometry else None,
         )
 
     def scenery(self) -> SceneryRecord:

@@ -104,7 +104,7 @@ def _describe(env: Environment, sides: tuple[Side, Side], seed: int) -> MatchInf
         source="simulation",
         game=scenario.game,
         rules_graph=rules_graph(scenario),
-        arena=scenario.arena,
+        arena=env.simulation.floor_plans.arena(0),
         robots=robots,
         control_rate=env.robot.control_rate,
         recipe=scenario.model_dump(mode="json"),

@@ -30,6 +30,8 @@ class Start(Moment):
     failed: tuple[int, ...] = ()
     memories: dict[int, tuple[np.ndarray, int]] = field(default_factory=dict)
     """For the policy that is to drive a robot: what it would remember, `[width]`, and of how many steps."""
+    goals: dict[int, complex] = field(default_factory=dict)
+    """Where each robot was last sent, in a game that sends them anywhere."""
     drawn: tuple[float, ...] = ()
     """The memory of a lab's game that draws random numbers."""
 
@@ -42,12 +44,15 @@ class Restarted(Environment):
         ]
         """What each episode begins with."""
         self.earlier_events += [Event(kind="failure", robots=(names[robot],)) for robot in start.failed]
+        places = [[start.goals.get(robot, start.layout[0][0, robot]) for robot in range(len(names))]]
+        self._first_goals = torch.tensor(np.array(places), dtype=torch.complex64, device=compute.device)
         super().__init__(scenario.model_copy(update={"failures": 0.0}), 1, seed, compute, rewarded=False)
 
     def _restart(self) -> None:
         start = self._start
         self.starts = lambda _: Layout(*(torch.tensor(each).to(self.device, torch.complex64) for each in start.layout))
         self.first_memory = torch.tensor(start.drawn or 0.0, device=self.device)
+        self.first_goals = self._first_goals
         super()._restart()
         if not self.fresh[0]:
             return

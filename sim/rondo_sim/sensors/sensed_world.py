@@ -11,12 +11,13 @@ from rondo_core.errors import RondoError
 from rondo_core.guard import SPEED_SHARE
 from rondo_core.lidar import SCAN
 from rondo_core.profile import OFFSET
-from rondo_core.readings import SHIRT, SIDE, Readings
+from rondo_core.readings import GOAL, GOAL_IN_ARENA, SHIRT, SIDE, Readings
 from rondo_core.surroundings import Inbox
 from rondo_sim.common.custom_code import named_code
 from rondo_sim.config.world import WorldConfig
 from rondo_sim.sensors.lidar.sensor import LidarSensor
 from rondo_sim.sensors.motion_capture import MotionCapture, TrackedVelocity, WheelOdometry
+from rondo_sim.sensors.odometry import Odometry
 from rondo_sim.sensors.proprioception import Proprioception
 from rondo_sim.sensors.sensor import Sensor
 from rondo_sim.world.world import World
@@ -40,6 +41,7 @@ TAKEN = (
 def custom_sensors(config: WorldConfig) -> list[type[Sensor]]:
     kinds = [named_code(code, "sensors.custom", Sensor) for code in config.sensors.custom]
     names = [*TAKEN, SCAN] if config.sensors.lidar else [*TAKEN]
+    names += [] if config.area.motion_capture else [GOAL.name, GOAL_IN_ARENA]
     for code, kind in zip(config.sensors.custom, kinds, strict=True):
         name, columns = getattr(kind, "name", None), getattr(kind, "columns", None)
         words = [name, *columns] if isinstance(columns, tuple | list) and columns else [None]
@@ -62,6 +64,8 @@ class SensedWorld(World):
         self._own_sensors = [OWN_SENSORS[self.simulation.embodiment.own_sensor](self, self.motion_capture)]
         if lidar := self.scenario.sensors.lidar:
             self._own_sensors.append(LidarSensor(self, self._own_sensors[0], lidar.sectors))
+        self.odometry = None if self.scenario.area.motion_capture else Odometry(self, self.period)
+        """Where robots take themselves to be, in a game without motion capture."""
         self.custom_sensors = [kind(self) for kind in custom_sensors(self.scenario)]
         shirts = [torch.arange(size, dtype=torch.float32, device=self.device) for size in self.scenario.teams]
         self._shirts = [each.repeat(self.worlds, 1)[..., None] for each in shirts]
@@ -100,6 +104,8 @@ class SensedWorld(World):
         """The mask `placed` `[world, body or 1]` is of bodies just put in place."""
         if self.scenario.has_arena:
             self.motion_capture.update(placed)
+        if self.odometry:
+            self.odometry.update(self.state, placed)
         for sensor in self._own_sensors:
             sensor.update(placed)
 
@@ -108,7 +114,7 @@ class SensedWorld(World):
         return {}
 
     def readings(self, team: int, inbox: Inbox | None = None) -> Readings:
-        """What robots really sense, under motion capture."""
+        """What robots really sense, but for their cameras."""
         return self._read(team, True, inbox)
 
     def truth(self, team: int) -> Readings:
@@ -147,6 +153,6 @@ class SensedWorld(World):
 
     def _read(self, team: int, noisy: bool, inbox: Inbox | None = None) -> Readings:
         readings = self.own_readings(team, noisy) | {SHIRT.name: self._shirts[team]}
-        if self.scenario.has_arena:
+        if self.scenario.has_arena and not (noisy and self.odometry):
             readings |= self.motion_capture.read(team, noisy, inbox)
         return readings | self.told(team, noisy)

@@ -6,6 +6,7 @@ from rondo_sim.tasks.custom.loading import own_task
 from rondo_sim.tasks.custom.task import GameTask
 from rondo_sim.tasks.getup.task import GetUp
 from rondo_sim.tasks.kick.task import Kick
+from rondo_sim.tasks.navigation.task import Navigation
 from rondo_sim.tasks.pursuit.task import Pursuit
 from rondo_sim.tasks.soccer.task import Soccer
 from rondo_sim.tasks.task import Task
@@ -16,6 +17,7 @@ TASKS: dict[str, type[Task]] = {
     "pursuit": Pursuit,
     "soccer": Soccer,
     "tracking": Tracking,
+    "navigation": Navigation,
     "walk": Walk,
     "getup": GetUp,
     "kick": Kick,

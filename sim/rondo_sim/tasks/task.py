@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import ConfigDict, Field
 from torch import Tensor
 
+from rondo_core.arena import Wall
 from rondo_core.log.format import Event
 from rondo_core.log.writer import LogWriter
 from rondo_core.readings import Readings, Signal
@@ -25,6 +26,8 @@ Terms = dict[str, Tensor]
 """Reward terms by name, each `[world, robot]`. They are not yet weighted: the recipe's `rewards` has the weights."""
 Figures = dict[str, tuple[Tensor, Tensor]]
 """By name, a value for each world, and whether it counts. Evaluation reports the mean of all that counted."""
+TOUCHING = 0.002
+"""Hulls this close, in metres, count as in contact."""
 
 
 class OwnRules(Settings):
@@ -121,6 +124,11 @@ class Task(ABC):
     @classmethod
     def build(cls, spec: mujoco.MjSpec, config: WorldConfig) -> None:
         """Add its own fittings and sensors."""
+
+    @classmethod
+    def floor_plans(cls, config: WorldConfig, worlds: int, seed: int) -> list[tuple[Wall, ...]]:
+        """The walls within each world's arena, or one tuple for them all."""
+        return [config.arena.walls]
 
     @classmethod
     def signals(cls, config: WorldConfig) -> tuple[Signal, ...]:

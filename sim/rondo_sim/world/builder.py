@@ -14,6 +14,7 @@ from rondo_sim.world.embodiments.omni import OmniWheeled
 from rondo_sim.world.embodiments.planar import Planar
 from rondo_sim.world.embodiments.vehicle import Vehicle
 from rondo_sim.world.embodiments.wheeled import Wheeled
+from rondo_sim.world.floor_plans import add_inner_walls
 from rondo_sim.world.ground import add_terrain
 from rondo_sim.world.objects import add_object
 from rondo_sim.world.scene import SceneModel, add_obstacles, add_walls, with_floor
@@ -49,6 +50,7 @@ def specify(config: WorldConfig) -> mujoco.MjSpec:
         add_walls(spec, config.arena)
     if config.has_arena:
         add_obstacles(spec, config.arena, embodiment.obstacle_height(robot))
+        add_inner_walls(spec, config.arena.walls)
     if config.terrain:
         add_terrain(spec, config.terrain)
     if sum(config.teams) > CROWD:

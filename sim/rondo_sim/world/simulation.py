@@ -20,6 +20,7 @@ from rondo_sim.robots.loading import load_robot
 from rondo_sim.world.arenas import ArenaRange, Arenas
 from rondo_sim.world.builder import compose, embodiment_of, working_memory
 from rondo_sim.world.embodiments.free import upright
+from rondo_sim.world.floor_plans import FloorPlans
 from rondo_sim.world.randomisation import draw_fields
 from rondo_sim.world.state import Layout, State
 
@@ -47,13 +48,20 @@ class Simulation:
         self.robot = load_robot(scenario.robot)
         """The recipe's, which sets the rates. `fleet` has every robot's own body."""
         streamlined = compute.backend == "mujoco"
-        self.scene = scene = compose(scenario, streamlined)
+        self.floor_plans = plans = FloorPlans(scenario, scenario.floor_plans(worlds, seed))
+        self.walls = torch.tensor(plans.table(), dtype=torch.float32, device=self.device).expand(worlds, -1, -1)
+        """`[world, wall, 4]`, as in `FloorPlans.table`."""
+        self.scene = scene = compose(plans.modelled(), streamlined)
         self.generator = torch.Generator(self.device).manual_seed(seed)
         model, kind, rng = scene.model, embodiment_of(scenario), np.random.default_rng(seed)
         fields, draws = draw_fields(scene, scenario, worlds, rng)
         self.arenas = Arenas(scenario, arenas or ArenaRange(), worlds, seed, self.device)
         if self.arenas.varied:
             fields["geom_pos"] = self.arenas.each(lambda each: compose(each, streamlined).model.geom_pos)
+        if plans.varied:
+            if compute.backend == "isaac":
+                raise RondoError("on isaac all worlds have one floor plan; give arena.map or arena.walls")
+            plans.vary(model, fields)
         drawn = kind.randomise(scene, scenario, fields, rng)
         self.dynamics = torch.tensor(draws, dtype=torch.float32, device=self.device)
         """`[world, body, 4]`, from -1 to 1: a robot's or a box's mass, friction, motor strength and command delay, or

@@ -35,6 +35,8 @@ class World:
         """That of a lab's own game."""
         self.first_memory: Tensor | float = 0.0
         """What it begins each episode with."""
+        self.first_goals: Tensor | None = None
+        """If a log gives them, where the robots are to drive, in place of any goals that a task would draw."""
         self.fresh = torch.ones(worlds, dtype=torch.bool, device=self.device)
         """`[world]`: its episode has just begun, so players forget what they knew of it."""
         self.alive = torch.ones(worlds, blues + reds, dtype=torch.bool, device=self.device)

@@ -10,7 +10,7 @@ from rondo_replay.drawing.broadcast.captions import Cell, Note
 from rondo_replay.drawing.broadcast.clip import Clip, places
 from rondo_replay.drawing.broadcast.direction import HIGH_PITCH, Shots
 from rondo_replay.drawing.broadcast.ground import FloorTexture
-from rondo_replay.drawing.broadcast.stage import Prop, sides, wall
+from rondo_replay.drawing.broadcast.stage import PILLAR, Prop, sides, wall
 from rondo_replay.drawing.broadcast.view import Broadcast, score_cells
 from rondo_replay.drawing.camera import Camera
 from rondo_replay.drawing.colours import BACKDROP, GOLD, STEEL, WHITE
@@ -23,6 +23,8 @@ from rondo_replay.match.match import Match
 
 WHOLE_LENGTHS = 40
 """An arena of up to this many robots' lengths a side is shown whole."""
+MOST_RAISED_WALLS = 200
+"""More walls within the arena than this are only painted on its floor."""
 LIFT = 44
 """Levels added to the markings' dark floor, on which neither dark robots nor shadows would show."""
 
@@ -37,7 +39,10 @@ class ArenaBroadcast(Broadcast):
 
     def _props(self) -> list[list[Prop]]:
         height = 0.3 * self._director.length
-        return [piece for side in sides(self._match.info.arena.size) for piece in wall(*side, 8, height, STEEL)]
+        arena = self._match.info.arena
+        outer = [piece for side in sides(arena.size) for piece in wall(*side, 8, height, STEEL)]
+        inner = arena.walls if len(arena.walls) <= MOST_RAISED_WALLS else ()
+        return outer + [[Prop.block(each, self._director.length, PILLAR)] for each in inner]
 
     def _removed(self, episode: Episode) -> dict[str, float]:
         return self._view.removed(episode)

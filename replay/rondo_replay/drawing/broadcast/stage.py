@@ -8,6 +8,7 @@ from typing import Any
 import mujoco
 import numpy as np
 
+from rondo_core.arena import Wall
 from rondo_core.rules import TEAM_NAMES
 from rondo_replay.drawing.broadcast.clip import Clip
 from rondo_replay.drawing.broadcast.football import panels
@@ -32,6 +33,12 @@ class Prop:
     @classmethod
     def bar(cls, start: np.ndarray, end: np.ndarray, radius: float, colour: Colour) -> "Prop":
         return cls({"type": KINDS.mjGEOM_CAPSULE, "size": [radius, 0, 0], "fromto": [*start, *end]}, colour)
+
+    @classmethod
+    def block(cls, wall: Wall, height: float, colour: Colour) -> "Prop":
+        x, y, length, width = wall
+        size = [length / 2, width / 2, height / 2]
+        return cls({"type": KINDS.mjGEOM_BOX, "size": size, "pos": [x, y, height / 2]}, colour)
 
 
 def wall(start: complex, end: complex, pieces: int, height: float, paint: Colour | Pattern) -> list[list[Prop]]:

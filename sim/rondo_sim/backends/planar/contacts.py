@@ -166,10 +166,9 @@ def find_contacts(
                     for second in range(bodies[other].shapes[0], bodies[other].shapes[1]):
                         count = _add_pair(first, second, shapes, motions, margin, contacts, count)
         for second in range(fixed[0], wp.where(moves, fixed[1], 0)):
-            if (
-                wp.dot(place - shapes[second].centre, shapes[second].axis)
-                < shapes[second].half[0] + shapes[second].radius + reach
-            ):
+            beside = unturned(place - shapes[second].centre, shapes[second].axis)
+            gap = wp.where(shapes[second].wall != 0, beside[0], wp.max(wp.abs(beside) - shapes[second].half))
+            if gap < shapes[second].radius + reach:
                 for first in range(own[0], own[1]):
                     count = _add_pair(first, second, shapes, motions, margin, contacts, count)
     return count

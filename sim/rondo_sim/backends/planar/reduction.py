@@ -79,7 +79,7 @@ class Reduction:
         origin = data.xpos[root, :2] + row["centre"]
         shapes = [self._shape(geom, origin) for geom in solids]
         self._rows[Shape] += shapes
-        swings = [np.hypot(*each["centre"].T).max() + np.hypot(*each["half"]) for each in shapes]
+        swings = [np.hypot(*each["centre"].T).max() + np.hypot(*each["half"].T).max() for each in shapes]
         reaches = [swing + np.max(each["radius"]) for swing, each in zip(swings, shapes, strict=True)]
         for name, kind in (("shapes", Shape), ("supports", Support), ("motors", Motor)):
             row[name] = first[kind], len(self._rows[kind])
@@ -210,7 +210,11 @@ class Reduction:
         if (leans or shape.heights[1] < LOWEST) and not model.body_dofnum[model.body_rootid[model.geom_bodyid[geom]]]:
             raise RondoError(f"the geom '{model.geom(geom).name}' is a mat or a ramp, and {MEND}")
         radius = shape.radius * (self._field("geom_size")[:, geom, 0] / size if size else 1)
-        return row | vars(shape) | {"centre": shape.centre + moved - origin, "radius": radius}
+        own = {"centre": shape.centre + moved - origin, "radius": radius}
+        if model.geom_type[geom] == GEOMS.mjGEOM_BOX and "geom_size" in self._fields and not leans:
+            sides = np.array([shape.axis, [-shape.axis[1], shape.axis[0]]]) @ data.geom_xmat[geom].reshape(3, 3)[:2]
+            own["half"] = self._field("geom_size")[:, geom] @ abs(sides).T
+        return row | vars(shape) | own
 
 
 def _restitution(solref: np.ndarray) -> np.ndarray:

@@ -5,9 +5,11 @@ import math
 import warp as wp
 
 from rondo_sim.common.kernels import turned, unturned
+from rondo_sim.common.walls import towards_wall
 
 TURN = 2 * math.pi
 FAR = 1e9
+SECTOR_BITS = 12
 BEAMS, TICK, FIRST_ANGLE, TAKEN = 0, 1, 2, 3
 """A revolution's columns: its beams, the seconds between two, the first's angle, and how many are taken."""
 
@@ -44,6 +46,16 @@ def direction(angle: float) -> wp.vec2:
 
 
 @wp.func
+def angle_of(x: float, y: float) -> float:
+    """From 0 to a turn, within 2e-6. The library's `atan2` takes several times as long."""
+    ratio = (wp.abs(y) - wp.abs(x)) / (wp.abs(y) + wp.abs(x) + 1e-30)  # The tangent of the angle from a diagonal.
+    square = ratio * ratio
+    tail = -0.11642643 + square * (0.05264729 + square * -0.01171911)
+    angle = TURN / 8.0 + ratio * (0.99997722 + square * (-0.33262283 + square * (0.19354036 + square * tail)))
+    return TURN / 2.0 + wp.sign(y) * (wp.sign(x) * (angle - TURN / 4.0) - TURN / 4.0)
+
+
+@wp.func
 def cross(a: wp.vec2, b: wp.vec2) -> float:
     return a[0] * b[1] - a[1] * b[0]
 
@@ -72,30 +84,46 @@ def draw(row: wp.array(dtype=float), span: wp.vec2i, fan: wp.vec2, circle: bool,
     From the lidar, the outline is a segment from `a` to `b`, or a circle about `a` with the radius `b[0]`.
     """
     edge, left = b - a, wp.where(cross(a, b) > 0.0, b, a)
-    leftmost, width = wp.atan2(left[1], left[0]), wp.atan2(wp.abs(cross(a, b)), wp.dot(a, b))
+    leftmost, width = angle_of(left[0], left[1]), angle_of(wp.dot(a, b), wp.abs(cross(a, b)))
     if circle:
-        width = 2.0 * wp.asin(wp.min(b[0] / wp.length(a), 1.0))
-        leftmost = wp.atan2(a[1], a[0]) + width / 2.0
+        width = 2.0 * angle_of(wp.sqrt(wp.max(wp.length_sq(a) - b[0] * b[0], 0.0)), b[0])
+        leftmost = angle_of(a[0], a[1]) + width / 2.0
     begins = fan[0] - leftmost
     begins -= TURN * wp.floor(begins / TURN)
-    onwards = direction(-fan[1])
     for lap in range(-1, 2):
         low = wp.max(0, int(wp.ceil((begins + float(lap) * TURN) / fan[1])))
         high = wp.min(span[1] - span[0], int(wp.floor((begins + width + float(lap) * TURN) / fan[1])) + 1)
         if low < high:
             ray = direction(fan[0] - float(low) * fan[1])
+            onwards = direction(-fan[1])
             for beam in range(span[0] + low, span[0] + high):
                 reach = cross(a, edge) / cross(ray, edge)
                 if circle:
                     reach = wp.dot(a, ray) - wp.sqrt(wp.max(b[0] * b[0] - cross(a, ray) * cross(a, ray), 0.0))
-                if reach < row[beam]:
-                    row[beam] = reach
+                row[beam] = wp.where(reach < row[beam], reach, row[beam])
                 ray = turned(ray, onwards)
 
 
 @wp.func
-def measure(unit: Unit, exact: float, scale: float, draws: wp.vec3) -> float:
-    """A beam's range, or 0. The difference of two of the uniform `draws` is near enough to normal, and cheaper."""
+def draw_wall(
+    row: wp.array(dtype=float), span: wp.vec2i, fan: wp.vec2, origin: wp.vec2, wall: wp.vec4, reach: float
+) -> None:
+    """The sides of a rectangle that face the lidar."""
+    nearest, centre = towards_wall(origin, wall), wp.vec2(wall[0], wall[1]) - origin
+    if wp.length_sq(nearest) > reach * reach:
+        return
+    if nearest[0] != 0.0:
+        draw(row, span, fan, False, wp.vec2(nearest[0], centre[1] - wall[3]), wp.vec2(nearest[0], centre[1] + wall[3]))
+    if nearest[1] != 0.0:
+        draw(row, span, fan, False, wp.vec2(centre[0] - wall[2], nearest[1]), wp.vec2(centre[0] + wall[2], nearest[1]))
+
+
+@wp.func
+def measure(unit: Unit, exact: float, scale: float, bits: int) -> float:
+    """A beam's range, or 0. Random `bits` give three uniform draws, of which two's difference is near enough normal."""
+    draws = (
+        wp.vec3(float(bits & 1023), float((bits >> 10) & 1023), float((bits >> 20) & 1023)) + wp.vec3(0.5)
+    ) / 1024.0
     measured = exact * scale + wp.sqrt(6.0) * (draws[0] - draws[1]) * (unit.noise[0] + unit.noise[1] * exact)
     lost = exact >= FAR or draws[2] < unit.dropout or measured < unit.limits[0] or measured > unit.limits[1]
     return wp.where(lost, 0.0, measured)
@@ -107,6 +135,7 @@ def sweep(
     units: wp.array(dtype=Unit),
     kinds: wp.array(dtype=wp.vec3i),
     places: wp.array2d(dtype=wp.vec4),
+    walls: wp.array2d(dtype=wp.vec4),
     before: wp.array2d(dtype=wp.vec4),
     after: wp.array2d(dtype=wp.vec4),
     present: wp.array2d(dtype=wp.bool),
@@ -167,15 +196,16 @@ def sweep(
                     b[0] > 0.0 or not circle
                 ):
                     draw(row, span, fan, circle, a, b)
+        for index in range(walls.shape[1]):
+            draw_wall(row, span, fan, origin, walls[world, index], unit.limits[1])
 
         origin, ray = origin_of(belief, unit.mount, middle), direction(belief.yaw + opening * belief.turn + aim)
         onwards = direction(pace * belief.turn - TURN / beams)
+        scale, points = scales[world, robot], returns[world, robot, lap % 2]
         for beam in range(span[0], span[1]):
-            measured = measure(
-                unit, row[beam], scales[world, robot], wp.vec3(wp.randf(random), wp.randf(random), wp.randf(random))
-            )
+            measured = measure(unit, row[beam], scale, wp.randi(random))
             row[beam] = measured
-            returns[world, robot, lap % 2, beam] = origin + measured * ray
+            points[beam] = origin + measured * ray
             ray = turned(ray, onwards)
 
         revolutions[world, robot, lap % 2] = wp.vec4(beams, tick, revolution[FIRST_ANGLE], reached)
@@ -195,16 +225,36 @@ def nearest_by_sector(
     laps: wp.array2d(dtype=int),
     ranges: wp.array4d(dtype=float),
     returns: wp.array4d(dtype=wp.vec2),
+    all_keys: wp.array3d(dtype=wp.int64),
+    all_least: wp.array3d(dtype=wp.int64),
     scan: wp.array3d(dtype=wp.vec3),
 ) -> None:
-    """The reading `scan`, of the last whole revolution from `poses`. It must be zeros before."""
+    """The reading `scan`, of the last whole revolution from `poses`. It must be zeros before.
+
+    A return's key is its distance, its beam and its sector. Finding the least in the loop that makes them would stall.
+    """
     world, robot = (first + wp.tid()) // laps.shape[1], (first + wp.tid()) % laps.shape[1]
     page, pose, sectors = (laps[world, robot] + 1) % 2, poses[world, robot], scan.shape[2]
-    for beam in range(int(revolutions[world, robot, page][BEAMS])):
-        if ranges[world, robot, page, beam] > 0.0:
-            offset = returns[world, robot, page, beam] - wp.vec2(pose[0], pose[1])
-            point = unturned(offset, wp.vec2(pose[2], pose[3]))
-            sector = (int(wp.round(wp.atan2(point[1], point[0]) / TURN * float(sectors))) + sectors) % sectors
-            held = scan[world, robot, sector]
-            if held[2] == 0.0 or wp.length_sq(point) < held[0] * held[0] + held[1] * held[1]:
-                scan[world, robot, sector] = wp.vec3(point[0], point[1], 1.0)
+    origin, heading, beams = (
+        wp.vec2(pose[0], pose[1]),
+        wp.vec2(pose[2], pose[3]),
+        revolutions[world, robot, page][BEAMS],
+    )
+    row, points = ranges[world, robot, page], returns[world, robot, page]
+    keys, least = all_keys[world, robot], all_least[world, robot]
+    for beam in range(int(beams)):
+        point = unturned(points[beam] - origin, heading)
+        sector = int(angle_of(point[0], point[1]) * (float(sectors) / TURN) + 0.5)
+        distance = wp.where(row[beam] > 0.0, wp.length(point) * 1e5, FAR)
+        place = (beam << SECTOR_BITS) + wp.where(sector >= sectors or sector < 0, 0, sector)
+        keys[beam] = (wp.int64(distance) << wp.int64(32)) + wp.int64(place)
+    nothing = wp.int64(FAR) << wp.int64(32)
+    for sector in range(sectors):
+        least[sector] = nothing
+    for beam in range(int(beams)):
+        sector = int(keys[beam]) & ((1 << SECTOR_BITS) - 1)
+        least[sector] = wp.min(least[sector], keys[beam])
+    for sector in range(sectors):
+        if least[sector] < nothing:
+            point = unturned(points[int(least[sector]) >> SECTOR_BITS] - origin, heading)
+            scan[world, robot, sector] = wp.vec3(point[0], point[1], 1.0)

@@ -19,7 +19,7 @@ from rondo_sim.world.builder import compose
 from rondo_sim.world.embodiments.embodiment import LIFT
 from rondo_sim.world.world import World
 
-BEAM_NANOSECONDS, BEAM_BYTES = 15, 24
+BEAM_NANOSECONDS, BEAM_BYTES = 15, 32
 
 
 @dataclass(frozen=True)
@@ -84,13 +84,16 @@ class SimulatedLidars:
             believed = torch.stack([before, after], 2)
         present = world.simulation.poses()[..., 2] < LIFT / 2
         seeds = torch.randint(2**31, (worlds, robots), generator=world.generator, device=world.device).int()
-        scene = self._units, self._kinds, self._places, before, after, present, believed, placed
+        scene = self._units, self._kinds, self._places, world.simulation.walls, before, after, present, believed, placed
         self._sweep(*scene, self._scales, seeds, world.period, *self._pages)
 
     def scan(self, believed: Tensor, sectors: int) -> Tensor:
         """The reading of that name, from each robot's present pose by its odometry."""
         scan = believed.new_zeros(*self._laps.shape, sectors, 3)
-        self._gather(believed, *self._pages, scan)
+        room = (
+            believed.new_empty(*self._laps.shape, size, dtype=torch.long) for size in (self._ranges.shape[-1], sectors)
+        )
+        self._gather(believed, *self._pages, *room, scan)
         return scan
 
     def revolution(self, robot: int) -> Revolution | None:

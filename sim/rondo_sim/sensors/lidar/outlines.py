@@ -11,6 +11,7 @@ from scipy.spatial import ConvexHull, QhullError
 
 from rondo_sim.config.world import WorldConfig
 from rondo_sim.sensors.camera.shapes import CUBE, CYLINDER, SPHERE, visible_shapes
+from rondo_sim.world.floor_plans import wall_geoms
 from rondo_sim.world.scene import SceneModel
 
 _RING = np.exp(1j * np.linspace(0, math.tau, 24, endpoint=False))
@@ -38,8 +39,11 @@ class Outlines:
 
 
 def outlines(scene: SceneModel, config: WorldConfig, heights: Sequence[float]) -> Outlines:
-    """Of what a camera would see, and of the walls, which are as high as any lidar. A planar body is a disc."""
-    model, shapes = scene.model, visible_shapes(scene.model)
+    """Of what a camera would see, and of the walls, which are as high as any lidar. A planar body is a disc.
+
+    The walls within the arena are left out, as they differ from world to world.
+    """
+    model, shapes, inner = scene.model, visible_shapes(scene.model), set(wall_geoms(scene.model))
     world = len(scene.bodies) + model.nmocap
     pieces: list[tuple[int, int, Piece]] = []
     for level, height in enumerate(heights):
@@ -49,7 +53,7 @@ def outlines(scene: SceneModel, config: WorldConfig, heights: Sequence[float]) -
         pieces += [(level, body, (True, (0, 0, radius, 0))) for body, radius in discs]
         for geom, kind, position, axes in zip(shapes.geom, shapes.kind, shapes.position, shapes.axes, strict=True):
             root = model.body(model.body_rootid[model.geom_bodyid[geom]])
-            if (robot := scene.body_robot[root.id]) >= 0 and scene.robots[robot].planar:
+            if geom in inner or ((robot := scene.body_robot[root.id]) >= 0 and scene.robots[robot].planar):
                 continue
             body = _owner(scene, root, world)
             floor = 0.0 if body == world else float(root.pos[2])
