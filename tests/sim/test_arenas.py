@@ -39,7 +39,7 @@ def test_a_scaled_world_plays_as_a_recipe_of_that_size_does(name, backend):
     torch.testing.assert_close(*runs, atol=2e-3, rtol=0)
 
 
-@pytest.mark.parametrize("backend", ["mujoco", "planar"])
+@pytest.mark.parametrize("backend", ["mujoco", "planar", pytest.param("warp", marks=pytest.mark.slow)])
 def test_each_world_has_its_own_walls(backend):
     recipe = load_recipe("pursuit", [*CALM, "teams=[1,1]", "arena={size: [1.6, 1.6], obstacles: 0}"])
     env = Environment(recipe, 6, 0, Compute(backend), arenas=ArenaRange(scale=(0.8, 1.6), share=1))

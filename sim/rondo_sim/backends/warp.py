@@ -40,6 +40,7 @@ class WarpBackend:
     def __init__(self, model: mujoco.MjModel, worlds: int, fields: dict[str, np.ndarray], device: str) -> None:
         self._device = wp.get_device(device)
         self._host_model, self._worlds = model, worlds
+        self._geom_places = fields.get("geom_pos")
         self._retries = not self._device.is_cuda
         self._doublings = 0
         self._warned: set[str] = set()
@@ -102,7 +103,13 @@ class WarpBackend:
     def _make_data(self) -> mujoco_warp.Data:
         model, worlds = self._host_model, self._worlds
         contacts = shared_contacts(model, worlds) * 2**self._doublings
-        return mujoco_warp.make_data(model, worlds, **capacity(model), naconmax=contacts)
+        data = mujoco_warp.make_data(model, worlds, **capacity(model), naconmax=contacts)
+        if self._geom_places is not None:  # It places what is fixed to the world only once, and as the model has it.
+            rest = mujoco.MjData(model)
+            mujoco.mj_kinematics(model, rest)
+            shifts = rest.xmat[model.geom_bodyid].reshape(-1, 3, 3) @ (self._geom_places - model.geom_pos)[..., None]
+            data.geom_xpos.assign((rest.geom_xpos + shifts[..., 0]).astype(np.float32))
+        return data
 
     def _make_room(self) -> bool:
         """Whether more was needed, and was made. The arrays of the state stay, since tensors are views of them."""
