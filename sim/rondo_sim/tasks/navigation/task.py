@@ -194,13 +194,14 @@ class Navigation(Task):
 
     def _begin(self, state: State) -> None:
         """Give goals to the robots that have just been put in place."""
-        if surely_none(new := self.world.newcomers.contiguous()):
+        new = self.world.newcomers.contiguous()
+        luck, trips = self._missions.luck(len(new)), uniform(self.world.generator, *new.shape) * self._rules.trips
+        if surely_none(new):  # After the draws, so that a seed gives the same numbers on any device.
             return
-        trips = (1 + uniform(self.world.generator, *new.shape) * self._rules.trips).floor()
-        self._trips = torch.where(new, trips, self._trips)
+        self._trips = torch.where(new, 1 + trips.floor(), self._trips)
         self._seconds, self._touched = self._seconds * ~new, self._touched & ~new
         logged = self.world.first_goals
-        self._send(new, self._missions.goals(state) if logged is None else logged, state.position, state)
+        self._send(new, self._missions.goals(state, luck) if logged is None else logged, state.position, state)
 
     def _send(self, robots: Tensor, goals: Tensor, homes: Tensor, state: State) -> None:
         if surely_none(robots):
