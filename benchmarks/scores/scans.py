@@ -20,15 +20,12 @@ from rondo_replay.match.track import in_space
 from rondo_ros.config.deployment import locate_profile
 from rondo_ros.inputs.dead_reckoning import DeadReckoning
 from rondo_ros.inputs.scan_stream import ScanStream
+from rondo_ros.inputs.stream import stamp_of
 from rondo_ros.inputs.transform_tree import STATIC_TRANSFORMS, TransformTree
 
 NEAR = 3.0
 """Further returns are left out, in metres."""
 APART = 5
-
-
-def stamp_of(message: Any) -> float:
-    return message.header.stamp.sec + 1e-9 * message.header.stamp.nanosec
 
 
 def off_outline(points: np.ndarray, outline: np.ndarray) -> np.ndarray:

@@ -86,6 +86,8 @@ class PlayingArea:
     """If not, robots read only their own senses, and know where they are from their odometry."""
 
     def __init__(self, arena: Arena, *equipment: Movable) -> None:
+        if arena.map:
+            raise ValueError("arena.map is read only from a recipe or a roster; here give arena.walls")
         if arena.walls and not self.takes_walls:
             raise ValueError("arena.walls and arena.map are for navigation; leave them out")
         self.arena, self.equipment = arena, equipment

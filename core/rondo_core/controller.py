@@ -23,6 +23,7 @@ class Status(str, Enum):
     RISING = "moving to the stance"
     TAKING_OFF = "taking off"
     WAITING = "waiting for the referee"
+    NO_GOAL = "waiting for a goal"
     DRIVING = "driving"
     STOPPED = "stopped"
     CAPTURED = "captured"

@@ -42,6 +42,8 @@ def with_map(arena: Any, folder: Path) -> Any:
     if not isinstance(arena, dict) or not arena.get("map"):
         return arena
     given = validate(Arena, arena, "arena")
+    if "size" in arena:
+        raise RondoError("arena.map gives the arena's size; leave arena.size out")
     size, walls = read_map(folder / Path(str(given.map)).expanduser(), given.map_cell)
     rest = {key: value for key, value in arena.items() if key not in ("map", "map_cell")}
     return rest | {"size": size, "walls": [*walls, *given.walls]}
@@ -73,6 +75,8 @@ def read_map(path: Path, cell: float) -> tuple[tuple[float, float], list[Wall]]:
             "check its resolution, or move its origin"
         )
     solid = labels[x : x + columns, y : y + rows] != largest
+    if not solid.any():  # An arena with no walls of its own would be given a floor plan at random.
+        half = half + cell / 4
     boxes = [(low + cell * np.array(each[:2]), low + cell * np.array(each[2:])) for each in _rectangles(solid, path)]
     walls = (_wall(first, last) for first, last in (*boxes, *_surround(low, high, half)))
     length, breadth = (2 * half).round(4).tolist()

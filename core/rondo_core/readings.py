@@ -63,6 +63,8 @@ GOALS = _in_robot_frame("goals", (2,), x="m", y="m", width="m")
 """The middles of the goal lines: the one to attack, then its own."""
 GOAL = _in_robot_frame("goal", (), x="m", y="m", heading_x="1", heading_y="1", present="1")
 """Where a robot is to drive, and which way it is to face there; any way, if those two are 0."""
+AT_THE_GOAL = 0.15
+"""A robot that has come to rest this near its goal, in metres, is done with it."""
 GOAL_IN_ARENA = "goal_in_arena"
 """Onboard, the x and y of that place. No policy reads it, and the log tells from it when a goal was sent."""
 BELIEFS = _in_robot_frame("targets", (None,), x="m", y="m", vx="m/s", vy="m/s", log_det="1", seen="1", present="1")

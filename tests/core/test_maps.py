@@ -118,5 +118,10 @@ def test_a_recipe_holds_its_map_and_no_longer_needs_the_file(tmp_path):
     assert recipe.density is None and (recipe.arena.size, list(recipe.arena.walls)) == read_map(tmp_path / "den.map", 1)
     (tmp_path / "den.map").unlink()
     assert recipe.overridden(["teams=[3,0]"]).arena == recipe.arena
+    (tmp_path / "empty.map").write_text("height 2\nwidth 2\nmap\n..\n..")
+    other = recipe.overridden([f"arena.map={tmp_path / 'empty.map'}"])
+    assert other.floor_plans(3, 0) == [tuple(read_map(tmp_path / "empty.map", 0.6)[1])] != [()]
+    with pytest.raises(RondoError, match=r"leave arena\.size out"):
+        recipe.overridden([f"arena.map={tmp_path / 'empty.map'}", "arena.size=[4,4]"])
     with pytest.raises(RondoError, match="are for navigation"):
         load_recipe("pursuit", ["arena.walls=[[0, 0, 1, 1]]"])

@@ -10,6 +10,7 @@ import pytest
 from rondo_core.errors import RondoError
 from rondo_ros.config.deployment import Deployment
 from rondo_ros.config.options import Options
+from rondo_ros.inputs.bodies import Bodies
 from rondo_ros.referee.state import MatchState
 from tests.deploy_ros import messages
 from tests.deploy_ros.drivers import supervise
@@ -29,7 +30,7 @@ class Robot:
 
     def __init__(self, deployment, armed=True):
         self.supervisor, self.now, self.place, self.yaw = supervise(deployment, "tb"), 100.0, 0.5 + 0j, 0.0
-        self.errand = self.supervisor.errand
+        self.goals = self.supervisor.goals
         self.step()
         if armed:
             self.supervisor.arm(self.now, self.now)
@@ -44,8 +45,13 @@ class Robot:
         return supervisor.step(self.now, self.now)
 
     def send(self, frame, x, y, orientation=(1.0, 0.0, 0.0, 0.0)):
-        self.errand.stream.receive(messages.spatial_pose(0, (x, y, 0.0), orientation, frame), self.now)
+        self.goals.stream.receive(messages.spatial_pose(0, (x, y, 0.0), orientation, frame), self.now)
         return self.step()
+
+
+def stands(decision):
+    """The toy policy would drive on without a goal."""
+    return decision.fault == "waiting for a goal" and not decision.command.any()
 
 
 @pytest.mark.parametrize(
@@ -60,7 +66,7 @@ class Robot:
 )
 def test_a_goal_is_placed_from_its_frame(tmp_path, frame, ahead, in_arena, heading):
     robot = Robot(deployment(tmp_path))
-    assert robot.errand.stream.topic == "/tb/goal_pose" and not robot.step().readings["goal"].any()
+    assert robot.goals.stream.topic == "/tb/goal_pose" and stands(robot.step())
     readings = robot.send(frame, 2, 2).readings
     assert readings["goal"] == pytest.approx([ahead.real, ahead.imag, heading.real, heading.imag, 1], abs=1e-3)
     assert complex(*readings["goal_in_arena"]) == pytest.approx(in_arena, abs=1e-3)
@@ -79,48 +85,81 @@ def test_a_goal_is_placed_from_its_frame(tmp_path, frame, ahead, in_arena, headi
 )
 def test_a_goal_that_is_refused_ends_the_last_one_too(tmp_path, roster, goal, cause):
     robot = Robot(deployment(tmp_path, roster))
-    assert robot.send("odom", 1, 0).readings["goal"].any()
-    assert not robot.send(*goal).readings["goal"].any()
-    assert cause in robot.supervisor.concerns[0] and str(robot.errand) == "refused"
-    assert robot.send("base_link", 0.5, 0).readings["goal"].any() and not robot.supervisor.concerns
+    assert robot.send("odom", 1, 0).command.any()
+    assert stands(robot.send(*goal))
+    assert cause in robot.supervisor.concerns[0] and str(robot.goals) == "refused"
+    assert robot.send("base_link", 0.5, 0).command.any() and not robot.supervisor.concerns
 
 
-def test_no_goal_outlives_a_disarming_or_a_match(tmp_path):
+def test_a_static_transform_places_the_map_in_the_arena(tmp_path):
+    robot = Robot(deployment(tmp_path))
+    robot.supervisor.bodies.frames.hear(messages.transforms(0, {"map": ((1, -1, 0), (1, 0, 0, 0))}, "arena"))
+    assert robot.send("map", 2, 2).readings["goal_in_arena"] == pytest.approx([3, 1])
+
+
+def test_it_takes_goals_only_while_it_may_drive(tmp_path):
     robot = Robot(deployment(tmp_path), armed=False)
     supervisor = robot.supervisor
     robot.send("map", 2, 2)
     supervisor.arm(robot.now, robot.now)
-    assert not robot.step().readings["goal"].any() and "while it was disarmed" in robot.errand.concerns[0]
-    robot.send("map", 2, 2)
-    supervisor.disarm()
-    supervisor.arm(robot.now, robot.now)
-    assert not robot.step().readings["goal"].any()
-
-    supervisor.follow(MatchState(), robot.now)
-    assert robot.send("map", 2, 2).fault == "waiting for the referee"
-    supervisor.follow(MatchState(number=1, phase="playing"), robot.now)
-    assert robot.step().readings["goal"].any()
+    assert stands(robot.step()) and "as it is disarmed" in robot.goals.concerns[0]
     supervisor.follow(MatchState(number=1, phase="over"), robot.now)
-    supervisor.follow(MatchState(number=2, phase="playing"), robot.now)
-    assert not robot.step().readings["goal"].any()
-
-
-def test_a_goal_ends_once_the_robot_rests_at_it_or_time_is_up(tmp_path):
-    robot = Robot(deployment(tmp_path, PLACED + "game: {seconds: 1}"))
-    robot.send("base_link", 0.1, 0)
-    assert str(robot.errand).endswith("0.10 m away")
-    robot.errand.follow(np.zeros(2))
-    assert str(robot.errand) == "reached" and not robot.step().readings["goal"].any()
     robot.send("map", 2, 2)
-    assert [robot.step().readings["goal"].any() for _ in range(12)][8:] in ([1, 0, 0, 0], [1, 1, 0, 0])
-    assert "gave up its goal at x = 2.00, y = 2.00" in robot.errand.concerns[0]
+    supervisor.follow(MatchState(number=2, phase="countdown"), robot.now)
+    assert robot.goals.goal is None and "no match is under way" in robot.goals.concerns[0]
+    assert robot.send("map", 2, 2).fault == "waiting for the referee"
+    supervisor.follow(MatchState(number=2, phase="playing"), robot.now)
+    assert robot.step().command.any() and supervisor.state == "driving"
+
+
+def rearm(robot):
+    robot.supervisor.disarm()
+    robot.supervisor.arm(robot.now, robot.now)
+
+
+def pause(robot):
+    robot.supervisor.follow(MatchState(), robot.now)
+    robot.step()
+    robot.supervisor.follow(MatchState(number=1, phase="playing"), robot.now)
+
+
+def jump_the_clock(robot):
+    robot.supervisor.watch_clock(robot.now, robot.now)
+    robot.supervisor.watch_clock(robot.now + 50, robot.now)
+
+
+@pytest.mark.parametrize(
+    ("upset", "reason"),
+    [
+        (rearm, "it was disarmed"),
+        (pause, "no match is under way"),
+        (lambda robot: robot.supervisor.follow(MatchState(number=7, phase="playing"), robot.now), "another match"),
+        (jump_the_clock, "clock"),
+        (lambda robot: setattr(robot, "place", 0j), "/tb/odom was reset"),
+        (lambda robot: [robot.step() for _ in range(10)], "game.seconds have passed"),
+    ],
+)
+def test_no_goal_outlives_what_it_was_sent_under(tmp_path, upset, reason):
+    robot = Robot(deployment(tmp_path, PLACED + "game: {seconds: 1}"))
+    assert robot.send("map", 2, 2).command.any()
+    upset(robot)
+    assert not any(robot.step().command.any() for _ in range(3))
+    assert reason in robot.goals.concerns[0] and str(robot.goals) == "dropped"
+
+
+def test_a_goal_ends_once_the_robot_rests_at_it(tmp_path):
+    robot = Robot(deployment(tmp_path))
+    robot.send("base_link", 0.1, 0)
+    assert str(robot.goals).endswith("0.10 m away")
+    robot.goals.follow(np.zeros(2))
+    assert str(robot.goals) == "reached" and stands(robot.step()) and not robot.supervisor.concerns
 
 
 def test_the_leap_in_a_turtlebots_turn_rate_is_left_out(tmp_path):
     robot = Robot(deployment(tmp_path))
     robot.step(turn=-1.7)
     decision = robot.step(turn=123.2)
-    assert decision.fault is None and decision.readings["odometry"][1] == pytest.approx(-1.7)
+    assert stands(decision) and decision.readings["odometry"][1] == pytest.approx(-1.7)
     assert [robot.step(turn=123.2).fault for _ in range(6)][-1] == "odometry is stale"
 
 
@@ -133,8 +172,7 @@ def test_the_geofence_leaves_room_for_drift(tmp_path):
 
 def test_the_drift_that_shows_at_rest_is_taken_out_under_way(tmp_path):
     """The rate and the noise are those of a TurtleBot3 in a public bag."""
-    stream = Robot(deployment(tmp_path, "blue: [tb]"), armed=False).supervisor.tracked["tb"]
-    stream.watchers[:] = stream.watchers[:2]
+    stream = Bodies(deployment(tmp_path, "blue: [tb]"), "tb").streams["tb"]
     rng, reported, true, yaw, drift = random.Random(0), 0.5 + 0j, 0.5 + 0j, 0.0, math.radians(1.9) / 60
     for tick in range(1, 2400):
         seconds = tick / 20
@@ -144,6 +182,25 @@ def test_the_drift_that_shows_at_rest_is_taken_out_under_way(tmp_path):
         heading = yaw + drift * seconds + rng.gauss(0, 2e-4)
         stream.receive(messages.odometry(101 + seconds, reported.real, reported.imag, heading), 101 + seconds)
     assert abs(reported - true) > 0.7 and abs(stream.value.position - true) < 0.12
+
+
+@pytest.mark.parametrize(("place", "gap", "clock_jumps"), [(3, 10, False), (0, 0.05, False), (0.1, 0.05, True)])
+def test_the_correction_ends_when_the_odometry_is_reset(tmp_path, place, gap, clock_jumps):
+    stream = Bodies(deployment(tmp_path), "tb").streams["tb"]
+    for seconds in np.arange(1, 600, 0.25):
+        stream.receive(messages.odometry(seconds, place, 0, math.radians(1.9) / 60 * seconds), seconds)
+    assert stream.resets == 0 and cmath.phase(stream.value.heading) == pytest.approx(1.5708, abs=0.005)
+    if clock_jumps:
+        stream.forget()
+    stream.receive(messages.odometry(seconds + gap, 0, 0), seconds + gap)
+    assert stream.resets == 1 and stream.value[:2] == pytest.approx((1, 1j), abs=1e-4)
+
+
+def test_driving_through_the_origin_is_no_reset_and_others_take_the_robots_word(tmp_path):
+    stream = Bodies(deployment(tmp_path), "tb").streams["tb"]
+    for tick in range(-20, 20):
+        stream.receive(messages.odometry(10 + tick / 20, tick / 10, 0, tick / 10), 10 + tick / 20)
+    assert stream.resets == 0 and Bodies(deployment(tmp_path)).streams["tb"].topic == "/tb/arena_pose"
 
 
 def test_a_roster_takes_a_map_and_the_referee_does_not_repeat_it(tmp_path):

@@ -10,6 +10,7 @@ from rondo_core.lidar import by_sector
 from rondo_launch.recipes.recipe import load_recipe
 from rondo_policies.adapters.headway import HEADWAY_SIZE, follow_headway
 from rondo_policies.adapters.registry import adapter_of
+from rondo_policies.config.checks import as_trained
 from rondo_policies.training.worlds import training_worlds
 from rondo_ros.control.collision_monitor import CollisionMonitor
 from rondo_sim.backends import Compute
@@ -120,3 +121,10 @@ def test_training_may_play_by_other_rules_than_evaluation():
     ):
         with pytest.raises(RondoError, match=f"training.game.*{cause}"):
             training_worlds(recipe, recipe.overridden([f"training.game={keys}"]).training, 0, Compute("planar"))
+
+
+def test_a_rule_that_the_user_sets_holds_in_training_too(tmp_path):
+    (tmp_path / "own.yaml").write_text("base: navigation\ngame: {openings: [1, 2]}")
+    for recipe in (load_recipe("navigation", ["game.openings=[1,2]"]), load_recipe(str(tmp_path / "own.yaml"))):
+        games = [as_trained(recipe, recipe.training.at(samples)).game for samples in (0, recipe.training.samples)]
+        assert [(game.openings, game.trips) for game in games] == [((1, 2), 6)] * 2

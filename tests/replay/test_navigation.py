@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from rondo_core.controller import Decision
+from rondo_core.controller import Decision, Status
 from rondo_core.log.format import Event
 from rondo_launch.cli import main
 from rondo_launch.recipes.recipe import load_recipe
@@ -15,10 +15,11 @@ from rondo_replay.drawing.colours import STONE
 from rondo_replay.games import game_of
 from rondo_replay.match.match import load_match
 from rondo_ros.inputs.bodies import Pose
-from rondo_ros.recording.recording import Recording
+from rondo_ros.recording.recording import Recording, encode_decision
 from rondo_ros.referee.state import MatchState
 from rondo_sim.backends import Compute
 from rondo_sim.run.match import play
+from tests.replay import bags
 
 
 @pytest.fixture(scope="module")
@@ -71,8 +72,32 @@ def test_a_robots_own_log_tells_each_goal_once(log, tmp_path):
         now = 10.0 + step
         recording.follow(match, now, [Pose("blue1", now + 0.05, step / 4, 0, 0)])
         readings = {} if goal in (None, "fault") else {"goal_in_arena": np.array([goal, 0], np.float32)}
-        recording.decision("blue1", now, Decision(readings, np.zeros(2), fault=goal if goal == "fault" else None))
+        recording.decision(
+            "blue1", now, Decision(readings, np.zeros(2), fault={"fault": "a fault", None: Status.NO_GOAL}.get(goal))
+        )
     recording.close(match, 18)
     replayed = load_match([Path(recording.path)])
-    assert [each.place for each in replayed.episodes[0].destinations] == [1, -1, -1]
-    assert game_of(replayed).robot_figures()["blue1"]["goals_reached"] == 1
+    assert [each.place for each in replayed.episodes[0].destinations] == [1, -1, None, -1]
+    figures = game_of(replayed).robot_figures()["blue1"]
+    assert (figures["goals_sent"], figures["goals_reached"]) == (3, 1)
+    assert (
+        figures["flow_time"] == pytest.approx((3 + 1) / 2, abs=0.1) and replayed.decisions["blue1"].stopped.sum() == 1
+    )
+
+
+def test_a_bag_has_the_goals_and_the_poses_that_the_robot_announced(tmp_path, capsys):
+    rows = []
+    for step in range(50):
+        time, decision = bags.EPOCH + step / 10, Decision({"goal_in_arena": np.array([2, 1], np.float32)}, np.zeros(2))
+        rows.append((time, "/blue1/odom", bags.odometry(time, step / 50, step / 20)))
+        rows.append((time, "/blue1/arena_pose", bags.pose(time, 1 + step / 50, 1)))
+        rows.append((time, "/blue1/decision", bags.text(encode_decision(1, time, decision))))
+    bag = bags.write_bag(tmp_path / "bag", rows)
+    (tmp_path / "lab.yaml").write_text(
+        "blue: [{name: blue1, start: [1, 1, 0]}]\narena: {size: [6, 6], walls: [[0, 0, 1, 1]]}"
+    )
+    for roster in ([], ["--roster", str(tmp_path / "lab.yaml")]):
+        main(["replay", str(bag), "--json", "--profile", "turtlebot3-odom", *roster])
+        figures = json.loads(capsys.readouterr().out)
+        assert (figures["game"], figures["goals_reached"]) == ("navigation", 1)
+        assert figures["flow_time"] == pytest.approx(3, abs=0.11)

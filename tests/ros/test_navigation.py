@@ -38,7 +38,7 @@ def test_four_burgers_reach_their_goals_and_the_log_replays(console, nodes, tmp_
     assert {topic for topic in published if "blue1" in topic} == {"/blue1/odom", "/blue1/scan"}
     assert console.call("/match/start").success
     for name, sender in senders.items():
-        console.status(f"/{name}/policy", "driving")
+        console.status(f"/{name}/policy", "waiting for a goal")
         wait_for(sender.get_subscription_count, "a listener")
         sender.publish(goal(GOALS[name], yaw=1.0))
 

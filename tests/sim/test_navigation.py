@@ -54,6 +54,7 @@ def test_starts_and_goals_are_clear_and_apart(layout, robots):
         for places in (starts, goals):
             assert clearance(env, world, places).min() > 1.9 * RADIUS
             assert (abs(places[:, None] - places) + np.eye(robots)).min() > 3.4 * RADIUS
+        assert abs(starts - goals).min() > 0.4
         if layout in ("doorway", "corridor"):
             assert (starts.real * goals.real < 0).all() and abs(np.sign(starts.real).sum()) <= 1
         if layout == "circle":
@@ -173,6 +174,7 @@ def test_the_baseline_finds_its_way_round_walls_and_through_a_circle():
         (["robot.name=turtlebot3-waffle", "game.openings=[0.6,0.9]"], "game.openings: this robot needs"),
         (["robot.name=crazyflie"], "has no `lidar`"),
         (["camera={}"], "navigation is by lidar"),
+        (["density.obstacles=0.5", "arena.obstacle_radius=0.6"], "at most 0.44 m"),
         (["density.area=0.2"], "has room for .* raise density.area"),
         (["density=null", "arena.size=[3,3]", "arena.walls=[[0,0,3,3]]"], "has room for 0"),
         (["density=null", "arena.size=[9000,9000]"], "too large"),
@@ -187,3 +189,8 @@ def test_a_large_circle_takes_further_rings():
     env = environment("game.layouts=[circle]", "teams=[60,0]", "density.area=0.8", rewarded=False)
     radii = np.unique(env.state.position.abs().numpy().round(2))
     assert len(radii) == 2 and math.isclose(np.ptp(radii), 5.7 * RADIUS, abs_tol=0.02)
+
+
+def test_a_team_that_has_all_failed_does_not_win():
+    recipe = load_recipe("navigation", ["teams=[2,0]", "failures=1", "game.seconds=1"])
+    assert evaluate(recipe, "scripted", "none", 2, 0, Compute("planar")).win_rate == 0

@@ -29,7 +29,7 @@ class NavigationRules(GameRules):
 
     name: Literal["navigation"] = "navigation"
     seconds: float = Field(360.0, gt=0, le=36_000)
-    goal_radius: float = Field(0.4, gt=0, le=10)
+    goal_radius: float = Field(0.4, ge=0.1, le=10)
     """A robot has arrived once its centre is this near its goal, in metres."""
     layouts: tuple[LayoutName, ...] = Field(("clutter", "doorway", "corridor", "circle"), min_length=1, max_length=64)
     """The kinds of floor plan that simulated worlds take in turn, unless the arena has walls of its own."""

@@ -8,7 +8,7 @@ from typing import overload
 import numpy as np
 
 from rondo_core.camera import IMAGE
-from rondo_core.controller import Decision
+from rondo_core.controller import Decision, Status
 
 COMMAND = ""
 """The name of the columns that hold commands. No reading has it."""
@@ -93,6 +93,11 @@ class Steps(Sequence[tuple[float, Decision]]):
 
     def __iter__(self) -> Iterator[tuple[float, Decision]]:
         return (self[index] for index in range(len(self)))
+
+    @property
+    def stopped(self) -> np.ndarray:
+        """The steps on which the guard stopped the robot. One that has no goal only waits."""
+        return (self.fault != "") & (self.fault != str(Status.NO_GOAL))
 
     def shifted(self, seconds: float) -> "Steps":
         return replace(self, time=self.time + seconds)

@@ -23,7 +23,7 @@ from rondo_ros.config.fields import FieldMap
 from rondo_ros.config.kinds import kind_of
 from rondo_ros.config.lineup import Lineup
 from rondo_ros.config.match_config import MatchConfig
-from rondo_ros.config.mocap import MocapTopic
+from rondo_ros.config.mocap import POSE, MocapTopic
 from rondo_ros.config.motor_array import MotorArray
 from rondo_ros.config.options import NO_FILE, Options
 from rondo_ros.config.roster import Member
@@ -35,6 +35,8 @@ DERIVED_READINGS = ("last_command", "shirt", "side", GAME_MEMORY)
 """Like those of the playing area, they are worked out onboard, so no profile gives them a topic."""
 MEAN_READINGS = ("gyro", "accelerometer")
 """A policy takes their means over the last control period."""
+ARENA_POSE = "arena_pose"
+"""Where a robot that navigates by odometry announces its pose, in the arena's frame."""
 DRIFT_METRES = 0.5
 """The geofence of a robot that navigates by odometry is this far beyond the arena, whose walls its lidar sees."""
 BODY_READINGS = ("odometry", JOINT_ANGLES, JOINT_VELOCITIES, *MEAN_READINGS)
@@ -74,6 +76,13 @@ class PoseSource:
     @property
     def topic(self) -> str:
         return self.settings.resolve(self.body)
+
+    def as_heard(self, period: float) -> "PoseSource":
+        """By any node but the robot's own. Each would find another drift, by how long it has listened."""
+        if not self.drifts:
+            return self
+        topic = PoseTopic(topic=ARENA_POSE, type=POSE, reliability="best_effort", rate=1 / period, noiseless=True)
+        return PoseSource(topic, self.body, own_frame=True)
 
 
 class Deployment:

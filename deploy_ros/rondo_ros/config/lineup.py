@@ -103,10 +103,13 @@ class Lineup:
     def _single_out(self, name: str) -> None:
         """For the excitation routine: that robot alone, with no referee."""
         roster, policy = self.roster, self._load(self._path(name))
+        robot = next(robot for robot in roster.robots if robot.name == name)
+        if not (robot.start or roster.is_tracked(robot, policy.spec.game.area(policy.spec.arena))):
+            robot = robot.model_copy(update={"start": (0.0, 0.0, 0.0)})
         self.lead = stand_in(policy, roster.shirt_of(name))
         self._load = cache(lambda _: self.lead)
         alone: dict[str, object] = {
-            "blue": [robot for robot in roster.robots if robot.name == name],
+            "blue": [robot],
             "red": [],
             "obstacles": [],
         }

@@ -15,7 +15,7 @@ from rondo_core.readings import GAME_MEMORY, GOAL, SIDE, TWIST, Readings
 from rondo_core.rules import BLUE, RED, TEAM_NAMES
 from rondo_core.surroundings import Viewpoint, surroundings
 from rondo_ros.config.dimensions import outside
-from rondo_ros.control.errand import Errand
+from rondo_ros.control.goal_tracker import GoalTracker
 from rondo_ros.control.onboard_lidar import OnboardLidar
 from rondo_ros.control.timing import ClockWatch
 from rondo_ros.inputs.camera_stream import CameraStream
@@ -46,13 +46,13 @@ class Supervisor:
             topic, framer = self.hardware.camera
             others = topic.resolve_others(name, alone=len(deployment.lineup.driven) == 1)
             self.sensors[IMAGE] = self.camera = CameraStream(topic.resolve(name), topic, framer, others)
-        self.errand = Errand(platform) if GOAL in self.hardware.spec.readings else None
+        self.goals = GoalTracker(platform) if GOAL in self.hardware.spec.readings else None
         self.blind = bool(self.camera) or deployment.solo or not deployment.area.motion_capture
         """Its policy reads no pose."""
         member = deployment.robots[name]
         if not deployment.area.motion_capture:
             self.tracked = {name: self.tracked[name]}
-        self._pose_optional = self.blind and not (member.start or member.mocap or self.errand)
+        self._pose_optional = self.blind and not (member.start or member.mocap or self.goals)
         """It is blind, and the roster names no pose for it. One that is published still serves the guard."""
         if self._pose_optional and deployment.solo and "size" not in deployment.roster.arena.model_fields_set:
             self.tracked, self._pose_optional = {}, False  # There is no arena to keep it in.
@@ -121,7 +121,9 @@ class Supervisor:
             return Status.WAITING
         if self.name in self.match.captured:
             return Status.CAPTURED
-        return Status.STOPPED if self.fault else Status.DRIVING
+        if self.fault:
+            return Status.STOPPED
+        return Status.NO_GOAL if self.goals and not self.goals.goal else Status.DRIVING
 
     @property
     def dispute(self) -> str | None:
@@ -135,7 +137,7 @@ class Supervisor:
     def concerns(self) -> list[str]:
         waiting = self.state in (Status.RISING, Status.WAITING)
         own = [*filter(None, [self.hold]), *self.platform.concerns(self.controller.last_command)] if waiting else []
-        own += self.errand.concerns if self.errand else []
+        own += self.goals.concerns if self.goals else []
         return own + (self.lidar.concerns(self.state is Status.DRIVING) if self.lidar else [])
 
     def arm(self, now: float, steady: float) -> None:
@@ -146,7 +148,7 @@ class Supervisor:
 
     def disarm(self) -> None:
         was_armed, self.armed = self.armed, False
-        self._drop_the_goal()
+        self._drop_the_goal("it was disarmed")
         if not self._refereed:
             self.match = MatchState(number=self.match.number, phase="over")
         if was_armed:
@@ -163,8 +165,6 @@ class Supervisor:
             self.bodies.restart_spot = match.restarts[-1] if match.restarts else None
         ended = self._refereed and self.match.under_way and not match.under_way
         self.match, self._refereed, self._referee_heard = match, True, steady
-        if ended:
-            self._drop_the_goal()
         if not self.platform.stays_armed and (ended or self._captured):
             self.disarm()
 
@@ -181,9 +181,9 @@ class Supervisor:
             if self.armed:
                 self._begin_alone(now)
 
-    def _drop_the_goal(self) -> None:
-        if self.errand:
-            self.errand.drop()
+    def _drop_the_goal(self, reason: str) -> None:
+        if self.goals:
+            self.goals.drop(reason)
 
     def _begin_alone(self, now: float) -> None:
         if not self._refereed:
@@ -195,6 +195,7 @@ class Supervisor:
         gap, self._watched = steady - self._watched, steady
         if upset := self.clock.check(now, steady):
             self._upset = upset
+            self._drop_the_goal(upset)
             self.bodies.forget()
             self.platform.monitor.reset()
             for stream in filter(None, [*self.streams, self.twist, *(self.radio or ())]):
@@ -207,12 +208,13 @@ class Supervisor:
     def step(self, now: float, steady: float) -> Decision:
         if self.platform.limp:  # Its ramp starts from wherever it is when it stiffens.
             self.controller.reset()
-        if self.errand:
-            self.errand.listen(self.armed)
+        if self.goals:
+            waiting = None if self.match.under_way else "no match is under way"
+            self.goals.listen(now, self.match.number, waiting if self.armed else "it is disarmed")
         decision = self._decide(now, steady)
         self.platform.playing = decision.fault is None
-        if self.errand and decision.fault is None:
-            self.errand.follow(decision.command)
+        if self.goals and decision.fault is None:
+            self.goals.follow(decision.command)
         return decision
 
     def _decide(self, now: float, steady: float) -> Decision:
@@ -246,6 +248,10 @@ class Supervisor:
             decision = self._stop(reason)
         elif waiting:
             decision = self.controller.stand(self.state, self._sensed(), ages, self._position)
+        elif self.goals and not self.goals.goal:  # Whatever its policy would do without one.
+            readings = self._sensed() | (self.lidar.readings(now) if self.lidar else {})
+            fault = self.controller.guard.fault(readings, ages, self._position)
+            decision = self.controller.stop(fault or Status.NO_GOAL, readings)
         elif self.lidar:
             speed_share = partial(
                 self.lidar.speed_share, now, "pose" in self.vital and self.deployment.area.motion_capture
@@ -340,8 +346,6 @@ class Supervisor:
 
     def _forget_a_dead_referee(self, steady: float) -> None:
         if self._refereed and steady - self._referee_heard > DISARM_SECONDS:
-            if self.match.under_way:
-                self._drop_the_goal()
             self.match = MatchState()
 
     def _rest(self, steady: float) -> Decision:
@@ -366,7 +370,7 @@ class Supervisor:
             told[SIDE.name] = np.array([self._jersey, self._viewpoint.side])
         if self.blind:
             twist = {TWIST.name: self.twist.wanted(now)} if self.twist else {}
-            return {**self._sensed(), **twist, **told, **(self.errand.readings() if self.errand else {})}
+            return {**self._sensed(), **twist, **told, **(self.goals.readings() if self.goals else {})}
         bodies, present = self.bodies, self._present(now)
         scene = bodies.tracks, present[None], bodies.obstacles
         inbox = self.radio.inbox(now) if self.radio else None

@@ -18,7 +18,7 @@ class ArenaFrame:
     """
 
     def __init__(self, name: str | None) -> None:
-        self._name = name and name.lstrip("/")
+        self.name = name and name.lstrip("/")
         self.tree = TransformTree()
         self._seen: list[str] = []
         self._placed: dict[str, Transform | None] = {}
@@ -41,8 +41,8 @@ class ArenaFrame:
         return placed
 
     def _place(self, frame: str) -> Transform | None:
-        if self._name:
-            return self.tree.between(self._name, frame)
+        if self.name:
+            return self.tree.between(self.name, frame)
         for target in (ARENA, *sorted(USUAL, key=lambda name: name not in self._seen)):
             if placed := self.tree.between(target, frame):
                 return placed
@@ -54,13 +54,13 @@ class ArenaFrame:
         return next(iter(usual or [name for name in self._seen if not _is_odometry(name)]), ARENA)
 
     def _refusal(self, frame: str) -> str:
-        if _is_odometry(frame) and not self._name:
+        if _is_odometry(frame) and not self.name:
             return (
                 f"is in the frame '{frame}', which begins where a robot was switched on; give the robot a 'start' in "
                 f"the roster, or set 'frame: {frame}' under 'mocap' if that is the arena's frame"
             )
         return (
-            f"is in the frame '{frame}', and the arena's is '{self._name or self._reference()}'; "
+            f"is in the frame '{frame}', and the arena's is '{self.name or self._reference()}'; "
             f"publish the transform between them on {STATIC_TRANSFORMS}"
         )
 

@@ -31,7 +31,8 @@ class Pose(NamedTuple):
 class Bodies:
     """Arrays have a leading axis of one world, as `surroundings` takes them, and the roster's order."""
 
-    def __init__(self, deployment: Deployment) -> None:
+    def __init__(self, deployment: Deployment, robot: str | None = None) -> None:
+        """A `robot` corrects its own odometry, and everyone else takes the pose that it announces."""
         self._area = deployment.area
         self.moving = deployment.moving
         """The bodies of `tracks`: blue, red, and then any ball or objects."""
@@ -44,7 +45,11 @@ class Bodies:
                 partial(ball_sighting, radius=each.radius) if each.shape == "ball" else bystander_sighting
             )
         self.streams = {
-            name: PoseStream(source, self.frames, sights.get(name, marker_sighting))
+            name: PoseStream(
+                source if name == robot else source.as_heard(deployment.period),
+                self.frames,
+                sights.get(name, marker_sighting),
+            )
             for name, source in deployment.pose_sources().items()
         }
         self.restart_spot: complex | None = None

@@ -5,13 +5,15 @@ from typing import Any, NamedTuple
 
 from rondo_core.errors import RondoError
 from rondo_core.profile import Feed, Topic
+from rondo_ros.inputs.arena_frame import ARENA
 from rondo_ros.inputs.pose_stream import PoseStream
 from rondo_ros.inputs.rotations import Transform, forwards
 from rondo_ros.inputs.scan_stream import BASE_FRAMES
 from rondo_ros.inputs.sightings import marker_sighting, transform_of
 from rondo_ros.inputs.stream import Stream
 
-ARENA_FRAMES = ("map", "arena", "world", "")
+ARENA_FRAMES = (ARENA, "map", "world", "")
+"""Each is the arena's, unless a static transform leads from it to that."""
 
 
 class Goal(NamedTuple):
@@ -64,9 +66,8 @@ class GoalStream(Stream):
                 f"is in the frame '{name}', and nothing tells where the robot began in that; "
                 "give it a 'start' in the roster, or send goals in odom or base_link"
             )
-        if name in ARENA_FRAMES:
-            return Transform()
-        linked = (self._pose.frames.tree.between(target, name) for target in ARENA_FRAMES)
+        tree, named = self._pose.frames.tree, self._pose.frames.name
+        linked = (tree.between(target, name) for target in (named or ARENA, *ARENA_FRAMES))
         if frame := next(filter(None, linked), None):
             return frame
         raise RondoError(f"is in the frame '{name}'; send goals in map, odom or base_link")

@@ -10,8 +10,8 @@ from rondo_ros.inputs.arena_frame import ArenaFrame
 from rondo_ros.inputs.gyro_drift import GyroDrift
 from rondo_ros.inputs.repeats import REPEATED_POSE, Repeats
 from rondo_ros.inputs.rotations import Transform
-from rondo_ros.inputs.sightings import Sighting
-from rondo_ros.inputs.stream import Stream
+from rondo_ros.inputs.sightings import Sighting, pose_of, transform_of
+from rondo_ros.inputs.stream import AHEAD_SECONDS, Stream, stamp_of
 
 TF_DEPTH = 100
 """Every robot's own frames come on the same topic, between those of motion capture."""
@@ -33,10 +33,13 @@ class PoseStream(Stream):
         super().__init__(source.topic, source.settings, self._sighting)
         if not source.settings.noiseless:
             self.watchers.append(self._unless_repeated)
-        if source.drifts:
-            self.watchers.append(self._follow_drift)
         if source.settings.type == TF:
             self.depth, self.exclusive = TF_DEPTH, False
+
+    @property
+    def resets(self) -> int:
+        """How often odometry that it corrects has begun anew."""
+        return self._drift.resets
 
     def forget(self) -> None:
         super().forget()
@@ -60,12 +63,11 @@ class PoseStream(Stream):
         if self._repeats.frozen((*value.point, *value.orientation)):
             raise RondoError(REPEATED_POSE)
 
-    def _follow_drift(self, value: Sighting, stamp: float) -> None:
-        self._drift.add(self.frame.inverse() @ Transform(value.point, value.orientation), stamp)
-        self.frame = self._origin @ self._drift.correction
-
     def _sighting(self, message: Any) -> Sighting:
         self.frame_id = message.header.frame_id.lstrip("/")
-        if not self._source.own_frame:
+        if self._source.drifts and self.stamp < (stamp := stamp_of(message)) <= self.heard + AHEAD_SECONDS:
+            self._drift.add(transform_of(pose_of(message)), stamp)
+            self.frame = self._origin @ self._drift.correction
+        elif not self._source.own_frame:
             self.frame = self.frames.locate(message.header.frame_id)
         return self._sight(message, self.frame)

@@ -13,6 +13,10 @@ AHEAD_SECONDS = 0.1
 WINDOW_SECONDS = 2.0
 
 
+def stamp_of(message: Any) -> float:
+    return message.header.stamp.sec + message.header.stamp.nanosec * 1e-9
+
+
 class Stream:
     """`decode` turns a message into a value, or raises a RondoError that reads on from the topic's name."""
 
@@ -41,7 +45,7 @@ class Stream:
         """Take in a message, and say whether it was news."""
         self.heard = now
         header = getattr(message, "header", None)
-        stamp = header.stamp.sec + header.stamp.nanosec * 1e-9 if header else now
+        stamp = stamp_of(message) if header else now
         try:
             value = self._decode(message)
             if stamp > now + AHEAD_SECONDS:

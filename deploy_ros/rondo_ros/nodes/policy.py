@@ -28,6 +28,7 @@ from rondo_ros.nodes.drivers import others_subscribed
 from rondo_ros.nodes.motor_driver import driver_of
 from rondo_ros.nodes.node import RondoNode
 from rondo_ros.nodes.operators import Operators
+from rondo_ros.nodes.pose_announcer import PoseAnnouncer
 from rondo_ros.nodes.status import PolicyStatus
 from rondo_ros.platforms.registry import platform_of
 from rondo_ros.recording.backlog import Backlog
@@ -52,6 +53,7 @@ class PolicyNode(RondoNode, LifecycleNode):
         self._latch = open_latch(self, f"{self.robot}.estop")
         supervisor.emergency = self._latch.latched
         self._voice = self.create_publisher(Joy, MESSAGE, topics.BEST_EFFORT) if supervisor.radio else None
+        self._announcer = PoseAnnouncer(self) if deployment.pose_sources()[self.robot].drifts else None
         entrant = deployment.entrant(self.robot)
         topics.introduce(self, entrant)
         self._recording = Recording(deployment.logs, self.robot, deployment.match_info([entrant]))
@@ -71,7 +73,7 @@ class PolicyNode(RondoNode, LifecycleNode):
             topics.message_type(fields.channel, fields)
         still = [stream for name, stream in supervisor.tracked.items() if name not in supervisor.bodies.moving]
         self._obstacles = topics.Feeds(self, still)
-        goals = supervisor.errand.stream if supervisor.errand else None
+        goals = supervisor.goals.stream if supervisor.goals else None
         streams = filter(None, [*supervisor.streams, supervisor.twist, goals, *(supervisor.radio or ())])
         apart = (supervisor.pace, supervisor.camera, *supervisor.with_pace, *still)
         self._feeds = topics.Feeds(self, [stream for stream in streams if stream not in apart])
@@ -268,6 +270,8 @@ class PolicyNode(RondoNode, LifecycleNode):
         decision = self._send(decision, steady)
         # The command is out, so nothing below can delay it.
         self._say()
+        if self._announcer:
+            self._announcer.announce(supervisor.bodies.streams[self.robot])
         self._obstacles.poll(now)
         if not supervisor.armed:
             self._disarm()

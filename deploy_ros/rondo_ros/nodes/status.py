@@ -27,7 +27,7 @@ class PolicyStatus:
             notes += [f"{each.topic} {each.complaint}" for each in supervisor.radio or () if each.complaint]
             notes += supervisor.concerns
         else:
-            notes = findings + (supervisor.errand.concerns if supervisor.errand else [])
+            notes = findings + (supervisor.goals.concerns if supervisor.goals else [])
         if (camera := supervisor.camera) and camera.framer.cropped:
             notes.append(f"{camera.topic} has another shape than in training, and is cropped; name its `lens`")
         notes += filter(None, [self._recording.problem])
@@ -46,7 +46,7 @@ class PolicyStatus:
             "state": supervisor.state,
             "guard": supervisor.fault or "ok",
             **({"lidar": "in use" if supervisor.lidar.needed else "not heard"} if supervisor.lidar else {}),
-            **({"goal": str(supervisor.errand)} if supervisor.errand else {}),
+            **({"goal": str(supervisor.goals)} if supervisor.goals else {}),
             "rate_hz": f"{(len(steps) - 1) / span if span > 0 else 0:.1f}",
             "inference_ms": f"{max((seconds for _, seconds in steps), default=0) * 1e3:.2f}",
             **{f"age_s/{name}": f"{age:.3f}" for name, age in ages.items()},

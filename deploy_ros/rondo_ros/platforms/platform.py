@@ -85,7 +85,8 @@ class Platform:
 
     def __init__(self, deployment: Deployment, name: str, driver: Driver) -> None:
         self.deployment, self.name, self.driver = deployment, name, driver
-        self.hardware, self.guard, self.bodies = deployment.hardware(name), deployment.guard(name), Bodies(deployment)
+        self.hardware, self.guard = deployment.hardware(name), deployment.guard(name)
+        self.bodies = Bodies(deployment, name)
         self.sensors: dict[str, Stream] = {}
         """Those that its policy reads, by the reading's name."""
         for reading, fields in self.hardware.readings.items():

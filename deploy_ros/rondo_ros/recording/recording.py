@@ -16,7 +16,6 @@ from rondo_core.controller import JOINT_ANGLES, Decision
 from rondo_core.errors import RondoError
 from rondo_core.log.format import Event, MatchInfo, typestore
 from rondo_core.log.writer import LogWriter
-from rondo_core.readings import GOAL_IN_ARENA
 from rondo_ros.inputs.bodies import Pose
 from rondo_ros.recording.backlog import Backlog
 from rondo_ros.referee.state import MatchState
@@ -36,8 +35,6 @@ class Recording:
         self._failure: str | None = None
         self._events: list[Event] = []
         self._memory: tuple[float, ...] = ()
-        self._goals: dict[str, tuple[float, ...]] = {}
-        self._began = 0.0
         self._stamps: dict[str, float] = {}
         self._writer: LogWriter | None = None
         self._backlog = Backlog()
@@ -53,7 +50,7 @@ class Recording:
             self._end(now)
         if self.number is None and match.phase == "playing":
             self.number, self._events, self._stamps, self._backlog.dropped = match.number, [], {}, 0
-            self._memory, self._goals, self._began = (), {}, match.events[0][0] if match.events else now
+            self._memory = ()
             self._backlog.add(self._open, essential=True)
         if self.number is not None:
             self._poses(poses)
@@ -76,8 +73,6 @@ class Recording:
             log.decision(robot, _nanoseconds(now), decision)
 
         self._write(write)
-        if decision.fault is None:
-            self._note_goal(robot, max(now, self._began), decision.readings.get(GOAL_IN_ARENA, np.empty(0)))
 
     def close(self, match: MatchState, now: float) -> None:
         if self.number is not None:  # The result may have come since the last control step.
@@ -98,13 +93,6 @@ class Recording:
     def _event(self, now: float, event: Event) -> None:
         self._events.append(event)
         self._write(lambda log: log.event(_nanoseconds(now), event), essential=True)
-
-    def _note_goal(self, robot: str, now: float, place: np.ndarray) -> None:
-        spot = tuple(round(each, 4) for each in place.ravel().tolist())
-        if spot != self._goals.get(robot) and len(spot) == 2 and np.isfinite(spot).all():
-            event = Event(kind="destination", robots=(robot,), spot=spot)
-            self._write(lambda log: log.event(_nanoseconds(now), event), essential=True)
-        self._goals[robot] = spot
 
     def _remember(self, now: float, memory: tuple[float, ...]) -> None:
         if memory != self._memory:

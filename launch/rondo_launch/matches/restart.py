@@ -93,6 +93,7 @@ def start_at(match: Match, at: float, scenario: Scenario, sides: Sequence[Side])
     angles = np.array([[joint_angles(match.joints[name], joint, within) for joint in joints] for name in robots])
     angles = angles.reshape(len(robots), len(joints), len(within))
     number = {name: index for index, name in enumerate(robots)}
+    goals = {each.robot: each.place for each in episode.destinations if each.time <= time}
     return Start(
         seconds=time - episode.start,
         layout=layout,
@@ -109,11 +110,7 @@ def start_at(match: Match, at: float, scenario: Scenario, sides: Sequence[Side])
         },
         failed=tuple(number[name] for name, when in episode.failed_at().items() if when <= time and name in number),
         memories={number[name]: past for name, past in _memories(match, time, sides).items() if name in number},
-        goals={
-            number[each.robot]: each.place
-            for each in episode.destinations
-            if each.time <= time and each.robot in number
-        },
+        goals={number[name]: place for name, place in goals.items() if name in number and place is not None},
         drawn=next(iter(match.drawn(episode, np.array([time]))), ()),
     )
 

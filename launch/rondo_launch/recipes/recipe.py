@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
@@ -108,7 +108,7 @@ def recipe_file(name: str) -> YamlFile:
     if base not in shipped_recipes():
         raise file.error(("base",), f"there is no shipped recipe '{base}'; {suggest(str(base), shipped_recipes())}")
     own = {key: value for key, value in file.values.items() if key != "base"}
-    return replace(file, values=merged(recipe_file(base).values, own))
+    return replace(file, values=merged(_giving_way(recipe_file(base).values, leaves(own)), own))
 
 
 def recipe_path(name: str) -> Path:
@@ -206,12 +206,25 @@ def _assigned(values: dict[str, Any], assignments: Iterable[str]) -> dict[str, A
             raise RondoError(f"--set {assignment}: write it as KEY=VALUE, such as training.worlds=128")
         keys, value = key.strip().split("."), _anchored(parse_yaml(text, f"--set {key}"), Path.cwd(), key.strip())
         values, given = _put(values, keys, value), given | leaves(value, ".".join(keys))
+    values = _giving_way(values, given)
     if "training.phases" in given or not isinstance(training := values.get("training"), dict):
         return values
     lost = {key.removeprefix("training.") for key in given if key.startswith(("training.", "rewards"))}
     lost |= {"rewards"} if "game.name" in given else set()
     phases = [_without(phase, lost) for phase in training.get("phases") or ()]
     return _put(values, ["training", "phases"], phases) if phases else values
+
+
+def _giving_way(values: dict[str, Any], given: Collection[str]) -> dict[str, Any]:
+    """Without what would undo the keys that are `given` over them: other rules in training, or an earlier map."""
+    lost = {f"training.{key}" for key in given if key.startswith("game.")}
+    lost |= {"arena.size", "arena.walls"} if "arena.map" in given else set()
+    values = _without(values, lost.difference(given))
+    phases = values["training"].get("phases") if isinstance(values.get("training"), dict) else None
+    if "training.phases" in given or not isinstance(phases, list):
+        return values
+    kept = [_without(each, lost, "training.") if isinstance(each, dict) else each for each in phases]
+    return _put(values, ["training", "phases"], kept)
 
 
 def _without(values: dict[str, Any], lost: set[str], section: str = "") -> dict[str, Any]:

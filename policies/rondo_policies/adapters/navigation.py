@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from rondo_core.lidar import SCAN
-from rondo_core.readings import GOAL, Readings
+from rondo_core.readings import AT_THE_GOAL, GOAL, Readings
 from rondo_core.robot.drive import length
 from rondo_core.robot.spec import Robot
 from rondo_core.robot.unicycle import Unicycle
@@ -27,8 +27,8 @@ from rondo_sim.config.imperfections import ScanSettings
 from rondo_sim.env.scenario import Scenario
 from rondo_sim.tasks.navigation.task import ROUTE
 
-PARK, LEAVE = 0.06, 0.15
-"""A robot stops this near its goal by its own reckoning, in metres, and stays until the goal is further than that."""
+PARK = 0.06
+"""A robot stops this near its goal by its own reckoning, in metres, and stays while it is `AT_THE_GOAL`."""
 ALIGNED, TURN_GAIN = 0.05, 2.0
 """It then turns on the spot to within this many radians of any heading that the goal has, at this rate for each."""
 TRACE_SECONDS = 0.7
@@ -75,7 +75,7 @@ class NavigationAdapter(Adapter):
         before, goal = self._unpacked(state), readings[GOAL.name]
         to_goal = length(goal[:, :2])
         axis = torch.where(to_goal > 1e-3, bearing(goal[:, :2]), constant([1, 0], state))
-        parked = (to_goal < torch.where(before.parked > 0, LEAVE, PARK)) | (goal[:, -1:] < 0.5)
+        parked = (to_goal < torch.where(before.parked > 0, AT_THE_GOAL, PARK)) | (goal[:, -1:] < 0.5)
         x, y, present = readings[SCAN].permute(2, 0, 1).contiguous().unbind()
         distance = (x * x + y * y).sqrt()
         narrow, near = narrowness(x, y, distance, present), nearness(distance, self.scan.range) * present

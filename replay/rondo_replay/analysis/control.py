@@ -51,5 +51,8 @@ def _starved(match: Match, robot: Entrant) -> np.ndarray:
 
 def _guard_stops(steps: Steps) -> list[Figures]:
     """A stop is an unbroken run of steps with one reason."""
-    counts, stops = Counter(steps.fault), Counter(reason for reason, _ in groupby(steps.fault) if reason)
+    counts, stops = (
+        Counter(steps.fault),
+        Counter(reason for reason, _ in groupby(np.where(steps.stopped, steps.fault, "")) if reason),
+    )
     return [{"reason": reason, "stops": count, "steps": counts[reason]} for reason, count in stops.most_common()]

@@ -58,7 +58,7 @@ def _falls(match: Match) -> Iterator[TimelineEvent]:
 
 def _guard_stops(match: Match) -> Iterator[TimelineEvent]:
     for robot, steps in match.decisions.items():
-        for index in np.flatnonzero((steps.fault != "") & (steps.fault != np.append("", steps.fault)[:-1])):
+        for index in np.flatnonzero(steps.stopped & (steps.fault != np.append("", steps.fault)[:-1])):
             yield TimelineEvent(steps.time[index], "guard stop", robot, steps.fault[index])
 
 

@@ -32,8 +32,8 @@ class Restart:
 class Destination:
     time: float
     robot: str
-    place: complex
-    """The robot's goal from then on, x + iy in the arena's frame."""
+    place: complex | None
+    """The robot's goal from then on, x + iy in the arena's frame, if it has one."""
 
 
 @dataclass(eq=False)
@@ -93,8 +93,9 @@ def split_episodes(events: list[tuple[float, Event]], seconds: float) -> list[Ep
             episode.failures += [Failure(time, robot) for robot in event.robots]
         elif event.kind == "restart":
             episode.restarts.append(Restart(time, complex(*event.spot) if event.spot else None, event.cause))
-        elif event.kind == "destination" and event.spot:
-            episode.destinations += [Destination(time, robot, complex(*event.spot)) for robot in event.robots]
+        elif event.kind == "destination":
+            place = complex(*event.spot) if event.spot else None
+            episode.destinations += [Destination(time, robot, place) for robot in event.robots]
         elif event.kind == "end" or event.team:  # A goal decides it, even if the log is cut before the end.
             episode.end, episode.winner, running = time, event.winner or event.team, False
     return episodes or [Episode(0.0, seconds)]

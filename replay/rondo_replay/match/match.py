@@ -20,6 +20,7 @@ from rondo_core.terrain import Terrain
 from rondo_replay.match import merge
 from rondo_replay.match.beliefs import Beliefs
 from rondo_replay.match.clocks import Clock, align
+from rondo_replay.match.destinations import with_destinations
 from rondo_replay.match.episodes import Episode, split_episodes
 from rondo_replay.match.gaps import Gap, describe_gaps, find_gaps, listed
 from rondo_replay.match.sources import Source
@@ -182,7 +183,7 @@ def load_match(
     beliefs = Beliefs.from_steps(max((log.beliefs for log in filled), key=len), targets)
     if info.game.keeps_beliefs and not len(beliefs):
         warnings.append("no beliefs were logged, so it is not known how well the targets were tracked")
-    episodes = split_episodes(events, seconds)
+    episodes = split_episodes(with_destinations(events, decisions), seconds)
     gaps = find_gaps(info, tracks, decisions, episodes)
     warnings += describe_gaps(gaps)
     return Match(sources, info, seconds, tracks, joints, decisions, beliefs, memories, episodes, gaps, warnings, known)

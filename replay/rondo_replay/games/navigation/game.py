@@ -54,13 +54,13 @@ class NavigationReplay(GameReplay):
         return f"Reached {statistics['goals_reached']:,} of {counted(statistics['goals_sent'], 'goal')}"
 
     def remarks(self, statistics: Figures) -> list[str]:
-        return [f"flow time {statistics['flow_time']:.1f} s"] if statistics["goals_sent"] else []
+        return [f"flow time {statistics['flow_time']:.1f} s"] if statistics["flow_time"] is not None else []
 
     def outcome(self, episode: Figures) -> str:
         if not episode["goals_sent"]:
             return f"no goal in {episode['seconds']:.1f} s"
         reached = f"{episode['goals_reached']:,} of {counted(episode['goals_sent'], 'goal')} reached"
-        return f"{reached} in {episode['makespan']:.1f} s, flow time {episode['flow_time']:.1f} s"
+        return ", ".join([f"{reached} in {episode['makespan']:.1f} s", *self.remarks(episode)])
 
     def paths(self, episode: Episode) -> PathMap:
         paths = super().paths(episode)
@@ -87,5 +87,5 @@ def _figures(taken: Iterable[Trip]) -> Figures:
         "goals_sent": len(own),
         "goals_reached": reached,
         "arrived_fraction": ratio(reached, len(own)),
-        "flow_time": mean([each.seconds for each in own]),
+        "flow_time": mean([each.seconds for each in own if not each.called_off]),
     }

@@ -44,7 +44,11 @@ class NavigationView(OpenFloor):
         now, own = frame.time + 1e-6, trips(self._match, self._episode)
         latest = {self._numbers[each.robot]: each for each in own if each.start <= now and each.robot in self._numbers}
         self._arrived = {robot for robot, each in latest.items() if each.arrival is not None and each.arrival <= now}
-        self._goals = {robot: each.goal for robot, each in latest.items() if robot not in self._arrived}
+        self._goals = {
+            robot: each.goal
+            for robot, each in latest.items()
+            if robot not in self._arrived and not (each.called_off and each.end <= now)
+        }
 
     def _draw_glows(self, canvas: Canvas, frame: Frame) -> None:
         pixels = self._pixels(np.array([*self._goals.values()], complex)).tolist()

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Collection
+from itertools import chain
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from rondo_core.arena import Arena
 from rondo_core.games.registry import DEFAULT_RULES, GAMES
 from rondo_core.log.format import Entrant, MatchInfo
 from rondo_core.profile import Channel
+from rondo_core.readings import GOAL_IN_ARENA
 from rondo_core.rules import BLUE, RED
 from rondo_core.settings import validate
 from rondo_core.yaml_file import YamlFile
@@ -25,6 +27,7 @@ from rondo_replay.match.bags.wiring import (
     Wiring,
     is_robot,
 )
+from rondo_ros.config.deployment import ARENA_POSE
 from rondo_ros.config.match_config import MatchConfig
 from rondo_ros.config.roster import RESERVED
 
@@ -96,22 +99,27 @@ def _entrant(wiring: Wiring, feeds: Feeds, name: str) -> Entrant:
 
 
 def _venue(wiring: Wiring, feeds: Feeds, source: object) -> MatchConfig:
-    if venue := referees_venue(feeds):
-        return venue
     roster = wiring.roster
+    walls = roster.arena.walls if roster else ()
+    if venue := referees_venue(feeds):  # It does not announce the inner walls.
+        arena = venue.arena.model_copy(update={"walls": walls if venue.area.takes_walls else ()})
+        return MatchConfig(game=venue.game, arena=arena)
     areas = {name: rules.model_validate({}).area(Arena(obstacles=0)) for name, rules in GAMES.items()}
     equipped = (name for name, area in areas.items() if any((each.name, TRACKED) in feeds for each in area.equipment))
-    game = {"name": next(equipped, DEFAULT_RULES.name)} | (roster.game if roster else {})
+    steps = (decision for (_, role), feed in feeds.items() if role == DECISION for decision in feed.values)
+    navigates = bool(walls) or any(GOAL_IN_ARENA in decision.readings for decision in steps)
+    walled = (name for name, area in areas.items() if area.takes_walls and navigates)
+    game = {"name": next(chain(equipped, walled), DEFAULT_RULES.name)} | (roster.game if roster else {})
     numbers = [int(body.removeprefix("obstacle")) for body, _ in feeds if RESERVED.fullmatch(body)]
     obstacles = len(roster.obstacles) if roster else max(numbers, default=0)
-    arena = {"size": _extent(feeds), "obstacles": obstacles if areas[game["name"]].has_obstacles else 0}
-    arena |= roster.arena.model_dump(exclude_unset=True) if roster else {}
+    values = {"size": _extent(feeds), "obstacles": obstacles if areas[game["name"]].has_obstacles else 0}
+    values |= roster.arena.model_dump(exclude_unset=True) if roster else {}
     written = YamlFile.read(wiring.roster_path) if wiring.roster_path else source
-    return validate(MatchConfig, {"game": game, "arena": arena}, written)
+    return validate(MatchConfig, {"game": game, "arena": values}, written)
 
 
 def _extent(feeds: Feeds) -> list[float]:
-    placed = (feed for (_, role), feed in feeds.items() if role in (TRACKED, OWN_POSE))
+    placed = (feed for (_, role), feed in feeds.items() if role in (TRACKED, OWN_POSE, ARENA_POSE))
     places = abs(np.concatenate([np.zeros((1, 2)), *(np.array(feed.values)[:, :2] for feed in placed)]))
     reach = np.where(places < MOST_SIDE / 2, places, 0).max(0)
     return [max(LEAST_SIDE, math.ceil(20 * (each + MARGIN)) / 10) for each in reach]

@@ -13,6 +13,7 @@ from rondo_replay.match.bags.cast import Feeds, has_a_part, name_the_driver
 from rondo_replay.match.bags.definitions import defined
 from rondo_replay.match.bags.feeds import Feed, PoseFeed
 from rondo_replay.match.bags.wiring import OWN_POSE, TRACKED, Wire, Wiring
+from rondo_ros.config.deployment import ARENA_POSE
 from rondo_ros.config.mocap import ARRAYS, TF
 from rondo_ros.inputs.arena_frame import ArenaFrame
 from rondo_ros.inputs.rotations import Transform
@@ -81,7 +82,7 @@ class Gathering:
     def _feed(self, topic: str, wire: Wire) -> Feed | None:
         """None if another topic has that role already: a camera has two, and so may motion capture."""
         if wire[:2] not in self._feeds:
-            kind = PoseFeed if wire.role in (TRACKED, OWN_POSE) else Feed
+            kind = PoseFeed if wire.role in (TRACKED, OWN_POSE, ARENA_POSE) else Feed
             self._feeds[wire[:2]] = kind(topic, wire, self._pixels)
         return feed if (feed := self._feeds[wire[:2]]).topic == topic else None
 
@@ -120,7 +121,11 @@ class Gathering:
                 self._frames.locate(frame)
         for feed in poses:
             member = self._wiring.members.get(feed.wire.body)
-            start = Transform.planar(*member.start) if member and member.start else Transform()
+            start = (
+                Transform.planar(*member.start)
+                if member and member.start and feed.wire.role == OWN_POSE
+                else Transform()
+            )
             feed.place(self._frames if feed.wire.role == TRACKED else start)
 
         refusals = {feed.label: feed for feed in feeds.values() if feed.refused}

@@ -21,6 +21,7 @@ from rondo_replay.match.bags.senders import Times, Timing, on_one_clock
 from rondo_replay.match.bags.stamps import clock_offsets
 from rondo_replay.match.bags.wiring import CLOCK, COMMAND, DECISION, OWN_POSE, REFEREE, TRACKED, Wiring
 from rondo_replay.match.gaps import listed
+from rondo_ros.config.deployment import ARENA_POSE
 from rondo_ros.config.mocap import TF
 from rondo_ros.inputs.rotations import rotate
 
@@ -90,7 +91,7 @@ def _add_events(log: MatchLog, feeds: Feeds, arrived: np.ndarray) -> None:
 
 
 def _pose_feed(feeds: Feeds, body: str) -> PoseFeed | None:
-    feed = feeds.get((body, TRACKED)) or feeds.get((body, OWN_POSE))
+    feed = feeds.get((body, TRACKED)) or feeds.get((body, ARENA_POSE)) or feeds.get((body, OWN_POSE))
     return feed if isinstance(feed, PoseFeed) else None
 
 
@@ -103,7 +104,7 @@ def _add_poses(log: MatchLog, wiring: Wiring, feeds: Feeds, timing: Timing) -> N
         if feed := _pose_feed(feeds, body):
             log.add_poses(body, times[feed], np.array(feed.values) * [1, 1, spatial, 1, 1, 1, 1])
             log.pose_lags[body] = max(0.0, -timing.ahead[feed])
-            if feed.wire.role == OWN_POSE:
+            if feed.wire.role != TRACKED:
                 log.odometric.add(body)
             placed = wiring.profile(body).flight or (body in wiring.members and wiring.members[body].start)
             adrift += [body] if feed.wire.role == OWN_POSE and not placed else []

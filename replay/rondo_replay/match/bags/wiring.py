@@ -9,8 +9,8 @@ from rondo_core.errors import RondoError
 from rondo_core.profile import Profile, Topic, read_profile
 from rondo_core.rules import BALL
 from rondo_replay.match.specs import Specs, read_specs
-from rondo_ros.config.deployment import locate_profile
-from rondo_ros.config.mocap import ARRAYS, Mocap
+from rondo_ros.config.deployment import ARENA_POSE, locate_profile
+from rondo_ros.config.mocap import ARRAYS, POSE, Mocap
 from rondo_ros.config.roster import RESERVED, Roster, read_roster
 
 COMMAND, OWN_POSE, TRACKED, DECISION, ENTRANT = "/command", "/odometry", "/tracked", "decision", "entrant"
@@ -86,7 +86,7 @@ class Wiring:
     def _topics(self, robot: str) -> list[Wire]:
         profile = self.profile(robot)
         topics: list[tuple[str, Topic | None]] = [(COMMAND, profile.command), (OWN_POSE, profile.pose)]
-        topics += profile.readings.items()
+        topics += [(ARENA_POSE, Topic(topic=ARENA_POSE, type=POSE)), *profile.readings.items()]
         if camera := profile.camera:
             if self.roster and robot in self.members:
                 camera = self.roster.camera_of(robot, camera)

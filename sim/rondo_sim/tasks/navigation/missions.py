@@ -56,7 +56,7 @@ class Missions:
         self._crossing = torch.tensor([[each in CROSSINGS] for each in layouts], device=world.device)
         self._circle = torch.tensor([[each == "circle"] for each in layouts], device=world.device)
 
-    def luck(self, worlds: int) -> Tensor:
+    def draws(self, worlds: int) -> Tensor:
         """The random numbers that one choice of spots takes."""
         return uniform(self._world.generator, worlds, self._places.shape[1] + self._robots)
 
@@ -64,31 +64,31 @@ class Missions:
         """In a crossing, every other robot begins on each side."""
         rows = self._rows(worlds)
         places, penalties = self._places[rows], self._penalties[rows]
-        chosen = self._choose(places, penalties, self._crossing[rows], -1, self.luck(worlds))
+        chosen = self._choose(places, penalties, self._crossing[rows], -1, self.draws(worlds))
         left = (penalties + uniform(self._world.generator, *places.shape)).scatter(1, chosen, 2 * NEVER)
         obstacles = places.gather(1, left.topk(self._obstacles, largest=False).indices)
         position = places.gather(1, chosen)
         heading = torch.exp(2j * math.pi * uniform(self._world.generator, *position.shape))
         return Layout(position, heading, obstacles, velocity=0 * position)
 
-    def goals(self, state: State, luck: Tensor) -> Tensor:
+    def goals(self, state: State, draws: Tensor) -> Tensor:
         """`[world, robot]`, for robots that begin as in that state: where there is room, at nobody's start."""
         rows, position = self._rows(self._world.worlds), state.position[:, : self._robots]
         places, apart = self._places[rows], APART * self._radius / 2
-        penalties = self._penalties[rows] + (nearest(places, position)[1][..., 0] < apart) / 2
+        penalties = self._penalties[rows] + (nearest(places, position)[1][..., 0] < apart) * 1.5
         if self._obstacles:
             room = self._world.scenario.arena.obstacle_radius + apart
             penalties = penalties + NEVER / 2 * (nearest(places, state.obstacles)[1][..., 0] < room)
-        chosen = self._choose(places, penalties, self._crossing[rows], 1, luck)
+        chosen = self._choose(places, penalties, self._crossing[rows], 1, draws)
         return torch.where(self._circle[rows], -position, places.gather(1, chosen))
 
     def _rows(self, worlds: int) -> Tensor:
         return torch.arange(worlds, device=self._world.device) % len(self._places)
 
-    def _choose(self, places: Tensor, penalties: Tensor, crossing: Tensor, first_side: int, luck: Tensor) -> Tensor:
+    def _choose(self, places: Tensor, penalties: Tensor, crossing: Tensor, first_side: int, draws: Tensor) -> Tensor:
         """A spot's index for each robot. In a `crossing`, x has the sign `first_side` for robots 0, 2, 4 and so on."""
-        ranks, half = penalties + luck[:, self._robots :] / 4, (self._robots + 1) // 2
-        order, shuffled = (luck[:, :count].argsort(1) for count in (self._robots, half))
+        ranks, half = penalties + draws[:, self._robots :] / 4, (self._robots + 1) // 2
+        order, shuffled = (draws[:, :count].argsort(1) for count in (self._robots, half))
         anywhere = ranks.topk(self._robots, largest=False).indices.gather(1, order)
         sides = [
             (ranks + NEVER * (side * places.real < 0)).topk(half, largest=False).indices.gather(1, shuffled)

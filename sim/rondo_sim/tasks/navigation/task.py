@@ -16,27 +16,22 @@ from rondo_core.robot.spec import Robot
 from rondo_core.rules import BLUE, RED
 from rondo_core.settings import Settings
 from rondo_sim.common.arrays import surely_none, uniform
-from rondo_sim.common.neighbours import gather, nearest
-from rondo_sim.common.walls import to_walls
 from rondo_sim.config.world import WorldConfig
 from rondo_sim.sensors.sensed_world import SensedWorld
-from rondo_sim.tasks.navigation.free_space import PASSABLE, FreeSpace, Grid
+from rondo_sim.tasks.navigation.crowd import Crowd
+from rondo_sim.tasks.navigation.free_space import APART, PASSABLE, FreeSpace, Grid
 from rondo_sim.tasks.navigation.layouts import draw_walls
 from rondo_sim.tasks.navigation.missions import Missions
 from rondo_sim.tasks.navigation.orca import Orca
 from rondo_sim.tasks.navigation.routes import Routes
-from rondo_sim.tasks.task import TOUCHING, Figures, Player, Task, Terms, Verdict, require_no_legs
+from rondo_sim.tasks.task import Figures, Player, Task, Terms, Verdict, require_no_legs
 from rondo_sim.world.state import Layout, State
 from rondo_sim.world.world import pairs
 
 ROUTE = "route"
 """Among the true readings: the way along the shortest route, the neighbours' mean way, its length, the trips left."""
-NEIGHBOURS, NEIGHBOURHOOD = 4, 10.0
-"""A robot's neighbours are so many of the nearest, within so many of its radii."""
-ELBOW_ROOM = 2.0
-"""In radii of the robot."""
 USUAL_RADIUS = 0.105
-"""The default openings and area suit a robot of this radius, and grow with a larger one."""
+"""The default openings suit a robot of this radius, and grow with a larger one."""
 
 
 class NavigationRewards(Settings):
@@ -78,6 +73,12 @@ class Navigation(Task):
             raise ValueError("navigation is by lidar; keep sensors.lidar, and leave out camera")
         if len(config.kit(BLUE)) > 1:
             raise ValueError("bodies: a lidar may pass over a robot of another kind, so in navigation all are alike")
+        if config.arena.obstacles and config.arena.obstacle_radius > (
+            most := (APART - 1.5) * config.kit(BLUE)[0].radius
+        ):
+            raise ValueError(
+                f"arena.obstacle_radius: in navigation at most {most:.2f} m; give larger ones as arena.walls"
+            )
         if _rules(config).openings[0] < (least := 3.5 * config.kit(BLUE)[0].radius) and not config.arena.walls:
             raise ValueError(f"game.openings: this robot needs at least {least:.2f} m")
 
@@ -109,7 +110,7 @@ class Navigation(Task):
         """`[world, robot]`. A robot's next goal is where it came from."""
         self._trips = zeros
         """How many each has yet to finish."""
-        self._seconds = self._left = zeros
+        self._seconds = self._route_lengths = zeros
         """For how long each has been under way, and the length of its route."""
         self._touched, self._commands = zeros > 0, world.commands
         self._logged = self.goals[0]
@@ -124,13 +125,13 @@ class Navigation(Task):
         under_way = world.alive & (self._trips > 0)
         self._seconds = self._seconds + world.period * (under_way & ~world.newcomers)
         arriving = under_way & self._rules.arrived(position, self.goals)
-        self._neighbours, gaps = self._gaps(state)
-        self._touched = self._touched | (world.alive & (gaps.amin(-1) < TOUCHING))
-        rewards = self._rewards(state, arriving, gaps) if world.rewarded else {}
+        self._crowd = Crowd.of(world)
+        self._touched = self._touched | (world.alive & self._crowd.touching)
+        rewards = self._rewards(state, arriving) if world.rewarded else {}
         self._trips = self._trips - arriving.float()
         if self._rules.trips > 1:
-            self._send(arriving & (self._trips > 0), self._homes, self.goals, state)
-        return Verdict(1 * ~(world.alive & (self._trips > 0)).any(1), rewards)
+            self._assign(arriving & (self._trips > 0), self._homes, self.goals, state)
+        return Verdict(1 * (world.alive.any(1) & ~(world.alive & (self._trips > 0)).any(1)), rewards)
 
     def step_unjudged(self) -> None:
         self._begin(self.world.state)
@@ -148,7 +149,7 @@ class Navigation(Task):
         if not noisy:
             left, way = self.routes.follow(poses.position, self.goals)
             way = way * (self._trips > 0)
-            ways = torch.stack([way, self._of_neighbours(way)], -1) * poses.heading.conj()[..., None]
+            ways = torch.stack([way, self._crowd.mean(way)], -1) * poses.heading.conj()[..., None]
             readings[ROUTE] = torch.cat([pairs(ways).flatten(2), torch.stack([left, self._trips], -1)], -1)
         return {name: values[:, members] for name, values in readings.items()}
 
@@ -195,47 +196,36 @@ class Navigation(Task):
     def _begin(self, state: State) -> None:
         """Give goals to the robots that have just been put in place."""
         new = self.world.newcomers.contiguous()
-        luck, trips = self._missions.luck(len(new)), uniform(self.world.generator, *new.shape) * self._rules.trips
+        draws, trips = self._missions.draws(len(new)), uniform(self.world.generator, *new.shape) * self._rules.trips
         if surely_none(new):  # After the draws, so that a seed gives the same numbers on any device.
             return
         self._trips = torch.where(new, 1 + trips.floor(), self._trips)
         self._seconds, self._touched = self._seconds * ~new, self._touched & ~new
         logged = self.world.first_goals
-        self._send(new, self._missions.goals(state, luck) if logged is None else logged, state.position, state)
+        self._assign(new, self._missions.goals(state, draws) if logged is None else logged, state.position, state)
 
-    def _send(self, robots: Tensor, goals: Tensor, homes: Tensor, state: State) -> None:
+    def _assign(self, robots: Tensor, goals: Tensor, homes: Tensor, state: State) -> None:
         if surely_none(robots):
             return
         self.goals, self._homes = torch.where(robots, goals, self.goals), torch.where(robots, homes, self._homes)
         if self._routes:
             self._routes.plan(robots, self.goals, state.obstacles)
         if self.world.rewarded:
-            self._left = torch.where(robots, self.routes.lengths(state.position, self.goals), self._left)
+            self._route_lengths = torch.where(
+                robots, self.routes.lengths(state.position, self.goals), self._route_lengths
+            )
 
-    def _gaps(self, state: State) -> tuple[Tensor, Tensor]:
-        """Each robot's neighbours, or -1; and the gap to the nearest fixed thing, and then to each of them."""
-        world, position, radius = self.world, state.position, self._radius
-        others, apart = nearest(position, position, world.alive | world.broken, NEIGHBOURS + 1, NEIGHBOURHOOD * radius)
-        fixed = to_walls(position, world.simulation.walls, world.size)[..., None]
-        if state.obstacles.shape[1]:
-            fixed = fixed.minimum(nearest(position, state.obstacles)[1] - world.scenario.arena.obstacle_radius)
-        return others[..., 1:], torch.cat([fixed - radius, apart[..., 1:] - 2 * radius], -1)
-
-    def _of_neighbours(self, values: Tensor) -> Tensor:
-        """A mean, in which a neighbour that a robot lacks counts as 0."""
-        return (gather(values, self._neighbours) * (self._neighbours >= 0)).sum(-1) / NEIGHBOURS
-
-    def _rewards(self, state: State, arriving: Tensor, gaps: Tensor) -> Terms:
+    def _rewards(self, state: State, arriving: Tensor) -> Terms:
         world, left = self.world, self.routes.lengths(state.position, self.goals)
         farthest = 2 * world.robot.drive.max_speed * world.period  # A route leaps where it is found or lost.
-        progress, self._left = (self._left - left).clamp(-farthest, farthest) * world.alive, left
+        progress, self._route_lengths = (self._route_lengths - left).clamp(-farthest, farthest) * world.alive, left
         change, self._commands = (world.commands - self._commands) / self._top_twist, world.commands
         return {
             "progress": progress,
             "arrival": arriving.float(),
-            "courtesy": self._of_neighbours(progress),
-            "crowding": -world.period * (1 - gaps / (ELBOW_ROOM * self._radius)).clamp(0, 1).square().sum(-1),
-            "touch": -world.period * (gaps.amin(-1) < TOUCHING),
+            "courtesy": self._crowd.mean(progress),
+            "crowding": -world.period * self._crowd.pressure,
+            "touch": -world.period * self._crowd.touching,
             "smoothness": -change.square().sum(-1),
         }
 
