@@ -16,7 +16,7 @@ from rondo_launch.matches.sides import sides
 from rondo_launch.recipes.recipe import Recipe, load_recipe
 
 SHIPPED = [
-    *("go2-walk", "op3-getup", "op3-kick", "op3-soccer", "op3-soccer-2v2"),
+    *("go2-walk", "navigation", "op3-getup", "op3-kick", "op3-soccer", "op3-soccer-2v2"),
     *("op3-soccer-pixels", "op3-soccer-vision", "op3-walk"),
     *("pursuit", "pursuit-crazyflie", "pursuit-evader", "pursuit-league", "pursuit-swarm", "pursuit-vision"),
     *("soccer-1v1", "soccer-2v2", "soccer-5v5", "soccer-pixels", "soccer-vision", "t1-walk", "tracking"),
