@@ -1,4 +1,4 @@
-"""Navigation in each kind of floor plan and at each team size: the policy, ORCA behind a planner, and no training."""
+"""Navigation in each kind of floor plan and at each team size: the policy, and ORCA behind a planner."""
 
 import argparse
 import json
@@ -12,10 +12,10 @@ LAYOUTS = "clutter", "doorway", "corridor", "circle", "rooms"
 
 
 def main(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--policies", nargs="+", default=["navigation", "scripted", "untrained"])
+    parser.add_argument("--policies", nargs="+", default=["navigation", "scripted"], help="also untrained, or a run")
     parser.add_argument("--layouts", nargs="+", choices=LAYOUTS, default=LAYOUTS)
     parser.add_argument("--sizes", nargs="+", type=int, default=[8, 32, 128])
-    parser.add_argument("--robots", type=int, default=512, help="in all the episodes of a case together")
+    parser.add_argument("--robots", type=int, default=384, help="in all the episodes of a case together")
     parser.add_argument("--backend", default="planar")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")

@@ -21,6 +21,8 @@ RIM, ON_A_RING = 4.5, 3.5
 """In radii of the robot: from a circle to the arena's edge, and the least between neighbours on it."""
 DOORSTEP = 8.0
 """Within so many radii of a wall that is to be crossed, a spot is no good."""
+HANDOVERS = 4
+"""So many times, if a robot's goal is its own start, all hand their goals on to the next."""
 NEVER = 100.0
 """The penalty of a spot that is not to be had. A poor one's is 1."""
 
@@ -53,6 +55,8 @@ class Missions:
             places[index, : len(spots)], penalties[index, : len(spots)] = spots, ~good
         self._places = torch.tensor(places, dtype=torch.complex64, device=world.device)
         self._penalties = world.size.new_tensor(penalties)
+        self._taken = 0.5 if self._robots > HANDOVERS else 1.5
+        """The penalty of a goal at someone's start. It is better than a poor spot, if there are others to hand it to."""
         self._crossing = torch.tensor([[each in CROSSINGS] for each in layouts], device=world.device)
         self._circle = torch.tensor([[each == "circle"] for each in layouts], device=world.device)
 
@@ -75,12 +79,15 @@ class Missions:
         """`[world, robot]`, for robots that begin as in that state: where there is room, at nobody's start."""
         rows, position = self._rows(self._world.worlds), state.position[:, : self._robots]
         places, apart = self._places[rows], APART * self._radius / 2
-        penalties = self._penalties[rows] + (nearest(places, position)[1][..., 0] < apart) * 1.5
+        penalties = self._penalties[rows] + (nearest(places, position)[1][..., 0] < apart) * self._taken
         if self._obstacles:
             room = self._world.scenario.arena.obstacle_radius + apart
             penalties = penalties + NEVER / 2 * (nearest(places, state.obstacles)[1][..., 0] < room)
         chosen = self._choose(places, penalties, self._crossing[rows], 1, draws)
-        return torch.where(self._circle[rows], -position, places.gather(1, chosen))
+        goals = places.gather(1, chosen)
+        for _ in range(HANDOVERS):
+            goals = torch.where(((goals - position).abs() < apart).any(1, keepdim=True), goals.roll(1, 1), goals)
+        return torch.where(self._circle[rows], -position, goals)
 
     def _rows(self, worlds: int) -> Tensor:
         return torch.arange(worlds, device=self._world.device) % len(self._places)
