@@ -56,7 +56,7 @@ class Missions:
         self._places = torch.tensor(places, dtype=torch.complex64, device=world.device)
         self._penalties = world.size.new_tensor(penalties)
         self._taken = 0.5 if self._robots > HANDOVERS else 1.5
-        """The penalty of a goal at someone's start. It is better than a poor spot, if there are others to hand it to."""
+        """The penalty of a goal at someone's start. It beats a poor spot, if there are others to hand it to."""
         self._crossing = torch.tensor([[each in CROSSINGS] for each in layouts], device=world.device)
         self._circle = torch.tensor([[each == "circle"] for each in layouts], device=world.device)
 
