@@ -1,4 +1,4 @@
-"""The graph policy beside pooled sets and a plain MLP, and with messages: `pursuit-swarm` at equal samples."""
+"""The steering encoder beside the others, and with messages: `pursuit-swarm` at equal samples."""
 
 import argparse
 import json
@@ -12,9 +12,10 @@ from rondo_launch.runs.folder import RunFolder
 from rondo_sim.backends import Compute
 from rondo_sim.run.evaluation import evaluate
 
-NETWORKS = {"graph": "encoder=graph", "pooled": "encoder=pooled", "mlp": "encoder=mlp", "messages": "message=4"}
-SHARED = ["teams=[8,5]", "training.kickstart={weight: 0.1, fade: 0.6, copy_first: 0.07}"]
-"""The scripted teacher fades early here, so that it is the networks that are compared."""
+NETWORKS = {name: f"encoder={name}" for name in ("steering", "graph", "pooled", "mlp")} | {
+    "no-radial": "radial=false",
+    "messages": "message=4",
+}
 
 
 def main(parser: argparse.ArgumentParser) -> None:
@@ -25,14 +26,14 @@ def main(parser: argparse.ArgumentParser) -> None:
     args = parser.parse_args()
     for seed in args.seeds:
         for name in args.networks:
-            settings = [*SHARED, f"training.network.{NETWORKS[name]}", f"training.samples={args.samples}"]
+            settings = [f"training.network.{NETWORKS[name]}", f"training.samples={args.samples}"]
             recipe, folder = (
                 load_recipe("pursuit-swarm", settings),
                 RunFolder(args.out / f"{name}-{args.samples}-{seed}"),
             )
             if not folder.policy.exists() and not training.start(recipe, folder, seed, None, Compute()):
                 raise SystemExit(f"stopped; remove {folder.path} before you run this again")
-            for case in ("6v2", "300v100"):
+            for case in ("30v10", "300v100"):
                 episodes, *size = CASES["pursuit-swarm"][case]
                 scores = evaluate(
                     recipe.overridden(size), PolicyFile(folder.policy), "scripted", episodes, 0, Compute()

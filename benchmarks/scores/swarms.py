@@ -1,7 +1,8 @@
-"""Swarm policies beside the scripted players: at every size, with failures, and on wheels."""
+"""Swarm policies beside the scripted players and untrained weights: at every size, with failures, and on wheels."""
 
 import argparse
 import json
+import math
 
 from rondo_launch.matches.sides import side
 from rondo_launch.recipes.recipe import load_recipe
@@ -22,15 +23,19 @@ CASES = {
     "pursuit-crazyflie": {"3v1": (500,), "one-lands": (500, "failures=0.33"), "2v1": (500, "teams=[2,1]")},
 }
 """The number of episodes, and the settings."""
+UNTRAINED_SHARE = 0.2
+"""Of the episodes. First weights do about the same in all."""
 
 
 def main(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("recipe", choices=CASES)
     parser.add_argument("--cases", nargs="+", help="default: all of the recipe's")
-    parser.add_argument("--policies", nargs="+", help="default: the shipped one, and scripted")
+    parser.add_argument("--policies", nargs="+", help="default: the shipped one, scripted and untrained")
     args = parser.parse_args()
     for case in args.cases or CASES[args.recipe]:
         episodes, *settings = CASES[args.recipe][case]
-        for policy in args.policies or (args.recipe, "scripted"):
-            scores = evaluate(load_recipe(args.recipe, settings), side(policy), "scripted", episodes, 0, Compute())
+        recipe = load_recipe(args.recipe, settings)
+        for policy in args.policies or (args.recipe, "scripted", "untrained"):
+            played = math.ceil(UNTRAINED_SHARE * episodes) if policy == "untrained" else episodes
+            scores = evaluate(recipe, side(policy, recipe), "scripted", played, 0, Compute())
             print(json.dumps({"case": case, "policy": policy, **scores.flat()}), flush=True)

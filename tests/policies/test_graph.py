@@ -12,6 +12,7 @@ from rondo_policies.adapters.features import OWN
 from rondo_policies.adapters.speech import DRAFTS, WORDS
 from rondo_policies.algorithms.teacher_student import LATENT
 from rondo_policies.config.settings import Training
+from rondo_policies.networks.encoders import SteeringEncoder
 from rondo_policies.policy import export
 from rondo_policies.policy.policy import Policy
 from rondo_sim.backends import Compute
@@ -21,8 +22,11 @@ from tests.policies.runs import learner, provenance, train, trainer, weights, wo
 
 SWARM = {"robot": {"planar": True}, "teams": [5, 3], "density": {}, "senses": {"range": 3}}
 NETWORK = {"encoder": "graph", "local": True, "message": 3}
+STEERING = NETWORK | {"encoder": "steering", "radial": True}
 CASES = {
     "swarm": (SWARM, NETWORK),
+    "crowd": (SWARM, STEERING),
+    "crowd of drones": ({"robot": {"name": "crazyflie"}}, STEERING | {"message": 0}),
     "drones": ({"robot": {"name": "crazyflie"}}, {"encoder": "graph"}),
     "tracking": ({"game": {"name": "tracking"}}, {"encoder": "graph"}),
 }
@@ -36,6 +40,9 @@ def made(case, seed=0):
         False
     )
     policy.students[0].actor[-1].weight.mul_(10)  # So that the command depends on all that it reads.
+    for encoder in policy.students[0].sets.values():
+        if isinstance(encoder, SteeringEncoder):
+            encoder.proposal.reset_parameters()
     return policy
 
 
@@ -61,9 +68,10 @@ def test_the_order_of_neighbours_changes_nothing(case):
 
 @pytest.mark.parametrize(("mates", "rivals", "speed"), [(4, 3, 0.2), (4, 3, 0), (0, 2, 0.2), (0, 0, 0)])
 @pytest.mark.parametrize("near_walls", [False, True])
-def test_turning_and_moving_the_world_changes_nothing_in_a_robots_frame(mates, rivals, speed, near_walls):
+@pytest.mark.parametrize("case", ["swarm", "crowd"])
+def test_turning_and_moving_the_world_changes_nothing_in_a_robots_frame(case, mates, rivals, speed, near_walls):
     """Walls do not move with it: so any motion far from them, and a quarter turn of the square arena near them."""
-    policy, rng, bodies = made("swarm", mates), np.random.default_rng(rivals), 1 + mates + rivals
+    policy, rng, bodies = made(case, mates), np.random.default_rng(rivals), 1 + mates + rivals
     position, heading, velocity, obstacles = rng.uniform(-1.5, 1.5, (4, 1, bodies, 2)).view(complex)[..., 0]
     arena = policy.scenario.arena.model_copy(update={"size": (4, 4) if near_walls else (200, 200)})
     team = np.arange(1 + mates)
@@ -89,6 +97,35 @@ def test_turning_and_moving_the_world_changes_nothing_in_a_robots_frame(mates, r
         torch.testing.assert_close(commands(*motion), expected, atol=1e-3, rtol=0)
 
 
+def test_an_untrained_steering_policy_proposes_no_course():
+    policy = Policy(Scenario.model_validate(SWARM), Training(network=STEERING), BLUE)
+    readings, student = sensed(policy), policy.students[0]
+    embedding = student.embed(policy.adapter.observe(readings, torch.zeros(len(readings["walls"]), 2))[0])
+    assert len(student.sets.courses) == 3 and not any(embedding[:, course].any() for course in student.sets.courses)
+
+
+def test_a_proposal_is_in_axes_that_point_at_its_member():
+    encoder = SteeringEncoder(3, 8, 0, 2).requires_grad_(False)
+    encoder.proposal.bias[:2] = torch.tensor([2.0, 1.0])
+    to_the_left_and_absent = torch.tensor([[[0.0, 1, 1], [0, 0, 0]]])
+    assert encoder(to_the_left_and_absent, torch.zeros(1, 0))[0, -2:].tolist() == pytest.approx([-1 / 1.25, 2 / 1.25])
+
+
+def test_every_evader_is_seen_with_the_teammates_round_it():
+    policy = made("crowd")
+    readings = {name: rows[:1] for name, rows in sensed(policy, density=None, arena={"size": [90, 90]}).items()}
+    readings["opponents"] = torch.tensor([[[2.0, 0, 0, 0, 1], [0, 2, 0, 0, 1]]])
+
+    def seen(mate):
+        parts = policy.adapter.features(readings | {"teammates": torch.tensor([[[*mate, 0, 0, 1.0]]])}, torch.eye(1, 2))
+        return parts["opponents"][0]
+
+    behind_the_first, behind_the_second = seen([2.5, 0.2]), seen([-0.2, 2.5])
+    alike = torch.isclose(behind_the_first[0], behind_the_second[1], atol=1e-4)
+    assert (~alike).sum() <= 4, "only its bearing and the robot's own velocity may differ"
+    assert not torch.allclose(behind_the_first[1], behind_the_second[1], atol=0.1)
+
+
 def test_words_made_by_the_speaker_are_those_that_training_makes_at_the_listener():
     run = trainer(scenario=SWARM | {"sensors": {"message_loss": 0}}, network=NETWORK, steps=8)
     student, before = run.runners[0].policy.students[0], weights(run.runners[0].policy.students[0].voice)
@@ -108,9 +145,10 @@ def test_the_critic_takes_another_team_size():
 
 
 @pytest.mark.slow
-def test_the_file_takes_any_number_of_neighbours_and_says_its_message(tmp_path, monkeypatch):
+@pytest.mark.parametrize("network", [NETWORK, STEERING])
+def test_the_file_takes_any_number_of_neighbours_and_says_its_message(network, tmp_path, monkeypatch):
     monkeypatch.setattr(export, "CHECK_STEPS", 20)
-    run = trainer(scenario=SWARM, network=NETWORK)
+    run = trainer(scenario=SWARM, network=network)
     policy = run.runners[0].policy.requires_grad_(False)
     export.export(policy, provenance(run), tmp_path / "swarm.onnx")
     file = PolicyFile(tmp_path / "swarm.onnx")
@@ -137,6 +175,12 @@ def test_what_has_no_place_in_a_game_is_refused():
         trainer(network={"message": 2}, roles=("a", "b"))
     with pytest.raises(RondoError, match=r"teacher needs the learner's training\.network\.local"):
         trainer(network={"local": True}, kickstart={"teachers": ["pursuit"]})
+    with pytest.raises(RondoError, match=r"teacher needs the learner's training\.network\.radial"):
+        trainer(network={"local": True}, kickstart={"teachers": ["pursuit-swarm"]})
+    with pytest.raises(ValueError, match="set local to true"):
+        Training(network={"radial": True})
+    with pytest.raises(ValueError, match="must be wider than 2"):
+        Training(network={"encoder": "steering", "embedding": 2})
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,13 @@ import numpy as np
 import pytest
 import torch
 
+from rondo_assets import shipped_policies
 from rondo_core.errors import RondoError
+from rondo_core.policy_file import PolicyFile
 from rondo_core.rules import BLUE
 from rondo_core.settings import validate
+from rondo_launch.recipes.recipe import load_recipe
+from rondo_policies.config.priors import Priors
 from rondo_sim.backends import Compute
 from rondo_sim.common import neighbours
 from rondo_sim.env.environment import Environment
@@ -67,6 +71,39 @@ def test_a_captured_evader_can_be_lifted_out_of_the_way(stage, hold, robot):
     hold(env, 55, blue=(0.2, 0))
     assert env.alive[0].tolist() == [True, False, True]
     assert env.state.position[0, 0].real > 0.5 and abs(env.state.position[0, 1]) < 0.01
+
+
+def paid(env, outcome, term):
+    return outcome.terms[env.term_names.index(term), 0]
+
+
+@pytest.mark.parametrize(
+    ("evader", "flight", "share"),
+    [
+        pytest.param(1.5, 0.3, 1, id="also if it gets away"),
+        pytest.param(1.5j, 0, 0, id="not for driving past"),
+        pytest.param(1.5j, 0.3, 0.42, id="for heading it off"),
+    ],
+)
+def test_a_pursuer_is_paid_for_driving_to_where_an_evader_is_heading(stage, hold, evader, flight, share):
+    """In 2.25 s at 0.3 m/s the evader goes 0.675 m, and the cosine of the course to there is 0.42."""
+    env = stage([-1 - 0.5j, evader - 1 - 0.5j], rewards={"intercept": 2}, **PLANAR)
+    outcome = hold(env, 3, blue=(0.2, 0), red=(flight, 0))
+    assert paid(env, outcome, "intercept").tolist() == pytest.approx([2 * 0.02 * share, 0], abs=0.002)
+
+
+def test_crowding_counts_against_pursuers_and_less_near_an_evader(stage):
+    env = stage([-1.8 - 1.8j, -0.9 - 1.8j, 1.8 + 0.9j, 0.9 + 0.9j, 1.8 + 1.8j], rewards={"spread": 1}, **PLANAR)
+    potential = env.task.potentials(env.simulation.read(), env.alive)["spread"][0]
+    assert potential.tolist() == pytest.approx([-0.25, -0.25, -0.25 / 2, -0.25 / math.sqrt(2), 0])
+
+
+@pytest.mark.slow
+def test_the_shipped_swarm_has_no_priors_and_catches_more_than_the_scripted_one():
+    recipe, policy = load_recipe("pursuit-swarm", ["teams=[150,50]"]), PolicyFile(shipped_policies()["pursuit-swarm"])
+    learned, scripted = (evaluate(recipe, side, "scripted", 4, 0, Compute("planar")) for side in (policy, "scripted"))
+    assert recipe.training.priors == Priors() and not recipe.training.kickstart.teachers
+    assert learned.figures["captured_fraction"] > scripted.figures["captured_fraction"] + 0.05
 
 
 def test_captured_fraction_counts_evaders(monkeypatch):

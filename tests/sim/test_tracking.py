@@ -5,6 +5,9 @@ import torch
 from rondo_assets import shipped_policies
 from rondo_core.policy_file import PolicyFile
 from rondo_core.rules import BLUE, RED
+from rondo_launch.recipes.recipe import load_recipe
+from rondo_policies.adapters.tracking import keep_berth
+from rondo_policies.config.priors import Priors
 from rondo_sim.backends import Compute
 from rondo_sim.env.environment import Environment
 from rondo_sim.env.scenario import Scenario
@@ -92,3 +95,39 @@ def test_one_lost_reading_does_not_trip_a_trackers_guard():
         env.step(trackers.act(), targets.act())
         assert not any(decision.fault for decision in trackers.decisions)
     assert oldest > 0.5
+
+
+def test_a_thousand_trackers_begin_apart():
+    position = Environment(tracking([1000, 1], size=791), 4, 0, Compute("planar")).state.position[:, :1000]
+    assert ((position[..., None] - position[:, None]).abs() + 9 * torch.eye(1000)).min() > 2.49
+
+
+def test_a_tracker_is_charged_for_its_nearest_teammate():
+    scenario = Scenario.model_validate({"game": {"name": "tracking"}, "teams": [4, 1], "rewards": {"crowding": 1}})
+    env, position = Environment(scenario, 1, 0, Compute()), torch.tensor([[0, 2, -3, 9j, 1j]])
+    env.simulation.reset(env.fresh, Layout(position, torch.ones_like(position), position[:, :0], 0 * position))
+    charged = -env.task.step(env.simulation.read()).rewards["crowding"][0] / env.period
+    assert charged.tolist() == pytest.approx([1 / 4, 1 / 4, 1 / 16, 0, 0])
+
+
+@pytest.mark.parametrize(
+    ("mate", "turn", "speed"),
+    [
+        pytest.param([2.75, 0], 0, 0, id="two blind steps off"),
+        pytest.param([4.25, 0], 0, 1, id="a third of the room in a step"),
+        pytest.param([-0.1, 2], 1.5, 0, id="turning towards it"),
+        pytest.param([-0.1, 2], -1.5, 1.5, id="turning away from it"),
+    ],
+)
+def test_a_tracker_keeps_a_berth_over_its_whole_arc(mate, turn, speed):
+    teammates, robot = torch.tensor([[[*mate, 0, 0, 1.0], [0] * 5]]), tracking([2, 1]).kit(BLUE)[0]
+    assert keep_berth(torch.tensor([[1.5, turn]]), teammates, robot, 2)[0].tolist() == pytest.approx([speed, turn])
+
+
+@pytest.mark.slow
+def test_the_shipped_trackers_have_no_priors_never_touch_and_beat_the_greedy_ones():
+    recipe, policy = load_recipe("tracking", ["teams=[200,200]"]), PolicyFile(shipped_policies()["tracking"])
+    learned, greedy = (evaluate(recipe, side, "scripted", 2, 0, Compute("planar")) for side in (policy, "scripted"))
+    assert recipe.training.priors == Priors() and not recipe.training.kickstart.teachers
+    assert learned.teammate_contact_rate == 0
+    assert learned.figures["mean_log_det"] < greedy.figures["mean_log_det"] - 3

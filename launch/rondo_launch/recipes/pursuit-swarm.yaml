@@ -1,6 +1,6 @@
 # Keys left out take their defaults, which docs/recipes.md lists.
 format_version: 2
-description: Many pursuers catch many faster evaders. Trained on a few; run it with teams=[1000,1000].
+description: Many pursuers catch many faster evaders. Trained on dozens; run it with teams=[1000,1000].
 game:
   name: pursuit
   seconds: 60
@@ -8,26 +8,35 @@ game:
 robot:
   name: turtlebot3
   planar: true
-teams: [8, 7]
+teams: [48, 24]
 density:
   area: 2.25
   obstacles: 0.5
 senses:
   range: 3
 rewards:
-  assist: 0.7
+  # With none it catches far fewer, and with much more it bunches.
+  assist: 0.5
+  intercept: 0.5
+  approach: 0
   encircle: 0
-  surround: 2
+  spread: 1
 training:
-  priors: {approach: true, quarry: true, spacing: true, search: true}
-  samples: 4000000
-  worlds: 96
-  steps: 32
-  minibatches: 6
-  kl: 0.012
-  exploration: 0.25
-  final_exploration: 0.12
-  network: {encoder: graph, local: true, embedding: 32}
-  turnover: {fewest: [6, 2], fail: 0.1, leave: 0.1, join: 0.5}
-  # Left to itself in so small an arena, it learns to wait for walls, which a large one lacks.
-  kickstart: {teachers: [scripted], weight: 0.5, fade: 1, copy_first: 0.4}
+  backend: planar
+  scheme: student-only
+  samples: 6000000
+  worlds: 32
+  steps: 16
+  epochs: 1
+  minibatches: 12
+  discount: 0.98
+  gae_lambda: 0.9
+  kl: 0.03
+  entropy: 0.01
+  exploration: 0.35
+  final_exploration: 0.1
+  persistence: 0.3
+  mixed_precision: true
+  network: {encoder: steering, local: true, radial: true, embedding: 32, memory: 16, latent: 8, hidden: [64, 64]}
+  arenas: {scale: [0.7, 1.1]}
+  turnover: {fewest: [24, 6], share: 0.6, fail: 0.15, leave: 0.05, join: 0.1}

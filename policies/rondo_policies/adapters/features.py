@@ -39,6 +39,10 @@ class View:
     def of_others(self, offset: Tensor) -> list[Tensor]:
         return []
 
+    def members(self, name: str, offset: Tensor, detail: Tensor, present: Tensor) -> Tensor:
+        """The features of the set of that `name`. They begin with each member's bearing, and end with its weight."""
+        return member_features(offset, [detail, *self.of_others(offset)], present)
+
 
 def features(
     readings: Readings, focus: Tensor, drive: Drive, kind: type[View], hand: Tensor | None, horizon: float | None
@@ -57,7 +61,7 @@ def features(
     for name in (name for name in BODIES if name in readings):
         offset, detail, present = columns(readings[name]).split([2, readings[name].shape[-1] - 3, 1])
         offset, detail = turn(offset), detail if name == "obstacles" else turn(detail) / drive.max_speed
-        sets[name] = member_features(offset, [detail, *view.of_others(offset)], present)
+        sets[name] = view.members(name, offset, detail, present)
 
     towards, to_wall = columns(readings["walls"]).split([2, 1])
     towards = turn(towards)

@@ -16,6 +16,7 @@ from rondo_policies.adapters.features import QuarryView, View, features, flatten
 from rondo_policies.adapters.focus import FOCUS_SIZE, follow
 from rondo_policies.adapters.priors.facing import facing
 from rondo_policies.adapters.priors.pack import in_a_pack, prospects
+from rondo_policies.adapters.radial import RadialView
 from rondo_policies.adapters.speech import listen
 from rondo_policies.common.constants import constant
 from rondo_policies.common.vectors import axes, bearing
@@ -40,6 +41,8 @@ class PlanarAdapter(Adapter):
     """For a policy that plays in arenas of any size: how far off it heeds walls, in metres."""
     speaks: bool = False
     """Its features then hold messages, so it cannot share its work with one that is silent."""
+    radial: bool = False
+    """With a `horizon`, whether it sees each neighbour in axes that point at that one."""
 
     follows: ClassVar[str] = "opponents"
     """The reading whose nearest member is the focus."""
@@ -63,10 +66,8 @@ class PlanarAdapter(Adapter):
 
     def features(self, readings: Readings, focus: Tensor) -> dict[str, Tensor]:
         heard = listen(readings, focus) if MESSAGES in readings else {}
-        return (
-            features(readings, focus, self.robot.drive, QuarryView if self.horizon else View, None, self.horizon)
-            | heard
-        )
+        view = RadialView if self.radial else QuarryView if self.horizon else View
+        return features(readings, focus, self.robot.drive, view, None, self.horizon) | heard
 
     def privileged(self, truth: Readings, focus: Tensor, features: Mapping[str, Tensor]) -> Tensor:
         if not self.has_camera:

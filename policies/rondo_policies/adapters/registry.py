@@ -27,9 +27,9 @@ def _planar(kind: type[PlanarAdapter], scenario: Scenario, settings: Training, t
     network, kit = settings.network, scenario.kit(team)
     horizon, largest = scenario.senses.range / 2 if network.local else None, max(body.radius for body in kit)
     priors = settings.priors.model_copy(update={"approach": None})  # It only sets the first weights.
-    speaks = network.message > 0
+    speaks, camera = network.message > 0, bool(scenario.camera)
     adapters = [
-        kind(body, settings.barrier, priors, bool(scenario.camera), largest - body.radius, horizon, speaks)
+        kind(body, settings.barrier, priors, camera, largest - body.radius, horizon, speaks, network.radial)
         for body in kit
     ]
     return MixedAdapter(adapters[0], tuple(adapters)) if len(set(kit)) > 1 else adapters[0]

@@ -31,11 +31,12 @@ class TrackingAdapter(Adapter):
 
     robot: Robot
     sensor_range: float
+    blind_steps: int
 
     @staticmethod
     def of(scenario: Scenario, settings: Training, team: int) -> "TrackingAdapter":
         assert isinstance(scenario.game, TrackingRules)
-        return TrackingAdapter(scenario.kit(team)[0], scenario.game.sensor_range)
+        return TrackingAdapter(scenario.kit(team)[0], scenario.game.sensor_range, settings.barrier.blind_steps)
 
     @property
     def body(self) -> Robot:
@@ -81,10 +82,27 @@ class TrackingAdapter(Adapter):
         """It never reverses."""
         drive = self.robot.mover
         twist = action.clamp(constant([0, -1], action), constant([1, 1], action)) * constant(drive.top_twist, action)
+        if self.blind_steps:
+            return keep_berth(drive.feasible(twist), readings["teammates"], self.robot, self.blind_steps), state
         return keep_clear(drive.feasible(twist), readings["teammates"], self.robot), state
 
     def action(self, twist: Tensor, readings: Readings, state: Tensor) -> Tensor:
         return twist / constant(self.robot.drive.top_twist, twist)
+
+
+def keep_berth(twist: Tensor, teammates: Tensor, robot: Robot, blind_steps: int) -> Tensor:
+    """Slow a twist `[robot, 2]` down so that, over its whole arc, it takes at most a third of the room to any teammate.
+
+    A teammate whose pose is lost is not sensed, so the room leaves out what `blind_steps` at full speed would cover.
+    """
+    offset, _, present = teammates.split([2, 2, 1], -1)
+    (speed, turn), period = twist.split(1, -1), 1 / robot.control_rate
+    berth = 3 * robot.radius + blind_steps * robot.drive.max_speed * period
+    allowed = (length(offset) - berth).clamp(min=0) / (3 * period)
+    (x, y), angle = bearing(offset).split(1, -1), period * turn[:, None]
+    closing = torch.maximum(x, x * angle.cos() + y * angle.sin()) * present
+    limits = torch.where(closing > 0, allowed / closing.clamp(min=1e-3), robot.drive.max_speed)
+    return torch.cat([torch.cat([limits[..., 0], speed], -1).amin(-1, keepdim=True), turn], -1)
 
 
 def _members(offset: Tensor, details: list[Tensor], present: Tensor) -> Tensor:

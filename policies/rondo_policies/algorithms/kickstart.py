@@ -44,6 +44,8 @@ def require_like_features(teacher: Policy, learner: Policy) -> None:
             f"training.kickstart.teachers: a teacher needs the learner's features, and has training.adapter "
             f"{theirs.adapter or 'null'} and training.observations {list(theirs.observations)}"
         )
+    if theirs.network.radial != own.network.radial:
+        raise RondoError("training.kickstart.teachers: a teacher needs the learner's training.network.radial")
     if theirs.network.local != own.network.local or (teacher.message_size and not learner.message_size):
         raise RondoError(
             "training.kickstart.teachers: a teacher needs the learner's training.network.local, and cannot be one "

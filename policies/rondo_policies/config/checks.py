@@ -67,7 +67,7 @@ def _own_code(scenario: Scenario, settings: Training) -> list[str]:
 def _check_swarm(scenario: Scenario, settings: Training) -> None:
     network, game = settings.network, scenario.game.name
     legs = load_robot(scenario.robot).drive.locomotion
-    if network.encoder in ("graph", "mlp") and (scenario.camera or legs):
+    if network.encoder in ("graph", "steering", "mlp") and (scenario.camera or legs):
         raise RondoError(f"training.network.encoder: {network.encoder} is not for cameras or legs; use pooled")
     if (network.local or network.message) and (scenario.task.adapter != "planar" or scenario.camera):
         raise RondoError("training.network.local and message are for pursuit without cameras; leave them out")

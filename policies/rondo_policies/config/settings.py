@@ -16,6 +16,8 @@ Share = Annotated[float, Field(ge=0, le=1)]
 Sources = Annotated[tuple[str, ...], Field(max_length=1000)]
 HEADS = 4
 """Of attention, in a graph encoder."""
+COURSE = 2
+"""The width of a course, which is a planar velocity."""
 PHASED = (
     *("steps", "epochs", "minibatches", "kl", "discount", "gae_lambda", "entropy", "final_exploration", "persistence"),
     *("push_factor", "backend", "turnover", "arenas", "league", "curriculum", "student_share", "game"),
@@ -23,10 +25,12 @@ PHASED = (
 
 
 class Network(Settings):
-    encoder: Annotated[str, named_or_code("pooled", "graph", "mlp")] = "pooled"
+    encoder: Annotated[str, named_or_code("pooled", "graph", "steering", "mlp")] = "pooled"
     """How each set of neighbours becomes one vector."""
     local: bool = False
     """In pursuit: whether it ignores distant walls and sees the others round its quarry, as any arena needs."""
+    radial: bool = Field(False, exclude_if=lambda radial: not radial)
+    """With `local`: whether it sees each neighbour in axes that point at it, and the others round every evader."""
     message: int = Field(0, ge=0, le=64)
     """In pursuit: the number of learned words that each robot sends to its teammates."""
     embedding: Width = 24
@@ -37,7 +41,11 @@ class Network(Settings):
     """Layers of the actor and of the critic."""
 
     @model_validator(mode="after")
-    def _heads_fit(self) -> "Network":
+    def _pieces_fit(self) -> "Network":
+        if self.radial and not self.local:
+            raise ValueError("radial is a kind of local; set local to true, or radial to false")
+        if self.encoder == "steering" and self.embedding <= COURSE:
+            raise ValueError(f"a steering encoder's embedding ends with a course, and must be wider than {COURSE}")
         if self.encoder == "graph" and self.embedding % HEADS:
             raise ValueError(f"embedding is shared among {HEADS} heads, and must be a multiple of {HEADS}")
         return self
@@ -50,6 +58,8 @@ class BarrierSettings(Settings):
     """Added to each robot's radius for noise and delay, in metres."""
     on_legs: bool = Field(False, exclude_if=lambda on: not on)
     """Whether a robot on legs has one too, on its pace and against teammates alone."""
+    blind_steps: int = Field(0, ge=0, le=10, exclude_if=lambda steps: not steps)
+    """In tracking: it keeps so far from teammates that it could drive on for this many steps without sensing them."""
 
 
 class EstimatorSettings(Settings):

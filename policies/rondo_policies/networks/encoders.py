@@ -6,12 +6,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear, pad
 
-from rondo_policies.adapters.features import OWN, SETS
-from rondo_policies.config.settings import HEADS, Network
+from rondo_policies.adapters.features import OWN, SETS, SPEAKERS
+from rondo_policies.config.settings import COURSE, HEADS, Network
 from rondo_sim.common.custom_code import checked, named_code
 
 SHARPEST = 12.0
 """The bound on an attention score, so that its exponential needs no shifting."""
+NOBODY = 0.25
+"""The interest that attention takes in no member at all, beside members whose weights add up to 1."""
 
 
 class Encoder(nn.Module):
@@ -60,8 +62,35 @@ class GraphEncoder(Encoder):
         edges = (self.member(members) + self.own(own).unsqueeze(-2)).relu()
         # A member's last feature falls with its distance, and is 0 if it is absent: attention starts out as pooling.
         interest = self.score(edges).clamp(max=SHARPEST).exp() * members[..., -1:]
-        attention = interest / (interest.sum(-2, keepdim=True) + 0.25)
+        attention = interest / (interest.sum(-2, keepdim=True) + NOBODY)
         return (edges * (attention @ self._channels)).sum(-2)
+
+
+class SteeringEncoder(Encoder):
+    """Each member proposes a velocity, in axes that point at it, and attention weighs the proposals.
+
+    It ends with that course, which is added to the action. So the course turns with the scene, and keeping away from a
+    teammate or heading off an evader is learned once for all directions. At first every proposal is zero.
+    """
+
+    def __init__(self, features: int, width: int, own: int, rows: int) -> None:
+        super().__init__(features, width, own, rows)
+        self.member, self.proposal = nn.Linear(features, width - COURSE), nn.Linear(width - COURSE, COURSE + 1)
+        nn.init.zeros_(self.proposal.weight)
+        nn.init.zeros_(self.proposal.bias)
+
+    def forward(self, members: Tensor, own: Tensor) -> Tensor:
+        """A member's first two features are its bearing."""
+        members = members.movedim(-2, 0).contiguous()
+        edges = self.member(members).relu()
+        along, across, score = self.proposal(edges).float().movedim(-1, 0).contiguous()
+        x, y, weight = (members[..., column].float() for column in (0, 1, -1))
+        interest = (2 * score).clamp(max=SHARPEST).exp() * weight
+        attention = interest / (interest.sum(0) + NOBODY)
+        along, across = along * attention, across * attention
+        course = torch.stack([(along * x - across * y).sum(0), (along * y + across * x).sum(0)], -1)
+        pooled = (edges * attention[..., None].to(edges.dtype)).sum(0)
+        return torch.cat([pooled, course.to(edges.dtype)], -1)
 
 
 class FlatEncoder(Encoder):
@@ -76,7 +105,14 @@ class FlatEncoder(Encoder):
         return self.members(nearest.flatten(-2)).relu()
 
 
-ENCODERS: dict[str, type[Encoder]] = {"pooled": PooledEncoder, "graph": GraphEncoder, "mlp": FlatEncoder}
+ENCODERS: dict[str, type[Encoder]] = {
+    "pooled": PooledEncoder,
+    "graph": GraphEncoder,
+    "steering": SteeringEncoder,
+    "mlp": FlatEncoder,
+}
+UNORDERED = "pooled", "graph", "steering"
+"""Those whose weights do not depend on the number of rows."""
 
 
 class SetEncoders(nn.ModuleDict):
@@ -92,6 +128,9 @@ class SetEncoders(nn.ModuleDict):
             for name, encoder in self.items():
                 checked(encoder, [(len(example[OWN]), width)], example[name], example[OWN])
         self.width = own + len(self) * width
+        ends = [own + width * number for number, name in enumerate(self, 1) if name != SPEAKERS]
+        self.courses = [slice(end - COURSE, end) for end in ends] if kind is SteeringEncoder else []
+        """Where its vector holds courses. Speakers propose none, as their features begin with their words."""
 
     def forward(self, parts: Mapping[str, Tensor]) -> Tensor:
         return torch.cat([parts[OWN], *(encoder(parts[name], parts[OWN]) for name, encoder in self.items())], -1)

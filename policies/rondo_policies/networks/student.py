@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from rondo_policies.adapters.features import OWN, SECTORS, SPEAKERS
 from rondo_policies.adapters.speech import DRAFTS, WORDS
-from rondo_policies.config.settings import Network
+from rondo_policies.config.settings import COURSE, Network
 from rondo_policies.networks.encoders import SetEncoders
 from rondo_policies.networks.memory import MaskedGRU
 from rondo_policies.networks.precision import MLP, calmed
@@ -15,7 +15,7 @@ from rondo_policies.networks.sector_scorer import SectorScorer
 from rondo_policies.perception.landmarks import UNCERTAINTY
 
 RESIDUAL = 0.15
-"""Beside a `SectorScorer` the actor's output counts this much. At 1 its drift would use up each update's KL."""
+"""Beside proposed courses the actor's output counts this much. At 1 its drift would use up each update's KL."""
 
 
 class Student(nn.Module):
@@ -96,10 +96,13 @@ class PlanarActor(Student):
         super().__init__(example, network)
         self.memory = MaskedGRU(self.width, network.memory, network.latent)
         self.actor = calmed(MLP(self.width + network.latent, self.actions, network.hidden, "relu"))
+        self._courses = self.sets.courses + [slice(-COURSE, None)] * bool(self.scorer)
         with torch.no_grad():
-            self.actor[-1].bias.copy_(torch.tensor([approach, 0.0]) / (RESIDUAL if self.scorer else 1))
+            self.actor[-1].bias.copy_(torch.tensor([approach, 0.0]) / (RESIDUAL if self._courses else 1))
         self._ignore_empty_sets(example, network, self.memory.from_input, self.actor[0])
 
     def action(self, embedding: Tensor, latent: Tensor) -> Tensor:
         action = super().action(embedding, latent)
-        return RESIDUAL * action + embedding[..., -2:] if self.scorer else action
+        if not self._courses:
+            return action
+        return sum((embedding[..., course] for course in self._courses), RESIDUAL * action)

@@ -15,6 +15,7 @@ from rondo_policies.adapters.legged import in_use
 from rondo_policies.adapters.registry import adapter_of
 from rondo_policies.adapters.speech import AXIS, message
 from rondo_policies.config.settings import Training
+from rondo_policies.networks.encoders import UNORDERED
 from rondo_policies.networks.legged_actor import LeggedActor
 from rondo_policies.networks.pixel_actor import LeggedPixelActor, WheeledPixelActor
 from rondo_policies.networks.sight import Sight
@@ -107,7 +108,7 @@ class Policy(PolicyModule):
             "obstacles": scenario.arena.obstacles,
         }
         listed = {name: min(count, scenario.senses.neighbours) for name, count in listed.items()}
-        blank = self.blank_readings(1, rows if self.settings.network.encoder in ("pooled", "graph") else listed)
+        blank = self.blank_readings(1, rows if self.settings.network.encoder in UNORDERED else listed)
         if self.eyes:
             blank |= self.eyes.readings(torch.zeros(1, self.eyes.state_size))
             blank |= {name: blank[name][:, :count] for name, count in rows.items()}

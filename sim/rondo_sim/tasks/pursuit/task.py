@@ -4,6 +4,7 @@ import math
 
 import torch
 from array_api_compat import array_namespace
+from pydantic import Field
 from torch import Tensor
 
 from rondo_core.games.pursuit import PursuitRules
@@ -12,7 +13,7 @@ from rondo_core.robot.spec import Robot
 from rondo_core.rules import BLUE, RED
 from rondo_core.settings import Settings
 from rondo_core.tracking import Array
-from rondo_sim.common.arrays import native, tensor
+from rondo_sim.common.arrays import native, tensor, unit
 from rondo_sim.common.neighbours import gather, nearest
 from rondo_sim.config.world import WorldConfig
 from rondo_sim.sensors.sensed_world import SensedWorld
@@ -29,21 +30,32 @@ BREAK_OUT = 5.0
 """A way out is open if the evader would be first to a point this many capture radii along it."""
 NEAR = 3.0
 """A pursuer this many capture radii from a capture gets 1/e of the pay for assisting."""
+FORESIGHT = 2.25
+"""The furthest ahead, in seconds, that an evader is taken to keep its velocity."""
+APART = 6.0
+"""Pursuers this many capture radii apart do not crowd each other."""
 
 
 class PursuitRewards(Settings):
-    """Weights of what each pursuer is paid, and each evader is charged. All but the first two are shaping."""
+    """Weights of what each pursuer is paid, and each evader is charged. All but the first three are potentials."""
 
     capture: float = 1.0
     """To the whole team, shared out over the evaders."""
     assist: float = 0.0
     """To each pursuer that is near a capture. In a swarm, the team's share says little of what one robot did."""
+    intercept: float = Field(0.0, exclude_if=lambda weight: not weight)
+    """To a pursuer alone, for each metre that it drives towards where an evader is heading.
+
+    `approach` charges it for the evader's flight too, and so in a crowd teaches it to leave evaders in peace.
+    """
     approach: float = 0.2
     """For each metre that it gains on the nearest evader."""
     encircle: float = 2.0
     """To the whole team, for taking away the ground that evaders would reach first; 1 is the whole arena."""
     surround: float = 0.0
     """For closing the ways out of the evader that is nearest to it; 1 is all of them."""
+    spread: float = Field(0.0, exclude_if=lambda weight: not weight)
+    """To a pursuer alone, for getting clear of teammates; 1 is of one at its side. Near an evader it counts less."""
 
 
 class Pursuit(Task):
@@ -79,6 +91,7 @@ class Pursuit(Task):
         self.removes_robots, self.lifts_robots = reds > 1, scenario.game.remove_captured
         self._xp, self._run = array_namespace(native(world.alive)), BREAK_OUT * self._rules.capture_radius
         self._ways = native(self._run * torch.exp(2j * math.pi / WAYS_OUT * torch.arange(WAYS_OUT, device=device)))
+        self._top_speed = max(robot.drive.max_speed for robot in scenario.kit(BLUE))
         self._began = self._free = native(torch.ones(world.worlds, device=device))
         """How many evaders each episode began with, and how many are still free."""
 
@@ -99,6 +112,8 @@ class Pursuit(Task):
             rewards["assist"] = self._joined(
                 xp.exp(-((distance[..., 0] / (NEAR * rules.capture_radius)) ** 2)), 0 * caught
             )
+        if self.weight("intercept"):
+            rewards["intercept"] = self._joined(self._closing_speed(state, free) * self.world.period, 0 * caught)
         return Verdict(tensor(1 * (self._free == 0)), rewards, alive=self._joined(hunting, free))
 
     def result_on_time(self) -> int:
@@ -117,6 +132,11 @@ class Pursuit(Task):
         if self.weight("surround"):
             ways_out = self._ways_out(evaders, xp.where(ring >= 0, gather(pursuers, ring), far))
             terms["surround"] = self._joined(-gather(ways_out, quarry.clip(min=0))[..., 0], ways_out)
+        if self.weight("spread"):
+            apart = APART * self._rules.capture_radius
+            to_mates = nearest(pursuers, pursuers, hunting, 1 + RING, apart)[1][..., 1:]  # The nearest is itself.
+            crowding = ((1 - to_mates / apart).clip(min=0) ** 2).sum(-1) * (to_quarry[..., 0] / apart).clip(max=1)
+            terms["spread"] = self._joined(-crowding, xp.zeros_like(to_ring[..., 0]))
         return terms
 
     def styled(self, team: int, robot: Robot, style: Style) -> Player:
@@ -138,6 +158,15 @@ class Pursuit(Task):
         joined = self._xp.empty((len(blue), sum(self._scenario.teams)), dtype=blue.dtype, device=blue.device)
         joined[:, : self._blues], joined[:, self._blues :] = blue, red
         return tensor(joined)
+
+    def _closing_speed(self, state: State, free: Array) -> Array:
+        """Each pursuer's, in m/s, towards its point of interception with the evader that is soon to be nearest."""
+        (pursuers, evaders), (own, fleeing) = self._sides(state.position), self._sides(state.velocity)
+        quarry, _ = nearest(pursuers, evaders + FORESIGHT * fleeing, free)
+        offset = gather(evaders, quarry)[..., 0] - pursuers
+        seconds = ((abs(offset) - self._rules.capture_radius) / self._top_speed).clip(0, FORESIGHT)
+        bearing = unit(offset + seconds * gather(fleeing, quarry)[..., 0]) * (quarry[..., 0] >= 0)
+        return (own * self._xp.conj(bearing)).real
 
     def _ways_out(self, evaders: Array, ring: Array) -> Array:
         """The share that is open, `[world, evader]`, given the places of each one's nearest pursuers.

@@ -4,7 +4,9 @@ import math
 from typing import Any, ClassVar
 
 import torch
+from pydantic import Field
 from torch import Tensor
+from torch.nn.functional import pad
 
 from rondo_core.games.tracking import TrackingRules
 from rondo_core.log.writer import LogWriter
@@ -25,6 +27,10 @@ WATCHERS = 8
 """A target can be sighted by this many of the robots that are nearest to it."""
 CLOSEST = 1.0
 """Within this range, in metres, a bearing tells no more than it does there."""
+APART, REDRAWS = 10.0, 4
+"""Trackers that would begin within this many radii of each other are placed anew, up to so many times."""
+ELBOW_ROOM = 16.0
+"""A teammate further than this many radii does not crowd a tracker."""
 
 
 class TrackingRewards(Settings):
@@ -32,6 +38,8 @@ class TrackingRewards(Settings):
     """To the whole team, each second, for each unit by which the beliefs' mean log det is below 0."""
     information: float = 0.01
     """For each unit that a sighting takes off a belief's log det, shared among those who made it."""
+    crowding: float = Field(0.0, exclude_if=lambda weight: not weight)
+    """Charged each second for the nearest teammate: 1 at no distance, and falling as a square to 0 at 16 radii."""
 
 
 class Tracking(Task):
@@ -77,6 +85,7 @@ class Tracking(Task):
         x, y = (side / 2 - 2 * simulation.fleet.largest for side in scenario.arena.size)
         fastest = max(target.drive.max_speed for target in scenario.kit(RED))
         self._bounds = torch.tensor([x, y, fastest, fastest], device=simulation.device)
+        self._apart, self._elbow_room = APART * simulation.fleet.largest, ELBOW_ROOM * simulation.fleet.largest
         shape = simulation.worlds, self._reds
         self._beliefs = Beliefs(shape, self._period, self._rules.filter_noise, simulation.device)
 
@@ -84,7 +93,10 @@ class Tracking(Task):
         return torch.where((self._lost & self._there).any(1), -1, 1)
 
     def reset(self, worlds: int) -> Layout:
-        blue = torch.view_as_complex((2 * uniform(self.world.generator, worlds, self._blues, 2) - 1) * self._bounds[:2])
+        blue = self._anywhere(worlds)
+        for _ in range(REDRAWS):
+            crowded = nearest(blue, blue, count=2, reach=self._apart)[1].isfinite().sum(-1) > 1  # It finds itself too.
+            blue = torch.where(crowded, self._anywhere(worlds), blue)
         near = blue.gather(1, (uniform(self.world.generator, worlds, self._reds) * self._blues).long())
         red = torch.view_as_real(near + self._offsets(near, 0.5, 1))
         red = torch.view_as_complex((2 * self._inside(red) - red).contiguous())  # Mirrored, so none begins at a wall.
@@ -112,7 +124,10 @@ class Tracking(Task):
         )
         certainty = torch.zeros_like(earned)
         certainty[:, : self._blues] = -self._period * self._mean_log_det[:, None]
-        return Verdict(torch.zeros_like(fresh, dtype=torch.long), {"information": earned, "certainty": certainty})
+        rewards = {"information": earned, "certainty": certainty}
+        if self.weight("crowding"):
+            rewards["crowding"] = pad(-self._period * self._crowding(state), (0, self._reds))
+        return Verdict(torch.zeros_like(fresh, dtype=torch.long), rewards)
 
     def scripted(self, team: int, robot: Robot) -> Player:
         return (GreedyTrackers if team == BLUE else DriftingTargets)(self.world, robot)
@@ -145,6 +160,15 @@ class Tracking(Task):
         mean, covariance = self._beliefs.mean[world], self._beliefs.covariance[world]
         spread = covariance[:, 0, 0], covariance[:, 0, 1], covariance[:, 1, 1]
         return torch.stack([mean[:, 0], mean[:, 1], *spread, self._log_det[world], self._seen[world]], -1).float()
+
+    def _anywhere(self, worlds: int) -> Tensor:
+        return torch.view_as_complex((2 * uniform(self.world.generator, worlds, self._blues, 2) - 1) * self._bounds[:2])
+
+    def _crowding(self, state: State) -> Tensor:
+        """`[world, tracker]`. One that has failed is still in the way."""
+        robots, there = state.position[:, : self._blues], (self.world.alive | self.world.broken)[:, : self._blues]
+        to_mate = nearest(robots, robots, there, 2, self._elbow_room)[1][..., 1:]  # The nearest is itself.
+        return (1 - to_mate / self._elbow_room).clamp(min=0).square().sum(-1)
 
     def _sight(self, state: State, alive: Tensor) -> tuple[Tensor, Tensor]:
         """Update the beliefs. Returns who is near each target, `[world, target, watcher]`, and whether it saw it."""
