@@ -92,8 +92,10 @@ def test_turning_and_moving_the_world_changes_nothing_in_a_robots_frame(case, ma
 
     expected = commands(1, 0)
     assert expected[0].abs().sum() > 0.01
+    looks_to_the_centre = not rivals and not policy.settings.priors.search
     for quarter in range(1, 4):
-        motion = (1j**quarter, 0) if near_walls else (np.exp(7j * rng.random()), complex(*rng.uniform(-60, 60, 2)))
+        turn, shift = np.exp(7j * rng.random()), complex(*rng.uniform(-60, 60, 2))
+        motion = (1j**quarter, 0) if near_walls else (turn, 0 if looks_to_the_centre else shift)
         torch.testing.assert_close(commands(*motion), expected, atol=1e-3, rtol=0)
 
 
