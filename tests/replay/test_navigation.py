@@ -55,6 +55,8 @@ def test_the_walls_are_in_the_report_and_in_both_videos(log, tmp_path):
     frame = np.asarray(Image.open(tmp_path / "top.gif").convert("RGB")).astype(int)
     stone = abs(frame - STONE).max(-1) < 20
     assert stone[:, frame.shape[1] // 2].mean() > 0.5 > 0.1 > stone[:, frame.shape[1] // 3].mean()
+    middle = frame.shape[1] // 2
+    assert np.ptp(frame[:30, middle - 30 : middle + 30], axis=(0, 1)).max() < 20, "one team alone has no score"
 
 
 def test_play_goes_on_among_the_same_walls_to_the_same_goals(log, tmp_path):

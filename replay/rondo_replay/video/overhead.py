@@ -2,6 +2,7 @@
 
 from PIL import Image
 
+from rondo_core.rules import RED
 from rondo_replay.drawing.colours import BACKDROP, GOLD, STEEL
 from rondo_replay.drawing.frames import Frame
 from rondo_replay.drawing.insets import Insets
@@ -32,7 +33,7 @@ class Overhead:
             self._view = whole = type(self._view)(match, (width, height))
             self._sidebar = Sidebar(game_of(match), whole, (beside, height))
             width += beside
-        self._episodes = len(match.episodes)
+        self._episodes, self._contested = len(match.episodes), bool(match.team(RED))
         self._tally_top, tally_height = self._strip + height, _even(most * 0.05) if self._view.tallied else 0
         self._tally_size = self._arena_width, tally_height
         self._insets = Insets(match, width)
@@ -45,7 +46,8 @@ class Overhead:
         """The next call draws over the same picture."""
         verdict = self._view.verdict(frame)
         label, ink = (verdict, GOLD) if verdict else (f"Episode {frame.episode} of {self._episodes}", STEEL)
-        self._picture.paste(scoreboard((self.size[0], self._strip), label, ink, frame.score, f"{frame.clock:.1f} s"))
+        score = frame.score if self._contested else None
+        self._picture.paste(scoreboard((self.size[0], self._strip), label, ink, score, f"{frame.clock:.1f} s"))
         arena = self._view.draw(frame)
         if self._sidebar:
             self._picture.paste(self._sidebar.draw(frame, arena), (self._arena_width, self._strip))

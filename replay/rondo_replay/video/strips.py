@@ -12,15 +12,18 @@ _font = lru_cache(ImageFont.load_default)
 
 
 @lru_cache(maxsize=1)
-def scoreboard(size: tuple[int, int], label: str, ink: Colour, score: tuple[int, int], clock: str) -> Image.Image:
+def scoreboard(
+    size: tuple[int, int], label: str, ink: Colour, score: tuple[int, int] | None, clock: str
+) -> Image.Image:
     strip, (width, height) = Image.new("RGB", size, BACKDROP), size
     small, large = (_font(round(height * share)) for share in (0.38, 0.62))
     pen, baseline = ImageDraw.Draw(strip), height * 0.85
     pen.text((MARGIN, baseline), label, ink, small, "ls")
     pen.text((width - MARGIN, baseline), clock, WHITE, small, "rs")
-    pen.text((width / 2, baseline), ":", STEEL, large, "ms")
-    for side, anchor, points, colour in zip((-1, 1), ("rs", "ls"), score, TEAMS, strict=True):
-        pen.text((width / 2 + side * height / 4, baseline), str(points), colour, large, anchor)
+    if score:
+        pen.text((width / 2, baseline), ":", STEEL, large, "ms")
+        for side, anchor, points, colour in zip((-1, 1), ("rs", "ls"), score, TEAMS, strict=True):
+            pen.text((width / 2 + side * height / 4, baseline), str(points), colour, large, anchor)
     return strip
 
 
