@@ -150,3 +150,10 @@ def _describe(error: ErrorDetails) -> tuple[Keys, str]:
 def unless_zero() -> Any:
     """A field whose default is 0, and which a stored file then leaves out."""
     return Field(0.0, exclude_if=lambda value: not value)
+
+
+def least_first(bounds: tuple[float, float]) -> tuple[float, float]:
+    """A validator for a range."""
+    if bounds[0] > bounds[1]:
+        raise ValueError("give the least first")
+    return bounds

@@ -2,11 +2,12 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, field_validator
+from pydantic import AfterValidator, Field
 
 from rondo_core.arena import Arena, PlayingArea
 from rondo_core.readings import GOAL, Signal
 from rondo_core.rules import GameRules
+from rondo_core.settings import least_first
 from rondo_core.tracking import Array
 
 LayoutName = Literal["open", "clutter", "doorway", "corridor", "rooms", "circle"]
@@ -33,17 +34,10 @@ class NavigationRules(GameRules):
     """A robot has arrived once its centre is this near its goal, in metres."""
     layouts: tuple[LayoutName, ...] = Field(("clutter", "doorway", "corridor", "circle"), min_length=1, max_length=64)
     """The kinds of floor plan that simulated worlds take in turn, unless the arena has walls of its own."""
-    openings: tuple[Opening, Opening] = (0.6, 0.9)
+    openings: Annotated[tuple[Opening, Opening], AfterValidator(least_first)] = (0.6, 0.9)
     """The least and the most width of their doors, in metres. No gap in clutter is less than the first."""
     trips: int = Field(1, ge=1, le=1000)
     """Each simulated robot drives there and back again, for a number of trips that it draws from 1 to this."""
-
-    @field_validator("openings")
-    @classmethod
-    def _in_order(cls, openings: tuple[float, float]) -> tuple[float, float]:
-        if openings[0] > openings[1]:
-            raise ValueError("give the least first")
-        return openings
 
     @property
     def in_a_known_arena(self) -> "NavigationRules":

@@ -6,11 +6,11 @@ from typing import Annotated
 
 import numpy as np
 import torch
-from pydantic import Field, field_validator
+from pydantic import AfterValidator, Field
 from torch import Tensor
 
 from rondo_core.arena import Arena
-from rondo_core.settings import Settings
+from rondo_core.settings import Settings, least_first
 from rondo_sim.config.world import WorldConfig
 from rondo_sim.world.state import Layout
 
@@ -20,17 +20,10 @@ SKEW = 0.2
 
 
 class ArenaRange(Settings):
-    scale: tuple[Scale, Scale] = (1.0, 1.0)
+    scale: Annotated[tuple[Scale, Scale], AfterValidator(least_first)] = (1.0, 1.0)
     """The least and the most, as multiples of `arena.size`. Length and width vary a little on their own."""
     share: float = Field(0.5, ge=0, le=1)
     """Of the worlds. The others have the recipe's own arena."""
-
-    @field_validator("scale")
-    @classmethod
-    def _in_order(cls, scale: tuple[float, float]) -> tuple[float, float]:
-        if scale[0] > scale[1]:
-            raise ValueError("give the least first")
-        return scale
 
     @property
     def varies(self) -> bool:

@@ -1,6 +1,5 @@
 """Navigation: the team wins if every robot reaches its own goal in time."""
 
-from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -181,15 +180,12 @@ class Navigation(Task):
             "makespan": ((self._seconds * alive).amax(1), counts),
         }
 
-    @cached_property
-    def _obstacle_clearance(self) -> float:
-        return self.world.scenario.arena.obstacle_radius + PASSABLE * self._radius
-
     @property
     def routes(self) -> Routes:
         """They are planned only once someone asks, as they are large."""
         if self._routes is None:
-            self._routes = Routes(self._grid, self._passable, self.goals.shape, self._obstacle_clearance)
+            clearance = self.world.scenario.arena.obstacle_radius + PASSABLE * self._radius
+            self._routes = Routes(self._grid, self._passable, self.goals.shape, clearance)
             self._routes.plan(torch.ones_like(self._touched), self.goals, self.world.state.obstacles)
         return self._routes
 
