@@ -13,19 +13,26 @@ import rondo_launch as rondo
 from rondo_assets import shipped_policies
 from rondo_core.atomic import replacing
 from rondo_launch.commands.demo import BACKEND, RECIPE
-from rondo_launch.recipes.recipe import load_recipe
+from rondo_launch.recipes.recipe import OPPONENT, load_recipe, recipe_of_shipped
 from rondo_policies.training.trainer import Trainer
 from rondo_sim.backends import Compute
 
 RECORDED = Path(__file__).with_suffix(".json")
 EPISODES = 60
+FIGURES = {"pursuit-swarm": "captured_fraction", "tracking": "tracked_fraction"}
 CURVE_SAMPLES, CURVE_POINTS = 4_000_000, 4
 CURVE_SPREAD = 0.2
 """Two seeds' curves are this far apart at their steepest."""
 
 
 def scores() -> dict[str, float]:
-    return {name: rondo.evaluate(name, episodes=EPISODES, seed=1)["win_rate"] for name in shipped_policies()}
+    """Of a swarm's, the share of what it was to do, as it seldom does all."""
+    found = {}
+    for name in shipped_policies():
+        side = {"team": recipe_of_shipped(name).team}
+        figures = rondo.evaluate(name.removesuffix(OPPONENT), policy=name, episodes=EPISODES, seed=1, settings=side)
+        found[name] = figures[FIGURES.get(name, "win_rate")]
+    return found
 
 
 def curve() -> dict[str, float]:

@@ -2,12 +2,15 @@
 
 import math
 import re
+from functools import cached_property
 from typing import Annotated, Any, Literal
 
+import numpy as np
 from pydantic import Field, field_validator
 
 from rondo_core.readings import OBSTACLES, OPPONENTS, TEAMMATES, WALLS, Signal, moving_bodies, objects
 from rondo_core.settings import Settings
+from rondo_core.sight import Screens, SightLines
 
 LONGEST_SIDE = 10_000
 MOST_WALLS = 10_000
@@ -47,9 +50,9 @@ class Arena(Settings):
     obstacle_radius: float = Field(0.15, ge=0.01, le=10)
     """In metres."""
     objects: tuple[Movable, ...] = Field((), max_length=32, exclude_if=lambda objects: not objects)
-    """In a lab's own game."""
+    """In a lab's own game, and in hide-and-seek."""
     walls: tuple[Wall, ...] = Field((), max_length=MOST_WALLS, exclude_if=lambda walls: not walls)
-    """Those within it, in navigation."""
+    """Those within it, in navigation and hide-and-seek."""
     map: str | None = Field(None, exclude=True)
     """A ROS map's YAML or a MovingAI map. As a recipe or a roster is read, its size and walls take its place."""
     map_cell: Length = Field(0.6, exclude=True)
@@ -83,13 +86,15 @@ class PlayingArea:
     takes_walls = False
     """Whether the arena may have further `walls`, of which motion capture tells a robot nothing."""
     motion_capture = True
-    """If not, robots read only their own senses, and know where they are from their odometry."""
+    """If not, blue's robots read only their own senses and messages, and know where they are from their odometry."""
+    sight: SightLines | None = None
+    """If set, a robot senses opponents only along these, and objects only within their range."""
 
     def __init__(self, arena: Arena, *equipment: Movable) -> None:
         if arena.map:
             raise ValueError("arena.map is read only from a recipe or a roster; here give arena.walls")
         if arena.walls and not self.takes_walls:
-            raise ValueError("arena.walls and arena.map are for navigation; leave them out")
+            raise ValueError("arena.walls and arena.map are for navigation and hide-and-seek; leave them out")
         self.arena, self.equipment = arena, equipment
         """The game's own objects. Each has a reading of its name."""
         self.movables = (*equipment, *arena.objects)
@@ -103,9 +108,14 @@ class PlayingArea:
         self.circles: list[tuple[complex, float]] = []
         """The centre and the radius of each round one."""
 
-    @property
-    def signals(self) -> tuple[Signal, ...]:
-        """What motion capture tells a robot of it."""
+    def tracks(self, team: int) -> bool:
+        """Whether motion capture serves that team's robots. It always serves red, which comes second."""
+        return self.motion_capture or bool(team)
+
+    def signals(self, team: int) -> tuple[Signal, ...]:
+        """What a team's robots are told of it."""
+        if not self.tracks(team):
+            return ()
         obstacles = [OBSTACLES] if self.has_obstacles else []
         further = [objects(len(self.arena.objects))] if self.arena.objects else []
         equipment = [moving_bodies(each.name) for each in self.equipment]
@@ -115,7 +125,29 @@ class PlayingArea:
         """The offsets to the nearest point of each wall, and of whatever else is solid and fixed but the obstacles."""
         axes = zip((1 + 0j, 1j), (place.real, place.imag), self.arena.size, strict=True)
         walls = [way * side * max(1e-3, size / 2 - side * own) for way, own, size in axes for side in (-1, 1)]
-        return walls if self.walled else []
+        centres, _, halves = self._inner_walls
+        offsets, halves = (each[0].view(float) for each in (centres - place, halves))
+        inner = (offsets - offsets.clip(-halves, halves)).view(complex)
+        return (walls if self.walled else []) + inner.tolist()
+
+    def screens(self, position: np.ndarray, heading: np.ndarray) -> Screens:
+        """The inner walls and the boxes, given the poses `[world, body]` of bodies that end with the `movables`."""
+        first = position.shape[1] - len(self.movables)
+        boxes = position[:, first:], heading[:, first:], np.array([self.box_halves], complex)
+        parts = zip(self._inner_walls, boxes, strict=True)
+        return Screens(
+            *(np.hstack([np.broadcast_to(each, (len(position), each.shape[1])) for each in pair]) for pair in parts)
+        )
+
+    @property
+    def box_halves(self) -> list[complex]:
+        """Half the length and half the width of each of the `movables`, or 0 for a ball."""
+        return [complex(*each.size[:2]) / 2 * (each.shape == "box") for each in self.movables]
+
+    @cached_property
+    def _inner_walls(self) -> Screens:
+        centres, sides = np.array(self.arena.walls, float).reshape(1, -1, 4).view(complex).transpose(2, 0, 1).copy()
+        return Screens(centres, np.ones_like(centres), sides / 2)
 
 
 class Density(Settings):

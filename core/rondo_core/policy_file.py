@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import Field
 
-from rondo_core.arena import Arena
+from rondo_core.arena import Arena, PlayingArea
 from rondo_core.camera import Camera
 from rondo_core.errors import RondoError
 from rondo_core.flight import Flight
@@ -166,6 +166,10 @@ class PolicySpec(Settings):
                 f"{path} runs at {self.control_rate:g} Hz, and the match at {control_rate:g} Hz; "
                 "use a policy trained at that rate"
             )
+
+    def require_senses(self, area: PlayingArea, team: int, path: Path) -> None:
+        if self.game.area(self.arena).tracks(team) and not area.tracks(team):
+            raise RondoError(f"{path} reads motion capture, which this game lacks; use a policy trained without it")
 
     def require_robot(self, robot: str, path: Path) -> None:
         if robot != self.robot:

@@ -105,12 +105,12 @@ MESSAGES = "messages"
 
 
 def messages(size: int) -> Signal:
-    """The last message of each teammate that is sensed, after where that teammate is and which way it faces."""
+    """The last message of each teammate that is sensed, after where it was and which way it faced as it spoke."""
     words = {f"word_{number}": "1" for number in range(size)}
     return _in_robot_frame(MESSAGES, (None,), x="m", y="m", heading_x="1", heading_y="1", **words, present="1")
 
 
 SHIRT = Signal(name="shirt", shape=(1,), unit=("1",), columns=("number",))
-"""A robot's place in its team, from 0. Only a policy with several roles reads it."""
+"""A robot's place in its team, from 0. Only a policy with several roles reads it, or one for a game by shirt."""
 SIDE = Signal(name="side", shape=(2,), unit=("1", "1"), columns=("wears_red", "attacks_minus_x"))
 """Zeros for blue and ones for red, until they change ends. A camera shows each side another game, so it is told."""

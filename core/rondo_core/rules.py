@@ -53,6 +53,11 @@ class GameRules(Settings):
         return False
 
     @property
+    def least_blue(self) -> int:
+        """The fewest robots with which blue can win."""
+        return 1
+
+    @property
     def in_a_known_arena(self) -> "GameRules":
         """The same game where the arena is all as it is described, as on the floor: nothing is drawn to stand in it."""
         return self

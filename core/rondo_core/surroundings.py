@@ -44,6 +44,9 @@ class Inbox:
     """`[world, body, word]`"""
     heard: Array
     """`[world, body]`: one has come within `Senses.timeout`."""
+    position: Array
+    """`[world, body]`: where the body was as it spoke, and below which way it faced. Its words are in that frame."""
+    heading: Array
 
 
 def surroundings(
@@ -53,9 +56,8 @@ def surroundings(
     viewpoint: Viewpoint,
     area: PlayingArea,
     senses: Senses,
-    inbox: Inbox | None = None,
 ) -> Readings:
-    """The readings of the area's `signals`, and `messages` if there is an inbox.
+    """The readings of the area's `signals`.
 
     The arguments have a first axis of one world, and the readings none. The last bodies are the area's `movables`, and
     `obstacles` are x + iy. Sets come nearest first. Red senses the arena turned half round, so that both sides see the
@@ -69,11 +71,6 @@ def surroundings(
         bodies.heading[0] * turn,
     )
 
-    def nearest(rows: np.ndarray, there: np.ndarray | bool) -> np.ndarray:
-        distance = np.hypot(rows[:, 0], rows[:, 1])
-        sensed = there & (distance <= senses.range)
-        return _masked(rows, sensed)[np.argsort(np.where(sensed, distance, np.inf), kind="stable")[: senses.neighbours]]
-
     outwards = forwards * np.array([1, 1j, -1, -1j])
     to_walls = np.tile(arena.size, 2) / 2 - (origin * outwards.conj()).real
     readings = {"walls": np.column_stack([_columns(outwards * turn), to_walls])}
@@ -85,15 +82,14 @@ def surroundings(
     visible, known = present[rivals], present & np.isfinite(offset)
     if area.has_obstacles:
         pillars = (obstacles[0] - origin) * turn
-        readings["obstacles"] = nearest(np.insert(_columns(pillars), 2, arena.obstacle_radius, 1), True)
+        readings["obstacles"] = _nearest(np.insert(_columns(pillars), 2, arena.obstacle_radius, 1), True, senses)
         visible = visible & ~(senses.occlusion & hidden(offset[rivals], pillars, arena.obstacle_radius))
-    readings["teammates"], readings["opponents"] = (
-        nearest(moving[mates], present[mates]),
-        nearest(moving[rivals], visible),
-    )
-    if inbox:
-        said = np.hstack([_columns(offset, heading), inbox.words[0]])
-        readings[MESSAGES] = nearest(said[mates], (present & inbox.heard[0])[mates])
+    if area.sight:
+        screens = area.screens(bodies.position, bodies.heading)
+        visible = visible & area.sight.sees(origin[None, None], bodies.position[:, None, rivals], screens)[0, 0]
+        known = known & (abs(offset) <= area.sight.range)
+    readings["teammates"] = _nearest(moving[mates], present[mates], senses)
+    readings["opponents"] = _nearest(moving[rivals], visible, senses)
     for body, each in enumerate(area.equipment, -len(area.movables)):
         readings[each.name] = _masked(moving, known)[[body]]
     if count := len(arena.objects):
@@ -104,12 +100,26 @@ def surroundings(
     return readings
 
 
+def overheard(bodies: Tracks, present: np.ndarray, viewpoint: Viewpoint, senses: Senses, inbox: Inbox) -> Readings:
+    """The reading `messages`, from the teammates that are `present`. The arguments are as in `surroundings`."""
+    origin, turn = bodies.position[0, viewpoint.viewer], bodies.heading[0, viewpoint.viewer].conj()
+    mates = viewpoint.team[viewpoint.team != viewpoint.viewer]
+    said = np.hstack([_columns((inbox.position[0] - origin) * turn, inbox.heading[0] * turn), inbox.words[0]])
+    return {MESSAGES: _nearest(said[mates], (present & inbox.heard)[0, mates], senses)}
+
+
 def hidden(targets: np.ndarray, obstacles: np.ndarray, radius: float) -> np.ndarray:
     """Whether a disc at any of `obstacles` cuts the line from the origin to each of `targets`."""
     distance = abs(targets)
     # In axes along each line of sight, a disc's centre is (how far along, how far aside).
     centres = obstacles[:, None] * targets.conj() / (distance + 1e-9)
     return ((centres.real > 0) & (centres.real < distance) & (abs(centres.imag) < radius)).any(0)
+
+
+def _nearest(rows: np.ndarray, there: np.ndarray | bool, senses: Senses) -> np.ndarray:
+    distance = np.hypot(rows[:, 0], rows[:, 1])
+    sensed = there & (distance <= senses.range)
+    return _masked(rows, sensed)[np.argsort(np.where(sensed, distance, np.inf), kind="stable")[: senses.neighbours]]
 
 
 def _columns(*vectors: np.ndarray) -> np.ndarray:

@@ -20,8 +20,7 @@ class NavigationArea(PlayingArea):
     motion_capture = False
     takes_walls = True
 
-    @property
-    def signals(self) -> tuple[Signal, ...]:
+    def signals(self, team: int) -> tuple[Signal, ...]:
         return (GOAL,)
 
 

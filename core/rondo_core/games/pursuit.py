@@ -5,8 +5,13 @@ from typing import Literal
 
 from pydantic import Field
 
+from rondo_core.arena import Arena, PlayingArea
 from rondo_core.rules import GameRules
 from rondo_core.tracking import Array
+
+
+class UntrackedArea(PlayingArea):
+    motion_capture = False
 
 
 class PursuitRules(GameRules):
@@ -19,6 +24,8 @@ class PursuitRules(GameRules):
     """Distance between centres, in metres, at which an evader is captured."""
     remove_captured: bool = False
     """Whether a captured evader is lifted out of the arena. Otherwise it stands where it stopped."""
+    motion_capture: bool = Field(True, exclude_if=bool)
+    """Whether the pursuers have it. If not, they have their lidars, their odometry and each other's messages."""
 
     roles = "the pursuers", "the evaders"
     needs_red = True
@@ -26,6 +33,9 @@ class PursuitRules(GameRules):
     @property
     def widths(self) -> dict[str, float]:
         return {"capture_radius": self.capture_radius / math.sqrt(2)}
+
+    def area(self, arena: Arena) -> PlayingArea:
+        return PlayingArea(arena) if self.motion_capture else UntrackedArea(arena)
 
     def captures(self, pursuers: Array, evaders: Array) -> Array:
         """From positions x + iy, `[..., pursuer]` and `[..., evader]`, who holds whom: `[..., pursuer, evader]`."""

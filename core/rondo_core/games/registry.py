@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from pydantic import PlainValidator, SerializeAsAny
 
 from rondo_core.games.custom import CustomRules
+from rondo_core.games.hide_and_seek import HideAndSeekRules
 from rondo_core.games.navigation import NavigationRules
 from rondo_core.games.pursuit import PursuitRules
 from rondo_core.games.skills import GetUpRules, KickRules, WalkRules
@@ -18,6 +19,7 @@ GAMES: dict[str, type[GameRules]] = {
     "soccer": SoccerRules,
     "tracking": TrackingRules,
     "navigation": NavigationRules,
+    "hide-and-seek": HideAndSeekRules,
     "walk": WalkRules,
     "getup": GetUpRules,
     "kick": KickRules,

@@ -102,6 +102,8 @@ class Deployment:
                 raise RondoError(f"{file}: guard.timeout should be at least two control periods, {2 * self.period:g} s")
             self.kind.check_guard(roster.guard, file)
             check_lengths(roster, match, lead, file)
+        if len(roster.blue) < (least := self.game.least_blue):
+            raise RondoError(f"{options.roster}: it takes {least} blue robots to win {self.game.name}; list more")
         if taken := {member.name for member in roster.robots} & {*self.arena.object_names}:
             raise RondoError(f"{options.roster}: {min(taken)} names an object of the game; give the robot another name")
         self.robots = {member.name: member for member in roster.robots}
@@ -129,6 +131,7 @@ class Deployment:
         policy, spec, lead = self.lineup.policy(name), self.lineup.spec(name), self.lineup.lead
         path, profile = self._profile(self.robots[name], spec)
         spec.require_robot(profile.robot, policy.path)
+        spec.require_senses(self.area, self.roster.side_of(name), policy.path)
         if spec.limits.flight != lead.spec.limits.flight:
             flights = spec.limits.flight, lead.spec.limits.flight
             own, leads = (f"at {each.height:g} m" if each else "on the floor" for each in flights)
@@ -146,7 +149,7 @@ class Deployment:
                 "train with a robot on legs whose spec gives each joint its `gain` and `damping`"
             )
         motors = MotorArray(profile, spec, str(path)) if profile.motors else None
-        around = (signal.name for signal in self.area.signals)
+        around = (signal.name for signal in self.area.signals(self.roster.side_of(name)))
         elsewhere = (IMAGE, TWIST.name, MESSAGES, *around, *DERIVED_READINGS, *self.kind.derived_readings)
         signals = [signal for signal in spec.readings if signal.name not in elsewhere and signal != spec.scan]
         readings = {}
@@ -220,7 +223,7 @@ class Deployment:
         )
 
     def _by_odometry(self, member: Member) -> bool:
-        return not (self.area.motion_capture or self.roster.is_tracked(member, self.area))
+        return not (self.area.tracks(self.roster.side_of(member.name)) or self.roster.is_tracked(member, self.area))
 
     def _entrant(self, name: str, spec: PolicySpec) -> Entrant:
         team, spec = self.roster.side_of(name), spec.for_shirt(self.roster.shirt_of(name))

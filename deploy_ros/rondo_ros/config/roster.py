@@ -161,7 +161,8 @@ class Roster(CameraChoices):
 
     def is_tracked(self, robot: Member, area: PlayingArea) -> bool:
         """Whether motion capture gives its pose. A game that needs none takes it only where the roster names it."""
-        return bool(robot.mocap) or (not robot.start and (area.motion_capture or "mocap" in self.model_fields_set))
+        usual = area.tracks(self.side_of(robot.name)) or "mocap" in self.model_fields_set
+        return bool(robot.mocap) or (usual and not robot.start)
 
     def camera_of(self, name: str, camera: CameraTopic) -> CameraTopic:
         """A profile's camera, with the order of colours that the roster gives that robot."""
@@ -183,12 +184,12 @@ class Roster(CameraChoices):
             for key in sorted(self.game.keys() & kind.model_fields.keys() - GAMES[game].model_fields.keys()):
                 return f"sets game.{key}, which is for {other}"
         if self.obstacles and not area.has_obstacles:
-            return "lists obstacles, which a pitch does not have"
+            return f"lists obstacles, which {'a pitch' if area.goal_ends else game} does not have"
         if "ball" in self.model_fields_set and not area.equipment:
             return "has a ball, which is for soccer"
         if rules.solo and (self.robots[1:] or self.obstacles):
             return "lists more than the one robot that it is for"
-        if self.red and not area.motion_capture:
+        if self.red and not (area.motion_capture or rules.needs_red):
             return "lists red robots, which this game does not have"
         return "lists no red robot to pursue" if rules.needs_red and not self.red else None
 

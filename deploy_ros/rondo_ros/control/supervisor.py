@@ -13,7 +13,7 @@ from rondo_core.guard import BadSource
 from rondo_core.log.format import Event
 from rondo_core.readings import GAME_MEMORY, GOAL, SIDE, TWIST, Readings
 from rondo_core.rules import BLUE, RED, TEAM_NAMES
-from rondo_core.surroundings import Viewpoint, surroundings
+from rondo_core.surroundings import Viewpoint, overheard, surroundings
 from rondo_ros.config.dimensions import outside
 from rondo_ros.control.goal_tracker import GoalTracker
 from rondo_ros.control.onboard_lidar import OnboardLidar
@@ -47,11 +47,15 @@ class Supervisor:
             others = topic.resolve_others(name, alone=len(deployment.lineup.driven) == 1)
             self.sensors[IMAGE] = self.camera = CameraStream(topic.resolve(name), topic, framer, others)
         self.goals = GoalTracker(platform) if GOAL in self.hardware.spec.readings else None
-        self.blind = bool(self.camera) or deployment.solo or not deployment.area.motion_capture
+        side, policy = deployment.roster.side_of(name), deployment.lineup.policy(name)
+        mates = [each.name for each in deployment.roster.teams[side] if each.name != name]
+        self.radio = Radio(policy, self.bodies, mates) if policy.spec.message_size else None
+        self._has_mocap = deployment.area.tracks(side)
+        self.blind = bool(self.camera) or deployment.solo or not self._has_mocap
         """Its policy reads no pose."""
         member = deployment.robots[name]
-        if not deployment.area.motion_capture:
-            self.tracked = {name: self.tracked[name]}
+        if not self._has_mocap:  # A message tells nothing without the pose from which it was sent.
+            self.tracked = {body: self.tracked[body] for body in (name, *(mates if self.radio else ()))}
         self._pose_optional = self.blind and not (member.start or member.mocap or self.goals)
         """It is blind, and the roster names no pose for it. One that is published still serves the guard."""
         if self._pose_optional and deployment.solo and "size" not in deployment.roster.arena.model_fields_set:
@@ -86,7 +90,6 @@ class Supervisor:
         self._upset: str | None = None
         self._balanced = False
         """Whether the policy ran at the last step only to keep it on its feet."""
-        policy = deployment.lineup.policy(name)
         self.controller = Controller(routine or policy, platform.guard)
         self._follow_lidar()
         self._senses = policy.spec.senses
@@ -94,10 +97,10 @@ class Supervisor:
         """The shape of the game's memory, if it needs the referee to tell it that."""
         if self._told and not self._refereed:
             raise RondoError(
-                f"{policy.path} plays a game that draws random numbers, which only a referee can tell it; "
+                f"{policy.path} plays a game whose memory only a referee can tell it; "
                 "give a roster, without 'referee: false'"
             )
-        self._index, side = self.bodies.moving.index(name), deployment.roster.side_of(name)
+        self._index = self.bodies.moving.index(name)
         blue, red = np.split(np.arange(len(deployment.robots)), [len(deployment.roster.blue)])
         team, opponents = (red, blue) if side == RED else (blue, red)
         self._jersey, self._viewpoint = side, Viewpoint(self._index, team, opponents, side)
@@ -106,8 +109,6 @@ class Supervisor:
                 f"{policy.path} plays towards one end alone, and under a GameController teams change ends; "
                 "train it with training.sight.either_side"
             )
-        mates = [self.bodies.moving[index] for index in team if index != self._index]
-        self.radio = Radio(policy, self.bodies.moving, mates) if policy.spec.message_size else None
 
     @property
     def state(self) -> Status:
@@ -253,9 +254,7 @@ class Supervisor:
             fault = self.controller.guard.fault(readings, ages, self._position)
             decision = self.controller.stop(fault or Status.NO_GOAL, readings)
         elif self.lidar:
-            speed_share = partial(
-                self.lidar.speed_share, now, "pose" in self.vital and self.deployment.area.motion_capture
-            )
+            speed_share = partial(self.lidar.speed_share, now, "pose" in self.vital and self._has_mocap)
             readings = self.lidar.readings(now) | self._readings(now)
             decision = self.controller.step(readings, ages, self._position, speed_share)
         else:
@@ -368,15 +367,16 @@ class Supervisor:
         told["shirt"] = np.flatnonzero(self._viewpoint.team == self._index)
         if SIDE in self.controller.policy.spec.inputs:
             told[SIDE.name] = np.array([self._jersey, self._viewpoint.side])
-        if self.blind:
-            twist = {TWIST.name: self.twist.wanted(now)} if self.twist else {}
-            return {**self._sensed(), **twist, **told, **(self.goals.readings() if self.goals else {})}
-        bodies, present = self.bodies, self._present(now)
-        scene = bodies.tracks, present[None], bodies.obstacles
-        inbox = self.radio.inbox(now) if self.radio else None
+        told |= {TWIST.name: self.twist.wanted(now)} if self.twist else {}
+        told |= self.goals.readings() if self.goals else {}
+        tracks, present, viewpoint = self.bodies.tracks, self._present(now)[None], self._viewpoint
         with np.errstate(all="ignore"):  # What is not finite is the guard's to report.
-            around = surroundings(*scene, self._viewpoint, self.deployment.area, self._senses, inbox=inbox)
-        return {**self._sensed(), **told, **around}
+            if self.radio:
+                told |= overheard(tracks, present, viewpoint, self._senses, self.radio.inbox(now))
+            if not self.blind:
+                scene = tracks, present, self.bodies.obstacles
+                told |= surroundings(*scene, viewpoint, self.deployment.area, self._senses)
+        return self._sensed() | told
 
     def _explain(self, fault: str) -> str:
         stream = self.vital.get(fault.source) if isinstance(fault, BadSource) else None

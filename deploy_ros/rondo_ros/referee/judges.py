@@ -1,12 +1,14 @@
 """Each game's rules, applied to tracked poses. The rules themselves are `rondo_core`'s, which the simulator shares."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 
 import numpy as np
 
 from rondo_core.errors import RondoError
 from rondo_core.games.custom import CustomRules
+from rondo_core.games.hide_and_seek import HideAndSeekRules
 from rondo_core.games.navigation import NavigationRules
 from rondo_core.games.pursuit import PursuitRules
 from rondo_core.games.skills import GetUpRules, WalkRules
@@ -82,30 +84,59 @@ class CustomJudge(Judge):
         return ruling
 
 
-class PursuitJudge(Judge):
+class CaptureJudge(Judge, ABC):
+    """For a game that blue wins by capturing all of red in time."""
+
     winner_on_time: Winner | None = "red"
+    too_soon: str
+    """What is wrong if some are held before play, up to their names."""
 
     def __init__(self, deployment: Deployment, bodies: Bodies) -> None:
         super().__init__(deployment, bodies)
-        assert isinstance(deployment.game, PursuitRules)
-        self._rules, self._kind, self._blues = deployment.game, deployment.kind, len(deployment.roster.blue)
+        self._deployment, self._kind = deployment, deployment.kind
+        self._blues, self._reds = map(len, deployment.roster.teams)
 
     def objection(self) -> str:
         held = self._holders(self._bodies.tracks.position[0])
-        return f"a pursuer is already within the capture radius of {', '.join(held)}" if held else ""
+        return f"{self.too_soon} {', '.join(held)}" if held else ""
 
     def rule(self, seen: np.ndarray, captured: set[str]) -> tuple[list[Event], Winner | None]:
         # A pursuer that has landed is out of the game, but an evader is still there to be captured.
         seen = seen & ~(self._kind.out_of_play(self._bodies.heights) & (np.arange(len(seen)) < self._blues))
         holders = self._holders(np.where(seen, self._bodies.tracks.position[0], math.nan))
         events = [Event(kind="capture", robots=(holders[name], name)) for name in sorted(holders.keys() - captured)]
-        return events, "blue" if len(captured) + len(events) == len(self._bodies.moving) - self._blues else None
+        return events, "blue" if len(captured) + len(events) == self._reds else None
 
     def _holders(self, position: np.ndarray) -> dict[str, str]:
         """For each evader that is held, a pursuer that holds it."""
         names, blues = self._bodies.moving, self._blues
-        pairs = np.argwhere(self._rules.captures(position[:blues], position[blues:]))
+        pairs = np.argwhere(self._holds(position[:blues], position[blues : blues + self._reds]))
         return {names[blues + evader]: names[pursuer] for pursuer, evader in pairs[::-1]}
+
+    @abstractmethod
+    def _holds(self, blue: np.ndarray, red: np.ndarray) -> np.ndarray:
+        """From places x + iy, which are NaN where unknown, to `[blue, red]`."""
+
+
+class PursuitJudge(CaptureJudge):
+    too_soon = "a pursuer is already within the capture radius of"
+
+    def _holds(self, blue: np.ndarray, red: np.ndarray) -> np.ndarray:
+        rules = self._deployment.game
+        assert isinstance(rules, PursuitRules)
+        return rules.captures(blue, red)
+
+
+class HideAndSeekJudge(CaptureJudge):
+    """A box that is lost counts where it was last seen."""
+
+    too_soon = "the seekers already see"
+
+    def _holds(self, blue: np.ndarray, red: np.ndarray) -> np.ndarray:
+        rules, area, tracks = self._deployment.game, self._deployment.area, self._bodies.tracks
+        assert isinstance(rules, HideAndSeekRules) and area.sight
+        [seen] = area.sight.sees(blue[None], red[None, None], area.screens(tracks.position, tracks.heading))
+        return seen & rules.found(seen)
 
 
 class SoccerJudge(Judge):
@@ -188,6 +219,7 @@ JUDGES: dict[type, Callable[[Deployment, Bodies], Judge]] = {
     PursuitRules: PursuitJudge,
     SoccerRules: SoccerJudge,
     NavigationRules: Judge,
+    HideAndSeekRules: HideAndSeekJudge,
     WalkRules: Judge,
     GetUpRules: Judge,
     CustomRules: _custom_judge,

@@ -23,7 +23,7 @@ class MatchState(Settings):
     """Matches won by blue and by red. In soccer the first goal wins, so these are also the goals."""
     draws: int = 0
     memory: tuple[float, ...] = Field((), exclude_if=lambda memory: not memory)
-    """That of a lab's game which draws random numbers."""
+    """That of a lab's game which draws random numbers, or tells teammates apart."""
     venue: MatchConfig | None = None
     """The game and the arena that the referee judges by."""
 

@@ -8,7 +8,7 @@ from rondo_assets import shipped_policies
 from rondo_core.errors import RondoError
 from rondo_core.policy_file import PolicyFile
 from rondo_launch.arguments import Player
-from rondo_launch.recipes.recipe import Recipe, load_recipe
+from rondo_launch.recipes.recipe import Recipe, recipe_of_shipped
 from rondo_launch.runs.folder import policy_path
 from rondo_sim.players.custom import CustomController
 from rondo_sim.players.lineup import BUILT_IN, Side, coded, is_coded, name_of
@@ -74,9 +74,10 @@ def _nearest_shipped(recipe: Recipe) -> str:
     def traits(each: Recipe) -> tuple[object, ...]:
         """The weightiest first."""
         side = each.task.sides_alike or each.side
-        return side, bool(each.camera), each.kit(each.side)[0].name, bool(each.density), each.teams[each.side] == 1
+        senses = each.area.tracks(each.side), bool(each.camera)
+        return side, *senses, each.kit(each.side)[0].name, bool(each.density), each.teams[each.side] == 1
 
-    recipes = {name: load_recipe(name) for name in sorted(shipped_policies(), key=len)}
+    recipes = {name: recipe_of_shipped(name) for name in sorted(shipped_policies(), key=len)}
     likeness = {
         name: [ours == theirs for ours, theirs in zip(traits(recipe), traits(other), strict=True)]
         for name, other in recipes.items()

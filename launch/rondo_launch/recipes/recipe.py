@@ -14,6 +14,7 @@ from rondo_assets import shipped_policies
 from rondo_core.code_names import anchored_code, code_file, names_code
 from rondo_core.errors import RondoError
 from rondo_core.maps import with_map
+from rondo_core.rules import TEAM_NAMES
 from rondo_core.settings import check_version, leaves, merged, suggest, validate
 from rondo_core.yaml_file import YamlFile, parse_yaml
 from rondo_policies.config.migration import RECIPE_VERSION, from_version_1, implied_by_version_1
@@ -29,6 +30,8 @@ from rondo_sim.robots.loading import names_a_spec
 from rondo_sim.tasks.custom.loading import adopt, defaults_of, usual_settings
 
 RECIPES = Path(__file__).parent
+OPPONENT = "-opponent"
+"""A shipped policy whose name ends so is the other side of the run of that recipe."""
 PATH_KEYS = ("robot.mjcf", "camera.lens", "camera.rooms", "training.logged_starts.logs", "training.experience.runs")
 STAGE_KEYS = ("training.warm_start", "training.kickstart.teachers")
 """These may name a shipped recipe that has no shipped policy, which is then trained first."""
@@ -119,6 +122,12 @@ def recipe_path(name: str) -> Path:
 
 def shipped_recipes() -> list[str]:
     return sorted(path.stem for path in RECIPES.glob("*.yaml"))
+
+
+def recipe_of_shipped(policy: str) -> Recipe:
+    """The recipe that a shipped policy is the output of, with its side as `team`."""
+    recipe = load_recipe(policy.removesuffix(OPPONENT))
+    return recipe.model_copy(update={"team": TEAM_NAMES[1 - recipe.side]}) if policy.endswith(OPPONENT) else recipe
 
 
 def load_recipe(name: str, assignments: Iterable[str] = (), device: str = "cpu", importing: bool = True) -> Recipe:

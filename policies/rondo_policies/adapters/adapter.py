@@ -82,6 +82,14 @@ class Adapter(ABC):
     def plaything(self, readings: Readings, state: Tensor) -> Plaything | None:
         return None
 
+    @property
+    def report_size(self) -> int:
+        return 0
+
+    def report(self, readings: Readings, state: Tensor) -> Tensor:
+        """What it tells its teammates before any learned words, `[robot, report_size]`."""
+        return state[:, :0]
+
     def motion(self, readings: Readings, state: Tensor) -> EgoMotion:
         """For a policy with a camera, from the robot's own senses and the state before `follow`."""
         raise TypeError(f"{type(self).__name__} serves no camera")
@@ -130,3 +138,10 @@ class AdapterWrapper(Adapter):
 
     def plaything(self, readings: Readings, state: Tensor) -> Plaything | None:
         return self.inner.plaything(readings, state)
+
+    @property
+    def report_size(self) -> int:
+        return self.inner.report_size
+
+    def report(self, readings: Readings, state: Tensor) -> Tensor:
+        return self.inner.report(readings, state)

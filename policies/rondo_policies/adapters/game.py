@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from rondo_core.readings import GAME_MEMORY, OBJECTS, Readings
+from rondo_core.readings import GAME_MEMORY, OBJECTS, SHIRT, Readings
 from rondo_core.robot.drive import length
 from rondo_core.rules import FAR_AWAY, RED, GameRules
 from rondo_policies.adapters.adapter import AdapterWrapper, Features, Plaything
@@ -44,6 +44,8 @@ class TargetsAdapter(AdapterWrapper):
     objects: tuple[str, ...]
     priors: Priors
     game: CheckedGame = field(compare=False)
+    steered: bool = False
+    """For a steering encoder: each member's features begin with its bearing, and tell all that a choice needs."""
 
     @property
     def state_size(self) -> int:
@@ -70,9 +72,11 @@ class TargetsAdapter(AdapterWrapper):
         order = torch.where(worth != 0, length(offset), FAR_AWAY).topk(self.nearest, 1, largest=False).indices
         near, value = offset.gather(1, order.expand(-1, -1, 2)), columns(worth.gather(1, order))
         details = [value, columns(torch.tanh(2 * _lead(near, readings["teammates"])))]
+        details += [columns(_mean_distance(near, readings["teammates"]) / LENGTH)] if self.steered else []
         members = member_features(Axes(direction(columns(focus)), None)(columns(near)), details, value.abs().sign())
         parts = self.inner.features(readings, focus)
         own = [parts[OWN], torch.log1p(worth.abs().sum(1)) / 2]
+        own += [self._shirts(readings)] if self.game.by_shirt else []
         return parts | {OWN: torch.cat(own, -1), "targets": rows(members)}
 
     def privileged(self, truth: Readings, state: Tensor, features: Mapping[str, Tensor]) -> Tensor:
@@ -99,7 +103,12 @@ class TargetsAdapter(AdapterWrapper):
 
     @property
     def _remembers(self) -> bool:
-        return not (self.game.draws or self.game.secret)
+        return not (self.game.refereed or self.game.secret)
+
+    def _shirts(self, readings: Readings) -> Tensor:
+        """`[robot, shirt]`: 1 for its own."""
+        shirt = readings[SHIRT.name]
+        return (1 - (shirt - constant(range(self.game.teams[self.team]), shirt)).abs()).clamp(min=0)
 
     def _or_else(self, focus: Tensor, frame: "_Frame", worth: Tensor) -> Tensor:
         """The focus of a robot that may have no target."""
@@ -111,11 +120,14 @@ class TargetsAdapter(AdapterWrapper):
         else:
             memory = pad(state, (0, 0 if self._remembers else self.game.memory_size))[:, FOCUS_SIZE:]
         frame = _Frame(readings, self.team)
-        return frame, frame.scene(memory, self.objects)
+        return frame, frame.scene(memory, self.objects, self.game.teams if self.game.by_shirt else None)
 
     def _targets(self, frame: "_Frame", scene: Scene) -> tuple[Tensor, Tensor]:
         """Offsets and worths, `[robot, target, ...]`, with enough of no worth that there are always `nearest`."""
-        places, worth = pad(self.game.targets(scene, self.team), (0, 0, 0, self.nearest)).split([2, 1], -1)
+        targets = self.game.targets(scene, self.team)
+        if self.game.by_shirt and targets.shape[1] > 1:
+            targets = targets * self._shirts(frame.readings)[..., None, None]
+        places, worth = pad(targets.sum(1), (0, 0, 0, self.nearest)).split([2, 1], -1)
         offset = frame.to_robot(places)
         # An object that is not sensed stands far away, and so does a target that follows it.
         return offset, torch.where(length(offset) < FAR_AWAY / 4, worth, 0.0) if self.objects else worth
@@ -144,7 +156,8 @@ class GameAdapter(TargetsAdapter):
             listed = torch.cat([*_ways(to_targets @ turn), *_ways((to_targets - focus[:, None]) @ turn)], -1)
             own += [worth, listed * worth.abs().sign(), 2 * torch.exp(length(focus) / -CLOSE)]
             for name in ("teammates", "opponents"):
-                parts[name] = torch.cat([_round_the_focus(readings[name], focus, turn), parts[name]], -1)
+                first, rest = parts[name].tensor_split([2 * self.steered], -1)
+                parts[name] = torch.cat([first, _round_the_focus(readings[name], focus, turn), rest], -1)
         if self.objects:
             own += self._objects(readings[OBJECTS], frame, turn)
         return parts | {OWN: torch.cat([each.flatten(1) for each in own], -1)}
@@ -201,11 +214,17 @@ def _lead(offset: Tensor, teammates: Tensor) -> Tensor:
     return torch.where(present > 0, length(offset[:, :, None] - places), FAR_AWAY).amin(2) - length(offset)
 
 
+def _mean_distance(offset: Tensor, teammates: Tensor) -> Tensor:
+    """From the teammates to each target, `[robot, target, 1]` in metres."""
+    places, _, present = teammates[:, None].split([2, 2, 1], -1)
+    return (length(offset[:, :, None] - places) * present).sum(2) / present.sum(2).clamp(min=1)
+
+
 class _Frame:
     """Between a robot's frame and the arena's, which the walls give. Red reads them turned half round."""
 
     def __init__(self, readings: Readings, team: int) -> None:
-        self._readings, self._team, sign = readings, team, -1 if team == RED else 1
+        self.readings, self._team, sign = readings, team, -1 if team == RED else 1
         ahead, behind = readings["walls"][:, None, :, 2].split(2, -1)
         self._size = (ahead + behind)[:, 0]
         self.position = sign * (behind - ahead) / 2
@@ -213,8 +232,15 @@ class _Frame:
         self.axes = sign * readings["walls"][:, :2, :2]
         """`[robot, 2, 2]`: the arena's x and y, in the robot's frame."""
 
-    def scene(self, memory: Tensor, objects: tuple[str, ...]) -> Scene:
+    def scene(self, memory: Tensor, objects: tuple[str, ...], teams: tuple[int, int] | None) -> Scene:
+        """No reading tells others' shirts. So with `teams` of fixed sizes, the robot stands in each row of its own."""
         own, others = torch.cat([self.position, self._places("teammates")], 1), self._places("opponents")
+        if teams:
+            mates, rivals = teams[self._team], teams[1 - self._team]
+            own, others = (
+                self.position.expand(-1, mates, -1),
+                pad(others, (0, 0, 0, rivals), value=FAR_AWAY)[:, :rivals],
+            )
         blue, red = (others, own) if self._team == RED else (own, others)
         named = {name: self._places(OBJECTS)[:, index] for index, name in enumerate(objects)}
         return Scene(blue, red, self._places("obstacles"), self._size, memory, named)
@@ -226,5 +252,5 @@ class _Frame:
         return self.position + offsets @ self.axes.mT
 
     def _places(self, name: str) -> Tensor:
-        members = self._readings[name]
+        members = self.readings[name]
         return torch.where(members[..., -1:] > 0, self.in_arena(members[..., :2]), FAR_AWAY)

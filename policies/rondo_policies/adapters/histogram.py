@@ -27,29 +27,38 @@ def histogram(readings: Readings, turn: Tensor, targets: Tensor, worths: list[Te
 
     `targets` are `[robot, target, 2]`, and each of the `worths` weighs them for rings of its own.
     """
-    ways = turn @ constant(DIRECTIONS.T, turn)  # [robot, 2, sector], in the robot's frame.
-    rings = [_rings(targets, worths, RANGES["targets"], ways)]
+    ways = sector_ways(turn)
+    around = [rings(targets, worths, RANGES["targets"], ways)]
     for name in BODIES:
-        rings.append(_rings(readings[name][..., :2], [readings[name][..., -1:]], RANGES[name], ways))
-    sums = torch.cat(rings, 1)
+        around.append(rings(readings[name][..., :2], [readings[name][..., -1:]], RANGES[name], ways))
+    sums = torch.cat(around, 1)
     wide = sums @ constant(WIDE, sums)
     towards, to_walls = readings["walls"].split([2, 1], -1)
     free = (to_walls.clamp(min=0) / (towards @ ways).clamp(min=1e-3)).amin(1, keepdim=True).clamp(max=2 * LENGTH)
-    velocity = readings["odometry"] * constant([1, robot.holonomic], sums) / robot.drive.max_speed
     features = [
         sums.sign() * torch.log1p(1.5 * sums.abs()),
         wide / (wide.abs().mean(-1, keepdim=True) + 0.05),
         free / LENGTH,
         2 * torch.exp(free / -REACH),
-        ways[:, :1].abs() * (not robot.holonomic),  # How little it must turn.
-        velocity[:, None] @ ways,
+        *alignment(readings, ways, robot),
     ]
     return torch.cat(features, 1).mT
 
 
-def _rings(offset: Tensor, weights: list[Tensor], ranges: tuple[float, ...], ways: Tensor) -> Tensor:
+def sector_ways(turn: Tensor) -> Tensor:
+    """The directions of the sectors of the axes `turn`, in the robot's frame: `[robot, 2, sector]`."""
+    return turn @ constant(DIRECTIONS.T, turn)
+
+
+def alignment(readings: Readings, ways: Tensor, robot: Robot) -> list[Tensor]:
+    """For each sector: how little the robot must turn to drive there, and how fast it does so already."""
+    velocity = readings["odometry"] * constant([1, robot.holonomic], ways) / robot.drive.max_speed
+    return [ways[:, :1].abs() * (not robot.holonomic), velocity[:, None] @ ways]
+
+
+def rings(offset: Tensor, weights: list[Tensor], ranges: tuple[float, ...], ways: Tensor) -> Tensor:
     """`[robot, ring, sector]`, with a ring for each of the `weights` at each range."""
     distance, scales = length(offset), constant(ranges, offset)
     sectors = torch.exp((offset * (8 / distance.clamp(min=1e-3))) @ ways - 8)
-    rings = torch.exp(distance / -scales) / scales
-    return torch.cat([each * rings for each in weights], -1).mT @ sectors
+    fading = torch.exp(distance / -scales) / scales
+    return torch.cat([each * fading for each in weights], -1).mT @ sectors

@@ -1,11 +1,9 @@
 """The adapter in navigation. The networks see the scan, and give their course, in axes that point at the goal."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import pad
@@ -18,7 +16,7 @@ from rondo_core.robot.unicycle import Unicycle
 from rondo_policies.adapters.adapter import Adapter, Features
 from rondo_policies.adapters.features import LENGTH, OWN, REACH
 from rondo_policies.adapters.headway import HEADWAY_SIZE, follow_headway, headway_features
-from rondo_policies.adapters.scan import nearness
+from rondo_policies.adapters.scan import from_the_axis, nearness
 from rondo_policies.adapters.scan_barrier import braked, closing_speeds, narrowness, speed_share
 from rondo_policies.common.constants import constant
 from rondo_policies.common.vectors import axes, bearing
@@ -80,7 +78,7 @@ class NavigationAdapter(Adapter):
         distance = (x * x + y * y).sqrt()
         narrow, near = narrowness(x, y, distance, present), nearness(distance, self.scan.range) * present
         allowed = closing_speeds(distance, present, narrow, self.robot, self.barrier.margin)
-        near, narrow = _from_the_axis(axis, near, narrow * near)
+        near, narrow = from_the_axis(axis, near, narrow * near)
         narrow = narrow[:, : 2 * self._sizes[-1]].unflatten(1, (-1, 2))
         narrow = narrow[..., 0].maximum(narrow[..., 1])
         trace = torch.lerp(before.trace, narrow, min(1.0, 1 / (TRACE_SECONDS * self.robot.control_rate)))
@@ -145,17 +143,3 @@ class NavigationAdapter(Adapter):
 
     def _unpacked(self, state: Tensor) -> State:
         return State(*state.split(self._sizes, 1))
-
-
-def _from_the_axis(axis: Tensor, *rings: Tensor) -> list[Tensor]:
-    """Each of `rings` `[robot, sector]`, resampled so that its first sector is centred on the unit vector `axis`."""
-    sectors = rings[0].shape[1]
-    angles = np.arange(sectors) * math.tau / sectors
-    directions = constant(np.stack([np.cos(angles), np.sin(angles)], 1), axis)
-    nearest = (axis @ directions.T).argmax(1)
-    x, y = directions[nearest].split(1, 1)
-    beyond = (x * axis[:, 1:] - y * axis[:, :1]).asin() * (sectors / math.tau)
-    first = nearest[:, None] + (beyond >= 0).long() + (sectors - 1)
-    index, share = first + torch.arange(sectors + 1, device=axis.device), beyond + (beyond < 0).to(axis.dtype)
-    turned = (ring.repeat(1, 3).gather(1, index) for ring in rings)
-    return [torch.lerp(each[:, :-1], each[:, 1:], share) for each in turned]

@@ -17,7 +17,7 @@ from rondo_policies.adapters.focus import FOCUS_SIZE, follow
 from rondo_policies.adapters.priors.facing import facing
 from rondo_policies.adapters.priors.pack import in_a_pack, prospects
 from rondo_policies.adapters.radial import RadialView
-from rondo_policies.adapters.speech import listen
+from rondo_policies.adapters.speech import AXIS, listen
 from rondo_policies.common.constants import constant
 from rondo_policies.common.vectors import axes, bearing
 from rondo_policies.config.priors import Priors
@@ -104,6 +104,14 @@ class PlanarAdapter(Adapter):
         """It leaves out the barrier."""
         velocity = self.robot.mover.course(twist) / self.robot.drive.max_speed
         return (velocity[:, None] @ axes(bearing(focus)))[:, 0] * self.handedness(readings, focus)
+
+    @property
+    def report_size(self) -> int:
+        return AXIS * self.speaks
+
+    def report(self, readings: Readings, state: Tensor) -> Tensor:
+        """The direction of its focus, with which the state begins."""
+        return bearing(state[:, :FOCUS_SIZE])[:, : self.report_size]
 
     def scope(self, teacher: str, features: Mapping[str, Tensor]) -> Tensor | float:
         """Scripted pursuers chase the nearest evader, so they have no advice about another."""

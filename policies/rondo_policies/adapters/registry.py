@@ -4,8 +4,10 @@ from collections.abc import Callable
 from functools import partial
 
 from rondo_core.code_names import names_code
+from rondo_core.guard import CollisionSettings
 from rondo_policies.adapters.adapter import Adapter, AdapterWrapper
 from rondo_policies.adapters.game import GameAdapter, TargetsAdapter
+from rondo_policies.adapters.hide_and_seek import HideAndSeekAdapter
 from rondo_policies.adapters.legged import LeggedAdapter
 from rondo_policies.adapters.legged_pixels import LeggedPixelAdapter
 from rondo_policies.adapters.mixed import MixedAdapter
@@ -14,12 +16,14 @@ from rondo_policies.adapters.observations import WithObservations
 from rondo_policies.adapters.pixels import PixelAdapter
 from rondo_policies.adapters.planar import PlanarAdapter
 from rondo_policies.adapters.scan import ScanFeatures
+from rondo_policies.adapters.scan_tracking import ScanTracking
 from rondo_policies.adapters.soccer import SoccerAdapter
 from rondo_policies.adapters.tracking import TrackingAdapter
 from rondo_policies.config.priors import Priors
 from rondo_policies.config.settings import Training
 from rondo_sim.common.custom_code import named_code
 from rondo_sim.env.scenario import Scenario
+from rondo_sim.sensors.lidar.silhouette import silhouette
 from rondo_sim.tasks.custom.rules import CheckedGame
 
 
@@ -39,14 +43,32 @@ def _in_a_game(kind: type[TargetsAdapter], scenario: Scenario, settings: Trainin
     named, objects = settings.priors, scenario.arena.object_names
     priors = Priors(approach=named.approach, search=named.search, claim=named.claim)
     inner, nearest = _planar(PlanarAdapter, scenario, settings, team), scenario.senses.neighbours
-    return kind(inner, scenario.game, team, nearest, tuple(objects), priors, CheckedGame(scenario))
+    steered = settings.network.encoder == "steering"
+    return kind(inner, scenario.game, team, nearest, tuple(objects), priors, CheckedGame(scenario), steered)
+
+
+def _hide_and_seek(scenario: Scenario, settings: Training, team: int) -> Adapter:
+    sight, lidar = scenario.area.sight, scenario.sensors.lidar
+    assert sight and lidar
+    inner, boxes = _planar(PlanarAdapter, scenario, settings, team), scenario.arena.objects
+    return HideAndSeekAdapter(inner, sight.range, min(lidar.range, sight.range), tuple(each.reach for each in boxes))
+
+
+def _pursuit(scenario: Scenario, settings: Training, team: int) -> Adapter:
+    if scenario.area.tracks(team):
+        return _planar(PlanarAdapter, scenario, settings, team)
+    # It must steer clear of where the collision monitor would stop it, as that only brakes.
+    barrier = settings.barrier.model_copy(update={"margin": settings.barrier.margin + CollisionSettings().margin})
+    inner = _planar(PlanarAdapter, scenario, settings.model_copy(update={"barrier": barrier}), team)
+    return ScanTracking(inner, silhouette(scenario), scenario.arena.obstacle_radius, settings.barrier.enabled)
 
 
 ADAPTERS: dict[str, Callable[[Scenario, Training, int], Adapter]] = {
-    "planar": partial(_planar, PlanarAdapter),
+    "planar": _pursuit,
     "soccer": partial(_planar, SoccerAdapter),
     "tracking": TrackingAdapter.of,
     "navigation": NavigationAdapter.of,
+    "hide-and-seek": _hide_and_seek,
     "game": partial(_in_a_game, GameAdapter),
     "targets": partial(_in_a_game, TargetsAdapter),
 }

@@ -37,7 +37,7 @@ def narrowness(x: Tensor, y: Tensor, distance: Tensor, present: Tensor) -> Tenso
     return ((NARROW - extent) / BLUR + 0.5).clamp(0, 1) * present
 
 
-def closing_speeds(distance: Tensor, present: Tensor, narrow: Tensor, robot: Robot, margin: float) -> Tensor:
+def closing_speeds(distance: Tensor, present: Tensor, narrow: Tensor | float, robot: Robot, margin: float) -> Tensor:
     """The fastest that each return may be approached. It is never more than the collision monitor's default allows."""
     monitor, mount = CollisionSettings(), math.hypot(*robot.lidar.position[:2]) if robot.lidar else 0.0
     wide = robot.radius + monitor.margin

@@ -7,7 +7,6 @@ In training the radio carries the features themselves, and the words are made on
 network. The listener's gradient then says what is worth saying, and no minibatch has to hold both robots.
 """
 
-import torch
 from torch import Tensor
 
 from rondo_core.readings import MESSAGES
@@ -18,11 +17,9 @@ from rondo_policies.common.vectors import axes, bearing
 WORDS, DRAFTS = "words", "drafts"
 """Among a robot's features, `[robot, row, ...]`: what each speaker said, or else the features that it spoke from."""
 AXIS = 2
+SPEAKERS_AXIS = slice(-1 - AXIS, -1)
+"""Where a speaker's features hold the direction of its focus."""
 LOUDEST = 10.0
-
-
-def message(focus: Tensor, words: Tensor) -> Tensor:
-    return torch.cat([bearing(focus), words], -1)
 
 
 def listen(readings: dict[str, Tensor], focus: Tensor) -> dict[str, Tensor]:

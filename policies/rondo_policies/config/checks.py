@@ -69,8 +69,10 @@ def _check_swarm(scenario: Scenario, settings: Training) -> None:
     legs = load_robot(scenario.robot).drive.locomotion
     if network.encoder in ("graph", "steering", "mlp") and (scenario.camera or legs):
         raise RondoError(f"training.network.encoder: {network.encoder} is not for cameras or legs; use pooled")
-    if (network.local or network.message) and (scenario.task.adapter != "planar" or scenario.camera):
-        raise RondoError("training.network.local and message are for pursuit without cameras; leave them out")
+    if network.local and (scenario.task.adapter != "planar" or scenario.camera):
+        raise RondoError("training.network.local is for pursuit without cameras; leave it out")
+    if network.message and (scenario.task.adapter not in ("planar", "hide-and-seek") or scenario.camera):
+        raise RondoError("training.network.message is for pursuit without cameras, and hide-and-seek; leave it out")
     if network.message and (len(set(settings.roles)) > 1 or any(len(scenario.kit(team)) > 1 for team in (BLUE, RED))):
         raise RondoError("training.network.message needs teammates that share one network: one role, and one body")
     if settings.turnover != TurnoverSettings() and not scenario.task.has_turnover:

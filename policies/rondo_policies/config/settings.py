@@ -32,7 +32,7 @@ class Network(Settings):
     radial: bool = Field(False, exclude_if=lambda radial: not radial)
     """With `local`: whether it sees each neighbour in axes that point at it, and the others round every evader."""
     message: int = Field(0, ge=0, le=64)
-    """In pursuit: the number of learned words that each robot sends to its teammates."""
+    """In pursuit and hide-and-seek: the number of learned words that each robot sends to its teammates."""
     embedding: Width = 24
     """Width that each set of neighbours is pooled to."""
     memory: Width = 48
@@ -119,6 +119,8 @@ class League(Settings):
     """Whether the other side learns too, with its own policy and critic: at the same time, or in turns."""
     turn: int = Field(20, ge=1)
     """Updates in a turn, under `alternate`."""
+    other_worlds: float = Field(1.0, gt=0, le=16, exclude_if=lambda share: share == 1)
+    """Where both sides learn, the other side plays in this many worlds for each of `worlds`."""
 
     @model_validator(mode="after")
     def _shares_fit(self) -> "League":

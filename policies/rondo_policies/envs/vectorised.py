@@ -106,7 +106,8 @@ class VectorisedGame(VecEnv):
         return path
 
     def _around(self, actor: Actor) -> ForeignPolicy:
-        env, sets = self._env, {each.name for each in self._env.task.signals(self._env.scenario) if each.is_set}
+        env = self._env
+        sets = {each.name for each in env.task.signals(env.scenario, self._seat.team) if each.is_set}
         with torch.inference_mode():
             rows = {name: values.shape[2] for name, values in self._seat.readings().items() if name in sets}
         return ForeignPolicy(env.scenario, actor, rows)

@@ -31,7 +31,9 @@ class Student(nn.Module):
         """`example` holds features with as many rows in each set as training will have."""
         super().__init__()
         self.sets = SetEncoders(_with_words(example, example[WORDS]) if network.message else example, network)
-        self.scorer = SectorScorer(example[SECTORS].shape[-1], network.embedding) if SECTORS in example else None
+        self.scorer = None
+        if SECTORS in example:
+            self.scorer = SectorScorer(example[SECTORS].shape[-1], network.embedding, network.message)
         self.width = self.sets.width + 2 * bool(self.scorer)
         """Of the embedding, which ends with the course of any `scorer`."""
         self.latent_size, self.state_size = network.latent, network.memory
@@ -43,7 +45,9 @@ class Student(nn.Module):
 
     def embed(self, parts: Mapping[str, Tensor]) -> Tensor:
         if self.voice is not None:
-            parts = _with_words(parts, self.words(parts[DRAFTS]) if DRAFTS in parts else parts[WORDS])
+            words = self.words(parts[DRAFTS]) if DRAFTS in parts else parts[WORDS]
+            heard = {SECTORS: self.scorer.with_words(parts[SECTORS], parts[SPEAKERS], words)} if self.scorer else {}
+            parts = _with_words(parts, words) | heard
         embedding = self.sets(parts)
         if self.scorer:
             embedding = torch.cat([embedding, self.scorer(parts[SECTORS])], -1)

@@ -29,7 +29,7 @@ class Landmarks:
         self.end, self._marks = area.goal_ends or scenario.arena.size[0] / 2, area.marks
         members = {"teammates": scenario.teams[team] - 1, "opponents": scenario.teams[1 - team]}
         members["obstacles"] = scenario.arena.obstacles
-        self._sets = {s.name: s.shape[1] or 0 for s in scenario.task.signals(scenario) if s.is_set}
+        self._sets = {s.name: s.shape[1] or 0 for s in scenario.task.signals(scenario, team) if s.is_set}
         self.names = ["far_end", "near_end"]
         self.slots: dict[str, slice] = {}
         """The landmarks of each set that has any, and of each object."""

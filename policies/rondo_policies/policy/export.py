@@ -66,15 +66,19 @@ def require_exportable(policy: PolicyModule) -> None:
 
 @torch.inference_mode()
 def largest_difference(policy: PolicyModule, file: PolicyFile, steps: int) -> float:
-    """Play the game, and show both the same readings. Each keeps its own memory throughout, so errors build up."""
+    """Play the game, and show both the same readings. They also begin each step with the same memory.
+
+    Rounding that built up in two memories would say nothing of the file: a robot that stands on the place which it
+    remembers turns a micrometre into a large angle.
+    """
     env, team = Environment(policy.scenario, 2, seed_for("export"), Compute(), rewarded=False), policy.team
     opponent, theirs = field("scripted", env, 1 - team), file.blank_memory(env.worlds * env.scenario.teams[team])
-    ours, differences = torch.from_numpy(theirs), []
+    differences = []
     reach = np.subtract(file.spec.limits.high, file.spec.limits.low) / 2
     radio = Radio(env, team, policy.message_size)
     for _ in range(steps):
         readings = by_robot(env.senses(team, policy.camera, radio.listen()))
-        expected, ours = policy(readings, ours)
+        expected, ours = policy(readings, torch.from_numpy(theirs))
         command, theirs = file.run({name: values.numpy() for name, values in readings.items()}, theirs)
         radio.send(torch.from_numpy(file.spec.message(theirs)))
         differences.append(np.abs((command - expected.numpy()) / reach).max())

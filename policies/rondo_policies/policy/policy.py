@@ -13,7 +13,6 @@ from rondo_core.rules import RED, by_shirt
 from rondo_policies.adapters.features import OWN
 from rondo_policies.adapters.legged import in_use
 from rondo_policies.adapters.registry import adapter_of
-from rondo_policies.adapters.speech import AXIS, message
 from rondo_policies.config.settings import Training
 from rondo_policies.networks.encoders import UNORDERED
 from rondo_policies.networks.legged_actor import LeggedActor
@@ -59,10 +58,10 @@ class Policy(PolicyModule):
         self.roles = ["-".join(group) if self.mixed else group.role for group in self.groups]
         """A name for each group."""
         self.register_buffer("_role_of_shirt", torch.tensor([*map(self.groups.index, shirts)]), persistent=False)
-        self.message_size = network.message and AXIS + network.message
+        self.message_size = self.adapter.report_size + network.message
         self.signals += (messages(self.message_size),) if self.message_size else ()
-        self.signals += (SHIRT,) if len(self.roles) > 1 else ()
-        example = self._example()
+        self.signals += (SHIRT,) if len(self.roles) > 1 and SHIRT not in self.signals else ()
+        example = self.example()
         self.students = cast(list[Student], nn.ModuleList(self._student(example) for _ in self.roles))
         self.state_size = self.students[0].state_size
         """Of the networks' own state."""
@@ -94,11 +93,13 @@ class Policy(PolicyModule):
         action, state = self.act(readings | features, state, keep=memory.new_ones(()))
         rest = [tracks] if self.eyes else []
         if self.message_size:
-            rest.append(message(carried, self.students[0].words(features[OWN])))
+            rest.append(adapter.report(readings, carried))
+        if self.settings.network.message:
+            rest.append(self.students[0].words(features[OWN]))
         command, carried = adapter.command(action, readings, carried)
         return command, torch.cat([carried, state, *rest], -1)
 
-    def _example(self) -> dict[str, Tensor]:
+    def example(self) -> dict[str, Tensor]:
         """Features with as many rows in each set as training will have."""
         scenario = self.scenario
         rows = {"teammates": scenario.teams[self.team] - 1, "opponents": scenario.teams[1 - self.team]}

@@ -5,7 +5,7 @@ from torch import Tensor
 
 from rondo_core.readings import SHIRT
 from rondo_policies.adapters.features import OWN
-from rondo_policies.adapters.speech import AXIS, DRAFTS, WORDS, message
+from rondo_policies.adapters.speech import DRAFTS, WORDS
 from rondo_policies.perception.estimator_trainer import EstimatorTrainer
 from rondo_policies.perception.pixel_feed import PixelFeed
 from rondo_policies.policy.policy import Policy
@@ -24,24 +24,26 @@ class TeamView:
         self._feed, adapter = feed, policy.adapter
         self._env, self._team, self._adapter, self._size = env, team, adapter, env.scenario.teams[team]
         self._state = torch.zeros(env.worlds * self._size, adapter.state_size, device=env.device)
-        self._radio = None
-        if policy.message_size:
-            own = adapter.features(by_robot(env.readings(team)), self._state)[OWN]
-            self._radio = Radio(env, team, AXIS + own.shape[-1])
+        self._drafts = policy.students[0].voice is not None
+        """Whether the radio carries the features that words are made from."""
+        drafted = policy.example()[OWN].shape[-1] if self._drafts else 0
+        self._radio = Radio(env, team, adapter.report_size + drafted)
         self.observe()
 
     def observe(self) -> None:
         """Set `parts`: the features, `shirt`, and `keep`, which is 0 as a robot begins to play."""
         env = self._env
-        self._readings = readings = by_robot(env.readings(self._team, self._radio.listen() if self._radio else None))
+        self._readings = readings = by_robot(env.readings(self._team, self._radio.listen()))
         keep = (~env.newcomers[:, env.teams[self._team]]).float().flatten()[:, None]
         state = self._state * keep
         if self._feed:
             truth, motion = by_robot(env.truth(self._team)), self._adapter.motion(readings, state)
             self._readings = readings = self._feed.look(readings, truth, motion, keep)
         seen, self._state = self._adapter.observe(readings, state)
-        if self._radio:
-            self._radio.send(message(self._state, seen[OWN]))
+        if self._adapter.report_size:
+            drafts = [seen[OWN]] if self._drafts else []
+            self._radio.send(torch.cat([self._adapter.report(readings, self._state), *drafts], 1))
+        if self._drafts:
             seen[DRAFTS] = seen.pop(WORDS)
         self.parts = {**seen, SHIRT.name: readings[SHIRT.name], KEEP: keep}
 

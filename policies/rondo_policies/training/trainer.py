@@ -78,8 +78,8 @@ class Trainer:
         self.runners: list[TeamRunner] = []
         for index, policy in enumerate(policies):
             own_seed = seed_for("training", seed, self.samples, index, *rank)
-            env = training_worlds(scenario, settings, own_seed, compute)
             own = _for_the_other_side(settings) if index else settings
+            env = training_worlds(scenario, own, own_seed, compute)
             if own.warm_start and not state:
                 warm_start(policy, self._source(own.warm_start, env, policy.team))
             kickstart = own.kickstart
@@ -204,7 +204,9 @@ def _for_the_other_side(settings: Training) -> Training:
     opponents = ("varied",) if "varied" in settings.league.opponents else ("scripted",)
     own = settings.afresh(settings.league.model_copy(update={"opponents": opponents}))
     teachers = ("scripted",) * ("scripted" in settings.kickstart.teachers)
-    return own.model_copy(update={"kickstart": settings.kickstart.model_copy(update={"teachers": teachers})})
+    kickstart = settings.kickstart.model_copy(update={"teachers": teachers})
+    worlds = max(round(settings.worlds * settings.league.other_worlds), 2 * ranks.count())
+    return own.model_copy(update={"kickstart": kickstart, "worlds": worlds})
 
 
 @contextmanager

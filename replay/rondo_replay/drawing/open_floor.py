@@ -1,4 +1,4 @@
-"""A game on an open floor with obstacles. Such an arena grows with its teams, until it needs a close-up."""
+"""A game on an open floor with obstacles and objects. Such an arena grows with its teams, until it needs a close-up."""
 
 import math
 
@@ -6,8 +6,9 @@ import numpy as np
 from PIL import ImageDraw
 
 from rondo_replay.drawing.charts import wall_corners
-from rondo_replay.drawing.colours import FLOOR, GRID, STEEL, STONE, mix
-from rondo_replay.drawing.topdown import DOT_RADIUS, OVERSAMPLING, TopDown, xy
+from rondo_replay.drawing.colours import BALL_COLOUR, BOX_COLOUR, FLOOR, GRID, STEEL, STONE, mix
+from rondo_replay.drawing.frames import Frame
+from rondo_replay.drawing.topdown import DOT_RADIUS, OVERSAMPLING, Canvas, TopDown, xy
 from rondo_replay.match.episodes import Episode
 
 
@@ -41,6 +42,20 @@ class OpenFloor(TopDown):
         rim = STONE if radius < DOT_RADIUS * OVERSAMPLING else mix(STONE, STEEL, 0.5)  # Or it would pass for a robot.
         for place in filter(self._in_view, self._pixels(np.array(obstacles, complex)).tolist()):
             pen.circle(xy(place), radius, STONE, rim, OVERSAMPLING + 1)
+
+    def _draw_bodies(self, canvas: Canvas, frame: Frame) -> None:
+        for movable in self._info.arena.objects:
+            [place], [heading] = self._match.track(movable.name, self._episode).at(np.array([frame.time]))
+            if not np.isfinite(place):
+                continue
+            if movable.shape == "ball":
+                centre = complex(self._pixels(np.array([place]))[0])
+                canvas.pen.circle(xy(centre), max(movable.radius * self._scale, OVERSAMPLING), BALL_COLOUR)
+            else:
+                half = complex(*movable.size[:2]) / 2
+                corners = place + heading * np.array([half, half.conjugate(), -half, -half.conjugate()])
+                canvas.pen.polygon([xy(each) for each in self._pixels(corners).tolist()], BOX_COLOUR)
+        super()._draw_bodies(canvas, frame)
 
 
 def _multiples(half: float, spacing: float) -> np.ndarray:

@@ -5,6 +5,7 @@ from rondo_core.games.custom import CustomRules
 from rondo_core.rules import GameRules
 from rondo_replay.games.base import GameReplay
 from rondo_replay.games.custom.game import CustomReplay, TaskReplay
+from rondo_replay.games.hide_and_seek.game import HideAndSeekReplay
 from rondo_replay.games.navigation.game import NavigationReplay
 from rondo_replay.games.pursuit.game import PursuitReplay
 from rondo_replay.games.soccer.game import SoccerReplay
@@ -17,6 +18,7 @@ GAMES: dict[str, type[GameReplay]] = {
     "soccer": SoccerReplay,
     "tracking": TrackingReplay,
     "navigation": NavigationReplay,
+    "hide-and-seek": HideAndSeekReplay,
     "walk": WalkReplay,
     "getup": GetUpReplay,
     "kick": KickReplay,

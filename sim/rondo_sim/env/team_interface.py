@@ -19,7 +19,8 @@ class TeamInterface:
             raise RondoError(f"in {game} only blue has readings, so red cannot be played from outside; use scripted")
         self.env, self.team, self.members = env, team, env.teams[team]
         self._sees = cameras and env.cameras is not None and team == env.scenario.side
-        self._names = [*env.own_readings(team), *(signal.name for signal in env.task.signals(env.scenario)), SHIRT.name]
+        around = env.task.signals(env.scenario, team)
+        self._names = [*env.own_readings(team), *(signal.name for signal in around), SHIRT.name]
         limits = [robot.drive.limits for robot in env.fleets[team].robots]
         self.low = torch.tensor([each.low for each in limits], device=env.device)
         """`[robot, column]`, as is `high`."""

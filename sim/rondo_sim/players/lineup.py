@@ -71,10 +71,11 @@ def require_fit(path: Path, spec: PolicySpec, env: Environment, team: int) -> No
     for shirt, robot in enumerate(env.fleets[team].robots):
         spec.for_shirt(shirt).require_robot(robot.name, path)
     require_game(path, spec, env, team)
+    spec.require_senses(env.scenario.area, team, path)
 
 
 def require_game(path: Path, spec: PolicySpec, env: Environment, team: int) -> None:
-    """The same, whatever the bodies."""
+    """The same, whatever the bodies and their poses' source."""
     spec.require_place(env.scenario.game.name, TEAM_NAMES[team], env.robot.control_rate, path)
     if scan := spec.scan:
         if scan not in env.scenario.sensor_signals:

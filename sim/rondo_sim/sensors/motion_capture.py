@@ -1,6 +1,7 @@
 """What a robot reads of the bodies around it, and of its own motion, from late and noisy poses and wheel speeds."""
 
 import math
+from dataclasses import replace
 
 from torch import Tensor
 
@@ -10,7 +11,9 @@ from rondo_core.surroundings import Inbox
 from rondo_core.tracking import Tracks
 from rondo_sim.common.arrays import native, surely_none
 from rondo_sim.sensors.measurements import Measurements
+from rondo_sim.sensors.odometry import Poses
 from rondo_sim.sensors.sensor import Sensor
+from rondo_sim.sensors.short_sight import ShortSight
 from rondo_sim.sensors.surroundings import Surroundings
 from rondo_sim.world.world import World
 
@@ -22,10 +25,12 @@ class MotionCapture(Sensor):
         super().__init__(world)
         scenario = world.scenario
         perfect = scenario.senses.model_copy(update={"occlusion": False, "range": math.inf})
+        area, arenas = scenario.area, world.simulation.arenas
+        self.sight = ShortSight(area, world.simulation.walls) if area.sight else None
         self._surroundings = {
-            (team, noisy): Surroundings(world.teams, team, scenario.area, senses, world.simulation.arenas)
+            (team, noisy): Surroundings(world.teams, team, area, senses, arenas, sight)
             for team in (BLUE, RED)
-            for noisy, senses in ((True, scenario.senses), (False, perfect))
+            for noisy, senses, sight in ((True, scenario.senses, self.sight), (False, perfect, None))
         }
         delays = scenario.sensor_delays(of_joints=False)
         self.measured = Measurements(scenario.sensors, delays, world.period, world.state, world.generator)
@@ -39,15 +44,21 @@ class MotionCapture(Sensor):
             return self.measured.tracks
         return Tracks(state.position, state.heading, state.velocity, stamp=None)
 
-    def read(self, team: int, noisy: bool, inbox: Inbox | None = None) -> Readings:
+    def read(self, team: int, noisy: bool) -> Readings:
+        present = self._present(team, noisy)
+        return self._surroundings[team, noisy].read(self.tracks(noisy), present, self.world.state.obstacles)
+
+    def overheard(self, team: int, listeners: Poses, inbox: Inbox) -> Readings:
+        inbox = replace(inbox, heard=inbox.heard & self._present(team, noisy=True))
+        return self._surroundings[team, True].overheard(listeners.position, listeners.heading, inbox)
+
+    def _present(self, team: int, noisy: bool) -> Tensor:
         """Red's teacher is not told of broken opponents, since they can do nothing."""
         world, tracks, robots = self.world, self.tracks(noisy), self.world.alive
         if (noisy or team == BLUE) and not surely_none(world.broken):
             robots = robots | world.simulation.embodiment.in_the_way(world.state, world.broken)
         present = world.with_objects(robots, True)
-        if noisy:
-            present = present & (tracks.stamp >= -world.scenario.senses.timeout)
-        return self._surroundings[team, noisy].read(tracks, present, world.state.obstacles, inbox)
+        return present & (tracks.stamp >= -world.scenario.senses.timeout) if noisy else present
 
 
 class WheelOdometry(Sensor):

@@ -12,12 +12,13 @@ from rondo_core.guard import SPEED_SHARE
 from rondo_core.lidar import SCAN
 from rondo_core.profile import OFFSET
 from rondo_core.readings import GOAL, GOAL_IN_ARENA, SHIRT, SIDE, Readings
+from rondo_core.rules import BLUE
 from rondo_core.surroundings import Inbox
 from rondo_sim.common.custom_code import named_code
 from rondo_sim.config.world import WorldConfig
 from rondo_sim.sensors.lidar.sensor import LidarSensor
 from rondo_sim.sensors.motion_capture import MotionCapture, TrackedVelocity, WheelOdometry
-from rondo_sim.sensors.odometry import Odometry
+from rondo_sim.sensors.odometry import Odometry, Poses
 from rondo_sim.sensors.proprioception import Proprioception
 from rondo_sim.sensors.sensor import Sensor
 from rondo_sim.world.world import World
@@ -65,7 +66,7 @@ class SensedWorld(World):
         if lidar := self.scenario.sensors.lidar:
             self._own_sensors.append(LidarSensor(self, self._own_sensors[0], lidar.sectors))
         self.odometry = None if self.scenario.area.motion_capture else Odometry(self, self.period)
-        """Where robots take themselves to be, in a game without motion capture."""
+        """In a game without motion capture."""
         self.custom_sensors = [kind(self) for kind in custom_sensors(self.scenario)]
         shirts = [torch.arange(size, dtype=torch.float32, device=self.device) for size in self.scenario.teams]
         self._shirts = [each.repeat(self.worlds, 1)[..., None] for each in shirts]
@@ -151,8 +152,21 @@ class SensedWorld(World):
         """Seconds since each body was last measured, `[world, body]`."""
         return -self.motion_capture.measured.tracks.stamp
 
+    def believed_poses(self, team: int) -> Poses:
+        """Where each robot takes itself to be, by the means that this team has."""
+        if self.odometry and not self.scenario.area.tracks(team):
+            return self.odometry.late((self.ages[:, : self.alive.shape[1]] / self.period).clamp(max=1))
+        tracks = self.motion_capture.tracks(noisy=True)
+        return Poses(tracks.position, tracks.heading)
+
+    def tracked(self, team: int) -> Readings:
+        """What motion capture tells a team, or would if it had that. Scripted players read it."""
+        return self.motion_capture.read(team, noisy=True)
+
     def _read(self, team: int, noisy: bool, inbox: Inbox | None = None) -> Readings:
         readings = self.own_readings(team, noisy) | {SHIRT.name: self._shirts[team]}
-        if self.scenario.has_arena and not (noisy and self.odometry):
-            readings |= self.motion_capture.read(team, noisy, inbox)
+        if self.scenario.has_arena and not (noisy and self.odometry and team == BLUE):
+            readings |= self.motion_capture.read(team, noisy)
+        if inbox:
+            readings |= self.motion_capture.overheard(team, self.believed_poses(team), inbox)
         return readings | self.told(team, noisy)

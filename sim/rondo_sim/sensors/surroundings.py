@@ -1,6 +1,7 @@
 """What a team senses of the bodies around it. A test holds it to `rondo_core.surroundings`, which robots run."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
@@ -15,6 +16,7 @@ from rondo_core.tracking import Tracks
 from rondo_sim.common.cell_search import Cells, search
 from rondo_sim.common.kernels import Kernel, unturned
 from rondo_sim.config.world import WorldConfig
+from rondo_sim.sensors.short_sight import ShortSight
 from rondo_sim.world.arenas import Arenas
 
 
@@ -28,11 +30,12 @@ class Surroundings:
         area: PlayingArea,
         senses: Senses,
         arenas: Arenas,
+        sight: ShortSight | None,
     ) -> None:
         worlds, device, self._sizes = len(arenas.size), arenas.size.device, arenas.size
         self._own, self._other, self._area, self._senses = teams[side], teams[1 - side], area, senses
         self._forwards, size = -1.0 if side == RED else 1.0, self._own.stop - self._own.start
-        self._shape, self._device = (worlds, size), device
+        self._shape, self._device, self._sight = (worlds, size), device, sight
         sizes = {"teammates": size, MESSAGES: size, "opponents": self._other.stop - self._other.start}
         sizes["obstacles"] = area.arena.obstacles
         self._cells = {name: Cells(worlds, count, device) for name, count in sizes.items()}
@@ -53,23 +56,12 @@ class Surroundings:
             for name, kernel in kernels.items()
         }
 
-    def read(self, bodies: Tracks, present: Tensor, obstacles: Tensor, inbox: Inbox | None) -> Readings:
+    def read(self, bodies: Tracks, present: Tensor, obstacles: Tensor) -> Readings:
         """`bodies` and the mask `present` are `[world, body]`, and end with the area's `movables`."""
         area, own, other, none = self._area, self._own, self._other, self._nothing
         places, headings, velocities = bodies.position, bodies.heading, bodies.velocity
         viewers, readings = (places[:, own], headings[:, own]), {"walls": self._table(4, 3)}
         self._kernels["walls"](*viewers, self._forwards, self._sizes, readings["walls"])
-
-        def nearest(name: str, members: Tensor, there: Tensor | None, vectors: Tensor | None, details: Tensor) -> None:
-            among_them, reach = name in ("teammates", MESSAGES), self._senses.range
-            rows = min(members.shape[1] - among_them, self._senses.neighbours)
-            readings[name] = table = self._table(max(rows, 0), 3 + 2 * (vectors is not None) + details.shape[2])
-            if table.numel():
-                self._cells[name].fill(members, there)
-                radius = area.arena.obstacle_radius * (name == "opponents" and self._senses.occlusion)
-                searched = *self._cells[name].arrays, radius, *self._cells["obstacles"].arrays, self._found[:, :rows]
-                columns = members, members if vectors is None else vectors, details
-                self._kernels[name](*viewers, among_them, reach, *searched, *columns, table)
 
         def listed(name: str, members: slice, vectors: int) -> None:
             readings[name] = table = self._table(members.stop - members.start, 3 + 2 * vectors)
@@ -77,11 +69,10 @@ class Surroundings:
             self._kernels[name](*viewers, *columns, vectors, none, table)
 
         if area.has_obstacles:
-            nearest("obstacles", obstacles, None, None, self._radii)
-        nearest("teammates", viewers[0], present[:, own], velocities[:, own], none)
-        nearest("opponents", places[:, other], present[:, other], velocities[:, other], none)
-        if inbox:
-            nearest(MESSAGES, viewers[0], present[:, own] & inbox.heard[:, own], viewers[1], inbox.words[:, own])
+            readings["obstacles"] = self._nearest("obstacles", viewers, obstacles, None, None, self._radii)
+        for name, members in (("teammates", own), ("opponents", other)):
+            columns = (each[:, members] for each in (places, present, velocities))
+            readings[name] = self._nearest(name, viewers, *columns, none)
         for body, each in enumerate(area.equipment, places.shape[1] - len(area.movables)):
             listed(each.name, slice(body, body + 1), vectors=1)
         if area.arena.objects:
@@ -89,7 +80,25 @@ class Surroundings:
         for name, (marks, there, details) in self._marks.items():
             readings[name] = table = self._table(marks.shape[1], 2 + details.shape[2])
             self._kernels[name](*viewers, there, marks, marks, marks, 0, details, table)
-        return readings
+        return self._sight.limit(readings, viewers, bodies) if self._sight else readings
+
+    def overheard(self, places: Tensor, headings: Tensor, inbox: Inbox) -> Readings:
+        """The reading `messages`, for listeners at those poses `[world, body]`."""
+        columns = (each[:, self._own] for each in (inbox.position, inbox.heard, inbox.heading, inbox.words))
+        return {MESSAGES: self._nearest(MESSAGES, (places[:, self._own], headings[:, self._own]), *columns)}
+
+    def _nearest(self, name: str, viewers: tuple[Tensor, Tensor], *columns: Any) -> Tensor:
+        """`columns` are the members' places, any mask of those that are there, any vectors, and details."""
+        (members, there, vectors, details), among_them = columns, name in ("teammates", MESSAGES)
+        rows = min(members.shape[1] - among_them, self._senses.neighbours)
+        table = self._table(max(rows, 0), 3 + 2 * (vectors is not None) + details.shape[2])
+        if table.numel():
+            self._cells[name].fill(members, there)
+            radius = self._area.arena.obstacle_radius * (name == "opponents" and self._senses.occlusion)
+            searched = *self._cells[name].arrays, radius, *self._cells["obstacles"].arrays, self._found[:, :rows]
+            columns = members, members if vectors is None else vectors, details
+            self._kernels[name](*viewers, among_them, self._senses.range, *searched, *columns, table)
+        return table
 
     def _table(self, rows: int, columns: int) -> Tensor:
         return torch.zeros(*self._shape, rows, columns, device=self._device)

@@ -5,6 +5,7 @@ from rondo_core.rules import GameRules
 from rondo_sim.tasks.custom.loading import own_task
 from rondo_sim.tasks.custom.task import GameTask
 from rondo_sim.tasks.getup.task import GetUp
+from rondo_sim.tasks.hide_and_seek.task import HideAndSeek
 from rondo_sim.tasks.kick.task import Kick
 from rondo_sim.tasks.navigation.task import Navigation
 from rondo_sim.tasks.pursuit.task import Pursuit
@@ -18,6 +19,7 @@ TASKS: dict[str, type[Task]] = {
     "soccer": Soccer,
     "tracking": Tracking,
     "navigation": Navigation,
+    "hide-and-seek": HideAndSeek,
     "walk": Walk,
     "getup": GetUp,
     "kick": Kick,

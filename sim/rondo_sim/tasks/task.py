@@ -131,9 +131,9 @@ class Task(ABC):
         return [config.arena.walls]
 
     @classmethod
-    def signals(cls, config: WorldConfig) -> tuple[Signal, ...]:
-        """What a robot reads beside its own body, unless it has a camera."""
-        return config.area.signals if cls.has_arena else ()
+    def signals(cls, config: WorldConfig, team: int) -> tuple[Signal, ...]:
+        """What a robot of that team reads beside its own body, unless it has a camera."""
+        return config.area.signals(team) if cls.has_arena else ()
 
     def __init__(self, world: SensedWorld) -> None:
         self.world = world

@@ -1,9 +1,7 @@
-"""Its video: the objects, and blue's targets, gold where they are worth something and red where they cost."""
-
-import numpy as np
+"""Its video: blue's targets, gold where they are worth something and red where they cost."""
 
 from rondo_core.rules import RED
-from rondo_replay.drawing.colours import BALL_COLOUR, BOX_COLOUR, GOLD, TEAMS
+from rondo_replay.drawing.colours import GOLD, TEAMS
 from rondo_replay.drawing.frames import Frame
 from rondo_replay.drawing.open_floor import OpenFloor
 from rondo_replay.drawing.topdown import OVERSAMPLING, Canvas, xy
@@ -23,20 +21,6 @@ class TaskView(OpenFloor):
     def verdict(self, frame: Frame) -> str:
         word = {"blue": "Blue wins", "red": "Red wins", "draw": "Drawn", "nobody": "Lost"}.get(frame.winner or "")
         return word or f"Episode {frame.episode}"
-
-    def _draw_bodies(self, canvas: Canvas, frame: Frame) -> None:
-        for movable in self._info.arena.objects:
-            [place], [heading] = self._match.track(movable.name, self._episode).at(np.array([frame.time]))
-            if not np.isfinite(place):
-                continue
-            if movable.shape == "ball":
-                centre = complex(self._pixels(np.array([place]))[0])
-                canvas.pen.circle(xy(centre), max(movable.radius * self._scale, OVERSAMPLING), BALL_COLOUR)
-            else:
-                half = complex(*movable.size[:2]) / 2
-                corners = place + heading * np.array([half, half.conjugate(), -half, -half.conjugate()])
-                canvas.pen.polygon([xy(each) for each in self._pixels(corners).tolist()], BOX_COLOUR)
-        super()._draw_bodies(canvas, frame)
 
 
 class CustomView(TaskView):

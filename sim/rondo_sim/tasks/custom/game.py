@@ -22,6 +22,8 @@ class Game(OwnRules):
     """Values of a recipe that suit it, such as its `teams` and its `arena`."""
     secret: ClassVar[bool] = False
     """Whether its memory is kept from the robots, who find zeros in its place."""
+    by_shirt: ClassVar[bool] = False
+    """Whether its rules tell teammates apart, by their rows. Robots are then told their shirts and the memory."""
 
     @property
     def memory_size(self) -> int:
@@ -50,7 +52,8 @@ class Game(OwnRules):
     def targets(self, scene: Scene, team: Team) -> Tensor:
         """The places that matter to a team, `[world, target, 3]`: x, y and a worth from -1 to 1.
 
-        A policy sees the nearest whose worth is not 0, in axes that point at the nearest above 0.
+        A policy sees the nearest whose worth is not 0, in axes that point at the nearest above 0. In a game
+        `by_shirt` each robot may have its own, `[world, robot, target, 3]`, given the memory and its own place.
         """
         others = scene.red if team == "blue" else scene.blue
         return torch.cat([others, (others[..., :1] < FAR_AWAY / 2).to(others.dtype)], -1)

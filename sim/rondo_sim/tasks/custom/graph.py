@@ -27,7 +27,7 @@ def rules_graph(config: WorldConfig) -> str:
         inputs = {name: getattr(scene, name) for name in INPUTS}
         if objects:
             inputs[OBJECTS] = torch.zeros(1, len(objects), 2)
-        if game.draws:
+        if game.refereed:
             inputs[HELD] = torch.zeros(1, 1)
         axes = [{1: torch.export.Dim.AUTO} if name in ("blue", "red", "obstacles") else {} for name in inputs]
         model = to_onnx(_Rules(game, list(inputs), objects), list(inputs.values()), axes, list(inputs), OUTPUTS)

@@ -28,13 +28,17 @@ class CheckedGame:
         assert isinstance(rules, CustomRules)
         self._game, self._config, self._name = game_of(rules), config, rules.name
         self._code, self.secret = rules.code, getattr(type(self._game), "secret", False)
+        self.by_shirt, self.teams = getattr(type(self._game), "by_shirt", False), config.teams
         with traced(rules.name, source_of(self._game.score)[0]):
             self.memory_size = self._game.memory_size
         if not isinstance(self.memory_size, int) or not 0 <= self.memory_size <= MOST_MEMORY:
             raise RondoError(f"{rules.code}: memory_size should be from 0 to {MOST_MEMORY:,}, not {self.memory_size!r}")
         self._watchful = False  # The scene that it is tried on is no real one.
-        self.draws = self._find_draws()
-        """Whether its memory depends on chance. Then only the simulator or the referee can work it out."""
+        self.refereed = self._find_draws() or (self.by_shirt and self.memory_size > 0)
+        """Whether only the simulator or the referee can work out its memory, which depends on chance or on shirts."""
+        if self.refereed and self.memory_size > MOST_TOLD:
+            why = "tells teammates apart" if self.by_shirt else "draws random numbers"
+            raise RondoError(f"{self._code} {why}, so its memory_size should be at most {MOST_TOLD:,}")
         self._fixed_targets = [self._count_targets(team) for team in (BLUE, RED)]
         self._watchful = watchful
 
@@ -56,14 +60,12 @@ class CheckedGame:
                     f"{self._where(name)} draws random numbers, so robots and the referee would each get their own; "
                     "draw them in `remember`, and keep them in the memory"
                 )
-        if draws and self.memory_size > MOST_TOLD:
-            raise RondoError(f"{self._code} draws random numbers, so its memory_size should be at most {MOST_TOLD:,}")
         return draws
 
     @property
     def tells(self) -> bool:
         """Whether robots read its memory, in place of working it out from what they sense."""
-        return self.draws and not self.secret
+        return self.refereed and not self.secret
 
     @property
     def has_targets(self) -> bool:
@@ -79,9 +81,13 @@ class CheckedGame:
         return self._fixed_targets[team]
 
     def example(self) -> Scene:
-        """Of one world. The exporter takes an axis of 0 or 1 for fixed, and a roster may have more."""
+        """Of one world. The exporter takes an axis of 0 or 1 for fixed, and a roster may have more.
+
+        A game `by_shirt` is for teams of one size.
+        """
         config = self._config
-        blue, red, obstacles = (torch.zeros(1, max(count, 2), 2) for count in (*config.teams, config.arena.obstacles))
+        teams = config.teams if self.by_shirt else (max(count, 2) for count in config.teams)
+        blue, red, obstacles = (torch.zeros(1, count, 2) for count in (*teams, max(config.arena.obstacles, 2)))
         objects = {name: torch.zeros(1, 2) for name in config.arena.object_names}
         return Scene(blue, red, obstacles, torch.ones(1, 2), torch.ones(1, self.memory_size), objects)
 
@@ -98,16 +104,21 @@ class CheckedGame:
         return chosen
 
     def advance(self, scene: AnyScene) -> AnyScene:
-        return replace(scene, memory=self._call("remember", (self.memory_size,), scene))
+        return replace(scene, memory=self._call("remember", [(self.memory_size,)], scene))
 
     def score(self, scene: Scene) -> Tensor:
-        return self._call("score", (), scene)
+        return self._call("score", [()], scene)
 
     def result(self, scene: Scene, out_of_time: bool) -> Tensor:
-        return self._call("result", (), scene, out_of_time).sign()
+        return self._call("result", [()], scene, out_of_time).sign()
 
     def targets(self, scene: Scene, team: int) -> Tensor:
-        return self._call("targets", (None, 3), scene, TEAM_NAMES[team])
+        """`[world, robot or 1, target, 3]`"""
+        if self.by_shirt and not self.teams[team]:
+            return scene.size.new_zeros(scene.size.shape[0], 1, 0, 3)
+        own: list[Shape] = [(self.teams[team], None, 3)] if self.by_shirt else []
+        targets = self._call("targets", [(None, 3), *own], scene, TEAM_NAMES[team])
+        return targets if targets.ndim == 4 else targets[:, None]
 
     def rewards(self, before: TrueScene, after: TrueScene) -> dict[str, Tensor]:
         """Each `[world, robot]`."""
@@ -123,15 +134,17 @@ class CheckedGame:
 
     def _count_targets(self, team: int) -> int:
         scene = self.example()
-        more = {name: getattr(scene, name).repeat(1, 2, 1) for name in ("blue", "red", "obstacles")}
-        few, many = (self.targets(each, team).shape[1] for each in (scene, replace(scene, **more)))
+        varying = ("obstacles",) if self.by_shirt else ("blue", "red", "obstacles")
+        more = {name: getattr(scene, name).repeat(1, 2, 1) for name in varying}
+        few, many = (self.targets(each, team).shape[2] for each in (scene, replace(scene, **more)))
         return few if few == many else 0
 
-    def _call(self, name: str, shape: Shape, scene: Scene, *more: Any) -> Tensor:
-        """`shape` is what follows the axis of worlds."""
+    def _call(self, name: str, shapes: list[Shape], scene: Scene, *more: Any) -> Tensor:
+        """Each of `shapes` is what may follow the axis of worlds."""
         with traced(self._name, self._source(name)[0]):
             values = getattr(self._game, name)(scene, *more)
-        return require_tensor(values, [(scene.size.shape[0], *shape)], f"{self._where(name)} returned", self._watchful)
+        allowed = [(scene.size.shape[0], *shape) for shape in shapes]
+        return require_tensor(values, allowed, f"{self._where(name)} returned", self._watchful)
 
     def _source(self, name: str) -> tuple[str | None, int]:
         """What is left to Rondo's own methods comes down to the score."""

@@ -12,7 +12,7 @@ from torch.nn.functional import pad
 
 from rondo_core.log.format import Event
 from rondo_core.log.writer import LogWriter
-from rondo_core.readings import GAME_MEMORY, Readings, Signal, game_memory
+from rondo_core.readings import GAME_MEMORY, SHIRT, Readings, Signal, game_memory
 from rondo_core.robot.spec import Robot
 from rondo_core.rules import FAR_AWAY
 from rondo_sim.config.world import WorldConfig
@@ -37,9 +37,10 @@ class GameTask(Task):
     fits_any_arena = True
 
     @classmethod
-    def signals(cls, config: WorldConfig) -> tuple[Signal, ...]:
+    def signals(cls, config: WorldConfig, team: int) -> tuple[Signal, ...]:
         game = CheckedGame(config)
-        return (*super().signals(config), *([game_memory(game.memory_size)] if game.tells else []))
+        told = [game_memory(game.memory_size)] if game.tells else []
+        return (*super().signals(config, team), *told, *[SHIRT] * game.by_shirt)
 
     def __init__(self, world: SensedWorld) -> None:
         super().__init__(world)
@@ -105,9 +106,9 @@ class GameTask(Task):
         return self._on_time
 
     def readings(self, team: int, noisy: bool) -> Readings:
-        """A teacher is told the memory of a game that draws, even if it is secret."""
+        """A teacher is told a memory that it cannot work out, even if it is secret."""
         memory, size = self.world.memory, self.world.scenario.teams[team]
-        if not (memory.shape[1] and self.has_code and self.game.draws):
+        if not (memory.shape[1] and self.has_code and self.game.refereed):
             return {}
         return {} if noisy and self.game.secret else {GAME_MEMORY: memory[:, None].expand(-1, size, -1)}
 
@@ -115,9 +116,9 @@ class GameTask(Task):
         return Seekers(self.world, team, robot, self.game)
 
     def record(self, log: LogWriter, time: int) -> None:
-        """A memory that depends on chance cannot be worked out again from the poses."""
+        """A memory that depends on chance cannot be worked out again from the poses, nor should one that was told."""
         memory = self.world.memory[0]
-        if self.game.draws and (self._logged is None or self.world.fresh[0] or not memory.equal(self._logged)):
+        if self.game.refereed and (self._logged is None or self.world.fresh[0] or not memory.equal(self._logged)):
             log.event(time, Event(kind="memory", values=memory.tolist()))
             self._logged = memory
 
@@ -128,10 +129,8 @@ class GameTask(Task):
         """How much nearer each robot has come to the nearest of the targets that its team had, in metres."""
         gains = []
         for team, members in enumerate(self.world.teams):
-            places, worth = pad(self.game.targets(before, team), (0, 0, 0, 1))[:, None].split([2, 1], -1)
-            gains.append(
-                _gain(before.position[:, members], after.position[:, members], places[:, 0], worth[..., 0] > 0)
-            )
+            places, worth = pad(self.game.targets(before, team), (0, 0, 0, 1)).split([2, 1], -1)
+            gains.append(_gain(before.position[:, members], after.position[:, members], places, worth[..., 0] > 0))
         return torch.cat(gains, 1)
 
     def _probe(self, before: TrueScene, after: TrueScene) -> Tensor:
@@ -185,6 +184,6 @@ class GameTask(Task):
 
 def _gain(before: Tensor, after: Tensor, places: Tensor, wanted: Tensor) -> Tensor:
     """How much nearer robots `[world, robot, 2]` have come to the nearest of the `places` that each has `wanted`."""
-    gaps = ((robots[:, :, None] - places.unsqueeze(-3)).norm(dim=-1) for robots in (before, after))
+    gaps = ((robots[:, :, None] - places).norm(dim=-1) for robots in (before, after))
     was, now = (torch.where(wanted, each, FAR_AWAY).amin(-1) for each in gaps)
     return was - now

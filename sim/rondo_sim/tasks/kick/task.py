@@ -57,7 +57,7 @@ class Kick(Skill):
         return football(radius)
 
     @classmethod
-    def signals(cls, config: WorldConfig) -> tuple[Signal, ...]:
+    def signals(cls, config: WorldConfig, team: int) -> tuple[Signal, ...]:
         return moving_bodies(BALL), AIM
 
     def __init__(self, world: SensedWorld) -> None:

@@ -11,7 +11,7 @@ from rondo_core.errors import RondoError
 from rondo_core.games.navigation import LayoutName
 from rondo_sim.common.arrays import uniform
 from rondo_sim.common.neighbours import nearest
-from rondo_sim.tasks.navigation.free_space import APART, FreeSpace
+from rondo_sim.tasks.free_space import APART, FreeSpace
 from rondo_sim.tasks.navigation.layouts import CROSSINGS
 from rondo_sim.world.state import Layout, State
 from rondo_sim.world.world import World

@@ -42,7 +42,7 @@ class Orca:
 
     def act(self) -> Tensor:
         world, drive = self._world, self._robot.mover
-        tracks, around = world.motion_capture.tracks(True), world.motion_capture.read(BLUE, True)
+        tracks, around = world.motion_capture.tracks(True), world.tracked(BLUE)
         left, way = self._route(tracks.position)
         jitter = torch.view_as_complex(JITTER * (2 * uniform(world.generator, *left.shape, 2) - 1))
         headway = (tracks.velocity * way.conj()).real / drive.max_speed

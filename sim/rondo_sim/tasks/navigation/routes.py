@@ -7,7 +7,7 @@ from torch import Tensor
 
 from rondo_core.errors import RondoError
 from rondo_sim.common.kernels import Kernel
-from rondo_sim.tasks.navigation.free_space import Grid
+from rondo_sim.tasks.free_space import Grid
 
 NO_ROUTE = 1e6
 SETTLED = 0.02

@@ -17,8 +17,8 @@ from rondo_core.settings import Settings
 from rondo_sim.common.arrays import surely_none, uniform
 from rondo_sim.config.world import WorldConfig
 from rondo_sim.sensors.sensed_world import SensedWorld
+from rondo_sim.tasks.free_space import APART, PASSABLE, FreeSpace, Grid
 from rondo_sim.tasks.navigation.crowd import Crowd
-from rondo_sim.tasks.navigation.free_space import APART, PASSABLE, FreeSpace, Grid
 from rondo_sim.tasks.navigation.layouts import draw_walls
 from rondo_sim.tasks.navigation.missions import Missions
 from rondo_sim.tasks.navigation.orca import Orca
@@ -141,8 +141,7 @@ class Navigation(Task):
     def readings(self, team: int, noisy: bool) -> Readings:
         """Each robot's goal, from where its odometry says that it is."""
         world, members = self.world, self.world.teams[team]
-        assert world.odometry is not None
-        poses = world.odometry.late((world.ages / world.period).clamp(max=1)) if noisy else world.state
+        poses = world.believed_poses(team) if noisy else world.state
         offset = pairs((self.goals - poses.position) * poses.heading.conj())
         readings = {GOAL.name: torch.cat([offset, 0 * offset, torch.ones_like(offset[..., :1])], -1)}
         if not noisy:

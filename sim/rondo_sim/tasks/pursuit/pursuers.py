@@ -1,4 +1,4 @@
-"""The scripted pursuers. They have the student's senses, and nothing more."""
+"""The scripted pursuers. They have what motion capture tells a student, and nothing more."""
 
 import torch
 from torch import Tensor
@@ -27,7 +27,7 @@ class ScriptedPursuers:
         self._aim = torch.zeros(env.worlds, env.scenario.teams[BLUE], dtype=torch.complex64, device=env.device)
 
     def act(self) -> Tensor:
-        env, readings = self._env, self._env.readings(BLUE)
+        env, readings = self._env, self._env.tracked(BLUE)
         (position, heading), evader, mates = pose(readings), readings["opponents"][:, :, 0], readings["teammates"]
 
         offset, velocity = (

@@ -34,6 +34,8 @@ FORESIGHT = 2.25
 """The furthest ahead, in seconds, that an evader is taken to keep its velocity."""
 APART = 6.0
 """Pursuers this many capture radii apart do not crowd each other."""
+LEAST_SECTORS = 180
+"""With fewer, a scan shows a distant obstacle no wider than a robot."""
 
 
 class PursuitRewards(Settings):
@@ -71,6 +73,8 @@ class Pursuit(Task):
     def check(cls, config: WorldConfig) -> None:
         require_no_legs(config)
         require_opponents(config)
+        if not config.area.motion_capture:
+            _check_lidars(config)
         reach = sum(max(robot.radius for robot in config.kit(team)) for team in (BLUE, RED))
         chosen = "capture_radius" in config.game.model_fields_set  # A small one makes a chase that never ends.
         if not chosen and cls.clearance(config) <= reach:
@@ -180,6 +184,20 @@ class Pursuit(Task):
         lead = xp.sqrt(xp.min(x * x + y * y, axis=0)) - radius - self._run / self._scenario.opponent_speed
         inside = xp.minimum(length / 2 - abs(ends.real), width / 2 - abs(ends.imag))
         return (_sigmoid(lead / radius) * _sigmoid(inside / radius)).mean(0).T
+
+
+def _check_lidars(config: WorldConfig) -> None:
+    """Of pursuers that have no motion capture."""
+    assert isinstance(config.game, PursuitRules)
+    if config.camera or not config.sensors.lidar or config.sensors.lidar.sectors < LEAST_SECTORS:
+        raise ValueError(
+            f"without game.motion_capture pursuers see by lidar; set sensors.lidar.sectors to {LEAST_SECTORS} or more, "
+            "and leave out camera"
+        )
+    if len(config.kit(BLUE)) > 1:
+        raise ValueError("bodies: a lidar may pass over a robot of another kind, so pursuers that see by it are alike")
+    if config.teams[RED] > 1 and not config.game.remove_captured:
+        raise ValueError("a lidar cannot tell a captured evader from a free one; set game.remove_captured")
 
 
 def _sigmoid(values: Array) -> Array:

@@ -73,7 +73,7 @@ class Tracking(Task):
         """Its robots may begin anywhere."""
 
     @classmethod
-    def signals(cls, config: WorldConfig) -> tuple[Signal, ...]:
+    def signals(cls, config: WorldConfig, team: int) -> tuple[Signal, ...]:
         return WALLS, TEAMMATES, BELIEFS
 
     def __init__(self, world: SensedWorld) -> None:

@@ -51,7 +51,7 @@ class Walk(Skill):
     takes_terrain = True
 
     @classmethod
-    def signals(cls, config: WorldConfig) -> tuple[Signal, ...]:
+    def signals(cls, config: WorldConfig, team: int) -> tuple[Signal, ...]:
         return (TWIST,)
 
     def __init__(self, world: SensedWorld) -> None:

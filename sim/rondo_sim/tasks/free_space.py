@@ -58,16 +58,19 @@ class FreeSpace:
         regions, _ = ndimage.label(self.passable)
         self._region = self.passable & (regions == np.bincount(regions[self.passable], minlength=1).argmax())
 
-    def spots(self, most: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        """Up to so many places x + iy, by Poisson disc sampling, and the mask of the good ones. Those come first."""
+    def spots(self, most: int, rng: np.random.Generator, room: float = STANDING) -> tuple[np.ndarray, np.ndarray]:
+        """Up to so many places x + iy, by Poisson disc sampling, and the mask of the good ones. Those come first.
+
+        Each is `room` radii clear of the walls, and of the like room round the others.
+        """
         grid, clearance, radius = self._grid, self._clearance, self._radius
         halls = clearance >= HALL * radius
         good = (clearance >= ROOMY * radius) & halls.any()
         good &= grid.cell * ndimage.distance_transform_edt(~halls) <= (HALL - ROOMY / 2) * radius
-        cells = np.argwhere(self._region & (clearance >= STANDING * radius))
+        cells = np.argwhere(self._region & (clearance >= room * radius))
         cells = cells[np.argsort(rng.random(len(cells)) - good[*cells.T])]
-        reach = int(APART / CELL)
-        disc = np.hypot(*np.ogrid[-reach : reach + 1, -reach : reach + 1]) < APART / CELL
+        reach = int(apart := max(APART, 2 * room) / CELL)
+        disc = np.hypot(*np.ogrid[-reach : reach + 1, -reach : reach + 1]) < apart
         taken = np.zeros(np.add(grid.shape, 2 * reach), bool)
         chosen: list[tuple[int, int]] = []
         for x, y in map(np.ndarray.tolist, cells):

@@ -1,0 +1,1 @@
+"""Hide-and-seek among walls and boxes."""
