@@ -14,7 +14,7 @@ from rondo_core.errors import RondoError
 from rondo_core.flight import Flight
 from rondo_core.games.registry import Rules
 from rondo_core.lidar import is_scan
-from rondo_core.readings import SIDE, VELOCITY, Readings, Signal
+from rondo_core.readings import SIDE, VELOCITY, Readings, Signal, lineup
 from rondo_core.rules import TEAM_NAMES, Team, by_shirt
 from rondo_core.runtime import session
 from rondo_core.settings import Settings, check_version, validate
@@ -130,6 +130,11 @@ class PolicySpec(Settings):
     def scan(self) -> Signal | None:
         """Its reading of a lidar, if it has one."""
         return next(filter(is_scan, self.readings), None)
+
+    @property
+    def lineup(self) -> Signal | None:
+        """Its reading of its team by shirt, if it has one. A lab's own sensor may have that name too."""
+        return next((each for each in self.readings if each == lineup(each.shape[0] or 0)), None)
 
     @property
     def holonomic(self) -> bool:

@@ -69,7 +69,7 @@ GOAL_IN_ARENA = "goal_in_arena"
 """Onboard, the x and y of that place. No policy reads it, and the log tells from it when a goal was sent."""
 BELIEFS = _in_robot_frame("targets", (None,), x="m", y="m", vx="m/s", vy="m/s", log_det="1", seen="1", present="1")
 
-OBJECTS, GAME_MEMORY = "objects", "game_memory"
+OBJECTS, GAME_MEMORY, LINEUP = "objects", "game_memory", "lineup"
 
 
 def objects(count: int) -> Signal:
@@ -78,8 +78,13 @@ def objects(count: int) -> Signal:
     return _in_robot_frame(OBJECTS, (count,), **columns)
 
 
+def lineup(count: int) -> Signal:
+    """In a lab's game by shirt, a row for each robot of the team, itself included, at any distance."""
+    return _in_robot_frame(LINEUP, (count,), x="m", y="m", present="1")
+
+
 def game_memory(size: int) -> Signal:
-    """The memory of a lab's game that draws random numbers, as the simulator or the referee has it."""
+    """The memory of a lab's game that no robot can work out, as the simulator or the referee has it."""
     return Signal(name=GAME_MEMORY, shape=(size,))
 
 

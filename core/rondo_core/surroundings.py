@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from rondo_core.arena import PlayingArea
-from rondo_core.readings import MESSAGES, OBJECTS, Readings
+from rondo_core.readings import LINEUP, MESSAGES, OBJECTS, Readings
 from rondo_core.rules import BLUE, RED
 from rondo_core.settings import Settings
 from rondo_core.tracking import Array, Tracks
@@ -106,6 +106,13 @@ def overheard(bodies: Tracks, present: np.ndarray, viewpoint: Viewpoint, senses:
     mates = viewpoint.team[viewpoint.team != viewpoint.viewer]
     said = np.hstack([_columns((inbox.position[0] - origin) * turn, inbox.heading[0] * turn), inbox.words[0]])
     return {MESSAGES: _nearest(said[mates], (present & inbox.heard)[0, mates], senses)}
+
+
+def lined_up(bodies: Tracks, present: np.ndarray, viewpoint: Viewpoint) -> Readings:
+    """The reading `lineup`."""
+    origin, turn = bodies.position[0, viewpoint.viewer], bodies.heading[0, viewpoint.viewer].conj()
+    offset = (bodies.position[0, viewpoint.team] - origin) * turn
+    return {LINEUP: _masked(_columns(offset), present[0, viewpoint.team] & np.isfinite(offset))}
 
 
 def hidden(targets: np.ndarray, obstacles: np.ndarray, radius: float) -> np.ndarray:

@@ -257,6 +257,7 @@ def test_a_message_is_read_while_it_is_fresh_and_its_sender_in_range(playing):
     assert playing.run(0.3).decision.readings["messages"][0, 4] == 0.25
     assert not playing.run(0.3).decision.readings["messages"].any()
     playing.others["blue2"] = (-1.9, 1.9, 0, HEIGHT)
+    playing.run(0.1)
     assert not heard(playing, 0.25).any()
 
 

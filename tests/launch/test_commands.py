@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -16,9 +17,11 @@ from rondo_launch.matches.sides import sides
 from rondo_launch.recipes.recipe import Recipe, load_recipe
 
 SHIPPED = [
-    *("go2-walk", "navigation", "op3-getup", "op3-kick", "op3-soccer", "op3-soccer-2v2"),
+    *("go2-walk", "hide-and-seek", "hide-and-seek-opponent", "hide-and-seek-silent", "hide-and-seek-silent-opponent"),
+    *("navigation", "op3-getup", "op3-kick", "op3-soccer", "op3-soccer-2v2"),
     *("op3-soccer-pixels", "op3-soccer-vision", "op3-walk"),
-    *("pursuit", "pursuit-crazyflie", "pursuit-evader", "pursuit-league", "pursuit-swarm", "pursuit-vision"),
+    *("pursuit", "pursuit-crazyflie", "pursuit-evader", "pursuit-league", "pursuit-lidar"),
+    *("pursuit-swarm", "pursuit-vision"),
     *("soccer-1v1", "soccer-2v2", "soccer-5v5", "soccer-pixels", "soccer-vision", "t1-walk", "tracking"),
 ]
 LIDAR = {"sensors": {"lidar": {}}}
@@ -75,12 +78,14 @@ def test_list_and_doctor(rondo):
     rooms = ["basement", "hall", "office", "workshop"]
     robots = ["crazyflie", "go2", "op3", "t1", "target", "turtlebot3", "turtlebot3-waffle", "unicycle"]
     assert shipped == {
-        "recipes": sorted([*SHIPPED, "biped-soccer", "getup", "kick", "walk"]),
+        "recipes": sorted(
+            [*(name for name in SHIPPED if "opponent" not in name), "biped-soccer", "getup", "kick", "walk"]
+        ),
         "robots": robots,
         "rooms": rooms,
         "policies": SHIPPED,
     }
-    assert "turtlebot3-waffle  TurtleBot3" in rondo("list")[1]
+    assert re.search(r"turtlebot3-waffle  +TurtleBot3", rondo("list")[1])
     code, report, _ = rondo("doctor")
     assert code == 0 and "ok  mujoco backend" in report
 
@@ -185,7 +190,7 @@ def test_a_pitch_is_scaled_to_the_teams_that_are_set():
 
 @pytest.mark.parametrize("name", SHIPPED)
 def test_a_shipped_policy_is_the_output_of_its_shipped_recipe(name):
-    made, recipe = PolicyFile(POLICIES / f"{name}.onnx").spec.provenance, load_recipe(name)
+    made, recipe = PolicyFile(POLICIES / f"{name}.onnx").spec.provenance, load_recipe(name.removesuffix("-opponent"))
     sources = {recipe.training.warm_start, *recipe.training.kickstart.teachers} & {*SHIPPED}
     earlier = sum(PolicyFile(POLICIES / f"{source}.onnx").spec.provenance.samples for source in sources)
     assert Recipe.model_validate(made.recipe) == recipe
@@ -197,7 +202,7 @@ def test_a_shipped_policy_is_the_output_of_its_shipped_recipe(name):
     [
         {"density": {}},
         {},
-        *({"game": {"name": name}} for name in ("soccer", "tracking", "navigation")),
+        *({"game": {"name": name}} for name in ("soccer", "tracking", "navigation", "hide-and-seek")),
         {"camera": {}},
         *ON_LEGS,
         LIDAR,
@@ -225,6 +230,9 @@ def test_replay_does_not_write_over_its_profile(rondo, tmp_path):
     [
         ("pursuit", ["teams=[1,1]"], "pursuit"),
         ("pursuit", ["team=red"], "pursuit-evader"),
+        ("pursuit", ["game.motion_capture=false", "sensors.lidar.sectors=240"], "pursuit-lidar"),
+        ("hide-and-seek", ["teams=[4,2]"], "hide-and-seek"),
+        ("hide-and-seek", ["team=red"], "hide-and-seek-opponent"),
         ("pursuit-swarm", ["teams=[9,2]"], "pursuit-swarm"),
         ("pursuit-crazyflie", ["teams=[5,1]"], "pursuit-crazyflie"),
         ("soccer-1v1", ["teams=[3,3]"], "soccer-2v2"),

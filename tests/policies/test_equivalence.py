@@ -18,6 +18,7 @@ from tests.policies.kinds import KINDS, small_run
 STEPS = 9
 RELEASED = Path(__file__).parents[1] / "formats" / "v1" / "run"
 ALONE = (
+    "training.league.sides=one",
     "training.mixed_precision=false",
     "training.scheme=student-only",
     "training.league={latest: 0, pool: 0, opponents: [scripted]}",

@@ -6,7 +6,7 @@ from rondo_core.arena import PlayingArea
 from rondo_core.errors import RondoError
 from rondo_core.policy_file import PolicyFile
 from rondo_core.rules import BLUE
-from rondo_core.surroundings import Inbox, Viewpoint, surroundings
+from rondo_core.surroundings import Inbox, Viewpoint, overheard, surroundings
 from rondo_core.tracking import Tracks
 from rondo_policies.adapters.features import OWN
 from rondo_policies.adapters.speech import DRAFTS, WORDS
@@ -49,7 +49,8 @@ def made(case, seed=0):
 def sensed(policy, **changes):
     scenario = Scenario.model_validate(policy.scenario.model_dump(mode="json") | changes)
     env, robots = Environment(scenario, 2, 0, Compute()), sum(scenario.teams)
-    inbox = Inbox(torch.rand(2, robots, policy.message_size), torch.rand(2, robots) < 0.8)
+    said = torch.rand(2, robots, policy.message_size), torch.rand(2, robots) < 0.8
+    inbox = Inbox(*said, env.state.position, env.state.heading)
     return by_robot(env.readings(BLUE, inbox if policy.message_size else None))
 
 
@@ -77,13 +78,17 @@ def test_turning_and_moving_the_world_changes_nothing_in_a_robots_frame(case, ma
     team = np.arange(1 + mates)
     viewpoints = [Viewpoint(robot, team, np.arange(1 + mates, bodies)) for robot in team]
     present = np.ones((1, bodies), bool)
-    inbox, odometry = Inbox(rng.uniform(-1, 1, (1, bodies, 5)), present), torch.full((len(team), 2), float(speed))
+    words, odometry = rng.uniform(-1, 1, (1, bodies, 5)), torch.full((len(team), 2), float(speed))
 
     def commands(turn, shift):
         tracks = Tracks(position * turn + shift, heading / abs(heading) * turn, speed * velocity * turn, None)
         pillars = obstacles[:, :mates] * turn + shift
         area, senses = PlayingArea(arena), policy.scenario.senses
-        around = [surroundings(tracks, present, pillars, each, area, senses, inbox) for each in viewpoints]
+        inbox = Inbox(words, present, tracks.position, tracks.heading)
+        around = [
+            surroundings(tracks, present, pillars, each, area, senses) | overheard(tracks, present, each, senses, inbox)
+            for each in viewpoints
+        ]
         readings = {name: torch.tensor(np.stack([each[name] for each in around])).float() for name in around[0]}
         memory = torch.zeros(len(team), policy.memory_size)
         for _ in range(3):
@@ -171,7 +176,7 @@ def test_robots_that_are_out_of_play_teach_nothing(scenario, encoder):
 
 
 def test_what_has_no_place_in_a_game_is_refused():
-    with pytest.raises(RondoError, match="message are for pursuit"):
+    with pytest.raises(RondoError, match="message is for pursuit"):
         trainer(scenario=CASES["tracking"][0], network={"message": 2})
     with pytest.raises(RondoError, match="one role, and one body"):
         trainer(network={"message": 2}, roles=("a", "b"))

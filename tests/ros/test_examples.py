@@ -122,3 +122,12 @@ def test_a_labs_task_is_played_through_a_labs_platform(console, nodes, rondo):
         "blue1",
         "blue2",
     }
+
+
+def test_the_referee_keeps_the_memory_of_a_game_by_shirt_and_each_robot_knows_its_team(console, nodes, rondo):
+    log, _, _ = played(console, nodes, rondo, "foraging.py:Foraging")
+    places = np.array([log["poses"][f"blue{shirt + 1}"]["position"][-1, :2] for shirt in range(3)])
+    for shirt, place in enumerate(places):
+        readings = {name: each["values"][-1] for name, each in log["readings"][f"blue{shirt + 1}"].items()}
+        assert readings["shirt"] == [shirt] and readings["game_memory"][-1] >= 4
+        assert np.hypot(*readings["lineup"][:, :2].T) == pytest.approx(np.hypot(*(places - place).T), abs=0.1)

@@ -37,6 +37,8 @@ GAMES = {
     "tracking": ["tracking"],
     "tracking crowd": ["tracking", "teams=[60,60]"],
     "navigation": ["navigation", "teams=[5,0]", "game.trips=2", "density.obstacles=0.5"],
+    "pursuit by lidar": ["pursuit-lidar"],
+    "hide-and-seek": ["hide-and-seek", "teams=[3,2]"],
     "soccer": ["soccer-2v2", "game.stuck_seconds=0.1"],
     "camera": ["soccer-vision", "camera.rooms=[plain]"],
     "open pitch": ["soccer-pixels", "camera.rooms=[plain]", "game.walls=false"],

@@ -180,3 +180,16 @@ def test_messages_come_late_or_not_at_all_and_only_from_teammates_in_range(stage
     assert not last[:, 2].any() and not last[:, 0, 1].any()
     assert last[:, 0, 0, 4].max() == 6 and (last[:, 0, 0, 4] == 5).float().mean() == pytest.approx(0.21, abs=0.07)
     torch.testing.assert_close(last[:, 0, 0, :4].median(0).values, torch.tensor([1.0, 0, 1, 0]))
+
+
+def test_a_late_message_comes_with_the_pose_from_which_it_was_spoken(stage):
+    sensors = {"message_loss": 0, "message_delay": [0.3, 0.3]}
+    env = stage([0, 1, -1.5 - 1.5j, 1.5j], sensors=sensors, **PLANAR)
+    radio, turning, headings = Radio(env, BLUE, 1), torch.tensor([[[0.0, 0], [0, 2], [0, 0]]]), []
+    for step in range(8):
+        env.step(turning, torch.zeros(1, 1, 2))
+        heard = env.readings(BLUE, radio.listen())["messages"][0, 0, 0].tolist()
+        headings.append(complex(env.state.heading[0, 1]))
+        radio.send(torch.full((3, 1), float(step)))
+    assert complex(*heard[2:4]) == pytest.approx(headings[int(heard[4])], abs=0.02)
+    assert abs(complex(*heard[2:4]) - headings[-1]) > 0.4

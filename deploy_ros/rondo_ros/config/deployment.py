@@ -151,7 +151,13 @@ class Deployment:
         motors = MotorArray(profile, spec, str(path)) if profile.motors else None
         around = (signal.name for signal in self.area.signals(self.roster.side_of(name)))
         elsewhere = (IMAGE, TWIST.name, MESSAGES, *around, *DERIVED_READINGS, *self.kind.derived_readings)
-        signals = [signal for signal in spec.readings if signal.name not in elsewhere and signal != spec.scan]
+        signals = [
+            each for each in spec.readings if each.name not in elsewhere and each not in (spec.scan, spec.lineup)
+        ]
+        if spec.lineup and spec.lineup.shape[0] != len(self.roster.teams[self.roster.side_of(name)]):
+            raise RondoError(
+                f"{policy.path} tells teammates apart, and is for a team of {spec.lineup.shape[0]}; list so many"
+            )
         readings = {}
         custom = {
             each.name: _plain_array(each, spec.control_rate) for each in signals if each.name not in BODY_READINGS

@@ -13,7 +13,7 @@ from rondo_core.guard import BadSource
 from rondo_core.log.format import Event
 from rondo_core.readings import GAME_MEMORY, GOAL, SIDE, TWIST, Readings
 from rondo_core.rules import BLUE, RED, TEAM_NAMES
-from rondo_core.surroundings import Viewpoint, overheard, surroundings
+from rondo_core.surroundings import Viewpoint, lined_up, overheard, surroundings
 from rondo_ros.config.dimensions import outside
 from rondo_ros.control.goal_tracker import GoalTracker
 from rondo_ros.control.onboard_lidar import OnboardLidar
@@ -373,6 +373,8 @@ class Supervisor:
         with np.errstate(all="ignore"):  # What is not finite is the guard's to report.
             if self.radio:
                 told |= overheard(tracks, present, viewpoint, self._senses, self.radio.inbox(now))
+            if self.hardware.spec.lineup:
+                told |= lined_up(tracks, present, viewpoint)
             if not self.blind:
                 scene = tracks, present, self.bodies.obstacles
                 told |= surroundings(*scene, viewpoint, self.deployment.area, self._senses)

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from rondo_core.readings import GAME_MEMORY, OBJECTS, SHIRT, Readings
+from rondo_core.readings import GAME_MEMORY, LINEUP, OBJECTS, SHIRT, Readings
 from rondo_core.robot.drive import length
 from rondo_core.rules import FAR_AWAY, RED, GameRules
 from rondo_policies.adapters.adapter import AdapterWrapper, Features, Plaything
@@ -30,6 +31,15 @@ CLOSE = 0.1
 """The scale of their finest features, in metres."""
 
 
+class Targets(NamedTuple):
+    """Each `[robot, target, ...]`."""
+
+    offset: Tensor
+    worth: Tensor
+    details: Tensor
+    """Any further columns that the game gives."""
+
+
 @dataclass(frozen=True)
 class TargetsAdapter(AdapterWrapper):
     """The networks see the game through its targets, and the focus is the nearest that is worth something.
@@ -45,7 +55,7 @@ class TargetsAdapter(AdapterWrapper):
     priors: Priors
     game: CheckedGame = field(compare=False)
     steered: bool = False
-    """For a steering encoder: each member's features begin with its bearing, and tell all that a choice needs."""
+    """Whether each target proposes a course, through a steering encoder. It is then for the networks to choose one."""
 
     @property
     def state_size(self) -> int:
@@ -54,7 +64,7 @@ class TargetsAdapter(AdapterWrapper):
     def follow(self, state: Tensor, readings: Readings) -> Tensor:
         frame, scene = self._scene(readings, state)
         scene = self.game.advance(scene) if self._remembers else scene
-        offset, worth = self._targets(frame, scene)
+        offset, worth, _ = self._targets(frame, scene)
         wanted = torch.cat([offset, 0 * offset, (worth > 0).to(worth.dtype)], -1)
         claim, robot = self.priors.claim, self.body
         prospects = claim.weight * _lead(offset, readings["teammates"]).clamp(max=0) if claim else None
@@ -64,15 +74,17 @@ class TargetsAdapter(AdapterWrapper):
 
     def features(self, readings: Readings, state: Tensor) -> Features:
         frame, scene = self._scene(readings, state)
-        return self._features(readings, frame, scene, state[:, :FOCUS_SIZE], *self._targets(frame, scene))
+        return self._features(readings, frame, scene, state[:, :FOCUS_SIZE], self._targets(frame, scene))
 
-    def _features(
-        self, readings: Readings, frame: "_Frame", scene: Scene, focus: Tensor, offset: Tensor, worth: Tensor
-    ) -> Features:
+    def _features(self, readings: Readings, frame: "_Frame", scene: Scene, focus: Tensor, targets: Targets) -> Features:
+        offset, worth, _ = targets
         order = torch.where(worth != 0, length(offset), FAR_AWAY).topk(self.nearest, 1, largest=False).indices
         near, value = offset.gather(1, order.expand(-1, -1, 2)), columns(worth.gather(1, order))
         details = [value, columns(torch.tanh(2 * _lead(near, readings["teammates"])))]
-        details += [columns(_mean_distance(near, readings["teammates"]) / LENGTH)] if self.steered else []
+        if targets.details.shape[-1]:
+            details.append(
+                columns(_squashed(targets.details.gather(1, order.expand(-1, -1, targets.details.shape[-1]))))
+            )
         members = member_features(Axes(direction(columns(focus)), None)(columns(near)), details, value.abs().sign())
         parts = self.inner.features(readings, focus)
         own = [parts[OWN], torch.log1p(worth.abs().sum(1)) / 2]
@@ -122,28 +134,29 @@ class TargetsAdapter(AdapterWrapper):
         frame = _Frame(readings, self.team)
         return frame, frame.scene(memory, self.objects, self.game.teams if self.game.by_shirt else None)
 
-    def _targets(self, frame: "_Frame", scene: Scene) -> tuple[Tensor, Tensor]:
-        """Offsets and worths, `[robot, target, ...]`, with enough of no worth that there are always `nearest`."""
+    def _targets(self, frame: "_Frame", scene: Scene) -> Targets:
+        """With enough of no worth that there are always `nearest`."""
         targets = self.game.targets(scene, self.team)
         if self.game.by_shirt and targets.shape[1] > 1:
             targets = targets * self._shirts(frame.readings)[..., None, None]
-        places, worth = pad(targets.sum(1), (0, 0, 0, self.nearest)).split([2, 1], -1)
+        places, worth, details = pad(targets.sum(1), (0, 0, 0, self.nearest)).tensor_split([2, 3], -1)
         offset = frame.to_robot(places)
         # An object that is not sensed stands far away, and so does a target that follows it.
-        return offset, torch.where(length(offset) < FAR_AWAY / 4, worth, 0.0) if self.objects else worth
+        return Targets(
+            offset, torch.where(length(offset) < FAR_AWAY / 4, worth, 0.0) if self.objects else worth, details
+        )
 
 
 class GameAdapter(TargetsAdapter):
     """The networks also see the robot's place, the objects and the game's memory, so a game needs no targets.
 
-    Without a target they see and steer in the arena's axes, in which the way to any place is a plain difference.
+    Without a target, or if `steered`, they see and steer in the arena's axes, in which ways are plain differences.
     In a field of targets the nearest keeps changing, so there they use the robot's own axes, unless a prior needs it.
     """
 
-    def _features(
-        self, readings: Readings, frame: "_Frame", scene: Scene, focus: Tensor, offset: Tensor, worth: Tensor
-    ) -> Features:
-        parts = super()._features(readings, frame, scene, focus, offset, worth)
+    def _features(self, readings: Readings, frame: "_Frame", scene: Scene, focus: Tensor, targets: Targets) -> Features:
+        offset, worth, _ = targets
+        parts = super()._features(readings, frame, scene, focus, targets)
         turn, half, count = axes(bearing(focus)), scene.size[:, None] / 2, self.game.fixed_targets(self.team)
         own = [parts[OWN], frame.position / half, frame.position / LENGTH, frame.axes[:, :1] @ turn]
         if not self.game.secret and 0 < self.game.memory_size <= SHOWN_MEMORY:
@@ -155,9 +168,9 @@ class GameAdapter(TargetsAdapter):
             to_targets, worth = offset[:, :count], worth[:, :count]
             listed = torch.cat([*_ways(to_targets @ turn), *_ways((to_targets - focus[:, None]) @ turn)], -1)
             own += [worth, listed * worth.abs().sign(), 2 * torch.exp(length(focus) / -CLOSE)]
+        if 0 < count <= LISTED_TARGETS and not self.steered:
             for name in ("teammates", "opponents"):
-                first, rest = parts[name].tensor_split([2 * self.steered], -1)
-                parts[name] = torch.cat([first, _round_the_focus(readings[name], focus, turn), rest], -1)
+                parts[name] = torch.cat([_round_the_focus(readings[name], focus, turn), parts[name]], -1)
         if self.objects:
             own += self._objects(readings[OBJECTS], frame, turn)
         return parts | {OWN: torch.cat([each.flatten(1) for each in own], -1)}
@@ -171,9 +184,10 @@ class GameAdapter(TargetsAdapter):
     def _or_else(self, focus: Tensor, frame: "_Frame", worth: Tensor) -> Tensor:
         if self.priors.search:
             return focus
-        if self.game.fixed_targets(self.team) > LISTED_TARGETS and not (self.priors.approach or self.priors.claim):
+        needs_one = self.priors.approach or self.priors.claim
+        if self.game.fixed_targets(self.team) > LISTED_TARGETS and not needs_one:
             return 0 * focus + constant([1, 0], focus)
-        if not self.game.has_targets:
+        if not self.game.has_targets or (self.steered and not needs_one):
             return frame.axes[:, 0]
         return torch.where(worth.amax(1) > 0, focus, frame.axes[:, 0])
 
@@ -204,7 +218,7 @@ def _closely(offset: Tensor) -> Tensor:
 
 
 def _squashed(values: Tensor) -> Tensor:
-    """A game's memory is in any units."""
+    """A game's memory, and its targets' details, are in any units."""
     return 3 * torch.tanh(values / 3)
 
 
@@ -212,12 +226,6 @@ def _lead(offset: Tensor, teammates: Tensor) -> Tensor:
     """How much nearer a robot is to each target than any teammate is, `[robot, target, 1]` in metres."""
     places, _, present = pad(teammates, (0, 0, 0, 1))[:, None].split([2, 2, 1], -1)
     return torch.where(present > 0, length(offset[:, :, None] - places), FAR_AWAY).amin(2) - length(offset)
-
-
-def _mean_distance(offset: Tensor, teammates: Tensor) -> Tensor:
-    """From the teammates to each target, `[robot, target, 1]` in metres."""
-    places, _, present = teammates[:, None].split([2, 2, 1], -1)
-    return (length(offset[:, :, None] - places) * present).sum(2) / present.sum(2).clamp(min=1)
 
 
 class _Frame:
@@ -233,14 +241,11 @@ class _Frame:
         """`[robot, 2, 2]`: the arena's x and y, in the robot's frame."""
 
     def scene(self, memory: Tensor, objects: tuple[str, ...], teams: tuple[int, int] | None) -> Scene:
-        """No reading tells others' shirts. So with `teams` of fixed sizes, the robot stands in each row of its own."""
+        """With `teams` it has just so many rows, and its own team's are by shirt."""
         own, others = torch.cat([self.position, self._places("teammates")], 1), self._places("opponents")
         if teams:
-            mates, rivals = teams[self._team], teams[1 - self._team]
-            own, others = (
-                self.position.expand(-1, mates, -1),
-                pad(others, (0, 0, 0, rivals), value=FAR_AWAY)[:, :rivals],
-            )
+            rivals = teams[1 - self._team]
+            own, others = self._places(LINEUP), pad(others, (0, 0, 0, rivals), value=FAR_AWAY)[:, :rivals]
         blue, red = (others, own) if self._team == RED else (own, others)
         named = {name: self._places(OBJECTS)[:, index] for index, name in enumerate(objects)}
         return Scene(blue, red, self._places("obstacles"), self._size, memory, named)

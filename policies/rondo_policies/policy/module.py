@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from rondo_core.policy_file import Body, PolicySpec, Provenance
-from rondo_core.readings import GAME_MEMORY, SHIRT, Readings, Signal
+from rondo_core.readings import GAME_MEMORY, Readings, Signal
 from rondo_core.rules import TEAM_NAMES
 from rondo_sim.config.consistency import require_lidars
 from rondo_sim.env.scenario import Scenario
@@ -35,7 +35,7 @@ class PolicyModule(nn.Module):
             require_lidars(scenario, team)
         own = robot.drive.own_signals + scenario.sensor_signals
         around = scenario.task.signals(scenario, team)
-        told = [signal for signal in around if signal.name in (GAME_MEMORY, SHIRT.name)]
+        told = [signal for signal in around if signal.name == GAME_MEMORY]
         self.signals = (self.camera.signal, *own, *told) if self.camera else (*own, *around)
 
     def blank_readings(self, robots: int, rows: Mapping[str, int]) -> Readings:

@@ -4,8 +4,9 @@ import math
 from dataclasses import replace
 
 from torch import Tensor
+from torch.nn.functional import pad
 
-from rondo_core.readings import Readings
+from rondo_core.readings import LINEUP, Readings
 from rondo_core.rules import BLUE, RED
 from rondo_core.surroundings import Inbox
 from rondo_core.tracking import Tracks
@@ -15,7 +16,7 @@ from rondo_sim.sensors.odometry import Poses
 from rondo_sim.sensors.sensor import Sensor
 from rondo_sim.sensors.short_sight import ShortSight
 from rondo_sim.sensors.surroundings import Surroundings
-from rondo_sim.world.world import World
+from rondo_sim.world.world import World, pairs
 
 
 class MotionCapture(Sensor):
@@ -51,6 +52,12 @@ class MotionCapture(Sensor):
     def overheard(self, team: int, listeners: Poses, inbox: Inbox) -> Readings:
         inbox = replace(inbox, heard=inbox.heard & self._present(team, noisy=True))
         return self._surroundings[team, True].overheard(listeners.position, listeners.heading, inbox)
+
+    def lineup(self, team: int, noisy: bool) -> Readings:
+        tracks, members = self.tracks(noisy), self.world.teams[team]
+        places, present = tracks.position[:, members], self._present(team, noisy)[:, None, members, None]
+        offsets = pairs((places[:, None] - places[..., None]) * tracks.heading[:, members, None].conj())
+        return {LINEUP: pad(offsets, (0, 1), value=1.0) * present}
 
     def _present(self, team: int, noisy: bool) -> Tensor:
         """Red's teacher is not told of broken opponents, since they can do nothing."""

@@ -24,7 +24,8 @@ class NavigationReplay(GameReplay):
 
     @classmethod
     def tally(cls, winners: list[str | None], opposed: bool) -> str:
-        return f"All arrived in {winners.count('blue')}, and not in {winners.count('nobody')}"
+        ended = winners.count("blue") + winners.count("nobody")
+        return f"All arrived in {winners.count('blue')} of {counted(ended, 'finished episode')}"
 
     def match_figures(self) -> Figures:
         return _figures(self._trips())

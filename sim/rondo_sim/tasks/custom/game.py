@@ -52,8 +52,8 @@ class Game(OwnRules):
     def targets(self, scene: Scene, team: Team) -> Tensor:
         """The places that matter to a team, `[world, target, 3]`: x, y and a worth from -1 to 1.
 
-        A policy sees the nearest whose worth is not 0, in axes that point at the nearest above 0. In a game
-        `by_shirt` each robot may have its own, `[world, robot, target, 3]`, given the memory and its own place.
+        A policy sees the nearest whose worth is not 0, in axes that point at the nearest above 0, and any
+        further columns that they have. In a game `by_shirt` each robot may have its own, `[world, robot, target, 3]`.
         """
         others = scene.red if team == "blue" else scene.blue
         return torch.cat([others, (others[..., :1] < FAR_AWAY / 2).to(others.dtype)], -1)

@@ -46,4 +46,4 @@ class _Rules(nn.Module):
         if HELD in inputs:
             scene = replace(scene, memory=torch.where(inputs[HELD] > 0, inputs["memory"], scene.memory))
         results = (game.result(scene, out_of_time) for out_of_time in (False, True))
-        return scene.memory.clone(), game.score(scene), *results, game.targets(scene, BLUE)
+        return scene.memory.clone(), game.score(scene), *results, game.targets(scene, BLUE)[..., :3]

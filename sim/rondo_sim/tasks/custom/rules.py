@@ -29,6 +29,8 @@ class CheckedGame:
         self._game, self._config, self._name = game_of(rules), config, rules.name
         self._code, self.secret = rules.code, getattr(type(self._game), "secret", False)
         self.by_shirt, self.teams = getattr(type(self._game), "by_shirt", False), config.teams
+        if self.by_shirt and config.camera:
+            raise RondoError(f"{self._code} tells teammates apart, which a camera cannot; leave camera out")
         with traced(rules.name, source_of(self._game.score)[0]):
             self.memory_size = self._game.memory_size
         if not isinstance(self.memory_size, int) or not 0 <= self.memory_size <= MOST_MEMORY:
@@ -113,11 +115,15 @@ class CheckedGame:
         return self._call("result", [()], scene, out_of_time).sign()
 
     def targets(self, scene: Scene, team: int) -> Tensor:
-        """`[world, robot or 1, target, 3]`"""
+        """`[world, robot or 1, target, 3 or more]`"""
         if self.by_shirt and not self.teams[team]:
             return scene.size.new_zeros(scene.size.shape[0], 1, 0, 3)
-        own: list[Shape] = [(self.teams[team], None, 3)] if self.by_shirt else []
-        targets = self._call("targets", [(None, 3), *own], scene, TEAM_NAMES[team])
+        own: list[Shape] = [(self.teams[team], None, None)] if self.by_shirt else []
+        targets = self._call("targets", [(None, None), *own], scene, TEAM_NAMES[team])
+        if targets.shape[-1] < 3:
+            raise RondoError(
+                f"{self._where('targets')} returned {targets.shape[-1]} columns; they begin x, y and worth"
+            )
         return targets if targets.ndim == 4 else targets[:, None]
 
     def rewards(self, before: TrueScene, after: TrueScene) -> dict[str, Tensor]:

@@ -24,7 +24,7 @@ class Seekers:
     def act(self) -> Tensor:
         env, members = self._env, self._env.teams[self._team]
         targets = self._game.targets(env.scene(), self._team)
-        x, y, worth = pad(targets, (0, 0, 0, 1)).unbind(-1)
+        x, y, worth = pad(targets[..., :3], (0, 0, 0, 1)).unbind(-1)
         offsets = torch.complex(x, y) - env.state.position[:, members, None]
         distance = offsets.abs()
         cost, nearest = torch.where(worth > 0, 2 * distance - distance.amin(1, keepdim=True), FAR_AWAY).min(-1)

@@ -12,7 +12,7 @@ from torch.nn.functional import pad
 
 from rondo_core.log.format import Event
 from rondo_core.log.writer import LogWriter
-from rondo_core.readings import GAME_MEMORY, SHIRT, Readings, Signal, game_memory
+from rondo_core.readings import GAME_MEMORY, SHIRT, Readings, Signal, game_memory, lineup
 from rondo_core.robot.spec import Robot
 from rondo_core.rules import FAR_AWAY
 from rondo_sim.config.world import WorldConfig
@@ -40,7 +40,8 @@ class GameTask(Task):
     def signals(cls, config: WorldConfig, team: int) -> tuple[Signal, ...]:
         game = CheckedGame(config)
         told = [game_memory(game.memory_size)] if game.tells else []
-        return (*super().signals(config, team), *told, *[SHIRT] * game.by_shirt)
+        told += [SHIRT, lineup(config.teams[team])] if game.by_shirt else []
+        return (*super().signals(config, team), *told)
 
     def __init__(self, world: SensedWorld) -> None:
         super().__init__(world)
@@ -108,9 +109,12 @@ class GameTask(Task):
     def readings(self, team: int, noisy: bool) -> Readings:
         """A teacher is told a memory that it cannot work out, even if it is secret."""
         memory, size = self.world.memory, self.world.scenario.teams[team]
-        if not (memory.shape[1] and self.has_code and self.game.refereed):
+        if not self.has_code:
             return {}
-        return {} if noisy and self.game.secret else {GAME_MEMORY: memory[:, None].expand(-1, size, -1)}
+        readings = self.world.motion_capture.lineup(team, noisy) if self.game.by_shirt else {}
+        if memory.shape[1] and self.game.refereed and not (noisy and self.game.secret):
+            readings[GAME_MEMORY] = memory[:, None].expand(-1, size, -1)
+        return readings
 
     def scripted(self, team: int, robot: Robot) -> Player:
         return Seekers(self.world, team, robot, self.game)
@@ -129,7 +133,7 @@ class GameTask(Task):
         """How much nearer each robot has come to the nearest of the targets that its team had, in metres."""
         gains = []
         for team, members in enumerate(self.world.teams):
-            places, worth = pad(self.game.targets(before, team), (0, 0, 0, 1)).split([2, 1], -1)
+            places, worth = pad(self.game.targets(before, team)[..., :3], (0, 0, 0, 1)).split([2, 1], -1)
             gains.append(_gain(before.position[:, members], after.position[:, members], places, worth[..., 0] > 0))
         return torch.cat(gains, 1)
 
