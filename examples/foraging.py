@@ -72,27 +72,28 @@ class Foraging(Game):
     def targets(self, scene: Scene, team: str) -> Tensor:
         """To each robot, a food is worth the share of its level that the robot would bring.
 
-        It is also shown that level, the share that those nearer would bring, and how far each robot has to go.
+        It is also shown the share that those nearer would bring, and from how far enough robots would have to come.
         """
         places, level = self.food(scene)[:, None].split([2, 1], -1)
-        own, distances = level.new_tensor(self.levels)[:, None, None], self.distances(scene)
-        shares = torch.cat([own + 0 * level, self.strength(distances)[..., None] - own], -1) / level.clamp(min=1)
-        shown = [places, level.sign() * shares.clamp(max=1), level - 2, 2 * distances.mT[:, None]]
+        own, (strength, furthest) = level.new_tensor(self.levels)[:, None, None], self.muster(scene)
+        shares = torch.cat([own + 0 * level, strength[..., None] - own], -1) / level.clamp(min=1)
+        shown = [places, level.sign() * shares.clamp(max=1), 2 * furthest[..., None] - 2]
         return torch.cat([each + 0 * own for each in shown], -1)
 
     def reward(self, before: TrueScene, after: TrueScene) -> dict[str, Tensor]:
         """Beside the food, each robot is paid for coming nearer to the one that it could soonest help to gather."""
-        was, now, level = self.distances(before), self.distances(after), self.food(before)[:, None, :, 2]
-        soonest = torch.where(self.strength(was) >= level, was, 100).amin(1, keepdim=True)
-        cost = torch.where(level > 0, soonest + 10 * (was > soonest), 100)
-        approach = (was.clamp(min=self.reach / 2) - now.clamp(min=self.reach / 2)).gather(
-            2, cost.argmin(2, keepdim=True)
-        )[..., 0]
+        was, now, (_, furthest) = self.distances(before), self.distances(after), self.muster(before)
+        cost = torch.where(self.food(before)[:, None, :, 2] > 0, furthest + 10 * (was > furthest), 100)
+        gain = was.clamp(min=self.reach / 2) - now.clamp(min=self.reach / 2)
+        approach = gain.gather(2, cost.argmin(2, keepdim=True))[..., 0]
         return {"food": (self.score(after) - self.score(before)) / 10, "approach": approach}
 
-    def strength(self, distances: Tensor) -> Tensor:
-        """For each robot and food, the levels of all who are as near to it."""
-        return ((distances[:, None] <= distances[:, :, None]) * distances.new_tensor(self.levels)[:, None]).sum(2)
+    def muster(self, scene: Scene) -> tuple[Tensor, Tensor]:
+        """For each robot and food, the levels of all who are as near; and how far off the last that it takes is."""
+        distances = self.distances(scene)
+        strength = ((distances[:, None] <= distances[:, :, None]) * distances.new_tensor(self.levels)[:, None]).sum(2)
+        enough = strength >= self.food(scene)[:, None, :, 2]
+        return strength, torch.where(enough, distances, 10).amin(1, keepdim=True)
 
     def food(self, scene: Scene) -> Tensor:
         return scene.memory[:, :-1].unflatten(1, (self.foods, 3))

@@ -27,7 +27,7 @@ APART = {
 """The shipped roster has a wall between blue2 and red1."""
 
 
-def deployment(folder, name, *changes):
+def deployment(folder, name, *changes, **options):
     for policy, path in shipped_policies().items():
         if policy.startswith(name) or policy == "pursuit":
             shutil.copy(path, folder)
@@ -36,7 +36,7 @@ def deployment(folder, name, *changes):
         assert old in text
         text = text.replace(old, new)
     (folder / "lab.yaml").write_text(text)
-    return Deployment(Options(roster=str(folder / "lab.yaml")))
+    return Deployment(Options(roster=str(folder / "lab.yaml"), **options))
 
 
 class Match:
@@ -131,6 +131,7 @@ def test_a_pursuer_hears_a_teammate_from_where_that_stood_as_it_spoke(tmp_path):
             ("policy: pursuit-lidar.onnx", "game: {motion_capture: false}\npolicy: pursuit.onnx"),
             "reads motion capture",
         ),
+        ("pursuit-lidar", ("{name: blue2, start: [-1.2, 0, 0]}", "blue2"), "give blue2 a 'start'"),
         ("hide-and-seek", ("[blue1, blue2, blue3]", "[blue1]"), "it takes 2 blue robots"),
         ("hide-and-seek", ("red: [red1]", "red: [red1]\nobstacles: [pillar]"), "hide-and-seek does not have"),
     ],
@@ -138,3 +139,9 @@ def test_a_pursuer_hears_a_teammate_from_where_that_stood_as_it_spoke(tmp_path):
 def test_a_roster_that_cannot_be_played_is_refused(tmp_path, name, change, message):
     with pytest.raises(RondoError, match=message):
         deployment(tmp_path, name, change).hardware("blue1")
+
+
+@pytest.mark.parametrize("name", ["pursuit-lidar", "hide-and-seek"])
+def test_one_robot_of_such_a_team_can_be_excited_alone(tmp_path, name):
+    alone = deployment(tmp_path, name, excite=True, namespace="blue1")
+    assert [*alone.robots] == ["blue1"] and supervise(alone, "blue1").radio is None

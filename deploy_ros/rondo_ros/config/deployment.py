@@ -131,7 +131,7 @@ class Deployment:
         policy, spec, lead = self.lineup.policy(name), self.lineup.spec(name), self.lineup.lead
         path, profile = self._profile(self.robots[name], spec)
         spec.require_robot(profile.robot, policy.path)
-        spec.require_senses(self.area, self.roster.side_of(name), policy.path)
+        self._check_team(spec, self.roster.side_of(name), policy.path)
         if spec.limits.flight != lead.spec.limits.flight:
             flights = spec.limits.flight, lead.spec.limits.flight
             own, leads = (f"at {each.height:g} m" if each else "on the floor" for each in flights)
@@ -154,10 +154,6 @@ class Deployment:
         signals = [
             each for each in spec.readings if each.name not in elsewhere and each not in (spec.scan, spec.lineup)
         ]
-        if spec.lineup and spec.lineup.shape[0] != len(self.roster.teams[self.roster.side_of(name)]):
-            raise RondoError(
-                f"{policy.path} tells teammates apart, and is for a team of {spec.lineup.shape[0]}; list so many"
-            )
         readings = {}
         custom = {
             each.name: _plain_array(each, spec.control_rate) for each in signals if each.name not in BODY_READINGS
@@ -227,6 +223,17 @@ class Deployment:
             control_rate=spec.control_rate,
             recipe=spec.provenance.recipe,
         )
+
+    def _check_team(self, spec: PolicySpec, side: int, path: Path) -> None:
+        spec.require_senses(self.area, side, path)
+        team = self.roster.teams[side]
+        if spec.lineup and spec.lineup.shape[0] != len(team):
+            raise RondoError(f"{path} tells teammates apart, and is for a team of {spec.lineup.shape[0]}; list so many")
+        adrift = [each.name for each in team if self._by_odometry(each) and not each.start]
+        if spec.message_size and adrift and team[1:]:
+            raise RondoError(
+                f"{path} needs its teammates' odometry in one frame; give {adrift[0]} a 'start' in a roster"
+            )
 
     def _by_odometry(self, member: Member) -> bool:
         return not (self.area.tracks(self.roster.side_of(member.name)) or self.roster.is_tracked(member, self.area))

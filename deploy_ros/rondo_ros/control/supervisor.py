@@ -56,7 +56,7 @@ class Supervisor:
         member = deployment.robots[name]
         if not self._has_mocap:  # A message tells nothing without the pose from which it was sent.
             self.tracked = {body: self.tracked[body] for body in (name, *(mates if self.radio else ()))}
-        self._pose_optional = self.blind and not (member.start or member.mocap or self.goals)
+        self._pose_optional = self.blind and not (member.start or member.mocap or self.goals or self.radio)
         """It is blind, and the roster names no pose for it. One that is published still serves the guard."""
         if self._pose_optional and deployment.solo and "size" not in deployment.roster.arena.model_fields_set:
             self.tracked, self._pose_optional = {}, False  # There is no arena to keep it in.
