@@ -27,7 +27,7 @@ class Foraging(Game):
             "scheme": "student-only",
             "samples": 9_000_000,
             "worlds": 512,
-            # With a longer horizon, a robot that waits in vain gains nothing by a step away, as it comes straight back.
+            # A beginner that waits in vain steps away, and comes straight back. Only a short horizon pays it to try.
             "discount": 0.6,
             "kl": 0.012,
             "persistence": 0.0,
@@ -37,6 +37,16 @@ class Foraging(Game):
             "mixed_precision": True,
             "network": {"encoder": "steering", "embedding": 48, "memory": 8, "latent": 8, "hidden": [48, 32]},
             "barrier": {"enabled": False},  # They gather shoulder to shoulder. The scripted team has none either.
+            "phases": [
+                {
+                    "after": 4_000_000,
+                    "rewards": {"food": 20, "approach": 0.5},
+                    "discount": 0.97,
+                    "steps": 32,
+                    "entropy": 0.015,
+                    "persistence": 0.5,
+                }
+            ],
         },
     }
 
