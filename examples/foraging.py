@@ -36,7 +36,7 @@ class Foraging(Game):
             "final_exploration": 0.2,
             "mixed_precision": True,
             "network": {"encoder": "steering", "embedding": 48, "memory": 8, "latent": 8, "hidden": [48, 32]},
-            "barrier": {"enabled": False},  # They gather shoulder to shoulder. The scripted team has none either.
+            "barrier": {"margin": 0},  # They gather shoulder to shoulder.
             "phases": [
                 {
                     "after": 4_000_000,
