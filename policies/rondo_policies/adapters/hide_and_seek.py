@@ -15,7 +15,7 @@ from rondo_policies.adapters.adapter import AdapterWrapper, Features
 from rondo_policies.adapters.features import OWN, SECTORS, flatten
 from rondo_policies.adapters.focus import FOCUS_SIZE
 from rondo_policies.adapters.histogram import DIRECTIONS, alignment, rings, sector_ways
-from rondo_policies.adapters.scan import from_the_axis, nearness
+from rondo_policies.adapters.scan import ScanFeatures, from_the_axis
 from rondo_policies.common.constants import constant
 from rondo_policies.common.vectors import axes, bearing
 from rondo_sim.tasks.hide_and_seek.staleness import CELLS, cell_centres, nearness_to, searched
@@ -57,9 +57,9 @@ class HideAndSeekAdapter(AdapterWrapper):
 
     def features(self, readings: Readings, state: Tensor) -> Features:
         focus, traces, done = self._unpacked(state)
-        parts, axis, scan = self.inner.features(readings, focus), bearing(focus), readings[SCAN]
+        parts, axis = self.inner.features(readings, focus), bearing(focus)
         ways = sector_ways(axes(axis))
-        [near] = from_the_axis(axis, nearness(length(scan[..., :2])[..., 0], self.scan_range) * scan[..., 2])
+        [near] = from_the_axis(axis, ScanFeatures(self.scan_range)(readings))
         near = _by_sector(near)
         around = [
             rings(_cells(readings), [1 - done[..., None]], (0.5 * self.sight, 1.5 * self.sight), ways) / 2,

@@ -12,6 +12,7 @@ from rondo_core.robot.drive import length
 from rondo_core.robot.spec import Robot
 from rondo_policies.adapters.features import BODIES, LENGTH, REACH
 from rondo_policies.common.constants import constant
+from rondo_policies.common.vectors import own_velocity
 
 ANGLES = np.arange(12) * (2 * np.pi / 12)
 DIRECTIONS = np.stack([np.cos(ANGLES), np.sin(ANGLES)], 1)
@@ -52,7 +53,7 @@ def sector_ways(turn: Tensor) -> Tensor:
 
 def alignment(readings: Readings, ways: Tensor, robot: Robot) -> list[Tensor]:
     """For each sector: how little the robot must turn to drive there, and how fast it does so already."""
-    velocity = readings["odometry"] * constant([1, robot.holonomic], ways) / robot.drive.max_speed
+    velocity = own_velocity(readings["odometry"], robot.holonomic) / robot.drive.max_speed
     return [ways[:, :1].abs() * (not robot.holonomic), velocity[:, None] @ ways]
 
 

@@ -19,7 +19,7 @@ from rondo_policies.adapters.headway import HEADWAY_SIZE, follow_headway, headwa
 from rondo_policies.adapters.scan import from_the_axis, nearness
 from rondo_policies.adapters.scan_barrier import braked, closing_speeds, narrowness, speed_share
 from rondo_policies.common.constants import constant
-from rondo_policies.common.vectors import axes, bearing
+from rondo_policies.common.vectors import axes, bearing, own_velocity
 from rondo_policies.config.settings import BarrierSettings, Training
 from rondo_sim.config.imperfections import ScanSettings
 from rondo_sim.env.scenario import Scenario
@@ -82,7 +82,7 @@ class NavigationAdapter(Adapter):
         narrow = narrow[:, : 2 * self._sizes[-1]].unflatten(1, (-1, 2))
         narrow = narrow[..., 0].maximum(narrow[..., 1])
         trace = torch.lerp(before.trace, narrow, min(1.0, 1 / (TRACE_SECONDS * self.robot.control_rate)))
-        velocity = readings["odometry"] * constant([1, self.robot.holonomic], state)
+        velocity = own_velocity(readings["odometry"], self.robot.holonomic)
         headway = follow_headway(before.headway, goal[:, :2], axis, velocity, 1 / self.robot.control_rate)
         return torch.cat(State(axis, parked.to(state.dtype), headway, allowed, near, narrow, trace), 1)
 

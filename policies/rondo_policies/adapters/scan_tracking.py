@@ -19,8 +19,7 @@ from rondo_core.rules import FAR_AWAY
 from rondo_policies.adapters.adapter import AdapterWrapper, Features
 from rondo_policies.adapters.focus import FOCUS_SIZE
 from rondo_policies.adapters.scan_barrier import braked, closing_speeds
-from rondo_policies.common.constants import constant
-from rondo_policies.common.vectors import axes
+from rondo_policies.common.vectors import axes, own_velocity
 from rondo_policies.perception.scan_shapes import Returns, obstacles_among, robots_among, walls_round
 
 ROWS = {"teammates": 3, "opponents": 1, "obstacles": 3}
@@ -107,7 +106,7 @@ class ScanTracking(AdapterWrapper):
 
     def report(self, readings: Readings, state: Tensor) -> Tensor:
         own = _unpacked(state)
-        words = own.evader, own.velocity, own.seen, self._own_velocity(readings["odometry"])
+        words = own.evader, own.velocity, own.seen, own_velocity(readings["odometry"], self.body.holonomic)
         return torch.cat([*words, self.inner.report(readings, own.focus)], 1)
 
     def _believed(self, readings: Readings, own: State) -> Readings:
@@ -140,7 +139,7 @@ class ScanTracking(AdapterWrapper):
         """The evader's place and velocity, the trust in those, and whether this robot sees it."""
         period, known = 1 / self.body.control_rate, before.trust > 0
         angle = odometry[:, 1:] * (period * (not self.body.holonomic))
-        moved = before.evader + period * (before.velocity - self._own_velocity(odometry))
+        moved = before.evader + period * (before.velocity - own_velocity(odometry, self.body.holonomic))
         vectors = torch.stack([moved, before.velocity], 1) @ axes(torch.cat([angle.cos(), angle.sin()], 1))
         place, velocity = (vectors * known[..., None]).unbind(1)
 
@@ -165,9 +164,6 @@ class ScanTracking(AdapterWrapper):
         trust = torch.where(seen | told, 1.0, (before.trust - 1.01 * period / COAST_SECONDS).clamp(min=0))
         return place, velocity, trust, seen.to(trust.dtype)
 
-    def _own_velocity(self, odometry: Tensor) -> Tensor:
-        return odometry * constant([1, self.body.holonomic], odometry)
-
     @property
     def _extent(self) -> float:
         """All returns this near a robot's place are that robot's, in metres."""
@@ -189,9 +185,9 @@ class _Heard(NamedTuple):
         messages = pad(messages, (0, 0, 0, ROWS["teammates"]))
         place, heading, *words = messages[..., : 4 + sum(REPORT)].split([2, 2, *REPORT], -1)
         vectors = torch.stack([words[0], words[1], words[3]], 2) @ axes(heading).mT
-        evader, velocity, own_velocity = vectors.unbind(2)
+        evader, velocity, speakers = vectors.unbind(2)
         present = messages[..., -1:] > 0.5
-        return _Heard(place, place + evader, velocity, present & (words[2] > 0.5), own_velocity, present)
+        return _Heard(place, place + evader, velocity, present & (words[2] > 0.5), speakers, present)
 
 
 def _unpacked(state: Tensor) -> State:

@@ -14,3 +14,8 @@ def bearing(focus: Tensor) -> Tensor:
 def axes(direction: Tensor) -> Tensor:
     """`rows @ axes(direction)` gives vectors `[robot, row, 2]` in axes whose x is the unit vector `direction`."""
     return (direction @ constant([[1, 0, 0, 1], [0, -1, 1, 0]], direction)).unflatten(-1, (2, 2))
+
+
+def own_velocity(odometry: Tensor, holonomic: bool) -> Tensor:
+    """In the robot's frame. Unless it is `holonomic`, the odometry's second column is a turn rate."""
+    return odometry * constant([1, holonomic], odometry)

@@ -12,7 +12,6 @@ from rondo_core.guard import SPEED_SHARE
 from rondo_core.lidar import SCAN
 from rondo_core.profile import OFFSET
 from rondo_core.readings import GOAL, GOAL_IN_ARENA, SHIRT, SIDE, Readings
-from rondo_core.rules import BLUE
 from rondo_core.surroundings import Inbox
 from rondo_sim.common.custom_code import named_code
 from rondo_sim.config.world import WorldConfig
@@ -65,7 +64,8 @@ class SensedWorld(World):
         self._own_sensors = [OWN_SENSORS[self.simulation.embodiment.own_sensor](self, self.motion_capture)]
         if lidar := self.scenario.sensors.lidar:
             self._own_sensors.append(LidarSensor(self, self._own_sensors[0], lidar.sectors))
-        self.odometry = None if self.scenario.area.motion_capture else Odometry(self, self.period)
+        self._area = self.scenario.area
+        self.odometry = None if self._area.motion_capture else Odometry(self, self.period)
         """In a game without motion capture."""
         self.custom_sensors = [kind(self) for kind in custom_sensors(self.scenario)]
         shirts = [torch.arange(size, dtype=torch.float32, device=self.device) for size in self.scenario.teams]
@@ -154,7 +154,7 @@ class SensedWorld(World):
 
     def believed_poses(self, team: int) -> Poses:
         """Where each robot takes itself to be, by the means that this team has."""
-        if self.odometry and not self.scenario.area.tracks(team):
+        if self.odometry and not self._area.tracks(team):
             return self.odometry.late((self.ages[:, : self.alive.shape[1]] / self.period).clamp(max=1))
         tracks = self.motion_capture.tracks(noisy=True)
         return Poses(tracks.position, tracks.heading)
@@ -165,7 +165,7 @@ class SensedWorld(World):
 
     def _read(self, team: int, noisy: bool, inbox: Inbox | None = None) -> Readings:
         readings = self.own_readings(team, noisy) | {SHIRT.name: self._shirts[team]}
-        if self.scenario.has_arena and not (noisy and self.odometry and team == BLUE):
+        if self.scenario.has_arena and (self._area.tracks(team) or not noisy):
             readings |= self.motion_capture.read(team, noisy)
         if inbox:
             readings |= self.motion_capture.overheard(team, self.believed_poses(team), inbox)

@@ -1,7 +1,6 @@
 """What a team senses of the bodies around it. A test holds it to `rondo_core.surroundings`, which robots run."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 import torch
@@ -87,9 +86,16 @@ class Surroundings:
         columns = (each[:, self._own] for each in (inbox.position, inbox.heard, inbox.heading, inbox.words))
         return {MESSAGES: self._nearest(MESSAGES, (places[:, self._own], headings[:, self._own]), *columns)}
 
-    def _nearest(self, name: str, viewers: tuple[Tensor, Tensor], *columns: Any) -> Tensor:
-        """`columns` are the members' places, any mask of those that are there, any vectors, and details."""
-        (members, there, vectors, details), among_them = columns, name in ("teammates", MESSAGES)
+    def _nearest(
+        self,
+        name: str,
+        viewers: tuple[Tensor, Tensor],
+        members: Tensor,
+        there: Tensor | None,
+        vectors: Tensor | None,
+        details: Tensor,
+    ) -> Tensor:
+        among_them = name in ("teammates", MESSAGES)
         rows = min(members.shape[1] - among_them, self._senses.neighbours)
         table = self._table(max(rows, 0), 3 + 2 * (vectors is not None) + details.shape[2])
         if table.numel():

@@ -18,7 +18,7 @@ MOST_CELLS, MOST_CELLS_EACH = 10_000, 16
 """A grid has no more cells than the first, or than the second for each thing on it. Every world draws for each."""
 
 
-def robot_radius(scenario: WorldConfig, clearance: float) -> float:
+def robot_radius(scenario: WorldConfig, clearance: float = 0.0) -> float:
     """What each robot is given, so that no two centres begin within `clearance`."""
     largest = max(robot.radius for team in (BLUE, RED) for robot in scenario.kit(team))
     return max(largest, (clearance - GAP) / 2)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rondo_core.errors import RondoError
-from rondo_core.rules import BLUE
+from rondo_core.rules import BLUE, RED
 from rondo_sim.config.world import WorldConfig
 from rondo_sim.sensors.lidar.outlines import outlines
 from rondo_sim.world.builder import compose
@@ -14,7 +14,7 @@ def silhouette(config: WorldConfig) -> float:
 
     It refuses robots that cannot be seen, or not told from an obstacle by their width.
     """
-    lidar, few = config.kit(BLUE)[0].lidar, config.model_copy(update={"teams": (1, len(config.kit(1 - BLUE)))})
+    lidar, few = config.kit(BLUE)[0].lidar, config.model_copy(update={"teams": (1, len(config.kit(RED)))})
     assert lidar is not None
     cut, radii = outlines(compose(few), few, [lidar.position[2]]), []
     for body, robot in enumerate(few.everyone):

@@ -20,6 +20,7 @@ from rondo_sim.tasks.hide_and_seek.partitions import draw_partitions
 from rondo_sim.tasks.hide_and_seek.players import ScriptedHiders, ScriptedSeekers
 from rondo_sim.tasks.hide_and_seek.staleness import CELLS, cell_centres, nearness_to, searched
 from rondo_sim.tasks.hide_and_seek.starts import Starts
+from rondo_sim.tasks.placement import robot_radius
 from rondo_sim.tasks.style import Style
 from rondo_sim.tasks.task import Figures, Player, Task, Terms, Verdict, require_no_legs, require_opponents
 from rondo_sim.world.state import Layout, State
@@ -70,7 +71,7 @@ class HideAndSeek(Task):
     @classmethod
     def check_room(cls, config: WorldConfig) -> None:
         """`Starts` knows what room the walls leave."""
-        Grid.over(config.arena.size, _radius(config))
+        Grid.over(config.arena.size, robot_radius(config))
 
     @classmethod
     def clearance(cls, config: WorldConfig) -> float:
@@ -81,7 +82,7 @@ class HideAndSeek(Task):
     def floor_plans(cls, config: WorldConfig, worlds: int, seed: int) -> list[tuple[Wall, ...]]:
         if config.arena.walls:
             return [config.arena.walls]
-        rng, count, radius = np.random.default_rng([seed, 2]), _rules(config).partitions, _radius(config)
+        rng, count, radius = np.random.default_rng([seed, 2]), _rules(config).partitions, robot_radius(config)
         return [draw_partitions(config.arena.size, count, radius, rng) for _ in range(worlds)]
 
     def __init__(self, world: SensedWorld) -> None:
@@ -171,7 +172,3 @@ class HideAndSeek(Task):
 def _rules(config: WorldConfig) -> HideAndSeekRules:
     assert isinstance(config.game, HideAndSeekRules)
     return config.game
-
-
-def _radius(config: WorldConfig) -> float:
-    return max(robot.radius for team in (BLUE, RED) for robot in config.kit(team))
